@@ -1,0 +1,32 @@
+BIN := target/release
+
+.PHONY: run test lint release
+
+# Judges both fixtures, or TARGET: a URL, a folder, or `-- COMMAND`. JOURNEY names a journey for it.
+run: release
+ifdef TARGET
+	@$(BIN)/crew qa $(if $(JOURNEY),--journey $(JOURNEY)) $(TARGET)
+else
+	@$(BIN)/crew qa fixtures/trips --journey fixtures/trips.journey
+	@echo
+	@$(BIN)/crew qa --journey fixtures/tally.journey -- fixtures/tally/tally
+endif
+
+release:
+	@scripts/install-missing run
+	cargo build --release --locked
+
+test: lint
+	cargo test --locked --no-fail-fast
+
+lint:
+	@scripts/install-missing test
+	@$(MAKE) --no-print-directory --silent node_modules
+	cargo fmt --all --check
+	cargo clippy --locked --all-targets -- -D warnings
+	npm run --silent lint
+	shellcheck .ci/run scripts/* fixtures/tally/tally
+
+node_modules: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@

@@ -1,0 +1,207 @@
+//! The `crew` command.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use crew_evidence::argument::WritePath;
+use crew_evidence::record::{self, AttemptSummary, Verdict, VerdictRequest, ooda};
+use crew_evidence::text::counted;
+use crew_evidence::{AttemptId, Context, Reply, Result};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::edge::{self, Common, Program};
+use crate::output::{self, Output};
+
+/// Use software as its user would, and judge it from the evidence
+#[derive(Parser)]
+#[command(
+    name = "crew",
+    version,
+    max_term_width = 120,
+    after_help = "\
+Exit status: 0 done or PASS, 1 the answer is no or FAIL, 2 bad input or a corrupt record, 3 not possible.
+
+Example:
+  crew qa http://localhost:5173 --journey checkout.journey"
+)]
+struct Crew {
+    #[command(subcommand)]
+    verb: Verb,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    /// Drive a web app or a command, judge it, and write a report
+    #[command(
+        after_help = "Examples:\n  crew qa dist --journey smoke.journey\n  crew qa --journey cli.journey -- ./mytool"
+    )]
+    Qa(Box<crew_judge::Request>),
+    /// Say what you saw in the latest step
+    #[command(after_help = "Example:\n  crew observe \"The list shows three trips\"")]
+    Observe {
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// Record a verdict and seal the attempt. A PASS needs evidence
+    #[command(
+        after_help = "Example:\n  crew verdict FAIL --summary \"Saving is broken\" --reason \"Save does nothing\""
+    )]
+    Verdict(VerdictRequest),
+    /// Start or list attempts
+    #[command(subcommand)]
+    Attempt(AttemptVerb),
+    /// Write an attempt's report, as one HTML file
+    Report {
+        /// Where to write it [default: report-<attempt>.html in the phase directory]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<WritePath>,
+    },
+    /// Check every hash, sequence and seal of the record
+    Verify,
+    /// Move a torn last line to a file beside it
+    Repair,
+    /// Write and read the log and the ledger directly. These record claims, never evidence
+    #[command(subcommand)]
+    Ooda(OodaVerb),
+}
+
+#[derive(Subcommand)]
+enum AttemptVerb {
+    /// Start an attempt
+    New {
+        /// Its name [default: the next number]
+        id: Option<AttemptId>,
+    },
+    /// List the attempts, oldest first
+    List,
+}
+
+#[derive(Subcommand)]
+enum OodaVerb {
+    /// Add one line to a log. Needs --attempt
+    Append(ooda::Append),
+    /// Add a verdict to the ledger, without sealing. Needs --attempt
+    WriteVerdict(ooda::WriteVerdict),
+    /// Read the latest verdict, which must be the expected one
+    ReadVerdict {
+        #[arg(long)]
+        expect: Verdict,
+    },
+}
+
+pub fn crew() -> ExitCode {
+    edge::main::<Crew>()
+}
+
+impl Output {
+    fn result<T: Serialize>(&self, result: Result<T>, in_words: impl FnOnce(&T) -> String) -> ExitCode {
+        self.reply(&Reply::from(result), in_words)
+    }
+}
+
+impl Program for Crew {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn insists_on_json(arguments: &[OsString]) -> bool {
+        let verb = <Self as clap::CommandFactory>::command().ignore_errors(true).try_get_matches_from(arguments);
+        verb.is_ok_and(|found| found.subcommand_name() == Some("ooda"))
+    }
+
+    fn run(self, context: &Context, output: &Output) -> ExitCode {
+        let place = context.place();
+        match self.verb {
+            Verb::Qa(request) => qa(*request, context, output),
+            Verb::Observe { text } => output.result(record::observe(place, &text), |id| {
+                format!("observed step {} of attempt {}", id.step, id.attempt)
+            }),
+            Verb::Verdict(request) => {
+                let recorded = record::record_verdict(place, request, || ());
+                output.result(recorded, |line| {
+                    format!("{} is recorded, and attempt {} is sealed", line.verdict, line.attempt)
+                })
+            }
+            Verb::Attempt(AttemptVerb::New { id }) => {
+                let begun = record::new_attempt(place, id.as_ref()).map(|attempt| json!({ "attempt": attempt }));
+                output.result(begun, |begun| begun["attempt"].as_str().unwrap_or_default().to_owned())
+            }
+            Verb::Attempt(AttemptVerb::List) => output.result(
+                record::attempts(place).map(|attempts| Attempts { dir: context.dir(), attempts }),
+                Attempts::table,
+            ),
+            Verb::Report { output: to } => {
+                let to = to.map(|to| to.outside_the_record(context)).transpose();
+                let written = to
+                    .and_then(|to| crew_report::write_html(context, to.as_deref()))
+                    .map(|path| json!({ "report": path }));
+                output.result(written, |written| written["report"].as_str().unwrap_or_default().to_owned())
+            }
+            Verb::Verify => output.result(record::verify(place), |found| {
+                let (attempts, steps, files) =
+                    (counted(found.attempts, "attempt"), counted(found.steps, "step"), counted(found.files, "file"));
+                format!("the record is sound: {attempts} ({} sealed), {steps}, {files}", found.sealed)
+            }),
+            Verb::Repair => output.result(record::repair(place), |repaired| match &repaired.set_aside[..] {
+                [] => "no line was torn".to_owned(),
+                files => files.iter().map(|file| format!("moved a torn line to {}\n", file.display())).collect(),
+            }),
+            Verb::Ooda(OodaVerb::Append(request)) => output.result(ooda::append(request, context), |_| String::new()),
+            Verb::Ooda(OodaVerb::WriteVerdict(request)) => {
+                output.result(ooda::write_verdict(request, context), |_| String::new())
+            }
+            Verb::Ooda(OodaVerb::ReadVerdict { expect }) => {
+                output.result(ooda::read_verdict(expect, context), |_| String::new())
+            }
+        }
+    }
+}
+
+fn qa(request: crew_judge::Request, context: &Context, output: &Output) -> ExitCode {
+    let reply = crew_judge::execute(request, context, &mut |progress| output::remark(&progress.to_string()));
+    match (reply.body(), output.json) {
+        // The verdict gives the reason already, so only the way on is left to say.
+        (Some(judged), false) => {
+            output::remark("");
+            output.reply(&Reply::from(Ok(judged)), ToString::to_string);
+            reply
+                .failure()
+                .filter(|failure| failure.exit() == 3)
+                .inspect(|failure| output::remark(&format!("hint: {}", failure.hint)));
+            reply.exit().into()
+        }
+        _ => output.reply(&reply, ToString::to_string),
+    }
+}
+
+#[derive(Serialize)]
+struct Attempts<'a> {
+    dir: &'a std::path::Path,
+    attempts: Vec<AttemptSummary>,
+}
+
+impl Attempts<'_> {
+    fn table(&self) -> String {
+        let row = |attempt: &AttemptSummary| {
+            let verdict = attempt.verdict.map_or("open".to_owned(), |verdict| {
+                format!("{verdict}{}", if attempt.sealed { ", sealed" } else { "" })
+            });
+            format!(
+                "{:<10} {}  {:>9}  {verdict}\n",
+                attempt.attempt,
+                attempt.began.get(..19).unwrap_or_default(),
+                counted(attempt.steps, "step")
+            )
+        };
+        format!(
+            "{}{} in {}",
+            self.attempts.iter().map(row).collect::<String>(),
+            counted(self.attempts.len(), "attempt"),
+            self.dir.display()
+        )
+    }
+}

@@ -1,0 +1,112 @@
+//! From a process's arguments and environment to a request and its context.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::Parser;
+use clap::error::ErrorKind;
+use crew_evidence::{AttemptId, Code, Context, Failure, IoContext, Reply, Result};
+use crew_process::Surroundings;
+
+use crate::output::Output;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Record")]
+pub struct Common {
+    /// The phase directory that receives evidence [env: CREW_DIR] [default: one for this project, in CREW_HOME]
+    #[arg(long, global = true, value_name = "DIR")]
+    dir: Option<PathBuf>,
+    /// The attempt, such as 1 or repro-1 [env: CREW_ATTEMPT] [default: the newest]
+    #[arg(long, global = true, value_name = "ID")]
+    attempt: Option<AttemptId>,
+    /// What you saw in the previous step
+    #[arg(long, global = true, value_name = "TEXT", allow_hyphen_values = true)]
+    saw: Option<String>,
+    /// Answer with one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+/// A program's whole command line.
+pub trait Program: Parser {
+    fn common(&self) -> &Common;
+
+    /// Whether these arguments always get a JSON answer.
+    fn insists_on_json(_arguments: &[OsString]) -> bool {
+        false
+    }
+
+    fn run(self, context: &Context, output: &Output) -> ExitCode;
+}
+
+pub fn main<P: Program>() -> ExitCode {
+    let arguments: Vec<OsString> = env::args_os().collect();
+    if let Some(exit) = hidden_mode(&arguments) {
+        return exit;
+    }
+    let insists = P::insists_on_json(&arguments);
+    match P::try_parse_from(&arguments) {
+        Ok(program) => {
+            let output = Output { json: insists || program.common().json };
+            match context(program.common()) {
+                Ok(context) => program.run(&context, &output),
+                Err(failure) => output.failure(failure),
+            }
+        }
+        Err(error) => {
+            let json = insists || arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+            match error.kind() {
+                ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => error.exit(),
+                ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand if !json => error.exit(),
+                _ => Output { json }.failure(error.into()),
+            }
+        }
+    }
+}
+
+impl Output {
+    pub fn failure(&self, failure: Failure) -> ExitCode {
+        self.reply(&Reply::<()>::from(failure), |()| String::new())
+    }
+}
+
+/// Daemons and supervisors are these same programs, started again.
+fn hidden_mode(arguments: &[OsString]) -> Option<ExitCode> {
+    let idle = || {
+        Duration::from_secs(
+            variable("CREW_IDLE_SECONDS").and_then(|seconds| seconds.to_str()?.parse().ok()).unwrap_or(30 * 60),
+        )
+    };
+    let served = match arguments.get(1)?.to_str()? {
+        crew_process::SUPERVISOR_MODE => crew_process::supervise(&arguments[2..]),
+        see_act::DAEMON_MODE => see_act::serve_daemon(idle()),
+        _ => return None,
+    };
+    Some(served.map_or(ExitCode::from(3), |()| ExitCode::SUCCESS))
+}
+
+/// An empty variable is an unset one.
+fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+fn context(common: &Common) -> Result<Context> {
+    let folder = env::current_dir().or_cannot("find", "the working directory".as_ref())?;
+    let helper = env::current_exe().or_cannot("find", "this program".as_ref())?;
+    let home = variable("CREW_HOME").map(PathBuf::from).or_else(|| Some(dirs::data_dir()?.join("crew")));
+    let home = home.ok_or_else(|| {
+        Code::Io.because("this user has no data folder", "Set CREW_HOME to a folder that you can write.")
+    })?;
+    let named = |id: OsString| {
+        id.to_string_lossy()
+            .parse()
+            .map_err(|why| Code::BadInput.because(format!("CREW_ATTEMPT is not usable: {why}"), "Mend or unset it."))
+    };
+    let attempt = common.attempt.clone().map(Ok).or_else(|| variable("CREW_ATTEMPT").map(named)).transpose()?;
+    let dir = common.dir.clone().or_else(|| variable("CREW_DIR").map(PathBuf::from));
+    let context = Context::new(Surroundings::new(helper, folder, env::vars_os()), &home, dir.as_deref());
+    Ok(context.with_attempt(attempt).with_saw(common.saw.clone()))
+}

@@ -1,0 +1,129 @@
+//! The mains of the four instruments.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use crew_evidence::{Context, IoContext, Reply};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use crate::edge::{self, Common, Program};
+use crate::output::{self, Output};
+
+/// Drive Chromium as a person would, one whole step at a time: act, settle, archive a frame, say what happened
+#[derive(Parser)]
+#[command(
+    name = "see-act",
+    version,
+    max_term_width = 120,
+    after_help = "\
+Targets: visible words (Save), a role (button:Save, checkbox:), a ref from `aria` (@e7), or css:SELECTOR.
+Exit status: 0 done, 1 the answer is no, 2 bad input, 3 not possible.
+
+Example:
+  see-act open http://localhost:5173
+  see-act type Email ada@example.com
+  see-act click \"Sign in\" --expect \"Welcome\""
+)]
+struct SeeAct {
+    #[command(subcommand)]
+    request: see_act::Request,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// Drive a CLI or TUI in a terminal, with no sleeps, and archive its transcript
+#[derive(Parser)]
+#[command(
+    name = "term-act",
+    version,
+    max_term_width = 120,
+    after_help = "\
+Exit status: 0 the program ran and was recorded, whatever its own status; 1 a time-out or a missed expectation;
+2 bad input; 3 it would not start.
+
+Example:
+  term-act run --expect-exit 0 -- git status"
+)]
+struct TermAct {
+    #[command(subcommand)]
+    request: term_act::Request,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// Crop, zoom, label, tile and compare frames
+#[derive(Parser)]
+#[command(
+    name = "edit-image",
+    version,
+    max_term_width = 120,
+    after_help = "\
+With -o FILE it is a plain image tool. Without, the result is the attempt's next step.
+
+Example:
+  edit-image crop photo.jpg 0,0,640,480 -o corner.png"
+)]
+struct EditImage {
+    #[command(subcommand)]
+    request: edit_image::Request,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// Serve a built web app on loopback. Prints `READY port=<n>`, and serves until it is ended
+#[derive(Parser)]
+#[command(
+    name = "serve-artifact",
+    version,
+    max_term_width = 120,
+    after_help = "\
+Example:
+  serve-artifact dist --port 8080"
+)]
+struct ServeArtifact {
+    #[command(flatten)]
+    request: serve_artifact::Request,
+    #[command(flatten)]
+    common: Common,
+}
+
+macro_rules! instrument {
+    ($main:ident, $program:ident, $run:expr) => {
+        pub fn $main() -> ExitCode {
+            edge::main::<$program>()
+        }
+
+        impl Program for $program {
+            fn common(&self) -> &Common {
+                &self.common
+            }
+
+            fn run(self, context: &Context, output: &Output) -> ExitCode {
+                $run(self.request, context, output)
+            }
+        }
+    };
+}
+
+instrument!(see_act, SeeAct, |request, context, output: &Output| output
+    .reply(&see_act::execute(request, context), ToString::to_string));
+instrument!(term_act, TermAct, |request, context, output: &Output| output
+    .reply(&term_act::execute(request, context), ToString::to_string));
+instrument!(edit_image, EditImage, |request, context, output: &Output| output
+    .reply(&edit_image::execute(request, context), ToString::to_string));
+instrument!(serve_artifact, ServeArtifact, serve);
+
+fn serve(request: serve_artifact::Request, context: &Context, output: &Output) -> ExitCode {
+    let signals =
+        signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP]).or_cannot("listen for", "signals".as_ref());
+    let (mut signals, server) =
+        match signals.and_then(|signals| Ok((signals, serve_artifact::execute(request, context)?))) {
+            Ok(started) => started,
+            Err(failure) => return output.failure(failure),
+        };
+    let ready = serde_json::json!({ "port": server.port(), "url": server.origin() });
+    output.reply(&Reply::from(Ok(ready)), |_| format!("READY port={}", server.port()));
+    output::remark(&format!("Serving at {}/ until Ctrl+C.", server.origin()));
+    signals.forever().next();
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,9 @@
+//! The command lines of all five programs. Only this crate reads the environment or prints.
+
+mod crew;
+mod edge;
+mod instruments;
+mod output;
+
+pub use crew::crew;
+pub use instruments::{edit_image, see_act, serve_artifact, term_act};

@@ -1,0 +1,98 @@
+//! The one place where a reply is printed and an exit status is chosen.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use crew_evidence::Reply;
+use crew_evidence::text::{clipped, cut_in_the_middle, inert};
+use serde::Serialize;
+use serde_json::Value;
+
+/// In characters. Instruments cut their own replies well below this; it is the net under them.
+const LONGEST_REPLY: usize = 29_000;
+const CUT: &str = "… cut to fit the reply; the record has the whole";
+
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// The answer goes to stdout and the failure to stderr; or both to stdout, as JSON.
+    pub fn reply<T: Serialize>(&self, reply: &Reply<T>, in_words: impl FnOnce(&T) -> String) -> ExitCode {
+        if self.json {
+            answer(&json_line(serde_json::to_value(reply).unwrap_or_default()));
+            return reply.exit().into();
+        }
+        let step = reply.step().map(|id| format!("step {} of attempt {}: {}\n", id.step, id.attempt, id.action));
+        let text = step.unwrap_or_default() + &reply.body().map(in_words).unwrap_or_default();
+        if !text.trim().is_empty() {
+            answer(&format!("{}\n", cut_in_the_middle(&inert(text.trim_end()), LONGEST_REPLY - 4_000, CUT)));
+        }
+        if let Some(failure) = reply.failure() {
+            let label = if failure.exit() == 3 { "NOT POSSIBLE" } else { "error" };
+            remark(&format!("{label}: {}\nhint: {}", clipped(&failure.error, 3_000), clipped(&failure.hint, 900)));
+        }
+        reply.exit().into()
+    }
+}
+
+/// A reader that has gone, as `head` does, is no error of ours.
+pub fn answer(text: &str) {
+    let mut stdout = io::stdout().lock();
+    let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+}
+
+pub fn remark(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", inert(text));
+}
+
+fn json_line(mut reply: Value) -> String {
+    let mut budget = LONGEST_REPLY;
+    loop {
+        // JSON leaves DEL and the C1 controls raw, and a terminal obeys them.
+        let escape = |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+        let line = Some(reply.to_string())
+            .map(|line| if line.contains(char::is_control) { line.chars().map(escape).collect() } else { line });
+        match line.filter(|line| line.chars().count() <= LONGEST_REPLY || budget == 0) {
+            Some(line) => return line + "\n",
+            None => budget /= 2,
+        }
+        shrink(&mut reply, budget);
+        reply["cut"] = true.into();
+    }
+}
+
+/// Cuts every string and list that is longer than `budget` characters.
+fn shrink(value: &mut Value, budget: usize) {
+    match value {
+        Value::String(text) if text.len() > budget.max(400) => {
+            *text = cut_in_the_middle(text, budget.max(400), CUT).into_owned()
+        }
+        Value::Array(items) => {
+            items.iter_mut().for_each(|item| shrink(item, budget));
+            let mut total = 0;
+            items.retain(|item| {
+                let before = total;
+                total += item.to_string().len();
+                before <= budget
+            });
+        }
+        Value::Object(fields) => fields.values_mut().for_each(|field| shrink(field, budget)),
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_reply_of_any_size_fits_and_holds_no_control_code() {
+        let line = json_line(json!({ "ok": true, "text": "\"\u{9b}".repeat(50_000), "list": vec!["entry"; 50_000] }));
+        assert!(line.chars().count() <= 30_000 && !line.contains('\u{9b}'));
+        let reply: Value = serde_json::from_str(&line).unwrap();
+        assert_eq!((&reply["ok"], &reply["cut"], &reply["list"][0]), (&json!(true), &json!(true), &json!("entry")));
+    }
+}

@@ -1,0 +1,136 @@
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use crew_process::Surroundings;
+use crew_process::daemon::Address;
+use serde::{Deserialize, Serialize};
+
+use crate::argument::BadArgument;
+use crate::record::sha256;
+use crate::{Code, IoContext, Result, text_argument};
+
+/// Everything that a request needs besides its own words. Only the command-line edge builds one from the environment.
+#[derive(Clone)]
+pub struct Context {
+    place: Place,
+    around: Surroundings,
+}
+
+/// Where a step goes in the record. A daemon that records a step itself is sent this.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Place {
+    pub(crate) home: PathBuf,
+    pub(crate) dir: PathBuf,
+    pub(crate) attempt: Option<AttemptId>,
+    pub(crate) saw: Option<String>,
+}
+
+impl Context {
+    /// Without a `dir`, evidence goes to the home's folder for the enclosing git root, else for the working directory.
+    pub fn new(around: Surroundings, home: &Path, dir: Option<&Path>) -> Self {
+        let home = real_path(&around.folder().join(home));
+        let dir = match dir {
+            Some(dir) => real_path(&around.folder().join(dir)),
+            None => default_dir(&home, around.folder()),
+        };
+        Self { place: Place { home, dir, attempt: None, saw: None }, around }
+    }
+
+    #[must_use]
+    pub fn with_attempt(mut self, attempt: Option<AttemptId>) -> Self {
+        self.place.attempt = attempt;
+        self
+    }
+
+    /// Sets the observation of the step before.
+    #[must_use]
+    pub fn with_saw(mut self, saw: Option<String>) -> Self {
+        self.place.saw = saw;
+        self
+    }
+
+    #[must_use]
+    pub fn with_surroundings(mut self, around: Surroundings) -> Self {
+        self.around = around;
+        self
+    }
+
+    pub fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// The phase directory.
+    pub fn dir(&self) -> &Path {
+        &self.place.dir
+    }
+
+    pub fn surroundings(&self) -> &Surroundings {
+        &self.around
+    }
+
+    /// The value behind `--from-env NAME`.
+    pub fn secret(&self, name: &str) -> Result<String> {
+        let value = self.around.variable(name).filter(|value| !value.is_empty());
+        value.map(str::to_owned).ok_or_else(|| {
+            Code::BadInput
+                .because(format!("the variable {name} is not set"), format!("Export {name} with the text to type."))
+        })
+    }
+
+    /// Where this phase directory's daemon of one kind listens.
+    pub fn daemon(&self, kind: &str) -> Result<Address> {
+        let name = format!("{kind}-{}", &sha256(self.dir().as_os_str().as_encoded_bytes())[..24]);
+        Address::new(&name).or_cannot("make a socket for", self.dir())
+    }
+}
+
+fn default_dir(home: &Path, folder: &Path) -> PathBuf {
+    let folder = real_path(folder);
+    let project = folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&folder);
+    let name = crate::text::slug(&project.file_name().unwrap_or_default().to_string_lossy(), "root");
+    home.join("evidence").join(format!("{name}-{}", &sha256(project.as_os_str().as_encoded_bytes())[..8]))
+}
+
+/// A path with its links resolved as far as it exists, so that two spellings of one place are equal.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => real_path(parent).join(name),
+        _ => path.to_owned(),
+    })
+}
+
+/// The name of an attempt: letters, digits, `-` and `_`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct AttemptId(String);
+
+text_argument!(AttemptId);
+
+impl AttemptId {
+    pub(crate) fn numbered(number: u64) -> Self {
+        Self(number.to_string())
+    }
+
+    pub(crate) fn number(&self) -> Option<u64> {
+        self.0.parse().ok()
+    }
+}
+
+impl FromStr for AttemptId {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        let allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+        if (1..=64).contains(&text.len()) && text.chars().all(allowed) {
+            Ok(Self(text.to_owned()))
+        } else {
+            Err("an attempt's name is 1 to 64 letters, digits, `-` and `_`, such as `1` or `repro-1`".into())
+        }
+    }
+}
+
+impl Display for AttemptId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}

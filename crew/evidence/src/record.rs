@@ -1,0 +1,30 @@
+//! The record of one phase directory: attempts, their steps, the OODA log, the ledger of verdicts, and seals.
+//!
+//! `docs/record.md` gives the formats. Every change is made under the phase's one lock.
+
+mod attempt;
+mod capture;
+mod files;
+mod journal;
+mod ledger;
+mod log;
+pub mod ooda;
+mod phase;
+mod read;
+mod seal;
+mod step;
+mod verdict;
+mod verify;
+
+pub use attempt::{AttemptSummary, attempts, new_attempt};
+pub use capture::{Capture, FileKind, HashedFile, Source, Tool};
+pub use files::{Hashing, sha256};
+pub use ledger::{Judgement, Mark, Point, Run, Verdict, VerdictLine};
+pub use log::Action;
+pub use read::AttemptRecord;
+pub use step::{Intent, Outcome, Step, observe};
+pub use verdict::{VerdictRequest, record_judgement, record_verdict};
+pub use verify::{Repaired, Verified, repair, verify};
+
+/// The version of every format in the record that states one.
+const FORMAT: u32 = 1;

@@ -1,0 +1,171 @@
+//! `verdicts.jsonl`, which keeps every verdict, and `verdict.json`, which repeats the latest.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::capture::HashedFile;
+use super::files;
+use super::phase::Phase;
+use crate::argument::BadArgument;
+use crate::{AttemptId, Code, Finding, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[value(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    NotPossible,
+}
+
+impl Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Pass => "PASS",
+            Self::Fail => "FAIL",
+            Self::NotPossible => "NOT_POSSIBLE",
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct VerdictLine {
+    pub seq: usize,
+    pub attempt: AttemptId,
+    pub verdict: Verdict,
+    pub summary: String,
+    pub expected: String,
+    pub actual: String,
+    pub missing: Vec<serde_json::Value>,
+    #[serde(default)]
+    pub reason: Option<String>,
+    /// Present, like `fence`, exactly when the verdict sealed its attempt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<Vec<Point>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fence: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judgement: Option<Judgement>,
+}
+
+impl VerdictLine {
+    pub(super) fn lacks_its_reason(&self) -> bool {
+        self.verdict != Verdict::Pass && self.reason.as_ref().is_none_or(|reason| reason.trim().is_empty())
+    }
+
+    pub(super) fn refuse_without_reason(&self) -> Result<()> {
+        if self.lacks_its_reason() {
+            return Err(Code::NoReason
+                .because(format!("{} needs a reason", self.verdict), "Add --reason, and say what went wrong."));
+        }
+        Ok(())
+    }
+}
+
+/// How `crew qa` reached a verdict.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Judgement {
+    pub judge: String,
+    /// The URL, folder or command that was judged.
+    pub subject: String,
+    pub runs: Vec<Run>,
+    pub findings: Vec<Finding>,
+    /// Evidence that belongs to no step, such as the app's log.
+    pub files: Vec<HashedFile>,
+}
+
+/// One journey on one viewport.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Run {
+    pub journey: String,
+    pub viewport: Option<String>,
+    pub verdict: Verdict,
+    pub steps: Vec<u32>,
+    pub duration_ms: u64,
+}
+
+impl Run {
+    pub fn new(journey: String, viewport: Option<String>) -> Self {
+        Self { journey, viewport, verdict: Verdict::Pass, steps: Vec::new(), duration_ms: 0 }
+    }
+}
+
+impl Display for Run {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}{}",
+            self.journey,
+            self.viewport.as_ref().map_or(String::new(), |viewport| format!(" on {viewport}"))
+        )
+    }
+}
+
+/// One point of a rubric, judged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Point {
+    pub id: String,
+    pub mark: Mark,
+    pub steps: Vec<u32>,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Mark {
+    Pass,
+    Fail,
+    Na,
+}
+
+impl FromStr for Point {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        let parse = || {
+            let (id, rest) = text.split_once('=').filter(|(id, _)| !id.trim().is_empty())?;
+            let (mark, rest) = rest.split_once(':')?;
+            let (steps, text) = rest.split_once(':')?;
+            let steps = steps.split(',').map(str::trim).filter(|step| !step.is_empty());
+            Some(Self {
+                id: id.trim().to_owned(),
+                mark: clap::ValueEnum::from_str(mark.trim(), true).ok()?,
+                steps: steps.map(|step| step.parse().ok()).collect::<Option<_>>()?,
+                text: text.to_owned(),
+            })
+        };
+        let point =
+            parse().ok_or("a point is ID=pass|fail|na:STEPS:TEXT, such as `spacing=pass:2,5:Even throughout`")?;
+        if point.steps.is_empty() && point.mark != Mark::Na {
+            return Err("a point that passes or fails must cite at least one step".into());
+        }
+        Ok(point)
+    }
+}
+
+/// Every verdict with its text, if `seq` runs 1, 2, 3.
+pub(super) fn read_with_text(phase: &Phase) -> Result<Vec<(VerdictLine, String)>> {
+    let lines = phase.ledger().with_text::<VerdictLine>()?;
+    match lines.iter().zip(1..).find(|((line, _), due)| line.seq != *due) {
+        Some(((line, _), due)) => {
+            Err(files::corrupt(&phase.ledger().0, format!("it has seq {} where {due} is due", line.seq)))
+        }
+        None => Ok(lines),
+    }
+}
+
+pub(super) fn read(phase: &Phase) -> Result<Vec<VerdictLine>> {
+    Ok(read_with_text(phase)?.into_iter().map(|(line, _)| line).collect())
+}
+
+pub(super) fn append(phase: &Phase, line: &VerdictLine) -> Result<()> {
+    phase.ledger().append_durably(line)?;
+    files::write_whole(&phase.latest_verdict(), &files::json_line(line)?)
+}

@@ -1,0 +1,48 @@
+//! The layout of a phase directory, and its lock.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::files::Lines;
+use crate::{AttemptId, IoContext, Result};
+
+pub(super) const LOG: &str = "ooda-log.jsonl";
+pub(super) const LEDGER: &str = "verdicts.jsonl";
+pub(super) const LATEST_VERDICT: &str = "verdict.json";
+pub(super) const ATTEMPT_PREFIX: &str = "attempt-";
+
+pub(super) struct Phase {
+    pub dir: PathBuf,
+    _lock: Option<File>,
+}
+
+impl Phase {
+    /// Makes the directory if need be, and holds its lock until dropped.
+    pub fn write(dir: &Path) -> Result<Self> {
+        fs::create_dir_all(dir).or_cannot("make", dir)?;
+        Self::read(dir)
+    }
+
+    /// Holds the lock of a directory that may not exist, so that no half-made change is seen.
+    pub fn read(dir: &Path) -> Result<Self> {
+        let lock = dir.exists().then(|| File::open(dir)).transpose().or_cannot("open", dir)?;
+        lock.as_ref().map(File::lock).transpose().or_cannot("lock", dir)?;
+        Ok(Self { dir: dir.to_owned(), _lock: lock })
+    }
+
+    pub fn log(&self) -> Lines {
+        Lines(self.dir.join(LOG))
+    }
+
+    pub fn ledger(&self) -> Lines {
+        Lines(self.dir.join(LEDGER))
+    }
+
+    pub fn latest_verdict(&self) -> PathBuf {
+        self.dir.join(LATEST_VERDICT)
+    }
+
+    pub fn folder_of(&self, attempt: &AttemptId) -> PathBuf {
+        self.dir.join(format!("{ATTEMPT_PREFIX}{attempt}"))
+    }
+}

@@ -1,0 +1,200 @@
+//! The one way to record a step: begin it, write its files, finish it.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::attempt::Attempt;
+use super::capture::{Capture, FileKind, HashedFile, Source, Tool};
+use super::journal::Journal;
+use super::log::Action;
+use super::phase::Phase;
+use super::{FORMAT, Hashing, files};
+use crate::{Code, Failure, IoContext, Place, Result, StepId, words};
+
+/// What a step is about to do. It goes to disk at once, so it must hold no secret.
+#[derive(Clone)]
+pub struct Intent {
+    tool: Tool,
+    logged_as: Action,
+    request: Map<String, Value>,
+    words: Vec<String>,
+}
+
+impl Intent {
+    pub fn new<R: clap::Subcommand + Serialize>(tool: Tool, logged_as: Action, request: &R) -> Self {
+        Self { tool, logged_as, request: words::given(request), words: words::of(request) }
+    }
+
+    /// The request as a command line.
+    pub fn line(&self) -> String {
+        format!("{} {}", self.tool, words::line(self.words.iter().map(String::as_str)))
+    }
+}
+
+/// How a step turned out.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Outcome {
+    pub failure: Option<Failure>,
+    /// Whether it has a ready frame or a finished transcript.
+    pub evidence: bool,
+    /// The URL or the command.
+    pub subject: String,
+    pub summary: String,
+    pub details: Value,
+    pub sources: Vec<Source>,
+    pub replay: Vec<String>,
+}
+
+impl Outcome {
+    pub fn new(subject: impl Into<String>, details: &(impl Serialize + ToString), failure: Option<Failure>) -> Self {
+        let (summary, details) = (details.to_string(), serde_json::to_value(details).unwrap_or_default());
+        Self { failure, subject: subject.into(), summary, details, ..Self::default() }
+    }
+
+    pub fn failed(failure: Failure) -> Self {
+        Self { failure: Some(failure), ..Self::default() }
+    }
+}
+
+/// A step that has its number. If it is dropped unfinished, the next writer records it as interrupted.
+pub struct Step {
+    dir: PathBuf,
+    attempt: Attempt,
+    capture: Capture,
+    began: Instant,
+    marker: File,
+}
+
+impl Step {
+    pub fn begin(place: &Place, intent: &Intent) -> Result<Self> {
+        let phase = Phase::write(&place.dir)?;
+        let attempt = Attempt::for_writing(&phase, place.attempt.as_ref())?;
+        let mut journal = Journal::open(&phase, &attempt)?;
+        if let Some(saw) = &place.saw {
+            journal.observe(saw)?;
+        }
+        attempt.begin(&phase, &place.home)?;
+        journal.log_finished(u32::MAX)?;
+        journal.record_interrupted()?;
+        let capture = interrupted(journal.next_number()?, intent);
+        let marker = journal.mark(&capture)?;
+        Ok(Self { dir: place.dir.clone(), attempt, capture, began: Instant::now(), marker })
+    }
+
+    pub fn id(&self) -> StepId {
+        StepId {
+            attempt: self.attempt.id.clone(),
+            step: self.capture.step,
+            action: self.capture.action.clone(),
+            line: self.capture.line.clone(),
+        }
+    }
+
+    /// Replaces the request, once it is known which of its words are secret.
+    pub fn restate(&mut self, intent: &Intent) {
+        self.capture.request = intent.request.clone();
+        self.capture.line = intent.line();
+    }
+
+    /// Where this step's file `<nn>-<name>` goes.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.attempt.folder.join(self.file_name(name))
+    }
+
+    /// Archives a file, and returns its path.
+    pub fn write(&mut self, name: &str, kind: FileKind, content: &[u8]) -> Result<PathBuf> {
+        self.copy(name, kind, content)
+    }
+
+    /// The same, for content that need not fit in memory.
+    pub fn copy(&mut self, name: &str, kind: FileKind, mut content: impl Read) -> Result<PathBuf> {
+        let path = self.path(name);
+        let mut write = || {
+            let mut hashing = Hashing::new(File::create_new(&path)?);
+            io::copy(&mut content, &mut hashing)?;
+            let (file, sha256) = hashing.finish();
+            file.sync_data().map(|()| sha256)
+        };
+        self.adopt(name, kind, write().or_cannot("write", &path)?);
+        Ok(path)
+    }
+
+    /// Lists a file that the instrument wrote at [`Step::path`] itself.
+    pub fn adopt(&mut self, name: &str, kind: FileKind, sha256: String) {
+        self.capture.files.push(HashedFile { path: self.file_name(name), sha256, kind });
+    }
+
+    pub fn finish(self, outcome: Outcome) -> Result<StepId> {
+        let id = self.id();
+        let exit = outcome.failure.as_ref().map_or(0, Failure::exit);
+        let capture = Capture {
+            duration_ms: self.began.elapsed().as_millis() as u64,
+            exit,
+            evidence: outcome.evidence && exit < 2,
+            failure: outcome.failure,
+            subject: outcome.subject,
+            sources: outcome.sources,
+            summary: outcome.summary,
+            outcome: outcome.details,
+            replay: outcome.replay,
+            ..self.capture
+        };
+        let phase = Phase::write(&self.dir)?;
+        self.attempt.captures().append_durably(&capture)?;
+        // The marker's request was written before all of its secrets were known.
+        let _ = self.marker.set_len(0);
+        // Explicit, because a child between `fork` and `exec` may share the descriptor for a moment.
+        let _ = self.marker.unlock();
+        Journal::open(&phase, &self.attempt)?.log_finished(0)?;
+        Ok(id)
+    }
+
+    fn file_name(&self, name: &str) -> String {
+        format!("{:02}-{name}", self.capture.step)
+    }
+}
+
+fn interrupted(step: u32, intent: &Intent) -> Capture {
+    let failure = Code::Interrupted.because("the step was interrupted before it finished", "Take the step again.");
+    Capture {
+        format: FORMAT,
+        step,
+        time: files::now(),
+        duration_ms: 0,
+        tool: intent.tool,
+        action: intent.words.first().cloned().unwrap_or_default(),
+        logged_as: intent.logged_as,
+        request: intent.request.clone(),
+        line: intent.line(),
+        exit: failure.exit(),
+        failure: Some(failure),
+        evidence: false,
+        subject: String::new(),
+        files: Vec::new(),
+        sources: Vec::new(),
+        summary: String::new(),
+        outcome: Value::Null,
+        replay: Vec::new(),
+    }
+}
+
+/// Logs what was seen in the latest step.
+pub fn observe(place: &Place, text: &str) -> Result<StepId> {
+    let phase = Phase::read(&place.dir)?;
+    let attempt = Attempt::for_writing(&phase, place.attempt.as_ref())?;
+    let step = Journal::open(&phase, &attempt)?.observe(text)?;
+    Ok(StepId { attempt: attempt.id, step, action: "observe".to_owned(), line: String::new() })
+}
+
+impl Place {
+    /// Logs `--saw`, for a request that is no step of its own.
+    pub fn note_saw(&self) -> Result<()> {
+        self.saw.as_ref().map_or(Ok(()), |saw| observe(self, saw).map(drop))
+    }
+}

@@ -1,0 +1,98 @@
+//! The `checks` judge: what steps show becomes findings, and findings a verdict. Pure. It does not judge taste.
+
+use crew_evidence::{Finding, Severity};
+use see_act::{Observed, State};
+
+pub const JUDGE: &str = "checks";
+pub const FAILED_STEP: &str = "failed-step";
+
+/// A finding, and what it is known by however often and wherever it shows.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub finding: Finding,
+    pub key: String,
+}
+
+impl Fault {
+    pub fn new(rule: &str, severity: Severity, step: u32, message: &str, detail: &str) -> Self {
+        let key = format!("{rule} {}", message.split_whitespace().collect::<Vec<_>>().join(" "));
+        Self { finding: Finding::new(rule, severity, step, format!("{message}{detail}")), key }
+    }
+}
+
+/// What one browser step shows. The app's `origin` is left out of messages, as its port differs from run to run.
+pub fn in_page(observed: &Observed, step: u32, origin: &str) -> Vec<Fault> {
+    let local = |text: &str| if origin.is_empty() { text.to_owned() } else { text.replace(&format!("{origin}/"), "/") };
+    let mut faults = Vec::new();
+    for entry in &observed.console {
+        let (rule, severity) =
+            if entry.is_exception() { ("exception", Severity::Defect) } else { ("console-error", Severity::Note) };
+        let source = entry.source.as_ref().map_or(String::new(), |source| format!(" at {}", local(source)));
+        faults.push(Fault::new(rule, severity, step, &local(&entry.text), &source));
+    }
+    for request in observed.requests.iter().filter(|request| !request.simulated && !request.allowed) {
+        // Asking to sign in is how a healthy app finds out that it must.
+        let severity = if matches!(request.status, Some(401 | 403)) { Severity::Note } else { Severity::Defect };
+        let path = local(request.url.split('?').next().unwrap_or_default());
+        faults.push(Fault::new(
+            "failed-request",
+            severity,
+            step,
+            &format!("{} {path} → {}", request.method, request.outcome()),
+            "",
+        ));
+    }
+    if observed.state == Some(State::Blank) && observed.screenshot.is_some() {
+        let page = local(observed.url.as_deref().unwrap_or_default());
+        faults.push(Fault::new("blank", Severity::Defect, step, &format!("the page {page} is blank"), ""));
+    }
+    faults
+}
+
+/// One finding for each fault, at the step where it first showed. Defects come first.
+pub fn distinct(faults: Vec<Fault>) -> Vec<Fault> {
+    let mut seen = std::collections::HashSet::new();
+    let mut faults: Vec<Fault> = faults.into_iter().filter(|fault| seen.insert(fault.key.clone())).collect();
+    faults.sort_by_key(|fault| fault.finding.severity);
+    faults
+}
+
+/// Why defects fail a run, in a sentence that names the first few.
+pub fn reason(findings: &[Finding]) -> Option<String> {
+    const NAMED: usize = 3;
+    let defects: Vec<String> = findings
+        .iter()
+        .filter(|finding| finding.is_defect())
+        .map(|finding| match finding.rule.as_str() {
+            FAILED_STEP => finding.message.clone(),
+            rule => format!("{rule}: {} (step {})", finding.message, finding.step),
+        })
+        .collect();
+    let more = defects.len().checked_sub(NAMED).filter(|more| *more > 0).map(|more| format!("and {more} more"));
+    (!defects.is_empty()).then(|| defects.into_iter().take(NAMED).chain(more).collect::<Vec<_>>().join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn one_fault_is_one_finding_and_a_401_or_a_faked_failure_is_no_defect() {
+        let request = |path: &str, status: u16, simulated| json!({ "method": "GET", "url": format!("http://h:1{path}"), "status": status, "simulated": simulated });
+        let requests = [
+            request("/me", 401, false),
+            request("/news?t=1", 500, false),
+            request("/news?t=2", 500, false),
+            request("/fake", 500, true),
+        ];
+        let observed: Observed = serde_json::from_value(json!({ "requests": requests })).unwrap();
+        let found: Vec<String> =
+            distinct(in_page(&observed, 2, "http://h:1")).iter().map(|fault| fault.finding.to_string()).collect();
+        assert_eq!(
+            found,
+            ["defect failed-request: GET /news → 500 (step 2)", "note failed-request: GET /me → 401 (step 2)"]
+        );
+    }
+}

@@ -1,0 +1,77 @@
+//! Any request that an instrument takes, parsed from the words that one would type.
+
+use clap::{Parser, Subcommand};
+use crew_evidence::{Code, Result};
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    See(see_act::Request),
+    Term(term_act::Request),
+    Edit(edit_image::Request),
+    /// `crew observe`. The judge writes each step's observation itself.
+    Observe,
+}
+
+pub const PROGRAMS: [&str; 4] = ["see-act", "term-act", "edit-image", "crew"];
+
+/// The flags that every program takes, of which a journey may use only the harmless ones.
+#[derive(Parser)]
+#[command(disable_help_flag = true, disable_help_subcommand = true, arg_required_else_help = false)]
+struct Line<R: Subcommand> {
+    #[command(subcommand)]
+    request: R,
+    #[arg(long, global = true, hide = true)]
+    json: bool,
+    #[arg(long, global = true, hide = true, allow_hyphen_values = true)]
+    saw: Option<String>,
+    #[arg(long, global = true, hide = true)]
+    dir: Option<String>,
+    #[arg(long, global = true, hide = true)]
+    attempt: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Crew {
+    Observe { text: String },
+}
+
+impl Command {
+    pub fn parse(mut words: Vec<String>) -> Result<Self> {
+        words.iter_mut().take(2).for_each(|word| word.make_ascii_lowercase());
+        let command = match words.first().map_or("", String::as_str) {
+            "see-act" => Self::See(request(&words)?),
+            "term-act" => Self::Term(request(&words)?),
+            "edit-image" => Self::Edit(request(&words)?),
+            "crew" => request(&words).map(|Crew::Observe { .. }| Self::Observe)?,
+            other => {
+                let hint =
+                    "Begin the line with see-act, term-act or edit-image. To run a program: term-act run -- CMD.";
+                return Err(Code::BadInput.because(format!("`{other}` is not an instrument"), hint));
+            }
+        };
+        if matches!(&command, Self::See(request) if request.connects()) {
+            return Err(
+                Code::BadInput.because("a journey may not name --connect", "`crew qa` drives a browser of its own.")
+            );
+        }
+        Ok(command)
+    }
+
+    /// The variable that `--from-env` names.
+    pub fn secret_variable(&self) -> Option<&str> {
+        match self {
+            Self::See(request) => request.secret_variable(),
+            _ => None,
+        }
+    }
+}
+
+fn request<R: Subcommand>(words: &[String]) -> Result<R> {
+    let line = Line::<R>::try_parse_from(words)?;
+    if line.dir.is_some() || line.attempt.is_some() {
+        return Err(
+            Code::BadInput.because("a journey may not name --dir or --attempt", "Give those to `crew qa` itself.")
+        );
+    }
+    Ok(line.request)
+}

@@ -1,0 +1,198 @@
+//! A daemon behind a private Unix socket: one JSON line each way for each call.
+//!
+//! The caller binds the socket and hands it to the daemon as stdin, so nobody waits for a daemon to become ready.
+
+use std::fs;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::scratch::{lock_folder, runtime_folder};
+use crate::{Surroundings, tree};
+
+const BUILD: &str = env!("CARGO_PKG_VERSION");
+
+/// Why a call got no answer.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unanswered {
+    #[error("no daemon is running")]
+    Absent,
+    #[error("the daemon ended before it answered")]
+    Died,
+    #[error("the daemon does not answer")]
+    Silent,
+    #[error("the daemon was started by another version of this program")]
+    OtherBuild,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<T> {
+    build: String,
+    body: T,
+}
+
+/// Where one daemon listens, whether or not it runs.
+pub struct Address {
+    socket: PathBuf,
+}
+
+impl Address {
+    pub fn new(name: &str) -> io::Result<Self> {
+        Ok(Self { socket: runtime_folder()?.join(format!("{name}.sock")) })
+    }
+
+    pub fn is_listening(&self) -> bool {
+        UnixStream::connect(&self.socket).is_ok()
+    }
+
+    /// Starts the helper program in `mode`, unless a daemon listens here already.
+    pub fn start(&self, around: &Surroundings, mode: &str) -> io::Result<()> {
+        let _starting = lock_folder(&runtime_folder()?)?;
+        if self.is_listening() {
+            return Ok(());
+        }
+        let _ = fs::remove_file(&self.socket);
+        let listener = OwnedFd::from(UnixListener::bind(&self.socket)?);
+        let mut helper = around.helper(mode);
+        let mut daemon = helper.current_dir("/").stdin(listener).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        // A caller that lives long must not collect zombies.
+        thread::spawn(move || daemon.wait());
+        Ok(())
+    }
+
+    pub fn call<A: DeserializeOwned>(&self, call: &impl Serialize, patience: Duration) -> Result<A, Unanswered> {
+        let stream = UnixStream::connect(&self.socket).map_err(|_| Unanswered::Absent)?;
+        stream.set_read_timeout(Some(patience))?;
+        stream.set_write_timeout(Some(patience))?;
+        send(&stream, call).and_then(|()| receive(&stream)).map_err(|error| match error.kind() {
+            ErrorKind::WouldBlock | ErrorKind::TimedOut => Unanswered::Silent,
+            ErrorKind::InvalidData => Unanswered::OtherBuild,
+            _ => Unanswered::Died,
+        })
+    }
+
+    /// Kills a daemon that cannot be asked to stop, and forgets its socket.
+    pub fn evict(&self) {
+        if let Ok(stream) = UnixStream::connect(&self.socket)
+            && let Ok(peer) = rustix::net::sockopt::socket_peercred(&stream)
+            && peer.pid != rustix::process::getpid()
+        {
+            tree::kill(peer.pid.as_raw_nonzero().get().unsigned_abs());
+        }
+        let _ = fs::remove_file(&self.socket);
+    }
+}
+
+/// Set when nobody waits for a call's answer any more.
+#[derive(Clone, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn set(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// What a daemon does. Calls arrive on threads of their own.
+pub trait Service: Send + Sync + 'static {
+    type Call: DeserializeOwned;
+    type Answer: Serialize;
+
+    fn answer(&self, call: Self::Call, cancel: &Cancel) -> Self::Answer;
+
+    /// Whether there is nothing left to keep alive. Asked after each call, and now and then.
+    fn is_finished(&self) -> bool;
+
+    /// Ends whatever is still alive.
+    fn shut_down(&self);
+}
+
+/// A daemon's own main: serves the socket on stdin until the service is finished or has had no call for `idle`.
+pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
+    const GLANCE: Timespec = Timespec { tv_sec: 1, tv_nsec: 0 };
+    rustix::process::setsid()?;
+    let listener = UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
+    // Listening again makes this process, not the one that bound the socket, the peer that callers see.
+    rustix::net::listen(&listener, 128)?;
+    let (mut answered, answering) = UnixStream::pair()?;
+    let (answering, calls) = (Arc::new(answering), Arc::new(AtomicUsize::new(0)));
+    let mut last_call = Instant::now();
+    loop {
+        let mut ready = [PollFd::new(&listener, PollFlags::IN), PollFd::new(&answered, PollFlags::IN)];
+        let _ = poll(&mut ready, Some(&GLANCE));
+        let [called, finished] = ready.map(|source| !source.revents().is_empty());
+        if called && let Ok((stream, _)) = listener.accept() {
+            let (service, answering, calls) = (service.clone(), answering.clone(), calls.clone());
+            calls.fetch_add(1, Ordering::SeqCst);
+            thread::spawn(move || {
+                let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| answer(&*service, &stream)));
+                let _ = stream.shutdown(std::net::Shutdown::Both);
+                calls.fetch_sub(1, Ordering::SeqCst);
+                let _ = (&*answering).write(&[0]);
+            });
+            continue;
+        }
+        if finished {
+            let _ = answered.read(&mut [0; 64]);
+            last_call = Instant::now();
+        }
+        if calls.load(Ordering::SeqCst) == 0 && (service.is_finished() || last_call.elapsed() > idle) {
+            if let Some(socket) = listener.local_addr()?.as_pathname() {
+                let _ = fs::remove_file(socket);
+            }
+            service.shut_down();
+            return Ok(());
+        }
+    }
+}
+
+fn answer(service: &impl Service, stream: &UnixStream) -> io::Result<()> {
+    let call = match receive(stream) {
+        Ok(call) => call,
+        // No caller can read this as an answer, so it learns that the builds differ.
+        Err(error) if error.kind() == ErrorKind::InvalidData => return writeln!(&*stream, "{BUILD}"),
+        Err(error) => return Err(error),
+    };
+    let cancel = Cancel::default();
+    let (mut caller, hung_up) = (stream.try_clone()?, cancel.clone());
+    thread::spawn(move || {
+        let _ = caller.read(&mut [0]);
+        hung_up.set();
+    });
+    send(stream, &service.answer(call, &cancel))
+}
+
+fn send(mut stream: &UnixStream, body: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(&Envelope { build: BUILD.to_owned(), body })?;
+    line.push(b'\n');
+    stream.write_all(&line)
+}
+
+fn receive<T: DeserializeOwned>(stream: &UnixStream) -> io::Result<T> {
+    let mut line = Vec::new();
+    BufReader::with_capacity(1 << 16, stream).read_until(b'\n', &mut line)?;
+    if !line.ends_with(b"\n") {
+        return Err(ErrorKind::UnexpectedEof.into());
+    }
+    match serde_json::from_slice::<Envelope<T>>(&line) {
+        Ok(envelope) if envelope.build == BUILD => Ok(envelope.body),
+        _ => Err(ErrorKind::InvalidData.into()),
+    }
+}

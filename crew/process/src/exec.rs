@@ -1,0 +1,48 @@
+//! What a child does between `fork` and `exec`. `pre_exec` is unsafe because only async-signal-safe calls may run
+//! there; each closure below makes bare system calls and allocates nothing.
+
+use std::io;
+use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use rustix::io::fcntl_dupfd_cloexec;
+
+/// Gives the child `input` as descriptor 3 and `output` as descriptor 4, as Chromium's debugging pipe wants them.
+pub fn hand_over_pipes(command: &mut Command, input: impl AsFd, output: impl AsFd) -> io::Result<()> {
+    // Copies above 4 cannot be overwritten by each other's `dup2`.
+    let pipes = [(fcntl_dupfd_cloexec(input, 5)?, 3), (fcntl_dupfd_cloexec(output, 5)?, 4)];
+    // SAFETY: see the module's comment. The closure owns the descriptors that it copies.
+    unsafe {
+        command.pre_exec(move || {
+            for (pipe, number) in &pipes {
+                if libc::dup2(pipe.as_raw_fd(), *number) < 0 {
+                    return Err(io::Error::last_os_error());
+                }
+            }
+            Ok(())
+        });
+    }
+    Ok(())
+}
+
+/// Makes the child lead a session of its own, with its stderr as the controlling terminal if `terminal` is set.
+pub(crate) fn lead_session(command: &mut Command, terminal: bool) {
+    // A shell ignores these in its background jobs, and `exec` would pass that on to the program under test.
+    const INHERITED: [i32; 6] =
+        [libc::SIGINT, libc::SIGQUIT, libc::SIGHUP, libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU];
+    // SAFETY: see the module's comment.
+    unsafe {
+        command.pre_exec(move || {
+            for signal in INHERITED {
+                libc::signal(signal, libc::SIG_DFL);
+            }
+            rustix::process::setsid()?;
+            rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+            if terminal {
+                rustix::process::ioctl_tiocsctty(rustix::stdio::stderr())?;
+            }
+            Ok(())
+        });
+    }
+}

@@ -1,0 +1,58 @@
+//! The user's private runtime folder, and temporary folders in it that do not outlive their owners for long.
+
+use std::fs::{self, DirBuilder, File};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+const PREFIX: &str = "scratch-";
+
+/// Sockets live here. It ignores `TMPDIR`, so that every caller finds the same daemon and the path stays short.
+pub(crate) fn runtime_folder() -> io::Result<PathBuf> {
+    let user = rustix::process::geteuid().as_raw();
+    let folder = PathBuf::from(format!("/tmp/crew-qa-{user}"));
+    DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+    let found = fs::symlink_metadata(&folder)?;
+    if !found.is_dir() || found.uid() != user || found.mode() & 0o077 != 0 {
+        return Err(io::Error::other(format!("{} is not private to this user; remove it", folder.display())));
+    }
+    Ok(folder)
+}
+
+pub(crate) fn lock_folder(folder: &Path) -> io::Result<File> {
+    let lock = File::open(folder)?;
+    lock.lock()?;
+    Ok(lock)
+}
+
+/// A temporary folder that goes when it is dropped or, if its owner was killed, when the next one is made.
+pub struct Scratch {
+    folder: tempfile::TempDir,
+    _held: File,
+}
+
+impl Scratch {
+    pub fn new() -> io::Result<Self> {
+        let runtime = runtime_folder()?;
+        let making = lock_folder(&runtime)?;
+        let abandoned = abandoned_in(&runtime)?;
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(&runtime)?;
+        let held = lock_folder(folder.path())?;
+        drop(making);
+        for (path, _claim) in abandoned {
+            let _ = fs::remove_dir_all(path);
+        }
+        Ok(Self { folder, _held: held })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
+fn abandoned_in(runtime: &Path) -> io::Result<Vec<(PathBuf, File)>> {
+    let claim = |path: PathBuf| File::open(&path).ok().filter(|held| held.try_lock().is_ok()).map(|held| (path, held));
+    let entries = fs::read_dir(runtime)?.flatten();
+    let scratches = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
+    Ok(scratches.filter_map(|entry| claim(entry.path())).collect())
+}

@@ -1,0 +1,115 @@
+// Holds the page still for a frame, and lets it go again as it was. Nothing here touches the DOM.
+
+/** @type {(() => void)[]} */
+const undoings = [];
+let isShielded = false;
+
+// A full-page capture resizes the window for a moment. A page that heard of it would close its menus.
+for (const target of [window, window.visualViewport]) {
+  for (const kind of ["resize", "scroll", "scrollend"]) {
+    target?.addEventListener(kind, (event) => isShielded && event.stopImmediatePropagation(), { capture: true });
+  }
+}
+
+/** Hides the caret and stops endless animations at their start, so that one state always gives one picture. */
+function holdStill() {
+  for (const animation of runningAnimations().filter((running) => lengthOf(running) === Infinity)) {
+    const { playbackRate, currentTime } = animation;
+    Object.assign(animation, { playbackRate: 0, currentTime: 0 });
+    undoings.push(() => Object.assign(animation, { playbackRate, currentTime }));
+  }
+  const focused = focusedElement();
+  if (focused && takesText(focused)) {
+    const hiding = focused.animate({ caretColor: "transparent" }, { fill: "forwards" });
+    undoings.push(() => hiding.cancel());
+  }
+}
+
+function letGo() {
+  for (const undo of undoings.splice(0)) undo();
+}
+
+/** Each puts the page back as it was scrolled; the innermost is last. @type {(() => void)[]} */
+const scrollPlaces = [];
+
+function noteScrollPlaces() {
+  scrollPlaces.push(rememberScroll([pageScroller(), ...[...elements.values()].filter((pane) => pane.scrollTop || pane.scrollLeft)]));
+}
+
+async function returnToScrollPlaces() {
+  scrollPlaces.pop()?.();
+  await nextFrame();
+}
+
+function shield() {
+  isShielded = true;
+  noteScrollPlaces();
+}
+
+async function unshield() {
+  await nextFrame();
+  // Chromium forgets the window's scrollbar until `overflow` changes.
+  const source = overflowSource();
+  const nudge = source.animate({ overflow: "hidden" }, { fill: "forwards" });
+  source.getBoundingClientRect();
+  nudge.cancel();
+  await returnToScrollPlaces();
+  isShielded = false;
+}
+
+/** How far down the page anything is drawn. */
+function drawnHeight() {
+  const range = new Range();
+  range.selectNodeContents(document.body ?? document.documentElement);
+  const margin = parseFloat(getComputedStyle(document.body ?? document.documentElement).marginBottom);
+  return Math.max(16, Math.ceil(Math.max(range.getBoundingClientRect().bottom + margin, document.documentElement.offsetHeight)));
+}
+
+/**
+ * Where the page shows any of these texts, in a field or in its own words.
+ * @param {string[]} secrets
+ * @returns {Box[]}
+ */
+function boxesShowing(secrets) {
+  const wanted = secrets.map((secret) => secret.toLowerCase());
+  const all = document.documentElement ? [...subtree(document.documentElement)] : [];
+  const fields = all.filter((element) => {
+    const value = element.matches("input, textarea, select") && !isPassword(element) ? heldValue(element) : null;
+    const shown = `${value ?? ""}${value ? "" : (element.getAttribute("placeholder") ?? "")}`.toLowerCase();
+    return wanted.some((secret) => shown.includes(secret));
+  });
+  const boxes = fields.map((field) => field.getBoundingClientRect());
+  for (const root of [document, ...all.flatMap((element) => shadowOf(element) ?? [])]) {
+    /** @type {{node: Node, start: number}[]} */
+    const pieces = [];
+    let text = "";
+    for (const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+      pieces.push({ node: walker.currentNode, start: text.length });
+      text += walker.currentNode.nodeValue;
+    }
+    const boundary = (/** @type {number} */ offset, /** @type {number} */ back) => {
+      const { node, start } = pieces.findLast((piece) => piece.start <= offset - back) ?? pieces[0];
+      return /** @type {const} */ ([node, offset - start]);
+    };
+    for (const secret of secrets) {
+      const pattern = new RegExp(secret.replace(/[^\p{L}\p{N}\s]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`).replace(/\s+/g, "\\s+"), "giu");
+      for (const found of text.matchAll(pattern)) {
+        const range = new Range();
+        range.setStart(...boundary(found.index, 0));
+        range.setEnd(...boundary(found.index + found[0].length, 1));
+        boxes.push(...range.getClientRects());
+      }
+    }
+  }
+  return boxes.filter(hasArea).map(({ left, top, right, bottom }) => ({ left, top, right, bottom }));
+}
+
+/**
+ * @param {number} number
+ * @returns {Box}
+ */
+function boundsOf(number) {
+  const boxes = boxesOf(elementOf(number));
+  const [left, top] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))];
+  return { left, top, right: Math.max(...boxes.map((box) => box.right)), bottom: Math.max(...boxes.map((box) => box.bottom)) };
+}

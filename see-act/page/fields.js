@@ -1,0 +1,114 @@
+// Fields and lists of options.
+
+/** Inputs that a person fills with a picker. */
+const PICKED = /^(date|time|month|week|datetime-local|color|range)$/;
+
+/** @param {Element} element */
+function takesText(element) {
+  if (element instanceof HTMLInputElement) return FIELD_ROLES.has(nativeRole(element));
+  return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
+}
+
+/** The field that is being filled. @type {Element | null} */
+let filling = null;
+
+/** @param {number} number */
+function fieldFacts(number) {
+  const element = elementOf(number);
+  return {
+    takesText: takesText(element),
+    isFocused: focusedElement() === element,
+    picker: element instanceof HTMLInputElement && PICKED.test(element.type) ? element.type : null,
+  };
+}
+
+/**
+ * Selects what typing will replace. A click may have passed the focus to another field, as search boxes do.
+ * Null if no field takes the keys.
+ * @param {number} number
+ * @param {boolean} appends
+ */
+function beginTyping(number, appends) {
+  const target = elements.get(number);
+  const isTyping = () => takesText(focusedElement() ?? document.documentElement);
+  if (!isTyping() && target instanceof HTMLElement) target.focus();
+  const field = focusedElement();
+  if (!field || !isTyping()) return null;
+  filling = field;
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+  else getSelection()?.selectAllChildren(field);
+  if (appends) getSelection()?.modify("move", "forward", "documentboundary");
+  return { held: heldValue(field) ?? "", isPassword: isPassword(field), hasLines: !(field instanceof HTMLInputElement) };
+}
+
+function typedValue() {
+  return filling?.isConnected ? heldValue(filling) : null;
+}
+
+/** @param {Element} element */
+function announceChange(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/**
+ * Does what a picker does. The keys that would do it differ with the locale. False if the input refuses the value.
+ * @param {number} number
+ * @param {string} value
+ */
+function pickValue(number, value) {
+  const input = elementOf(number);
+  if (!(input instanceof HTMLInputElement)) return false;
+  if (value && !Object.assign(document.createElement("input"), { type: input.type, value }).value) return false;
+  filling = input;
+  input.focus();
+  input.value = value;
+  announceChange(input);
+  return true;
+}
+
+/**
+ * The options of a native list, or null for any other element.
+ * @param {number} number
+ */
+function optionsOf(number) {
+  const list = elementOf(number);
+  if (!(list instanceof HTMLSelectElement)) return null;
+  const options = [...list.options].map((option) => ({
+    label: tidy(option.label),
+    value: option.value,
+    isOffered: !option.matches(":disabled") && getComputedStyle(option).display !== "none",
+  }));
+  return { options, takesMany: list.multiple, dropsDown: nativeRole(list) === "combobox", isOpen: list.matches(":open") };
+}
+
+/**
+ * Makes these the chosen options, unless they are already.
+ * @param {number} number
+ * @param {number[]} indexes
+ */
+function chooseOptions(number, indexes) {
+  const list = elementOf(number);
+  if (!(list instanceof HTMLSelectElement)) return;
+  const options = [...list.options];
+  if (options.every((option, index) => option.selected === indexes.includes(index))) return;
+  list.focus();
+  options.forEach((option, index) => (option.selected = indexes.includes(index)));
+  announceChange(list);
+}
+
+/** What has the focus, in the outline's words. */
+function focusInWords() {
+  const focused = focusedElement();
+  if (!focused || focused === document.body) return null;
+  const role = roleOf(focused);
+  return role ? `${role} "${nameOf(focused, role)}"` : describe(focused);
+}
+
+/**
+ * @param {number} number
+ * @param {string} text
+ */
+function holds(number, text) {
+  return heldValue(elementOf(number)) === text;
+}

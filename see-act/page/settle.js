@@ -1,0 +1,175 @@
+// What the page has done since the step began, and what it has yet to do.
+
+/** An animation that ends sooner is run to its end. A change that comes later was not the action's doing. */
+const ONE_SECOND = 1000;
+
+let stepBegan = 0;
+let isInStep = true;
+/** Counts changes and scrolls that may be the action's doing. */
+let activity = 0;
+/** How often, and when last, a node changed by itself. @type {WeakMap<Node, {count: number, last: number}>} */
+const unprompted = new WeakMap();
+/** The attributes that changed in this step, with what they held before. @type {Map<Element, Map<string, string | null>>} */
+let formerAttributes = new Map();
+/** @type {Map<HTMLCanvasElement, string>} */
+let formerDrawings = new Map();
+/** What has scrolled in this step. @type {Element | null} */
+let scrolledPane = null;
+/** @type {(() => void) | null} */
+let wake = null;
+
+/**
+ * Whether a node keeps changing by itself, as a clock or a counter does.
+ * @param {Node} node
+ */
+function isRestless(node) {
+  const seen = unprompted.get(node);
+  return seen !== undefined && seen.count >= 3 && performance.now() - seen.last < 2.5 * ONE_SECOND;
+}
+
+/** @param {Node} node */
+function noteChange(node) {
+  const now = performance.now();
+  if (!isInStep || now - stepBegan > ONE_SECOND || isRestless(node)) {
+    const seen = unprompted.get(node);
+    unprompted.set(node, { count: seen && now - seen.last < 2.5 * ONE_SECOND ? seen.count + 1 : 1, last: now });
+  }
+  if (!isRestless(node)) activity++;
+}
+
+const changes = new MutationObserver((records) => {
+  for (const { target, attributeName, oldValue } of records) {
+    if (!isInStep || !attributeName || !(target instanceof Element)) continue;
+    const former = formerAttributes.get(target) ?? new Map();
+    formerAttributes.set(target, former.has(attributeName) ? former : former.set(attributeName, oldValue));
+  }
+  new Set(records.map(({ target }) => (target instanceof Text ? (target.parentNode ?? target) : target))).forEach(noteChange);
+  wake?.();
+});
+
+/** @param {Document | ShadowRoot} root */
+function watch(root) {
+  changes.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
+}
+
+watch(document);
+
+/** @param {Event} event */
+function noteScroll({ target }) {
+  const pane = target instanceof Element ? target : pageScroller();
+  noteChange(pane);
+  if (!isRestless(pane) && !takesText(pane)) scrolledPane = pane;
+}
+
+addEventListener("scroll", noteScroll, { capture: true, passive: true });
+
+/** Marks the moment from which the page's doings count as the step's. */
+function beginStep() {
+  [stepBegan, isInStep, formerAttributes, scrolledPane] = [performance.now(), true, new Map(), null];
+  formerDrawings = new Map([...document.querySelectorAll("canvas")].slice(0, 4).map((canvas) => [canvas, thumbnail(canvas)]));
+  dispatchEvent(new Event("crew-qa:step"));
+}
+
+/** Ends the step, and tells of a difference that no outline would show. */
+function endStep() {
+  const restyled = [...formerAttributes].find(([element, former]) => {
+    if (!element.isConnected || isRestless(element)) return false;
+    return [...former].some(([name, value]) => lasting(name, value) !== lasting(name, element.getAttribute(name)));
+  });
+  const redrawn = [...formerDrawings].find(([canvas, former]) => thumbnail(canvas) !== former);
+  [isInStep, formerAttributes, formerDrawings] = [false, new Map(), new Map()];
+  const element = restyled?.[0] ?? redrawn?.[0];
+  const difference = element ? `${placeOf(element)} looks different` : scrolledPane && `${placeOf(scrolledPane)} scrolled`;
+  scrolledPane = null;
+  return difference;
+}
+
+/**
+ * An attribute's value, without what only marks focus, hover or a press.
+ * @param {string} name
+ * @param {string | null} value
+ */
+function lasting(name, value) {
+  const passing = /focus|hover|ripple|touch|tabindex|describedby/i;
+  if (passing.test(name)) return null;
+  if (name !== "class" && name !== "style") return value;
+  return (value ?? "").split(/\s+/).filter((word) => word && !passing.test(word)).sort().join(" ");
+}
+
+/** @param {HTMLCanvasElement} canvas */
+function thumbnail(canvas) {
+  try {
+    const context = new OffscreenCanvas(48, 48).getContext("2d", { willReadFrequently: true });
+    if (!context) return "";
+    context.imageSmoothingQuality = "high";
+    context.drawImage(canvas, 0, 0, 48, 48);
+    return context.getImageData(0, 0, 48, 48).data.join();
+  } catch {
+    return ""; // It is empty, or holds another site's pixels.
+  }
+}
+
+function runningAnimations() {
+  const all = roots.flatMap((root) => root.getAnimations());
+  return all.filter((animation) => animation.playState === "running" && animation.timeline instanceof DocumentTimeline);
+}
+
+/** @param {Animation} animation */
+function lengthOf(animation) {
+  return Number(animation.effect?.getComputedTiming().endTime);
+}
+
+function finishShortAnimations() {
+  const short = runningAnimations().filter((animation) => animation.playbackRate !== 0 && lengthOf(animation) < ONE_SECOND);
+  for (const animation of short) animation.finish();
+  return short.length > 0;
+}
+
+/** Resolves once the next frame is drawn and the tasks queued before it have run. */
+function nextFrame() {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resolve(null);
+    requestAnimationFrame(() => port2.postMessage(null));
+    setTimeout(resolve, 200, null);
+  });
+}
+
+/**
+ * Resolves at the next change, or after so long, for those that no observer sees.
+ * @param {number} milliseconds
+ */
+function nextChange(milliseconds) {
+  return new Promise((resolve) => {
+    wake = () => resolve(null);
+    setTimeout(wake, milliseconds);
+  }).then(nextFrame);
+}
+
+let activityWhenAsked = 0;
+
+/**
+ * What the page is still doing, or null if it has done nothing since it was last asked.
+ * @returns {"fonts" | "timers" | "changes" | null}
+ */
+function unfinishedWork() {
+  const hasMoved = finishShortAnimations() || activity !== activityWhenAsked;
+  activityWhenAsked = activity;
+  if (document.fonts.status === "loading") return "fonts";
+  if (!dispatchEvent(new Event("crew-qa:idle", { cancelable: true }))) return "timers";
+  return hasMoved ? "changes" : null;
+}
+
+/** What changed before this frame is drawn in it, and so is no reason to wait for another. */
+async function workAfterAFrame() {
+  unfinishedWork();
+  await nextFrame();
+  return unfinishedWork();
+}
+
+/** Whether the page itself says that it is waiting for something. */
+function showsLoading() {
+  const signs = [...document.querySelectorAll('[aria-busy="true"], progress:not([value]), [role=progressbar]:not([aria-valuenow])')];
+  const spins = runningAnimations().some((animation) => lengthOf(animation) === Infinity);
+  return spins || signs.some((sign) => sign.checkVisibility()) || /^\s*(loading|please wait)\b/im.test(document.body?.innerText ?? "");
+}

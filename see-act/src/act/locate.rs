@@ -1,0 +1,265 @@
+//! From a target to a point that a person could press, or to the reason why they could not.
+
+use crew_evidence::{Code, Failure};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use super::Acting;
+use crate::cdp::commands::Point;
+use crate::observed::Hit;
+use crate::page::{Fault, Page, Try};
+use crate::reading::{Flag, Tree, Wanted};
+use crate::request::Target;
+use crate::secrets::Secrets;
+
+/// Of a long run of twins, so many at each end are tried. A dialog's own comes last.
+const TWINS_TRIED: usize = 15;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    Click,
+    Type,
+    Hover,
+    Drop,
+    /// It need only be in view.
+    See,
+}
+
+/// A target that was found and can be reached.
+pub struct Aimed {
+    pub tree: Tree,
+    pub node: usize,
+    /// In the main frame's layout viewport.
+    pub point: Point,
+}
+
+impl Aimed {
+    /// Calls a page function with the element's number and one more argument.
+    pub fn run<T: serde::de::DeserializeOwned>(&self, page: &Page, function: &str, argument: impl Serialize) -> Try<T> {
+        page.run_in(self.tree.realm(self.node), function, (self.tree.row(self.node).number, argument))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Aim {
+    At { point: Point, scrolled: bool },
+    Refused { code: Code, why: String },
+}
+
+/// What is being looked for.
+#[derive(Clone, Copy)]
+struct Search<'a> {
+    target: &'a Target,
+    near: Option<&'a str>,
+    purpose: Purpose,
+    secrets: &'a Secrets,
+}
+
+impl Acting<'_> {
+    /// Finds a target, brings it into view and checks that it can be seen and hit, trying until the deadline.
+    pub fn locate(&mut self, target: &Target, near: Option<&str>, purpose: Purpose) -> Try<Aimed> {
+        self.locate_and(target, near, purpose, |_, _| Ok(()))
+    }
+
+    /// The same, with one more thing that must succeed on the same try.
+    pub fn locate_and(
+        &mut self,
+        target: &Target,
+        near: Option<&str>,
+        purpose: Purpose,
+        then: impl Fn(&Page, &mut Aimed) -> Try<()>,
+    ) -> Try<Aimed> {
+        let search = Search { target, near, purpose, secrets: self.secrets };
+        let found = self.page.retry(|page| {
+            let tree = page.read()?;
+            let node = search.choose(page, &tree)?;
+            let mut aimed = Aimed { point: search.aim(page, &tree, node, false)?, tree, node };
+            then(page, &mut aimed).map(|()| aimed)
+        });
+        self.page = self.page.current();
+        let aimed = found.map_err(|fault| match fault {
+            Fault::NotYet(failure) if failure.code == Code::TargetMissing => {
+                search.explain_missing(&self.page).unwrap_or(failure).into()
+            }
+            other => other,
+        })?;
+        self.report_hit(&aimed.tree, aimed.node)?;
+        Ok(aimed)
+    }
+
+    /// Finds a target that is only to be read, wherever it is.
+    pub fn locate_to_read(&mut self, target: &Target, near: Option<&str>) -> Try<(Tree, usize)> {
+        let search = Search { target, near, purpose: Purpose::See, secrets: self.secrets };
+        let found = self.page.retry(|page| page.read().and_then(|tree| Ok((search.choose(page, &tree)?, tree))));
+        let (node, tree) = found.map_err(|fault| match fault {
+            Fault::NotYet(failure) => search.explain_missing(&self.page).unwrap_or(failure).into(),
+            other => other,
+        })?;
+        self.report_hit(&tree, node).map(|()| (tree, node))
+    }
+
+    pub(super) fn report_hit(&mut self, tree: &Tree, node: usize) -> Try<()> {
+        let number = tree.row(node).number;
+        let (target, near) = match tree.sole_target(node) {
+            Some(sole) => sole,
+            None => (Target::Css(self.page.run_in(tree.realm(node), "selectorAt", (number,))?), None),
+        };
+        let (role, name) = tree.role_and_name(node, self.secrets);
+        let hit = Hit {
+            role: role.to_owned(),
+            name,
+            r#ref: format!("e{number}"),
+            target: target.to_string(),
+            r#in: near.clone(),
+        };
+        self.answer.observed.target.get_or_insert(hit);
+        self.lasting_targets.push((target, near));
+        Ok(())
+    }
+}
+
+impl Search<'_> {
+    fn candidates(&self, page: &Page, tree: &Tree) -> Try<Vec<usize>> {
+        let wanted = if self.purpose == Purpose::Type { Wanted::Field } else { Wanted::Anything };
+        Ok(tree.find(&page.query(tree, self.target)?, self.near, wanted))
+    }
+
+    /// Among equal matches, the one that a person could act on now.
+    fn choose(&self, page: &Page, tree: &Tree) -> Try<usize> {
+        let candidates = self.candidates(page, tree)?;
+        let first = match candidates[..] {
+            [] => return Err(self.missing(page)?),
+            [only] => return Ok(only),
+            [first, ..] => first,
+        };
+        let minds_disabled = matches!(self.purpose, Purpose::Click | Purpose::Type);
+        let is_likely =
+            |node: &usize| tree.is_in_sight(*node) && !(minds_disabled && tree.row(*node).has(Flag::Disabled));
+        let likely: Vec<usize> = candidates.iter().copied().filter(is_likely).collect();
+        let mut usable = Vec::new();
+        for (place, &node) in likely.iter().enumerate() {
+            if place >= TWINS_TRIED && place + TWINS_TRIED < likely.len() {
+                continue;
+            }
+            // What lies behind a dialog can be seen, but is not what was meant.
+            match (Search { purpose: if self.purpose == Purpose::See { Purpose::Drop } else { self.purpose }, ..*self })
+                .aim(page, tree, node, true)
+            {
+                Ok(_) => usable.push(node),
+                Err(Fault::NotYet(_)) => {}
+                Err(fault) => return Err(fault),
+            }
+        }
+        match usable[..] {
+            [] => Ok(likely.first().copied().unwrap_or(first)),
+            [only] => Ok(only),
+            _ => Err(self
+                .ambiguous(tree, &usable, if likely.len() > 2 * TWINS_TRIED { likely.len() } else { usable.len() })
+                .into()),
+        }
+    }
+
+    /// The point in the main frame, through every frame between.
+    fn aim(&self, page: &Page, tree: &Tree, node: usize, is_trial: bool) -> Try<Point> {
+        // A scroll moves sticky bars and wakes lazy content, so what was aimed at is checked once it is drawn.
+        let mut tries_left = if is_trial { 0 } else { 3 };
+        loop {
+            let mut has_scrolled = false;
+            let mut take = |aim| match aim {
+                Aim::At { point, scrolled } => {
+                    has_scrolled |= scrolled;
+                    Ok(point)
+                }
+                Aim::Refused { code, why } => Err(Fault::NotYet(
+                    code.because(format!("{} {why}", tree.describe(node, self.secrets)), hint_for(code)),
+                )),
+            };
+            let mut point =
+                take(page.run_in(tree.realm(node), "aim", (tree.row(node).number, self.purpose, is_trial))?)?;
+            for frame in tree.frames_around(node) {
+                point =
+                    take(page.run_in(tree.realm(frame), "aimThrough", (tree.row(frame).number, point, is_trial))?)?;
+            }
+            if !has_scrolled || tries_left == 0 {
+                return Ok(point);
+            }
+            tries_left -= 1;
+            // The browser learns where another process's frame lies only a frame later.
+            for _ in 0..=tree.frames_around(node).count() * 2 {
+                page.run::<IgnoredAny>("nextFrame", ())?;
+            }
+        }
+    }
+
+    fn named(&self) -> String {
+        format!("\"{}\"{}", self.target, self.near.map_or(String::new(), |near| format!(" near \"{near}\"")))
+    }
+
+    fn missing(&self, page: &Page) -> Try<Fault> {
+        if matches!(self.target, Target::Ref(_)) && self.candidates(page, &page.read_with_hidden()?)?.is_empty() {
+            let hint = "A ref lasts as long as its element. Run `see-act aria` for new ones, or use visible words.";
+            return Ok(Code::TargetMissing.because(format!("{} is gone from the page", self.target), hint).into());
+        }
+        Ok(Fault::NotYet(Code::TargetMissing.because(
+            format!("nothing on the page matches {}", self.named()),
+            "Run `see-act aria` to see what is there.",
+        )))
+    }
+
+    /// At the deadline: whether it is there but not displayed, or else what is most like it.
+    fn explain_missing(&self, page: &Page) -> Option<Failure> {
+        let tree = page.read_with_hidden().ok()?;
+        if let Some(&node) = self.candidates(page, &tree).ok()?.first() {
+            return if let Err(Fault::NotYet(failure)) = self.aim(page, &tree, node, true) {
+                Some(failure)
+            } else {
+                None
+            };
+        }
+        let (error, words, role) = match (self.near.filter(|near| tree.anchors(near).is_empty()), self.target) {
+            (Some(near), _) => (format!("the words \"{near}\", given with --in, are not on the page"), near, None),
+            (None, Target::Words(words)) => {
+                (format!("nothing on the page matches {}", self.named()), words.as_str(), None)
+            }
+            (None, Target::Role { role, name }) => {
+                (format!("nothing on the page matches {}", self.named()), name.as_str(), Some(role.as_str()))
+            }
+            (None, _) => return None,
+        };
+        let closest: Vec<String> =
+            tree.closest_to(words, role).into_iter().map(|node| tree.describe(node, self.secrets)).collect();
+        let closest = if closest.is_empty() { String::new() } else { format!("The closest: {}. ", closest.join(", ")) };
+        Some(Code::TargetMissing.because(error, format!("{closest}`see-act aria` lists all that is there.")))
+    }
+
+    fn ambiguous(&self, tree: &Tree, twins: &[usize], count: usize) -> Failure {
+        let listed: Vec<String> =
+            twins.iter().take(5).map(|node| tree.describe_among_twins(*node, self.secrets)).collect();
+        let error = format!(
+            "{} matches {count} things: {}{}",
+            self.named(),
+            listed.join("; "),
+            if count > 5 { "; …" } else { "" }
+        );
+        Code::TargetAmbiguous.because(error, "Narrow it with --in WORDS, a role such as button:NAME, or a ref.")
+    }
+}
+
+/// Whether the pointer, now that it has arrived, is still on the target. Hover may have moved things.
+pub fn is_still_under(page: &Page, aimed: &Aimed) -> Try<bool> {
+    if aimed.tree.frames_around(aimed.node).next().is_some() {
+        return Ok(true);
+    }
+    aimed.run(page, "isUnder", aimed.point)
+}
+
+fn hint_for(code: Code) -> &'static str {
+    match code {
+        Code::Covered => "Dismiss what covers it first. If a person cannot, that is the defect.",
+        Code::Invisible => "If hovering or opening something reveals it, do that first. Otherwise that is the defect.",
+        Code::CutOff => "If a control moves it into view, use that first. Otherwise that is the defect.",
+        _ => "Do first whatever should enable it. If nothing does, that is the defect.",
+    }
+}

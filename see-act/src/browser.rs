@@ -1,0 +1,106 @@
+//! A running browser, and what its events have told us.
+
+mod console;
+mod emulation;
+mod launch;
+mod network;
+mod routes;
+mod tabs;
+mod tally;
+mod world;
+
+use std::net::{Shutdown, TcpStream};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crew_evidence::{Code, IoContext, Result, text};
+use crew_process::{Scratch, Surroundings};
+use url::Url;
+
+pub use self::emulation::Emulation;
+pub use self::routes::{Routes, SCRATCH_PATH};
+pub use self::tabs::Tab;
+pub use self::world::{Realm, World};
+use crate::cdp::commands::CloseTarget;
+use crate::cdp::{Link, Outgoing, Transport};
+
+/// Which browser to drive. `open` starts another when this differs.
+#[derive(Clone, PartialEq)]
+pub enum Choice {
+    Launch { program: PathBuf, headed: bool },
+    Connect(Url),
+}
+
+impl Choice {
+    pub fn launch(around: &Surroundings, headed: bool) -> Result<Self> {
+        launch::find(around, headed).map(|program| Self::Launch { program, headed })
+    }
+}
+
+enum Hold {
+    Own(launch::Process),
+    Borrowed(TcpStream),
+}
+
+/// Dropping it ends a browser that we started, and closes only our own tabs in one that we did not.
+pub struct Browser {
+    pub link: Arc<Link<World>>,
+    pub choice: Choice,
+    hold: Hold,
+    /// The profile and the downloads. Declared last, so that it goes after the process that writes in it.
+    pub scratch: Scratch,
+}
+
+impl Browser {
+    pub fn start(
+        choice: Choice,
+        around: &Surroundings,
+        world: World,
+        adapt: impl FnOnce(Transport) -> Transport,
+    ) -> Result<Self> {
+        let scratch = Scratch::new().or_cannot("make a browser profile in", "/tmp".as_ref())?;
+        let (transport, hold) = match &choice {
+            Choice::Launch { program, headed } => {
+                let (transport, process) = launch::start(program, *headed, scratch.path(), around)?;
+                (transport, Hold::Own(process))
+            }
+            Choice::Connect(address) => {
+                let (transport, stream) = Transport::connect(address, Duration::from_secs(10)).map_err(|error| {
+                    let error = format!("cannot connect to a browser at {address}: {}", text::in_words(&error));
+                    Code::NoBrowser
+                        .because(error, "Start it with --remote-debugging-port=9222, and give http://127.0.0.1:9222.")
+                })?;
+                (transport, Hold::Borrowed(stream))
+            }
+        };
+        Ok(Self { link: Link::open(adapt(transport), world), choice, hold, scratch })
+    }
+
+    pub fn is_own(&self) -> bool {
+        matches!(self.hold, Hold::Own(_))
+    }
+
+    /// Why a browser that was just started is gone.
+    pub fn failure_to_start(&self) -> crew_evidence::Failure {
+        launch::failure_to_start(&self.choice, self.scratch.path())
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        match &mut self.hold {
+            Hold::Own(process) => process.end(),
+            Hold::Borrowed(stream) => {
+                for target_id in
+                    self.link.with(|world| world.tabs.iter().map(|tab| tab.target.clone()).collect::<Vec<_>>())
+                {
+                    self.link.tell(&Outgoing::new(None, &CloseTarget { target_id }));
+                }
+                let closed = |world: &World| (world.is_closed || world.tabs.iter().next().is_none()).then_some(());
+                self.link.wait(std::time::Instant::now() + Duration::from_secs(2), |inbox| closed(&inbox.listener));
+                let _ = stream.shutdown(Shutdown::Both);
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! What pages write to the console, and what they throw.
+
+use std::collections::VecDeque;
+
+use crew_evidence::text::clipped;
+use serde_json::Value;
+
+use super::tally::Tally;
+use crate::cdp::events::{ConsoleCall, ExceptionDetails, LogEntry, RemoteObject, StackTrace};
+use crate::observed::ConsoleEntry;
+use crate::secrets::Secrets;
+
+const LONGEST_TEXT: usize = 1000;
+
+#[derive(Default)]
+pub struct Console {
+    all: Tally<ConsoleEntry, 10_000>,
+    /// Errors and exceptions that no step has reported. Apart, so that a flood of errors hides no exception.
+    errors: Tally<ConsoleEntry, 500>,
+    exceptions: Tally<ConsoleEntry, 500>,
+    /// A rejected promise is no fault after all if the page handles it late.
+    revocable: VecDeque<(i64, ConsoleEntry)>,
+}
+
+impl Console {
+    pub fn called(&mut self, call: &ConsoleCall, secrets: &Secrets) {
+        let level = if call.r#type == "assert" { "error" } else { &call.r#type };
+        self.add(level, &formatted(&call.args), source(&call.stack_trace), secrets);
+    }
+
+    pub fn threw(&mut self, details: &ExceptionDetails, secrets: &Secrets) {
+        let place = (!details.url.is_empty()).then(|| format!("{}:{}", details.url, details.line_number + 1));
+        let entry =
+            self.add(ConsoleEntry::EXCEPTION, &details.message(), source(&details.stack_trace).or(place), secrets);
+        self.revocable.truncate(31);
+        self.revocable.push_front((details.exception_id, entry));
+    }
+
+    pub fn revoked(&mut self, id: i64) {
+        if let Some((_, entry)) = self.revocable.iter().find(|(known, _)| *known == id) {
+            self.exceptions.retract(entry);
+        }
+    }
+
+    /// The browser's own remarks, such as a blocked script. Failed requests have their own list.
+    pub fn logged(&mut self, entry: &LogEntry, secrets: &Secrets) {
+        if entry.source != "network" && entry.source != "worker" && entry.level != "verbose" {
+            self.add(&entry.level, &entry.text, None, secrets);
+        }
+    }
+
+    pub fn listing(&self) -> Vec<ConsoleEntry> {
+        counted(self.all.folded())
+    }
+
+    pub fn take_faults(&mut self) -> Vec<ConsoleEntry> {
+        counted([std::mem::take(&mut self.exceptions).folded(), std::mem::take(&mut self.errors).folded()].concat())
+    }
+
+    fn add(&mut self, level: &str, text: &str, source: Option<String>, secrets: &Secrets) -> ConsoleEntry {
+        let kept = |text: &str, most| clipped(&secrets.mask(text), most).into_owned();
+        let (text, source) = (kept(text, LONGEST_TEXT), source.map(|source| kept(&source, 200)));
+        let entry = ConsoleEntry { level: level.to_owned(), text, source, count: 0 };
+        match level {
+            ConsoleEntry::EXCEPTION => self.exceptions.add(entry.clone()),
+            "error" => self.errors.add(entry.clone()),
+            _ => {}
+        }
+        self.all.add(entry.clone());
+        entry
+    }
+}
+
+fn counted(entries: Vec<(ConsoleEntry, u32)>) -> Vec<ConsoleEntry> {
+    entries.into_iter().map(|(entry, count)| ConsoleEntry { count, ..entry }).collect()
+}
+
+fn source(stack: &StackTrace) -> Option<String> {
+    stack
+        .call_frames
+        .iter()
+        .find(|frame| !frame.url.is_empty())
+        .map(|frame| format!("{}:{}", frame.url, frame.line_number + 1))
+}
+
+impl ExceptionDetails {
+    pub fn message(&self) -> String {
+        self.exception.as_ref().map_or_else(|| self.text.clone(), shown)
+    }
+}
+
+/// A call's arguments, with `%s` and its kin filled in.
+fn formatted(arguments: &[RemoteObject]) -> String {
+    let mut arguments = arguments.iter().map(shown);
+    let template = arguments.next().unwrap_or_default();
+    let mut pieces = template.split('%');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.starts_with(['s', 'd', 'i', 'f', 'o', 'O', 'c']).then(|| arguments.next()).flatten() {
+            Some(_style) if piece.starts_with('c') => text.push_str(&piece[1..]),
+            Some(argument) => text.extend([&argument, &piece[1..]]),
+            None => text.extend(["%", piece]),
+        }
+    }
+    [text].into_iter().chain(arguments).collect::<Vec<_>>().join(" ")
+}
+
+fn shown(object: &RemoteObject) -> String {
+    match (&object.value, &object.preview, &object.description) {
+        (Some(Value::String(text)), ..) => text.clone(),
+        (Some(value), ..) => value.to_string(),
+        (_, _, Some(error)) if object.subtype == "error" => error.split("\n    at ").next().unwrap_or(error).to_owned(),
+        (_, Some(preview), _) if object.subtype == "array" => {
+            format!("[{}]", preview.properties.iter().map(|item| item.value.as_str()).collect::<Vec<_>>().join(", "))
+        }
+        (_, Some(preview), _) if object.subtype.is_empty() => {
+            let properties = preview.properties.iter().map(|property| format!("{}: {}", property.name, property.value));
+            format!("{{{}}}", properties.collect::<Vec<_>>().join(", "))
+        }
+        (_, _, Some(description)) => description.clone(),
+        _ => (if object.subtype == "null" { "null" } else { "undefined" }).to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn format_specifiers_are_filled_in() {
+        let arguments = ["%cLost %s, 100%", "color: red", "keys", "again"];
+        let arguments = arguments.map(|text| RemoteObject { value: Some(text.into()), ..RemoteObject::default() });
+        assert_eq!(formatted(&arguments), "Lost keys, 100% again");
+    }
+}

@@ -1,0 +1,96 @@
+//! The device and the user that pages are told of.
+
+use serde_json::json;
+
+use crate::cdp::Outgoing;
+use crate::cdp::commands::*;
+use crate::request::{ColorScheme, Preferences, Viewport};
+
+#[derive(Clone, Default)]
+pub struct Emulation {
+    pub viewport: Viewport,
+    pub preferences: Preferences,
+    /// The browser's own.
+    pub user_agent: String,
+}
+
+impl Emulation {
+    /// What an `open` does not mention stays as it was.
+    pub fn update(&mut self, viewport: Option<Viewport>, asked: &Preferences) {
+        let (asked, known) = (asked.clone(), &mut self.preferences);
+        self.viewport = viewport.unwrap_or(self.viewport);
+        known.header.extend(asked.header);
+        known.color_scheme = asked.color_scheme.or(known.color_scheme);
+        known.locale = asked.locale.or(known.locale.take());
+        known.timezone = asked.timezone.or(known.timezone.take());
+        known.reduced_motion |= asked.reduced_motion;
+        known.ignore_https_errors |= asked.ignore_https_errors;
+    }
+
+    /// For a tab.
+    pub fn screen(&self, session: &str) -> Vec<Outgoing> {
+        let ((width, height), mobile) = (self.viewport.size(), self.viewport.is_touch());
+        let metrics = SetDeviceMetrics {
+            width,
+            height,
+            screen_width: width,
+            screen_height: height,
+            device_scale_factor: 1.0,
+            mobile,
+        };
+        // A phone's scrollbars fade, so no two frames would be alike.
+        let mut commands = vec![
+            Outgoing::new(Some(session), &SetScrollbarsHidden { hidden: mobile }),
+            Outgoing::new(Some(session), &metrics),
+        ];
+        commands.extend(mobile.then(|| Self::touch(session, true)));
+        commands
+    }
+
+    /// Turning touch off also loses the mouse's hover, so that is done only where it was on.
+    pub fn touch(session: &str, enabled: bool) -> Outgoing {
+        Outgoing::new(Some(session), &SetTouch { enabled, max_touch_points: 5 })
+    }
+
+    /// For a tab, and for each frame of it that runs in another process.
+    pub fn user(&self, session: &str) -> Vec<Outgoing> {
+        let (session, wanted) = (Some(session), &self.preferences);
+        let scheme = if matches!(wanted.color_scheme, Some(ColorScheme::Dark)) { "dark" } else { "light" };
+        let motion = if wanted.reduced_motion { "reduce" } else { "no-preference" };
+        let features =
+            vec![NameValue::new("prefers-color-scheme", scheme), NameValue::new("prefers-reduced-motion", motion)];
+        let headers = wanted.header.iter().map(|header| (header.name.clone(), header.value.clone())).collect();
+        let mut commands = vec![
+            Outgoing::new(session, &SetMedia { features }),
+            Outgoing::new(session, &self.user_agent()),
+            Outgoing::new(session, &SetHeaders { headers }),
+        ];
+        commands.extend(wanted.locale.clone().map(|locale| Outgoing::new(session, &SetLocale { locale })));
+        commands
+            .extend(wanted.timezone.clone().map(|timezone_id| Outgoing::new(session, &SetTimezone { timezone_id })));
+        commands.extend(
+            wanted.ignore_https_errors.then(|| Outgoing::new(session, &IgnoreCertificateErrors { ignore: true })),
+        );
+        commands
+    }
+
+    fn user_agent(&self) -> SetUserAgent {
+        let accept_language = self.preferences.locale.clone();
+        if !self.viewport.is_touch() {
+            // An empty one means the browser's own, but a language cannot be set without one.
+            let user_agent = if accept_language.is_some() { self.user_agent.clone() } else { String::new() };
+            return SetUserAgent { user_agent, accept_language, user_agent_metadata: None };
+        }
+        let version =
+            self.user_agent.split("Chrome/").nth(1).and_then(|rest| rest.split(' ').next()).unwrap_or_default();
+        SetUserAgent {
+            user_agent: format!(
+                "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{version} Mobile Safari/537.36"
+            ),
+            accept_language,
+            user_agent_metadata: Some(
+                json!({ "platform": "Android", "platformVersion": "10", "architecture": "", "model": "", "mobile": true }),
+            ),
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! Requests: which have failed, and which a step should wait for.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::time::{Duration, Instant};
+
+use crew_evidence::text::clipped;
+
+use super::SCRATCH_PATH;
+use super::tally::Tally;
+use crate::cdp::events::{HttpResponse, RequestEnded, RequestSent};
+use crate::observed::RequestEntry;
+use crate::secrets::Secrets;
+
+/// A request made this often, unprompted and spaced out, is a poll.
+const TURNS_OF_A_POLL: u32 = 3;
+const LEAST_SPACING: Duration = Duration::from_millis(20);
+/// A request made this soon after its twin from an earlier step was answered is the next turn of a long poll.
+const REARMING: Duration = Duration::from_millis(250);
+
+struct Flight {
+    entry: RequestEntry,
+    session: String,
+    frame: String,
+    loader: String,
+    kind: String,
+    likeness: u64,
+    step: u64,
+    is_awaited: bool,
+}
+
+/// The requests that are like one another.
+#[derive(Default)]
+struct Habit {
+    turns: u32,
+    last_turn: Option<Instant>,
+    outlived_its_step: Option<Instant>,
+}
+
+#[derive(Default)]
+pub struct Network {
+    flights: HashMap<String, Flight>,
+    habits: HashMap<u64, Habit>,
+    faked: HashSet<String>,
+    step: u64,
+    /// While input is being given, whatever starts is taken to be its doing.
+    pub is_prompting: bool,
+    /// Grows whenever an awaited request ends.
+    pub answers: u64,
+    /// The status of the page that each frame last asked for.
+    pub statuses: HashMap<String, u16>,
+    all: Tally<RequestEntry, 10_000>,
+    of_this_step: Tally<RequestEntry, 2_000>,
+    unreported_failures: Tally<RequestEntry, 500>,
+}
+
+impl Network {
+    pub fn begin_step(&mut self) {
+        self.step += 1;
+        self.is_prompting = true;
+        self.of_this_step = Tally::default();
+        self.habits.retain(|_, habit| habit.turns >= TURNS_OF_A_POLL);
+    }
+
+    pub fn sent(&mut self, session: &str, sent: RequestSent, secrets: &Secrets) {
+        if let Some(redirect) = &sent.redirect_response {
+            self.responded(&sent.request_id, redirect);
+        }
+        let url = &sent.request.url;
+        if !(url.starts_with("http") || url.starts_with("file"))
+            || url.ends_with(SCRATCH_PATH)
+            || sent.r#type == "Preflight"
+        {
+            return;
+        }
+        let likeness = likeness(url, &sent.request.post_data);
+        let is_background = matches!(
+            sent.r#type.as_str(),
+            "EventSource" | "WebSocket" | "Ping" | "Media" | "Prefetch" | "CSPViolationReport"
+        );
+        let is_awaited = !is_background && !self.is_poll(likeness);
+        let entry = RequestEntry {
+            method: sent.request.method,
+            url: clipped(&secrets.mask(url), 500).into_owned(),
+            ..RequestEntry::default()
+        };
+        let (session, frame, loader, kind) = (session.to_owned(), sent.frame_id, sent.loader_id, sent.r#type);
+        self.flights.insert(
+            sent.request_id,
+            Flight { entry, session, frame, loader, kind, likeness, step: self.step, is_awaited },
+        );
+    }
+
+    fn is_poll(&mut self, likeness: u64) -> bool {
+        if self.habits.len() > 10_000 {
+            self.habits.clear();
+        }
+        let habit = self.habits.entry(likeness).or_default();
+        if habit.outlived_its_step.take().is_some_and(|ended| ended.elapsed() < REARMING) && !self.is_prompting {
+            habit.turns = TURNS_OF_A_POLL;
+        }
+        if !self.is_prompting
+            && habit.last_turn.replace(Instant::now()).is_none_or(|last| last.elapsed() >= LEAST_SPACING)
+        {
+            habit.turns += 1;
+        }
+        habit.turns >= TURNS_OF_A_POLL && !self.is_prompting
+    }
+
+    pub fn faked(&mut self, id: &str) {
+        self.faked.insert(id.to_owned());
+    }
+
+    pub fn responded(&mut self, id: &str, response: &HttpResponse) {
+        let Some(flight) = self.flights.get_mut(id) else { return };
+        flight.entry.status = Some(response.status);
+        flight.entry.simulated = self.faked.remove(id);
+        if flight.kind == "Document" {
+            self.statuses.insert(flight.frame.clone(), response.status);
+        }
+        // A fetch whose body is never read never ends. The page script follows the bodies that are read.
+        let is_done = flight.kind == "Fetch"
+            || response.mime_type == "text/event-stream"
+            || response.mime_type.starts_with("multipart/");
+        let entry = flight.entry.clone();
+        self.note(entry);
+        if is_done {
+            self.land(id);
+        }
+    }
+
+    pub fn ended(&mut self, ended: &RequestEnded) {
+        let Some(Flight { mut entry, .. }) = self.land(&ended.request_id) else { return };
+        // A body that breaks off is a failure too, whatever its status was.
+        let broke_off = entry.status.is_some_and(|status| status < 400) && !ended.canceled;
+        if ended.error_text.is_empty() || (entry.status.is_some() && !broke_off) {
+            return;
+        }
+        entry.simulated = self.faked.remove(&ended.request_id);
+        entry.cancelled = ended.canceled;
+        entry.error = Some(match (&ended.cors_error_status, &ended.blocked_reason) {
+            (Some(_), _) => "blocked by CORS".to_owned(),
+            (_, Some(reason)) => format!("blocked: {reason}"),
+            _ => ended.error_text.clone(),
+        });
+        self.note(entry);
+    }
+
+    fn land(&mut self, id: &str) -> Option<Flight> {
+        let flight = self.flights.remove(id)?;
+        if flight.step < self.step {
+            self.habits.entry(flight.likeness).or_default().outlived_its_step = Some(Instant::now());
+        } else if flight.is_awaited {
+            self.answers += 1;
+        }
+        Some(flight)
+    }
+
+    fn note(&mut self, entry: RequestEntry) {
+        if entry.has_failed() && !entry.is_for_favicon() {
+            self.unreported_failures.add(entry.clone());
+        }
+        self.of_this_step.add(entry.clone());
+        self.all.add(entry);
+    }
+
+    /// A document that is gone is told nothing more of its requests.
+    pub fn forget_frame(&mut self, frame: &str, but_for_loader: &str) {
+        self.flights.retain(|_, flight| flight.frame != frame || flight.loader == but_for_loader);
+    }
+
+    pub fn forget_session(&mut self, session: &str) {
+        self.flights.retain(|_, flight| flight.session != session);
+    }
+
+    pub fn forget_habits(&mut self) {
+        self.habits.clear();
+    }
+
+    /// A request that this step started and that has not been answered.
+    pub fn awaited(&self) -> Option<&str> {
+        self.flights
+            .values()
+            .find(|flight| flight.is_awaited && flight.step == self.step)
+            .map(|flight| flight.entry.url.as_str())
+    }
+
+    /// A call to a backend, from an earlier step, that has not been answered.
+    pub fn lingering(&self) -> Option<&str> {
+        let lingers = |flight: &&Flight| flight.is_awaited && matches!(flight.kind.as_str(), "Fetch" | "XHR");
+        self.flights.values().find(lingers).map(|flight| flight.entry.url.as_str())
+    }
+
+    pub fn of_this_step(&self) -> Vec<RequestEntry> {
+        counted(self.of_this_step.folded())
+    }
+
+    pub fn take_failures(&mut self) -> Vec<RequestEntry> {
+        counted(std::mem::take(&mut self.unreported_failures).folded())
+    }
+
+    /// All that were answered, then those that are not yet.
+    pub fn listing(&self) -> Vec<RequestEntry> {
+        let unanswered = self.flights.values().filter(|flight| flight.entry.status.is_none());
+        counted(self.all.folded().into_iter().chain(unanswered.map(|flight| (flight.entry.clone(), 1))).collect())
+    }
+}
+
+fn counted(entries: Vec<(RequestEntry, u32)>) -> Vec<RequestEntry> {
+    entries.into_iter().map(|(entry, count)| RequestEntry { count, ..entry }).collect()
+}
+
+/// Equal for the turns of one poll, which differ at most by a timestamp or a random number.
+fn likeness(url: &str, body: &str) -> u64 {
+    let steady = |text: &str| -> Vec<String> {
+        let is_passing = |piece: &&str| {
+            piece.bytes().filter(u8::is_ascii_digit).count() >= 10 && !piece.contains(char::is_alphabetic)
+        };
+        text.split(['=', '&', '?', ':', ',', '}', '/']).filter(|piece| !is_passing(piece)).map(str::to_owned).collect()
+    };
+    BuildHasherDefault::<DefaultHasher>::default().hash_one((steady(url), steady(body)))
+}

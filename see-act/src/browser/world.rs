@@ -1,0 +1,291 @@
+//! All that the browser's events have said, and what must be said back at once. It does no I/O.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::console::Console;
+use super::network::Network;
+use super::tabs::{Tab, Tabs};
+use super::{Emulation, Routes};
+use crate::cdp::commands::*;
+use crate::cdp::events::{Attached, ChooserOpened, DialogOpened, DownloadEvent, Event, Frame};
+use crate::cdp::{Listener, Outgoing, SessionId};
+use crate::page::{ISOLATED_SCRIPT, ISOLATED_WORLD, TIMERS_SCRIPT};
+use crate::secrets::Secrets;
+
+/// How long a page has to make good on a navigation or a window that it asked for.
+const PROMISE: Duration = Duration::from_millis(500);
+
+/// Where our script runs in one frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Realm {
+    pub session: SessionId,
+    pub context: i64,
+}
+
+#[derive(Default)]
+pub struct World {
+    pub is_closed: bool,
+    /// The browser context that holds our tabs; none in a browser that is not ours.
+    pub context: Option<String>,
+    pub emulation: Emulation,
+    pub routes: Routes,
+    pub secrets: Secrets,
+    pub tabs: Tabs,
+    /// A tab that we asked for is about to attach.
+    pub expects_tab: bool,
+    /// `open` is leaving a page, whatever that page would like to ask first.
+    pub is_leaving: bool,
+    /// The tab of each session: its own, its frames' and its workers'.
+    pub sessions: HashMap<SessionId, u32>,
+    /// By frame.
+    pub realms: HashMap<String, Realm>,
+    pub next_element: u32,
+    pub origins: BTreeSet<String>,
+    pub network: Network,
+    pub console: Console,
+    pub downloads: Vec<DownloadEvent>,
+    pub chooser: Option<(SessionId, ChooserOpened)>,
+    pub dragged: Option<Value>,
+    step_began: Option<Instant>,
+    promised_navigation: Option<Instant>,
+    promised_window: Option<Instant>,
+}
+
+impl World {
+    pub fn new(secrets: Secrets, routes: Routes) -> Self {
+        Self { secrets, routes, ..Self::default() }
+    }
+
+    pub fn begin_step(&mut self) {
+        self.step_began = Some(Instant::now());
+        self.chooser = None;
+        self.network.begin_step();
+    }
+
+    /// Settling should wait for a navigation that has been asked for and has yet to begin.
+    pub fn promise_navigation(&mut self) {
+        self.promised_navigation = Some(Instant::now());
+    }
+
+    /// Something that this step set going outside the page's own script, and that has not finished.
+    pub fn unfinished(&self) -> Option<String> {
+        let is_of_this_step = |since: &Instant| Some(*since) >= self.step_began;
+        let tab = self.tabs.current()?;
+        let is_promised = [self.promised_navigation, self.promised_window];
+        if let Some(url) = self.network.awaited() {
+            Some(format!("a request to {url}"))
+        } else if tab.loading.values().any(is_of_this_step)
+            || is_promised.iter().flatten().any(|since| since.elapsed() < PROMISE)
+        {
+            Some("the page to load".to_owned())
+        } else {
+            self.downloads
+                .iter()
+                .find(|download| download.state == "inProgress")
+                .map(|download| format!("the download of {}", download.suggested_filename))
+        }
+    }
+
+    fn attached(
+        &mut self,
+        parent: Option<&str>,
+        Attached { session_id: session, target_info: target }: Attached,
+    ) -> Vec<Outgoing> {
+        let to = Some(session.as_str());
+        let is_tab = target.r#type == "page" && target.subtype.is_empty() && parent.is_none();
+        let is_ours = match &self.context {
+            Some(_) => target.browser_context_id == self.context,
+            None => {
+                self.tabs.iter().any(|tab| Some(&tab.target) == target.opener_id.as_ref())
+                    || (self.expects_tab && target.url == "about:blank")
+            }
+        };
+        let tab = if is_tab && is_ours {
+            Some(self.add_tab(&session, &target.target_id, target.opener_id.as_deref()))
+        } else {
+            self.tab_of(parent).map(|tab| tab.number)
+        };
+        let Some(tab) = tab else {
+            return vec![
+                Outgoing::new(to, &Resume {}),
+                Outgoing::new(parent, &DetachFromTarget { session_id: session.clone() }),
+            ];
+        };
+        self.sessions.insert(session.clone(), tab);
+        let mut commands = vec![
+            Outgoing::new(to, &EnableRuntime {}),
+            Outgoing::new(to, &EnableNetwork { max_post_data_size: 2048, ..Default::default() }),
+        ];
+        if is_tab || target.r#type == "iframe" {
+            commands.extend([
+                Outgoing::new(to, &EnablePage {}),
+                Outgoing::new(to, &EnableLog {}),
+                Outgoing::new(
+                    to,
+                    &AddScript { source: ISOLATED_SCRIPT, world_name: Some(ISOLATED_WORLD), run_immediately: true },
+                ),
+                Outgoing::new(to, &AddScript { source: TIMERS_SCRIPT, world_name: None, run_immediately: true }),
+                Outgoing::new(to, &InterceptFileChooser { enabled: true }),
+                Outgoing::new(to, &SetFocusEmulation { enabled: true }),
+                Outgoing::new(
+                    to,
+                    &SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: true },
+                ),
+            ]);
+            commands.extend(self.emulation.user(&session));
+        }
+        if is_tab {
+            commands.extend(self.emulation.screen(&session));
+        } else if self.emulation.viewport.is_touch() {
+            commands.push(Emulation::touch(&session, true));
+        }
+        commands.extend(self.routes.commands(&session));
+        commands.push(Outgoing::new(to, &Resume {}));
+        commands
+    }
+
+    fn add_tab(&mut self, session: &str, target: &str, opener: Option<&str>) -> u32 {
+        let was_asked_for = std::mem::take(&mut self.expects_tab);
+        let tab = self.tabs.add(target.to_owned(), session.to_owned(), opener, self.emulation.viewport);
+        self.promised_window = None;
+        // A popup begins blank, and only then asks for its page.
+        self.promised_navigation = (!was_asked_for).then(Instant::now);
+        tab.number
+    }
+
+    fn detached(&mut self, session: &str) {
+        self.tabs.remove(session);
+        self.sessions.remove(session);
+        self.sessions.retain(|_, tab| self.tabs.numbered(*tab).is_some());
+        self.realms.retain(|_, realm| self.sessions.contains_key(&realm.session));
+        self.network.forget_session(session);
+    }
+
+    fn navigated(&mut self, session: Option<&str>, frame: Frame) {
+        self.network.forget_frame(&frame.id, &frame.loader_id);
+        if frame.security_origin.starts_with("http") {
+            self.origins.insert(frame.security_origin);
+        }
+        let Some(tab) = self.tab_of(session).filter(|tab| tab.target == frame.id) else { return };
+        (tab.is_unreachable, tab.has_crashed, tab.heading_for) = (frame.unreachable_url.is_some(), false, None);
+        (tab.url, tab.loader) = (frame.unreachable_url.unwrap_or(frame.url + &frame.url_fragment), frame.loader_id);
+        tab.loading.retain(|loading, _| *loading == frame.id);
+        self.network.forget_habits();
+    }
+
+    fn stopped_loading(&mut self, session: Option<&str>, frame: &str) {
+        let Some(tab) = self.tab_of(session) else { return };
+        tab.loading.remove(frame);
+        if tab.target == frame {
+            tab.heading_for = None;
+        }
+    }
+
+    fn set_dialog(&mut self, session: Option<&str>, dialog: Option<DialogOpened>) {
+        if let Some(tab) = self.tab_of(session) {
+            tab.dialog = dialog;
+        }
+    }
+
+    fn tab_of(&mut self, session: Option<&str>) -> Option<&mut Tab> {
+        self.tabs.numbered_mut(*self.sessions.get(session?)?)
+    }
+}
+
+impl Listener for World {
+    fn hear(&mut self, session: Option<&str>, event: Event) -> Vec<Outgoing> {
+        let own = session.unwrap_or_default();
+        match event {
+            Event::Attached(attached) => return self.attached(session, attached),
+            Event::Detached(detached) => self.detached(&detached.session_id),
+            Event::Crashed(_nothing) => match self.tab_of(session) {
+                Some(tab) if tab.session == own => tab.has_crashed = true,
+                _ => self.realms.retain(|_, realm| realm.session != own),
+            },
+
+            Event::ContextCreated(created) if created.context.name == ISOLATED_WORLD => {
+                self.realms.insert(
+                    created.context.aux_data.frame_id,
+                    Realm { session: own.to_owned(), context: created.context.id },
+                );
+            }
+            Event::ContextCreated(_) => {}
+            Event::ContextDestroyed(gone) => {
+                self.realms.retain(|_, realm| realm.session != own || realm.context != gone.execution_context_id)
+            }
+            Event::ContextsCleared(_nothing) => self.realms.retain(|_, realm| realm.session != own),
+            Event::ConsoleCalled(call) => self.console.called(&call, &self.secrets),
+            Event::ExceptionThrown(thrown) => self.console.threw(&thrown.exception_details, &self.secrets),
+            Event::ExceptionRevoked(revoked) => self.console.revoked(revoked.exception_id),
+            Event::Logged(logged) => self.console.logged(&logged.entry, &self.secrets),
+
+            Event::NavigationRequested(asked) => {
+                self.promised_navigation = (asked.disposition == "currentTab").then(Instant::now)
+            }
+            Event::WindowOpened(_nothing) => self.promised_window = Some(Instant::now()),
+            Event::NavigationStarted(started) => {
+                let is_new_document = !started.navigation_type.to_lowercase().contains("samedocument");
+                if let Some(tab) = self.tab_of(session).filter(|tab| tab.target == started.frame_id && is_new_document)
+                {
+                    tab.heading_for = Some(started.url);
+                    tab.loading.insert(started.frame_id, Instant::now());
+                }
+            }
+            Event::LoadingStarted(frame) => {
+                self.promised_navigation = None;
+                self.tab_of(session).map(|tab| tab.loading.insert(frame.frame_id, Instant::now()));
+            }
+            Event::LoadingStopped(frame) => self.stopped_loading(session, &frame.frame_id),
+            Event::FrameDetached(frame) if frame.reason != "swap" => {
+                self.stopped_loading(session, &frame.frame_id);
+                self.network.forget_frame(&frame.frame_id, "");
+            }
+            Event::FrameDetached(_) => {}
+            Event::Navigated(navigated) => self.navigated(session, navigated.frame),
+            Event::NavigatedWithin(moved) => {
+                self.promised_navigation = None;
+                if let Some(tab) = self.tab_of(session).filter(|tab| tab.target == moved.frame_id) {
+                    tab.url = moved.url;
+                }
+            }
+
+            Event::DialogOpened(dialog) if dialog.r#type == "beforeunload" && self.is_leaving => {
+                return vec![Outgoing::new(session, &HandleDialog { accept: true, prompt_text: None })];
+            }
+            Event::DialogOpened(dialog) => self.set_dialog(session, Some(dialog)),
+            Event::DialogClosed(_nothing) => self.set_dialog(session, None),
+            Event::ChooserOpened(chooser) => self.chooser = Some((own.to_owned(), chooser)),
+            Event::DragBegan(drag) => self.dragged = Some(drag.data),
+
+            Event::RequestSent(sent) => self.network.sent(own, sent, &self.secrets),
+            Event::ResponseReceived(received) => self.network.responded(&received.request_id, &received.response),
+            Event::RequestFinished(ended) | Event::RequestFailed(ended) => self.network.ended(&ended),
+            Event::RequestPaused(paused) => {
+                let (answer, is_fake) = self.routes.answer(session, &paused);
+                if is_fake {
+                    self.network.faked(&paused.network_id);
+                }
+                return vec![answer];
+            }
+
+            Event::DownloadBegan(download) => {
+                self.promised_navigation = None;
+                self.downloads.push(DownloadEvent { state: "inProgress".to_owned(), ..download });
+            }
+            Event::DownloadProgressed(progress) => {
+                self.downloads
+                    .iter_mut()
+                    .filter(|known| known.guid == progress.guid)
+                    .for_each(|known| known.state.clone_from(&progress.state));
+            }
+        }
+        Vec::new()
+    }
+
+    fn hear_end(&mut self) {
+        self.is_closed = true;
+    }
+}

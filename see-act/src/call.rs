@@ -1,0 +1,64 @@
+//! What crosses the socket. The client reads files and the environment; the session touches neither the record nor them.
+
+use std::path::PathBuf;
+
+use crew_evidence::Failure;
+use crew_process::Surroundings;
+use serde::{Deserialize, Serialize};
+
+use crate::act::StorageState;
+use crate::observed::Observed;
+use crate::request::Request;
+
+#[derive(Serialize, Deserialize)]
+pub struct Call {
+    pub request: Request,
+    /// The value behind `--from-env`.
+    pub secret: Option<String>,
+    /// The files behind `--choose`.
+    pub files: Vec<PathBuf>,
+    pub opening: Option<Opening>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Opening {
+    pub destination: Destination,
+    pub state: Option<StorageState>,
+    /// Where a browser or a server is started, if one is needed.
+    pub around: Surroundings,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Destination {
+    Url(String),
+    Folder(PathBuf),
+    File(PathBuf),
+    /// On the current origin.
+    Path(String),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Answer {
+    pub observed: Observed,
+    pub failure: Option<Failure>,
+    pub frames: Vec<Frame>,
+    /// What `state` saves.
+    pub state: Option<StorageState>,
+    /// The request as it may be recorded, with its secrets masked.
+    pub masked: Option<Request>,
+    /// The same, as it is done again in another run.
+    pub replay: Option<Request>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Frame {
+    pub viewport: crate::Viewport,
+    /// Base64, as the browser gave it.
+    pub png: String,
+}
+
+impl From<Failure> for Answer {
+    fn from(failure: Failure) -> Self {
+        Self { failure: Some(failure), ..Self::default() }
+    }
+}

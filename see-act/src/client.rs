@@ -1,0 +1,140 @@
+//! The caller's side of a step: check the request, take a number, have a session perform it, archive what came back.
+
+mod archive;
+mod brief;
+mod prepare;
+
+use std::time::Duration;
+
+use crew_evidence::record::{Intent, Step, Tool};
+use crew_evidence::text::MASK;
+use crew_evidence::{Code, Context, Failure, Reply, Result};
+use crew_process::daemon::{Address, Cancel, Unanswered};
+
+use crate::DAEMON_MODE;
+use crate::call::{Answer, Call};
+use crate::observed::Observed;
+use crate::request::Request;
+use crate::session::{Session, no_browser};
+
+/// Performs one request in the phase directory's own browser, and records it as a step.
+pub fn execute(request: Request, context: &Context) -> Reply<Observed> {
+    let run = || {
+        let daemon = context.daemon("see-act")?;
+        if matches!(request, Request::Close) {
+            return close(&daemon, context);
+        }
+        let call = prepare::call(request, context, || daemon.is_listening())?;
+        take_step(call, context, |call| ask(&daemon, &call, context)).map(|(brief, _whole)| brief)
+    };
+    run().unwrap_or_else(Reply::from)
+}
+
+impl Request {
+    /// Refuses what would be refused as bad input if it were the first request to a browser.
+    pub fn check(&self, context: &Context) -> Result<()> {
+        prepare::call(self.clone(), context, || false).map(drop)
+    }
+}
+
+/// A browser that only its holder uses, and that ends when it is dropped. Its replies are never cut short.
+#[derive(Default)]
+pub struct PrivateBrowser {
+    session: Session,
+}
+
+impl PrivateBrowser {
+    /// As [`execute`].
+    pub fn execute(&mut self, request: Request, context: &Context) -> Reply<Observed> {
+        if matches!(request, Request::Close) {
+            self.session.begin_afresh();
+            return Reply::new(None, None, None);
+        }
+        let perform = |call| self.session.perform(call, &Cancel::default());
+        let taken = prepare::call(request, context, || true).and_then(|call| take_step(call, context, perform));
+        taken.map_or_else(Reply::from, |(brief, whole)| {
+            let (step, _, failure) = brief.into_parts();
+            Reply::new(step, Some(whole), failure)
+        })
+    }
+
+    /// Forgets every tab, cookie, route and setting, which is quicker than starting another browser.
+    pub fn begin_afresh(&mut self) {
+        self.session.begin_afresh();
+    }
+}
+
+fn take_step(
+    call: Call,
+    context: &Context,
+    perform: impl FnOnce(Call) -> Answer,
+) -> Result<(Reply<Observed>, Observed)> {
+    let request = call.request.clone();
+    let step = Step::begin(context.place(), &intent(&guarded(request.clone())))?;
+    let answer = match &request {
+        // Exhibits must not disturb the page under test, nor be shown its cookies.
+        Request::Compose(_) => Session::default().perform(call, &Cancel::default()),
+        _ => perform(call),
+    };
+    archive::finish(step, &request, answer, context)
+}
+
+fn intent(request: &Request) -> Intent {
+    Intent::new(Tool::SeeAct, request.logged_as(), request)
+}
+
+/// Until the field is found, anything that is typed may be a password.
+fn guarded(mut request: Request) -> Request {
+    match &mut request {
+        Request::Type(typing) => typing.text = typing.text.as_ref().map(|_| MASK.to_owned()),
+        Request::Open(open) => {
+            open.preferences
+                .header
+                .iter_mut()
+                .filter(|header| header.is_credential())
+                .for_each(|header| header.value = MASK.to_owned());
+        }
+        _ => {}
+    }
+    request
+}
+
+fn ask(daemon: &Address, call: &Call, context: &Context) -> Answer {
+    // It may wait its turn, then for its target, and then settle and take a frame.
+    let patience = call.request.time_limit() * 2 + Duration::from_secs(45);
+    if !matches!(call.request, Request::Open(_) | Request::Route(_)) {
+        return daemon.call(call, patience).unwrap_or_else(|why| lost(&why).into());
+    }
+    let start_and_call = || {
+        daemon.start(context.surroundings(), DAEMON_MODE)?;
+        daemon.call(call, patience)
+    };
+    let again = |_| {
+        daemon.evict();
+        start_and_call()
+    };
+    start_and_call().or_else(again).unwrap_or_else(|why| lost(&why).into())
+}
+
+fn lost(why: &Unanswered) -> Failure {
+    match why {
+        Unanswered::Absent => no_browser(),
+        _ => Code::BrowserLost
+            .because(format!("the browser is out of reach: {why}"), "Run `see-act open` to start another."),
+    }
+}
+
+fn close(daemon: &Address, context: &Context) -> Result<Reply<Observed>> {
+    let call = Call { request: Request::Close, secret: None, files: Vec::new(), opening: None };
+    let note = match daemon.call::<Answer>(&call, Duration::from_secs(5)) {
+        Ok(Answer { failure: None, .. }) => "the browser is closed",
+        Err(Unanswered::Absent) => "no browser was open",
+        _ => {
+            daemon.evict();
+            "the browser did not answer, and was ended"
+        }
+    };
+    let notes =
+        [note.to_owned()].into_iter().chain(context.place().note_saw().err().map(|failure| failure.error)).collect();
+    Ok(Reply::new(None, Some(Observed { notes, ..Observed::default() }), None))
+}

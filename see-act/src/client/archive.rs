@@ -1,0 +1,84 @@
+//! Puts a session's answer in the record.
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use base64::prelude::*;
+use crew_evidence::record::{FileKind, Outcome, Step};
+use crew_evidence::{Context, IoContext, Reply, Result, text};
+
+use super::{brief, guarded, intent};
+use crate::act::StorageState;
+use crate::call::Answer;
+use crate::observed::{Download, Observed, State};
+use crate::request::{Request, SaveState};
+
+/// Returns the reply, and its body before that was cut short.
+pub fn finish(
+    mut step: Step,
+    request: &Request,
+    answer: Answer,
+    context: &Context,
+) -> Result<(Reply<Observed>, Observed)> {
+    let Answer { observed: mut whole, mut failure, frames, state, masked, replay } = answer;
+    if let (Request::State(SaveState { file: Some(file), .. }), Some(state)) = (request, state) {
+        failure = save(&state, &file.resolve(context)).err();
+    }
+    step.restate(&intent(&masked.unwrap_or_else(|| guarded(request.clone()))));
+    let verb = step.id().action;
+    let mut paths = Vec::new();
+    for frame in frames {
+        let png =
+            BASE64_STANDARD.decode(frame.png).map_err(std::io::Error::other).or_cannot("decode", &step.path(&verb))?;
+        let device =
+            if matches!(request, Request::Compose(_)) { "derived".to_owned() } else { frame.viewport.to_string() };
+        paths.push(step.write(&format!("{verb}-{device}.png"), FileKind::Frame, &png)?);
+    }
+    for (number, download) in whole.downloads.iter_mut().enumerate() {
+        download.path = keep(&mut step, number, download)?;
+    }
+
+    let (mut brief, was_cut) = brief::of(&whole, request);
+    let mut recorded = brief.clone();
+    recorded
+        .downloads
+        .iter_mut()
+        .for_each(|download| download.path = download.path.take().and_then(|path| path.file_name().map(PathBuf::from)));
+    let mut outcome = Outcome::new(whole.url.clone().unwrap_or_default(), &recorded, failure.clone());
+    let is_a_persons = !matches!(request, Request::Eval(_) | Request::Compose(_));
+    outcome.evidence = is_a_persons && !paths.is_empty() && whole.state == Some(State::Ready);
+    outcome.replay = replay.filter(|_| failure.is_none()).iter().map(|request| intent(request).line()).collect();
+
+    brief.whole = was_cut
+        .then(|| {
+            step.write(&format!("{verb}-whole.log"), FileKind::Listing, text::inert(&whole.to_string()).as_bytes())
+        })
+        .transpose()?;
+    brief.screenshot = paths.first().cloned();
+    brief.screenshots = if paths.len() > 1 { paths } else { Vec::new() };
+    whole.screenshot.clone_from(&brief.screenshot);
+    Ok((Reply::new(Some(step.finish(outcome)?), Some(brief), failure), whole))
+}
+
+/// Moves a download from the browser's folder into the record.
+fn keep(step: &mut Step, number: usize, download: &Download) -> Result<Option<PathBuf>> {
+    let Some(source) = &download.path else { return Ok(None) };
+    let (stem, extension) = download.name.rsplit_once('.').unwrap_or((&download.name, ""));
+    let place = if number == 0 { String::new() } else { format!("{}-", number + 1) };
+    let name = format!("download-{place}{}.{}", text::slug(stem, "file"), text::slug(extension, "bin"));
+    let kept = step.copy(&name, FileKind::Download, fs::File::open(source).or_cannot("read", source)?)?;
+    let _ = fs::remove_file(source);
+    Ok(Some(kept))
+}
+
+/// Only its owner may read the file: it signs in whoever has it.
+fn save(state: &StorageState, path: &Path) -> Result<()> {
+    let write = || {
+        let mut file = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(path)?;
+        serde_json::to_writer_pretty(&mut file, state)?;
+        file.write_all(b"\n")
+    };
+    write().or_cannot("write", path)
+}

@@ -1,0 +1,53 @@
+use crew_evidence::{Code, Failure};
+
+pub type Try<T> = Result<T, Fault>;
+
+/// Why a call to the page came to nothing.
+#[derive(Debug)]
+pub enum Fault {
+    /// It may work later. This is the failure if it never does.
+    NotYet(Failure),
+    No(Failure),
+    /// The browser refused a call, most often because the document has just been replaced.
+    Protocol(String),
+    Dialog,
+    TabClosed,
+    Unresponsive,
+    Crashed,
+    BrowserGone,
+    Cancelled,
+}
+
+impl Fault {
+    /// Whether the page can still be asked for a frame.
+    pub fn leaves_a_page(&self) -> bool {
+        matches!(self, Self::NotYet(_) | Self::No(_))
+    }
+}
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        Self::No(failure)
+    }
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        let reopen = "Run `see-act open` to go on.";
+        match fault {
+            Fault::NotYet(failure) | Fault::No(failure) => failure,
+            Fault::Protocol(why) => Code::BrowserLost
+                .because(format!("the browser refused a command: {why}"), "Try again, or run `see-act open`."),
+            Fault::Dialog => Code::DialogOpen
+                .because("a dialog is open", "Answer it with `see-act dialog accept` or `see-act dialog dismiss`."),
+            Fault::TabClosed => Code::BrowserLost.because("no tab is open", reopen),
+            Fault::Unresponsive => {
+                let hint = "Its script may be in an endless loop. Allow more time with --timeout, or run `see-act open` to replace it.";
+                Code::Timeout.because("the page does not respond", hint)
+            }
+            Fault::Crashed => Code::BrowserLost.because("the page crashed", reopen),
+            Fault::BrowserGone => Code::BrowserLost.because("the browser has ended", reopen),
+            Fault::Cancelled => Code::Interrupted.because("the step was cut short", reopen),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Reads every frame of a tab into one tree.
+
+use std::time::Duration;
+
+use crew_evidence::Code;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Fault, Page, Try};
+use crate::browser::Realm;
+use crate::cdp::commands::{CallFunctionOn, DescribeNode, Evaluate, ResolveNode};
+use crate::reading::{Flag, Query, Row, Tree, TreeBuilder};
+use crate::request::Target;
+
+/// An advert that hangs must not take the page with it.
+const PATIENCE_WITH_A_FRAME: Duration = Duration::from_secs(2);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Reading {
+    rows: Vec<Row>,
+    next_number: u32,
+    is_huge: bool,
+    suspects: usize,
+}
+
+impl Page<'_> {
+    /// What is displayed.
+    pub fn read(&self) -> Try<Tree> {
+        self.read_frames(false)
+    }
+
+    /// What is not displayed too.
+    pub fn read_with_hidden(&self) -> Try<Tree> {
+        self.read_frames(true)
+    }
+
+    fn read_frames(&self, with_hidden: bool) -> Try<Tree> {
+        let mut tree = TreeBuilder::default();
+        self.read_frame(self.realm()?, with_hidden, &mut tree)?;
+        Ok(tree.finish())
+    }
+
+    fn read_frame(&self, realm: Realm, with_hidden: bool, tree: &mut TreeBuilder) -> Try<()> {
+        let reading = loop {
+            let reading: Reading =
+                self.run_in(&realm, "read", (self.world(|world| world.next_element.max(1)), with_hidden))?;
+            self.world(|world| world.next_element = reading.next_number);
+            if reading.suspects == 0 || !self.adopt_closed_roots(&realm)? {
+                break reading;
+            }
+        };
+        let frame = tree.enter_frame(realm.clone(), reading.is_huge, reading.rows.len());
+        for row in reading.rows {
+            let inner = row.has(Flag::Frame).then_some(row.number);
+            tree.push(frame, row);
+            let Some(number) = inner else { continue };
+            let read_inner = |inner| self.within(PATIENCE_WITH_A_FRAME).read_frame(inner, with_hidden, tree);
+            match self.realm_inside(&realm, number).and_then(|inner| inner.map_or(Ok(()), read_inner)) {
+                Ok(()) | Err(Fault::Protocol(_) | Fault::Unresponsive) => {}
+                Err(fault) => return Err(fault),
+            }
+        }
+        Ok(())
+    }
+
+    fn realm_inside(&self, realm: &Realm, frame_element: u32) -> Try<Option<Realm>> {
+        let object_id =
+            self.handle(realm, "elementOf", (frame_element,), Evaluate::default())?.object_id.unwrap_or_default();
+        let frame = self.call_in(&realm.session, &DescribeNode { object_id })?.node.frame_id;
+        Ok(frame.and_then(|frame| self.world(|world| world.realms.get(&frame).cloned())))
+    }
+
+    /// No script can see a closed shadow root, but the protocol can. Returns whether it found any.
+    fn adopt_closed_roots(&self, realm: &Realm) -> Try<bool> {
+        let options = json!({ "serialization": "deep", "additionalParameters": { "maxNodeDepth": 0, "includeShadowTree": "all" } });
+        let suspects = self.handle(
+            realm,
+            "takeSuspects",
+            (),
+            Evaluate { serialization_options: Some(options), ..Default::default() },
+        )?;
+        let suspects = suspects.deep_serialized_value.unwrap_or_default();
+        let closed = |suspect: &Value| {
+            let root = &suspect["value"]["shadowRoot"]["value"];
+            root["backendNodeId"].as_i64().filter(|_| root["mode"] == "closed")
+        };
+        let roots: Vec<i64> = suspects["value"].as_array().into_iter().flatten().filter_map(closed).collect();
+        for &backend_node_id in &roots {
+            let root =
+                self.call_in(&realm.session, &ResolveNode { backend_node_id, execution_context_id: realm.context })?;
+            let function_declaration = "function () { adoptClosedRoot(this) }";
+            let object_id = root.object.object_id.unwrap_or_default();
+            self.call_in(&realm.session, &CallFunctionOn { function_declaration, object_id, ..Default::default() })?;
+        }
+        Ok(!roots.is_empty())
+    }
+
+    /// A target as something to look for in the tree. Only the page can match a selector.
+    pub fn query<'t>(&self, tree: &Tree, target: &'t Target) -> Try<Query<'t>> {
+        Ok(match target {
+            Target::Words(words) => Query::Words(words),
+            Target::Role { role, name } => Query::Role(role, name),
+            Target::Ref(number) => Query::Numbers([*number].into()),
+            Target::Css(selector) => {
+                let invalid = || {
+                    Code::TargetMissing
+                        .because(format!("{selector} is not a CSS selector"), "Mend it, or use visible words.")
+                };
+                let in_frame = |realm| {
+                    self.run_in::<Option<Vec<u32>>>(realm, "matching", (selector,))?.ok_or_else(|| invalid().into())
+                };
+                Query::Numbers(tree.realms().map(in_frame).collect::<Try<Vec<_>>>()?.into_iter().flatten().collect())
+            }
+        })
+    }
+}

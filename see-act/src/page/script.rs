@@ -1,0 +1,101 @@
+//! Calls to our script in the page.
+
+use crew_evidence::Code;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Fault, Page, Try};
+use crate::browser::{Realm, World};
+use crate::cdp::commands::Evaluate;
+use crate::cdp::events::RemoteObject;
+use crate::cdp::{self, Outgoing};
+
+macro_rules! joined {
+    ($($file:literal),+) => { concat!($(include_str!(concat!("../../page/", $file, ".js"))),+) };
+}
+
+pub const ISOLATED_WORLD: &str = "crew-qa";
+pub const ISOLATED_SCRIPT: &str =
+    joined!("dom", "roles", "names", "sight", "read", "scroll", "aim", "fields", "camera", "settle", "storage");
+pub const TIMERS_SCRIPT: &str = joined!("timers");
+
+/// `arguments` is a tuple, or `()` for none.
+fn invocation(function: &str, arguments: &impl Serialize) -> String {
+    format!("{function}(...({} ?? []))", serde_json::to_string(arguments).unwrap_or_default())
+}
+
+impl Page<'_> {
+    /// The main frame's realm. While the tab waits for another page it has none, as it answers no script.
+    pub fn realm(&self) -> Try<Realm> {
+        let ready = |world: &mut World| {
+            let tab = self.tab_in(world).filter(|tab| tab.heading_for.is_none())?;
+            world.realms.get(&tab.target).cloned()
+        };
+        self.wait_for(ready)?.ok_or_else(|| match self.tab().ok().and_then(|tab| tab.heading_for) {
+            Some(url) => Fault::NotYet(
+                Code::Timeout
+                    .because(format!("the page is still waiting for {url}"), "Allow more time with --timeout."),
+            ),
+            None => Fault::Unresponsive,
+        })
+    }
+
+    pub fn run<T: DeserializeOwned>(&self, function: &str, arguments: impl Serialize) -> Try<T> {
+        self.run_in(&self.realm()?, function, arguments)
+    }
+
+    /// The answer travels as one string, which is several times quicker than the protocol's own copying of objects.
+    pub fn run_in<T: DeserializeOwned>(&self, realm: &Realm, function: &str, arguments: impl Serialize) -> Try<T> {
+        let expression =
+            format!("(async () => JSON.stringify((await {}) ?? null))()", invocation(function, &arguments));
+        let answer = self.evaluate(
+            realm,
+            Evaluate { expression, await_promise: true, return_by_value: true, ..Default::default() },
+        )?;
+        let json = answer.value.as_ref().and_then(|value| value.as_str()).unwrap_or_default();
+        cdp::parse(json).map_err(|error| Fault::Protocol(format!("{function} gave no answer that we know: {error}")))
+    }
+
+    /// Runs a function without waiting for it. It still runs before any later call to the same frame.
+    pub fn launch_in(&self, realm: &Realm, function: &str) {
+        let command = Evaluate {
+            expression: format!("void {function}()"),
+            context_id: Some(realm.context),
+            ..Default::default()
+        };
+        self.tell(&Outgoing::new(Some(&realm.session), &command));
+    }
+
+    /// The same, in every frame of the tab.
+    pub fn launch_everywhere(&self, function: &str) {
+        self.realms().iter().for_each(|realm| self.launch_in(realm, function));
+    }
+
+    pub fn realms(&self) -> Vec<Realm> {
+        self.world(|world| {
+            world
+                .realms
+                .values()
+                .filter(|realm| world.sessions.get(&realm.session) == Some(&self.number))
+                .cloned()
+                .collect()
+        })
+    }
+
+    /// A function's result, left in the page.
+    pub(super) fn handle(
+        &self,
+        realm: &Realm,
+        function: &str,
+        arguments: impl Serialize,
+        command: Evaluate,
+    ) -> Try<RemoteObject> {
+        self.evaluate(realm, Evaluate { expression: invocation(function, &arguments), ..command })
+    }
+
+    fn evaluate(&self, realm: &Realm, command: Evaluate) -> Try<RemoteObject> {
+        let ticket = self.link.ask(Some(&realm.session), &Evaluate { context_id: Some(realm.context), ..command });
+        let evaluated = self.reply_from(realm, ticket)?;
+        evaluated.exception_details.map_or(Ok(evaluated.result), |thrown| Err(Fault::Protocol(thrown.message())))
+    }
+}

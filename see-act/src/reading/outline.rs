@@ -1,0 +1,211 @@
+//! The page as lines such as `- button "Save" [ref=e7]`.
+
+use std::fmt::{self, Display};
+use std::ops::Range;
+
+use super::tree::{Flag, Tree};
+use crate::secrets::Secrets;
+
+#[derive(Clone, Default)]
+pub struct Outline {
+    pub(super) lines: Vec<Line>,
+}
+
+#[derive(Clone)]
+pub(super) struct Line {
+    depth: u16,
+    /// The role, the name, the states and the text or value, without the ref.
+    pub words: String,
+    /// Where the role and the name end in `words`, and where the states do.
+    name_end: u32,
+    states_end: u32,
+    number: Option<u32>,
+    pub is_restless: bool,
+}
+
+impl Line {
+    /// What stays the same when an element's state or value changes.
+    pub fn identity(&self) -> &str {
+        &self.words[..self.name_end as usize]
+    }
+
+    /// Whether it says more than a role, as `list` does not.
+    pub fn says_something(&self) -> bool {
+        self.number.is_some() || self.words.len() > self.name_end as usize
+    }
+}
+
+impl Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (head, tail) = self.words.split_at(self.states_end as usize);
+        match self.number {
+            Some(number) => write!(f, "{head} [ref=e{number}]{tail}"),
+            None => f.write_str(&self.words),
+        }
+    }
+}
+
+impl Display for Outline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, line) in self.lines.iter().enumerate() {
+            let depth = usize::from(line.depth.min(24));
+            write!(f, "{}{:2$}- {line}", if index > 0 { "\n" } else { "" }, "", depth * 2)?;
+        }
+        Ok(())
+    }
+}
+
+impl Tree {
+    /// The whole page; or, past the stated size, what is in the window.
+    pub fn outline(&self, secrets: &Secrets) -> Outline {
+        self.outline_of(self.all(), self.is_huge, secrets)
+    }
+
+    pub fn outline_of(&self, nodes: Range<usize>, window_only: bool, secrets: &Secrets) -> Outline {
+        let mut writer = Writer { tree: self, secrets, window_only, lines: Vec::new(), run: Run::default() };
+        let mut next = nodes.start;
+        while next < nodes.end {
+            writer.node(next, 0, false);
+            next = self.subtree(next).end;
+        }
+        writer.end_run(0);
+        Outline { lines: writer.lines }
+    }
+}
+
+/// Text that reads on without a break.
+#[derive(Default)]
+struct Run {
+    text: String,
+    is_unseen: bool,
+    is_restless: bool,
+}
+
+struct Writer<'a> {
+    tree: &'a Tree,
+    secrets: &'a Secrets,
+    window_only: bool,
+    lines: Vec<Line>,
+    run: Run,
+}
+
+impl Writer<'_> {
+    /// `is_said` means that an ancestor's name or value already gives the text here.
+    fn node(&mut self, node: usize, depth: u16, is_said: bool) {
+        let row = self.tree.row(node);
+        let is_left_out = self.window_only && row.has(Flag::OutsideWindow);
+        if row.is_text() {
+            if !is_said && !is_left_out {
+                self.text(node, depth);
+            }
+            return;
+        }
+        let is_decoration = is_said && &*row.role == "img";
+        if !row.role.is_empty() && !is_left_out && !is_decoration {
+            return self.element(node, depth, is_said);
+        }
+        if row.has(Flag::Block) {
+            self.end_run(depth);
+        }
+        self.tree.children(node).for_each(|child| self.node(child, depth, is_said));
+        if row.has(Flag::Block) {
+            self.end_run(depth);
+        }
+    }
+
+    fn text(&mut self, node: usize, depth: u16) {
+        let row = self.tree.row(node);
+        if !self.tree.text(node).is_empty() {
+            if self.run.is_unseen != row.has(Flag::Unseen) {
+                self.end_run(depth);
+            }
+            self.run.is_unseen = row.has(Flag::Unseen);
+            self.run.is_restless |= row.has(Flag::Restless);
+        }
+        self.run.text.push_str(self.tree.raw_text(node));
+    }
+
+    fn end_run(&mut self, depth: u16) {
+        let run = std::mem::take(&mut self.run);
+        if !run.text.trim().is_empty() {
+            let head = if run.is_unseen { "text [unseen]" } else { "text" };
+            let words = format!("{head}: {}", self.secrets.mask(run.text.trim()));
+            self.lines.push(Line {
+                depth,
+                words,
+                name_end: 4,
+                states_end: head.len() as u32,
+                number: None,
+                is_restless: run.is_restless,
+            });
+        }
+    }
+
+    fn element(&mut self, node: usize, depth: u16, is_said: bool) {
+        self.end_run(depth);
+        let (tree, row) = (self.tree, self.tree.row(node));
+        let mut words = row.role.to_string();
+        if !row.name.is_empty() {
+            words.extend([" \"", &self.secrets.mask(&row.name), "\""]);
+        }
+        let name_end = words.len() as u32;
+        let marks =
+            [(Flag::Clickable, "clickable"), (Flag::Unseen, "unseen")].into_iter().filter(|(flag, _)| row.has(*flag));
+        for state in row.states.iter().map(String::as_str).chain(marks.map(|(_, mark)| mark)) {
+            words.extend([" [", &self.secrets.mask(state), "]"]);
+        }
+        let states_end = words.len() as u32;
+        let value = row.value.as_deref().filter(|value| !value.is_empty());
+        words.extend(value.map(|value| format!(": {}", self.secrets.mask(value).replace('\n', "\\n"))));
+        let has_ref = row.has(Flag::Control)
+            || row.has(Flag::Clickable)
+            || !row.name.is_empty()
+            || matches!(&*row.role, "img" | "canvas" | "iframe");
+        let is_said = is_said || value.is_some() || (!row.name.is_empty() && same_letters(&row.name, tree.text(node)));
+        let is_restless = is_said && tree.subtree(node).any(|inner| tree.row(inner).has(Flag::Restless));
+        let place = self.lines.len();
+        self.lines.push(Line {
+            depth,
+            words,
+            name_end,
+            states_end,
+            number: has_ref.then_some(row.number),
+            is_restless,
+        });
+
+        tree.children(node).for_each(|child| self.node(child, depth.saturating_add(1), is_said));
+        self.end_run(depth.saturating_add(1));
+        match &mut self.lines[place..] {
+            [line, only] if only.words.starts_with("text: ") => {
+                line.words.push_str(&only.words["text".len()..]);
+                line.is_restless = only.is_restless;
+                self.lines.pop();
+            }
+            [line] if !line.says_something() && !matches!(&*row.role, "cell" | "separator" | "progressbar") => {
+                drop(self.lines.pop())
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A name and the text that it was made from may differ in spacing and in letter case.
+fn same_letters(name: &str, text: &str) -> bool {
+    let letters =
+        |text: &str| text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect::<String>();
+    name == text || (text.len() < 1000 && letters(name).contains(&letters(text)))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::reading::sketch;
+
+    #[test]
+    fn text_is_said_once_and_empty_structure_is_left_out() {
+        let tree = sketch(
+            "list\n listitem\n  \"Apples\n  button Remove\n   \"Remove\n listitem\n  span\n   \"2\n  \" left\nparagraph",
+        );
+        let wanted = "- list\n  - listitem\n    - text: Apples\n    - button \"Remove\" [ref=e4]\n  - listitem: 2 left";
+        assert_eq!(tree.outline(&Default::default()).to_string(), wanted);
+    }
+}

@@ -1,0 +1,190 @@
+//! Each verb, defined once. The command line, the daemon's message, a journey's line and the JSON Schema follow.
+
+mod expectations;
+mod patterns;
+mod target;
+mod values;
+mod verbs;
+
+use crew_evidence::argument::Seconds;
+use crew_evidence::record::Action;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::expectations::*;
+pub use self::patterns::RequestPattern;
+pub(crate) use self::patterns::UrlGlob;
+pub(crate) use self::target::*;
+pub use self::values::Viewport;
+pub(crate) use self::values::*;
+pub(crate) use self::verbs::*;
+
+/// What `see-act` can be asked. Make one by parsing words or JSON.
+#[derive(Clone, Debug, clap::Subcommand, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "verb", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Request {
+    /// Load a URL, or serve a folder or file and load that. Starts the browser
+    #[command(
+        after_help = "Examples:\n  see-act open http://localhost:5173\n  see-act open dist --viewport mobile\n  see-act open /settings"
+    )]
+    Open(Box<Open>),
+    /// Print the page as an outline, with a ref for each control
+    #[command(after_help = "Examples:\n  see-act aria\n  see-act aria dialog:")]
+    Aria(Aria),
+    /// Take a frame of the window, the whole page or one element
+    #[command(after_help = "Examples:\n  see-act shot --viewport both\n  see-act shot \"button:Add trip\" --scale 4")]
+    Shot(Shot),
+    /// Click, or on mobile tap
+    #[command(
+        after_help = "Examples:\n  see-act click Save --expect \"Saved\"\n  see-act click checkbox: --in \"Buy milk\""
+    )]
+    Click(Click),
+    /// Replace a field's value, key by key
+    #[command(
+        after_help = "Examples:\n  see-act type Search \"red shoes\" --enter\n  see-act type Password --from-env APP_PASSWORD"
+    )]
+    Type(Type),
+    /// Press keys, wherever the focus is
+    #[command(after_help = "Example:\n  see-act press Tab Shift+Tab Enter")]
+    Press(Press),
+    /// Choose from a list, by the words that it shows
+    #[command(after_help = "Example:\n  see-act select Country Portugal")]
+    Select(Select),
+    /// Move the pointer over something
+    #[command(after_help = "Example:\n  see-act hover Account --expect \"Sign out\"")]
+    Hover(Hover),
+    /// Drag one thing onto another
+    #[command(after_help = "Example:\n  see-act drag \"Paint fence\" Finished")]
+    Drag(Drag),
+    /// Scroll the page or a pane
+    #[command(
+        after_help = "Examples:\n  see-act scroll down\n  see-act scroll right 400 --in \"First column\"\n  see-act scroll --to Pricing"
+    )]
+    Scroll(Scroll),
+    /// Answer an alert, confirm or prompt
+    #[command(after_help = "Examples:\n  see-act dialog accept\n  see-act dialog accept \"New name\"")]
+    Dialog(Dialog),
+    /// List the tabs, switch to one or close one
+    #[command(after_help = "Examples:\n  see-act tab 1\n  see-act tab 2 --close")]
+    Tab(Tab),
+    /// Go back in the tab's history
+    #[command(after_help = "Example:\n  see-act back --expect-url \"**/trips\"")]
+    Back(Expectations),
+    /// Go forward in the tab's history
+    #[command(after_help = "Example:\n  see-act forward")]
+    Forward(Expectations),
+    /// Load the page again
+    #[command(after_help = "Example:\n  see-act reload --expect \"3 trips\"")]
+    Reload(Expectations),
+    /// Wait for text to appear, or to go
+    #[command(after_help = "Example:\n  see-act wait Loading --gone --timeout 30")]
+    Wait(Wait),
+    /// Change the viewport for this and later steps
+    #[command(after_help = "Example:\n  see-act viewport 768x1024")]
+    Viewport(SetViewport),
+    /// Fake a failing, slow or absent backend
+    #[command(
+        after_help = "Examples:\n  see-act route /api/trips --status 500\n  see-act route \"**/api/**\" --delay 3000\n  see-act route --clear"
+    )]
+    Route(Route),
+    /// List the requests that pages have made
+    #[command(after_help = "Example:\n  see-act requests")]
+    Requests,
+    /// List what pages have written to the console
+    #[command(after_help = "Example:\n  see-act console")]
+    Console,
+    /// Print the clipboard's text
+    #[command(after_help = "Example:\n  see-act clipboard")]
+    Clipboard,
+    /// Save cookies and local storage for `open --state`, or clear them
+    #[command(after_help = "Examples:\n  see-act state signed-in.json\n  see-act state --clear")]
+    State(SaveState),
+    /// Run a script in the page. It is no person's action, and never evidence
+    #[command(after_help = "Example:\n  see-act eval \"localStorage.length\"")]
+    Eval(Eval),
+    /// Render an HTML page of exhibits as a derived frame
+    #[command(after_help = "Example:\n  see-act compose exhibits.html")]
+    Compose(Compose),
+    /// Close the browser. It is no step
+    #[command(after_help = "Example:\n  see-act close")]
+    Close,
+}
+
+impl Request {
+    /// `open`, with nothing but a viewport.
+    pub fn open(address: &str, viewport: Viewport) -> Self {
+        Self::Open(Box::new(Open { address: address.to_owned(), viewport: Some(viewport), ..Open::default() }))
+    }
+
+    /// The variable that `--from-env` names.
+    pub fn secret_variable(&self) -> Option<&str> {
+        if let Self::Type(typing) = self { typing.from_env.as_deref() } else { None }
+    }
+
+    /// Whether it would drive a browser that someone else started.
+    pub fn connects(&self) -> bool {
+        matches!(self, Self::Open(open) if open.connect.is_some())
+    }
+
+    /// What an acting verb must bring about.
+    pub(crate) fn expectations(&self) -> Option<&Expectations> {
+        match self {
+            Self::Open(open) => Some(&open.then),
+            Self::Click(Click { then, .. })
+            | Self::Type(Type { then, .. })
+            | Self::Press(Press { then, .. })
+            | Self::Select(Select { then, .. })
+            | Self::Hover(Hover { then, .. })
+            | Self::Drag(Drag { then, .. })
+            | Self::Scroll(Scroll { then, .. })
+            | Self::Dialog(Dialog { then, .. })
+            | Self::Tab(Tab { then, .. })
+            | Self::Wait(Wait { then, .. })
+            | Self::Viewport(SetViewport { then, .. })
+            | Self::Eval(Eval { then, .. })
+            | Self::Back(then)
+            | Self::Forward(then)
+            | Self::Reload(then) => Some(then),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn time_limit(&self) -> std::time::Duration {
+        let given = match self {
+            Self::Aria(Aria { limit, .. }) | Self::Shot(Shot { limit, .. }) | Self::Compose(Compose { limit, .. }) => {
+                limit.timeout
+            }
+            _ => self.expectations().and_then(|then| then.limit.timeout),
+        };
+        Seconds::or(given, 10)
+    }
+
+    pub(crate) fn logged_as(&self) -> Action {
+        match self {
+            Self::Click(_) | Self::Hover(_) | Self::Drag(_) | Self::Dialog(_) | Self::Tab(_) => Action::Click,
+            Self::Back(_) | Self::Forward(_) | Self::Reload(_) => Action::Click,
+            Self::Type(_) | Self::Press(_) | Self::Select(_) => Action::Type,
+            Self::Open(_) | Self::Shot(_) | Self::Wait(_) | Self::Viewport(_) => Action::Shot,
+            Self::Scroll(_) => Action::Scroll,
+            Self::Compose(_) => Action::Compose,
+            _ => Action::Aria,
+        }
+    }
+
+    /// The targets, each with the words that narrow it, in the order in which they are acted on.
+    pub(crate) fn targets_mut(&mut self) -> Vec<(&mut Target, Option<&mut Option<String>>)> {
+        let (target, near) = match self {
+            Self::Drag(drag) => return vec![(&mut drag.target, Some(&mut drag.near.words)), (&mut drag.onto, None)],
+            Self::Type(Type { target, near, .. })
+            | Self::Select(Select { target, near, .. })
+            | Self::Hover(Hover { target, near, .. }) => (Some(target), near),
+            Self::Click(Click { target, near, .. })
+            | Self::Aria(Aria { target, near, .. })
+            | Self::Shot(Shot { target, near, .. })
+            | Self::Scroll(Scroll { to: target, near, .. }) => (target.as_mut(), near),
+            _ => return Vec::new(),
+        };
+        target.map(|target| (target, Some(&mut near.words))).into_iter().collect()
+    }
+}

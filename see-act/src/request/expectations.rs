@@ -1,0 +1,111 @@
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use crew_evidence::argument::{BadArgument, Seconds};
+use crew_evidence::text_argument;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{RequestPattern, Target, UrlGlob};
+
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, JsonSchema)]
+#[command(next_help_heading = "Expectations (each waits until it holds, else the step exits 1)")]
+#[serde(default)]
+pub struct Expectations {
+    /// This text is visible
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_words)]
+    pub(crate) expect: Vec<String>,
+    /// This text is not visible
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_words)]
+    pub(crate) expect_gone: Vec<String>,
+    /// The URL or its path matches
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) expect_url: Vec<UrlGlob>,
+    /// So many of these are visible
+    #[arg(long, value_name = "TARGET=N")]
+    pub(crate) expect_count: Vec<TargetCount>,
+    /// This field holds exactly this
+    #[arg(long, value_name = "TARGET=TEXT")]
+    pub(crate) expect_value: Vec<TargetText>,
+    /// This text is visible inside this element
+    #[arg(long, value_name = "TARGET=TEXT")]
+    pub(crate) expect_in: Vec<TargetText>,
+    /// Such a request was answered so during this step
+    #[arg(long, value_name = "GLOB=STATUS")]
+    pub(crate) expect_request: Vec<RequestPattern>,
+    /// Such a request may fail during this step without failing `crew qa`
+    #[arg(long, value_name = "GLOB[=STATUS]")]
+    pub(crate) allow_request: Vec<RequestPattern>,
+    /// Take the frame as soon as the expectations hold, to catch a loading state
+    #[arg(long)]
+    pub(crate) no_settle: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(crate) limit: Limit,
+}
+
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Limit {
+    /// How long to wait for the target and the expectations [default: 10]
+    #[arg(long, value_name = "SECONDS", help_heading = None)]
+    pub timeout: Option<Seconds>,
+}
+
+/// Empty text is on every page, so expecting it could not fail.
+pub(crate) fn some_words(text: &str) -> Result<String, BadArgument> {
+    if text.trim().is_empty() { Err("it needs some words".into()) } else { Ok(text.to_owned()) }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct TargetCount(pub Target, pub usize);
+
+#[derive(Clone, Debug)]
+pub(crate) struct TargetText(pub Target, pub String);
+
+text_argument!(TargetCount, TargetText);
+
+impl FromStr for TargetCount {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        let wanted = "it needs a target, `=` and a number, such as listitem:=3";
+        let (target, count) = text.rsplit_once('=').ok_or(wanted)?;
+        Ok(Self(target.parse()?, count.trim().parse().map_err(|_| wanted)?))
+    }
+}
+
+impl FromStr for TargetText {
+    type Err = BadArgument;
+
+    /// Splits at the first `=` that is not inside a selector's brackets.
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        let is_outside = |at: &usize| text[..*at].matches('[').count() <= text[..*at].matches(']').count();
+        let at = text.match_indices('=').map(|(at, _)| at).find(is_outside);
+        let at = at.ok_or("it needs a target, `=` and text, such as Email=ada@example.com")?;
+        Ok(Self(text[..at].parse()?, text[at + 1..].to_owned()))
+    }
+}
+
+impl Display for TargetCount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.0, self.1)
+    }
+}
+
+impl Display for TargetText {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.0, self.1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_equals_sign_may_be_in_the_selector_and_in_the_text() {
+        let TargetText(target, text) = "css:[name=sum]=a=b".parse().unwrap();
+        assert_eq!((target, text.as_str()), (Target::Css("[name=sum]".into()), "a=b"));
+        assert_eq!("css:[a=b]=3".parse::<TargetCount>().unwrap().1, 3);
+    }
+}

@@ -1,0 +1,159 @@
+//! Small argument types.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use clap::ValueEnum;
+use crew_evidence::argument::{BadArgument, numbers};
+use crew_evidence::text_argument;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+text_argument!(Viewport, Viewports, Spot, Header);
+
+/// The device that the page is shown on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Viewport {
+    /// 1280x800, with a mouse, hover and scrollbars.
+    #[default]
+    Desktop,
+    /// 390x844, with touch and a phone's user agent.
+    Mobile,
+    /// A desktop window of this width and height.
+    Sized(u32, u32),
+}
+
+impl Viewport {
+    pub(crate) fn size(self) -> (u32, u32) {
+        match self {
+            Self::Desktop => (1280, 800),
+            Self::Mobile => (390, 844),
+            Self::Sized(width, height) => (width, height),
+        }
+    }
+
+    pub(crate) fn is_touch(self) -> bool {
+        self == Self::Mobile
+    }
+}
+
+impl FromStr for Viewport {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        match (text.trim().to_ascii_lowercase().as_str(), numbers(text, &['x', 'X', '×'])) {
+            ("desktop", _) => Ok(Self::Desktop),
+            ("mobile", _) => Ok(Self::Mobile),
+            (_, Some([width @ 50..=8192, height @ 50..=8192])) => Ok(Self::Sized(width, height)),
+            _ => Err("a viewport is desktop, mobile or WxH such as 768x1024, each side from 50 to 8192".into()),
+        }
+    }
+}
+
+impl Display for Viewport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Desktop => f.write_str("desktop"),
+            Self::Mobile => f.write_str("mobile"),
+            Self::Sized(width, height) => write!(f, "{width}x{height}"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Viewports {
+    One(Viewport),
+    Both,
+}
+
+impl FromStr for Viewports {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        if text.eq_ignore_ascii_case("both") { Ok(Self::Both) } else { text.parse().map(Self::One) }
+    }
+}
+
+impl Display for Viewports {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Self::One(viewport) = self { viewport.fmt(f) } else { f.write_str("both") }
+    }
+}
+
+/// A pixel of the frame.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spot(pub u32, pub u32);
+
+impl FromStr for Spot {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        let [x, y] = numbers(text, &[',']).ok_or("a point is X,Y in whole pixels, such as 640,400")?;
+        Ok(Self(x, y))
+    }
+}
+
+impl Display for Spot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{}", self.0, self.1)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Header {
+    pub name: String,
+    pub value: String,
+}
+
+impl Header {
+    pub fn is_credential(&self) -> bool {
+        ["auth", "cookie", "token", "key", "secret"].iter().any(|word| self.name.to_ascii_lowercase().contains(word))
+    }
+}
+
+impl FromStr for Header {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        let is_name =
+            |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        match text.split_once(':') {
+            Some((name, value)) if is_name(name.trim()) && !value.contains(char::is_control) => {
+                Ok(Self { name: name.trim().to_owned(), value: value.trim().to_owned() })
+            }
+            _ => Err("a header is `NAME: VALUE`, on one line".into()),
+        }
+    }
+}
+
+impl Display for Header {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.name, self.value)
+    }
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ColorScheme {
+    Light,
+    Dark,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Direction {
+    Down,
+    Up,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Answer {
+    Accept,
+    Dismiss,
+}

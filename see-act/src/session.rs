@@ -1,0 +1,268 @@
+//! One browser and all that lasts from step to step. A daemon holds one, and so does `crew qa`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use crew_evidence::{Code, Failure, Result};
+use crew_process::daemon::Cancel;
+use serve_artifact::{Server, Site};
+use url::Url;
+
+use crate::act::{self, Acting};
+use crate::browser::{Browser, Choice, Routes, World};
+use crate::call::{Answer, Call, Destination, Opening};
+use crate::cdp::commands::*;
+use crate::cdp::{Outgoing, Transport};
+use crate::page::{Fault, Page, Try};
+use crate::request::{Open, Request, Route};
+use crate::secrets::Secrets;
+use crate::step::Memory;
+
+/// However short the step's own limit, a busy machine gets this long to start a browser.
+const TIME_TO_START: Duration = Duration::from_secs(30);
+const DOWNLOADS: &str = "downloads";
+
+pub fn no_browser() -> Failure {
+    Code::NoBrowser.because("no browser is open", "Start one with `see-act open URL`.")
+}
+
+#[derive(Default)]
+pub struct Session {
+    browser: Option<Browser>,
+    /// Whether the browser is set up to take tabs of ours.
+    has_context: bool,
+    routes: Routes,
+    secrets: Secrets,
+    memory: Memory,
+    /// A folder keeps its port, and so its origin and storage, for as long as the session lasts.
+    served: Vec<(PathBuf, Server)>,
+    /// Lets a test come between us and the browser.
+    adapt: Option<Box<dyn Fn(Transport) -> Transport + Send>>,
+}
+
+impl Session {
+    pub fn holds_nothing(&self) -> bool {
+        self.browser.is_none() && self.routes.is_empty()
+    }
+
+    /// Keeps only the browser's process, and the secrets that pages may yet show.
+    pub fn begin_afresh(&mut self) {
+        (self.routes, self.memory, self.has_context) = Default::default();
+        let Some(browser) = &self.browser else { return };
+        let (cancel, secrets) = (Cancel::default(), self.secrets.clone());
+        let page = Page::new(&browser.link, &cancel, Instant::now() + TIME_TO_START);
+        let disposed = page
+            .world(|world| world.context.clone())
+            .map(|id| page.call_browser(&DisposeBrowserContext { browser_context_id: id }));
+        if matches!(disposed, Some(Ok(_))) {
+            page.world(|world| *world = World::new(secrets, Routes::default()));
+        } else {
+            self.browser = None;
+        }
+    }
+
+    pub fn perform(&mut self, call: Call, cancel: &Cancel) -> Answer {
+        let Call { request, secret, files, opening } = call;
+        secret.iter().for_each(|secret| self.secrets.add(secret));
+        let url = match (&request, &opening) {
+            (Request::Close, _) => {
+                *self = Self::default();
+                return Answer::default();
+            }
+            (Request::Route(route), _) => return self.route(&request, route),
+            (Request::Open(open), Some(opening)) => self.prepare_to_open(open, opening, cancel).map(Some),
+            (_, Some(opening)) => self.prepare_to_open(&Open::default(), opening, cancel).map(Some),
+            _ => Ok(None),
+        };
+        let (url, browser) = match (url, &self.browser) {
+            (Err(failure), _) => return failure.into(),
+            (_, None) => return no_browser().into(),
+            (Ok(url), Some(browser)) => (url, browser),
+        };
+        let page = Page::new(&browser.link, cancel, Instant::now() + request.time_limit());
+        let is_blocked =
+            page.world(|world| world.tabs.with_dialog().is_some()) && !matches!(request, Request::Dialog(_));
+        // The step that answers a dialog goes on with what the step that opened it set going.
+        if !is_blocked && !matches!(request, Request::Dialog(_)) {
+            page.world(World::begin_step);
+        }
+        let mut step = Acting::new(page, &request, &self.secrets);
+        let acted = match (&request, url) {
+            _ if is_blocked => return step.refuse_for_dialog(),
+            (_, Some(url)) => opening
+                .and_then(|opening| opening.state)
+                .map_or(Ok(()), |state| step.restore_state(state))
+                .and_then(|()| step.navigate(&url)),
+            (Request::State(state), _) if state.clear => step.clear_state(),
+            (Request::State(_), _) => step.save_state(),
+            (Request::Clipboard, _) => step.read_clipboard(),
+            _ => step.act(secret.as_deref(), files),
+        };
+        let answer = step.conclude(acted, &mut self.memory, &browser.scratch.path().join(DOWNLOADS));
+        if browser.link.with(|world| world.is_closed) {
+            self.browser = None;
+        }
+        answer
+    }
+
+    fn route(&mut self, request: &Request, route: &Route) -> Answer {
+        self.routes.apply(route);
+        if let Some(browser) = &self.browser {
+            let commands: Vec<Outgoing> = browser.link.with(|world| {
+                world.routes = self.routes.clone();
+                world.sessions.keys().flat_map(|session| world.routes.commands(session)).collect()
+            });
+            // Some sessions are workers, which refuse these and need not take them.
+            let _ = Page::new(&browser.link, &Cancel::default(), Instant::now()).call_all(commands);
+        }
+        let mut answer = Answer { masked: Some(request.clone()), replay: Some(request.clone()), ..Answer::default() };
+        answer.observed.notes = self.routes.describe().into_iter().map(|route| format!("faking {route}")).collect();
+        answer.observed.notes.extend(self.routes.is_empty().then(|| "nothing is faked".to_owned()));
+        answer
+    }
+
+    /// Gets a browser and a tab that answer, replacing either if need be. Returns the URL to load.
+    fn prepare_to_open(&mut self, open: &Open, opening: &Opening, cancel: &Cancel) -> Result<String> {
+        for header in open.preferences.header.iter().filter(|header| header.is_credential()) {
+            self.secrets.guess(&header.value);
+            self.secrets.guess(header.value.rsplit(' ').next().unwrap_or_default());
+        }
+        let url = self.url_of(opening)?;
+        let choice = self.choose_browser(open, opening)?;
+        let running = self.browser.take().filter(|browser| browser.choice == choice);
+        let mut failure = None;
+        for running in running.map(Some).into_iter().chain([None]) {
+            let is_new = running.is_none();
+            let browser = running.map_or_else(|| self.start(choice.clone(), opening), Ok)?;
+            let page = Page::new(&browser.link, cancel, Instant::now() + TIME_TO_START);
+            match self.set_up(&browser, &page, open) {
+                Err(Fault::BrowserGone | Fault::Unresponsive) if is_new => failure = Some(browser.failure_to_start()),
+                Err(fault) if !fault.leaves_a_page() && !matches!(fault, Fault::Dialog | Fault::Cancelled) => {
+                    failure = Some(fault.into())
+                }
+                set_up => {
+                    self.browser = Some(browser);
+                    return set_up.map(|()| url).map_err(Failure::from);
+                }
+            }
+        }
+        Err(failure.unwrap_or_else(no_browser))
+    }
+
+    /// An `open` that does not say which browser keeps the one that is running.
+    fn choose_browser(&self, open: &Open, opening: &Opening) -> Result<Choice> {
+        let running = self.browser.as_ref().filter(|browser| !browser.link.with(|world| world.is_closed));
+        match (open.connect.as_deref().and_then(|address| Url::parse(address).ok()), running) {
+            (Some(address), _) => Ok(Choice::Connect(address)),
+            (None, Some(browser)) if !open.headed && !browser.is_own() => Ok(browser.choice.clone()),
+            (None, Some(Browser { choice: Choice::Launch { headed: true, .. }, .. })) => {
+                Choice::launch(&opening.around, true)
+            }
+            _ => Choice::launch(&opening.around, open.headed),
+        }
+    }
+
+    fn start(&mut self, choice: Choice, opening: &Opening) -> Result<Browser> {
+        (self.memory, self.has_context) = Default::default();
+        let world = World::new(self.secrets.clone(), self.routes.clone());
+        Browser::start(choice, &opening.around, world, |transport| match &self.adapt {
+            Some(adapt) => adapt(transport),
+            None => transport,
+        })
+    }
+
+    fn set_up(&mut self, browser: &Browser, page: &Page, open: &Open) -> Try<()> {
+        if !self.has_context {
+            new_context(browser, page)?;
+            self.has_context = true;
+        }
+        if page.world(|world| world.tabs.with_dialog().is_some()) {
+            return Err(Fault::Dialog);
+        }
+        let former = page.world(|world| world.emulation.clone());
+        page.world(|world| world.emulation.update(open.viewport, &open.preferences));
+        let page = match page.tab() {
+            Ok(_) if act::is_responsive(page) => page.clone(),
+            Ok(hung) => act::close_tab(page, &hung).and_then(|()| act::fresh_tab(page))?,
+            Err(_) => act::fresh_tab(page)?,
+        };
+        let emulation = page.world(|world| world.emulation.clone());
+        if let Err(fault) = page.call_all(emulation.user(&page.session)) {
+            page.world(|world| world.emulation = former);
+            return Err(match fault {
+                Fault::Protocol(why) => Code::Refused
+                    .because(
+                        format!("the browser refused a setting: {why}"),
+                        "Check --locale, --timezone and --header.",
+                    )
+                    .into(),
+                other => other,
+            });
+        }
+        act::set_viewport(&page, emulation.viewport)
+    }
+
+    fn url_of(&mut self, opening: &Opening) -> Result<String> {
+        match &opening.destination {
+            Destination::Url(url) => Ok(url.clone()),
+            Destination::Folder(folder) => Ok(self.serve(folder.clone(), || Site::app(folder, &opening.around))? + "/"),
+            Destination::File(file) => {
+                let folder = file.parent().unwrap_or(file);
+                let mut url =
+                    Url::parse(&self.serve(folder.join("*"), || Site::files(folder))?).map_err(|_| no_browser())?;
+                url.path_segments_mut()
+                    .map_err(|()| no_browser())?
+                    .extend(file.file_name().and_then(|name| name.to_str()));
+                Ok(url.into())
+            }
+            Destination::Path(path) => {
+                let current = self
+                    .browser
+                    .as_ref()
+                    .and_then(|browser| browser.link.with(|world| world.tabs.current().map(|tab| tab.url.clone())));
+                let url = current.and_then(|current| Url::parse(&current).ok()?.join(path).ok());
+                let hint = "Open a URL or a folder first.";
+                url.map(String::from)
+                    .ok_or_else(|| Code::NoBrowser.because(format!("no page is open, so {path} is on no origin"), hint))
+            }
+        }
+    }
+
+    /// Returns the origin.
+    fn serve(&mut self, key: PathBuf, site: impl FnOnce() -> Result<Site>) -> Result<String> {
+        const MOST_SERVERS: usize = 16;
+        if let Some((_, server)) = self.served.iter().find(|(known, _)| *known == key) {
+            return Ok(server.origin());
+        }
+        let server = site()?.serve()?;
+        let origin = server.origin();
+        self.served.truncate(MOST_SERVERS - 1);
+        self.served.insert(0, (key, server));
+        Ok(origin)
+    }
+}
+
+/// In a browser of our own, tabs live in a context that keeps nothing on disk. In another's, they share its sign-ins.
+fn new_context(browser: &Browser, page: &Page) -> Try<()> {
+    let context = browser
+        .is_own()
+        .then(|| page.call_browser(&CreateBrowserContext {}))
+        .transpose()?
+        .map(|made| made.browser_context_id);
+    let user_agent = page.call_browser(&GetVersion {})?.user_agent;
+    page.world(|world| (world.context, world.emulation.user_agent) = (context.clone(), user_agent));
+    let download_path = browser.scratch.path().join(DOWNLOADS);
+    page.call_browser(&SetDownloadBehavior {
+        behavior: "allowAndName",
+        browser_context_id: context.clone(),
+        download_path,
+        events_enabled: true,
+    })?;
+    if browser.is_own() {
+        page.call_browser(&GrantPermissions {
+            permissions: vec!["clipboardReadWrite", "clipboardSanitizedWrite"],
+            browser_context_id: context,
+        })?;
+    }
+    page.call_browser(&SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: true }).map(drop)
+}

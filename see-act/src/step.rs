@@ -1,0 +1,276 @@
+//! What follows the action: settle, check the expectations, take the frame, and say what happened.
+
+mod camera;
+mod expect;
+mod restate;
+mod settle;
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::time::Duration;
+
+use base64::prelude::*;
+use crew_evidence::Failure;
+
+pub use self::camera::unnoticed;
+use self::expect::Expected;
+use crate::act::{Acting, Standing};
+use crate::browser::{Tab, World};
+use crate::call::{Answer, Frame};
+use crate::observed::{Download, OpenDialog, State, TabEntry};
+use crate::page::{Fault, Page, Try};
+use crate::reading::Tree;
+use crate::request::{Aria, Request, Shot};
+
+/// For the frame and the outline, which come after the step's own deadline may have passed.
+const TIME_TO_LOOK: Duration = Duration::from_secs(10);
+
+/// What one step leaves for the next to compare with.
+#[derive(Default)]
+pub struct Memory {
+    standing: Option<Standing>,
+    frame: u64,
+    tabs: Vec<(u32, bool)>,
+}
+
+impl Acting<'_> {
+    /// Ends a step whose action came out as `acted`.
+    pub fn conclude(mut self, acted: Try<()>, memory: &mut Memory, downloads: &std::path::Path) -> Answer {
+        self.page.world(|world| world.network.is_prompting = false);
+        let concluded = match acted {
+            // The action may have closed its own tab, and then the opener shows the result.
+            Ok(()) | Err(Fault::TabClosed) if self.page.current().tab().is_ok() => self.look(memory),
+            Err(fault) if fault.leaves_a_page() => self.look_at_refusal(fault.into(), memory),
+            other => other,
+        };
+        self.answer.failure = match concluded {
+            Err(Fault::Dialog) => self.unmet_under_dialog(),
+            other => other.err().map(Failure::from),
+        };
+        if self.answer.observed.state.is_none() {
+            memory.standing = self.before.take().or(memory.standing.take());
+            self.answer.observed.acted = false;
+        }
+        self.collect_events(memory, downloads);
+        self.finish()
+    }
+
+    /// The answer to any verb while a dialog waits for its own.
+    pub fn refuse_for_dialog(mut self) -> Answer {
+        self.answer.observed.dialog = self.page.world(|world| open_dialog(world));
+        self.answer.failure = Some(Fault::Dialog.into());
+        self.finish()
+    }
+
+    fn look(&mut self, memory: &mut Memory) -> Try<()> {
+        match self.request {
+            Request::Aria(aria) => self.outline(aria, memory),
+            Request::Shot(shot) => self.shoot(shot, memory),
+            Request::Compose(_) => self.shoot(&Shot { full: true, ..Shot::default() }, memory),
+            _ if self.request.expectations().is_some() => self.look_after_action(memory),
+            _ => Ok(()),
+        }
+    }
+
+    fn look_after_action(&mut self, memory: &mut Memory) -> Try<()> {
+        let expected = Expected::of(self.request);
+        let settles = self.request.expectations().is_some_and(|then| !then.no_settle);
+        let settle = |page: &Page| if settles { settle::settle(page) } else { Ok(settle::glance(page)) };
+        let mut busy = settle(&self.page)?;
+        let mut seen = self.frame_and_tree()?;
+        let mut outcome = Ok(());
+        let holds = |page: &Page, seen: &Option<(Frame, Tree)>| {
+            seen.as_ref().map_or(Ok(expected.is_empty()), |(_, tree)| expected.all_hold(page, tree))
+        };
+        if !holds(&self.page, &seen)? {
+            outcome = match self.page.retry(|page| expected.check(page, &page.read()?)) {
+                Err(fault) if !fault.leaves_a_page() => return Err(fault),
+                outcome => outcome,
+            };
+            busy = if outcome.is_ok() { settle(&self.page)? } else { settle::glance(&self.page) };
+            seen = self.frame_and_tree()?;
+        }
+        self.report(seen, busy, memory).and(outcome)
+    }
+
+    /// A refusal is recorded with the frame that shows why.
+    fn look_at_refusal(&mut self, failure: Failure, memory: &mut Memory) -> Try<()> {
+        let is_waiting = self.page.current().tab().map_or(true, |tab| tab.heading_for.is_some());
+        if failure.exit() == 1 && !is_waiting && self.request.expectations().is_some() {
+            let busy = if matches!(self.request, Request::Open(_)) { settle::settle(&self.page)? } else { None };
+            self.answer.observed.acted = false;
+            let seen = self.frame_and_tree()?;
+            self.report(seen, busy, memory)?;
+        }
+        Err(failure.into())
+    }
+
+    /// None while the tab is between pages, when it can give neither.
+    fn frame_and_tree(&mut self) -> Try<Option<(Frame, Tree)>> {
+        let seen = self.page.within(TIME_TO_LOOK).retry(|page| match page.tab()?.heading_for {
+            Some(_) => Ok(None),
+            None => camera::window(page, self.secrets).map(Some),
+        });
+        self.page = self.page.current();
+        seen
+    }
+
+    fn outline(&mut self, aria: &Aria, memory: &mut Memory) -> Try<()> {
+        let (tree, part) = match &aria.target {
+            Some(target) => {
+                self.locate_to_read(target, aria.near.words.as_deref()).map(|(tree, node)| (tree, Some(node)))?
+            }
+            None => (self.page.retry(|page| page.read())?, None),
+        };
+        let outline = part.map(|node| tree.outline_of(tree.subtree(node), false, self.secrets));
+        let standing = self.compare(&tree, memory)?;
+        self.answer.observed.outline = Some(outline.as_ref().unwrap_or(&standing.outline).to_string());
+        self.answer.observed.changes.clear();
+        self.answer.observed.state = Some(self.state(&tree, None, None)?);
+        memory.standing = Some(standing);
+        Ok(())
+    }
+
+    fn shoot(&mut self, shot: &Shot, memory: &mut Memory) -> Try<()> {
+        let busy = settle::settle(&self.page)?;
+        let mut frames = self.take_shots(shot)?;
+        let tree = self.page.within(TIME_TO_LOOK).retry(|page| page.read())?;
+        let others = frames.split_off(1.min(frames.len()));
+        self.report(frames.pop().map(|frame| (frame, tree)), busy, memory)?;
+        self.answer.frames.extend(others);
+        Ok(())
+    }
+
+    fn report(&mut self, seen: Option<(Frame, Tree)>, busy: Option<String>, memory: &mut Memory) -> Try<()> {
+        let Some((frame, tree)) = seen else {
+            let url = self.page.tab()?.heading_for.unwrap_or_default();
+            self.note(format!("still waiting for {url}, and until it answers there is no frame"));
+            (self.answer.observed.state, self.answer.observed.acted) = (Some(State::Busy), false);
+            return Ok(());
+        };
+        let standing = self.compare(&tree, memory)?;
+        let unoutlined = tree
+            .realms()
+            .filter_map(|realm| self.page.run_in::<Option<String>>(realm, "endStep", ()).ok()?)
+            .collect::<Vec<_>>();
+        let picture = BuildHasherDefault::<DefaultHasher>::default().hash_one(&frame.png);
+        let observed = &mut self.answer.observed;
+        if observed.acted && observed.changes.is_empty() && observed.scrolled.is_none() && picture != memory.frame {
+            observed.changes.extend(unoutlined.first().map(|difference| format!("~ {difference}")));
+        }
+        if matches!(self.request, Request::Open(_)) {
+            observed.outline = Some(standing.outline.to_string());
+            observed.changes = vec![crate::reading::NEW_PAGE.to_owned()];
+        }
+        self.answer.observed.state = Some(self.state(&tree, Some(&frame), busy)?);
+        self.answer.observed.viewport = Some(frame.viewport);
+        self.answer.frames.push(frame);
+        (memory.standing, memory.frame) = (Some(standing), picture);
+        Ok(())
+    }
+
+    /// Fills in the changes, and returns how the page stands now.
+    fn compare(&mut self, tree: &Tree, memory: &Memory) -> Try<Standing> {
+        let now = Standing::of(&self.page, tree, self.secrets)?;
+        let observed = &mut self.answer.observed;
+        if let (Some(last), Some(before)) = (&memory.standing, &self.before) {
+            observed.meanwhile = before.changes_since(last);
+        }
+        observed.changes = self
+            .before
+            .as_ref()
+            .or(memory.standing.as_ref())
+            .map(|before| now.changes_since(before))
+            .unwrap_or_default();
+        if tree.is_huge {
+            self.note("the page has over 25,000 elements, so the outline and the changes cover only the window");
+        }
+        Ok(now)
+    }
+
+    fn state(&mut self, tree: &Tree, frame: Option<&Frame>, busy: Option<String>) -> Try<State> {
+        const SCROLLBAR: u32 = 16;
+        if self.page.tab()?.is_unreachable {
+            self.note("the page could not be loaded, and this is the browser's own error page");
+            return Ok(State::Blank);
+        }
+        if let Some(awaited) = busy.or_else(|| settle::still_loading(&self.page)) {
+            self.note(format!("still waiting for {awaited}"));
+            return Ok(State::Busy);
+        }
+        let is_flat = |frame: &Frame| {
+            BASE64_STANDARD.decode(&frame.png).is_ok_and(|png| edit_image::is_flat(&png, SCROLLBAR).unwrap_or(false))
+        };
+        let is_drawing = || tree.all().any(|node| matches!(&*tree.row(node).role, "canvas" | "video"));
+        Ok(if tree.has_content() || frame.map_or_else(is_drawing, |frame| !is_flat(frame)) {
+            State::Ready
+        } else {
+            State::Blank
+        })
+    }
+
+    /// A dialog ends the step. Only text that it shows itself can be expected.
+    fn unmet_under_dialog(&self) -> Option<Failure> {
+        let message = self.page.world(|world| open_dialog(world)).map(|dialog| dialog.message).unwrap_or_default();
+        if self.request.expectations().is_none() {
+            Some(Fault::Dialog.into())
+        } else {
+            Expected::of(self.request).unmet_under_dialog(&message)
+        }
+    }
+
+    /// All that the browser has told of since the step before.
+    fn collect_events(&mut self, memory: &mut Memory, downloads: &std::path::Path) {
+        let (request, observed) = (self.request, &mut self.answer.observed);
+        self.page.world(|world| {
+            let current = world.tabs.current();
+            observed.url = current.map(|tab| tab.url.clone());
+            observed.viewport = observed.viewport.or(current.map(|tab| tab.viewport));
+            observed.simulated = !world.routes.is_empty();
+            observed.dialog = open_dialog(world);
+
+            let entry = |tab: &Tab| TabEntry {
+                tab: tab.number,
+                url: tab.url.clone(),
+                current: current.is_some_and(|it| it.number == tab.number),
+            };
+            let tabs: Vec<TabEntry> = world.tabs.iter().map(entry).collect();
+            let former = std::mem::replace(&mut memory.tabs, tabs.iter().map(|tab| (tab.tab, tab.current)).collect());
+            if matches!(request, Request::Tab(_)) || (former != memory.tabs && former.len().max(tabs.len()) > 1) {
+                observed.tabs = tabs;
+            }
+
+            for download in world.downloads.extract_if(.., |download| download.state != "inProgress") {
+                let path = (download.state == "completed").then(|| downloads.join(download.guid));
+                observed.downloads.push(Download { name: download.suggested_filename, path });
+            }
+            observed.notes.extend(
+                world
+                    .chooser
+                    .take()
+                    .map(|_| "a file chooser opened; answer it by adding --choose FILE to the click".to_owned()),
+            );
+            // A listing leaves the faults for the next step to report, so that none is lost on a judge.
+            match request {
+                Request::Console => observed.console = world.console.listing(),
+                Request::Requests => observed.requests = world.network.listing(),
+                _ => {
+                    (observed.console, observed.requests) = (world.console.take_faults(), world.network.take_failures())
+                }
+            }
+        });
+        let allowed = request.expectations().map_or(&[][..], |then| &then.allow_request);
+        observed
+            .requests
+            .iter_mut()
+            .for_each(|entry| entry.allowed = allowed.iter().any(|pattern| pattern.matches(&entry.url, entry.status)));
+        match request {
+            Request::Console if observed.console.is_empty() => self.note("nothing was written to the console"),
+            Request::Requests if observed.requests.is_empty() => self.note("no request was made"),
+            _ => {}
+        }
+    }
+}
+
+fn open_dialog(world: &World) -> Option<OpenDialog> {
+    world.tabs.with_dialog()?.dialog.clone().map(|open| OpenDialog { r#type: open.r#type, message: open.message })
+}

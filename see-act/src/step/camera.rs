@@ -1,0 +1,172 @@
+//! Frames. Two of one state are byte-identical, and taking one leaves the page as it was.
+
+use std::time::Duration;
+
+use base64::prelude::*;
+use edit_image::Area;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::{TIME_TO_LOOK, settle};
+use crate::act::{Acting, Purpose, in_main_frame, set_viewport};
+use crate::browser::Emulation;
+use crate::call::Frame;
+use crate::cdp::commands::*;
+use crate::page::{Fault, Page, Try};
+use crate::reading::Tree;
+use crate::request::{Request, Shot, Viewport, Viewports};
+use crate::secrets::Secrets;
+
+/// In pixels of the frame.
+const LONGEST_SIDE: f64 = 16_384.0;
+
+#[derive(Clone, Copy, Deserialize)]
+struct Bounds {
+    left: f64,
+    top: f64,
+    right: f64,
+    bottom: f64,
+}
+
+impl Bounds {
+    /// From a frame's own pixels to the page's.
+    fn on_the_page(self, page: &Page, tree: &Tree, node: usize, view: &VisualViewport) -> Try<Clip> {
+        let corner = |x, y| in_main_frame(page, tree, node, Point { x, y });
+        let (start, end) = (corner(self.left, self.top)?, corner(self.right, self.bottom)?);
+        let (x, y) = ((start.x + view.page_x - view.offset_x).floor(), (start.y + view.page_y - view.offset_y).floor());
+        let (right, bottom) =
+            ((end.x + view.page_x - view.offset_x).ceil(), (end.y + view.page_y - view.offset_y).ceil());
+        Ok(Clip { x, y, width: right - x, height: bottom - y, scale: 1.0 })
+    }
+}
+
+/// The window as it is, with the page read while the picture is being made.
+pub fn window(page: &Page, secrets: &Secrets) -> Try<(Frame, Tree)> {
+    capture(page, None, secrets)
+}
+
+fn capture(page: &Page, clip: Option<(Clip, bool)>, secrets: &Secrets) -> Try<(Frame, Tree)> {
+    let viewport = page.tab()?.viewport;
+    let covers = secret_places(page, clip.as_ref().map(|(clip, _)| clip), secrets)?;
+    let capture_beyond_viewport = clip.as_ref().is_some_and(|(_, is_beyond)| *is_beyond);
+    let command =
+        CaptureScreenshot { optimize_for_speed: true, clip: clip.map(|(clip, _)| clip), capture_beyond_viewport };
+    page.launch_everywhere("holdStill");
+    let picture = page.ask(&command);
+    let tree = page.read();
+    let picture = tree.and_then(|tree| Ok((page.reply_from_this_document(picture)?.data, tree)));
+    page.launch_everywhere("letGo");
+    let (mut png, tree) = picture?;
+    if !covers.is_empty() {
+        let plain = BASE64_STANDARD.decode(png).map_err(|error| Fault::Protocol(error.to_string()))?;
+        png = BASE64_STANDARD.encode(edit_image::paint_over(&plain, &covers)?);
+    }
+    Ok((Frame { viewport, png }, tree))
+}
+
+/// Where a frame of this part of the page would show a secret.
+fn secret_places(page: &Page, clip: Option<&Clip>, secrets: &Secrets) -> Try<Vec<Area>> {
+    let values = secrets.values();
+    if values.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (tree, view) = (page.read()?, page.call(&GetLayoutMetrics {})?.css_visual_viewport);
+    let (left, top, scale) = clip.map_or((view.page_x, view.page_y, view.scale), |clip| (clip.x, clip.y, clip.scale));
+    let mut places = Vec::new();
+    for root in tree.frame_roots() {
+        for bounds in page.run_in::<Vec<Bounds>>(tree.realm(root), "boxesShowing", (&values,))? {
+            let place = bounds.on_the_page(page, &tree, root, &view)?;
+            let pixel = |page_pixels: f64| (page_pixels * scale).round() as u32;
+            let (x, y) = (pixel(place.x - left - 1.0), pixel(place.y - top - 1.0));
+            let (right, bottom) =
+                (pixel(place.x + place.width - left + 1.0), pixel(place.y + place.height - top + 1.0));
+            places.push(Area { x, y, width: right - x, height: bottom - y });
+        }
+    }
+    Ok(places)
+}
+
+/// Runs a capture that resizes the window, keeps that from the page, and mends what Chromium forgets afterwards.
+pub fn unnoticed<T>(page: &Page, capture: impl FnOnce() -> Try<T>) -> Try<T> {
+    let restore = page.run::<IgnoredAny>("shield", ()).and_then(|_| page.tab())?;
+    let captured = capture();
+    if restore.viewport.is_touch() {
+        page.call_all([false, true].map(|enabled| Emulation::touch(&page.session, enabled)))?;
+    }
+    page.run::<IgnoredAny>("unshield", ())?;
+    captured
+}
+
+impl Acting<'_> {
+    pub(super) fn take_shots(&mut self, shot: &Shot) -> Try<Vec<Frame>> {
+        let own = self.page.tab()?.viewport;
+        let viewports = match shot.viewport {
+            None => vec![own],
+            Some(Viewports::One(viewport)) => vec![viewport],
+            Some(Viewports::Both) => vec![Viewport::Desktop, Viewport::Mobile],
+        };
+        viewports
+            .into_iter()
+            .map(|viewport| if viewport == own { self.take_shot(shot) } else { self.take_shot_on(viewport, own, shot) })
+            .collect()
+    }
+
+    fn take_shot_on(&mut self, viewport: Viewport, own: Viewport, shot: &Shot) -> Try<Frame> {
+        let page = self.page.within(TIME_TO_LOOK + Duration::from_secs(10));
+        page.run::<IgnoredAny>("noteScrollPlaces", ())?;
+        let frame =
+            set_viewport(&page, viewport).and_then(|()| settle::settle(&page)).and_then(|_| self.take_shot(shot));
+        set_viewport(&page, own)?;
+        settle::settle(&page)?;
+        page.run::<IgnoredAny>("returnToScrollPlaces", ())?;
+        frame
+    }
+
+    fn take_shot(&mut self, shot: &Shot) -> Try<Frame> {
+        let element = shot
+            .target
+            .as_ref()
+            .map(|target| self.locate(target, shot.near.words.as_deref(), Purpose::See))
+            .transpose()?;
+        let page = self.page.within(TIME_TO_LOOK.max(self.request.time_limit()));
+        if element.is_none() && !shot.full && shot.scale.is_none() {
+            return page.retry(|page| window(page, self.secrets)).map(|(frame, _)| frame);
+        }
+        let LayoutMetrics { css_visual_viewport: view, css_content_size: content } = page.call(&GetLayoutMetrics {})?;
+        let (width, height) = page.tab()?.viewport.size();
+        let window = Clip {
+            x: view.page_x,
+            y: view.page_y,
+            width: f64::from(width) / view.scale,
+            height: f64::from(height) / view.scale,
+            scale: view.scale,
+        };
+        let mut clip = match &element {
+            Some(aimed) => {
+                aimed.run::<Bounds>(&page, "boundsOf", ())?.on_the_page(&page, &aimed.tree, aimed.node, &view)?
+            }
+            None if matches!(self.request, Request::Compose(_)) => Clip {
+                height: page.run::<f64>("drawnHeight", ())?,
+                width: content.width.max(window.width),
+                scale: 1.0,
+                ..content
+            },
+            None if shot.full => Clip { width: content.width.max(window.width), scale: 1.0, ..content },
+            None => window.clone(),
+        };
+        clip.scale *= f64::from(shot.scale.unwrap_or(1));
+        let most = (LONGEST_SIDE / clip.scale).floor();
+        if clip.height > most || clip.width > most {
+            self.note(format!(
+                "the frame stops at {most} px; what it shows is {}x{} px in all",
+                clip.width, clip.height
+            ));
+            (clip.width, clip.height) = (clip.width.min(most), clip.height.min(most));
+        }
+        let is_beyond = clip.x < window.x
+            || clip.y < window.y
+            || clip.x + clip.width > window.x + window.width
+            || clip.y + clip.height > window.y + window.height;
+        unnoticed(&page, || capture(&page, Some((clip, is_beyond)), self.secrets)).map(|(frame, _)| frame)
+    }
+}

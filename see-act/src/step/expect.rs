@@ -1,0 +1,140 @@
+//! Whether what a step should bring about has come about.
+
+use crew_evidence::text::clipped;
+use crew_evidence::{Code, Failure};
+
+use crate::page::{Fault, Page, Try};
+use crate::reading::{Flag, Query, Tree, Wanted};
+use crate::request::{Expectations, Request, RequestPattern, Target, TargetCount, TargetText};
+
+pub struct Expected(Expectations);
+
+impl Expected {
+    pub fn of(request: &Request) -> Self {
+        let mut all = request.expectations().cloned().unwrap_or_default();
+        if let Request::Wait(wait) = request {
+            (if wait.gone { &mut all.expect_gone } else { &mut all.expect }).insert(0, wait.text.clone());
+        }
+        Self(all)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.expect.is_empty() && self.is_only_text()
+    }
+
+    fn is_only_text(&self) -> bool {
+        let Expectations { expect_gone, expect_url, expect_count, expect_value, expect_in, expect_request, .. } =
+            &self.0;
+        [
+            expect_gone.len(),
+            expect_url.len(),
+            expect_count.len(),
+            expect_value.len(),
+            expect_in.len(),
+            expect_request.len(),
+        ] == [0; 6]
+    }
+
+    pub fn all_hold(&self, page: &Page, tree: &Tree) -> Try<bool> {
+        match self.check(page, tree) {
+            Err(Fault::NotYet(_) | Fault::Protocol(_)) => Ok(false),
+            other => other.map(|()| true),
+        }
+    }
+
+    /// "Not yet", naming each that does not hold and what is so instead.
+    pub fn check(&self, page: &Page, tree: &Tree) -> Try<()> {
+        let (all, url) = (&self.0, page.tab()?.url);
+        let mut unmet: Vec<String> =
+            all.expect.iter().filter(|words| !tree.shows(tree.all(), words)).map(|words| absent(tree, words)).collect();
+        let stayed = all.expect_gone.iter().filter(|words| tree.shows(tree.all(), words));
+        unmet.extend(stayed.map(|words| format!("\"{words}\" to go, and it is still there")));
+        unmet.extend(
+            all.expect_url
+                .iter()
+                .filter(|glob| !glob.matches(&url))
+                .map(|glob| format!("a URL like {glob}, and it is {url}")),
+        );
+        unmet.extend(all.expect_request.iter().filter_map(|pattern| unanswered(page, pattern)));
+        let find = |target: &Target, wanted| Ok::<_, Fault>(tree.find(&page.query(tree, target)?, None, wanted));
+        for TargetCount(target, count) in &all.expect_count {
+            let found = find(target, Wanted::Seen)?.len();
+            unmet.extend((found != *count).then(|| format!("{count} of {target}, and there are {found}")));
+        }
+        for TargetText(target, text) in &all.expect_value {
+            unmet.extend(
+                wrong_value(page, tree, &find(target, Wanted::Field)?, text)?
+                    .map(|so| format!("{target} to hold \"{text}\", and {so}")),
+            );
+        }
+        for TargetText(target, text) in &all.expect_in {
+            let found = find(target, Wanted::Seen)?;
+            if !found.iter().any(|node| tree.shows(tree.subtree(*node), text)) {
+                let so = found.first().map_or("there is none".to_owned(), |node| {
+                    format!("it shows \"{}\"", short(page, tree.text(*node)))
+                });
+                unmet.push(format!("\"{text}\" in {target}, and {so}"));
+            }
+        }
+        if unmet.is_empty() { Ok(()) } else { Err(Fault::NotYet(missed(&unmet))) }
+    }
+
+    pub fn unmet_under_dialog(&self, message: &str) -> Option<Failure> {
+        let is_met = self.is_only_text() && self.0.expect.iter().all(|words| message.contains(words));
+        let hint = "Put the expectation on the `see-act dialog` step that answers it.";
+        (!is_met).then(|| {
+            Code::ExpectationMissed
+                .because(format!("a dialog opened before the expectations held: \"{message}\""), hint)
+        })
+    }
+}
+
+fn missed(unmet: &[String]) -> Failure {
+    let hint = "The frame shows what came instead. If it was only slow, allow more time with --timeout.";
+    Code::ExpectationMissed.because(format!("expected {}", unmet.join("; expected ")), hint)
+}
+
+fn short(page: &Page, text: &str) -> String {
+    clipped(&page.world(|world| world.secrets.clone()).mask(text), 200).into_owned()
+}
+
+fn absent(tree: &Tree, words: &str) -> String {
+    let found = tree.find(&Query::Words(words), None, Wanted::Anything);
+    match found.iter().find(|node| tree.folded_text(**node).contains(&words.to_lowercase())) {
+        Some(node) if !tree.is_in_sight(*node) => format!("\"{words}\", which is in the page but cannot be seen"),
+        Some(node) if tree.text(*node).len() < 200 => {
+            format!("\"{words}\", and the page has only \"{}\"", tree.text(*node))
+        }
+        _ => format!("\"{words}\", and it never appeared"),
+    }
+}
+
+fn unanswered(page: &Page, pattern: &RequestPattern) -> Option<String> {
+    let mut alike = page.world(|world| world.network.of_this_step());
+    alike.retain(|request| pattern.glob.matches(&request.url));
+    if alike.iter().any(|request| request.status.is_some() && pattern.matches(&request.url, request.status)) {
+        return None;
+    }
+    let so = alike
+        .last()
+        .map_or("none was answered".to_owned(), |request| format!("{} got {}", request.url, request.outcome()));
+    Some(format!("a request {pattern}, and {so}"))
+}
+
+/// What is so instead, unless the one field holds exactly this.
+fn wrong_value(page: &Page, tree: &Tree, found: &[usize], wanted: &str) -> Try<Option<String>> {
+    let seen: Vec<usize> = found.iter().copied().filter(|node| tree.row(*node).is_seen()).collect();
+    let [node] = seen[..] else { return Ok(Some(format!("there are {} such fields", seen.len()))) };
+    let row = tree.row(node);
+    if row.has(Flag::Password) {
+        page.world(|world| world.secrets.guess(wanted));
+        let holds: bool = page.run_in(tree.realm(node), "holds", (row.number, wanted))?;
+        return Ok((!holds).then(|| "it holds another password".to_owned()));
+    }
+    let is_checked = row.states.iter().any(|state| state == "checked");
+    let held = match &*row.role {
+        "checkbox" | "radio" | "switch" => (if is_checked { "checked" } else { "unchecked" }).to_owned(),
+        _ => row.value.as_deref().unwrap_or(tree.text(node)).to_owned(),
+    };
+    Ok((held != wanted).then(|| format!("it holds \"{}\"", short(page, &held))))
+}

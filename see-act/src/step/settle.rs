@@ -1,0 +1,93 @@
+//! Waiting for the page to finish what the step set going. It waits on facts, never on quiet.
+
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+
+use crate::page::{Fault, Page, Try};
+
+/// With the frame after it, a step that never settles answers within five seconds.
+const LIMIT: Duration = Duration::from_millis(4700);
+/// A page that does nothing but change for this long is animating, not loading.
+const LONGEST_CHURN: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Work {
+    Changes,
+    Timers,
+    Fonts,
+}
+
+/// None once the page has settled; else what it was still waiting for at the limit.
+pub fn settle(page: &Page) -> Try<Option<String>> {
+    let limited = page.within(LIMIT);
+    let mut churning_since = None;
+    loop {
+        let page = limited.current();
+        let answers = match page.wait_for(|world| {
+            (world.unfinished().is_none() || is_elsewhere(&page, world)).then_some(world.network.answers)
+        }) {
+            Ok(Some(answers)) => answers,
+            Ok(None) => return Ok(glance(&page)),
+            Err(Fault::TabClosed) if page.current().tab().is_ok() => continue,
+            Err(fault) => return Err(fault),
+        };
+        let work = match work_after_a_frame(&page) {
+            Ok(work) => work,
+            Err(Fault::Protocol(_) | Fault::NotYet(_)) => Some(Work::Changes),
+            Err(Fault::TabClosed) if page.current().tab().is_ok() => continue,
+            Err(fault) => return Err(fault),
+        };
+        let is_quiet = page.world(|world| {
+            world.unfinished().is_none() && world.network.answers == answers && !is_elsewhere(&page, world)
+        });
+        match work {
+            None if is_quiet => return Ok(None),
+            Some(Work::Changes)
+                if is_quiet && churning_since.get_or_insert_with(Instant::now).elapsed() > LONGEST_CHURN =>
+            {
+                return Ok(None);
+            }
+            Some(Work::Changes) if is_quiet => {}
+            _ => churning_since = None,
+        }
+        if Instant::now() >= limited.deadline {
+            return Ok(glance(&page).or((work == Some(Work::Fonts)).then(|| "fonts".to_owned())));
+        }
+    }
+}
+
+/// Whether another tab has become the current one.
+fn is_elsewhere(page: &Page, world: &crate::browser::World) -> bool {
+    world.tabs.current().is_some_and(|tab| tab.session != page.session)
+}
+
+/// The main frame's clock serves for all: a frame that is out of view, or may run no script, has none.
+fn work_after_a_frame(page: &Page) -> Try<Option<Work>> {
+    let main = page.realm()?;
+    let mut work = page.run_in(&main, "workAfterAFrame", ())?;
+    for realm in page.realms().into_iter().filter(|realm| *realm != main) {
+        match page.within(Duration::ZERO).run_in::<Option<Work>>(&realm, "unfinishedWork", ()) {
+            Ok(more) => work = more.max(work),
+            Err(Fault::Protocol(_) | Fault::Unresponsive) => {}
+            Err(fault) => return Err(fault),
+        }
+    }
+    Ok(work)
+}
+
+/// What the step set going that has not finished, without waiting for it.
+pub fn glance(page: &Page) -> Option<String> {
+    page.world(|world| world.unfinished())
+}
+
+/// What an earlier step left unfinished. An unanswered call may be a long poll, so it counts only if the page says so.
+pub fn still_loading(page: &Page) -> Option<String> {
+    let tab = page.tab().ok()?;
+    if tab.loading.contains_key(&tab.target) {
+        return Some("the page to load".to_owned());
+    }
+    let url = page.world(|world| world.network.lingering().map(str::to_owned))?;
+    page.run::<bool>("showsLoading", ()).ok()?.then(|| format!("a request to {url}"))
+}

@@ -1,0 +1,36 @@
+//! Serves a built web app on loopback, as its real host would.
+
+mod answer;
+mod files;
+mod paths;
+mod server;
+mod site;
+
+use crew_evidence::argument::ReadPath;
+use crew_evidence::{Context, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use server::Server;
+pub use site::Site;
+
+#[derive(Clone, Debug, clap::Args, Serialize, Deserialize, JsonSchema)]
+pub struct Request {
+    /// The built app. DIR/client/dist is served if it exists, else DIR
+    #[arg(id = "folder", value_name = "DIR")]
+    folder: ReadPath,
+    /// The port on 127.0.0.1 [default: a free one]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Answer under this host name too, besides localhost
+    #[arg(long, value_name = "NAME")]
+    #[serde(default)]
+    allow_host: Vec<String>,
+}
+
+/// Starts the server. It listens by the time this returns, and stops when it is dropped.
+pub fn execute(request: Request, context: &Context) -> Result<Server> {
+    let mut site = Site::app(&request.folder.resolve(context), context.surroundings())?;
+    site.allowed_hosts = request.allow_host;
+    site.serve_on(request.port.unwrap_or(0))
+}

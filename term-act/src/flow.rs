@@ -1,0 +1,281 @@
+//! A stream's output as plain text: redraws resolved, escapes dropped, wrapped lines joined. Pure.
+//!
+//! Only the last screenful can still be redrawn. What scrolls out of it is final, so memory stays bounded.
+
+use std::collections::VecDeque;
+
+use alacritty_terminal::vte::{Params, Parser, Perform};
+use unicode_width::UnicodeWidthChar;
+
+use crate::request::Size;
+
+pub struct Flow {
+    parser: Parser,
+    sheet: Sheet,
+}
+
+struct Sheet {
+    width: usize,
+    height: usize,
+    rows: VecDeque<Row>,
+    row: usize,
+    column: usize,
+    saved: (usize, usize),
+    done: String,
+}
+
+#[derive(Default)]
+struct Row {
+    text: String,
+    /// In cells.
+    width: usize,
+    runs_on: bool,
+}
+
+impl Flow {
+    pub fn new(size: Size) -> Self {
+        let (width, height, rows) = (size.columns.into(), size.rows.into(), VecDeque::from([Row::default()]));
+        Self {
+            parser: Parser::new(),
+            sheet: Sheet { width, height, rows, row: 0, column: 0, saved: (0, 0), done: String::new() },
+        }
+    }
+
+    /// For a pipe, which has no edge to wrap at.
+    pub fn unwrapped() -> Self {
+        Self::new(Size { columns: u16::MAX, rows: 24 })
+    }
+
+    /// Returns the text that has become final.
+    pub fn feed(&mut self, text: &str) -> String {
+        self.parser.advance(&mut self.sheet, text.as_bytes());
+        std::mem::take(&mut self.sheet.done)
+    }
+
+    /// The text that may yet be redrawn.
+    pub fn rest(&self) -> String {
+        let sheet = &self.sheet;
+        let last =
+            sheet.rows.iter().rposition(|row| !row.text.is_empty()).map_or(sheet.row, |last| last.max(sheet.row));
+        let mut text = String::new();
+        sheet.rows.iter().take(last).for_each(|row| row.write_to(&mut text));
+        text + &sheet.rows[last].text
+    }
+}
+
+/// The cells that a character takes when it stands at this column.
+fn cells(character: char, column: usize) -> usize {
+    if character == '\t' { 8 - column % 8 } else { character.width().unwrap_or(0) }
+}
+
+impl Row {
+    fn write_to(&self, text: &mut String) {
+        text.push_str(&self.text);
+        if !self.runs_on {
+            text.push('\n');
+        }
+    }
+
+    /// The byte and the column at which the character that covers `column` begins.
+    fn locate(&self, column: usize) -> (usize, usize) {
+        if self.text.len() == self.width && !self.text.contains('\t') && self.text.is_ascii() {
+            return (column.min(self.width), column.min(self.width));
+        }
+        let mut start = 0;
+        for (at, character) in self.text.char_indices() {
+            let end = start + cells(character, start);
+            if end > column {
+                return (at, start);
+            }
+            start = end;
+        }
+        (self.text.len(), start)
+    }
+
+    /// Replaces the cells from `from` up to `to` with `text`, which takes `width` cells.
+    fn splice(&mut self, from: usize, to: usize, text: &str, width: usize) {
+        let ((start, start_column), (mut end, mut end_column)) = (self.locate(from), self.locate(to));
+        if let Some(split) = self.text[end..].chars().next().filter(|_| end_column < to) {
+            (end, end_column) = (end + split.len_utf8(), end_column + cells(split, end_column));
+        }
+        let padding = |count: usize| " ".repeat(count);
+        let after = end_column.saturating_sub(to);
+        self.text.replace_range(start..end, &format!("{}{text}{}", padding(from - start_column), padding(after)));
+        self.width = from + width + after + (self.width - end_column);
+    }
+
+    fn truncate(&mut self, column: usize) {
+        let (end, width) = self.locate(column);
+        self.text.truncate(end);
+        (self.width, self.runs_on) = (width, false);
+    }
+}
+
+impl Sheet {
+    fn go_to(&mut self, row: usize) {
+        self.row = row.min(self.height - 1);
+        if self.rows.len() <= self.row {
+            self.rows.resize_with(self.row + 1, Row::default);
+        }
+    }
+
+    fn next_row(&mut self) {
+        if self.row + 1 == self.height
+            && let Some(mut first) = self.rows.pop_front()
+        {
+            first.write_to(&mut self.done);
+            first.truncate(0);
+            self.rows.push_back(first);
+        }
+        self.go_to(self.row + 1);
+        self.column = 0;
+    }
+
+    /// A switch of screens makes the old one final.
+    fn begin_anew(&mut self) {
+        let kept = self.rows.iter().rposition(|row| !row.text.is_empty()).map_or(0, |last| last + 1);
+        self.rows.drain(..).take(kept).for_each(|row| row.write_to(&mut self.done));
+        self.column = 0;
+        self.go_to(0);
+    }
+
+    fn erase_in_row(&mut self, mode: usize) {
+        let (row, column) = (&mut self.rows[self.row], self.column);
+        match mode {
+            0 => row.truncate(column),
+            1 if column + 1 < row.width => row.splice(0, column + 1, &" ".repeat(column + 1), column + 1),
+            _ => row.truncate(0),
+        }
+    }
+
+    fn erase_in_sheet(&mut self, mode: usize) {
+        let others = match mode {
+            0 => self.row + 1..self.rows.len(),
+            1 => 0..self.row,
+            2 => 0..self.rows.len(),
+            _ => return,
+        };
+        self.rows.range_mut(others).for_each(|row| row.truncate(0));
+        self.erase_in_row(mode);
+    }
+}
+
+impl Perform for Sheet {
+    fn print(&mut self, character: char) {
+        let width = if (' '..='~').contains(&character) { 1 } else { cells(character, self.column) };
+        if character.is_control() && character != '\t' {
+            return;
+        }
+        // A row of nothing but combining marks must end somewhere too.
+        if (self.column + width > self.width && self.column > 0) || self.rows[self.row].text.len() > 1 << 18 {
+            self.rows[self.row].runs_on = true;
+            self.next_row();
+            return self.print(character);
+        }
+        let row = &mut self.rows[self.row];
+        if self.column == row.width {
+            row.text.push(character);
+            row.width += width;
+        } else if character != '\t' {
+            row.splice(self.column, self.column + width, character.encode_utf8(&mut [0; 4]), width);
+        }
+        self.column += width;
+    }
+
+    fn execute(&mut self, byte: u8) {
+        match byte {
+            b'\n' | 0x0b | 0x0c => {
+                self.rows[self.row].runs_on = false;
+                self.next_row();
+            }
+            b'\r' => self.column = 0,
+            b'\t' => self.print('\t'),
+            0x08 => self.column = self.column.saturating_sub(1),
+            _ => {}
+        }
+    }
+
+    fn csi_dispatch(&mut self, params: &Params, intermediates: &[u8], _: bool, action: char) {
+        let param = |index| params.iter().nth(index).map_or(0, |values: &[u16]| usize::from(values[0]));
+        let (count, column) = (param(0).max(1), self.column);
+        // Sideways no further than a real terminal is wide, even in a pipe.
+        let edge = self.width.min(1000) - 1;
+        match (intermediates, action) {
+            ([], 'A' | 'F') => self.go_to(self.row.saturating_sub(count)),
+            ([], 'B' | 'E') => self.go_to(self.row + count),
+            ([], 'C') => self.column = (column + count).min(edge.max(column)),
+            ([], 'D') => self.column = column.saturating_sub(count),
+            ([], 'G') => self.column = (count - 1).min(edge),
+            ([], 'd') => self.go_to(count - 1),
+            ([], 'H' | 'f') => {
+                self.go_to(count - 1);
+                self.column = param(1).saturating_sub(1).min(edge);
+            }
+            ([], 'K') => self.erase_in_row(param(0)),
+            ([], 'J') => self.erase_in_sheet(param(0)),
+            ([], 'P') => self.rows[self.row].splice(column, column + count, "", 0),
+            ([], 'X') if column + count >= self.rows[self.row].width => self.erase_in_row(0),
+            ([], 'X') => self.rows[self.row].splice(column, column + count, &" ".repeat(count), count),
+            ([], 's') => self.esc_dispatch(&[], false, b'7'),
+            ([], 'u') => self.esc_dispatch(&[], false, b'8'),
+            ([b'?'], 'h' | 'l') if matches!(param(0), 47 | 1047 | 1049) => self.begin_anew(),
+            _ => {}
+        }
+        if matches!(action, 'E' | 'F') {
+            self.column = 0;
+        }
+    }
+
+    fn esc_dispatch(&mut self, intermediates: &[u8], _: bool, byte: u8) {
+        match (intermediates, byte) {
+            ([], b'7') => self.saved = (self.row, self.column),
+            ([], b'8') => {
+                self.go_to(self.saved.0);
+                self.column = self.saved.1;
+            }
+            ([], b'M') => self.go_to(self.row.saturating_sub(1)),
+            ([], b'D' | b'E') => self.next_row(),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn plain(pieces: &[&str]) -> String {
+        let mut flow = Flow::new(Size { columns: 10, rows: 3 });
+        pieces.iter().map(|piece| flow.feed(piece)).collect::<String>() + &flow.rest()
+    }
+
+    #[test]
+    fn redraws_leave_what_a_person_was_left_with() {
+        for (sent, left) in [
+            ("10% done\r\x1b[K\x1b[32mok\x1b[0m\r\n", "ok\n"),
+            ("a: wait\r\nb: wait\r\n\x1b[2A\x1b[2Ka: ok\r\n", "a: ok\nb: wait\n"),
+            ("日本語\r x", " x本語"),
+            ("日本語\rx", "x 本語"),
+            ("N\x08Nam\x08\x1b[Pme", "Name"),
+            ("one long line that wraps\r\n\r\n\ta\tb\r\n1\r\n2", "one long line that wraps\n\n\ta\tb\n1\n2"),
+        ] {
+            assert_eq!(plain(&[sent]), left, "{sent:?}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+
+        #[test]
+        fn plain_lines_come_out_as_they_went_in(text in "[a-c 日\u{301}\t\n]{0,80}") {
+            prop_assert_eq!(plain(&[&text]), text);
+        }
+
+        #[test]
+        fn any_output_gives_text_with_no_control_code(text in "(\x1b\\[\\??[0-9;]{0,4}[A-KPXdfhlmsu]|\x1b[78MDE]|[ab日\u{301}\t\n\r\x08\x07\u{9b}]){0,40}") {
+            prop_assert!(!plain(&[&text]).contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
+        }
+    }
+}

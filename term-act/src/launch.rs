@@ -1,0 +1,95 @@
+//! What `run` and `start` share: a step, its files, and a program started in its surroundings.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use crew_evidence::record::{Outcome, Step};
+use crew_evidence::{Code, Failure, Reply, Result, text, words};
+use crew_process::Surroundings;
+
+use crate::program::{Program, Wiring};
+use crate::recording::Transcript;
+use crate::request::Launch;
+use crate::shown::Shown;
+
+impl Launch {
+    pub fn command_line(&self) -> String {
+        words::line(self.command.iter().map(String::as_str))
+    }
+
+    /// The caller's own terminal must not show through.
+    pub fn surroundings(&self, callers: &Surroundings) -> Surroundings {
+        let around = callers.clone().in_folder(self.cwd.as_ref().map_or(Path::new(""), |cwd| cwd.as_given()));
+        let around =
+            ["COLUMNS", "LINES", "TMUX", "TERM_PROGRAM"].into_iter().fold(around, Surroundings::without_variable);
+        let folder = around.folder().to_owned();
+        let has_locale = ["LC_ALL", "LC_CTYPE", "LANG"]
+            .into_iter()
+            .any(|name| around.variable(name).is_some_and(|value| !value.is_empty()));
+        let around = if has_locale { around } else { around.with_variable("LANG", "C.UTF-8") };
+        let around = around.with_variable("TERM", "xterm-256color").with_variable("PWD", folder);
+        self.env.iter().fold(around, |around, set| around.with_variable(&set.name, &set.value))
+    }
+
+    /// The transcript's first lines. `streams` says how the program is wired.
+    pub fn heading(&self, around: &Surroundings, streams: &str) -> String {
+        let variables: String = self.env.iter().map(|set| format!("env: {set}\n")).collect();
+        let (folder, size) = (around.folder().display(), self.size.unwrap_or_default());
+        text::inert(&format!(
+            "$ {}\nfolder: {folder}\n{variables}size: {size}\nstreams: {streams}\n",
+            self.command_line()
+        ))
+        .into_owned()
+    }
+
+    pub fn start(&self, around: &Surroundings, wiring: Wiring, stdin: Option<File>) -> Result<Program> {
+        if !around.folder().is_dir() {
+            let error = format!("there is no folder {} to run in", around.folder().display());
+            return Err(Code::WouldNotStart.because(error, "Make it first, or mend --cwd."));
+        }
+        Program::start(around, &self.command, wiring, self.size.unwrap_or_default(), stdin)
+            .map_err(|error| self.why_not(around, &error))
+    }
+
+    fn why_not(&self, around: &Surroundings, error: &io::Error) -> Failure {
+        let program = self.command.first().map_or("", String::as_str);
+        let (why, hint) = match error.kind() {
+            io::ErrorKind::NotFound if around.find(program).is_some() => {
+                ("its interpreter is missing".to_owned(), "Check its #! line.")
+            }
+            io::ErrorKind::NotFound if program.contains(' ') => (
+                "there is no such program".to_owned(),
+                "No shell is implied: give each word apart, or use `-- sh -c '…'`.",
+            ),
+            io::ErrorKind::NotFound => {
+                ("there is no such program".to_owned(), "Check the name and PATH, and build it first.")
+            }
+            io::ErrorKind::PermissionDenied => {
+                ("it is not executable".to_owned(), "Run `chmod +x` on it, or name its interpreter first.")
+            }
+            _ => (text::in_words(error), "Check that it runs from a shell."),
+        };
+        Code::WouldNotStart.because(format!("{program} would not start: {why}"), hint)
+    }
+
+    /// Records a program that would not start, with a transcript that says why.
+    pub fn record_no_start(
+        &self,
+        mut step: Step,
+        mut transcript: Transcript,
+        failure: Failure,
+    ) -> Result<Reply<Shown>> {
+        let mut shown = Shown::default();
+        let outcome = Outcome::new(self.command_line(), &shown, Some(failure.clone()));
+        transcript.write(&text::inert(&format!("--- end\nstatus: NOT POSSIBLE: {failure}\n")))?;
+        shown.transcript = Some(transcript.finish(&mut step)?);
+        Ok(Reply::new(Some(step.finish(outcome)?), Some(shown), Some(failure)))
+    }
+
+    /// What the step's files are named after.
+    pub fn slug(&self) -> String {
+        let name = |word: &String| Path::new(word).file_name().map(|name| name.to_string_lossy().into_owned());
+        text::slug(&self.command.iter().take(4).filter_map(name).collect::<Vec<_>>().join(" "), "run")
+    }
+}

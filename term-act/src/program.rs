@@ -1,0 +1,187 @@
+//! A running program, and the terminals or pipes that it is wired to.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, OwnedFd};
+use std::time::Duration;
+
+use crew_process::{Status, Supervised, Surroundings};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{self, InputModes, OptionalActions, SpecialCodeIndex, Termios, Winsize};
+
+use crate::listening::{self, Attention};
+use crate::request::Size;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Out,
+    Err,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wiring {
+    /// A terminal for stdout and another for the rest. It must be that way round: less hangs otherwise.
+    TwoTerminals,
+    Pipes,
+}
+
+/// We keep the program's end open too, so that its output is never lost to a hang-up.
+struct Pty {
+    ours: File,
+    theirs: OwnedFd,
+}
+
+pub struct Program {
+    pub supervised: Supervised,
+    /// The controlling terminal first.
+    ptys: Vec<Pty>,
+    outputs: Vec<(Stream, File)>,
+    /// Input that the terminal has had no room for yet.
+    unsent: Vec<u8>,
+    stdout_modes: Option<Termios>,
+    buffer: Box<[u8]>,
+}
+
+impl Pty {
+    fn open(size: Size) -> io::Result<Self> {
+        let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
+        pty::grantpt(&ours)?;
+        pty::unlockpt(&ours)?;
+        let theirs = rustix::fs::open(
+            pty::ptsname(&ours, Vec::new())?,
+            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
+            Mode::empty(),
+        )?;
+        let mut modes = termios::tcgetattr(&theirs)?;
+        modes.input_modes |= InputModes::IUTF8;
+        termios::tcsetattr(&theirs, OptionalActions::Now, &modes)?;
+        let opened = Self { ours: ours.into(), theirs };
+        opened.resize(size).map(|()| opened)
+    }
+
+    fn resize(&self, size: Size) -> io::Result<()> {
+        Ok(termios::tcsetwinsize(
+            &self.ours,
+            Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 },
+        )?)
+    }
+}
+
+/// A pipe that gives the file's bytes and then ends. A terminal would take some of them for signals and edits.
+fn feed(mut file: File) -> io::Result<OwnedFd> {
+    let (reader, mut writer) = io::pipe()?;
+    std::thread::spawn(move || io::copy(&mut file, &mut writer));
+    Ok(reader.into())
+}
+
+impl Program {
+    pub fn start(
+        around: &Surroundings,
+        command: &[String],
+        wiring: Wiring,
+        size: Size,
+        stdin: Option<File>,
+    ) -> io::Result<Self> {
+        let (mut ptys, mut outputs, mut ends) = (Vec::new(), Vec::new(), Vec::new());
+        for stream in [Stream::Err, Stream::Out] {
+            let (ours, theirs) = if wiring == Wiring::Pipes {
+                io::pipe().map(|(ours, theirs)| (File::from(OwnedFd::from(ours)), OwnedFd::from(theirs)))?
+            } else {
+                let pty = Pty::open(size)?;
+                let copies = (pty.ours.try_clone()?, pty.theirs.try_clone()?);
+                ptys.push(pty);
+                copies
+            };
+            rustix::io::ioctl_fionbio(&ours, true)?;
+            outputs.push((stream, ours));
+            ends.push(theirs);
+        }
+        let stdin = match (stdin, ptys.first()) {
+            (Some(file), _) => feed(file)?,
+            (None, Some(pty)) => pty.theirs.try_clone()?,
+            (None, None) => File::open("/dev/null")?.into(),
+        };
+        let stdout_modes = ptys.get(1).map(|pty| termios::tcgetattr(&pty.theirs)).transpose()?;
+        let supervised =
+            Supervised::start(around, command, [stdin.as_fd(), ends[ends.len() - 1].as_fd(), ends[0].as_fd()])?;
+        Ok(Self { supervised, ptys, outputs, unsent: Vec::new(), stdout_modes, buffer: vec![0; 1 << 16].into() })
+    }
+
+    pub fn status(&mut self) -> Option<Status> {
+        self.supervised.status(Duration::ZERO)
+    }
+
+    /// Waits at most `patience` for output or the program's end, and hands over what there is. False if there was none.
+    pub fn read(&mut self, patience: Duration, mut take: impl FnMut(Stream, &[u8]) -> String) -> bool {
+        let mut sources: Vec<PollFd> =
+            self.outputs.iter().map(|(_, output)| PollFd::new(output, PollFlags::IN)).collect();
+        sources.push(PollFd::new(&self.supervised, PollFlags::IN));
+        sources.extend(
+            self.ptys.first().filter(|_| !self.unsent.is_empty()).map(|pty| PollFd::new(&pty.ours, PollFlags::OUT)),
+        );
+        let _ = poll(&mut sources, Timespec::try_from(patience).ok().as_ref());
+        let mut ready = sources.iter().map(|source| !source.revents().is_empty()).collect::<Vec<_>>().into_iter();
+        let (mut has_read, mut answers) = (false, String::new());
+        self.outputs.retain_mut(|(stream, output)| {
+            let (length, is_open) = if ready.next() == Some(true) { fill(output, &mut self.buffer) } else { (0, true) };
+            if length > 0 {
+                has_read = true;
+                answers += &take(*stream, &self.buffer[..length]);
+            }
+            is_open
+        });
+        self.share_modes();
+        // A program that floods us with queries and reads no answer must not fill our memory.
+        self.send(if self.unsent.len() < 1 << 20 { answers.as_bytes() } else { &[] });
+        has_read
+    }
+
+    /// Queues input, and writes what the terminal has room for.
+    pub fn send(&mut self, bytes: &[u8]) {
+        let Some(pty) = self.ptys.first_mut() else { return };
+        self.unsent.extend_from_slice(bytes);
+        if !self.unsent.is_empty() {
+            self.unsent.drain(..pty.ours.write(&self.unsent).unwrap_or(0));
+        }
+    }
+
+    pub fn attention(&self) -> Attention {
+        self.ptys
+            .first()
+            .map_or_else(Attention::default, |pty| listening::survey(&self.supervised.processes(), pty.theirs.as_fd()))
+    }
+
+    /// Curses sets its modes on stdout and reads stdin, taking them for one terminal.
+    fn share_modes(&mut self) {
+        let ([input, output], Some(known)) = (&self.ptys[..], &mut self.stdout_modes) else { return };
+        let Ok(modes) = termios::tcgetattr(&output.theirs) else { return };
+        let for_input = |modes: &Termios| {
+            (
+                modes.input_modes,
+                modes.local_modes,
+                [SpecialCodeIndex::VMIN, SpecialCodeIndex::VTIME].map(|code| modes.special_codes[code]),
+            )
+        };
+        if for_input(&modes) != for_input(known) {
+            let _ = termios::tcsetattr(&input.theirs, OptionalActions::Now, &modes);
+            *known = modes;
+        }
+    }
+}
+
+/// Reads what is there, as a terminal gives only 4 KB at a time. Also says whether more may come.
+fn fill(output: &mut File, buffer: &mut [u8]) -> (usize, bool) {
+    let mut length = 0;
+    while length < buffer.len() {
+        match output.read(&mut buffer[length..]) {
+            Ok(0) => return (length, false),
+            Ok(count) => length += count,
+            Err(error) => {
+                return (length, matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted));
+            }
+        }
+    }
+    (length, true)
+}

@@ -1,0 +1,117 @@
+//! The bytes as they came, with their times. After a line of JSON, each event is a kind (one byte), microseconds
+//! (eight, little-endian), a length (four) and its bytes.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use crew_evidence::record::{FileKind, Hashing, Step};
+use crew_evidence::{IoContext, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::request::Size;
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub enum Kind {
+    Stdout = b'o',
+    Stderr = b'e',
+    /// Its bytes are words that say how much was dropped here.
+    Gap = b'm',
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Header {
+    pub format: u32,
+    pub size: Size,
+    /// No terminal turned its line ends into CR LF.
+    pub piped: bool,
+}
+
+pub struct Raw {
+    name: String,
+    path: PathBuf,
+    file: BufWriter<Hashing<File>>,
+    began: Instant,
+    room: u64,
+    tail: VecDeque<(Kind, u64, Vec<u8>)>,
+    tail_room: i64,
+    dropped: u64,
+    /// The first write that failed. Output must be drained all the same, so it is reported at the end.
+    outcome: io::Result<()>,
+}
+
+impl Raw {
+    pub fn create(step: &Step, slug: &str, size: Size, piped: bool, cap: u64) -> Result<Self> {
+        let name = format!("{slug}.raw");
+        let path = step.path(&name);
+        let mut file =
+            BufWriter::with_capacity(1 << 18, Hashing::new(File::create_new(&path).or_cannot("write", &path)?));
+        let outcome = serde_json::to_writer(&mut file, &Header { format: 1, size, piped })
+            .map_err(io::Error::from)
+            .and_then(|()| writeln!(file));
+        let share = super::tail_share(cap);
+        Ok(Self {
+            name,
+            path,
+            file,
+            began: Instant::now(),
+            room: cap - share,
+            tail: VecDeque::new(),
+            tail_room: share as i64,
+            dropped: 0,
+            outcome,
+        })
+    }
+
+    pub fn add(&mut self, kind: Kind, bytes: &[u8]) {
+        let time = self.began.elapsed().as_micros() as u64;
+        let (head, tail) = bytes.split_at(bytes.len().min(self.room.try_into().unwrap_or(usize::MAX)));
+        self.room -= head.len() as u64;
+        self.write(kind, time, head);
+        if !tail.is_empty() {
+            self.tail_room -= tail.len() as i64;
+            self.tail.push_back((kind, time, tail.to_vec()));
+        }
+        while let Some((_, _, oldest)) = self.tail.front_mut().filter(|_| self.tail_room < 0) {
+            let excess = oldest.len().min(self.tail_room.unsigned_abs() as usize);
+            oldest.drain(..excess);
+            (self.tail_room, self.dropped) = (self.tail_room + excess as i64, self.dropped + excess as u64);
+            if oldest.is_empty() {
+                self.tail.pop_front();
+            }
+        }
+    }
+
+    /// Puts what has come on disk, where it survives the driver.
+    pub fn flush(&mut self) {
+        if self.outcome.is_ok() {
+            self.outcome = self.file.flush();
+        }
+    }
+
+    /// Returns how many bytes were dropped.
+    pub fn finish(mut self, step: &mut Step) -> Result<u64> {
+        let tail = std::mem::take(&mut self.tail);
+        if let Some((_, time, _)) = tail.front().filter(|_| self.dropped > 0) {
+            self.write(Kind::Gap, *time, format!("{} bytes dropped", self.dropped).as_bytes());
+        }
+        tail.into_iter().for_each(|(kind, time, bytes)| self.write(kind, time, &bytes));
+        let (_, sha256) = self
+            .outcome
+            .and_then(|()| Ok(self.file.into_inner()?.finish()))
+            .and_then(|(file, hash)| file.sync_data().map(|()| ((), hash)))
+            .or_cannot("write", &self.path)?;
+        step.adopt(&self.name, FileKind::Raw, sha256);
+        Ok(self.dropped)
+    }
+
+    fn write(&mut self, kind: Kind, time: u64, bytes: &[u8]) {
+        if self.outcome.is_ok() && !bytes.is_empty() {
+            let parts = [&[kind as u8][..], &time.to_le_bytes(), &(bytes.len() as u32).to_le_bytes(), bytes];
+            self.outcome = parts.into_iter().try_for_each(|part| self.file.write_all(part));
+        }
+    }
+}

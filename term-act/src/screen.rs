@@ -1,0 +1,111 @@
+//! What a terminal shows, as a pure function of the text that it was sent.
+
+mod reading;
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
+
+use alacritty_terminal::Term;
+use alacritty_terminal::event::{Event, EventListener, WindowSize};
+use alacritty_terminal::grid::Dimensions;
+use alacritty_terminal::term::Config;
+use alacritty_terminal::vte::ansi::{NamedColor, Processor, Rgb, Timeout};
+
+pub use self::reading::Cursor;
+use crate::request::Size;
+
+/// Older ways to switch to the alternate screen, which the emulator knows only as 1049.
+const RESPELT: [(&str, &str); 4] = [
+    ("\x1b[?47h", "\x1b[?1049h"),
+    ("\x1b[?47l", "\x1b[?1049l"),
+    ("\x1b[?1047h", "\x1b[?1049h"),
+    ("\x1b[?1047l", "\x1b[?1049l"),
+];
+
+pub struct Screen {
+    terminal: Term<Queries>,
+    parser: Processor<DrawAtOnce>,
+    queries: Receiver<Event>,
+    /// The start of what may become a sequence to respell.
+    held: String,
+}
+
+struct Queries(Sender<Event>);
+
+impl EventListener for Queries {
+    fn send_event(&self, event: Event) {
+        if matches!(event, Event::PtyWrite(_) | Event::ColorRequest(..) | Event::TextAreaSizeRequest(_)) {
+            let _ = self.0.send(event);
+        }
+    }
+}
+
+/// Synchronised updates would make the screen depend on the clock.
+#[derive(Default)]
+struct DrawAtOnce;
+
+impl Timeout for DrawAtOnce {
+    fn set_timeout(&mut self, _: Duration) {}
+
+    fn clear_timeout(&mut self) {}
+
+    fn pending_timeout(&self) -> bool {
+        false
+    }
+}
+
+impl Dimensions for Size {
+    fn total_lines(&self) -> usize {
+        self.rows.into()
+    }
+
+    fn screen_lines(&self) -> usize {
+        self.rows.into()
+    }
+
+    fn columns(&self) -> usize {
+        self.columns.into()
+    }
+}
+
+impl Screen {
+    pub fn new(size: Size) -> Self {
+        let (sender, queries) = channel();
+        let terminal = Term::new(Config { scrolling_history: 0, ..Config::default() }, &size, Queries(sender));
+        Self { terminal, parser: Processor::new(), queries, held: String::new() }
+    }
+
+    /// Draws the text, and returns the answers to any queries in it. A program may block until it has them.
+    pub fn feed(&mut self, text: &str) -> String {
+        if self.held.is_empty() && !text.contains('\x1b') {
+            self.parser.advance(&mut self.terminal, text.as_bytes());
+        } else {
+            let mut text = std::mem::take(&mut self.held) + text;
+            let is_unfinished = |start: &usize| {
+                RESPELT.iter().any(|(old, _)| old.len() > text.len() - start && old.starts_with(&text[*start..]))
+            };
+            self.held =
+                text.rfind('\x1b').filter(is_unfinished).map_or_else(String::new, |start| text.split_off(start));
+            let text = RESPELT
+                .iter()
+                .fold(text, |text, (old, new)| if text.contains(old) { text.replace(old, new) } else { text });
+            self.parser.advance(&mut self.terminal, text.as_bytes());
+        }
+        self.queries.try_iter().map(|query| self.answer(query)).collect()
+    }
+
+    fn answer(&self, query: Event) -> String {
+        let grey = |level| Rgb { r: level, g: level, b: level };
+        match query {
+            Event::PtyWrite(answer) => answer,
+            Event::ColorRequest(index, answer) => {
+                answer(if index == NamedColor::Background as usize { grey(0) } else { grey(0xe5) })
+            }
+            Event::TextAreaSizeRequest(answer) => {
+                let (num_lines, num_cols) = (self.terminal.screen_lines() as u16, self.terminal.columns() as u16);
+                answer(WindowSize { num_lines, num_cols, cell_width: 8, cell_height: 16 })
+            }
+            _ => String::new(),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The screen as a person reads it. Rows and columns count from 1.
+
+use alacritty_terminal::grid::Dimensions;
+use alacritty_terminal::index::Line;
+use alacritty_terminal::term::cell::{Cell, Flags};
+use alacritty_terminal::vte::ansi::{Color, NamedColor};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Screen;
+
+const PLAIN_GROUND: Color = Color::Named(NamedColor::Background);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Cursor {
+    pub row: usize,
+    pub column: usize,
+}
+
+/// What a run of cells reads as. The second cell of a wide character adds nothing.
+pub(super) fn text_of(cells: &[Cell]) -> String {
+    let mut text = String::new();
+    for cell in
+        cells.iter().filter(|cell| !cell.flags.intersects(Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER))
+    {
+        text.push(if cell.c.is_control() || cell.flags.contains(Flags::HIDDEN) { ' ' } else { cell.c });
+        text.extend(cell.zerowidth().unwrap_or_default());
+    }
+    text
+}
+
+impl Screen {
+    pub(super) fn rows(&self) -> impl Iterator<Item = &[Cell]> {
+        (0..self.terminal.screen_lines()).map(|row| &self.terminal.grid()[Line(row as i32)][..])
+    }
+
+    /// One line for each row, without the blanks at the ends of rows and of the screen.
+    pub fn text(&self) -> String {
+        let rows: Vec<String> = self.rows().map(|cells| text_of(cells).trim_end().to_owned()).collect();
+        rows.join("\n").trim_end().to_owned()
+    }
+
+    pub fn cursor(&self) -> Cursor {
+        let point = self.terminal.grid().cursor.point;
+        Cursor { row: point.line.0 as usize + 1, column: point.column.0 + 1 }
+    }
+
+    /// Text in reverse video, or on a background unlike its neighbours'.
+    pub fn highlighted(&self) -> Vec<String> {
+        let ground = |cell: &Cell| {
+            (
+                cell.flags.contains(Flags::INVERSE),
+                if cell.flags.contains(Flags::INVERSE) { PLAIN_GROUND } else { cell.bg },
+            )
+        };
+        let rows: Vec<&[Cell]> = self.rows().collect();
+        let commonest = commonest_ground(&rows);
+        let mut found = Vec::new();
+        for (row, cells) in rows.iter().enumerate() {
+            let mut start = 0;
+            for run in cells.chunk_by(|a, b| ground(a) == ground(b)) {
+                let (own, columns) = (ground(&run[0]), start..start + run.len());
+                start = columns.end;
+                // A panel's colour goes on above or below. A highlight's does not.
+                let beside = [row.checked_sub(1), Some(row + 1)].into_iter().flatten().filter_map(|row| rows.get(row));
+                let is_panel = beside.into_iter().any(|cells| {
+                    cells[columns.clone()].iter().filter(|cell| ground(cell) == own).count() * 2 > run.len()
+                });
+                let is_plain = own.1 == PLAIN_GROUND || own.1 == commonest;
+                let text = text_of(run).trim().to_owned();
+                if !text.is_empty() && (own.0 || (!is_plain && !is_panel)) {
+                    found.push(text);
+                }
+            }
+        }
+        found
+    }
+}
+
+fn commonest_ground(rows: &[&[Cell]]) -> Color {
+    let mut counts: Vec<(Color, usize)> = Vec::new();
+    for run in rows.iter().flat_map(|cells| cells.chunk_by(|a, b| a.bg == b.bg)) {
+        match counts.iter().position(|(ground, _)| *ground == run[0].bg) {
+            Some(known) => counts[known].1 += run.len(),
+            None if counts.len() < 64 => counts.push((run[0].bg, run.len())),
+            None => {}
+        }
+    }
+    counts.into_iter().max_by_key(|(_, count)| *count).map_or(PLAIN_GROUND, |(ground, _)| ground)
+}
