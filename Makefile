@@ -1,6 +1,6 @@
 BIN := target/release
 
-.PHONY: run test lint release
+.PHONY: run test lint release bench
 
 # Judges both fixtures, or TARGET: a URL, a folder, or `-- COMMAND`. JOURNEY names a journey for it.
 run: release
@@ -29,4 +29,14 @@ lint:
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+# ONLY names some of the files in bench/, as in `make bench ONLY=browser`.
+bench: release target/peers
+	@scripts/install-missing bench
+	@node bench/run.mjs $(ONLY)
+
+target/peers: bench/package.json
+	@scripts/install-missing bench
+	mkdir -p $@ && cp $< $@ && cd $@ && npm install --ignore-scripts --no-audit --no-fund --loglevel error
 	@touch $@

@@ -15,7 +15,8 @@ function aim(number, purpose, isTrial) {
   finishShortAnimations();
   const needsItEnabled = purpose === "click" || purpose === "type";
   if (needsItEnabled && isDisabled(element)) return refusal("disabled", "is disabled");
-  if (purpose === "type" && isReadOnly(element)) return refusal("read_only", "is read-only");
+  // Some fields are read-only until they are focused, to keep autofill out.
+  if (purpose === "type" && isReadOnly(element) && !element.hasAttribute("onfocus")) return refusal("read_only", "is read-only");
   const own = aimAt(element, element, purpose, isTrial);
   if ("point" in own || !takesLabelClicks(element)) return own;
   for (const label of labelsOf(element)) {
@@ -78,7 +79,7 @@ function scrollUntil(element, bounds, attempt, isTrial) {
 function whyUnseen(element, purpose) {
   const style = getComputedStyle(element);
   const undisplayed = lineage(element).findLast((ancestor) => getComputedStyle(ancestor).display === "none");
-  if (undisplayed) return refusal("invisible", `is not visible: ${describe(undisplayed)} has display: none`);
+  if (undisplayed) return refusal("invisible", `is not visible: ${placeOf(undisplayed)} has display: none`);
   if (style.visibility !== "visible") return refusal("invisible", `is not visible: it has visibility: ${style.visibility}`);
   if (style.display !== "contents" && !element.checkVisibility()) return refusal("invisible", "is not visible: it is folded away");
   const sight = sightFromRoot(element);
@@ -89,7 +90,7 @@ function whyUnseen(element, purpose) {
   if (boxes.length === 0) return refusal("invisible", "is invisible: it has no size");
   if (!boxes.some((box) => hasArea(overlap(box, sight.reach)))) {
     const cutter = sight.cutBy && !boxes.some((box) => hasArea(overlap(box, sight.cutBy?.getBoundingClientRect() ?? box)));
-    const by = cutter && sight.cutBy ? `by the overflow of ${describe(sight.cutBy)}` : "by the edge of the page";
+    const by = cutter && sight.cutBy ? `by the overflow of ${placeOf(sight.cutBy)}` : "by the edge of the page";
     return refusal("cut_off", `is cut off ${by}, where no scrolling reaches`);
   }
   return drawsNothing(element) ? refusal("invisible", "is invisible: its text is transparent or the colour of its ground") : null;

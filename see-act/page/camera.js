@@ -61,8 +61,8 @@ async function unshield() {
 function drawnHeight() {
   const range = new Range();
   range.selectNodeContents(document.body ?? document.documentElement);
-  const margin = parseFloat(getComputedStyle(document.body ?? document.documentElement).marginBottom);
-  return Math.max(16, Math.ceil(Math.max(range.getBoundingClientRect().bottom + margin, document.documentElement.offsetHeight)));
+  const { marginBottom, paddingBottom } = getComputedStyle(document.body ?? document.documentElement);
+  return Math.max(16, Math.ceil(range.getBoundingClientRect().bottom + parseFloat(marginBottom) + parseFloat(paddingBottom)));
 }
 
 /**
@@ -75,7 +75,8 @@ function boxesShowing(secrets) {
   const all = document.documentElement ? [...subtree(document.documentElement)] : [];
   const fields = all.filter((element) => {
     const value = element.matches("input, textarea, select") && !isPassword(element) ? heldValue(element) : null;
-    const shown = `${value ?? ""}${value ? "" : (element.getAttribute("placeholder") ?? "")}`.toLowerCase();
+    const generated = isLargePage ? "" : generatedText(element, "::before") + generatedText(element, "::after");
+    const shown = `${value || (element.getAttribute("placeholder") ?? "")} ${generated}`.toLowerCase();
     return wanted.some((secret) => shown.includes(secret));
   });
   const boxes = fields.map((field) => field.getBoundingClientRect());

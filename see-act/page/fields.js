@@ -33,7 +33,7 @@ function beginTyping(number, appends) {
   const isTyping = () => takesText(focusedElement() ?? document.documentElement);
   if (!isTyping() && target instanceof HTMLElement) target.focus();
   const field = focusedElement();
-  if (!field || !isTyping()) return null;
+  if (!field || !isTyping() || isReadOnly(field)) return null;
   filling = field;
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);

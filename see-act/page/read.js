@@ -21,6 +21,7 @@ const LARGE_PAGE = 3000;
 /** Past this many, the outline covers the window alone. */
 const HUGE_PAGE = 25000;
 const UNREAD = setOf("head script style noscript template");
+const SHADOW_HOSTS = setOf("div span section p article aside header footer main nav");
 const LEAVES = setOf("input textarea iframe frame canvas video audio img progress meter object embed");
 
 let isLargePage = false;
@@ -155,7 +156,7 @@ class Reader {
   noteShadow(element, box) {
     const shadow = shadowOf(element);
     if (shadow) return void roots.push(shadow);
-    const isEmptyYetDrawn = !element.firstElementChild && /^(div|span|section)$/.test(element.localName) && !element.textContent?.trim();
+    const isEmptyYetDrawn = !element.firstElementChild && SHADOW_HOSTS.has(element.localName) && !element.textContent?.trim();
     const mayHost = element.localName.includes("-") ? element.matches(":defined") : isEmptyYetDrawn;
     if (mayHost && hasArea(box) && !asked.has(element)) suspects.push(element);
   }

@@ -140,7 +140,7 @@ function statesOf(element, role) {
   if (CONTROL_ROLES.has(role) && isDisabled(element)) states.push("disabled");
   if (FIELD_ROLES.has(role) && isReadOnly(element)) states.push("readonly");
   if (element instanceof HTMLSelectElement && role === "combobox") {
-    const options = [...element.options].map((option) => tidy(option.label));
+    const options = [...element.options].filter((option) => !option.hidden).map((option) => tidy(option.label));
     states.push(`options=${options.slice(0, 8).join("|")}${options.length > 8 ? "|…" : ""}`);
   }
   return [...new Set(states)];

@@ -5,12 +5,22 @@ function pageScroller() {
 }
 
 /**
+ * How far a pane is scrolled, and how far it could be. On a phone, the page's position includes its panning.
+ * @param {Element} pane
+ */
+function positionOf(pane) {
+  const view = pane === pageScroller() ? window.visualViewport : null;
+  const [width, height] = view ? [Math.ceil(view.width), Math.ceil(view.height)] : [pane.clientWidth, pane.clientHeight];
+  return { x: view?.pageLeft ?? pane.scrollLeft, y: view?.pageTop ?? pane.scrollTop, mostX: pane.scrollWidth - width, mostY: pane.scrollHeight - height };
+}
+
+/**
  * @param {Element} element
  * @param {Axis} axis
  */
 function canScroll(element, axis) {
-  const room = axis === "x" ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
-  if (room < 1) return false;
+  const { mostX, mostY } = positionOf(element);
+  if ((axis === "x" ? mostX : mostY) < 1) return false;
   const isPage = element === pageScroller();
   if (!isPage && element === overflowSource()) return false;
   const style = getComputedStyle(isPage ? overflowSource() : element);
@@ -58,6 +68,12 @@ function scrollToBox(element, bounds, alignment) {
     const left = box.left >= view.left && box.right <= view.right ? 0 : (box.left + box.right - view.left - view.right) / 2;
     pane.scrollBy({ left: canScroll(pane, "x") ? left : 0, top: canScroll(pane, "y") ? top : 0, behavior: "instant" });
   }
+  // A phone shows only part of a page that is too wide for it, and nothing else pans that part.
+  if ((window.visualViewport?.width ?? innerWidth) < innerWidth - 20 && !hasArea(overlap(bounds(), windowBox()))) {
+    const undo = rememberScroll(lineage(parentOf(element)).filter((pane) => pane !== pageScroller()));
+    element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+    undo();
+  }
 }
 
 /**
@@ -75,13 +91,8 @@ function rememberScroll(panes) {
 let followed = [];
 
 function scrollPosition() {
-  const sum = (/** @type {(pane: Element) => number} */ of) => followed.reduce((total, pane) => total + of(pane), 0);
-  return {
-    x: sum((pane) => pane.scrollLeft),
-    y: sum((pane) => pane.scrollTop),
-    mostX: sum((pane) => pane.scrollWidth - pane.clientWidth),
-    mostY: sum((pane) => pane.scrollHeight - pane.clientHeight),
-  };
+  const sum = (/** @type {"x" | "y" | "mostX" | "mostY"} */ key) => followed.reduce((total, pane) => total + positionOf(pane)[key], 0);
+  return { x: sum("x"), y: sum("y"), mostX: sum("mostX"), mostY: sum("mostY") };
 }
 
 /** @param {number} number */

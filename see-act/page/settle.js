@@ -3,6 +3,9 @@
 /** An animation that ends sooner is run to its end. A change that comes later was not the action's doing. */
 const ONE_SECOND = 1000;
 
+/** In the name of a class or an attribute that only marks focus, hover or a press. */
+const PASSING = /focus|hover|ripple|touch|tabindex|describedby/i;
+
 let stepBegan = 0;
 let isInStep = true;
 /** Counts changes and scrolls that may be the action's doing. */
@@ -15,6 +18,10 @@ let formerAttributes = new Map();
 let formerDrawings = new Map();
 /** What has scrolled in this step. @type {Element | null} */
 let scrolledPane = null;
+/** The elements that this step added, and how many the page had before. */
+let arrivals = { added: /** @type {Element[]} */ ([]), formerSize: 0 };
+/** The first field that the browser's own validation turned back in this step. @type {Element | null} */
+let invalidField = null;
 /** @type {(() => void) | null} */
 let wake = null;
 
@@ -38,7 +45,8 @@ function noteChange(node) {
 }
 
 const changes = new MutationObserver((records) => {
-  for (const { target, attributeName, oldValue } of records) {
+  for (const { target, attributeName, oldValue, addedNodes } of records) {
+    if (isInStep && addedNodes[0] instanceof Element && arrivals.added.length < 20 && !isRestless(target)) arrivals.added.push(addedNodes[0]);
     if (!isInStep || !attributeName || !(target instanceof Element)) continue;
     const former = formerAttributes.get(target) ?? new Map();
     formerAttributes.set(target, former.has(attributeName) ? former : former.set(attributeName, oldValue));
@@ -63,37 +71,52 @@ function noteScroll({ target }) {
 
 addEventListener("scroll", noteScroll, { capture: true, passive: true });
 
+addEventListener("invalid", ({ target }) => (invalidField ??= target instanceof Element ? target : null), { capture: true });
+
 /** Marks the moment from which the page's doings count as the step's. */
 function beginStep() {
-  [stepBegan, isInStep, formerAttributes, scrolledPane] = [performance.now(), true, new Map(), null];
+  [stepBegan, isInStep, formerAttributes, scrolledPane, invalidField] = [performance.now(), true, new Map(), null, null];
+  arrivals = { added: [], formerSize: document.getElementsByTagName("*").length };
   formerDrawings = new Map([...document.querySelectorAll("canvas")].slice(0, 4).map((canvas) => [canvas, thumbnail(canvas)]));
   dispatchEvent(new Event("crew-qa:step"));
 }
 
-/** Ends the step, and tells of a difference that no outline would show. */
+/** Ends the step, and tells what no outline would. */
 function endStep() {
+  const field = /** @type {HTMLInputElement | null} */ (invalidField === focusedElement() ? invalidField : null);
+  const facts = {
+    difference: differenceInLooks(),
+    complaint: field?.validationMessage ? `${focusInWords()}: ${field.validationMessage}` : null,
+    hasTimers: !dispatchEvent(new Event("crew-qa:later", { cancelable: true })),
+  };
+  [isInStep, formerAttributes, formerDrawings, scrolledPane, invalidField] = [false, new Map(), new Map(), null, null];
+  arrivals.added = [];
+  return facts;
+}
+
+function differenceInLooks() {
   const restyled = [...formerAttributes].find(([element, former]) => {
     if (!element.isConnected || isRestless(element)) return false;
     return [...former].some(([name, value]) => lasting(name, value) !== lasting(name, element.getAttribute(name)));
   });
-  const redrawn = [...formerDrawings].find(([canvas, former]) => thumbnail(canvas) !== former);
-  [isInStep, formerAttributes, formerDrawings] = [false, new Map(), new Map()];
-  const element = restyled?.[0] ?? redrawn?.[0];
-  const difference = element ? `${placeOf(element)} looks different` : scrolledPane && `${placeOf(scrolledPane)} scrolled`;
-  scrolledPane = null;
-  return difference;
+  const altered = restyled ?? [...formerDrawings].find(([canvas, former]) => thumbnail(canvas) !== former);
+  if (altered) return `${placeOf(altered[0])} looks different`;
+  const growth = document.getElementsByTagName("*").length - arrivals.formerSize;
+  const isDrawn = (/** @type {Element} */ added) => isDisplayed(added) && !PASSING.test(added.getAttribute("class") ?? "");
+  const arrived = growth > 0 && arrivals.added.find(isDrawn);
+  if (arrived) return `${placeOf(arrived)} appeared`;
+  return growth < 0 ? "something with no words went" : scrolledPane && `${placeOf(scrolledPane)} scrolled`;
 }
 
 /**
- * An attribute's value, without what only marks focus, hover or a press.
+ * An attribute's value, without what will pass.
  * @param {string} name
  * @param {string | null} value
  */
 function lasting(name, value) {
-  const passing = /focus|hover|ripple|touch|tabindex|describedby/i;
-  if (passing.test(name)) return null;
+  if (PASSING.test(name)) return null;
   if (name !== "class" && name !== "style") return value;
-  return (value ?? "").split(/\s+/).filter((word) => word && !passing.test(word)).sort().join(" ");
+  return (value ?? "").split(/\s+/).filter((word) => word && !PASSING.test(word)).sort().join(" ");
 }
 
 /** @param {HTMLCanvasElement} canvas */
@@ -123,6 +146,10 @@ function finishShortAnimations() {
   const short = runningAnimations().filter((animation) => animation.playbackRate !== 0 && lengthOf(animation) < ONE_SECOND);
   for (const animation of short) animation.finish();
   return short.length > 0;
+}
+
+function nextTask() {
+  return new Promise((resolve) => setTimeout(resolve));
 }
 
 /** Resolves once the next frame is drawn and the tasks queued before it have run. */

@@ -56,20 +56,19 @@ function pageSight() {
  * @returns {Sight}
  */
 function sightOf(element, style, outer) {
-  const { position, opacity, backgroundColor } = style;
-  if (position === "static" && opacity === "1" && backgroundColor === TRANSPARENT) return outer;
+  const { position, opacity, backgroundColor, clipPath } = style;
+  if (position === "static" && opacity === "1" && backgroundColor === TRANSPARENT && clipPath === "none") return outer;
   const sight = { ...outer, opacity: outer.opacity * Number(opacity) };
-  if (sight.opacity < FAINTEST && !sight.hiddenBy) sight.hiddenBy = `${describe(element)} has opacity ${opacity}`;
+  if (sight.opacity < FAINTEST && !sight.hiddenBy) sight.hiddenBy = `${placeOf(element)} has opacity ${opacity}`;
   // Anything may lie behind a positioned element.
   sight.ground = backgroundColor.startsWith("rgb(") ? backgroundColor : null;
   if (position === "fixed" && element instanceof HTMLElement && !element.offsetParent) {
     sight.reach = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
   } else if (position === "absolute" || position === "fixed") {
     sight.reach = outer.positionedReach;
-    if (/^rect\((\dpx), \1, \1, \1\)/.test(style.getPropertyValue("clip")) || /^inset\((50|100)%/.test(style.clipPath)) {
-      sight.hiddenBy ||= `${describe(element)} is clipped to nothing`;
-    }
   }
+  const hasEmptyClip = position !== "static" && /^rect\((\dpx), \1, \1, \1\)/.test(style.getPropertyValue("clip"));
+  if (hasEmptyClip || /^(inset\((50|100)%\)|circle\(0)/.test(clipPath)) sight.hiddenBy ||= `${placeOf(element)} is clipped to nothing`;
   if (position !== "static") sight.positionedReach = sight.reach;
   return sight;
 }

@@ -1,4 +1,4 @@
-// What an origin keeps in the browser, and the clipboard.
+// What the browser keeps for a page: storage, the clipboard and settings.
 
 function savedItems() {
   return Object.entries(localStorage).map(([name, value]) => ({ name, value }));
@@ -15,4 +15,12 @@ function clearSession() {
 
 function clipboardText() {
   return navigator.clipboard?.readText() ?? null;
+}
+
+/**
+ * Throws if there is no such zone.
+ * @param {string} timeZone
+ */
+function timezoneNamed(timeZone) {
+  return new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
 }

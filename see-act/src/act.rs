@@ -107,7 +107,7 @@ impl<'a> Acting<'a> {
         let expected = self.request.expectations().into_iter().flat_map(|then| &then.expect);
         self.answer.observed.already_held = expected.filter(|words| tree.shows(tree.all(), words)).cloned().collect();
         self.answer.observed.acted = true;
-        self.page.launch_everywhere("beginStep");
+        self.page.run_everywhere("beginStep");
         Ok(())
     }
 }

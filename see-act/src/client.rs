@@ -110,7 +110,7 @@ fn ask(daemon: &Address, call: &Call, context: &Context) -> Answer {
         daemon.call(call, patience)
     };
     let again = |_| {
-        daemon.evict();
+        daemon.evict(DAEMON_MODE);
         start_and_call()
     };
     start_and_call().or_else(again).unwrap_or_else(|why| lost(&why).into())
@@ -130,7 +130,7 @@ fn close(daemon: &Address, context: &Context) -> Result<Reply<Observed>> {
         Ok(Answer { failure: None, .. }) => "the browser is closed",
         Err(Unanswered::Absent) => "no browser was open",
         _ => {
-            daemon.evict();
+            daemon.evict(DAEMON_MODE);
             "the browser did not answer, and was ended"
         }
     };

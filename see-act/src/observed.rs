@@ -264,13 +264,7 @@ impl Observed {
 
 impl Display for Observed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(Hit { role, name, r#ref, .. }) = &self.target {
-            writeln!(
-                f,
-                "target: {role}{} [ref={ref}]",
-                if name.is_empty() { String::new() } else { format!(" \"{name}\"") }
-            )?;
-        }
+        self.target.iter().try_for_each(|hit| writeln!(f, "target: {hit} [ref={}]", hit.r#ref))?;
         self.write_page(f)?;
         self.outline.iter().filter(|outline| !outline.is_empty()).try_for_each(|outline| writeln!(f, "{outline}"))?;
         match &self.result {
@@ -286,6 +280,12 @@ impl Display for Observed {
         self.whole.iter().try_for_each(|path| writeln!(f, "whole: {}", path.display()))?;
         let frames = if self.screenshots.is_empty() { self.screenshot.as_slice() } else { &self.screenshots };
         frames.iter().try_for_each(|path| writeln!(f, "frame: {}", path.display()))
+    }
+}
+
+impl Display for Hit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.name.is_empty() { f.write_str(&self.role) } else { write!(f, "{} \"{}\"", self.role, self.name) }
     }
 }
 

@@ -45,6 +45,11 @@ impl<'a> Page<'a> {
         Self { deadline: Instant::now() + time, ..self.clone() }
     }
 
+    /// The same tab, with this much time if its deadline leaves it less.
+    pub fn with_at_least(&self, time: Duration) -> Self {
+        Self { deadline: self.deadline.max(Instant::now() + time), ..self.clone() }
+    }
+
     pub fn world<T>(&self, visit: impl FnOnce(&mut World) -> T) -> T {
         self.link.with(visit)
     }
@@ -88,10 +93,6 @@ impl<'a> Page<'a> {
     /// Sends a command whose reply is awaited later, with [`Page::reply`].
     pub fn ask<C: Command>(&self, command: &C) -> Ticket<'a, World, C::Reply> {
         self.link.ask(Some(&self.session), command)
-    }
-
-    pub fn tell(&self, command: &Outgoing) {
-        self.link.tell(command);
     }
 
     pub fn reply<R: DeserializeOwned>(&self, ticket: Ticket<World, R>) -> Try<R> {

@@ -7,7 +7,7 @@ mod outline;
 mod tree;
 
 pub use changes::NEW_PAGE;
-pub use find::{Query, Wanted};
+pub use find::{Query, Wanted, holds_words};
 pub use outline::Outline;
 pub use tree::{Flag, Row, Tree, TreeBuilder};
 

@@ -12,7 +12,11 @@ const SHORTEST_GUESSED: usize = 6;
 
 /// Clones share one list, so that a secret is known everywhere before its first key is pressed.
 #[derive(Clone, Default)]
-pub struct Secrets(Arc<RwLock<Vec<(String, Regex)>>>);
+pub struct Secrets {
+    known: Arc<RwLock<Vec<(String, Regex)>>>,
+    /// Matches any beginning of the secret that is being typed.
+    beginning: Arc<RwLock<Option<Regex>>>,
+}
 
 impl Secrets {
     /// A value that the user marked as secret.
@@ -29,7 +33,7 @@ impl Secrets {
 
     fn insert(&self, secret: &str, in_any_case: bool) {
         let secret = secret.trim();
-        let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
         let pattern = RegexBuilder::new(&spellings(secret)).case_insensitive(in_any_case).size_limit(1 << 28).build();
         if let Ok(pattern) = pattern
             && !secret.is_empty()
@@ -41,12 +45,34 @@ impl Secrets {
         }
     }
 
+    /// A page may log or send a field at every key. If this text is a secret, its beginnings are masked there too.
+    pub fn note_typing(&self, text: &str) {
+        const SHORTEST: usize = 3;
+        const LONGEST: usize = 100;
+        let letters: Vec<String> =
+            text.trim().chars().take(LONGEST).map(|letter| spellings(&letter.to_string())).collect();
+        let (first, rest) = letters.split_at(SHORTEST.min(letters.len()));
+        let beyond = if letters.len() == LONGEST { r#"[^\s&"]*"# } else { "" };
+        let pattern =
+            first.concat() + &rest.iter().rfold(beyond.to_owned(), |inner, letter| format!("(?:{letter}{inner})?"));
+        let is_secret = self.values().iter().any(|secret| secret == text.trim());
+        let pattern = is_secret.then(|| RegexBuilder::new(&pattern).nest_limit(1000).build().ok()).flatten();
+        *self.beginning.write().unwrap_or_else(PoisonError::into_inner) = pattern;
+    }
+
+    /// For a console message or a request's URL.
+    pub fn mask_event(&self, text: &str) -> String {
+        let beginning = self.beginning.read().unwrap_or_else(PoisonError::into_inner);
+        let text = self.mask(text);
+        beginning.as_ref().map_or(text.to_string(), |pattern| pattern.replace_all(&text, MASK).into_owned())
+    }
+
     pub fn values(&self) -> Vec<String> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).iter().map(|(secret, _)| secret.clone()).collect()
+        self.known.read().unwrap_or_else(PoisonError::into_inner).iter().map(|(secret, _)| secret.clone()).collect()
     }
 
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
         known.iter().fold(Cow::Borrowed(text), |text, (_, pattern)| match pattern.replace_all(&text, MASK) {
             Cow::Owned(masked) => Cow::Owned(masked),
             Cow::Borrowed(_) => text,

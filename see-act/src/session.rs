@@ -91,7 +91,7 @@ impl Session {
             _ if is_blocked => return step.refuse_for_dialog(),
             (_, Some(url)) => opening
                 .and_then(|opening| opening.state)
-                .map_or(Ok(()), |state| step.restore_state(state))
+                .map_or(Ok(()), |state| step.restore_state(state, &url))
                 .and_then(|()| step.navigate(&url)),
             (Request::State(state), _) if state.clear => step.clear_state(),
             (Request::State(_), _) => step.save_state(),
@@ -187,7 +187,13 @@ impl Session {
             Err(_) => act::fresh_tab(page)?,
         };
         let emulation = page.world(|world| world.emulation.clone());
-        if let Err(fault) = page.call_all(emulation.user(&page.session)) {
+        // Chromium takes an unknown zone without a word once another tab has set one.
+        let zone = open
+            .preferences
+            .timezone
+            .iter()
+            .try_for_each(|zone| page.run::<String>("timezoneNamed", (zone,)).map(drop));
+        if let Err(fault) = zone.and_then(|()| page.call_all(emulation.user(&page.session))) {
             page.world(|world| world.emulation = former);
             return Err(match fault {
                 Fault::Protocol(why) => Code::Refused
@@ -266,3 +272,6 @@ fn new_context(browser: &Browser, page: &Page) -> Try<()> {
     }
     page.call_browser(&SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: true }).map(drop)
 }
+
+#[cfg(test)]
+mod tests;

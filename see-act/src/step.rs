@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use base64::prelude::*;
 use crew_evidence::Failure;
+use serde::Deserialize;
 
 pub use self::camera::unnoticed;
 use self::expect::Expected;
@@ -89,7 +90,17 @@ impl Acting<'_> {
             busy = if outcome.is_ok() { settle(&self.page)? } else { settle::glance(&self.page) };
             seen = self.frame_and_tree()?;
         }
-        self.report(seen, busy, memory).and(outcome)
+        self.report(seen, busy, memory)?;
+        outcome.map_err(|fault| self.with_its_cause(fault.into()).into())
+    }
+
+    /// A missed expectation reads differently when the action did nothing at all.
+    fn with_its_cause(&self, mut missed: Failure) -> Failure {
+        let observed = &self.answer.observed;
+        if let Some(hit) = observed.target.as_ref().filter(|_| observed.acted && observed.changes.is_empty()) {
+            missed.error = format!("{}: {hit} changed nothing", missed.error);
+        }
+        missed
     }
 
     /// A refusal is recorded with the frame that shows why.
@@ -106,7 +117,7 @@ impl Acting<'_> {
 
     /// None while the tab is between pages, when it can give neither.
     fn frame_and_tree(&mut self) -> Try<Option<(Frame, Tree)>> {
-        let seen = self.page.within(TIME_TO_LOOK).retry(|page| match page.tab()?.heading_for {
+        let seen = self.page.with_at_least(TIME_TO_LOOK).retry(|page| match page.tab()?.heading_for {
             Some(_) => Ok(None),
             None => camera::window(page, self.secrets).map(Some),
         });
@@ -133,7 +144,7 @@ impl Acting<'_> {
     fn shoot(&mut self, shot: &Shot, memory: &mut Memory) -> Try<()> {
         let busy = settle::settle(&self.page)?;
         let mut frames = self.take_shots(shot)?;
-        let tree = self.page.within(TIME_TO_LOOK).retry(|page| page.read())?;
+        let tree = self.page.with_at_least(TIME_TO_LOOK).retry(|page| page.read())?;
         let others = frames.split_off(1.min(frames.len()));
         self.report(frames.pop().map(|frame| (frame, tree)), busy, memory)?;
         self.answer.frames.extend(others);
@@ -148,15 +159,9 @@ impl Acting<'_> {
             return Ok(());
         };
         let standing = self.compare(&tree, memory)?;
-        let unoutlined = tree
-            .realms()
-            .filter_map(|realm| self.page.run_in::<Option<String>>(realm, "endStep", ()).ok()?)
-            .collect::<Vec<_>>();
         let picture = BuildHasherDefault::<DefaultHasher>::default().hash_one(&frame.png);
+        self.add_what_no_outline_shows(&tree, picture != memory.frame);
         let observed = &mut self.answer.observed;
-        if observed.acted && observed.changes.is_empty() && observed.scrolled.is_none() && picture != memory.frame {
-            observed.changes.extend(unoutlined.first().map(|difference| format!("~ {difference}")));
-        }
         if matches!(self.request, Request::Open(_)) {
             observed.outline = Some(standing.outline.to_string());
             observed.changes = vec![crate::reading::NEW_PAGE.to_owned()];
@@ -166,6 +171,33 @@ impl Acting<'_> {
         self.answer.frames.push(frame);
         (memory.standing, memory.frame) = (Some(standing), picture);
         Ok(())
+    }
+
+    fn add_what_no_outline_shows(&mut self, tree: &Tree, looks_different: bool) {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Unoutlined {
+            difference: Option<String>,
+            complaint: Option<String>,
+            has_timers: bool,
+        }
+        let facts: Vec<Unoutlined> =
+            tree.realms().filter_map(|realm| self.page.run_in(realm, "endStep", ()).ok()).collect();
+        let observed = &mut self.answer.observed;
+        observed.changes.extend(
+            facts.iter().filter_map(|facts| Some(format!("+ the browser turned back {}", facts.complaint.as_ref()?))),
+        );
+        if !observed.acted || !observed.changes.is_empty() || observed.scrolled.is_some() {
+            return;
+        }
+        // One password is outlined like any other.
+        let retyped = observed.target.as_ref().filter(|_| self.is_password == Some(true)).map(ToString::to_string);
+        let difference =
+            retyped.or_else(|| facts.iter().find_map(|facts| facts.difference.clone()).filter(|_| looks_different));
+        observed.changes.extend(difference.map(|difference| format!("~ {difference}")));
+        if observed.changes.is_empty() && facts.iter().any(|facts| facts.has_timers) {
+            self.note("it set a timer that is still to fire; --expect waits for what that will show");
+        }
     }
 
     /// Fills in the changes, and returns how the page stands now.

@@ -59,7 +59,7 @@ impl Flow {
             sheet.rows.iter().rposition(|row| !row.text.is_empty()).map_or(sheet.row, |last| last.max(sheet.row));
         let mut text = String::new();
         sheet.rows.iter().take(last).for_each(|row| row.write_to(&mut text));
-        text + &sheet.rows[last].text
+        text + &sheet.rows[last].text + if last + 1 < sheet.rows.len() { "\n" } else { "" }
     }
 }
 
@@ -92,8 +92,8 @@ impl Row {
         (self.text.len(), start)
     }
 
-    /// Replaces the cells from `from` up to `to` with `text`, which takes `width` cells.
-    fn splice(&mut self, from: usize, to: usize, text: &str, width: usize) {
+    /// Replaces the cells from `from` up to `to`.
+    fn splice(&mut self, from: usize, to: usize, text: &str) {
         let ((start, start_column), (mut end, mut end_column)) = (self.locate(from), self.locate(to));
         if let Some(split) = self.text[end..].chars().next().filter(|_| end_column < to) {
             (end, end_column) = (end + split.len_utf8(), end_column + cells(split, end_column));
@@ -101,11 +101,15 @@ impl Row {
         let padding = |count: usize| " ".repeat(count);
         let after = end_column.saturating_sub(to);
         self.text.replace_range(start..end, &format!("{}{text}{}", padding(from - start_column), padding(after)));
-        self.width = from + width + after + (self.width - end_column);
+        self.width = if self.text.is_ascii() && !self.text.contains('\t') {
+            self.text.len()
+        } else {
+            self.text.chars().fold(0, |column, character| column + cells(character, column))
+        };
     }
 
     fn truncate(&mut self, column: usize) {
-        let (end, width) = self.locate(column);
+        let (end, width) = if column == 0 { (0, 0) } else { self.locate(column) };
         self.text.truncate(end);
         (self.width, self.runs_on) = (width, false);
     }
@@ -143,7 +147,7 @@ impl Sheet {
         let (row, column) = (&mut self.rows[self.row], self.column);
         match mode {
             0 => row.truncate(column),
-            1 if column + 1 < row.width => row.splice(0, column + 1, &" ".repeat(column + 1), column + 1),
+            1 if column + 1 < row.width => row.splice(0, column + 1, &" ".repeat(column + 1)),
             _ => row.truncate(0),
         }
     }
@@ -177,7 +181,7 @@ impl Perform for Sheet {
             row.text.push(character);
             row.width += width;
         } else if character != '\t' {
-            row.splice(self.column, self.column + width, character.encode_utf8(&mut [0; 4]), width);
+            row.splice(self.column, self.column + width, character.encode_utf8(&mut [0; 4]));
         }
         self.column += width;
     }
@@ -213,9 +217,9 @@ impl Perform for Sheet {
             }
             ([], 'K') => self.erase_in_row(param(0)),
             ([], 'J') => self.erase_in_sheet(param(0)),
-            ([], 'P') => self.rows[self.row].splice(column, column + count, "", 0),
+            ([], 'P') => self.rows[self.row].splice(column, column + count, ""),
             ([], 'X') if column + count >= self.rows[self.row].width => self.erase_in_row(0),
-            ([], 'X') => self.rows[self.row].splice(column, column + count, &" ".repeat(count), count),
+            ([], 'X') => self.rows[self.row].splice(column, column + count, &" ".repeat(count)),
             ([], 's') => self.esc_dispatch(&[], false, b'7'),
             ([], 'u') => self.esc_dispatch(&[], false, b'8'),
             ([b'?'], 'h' | 'l') if matches!(param(0), 47 | 1047 | 1049) => self.begin_anew(),

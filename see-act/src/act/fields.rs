@@ -10,7 +10,7 @@ use super::locate::{Aimed, Purpose};
 use super::pointer::{Button, Pointer};
 use super::{Acting, keyboard};
 use crate::page::{Fault, Try};
-use crate::reading::Flag;
+use crate::reading::{Flag, holds_words};
 use crate::request::{Select, Target, Type};
 
 #[derive(Deserialize)]
@@ -93,6 +93,7 @@ impl Acting<'_> {
         if typing.is_password {
             self.secrets.guess(text);
         }
+        self.secrets.note_typing(text);
         let text = text.replace("\r\n", "\n");
         if text.is_empty() && !appends && !typing.held.is_empty() {
             keyboard::press(&self.page, Key::Delete.into())?;
@@ -188,9 +189,9 @@ impl List {
             find(&|option| option.label.to_lowercase() == lower),
             find(&|option| option.value == words),
         ];
-        let is_numeric = words.chars().all(|c| c.is_ascii_digit());
-        let partial = Some(find(&|option| option.label.to_lowercase().contains(&lower)))
-            .filter(|found| found.len() == 1 && !is_numeric);
+
+        let partial =
+            Some(find(&|option| holds_words(&option.label.to_lowercase(), &lower))).filter(|found| found.len() == 1);
         match exact.into_iter().chain(partial).flatten().next() {
             Some(index) if self.options[index].is_offered => Ok(index),
             Some(_) => Err(Fault::NotYet(

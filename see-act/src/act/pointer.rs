@@ -1,7 +1,7 @@
 //! The mouse and the finger.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crew_evidence::Code;
 use serde::de::IgnoredAny;
@@ -110,10 +110,30 @@ impl<'p, 'a> Pointer<'p, 'a> {
     }
 
     pub fn click(&self, point: Point, button: Button, times: u8) -> Try<()> {
+        if self.is_finger {
+            self.let_last_tap_pass(point)?;
+        }
         (1..=times)
             .try_for_each(|count| self.down(point, button, count).and_then(|()| self.up(point, button, count)))?;
         // A tap becomes a click only after its touch has been acknowledged.
-        if self.is_finger { self.page.pause(0) } else { Ok(()) }
+        if !self.is_finger {
+            return Ok(());
+        }
+        self.page.world(|world| world.last_tap = Some((Instant::now(), point)));
+        self.page.pause(0)
+    }
+
+    /// Steps come faster than a person's taps, and two in one place would count as a double tap.
+    fn let_last_tap_pass(&self, point: Point) -> Try<()> {
+        const DOUBLE_TAP: Duration = Duration::from_millis(420);
+        let is_near =
+            |(_, last): &(Instant, Point)| (last.x - point.x).hypot(last.y - point.y) * self.view.scale < 24.0;
+        let left = self
+            .page
+            .world(|world| world.last_tap)
+            .filter(is_near)
+            .map(|(when, _)| DOUBLE_TAP.saturating_sub(when.elapsed()));
+        self.page.within(left.unwrap_or_default()).wait_for(|_| None::<()>).map(drop)
     }
 
     fn carry(&self, from: Point, to: Point, steps: u8) -> Try<()> {
@@ -215,11 +235,13 @@ impl Acting<'_> {
         let lifted = Point { x: from.x + 6.0, y: from.y + 6.0 };
         let carried = pointer.carry(from, lifted, 2).and_then(|()| {
             let to = self.locate(&Target::Ref(tree.row(onto).number), None, Purpose::See)?.point;
-            drop_at(&pointer, lifted, to).map(|()| to)
+            drop_at(&pointer, lifted, to)
         });
-        let released = pointer.up(*carried.as_ref().unwrap_or(&from), Button::Left, 1);
+        if carried.is_err() {
+            pointer.up(lifted, Button::Left, 1)?;
+        }
         page.call(&InterceptDrags { enabled: false })?;
-        carried.and(released)
+        carried
     }
 }
 
@@ -228,7 +250,9 @@ fn drop_at(pointer: &Pointer, from: Point, to: Point) -> Try<()> {
     let page = pointer.page;
     pointer.carry(from, to, 5)?;
     page.run::<IgnoredAny>("nextFrame", ())?;
-    let Some(data) = page.within(Duration::ZERO).wait_for(|world| world.dragged.take())? else { return Ok(()) };
+    let Some(data) = page.within(Duration::ZERO).wait_for(|world| world.dragged.take())? else {
+        return pointer.up(to, Button::Left, 1);
+    };
     let Point { x, y } = pointer.placed(to);
     ["dragEnter", "dragOver", "drop"]
         .into_iter()

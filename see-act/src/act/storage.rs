@@ -4,6 +4,7 @@ use crew_evidence::Code;
 use crew_evidence::text::counted;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use super::{Acting, close_tab, fresh_tab};
 use crate::browser::SCRATCH_PATH;
@@ -48,7 +49,16 @@ impl Acting<'_> {
         Ok(())
     }
 
-    pub fn restore_state(&mut self, mut state: StorageState) -> Try<()> {
+    pub fn restore_state(&mut self, mut state: StorageState, url: &str) -> Try<()> {
+        // A served folder gets another port each time.
+        let here = Url::parse(url).ok().map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+        let is_missing = !state.origins.is_empty() && state.origins.iter().all(|saved| saved.origin != here);
+        let is_local = |origin: &str| origin.starts_with("http://127.0.0.1:");
+        match state.origins.iter_mut().filter(|saved| is_local(&saved.origin)).collect::<Vec<_>>().as_mut_slice() {
+            [only] if is_missing && is_local(&here) => only.origin = here,
+            _ if is_missing => self.note(format!("the saved state has no local storage for {here}")),
+            _ => {}
+        }
         // -1 means a session cookie in the file, and long expired to the browser.
         state.cookies.iter_mut().for_each(|cookie| cookie.expires = cookie.expires.filter(|expires| *expires >= 0.0));
         let browser_context_id = self.page.world(|world| world.context.clone());
@@ -69,7 +79,7 @@ impl Acting<'_> {
         visited
             .into_iter()
             .try_for_each(|origin| self.page.call(&ClearDataForOrigin { origin, storage_types: "all" }).map(drop))?;
-        self.page.launch_everywhere("clearSession");
+        self.page.run_everywhere("clearSession");
         self.note("cookies and storage are cleared; `reload` to see the page without them");
         Ok(())
     }

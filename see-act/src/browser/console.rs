@@ -44,7 +44,9 @@ impl Console {
 
     /// The browser's own remarks, such as a blocked script. Failed requests have their own list.
     pub fn logged(&mut self, entry: &LogEntry, secrets: &Secrets) {
-        if entry.source != "network" && entry.source != "worker" && entry.level != "verbose" {
+        // Our own script draws this remark in every sandboxed frame.
+        let is_ours = entry.text.starts_with("Blocked script execution in");
+        if entry.source != "network" && entry.source != "worker" && entry.level != "verbose" && !is_ours {
             self.add(&entry.level, &entry.text, None, secrets);
         }
     }
@@ -58,7 +60,7 @@ impl Console {
     }
 
     fn add(&mut self, level: &str, text: &str, source: Option<String>, secrets: &Secrets) -> ConsoleEntry {
-        let kept = |text: &str, most| clipped(&secrets.mask(text), most).into_owned();
+        let kept = |text: &str, most| clipped(&secrets.mask_event(text), most).into_owned();
         let (text, source) = (kept(text, LONGEST_TEXT), source.map(|source| kept(&source, 200)));
         let entry = ConsoleEntry { level: level.to_owned(), text, source, count: 0 };
         match level {

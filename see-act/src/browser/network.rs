@@ -81,7 +81,7 @@ impl Network {
         let is_awaited = !is_background && !self.is_poll(likeness);
         let entry = RequestEntry {
             method: sent.request.method,
-            url: clipped(&secrets.mask(url), 500).into_owned(),
+            url: clipped(&secrets.mask_event(url), 500).into_owned(),
             ..RequestEntry::default()
         };
         let (session, frame, loader, kind) = (session.to_owned(), sent.frame_id, sent.loader_id, sent.r#type);

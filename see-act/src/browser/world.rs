@@ -49,6 +49,7 @@ pub struct World {
     pub downloads: Vec<DownloadEvent>,
     pub chooser: Option<(SessionId, ChooserOpened)>,
     pub dragged: Option<Value>,
+    pub last_tap: Option<(Instant, Point)>,
     step_began: Option<Instant>,
     promised_navigation: Option<Instant>,
     promised_window: Option<Instant>,
@@ -62,6 +63,7 @@ impl World {
     pub fn begin_step(&mut self) {
         self.step_began = Some(Instant::now());
         self.chooser = None;
+        self.secrets.note_typing("");
         self.network.begin_step();
     }
 
@@ -72,12 +74,15 @@ impl World {
 
     /// Something that this step set going outside the page's own script, and that has not finished.
     pub fn unfinished(&self) -> Option<String> {
-        let is_of_this_step = |since: &Instant| Some(*since) >= self.step_began;
         let tab = self.tabs.current()?;
+        // A frame that moves to another process may never say that it has loaded. Its requests are still followed.
+        let is_awaited = |(frame, since): (&String, &Instant)| {
+            Some(*since) >= self.step_began && (*frame == tab.target || since.elapsed() < PROMISE)
+        };
         let is_promised = [self.promised_navigation, self.promised_window];
         if let Some(url) = self.network.awaited() {
             Some(format!("a request to {url}"))
-        } else if tab.loading.values().any(is_of_this_step)
+        } else if tab.loading.iter().any(is_awaited)
             || is_promised.iter().flatten().any(|since| since.elapsed() < PROMISE)
         {
             Some("the page to load".to_owned())
@@ -100,7 +105,7 @@ impl World {
             Some(_) => target.browser_context_id == self.context,
             None => {
                 self.tabs.iter().any(|tab| Some(&tab.target) == target.opener_id.as_ref())
-                    || (self.expects_tab && target.url == "about:blank")
+                    || (self.expects_tab && matches!(target.url.as_str(), "" | "about:blank"))
             }
         };
         let tab = if is_tab && is_ours {
@@ -181,6 +186,7 @@ impl World {
         tab.loading.remove(frame);
         if tab.target == frame {
             tab.heading_for = None;
+            tab.loading.clear();
         }
     }
 

@@ -1,14 +1,16 @@
 //! Calls to our script in the page.
 
+use std::time::Duration;
+
 use crew_evidence::Code;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Fault, Page, Try};
 use crate::browser::{Realm, World};
+use crate::cdp;
 use crate::cdp::commands::Evaluate;
 use crate::cdp::events::RemoteObject;
-use crate::cdp::{self, Outgoing};
 
 macro_rules! joined {
     ($($file:literal),+) => { concat!($(include_str!(concat!("../../page/", $file, ".js"))),+) };
@@ -56,19 +58,21 @@ impl Page<'_> {
         cdp::parse(json).map_err(|error| Fault::Protocol(format!("{function} gave no answer that we know: {error}")))
     }
 
-    /// Runs a function without waiting for it. It still runs before any later call to the same frame.
-    pub fn launch_in(&self, realm: &Realm, function: &str) {
-        let command = Evaluate {
-            expression: format!("void {function}()"),
-            context_id: Some(realm.context),
-            ..Default::default()
+    /// Runs a function in every frame of the tab. A frame that is gone or hangs is passed over.
+    ///
+    /// It must be awaited: input and screenshots travel by other ways than scripts, and would overtake it.
+    pub fn run_everywhere(&self, function: &str) {
+        let (page, realms) = (self.within(Duration::ZERO), self.realms());
+        let ask = |realm: &Realm| {
+            let command = Evaluate {
+                expression: format!("void {function}()"),
+                context_id: Some(realm.context),
+                ..Default::default()
+            };
+            self.link.ask(Some(&realm.session), &command)
         };
-        self.tell(&Outgoing::new(Some(&realm.session), &command));
-    }
-
-    /// The same, in every frame of the tab.
-    pub fn launch_everywhere(&self, function: &str) {
-        self.realms().iter().for_each(|realm| self.launch_in(realm, function));
+        let tickets: Vec<_> = realms.iter().map(ask).collect();
+        realms.iter().zip(tickets).for_each(|(realm, ticket)| drop(page.reply_from(realm, ticket)));
     }
 
     pub fn realms(&self) -> Vec<Realm> {

@@ -19,17 +19,53 @@ pub enum Wanted {
     Seen,
 }
 
+/// How well some words fit a text, worst first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    /// They begin a longer word.
+    #[default]
+    Start,
+    Words,
+    /// They are all of one part of a control, such as a card's title.
+    Part,
+    Exact,
+}
+
 /// The order of these fields is the order in which they decide.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     is_exact: bool,
     is_control: bool,
+    fit: Fit,
     has_same_case: bool,
 }
 
 struct Needle {
     words: String,
     folded: String,
+}
+
+/// Whether a text holds these words, other than in the middle of a word or a number. Both are in lower case.
+pub fn holds_words(text: &str, words: &str) -> bool {
+    fit(text, words).is_some()
+}
+
+fn fit(text: &str, words: &str) -> Option<Fit> {
+    // A label's colon or asterisk is no part of what a person calls the field.
+    if text == words || text.trim_end_matches([':', '*', ' ']) == words {
+        return Some(Fit::Exact);
+    }
+    // Scripts with no letter case have no spaces to go by either.
+    let both = |a: Option<char>, b: Option<char>, are: fn(char) -> bool| a.is_some_and(are) && b.is_some_and(are);
+    let at = |(start, _): (usize, &str)| {
+        let (before, first) = (text[..start].chars().next_back(), words.chars().next());
+        let (last, after) = (words.chars().next_back(), text[start + words.len()..].chars().next());
+        let is_inside = both(before, first, char::is_lowercase)
+            || both(before, first, char::is_numeric)
+            || both(last, after, char::is_numeric);
+        (!is_inside).then_some(if both(last, after, char::is_lowercase) { Fit::Start } else { Fit::Words })
+    };
+    text.match_indices(words).filter_map(at).max()
 }
 
 impl Needle {
@@ -39,11 +75,10 @@ impl Needle {
     }
 
     fn rank(&self, text: &str, folded: &str) -> Option<Rank> {
-        // A label's colon or asterisk is no part of what a person calls the field.
-        let is_exact = folded == self.folded || folded.trim_end_matches([':', '*', ' ']) == self.folded;
-        folded.contains(&self.folded).then(|| Rank {
-            is_exact,
+        fit(folded, &self.folded).map(|fit| Rank {
+            is_exact: fit == Fit::Exact,
             is_control: false,
+            fit,
             has_same_case: text.contains(&self.words),
         })
     }
@@ -143,7 +178,13 @@ impl Tree {
     fn with_words(&self, needle: &Needle) -> BTreeMap<usize, Rank> {
         let mut matches = BTreeMap::new();
         let mut add = |node: usize, rank: Rank| {
-            let (meant, is_control) = self.meant_by(node);
+            let (meant, is_control) =
+                self.meant_by(self.lineage(node).find(|node| !self.row(*node).is_text()).unwrap_or(node));
+            let is_part = rank.is_exact
+                && self.row(meant).has(Flag::Control)
+                && self.lineage(node).any(|outer| outer == meant)
+                && self.text(meant) != self.text(node);
+            let rank = if is_part { Rank { is_exact: false, fit: Fit::Part, ..rank } } else { rank };
             let known: &mut Rank = matches.entry(meant).or_default();
             *known = Rank { is_control, ..rank }.max(*known);
         };
@@ -164,7 +205,7 @@ impl Tree {
             if holders.len() == before
                 && let Some(rank) = self.by_text(node, needle)
             {
-                add(self.lineage(node).find(|node| !self.row(*node).is_text()).unwrap_or(node), rank);
+                add(node, rank);
             }
         }
         matches
@@ -235,6 +276,16 @@ mod tests {
         assert_eq!(found(page, &Query::Words("save"), None), [5]);
         assert_eq!(found(page, &Query::Words("Export"), None), [8]);
         assert_eq!(found(page, &Query::Role("heading", ""), None), [2]);
+    }
+
+    #[test]
+    fn part_of_a_name_or_of_a_word_is_not_the_name() {
+        let page =
+            "div\n button Delete all\n  span\n   \"Delete\n  \" all\n button Delete\n button Unpublish\n link Item 10";
+        assert_eq!(found(page, &Query::Words("Delete"), None), [6]);
+        for words in ["Publish", "Item 1"] {
+            assert_eq!(found(page, &Query::Words(words), None), [0; 0]);
+        }
     }
 
     #[test]

@@ -29,6 +29,12 @@ impl Line {
         &self.words[..self.name_end as usize]
     }
 
+    fn is_plain_cell(&self) -> bool {
+        self.number.is_none()
+            && self.states_end == self.name_end
+            && matches!(self.identity(), "cell" | "gridcell" | "columnheader" | "rowheader")
+    }
+
     /// Whether it says more than a role, as `list` does not.
     pub fn says_something(&self) -> bool {
         self.number.is_some() || self.words.len() > self.name_end as usize
@@ -180,6 +186,14 @@ impl Writer<'_> {
                 line.words.push_str(&only.words["text".len()..]);
                 line.is_restless = only.is_restless;
                 self.lines.pop();
+            }
+            // A row of plain cells reads best as one line.
+            [line, cells @ ..] if &*row.role == "row" && !cells.is_empty() && cells.iter().all(Line::is_plain_cell) => {
+                let texts: Vec<&str> =
+                    cells.iter().map(|cell| cell.words[cell.states_end as usize..].trim_start_matches(": ")).collect();
+                line.words.extend([": ", &texts.join(" | ")]);
+                line.is_restless = cells.iter().any(|cell| cell.is_restless);
+                self.lines.truncate(place + 1);
             }
             [line] if !line.says_something() && !matches!(&*row.role, "cell" | "separator" | "progressbar") => {
                 drop(self.lines.pop())

@@ -1,7 +1,5 @@
 //! Frames. Two of one state are byte-identical, and taking one leaves the page as it was.
 
-use std::time::Duration;
-
 use base64::prelude::*;
 use edit_image::Area;
 use serde::Deserialize;
@@ -51,11 +49,11 @@ fn capture(page: &Page, clip: Option<(Clip, bool)>, secrets: &Secrets) -> Try<(F
     let capture_beyond_viewport = clip.as_ref().is_some_and(|(_, is_beyond)| *is_beyond);
     let command =
         CaptureScreenshot { optimize_for_speed: true, clip: clip.map(|(clip, _)| clip), capture_beyond_viewport };
-    page.launch_everywhere("holdStill");
+    page.run_everywhere("holdStill");
     let picture = page.ask(&command);
     let tree = page.read();
     let picture = tree.and_then(|tree| Ok((page.reply_from_this_document(picture)?.data, tree)));
-    page.launch_everywhere("letGo");
+    page.run_everywhere("letGo");
     let (mut png, tree) = picture?;
     if !covers.is_empty() {
         let plain = BASE64_STANDARD.decode(png).map_err(|error| Fault::Protocol(error.to_string()))?;
@@ -112,7 +110,7 @@ impl Acting<'_> {
     }
 
     fn take_shot_on(&mut self, viewport: Viewport, own: Viewport, shot: &Shot) -> Try<Frame> {
-        let page = self.page.within(TIME_TO_LOOK + Duration::from_secs(10));
+        let page = self.page.with_at_least(TIME_TO_LOOK * 2);
         page.run::<IgnoredAny>("noteScrollPlaces", ())?;
         let frame =
             set_viewport(&page, viewport).and_then(|()| settle::settle(&page)).and_then(|_| self.take_shot(shot));
@@ -128,7 +126,7 @@ impl Acting<'_> {
             .as_ref()
             .map(|target| self.locate(target, shot.near.words.as_deref(), Purpose::See))
             .transpose()?;
-        let page = self.page.within(TIME_TO_LOOK.max(self.request.time_limit()));
+        let page = self.page.with_at_least(TIME_TO_LOOK);
         if element.is_none() && !shot.full && shot.scale.is_none() {
             return page.retry(|page| window(page, self.secrets)).map(|(frame, _)| frame);
         }

@@ -45,8 +45,12 @@ impl Expected {
     /// "Not yet", naming each that does not hold and what is so instead.
     pub fn check(&self, page: &Page, tree: &Tree) -> Try<()> {
         let (all, url) = (&self.0, page.tab()?.url);
-        let mut unmet: Vec<String> =
-            all.expect.iter().filter(|words| !tree.shows(tree.all(), words)).map(|words| absent(tree, words)).collect();
+        let mut unmet: Vec<String> = all
+            .expect
+            .iter()
+            .filter(|words| !tree.shows(tree.all(), words))
+            .map(|words| absent(page, tree, words))
+            .collect();
         let stayed = all.expect_gone.iter().filter(|words| tree.shows(tree.all(), words));
         unmet.extend(stayed.map(|words| format!("\"{words}\" to go, and it is still there")));
         unmet.extend(
@@ -98,14 +102,16 @@ fn short(page: &Page, text: &str) -> String {
     clipped(&page.world(|world| world.secrets.clone()).mask(text), 200).into_owned()
 }
 
-fn absent(tree: &Tree, words: &str) -> String {
-    let found = tree.find(&Query::Words(words), None, Wanted::Anything);
-    match found.iter().find(|node| tree.folded_text(**node).contains(&words.to_lowercase())) {
-        Some(node) if !tree.is_in_sight(*node) => format!("\"{words}\", which is in the page but cannot be seen"),
-        Some(node) if tree.text(*node).len() < 200 => {
-            format!("\"{words}\", and the page has only \"{}\"", tree.text(*node))
-        }
-        _ => format!("\"{words}\", and it never appeared"),
+fn absent(page: &Page, tree: &Tree, words: &str) -> String {
+    let is_there = tree
+        .find(&Query::Words(words), None, Wanted::Anything)
+        .into_iter()
+        .any(|node| !tree.is_in_sight(node) && tree.text(node).contains(words));
+    let closest = tree.closest_to(words, Some("")).into_iter().find(|node| !tree.text(*node).is_empty());
+    match closest {
+        _ if is_there => format!("\"{words}\", which is in the page but cannot be seen"),
+        Some(node) => format!("\"{words}\", and the page has only \"{}\"", short(page, tree.text(node))),
+        None => format!("\"{words}\", and it never appeared"),
     }
 }
 

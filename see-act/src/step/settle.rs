@@ -36,6 +36,7 @@ pub fn settle(page: &Page) -> Try<Option<String>> {
         let work = match work_after_a_frame(&page) {
             Ok(work) => work,
             Err(Fault::Protocol(_) | Fault::NotYet(_)) => Some(Work::Changes),
+            Err(Fault::Unresponsive) => return Ok(Some("the page's own script".to_owned())),
             Err(Fault::TabClosed) if page.current().tab().is_ok() => continue,
             Err(fault) => return Err(fault),
         };

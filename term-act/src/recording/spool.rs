@@ -84,7 +84,7 @@ mod tests {
 
     #[test]
     fn past_the_cap_whole_characters_of_the_head_and_the_tail_are_kept() {
-        let mut spool = Spool::new(10, &std::env::temp_dir());
+        let mut spool = Spool::new(10, Path::new("."));
         ["abcdé", "0123456789", "éwxyz"].into_iter().for_each(|text| spool.add(text));
         let mut kept = Vec::new();
         spool.copy_to(&mut kept).unwrap();
