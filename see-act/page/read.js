@@ -241,6 +241,7 @@ function read(nextNumber, readsHidden) {
   const reader = new Reader(nextNumber, readsHidden);
   if (document.documentElement) reader.element(document.documentElement, 0, pageSight(), 0);
   roots.forEach(watch);
+  noteReading();
   const { rows } = reader;
   return { rows, nextNumber: reader.nextNumber, title: document.title, isHuge: size > HUGE_PAGE, suspects: suspects.length };
 }

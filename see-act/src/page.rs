@@ -75,12 +75,16 @@ impl<'a> Page<'a> {
 
     /// For the browser itself, which answers whatever state its tabs are in.
     pub fn call_browser<C: Command>(&self, command: &C) -> Try<C::Reply> {
-        self.reply_unless(self.link.ask(None, command), |world| self.end(world))
+        self.browser_reply(self.link.ask(None, command))
+    }
+
+    pub fn browser_reply<R: DeserializeOwned>(&self, ticket: Ticket<World, R>) -> Try<R> {
+        self.reply_unless(ticket, |world| self.end(world))
     }
 
     /// For a command that the browser answers on a tab's behalf, even while a dialog is open.
     pub fn call_around_dialog<C: Command>(&self, session: &str, command: &C) -> Try<C::Reply> {
-        self.reply_unless(self.link.ask(Some(session), command), |world| self.end(world))
+        self.browser_reply(self.link.ask(Some(session), command))
     }
 
     /// Sends them all, and only then waits.

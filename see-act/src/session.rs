@@ -187,6 +187,7 @@ impl Session {
             Err(_) => act::fresh_tab(page)?,
         };
         let emulation = page.world(|world| world.emulation.clone());
+        // Waiting for these also lets a new tab finish its blank page, whose events would be taken for the next one's.
         // Chromium takes an unknown zone without a word once another tab has set one.
         let zone = open
             .preferences
@@ -250,27 +251,31 @@ impl Session {
 
 /// In a browser of our own, tabs live in a context that keeps nothing on disk. In another's, they share its sign-ins.
 fn new_context(browser: &Browser, page: &Page) -> Try<()> {
+    let version = browser.link.ask(None, &GetVersion {});
     let context = browser
         .is_own()
         .then(|| page.call_browser(&CreateBrowserContext {}))
         .transpose()?
         .map(|made| made.browser_context_id);
-    let user_agent = page.call_browser(&GetVersion {})?.user_agent;
+    let user_agent = page.browser_reply(version)?.user_agent;
     page.world(|world| (world.context, world.emulation.user_agent) = (context.clone(), user_agent));
     let download_path = browser.scratch.path().join(DOWNLOADS);
-    page.call_browser(&SetDownloadBehavior {
-        behavior: "allowAndName",
-        browser_context_id: context.clone(),
-        download_path,
-        events_enabled: true,
-    })?;
-    if browser.is_own() {
-        page.call_browser(&GrantPermissions {
-            permissions: vec!["clipboardReadWrite", "clipboardSanitizedWrite"],
-            browser_context_id: context,
-        })?;
+    let downloads = browser.link.ask(
+        None,
+        &SetDownloadBehavior {
+            behavior: "allowAndName",
+            browser_context_id: context.clone(),
+            download_path,
+            events_enabled: true,
+        },
+    );
+    page.call_browser(&SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: true })?;
+    // In a browser that is not ours, permissions are its user's to give.
+    if context.is_some() {
+        let permissions = vec!["clipboardReadWrite", "clipboardSanitizedWrite"];
+        browser.link.tell(&Outgoing::new(None, &GrantPermissions { permissions, browser_context_id: context }));
     }
-    page.call_browser(&SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: true }).map(drop)
+    page.browser_reply(downloads).map(drop)
 }
 
 #[cfg(test)]

@@ -247,14 +247,6 @@ impl Search<'_> {
     }
 }
 
-/// Whether the pointer, now that it has arrived, is still on the target. Hover may have moved things.
-pub fn is_still_under(page: &Page, aimed: &Aimed) -> Try<bool> {
-    if aimed.tree.frames_around(aimed.node).next().is_some() {
-        return Ok(true);
-    }
-    aimed.run(page, "isUnder", aimed.point)
-}
-
 fn hint_for(code: Code) -> &'static str {
     match code {
         Code::Covered => "Dismiss what covers it first. If a person cannot, that is the defect.",

@@ -7,7 +7,7 @@ use crew_evidence::Code;
 use serde::de::IgnoredAny;
 
 use super::Acting;
-use super::locate::{Aimed, Purpose, is_still_under};
+use super::locate::{Aimed, Purpose};
 use crate::cdp::commands::*;
 use crate::page::{Fault, Page, Try};
 use crate::request::{Click, Drag, Hover, Spot, Target};
@@ -158,17 +158,16 @@ impl Acting<'_> {
                 return Ok(());
             }
             pointer.approach(aimed.point)?;
-            let (number, tree) = (aimed.tree.row(aimed.node).number, page.read()?);
-            match tree.numbered(number) {
-                Some(node) if is_still_under(page, aimed)? => (aimed.tree, aimed.node) = (tree, node),
-                _ => {
-                    return Err(Fault::NotYet(Code::Covered.because(
-                        format!("\"{target}\" gets away or is covered as the pointer arrives"),
-                        "That is a defect, if a person cannot catch it either.",
-                    )));
-                }
+            let got_away = || {
+                let error = format!("\"{target}\" gets away or is covered as the pointer arrives");
+                Fault::NotYet(Code::Covered.because(error, "That is a defect, if a person cannot catch it either."))
+            };
+            let is_in_a_frame = aimed.tree.frames_around(aimed.node).next().is_some();
+            if is_in_a_frame || page.run("hoverMayHaveChanged", ())? {
+                let (number, tree) = (aimed.tree.row(aimed.node).number, page.read()?);
+                (aimed.node, aimed.tree) = (tree.numbered(number).ok_or_else(got_away)?, tree);
             }
-            Ok(())
+            if is_in_a_frame || aimed.run(page, "isUnder", aimed.point)? { Ok(()) } else { Err(got_away()) }
         })?;
         self.begin_from(&aimed.tree).map(|()| aimed)
     }

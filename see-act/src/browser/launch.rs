@@ -57,9 +57,14 @@ const FLAGS: &[&str] = &[
     "--disable-dev-shm-usage",
     "--mute-audio",
     "--allow-pre-commit-input",
+    // A screenshot then takes the next frame that is drawn, and not the one after it.
+    "--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2",
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI,\
      SpareRendererForSitePerProcess,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,PaintHolding",
 ];
+
+/// Drawing in software gives the same pixels on every machine. WebGL still works.
+const HEADLESS: &[&str] = &["--headless", "--disable-gpu", "--enable-unsafe-swiftshader"];
 
 pub fn find(around: &Surroundings, headed: bool) -> Result<PathBuf> {
     if let Some(chosen) = around.variable("CREW_BROWSER").filter(|chosen| !chosen.is_empty()) {
@@ -87,7 +92,7 @@ pub fn start(program: &Path, headed: bool, scratch: &Path, around: &Surroundings
         let ((commands, to_browser), (from_browser, events)) = (io::pipe()?, io::pipe()?);
         let mut command = around.command(program);
         command.args(FLAGS).arg(format!("--user-data-dir={}", scratch.join("profile").display()));
-        command.args((!headed).then_some("--headless"));
+        command.args(HEADLESS.iter().filter(|_| !headed));
         command.args(
             (crew_process::is_root() || around.variable("CREW_NO_SANDBOX") == Some("1")).then_some("--no-sandbox"),
         );

@@ -17,8 +17,9 @@ macro_rules! joined {
 }
 
 pub const ISOLATED_WORLD: &str = "crew-qa";
-pub const ISOLATED_SCRIPT: &str =
-    joined!("dom", "roles", "names", "sight", "read", "scroll", "aim", "fields", "camera", "settle", "storage");
+pub const ISOLATED_SCRIPT: &str = joined!(
+    "dom", "roles", "names", "sight", "read", "scroll", "aim", "fields", "camera", "settle", "hover", "storage"
+);
 pub const TIMERS_SCRIPT: &str = joined!("timers");
 
 /// `arguments` is a tuple, or `()` for none.

@@ -119,6 +119,10 @@ fn typing_uses_real_keys_and_says_when_the_value_differs() {
     visit.ok("type Name copied");
     visit.ok("press Ctrl+A Ctrl+C Tab").says("notes", "textbox \"Code:\"");
     assert_eq!(visit.ok("clipboard")["result"], "copied");
+    visit.ok("close");
+    visit.show("<button onclick=navigator.clipboard.writeText('link')>Copy</button>");
+    assert_eq!(visit.ok("click Copy")["console"], serde_json::json!([]));
+    assert_eq!(visit.ok("clipboard")["result"], "link");
 }
 
 #[test]

@@ -60,11 +60,13 @@ fn a_link_to_a_silent_server_is_busy_and_the_next_open_works() {
 
 #[test]
 fn blank_means_that_nothing_is_drawn() {
+    const WEBGL: &str = "<canvas id=c></canvas><script>{const gl = c.getContext('webgl'); gl.clearColor(1, 0, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT)}</script>";
     let visit = Visit::to("");
     for (page, state) in [
         ("<div style=height:3000px></div>", "blank"),
         ("<p style=color:#fff>Hi", "blank"),
         ("<svg><circle r=40 /></svg>", "ready"),
+        (WEBGL, "ready"),
     ] {
         assert_eq!(visit.show(page)["state"], state, "{page}");
     }
