@@ -39,4 +39,5 @@ bench: release target/peers
 target/peers: bench/package.json
 	@scripts/install-missing bench
 	mkdir -p $@ && cp $< $@ && cd $@ && npm install --ignore-scripts --no-audit --no-fund --loglevel error
+	python3 -m pip install --quiet --upgrade --target $@/python tui-test==0.1.1
 	@touch $@

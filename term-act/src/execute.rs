@@ -1,13 +1,98 @@
-use crew_evidence::{Context, Reply};
+//! Which part performs each request.
 
+use std::time::Duration;
+
+use crew_evidence::{Code, Context, Reply, Result};
+use crew_process::daemon::{Cancel, Unanswered};
+
+use crate::daemon::{Call, DAEMON_MODE, Terminal};
 use crate::request::Request;
-use crate::run;
 use crate::shown::Shown;
+use crate::{aftermath, cast, diff, probe, run};
 
-/// Performs one request, and records it.
+/// Performs one request, and records it. A live program is kept by the phase directory's own daemon.
 pub fn execute(request: Request, context: &Context) -> Reply<Shown> {
-    let reply = match request {
-        Request::Run(asked) => run::run(&asked, context),
+    perform(request, context, |call| ask_daemon(&call, context)).unwrap_or_else(Reply::from)
+}
+
+/// A live terminal that only its holder uses, and whose program is stopped when it is dropped.
+#[derive(Default)]
+pub struct PrivateTerminal {
+    terminal: Terminal,
+}
+
+impl PrivateTerminal {
+    /// As [`execute`].
+    pub fn execute(&mut self, request: Request, context: &Context) -> Reply<Shown> {
+        perform(request, context, |call| Ok(self.terminal.perform(call, &Cancel::default())))
+            .unwrap_or_else(Reply::from)
+    }
+
+    /// Stops the live program, if there is one, and finishes its transcript.
+    pub fn stop(&mut self) {
+        self.terminal.stop();
+    }
+}
+
+impl Drop for PrivateTerminal {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+/// `live` gives None if no program is alive.
+fn perform(
+    request: Request,
+    context: &Context,
+    live: impl FnOnce(Call) -> Result<Option<Reply<Shown>>>,
+) -> Result<Reply<Shown>> {
+    let secret = request.secret_variable().map(|name| context.secret(name)).transpose()?;
+    if !matches!(request, Request::Run(_) | Request::Probe(_) | Request::Start(_)) {
+        // A live program's step is logged once it has ended and been observed, and a later remark has nowhere to go.
+        let _ = context.place().note_saw();
+    }
+    match &request {
+        Request::Run(asked) => run::run(asked, context),
+        Request::Probe(asked) => probe::probe(asked, context),
+        Request::Diff(asked) => diff::diff(asked, context),
+        Request::Cast(asked) => Ok(cast::cast(asked, context).into()),
+        _ => {
+            let starts_in = matches!(request, Request::Start(_)).then(|| context.clone());
+            let call = Call {
+                request: request.clone(),
+                secret,
+                folder: context.surroundings().folder().to_owned(),
+                starts_in,
+            };
+            live(call)?.map_or_else(|| aftermath::answer(&request, context), Ok)
+        }
+    }
+}
+
+fn ask_daemon(call: &Call, context: &Context) -> Result<Option<Reply<Shown>>> {
+    let daemon = context.daemon("term-act")?;
+    let patience = call.request.time_limit() * 2 + Duration::from_secs(30);
+    let start_and_call = || {
+        daemon.start(context.surroundings(), DAEMON_MODE)?;
+        daemon.call(call, patience)
     };
-    reply.unwrap_or_else(Reply::from)
+    let again = |_| {
+        daemon.evict(DAEMON_MODE);
+        start_and_call()
+    };
+    match if call.starts_in.is_some() {
+        start_and_call().or_else(again)
+    } else {
+        daemon.call::<Option<_>>(call, patience)
+    } {
+        Ok(parts) => Ok(parts.map(|(step, shown, failure)| Reply::new(step, shown, failure))),
+        Err(Unanswered::Absent | Unanswered::Died) if call.starts_in.is_none() => Ok(None),
+        Err(why) => {
+            if matches!(call.request, Request::Stop) {
+                daemon.evict(DAEMON_MODE);
+            }
+            Err(Code::NoTerminal
+                .because(format!("the terminal is out of reach: {why}"), "Run `term-act start` for another."))
+        }
+    }
 }

@@ -46,6 +46,11 @@ impl Flow {
         Self::new(Size { columns: u16::MAX, rows: 24 })
     }
 
+    pub fn resize(&mut self, size: Size) {
+        self.sheet.begin_anew();
+        (self.sheet.width, self.sheet.height) = (size.columns.into(), size.rows.into());
+    }
+
     /// Returns the text that has become final.
     pub fn feed(&mut self, text: &str) -> String {
         self.parser.advance(&mut self.sheet, text.as_bytes());

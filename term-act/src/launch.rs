@@ -32,8 +32,14 @@ impl Launch {
         self.env.iter().fold(around, |around, set| around.with_variable(&set.name, &set.value))
     }
 
-    /// The transcript's first lines. `streams` says how the program is wired.
-    pub fn heading(&self, around: &Surroundings, streams: &str) -> String {
+    /// The transcript's first lines.
+    pub fn heading(&self, around: &Surroundings, wiring: Wiring) -> String {
+        let streams = match wiring {
+            Wiring::TwoTerminals => "a terminal each, so their order is not kept; /dev/tty is with stderr",
+            Wiring::OneTerminal => "one terminal",
+            Wiring::Pipes => "pipes",
+            Wiring::ClosedPipe => "pipes, and nothing reads stdout",
+        };
         let variables: String = self.env.iter().map(|set| format!("env: {set}\n")).collect();
         let (folder, size) = (around.folder().display(), self.size.unwrap_or_default());
         text::inert(&format!(

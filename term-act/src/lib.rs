@@ -1,9 +1,15 @@
 //! Drives a CLI or TUI in a pseudo-terminal, and archives a transcript that can be trusted.
 
+mod aftermath;
+mod cast;
+mod daemon;
+mod diff;
 mod execute;
 mod flow;
 mod launch;
 mod listening;
+mod live;
+mod probe;
 mod program;
 mod recording;
 mod request;
@@ -11,7 +17,9 @@ mod run;
 mod screen;
 mod shown;
 mod utf8;
+mod watch;
 
-pub use execute::execute;
+pub use daemon::{DAEMON_MODE, serve_daemon};
+pub use execute::{PrivateTerminal, execute};
 pub use request::Request;
 pub use shown::{Ended, Shown};

@@ -5,11 +5,13 @@ use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
+use crew_evidence::text::counted;
 use crew_process::{Status, Supervised, Surroundings};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
+use rustix::process::Signal;
 use rustix::pty::{self, OpenptFlags};
-use rustix::termios::{self, InputModes, OptionalActions, SpecialCodeIndex, Termios, Winsize};
+use rustix::termios::{self, InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Termios, Winsize};
 
 use crate::listening::{self, Attention};
 use crate::request::Size;
@@ -24,7 +26,18 @@ pub enum Stream {
 pub enum Wiring {
     /// A terminal for stdout and another for the rest. It must be that way round: less hangs otherwise.
     TwoTerminals,
+    OneTerminal,
     Pipes,
+    /// Pipes, with nobody reading stdout, as after `| head`.
+    ClosedPipe,
+}
+
+/// How the terminal treats input.
+#[derive(Clone, Copy)]
+pub struct Discipline {
+    /// It collects a whole line before the program sees any of it.
+    pub by_line: bool,
+    pub echoes: bool,
 }
 
 /// We keep the program's end open too, so that its output is never lost to a hang-up.
@@ -42,6 +55,12 @@ pub struct Program {
     unsent: Vec<u8>,
     stdout_modes: Option<Termios>,
     buffer: Box<[u8]>,
+}
+
+impl Wiring {
+    pub fn is_piped(self) -> bool {
+        matches!(self, Self::Pipes | Self::ClosedPipe)
+    }
 }
 
 impl Pty {
@@ -85,8 +104,9 @@ impl Program {
         stdin: Option<File>,
     ) -> io::Result<Self> {
         let (mut ptys, mut outputs, mut ends) = (Vec::new(), Vec::new(), Vec::new());
-        for stream in [Stream::Err, Stream::Out] {
-            let (ours, theirs) = if wiring == Wiring::Pipes {
+        let streams = if wiring == Wiring::OneTerminal { &[Stream::Out][..] } else { &[Stream::Err, Stream::Out] };
+        for &stream in streams {
+            let (ours, theirs) = if wiring.is_piped() {
                 io::pipe().map(|(ours, theirs)| (File::from(OwnedFd::from(ours)), OwnedFd::from(theirs)))?
             } else {
                 let pty = Pty::open(size)?;
@@ -95,7 +115,7 @@ impl Program {
                 copies
             };
             rustix::io::ioctl_fionbio(&ours, true)?;
-            outputs.push((stream, ours));
+            outputs.extend((wiring != Wiring::ClosedPipe || stream == Stream::Err).then_some((stream, ours)));
             ends.push(theirs);
         }
         let stdin = match (stdin, ptys.first()) {
@@ -145,6 +165,47 @@ impl Program {
         if !self.unsent.is_empty() {
             self.unsent.drain(..pty.ours.write(&self.unsent).unwrap_or(0));
         }
+    }
+
+    /// Whether some input has yet to be read. Asking also makes the kernel deliver what is on its way.
+    pub fn has_unread_input(&self) -> bool {
+        let is_waiting =
+            |pty: &Pty| poll(&mut [PollFd::new(&pty.theirs, PollFlags::IN)], Some(&Timespec::default())) == Ok(1);
+        !self.unsent.is_empty() || self.ptys.first().is_some_and(is_waiting)
+    }
+
+    pub fn discipline(&self) -> Option<Discipline> {
+        let modes = termios::tcgetattr(&self.ptys.first()?.theirs).ok()?.local_modes;
+        Some(Discipline { by_line: modes.contains(LocalModes::ICANON), echoes: modes.contains(LocalModes::ECHO) })
+    }
+
+    pub fn resize(&self, size: Size) -> io::Result<()> {
+        self.ptys.iter().try_for_each(|pty| pty.resize(size))
+    }
+
+    pub fn signal_foreground(&self, signal: Signal) -> io::Result<()> {
+        self.ptys
+            .iter()
+            .take(1)
+            .try_for_each(|pty| Ok(rustix::process::kill_process_group(termios::tcgetpgrp(&pty.ours)?, signal)?))
+    }
+
+    /// What becomes readable when there is output or the program ends, for a thread that waits without holding it.
+    pub fn alarms(&self) -> io::Result<Vec<OwnedFd>> {
+        self.outputs
+            .iter()
+            .map(|(_, output)| output.as_fd())
+            .chain([self.supervised.as_fd()])
+            .map(|source| source.try_clone_to_owned())
+            .collect()
+    }
+
+    /// Ends the whole tree and hands over its last output. Returns a note if the program had left others running.
+    pub fn end(&mut self, mut take: impl FnMut(Stream, &[u8]) -> String) -> Option<String> {
+        let left = if self.status().is_some() { self.supervised.processes().len() } else { 0 };
+        self.supervised.end();
+        while self.read(Duration::ZERO, &mut take) {}
+        (left > 0).then(|| format!("it left {} running, now ended", counted(left, "background job")))
     }
 
     pub fn attention(&self) -> Attention {

@@ -4,7 +4,7 @@ mod raw;
 mod spool;
 mod transcript;
 
-pub use raw::{Kind, Raw};
+pub use raw::{Kind, Raw, parse as parse_raw};
 pub use spool::Spool;
 pub use transcript::Transcript;
 

@@ -3,6 +3,9 @@
 mod values;
 mod verbs;
 
+use std::time::Duration;
+
+use crew_evidence::argument::Seconds;
 use crew_evidence::record::{Action, Intent, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,9 +23,86 @@ pub enum Request {
         after_help = "Examples:\n  term-act run -- git status\n  term-act run --expect-exit 2 --expect \"unknown\" -- mytool --no-such-flag"
     )]
     Run(Run),
+    /// Start a program and keep it alive for the verbs below. Its whole life is one step
+    #[command(after_help = "Example:\n  term-act start --size 100x30 --expect \"Your name?\" -- ./setup")]
+    Start(Start),
+    /// Type text, once the program listens
+    #[command(
+        after_help = "Examples:\n  term-act type Ada --enter --expect Welcome\n  term-act type --from-env DB_PASSWORD --enter"
+    )]
+    Type(Type),
+    /// Press keys, each once the program listens
+    #[command(after_help = "Example:\n  term-act press Down Down Enter --expect Saved")]
+    Press(Press),
+    /// Paste text, bracketed if the program asked for that
+    #[command(after_help = "Example:\n  term-act paste \"$(cat snippet.txt)\"")]
+    Paste(Paste),
+    /// Click on text or a cell, if the program has turned the mouse on
+    #[command(after_help = "Examples:\n  term-act click Save\n  term-act click --at 10,3")]
+    Click(Click),
+    /// Turn the mouse wheel
+    #[command(after_help = "Example:\n  term-act scroll down 3")]
+    Scroll(Scroll),
+    /// Send a signal to the terminal's foreground job
+    #[command(after_help = "Example:\n  term-act signal TERM")]
+    Signal(SendSignal),
+    /// Change the terminal's size
+    #[command(after_help = "Example:\n  term-act resize 40x12")]
+    Resize(Resize),
+    /// Show the screen
+    #[command(after_help = "Example:\n  term-act screen --styles")]
+    Screen(Look),
+    /// Wait for text, a pattern, a file or the program's end
+    #[command(
+        after_help = "Examples:\n  term-act wait --regex \"built in \\d+\"\n  term-act wait --exit --expect-exit 0"
+    )]
+    Wait(Wait),
+    /// End the program and all that it started, and finish its transcript
+    #[command(after_help = "Example:\n  term-act stop")]
+    Stop,
+    /// Try a command's help, version and wrong-on-purpose invocations, and list what is amiss
+    #[command(after_help = "Example:\n  term-act probe -- ./mytool")]
+    Probe(Probe),
+    /// Compare two transcripts. Times and temporary paths do not count
+    #[command(after_help = "Example:\n  term-act diff step:1 step:2")]
+    Diff(Diff),
+    /// Print a step's timed bytes as asciicast
+    #[command(after_help = "Example:\n  term-act cast 3 > demo.cast")]
+    Cast(Cast),
 }
 
 impl Request {
+    /// The variable that `--from-env` names.
+    pub fn secret_variable(&self) -> Option<&str> {
+        if let Self::Type(typing) = self { typing.from_env.as_deref() } else { None }
+    }
+
+    /// What a verb of a live program must bring about.
+    pub(crate) fn then(&self) -> Option<&Then> {
+        match self {
+            Self::Start(Start { then, .. })
+            | Self::Type(Type { then, .. })
+            | Self::Press(Press { then, .. })
+            | Self::Paste(Paste { then, .. })
+            | Self::Click(Click { then, .. })
+            | Self::Scroll(Scroll { then, .. })
+            | Self::Signal(SendSignal { then, .. })
+            | Self::Resize(Resize { then, .. }) => Some(then),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn time_limit(&self) -> Duration {
+        Seconds::or(
+            if let Self::Wait(wait) = self { wait.timeout } else { self.then().and_then(|then| then.timeout) },
+            10,
+        )
+    }
+
+    pub(crate) fn wants_styles(&self) -> bool {
+        matches!(self, Self::Screen(Look { styles: true })) || self.then().is_some_and(|then| then.look.styles)
+    }
+
     pub(crate) fn intent(&self) -> Intent {
         Intent::new(Tool::TermAct, Action::Terminal, self)
     }

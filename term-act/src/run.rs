@@ -4,9 +4,9 @@ use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crew_evidence::argument::Seconds;
+use crew_evidence::argument::{ReadPath, Seconds};
 use crew_evidence::record::{Outcome, Step};
-use crew_evidence::text::{clipped, counted, cut_in_the_middle};
+use crew_evidence::text::{clipped, cut_in_the_middle};
 use crew_evidence::{Code, Context, Failure, IoContext, Reply, Result};
 
 use crate::flow::Flow;
@@ -17,9 +17,11 @@ use crate::request::{Request, Run};
 use crate::screen::Screen;
 use crate::shown::{Ended, Shown};
 use crate::utf8::Decoder;
+use crate::watch::{FileChanges, Watch, unmet_files};
 
 /// Characters of each stream in a reply.
-const REPLY_SHARE: usize = 8_000;
+pub const REPLY_SHARE: usize = 8_000;
+pub const CUT: &str = "[… cut here; the transcript has the rest …]";
 const GLANCE: Duration = Duration::from_millis(20);
 
 /// One stream on its way from bytes to the transcript.
@@ -37,53 +39,78 @@ struct Recorder {
     /// Stdout, then stderr.
     channels: [Channel; 2],
     unseen: Vec<String>,
+    traces: Traces,
+}
+
+/// What `probe` judges a run by, besides its reply.
+#[derive(Default)]
+pub struct Traces {
+    pub has_escapes_in_stdout: bool,
+    pub has_colour: bool,
+    pub left_amiss: Vec<&'static str>,
 }
 
 pub fn run(request: &Run, context: &Context) -> Result<Reply<Shown>> {
-    let (launch, open) = (&request.launch, |file: &crew_evidence::argument::ReadPath| {
-        File::open(file.resolve(context)).or_bad_path("read", file.as_given())
-    });
-    let stdin = request.stdin.as_ref().map(open).transpose()?;
+    let replay = Request::Run(request.clone()).intent().line();
+    run_wired(request, if request.pipe { Wiring::Pipes } else { Wiring::TwoTerminals }, Some(replay), context)
+        .map(|(reply, _)| reply)
+}
+
+pub fn run_wired(
+    request: &Run,
+    wiring: Wiring,
+    replay: Option<String>,
+    context: &Context,
+) -> Result<(Reply<Shown>, Traces)> {
+    let launch = &request.launch;
+    let stdin = request.stdin.as_ref().map(|file| open_input(file, context)).transpose()?;
     let around = launch.surroundings(context.surroundings());
-    let intent = Request::Run(request.clone()).intent();
-    let mut step = Step::begin(context.place(), &intent)?;
-    let streams =
-        if request.pipe { "pipes" } else { "a terminal each, so their order is not kept; /dev/tty is with stderr" };
+    let mut step = Step::begin(context.place(), &Request::Run(request.clone()).intent())?;
     let stdin_line = request.stdin.as_ref().map_or(String::new(), |file| format!("stdin: {file}\n"));
-    let mut transcript = Transcript::create(&step, &launch.slug(), &(launch.heading(&around, streams) + &stdin_line))?;
-    let began = Instant::now();
-    let mut program =
-        match launch.start(&around, if request.pipe { Wiring::Pipes } else { Wiring::TwoTerminals }, stdin) {
-            Ok(program) => program,
-            Err(failure) => return launch.record_no_start(step, transcript, failure),
-        };
+    let mut transcript = Transcript::create(&step, &launch.slug(), &(launch.heading(&around, wiring) + &stdin_line))?;
+    let (watch, began) = (Watch::begin(launch, context), Instant::now());
+    let mut program = match launch.start(&around, wiring, stdin) {
+        Ok(program) => program,
+        Err(failure) => return Ok((launch.record_no_start(step, transcript, failure)?, Traces::default())),
+    };
     let mut recorder = Recorder::new(request, &step, transcript.path())?;
     let cut_short = recorder.follow(&mut program, began + Seconds::or(request.timeout, 60), &mut transcript)?;
-    let (duration, status, left) = (began.elapsed(), program.status(), program.supervised.processes().len());
-    program.supervised.end();
-    while program.read(Duration::ZERO, |stream, bytes| recorder.take(stream, bytes)) {}
-    drop(program);
+    let (duration, status, discipline) = (began.elapsed(), program.status(), program.discipline());
+    let left_running = program.end(|stream, bytes| recorder.take(stream, bytes));
 
     let mut shown = Shown { ended: cut_short, ..Shown::of(&recorder.screen) };
+    let mut traces = std::mem::take(&mut recorder.traces);
     if let (None, Some(status)) = (cut_short, status) {
         shown.set_status(status);
+        traces.left_amiss.extend(discipline.iter().flat_map(|_| recorder.screen.left_amiss()));
+        traces
+            .left_amiss
+            .extend(discipline.filter(|modes| !modes.echoes || !modes.by_line).map(|_| "the terminal raw"));
         shown
             .notes
-            .extend((left > 0).then(|| format!("it left {} running, now ended", counted(left, "background job"))));
+            .extend(left_running.into_iter().chain(traces.left_amiss.iter().map(|amiss| format!("it left {amiss}"))));
     }
-    let unseen = recorder.finish(&mut shown, &mut transcript, &mut step)?;
-    let failure = judge(request, &shown, &unseen);
-    let notes: String = shown.notes.iter().map(|note| format!("note: {note}\n")).collect();
-    transcript.write(&format!(
-        "--- end\n{notes}status: {}\nduration: {:.3} s\n",
-        shown.status(),
-        duration.as_secs_f64()
-    ))?;
+    let mut unmet: Vec<String> = recorder
+        .finish(&mut shown, &mut transcript, &mut step)?
+        .iter()
+        .map(|text| format!("\"{text}\" in the output"))
+        .collect();
+    unmet.extend(unmet_files(&request.expect_file, [around.folder(), context.surroundings().folder()]));
+    let failure = judge(request, &shown, unmet);
+    let files = watch.map(Watch::end);
+    shown.files = files.as_ref().map(FileChanges::in_brief);
+    transcript.write(&shown.ending(files.as_ref(), duration))?;
     let mut outcome = Outcome::new(launch.command_line(), &shown, failure.clone());
     outcome.evidence = shown.is_finished();
-    outcome.replay = failure.is_none().then(|| intent.line()).into_iter().collect();
+    outcome.replay.extend(replay.filter(|_| failure.is_none()));
     shown.transcript = Some(transcript.finish(&mut step)?);
-    Ok(Reply::new(Some(step.finish(outcome)?), Some(shown), failure))
+    Ok((Reply::new(Some(step.finish(outcome)?), Some(shown), failure), traces))
+}
+
+fn open_input(file: &ReadPath, context: &Context) -> Result<File> {
+    let path = file.resolve(context);
+    (if path.is_dir() { Err(std::io::ErrorKind::IsADirectory.into()) } else { File::open(path) })
+        .or_bad_path("read", file.as_given())
 }
 
 impl Recorder {
@@ -99,7 +126,13 @@ impl Recorder {
         // No terminal has turned a pipe's line feeds into new lines.
         screen.feed(if request.pipe { "\x1b[20h" } else { "" });
         let raw = Raw::create(step, &request.launch.slug(), size, request.pipe, cap)?;
-        Ok(Self { raw, screen, channels: [channel(), channel()], unseen: request.expect.clone() })
+        Ok(Self {
+            raw,
+            screen,
+            channels: [channel(), channel()],
+            unseen: request.expect.clone(),
+            traces: Traces::default(),
+        })
     }
 
     /// Records until the program ends. Says why, if we must end it instead.
@@ -142,6 +175,10 @@ impl Recorder {
         };
         self.raw.add(kind, bytes);
         let text = channel.decoder.decode(bytes);
+        if stream == Stream::Out && bytes.contains(&0x1b) {
+            self.traces.has_escapes_in_stdout = true;
+            self.traces.has_colour |= sets_a_colour(&text);
+        }
         let done = channel.flow.feed(&text);
         channel.keep(&done, &mut self.unseen);
         self.screen.feed(&text)
@@ -159,19 +196,14 @@ impl Recorder {
 
     /// Writes both streams to the transcript and the reply. Returns the expected texts that never came.
     fn finish(mut self, shown: &mut Shown, transcript: &mut Transcript, step: &mut Step) -> Result<Vec<String>> {
-        let dropped = self.raw.finish(step)?;
-        shown.notes.extend((dropped > 0).then(|| format!("{dropped} bytes of output were dropped, past --max-output")));
+        shown.notes.extend(self.raw.finish(step)?);
         for (mut channel, (name, excerpt)) in
             self.channels.into_iter().zip([("stdout", &mut shown.stdout), ("stderr", &mut shown.stderr)])
         {
             let rest = channel.flow.feed(&channel.decoder.finish()) + &channel.flow.rest();
             channel.keep(&rest, &mut self.unseen);
-            let ends = channel.spool.ends();
-            *excerpt =
-                cut_in_the_middle(&ends, REPLY_SHARE, "[… cut here; the transcript has the rest …]").into_owned();
-            transcript.write(&format!("--- {name}\n"))?;
-            transcript.write_spool(channel.spool)?;
-            transcript.write(if ends.is_empty() || ends.ends_with('\n') { "" } else { "\n" })?;
+            *excerpt = cut_in_the_middle(&channel.spool.ends(), REPLY_SHARE, CUT).into_owned();
+            transcript.write_section(name, channel.spool)?;
         }
         Ok(self.unseen)
     }
@@ -185,6 +217,15 @@ impl Channel {
         unseen.retain(|expected| !self.overlap.contains(expected.as_str()));
         self.overlap.drain(..self.overlap.char_indices().nth_back(longest).map_or(0, |(at, _)| at));
     }
+}
+
+fn sets_a_colour(text: &str) -> bool {
+    let styles = text
+        .split("\x1b[")
+        .skip(1)
+        .filter_map(|sequence| sequence.split_once('m'))
+        .flat_map(|(codes, _)| codes.split([';', ':']));
+    styles.into_iter().any(|code| matches!(code.parse(), Ok(30..=38 | 40..=48 | 90..=97 | 100..=107)))
 }
 
 /// How long a program must stay like this before it is taken to wait for input. None if it may go on by itself.
@@ -201,11 +242,10 @@ fn patience_with(attention: Attention) -> Option<Duration> {
     }))
 }
 
-fn judge(request: &Run, shown: &Shown, unseen: &[String]) -> Option<Failure> {
+fn judge(request: &Run, shown: &Shown, mut unmet: Vec<String>) -> Option<Failure> {
     let last_line = |text: &str| {
         text.lines().rfind(|line| !line.trim().is_empty()).map(|line| clipped(line.trim(), 200).into_owned())
     };
-    let mut unmet: Vec<String> = unseen.iter().map(|text| format!("\"{text}\" in the output")).collect();
     unmet.extend(
         request
             .expect_exit
@@ -231,7 +271,7 @@ fn judge(request: &Run, shown: &Shown, unseen: &[String]) -> Option<Failure> {
             let said = last_line(&shown.stderr)
                 .or_else(|| last_line(&shown.stdout))
                 .map_or("no output".to_owned(), |line| format!("\"{line}\""));
-            let error = format!("expected {}; it {} with {said}", unmet.join(" and "), shown.status());
+            let error = format!("expected {}; it {} with {said}", unmet.join(" and "), shown.past());
             Some(Code::ExpectationMissed.because(error, "The transcript shows all that it printed."))
         }
     }

@@ -1,6 +1,10 @@
 //! What a terminal shows, as a pure function of the text that it was sent.
 
+mod input;
 mod reading;
+mod styles;
+#[cfg(test)]
+mod tests;
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
@@ -8,10 +12,12 @@ use std::time::Duration;
 use alacritty_terminal::Term;
 use alacritty_terminal::event::{Event, EventListener, WindowSize};
 use alacritty_terminal::grid::Dimensions;
-use alacritty_terminal::term::Config;
+use alacritty_terminal::term::{Config, TermMode};
 use alacritty_terminal::vte::ansi::{NamedColor, Processor, Rgb, Timeout};
 
+pub use self::input::Mouse;
 pub use self::reading::Cursor;
+pub use self::styles::Style;
 use crate::request::Size;
 
 /// Older ways to switch to the alternate screen, which the emulator knows only as 1049.
@@ -94,6 +100,25 @@ impl Screen {
         self.queries.try_iter().map(|query| self.answer(query)).collect()
     }
 
+    pub fn size(&self) -> Size {
+        Size { columns: self.terminal.columns() as u16, rows: self.terminal.screen_lines() as u16 }
+    }
+
+    pub fn resize(&mut self, size: Size) {
+        self.terminal.resize(size);
+    }
+
+    /// What a program that has ended should have put back.
+    pub fn left_amiss(&self) -> Vec<&'static str> {
+        let mode = self.terminal.mode();
+        let faults = [
+            (!mode.contains(TermMode::SHOW_CURSOR), "the cursor hidden"),
+            (mode.contains(TermMode::ALT_SCREEN), "the alternate screen on"),
+            (mode.intersects(TermMode::MOUSE_MODE), "the mouse on"),
+        ];
+        faults.into_iter().filter(|(is_so, _)| *is_so).map(|(_, fault)| fault).collect()
+    }
+
     fn answer(&self, query: Event) -> String {
         let grey = |level| Rgb { r: level, g: level, b: level };
         match query {
@@ -102,7 +127,7 @@ impl Screen {
                 answer(if index == NamedColor::Background as usize { grey(0) } else { grey(0xe5) })
             }
             Event::TextAreaSizeRequest(answer) => {
-                let (num_lines, num_cols) = (self.terminal.screen_lines() as u16, self.terminal.columns() as u16);
+                let Size { columns: num_cols, rows: num_lines } = self.size();
                 answer(WindowSize { num_lines, num_cols, cell_width: 8, cell_height: 16 })
             }
             _ => String::new(),

@@ -2,12 +2,16 @@
 
 use std::fmt::{self, Display};
 use std::path::PathBuf;
+use std::time::Duration;
 
+use crew_evidence::Finding;
+use crew_evidence::text::inert;
 use crew_process::Status;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::screen::{Cursor, Screen};
+use crate::screen::{Cursor, Screen, Style};
+use crate::watch::FileChanges;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -25,6 +29,23 @@ pub struct Shown {
     pub(crate) cursor: Option<Cursor>,
     /// Text in reverse video, or on a background unlike its neighbours'.
     pub highlighted: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) styles: Option<Vec<Style>>,
+    /// It was begun with `start`. Then `stdout` is all that it has printed since the last input.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub live: bool,
+    /// What `--watch` saw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) files: Option<FileChanges>,
+    /// What `probe` found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub findings: Option<Vec<Finding>>,
+    /// What `diff` found, as a unified diff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// The asciicast that `cast` made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cast: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
@@ -64,6 +85,9 @@ impl Shown {
 
     /// What happened, for a log.
     pub fn in_a_sentence(&self) -> String {
+        if let Some(findings) = &self.findings {
+            return format!("The probe has {}.", crew_evidence::text::counted(findings.len(), "finding"));
+        }
         let first = [&self.stdout, &self.stderr, &self.screen]
             .into_iter()
             .flat_map(|text| text.lines())
@@ -73,6 +97,23 @@ impl Shown {
             self.status(),
             first.map_or("No output.".to_owned(), |line| format!("Its output begins: {line}"))
         )
+    }
+
+    /// The transcript's last lines.
+    pub(crate) fn ending(&self, every_file: Option<&FileChanges>, duration: Duration) -> String {
+        let notes: String = self.notes.iter().map(|note| format!("note: {note}\n")).collect();
+        let files = every_file.map(ToString::to_string).unwrap_or_default();
+        inert(&format!("--- end\n{files}{notes}status: {}\nduration: {:.3} s\n", self.status(), duration.as_secs_f64()))
+            .into_owned()
+    }
+
+    /// How it ended, as the rest of a sentence about the program.
+    pub(crate) fn past(&self) -> String {
+        match self.ended {
+            Some(Ended::Running) => "is still running".to_owned(),
+            Some(Ended::Signalled | Ended::Stopped) => format!("was {}", self.status()),
+            _ => self.status(),
+        }
     }
 
     /// How it ended, in words.
@@ -91,14 +132,26 @@ impl Shown {
 
 impl Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (name, text) in [("stdout", &self.stdout), ("stderr", &self.stderr)] {
-            if !text.is_empty() {
-                writeln!(f, "--- {name}\n{}", text.trim_end_matches('\n'))?;
-            }
-        }
-        if self.ended.is_some() {
+        if let Some(findings) = &self.findings {
+            findings.iter().try_for_each(|finding| writeln!(f, "{finding}"))?;
+        } else if self.live {
+            writeln!(f, "--- screen\n{}", self.screen)?;
+            let cursor = self
+                .cursor
+                .map_or(String::new(), |cursor| format!("; cursor at row {}, column {}", cursor.row, cursor.column));
+            writeln!(f, "--- {}{cursor}", self.status())?;
+            self.highlighted.iter().try_for_each(|text| writeln!(f, "highlighted: {text}"))?;
+            self.styles.iter().flatten().try_for_each(|style| writeln!(f, "style: {style}"))?;
+        } else if self.ended.is_some() {
+            let streams =
+                [("stdout", &self.stdout), ("stderr", &self.stderr)].into_iter().filter(|(_, text)| !text.is_empty());
+            streams
+                .into_iter()
+                .try_for_each(|(name, text)| writeln!(f, "--- {name}\n{}", text.trim_end_matches('\n')))?;
             writeln!(f, "--- {}", self.status())?;
         }
+        self.diff.iter().try_for_each(|diff| f.write_str(diff))?;
+        self.files.iter().try_for_each(|files| files.fmt(f))?;
         self.notes.iter().try_for_each(|note| writeln!(f, "note: {note}"))?;
         self.transcript.iter().try_for_each(|path| writeln!(f, "transcript: {}", path.display()))
     }

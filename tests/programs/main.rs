@@ -5,4 +5,6 @@ mod browser;
 mod qa;
 mod record;
 mod support;
+mod terminal_live;
+mod terminal_probe;
 mod terminal_run;

@@ -43,7 +43,8 @@ enum Verb {
     /// Say what you saw in the latest step
     #[command(after_help = "Example:\n  crew observe \"The list shows three trips\"")]
     Observe {
-        #[arg(allow_hyphen_values = true)]
+        /// What the frame or the transcript shows
+        #[arg(allow_hyphen_values = true, value_parser = not_a_flag)]
         text: String,
     },
     /// Record a verdict and seal the attempt. A PASS needs evidence
@@ -93,6 +94,11 @@ enum OodaVerb {
     },
 }
 
+/// An observation may quote an outline's `- button`, but a lone `--word` is a mistyped flag.
+fn not_a_flag(text: &str) -> Result<String, &'static str> {
+    if text.starts_with("--") && !text.contains(' ') { Err("there is no such flag") } else { Ok(text.to_owned()) }
+}
+
 pub fn crew() -> ExitCode {
     edge::main::<Crew>()
 }
@@ -121,7 +127,9 @@ impl Program for Crew {
                 format!("observed step {} of attempt {}", id.step, id.attempt)
             }),
             Verb::Verdict(request) => {
-                let recorded = record::record_verdict(place, request, || ());
+                let recorded = record::record_verdict(place, request, || {
+                    drop(term_act::execute(term_act::Request::Stop, &context.clone().with_saw(None)))
+                });
                 output.result(recorded, |line| {
                     format!("{} is recorded, and attempt {} is sealed", line.verdict, line.attempt)
                 })

@@ -42,7 +42,10 @@ Exit status: 0 the program ran and was recorded, whatever its own status; 1 a ti
 2 bad input; 3 it would not start.
 
 Example:
-  term-act run --expect-exit 0 -- git status"
+  term-act run --expect-exit 0 -- git status
+  term-act start -- python3
+  term-act type \"6 * 7\" --enter --expect 42
+  term-act stop"
 )]
 struct TermAct {
     #[command(subcommand)]
@@ -107,11 +110,20 @@ macro_rules! instrument {
 
 instrument!(see_act, SeeAct, |request, context, output: &Output| output
     .reply(&see_act::execute(request, context), ToString::to_string));
-instrument!(term_act, TermAct, |request, context, output: &Output| output
-    .reply(&term_act::execute(request, context), ToString::to_string));
+instrument!(term_act, TermAct, drive_terminal);
 instrument!(edit_image, EditImage, |request, context, output: &Output| output
     .reply(&edit_image::execute(request, context), ToString::to_string));
 instrument!(serve_artifact, ServeArtifact, serve);
+
+fn drive_terminal(request: term_act::Request, context: &Context, output: &Output) -> ExitCode {
+    let reply = term_act::execute(request, context);
+    match reply.body().and_then(|shown| shown.cast.as_ref()).filter(|_| !output.json) {
+        Some(cast) => output::export(
+            &cast.lines().map(|event| output::without_raw_controls(event.to_owned()) + "\n").collect::<String>(),
+        ),
+        None => output.reply(&reply, ToString::to_string),
+    }
+}
 
 fn serve(request: serve_artifact::Request, context: &Context, output: &Output) -> ExitCode {
     let signals =

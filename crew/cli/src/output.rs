@@ -37,7 +37,7 @@ impl Output {
 }
 
 /// A reader that has gone, as `head` does, is no error of ours.
-pub fn answer(text: &str) {
+fn answer(text: &str) {
     let mut stdout = io::stdout().lock();
     let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
 }
@@ -46,17 +46,26 @@ pub fn remark(text: &str) {
     let _ = writeln!(io::stderr(), "{}", inert(text));
 }
 
+/// A file's content is no reply, and is printed whole.
+pub fn export(content: &str) -> ExitCode {
+    answer(content);
+    ExitCode::SUCCESS
+}
+
+/// JSON leaves DEL and the C1 controls raw, and a terminal obeys them.
+pub fn without_raw_controls(json: String) -> String {
+    let escape = |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    if json.contains(char::is_control) { json.chars().map(escape).collect() } else { json }
+}
+
 fn json_line(mut reply: Value) -> String {
     let mut budget = LONGEST_REPLY;
     loop {
-        // JSON leaves DEL and the C1 controls raw, and a terminal obeys them.
-        let escape = |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
-        let line = Some(reply.to_string())
-            .map(|line| if line.contains(char::is_control) { line.chars().map(escape).collect() } else { line });
-        match line.filter(|line| line.chars().count() <= LONGEST_REPLY || budget == 0) {
-            Some(line) => return line + "\n",
-            None => budget /= 2,
+        let line = without_raw_controls(reply.to_string());
+        if line.chars().count() <= LONGEST_REPLY || budget == 0 {
+            return line + "\n";
         }
+        budget /= 2;
         shrink(&mut reply, budget);
         reply["cut"] = true.into();
     }

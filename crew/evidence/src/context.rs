@@ -11,13 +11,13 @@ use crate::record::sha256;
 use crate::{Code, IoContext, Result, text_argument};
 
 /// Everything that a request needs besides its own words. Only the command-line edge builds one from the environment.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Context {
     place: Place,
     around: Surroundings,
 }
 
-/// Where a step goes in the record. A daemon that records a step itself is sent this.
+/// Where a step goes in the record.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Place {
     pub(crate) home: PathBuf,
@@ -63,6 +63,11 @@ impl Context {
     /// The phase directory.
     pub fn dir(&self) -> &Path {
         &self.place.dir
+    }
+
+    /// The crew home.
+    pub fn home(&self) -> &Path {
+        &self.place.home
     }
 
     pub fn surroundings(&self) -> &Surroundings {

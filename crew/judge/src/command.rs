@@ -61,6 +61,7 @@ impl Command {
     pub fn secret_variable(&self) -> Option<&str> {
         match self {
             Self::See(request) => request.secret_variable(),
+            Self::Term(request) => request.secret_variable(),
             _ => None,
         }
     }

@@ -58,9 +58,7 @@ impl Plan {
         if journeys.is_empty() {
             journeys.push(match &subject {
                 Subject::Web(_) => Journey { name: "first page".to_owned(), lines: Vec::new() },
-                Subject::Command(command) => {
-                    Journey::parse("help", "term-act run --expect-exit 0 -- {cmd} --help", command)?
-                }
+                Subject::Command(command) => Journey::parse("probe", "term-act probe -- {cmd}", command)?,
             });
         }
         Ok(Self { subject, journeys, viewports })

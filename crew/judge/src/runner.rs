@@ -6,6 +6,7 @@ use crew_evidence::record::{self, Judgement, Run, Verdict, VerdictRequest};
 use crew_evidence::text::{clipped, counted};
 use crew_evidence::{Code, Context, Failure, Finding, Reply, Result, Severity};
 use see_act::{PrivateBrowser, State, Viewport};
+use term_act::PrivateTerminal;
 
 use crate::checks::{self, Fault};
 use crate::command::Command;
@@ -25,7 +26,9 @@ pub fn execute(request: Request, context: &Context, progress: &mut dyn FnMut(Pro
             context,
             progress,
             browser: PrivateBrowser::default(),
+            terminal: PrivateTerminal::default(),
             origin: String::new(),
+            last_step: 0,
             runs: Vec::new(),
             faults: Vec::new(),
             obstacle: None,
@@ -41,8 +44,10 @@ struct Runner<'a> {
     context: Context,
     progress: &'a mut dyn FnMut(Progress),
     browser: PrivateBrowser,
+    terminal: PrivateTerminal,
     /// The web app's, once it has been opened.
     origin: String,
+    last_step: u32,
     runs: Vec<Run>,
     faults: Vec<Fault>,
     /// The first thing that made a run impossible.
@@ -65,6 +70,7 @@ impl Runner<'_> {
                     (Instant::now(), Run::new(journey.name.clone(), viewport.map(|viewport| viewport.to_string())));
                 (self.progress)(Progress::Run(&run));
                 let outcome = self.run(journey, viewport, &mut run);
+                self.terminal.stop();
                 run.duration_ms = began.elapsed().as_millis() as u64;
                 // What fails at its very first step will fail the same way for every journey.
                 let is_hopeless = outcome.is_err() && run.steps.len() <= 1 && self.runs.is_empty();
@@ -97,22 +103,26 @@ impl Runner<'_> {
             let seen = seen.filter(|_| failure.as_ref().is_none_or(|failure| failure.exit() != 3)).unwrap_or_default();
             has_evidence |= seen.is_evidence;
             self.faults.extend(seen.faults);
-            if let Some(step) = step.filter(|step| run.steps.last() != Some(&step.step)) {
-                run.steps.extend(run.steps.last().map_or(step.step, |last| last + 1)..=step.step);
+            step.iter().for_each(|step| {
+                (self.progress)(Progress::Step { number: step.step, line: &step.line, failure: failure.as_ref() })
+            });
+            // A probe is many steps, and every verb of a live program is one and the same.
+            if let Some(step) = step.as_ref().filter(|step| step.step > self.last_step) {
+                run.steps.extend(std::mem::replace(&mut self.last_step, step.step) + 1..=step.step);
                 let observation = match &failure {
                     Some(failure) if failure.exit() == 3 => format!("NOT POSSIBLE: {failure}"),
                     Some(failure) => format!("It failed: {failure}"),
                     None => seen.observation,
                 };
                 record::observe(self.context.place(), &observation)?;
-                (self.progress)(Progress::Step { number: step.step, line: &step.line, failure: failure.as_ref() });
             }
             let Some(failure) = failure else { continue };
             let failure = number.map_or(failure.clone(), |number| at_line(&run.to_string(), number, &failure));
             if failure.exit() == 3 {
                 return Err(failure);
             }
-            let step = run.steps.last().copied().unwrap_or_default();
+            run.verdict = Verdict::Fail;
+            let step = step.map_or(self.last_step, |step| step.step);
             self.faults.push(Fault::new(checks::FAILED_STEP, Severity::Defect, step, &failure.error, ""));
             return Ok(());
         }
@@ -147,10 +157,16 @@ impl Runner<'_> {
                     }
                 })
             }
-            Command::Term(request) => term_act::execute(request, &self.context).map(|shown| Seen {
-                is_evidence: shown.is_finished(),
+            Command::Term(request) => self.terminal.execute(request, &self.context).map(|shown| Seen {
+                // A live program's transcript is finished when the run stops it.
+                is_evidence: shown.is_finished() || shown.live || shown.findings.is_some(),
+                faults: shown
+                    .findings
+                    .iter()
+                    .flatten()
+                    .map(|found| Fault::new(&found.rule, found.severity, found.step, &found.message, ""))
+                    .collect(),
                 observation: headline(shown.in_a_sentence()),
-                ..Seen::default()
             }),
             Command::Edit(request) => edit_image::execute(request, &self.context)
                 .map(|_| Seen { observation: "Made an exhibit.".to_owned(), ..Seen::default() }),

@@ -18,12 +18,15 @@ use crate::request::Size;
 pub enum Kind {
     Stdout = b'o',
     Stderr = b'e',
+    Input = b'i',
+    /// Its bytes are the new size, such as `80x24`.
+    Resize = b'r',
     /// Its bytes are words that say how much was dropped here.
     Gap = b'm',
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Header {
+pub struct Header {
     pub format: u32,
     pub size: Size,
     /// No terminal turned its line ends into CR LF.
@@ -92,8 +95,8 @@ impl Raw {
         }
     }
 
-    /// Returns how many bytes were dropped.
-    pub fn finish(mut self, step: &mut Step) -> Result<u64> {
+    /// Returns a note if output was dropped.
+    pub fn finish(mut self, step: &mut Step) -> Result<Option<String>> {
         let tail = std::mem::take(&mut self.tail);
         if let Some((_, time, _)) = tail.front().filter(|_| self.dropped > 0) {
             self.write(Kind::Gap, *time, format!("{} bytes dropped", self.dropped).as_bytes());
@@ -105,7 +108,7 @@ impl Raw {
             .and_then(|(file, hash)| file.sync_data().map(|()| ((), hash)))
             .or_cannot("write", &self.path)?;
         step.adopt(&self.name, FileKind::Raw, sha256);
-        Ok(self.dropped)
+        Ok((self.dropped > 0).then(|| format!("{} bytes of output were dropped, past --max-output", self.dropped)))
     }
 
     fn write(&mut self, kind: Kind, time: u64, bytes: &[u8]) {
@@ -114,4 +117,24 @@ impl Raw {
             self.outcome = parts.into_iter().try_for_each(|part| self.file.write_all(part));
         }
     }
+}
+
+/// Its kind, its microseconds and its bytes.
+pub type Event<'a> = (Kind, u64, &'a [u8]);
+
+/// A raw file's header and events. An event that was cut off is left out.
+pub fn parse(file: &[u8]) -> Option<(Header, impl Iterator<Item = Event<'_>>)> {
+    let (header, mut rest) = file.split_at(file.iter().position(|byte| *byte == b'\n')? + 1);
+    let next = move || {
+        let (&code, after) = rest.split_first()?;
+        let (time, after) = after.split_first_chunk()?;
+        let (length, after) = after.split_first_chunk()?;
+        let (bytes, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+        rest = after;
+        let kind = [Kind::Stdout, Kind::Stderr, Kind::Input, Kind::Resize, Kind::Gap]
+            .into_iter()
+            .find(|kind| *kind as u8 == code)?;
+        Some((kind, u64::from_le_bytes(*time), bytes))
+    };
+    Some((serde_json::from_slice(header).ok()?, std::iter::from_fn(next)))
 }

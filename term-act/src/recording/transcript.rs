@@ -39,8 +39,11 @@ impl Transcript {
         self.file.write_all(text.as_bytes()).or_cannot("write", &self.path)
     }
 
-    pub fn write_spool(&mut self, spool: Spool) -> Result<()> {
-        spool.copy_to(&mut self.file).or_cannot("write", &self.path)
+    pub fn write_section(&mut self, name: &str, spool: Spool) -> Result<()> {
+        let ends = spool.ends();
+        self.write(&format!("--- {name}\n"))?;
+        spool.copy_to(&mut self.file).or_cannot("write", &self.path)?;
+        self.write(if ends.is_empty() || ends.ends_with('\n') { "" } else { "\n" })
     }
 
     /// Puts on disk all that is written, then what is known `so_far`, which the next write replaces.

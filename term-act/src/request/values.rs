@@ -5,8 +5,12 @@ use std::str::FromStr;
 
 use crew_evidence::argument::{BadArgument, numbers};
 use crew_evidence::text_argument;
+use regex::{Regex, RegexBuilder};
+use rustix::process::Signal;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-text_argument!(Size, ByteCount);
+text_argument!(Size, ByteCount, Cell, Pattern, SignalName);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Size {
@@ -70,4 +74,94 @@ impl Display for ByteCount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
+}
+
+/// Counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Cell {
+    pub column: u16,
+    pub row: u16,
+}
+
+impl FromStr for Cell {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        match numbers(text, &[',']) {
+            Some([column, row]) if column > 0 && row > 0 => Ok(Self { column, row }),
+            _ => Err("a cell is COL,ROW counting from 1, such as 10,3".into()),
+        }
+    }
+}
+
+impl Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{}", self.column, self.row)
+    }
+}
+
+/// `^` and `$` match at each line.
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern(pub Regex);
+
+impl FromStr for Pattern {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        RegexBuilder::new(text).multi_line(true).build().map(Self).map_err(|error| error.to_string().into())
+    }
+}
+
+impl Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SignalName(&'static str, pub Signal);
+
+const SIGNALS: [SignalName; 15] = [
+    SignalName("HUP", Signal::HUP),
+    SignalName("INT", Signal::INT),
+    SignalName("QUIT", Signal::QUIT),
+    SignalName("ABRT", Signal::ABORT),
+    SignalName("KILL", Signal::KILL),
+    SignalName("USR1", Signal::USR1),
+    SignalName("SEGV", Signal::SEGV),
+    SignalName("USR2", Signal::USR2),
+    SignalName("PIPE", Signal::PIPE),
+    SignalName("ALRM", Signal::ALARM),
+    SignalName("TERM", Signal::TERM),
+    SignalName("CONT", Signal::CONT),
+    SignalName("STOP", Signal::STOP),
+    SignalName("TSTP", Signal::TSTP),
+    SignalName("WINCH", Signal::WINCH),
+];
+
+impl FromStr for SignalName {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        let name = text.to_ascii_uppercase();
+        let known = SIGNALS
+            .into_iter()
+            .find(|known| known.0 == name.trim_start_matches("SIG") || name.parse() == Ok(known.1.as_raw()));
+        known.ok_or_else(|| {
+            format!("a signal is one of {}, or its number", SIGNALS.map(|known| known.0).join(", ")).into()
+        })
+    }
+}
+
+impl Display for SignalName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Wheel {
+    Up,
+    Down,
 }

@@ -1,11 +1,13 @@
 //! The arguments of each verb.
 
 use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 use crew_evidence::argument::{Assignment, ReadPath, Seconds};
+use crew_evidence::key::Chord;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ByteCount, Size};
+use super::{ByteCount, Cell, Pattern, SignalName, Size, Wheel};
 
 /// A command and its surroundings.
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
@@ -20,6 +22,10 @@ pub(crate) struct Launch {
     /// The terminal's size [default: 80x24]
     #[arg(long, value_name = "COLSxROWS")]
     pub size: Option<Size>,
+    /// Report the files made, changed and removed in this folder
+    #[arg(long, value_name = "DIR")]
+    #[serde(default)]
+    pub watch: Vec<ReadPath>,
     /// Past this much output keep only its head and tail [default: 256MB]
     #[arg(long, value_name = "BYTES")]
     pub max_output: Option<ByteCount>,
@@ -38,16 +44,196 @@ pub struct Run {
     #[arg(long, value_name = "FILE")]
     pub(crate) stdin: Option<ReadPath>,
     /// It prints this, on either stream
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
     #[serde(default)]
     pub(crate) expect: Vec<String>,
     /// It exits with this status
     #[arg(long, value_name = "N")]
     pub(crate) expect_exit: Option<u8>,
+    /// Afterwards this file holds this text
+    #[arg(long, value_name = "PATH=TEXT")]
+    #[serde(default)]
+    pub(crate) expect_file: Vec<Assignment>,
     /// How long it may run [default: 60]
     #[arg(long, value_name = "SECONDS")]
     pub(crate) timeout: Option<Seconds>,
     #[command(flatten)]
     #[serde(flatten)]
     pub(crate) launch: Launch,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Then {
+    /// Wait until the program shows this, other than as the echo of our own typing
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    #[serde(default)]
+    pub expect: Vec<String>,
+    /// How long to wait for the program to listen, and for what is expected [default: 10]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<Seconds>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub look: Look,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Look {
+    /// Also list each run of styled text, with its colours
+    #[arg(long)]
+    #[serde(default)]
+    pub(crate) styles: bool,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Start {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(crate) launch: Launch,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(crate) then: Then,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Type {
+    /// What to type
+    #[arg(required_unless_present = "from_env", allow_negative_numbers = true)]
+    pub(crate) text: Option<String>,
+    /// Type this variable's value, as a secret
+    #[arg(long, value_name = "NAME", conflicts_with = "text")]
+    pub(crate) from_env: Option<String>,
+    /// Press Enter afterwards
+    #[arg(long)]
+    #[serde(default)]
+    pub(crate) enter: bool,
+    /// Mask it in every reply and file. At a line prompt with echo off, this goes without saying
+    #[arg(long)]
+    #[serde(default)]
+    pub(crate) secret: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(crate) then: Then,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Press {
+    /// Such as Enter, Down, Escape, Ctrl+C, Shift+Tab or F5
+    #[arg(value_name = "KEY", required = true)]
+    pub(crate) keys: Vec<Chord>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(crate) then: Then,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Paste {
+    /// What to paste
+    pub(crate) text: String,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(crate) then: Then,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Click {
+    /// Text that is on the screen once
+    #[arg(required_unless_present = "at", value_parser = NonEmptyStringValueParser::new())]
+    pub(crate) text: Option<String>,
+    /// A cell instead, counting from 1
+    #[arg(long, value_name = "COL,ROW", conflicts_with = "text")]
+    pub(crate) at: Option<Cell>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(crate) then: Then,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Scroll {
+    #[arg(ignore_case = true)]
+    pub(crate) direction: Wheel,
+    /// How many turns [default: 1]
+    #[arg(value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub(crate) turns: Option<u16>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(crate) then: Then,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct SendSignal {
+    /// Such as TERM, INT, HUP or 9
+    pub(crate) name: SignalName,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(crate) then: Then,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Resize {
+    /// The new size
+    #[arg(value_name = "COLSxROWS")]
+    pub(crate) size: Size,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(crate) then: Then,
+}
+
+#[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
+#[command(group = clap::ArgGroup::new("for").required(true).multiple(true))]
+#[serde(default)]
+pub struct Wait {
+    /// Text on the screen, or printed since the last input
+    #[arg(group = "for", value_parser = NonEmptyStringValueParser::new())]
+    pub(crate) text: Option<String>,
+    /// A regular expression instead
+    #[arg(long, value_name = "RE", group = "for", allow_hyphen_values = true)]
+    pub(crate) regex: Option<Pattern>,
+    /// Wait for the text or the expression to leave the screen
+    #[arg(long)]
+    pub(crate) gone: bool,
+    /// The program's end
+    #[arg(long, group = "for")]
+    pub(crate) exit: bool,
+    /// Its end, with this status
+    #[arg(long, value_name = "N", group = "for")]
+    pub(crate) expect_exit: Option<u8>,
+    /// A file that holds this text
+    #[arg(long, value_name = "PATH=TEXT", group = "for")]
+    pub(crate) expect_file: Vec<Assignment>,
+    /// How long to wait [default: 10]
+    #[arg(long, value_name = "SECONDS")]
+    pub(crate) timeout: Option<Seconds>,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Probe {
+    /// Also run the command with nothing added
+    #[arg(long)]
+    #[serde(default)]
+    pub(crate) bare: bool,
+    /// Run it in this folder instead of an empty one
+    #[arg(long, value_name = "DIR")]
+    pub(crate) cwd: Option<ReadPath>,
+    /// How long each invocation may run [default: 10]
+    #[arg(long, value_name = "SECONDS")]
+    pub(crate) timeout: Option<Seconds>,
+    /// The program, and any arguments to keep in front
+    #[arg(last = true, required = true, value_name = "CMD")]
+    pub(crate) command: Vec<String>,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Diff {
+    /// A transcript's path, or step:N
+    #[arg(value_name = "TRANSCRIPT")]
+    pub(crate) before: ReadPath,
+    /// The one to compare it with
+    #[arg(value_name = "TRANSCRIPT")]
+    pub(crate) after: ReadPath,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Cast {
+    /// The step [default: the latest terminal step]
+    pub(crate) step: Option<u32>,
 }

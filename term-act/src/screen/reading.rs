@@ -29,6 +29,10 @@ pub(super) fn text_of(cells: &[Cell]) -> String {
     text
 }
 
+fn wraps(cells: &[Cell]) -> bool {
+    cells.last().is_some_and(|cell| cell.flags.contains(Flags::WRAPLINE))
+}
+
 impl Screen {
     pub(super) fn rows(&self) -> impl Iterator<Item = &[Cell]> {
         (0..self.terminal.screen_lines()).map(|row| &self.terminal.grid()[Line(row as i32)][..])
@@ -38,6 +42,32 @@ impl Screen {
     pub fn text(&self) -> String {
         let rows: Vec<String> = self.rows().map(|cells| text_of(cells).trim_end().to_owned()).collect();
         rows.join("\n").trim_end().to_owned()
+    }
+
+    /// The same, with each wrapped row joined to the next.
+    pub fn lines(&self) -> String {
+        let row =
+            |cells: &[Cell]| if wraps(cells) { text_of(cells) } else { format!("{}\n", text_of(cells).trim_end()) };
+        self.rows().map(row).collect()
+    }
+
+    /// What stands before the cursor in its row.
+    pub fn prompt(&self) -> String {
+        let Cursor { row, column } = self.cursor();
+        self.rows().nth(row - 1).map(|cells| text_of(&cells[..column - 1])).unwrap_or_default()
+    }
+
+    /// The first cell of each place where this text is.
+    pub fn places_of(&self, text: &str) -> Vec<crate::request::Cell> {
+        let mut places = Vec::new();
+        for (cells, row) in self.rows().zip(1..).filter(|(cells, _)| text_of(cells).contains(text)) {
+            let begins_here =
+                |at: &usize| !text_of(&cells[*at..=*at]).is_empty() && text_of(&cells[*at..]).starts_with(text);
+            places.extend(
+                (0..cells.len()).filter(begins_here).map(|at| crate::request::Cell { column: at as u16 + 1, row }),
+            );
+        }
+        places
     }
 
     pub fn cursor(&self) -> Cursor {

@@ -10,7 +10,7 @@ use super::ledger::{self, VerdictLine};
 use super::phase::{ATTEMPT_PREFIX, LATEST_VERDICT, LEDGER, LOG, Phase};
 use super::{files, log};
 use crate::argument::WritePath;
-use crate::{AttemptId, Code, Context, Place, Result};
+use crate::{AttemptId, Code, Context, Place, Result, StepId};
 
 #[non_exhaustive]
 pub struct AttemptRecord {
@@ -49,6 +49,15 @@ impl AttemptRecord {
             let hint = format!("Its last finished step is {last}. --attempt names another attempt.");
             Code::BadInput.because(format!("attempt {} has no finished step {step}", self.attempt), hint)
         })
+    }
+
+    pub fn id_of(&self, capture: &Capture) -> StepId {
+        StepId {
+            attempt: self.attempt.clone(),
+            step: capture.step,
+            action: capture.action.clone(),
+            line: capture.line.clone(),
+        }
     }
 
     /// An archived file, if it is still as it was written.

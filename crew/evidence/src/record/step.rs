@@ -30,6 +30,10 @@ impl Intent {
         Self { tool, logged_as, request: words::given(request), words: words::of(request) }
     }
 
+    pub fn verb(&self) -> &str {
+        self.words.first().map_or("", String::as_str)
+    }
+
     /// The request as a command line.
     pub fn line(&self) -> String {
         format!("{} {}", self.tool, words::line(self.words.iter().map(String::as_str)))
@@ -168,7 +172,7 @@ fn interrupted(step: u32, intent: &Intent) -> Capture {
         time: files::now(),
         duration_ms: 0,
         tool: intent.tool,
-        action: intent.words.first().cloned().unwrap_or_default(),
+        action: intent.verb().to_owned(),
         logged_as: intent.logged_as,
         request: intent.request.clone(),
         line: intent.line(),

@@ -1,0 +1,53 @@
+//! Answers about a live program that has ended, from the record.
+
+use std::path::PathBuf;
+
+use crew_evidence::record::{AttemptRecord, FileKind};
+use crew_evidence::{Code, Context, Reply, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::live::{Recent, missed};
+use crate::request::Request;
+use crate::shown::Shown;
+
+/// What the capture of a live program keeps of its last moment.
+#[derive(Serialize, Deserialize)]
+pub struct Aftermath {
+    #[serde(flatten)]
+    pub shown: Shown,
+    pub recent: Recent,
+    pub folder: PathBuf,
+}
+
+impl std::fmt::Display for Aftermath {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        Shown { styles: None, ..self.shown.clone() }.fmt(f)
+    }
+}
+
+pub fn answer(request: &Request, context: &Context) -> Result<Reply<Shown>> {
+    let start_one = "Start one with `term-act start -- CMD`.";
+    let last = |record: AttemptRecord| {
+        let capture = record.captures.iter().rfind(|capture| capture.action == "start")?;
+        let mut aftermath: Aftermath = serde_json::from_value(capture.outcome.clone()).ok()?;
+        aftermath.shown.transcript = capture.file(FileKind::Transcript).map(|file| record.folder.join(&file.path));
+        Some((record.id_of(capture), aftermath))
+    };
+    let Some((mut id, Aftermath { mut shown, recent, folder })) =
+        AttemptRecord::read(context.place()).ok().and_then(last)
+    else {
+        return Err(Code::NoTerminal.because("there is no live terminal", start_one));
+    };
+    shown.styles = shown.styles.filter(|_| request.wants_styles());
+    let failure = match request {
+        Request::Screen(_) | Request::Stop => None,
+        Request::Wait(wait) => missed(&wait.unmet(&recent, &shown, [&folder, context.surroundings().folder()]), &shown),
+        _ => {
+            return Err(
+                Code::NoTerminal.because(format!("there is no live terminal: its program {}", shown.past()), start_one)
+            );
+        }
+    };
+    (id.line, id.action) = (request.intent().line(), request.intent().verb().to_owned());
+    Ok(Reply::new(Some(id), Some(shown), failure))
+}

@@ -1,0 +1,49 @@
+//! `cast`: a step's timed bytes as asciicast 2.
+
+use std::fmt::Write;
+use std::fs;
+
+use crew_evidence::record::AttemptRecord;
+use crew_evidence::{Code, Context, IoContext, Result};
+use serde_json::json;
+
+use crate::recording::{Kind, parse_raw};
+use crate::request::Cast;
+use crate::shown::Shown;
+use crate::utf8::Decoder;
+
+pub fn cast(request: &Cast, context: &Context) -> Result<Shown> {
+    // By name, because a live program has its file before it has its capture.
+    let record = AttemptRecord::read(context.place())?;
+    let paths = fs::read_dir(&record.folder).or_cannot("read", &record.folder)?.flatten().map(|entry| entry.path());
+    let numbered = paths.filter_map(|path| {
+        Some((path.file_name()?.to_str()?.strip_suffix(".raw")?.split_once('-')?.0.parse().ok()?, path))
+    });
+    let (_, path) = numbered
+        .filter(|(step, _): &(u32, _)| request.step.is_none_or(|asked| asked == *step))
+        .max()
+        .ok_or_else(|| {
+            let which = request.step.map_or(String::new(), |step| format!(" {step}"));
+            Code::BadInput.because(
+                format!("attempt {} has no terminal step{which}", record.attempt),
+                "Name a step of `run` or `start`.",
+            )
+        })?;
+    let file = fs::read(&path).or_cannot("read", &path)?;
+    let (header, events) = parse_raw(&file)
+        .ok_or_else(|| Code::Corrupt.because(format!("{} is corrupt", path.display()), "Run `crew verify`."))?;
+    let mut cast = json!({ "version": 2, "width": header.size.columns, "height": header.size.rows, "env": { "TERM": "xterm-256color" } }).to_string();
+    let mut decoders: [Decoder; 3] = Default::default();
+    for (kind, microseconds, bytes) in events {
+        let (code, text) = match kind {
+            Kind::Stdout => ("o", decoders[0].decode(bytes)),
+            Kind::Stderr => ("o", decoders[1].decode(bytes)),
+            Kind::Input => ("i", decoders[2].decode(bytes)),
+            Kind::Resize => ("r", String::from_utf8_lossy(bytes)),
+            Kind::Gap => ("m", String::from_utf8_lossy(bytes)),
+        };
+        let text = if header.piped { text.replace('\n', "\r\n").into() } else { text };
+        let _ = write!(cast, "\n{}", json!([microseconds as f64 / 1e6, code, text]));
+    }
+    Ok(Shown { cast: Some(cast), ..Shown::default() })
+}

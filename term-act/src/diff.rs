@@ -1,0 +1,65 @@
+//! `diff`: how two transcripts differ, leaving aside what differs in every run.
+
+use std::fs;
+use std::time::Duration;
+
+use crew_evidence::argument::ReadPath;
+use crew_evidence::record::{AttemptRecord, FileKind};
+use crew_evidence::text::cut_in_the_middle;
+use crew_evidence::{Code, Context, IoContext, Reply, Result};
+use regex::Regex;
+use similar::TextDiff;
+
+use crate::request::Diff;
+use crate::shown::Shown;
+
+const PASSING: [(&str, &str); 5] = [
+    (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d:?\d\d)?", "<time>"),
+    (r"\b\d{1,2}:\d\d:\d\d([.,]\d+)?\b", "<time>"),
+    (r"\b(\d+m ?)?\d+(\.\d+)? ?(ns|µs|us|ms|s|secs?|seconds?)\b", "<duration>"),
+    (r#"(?m)(^|[\s"'=:(])(/private)?(/var/tmp|/tmp|/var/folders/[^/\s]+/[^/\s]+/T)/[^/\s"']+"#, "$1<tmp>"),
+    (r"/(\.?tmp\.?|scratch-)[A-Za-z0-9_]{6,}\b", "/<tmp>"),
+];
+
+pub fn diff(request: &Diff, context: &Context) -> Result<Reply<Shown>> {
+    let (before, after) = (steady(read(&request.before, context)?), steady(read(&request.after, context)?));
+    let differences = TextDiff::configure().timeout(Duration::from_secs(5)).diff_lines(&before, &after);
+    let unified = differences
+        .unified_diff()
+        .context_radius(2)
+        .header(&request.before.to_string(), &request.after.to_string())
+        .to_string();
+    let diff = Some(cut_in_the_middle(&unified, 20_000, "[… more differences …]").into_owned());
+    let failure = (before != after).then(|| {
+        Code::Different.because("the transcripts differ", "Lines with - are the first's, and with + the second's.")
+    });
+    let notes =
+        failure.is_none().then(|| "they are alike, times and temporary paths aside".to_owned()).into_iter().collect();
+    Ok(Reply::new(None, Some(Shown { diff, notes, ..Shown::default() }), failure))
+}
+
+fn read(transcript: &ReadPath, context: &Context) -> Result<String> {
+    let bytes = match transcript.to_string().strip_prefix("step:").and_then(|step| step.parse().ok()) {
+        Some(step) => {
+            let record = AttemptRecord::read(context.place())?;
+            let none = || Code::BadInput.because(format!("step {step} has no transcript"), "Name a terminal step.");
+            record.content(record.step(step)?.file(FileKind::Transcript).ok_or_else(none)?)?
+        }
+        None => fs::read(transcript.resolve(context)).or_bad_path("read", transcript.as_given())?,
+    };
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+fn steady(transcript: String) -> String {
+    let patterns = PASSING.iter().filter_map(|(pattern, stand_in)| Some((Regex::new(pattern).ok()?, stand_in)));
+    patterns.fold(transcript, |text, (pattern, stand_in)| pattern.replace_all(&text, *stand_in).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn times_and_temporary_paths_go_and_other_numbers_stay() {
+        let text = "2031-04-09T10:00:01.5Z 9:41:07 in 1m 2.5s: 3 sets to /tmp/x1/tmpab12cd34/out, not src/tmp/a";
+        assert_eq!(super::steady(text.into()), "<time> <time> in <duration>: 3 sets to <tmp>/<tmp>/out, not src/tmp/a");
+    }
+}

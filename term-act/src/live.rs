@@ -1,0 +1,234 @@
+//! A program that is kept alive. Its whole life is one step, with one transcript.
+
+mod echo;
+mod input;
+mod mask;
+mod patience;
+mod tape;
+mod wait;
+
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use crew_evidence::record::{Outcome, Step};
+use crew_evidence::text::{MASK, cut_in_the_middle, inert};
+use crew_evidence::{Context, Failure, Reply, Result, StepId};
+use crew_process::daemon::Cancel;
+
+use self::tape::Tape;
+pub use self::wait::{Recent, missed};
+use crate::aftermath::Aftermath;
+use crate::daemon::Call;
+use crate::program::{Program, Wiring};
+use crate::recording::Transcript;
+use crate::request::{Cell, Launch, Request, Start, Wait};
+use crate::run::{CUT, REPLY_SHARE};
+use crate::shown::{Ended, Shown};
+use crate::watch::{FileChanges, Watch};
+
+/// Where a replay finds a secret that was given in the clear.
+const SECRET_VARIABLE: &str = "PASSWORD";
+
+pub struct Live {
+    pub began: Instant,
+    step: Step,
+    launch: Launch,
+    folder: PathBuf,
+    program: Program,
+    tape: Tape,
+    transcript: Transcript,
+    watch: Option<Watch>,
+    last_click: Option<Cell>,
+    replay: Vec<String>,
+    /// How `start` itself failed, if it did.
+    failure: Option<Failure>,
+}
+
+/// One verb, while it is being performed.
+pub struct Turn<'a> {
+    request: &'a Request,
+    secret: Option<&'a str>,
+    folder: &'a Path,
+    deadline: Instant,
+    cancel: &'a Cancel,
+}
+
+impl<'a> Turn<'a> {
+    pub fn new(call: &'a Call, cancel: &'a Cancel) -> Self {
+        let deadline = Instant::now() + call.request.time_limit();
+        Self { request: &call.request, secret: call.secret.as_deref(), folder: &call.folder, deadline, cancel }
+    }
+
+    fn is_over(&self) -> bool {
+        Instant::now() >= self.deadline || self.cancel.is_set()
+    }
+}
+
+impl Live {
+    pub fn start(request: &Start, context: &Context) -> Result<Self, Box<Reply<Shown>>> {
+        let failed = |failure: Failure| Box::new(Reply::from(failure));
+        let launch = request.launch.clone();
+        let around = launch.surroundings(context.surroundings());
+        let step = Step::begin(context.place(), &Request::Start(request.clone()).intent()).map_err(failed)?;
+        let transcript =
+            Transcript::create(&step, &launch.slug(), &launch.heading(&around, Wiring::OneTerminal)).map_err(failed)?;
+        let (watch, began) = (Watch::begin(&launch, context), Instant::now());
+        let program = match launch.start(&around, Wiring::OneTerminal, None) {
+            Ok(program) => program,
+            Err(failure) => {
+                return Err(Box::new(launch.record_no_start(step, transcript, failure).unwrap_or_else(Reply::from)));
+            }
+        };
+        let (tape, folder) = (Tape::new(&launch, &step).map_err(failed)?, around.folder().to_owned());
+        Ok(Self {
+            began,
+            step,
+            launch,
+            folder,
+            program,
+            tape,
+            transcript,
+            watch,
+            last_click: None,
+            replay: Vec::new(),
+            failure: None,
+        })
+    }
+
+    pub fn alarms(&self) -> Vec<OwnedFd> {
+        self.program.alarms().unwrap_or_default()
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.program.status().is_some()
+    }
+
+    /// Takes what the program has printed between verbs. False if it had printed nothing.
+    pub fn drain(&mut self) -> bool {
+        let has_read = self.pump(Duration::ZERO);
+        if !has_read {
+            self.tape.catch_up(&mut self.program);
+        }
+        has_read
+    }
+
+    fn pump(&mut self, patience: Duration) -> bool {
+        self.program.read(patience, |_, bytes| self.tape.take(bytes))
+    }
+
+    pub fn perform(&mut self, turn: &Turn) -> (StepId, Shown, Option<Failure>) {
+        // Until it is known where the text goes, it may be a password.
+        let mut is_secret = true;
+        let outcome = match turn.request {
+            Request::Stop => Ok(()),
+            Request::Screen(_) => {
+                self.drain();
+                Ok(())
+            }
+            Request::Wait(wait) => self.wait(wait, turn),
+            _ => self.give_input(turn, &mut is_secret).and_then(|()| self.settle_and_expect(turn)),
+        };
+        self.tape.end_turn(&mut self.program);
+        let (recorded, replayed) = restated(turn.request, is_secret);
+        let line = self.tape.masked(&recorded.intent().line());
+        let mut failure = outcome.err();
+        failure.iter_mut().for_each(|failure| failure.error = self.tape.masked(&failure.error));
+        if failure.is_none() && !matches!(turn.request, Request::Screen(_)) {
+            self.replay.push(self.tape.masked(&replayed.intent().line()));
+        } else if matches!(turn.request, Request::Start(_)) {
+            self.failure.clone_from(&failure);
+            self.replay.push(line.clone());
+        }
+        let shown = self.shown(turn.request.wants_styles());
+        let failure = self.write_entry(&line, failure.as_ref(), &shown).err().or(failure);
+        let mut id = self.step.id();
+        (id.line, id.action) = (line, recorded.intent().verb().to_owned());
+        (id, shown, failure)
+    }
+
+    fn shown(&mut self, with_styles: bool) -> Shown {
+        let mut shown = Shown { live: true, ended: Some(Ended::Running), ..Shown::of(&self.tape.screen) };
+        shown.stdout = cut_in_the_middle(&self.tape.since_input(), REPLY_SHARE / 2, CUT).into_owned();
+        shown.styles = with_styles.then(|| self.tape.screen.styles());
+        shown.transcript = Some(self.transcript.path().to_owned());
+        self.program.status().into_iter().for_each(|status| shown.set_status(status));
+        shown
+    }
+
+    fn write_entry(&mut self, line: &str, failure: Option<&Failure>, shown: &Shown) -> Result<()> {
+        let remarks = shown
+            .highlighted
+            .iter()
+            .map(|text| format!("[highlighted: {text}]\n"))
+            .chain(failure.map(|why| format!("[failed: {why}]\n")));
+        let verb = line.strip_prefix("term-act ").unwrap_or(line);
+        let entry = format!(
+            "--- {:.3} s: {verb}\n{}\n{}",
+            self.began.elapsed().as_secs_f64(),
+            shown.screen,
+            remarks.collect::<String>()
+        );
+        self.transcript.write(&inert(&entry))?;
+        self.transcript.leave_open("")
+    }
+
+    /// Ends the program if it still runs, and finishes the step.
+    pub fn finish(mut self) -> Result<Shown> {
+        let (has_ended, duration) = (self.has_ended(), self.began.elapsed());
+        let status = self.program.status();
+        let left_running = self.program.end(|_, bytes| self.tape.take(bytes));
+        self.tape.end_turn(&mut self.program);
+        let mut shown =
+            Shown { ended: Some(Ended::Stopped), exit_code: None, signal: None, transcript: None, ..self.shown(true) };
+        status.into_iter().for_each(|status| shown.set_status(status));
+        if has_ended {
+            self.write_entry("the end", None, &shown)?;
+            shown.notes.extend(
+                left_running
+                    .into_iter()
+                    .chain(self.tape.screen.left_amiss().iter().map(|amiss| format!("it left {amiss}"))),
+            );
+            let expect_exit = shown.exit_code.and_then(|code| code.try_into().ok());
+            if !self.replay.last().is_some_and(|last| last.contains("--expect-exit")) {
+                self.replay.push(Request::Wait(Wait { exit: true, expect_exit, ..Wait::default() }).intent().line());
+            }
+        }
+        let recent = self.tape.recent().in_brief();
+        shown.notes.extend(self.tape.finish(&mut self.transcript, &mut self.step)?);
+        let files = self.watch.map(Watch::end);
+        shown.files = files.as_ref().map(FileChanges::in_brief);
+        self.transcript.write(&shown.ending(files.as_ref(), duration))?;
+        let aftermath = Aftermath { shown, recent, folder: self.folder };
+        let mut outcome = Outcome::new(self.launch.command_line(), &aftermath, self.failure);
+        (outcome.evidence, outcome.replay) = (true, self.replay);
+        let transcript = Some(self.transcript.finish(&mut self.step)?);
+        self.step.finish(outcome)?;
+        Ok(Shown { transcript, ..aftermath.shown })
+    }
+}
+
+/// The request as it may be recorded, and as it is done again.
+fn restated(request: &Request, is_secret: bool) -> (Request, Request) {
+    let (mut recorded, mut replayed) = (request.clone(), request.clone());
+    match (&mut recorded, &mut replayed) {
+        _ if !is_secret => {}
+        (Request::Type(recorded), Request::Type(replayed)) if recorded.text.is_some() => {
+            (recorded.text, replayed.text, replayed.from_env) =
+                (Some(MASK.to_owned()), None, Some(SECRET_VARIABLE.to_owned()));
+        }
+        (Request::Paste(recorded), Request::Paste(replayed)) => {
+            (recorded.text, replayed.text) = (MASK.to_owned(), MASK.to_owned())
+        }
+        (Request::Press(recorded), Request::Press(replayed)) => {
+            recorded
+                .keys
+                .iter_mut()
+                .filter(|chord| input::printable(**chord).is_some())
+                .for_each(|chord| chord.key = crew_evidence::key::Key::Char('*'));
+            replayed.keys.clone_from(&recorded.keys);
+        }
+        _ => {}
+    }
+    (recorded, replayed)
+}

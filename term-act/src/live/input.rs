@@ -1,0 +1,239 @@
+//! Keys, text, the mouse, signals and sizes.
+
+use std::time::Duration;
+
+use crew_evidence::key::{Chord, Key};
+use crew_evidence::{Code, Failure, Result};
+
+use super::{Live, Turn};
+use crate::program::Discipline;
+use crate::request::{Cell, Click, Request, Scroll, Wheel};
+use crate::screen::Mouse;
+
+/// A longer text goes at once, and not key by key.
+const MOST_KEYS: usize = 500;
+/// A terminal that collects lines drops what passes 4,095 bytes, so a longer line is handed over in pieces.
+const PIECE_OF_A_LINE: usize = 1000;
+const HAND_OVER: &[u8] = b"\x04";
+
+/// The character that a key types, if it is no command.
+pub fn printable(chord: Chord) -> Option<char> {
+    match chord.key {
+        Key::Char(character) if !chord.ctrl && !chord.alt && !chord.meta => Some(character),
+        _ => None,
+    }
+}
+
+fn unsent(what: &str, error: &std::io::Error) -> Failure {
+    Code::NoTerminal.because(
+        format!("cannot {what}: {}", crew_evidence::text::in_words(error)),
+        "The program may have just ended; see `term-act screen`.",
+    )
+}
+
+impl Live {
+    /// `is_secret` becomes false once it is known that no secret was given.
+    pub(super) fn give_input(&mut self, turn: &Turn, is_secret: &mut bool) -> Result<()> {
+        match turn.request {
+            Request::Type(typing) => {
+                let text = turn.secret.or(typing.text.as_deref()).unwrap_or_default().replace("\r\n", "\n");
+                *is_secret = self.type_lines(
+                    turn,
+                    &(text + if typing.enter { "\n" } else { "" }),
+                    typing.secret || turn.secret.is_some(),
+                )?;
+            }
+            Request::Paste(paste) => *is_secret = self.paste(turn, &paste.text)?,
+            Request::Press(press) => *is_secret = self.press(turn, &press.keys)?,
+            Request::Click(click) => self.click(turn, click)?,
+            Request::Scroll(scroll) => self.scroll(turn, scroll)?,
+            Request::Signal(signal) => {
+                self.mark_input();
+                self.program.signal_foreground(signal.name.1).map_err(|error| unsent("send the signal", &error))?;
+            }
+            Request::Resize(resize) => {
+                self.drain();
+                self.tape.resize(resize.size);
+                self.program.resize(resize.size).map_err(|error| unsent("resize the terminal", &error))?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn mark_input(&mut self) {
+        self.drain();
+        self.tape.mark_input();
+    }
+
+    fn discipline(&self) -> Discipline {
+        self.program.discipline().unwrap_or(Discipline { by_line: false, echoes: false })
+    }
+
+    fn is_at_a_password_prompt(&self) -> bool {
+        self.discipline().by_line && !self.discipline().echoes
+    }
+
+    fn send(&mut self, bytes: &[u8], is_secret: bool) {
+        self.tape.note_input(bytes, is_secret);
+        self.program.send(bytes);
+    }
+
+    /// Notes text that is about to be sent. Returns whether it is a secret.
+    fn announce(&mut self, text: &str, is_marked: bool) -> bool {
+        let is_secret = (is_marked || self.is_at_a_password_prompt()) && !text.is_empty();
+        if is_secret {
+            self.tape.keep_secret(text);
+        }
+        self.tape.echoes.typed(&self.tape.screen.prompt(), text, !is_secret);
+        is_secret
+    }
+
+    /// Each line waits for its own prompt. Returns whether any was a secret.
+    fn type_lines(&mut self, turn: &Turn, text: &str, is_marked: bool) -> Result<bool> {
+        let mut has_a_secret = is_marked;
+        for (index, line) in text.split_inclusive('\n').enumerate() {
+            self.await_listener(turn)?;
+            if index == 0 {
+                self.mark_input();
+            }
+            let (words, is_entered) = line.strip_suffix('\n').map_or((line, false), |words| (words, true));
+            let is_secret = self.announce(words, is_marked);
+            has_a_secret |= is_secret;
+            self.send_text(words, is_secret);
+            if is_entered {
+                // A program that reads the text and its Enter together may take them for a paste.
+                self.settle(turn);
+                self.send(b"\r", false);
+                self.tape.echoes.entered();
+                self.await_reading();
+            }
+        }
+        Ok(has_a_secret)
+    }
+
+    fn send_text(&mut self, text: &str, is_secret: bool) {
+        if self.discipline().by_line && text.len() > 4 * PIECE_OF_A_LINE {
+            let pieces: Vec<&[u8]> = text.as_bytes().chunks(PIECE_OF_A_LINE).collect();
+            self.tape.note_input(text.as_bytes(), is_secret);
+            return self.program.send(&pieces.join(HAND_OVER));
+        }
+        // An editor that redraws at each key would show every beginning of a secret.
+        if self.discipline().by_line || is_secret || text.len() > MOST_KEYS {
+            return self.send(text.as_bytes(), is_secret);
+        }
+        for key in text.chars() {
+            self.await_reading();
+            self.send(key.encode_utf8(&mut [0; 4]).as_bytes(), false);
+        }
+    }
+
+    fn paste(&mut self, turn: &Turn, text: &str) -> Result<bool> {
+        self.await_listener(turn)?;
+        if !self.tape.screen.brackets_pastes() {
+            return self.type_lines(turn, &text.replace("\r\n", "\n"), false);
+        }
+        self.mark_input();
+        let mut lines = text.lines();
+        let is_secret = self.announce(lines.next().unwrap_or_default(), false);
+        for line in lines {
+            self.tape.echoes.entered();
+            self.tape.echoes.typed("", line, true);
+        }
+        // The closing mark inside the text would turn the rest into keys.
+        let body = text.replace("\r\n", "\r").replace('\n', "\r").replace('\x1b', "");
+        self.send(format!("\x1b[200~{body}\x1b[201~").as_bytes(), is_secret);
+        Ok(is_secret)
+    }
+
+    fn press(&mut self, turn: &Turn, keys: &[Chord]) -> Result<bool> {
+        let mut has_a_secret = false;
+        for (index, &chord) in keys.iter().enumerate() {
+            if index > 0 {
+                self.settle(turn);
+            }
+            let is_urgent = chord.ctrl && matches!(chord.key, Key::Char('c' | 'C' | 'z' | 'Z' | '\\'));
+            if !is_urgent {
+                self.await_listener(turn)?;
+            }
+            if index == 0 {
+                self.mark_input();
+            }
+            let bytes = self.tape.screen.bytes_of(chord);
+            let is_secret = printable(chord).is_some() && self.is_at_a_password_prompt();
+            match printable(chord) {
+                Some(_) => self.tape.echoes.typed(&self.tape.screen.prompt(), &bytes, !is_secret),
+                None => self.tape.echoes.entered(),
+            }
+            has_a_secret |= is_secret;
+            self.send(bytes.as_bytes(), is_secret);
+        }
+        Ok(has_a_secret)
+    }
+
+    fn click(&mut self, turn: &Turn, click: &Click) -> Result<()> {
+        self.await_mouse(turn)?;
+        let cell = match click.at {
+            Some(cell) => cell,
+            None => self.find(turn, click.text.as_deref().unwrap_or_default())?,
+        };
+        self.use_mouse(cell, &[Mouse::Press, Mouse::Release])?;
+        self.last_click = Some(cell);
+        Ok(())
+    }
+
+    fn scroll(&mut self, turn: &Turn, scroll: &Scroll) -> Result<()> {
+        self.await_mouse(turn)?;
+        let size = self.tape.screen.size();
+        let last_click = self.last_click.filter(|cell| cell.column <= size.columns && cell.row <= size.rows);
+        let cell = last_click.unwrap_or(Cell { column: size.columns.div_ceil(2), row: size.rows.div_ceil(2) });
+        let event = if scroll.direction == Wheel::Up { Mouse::WheelUp } else { Mouse::WheelDown };
+        self.use_mouse(cell, &vec![event; scroll.turns.unwrap_or(1).into()])
+    }
+
+    fn await_mouse(&mut self, turn: &Turn) -> Result<()> {
+        let listened = self.await_listener(turn);
+        self.drain();
+        if !self.has_ended() && !self.tape.screen.has_mouse() {
+            return Err(
+                Code::Refused.because("the program has not turned the mouse on", "Use the keyboard, with `press`.")
+            );
+        }
+        listened
+    }
+
+    fn use_mouse(&mut self, cell: Cell, events: &[Mouse]) -> Result<()> {
+        let out_of_reach = || {
+            let error = format!("the mouse cannot report {cell} on this {} screen", self.tape.screen.size());
+            Code::Refused.because(error, "Columns and rows count from 1, and the oldest encoding stops at 223.")
+        };
+        let reports: Option<Vec<Vec<u8>>> = events.iter().map(|event| self.tape.screen.report(*event, cell)).collect();
+        let reports = reports.ok_or_else(out_of_reach)?;
+        self.mark_input();
+        for report in reports {
+            self.await_reading();
+            self.send(&report, false);
+        }
+        Ok(())
+    }
+
+    fn find(&mut self, turn: &Turn, text: &str) -> Result<Cell> {
+        loop {
+            match &self.tape.screen.places_of(text)[..] {
+                [only] => return Ok(*only),
+                [] if turn.is_over() || self.has_ended() => {
+                    return Err(Code::TargetMissing
+                        .because(format!("\"{text}\" is not on the screen"), "The reply shows what is."));
+                }
+                [] => drop(self.pump(Duration::from_millis(20))),
+                places => {
+                    let listed: Vec<String> = places.iter().take(8).map(ToString::to_string).collect();
+                    let error =
+                        format!("\"{text}\" is on the screen {} times, at {}", places.len(), listed.join(" and "));
+                    return Err(Code::TargetAmbiguous
+                        .because(error, "Give more of its words, or choose one with --at COL,ROW."));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! When input may go, and when the screen has settled. Both follow from what the program is doing, never from a sleep.
+
+use std::time::{Duration, Instant};
+
+use crew_evidence::{Code, Result};
+
+use super::{Live, Turn};
+use crate::listening::Attention;
+
+const fn milliseconds(count: u64) -> Duration {
+    Duration::from_millis(count)
+}
+
+/// A program that listens and keeps drawing is animating.
+const LONGEST_ANIMATION: Duration = milliseconds(500);
+/// A program that keeps working is shown as it is by then.
+const LONGEST_WORK: Duration = Duration::from_secs(3);
+
+/// How long the program must have printed nothing for its screen to count as settled. None while it computes.
+fn quiet_needed(attention: Attention, has_unread_input: bool) -> Option<Duration> {
+    match attention.listener {
+        Some(_) if has_unread_input || attention.is_running => Some(milliseconds(200)),
+        // It is about to act by itself, as an editor does when no more follows an Escape.
+        Some(listener) if listener.timeout.is_some_and(|timeout| timeout <= milliseconds(150)) => {
+            listener.timeout.map(|timeout| timeout + milliseconds(20))
+        }
+        Some(_) if attention.has_helpers || attention.has_plans => Some(milliseconds(40)),
+        Some(_) => Some(Duration::ZERO),
+        None if attention.is_running => None,
+        None => Some(milliseconds(200)),
+    }
+}
+
+/// How long to wait for output before looking at the program again: briefly at first, then less eagerly.
+fn glance(since: Instant) -> Duration {
+    (since.elapsed() / 4).clamp(Duration::from_micros(150), milliseconds(10))
+}
+
+impl Live {
+    /// Some programs throw away whatever was typed before they asked.
+    pub(super) fn await_listener(&mut self, turn: &Turn) -> Result<()> {
+        let (began, mut last_output) = (Instant::now(), Instant::now());
+        let mut patience = Duration::ZERO;
+        loop {
+            if self.pump(patience) {
+                last_output = Instant::now();
+            }
+            if self.has_ended() {
+                let error = format!("the program {} before it took the input", self.shown(false).past());
+                return Err(Code::NoTerminal.because(error, "Start it again with `term-act start`."));
+            }
+            let attention = self.program.attention();
+            let is_hidden = attention.is_unknown && last_output.elapsed() > milliseconds(300);
+            // A game looks at the keyboard between naps, and is never caught waiting for it.
+            let takes_keys =
+                self.program.discipline().is_some_and(|modes| !modes.by_line) && began.elapsed() > milliseconds(700);
+            if attention.listener.is_some()
+                || (!attention.is_running && (is_hidden || (takes_keys && attention.has_plans)))
+            {
+                return Ok(());
+            }
+            if turn.is_over() {
+                let hint = "Allow more time with --timeout, or interrupt it with `term-act press Ctrl+C`.";
+                return Err(Code::Timeout.because("the program never listened for input, so none was sent", hint));
+            }
+            patience = glance(began);
+        }
+    }
+
+    /// Between two keys of one text, it is enough that the first has been read.
+    pub(super) fn await_reading(&mut self) {
+        let began = Instant::now();
+        while self.program.has_unread_input() && began.elapsed() < milliseconds(100) && !self.has_ended() {
+            self.pump(glance(began));
+        }
+    }
+
+    pub(super) fn settle(&mut self, turn: &Turn) {
+        let (began, mut last_output) = (Instant::now(), Instant::now());
+        while !self.has_ended() {
+            // In this order: once the input is read and the program waits again, all its output is there to take.
+            let has_unread_input = self.program.has_unread_input();
+            let attention = self.program.attention();
+            if self.pump(Duration::ZERO) {
+                last_output = Instant::now();
+            } else if quiet_needed(attention, has_unread_input).is_some_and(|quiet| last_output.elapsed() >= quiet) {
+                break;
+            } else if self.pump(glance(began)) {
+                last_output = Instant::now();
+            }
+            let is_listening = attention.listener.is_some() && !has_unread_input;
+            if began.elapsed() > if is_listening { LONGEST_ANIMATION } else { LONGEST_WORK } || turn.is_over() {
+                break;
+            }
+        }
+        self.catch_up();
+    }
+
+    /// Takes the last output of a program that has ended, and whatever the mask holds back.
+    pub(super) fn catch_up(&mut self) {
+        // Bounded, because something that it left running may print for ever.
+        for _ in 0..16 {
+            if !self.has_ended() || !self.pump(Duration::ZERO) {
+                break;
+            }
+        }
+        self.tape.catch_up(&mut self.program);
+    }
+}

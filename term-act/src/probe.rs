@@ -1,0 +1,212 @@
+//! `probe`: tries a command's help, its version and wrong-on-purpose invocations, and lists what is amiss.
+//!
+//! It adds only arguments that should make the command refuse or explain itself, and stops guessing as soon as the
+//! command shows that it ignores them.
+
+mod help;
+mod rules;
+
+use std::path::{Component, Path};
+
+use crew_evidence::argument::{Assignment, Seconds};
+use crew_evidence::text::counted;
+use crew_evidence::{Context, Failure, Finding, IoContext, Reply, Result, Severity, StepId, words};
+use crew_process::Scratch;
+
+use self::rules::{Invocation, Rule, UNKNOWN_FLAG};
+use crate::program::Wiring;
+use crate::request::{Launch, Probe, Request, Run};
+use crate::run::run_wired;
+use crate::shown::Shown;
+
+const MOST_SUBCOMMANDS: usize = 12;
+const INTERPRETERS: [&str; 9] = ["python", "node", "ruby", "perl", "php", "sh", "bash", "deno", "bun"];
+
+struct Prober<'a> {
+    request: &'a Probe,
+    command: Vec<String>,
+    context: Context,
+    findings: Vec<Finding>,
+    last: Option<(StepId, Shown)>,
+    count: usize,
+}
+
+pub fn probe(request: &Probe, context: &Context) -> Result<Reply<Shown>> {
+    let scratch = Scratch::new().or_cannot("make a folder in", "/tmp".as_ref())?;
+    let (command, folder) = match &request.cwd {
+        Some(cwd) => (request.command.clone(), cwd.resolve(context)),
+        None => {
+            (moved_to(scratch.path(), &request.command, context.surroundings().folder()), scratch.path().to_owned())
+        }
+    };
+    // Help that is shown in a pager would wait for a key.
+    let around = ["PAGER", "MANPAGER", "GIT_PAGER"]
+        .into_iter()
+        .fold(context.surroundings().clone(), |around, name| around.with_variable(name, "cat"));
+    // A command that is itself one of ours must not write in this record.
+    let around = around.with_variable("CREW_DIR", scratch.path().join("evidence")).without_variable("CREW_ATTEMPT");
+    let context = context.clone().with_surroundings(around.in_folder(&folder).without_variable("NO_COLOR"));
+    let mut prober = Prober { request, command, context, findings: Vec::new(), last: None, count: 0 };
+    let failure = prober.try_everything(&scratch.path().join("no-such-file.txt")).err();
+    let Prober { mut findings, last, count, .. } = prober;
+    findings.sort_by_key(|finding| finding.severity);
+    let defects = findings.iter().filter(|finding| finding.is_defect()).count();
+    let notes = vec![format!("{} showed {}", counted(count, "invocation"), counted(defects, "defect"))];
+    let (mut id, last) = last.unzip();
+    id.iter_mut()
+        .for_each(|id| (id.action, id.line) = ("probe".to_owned(), Request::Probe(request.clone()).intent().line()));
+    let shown =
+        if failure.is_some() { last } else { Some(Shown { findings: Some(findings), notes, ..Shown::default() }) };
+    Ok(Reply::new(id, shown, failure))
+}
+
+/// The command as it works from the scratch folder. Files that it names are linked there, so its words stay as given.
+fn moved_to(scratch: &Path, command: &[String], from: &Path) -> Vec<String> {
+    let moved = |(index, word): (usize, &String)| {
+        let first = Path::new(word).components().find(|part| *part != Component::CurDir);
+        match first {
+            _ if !from.join(word).exists() || (index == 0 && !word.contains('/')) => word.clone(),
+            Some(Component::Normal(name)) if index > 0 => {
+                let _ = std::os::unix::fs::symlink(from.join(name), scratch.join(name));
+                word.clone()
+            }
+            Some(_) => from.join(word).components().collect::<std::path::PathBuf>().to_string_lossy().into_owned(),
+            None => word.clone(),
+        }
+    };
+    command.iter().enumerate().map(moved).collect()
+}
+
+impl Prober<'_> {
+    fn try_everything(&mut self, missing_file: &Path) -> Result<()> {
+        let help = self.invoke(&["--help"], Wiring::TwoTerminals, None)?;
+        let has_help = !self.judge(Rule::Help, &help);
+        if !help.shown.is_finished() {
+            return Ok(());
+        }
+        let refusal = self.invoke(&[UNKNOWN_FLAG], Wiring::TwoTerminals, None)?;
+        let reads_its_flags = !self.judge(Rule::SilentError, &refusal) && refusal.was_refused();
+        let version = self.invoke(&["--version"], Wiring::TwoTerminals, None)?;
+        let has_version = !self.judge(Rule::Version, &version);
+        for flag in [("--help", has_help), ("--version", has_version)]
+            .into_iter()
+            .filter_map(|(flag, works)| works.then_some(flag))
+        {
+            let [first, second] =
+                [self.invoke(&[flag], Wiring::Pipes, None)?, self.invoke(&[flag], Wiring::Pipes, None)?];
+            self.judge(Rule::PipedEscapes, &first);
+            self.judge(Rule::UnstableOutput(&first), &second);
+        }
+        if has_help {
+            self.try_manners(&help)?;
+        }
+        if reads_its_flags {
+            self.try_what_the_help_names(&help.text, missing_file)?;
+        }
+        if self.request.bare {
+            self.invoke(&[], Wiring::TwoTerminals, None)?;
+        }
+        Ok(())
+    }
+
+    fn try_manners(&mut self, help: &Invocation) -> Result<()> {
+        // `-h` halts the machine in one program and sorts in another, so it is tried only where it is said to be help.
+        match help::short_help(&help.text) {
+            help::ShortHelp::Listed => {
+                let short = self.invoke(&["-h"], Wiring::TwoTerminals, None)?;
+                self.judge(Rule::ShortHelp, &short);
+            }
+            help::ShortHelp::Absent => self.report("short-help", Severity::Note, help, "does not list -h"),
+            help::ShortHelp::Taken => {}
+        }
+        if help.traces.has_colour {
+            let plain = self.invoke(&["--help"], Wiring::TwoTerminals, "NO_COLOR=1".parse().ok())?;
+            self.judge(Rule::NoColor, &plain);
+        }
+        let unread = self.invoke(&["--help"], Wiring::ClosedPipe, None)?;
+        self.judge(Rule::ClosedPipe, &unread);
+        Ok(())
+    }
+
+    fn try_what_the_help_names(&mut self, help: &str, missing_file: &Path) -> Result<()> {
+        let subcommands = help::subcommands(help);
+        let is_interpreter = |word: &String| {
+            INTERPRETERS
+                .contains(&word.rsplit('/').next().unwrap_or(word).trim_end_matches(|c: char| !c.is_alphabetic()))
+        };
+        // With other arguments in front, one more might complete a real invocation.
+        let is_bare =
+            matches!(&self.command[..], [_]) || matches!(&self.command[..], [first, _] if is_interpreter(first));
+        if subcommands.is_empty() && is_bare && help::takes_a_file(help) {
+            let missing = self.invoke(&[&missing_file.to_string_lossy()], Wiring::Pipes, None)?;
+            self.judge(Rule::MissingFile(missing_file), &missing);
+        }
+        for name in subcommands.into_iter().take(MOST_SUBCOMMANDS) {
+            let own_help = self.invoke(&[name, "--help"], Wiring::TwoTerminals, None)?;
+            // Some tools hand `--help` to a manual that may not be installed.
+            if !help::speaks_of_a_manual(&own_help.text) {
+                self.judge(Rule::Help, &own_help);
+            }
+            if help::is_usage_of(name, &own_help.text) && !help::sounds_destructive(name) {
+                let refusal = self.invoke(&[name, UNKNOWN_FLAG], Wiring::TwoTerminals, None)?;
+                self.judge(Rule::SilentErrorInSubcommand, &refusal);
+                if !refusal.was_refused() {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Records one invocation as a step, and judges it by the rules that hold for all.
+    fn invoke(&mut self, added: &[&str], wiring: Wiring, variable: Option<Assignment>) -> Result<Invocation, Failure> {
+        let command = self.command.iter().cloned().chain(added.iter().map(|word| (*word).to_owned())).collect();
+        let timeout = self.request.timeout.or_else(|| Seconds::try_from(10.0).ok());
+        let run = Run {
+            pipe: wiring.is_piped(),
+            timeout,
+            launch: Launch { command, env: variable.into_iter().collect(), ..Launch::default() },
+            ..Run::default()
+        };
+        let replay = self.last.is_none().then(|| Request::Probe(self.request.clone()).intent().line());
+        let (reply, traces) = run_wired(&run, wiring, replay, &self.context)?;
+        let (id, shown, failure) = reply.into_parts();
+        let (step, shown) = (id.as_ref().map_or(0, |id| id.step), shown.unwrap_or_default());
+        self.context = self
+            .context
+            .clone()
+            .with_attempt(id.as_ref().map(|id| id.attempt.clone()))
+            .with_saw(Some(shown.in_a_sentence()));
+        (self.last, self.count) = (id.map(|id| (id, shown.clone())), self.count + 1);
+        if let Some(failure) = failure.filter(|failure| failure.exit() == 3) {
+            return Err(failure);
+        }
+        let name = Path::new(self.request.command.last().map_or("", String::as_str))
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let line =
+            words::line([&*name].into_iter().chain(added.iter().map(|word| word.rsplit('/').next().unwrap_or(word))));
+        let invocation = Invocation { step, line, text: format!("{}\n{}", shown.stdout, shown.stderr), shown, traces };
+        if wiring != Wiring::ClosedPipe {
+            self.judge(Rule::Crash, &invocation);
+            self.judge(Rule::TerminalState, &invocation);
+        }
+        Ok(invocation)
+    }
+
+    /// Returns whether the rule is broken.
+    fn judge(&mut self, rule: Rule, invocation: &Invocation) -> bool {
+        let (name, severity) = rule.name_and_severity();
+        rule.fault_in(invocation).inspect(|fault| self.report(name, severity, invocation, fault)).is_some()
+    }
+
+    /// One fault is one finding, however many invocations show it.
+    fn report(&mut self, rule: &str, severity: Severity, invocation: &Invocation, fault: &str) {
+        if !self.findings.iter().any(|known| {
+            known.rule == rule && known.message.ends_with(fault) && !matches!(rule, "help" | "silent-error")
+        }) {
+            self.findings.push(Finding::new(rule, severity, invocation.step, format!("`{}` {fault}", invocation.line)));
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The measurable points of the terminal rubric. Pure.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use crew_evidence::Severity;
+use crew_evidence::text::clipped;
+use regex::Regex;
+
+use crate::run::Traces;
+use crate::shown::Shown;
+
+pub const UNKNOWN_FLAG: &str = "--no-such-flag-qz";
+
+pub struct Invocation {
+    pub step: u32,
+    /// How a finding names it.
+    pub line: String,
+    /// Both streams.
+    pub text: String,
+    pub shown: Shown,
+    pub traces: Traces,
+}
+
+#[derive(Clone, Copy)]
+pub enum Rule<'a> {
+    Help,
+    SilentError,
+    /// A subcommand may fairly complain of something else first, such as a missing repository.
+    SilentErrorInSubcommand,
+    Crash,
+    PipedEscapes,
+    TerminalState,
+    /// Against an earlier run of the same.
+    UnstableOutput(&'a Invocation),
+    MissingFile(&'a Path),
+    Version,
+    ShortHelp,
+    NoColor,
+    ClosedPipe,
+}
+
+impl Invocation {
+    pub fn was_refused(&self) -> bool {
+        self.shown.exit_code.is_some_and(|code| code != 0)
+    }
+
+    fn does_not_answer(&self) -> Option<String> {
+        match self.shown.exit_code {
+            Some(0) if self.text.trim().is_empty() => Some("prints nothing".to_owned()),
+            Some(0) if self.shown.stdout.trim().is_empty() => Some("prints on stderr, not on stdout".to_owned()),
+            Some(0) => None,
+            _ => Some(self.shown.past()),
+        }
+    }
+}
+
+impl Rule<'_> {
+    pub fn name_and_severity(self) -> (&'static str, Severity) {
+        match self {
+            Self::Help => ("help", Severity::Defect),
+            Self::SilentError | Self::SilentErrorInSubcommand => ("silent-error", Severity::Defect),
+            Self::Crash => ("crash", Severity::Defect),
+            Self::PipedEscapes => ("piped-escapes", Severity::Defect),
+            Self::TerminalState => ("terminal-state", Severity::Defect),
+            Self::UnstableOutput(_) => ("unstable-output", Severity::Defect),
+            Self::MissingFile(_) => ("missing-file", Severity::Note),
+            Self::Version => ("version", Severity::Note),
+            Self::ShortHelp => ("short-help", Severity::Note),
+            Self::NoColor => ("no-color", Severity::Note),
+            Self::ClosedPipe => ("closed-pipe", Severity::Note),
+        }
+    }
+
+    /// The rest of a sentence about the invocation, if it breaks this rule.
+    pub fn fault_in(self, run: &Invocation) -> Option<String> {
+        let say = |is_so: bool, fault: &str| is_so.then(|| fault.to_owned());
+        match self {
+            Self::Help | Self::Version | Self::ShortHelp => run.does_not_answer(),
+            Self::SilentError | Self::SilentErrorInSubcommand if !run.was_refused() && run.shown.signal.is_none() => {
+                Some(format!("takes an unknown flag, and {}", run.shown.past()))
+            }
+            Self::SilentError => {
+                say(!run.text.contains(UNKNOWN_FLAG.trim_start_matches('-')), "fails without naming the unknown flag")
+            }
+            Self::SilentErrorInSubcommand => say(run.text.trim().is_empty(), "fails without a word"),
+            Self::Crash if run.shown.signal.is_some() => Some(run.shown.past()),
+            // Help may well quote a stack trace.
+            Self::Crash => crash_in(if run.was_refused() { &run.text } else { &run.shown.stderr }),
+            Self::PipedEscapes => say(run.traces.has_escapes_in_stdout, "writes escape codes into a pipe"),
+            Self::TerminalState => {
+                say(!run.traces.left_amiss.is_empty(), &format!("leaves {}", run.traces.left_amiss.join(" and ")))
+            }
+            Self::UnstableOutput(first) => {
+                say(first.shown.stdout != run.shown.stdout, "prints something else when it is run again")
+            }
+            Self::MissingFile(path) if run.was_refused() => say(
+                !path.file_name().is_some_and(|name| run.text.contains(&*name.to_string_lossy())),
+                "fails without naming the missing file",
+            ),
+            Self::MissingFile(path) => {
+                say(!path.exists(), &format!("is given a file that does not exist, and {}", run.shown.past()))
+            }
+            Self::NoColor => say(run.traces.has_colour, "is in colour although NO_COLOR is set"),
+            Self::ClosedPipe => {
+                say(!run.shown.stderr.trim().is_empty(), "complains when its reader has gone, as after `| head`")
+            }
+        }
+    }
+}
+
+fn crash_in(text: &str) -> Option<String> {
+    static SIGNS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+        let trace = r"Traceback \(most recent call last\)|panicked at |^goroutine \d+ \[|^Exception in thread |^Unhandled exception|^PHP Fatal error|^\s+at \S.*[:(]\S*:\d+\)?$|\.rb:\d+:in [`']|Segmentation fault";
+        let errno = r"^([\w./-]+: )*((?i:error|fatal):? )?\[?(E(PERM|NOENT|IO|BADF|AGAIN|NOMEM|ACCES|BUSY|EXIST|NOTDIR|ISDIR|INVAL|MFILE|NOTTY|NOSPC|ROFS|PIPE|RANGE|NOSYS|NOTEMPTY|CONN[A-Z]+|ADDR[A-Z]+|TIMEDOUT)|(?i:errno|os error)[ :=]*-?\d+)\W*$|Os \{ code: \d+";
+        [(trace, "a stack trace"), (errno, "a bare errno")]
+            .into_iter()
+            .filter_map(|(sign, kind)| Some((Regex::new(sign).ok()?, kind)))
+            .collect()
+    });
+    SIGNS.iter().find_map(|(sign, kind)| {
+        text.lines()
+            .find(|line| sign.is_match(line))
+            .map(|line| format!("prints {kind}: {}", clipped(line.trim(), 120)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::crash_in;
+
+    #[test]
+    fn a_crash_is_told_from_a_plain_error() {
+        for crash in [
+            "Error: EINVAL",
+            "tool: errno 22",
+            "thread 'main' panicked at src/main.rs:2:5:",
+            "    at run (/app/cli.js:3:9)",
+            "Error: Os { code: 2, kind: NotFound }",
+        ] {
+            assert!(crash_in(crash).is_some(), "{crash}");
+        }
+        for plain in [
+            "rg: x: No such file or directory (os error 2)",
+            "ERROR",
+            "  at 10:30 the job runs",
+            "tool: ENOENT means that it is missing",
+        ] {
+            assert_eq!(crash_in(plain), None);
+        }
+    }
+}
