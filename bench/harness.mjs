@@ -28,7 +28,7 @@ export function phase(name) {
  * @param {{input?: string, allowed?: number[], cwd?: string}} options
  */
 export function run([program, ...args], { input = "", allowed = [0], cwd = scratch } = {}) {
-  const done = spawnSync(program, args, { input, cwd, encoding: "utf8", maxBuffer: 1 << 28 });
+  const done = spawnSync(program, args, { input, cwd, encoding: "utf8", maxBuffer: 1 << 28, timeout: 120_000 });
   if (!allowed.includes(done.status ?? -1)) throw new Error(`${program} ${args.join(" ")}: ${done.error ?? done.stderr + done.stdout}`);
   return done.stdout;
 }

@@ -24,10 +24,12 @@ export default function () {
   const timed = (/** @type {string[]} */ words) => () => milliseconds(() => run(words));
   tmux("new-session", "-d", "-s", "vim", "-x", "80", "-y", "24", VIM.join(" "), ";", "set", "-g", "remain-on-exit", "on");
 
-  // The server is warm, and its one client waits for the program's end before it takes the screen.
-  tmux("set-hook", "-g", "pane-died", "wait-for -S ended");
+  // The server is warm. tmux cannot wait for a pane's output, so the screen is taken until it holds it.
   const captured = () => {
-    const time = milliseconds(() => tmux("new-session", "-d", "-s", "job", "git", "--version", ";", "wait-for", "ended", ";", "capture-pane", "-p", "-t", "job"));
+    const time = milliseconds(() => {
+      tmux("new-session", "-d", "-s", "job", "git", "--version");
+      for (let tries = 0; tries < 50 && !tmux("capture-pane", "-p", "-S", "-", "-t", "job").includes("git version"); ) tries++;
+    });
     tmux("kill-session", "-t", "job");
     return time;
   };

@@ -3,7 +3,7 @@ use std::str::FromStr;
 
 use crew_evidence::argument::{BadArgument, numbers};
 use crew_evidence::{Code, Result, text_argument};
-use image::{Rgba, RgbaImage};
+use image::RgbaImage;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -29,6 +29,21 @@ impl Area {
         self.y.saturating_add(self.height)
     }
 
+    pub(crate) fn grown(self, by: u32) -> Self {
+        let (x, y) = (self.x.saturating_sub(by), self.y.saturating_sub(by));
+        Self { x, y, width: self.right().saturating_add(by) - x, height: self.bottom().saturating_add(by) - y }
+    }
+
+    /// The smallest box that holds both.
+    pub(crate) fn with(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        Self { x, y, width: self.right().max(other.right()) - x, height: self.bottom().max(other.bottom()) - y }
+    }
+
+    pub(crate) fn pixels(self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
     /// The part that lies in `bounds`, which may be empty.
     pub(crate) fn within(self, bounds: Self) -> Self {
         let (x, y) = (self.x.clamp(bounds.x, bounds.right()), self.y.clamp(bounds.y, bounds.bottom()));
@@ -47,13 +62,6 @@ impl Area {
         }
         cut
     }
-
-    pub(crate) fn fill(self, image: &mut RgbaImage, colour: Rgba<u8>) {
-        let area = self.within(Self::of(image));
-        for y in area.y..area.bottom() {
-            (area.x..area.right()).for_each(|x| image.put_pixel(x, y, colour));
-        }
-    }
 }
 
 impl Display for Area {
@@ -70,11 +78,11 @@ text_argument!(BoxArgument);
 
 impl BoxArgument {
     /// A box that leaves the image is refused, never trimmed: the result would not be what was asked for.
-    pub(crate) fn inside(self, image: &RgbaImage) -> Result<Area> {
-        if self.0.within(Area::of(image)) == self.0 {
+    pub(crate) fn inside(self, image: Area) -> Result<Area> {
+        if self.0.within(image) == self.0 {
             return Ok(self.0);
         }
-        let (width, height) = image.dimensions();
+        let Area { width, height, .. } = image;
         let hint = format!("Keep X+W within {width} and Y+H within {height}; the top left pixel is 0,0.");
         Err(Code::BadInput.because(format!("the box {self} leaves the image, which is {width}x{height}"), hint))
     }

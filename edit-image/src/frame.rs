@@ -1,14 +1,13 @@
 //! What the browser driver asks of its own frames.
 
 use crew_evidence::Result;
-use image::Rgba;
 
-use crate::{Area, codec};
+use crate::{Area, canvas, codec};
 
 /// A PNG with these boxes painted out.
 pub fn paint_over(png: &[u8], areas: &[Area]) -> Result<Vec<u8>> {
     let mut image = codec::decode(png, "the frame")?;
-    areas.iter().for_each(|area| area.fill(&mut image, Rgba([60, 60, 67, 255])));
+    areas.iter().for_each(|area| canvas::fill(&mut image, *area, [60, 60, 67, 255]));
     codec::encode(&image)
 }
 

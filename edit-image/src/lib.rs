@@ -1,8 +1,12 @@
 //! Crops, zooms, labels, tiles and compares frames.
 
 mod area;
+mod canvas;
 mod codec;
+mod diff;
+mod exhibits;
 mod frame;
+mod lettering;
 mod request;
 mod run;
 
@@ -10,3 +14,11 @@ pub use area::Area;
 pub use frame::{is_flat, paint_over};
 pub use request::Request;
 pub use run::{Edited, execute};
+
+/// Runs the two at once.
+fn in_parallel<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}

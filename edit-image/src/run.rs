@@ -4,7 +4,6 @@ use std::fmt::{self, Display};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::thread;
 
 use crew_evidence::argument::WritePath;
 use crew_evidence::record::{Action, AttemptRecord, FileKind, Intent, Outcome, Source, Step, Tool};
@@ -13,8 +12,10 @@ use image::RgbaImage;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::codec;
-use crate::request::{Input, Output, Request};
+use crate::diff::{self, Comparison};
+use crate::lettering::Lettering;
+use crate::request::{Input, Label, Nup, Output, Request};
+use crate::{Area, codec, exhibits, in_parallel};
 
 /// The picture that a request made.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -25,10 +26,16 @@ pub struct Edited {
     pub screenshot: Option<PathBuf>,
     pub width: u32,
     pub height: u32,
+    #[serde(flatten)]
+    pub(crate) comparison: Option<Comparison>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 impl Display for Edited {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.comparison.iter().try_for_each(|comparison| comparison.fmt(f))?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "note: {note}"))?;
         write!(f, "picture: {}x{}", self.width, self.height)?;
         self.screenshot.iter().try_for_each(|path| write!(f, " {}", path.display()))
     }
@@ -41,26 +48,53 @@ pub fn execute(request: Request, context: &Context) -> Reply<Edited> {
 fn run(request: &Request, context: &Context) -> Result<Reply<Edited>> {
     let (inputs, Output { output }, action) = match request {
         Request::Crop(crop) => (vec![&crop.image], &crop.to, Action::Crop),
+        Request::Zoom(zoom) => (vec![&zoom.image], &zoom.to, Action::Zoom),
+        Request::Label(label) => (vec![&label.image], &label.to, Action::Label),
+        Request::Nup(nup) => (nup.images.iter().collect(), &nup.to, Action::Nup),
+        Request::Diff(diff) => (vec![&diff.before, &diff.after], &diff.to, Action::Nup),
     };
     let output = output.as_ref().map(|output| destination(output, &inputs, context)).transpose()?;
     let loaded = load_all(&inputs, output.is_none(), context)?;
     let (images, sources): (Vec<RgbaImage>, Vec<Option<Source>>) = loaded.into_iter().unzip();
-    let picture = match request {
-        Request::Crop(crop) => crop.area.inside(&images[0])?.cut_from(&images[0]),
-    };
+    let (picture, comparison, notes) = draw(request, images, context)?;
     let png = codec::encode(&picture)?;
-    let mut edited = Edited { screenshot: None, width: picture.width(), height: picture.height() };
+    let failure = comparison.as_ref().and_then(Comparison::failure);
+    let mut edited = Edited { screenshot: None, width: picture.width(), height: picture.height(), comparison, notes };
     if let Some(output) = output {
         context.place().note_saw()?;
         fs::write(&output, png).or_bad_path("write", &output)?;
         edited.screenshot = Some(output);
-        return Ok(Reply::new(None, Some(edited), None));
+        return Ok(Reply::new(None, Some(edited), failure));
     }
     let mut step = Step::begin(context.place(), &Intent::new(Tool::EditImage, action, request))?;
-    let mut outcome = Outcome::new(inputs.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "), &edited, None);
+    let mut outcome =
+        Outcome::new(inputs.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "), &edited, failure.clone());
     outcome.sources = sources.into_iter().flatten().collect();
     edited.screenshot = Some(step.write(&format!("{}-derived.png", step.id().action), FileKind::Frame, &png)?);
-    Ok(Reply::new(Some(step.finish(outcome)?), Some(edited), None))
+    Ok(Reply::new(Some(step.finish(outcome)?), Some(edited), failure))
+}
+
+fn draw(
+    request: &Request,
+    mut images: Vec<RgbaImage>,
+    context: &Context,
+) -> Result<(RgbaImage, Option<Comparison>, Vec<String>)> {
+    let font = match request {
+        Request::Label(Label { font, .. }) | Request::Nup(Nup { font, .. }) => font.as_ref(),
+        _ => None,
+    };
+    let mut lettering = Lettering::new(font, context)?;
+    let (picture, comparison) = match (request, &mut images[..]) {
+        (Request::Crop(crop), [image]) => (crop.area.inside(Area::of(image))?.cut_from(image), None),
+        (Request::Zoom(zoom), [image]) => (exhibits::zoom(image, zoom)?, None),
+        (Request::Label(label), [image]) => (exhibits::label(image, label, &mut lettering)?, None),
+        (Request::Nup(nup), [_, ..]) => (exhibits::nup(&images, nup, &mut lettering)?, None),
+        (Request::Diff(asked), [before, after]) => {
+            diff::diff(before, after, asked, &mut lettering).map(|(sheet, found)| (sheet, Some(found)))?
+        }
+        _ => return Err(Code::BadInput.because("no image was named", "Name at least one.")),
+    };
+    Ok((picture, comparison, lettering.note().into_iter().collect()))
 }
 
 /// Where `-o` points, unless that is a source or evidence.
@@ -84,11 +118,9 @@ fn load_all(inputs: &[&Input], hashes: bool, context: &Context) -> Result<Vec<(R
         Ok((codec::decode(&bytes, &input.to_string())?, hashes.then(|| Source::new(input.to_string(), &bytes))))
     };
     let (first, second) = inputs.split_at(inputs.len() / 2);
-    thread::scope(|scope| {
-        let first = scope.spawn(|| first.iter().map(load).collect::<Vec<_>>());
-        let second: Vec<_> = second.iter().map(load).collect();
-        first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).into_iter().chain(second).collect()
-    })
+    let (first, second) =
+        in_parallel(|| first.iter().map(load).collect::<Vec<_>>(), || second.iter().map(load).collect::<Vec<_>>());
+    first.into_iter().chain(second).collect()
 }
 
 fn content(input: &Input, context: &Context) -> Result<Vec<u8>> {

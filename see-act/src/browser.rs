@@ -59,7 +59,7 @@ impl Browser {
         world: World,
         adapt: impl FnOnce(Transport) -> Transport,
     ) -> Result<Self> {
-        let scratch = Scratch::new().or_cannot("make a browser profile in", "/tmp".as_ref())?;
+        let scratch = Scratch::new(around).or_cannot("make a browser profile in", "/tmp".as_ref())?;
         let (transport, hold) = match &choice {
             Choice::Launch { program, headed } => {
                 let (transport, process) = launch::start(program, *headed, scratch.path(), around)?;

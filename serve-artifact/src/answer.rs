@@ -8,8 +8,8 @@ use http_body_util::{BodyExt, Full};
 use hyper::header::{self, AsHeaderName, HeaderName, HeaderValue};
 use hyper::{HeaderMap, Response, StatusCode};
 
-pub(crate) type Body = UnsyncBoxBody<Bytes, io::Error>;
-pub(crate) type Answer = Response<Body>;
+pub type Body = UnsyncBoxBody<Bytes, io::Error>;
+pub type Answer = Response<Body>;
 
 /// A header's text, or nothing.
 pub(crate) fn header(headers: &HeaderMap, name: impl AsHeaderName) -> &str {
@@ -25,6 +25,8 @@ pub(crate) fn new(status: StatusCode, headers: &[(HeaderName, &str)], body: Body
     let mut answer = Response::new(body);
     *answer.status_mut() = status;
     answer.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache"));
+    // For a browser that sends no `Sec-Fetch-Site`, as none does to a plain-HTTP name.
+    answer.headers_mut().insert("cross-origin-resource-policy", HeaderValue::from_static("same-origin"));
     let valid = headers.iter().filter_map(|(name, value)| Some((name.clone(), HeaderValue::from_str(value).ok()?)));
     answer.headers_mut().extend(valid);
     answer

@@ -51,7 +51,7 @@ pub(crate) fn answer<B>(root: &Path, request: &Request<B>) -> Answer {
     }
 }
 
-fn not_found() -> Answer {
+pub(crate) fn not_found() -> Answer {
     answer::text(StatusCode::NOT_FOUND, "Not found.")
 }
 

@@ -1,16 +1,20 @@
 //! Serves a built web app on loopback, as its real host would.
 
+mod actions;
 mod answer;
 mod files;
+mod node;
 mod paths;
+mod proxy;
 mod server;
 mod site;
 
-use crew_evidence::argument::ReadPath;
+use crew_evidence::argument::{ReadPath, Seconds};
 use crew_evidence::{Context, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use proxy::Proxy;
 pub use server::Server;
 pub use site::Site;
 
@@ -22,6 +26,13 @@ pub struct Request {
     /// The port on 127.0.0.1 [default: a free one]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
+    /// Pass this path, and all below it, to a backend. WebSockets and streams too
+    #[arg(long, value_name = "PREFIX=URL")]
+    #[serde(default)]
+    proxy: Vec<Proxy>,
+    /// How long a server action may take [default: 30]
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<Seconds>,
     /// Answer under this host name too, besides localhost
     #[arg(long, value_name = "NAME")]
     #[serde(default)]
@@ -30,7 +41,8 @@ pub struct Request {
 
 /// Starts the server. It listens by the time this returns, and stops when it is dropped.
 pub fn execute(request: Request, context: &Context) -> Result<Server> {
-    let mut site = Site::app(&request.folder.resolve(context), context.surroundings())?;
+    let mut site = Site::app(&request.folder.resolve(context), context.surroundings())?.with_proxies(request.proxy);
+    site.action_time = Seconds::or(request.timeout, site.action_time.as_secs());
     site.allowed_hosts = request.allow_host;
     site.serve_on(request.port.unwrap_or(0))
 }

@@ -29,6 +29,12 @@ pub(crate) fn is_own_host(host: &str, allowed: &[String]) -> bool {
         || allowed.iter().any(|allowed| without_port(allowed) == name)
 }
 
+/// Whether a browser sent a request for a page of another origin, by its `Origin` and `Sec-Fetch-Site` headers.
+pub(crate) fn is_from_another_site(origin: &str, fetch_site: &str, host: &str) -> bool {
+    let is_own = origin.split_once("://").is_some_and(|(_, authority)| authority.eq_ignore_ascii_case(host));
+    matches!(fetch_site, "cross-site" | "same-site") || (!origin.is_empty() && !is_own)
+}
+
 /// Whether a person is going to a page, by the `Sec-Fetch-Mode` and `Accept` headers. A dot in the path says nothing.
 pub(crate) fn is_navigation(fetch_mode: &str, accept: &str) -> bool {
     if fetch_mode.is_empty() { accept.contains("text/html") } else { fetch_mode == "navigate" }

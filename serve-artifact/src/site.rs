@@ -1,29 +1,34 @@
 //! What is served, and which part answers each request.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crew_evidence::{Code, Result};
 use crew_process::Surroundings;
 use hyper::body::Incoming;
 use hyper::{Method, Request, StatusCode, header};
 
+use crate::actions::Actions;
 use crate::answer::{self, Answer};
-use crate::{files, paths};
+use crate::{Proxy, files, paths};
 
 pub struct Site {
-    folder: PathBuf,
     root: PathBuf,
+    actions: Option<Actions>,
+    proxies: Vec<Proxy>,
+    pub(crate) action_time: Duration,
     pub(crate) allowed_hosts: Vec<String>,
 }
 
 impl Site {
     /// A built app: `folder/client/dist` if that exists, else the folder.
-    pub fn app(folder: &Path, _around: &Surroundings) -> Result<Self> {
+    pub fn app(folder: &Path, around: &Surroundings) -> Result<Self> {
         let mut site = Self::files(folder)?;
         // Decided once: a rebuild removes `client/dist` for a moment, and must not expose what lies above it.
         if folder.join("client/dist").is_dir() {
-            site.root = site.folder.join("client/dist");
+            site.root = folder.join("client/dist");
         }
+        site.actions = Some(Actions::new(folder, around));
         Ok(site)
     }
 
@@ -33,7 +38,18 @@ impl Site {
             let error = format!("{} is not a folder", folder.display());
             return Err(Code::BadInput.because(error, "Build the app first, and name the folder that the build made."));
         }
-        Ok(Self { folder: folder.to_owned(), root: folder.to_owned(), allowed_hosts: Vec::new() })
+        Ok(Self {
+            root: folder.to_owned(),
+            actions: None,
+            proxies: Vec::new(),
+            action_time: Duration::from_secs(30),
+            allowed_hosts: Vec::new(),
+        })
+    }
+
+    #[must_use]
+    pub fn with_proxies(self, proxies: Vec<Proxy>) -> Self {
+        Self { proxies, ..self }
     }
 
     pub(crate) async fn answer(&self, request: Request<Incoming>) -> Answer {
@@ -41,8 +57,21 @@ impl Site {
         if !paths::is_own_host(host, &self.allowed_hosts) {
             return answer::text(StatusCode::FORBIDDEN, "This host name is not served. Allow it with --allow-host.");
         }
-        match *request.method() {
-            Method::GET | Method::HEAD => files::answer(&self.root, &request),
+        let path = request.uri().path();
+        if let Some(proxy) = Proxy::for_path(&self.proxies, path) {
+            return proxy.forward(request).await;
+        }
+        let said = |name| answer::header(request.headers(), name);
+        let is_a_visit = request.method() == Method::GET && said("sec-fetch-mode") == "navigate";
+        if !is_a_visit && paths::is_from_another_site(said("origin"), said("sec-fetch-site"), host) {
+            return answer::text(StatusCode::FORBIDDEN, "Another site's page may not use this server.");
+        }
+        match (request.method(), &self.actions, path.strip_prefix("/__blobs/")) {
+            (&Method::POST, Some(actions), _) if path.ends_with("/actions") => {
+                actions.answer(request, self.action_time).await
+            }
+            (&Method::GET | &Method::HEAD, Some(actions), Some(key)) => actions.blob(key, &request),
+            (&Method::GET | &Method::HEAD, ..) => files::answer(&self.root, &request),
             _ => answer::text(StatusCode::METHOD_NOT_ALLOWED, "Files can only be read."),
         }
     }

@@ -22,6 +22,8 @@ struct Sheet {
     column: usize,
     saved: (usize, usize),
     done: String,
+    /// Text has been printed since the last escape began, so the parser has nothing pending.
+    is_between_sequences: bool,
 }
 
 #[derive(Default)]
@@ -37,7 +39,16 @@ impl Flow {
         let (width, height, rows) = (size.columns.into(), size.rows.into(), VecDeque::from([Row::default()]));
         Self {
             parser: Parser::new(),
-            sheet: Sheet { width, height, rows, row: 0, column: 0, saved: (0, 0), done: String::new() },
+            sheet: Sheet {
+                width,
+                height,
+                rows,
+                row: 0,
+                column: 0,
+                saved: (0, 0),
+                done: String::new(),
+                is_between_sequences: true,
+            },
         }
     }
 
@@ -53,7 +64,14 @@ impl Flow {
 
     /// Returns the text that has become final.
     pub fn feed(&mut self, text: &str) -> String {
-        self.parser.advance(&mut self.sheet, text.as_bytes());
+        let (escaped, plain) = text.split_at(text.rfind('\x1b').map_or(0, |escape| escape + 1));
+        self.parser.advance(&mut self.sheet, escaped.as_bytes());
+        self.sheet.is_between_sequences &= escaped.is_empty();
+        for line in plain.split_inclusive('\n') {
+            if !self.sheet.take_plain_line(line) {
+                self.parser.advance(&mut self.sheet, line.as_bytes());
+            }
+        }
         std::mem::take(&mut self.sheet.done)
     }
 
@@ -121,6 +139,22 @@ impl Row {
 }
 
 impl Sheet {
+    /// The quick way with a whole line of ASCII that fits an empty row, which is what floods are made of.
+    fn take_plain_line(&mut self, line: &str) -> bool {
+        let Some(words) = line.strip_suffix('\n').map(|line| line.strip_suffix('\r').unwrap_or(line)) else {
+            return false;
+        };
+        let row = &mut self.rows[self.row];
+        let fits = self.is_between_sequences && self.column == 0 && row.text.is_empty() && words.len() <= self.width;
+        if !fits || !words.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte)) {
+            return false;
+        }
+        row.text.push_str(words);
+        (row.width, row.runs_on) = (words.len(), false);
+        self.next_row();
+        true
+    }
+
     fn go_to(&mut self, row: usize) {
         self.row = row.min(self.height - 1);
         if self.rows.len() <= self.row {
@@ -171,6 +205,7 @@ impl Sheet {
 
 impl Perform for Sheet {
     fn print(&mut self, character: char) {
+        self.is_between_sequences = true;
         let width = if (' '..='~').contains(&character) { 1 } else { cells(character, self.column) };
         if character.is_control() && character != '\t' {
             return;

@@ -40,6 +40,8 @@ pub struct Live {
     transcript: Transcript,
     watch: Option<Watch>,
     last_click: Option<Cell>,
+    /// The keys that `press` has given so far at a password prompt.
+    pressed_password: String,
     replay: Vec<String>,
     /// How `start` itself failed, if it did.
     failure: Option<Failure>,
@@ -91,6 +93,7 @@ impl Live {
             transcript,
             watch,
             last_click: None,
+            pressed_password: String::new(),
             replay: Vec::new(),
             failure: None,
         })

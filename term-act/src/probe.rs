@@ -32,7 +32,7 @@ struct Prober<'a> {
 }
 
 pub fn probe(request: &Probe, context: &Context) -> Result<Reply<Shown>> {
-    let scratch = Scratch::new().or_cannot("make a folder in", "/tmp".as_ref())?;
+    let scratch = Scratch::new(context.surroundings()).or_cannot("make a folder in", "/tmp".as_ref())?;
     let (command, folder) = match &request.cwd {
         Some(cwd) => (request.command.clone(), cwd.resolve(context)),
         None => {

@@ -230,9 +230,11 @@ fn sets_a_colour(text: &str) -> bool {
 
 /// How long a program must stay like this before it is taken to wait for input. None if it may go on by itself.
 fn patience_with(attention: Attention) -> Option<Duration> {
-    let listener = attention
-        .listener
-        .filter(|listener| listener.timeout.is_none() && !attention.is_running && !attention.has_plans)?;
+    let listener = attention.listener.filter(|listener| {
+        listener.timeout.is_none_or(|timeout| timeout > Duration::from_secs(30))
+            && !attention.is_running
+            && !attention.has_plans
+    })?;
     Some(Duration::from_millis(if attention.has_helpers {
         1000
     } else if listener.is_polling {
@@ -272,7 +274,10 @@ fn judge(request: &Run, shown: &Shown, mut unmet: Vec<String>) -> Option<Failure
                 .or_else(|| last_line(&shown.stdout))
                 .map_or("no output".to_owned(), |line| format!("\"{line}\""));
             let error = format!("expected {}; it {} with {said}", unmet.join(" and "), shown.past());
-            Some(Code::ExpectationMissed.because(error, "The transcript shows all that it printed."))
+            Some(Code::ExpectationMissed.because(
+                error,
+                "The transcript shows what it left on the screen, and `term-act cast` all that it sent.",
+            ))
         }
     }
 }

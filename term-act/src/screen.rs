@@ -84,7 +84,9 @@ impl Screen {
     /// Draws the text, and returns the answers to any queries in it. A program may block until it has them.
     pub fn feed(&mut self, text: &str) -> String {
         if self.held.is_empty() && !text.contains('\x1b') {
-            self.parser.advance(&mut self.terminal, text.as_bytes());
+            for part in without_what_scrolls_away(text, self.size().rows.into()) {
+                self.parser.advance(&mut self.terminal, part.as_bytes());
+            }
         } else {
             let mut text = std::mem::take(&mut self.held) + text;
             let is_unfinished = |start: &usize| {
@@ -132,5 +134,19 @@ impl Screen {
             }
             _ => String::new(),
         }
+    }
+}
+
+/// Plain lines that two more screenfuls follow leave no trace, and drawing them is most of a flood's cost.
+fn without_what_scrolls_away(text: &str, rows: usize) -> [&str; 2] {
+    let line_ends = || text.match_indices('\n').map(|(at, _)| at).filter(|at| text[..*at].ends_with('\r'));
+    let is_plain = |middle: &str| {
+        middle
+            .bytes()
+            .fold(true, |is_plain, byte| is_plain & (byte >= b' ' || byte == b'\r' || byte == b'\n' || byte == b'\t'))
+    };
+    match (line_ends().next(), line_ends().nth_back(2 * rows)) {
+        (Some(first), Some(last)) if first < last && is_plain(&text[first..last]) => [&text[..first], &text[last..]],
+        _ => [text, ""],
     }
 }

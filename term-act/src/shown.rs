@@ -83,6 +83,12 @@ impl Shown {
         matches!(self.ended, Some(Ended::Exited | Ended::Signalled | Ended::Stopped))
     }
 
+    /// The signal that ended it, if that is one of those that a program's own fault raises.
+    pub fn crash(&self) -> Option<i32> {
+        self.signal
+            .filter(|signal| [libc::SIGSEGV, libc::SIGABRT, libc::SIGBUS, libc::SIGILL, libc::SIGFPE].contains(signal))
+    }
+
     /// What happened, for a log.
     pub fn in_a_sentence(&self) -> String {
         if let Some(findings) = &self.findings {

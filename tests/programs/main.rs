@@ -2,8 +2,10 @@
 
 mod architecture;
 mod browser;
+mod images;
 mod qa;
 mod record;
+mod server;
 mod support;
 mod terminal_live;
 mod terminal_probe;

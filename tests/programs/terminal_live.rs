@@ -136,6 +136,9 @@ fn our_own_echo_meets_no_expectation() {
             .exits(1, "term-act type 'a line that is wider than the screen: done' --enter --expect done --timeout 0.3");
         world.exits(1, "term-act wait done --timeout 0.1");
     }
+    term(&world, "start -- bash --norc");
+    term(&world, "paste 'true pasted'");
+    world.exits(1, "term-act press Enter --expect pasted --timeout 0.2");
     term(&world, "start -- cat");
     term(&world, "type again --enter --expect again");
     world.exits(1, "term-act press Enter --expect again --timeout 0.2");

@@ -24,6 +24,13 @@ fn well_made_tools_and_our_own_have_no_defect() {
 }
 
 #[test]
+fn argparse_naming_a_missing_argument_first_is_no_defect() {
+    let world = World::new();
+    world.write("tool.py", "import argparse\np = argparse.ArgumentParser()\np.add_subparsers(dest='verb', required=True).add_parser('list')\np.parse_args()");
+    assert_eq!(defects(&world.ok("term-act probe -- python3 tool.py")), [""; 0]);
+}
+
+#[test]
 fn each_planted_fault_is_one_defect() {
     for (help, refusal, rule) in [
         ("echo Usage >&2", "", "help"),

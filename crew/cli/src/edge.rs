@@ -82,6 +82,7 @@ fn hidden_mode(arguments: &[OsString]) -> Option<ExitCode> {
     };
     let served = match arguments.get(1)?.to_str()? {
         crew_process::SUPERVISOR_MODE => crew_process::supervise(&arguments[2..]),
+        crew_process::SWEEPER_MODE => crew_process::sweep(arguments.get(2)?.as_ref()),
         see_act::DAEMON_MODE => see_act::serve_daemon(idle()),
         term_act::DAEMON_MODE => term_act::serve_daemon(idle()),
         _ => return None,

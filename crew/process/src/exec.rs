@@ -40,7 +40,8 @@ pub(crate) fn lead_session(command: &mut Command, terminal: bool) {
             rustix::process::setsid()?;
             rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
             if terminal {
-                rustix::process::ioctl_tiocsctty(rustix::stdio::stderr())?;
+                // It fails, rightly, for a terminal that is the user's own.
+                let _ = rustix::process::ioctl_tiocsctty(rustix::stdio::stderr());
             }
             Ok(())
         });

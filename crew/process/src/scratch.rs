@@ -3,7 +3,12 @@
 use std::fs::{self, DirBuilder, File};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use crate::{SWEEPER_MODE, Surroundings};
 
 const PREFIX: &str = "scratch-";
 
@@ -25,14 +30,16 @@ pub(crate) fn lock_folder(folder: &Path) -> io::Result<File> {
     Ok(lock)
 }
 
-/// A temporary folder that goes when it is dropped or, if its owner was killed, when the next one is made.
+/// A temporary folder that goes when it is dropped. If its owner is killed, a sweeper removes it; and if that is killed
+/// too, it goes when the next one is made.
 pub struct Scratch {
     folder: tempfile::TempDir,
     _held: File,
+    sweeper: Option<Child>,
 }
 
 impl Scratch {
-    pub fn new() -> io::Result<Self> {
+    pub fn new(around: &Surroundings) -> io::Result<Self> {
         let runtime = runtime_folder()?;
         let making = lock_folder(&runtime)?;
         let abandoned = abandoned_in(&runtime)?;
@@ -42,12 +49,41 @@ impl Scratch {
         for (path, _claim) in abandoned {
             let _ = fs::remove_dir_all(path);
         }
-        Ok(Self { folder, _held: held })
+        let mut sweeper = around.helper(SWEEPER_MODE);
+        sweeper
+            .arg(folder.path())
+            .current_dir("/")
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        Ok(Self { folder, _held: held, sweeper: sweeper.spawn().ok() })
     }
 
     pub fn path(&self) -> &Path {
         self.folder.path()
     }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        if let Some(mut sweeper) = self.sweeper.take() {
+            let _ = sweeper.kill().and_then(|()| sweeper.wait());
+        }
+    }
+}
+
+/// The sweeper's own main: removes a scratch folder once its owner, at the other end of stdin, is gone.
+pub fn sweep(folder: &Path) -> io::Result<()> {
+    let is_ours = folder.parent() == Some(&runtime_folder()?)
+        && folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
+    io::copy(&mut io::stdin(), &mut io::sink())?;
+    // What the owner started may go on writing there for a moment.
+    for _ in 0..if is_ours { 8 } else { 0 } {
+        let _ = fs::remove_dir_all(folder);
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    Ok(())
 }
 
 fn abandoned_in(runtime: &Path) -> io::Result<Vec<(PathBuf, File)>> {

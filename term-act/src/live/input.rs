@@ -165,6 +165,10 @@ impl Live {
                 Some(_) => self.tape.echoes.typed(&self.tape.screen.prompt(), &bytes, !is_secret),
                 None => self.tape.echoes.entered(),
             }
+            match printable(chord).filter(|_| is_secret) {
+                Some(letter) => self.pressed_password.push(letter),
+                None => self.tape.keep_secret(&std::mem::take(&mut self.pressed_password)),
+            }
             has_a_secret |= is_secret;
             self.send(bytes.as_bytes(), is_secret);
         }

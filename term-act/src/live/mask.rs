@@ -40,6 +40,12 @@ impl Mask {
         self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(&secret.iter().collect::<String>(), MASK))
     }
 
+    pub fn starred(&self, text: &str) -> String {
+        self.secrets.iter().fold(text.to_owned(), |text, secret| {
+            text.replace(&secret.iter().collect::<String>(), &"*".repeat(secret.len()))
+        })
+    }
+
     /// Returns the text that is safe to pass on.
     pub fn feed(&mut self, text: &str) -> String {
         let mut all = std::mem::take(&mut self.held);

@@ -11,7 +11,7 @@ const fn milliseconds(count: u64) -> Duration {
     Duration::from_millis(count)
 }
 
-/// A program that listens and keeps drawing is animating.
+/// A program that listens or naps, and keeps drawing, is animating.
 const LONGEST_ANIMATION: Duration = milliseconds(500);
 /// A program that keeps working is shown as it is by then.
 const LONGEST_WORK: Duration = Duration::from_secs(3);
@@ -21,7 +21,7 @@ fn quiet_needed(attention: Attention, has_unread_input: bool) -> Option<Duration
     match attention.listener {
         Some(_) if has_unread_input || attention.is_running => Some(milliseconds(200)),
         // It is about to act by itself, as an editor does when no more follows an Escape.
-        Some(listener) if listener.timeout.is_some_and(|timeout| timeout <= milliseconds(150)) => {
+        Some(listener) if listener.timeout.is_some_and(|timeout| timeout <= milliseconds(200)) => {
             listener.timeout.map(|timeout| timeout + milliseconds(20))
         }
         Some(_) if attention.has_helpers || attention.has_plans => Some(milliseconds(40)),
@@ -88,8 +88,9 @@ impl Live {
             } else if self.pump(glance(began)) {
                 last_output = Instant::now();
             }
-            let is_listening = attention.listener.is_some() && !has_unread_input;
-            if began.elapsed() > if is_listening { LONGEST_ANIMATION } else { LONGEST_WORK } || turn.is_over() {
+            let is_animating =
+                (attention.listener.is_some() && !has_unread_input) || (attention.has_plans && !attention.is_running);
+            if began.elapsed() > if is_animating { LONGEST_ANIMATION } else { LONGEST_WORK } || turn.is_over() {
                 break;
             }
         }

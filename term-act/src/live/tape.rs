@@ -120,10 +120,22 @@ impl Tape {
 
     pub fn recent(&self) -> Recent {
         Recent {
-            printed: self.echoes.taken_from_output(&self.since_input()),
+            printed: self.echoes.taken_from_output(self.without_the_old_line(&self.since_input())),
             screen: self.echoes.taken_from_screen(&self.screen.lines()),
             screen_before: self.echoes.taken_from_screen(&self.screen_before_input),
         }
+    }
+
+    /// An editor may draw its line once more before it leaves it, as bash does after a paste.
+    fn without_the_old_line<'a>(&self, output: &'a str) -> &'a str {
+        let (first, rest) = output.split_at(output.find('\n').unwrap_or(0));
+        let old_line = self.screen_before_input.lines().rfind(|line| !line.trim().is_empty());
+        if !self.indent.is_empty() && old_line.is_some_and(|old| old.ends_with(first.trim())) { rest } else { output }
+    }
+
+    /// Expected text as it would be shown, if it holds a secret.
+    pub fn as_shown(&self, text: &str) -> String {
+        self.mask.starred(text)
     }
 
     /// Returns a note if output was dropped.

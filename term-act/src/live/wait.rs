@@ -65,14 +65,17 @@ impl Wait {
 
 pub fn missed(unmet: &[String], shown: &Shown) -> Option<Failure> {
     let error = format!("expected {}; the program {}", unmet.join(" and "), shown.past());
-    let hint = "The screen shows what came instead. If it was only slow, allow more time with --timeout.";
+    let more_time =
+        if shown.ended == Some(Ended::Running) { " If it was only slow, allow more time with --timeout." } else { "" };
+    let hint = format!("The screen shows what came instead.{more_time}");
     (!unmet.is_empty()).then(|| Code::ExpectationMissed.because(error, hint))
 }
 
 impl Live {
     pub(super) fn settle_and_expect(&mut self, turn: &Turn) -> Result<()> {
         self.settle(turn);
-        let expected = turn.request.then().map_or(&[][..], |then| &then.expect);
+        let expected: Vec<String> =
+            turn.request.then().iter().flat_map(|then| &then.expect).map(|text| self.tape.as_shown(text)).collect();
         if expected.is_empty() {
             return Ok(());
         }
@@ -82,7 +85,10 @@ impl Live {
     }
 
     pub(super) fn wait(&mut self, wait: &Wait, turn: &Turn) -> Result<()> {
-        let folder = self.folder.clone();
+        let (folder, wait) = (
+            self.folder.clone(),
+            Wait { text: wait.text.as_ref().map(|text| self.tape.as_shown(text)), ..wait.clone() },
+        );
         self.drain();
         self.until(turn, true, |recent, shown| wait.unmet(recent, shown, [&folder, turn.folder]))
     }

@@ -26,6 +26,15 @@ fn it_reads_as_a_person_sees_it() {
 }
 
 #[test]
+fn a_flood_gives_the_same_screen_whole_as_byte_by_byte() {
+    let flood: String = (0..40).map(|line| format!("{}{line}\r\n", "wide ".repeat(line % 4))).collect();
+    for before in ["", "\x1b[2;3r\x1b[2H", "\x1b[4Hold\x1b[H"] {
+        let bytewise = drawn("9x4", before.as_bytes().chunks(1).chain(flood.as_bytes().chunks(1))).0;
+        assert_eq!(drawn("9x4", [before.as_bytes(), flood.as_bytes()]).0.lines(), bytewise.lines());
+    }
+}
+
+#[test]
 fn the_queries_that_programs_block_on_are_answered() {
     let (_, answers) = drawn("80x24", [&b"\x1b[5;12H\x1b[6n\x1b[c\x1b]11;?\x07\x1b[18t"[..]]);
     assert_eq!(answers, "\x1b[5;12R\x1b[?6c\x1b]11;rgb:0000/0000/0000\x07\x1b[8;24;80t");

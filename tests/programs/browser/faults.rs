@@ -73,7 +73,7 @@ fn a_busy_loop_and_a_crashed_renderer() {
 }
 
 #[test]
-fn a_killed_daemon_takes_its_browser_and_the_next_start_sweeps_the_profile() {
+fn a_killed_daemon_takes_its_browser_and_its_profile() {
     let visit = Visit::to(GO);
     let (profile, family) = (visit.profile(), visit.family());
     let mut step = visit.world.spawn("see-act click Go --expect Never --timeout 600");
@@ -82,8 +82,8 @@ fn a_killed_daemon_takes_its_browser_and_the_next_start_sweeps_the_profile() {
     assert_eq!(step.wait().unwrap().code(), Some(3));
     eventually("the browser is gone", || !family.iter().copied().any(is_running));
     visit.exits(3, "shot").says("hint", "see-act open");
-    visit.recovers();
     eventually("the profile is gone", || !profile.exists());
+    visit.recovers();
 }
 
 #[test]

@@ -1,0 +1,179 @@
+//! Server actions and their blobs. A handler that throws, hangs or exits costs only its own call.
+
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use crew_evidence::record::sha256;
+use crew_process::{Scratch, Surroundings};
+use http_body_util::{BodyExt, Limited};
+use hyper::body::Incoming;
+use hyper::{Request, StatusCode, header};
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::{Mutex, oneshot};
+use tokio::time::timeout;
+use walkdir::WalkDir;
+
+use crate::answer::{self, Answer};
+use crate::files;
+use crate::node::{Answered, Node};
+
+const LARGEST_BODY: usize = 32 << 20;
+/// A child that takes longer to say that it is free is stuck in some handler's loop.
+const STUCK: Duration = Duration::from_secs(2);
+
+/// Each file's inode and time of change.
+type Stamp = Vec<(u64, i64, i64)>;
+
+pub struct Actions {
+    dist: PathBuf,
+    around: Surroundings,
+    scratch: OnceLock<io::Result<Scratch>>,
+    /// The child that takes new calls, and how its files stood when it began.
+    current: Mutex<Option<(Arc<Node>, Stamp)>>,
+}
+
+#[derive(Deserialize)]
+struct Call {
+    action: String,
+    #[serde(default)]
+    args: Value,
+}
+
+type Refusal = (StatusCode, String);
+
+fn not_possible(why: impl std::fmt::Display) -> Refusal {
+    (StatusCode::NOT_IMPLEMENTED, format!("NOT POSSIBLE: {why}"))
+}
+
+fn ended() -> Refusal {
+    (StatusCode::INTERNAL_SERVER_ERROR, "the action's process ended before it answered".to_owned())
+}
+
+impl Actions {
+    pub fn new(folder: &Path, around: &Surroundings) -> Self {
+        Self {
+            dist: folder.join("server/dist"),
+            around: around.clone(),
+            scratch: OnceLock::new(),
+            current: Mutex::default(),
+        }
+    }
+
+    pub async fn answer(&self, request: Request<Incoming>, limit: Duration) -> Answer {
+        let (status, body) = match self.call(request, limit).await {
+            Ok(answered) => {
+                (StatusCode::from_u16(answered.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR), answered.body)
+            }
+            Err((status, error)) => (status, json!({ "ok": false, "error": error }).to_string()),
+        };
+        answer::new(status, &[(header::CONTENT_TYPE, "application/json; charset=utf-8")], answer::whole(body))
+    }
+
+    pub fn blob<B>(&self, key: &str, request: &Request<B>) -> Answer {
+        let key = percent_decode_str(key).decode_utf8_lossy();
+        let Some(Ok(scratch)) = self.scratch.get() else { return files::not_found() };
+        files::send_as(&scratch.path().join(sha256(key.as_bytes())), &files::content_type(Path::new(&*key)), request)
+    }
+
+    async fn call(&self, request: Request<Incoming>, limit: Duration) -> Result<Answered, Refusal> {
+        let too_large = || (StatusCode::PAYLOAD_TOO_LARGE, format!("the body is over {} MB", LARGEST_BODY >> 20));
+        if answer::header(request.headers(), header::CONTENT_LENGTH)
+            .parse()
+            .is_ok_and(|length: usize| length > LARGEST_BODY)
+        {
+            return Err(too_large());
+        }
+        let body = Limited::new(request.into_body(), LARGEST_BODY).collect().await.map_err(|_| too_large())?.to_bytes();
+        let call = serde_json::from_slice::<Value>(&body)
+            .ok()
+            .filter(Value::is_object)
+            .and_then(|call| serde_json::from_value::<Call>(call).ok());
+        let call = call.ok_or((
+            StatusCode::BAD_REQUEST,
+            r#"the body must be JSON such as {"action": "save", "args": {}}"#.to_owned(),
+        ))?;
+        let (_node, answered) = self.dispatch(&call, limit).await?;
+        if let Ok(answered) = timeout(limit, answered).await {
+            return answered.map_err(|_| ended());
+        }
+        self.retire_if_unfit(&mut *self.current.lock().await).await;
+        Err((
+            StatusCode::GATEWAY_TIMEOUT,
+            format!("the action {} did not answer within {} s", call.action, limit.as_secs_f64()),
+        ))
+    }
+
+    /// Calls are handed over one at a time, each to a child that has just shown itself free. So none is sent twice.
+    async fn dispatch(
+        &self,
+        call: &Call,
+        limit: Duration,
+    ) -> Result<(Arc<Node>, oneshot::Receiver<Answered>), Refusal> {
+        let mut current = self.current.lock().await;
+        self.retire_if_unfit(&mut current).await;
+        let node = match &*current {
+            Some((node, _)) => node.clone(),
+            None => {
+                let (stamp, node) = (self.stamp(), Arc::new(self.start()?));
+                let loaded = timeout(limit.max(10 * STUCK), node.ask(None, &Value::Null)).await;
+                loaded
+                    .map_err(|_| (StatusCode::GATEWAY_TIMEOUT, "actions.js never finished loading".to_owned()))?
+                    .map_err(|_| ended())?;
+                current.insert((node, stamp)).0.clone()
+            }
+        };
+        let answered = node.ask(Some(&call.action), &call.args);
+        Ok((node, answered))
+    }
+
+    async fn retire_if_unfit(&self, current: &mut Option<(Arc<Node>, Stamp)>) {
+        if let Some((node, stamp)) = current
+            && (*stamp != self.stamp()
+                || !matches!(timeout(STUCK, node.ask(None, &Value::Null)).await, Ok(Ok(_)))
+                || node.is_retired())
+        {
+            *current = None;
+        }
+    }
+
+    fn start(&self) -> Result<Node, Refusal> {
+        if !self.dist.join("actions.js").is_file() {
+            return Err(not_possible("there is no server/dist/actions.js"));
+        }
+        let node = self
+            .around
+            .find("node")
+            .ok_or_else(|| not_possible("actions need Node.js, and there is no `node` on PATH"))?;
+        let scratch = self.scratch.get_or_init(|| {
+            let scratch = Scratch::new(&self.around)?;
+            std::fs::write(scratch.path().join("actions.mjs"), include_str!("../runner/actions.mjs")).map(|()| scratch)
+        });
+        let scratch = scratch.as_ref().map_err(not_possible)?.path();
+        Node::start(&self.around, &[&node, &scratch.join("actions.mjs"), &self.dist, scratch]).map_err(not_possible)
+    }
+
+    fn stamp(&self) -> Stamp {
+        let entries = WalkDir::new(&self.dist)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != "node_modules");
+        let is_code = |entry: &walkdir::DirEntry| {
+            entry
+                .path()
+                .extension()
+                .is_some_and(|kind| ["js", "mjs", "cjs", "json", "wasm", "node"].iter().any(|code| kind == *code))
+        };
+        entries
+            .flatten()
+            .filter(is_code)
+            .filter_map(|entry| entry.metadata().ok())
+            .map(|file| (file.ino(), file.ctime(), file.ctime_nsec()))
+            .collect()
+    }
+}

@@ -1,0 +1,95 @@
+//! One Node child, and the calls that are running in it.
+
+use std::collections::HashMap;
+use std::io;
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crew_process::{Supervised, Surroundings};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::net::UnixStream;
+use tokio::net::unix::OwnedReadHalf;
+use tokio::sync::{mpsc, oneshot};
+
+/// It ends when the last call that holds it does.
+pub struct Node {
+    _process: Supervised,
+    outgoing: mpsc::UnboundedSender<String>,
+    calls: Arc<Calls>,
+}
+
+#[derive(Default)]
+struct Calls {
+    last_id: AtomicU64,
+    waiting: Mutex<HashMap<u64, oneshot::Sender<Answered>>>,
+    is_retired: AtomicBool,
+}
+
+#[derive(Deserialize)]
+pub struct Answered {
+    id: u64,
+    pub status: u16,
+    /// JSON.
+    pub body: String,
+    retire: bool,
+}
+
+impl Calls {
+    fn waiting(&self) -> std::sync::MutexGuard<'_, HashMap<u64, oneshot::Sender<Answered>>> {
+        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn hear(self: Arc<Self>, answers: OwnedReadHalf) {
+        let mut lines = BufReader::new(answers).lines();
+        while let Ok(Some(line)) = lines.next_line().await {
+            let Ok(answered) = serde_json::from_str::<Answered>(&line) else { continue };
+            self.is_retired.fetch_or(answered.retire, Ordering::Relaxed);
+            self.waiting().remove(&answered.id).map(|caller| caller.send(answered));
+        }
+        self.is_retired.store(true, Ordering::Relaxed);
+        self.waiting().clear();
+    }
+}
+
+impl Node {
+    /// What handlers print goes to our stderr.
+    pub fn start(around: &Surroundings, command: &[&Path]) -> io::Result<Self> {
+        let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
+        let process = Supervised::start(
+            around,
+            command,
+            [theirs.as_fd(), crew_process::own_stderr(), crew_process::own_stderr()],
+        )?;
+        ours.set_nonblocking(true)?;
+        let (answers, mut writer) = UnixStream::from_std(ours)?.into_split();
+        let (calls, (outgoing, mut queue)) = (Arc::new(Calls::default()), mpsc::unbounded_channel::<String>());
+        tokio::spawn(calls.clone().hear(answers));
+        // A task of its own, so that a caller who hangs up never leaves half a line.
+        tokio::spawn(async move {
+            while let Some(line) = queue.recv().await
+                && writer.write_all(line.as_bytes()).await.is_ok()
+            {}
+        });
+        Ok(Self { _process: process, outgoing, calls })
+    }
+
+    /// It has exited, or a handler has asked it to.
+    pub fn is_retired(&self) -> bool {
+        self.calls.is_retired.load(Ordering::Relaxed)
+    }
+
+    /// Sends a call at once. With no action, it is answered as soon as the child is free.
+    pub fn ask(&self, action: Option<&str>, args: &Value) -> oneshot::Receiver<Answered> {
+        let (id, (caller, answer)) = (self.calls.last_id.fetch_add(1, Ordering::Relaxed) + 1, oneshot::channel());
+        self.calls.waiting().retain(|_, caller| !caller.is_closed());
+        if !self.is_retired() {
+            self.calls.waiting().insert(id, caller);
+            let _ = self.outgoing.send(format!("{}\n", json!({ "id": id, "action": action, "args": args })));
+        }
+        answer
+    }
+}
