@@ -25,6 +25,19 @@ function holdStill() {
   }
 }
 
+const noTapHighlight = new CSSStyleSheet();
+noTapHighlight.replaceSync("* { -webkit-tap-highlight-color: transparent !important }");
+
+/**
+ * A phone tints what was tapped and lets that fade, so no two frames after a tap would be alike.
+ * @param {boolean} isHidden
+ */
+function hideTapHighlight(isHidden) {
+  const place = document.adoptedStyleSheets.indexOf(noTapHighlight);
+  if (isHidden && place < 0) document.adoptedStyleSheets.push(noTapHighlight);
+  if (!isHidden && place >= 0) document.adoptedStyleSheets.splice(place, 1);
+}
+
 function letGo() {
   for (const undo of undoings.splice(0)) undo();
 }

@@ -79,6 +79,7 @@ function beginStep() {
   arrivals = { added: [], formerSize: document.getElementsByTagName("*").length };
   formerDrawings = new Map([...document.querySelectorAll("canvas")].slice(0, 4).map((canvas) => [canvas, thumbnail(canvas)]));
   dispatchEvent(new Event("crew-qa:step"));
+  if (navigator.maxTouchPoints > 0) hideTapHighlight(true);
 }
 
 /** Ends the step, and tells what no outline would. */
@@ -91,6 +92,7 @@ function endStep() {
   };
   [isInStep, formerAttributes, formerDrawings, scrolledPane, invalidField] = [false, new Map(), new Map(), null, null];
   arrivals.added = [];
+  hideTapHighlight(false);
   return facts;
 }
 

@@ -58,6 +58,16 @@ impl PrivateBrowser {
         })
     }
 
+    /// Masks this value from now on, before any step has typed it.
+    pub fn keep_secret(&self, secret: &str) {
+        self.session.secrets.add(secret);
+    }
+
+    /// Text from elsewhere, such as a server's log, with every secret that this browser knows masked.
+    pub fn mask(&self, text: &str) -> String {
+        self.session.secrets.mask(text).into_owned()
+    }
+
     /// Forgets every tab, cookie, route and setting, which is quicker than starting another browser.
     pub fn begin_afresh(&mut self) {
         self.session.begin_afresh();

@@ -32,7 +32,7 @@ pub struct Session {
     /// Whether the browser is set up to take tabs of ours.
     has_context: bool,
     routes: Routes,
-    secrets: Secrets,
+    pub secrets: Secrets,
     memory: Memory,
     /// A folder keeps its port, and so its origin and storage, for as long as the session lasts.
     served: Vec<(PathBuf, Server)>,

@@ -86,6 +86,12 @@ impl Flow {
     }
 }
 
+/// Output that was sent to a file or a pipe, as plain text: redraws resolved and escapes dropped.
+pub fn plain_text(bytes: &[u8]) -> String {
+    let mut flow = Flow::unwrapped();
+    flow.feed(&String::from_utf8_lossy(bytes)) + &flow.rest()
+}
+
 /// The cells that a character takes when it stands at this column.
 fn cells(character: char, column: usize) -> usize {
     if character == '\t' { 8 - column % 8 } else { character.width().unwrap_or(0) }

@@ -21,5 +21,6 @@ mod watch;
 
 pub use daemon::{DAEMON_MODE, serve_daemon};
 pub use execute::{PrivateTerminal, execute};
+pub use flow::plain_text;
 pub use request::Request;
 pub use shown::{Ended, Shown};

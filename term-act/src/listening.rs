@@ -41,7 +41,9 @@ enum Wait {
         timeout: Option<Duration>,
         is_polling: bool,
     },
-    /// A child, a lock or a signal.
+    /// The C library keeps such a thread for its timers. It draws nothing.
+    Signal,
+    /// A child or a lock.
     Other,
 }
 
@@ -54,21 +56,23 @@ pub fn survey(processes: &[u32], terminal: BorrowedFd) -> Attention {
             fs::metadata(path(descriptor)).is_ok_and(|file| [own, rustix::fs::makedev(5, 0)].contains(&file.rdev()))
         };
         let threads = tree::threads(process);
-        for &thread in &threads {
-            match wait_of(process, thread) {
+        let waits: Vec<(u32, Wait)> = threads.iter().map(|&thread| (thread, wait_of(process, thread))).collect();
+        let is_alone = waits.iter().filter(|(_, wait)| !matches!(wait, Wait::Signal)).count() == 1;
+        for (thread, wait) in waits {
+            match wait {
                 Wait::Running => attention.is_running = true,
                 Wait::Unknown => attention.is_unknown = true,
                 Wait::Timer => attention.has_plans = true,
-                Wait::Other => {}
+                Wait::Signal | Wait::Other => {}
                 Wait::Files { descriptors, timeout, is_polling } => {
                     attention.has_plans |= descriptors.iter().any(|descriptor| is_network(&path(descriptor)));
                     if descriptors.iter().any(is_terminal) {
                         let timeout = if is_polling { timeout } else { read_timeout(terminal) };
                         attention.listener = Some(Listener { timeout, is_polling });
-                        attention.has_helpers |= threads.len() > 1
-                            || descriptors.iter().any(|descriptor| protocol(&path(descriptor)).is_some());
+                        attention.has_helpers |=
+                            !is_alone || descriptors.iter().any(|descriptor| protocol(&path(descriptor)).is_some());
                     } else {
-                        attention.has_plans |= timeout.is_some() && (threads.len() == 1 || thread == process);
+                        attention.has_plans |= timeout.is_some() && (is_alone || thread == process);
                     }
                 }
             }
@@ -131,6 +135,7 @@ fn decode(line: &str, process: u32) -> Option<Wait> {
             return Some(Wait::Files { descriptors: vec![first], timeout: None, is_polling: false });
         }
         libc::SYS_nanosleep | libc::SYS_clock_nanosleep => return Some(Wait::Timer),
+        libc::SYS_rt_sigtimedwait => return Some(Wait::Signal),
         libc::SYS_restart_syscall => return Some(Wait::Unknown),
         POLL => (memory.polled(first, second)?, milliseconds(third)),
         libc::SYS_ppoll => (memory.polled(first, second)?, memory.time(third, 1)),

@@ -15,7 +15,9 @@ fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     bytes.into_inner()
 }
 
-fn world_with(pictures: &[(&str, &dyn Fn(u32, u32) -> Rgba<u8>)]) -> World {
+type Painter<'a> = &'a dyn Fn(u32, u32) -> Rgba<u8>;
+
+fn world_with(pictures: &[(&str, Painter)]) -> World {
     let world = World::new();
     pictures.iter().for_each(|(name, paint)| RgbaImage::from_fn(200, 160, paint).save(world.path(name)).unwrap());
     world

@@ -4,6 +4,7 @@ mod architecture;
 mod browser;
 mod images;
 mod qa;
+mod real_app;
 mod record;
 mod server;
 mod support;

@@ -37,7 +37,7 @@ struct Crew {
 enum Verb {
     /// Drive a web app or a command, judge it, and write a report
     #[command(
-        after_help = "Examples:\n  crew qa dist --journey smoke.journey\n  crew qa --journey cli.journey -- ./mytool"
+        after_help = "Examples:\n  crew qa dist --journey smoke.journey\n  crew qa --serve 'npm run dev -- --port $PORT' --journey journeys\n  crew qa --config crew-qa.toml\n  crew qa --journey cli.journey -- ./mytool"
     )]
     Qa(Box<crew_judge::Request>),
     /// Say what you saw in the latest step
@@ -61,6 +61,9 @@ enum Verb {
         #[arg(short, long, value_name = "FILE")]
         output: Option<WritePath>,
     },
+    /// Print an attempt as a journey, which `crew qa --journey` replays with no model
+    #[command(after_help = "Example:\n  crew journey > sign-in.journey")]
+    Journey,
     /// Check every hash, sequence and seal of the record
     Verify,
     /// Move a torn last line to a file beside it
@@ -149,6 +152,10 @@ impl Program for Crew {
                     .map(|path| json!({ "report": path }));
                 output.result(written, |written| written["report"].as_str().unwrap_or_default().to_owned())
             }
+            Verb::Journey => match crew_judge::recorded_journey(context) {
+                Ok(journey) if !output.json => output::export(&crew_evidence::text::inert(&journey)),
+                journey => output.result(journey.map(|journey| json!({ "journey": journey })), |_| String::new()),
+            },
             Verb::Verify => output.result(record::verify(place), |found| {
                 let (attempts, steps, files) =
                     (counted(found.attempts, "attempt"), counted(found.steps, "step"), counted(found.files, "file"));

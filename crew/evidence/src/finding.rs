@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct Finding {
     pub rule: String,
     pub severity: Severity,
-    /// The step whose evidence shows it.
+    /// The step whose evidence shows it, or 0 if it belongs to none.
     pub step: u32,
     pub message: String,
 }
@@ -40,6 +40,7 @@ impl Display for Severity {
 
 impl Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}: {} (step {})", self.severity, self.rule, self.message, self.step)
+        write!(f, "{} {}: {}", self.severity, self.rule, self.message)?;
+        if self.step > 0 { write!(f, " (step {})", self.step) } else { Ok(()) }
     }
 }

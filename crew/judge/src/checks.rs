@@ -1,10 +1,31 @@
 //! The `checks` judge: what steps show becomes findings, and findings a verdict. Pure. It does not judge taste.
 
 use crew_evidence::{Finding, Severity};
-use see_act::{Observed, State};
+use see_act::{Observed, RequestPattern, State};
+use term_act::Shown;
 
 pub const JUDGE: &str = "checks";
 pub const FAILED_STEP: &str = "failed-step";
+pub const BLANK: &str = "blank";
+
+/// What `--fail-on` and `--ignore` may name. A failed step always fails.
+pub const RULES: [&str; 15] = [
+    "exception",
+    "console-error",
+    "failed-request",
+    BLANK,
+    "help",
+    "silent-error",
+    "crash",
+    "piped-escapes",
+    "terminal-state",
+    "unstable-output",
+    "missing-file",
+    "version",
+    "short-help",
+    "no-color",
+    "closed-pipe",
+];
 
 /// A finding, and what it is known by however often and wherever it shows.
 #[derive(Clone, Debug)]
@@ -21,7 +42,7 @@ impl Fault {
 }
 
 /// What one browser step shows. The app's `origin` is left out of messages, as its port differs from run to run.
-pub fn in_page(observed: &Observed, step: u32, origin: &str) -> Vec<Fault> {
+pub fn in_page(observed: &Observed, step: u32, origin: &str, allowed: &[RequestPattern]) -> Vec<Fault> {
     let local = |text: &str| if origin.is_empty() { text.to_owned() } else { text.replace(&format!("{origin}/"), "/") };
     let mut faults = Vec::new();
     for entry in &observed.console {
@@ -31,6 +52,9 @@ pub fn in_page(observed: &Observed, step: u32, origin: &str) -> Vec<Fault> {
         faults.push(Fault::new(rule, severity, step, &local(&entry.text), &source));
     }
     for request in observed.requests.iter().filter(|request| !request.simulated && !request.allowed) {
+        if allowed.iter().any(|pattern| pattern.matches(&request.url, request.status)) {
+            continue;
+        }
         // Asking to sign in is how a healthy app finds out that it must.
         let severity = if matches!(request.status, Some(401 | 403)) { Severity::Note } else { Severity::Defect };
         let path = local(request.url.split('?').next().unwrap_or_default());
@@ -44,9 +68,21 @@ pub fn in_page(observed: &Observed, step: u32, origin: &str) -> Vec<Fault> {
     }
     if observed.state == Some(State::Blank) && observed.screenshot.is_some() {
         let page = local(observed.url.as_deref().unwrap_or_default());
-        faults.push(Fault::new("blank", Severity::Defect, step, &format!("the page {page} is blank"), ""));
+        faults.push(Fault::new(BLANK, Severity::Defect, step, &format!("the page {page} is blank"), ""));
     }
     faults
+}
+
+pub fn in_terminal(shown: &Shown, step: u32) -> Vec<Fault> {
+    let probed = shown
+        .findings
+        .iter()
+        .flatten()
+        .map(|found| Fault::new(&found.rule, found.severity, found.step, &found.message, ""));
+    let crash = shown.crash().map(|signal| {
+        Fault::new("crash", Severity::Defect, step, &format!("the program was ended by signal {signal}"), "")
+    });
+    probed.chain(crash).collect()
 }
 
 /// One finding for each fault, at the step where it first showed. Defects come first.
@@ -89,7 +125,7 @@ mod tests {
         ];
         let observed: Observed = serde_json::from_value(json!({ "requests": requests })).unwrap();
         let found: Vec<String> =
-            distinct(in_page(&observed, 2, "http://h:1")).iter().map(|fault| fault.finding.to_string()).collect();
+            distinct(in_page(&observed, 2, "http://h:1", &[])).iter().map(|fault| fault.finding.to_string()).collect();
         assert_eq!(
             found,
             ["defect failed-request: GET /news → 500 (step 2)", "note failed-request: GET /me → 401 (step 2)"]

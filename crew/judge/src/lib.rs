@@ -1,13 +1,20 @@
 //! The main job, `crew qa`: run journeys on a web app or a command, judge what the steps show, and report.
 
+mod accepted;
+mod app;
 mod checks;
 mod command;
+mod config;
+mod fixture;
 mod journey;
 mod judged;
 mod plan;
+mod recorded;
 mod request;
 mod runner;
+mod verdict;
 
 pub use judged::{Judged, Progress};
+pub use recorded::recorded_journey;
 pub use request::Request;
 pub use runner::execute;

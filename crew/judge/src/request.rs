@@ -1,7 +1,10 @@
-use crew_evidence::argument::ReadPath;
+use crew_evidence::argument::{ReadPath, Seconds, WritePath};
 use schemars::JsonSchema;
-use see_act::Viewport;
+use see_act::{RequestPattern, Viewport};
 use serde::{Deserialize, Serialize};
+use serve_artifact::Proxy;
+
+use crate::checks::RULES;
 
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -9,12 +12,48 @@ pub struct Request {
     /// A web app: its URL, or the folder of its build
     #[arg(value_name = "URL|DIR")]
     pub(crate) target: Option<String>,
-    /// A file of see-act and term-act commands to run
-    #[arg(long, value_name = "FILE")]
+    /// A file of see-act and term-act commands, or a folder of *.journey files
+    #[arg(long, value_name = "FILE|DIR")]
     pub(crate) journey: Vec<ReadPath>,
     /// desktop, mobile or WxH [default: desktop and mobile]
     #[arg(long)]
     pub(crate) viewport: Vec<Viewport>,
+    /// Start the app with this shell command, on the free port in $PORT, and end it afterwards
+    #[arg(long, value_name = "CMD")]
+    pub(crate) serve: Option<String>,
+    /// The app is ready once this answers below 400 [default: /]
+    #[arg(long, value_name = "PATH")]
+    pub(crate) ready: Option<String>,
+    /// With a folder, pass this path to a backend
+    #[arg(long, value_name = "PREFIX=URL")]
+    pub(crate) proxy: Vec<Proxy>,
+    /// A shell command to run before each journey on each viewport, with the app's origin in $CREW_URL
+    #[arg(long, value_name = "CMD")]
+    pub(crate) before: Option<String>,
+    /// Run each terminal journey in a fresh copy of this folder
+    #[arg(long, value_name = "DIR")]
+    pub(crate) fixture: Option<ReadPath>,
+    /// Such a request may fail
+    #[arg(long, value_name = "GLOB[=STATUS]")]
+    pub(crate) allow_request: Vec<RequestPattern>,
+    /// A list of known findings, which do not fail the run
+    #[arg(long, value_name = "FILE")]
+    pub(crate) accept: Option<WritePath>,
+    /// Write this run's defects to the --accept file
+    #[arg(long)]
+    pub(crate) update_accepted: bool,
+    /// Count this rule's notes as defects
+    #[arg(long, value_name = "RULE", value_parser = RULES, hide_possible_values = true)]
+    pub(crate) fail_on: Vec<String>,
+    /// Leave this rule's findings out
+    #[arg(long, value_name = "RULE", value_parser = RULES)]
+    pub(crate) ignore: Vec<String>,
+    /// How long the app may take to get ready, and --before to finish [default: 60]
+    #[arg(long, value_name = "SECONDS")]
+    pub(crate) timeout: Option<Seconds>,
+    /// Read these flags from a TOML file. Those given here win
+    #[arg(long, value_name = "FILE")]
+    pub(crate) config: Option<ReadPath>,
     /// A command to judge instead. In a journey it is {cmd}
     #[arg(last = true, value_name = "CMD")]
     pub(crate) command: Vec<String>,

@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::scratch::{lock_folder, runtime_folder};
-use crate::{Surroundings, tree};
+use crate::{Surroundings, exec, tree};
 
 const BUILD: &str = env!("CARGO_PKG_VERSION");
 
@@ -67,6 +67,7 @@ impl Address {
         let _ = fs::remove_file(&self.socket);
         let listener = OwnedFd::from(UnixListener::bind(&self.socket)?);
         let mut helper = around.helper(mode);
+        exec::inherit_only_stdio(&mut helper);
         let mut daemon = helper.current_dir("/").stdin(listener).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         // A caller that lives long must not collect zombies.
         thread::spawn(move || daemon.wait());

@@ -26,6 +26,17 @@ pub fn hand_over_pipes(command: &mut Command, input: impl AsFd, output: impl AsF
     Ok(())
 }
 
+/// Keeps from a daemon whatever its caller inherited, such as a pipe whose reader waits for it to close.
+pub(crate) fn inherit_only_stdio(command: &mut Command) {
+    // SAFETY: see the module's comment. An older kernel lacks the call, and then nothing changes.
+    unsafe {
+        command.pre_exec(|| {
+            libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC);
+            Ok(())
+        });
+    }
+}
+
 /// Makes the child lead a session of its own, with its stderr as the controlling terminal if `terminal` is set.
 pub(crate) fn lead_session(command: &mut Command, terminal: bool) {
     // A shell ignores these in its background jobs, and `exec` would pass that on to the program under test.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use base64::prelude::*;
 use crew_evidence::record::{FileKind, Outcome, Step};
-use crew_evidence::{Context, IoContext, Reply, Result, text};
+use crew_evidence::{Code, Context, IoContext, Reply, Result, text};
 
 use super::{brief, guarded, intent};
 use crate::act::StorageState;
@@ -49,7 +49,9 @@ pub fn finish(
     let mut outcome = Outcome::new(whole.url.clone().unwrap_or_default(), &recorded, failure.clone());
     let is_a_persons = !matches!(request, Request::Eval(_) | Request::Compose(_));
     outcome.evidence = is_a_persons && !paths.is_empty() && whole.state == Some(State::Ready);
-    outcome.replay = replay.filter(|_| failure.is_none()).iter().map(|request| intent(request).line()).collect();
+    // An action whose expectation was missed was still taken, and later steps may depend on it.
+    let was_taken = failure.as_ref().is_none_or(|failure| failure.code == Code::ExpectationMissed);
+    outcome.replay = replay.filter(|_| was_taken).iter().map(|request| intent(request).line()).collect();
 
     brief.whole = was_cut
         .then(|| {

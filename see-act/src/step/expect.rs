@@ -110,7 +110,10 @@ fn absent(page: &Page, tree: &Tree, words: &str) -> String {
     let closest = tree.closest_to(words, Some("")).into_iter().find(|node| !tree.text(*node).is_empty());
     match closest {
         _ if is_there => format!("\"{words}\", which is in the page but cannot be seen"),
-        Some(node) => format!("\"{words}\", and the page has only \"{}\"", short(page, tree.text(node))),
+        Some(node) => {
+            let element = tree.lineage(node).find(|node| !tree.row(*node).is_text()).unwrap_or(node);
+            format!("\"{words}\", and the page has only \"{}\"", short(page, tree.text(element)))
+        }
         None => format!("\"{words}\", and it never appeared"),
     }
 }

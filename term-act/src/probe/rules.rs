@@ -80,6 +80,8 @@ impl Rule<'_> {
             Self::SilentError | Self::SilentErrorInSubcommand if !run.was_refused() && run.shown.signal.is_none() => {
                 Some(format!("takes an unknown flag, and {}", run.shown.past()))
             }
+            // argparse and its kin name what is missing before what is unknown.
+            Self::SilentError if run.text.contains("required") || run.text.contains("Missing") => None,
             Self::SilentError => {
                 say(!run.text.contains(UNKNOWN_FLAG.trim_start_matches('-')), "fails without naming the unknown flag")
             }

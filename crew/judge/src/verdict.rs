@@ -1,0 +1,102 @@
+//! From what the runs showed to a sealed verdict and its report.
+
+use std::collections::BTreeSet;
+
+use crew_evidence::record::{self, Judgement, Run, Verdict, VerdictRequest};
+use crew_evidence::text::counted;
+use crew_evidence::{Code, Context, Failure, Finding, Reply, Result, Severity};
+
+use crate::checks::{self, Fault};
+use crate::judged::Judged;
+use crate::plan::Plan;
+
+#[derive(Default)]
+pub struct Showing {
+    pub runs: Vec<Run>,
+    pub faults: Vec<Fault>,
+    /// The first thing that made a run impossible.
+    pub obstacle: Option<Failure>,
+    /// The app died, and whatever failed after that proves nothing.
+    pub is_void: bool,
+    pub app_log: Option<String>,
+}
+
+impl Showing {
+    /// Applies `--ignore`, `--fail-on` and `--accept`, and gives each run its verdict.
+    fn findings(&mut self, plan: &Plan) -> Result<Vec<Finding>> {
+        let (request, mut known) = (&plan.request, BTreeSet::new());
+        self.faults.retain(|fault| !request.ignore.contains(&fault.finding.rule));
+        for Fault { finding, key } in &mut self.faults {
+            if request.fail_on.contains(&finding.rule) {
+                finding.severity = Severity::Defect;
+            }
+            if finding.is_defect() && finding.rule != checks::FAILED_STEP && plan.accepted.covers(key) {
+                (finding.severity, finding.message) = (Severity::Note, format!("{} (accepted)", finding.message));
+                known.insert(key.clone());
+            }
+        }
+        let is_complete = self.runs.iter().all(|run| run.verdict == Verdict::Pass) && self.obstacle.is_none();
+        for run in self.runs.iter_mut().filter(|run| run.verdict == Verdict::Pass) {
+            if self.faults.iter().any(|fault| fault.finding.is_defect() && run.steps.contains(&fault.finding.step)) {
+                run.verdict = Verdict::Fail;
+            }
+        }
+        let unseen = plan
+            .accepted
+            .keys
+            .iter()
+            .filter(|key| !self.faults.iter().any(|fault| fault.key.eq_ignore_ascii_case(key)));
+        let gone: Vec<&String> = unseen.collect();
+        // A journey that stopped early may not have reached a known fault.
+        plan.accepted.update(
+            &known.into_iter().chain(gone.iter().filter(|_| !is_complete).map(|key| (*key).clone())).collect(),
+        )?;
+        let gone = gone.into_iter().filter(|_| is_complete).map(|key| {
+            Finding::new("accepted-gone", Severity::Note, 0, format!("gone, and need not be listed any more: {key}"))
+        });
+        Ok(checks::distinct(std::mem::take(&mut self.faults))
+            .into_iter()
+            .map(|fault| fault.finding)
+            .chain(gone)
+            .collect())
+    }
+
+    pub fn conclude(mut self, plan: &Plan, context: &Context) -> Result<Reply<Judged>> {
+        let findings = self.findings(plan)?;
+        let (verdict, failure) = match (checks::reason(&findings).filter(|_| !self.is_void), self.obstacle) {
+            (Some(reason), _) => {
+                (Verdict::Fail, Some(Code::Fail.because(reason, "The report shows each step with its evidence.")))
+            }
+            (None, Some(obstacle)) => (Verdict::NotPossible, Some(obstacle)),
+            (None, None) => (Verdict::Pass, None),
+        };
+        let steps = counted(self.runs.iter().map(|run| run.steps.len()).sum(), "step");
+        let summary = match findings.iter().filter(|finding| finding.is_defect()).count() {
+            _ if verdict == Verdict::NotPossible => format!("{} could not be judged", plan.subject_name()),
+            0 => format!("{steps} in {} showed no defect", counted(self.runs.len(), "run")),
+            defects => format!("{steps} in {} showed {}", counted(self.runs.len(), "run"), counted(defects, "defect")),
+        };
+        let reason = failure.as_ref().map(|failure| failure.error.clone());
+        let mut judgement = Judgement::default();
+        (judgement.judge, judgement.subject) = (checks::JUDGE.to_owned(), plan.subject_name());
+        (judgement.runs, judgement.findings) = (self.runs.clone(), findings.clone());
+        let logs: Vec<(&str, String)> = self.app_log.into_iter().map(|log| ("app.log", log)).collect();
+        let line = record::record_judgement(
+            context.place(),
+            VerdictRequest::new(verdict, summary.clone(), reason.clone()),
+            judgement,
+            &logs,
+        )?;
+        let report = crew_report::write_html(context, None)?;
+        let judged = Judged {
+            verdict,
+            reason: reason.unwrap_or(summary),
+            judge: checks::JUDGE.to_owned(),
+            attempt: line.attempt,
+            report,
+            findings,
+            runs: self.runs,
+        };
+        Ok(Reply::new(None, Some(judged), failure))
+    }
+}
