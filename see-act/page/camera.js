@@ -12,10 +12,11 @@ for (const target of [window, window.visualViewport]) {
 }
 
 /** Hides the caret and stops endless animations at their start, so that one state always gives one picture. */
-function holdStill() {
-  for (const animation of runningAnimations().filter((running) => lengthOf(running) === Infinity)) {
+async function holdStill() {
+  const endless = runningAnimations().filter((running) => lengthOf(running) === Infinity);
+  for (const animation of endless) {
     const { playbackRate, currentTime } = animation;
-    Object.assign(animation, { playbackRate: 0, currentTime: 0 });
+    animation.playbackRate = 0;
     undoings.push(() => Object.assign(animation, { playbackRate, currentTime }));
   }
   const focused = focusedElement();
@@ -23,6 +24,9 @@ function holdStill() {
     const hiding = focused.animate({ caretColor: "transparent" }, { fill: "forwards" });
     undoings.push(() => hiding.cancel());
   }
+  // The compositor needs a frame to hand an animation back. Rewound sooner, it stays drawn where it was.
+  if (endless.length > 0) await nextFrame();
+  for (const animation of endless.filter(({ playbackRate }) => playbackRate === 0)) animation.currentTime = 0;
 }
 
 const noTapHighlight = new CSSStyleSheet();

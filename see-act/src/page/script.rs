@@ -66,7 +66,8 @@ impl Page<'_> {
         let (page, realms) = (self.within(Duration::ZERO), self.realms());
         let ask = |realm: &Realm| {
             let command = Evaluate {
-                expression: format!("void {function}()"),
+                expression: format!("(async () => void await {function}())()"),
+                await_promise: true,
                 context_id: Some(realm.context),
                 ..Default::default()
             };

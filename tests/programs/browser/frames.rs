@@ -6,7 +6,7 @@ use super::Visit;
 use crate::support::World;
 
 const PAGE: &str = "<style>@keyframes a{to{rotate:1turn}}i{display:block;width:40px;animation:a 1s infinite}</style><body style='margin:0;height:3000px'>
-    <i>spin</i><b style=cursor:pointer onclick=0>Link</b><input aria-label=Name><button style='position:absolute;top:2000px;width:100px;height:40px;border:0;background:red'>Far</button>
+    <i>spin</i><b style=cursor:pointer onclick=0>Link</b><input aria-label=Name><button style='position:absolute;top:2000px;left:0;width:100px;height:40px;border:0;background:red'>Far</button>
     <script>let resizes = 0; onresize = () => resizes++</script>";
 const FACTS: &str = "eval '[document.documentElement.clientWidth, scrollY, ...[`hover: hover`, `pointer: coarse`].map(q => matchMedia(`(${q})`).matches)].join()'";
 
@@ -17,7 +17,8 @@ fn frames_of_one_state_are_identical_and_taking_one_changes_nothing() {
         let bytes = |words| fs::read(visit.ok(words).path("screenshot")).unwrap();
         let typed = bytes("type Name Ada");
         assert!((0..4).all(|_| bytes("shot") == typed), "{viewport}");
-        assert!(bytes("click Link") == bytes("shot"), "{viewport}");
+        let clicked = bytes("click Link");
+        assert!((0..4).all(|_| bytes("shot") == clicked), "{viewport}");
         visit.ok("scroll down 300");
         let (before, resizes) = (visit.ok(FACTS).text("result"), visit.ok("eval resizes").text("result"));
         assert_eq!(visit.ok("shot --full").frame().height(), 3000);
