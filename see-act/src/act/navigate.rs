@@ -31,7 +31,10 @@ pub fn close_tab(page: &Page, tab: &crate::browser::Tab) -> Try<()> {
 pub fn is_responsive(page: &Page) -> bool {
     let page = page.within(Duration::from_secs(1));
     let is_waiting = page.tab().is_ok_and(|tab| tab.heading_for.is_some());
-    (!is_waiting || page.call(&StopLoading {}).is_ok()) && page.run::<IgnoredAny>("nextTask", ()).is_ok()
+    (!is_waiting || page.call(&StopLoading {}).is_ok())
+        // A tab that was never released after we attached runs scripts, yet loads nothing.
+        && page.call(&Resume {}).is_ok()
+        && page.run::<IgnoredAny>("nextTask", ()).is_ok()
 }
 
 /// Makes the tab, and those that open later, this device.
