@@ -21,14 +21,7 @@ pub fn zoom(image: &RgbaImage, request: &Zoom) -> Result<RgbaImage> {
     let factor = request.factor.unwrap_or((640 / area.width.max(area.height)).clamp(2, 64)).max(1);
     let (width, height) = (u64::from(area.width) * u64::from(factor), u64::from(area.height) * u64::from(factor));
     codec::refuse_if_too_large("the result", width, height)?;
-    let mut zoomed = RgbaImage::new(width as u32, height as u32);
-    for y in 0..zoomed.height() {
-        let source = &canvas::row(image, area.y + y / factor)[area.x as usize..];
-        canvas::row_mut(&mut zoomed, y)
-            .chunks_mut(factor as usize)
-            .zip(source)
-            .for_each(|(block, pixel)| block.fill(*pixel));
-    }
+    let mut zoomed = enlarged(image, area, factor);
     let all = Area::of(&zoomed);
     if request.grid {
         // Lines closer than this would hide the pixels that they part.
@@ -55,9 +48,22 @@ pub fn zoom(image: &RgbaImage, request: &Zoom) -> Result<RgbaImage> {
     Ok(zoomed)
 }
 
+/// Each pixel of a part becomes a square of them.
+pub fn enlarged(image: &RgbaImage, area: Area, factor: u32) -> RgbaImage {
+    let mut zoomed = RgbaImage::new(area.width * factor, area.height * factor);
+    for y in 0..zoomed.height() {
+        let source = &canvas::row(image, area.y + y / factor)[area.x as usize..];
+        canvas::row_mut(&mut zoomed, y)
+            .chunks_mut(factor as usize)
+            .zip(source)
+            .for_each(|(block, pixel)| block.fill(*pixel));
+    }
+    zoomed
+}
+
 pub fn label(image: &RgbaImage, request: &Label, lettering: &mut Lettering) -> Result<RgbaImage> {
     let boxes = request.boxes.iter().map(|area| area.inside(Area::of(image))).collect::<Result<Vec<Area>>>()?;
-    let (mut sheet, places) = tile(&[(image, request.text.as_str())], 1, lettering)?;
+    let (mut sheet, places) = tile(&[(image, request.text.as_str())], 1, NARROWEST_CAPTION, lettering)?;
     for (area, number) in boxes.iter().zip(1..) {
         let on_the_sheet = Area { x: area.x + places[0].x, y: area.y + places[0].y, ..*area };
         lettering.mark(&mut sheet, on_the_sheet, (boxes.len() > 1).then_some(number), text_size(image.width()));
@@ -73,13 +79,19 @@ pub fn nup(images: &[RgbaImage], request: &Nup, lettering: &mut Lettering) -> Re
     let captions = request.label.iter().map(String::as_str).chain(std::iter::repeat(""));
     let square = if images.len() <= 3 { images.len() } else { (images.len() - 1).isqrt() + 1 };
     let columns = request.cols.map_or(square, |columns| columns as usize).clamp(1, images.len());
-    tile(&images.iter().zip(captions).collect::<Vec<_>>(), columns, lettering).map(|(sheet, _)| sheet)
+    tile(&images.iter().zip(captions).collect::<Vec<_>>(), columns, NARROWEST_CAPTION, lettering)
+        .map(|(sheet, _)| sheet)
 }
 
 /// Pictures at their own size, each with its caption below it. Also returns where each lies.
-fn tile(tiles: &[(&RgbaImage, &str)], columns: usize, lettering: &mut Lettering) -> Result<(RgbaImage, Vec<Area>)> {
+pub fn tile(
+    tiles: &[(&RgbaImage, &str)],
+    columns: usize,
+    narrowest_caption: u32,
+    lettering: &mut Lettering,
+) -> Result<(RgbaImage, Vec<Area>)> {
     let room = |(picture, caption): &(&RgbaImage, &str)| {
-        picture.width().max(if caption.is_empty() { 0 } else { NARROWEST_CAPTION })
+        picture.width().max(if caption.is_empty() { 0 } else { narrowest_caption })
     };
     let widths: Vec<u32> =
         (0..columns).map(|column| tiles.iter().skip(column).step_by(columns).map(room).max().unwrap_or(0)).collect();

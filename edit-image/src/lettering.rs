@@ -45,13 +45,14 @@ impl Lettering {
                 Code::BadInput.because(format!("{file} is not a font"), "Give a TrueType or OpenType file.")
             })
         };
-        let fonts = given
-            .map(read)
-            .transpose()?
-            .into_iter()
-            .chain(FontArc::try_from_slice(dejavu::sans::regular()).ok())
-            .collect();
-        Ok(Self { fonts, system: None, undrawable: BTreeSet::new() })
+        let mut lettering = Self::built_in();
+        lettering.fonts.splice(..0, given.map(read).transpose()?);
+        Ok(lettering)
+    }
+
+    pub fn built_in() -> Self {
+        let fonts = FontArc::try_from_slice(dejavu::sans::regular()).into_iter().collect();
+        Self { fonts, system: None, undrawable: BTreeSet::new() }
     }
 
     /// Names the characters that no font could draw.

@@ -2,6 +2,7 @@
 
 mod area;
 mod canvas;
+mod close_up;
 mod codec;
 mod diff;
 mod exhibits;
@@ -11,6 +12,7 @@ mod request;
 mod run;
 
 pub use area::Area;
+pub use close_up::Picture;
 pub use frame::{is_flat, paint_over};
 pub use request::Request;
 pub use run::{Edited, execute};

@@ -53,8 +53,12 @@ function noteScrollPlaces() {
   scrollPlaces.push(rememberScroll([pageScroller(), ...[...elements.values()].filter((pane) => pane.scrollTop || pane.scrollLeft)]));
 }
 
-async function returnToScrollPlaces() {
+function putScrollPlacesBack() {
   scrollPlaces.pop()?.();
+}
+
+async function returnToScrollPlaces() {
+  putScrollPlacesBack();
   await nextFrame();
 }
 
@@ -65,13 +69,19 @@ function shield() {
 
 async function unshield() {
   await nextFrame();
-  // Chromium forgets the window's scrollbar until `overflow` changes.
-  const source = overflowSource();
-  const nudge = source.animate({ overflow: "hidden" }, { fill: "forwards" });
-  source.getBoundingClientRect();
-  nudge.cancel();
+  redrawScrollbars([overflowSource()]);
   await returnToScrollPlaces();
   isShielded = false;
+}
+
+/**
+ * Chromium keeps a scrollbar as it was, shown or hidden, until `overflow` changes.
+ * @param {Element[]} panes
+ */
+function redrawScrollbars(panes) {
+  const nudges = panes.map((pane) => pane.animate({ overflow: "hidden" }, { fill: "forwards" }));
+  document.documentElement.getBoundingClientRect();
+  for (const nudge of nudges) nudge.cancel();
 }
 
 /** How far down the page anything is drawn. */

@@ -42,6 +42,8 @@ pub struct Answer {
     pub observed: Observed,
     pub failure: Option<Failure>,
     pub frames: Vec<Frame>,
+    /// The crops of what a watching judge's inspection found.
+    pub sheet: Option<Frame>,
     /// What `state` saves.
     pub state: Option<StorageState>,
     /// The request as it may be recorded, with its secrets masked.

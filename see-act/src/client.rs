@@ -13,8 +13,9 @@ use crew_process::daemon::{Address, Cancel, Unanswered};
 
 use crate::DAEMON_MODE;
 use crate::call::{Answer, Call};
+use crate::eye::Inspection;
 use crate::observed::Observed;
-use crate::request::Request;
+use crate::request::{Request, Widths};
 use crate::session::{Session, no_browser};
 
 /// Performs one request in the phase directory's own browser, and records it as a step.
@@ -56,6 +57,17 @@ impl PrivateBrowser {
             let (step, _, failure) = brief.into_parts();
             Reply::new(step, Some(whole), failure)
         })
+    }
+
+    /// From now on each step also inspects the state that it reaches, and each page is swept once over `widths`.
+    pub fn inspect_each_state(&mut self, widths: Option<Widths>, ignored: &[String], explains: bool) {
+        let watch = self.session.watch.get_or_insert_default();
+        (watch.widths, watch.ignored, watch.explains) = (widths, ignored.to_vec(), explains);
+    }
+
+    /// The page's layout after `pause`. Set against the last step's, it shows what changes by itself. It is no step.
+    pub fn look_again(&self, pause: Duration) -> Option<Inspection> {
+        self.session.glance(pause)
     }
 
     /// Masks this value from now on, before any step has typed it.
@@ -115,15 +127,7 @@ fn ask(daemon: &Address, call: &Call, context: &Context) -> Answer {
     if !matches!(call.request, Request::Open(_) | Request::Route(_)) {
         return daemon.call(call, patience).unwrap_or_else(|why| lost(&why).into());
     }
-    let start_and_call = || {
-        daemon.start(context.surroundings(), DAEMON_MODE)?;
-        daemon.call(call, patience)
-    };
-    let again = |_| {
-        daemon.evict(DAEMON_MODE);
-        start_and_call()
-    };
-    start_and_call().or_else(again).unwrap_or_else(|why| lost(&why).into())
+    daemon.start_and_call(context.surroundings(), DAEMON_MODE, call, patience).unwrap_or_else(|why| lost(&why).into())
 }
 
 fn lost(why: &Unanswered) -> Failure {

@@ -8,6 +8,7 @@ mod call;
 mod cdp;
 mod client;
 mod daemon;
+mod eye;
 mod observed;
 mod page;
 mod reading;
@@ -18,5 +19,15 @@ mod step;
 
 pub use client::{PrivateBrowser, execute};
 pub use daemon::{DAEMON_MODE, serve_daemon};
+pub use eye::{Inspection, Sighting, rule_names};
 pub use observed::{ConsoleEntry, Observed, RequestEntry, State};
-pub use request::{Request, RequestPattern, Viewport};
+pub use request::{Request, RequestPattern, Viewport, Widths};
+
+/// What tells one page of an app from another: its URL without a fragment, unless that is a route such as `#/settings`.
+pub fn page_of(url: &str) -> String {
+    let page = match url.split_once('#') {
+        Some((page, fragment)) if !fragment.trim_start_matches('!').starts_with('/') || fragment == "/" => page,
+        _ => url,
+    };
+    page.strip_suffix("index.html").filter(|folder| folder.ends_with('/')).unwrap_or(page).to_owned()
+}

@@ -2,11 +2,14 @@
 
 use std::fmt::{self, Display};
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use crew_evidence::text::clipped;
+use crew_evidence::Finding;
+use crew_evidence::text::{clipped, counted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::eye::Inspection;
 use crate::request::Viewport;
 use crate::secrets::Secrets;
 
@@ -49,6 +52,18 @@ pub struct Observed {
     /// The answer of `eval` or `clipboard`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<serde_json::Value>,
+    /// What `inspect` found, defects first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub findings: Option<Vec<Finding>>,
+    /// The whole list, as JSON.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub findings_file: Option<PathBuf>,
+    /// What `inspect` did not examine.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unexamined: Vec<String>,
+    /// For a [`PrivateBrowser`](crate::PrivateBrowser) only.
+    #[serde(skip)]
+    pub inspection: Option<Arc<Inspection>>,
     /// A route was faking the backend.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub simulated: bool,
@@ -224,6 +239,19 @@ impl Observed {
         writeln!(f, "page: {} ({})", clipped(url, 300), facts.join(", "))
     }
 
+    fn write_findings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(findings) = &self.findings {
+            let defects = findings.iter().filter(|finding| finding.is_defect()).count();
+            writeln!(f, "{}, {}", counted(defects, "defect"), counted(findings.len() - defects, "note"))?;
+        }
+        for (finding, number) in self.findings.iter().flatten().zip(1..) {
+            writeln!(f, "{number}. {} {}: {}", finding.severity, finding.rule, finding.message)?;
+            finding.particulars().iter().try_for_each(|fact| writeln!(f, "   {fact}"))?;
+        }
+        self.unexamined.iter().try_for_each(|gap| writeln!(f, "not examined: {gap}"))?;
+        self.findings_file.iter().try_for_each(|path| writeln!(f, "findings: {}", path.display()))
+    }
+
     fn write_effects(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let has_moved = self.scrolled.as_ref().is_some_and(|scrolled| (scrolled.x, scrolled.y) != (0, 0));
         let has_effect = has_moved || self.dialog.is_some() || !self.downloads.is_empty() || !self.tabs.is_empty();
@@ -273,6 +301,7 @@ impl Display for Observed {
             None => {}
         }
         self.write_effects(f)?;
+        self.write_findings(f)?;
         self.already_held.iter().try_for_each(|text| {
             writeln!(f, "note: \"{text}\" already held before the action, so it proves nothing")
         })?;

@@ -10,6 +10,7 @@ use crew_process::daemon::Cancel;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 pub use self::fault::{Fault, Try};
+pub use self::read::PATIENCE_WITH_A_FRAME;
 pub use self::script::{ISOLATED_SCRIPT, ISOLATED_WORLD, TIMERS_SCRIPT};
 use crate::browser::{Realm, Tab, World};
 use crate::cdp::{Command, Link, Outgoing, Ticket};

@@ -15,8 +15,8 @@ pub(crate) use self::expectations::*;
 pub use self::patterns::RequestPattern;
 pub(crate) use self::patterns::UrlGlob;
 pub(crate) use self::target::*;
-pub use self::values::Viewport;
 pub(crate) use self::values::*;
+pub use self::values::{Viewport, Widths};
 pub(crate) use self::verbs::*;
 
 /// What `see-act` can be asked. Make one by parsing words or JSON.
@@ -83,6 +83,9 @@ pub enum Request {
     /// Change the viewport for this and later steps
     #[command(after_help = "Example:\n  see-act viewport 768x1024")]
     Viewport(SetViewport),
+    /// Measure the whole page for what a person would see is wrong: cut text, overlaps, an icon off centre
+    #[command(after_help = "Examples:\n  see-act inspect\n  see-act inspect --widths 320..1400 --explain")]
+    Inspect(Inspect),
     /// Fake a failing, slow or absent backend
     #[command(
         after_help = "Examples:\n  see-act route /api/trips --status 500\n  see-act route \"**/api/**\" --delay 3000\n  see-act route --clear"
@@ -152,6 +155,7 @@ impl Request {
 
     pub(crate) fn time_limit(&self) -> std::time::Duration {
         let given = match self {
+            Self::Inspect(inspect) => return inspect.time_limit(),
             Self::Aria(Aria { limit, .. }) | Self::Shot(Shot { limit, .. }) | Self::Compose(Compose { limit, .. }) => {
                 limit.timeout
             }
@@ -165,7 +169,7 @@ impl Request {
             Self::Click(_) | Self::Hover(_) | Self::Drag(_) | Self::Dialog(_) | Self::Tab(_) => Action::Click,
             Self::Back(_) | Self::Forward(_) | Self::Reload(_) => Action::Click,
             Self::Type(_) | Self::Press(_) | Self::Select(_) => Action::Type,
-            Self::Open(_) | Self::Shot(_) | Self::Wait(_) | Self::Viewport(_) => Action::Shot,
+            Self::Open(_) | Self::Shot(_) | Self::Inspect(_) | Self::Wait(_) | Self::Viewport(_) => Action::Shot,
             Self::Scroll(_) => Action::Scroll,
             Self::Compose(_) => Action::Compose,
             _ => Action::Aria,

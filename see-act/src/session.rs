@@ -13,10 +13,11 @@ use crate::browser::{Browser, Choice, Routes, World};
 use crate::call::{Answer, Call, Destination, Opening};
 use crate::cdp::commands::*;
 use crate::cdp::{Outgoing, Transport};
+use crate::eye::{self, Inspection};
 use crate::page::{Fault, Page, Try};
 use crate::request::{Open, Request, Route};
 use crate::secrets::Secrets;
-use crate::step::Memory;
+use crate::step::{Memory, Watch};
 
 /// However short the step's own limit, a busy machine gets this long to start a browser.
 const TIME_TO_START: Duration = Duration::from_secs(30);
@@ -33,6 +34,7 @@ pub struct Session {
     has_context: bool,
     routes: Routes,
     pub secrets: Secrets,
+    pub watch: Option<Watch>,
     memory: Memory,
     /// A folder keeps its port, and so its origin and storage, for as long as the session lasts.
     served: Vec<(PathBuf, Server)>,
@@ -98,11 +100,19 @@ impl Session {
             (Request::Clipboard, _) => step.read_clipboard(),
             _ => step.act(secret.as_deref(), files),
         };
-        let answer = step.conclude(acted, &mut self.memory, &browser.scratch.path().join(DOWNLOADS));
+        let answer =
+            step.conclude(acted, &mut self.memory, self.watch.as_mut(), &browser.scratch.path().join(DOWNLOADS));
         if browser.link.with(|world| world.is_closed) {
             self.browser = None;
         }
         answer
+    }
+
+    /// How the page stands a moment from now.
+    pub fn glance(&self, pause: Duration) -> Option<Inspection> {
+        let cancel = Cancel::default();
+        let page = Page::new(&self.browser.as_ref()?.link, &cancel, Instant::now() + TIME_TO_START);
+        eye::glance(&page, &self.secrets, pause).ok()
     }
 
     fn route(&mut self, request: &Request, route: &Route) -> Answer {

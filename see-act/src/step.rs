@@ -2,6 +2,7 @@
 
 mod camera;
 mod expect;
+mod inspect;
 mod restate;
 mod settle;
 
@@ -12,8 +13,9 @@ use base64::prelude::*;
 use crew_evidence::Failure;
 use serde::Deserialize;
 
-pub use self::camera::unnoticed;
+pub use self::camera::{snap, unnoticed};
 use self::expect::Expected;
+pub use self::inspect::Watch;
 use crate::act::{Acting, Standing};
 use crate::browser::{Tab, World};
 use crate::call::{Answer, Frame};
@@ -31,11 +33,18 @@ pub struct Memory {
     standing: Option<Standing>,
     frame: u64,
     tabs: Vec<(u32, bool)>,
+    watched: inspect::Watched,
 }
 
 impl Acting<'_> {
     /// Ends a step whose action came out as `acted`.
-    pub fn conclude(mut self, acted: Try<()>, memory: &mut Memory, downloads: &std::path::Path) -> Answer {
+    pub fn conclude(
+        mut self,
+        acted: Try<()>,
+        memory: &mut Memory,
+        watch: Option<&mut Watch>,
+        downloads: &std::path::Path,
+    ) -> Answer {
         self.page.world(|world| world.network.is_prompting = false);
         let concluded = match acted {
             // The action may have closed its own tab, and then the opener shows the result.
@@ -51,6 +60,7 @@ impl Acting<'_> {
             memory.standing = self.before.take().or(memory.standing.take());
             self.answer.observed.acted = false;
         }
+        watch.into_iter().for_each(|watch| self.inspect_for(watch, &mut memory.watched));
         self.collect_events(memory, downloads);
         self.finish()
     }
@@ -66,6 +76,7 @@ impl Acting<'_> {
         match self.request {
             Request::Aria(aria) => self.outline(aria, memory),
             Request::Shot(shot) => self.shoot(shot, memory),
+            Request::Inspect(inspect) => self.inspect(inspect, memory),
             Request::Compose(_) => self.shoot(&Shot { full: true, ..Shot::default() }, memory),
             _ if self.request.expectations().is_some() => self.look_after_action(memory),
             _ => Ok(()),

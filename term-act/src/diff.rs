@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use crew_evidence::argument::ReadPath;
 use crew_evidence::record::{AttemptRecord, FileKind};
-use crew_evidence::text::cut_in_the_middle;
-use crew_evidence::{Code, Context, IoContext, Reply, Result};
+use crew_evidence::text::{clipped, cut_in_the_middle};
+use crew_evidence::{Change, ChangeKind, Code, Context, IoContext, Reply, Result};
 use regex::Regex;
 use similar::TextDiff;
 
@@ -36,6 +36,34 @@ pub fn diff(request: &Diff, context: &Context) -> Result<Reply<Shown>> {
     let notes =
         failure.is_none().then(|| "they are alike, times and temporary paths aside".to_owned()).into_iter().collect();
     Ok(Reply::new(None, Some(Shown { diff, notes, ..Shown::default() }), failure))
+}
+
+/// Each run of lines that differs between two transcripts of one command, leaving aside what differs in every run.
+pub fn transcript_changes(before: &str, after: &str) -> Vec<Change> {
+    const LONGEST_QUOTE: usize = 200;
+    let [before, after] = [before, after].map(|transcript| steady(transcript.to_owned()));
+    let [old, new] = [&before, &after].map(|transcript| transcript.lines().collect::<Vec<_>>());
+    let command = new.first().map_or("", |line| line.trim_start_matches("$ "));
+    let quote = |lines: &[&str]| format!("{:?}", clipped(&lines.join("\n"), LONGEST_QUOTE));
+    let differences = TextDiff::configure().timeout(Duration::from_secs(5)).diff_slices(&old, &new);
+    let change = |op: &similar::DiffOp| {
+        let (gone, come) = (&old[op.old_range()], &new[op.new_range()]);
+        let section = new[..op.new_range().start].iter().rev().find_map(|line| line.strip_prefix("--- "))?;
+        let place = section
+            .strip_prefix("<duration>: ")
+            .map_or(section.to_owned(), |input| format!("the screen after `{input}`"));
+        let (kind, what) = match (gone, come) {
+            _ if gone == come => return None,
+            _ if section == "end" => {
+                (ChangeKind::Behaviour, format!("it ends with {}, not {}", quote(come), quote(gone)))
+            }
+            ([], _) => (ChangeKind::Added, format!("{place} gained {}", quote(come))),
+            (_, []) => (ChangeKind::Removed, format!("{place} lost {}", quote(gone))),
+            _ => (ChangeKind::Reworded, format!("{place} changed from {} to {}", quote(gone), quote(come))),
+        };
+        Some(Change::new(kind, command.to_owned(), format!("`{command}`: {what}")))
+    };
+    differences.ops().iter().filter_map(change).collect()
 }
 
 fn read(transcript: &ReadPath, context: &Context) -> Result<String> {

@@ -72,19 +72,11 @@ fn perform(
 fn ask_daemon(call: &Call, context: &Context) -> Result<Option<Reply<Shown>>> {
     let daemon = context.daemon("term-act")?;
     let patience = call.request.time_limit() * 2 + Duration::from_secs(30);
-    let start_and_call = || {
-        daemon.start(context.surroundings(), DAEMON_MODE)?;
-        daemon.call(call, patience)
+    let answer: Result<Option<_>, _> = match call.starts_in {
+        Some(_) => daemon.start_and_call(context.surroundings(), DAEMON_MODE, call, patience),
+        None => daemon.call(call, patience),
     };
-    let again = |_| {
-        daemon.evict(DAEMON_MODE);
-        start_and_call()
-    };
-    match if call.starts_in.is_some() {
-        start_and_call().or_else(again)
-    } else {
-        daemon.call::<Option<_>>(call, patience)
-    } {
+    match answer {
         Ok(parts) => Ok(parts.map(|(step, shown, failure)| Reply::new(step, shown, failure))),
         Err(Unanswered::Absent | Unanswered::Died) if call.starts_in.is_none() => Ok(None),
         Err(why) => {

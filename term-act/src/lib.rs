@@ -20,6 +20,7 @@ mod utf8;
 mod watch;
 
 pub use daemon::{DAEMON_MODE, serve_daemon};
+pub use diff::transcript_changes;
 pub use execute::{PrivateTerminal, execute};
 pub use flow::plain_text;
 pub use request::Request;

@@ -12,5 +12,5 @@ pub mod words;
 
 pub use context::{AttemptId, Context, Place};
 pub use failure::{Code, Failure, IoContext, Result};
-pub use finding::{Finding, Severity};
+pub use finding::{Cause, Change, ChangeKind, Finding, PageBox, Severity};
 pub use reply::{Reply, StepId};

@@ -1,7 +1,7 @@
 //! The `checks` judge: what steps show becomes findings, and findings a verdict. Pure. It does not judge taste.
 
 use crew_evidence::{Finding, Severity};
-use see_act::{Observed, RequestPattern, State};
+use see_act::{Inspection, Observed, RequestPattern, State};
 use term_act::Shown;
 
 pub const JUDGE: &str = "checks";
@@ -9,7 +9,11 @@ pub const FAILED_STEP: &str = "failed-step";
 pub const BLANK: &str = "blank";
 
 /// What `--fail-on` and `--ignore` may name. A failed step always fails.
-pub const RULES: [&str; 15] = [
+pub fn rule_names() -> Vec<&'static str> {
+    RULES.into_iter().chain(see_act::rule_names()).collect()
+}
+
+const RULES: [&str; 15] = [
     "exception",
     "console-error",
     "failed-request",
@@ -32,18 +36,20 @@ pub const RULES: [&str; 15] = [
 pub struct Fault {
     pub finding: Finding,
     pub key: String,
+    /// Whether the baseline has it too, where the same element could be found there.
+    pub is_old: Option<bool>,
 }
 
 impl Fault {
     pub fn new(rule: &str, severity: Severity, step: u32, message: &str, detail: &str) -> Self {
         let key = format!("{rule} {}", message.split_whitespace().collect::<Vec<_>>().join(" "));
-        Self { finding: Finding::new(rule, severity, step, format!("{message}{detail}")), key }
+        Self { finding: Finding::new(rule, severity, step, format!("{message}{detail}")), key, is_old: None }
     }
 }
 
 /// What one browser step shows. The app's `origin` is left out of messages, as its port differs from run to run.
 pub fn in_page(observed: &Observed, step: u32, origin: &str, allowed: &[RequestPattern]) -> Vec<Fault> {
-    let local = |text: &str| if origin.is_empty() { text.to_owned() } else { text.replace(&format!("{origin}/"), "/") };
+    let local = |text: &str| without_origin(text, origin);
     let mut faults = Vec::new();
     for entry in &observed.console {
         let (rule, severity) =
@@ -55,22 +61,36 @@ pub fn in_page(observed: &Observed, step: u32, origin: &str, allowed: &[RequestP
         if allowed.iter().any(|pattern| pattern.matches(&request.url, request.status)) {
             continue;
         }
-        // Asking to sign in is how a healthy app finds out that it must.
-        let severity = if matches!(request.status, Some(401 | 403)) { Severity::Note } else { Severity::Defect };
-        let path = local(request.url.split('?').next().unwrap_or_default());
-        faults.push(Fault::new(
-            "failed-request",
-            severity,
-            step,
-            &format!("{} {path} → {}", request.method, request.outcome()),
-            "",
-        ));
+        let url = local(&request.url);
+        faults.push(failed_request(&request.method, &url, request.status, &request.outcome(), step));
     }
     if observed.state == Some(State::Blank) && observed.screenshot.is_some() {
         let page = local(observed.url.as_deref().unwrap_or_default());
         faults.push(Fault::new(BLANK, Severity::Defect, step, &format!("the page {page} is blank"), ""));
     }
     faults
+}
+
+pub fn failed_request(method: &str, url: &str, status: Option<u16>, outcome: &str, step: u32) -> Fault {
+    // Asking to sign in is how a healthy app finds out that it must.
+    let severity = if matches!(status, Some(401 | 403)) { Severity::Note } else { Severity::Defect };
+    let path = url.split('?').next().unwrap_or_default();
+    Fault::new("failed-request", severity, step, &format!("{method} {path} → {outcome}"), "")
+}
+
+pub fn without_origin(text: &str, origin: &str) -> String {
+    if origin.is_empty() { text.to_owned() } else { text.replace(&format!("{origin}/"), "/") }
+}
+
+/// What `inspect` found in one state of a page.
+pub fn in_layout(inspection: &Inspection, baseline: Option<&Inspection>, step: u32, origin: &str) -> Vec<Fault> {
+    let fault = |sighting: see_act::Sighting| {
+        let mut finding = sighting.finding;
+        finding.step = step;
+        finding.cause.iter_mut().flatten().for_each(|cause| cause.source = without_origin(&cause.source, origin));
+        Fault { finding, key: sighting.key.split_whitespace().collect::<Vec<_>>().join(" "), is_old: sighting.is_old }
+    };
+    inspection.sightings(baseline).into_iter().map(fault).collect()
 }
 
 pub fn in_terminal(shown: &Shown, step: u32) -> Vec<Fault> {
@@ -86,10 +106,12 @@ pub fn in_terminal(shown: &Shown, step: u32) -> Vec<Fault> {
 }
 
 /// One finding for each fault, at the step where it first showed. Defects come first.
-pub fn distinct(faults: Vec<Fault>) -> Vec<Fault> {
+pub fn distinct(mut faults: Vec<Fault>) -> Vec<Fault> {
     let mut seen = std::collections::HashSet::new();
-    let mut faults: Vec<Fault> = faults.into_iter().filter(|fault| seen.insert(fault.key.clone())).collect();
-    faults.sort_by_key(|fault| fault.finding.severity);
+    // Of two tellings, the one that gives the widths says more.
+    faults.sort_by_key(|fault| (fault.finding.severity, fault.finding.widths.is_empty(), fault.finding.step));
+    faults.retain(|fault| seen.insert(fault.key.clone()));
+    faults.sort_by_key(|fault| (fault.finding.severity, fault.finding.step));
     faults
 }
 

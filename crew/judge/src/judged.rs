@@ -5,9 +5,12 @@ use std::path::PathBuf;
 
 use crew_evidence::record::{Run, Verdict};
 use crew_evidence::text::counted;
-use crew_evidence::{AttemptId, Finding};
+use crew_evidence::{AttemptId, Change, Finding};
 use schemars::JsonSchema;
 use serde::Serialize;
+
+/// Findings, and changes, in the reply as text.
+const LISTED: usize = 20;
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
@@ -20,6 +23,10 @@ pub struct Judged {
     /// The HTML report.
     pub report: PathBuf,
     pub findings: Vec<Finding>,
+    /// How it differs from the baseline.
+    pub changes: Vec<Change>,
+    /// What was left unexamined, and why.
+    pub unexamined: Vec<String>,
     pub runs: Vec<Run>,
 }
 
@@ -31,13 +38,28 @@ impl Display for Judged {
             writeln!(
                 f,
                 "{:<4}  {:<width$}  {:>8}  {seconds:.1} s",
-                run.verdict,
+                if run.baseline { String::new() } else { run.verdict.to_string() },
                 run.to_string(),
                 counted(run.steps.len(), "step")
             )?;
         }
-        let unsaid = self.findings.iter().filter(|finding| !self.reason.contains(&finding.message));
-        unsaid.take(20).try_for_each(|finding| writeln!(f, "{finding}"))?;
+        // The reason names the first defects, but not where they are.
+        let unsaid =
+            self.findings.iter().filter(|finding| !self.reason.contains(&finding.message) || finding.r#box.is_some());
+        for finding in unsaid.clone().take(LISTED) {
+            writeln!(f, "{finding}")?;
+            finding
+                .particulars()
+                .iter()
+                .filter(|_| finding.is_defect())
+                .try_for_each(|fact| writeln!(f, "  {fact}"))?;
+        }
+        self.changes.iter().take(LISTED).try_for_each(|change| writeln!(f, "change: {change}"))?;
+        let unlisted = unsaid.count().saturating_sub(LISTED) + self.changes.len().saturating_sub(LISTED);
+        if unlisted > 0 {
+            writeln!(f, "… and {unlisted} more, in the report")?;
+        }
+        self.unexamined.iter().try_for_each(|gap| writeln!(f, "not examined: {gap}"))?;
         writeln!(f, "\n{}: {}\nreport: {}", self.verdict, self.reason.replace('\n', "\n      "), self.report.display())
     }
 }

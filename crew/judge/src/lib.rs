@@ -2,9 +2,11 @@
 
 mod accepted;
 mod app;
+mod baseline;
 mod checks;
 mod command;
 mod config;
+mod crawl;
 mod fixture;
 mod journey;
 mod judged;
@@ -12,6 +14,8 @@ mod plan;
 mod recorded;
 mod request;
 mod runner;
+mod stage;
+mod trip;
 mod verdict;
 
 pub use judged::{Judged, Progress};

@@ -2,13 +2,15 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use crew_evidence::argument::ReadPath;
+use crew_evidence::argument::{ReadPath, Seconds};
 use crew_evidence::{Code, Context, IoContext, Result, words};
 use see_act::Viewport;
 use walkdir::WalkDir;
 
 use crate::accepted::Accepted;
+use crate::baseline::Names;
 use crate::fixture;
 use crate::journey::{Journey, at_line};
 use crate::request::Request;
@@ -33,6 +35,14 @@ pub struct Plan {
     pub viewports: Vec<Option<Viewport>>,
     pub fixture: Option<PathBuf>,
     pub accepted: Accepted,
+    pub baseline: Option<Baseline>,
+}
+
+pub struct Baseline {
+    pub subject: Subject,
+    /// The plan's own, with the baseline's command for `{cmd}`.
+    pub journeys: Vec<Journey>,
+    pub names: Names,
 }
 
 fn refuse<T>(error: &str, hint: &str) -> Result<T> {
@@ -61,26 +71,63 @@ impl Plan {
                     .or_bad_path("read", folder.as_given())
             })
             .transpose()?;
-        let command = fixture
-            .as_ref()
-            .map_or(request.command.clone(), |folder| fixture::command_from(folder, &request.command, context));
+        if request.widths.is_some() && !is_web {
+            return refuse("--widths is for a web app", "Leave it out, or give `term-act run` a --size in a journey.");
+        }
+        if request.pages.is_some() && !(is_web && request.journey.is_empty()) {
+            return refuse(
+                "--pages is for a web app with no journey",
+                "Leave out one of the two. A journey may `see-act open /path`.",
+            );
+        }
         let files =
             request.journey.iter().map(|path| journey_files(path, context)).collect::<Result<Vec<_>>>()?.concat();
-        let mut journeys =
-            files.iter().map(|file| read_journey(file, &command, context)).collect::<Result<Vec<_>>>()?;
-        if journeys.is_empty() {
-            journeys.push(if is_web {
-                Journey { name: "first page".to_owned(), lines: Vec::new() }
+        let placed = |command: &[String]| {
+            fixture.as_ref().map_or(command.to_vec(), |folder| fixture::command_from(folder, command, context))
+        };
+        let journeys_for = |command: &[String]| match &files[..] {
+            [] if is_web => Ok(vec![Journey { name: "first page".to_owned(), lines: Vec::new() }]),
+            [] => Ok(vec![Journey::parse("probe", "term-act probe -- {cmd}", command)?]),
+            files => files.iter().map(|file| read_journey(file, command, context)).collect::<Result<Vec<_>>>(),
+        };
+        let command = placed(&request.command);
+        let journeys = journeys_for(&command)?;
+        let baseline = |given: &String| {
+            let (subject, words) = if is_web {
+                (site_at(given, context)?, Vec::new())
             } else {
-                Journey::parse("probe", "term-act probe -- {cmd}", &command)?
-            });
-        }
+                (Subject::Command, placed(&words_of(given, context)?))
+            };
+            Ok::<_, crew_evidence::Failure>(Baseline {
+                subject,
+                journeys: journeys_for(&words)?,
+                names: Names::of(&command, &words),
+            })
+        };
+        let baseline = request.baseline.as_ref().map(baseline).transpose()?;
         let viewports = match &request.viewport[..] {
             _ if !is_web => vec![None],
             [] => vec![Some(Viewport::Desktop), Some(Viewport::Mobile)],
             asked => asked.iter().copied().map(Some).collect(),
         };
-        Ok(Self { accepted: Accepted::read(&request, context)?, request, subject, journeys, viewports, fixture })
+        Ok(Self {
+            accepted: Accepted::read(&request, context)?,
+            request,
+            subject,
+            journeys,
+            viewports,
+            fixture,
+            baseline,
+        })
+    }
+
+    pub fn time_limit(&self) -> Duration {
+        Seconds::or(self.request.timeout, 60)
+    }
+
+    /// How many pages a run with no journey opens.
+    pub fn most_pages(&self) -> usize {
+        self.request.pages.map_or(10, usize::from)
     }
 
     pub fn subject_name(&self) -> String {
@@ -99,16 +146,31 @@ fn subject_of(request: &Request, context: &Context) -> Result<Subject> {
         (Some(command), page, true) if page.is_none_or(|page| page.starts_with('/') || page.starts_with("http://")) => {
             Ok(Subject::Served { command: command.clone(), page: page.unwrap_or("/").to_owned() })
         }
-        (None, Some(address), true) => {
-            see_act::Request::open(address, Viewport::Desktop).check(context)?;
-            let path = ReadPath::from(address.to_owned()).resolve(context);
-            Ok(if path.is_dir() { Subject::Folder(path) } else { Subject::Page(address.to_owned()) })
-        }
+        (None, Some(address), true) => site_at(address, context),
         (None, None, false) => Ok(Subject::Command),
         _ => refuse(
             "name one thing to judge",
             "Give a URL, a folder, --serve CMD (with a /path to begin at, if you like), or `--` and a command.",
         ),
+    }
+}
+
+fn site_at(address: &str, context: &Context) -> Result<Subject> {
+    see_act::Request::open(address, Viewport::Desktop).check(context)?;
+    let path = ReadPath::from(address.to_owned()).resolve(context);
+    Ok(if path.is_dir() { Subject::Folder(path) } else { Subject::Page(address.to_owned()) })
+}
+
+/// A command that is given as one argument: a file's name, else words quoted as in a shell.
+fn words_of(command: &str, context: &Context) -> Result<Vec<String>> {
+    if ReadPath::from(command.to_owned()).resolve(context).is_file() {
+        return Ok(vec![command.to_owned()]);
+    }
+    match shell_words::split(command) {
+        Ok(words) if !words.is_empty() => Ok(words),
+        _ => {
+            refuse("--baseline is no command", "Give it in one pair of quotes, as in --baseline 'python3 old/tool.py'.")
+        }
     }
 }
 

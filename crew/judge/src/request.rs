@@ -1,10 +1,10 @@
 use crew_evidence::argument::{ReadPath, Seconds, WritePath};
 use schemars::JsonSchema;
-use see_act::{RequestPattern, Viewport};
+use see_act::{RequestPattern, Viewport, Widths};
 use serde::{Deserialize, Serialize};
 use serve_artifact::Proxy;
 
-use crate::checks::RULES;
+use crate::checks::rule_names;
 
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -18,6 +18,15 @@ pub struct Request {
     /// desktop, mobile or WxH [default: desktop and mobile]
     #[arg(long)]
     pub(crate) viewport: Vec<Viewport>,
+    /// Run the journeys on this too, list what differs, and fail only on what is new
+    #[arg(long, value_name = "URL|DIR|CMD")]
+    pub(crate) baseline: Option<String>,
+    /// Also examine each page at every width in this range, such as 320..1400
+    #[arg(long, value_name = "MIN..MAX")]
+    pub(crate) widths: Option<Widths>,
+    /// With no journey, follow the app's own links to this many pages in all [default: 10]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    pub(crate) pages: Option<u16>,
     /// Start the app with this shell command, on the free port in $PORT, and end it afterwards
     #[arg(long, value_name = "CMD")]
     pub(crate) serve: Option<String>,
@@ -43,10 +52,10 @@ pub struct Request {
     #[arg(long)]
     pub(crate) update_accepted: bool,
     /// Count this rule's notes as defects
-    #[arg(long, value_name = "RULE", value_parser = RULES, hide_possible_values = true)]
+    #[arg(long, value_name = "RULE", value_parser = rule_names(), hide_possible_values = true)]
     pub(crate) fail_on: Vec<String>,
     /// Leave this rule's findings out
-    #[arg(long, value_name = "RULE", value_parser = RULES)]
+    #[arg(long, value_name = "RULE", value_parser = rule_names())]
     pub(crate) ignore: Vec<String>,
     /// How long the app may take to get ready, and --before to finish [default: 60]
     #[arg(long, value_name = "SECONDS")]

@@ -1,25 +1,23 @@
-//! Runs a plan in one new attempt: each journey on each viewport, from a fresh state.
+//! Runs a plan in one new attempt: each journey on each viewport, from a fresh state, and again on any baseline.
 
 use std::time::{Duration, Instant};
 
-use crew_evidence::argument::Seconds;
 use crew_evidence::record::{self, Run, Verdict};
-use crew_evidence::text::clipped;
-use crew_evidence::{Code, Context, Failure, Reply, Result, Severity, StepId};
-use see_act::{PrivateBrowser, State, Viewport};
-use serve_artifact::{Server, Site};
-use term_act::PrivateTerminal;
-use url::Url;
+use crew_evidence::text::counted;
+use crew_evidence::{Code, Context, Reply, Result};
+use see_act::Viewport;
 
 use crate::app::{self, App};
-use crate::checks::{self, Fault};
-use crate::command::Command;
-use crate::journey::{Journey, at_line};
+use crate::baseline::{self, Changes};
+use crate::crawl::Crawl;
+use crate::journey::Journey;
 use crate::judged::{Judged, Progress};
-use crate::plan::{Plan, Subject};
+use crate::plan::Plan;
 use crate::request::Request;
+use crate::stage::{Host, Stage};
+use crate::trip::{Stop, Trail, Trip, Waypoint};
 use crate::verdict::Showing;
-use crate::{config, fixture};
+use crate::{checks, config, fixture};
 
 /// Serves, drives, judges and reports. `progress` hears of each run and step.
 pub fn execute(request: Request, context: &Context, progress: &mut dyn FnMut(Progress)) -> Reply<Judged> {
@@ -28,16 +26,9 @@ pub fn execute(request: Request, context: &Context, progress: &mut dyn FnMut(Pro
         let plan = Plan::new(request, &context)?;
         let attempt = record::new_attempt(context.place(), None)?;
         let context = context.with_attempt(Some(attempt)).with_saw(None);
-        Runner {
-            plan: &plan,
-            context: &context,
-            progress,
-            stage: Stage::default(),
-            last_step: 0,
-            showing: Showing::default(),
-        }
-        .run_all()
-        .conclude(&plan, &context)
+        let (stage, hosts, changes, showing) = Default::default();
+        let runner = Runner { plan: &plan, context: &context, progress, stage, hosts, last_step: 0, changes, showing };
+        runner.run_all().conclude(&plan, &context)
     };
     judge().unwrap_or_else(Reply::from)
 }
@@ -47,97 +38,81 @@ struct Runner<'a> {
     context: &'a Context,
     progress: &'a mut dyn FnMut(Progress),
     stage: Stage,
+    /// The subject's and the baseline's.
+    hosts: [Host; 2],
     last_step: u32,
+    changes: Changes,
     showing: Showing,
-}
-
-/// All that is kept running for the journeys.
-#[derive(Default)]
-struct Stage {
-    browser: PrivateBrowser,
-    terminal: PrivateTerminal,
-    app: Option<App>,
-    server: Option<Server>,
-    /// What a web journey opens first, and its origin.
-    address: Option<String>,
-    origin: String,
-}
-
-/// What the judge takes from a step.
-#[derive(Default)]
-struct Seen {
-    faults: Vec<Fault>,
-    is_evidence: bool,
-    observation: String,
 }
 
 impl Runner<'_> {
     fn run_all(mut self) -> Showing {
-        self.plan
-            .secret_variables()
-            .filter_map(|name| self.context.secret(name).ok())
-            .for_each(|secret| self.stage.browser.keep_secret(&secret));
-        self.showing.obstacle = self.start_the_app().err();
-        let runs = self
-            .plan
-            .journeys
-            .iter()
-            .flat_map(|journey| self.plan.viewports.iter().map(move |viewport| (journey, *viewport)));
-        for (journey, viewport) in runs.take(if self.showing.obstacle.is_some() { 0 } else { usize::MAX }) {
-            if !self.run_one(journey, viewport) {
+        let plan = self.plan;
+        let secrets = plan.secret_variables().filter_map(|name| self.context.secret(name).ok());
+        secrets.for_each(|secret| self.stage.browser.keep_secret(&secret));
+        self.showing.obstacle = self.start_the_hosts().err();
+        let runs = (0..plan.journeys.len()).flat_map(|nth| plan.viewports.iter().map(move |viewport| (nth, *viewport)));
+        for (nth, viewport) in runs.take(if self.showing.obstacle.is_some() { 0 } else { usize::MAX }) {
+            if !self.run_on_both(nth, viewport) {
                 break;
             }
         }
         let log = self.stage.app.take().map(App::stop);
-        Showing { app_log: log.map(|log| self.stage.browser.mask(&log)), ..self.showing }
+        Showing { app_log: log.map(|log| self.stage.browser.mask(&log)), changes: self.changes.all, ..self.showing }
     }
 
-    fn time_limit(&self) -> Duration {
-        Seconds::or(self.plan.request.timeout, 60)
-    }
-
-    fn start_the_app(&mut self) -> Result<()> {
-        let (limit, around, stage) = (self.time_limit(), self.context.surroundings(), &mut self.stage);
-        stage.address = match &self.plan.subject {
-            Subject::Command => None,
-            Subject::Page(address) => Some(address.clone()),
-            Subject::Folder(folder) => Some(
-                stage
-                    .server
-                    .insert(Site::app(folder, around)?.with_proxies(self.plan.request.proxy.clone()).serve()?)
-                    .origin()
-                    + "/",
-            ),
-            Subject::Served { command, page } => {
-                let ready = self.plan.request.ready.as_deref().unwrap_or("/");
-                Some(
-                    stage
-                        .app
-                        .insert(App::start(command, around)?)
-                        .await_ready(page, ready, limit, |log| stage.browser.mask(log))?
-                        .into(),
-                )
-            }
-        };
-        stage.origin = stage.address.as_deref().and_then(origin_of).unwrap_or_default();
+    fn start_the_hosts(&mut self) -> Result<()> {
+        let subjects =
+            [&self.plan.subject].into_iter().chain(self.plan.baseline.as_ref().map(|baseline| &baseline.subject));
+        for (host, subject) in self.hosts.iter_mut().zip(subjects) {
+            *host = self.stage.host(subject, self.plan, self.context)?;
+        }
         Ok(())
     }
 
     /// Returns whether the rest are worth running.
-    fn run_one(&mut self, journey: &Journey, viewport: Option<Viewport>) -> bool {
-        let (began, mut run) =
-            (Instant::now(), Run::new(journey.name.clone(), viewport.map(|viewport| viewport.to_string())));
-        (self.progress)(Progress::Run(&run));
-        let outcome = self.prepare_and_follow(journey, viewport, &mut run);
+    fn run_on_both(&mut self, nth: usize, viewport: Option<Viewport>) -> bool {
+        let (trail, mut goes_on) = self.run(&self.plan.journeys[nth], viewport, None);
+        let mut earlier = None;
+        if let Some(baseline) = self.plan.baseline.as_ref().filter(|_| goes_on) {
+            let (old, could) = self.run(&baseline.journeys[nth], viewport, Some(&trail));
+            let compared = self.changes.between(&old, &trail, &baseline.names, self.context);
+            self.showing.obstacle = self.showing.obstacle.take().or(compared.err());
+            // Without the baseline's word, nothing says which findings are new.
+            self.showing.is_void |= old.run.verdict == Verdict::NotPossible && trail.stumble.is_none();
+            let layouts = old
+                .stops
+                .iter()
+                .filter_map(|stop| stop.inspection.as_deref())
+                .flat_map(|state| checks::in_layout(state, None, 0, ""));
+            self.showing
+                .old_keys
+                .extend(layouts.chain(old.faults.clone()).map(|fault| baseline.names.blur(&fault.key)));
+            (earlier, goes_on) = (Some(old), could);
+        }
+        for (stop, state) in trail.stops.iter().filter_map(|stop| Some((stop, stop.inspection.as_deref()?))) {
+            let counterpart = earlier.as_ref().and_then(|earlier| baseline::counterpart(stop, earlier));
+            self.showing.faults.extend(checks::in_layout(state, counterpart, stop.step, &self.hosts[0].origin));
+        }
+        self.showing.faults.extend(trail.faults);
+        self.showing.unexamined.extend(trail.unexamined);
+        self.showing.runs.extend([trail.run].into_iter().chain(earlier.map(|earlier| earlier.run)));
+        goes_on
+    }
+
+    /// With the `subject`'s trail, it runs on the baseline. Also returns whether the rest are worth running.
+    fn run(&mut self, journey: &Journey, viewport: Option<Viewport>, subject: Option<&Trail>) -> (Trail, bool) {
+        let (began, mut trail) =
+            (Instant::now(), Trail::new(Run::new(journey.name.clone(), viewport.map(|viewport| viewport.to_string()))));
+        trail.run.baseline = subject.is_some();
+        (self.progress)(Progress::Run(&trail.run));
+        let outcome = self.prepare_and_follow(journey, viewport, subject, &mut trail);
+        let run = &mut trail.run;
         run.duration_ms = began.elapsed().as_millis() as u64;
         // A server that has just dropped a request may need a moment more to be seen to have died.
-        let has_trouble = outcome.is_err() || run.verdict != Verdict::Pass;
+        let patience = Duration::from_millis(if outcome.is_err() || run.verdict != Verdict::Pass { 300 } else { 0 });
         let Stage { app, browser, .. } = &mut self.stage;
-        let death = app.as_mut().and_then(|app| {
-            app.death(Duration::from_millis(if has_trouble { 300 } else { 0 }), &format!("during {run}"), |log| {
-                browser.mask(log)
-            })
-        });
+        let death = app.as_mut().and_then(|app| app.death(patience, &format!("during {run}"), |log| browser.mask(log)));
         let is_hopeless = death.is_some()
             || outcome
                 .as_ref()
@@ -145,153 +120,50 @@ impl Runner<'_> {
         if death.is_some() {
             (self.showing.is_void, self.showing.obstacle) = (true, death.clone());
         }
-        if let Some(obstacle) = death.or(outcome.err()) {
+        if let Some(mut obstacle) = death.or(outcome.err()) {
+            if run.baseline {
+                obstacle.error = format!("the baseline could not be run: {obstacle}");
+            }
             run.verdict = Verdict::NotPossible;
             self.showing.obstacle.get_or_insert(obstacle);
         }
-        self.showing.runs.push(run);
-        !is_hopeless
+        (trail, !is_hopeless)
     }
 
     /// An error means that it was not possible.
-    fn prepare_and_follow(&mut self, journey: &Journey, viewport: Option<Viewport>, run: &mut Run) -> Result<()> {
-        self.stage.browser.begin_afresh();
-        let copy = self.plan.fixture.as_ref().map(|folder| fixture::copy(folder, self.context)).transpose()?;
-        let around =
-            copy.iter().fold(self.context.surroundings().clone(), |around, (_, folder)| around.in_folder(folder));
-        let around =
-            if self.stage.origin.is_empty() { around } else { around.with_variable("CREW_URL", &self.stage.origin) };
-        if let Some(before) = &self.plan.request.before {
-            app::run_before(before, &around, self.time_limit(), |log| self.stage.browser.mask(log))?;
-        }
-        let followed = self.follow(journey, viewport, run, &self.context.clone().with_surroundings(around));
-        self.stage.terminal.stop();
-        followed
-    }
-
-    fn follow(
+    fn prepare_and_follow(
         &mut self,
         journey: &Journey,
         viewport: Option<Viewport>,
-        run: &mut Run,
-        context: &Context,
+        subject: Option<&Trail>,
+        trail: &mut Trail,
     ) -> Result<()> {
-        let opening = self
-            .stage
-            .address
-            .as_ref()
-            .zip(viewport)
-            .map(|(address, viewport)| Command::See(see_act::Request::open(address, viewport)));
-        let lines = journey.lines.iter().filter(|line| line.only_on.is_none() || line.only_on == viewport);
-        let (mut has_evidence, earlier) = (false, self.showing.faults.len());
-        for (number, command) in
-            opening.iter().map(|open| (None, open)).chain(lines.map(|line| (Some(line.number), &line.command)))
-        {
-            let (step, seen, failure) = self.take_step(command.clone(), context).into_parts();
-            // A step that was not possible is no evidence, of a fault either. And a page's own status is told once.
-            let seen = seen
-                .filter(|_| {
-                    failure.as_ref().is_none_or(|failure| failure.exit() != 3 && failure.code != Code::HttpStatus)
-                })
-                .unwrap_or_default();
-            if seen.is_evidence && !std::mem::replace(&mut has_evidence, true) {
-                // An app that takes a moment to draw its first page is slow, not blank.
-                self.showing.faults.extract_if(earlier.., |fault| fault.finding.rule == checks::BLANK).for_each(drop);
-            }
-            self.showing.faults.extend(seen.faults);
-            step.iter().try_for_each(|step| self.note_step(step, failure.as_ref(), seen.observation.clone(), run))?;
-            let Some(failure) = failure else { continue };
-            let placed = |name: &str| number.map_or(failure.clone(), |number| at_line(name, number, &failure));
-            // A program that ends before its journey does has failed, though the driver could not go on.
-            if failure.exit() == 3 && failure.code != Code::NoTerminal {
-                return Err(placed(&run.to_string()));
-            }
-            let fault = Fault::new(
-                checks::FAILED_STEP,
-                Severity::Defect,
-                step.map_or(self.last_step, |step| step.step),
-                &placed(&run.to_string()).error,
-                "",
-            );
-            self.showing.faults.push(Fault { key: placed(&journey.name).error, ..fault });
-            run.verdict = Verdict::Fail;
-            return Ok(());
+        let Self { plan, stage, changes, .. } = self;
+        let host = &mut self.hosts[usize::from(subject.is_some())];
+        stage.browser.begin_afresh();
+        stage.browser.inspect_each_state(plan.request.widths, &plan.request.ignore, subject.is_none());
+        let copy = plan.fixture.as_ref().map(|folder| fixture::copy(folder, self.context)).transpose()?;
+        let around =
+            copy.iter().fold(self.context.surroundings().clone(), |around, (_, folder)| around.in_folder(folder));
+        let around = if host.origin.is_empty() { around } else { around.with_variable("CREW_URL", &host.origin) };
+        if let Some(before) = &plan.request.before {
+            app::run_before(before, &around, plan.time_limit(), |log| stage.browser.mask(log))?;
         }
-        let hint = "End the journey with a step that waits for the page or the program to finish.";
-        has_evidence
-            .then_some(())
-            .ok_or_else(|| Code::NotPossible.because(format!("{run} gave no ready frame or finished transcript"), hint))
-    }
-
-    fn note_step(
-        &mut self,
-        step: &StepId,
-        failure: Option<&Failure>,
-        observation: String,
-        run: &mut Run,
-    ) -> Result<()> {
-        (self.progress)(Progress::Step { number: step.step, line: &step.line, failure });
-        // A probe is many steps, and every verb of a live program is one and the same.
-        if step.step <= self.last_step {
-            return Ok(());
-        }
-        run.steps.extend(std::mem::replace(&mut self.last_step, step.step) + 1..=step.step);
-        let observation = match failure {
-            Some(failure) if failure.exit() == 3 => format!("NOT POSSIBLE: {failure}"),
-            Some(failure) => format!("It failed: {failure}"),
-            None => clipped(&observation.split_whitespace().collect::<Vec<_>>().join(" "), 300).into_owned(),
+        let linked = |stop: &Stop| if let Waypoint::Page(page) = &stop.waypoint { Some(page.clone()) } else { None };
+        let pages = subject.map(|subject| subject.stops.iter().filter_map(linked).collect());
+        let (context, mut crawl) = (&self.context.clone().with_surroundings(around), Crawl::default());
+        let on_stop = &mut |stop: &Stop, stage: &Stage| {
+            subject.into_iter().for_each(|subject| changes.at_stop(stop, subject, stage))
         };
-        record::observe(self.context.place(), &observation).map(drop)
-    }
-
-    fn take_step(&mut self, command: Command, context: &Context) -> Reply<Seen> {
-        let number = |step: Option<&StepId>| step.map_or(0, |step| step.step);
-        match command {
-            Command::See(request) => {
-                let is_a_script = matches!(request, see_act::Request::Eval(_) | see_act::Request::Compose(_));
-                let reply = self.stage.browser.execute(request, context);
-                let step = number(reply.step());
-                reply.map(|observed| {
-                    // A file is served by the browser driver, so its origin is known only now.
-                    let origin = Some(self.stage.origin.clone())
-                        .filter(|origin| !origin.is_empty())
-                        .or_else(|| origin_of(observed.url.as_deref()?));
-                    Seen {
-                        faults: checks::in_page(
-                            &observed,
-                            step,
-                            &origin.unwrap_or_default(),
-                            &self.plan.request.allow_request,
-                        ),
-                        is_evidence: observed.state == Some(State::Ready)
-                            && observed.screenshot.is_some()
-                            && !is_a_script,
-                        observation: observed.in_a_sentence(),
-                    }
-                })
-            }
-            Command::Term(request) => {
-                let reply = self.stage.terminal.execute(request, context);
-                let step = number(reply.step());
-                // A live program's transcript is finished when the run stops it.
-                let is_evidence =
-                    |shown: &term_act::Shown| shown.is_finished() || shown.live || shown.findings.is_some();
-                reply.map(|shown| Seen {
-                    faults: checks::in_terminal(&shown, step),
-                    is_evidence: is_evidence(&shown),
-                    observation: shown.in_a_sentence(),
-                })
-            }
-            Command::Edit(request) => edit_image::execute(request, context)
-                .map(|_| Seen { observation: "Made an exhibit.".to_owned(), ..Seen::default() }),
-            Command::Observe => Reply::new(None, None, None),
+        let (progress, last_step) = (&mut *self.progress, &mut self.last_step);
+        let followed = Trip { plan, context, stage, host, viewport, progress, on_stop, last_step, trail }
+            .follow(journey, pages, &mut crawl);
+        stage.terminal.stop();
+        if crawl.unvisited() > 0 {
+            trail
+                .unexamined
+                .push(format!("{} that links lead to; --pages allows more", counted(crawl.unvisited(), "more page")));
         }
+        followed
     }
-}
-
-/// None for a file. `localhost:3000` is a URL, as `open` takes it.
-fn origin_of(address: &str) -> Option<String> {
-    let given = Url::parse(address).ok().filter(|url| url.scheme().starts_with("http"));
-    let url = given.or_else(|| Url::parse(&format!("http://{address}")).ok().filter(|url| url.port().is_some()))?;
-    Some(url.origin().ascii_serialization())
 }

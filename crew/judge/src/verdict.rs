@@ -1,10 +1,10 @@
 //! From what the runs showed to a sealed verdict and its report.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crew_evidence::record::{self, Judgement, Run, Verdict, VerdictRequest};
 use crew_evidence::text::counted;
-use crew_evidence::{Code, Context, Failure, Finding, Reply, Result, Severity};
+use crew_evidence::{Change, Code, Context, Failure, Finding, Reply, Result, Severity};
 
 use crate::checks::{self, Fault};
 use crate::judged::Judged;
@@ -16,26 +16,38 @@ pub struct Showing {
     pub faults: Vec<Fault>,
     /// The first thing that made a run impossible.
     pub obstacle: Option<Failure>,
-    /// The app died, and whatever failed after that proves nothing.
+    /// The app died or the baseline could not be run, and so the findings prove nothing.
     pub is_void: bool,
+    /// The keys of the baseline's faults.
+    pub old_keys: HashSet<String>,
+    pub changes: Vec<Change>,
+    pub unexamined: BTreeSet<String>,
     pub app_log: Option<String>,
 }
 
 impl Showing {
-    /// Applies `--ignore`, `--fail-on` and `--accept`, and gives each run its verdict.
+    /// Applies `--ignore`, `--fail-on`, `--baseline` and `--accept`, and gives each run its verdict.
     fn findings(&mut self, plan: &Plan) -> Result<Vec<Finding>> {
         let (request, mut known) = (&plan.request, BTreeSet::new());
         self.faults.retain(|fault| !request.ignore.contains(&fault.finding.rule));
-        for Fault { finding, key } in &mut self.faults {
+        for Fault { finding, key, is_old } in &mut self.faults {
             if request.fail_on.contains(&finding.rule) {
                 finding.severity = Severity::Defect;
+            }
+            let is_known =
+                || plan.baseline.as_ref().is_some_and(|baseline| self.old_keys.contains(&baseline.names.blur(key)));
+            if finding.rule != checks::FAILED_STEP && is_old.unwrap_or_else(is_known) {
+                (finding.severity, finding.message) =
+                    (Severity::Note, format!("{} (as in the baseline)", finding.message));
+                known.extend(plan.accepted.keys.get(key).cloned());
             }
             if finding.is_defect() && finding.rule != checks::FAILED_STEP && plan.accepted.covers(key) {
                 (finding.severity, finding.message) = (Severity::Note, format!("{} (accepted)", finding.message));
                 known.insert(key.clone());
             }
         }
-        let is_complete = self.runs.iter().all(|run| run.verdict == Verdict::Pass) && self.obstacle.is_none();
+        let is_complete =
+            self.runs.iter().all(|run| run.verdict == Verdict::Pass || run.baseline) && self.obstacle.is_none();
         for run in self.runs.iter_mut().filter(|run| run.verdict == Verdict::Pass) {
             if self.faults.iter().any(|fault| fault.finding.is_defect() && run.steps.contains(&fault.finding.step)) {
                 run.verdict = Verdict::Fail;
@@ -71,19 +83,26 @@ impl Showing {
             (None, None) => (Verdict::Pass, None),
         };
         let steps = counted(self.runs.iter().map(|run| run.steps.len()).sum(), "step");
+        let runs = counted(self.runs.len(), "run");
+        let defect = if plan.baseline.is_some() { "new defect" } else { "defect" };
+        let changes = plan
+            .baseline
+            .as_ref()
+            .map_or(String::new(), |_| format!(", and {} from the baseline", counted(self.changes.len(), "change")));
         let summary = match findings.iter().filter(|finding| finding.is_defect()).count() {
             _ if verdict == Verdict::NotPossible => format!("{} could not be judged", plan.subject_name()),
-            0 => format!("{steps} in {} showed no defect", counted(self.runs.len(), "run")),
-            defects => format!("{steps} in {} showed {}", counted(self.runs.len(), "run"), counted(defects, "defect")),
+            0 => format!("{steps} in {runs} showed no {defect}{changes}"),
+            defects => format!("{steps} in {runs} showed {}{changes}", counted(defects, defect)),
         };
         let reason = failure.as_ref().map(|failure| failure.error.clone());
         let mut judgement = Judgement::default();
         (judgement.judge, judgement.subject) = (checks::JUDGE.to_owned(), plan.subject_name());
         (judgement.runs, judgement.findings) = (self.runs.clone(), findings.clone());
+        (judgement.baseline, judgement.changes) = (plan.request.baseline.clone(), self.changes.clone());
         let logs: Vec<(&str, String)> = self.app_log.into_iter().map(|log| ("app.log", log)).collect();
         let line = record::record_judgement(
             context.place(),
-            VerdictRequest::new(verdict, summary.clone(), reason.clone()),
+            VerdictRequest::new(verdict, summary.clone(), reason.clone()).with_missing(self.unexamined.clone()),
             judgement,
             &logs,
         )?;
@@ -95,6 +114,8 @@ impl Showing {
             attempt: line.attempt,
             report,
             findings,
+            changes: self.changes,
+            unexamined: self.unexamined.into_iter().collect(),
             runs: self.runs,
         };
         Ok(Reply::new(None, Some(judged), failure))

@@ -85,6 +85,24 @@ impl Address {
         })
     }
 
+    /// Calls the daemon, starting it if need be. One that does not answer is replaced, once.
+    pub fn start_and_call<A: DeserializeOwned>(
+        &self,
+        around: &Surroundings,
+        mode: &str,
+        call: &impl Serialize,
+        patience: Duration,
+    ) -> Result<A, Unanswered> {
+        let attempt = || {
+            self.start(around, mode)?;
+            self.call(call, patience)
+        };
+        attempt().or_else(|_| {
+            self.evict(mode);
+            attempt()
+        })
+    }
+
     /// Kills a daemon that cannot be asked to stop, and forgets its socket.
     pub fn evict(&self, mode: &str) {
         if let Ok(stream) = UnixStream::connect(&self.socket)

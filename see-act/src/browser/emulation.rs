@@ -29,22 +29,30 @@ impl Emulation {
 
     /// For a tab.
     pub fn screen(&self, session: &str) -> Vec<Outgoing> {
-        let ((width, height), mobile) = (self.viewport.size(), self.viewport.is_touch());
-        let metrics = SetDeviceMetrics {
-            width,
-            height,
-            screen_width: width,
-            screen_height: height,
-            device_scale_factor: 1.0,
-            mobile,
-        };
+        let mobile = self.viewport.is_touch();
         // A phone's scrollbars fade, so no two frames would be alike.
         let mut commands = vec![
             Outgoing::new(Some(session), &SetScrollbarsHidden { hidden: mobile }),
-            Outgoing::new(Some(session), &metrics),
+            Self::metrics(session, self.viewport.size(), mobile),
         ];
         commands.extend(mobile.then(|| Self::touch(session, true)));
         commands
+    }
+
+    /// A desktop window with no scrollbar.
+    pub fn bare_window(session: &str, width: u32, height: u32) -> [Outgoing; 2] {
+        [
+            Outgoing::new(Some(session), &SetScrollbarsHidden { hidden: true }),
+            Self::metrics(session, (width, height), false),
+        ]
+    }
+
+    fn metrics(session: &str, (width, height): (u32, u32), mobile: bool) -> Outgoing {
+        let (screen_width, screen_height) = (width, height);
+        Outgoing::new(
+            Some(session),
+            &SetDeviceMetrics { width, height, screen_width, screen_height, device_scale_factor: 1.0, mobile },
+        )
     }
 
     /// Turning touch off also loses the mouse's hover, so that is done only where it was on.

@@ -10,7 +10,7 @@ use super::network::Network;
 use super::tabs::{Tab, Tabs};
 use super::{Emulation, Routes};
 use crate::cdp::commands::*;
-use crate::cdp::events::{Attached, ChooserOpened, DialogOpened, DownloadEvent, Event, Frame};
+use crate::cdp::events::{Attached, ChooserOpened, DialogOpened, DownloadEvent, Event, Frame, SheetHeader};
 use crate::cdp::{Listener, Outgoing, SessionId};
 use crate::page::{ISOLATED_SCRIPT, ISOLATED_WORLD, TIMERS_SCRIPT};
 use crate::secrets::Secrets;
@@ -19,7 +19,7 @@ use crate::secrets::Secrets;
 const PROMISE: Duration = Duration::from_millis(500);
 
 /// Where our script runs in one frame.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Realm {
     pub session: SessionId,
     pub context: i64,
@@ -48,6 +48,8 @@ pub struct World {
     pub console: Console,
     pub downloads: Vec<DownloadEvent>,
     pub chooser: Option<(SessionId, ChooserOpened)>,
+    /// The style sheets, while `inspect` has asked to hear of them.
+    pub sheets: Vec<SheetHeader>,
     pub dragged: Option<Value>,
     pub last_tap: Option<(Instant, Point)>,
     step_began: Option<Instant>,
@@ -223,6 +225,7 @@ impl Listener for World {
                 self.realms.retain(|_, realm| realm.session != own || realm.context != gone.execution_context_id)
             }
             Event::ContextsCleared(_nothing) => self.realms.retain(|_, realm| realm.session != own),
+            Event::SheetAdded(added) => self.sheets.push(added.header),
             Event::ConsoleCalled(call) => self.console.called(&call, &self.secrets),
             Event::ExceptionThrown(thrown) => self.console.threw(&thrown.exception_details, &self.secrets),
             Event::ExceptionRevoked(revoked) => self.console.revoked(revoked.exception_id),

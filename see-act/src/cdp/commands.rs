@@ -63,6 +63,7 @@ commands! {
     "Page.navigateToHistoryEntry" NavigateToHistoryEntry { entry_id: i64 } -> Nothing;
     "Page.handleJavaScriptDialog" HandleDialog { accept: bool, prompt_text: Option<String> } -> Nothing;
     "Page.setInterceptFileChooserDialog" InterceptFileChooser { enabled: bool } -> Nothing;
+    "Page.getResourceContent" GetResourceContent { frame_id: String, url: String } -> ResourceContent;
     "Page.getLayoutMetrics" GetLayoutMetrics {} -> LayoutMetrics;
     "Page.captureScreenshot" CaptureScreenshot { optimize_for_speed: bool, clip: Option<Clip>, capture_beyond_viewport: bool } -> Screenshot;
 
@@ -80,6 +81,16 @@ commands! {
     "DOM.describeNode" DescribeNode { object_id: String } -> Described;
     "DOM.resolveNode" ResolveNode { backend_node_id: i64, execution_context_id: i64 } -> Resolved;
     "DOM.setFileInputFiles" SetFileInputFiles { files: Vec<PathBuf>, backend_node_id: i64 } -> Nothing;
+    "DOM.getDocument" GetDocument { depth: i32 } -> Nothing;
+    "DOM.requestNode" RequestNode { object_id: String } -> Requested;
+    "DOM.disable" DisableDom {} -> Nothing;
+
+    "CSS.enable" EnableCss {} -> Nothing;
+    "CSS.disable" DisableCss {} -> Nothing;
+    "CSS.getMediaQueries" GetMediaQueries {} -> MediaQueries;
+    "CSS.getMatchedStylesForNode" GetMatchedStyles { node_id: i64 } -> MatchedStyles;
+    "CSS.setStyleTexts" SetStyleTexts { edits: Vec<StyleEdit> } -> EditedStyles;
+    "CSS.forcePseudoState" ForcePseudoState { node_id: i64, forced_pseudo_classes: Vec<Word> } -> Nothing;
 
     "Input.dispatchMouseEvent" MouseEvent {
         r#type: Word, x: f64, y: f64, button: Option<Word>, buttons: u8, click_count: u8, delta_x: Option<f64>, delta_y: Option<f64>,
@@ -137,6 +148,20 @@ shapes! {
     Described { node: DescribedNode }
     DescribedNode { frame_id: Option<String> }
     Resolved { object: RemoteObject }
+    Requested { node_id: i64 }
+    ResourceContent { content: String }
+    MediaQueries { medias: Vec<CssText> }
+    CssText { text: String }
+    MatchedStyles { inline_style: Option<CssStyle>, #[serde(rename = "matchedCSSRules")] matched_rules: Vec<RuleMatch>, pseudo_elements: Vec<PseudoMatches> }
+    PseudoMatches { matches: Vec<RuleMatch> }
+    RuleMatch { rule: CssRule, matching_selectors: Vec<usize> }
+    CssRule { selector_list: SelectorList, style: CssStyle }
+    SelectorList { selectors: Vec<CssText> }
+    CssStyle { style_sheet_id: String, css_properties: Vec<CssProperty>, css_text: String, range: Option<SourceRange> }
+    CssProperty { name: String, value: String, important: bool, text: String, disabled: bool, parsed_ok: Option<bool>, range: Option<SourceRange> }
+    SourceRange { start_line: u32, start_column: u32, end_line: u32, end_column: u32 }
+    StyleEdit { style_sheet_id: String, range: SourceRange, text: String }
+    EditedStyles { styles: Vec<CssStyle> }
     NameValue { name: String, value: String }
     Cookies { cookies: Vec<Cookie> }
     Cookie {

@@ -51,6 +51,8 @@ events! {
     "Page.fileChooserOpened" ChooserOpened(ChooserOpened)
     "Input.dragIntercepted" DragBegan(DragBegan)
 
+    "CSS.styleSheetAdded" SheetAdded(SheetAdded)
+
     "Network.requestWillBeSent" RequestSent(RequestSent)
     "Network.responseReceived" ResponseReceived(ResponseReceived)
     "Network.loadingFinished" RequestFinished(RequestEnded)
@@ -93,6 +95,9 @@ shapes! {
     DialogOpened { r#type: String, message: String, default_prompt: String }
     ChooserOpened { backend_node_id: i64, mode: String }
     DragBegan { data: Value }
+
+    SheetAdded { header: SheetHeader }
+    SheetHeader { style_sheet_id: String, #[serde(rename = "sourceURL")] source_url: String, start_line: f64 }
 
     RequestSent { request_id: String, loader_id: String, frame_id: String, r#type: String, request: HttpRequest, redirect_response: Option<HttpResponse> }
     HttpRequest { url: String, method: String, post_data: String, headers: BTreeMap<String, String> }

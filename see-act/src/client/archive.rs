@@ -11,7 +11,7 @@ use crew_evidence::{Code, Context, IoContext, Reply, Result, text};
 
 use super::{brief, guarded, intent};
 use crate::act::StorageState;
-use crate::call::Answer;
+use crate::call::{Answer, Frame};
 use crate::observed::{Download, Observed, State};
 use crate::request::{Request, SaveState};
 
@@ -22,20 +22,19 @@ pub fn finish(
     answer: Answer,
     context: &Context,
 ) -> Result<(Reply<Observed>, Observed)> {
-    let Answer { observed: mut whole, mut failure, frames, state, masked, replay } = answer;
+    let Answer { observed: mut whole, mut failure, frames, sheet, state, masked, replay } = answer;
     if let (Request::State(SaveState { file: Some(file), .. }), Some(state)) = (request, state) {
         failure = save(&state, &file.resolve(context)).err();
     }
     step.restate(&intent(&masked.unwrap_or_else(|| guarded(request.clone()))));
     let verb = step.id().action;
-    let mut paths = Vec::new();
-    for frame in frames {
-        let png =
-            BASE64_STANDARD.decode(frame.png).map_err(std::io::Error::other).or_cannot("decode", &step.path(&verb))?;
-        let device =
-            if matches!(request, Request::Compose(_)) { "derived".to_owned() } else { frame.viewport.to_string() };
-        paths.push(step.write(&format!("{verb}-{device}.png"), FileKind::Frame, &png)?);
-    }
+    let is_derived = matches!(request, Request::Compose(_));
+    let paths =
+        frames.into_iter().map(|frame| write_frame(&mut step, &verb, frame, is_derived)).collect::<Result<Vec<_>>>()?;
+    sheet.map(|sheet| write_frame(&mut step, "inspect", sheet, false)).transpose()?;
+    whole.findings.iter_mut().flatten().for_each(|finding| finding.step = step.id().step);
+    let list = whole.findings.as_ref().map(|findings| serde_json::to_vec_pretty(findings).unwrap_or_default());
+    let findings_file = list.map(|list| step.write("findings.json", FileKind::Listing, &list)).transpose()?;
     for (number, download) in whole.downloads.iter_mut().enumerate() {
         download.path = keep(&mut step, number, download)?;
     }
@@ -58,10 +57,17 @@ pub fn finish(
             step.write(&format!("{verb}-whole.log"), FileKind::Listing, text::inert(&whole.to_string()).as_bytes())
         })
         .transpose()?;
+    brief.findings_file = findings_file;
     brief.screenshot = paths.first().cloned();
     brief.screenshots = if paths.len() > 1 { paths } else { Vec::new() };
     whole.screenshot.clone_from(&brief.screenshot);
     Ok((Reply::new(Some(step.finish(outcome)?), Some(brief), failure), whole))
+}
+
+fn write_frame(step: &mut Step, verb: &str, frame: Frame, is_derived: bool) -> Result<PathBuf> {
+    let png = BASE64_STANDARD.decode(frame.png).map_err(std::io::Error::other).or_cannot("decode", &step.path(verb))?;
+    let device = if is_derived { "derived".to_owned() } else { frame.viewport.to_string() };
+    step.write(&format!("{verb}-{device}.png"), FileKind::Frame, &png)
 }
 
 /// Moves a download from the browser's folder into the record.

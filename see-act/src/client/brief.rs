@@ -11,6 +11,7 @@ const ASKED_FOR: usize = 20_000;
 const CHANGES: usize = 600;
 const CHANGES_ON_A_NEW_PAGE: usize = 3_000;
 const FAULTS: usize = 1_500;
+const FINDINGS: usize = 12_000;
 const MEANWHILE: usize = 250;
 const LONGEST_LINE: usize = 400;
 
@@ -33,6 +34,11 @@ pub fn of(whole: &Observed, request: &Request) -> (Observed, bool) {
     for (kind, count) in left_out.into_iter().filter(|(_, count)| *count > 0) {
         brief.notes.push(format!("{count} {} {kind} are left out", if is_listing { "older" } else { "more" }));
         was_cut = true;
+    }
+    if let Some(findings) = &mut brief.findings {
+        let kept = fitting(findings.iter().map(size_as_json), FINDINGS).min(findings.len());
+        let left_out = findings.split_off(kept).len();
+        brief.notes.extend((left_out > 0).then(|| format!("{left_out} more findings are only in the findings file")));
     }
     if let Some(result) = brief.result.as_mut().filter(|result| result.to_string().chars().count() > ASKED_FOR) {
         *result = clipped(&result.as_str().map_or_else(|| result.to_string(), str::to_owned), ASKED_FOR / 2).into();
@@ -63,12 +69,15 @@ fn cut_lines(lines: &mut Vec<String>, budget: usize) -> bool {
 
 /// Keeps the first faults of a step, or the newest entries of a listing. Returns how many went.
 fn cut_entries<T: serde::Serialize>(entries: &mut Vec<T>, is_listing: bool) -> usize {
-    let size = |entry: &T| serde_json::to_string(entry).map_or(0, |json| json.chars().count());
     let total = entries.len();
     if is_listing {
-        entries.drain(..total.saturating_sub(fitting(entries.iter().rev().map(size), ASKED_FOR)));
+        entries.drain(..total.saturating_sub(fitting(entries.iter().rev().map(size_as_json), ASKED_FOR)));
     } else {
-        entries.truncate(fitting(entries.iter().map(size), FAULTS));
+        entries.truncate(fitting(entries.iter().map(size_as_json), FAULTS));
     }
     total - entries.len()
+}
+
+fn size_as_json(entry: &impl serde::Serialize) -> usize {
+    serde_json::to_string(entry).map_or(0, |json| json.chars().count())
 }

@@ -13,7 +13,7 @@ use crate::reading::{Flag, Query, Row, Tree, TreeBuilder};
 use crate::request::Target;
 
 /// An advert that hangs must not take the page with it.
-const PATIENCE_WITH_A_FRAME: Duration = Duration::from_secs(2);
+pub const PATIENCE_WITH_A_FRAME: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,7 +56,7 @@ impl Page<'_> {
             tree.push(frame, row);
             let Some(number) = inner else { continue };
             let read_inner = |inner| self.within(PATIENCE_WITH_A_FRAME).read_frame(inner, with_hidden, tree);
-            match self.realm_inside(&realm, number).and_then(|inner| inner.map_or(Ok(()), read_inner)) {
+            match self.realm_inside(&realm, "elementOf", number).and_then(|inner| inner.map_or(Ok(()), read_inner)) {
                 Ok(()) | Err(Fault::Protocol(_) | Fault::Unresponsive) => {}
                 Err(fault) => return Err(fault),
             }
@@ -64,9 +64,9 @@ impl Page<'_> {
         Ok(())
     }
 
-    fn realm_inside(&self, realm: &Realm, frame_element: u32) -> Try<Option<Realm>> {
-        let object_id =
-            self.handle(realm, "elementOf", (frame_element,), Evaluate::default())?.object_id.unwrap_or_default();
+    /// The realm of the document in an `iframe`, which the page's function `finder` knows by this number.
+    pub fn realm_inside(&self, realm: &Realm, finder: &str, number: u32) -> Try<Option<Realm>> {
+        let object_id = self.handle(realm, finder, (number,), Evaluate::default())?.object_id.unwrap_or_default();
         let frame = self.call_in(&realm.session, &DescribeNode { object_id })?.node.frame_id;
         Ok(frame.and_then(|frame| self.world(|world| world.realms.get(&frame).cloned())))
     }

@@ -18,7 +18,8 @@ macro_rules! joined {
 
 pub const ISOLATED_WORLD: &str = "crew-qa";
 pub const ISOLATED_SCRIPT: &str = joined!(
-    "dom", "roles", "names", "sight", "read", "scroll", "aim", "fields", "camera", "settle", "hover", "storage"
+    "dom", "roles", "names", "sight", "read", "scroll", "aim", "fields", "camera", "settle", "hover", "storage",
+    "looks", "survey", "examine"
 );
 pub const TIMERS_SCRIPT: &str = joined!("timers");
 
@@ -89,7 +90,7 @@ impl Page<'_> {
     }
 
     /// A function's result, left in the page.
-    pub(super) fn handle(
+    pub fn handle(
         &self,
         realm: &Realm,
         function: &str,

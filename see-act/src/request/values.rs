@@ -9,7 +9,7 @@ use crew_evidence::text_argument;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-text_argument!(Viewport, Viewports, Spot, Header);
+text_argument!(Viewport, Viewports, Widths, Spot, Header);
 
 /// The device that the page is shown on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,6 +58,30 @@ impl Display for Viewport {
             Self::Mobile => f.write_str("mobile"),
             Self::Sized(width, height) => write!(f, "{width}x{height}"),
         }
+    }
+}
+
+/// An inclusive range of window widths: `320..1400`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Widths {
+    pub(crate) least: u32,
+    pub(crate) most: u32,
+}
+
+impl FromStr for Widths {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        match numbers(&text.replacen("..", "-", 1), &['-']) {
+            Some([least @ 50..=8192, most @ 50..=8192]) if least <= most => Ok(Self { least, most }),
+            _ => Err("widths are MIN..MAX such as 320..1400, the smaller first, each from 50 to 8192".into()),
+        }
+    }
+}
+
+impl Display for Widths {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}..{}", self.least, self.most)
     }
 }
 

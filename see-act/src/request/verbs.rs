@@ -1,13 +1,14 @@
 //! The arguments of each verb.
 
 use clap::Args;
-use crew_evidence::argument::{ReadPath, WritePath};
+use crew_evidence::argument::{ReadPath, Seconds, WritePath};
 use crew_evidence::key::Chord;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
     Answer, ColorScheme, Direction, Expectations, Header, Limit, Near, Spot, Target, UrlGlob, Viewport, Viewports,
+    Widths,
 };
 
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
@@ -316,4 +317,24 @@ pub struct Compose {
     #[command(flatten)]
     #[serde(flatten)]
     pub(crate) limit: Limit,
+}
+
+#[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Inspect {
+    /// Examine every width in this range instead, as a window with no scrollbar
+    #[arg(long, value_name = "MIN..MAX")]
+    pub(crate) widths: Option<Widths>,
+    /// Name the CSS declaration to blame for each defect
+    #[arg(long)]
+    pub(crate) explain: bool,
+    /// How long it may take [default: 30, and 120 with --widths]
+    #[arg(long, value_name = "SECONDS")]
+    pub(crate) timeout: Option<Seconds>,
+}
+
+impl Inspect {
+    pub(crate) fn time_limit(&self) -> std::time::Duration {
+        Seconds::or(self.timeout, if self.widths.is_some() { 120 } else { 30 })
+    }
 }

@@ -54,12 +54,21 @@ fn capture(page: &Page, clip: Option<(Clip, bool)>, secrets: &Secrets) -> Try<(F
     let tree = page.read();
     let picture = tree.and_then(|tree| Ok((page.reply_from_this_document(picture)?.data, tree)));
     page.run_everywhere("letGo");
-    let (mut png, tree) = picture?;
-    if !covers.is_empty() {
-        let plain = BASE64_STANDARD.decode(png).map_err(|error| Fault::Protocol(error.to_string()))?;
-        png = BASE64_STANDARD.encode(edit_image::paint_over(&plain, &covers)?);
-    }
+    let (png, tree) = picture?;
+    let png = if covers.is_empty() { png } else { BASE64_STANDARD.encode(painted_over(&png, &covers)?) };
     Ok((Frame { viewport, png }, tree))
+}
+
+/// The window or a part of the page as a PNG, for a caller that holds the page still itself.
+pub fn snap(page: &Page, clip: Option<Clip>, secrets: &Secrets) -> Try<Vec<u8>> {
+    let covers = secret_places(page, clip.as_ref(), secrets)?;
+    let picture = page.ask(&CaptureScreenshot { optimize_for_speed: true, clip, capture_beyond_viewport: false });
+    painted_over(&page.reply_from_this_document(picture)?.data, &covers)
+}
+
+fn painted_over(base64: &str, covers: &[Area]) -> Try<Vec<u8>> {
+    let png = BASE64_STANDARD.decode(base64).map_err(|error| Fault::Protocol(error.to_string()))?;
+    Ok(if covers.is_empty() { png } else { edit_image::paint_over(&png, covers)? })
 }
 
 /// Where a frame of this part of the page would show a secret.

@@ -10,7 +10,7 @@ use super::capture::HashedFile;
 use super::files;
 use super::phase::Phase;
 use crate::argument::BadArgument;
-use crate::{AttemptId, Code, Finding, Result};
+use crate::{AttemptId, Change, Code, Finding, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -75,6 +75,11 @@ pub struct Judgement {
     pub subject: String,
     pub runs: Vec<Run>,
     pub findings: Vec<Finding>,
+    /// What it was compared with, and how it differs from that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
     /// Evidence that belongs to no step, such as the app's log.
     pub files: Vec<HashedFile>,
 }
@@ -88,22 +93,21 @@ pub struct Run {
     pub verdict: Verdict,
     pub steps: Vec<u32>,
     pub duration_ms: u64,
+    /// It ran on the baseline, so its verdict counts for nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub baseline: bool,
 }
 
 impl Run {
     pub fn new(journey: String, viewport: Option<String>) -> Self {
-        Self { journey, viewport, verdict: Verdict::Pass, steps: Vec::new(), duration_ms: 0 }
+        Self { journey, viewport, verdict: Verdict::Pass, steps: Vec::new(), duration_ms: 0, baseline: false }
     }
 }
 
 impl Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}{}",
-            self.journey,
-            self.viewport.as_ref().map_or(String::new(), |viewport| format!(" on {viewport}"))
-        )
+        let viewport = self.viewport.as_ref().map_or(String::new(), |viewport| format!(" on {viewport}"));
+        write!(f, "{}{viewport}{}", self.journey, if self.baseline { " (baseline)" } else { "" })
     }
 }
 

@@ -43,6 +43,13 @@ impl VerdictRequest {
         Self { verdict, summary, reason, expected: None, actual: None, missing: Vec::new(), points: Vec::new() }
     }
 
+    /// Adds what should have been examined and was not.
+    #[must_use]
+    pub fn with_missing(mut self, missing: impl IntoIterator<Item = String>) -> Self {
+        self.missing.extend(missing);
+        self
+    }
+
     fn into_line(self, attempt: &Attempt, judgement: Option<Judgement>) -> VerdictLine {
         VerdictLine {
             seq: 0,

@@ -1,0 +1,108 @@
+//! Asks the living page what no snapshot can tell.
+
+use super::geometry::Rect;
+use super::grouping::Group;
+use super::rules::{Doubt, Snapshot};
+use super::scene::Scene;
+use super::{Eye, survey};
+use crate::cdp::commands::ForcePseudoState;
+use crate::page::Try;
+
+/// In one look. Any more are only notes.
+const MOST_ASKED: usize = 24;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Settled {
+    Fault,
+    NoFault,
+    Unknown,
+}
+
+impl Eye<'_> {
+    pub(super) fn settle_doubts(&mut self, scene: &Scene, groups: Vec<Group>) -> Try<Vec<Group>> {
+        let (mut kept, mut asked) = (Vec::new(), 0);
+        for group in groups {
+            let settled = match (group.lead().doubt, self.recall.doubts.get(&group.key)) {
+                (None, _) => Settled::Fault,
+                (_, Some(known)) => *known,
+                _ if asked == MOST_ASKED || self.is_out_of_time() => Settled::Unknown,
+                (Some(doubt), None) => {
+                    asked += 1;
+                    let settled = match doubt {
+                        Doubt::Revealed => self.try_revealing(scene, &group)?,
+                        Doubt::SeeThrough(part) => {
+                            self.try_seeing_through(scene, group.lead().other.unwrap_or(0), part)?
+                        }
+                    };
+                    *self.recall.doubts.entry(group.key.clone()).or_insert(settled)
+                }
+            };
+            match settled {
+                Settled::Fault => kept.push(group),
+                Settled::Unknown => kept.push(group.doubted()),
+                Settled::NoFault => {}
+            }
+        }
+        Ok(kept)
+    }
+
+    fn try_seeing_through(&self, scene: &Scene, picture: usize, part: Rect) -> Try<Settled> {
+        let (whole, handle) = (scene.rect(picture), scene.handle(picture));
+        let part = part.moved(-whole.left, -whole.top);
+        let shares = [
+            part.left / whole.width(),
+            part.top / whole.height(),
+            part.right / whole.width(),
+            part.bottom / whole.height(),
+        ];
+        Ok(match self.page.run_in::<Option<bool>>(&handle.realm, "isOpaqueAt", (handle.number, shares))? {
+            _ if scene.place(picture).opacity < 0.85 => Settled::NoFault,
+            Some(true) => Settled::Fault,
+            Some(false) => Settled::NoFault,
+            None => Settled::Unknown,
+        })
+    }
+
+    /// Styles the control as if the pointer and the focus were on it. No script hears of that.
+    fn try_revealing(&mut self, scene: &Scene, group: &Group) -> Try<Settled> {
+        let (control, handle) = (group.lead().node, scene.handle(group.lead().node));
+        let elder =
+            |node: usize| scene.children(scene.node(node).parent?).take_while(|sibling| *sibling != node).last();
+        let around = scene.lineage(control).take(12).flat_map(|node| [Some(node), elder(node)]).flatten();
+        let mut forced = Vec::new();
+        for node in around.filter(|node| scene.handle(*node).realm == handle.realm) {
+            let states = if node == control {
+                vec!["hover", "focus", "focus-visible", "focus-within"]
+            } else {
+                vec!["hover", "focus-within"]
+            };
+            forced.extend(self.node_id(&scene.handle(node), 0)?.map(|node_id| (node_id, states)));
+        }
+        let force = |is_on: bool| {
+            for (node_id, states) in &forced {
+                let forced_pseudo_classes = if is_on { states.clone() } else { Vec::new() };
+                self.page
+                    .call_in(&handle.realm.session, &ForcePseudoState { node_id: *node_id, forced_pseudo_classes })?;
+            }
+            self.skip_transitions(&handle)
+        };
+        self.page.run_everywhere("scrollHome");
+        let hovered = force(true).and_then(|()| survey(&self.page, self.secrets));
+        force(false)?;
+        let hovered = hovered?;
+        self.views.clear();
+        let snapshot = Snapshot { scene: &hovered, inks: &Default::default(), is_touch: false, is_swept: false };
+        Ok(match group.rule.hits(&snapshot).iter().any(|hit| hovered.handle(hit.node) == handle) {
+            false => Settled::NoFault,
+            // The same control, hidden in every row, is most likely shown by a script when the pointer comes.
+            true if is_in_every_row(scene, group) => Settled::Unknown,
+            true => Settled::Fault,
+        })
+    }
+}
+
+fn is_in_every_row(scene: &Scene, group: &Group) -> bool {
+    let mut faded: Vec<usize> = group.hits.iter().filter_map(|hit| hit.other).collect();
+    faded.dedup();
+    faded.len() >= 3 && faded.iter().all(|faded| scene.style(*faded).fades_in)
+}
