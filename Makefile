@@ -2,7 +2,7 @@ BIN := target/release
 
 .PHONY: run test lint release bench
 
-# Judges both fixtures, or TARGET: a URL, a folder, or `-- COMMAND`. JOURNEY names a journey for it.
+# Judges the fixtures, or TARGET: a URL, a folder, or `-- COMMAND`. JOURNEY names a journey for it.
 run: release
 ifdef TARGET
 	@$(BIN)/crew qa $(if $(JOURNEY),--journey $(JOURNEY)) $(TARGET)
@@ -10,6 +10,9 @@ else
 	@$(BIN)/crew qa fixtures/trips --journey fixtures/trips.journey
 	@echo
 	@$(BIN)/crew qa --journey fixtures/tally.journey -- fixtures/tally/tally
+	@echo
+	@echo "Now a twin of the first app with a regression. This run is meant to fail."
+	@$(BIN)/crew qa fixtures/trips-flawed --baseline fixtures/trips --journey fixtures/trips.journey --viewport mobile; [ $$? = 1 ]
 endif
 
 release:

@@ -181,7 +181,7 @@ impl Eye<'_> {
         let gaps = [
             (scene.left_out, format!("elements, as only the first {MOST_ELEMENTS} are examined")),
             (scene.silent_frames, "of the page's frames, which did not answer".to_owned()),
-            (arriving, "of the elements, which were part way through an animation".to_owned()),
+            (arriving, "of the page's elements, part way through an animation".to_owned()),
         ];
         self.unexamined
             .extend(gaps.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")));

@@ -3,6 +3,7 @@
 mod acting;
 mod faults;
 mod frames;
+mod inspecting;
 mod options;
 mod reading;
 mod settling;

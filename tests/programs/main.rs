@@ -1,6 +1,7 @@
 //! The five programs, used from outside, against real Chromium, real terminals and real files.
 
 mod architecture;
+mod baseline;
 mod browser;
 mod images;
 mod qa;

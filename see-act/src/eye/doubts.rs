@@ -2,7 +2,7 @@
 
 use super::geometry::Rect;
 use super::grouping::Group;
-use super::rules::{Doubt, Snapshot};
+use super::rules::{Doubt, Snapshot, off_centre};
 use super::scene::Scene;
 use super::{Eye, survey};
 use crate::cdp::commands::ForcePseudoState;
@@ -20,19 +20,22 @@ pub enum Settled {
 
 impl Eye<'_> {
     pub(super) fn settle_doubts(&mut self, scene: &Scene, groups: Vec<Group>) -> Try<Vec<Group>> {
-        let (mut kept, mut asked) = (Vec::new(), 0);
+        let (mut kept, mut asked, mut later) = (Vec::new(), 0, None);
         for group in groups {
             let settled = match (group.lead().doubt, self.recall.doubts.get(&group.key)) {
                 (None, _) => Settled::Fault,
+                // A sweep knows the icon from the widths before.
+                (Some(Doubt::Moved), _) if self.views.is_empty() => Settled::Fault,
+                (Some(Doubt::Moved), _) => self.check_it_stayed(scene, &group, &mut later)?,
                 (_, Some(known)) => *known,
                 _ if asked == MOST_ASKED || self.is_out_of_time() => Settled::Unknown,
                 (Some(doubt), None) => {
                     asked += 1;
                     let settled = match doubt {
-                        Doubt::Revealed => self.try_revealing(scene, &group)?,
                         Doubt::SeeThrough(part) => {
                             self.try_seeing_through(scene, group.lead().other.unwrap_or(0), part)?
                         }
+                        _ => self.try_revealing(scene, &group)?,
                     };
                     *self.recall.doubts.entry(group.key.clone()).or_insert(settled)
                 }
@@ -44,6 +47,26 @@ impl Eye<'_> {
             }
         }
         Ok(kept)
+    }
+
+    /// A picture of a page that is still laying itself out shows a holder away from where the survey found it.
+    fn check_it_stayed(&mut self, scene: &Scene, group: &Group, later: &mut Option<Scene>) -> Try<Settled> {
+        let later = match later {
+            Some(later) => later,
+            None => {
+                self.scroll_home();
+                later.insert(survey(&self.page, self.secrets)?)
+            }
+        };
+        let holder = group.lead().other.unwrap_or(0);
+        let is_there =
+            |node: usize| later.handle(node) == scene.handle(holder) && later.rect(node) == scene.rect(holder);
+        if later.all().any(is_there) {
+            return Ok(Settled::Fault);
+        }
+        self.recall.inks.remove(&off_centre::look_of(scene, holder));
+        self.unexamined.insert("the centring of some icons, which were still moving".to_owned());
+        Ok(Settled::NoFault)
     }
 
     fn try_seeing_through(&self, scene: &Scene, picture: usize, part: Rect) -> Try<Settled> {

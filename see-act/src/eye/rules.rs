@@ -88,6 +88,8 @@ pub enum Doubt {
     Revealed,
     /// The picture that is the other party has a hole here.
     SeeThrough(Rect),
+    /// The other party moved while it was pictured.
+    Moved,
 }
 
 impl Rule {

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crew_evidence::Severity;
 
-use super::{Hit, Manner, Rule, Snapshot};
+use super::{Doubt, Hit, Manner, Rule, Snapshot};
 use crate::eye::geometry::{AXES, Rect, displacement};
 use crate::eye::ink::Ink;
 use crate::eye::scene::{Scene, Trait};
@@ -74,7 +74,8 @@ fn judge(scene: &Scene, holder: usize, ink: &Ink) -> Option<Hit> {
     let way = displacement(x, y).replace("down", "low").replace("up", "high");
     let hit = Hit::new(icon, rect, format!("is drawn off centre in {within}: {way}")).against(holder);
     let manner = Manner::Alike(format!("{:?}", [x, y].map(|by| by.partial_cmp(&0.0))));
-    Some(Hit { guides: AXES.map(|axis| (axis, rect.rounded().middle(axis))).into(), manner, ..hit })
+    let guides = AXES.map(|axis| (axis, rect.rounded().middle(axis))).into();
+    Some(Hit { guides, manner, doubt: Some(Doubt::Moved), ..hit })
 }
 
 /// What is drawn inside a holder.
@@ -123,8 +124,9 @@ fn holds_a_lone_icon(scene: &Scene, holder: usize) -> bool {
         [] => strokes.len() >= 2 && scene.place(holder).control.is_some(),
         [only] => {
             let facts = scene.node(only);
-            let is_a_photograph =
-                &*facts.tag != "svg" && facts.picture.is_some() && scene.rect(only).area() > 0.75 * rect.area();
+            let is_a_photograph = &*facts.tag != "svg"
+                && facts.picture.is_some()
+                && scene.rect(only).area() > 0.75 * rect.grown(-scene.style(holder).borders[0]).area();
             let has_words = facts
                 .generated
                 .as_ref()

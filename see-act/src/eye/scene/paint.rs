@@ -92,9 +92,11 @@ impl Scene {
     }
 
     fn is_backing(&self, outer: usize, node: usize, centre: Rect) -> bool {
-        let is_canvas = matches!(&*self.node(outer).tag, "html" | "body") && self.place(node).bounds.fixed.is_none();
+        let is_canvas = matches!(&*self.node(outer).tag, "html" | "body");
         let scrolls_it = self.panes(node).any(|pane| self.subtree(outer).contains(&pane));
-        !self.style(outer).is_hidden && (is_canvas || scrolls_it || self.rect(outer).holds(centre))
+        // Anything may pass behind what is fixed.
+        let stays_with_it = self.place(outer).bounds.fixed == self.place(node).bounds.fixed;
+        !self.style(outer).is_hidden && stays_with_it && (is_canvas || scrolls_it || self.rect(outer).holds(centre))
     }
 
     /// Whether its fill can be told from what lies behind it.
