@@ -9,8 +9,6 @@ use super::{Eye, Look};
 use crate::page::Try;
 
 const MOST_CROPS: usize = 12;
-/// Notes get crops from the views that there are, and from this many more.
-const VIEWS_FOR_NOTES: usize = 1;
 const MOST_EXPLAINED: usize = 20;
 /// Of one look. A page with more has faults enough.
 const MOST_FINDINGS: usize = 500;
@@ -18,7 +16,6 @@ const MOST_FINDINGS: usize = 500;
 #[derive(Default)]
 pub struct Gallery {
     exhibits: Vec<Exhibit>,
-    views_for_notes: usize,
 }
 
 struct Exhibit {
@@ -73,10 +70,9 @@ impl Eye<'_> {
             let rivals =
                 gallery.count(|exhibit| exhibit.crop.is_some() && (!is_defect || exhibit.found.finding.is_defect()));
             let wants_a_crop = is_fresh && (is_defect || self.brief.pictures_notes) && rivals < MOST_CROPS;
-            let (views, may_take) =
-                (self.views.len(), (is_defect || gallery.views_for_notes < VIEWS_FOR_NOTES) && !self.is_out_of_time());
+            // Pictures are most of the cost, so notes make do with those that there are.
+            let may_take = (is_defect || rivals == 0 || self.views.is_empty()) && !self.is_out_of_time();
             let crop = if wants_a_crop { self.crop(&look.scene, group.lead(), may_take)? } else { None };
-            gallery.views_for_notes += usize::from(!is_defect && self.views.len() > views);
             shown.push((group, gallery.exhibits.len()));
             gallery.exhibits.push(Exhibit { found, is_fresh, crop });
         }
