@@ -40,7 +40,7 @@ fn draws(font: &impl Font, character: char) -> bool {
 impl Lettering {
     pub fn new(given: Option<&ReadPath>, context: &Context) -> Result<Self> {
         let read = |file: &ReadPath| {
-            let bytes = std::fs::read(file.resolve(context)).or_bad_path("read", file.as_given())?;
+            let bytes = std::fs::read(file.readable(context)?).or_bad_path("read", file.as_given())?;
             FontArc::try_from_vec(bytes).map_err(|_| {
                 Code::BadInput.because(format!("{file} is not a font"), "Give a TrueType or OpenType file.")
             })

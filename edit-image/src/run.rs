@@ -125,7 +125,7 @@ fn load_all(inputs: &[&Input], hashes: bool, context: &Context) -> Result<Vec<(R
 
 fn content(input: &Input, context: &Context) -> Result<Vec<u8>> {
     match input {
-        Input::File(file) => fs::read(file.resolve(context)).or_bad_path("read", file.as_given()),
+        Input::File(file) => fs::read(file.readable(context)?).or_bad_path("read", file.as_given()),
         Input::Step(step) => {
             let record = AttemptRecord::read(context.place())?;
             let frame = record.step(*step)?.file(FileKind::Frame);

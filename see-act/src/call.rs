@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crew_evidence::Failure;
+use crew_evidence::{Failure, Policy};
 use crew_process::Surroundings;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,7 @@ pub struct Opening {
     pub state: Option<StorageState>,
     /// Where a browser or a server is started, if one is needed.
     pub around: Surroundings,
+    pub policy: Option<Policy>,
 }
 
 #[derive(Serialize, Deserialize)]

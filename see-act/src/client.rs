@@ -9,7 +9,7 @@ use std::time::Duration;
 use crew_evidence::record::{Intent, Step, Tool};
 use crew_evidence::text::MASK;
 use crew_evidence::{Code, Context, Failure, Reply, Result};
-use crew_process::daemon::{Address, Cancel, Unanswered};
+use crew_process::daemon::{Address, Unanswered};
 
 use crate::DAEMON_MODE;
 use crate::call::{Answer, Call};
@@ -47,16 +47,25 @@ pub struct PrivateBrowser {
 impl PrivateBrowser {
     /// As [`execute`].
     pub fn execute(&mut self, request: Request, context: &Context) -> Reply<Observed> {
+        self.perform(request, context).map_or_else(Reply::from, |(brief, whole)| {
+            let (step, _, failure) = brief.into_parts();
+            Reply::new(step, whole, failure)
+        })
+    }
+
+    /// As [`execute`], with the reply cut to suit a model's context.
+    pub fn execute_briefly(&mut self, request: Request, context: &Context) -> Reply<Observed> {
+        self.perform(request, context).map_or_else(Reply::from, |(brief, _)| brief)
+    }
+
+    fn perform(&mut self, request: Request, context: &Context) -> Result<(Reply<Observed>, Option<Observed>)> {
         if matches!(request, Request::Close) {
             self.session.begin_afresh();
-            return Reply::new(None, None, None);
+            return Ok((Reply::new(None, None, None), None));
         }
-        let perform = |call| self.session.perform(call, &Cancel::default());
-        let taken = prepare::call(request, context, || true).and_then(|call| take_step(call, context, perform));
-        taken.map_or_else(Reply::from, |(brief, whole)| {
-            let (step, _, failure) = brief.into_parts();
-            Reply::new(step, Some(whole), failure)
-        })
+        let call = prepare::call(request, context, || true)?;
+        let (brief, whole) = take_step(call, context, |call| self.session.perform(call, context.cancel()))?;
+        Ok((brief, Some(whole)))
     }
 
     /// From now on each step also inspects the state that it reaches, and each page is swept once over `widths`.
@@ -95,7 +104,7 @@ fn take_step(
     let step = Step::begin(context.place(), &intent(&guarded(request.clone())))?;
     let answer = match &request {
         // Exhibits must not disturb the page under test, nor be shown its cookies.
-        Request::Compose(_) => Session::default().perform(call, &Cancel::default()),
+        Request::Compose(_) => Session::default().perform(call, context.cancel()),
         _ => perform(call),
     };
     archive::finish(step, &request, answer, context)

@@ -125,6 +125,15 @@ impl Request {
         if let Self::Type(typing) = self { typing.from_env.as_deref() } else { None }
     }
 
+    /// The viewports of a `shot` that names its own.
+    pub fn viewports_of_shot(&self) -> Option<Vec<Viewport>> {
+        let Self::Shot(Shot { viewport: Some(named), .. }) = self else { return None };
+        Some(match named {
+            Viewports::One(viewport) => vec![*viewport],
+            Viewports::Both => vec![Viewport::Desktop, Viewport::Mobile],
+        })
+    }
+
     /// Whether it would drive a browser that someone else started.
     pub fn connects(&self) -> bool {
         matches!(self, Self::Open(open) if open.connect.is_some())

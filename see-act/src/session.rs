@@ -115,8 +115,7 @@ impl Session {
         eye::glance(&page, &self.secrets, pause).ok()
     }
 
-    fn route(&mut self, request: &Request, route: &Route) -> Answer {
-        self.routes.apply(route);
+    fn apply_routes(&self) {
         if let Some(browser) = &self.browser {
             let commands: Vec<Outgoing> = browser.link.with(|world| {
                 world.routes = self.routes.clone();
@@ -125,6 +124,11 @@ impl Session {
             // Some sessions are workers, which refuse these and need not take them.
             let _ = Page::new(&browser.link, &Cancel::default(), Instant::now()).call_all(commands);
         }
+    }
+
+    fn route(&mut self, request: &Request, route: &Route) -> Answer {
+        self.routes.apply(route);
+        self.apply_routes();
         let mut answer = Answer { masked: Some(request.clone()), replay: Some(request.clone()), ..Answer::default() };
         answer.observed.notes = self.routes.describe().into_iter().map(|route| format!("faking {route}")).collect();
         answer.observed.notes.extend(self.routes.is_empty().then(|| "nothing is faked".to_owned()));
@@ -136,6 +140,10 @@ impl Session {
         for header in open.preferences.header.iter().filter(|header| header.is_credential()) {
             self.secrets.guess(&header.value);
             self.secrets.guess(header.value.rsplit(' ').next().unwrap_or_default());
+        }
+        if opening.policy.is_some() && self.routes.policy.is_none() {
+            self.routes.policy.clone_from(&opening.policy);
+            self.apply_routes();
         }
         let url = self.url_of(opening)?;
         let choice = self.choose_browser(open, opening)?;

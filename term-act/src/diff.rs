@@ -73,7 +73,7 @@ fn read(transcript: &ReadPath, context: &Context) -> Result<String> {
             let none = || Code::BadInput.because(format!("step {step} has no transcript"), "Name a terminal step.");
             record.content(record.step(step)?.file(FileKind::Transcript).ok_or_else(none)?)?
         }
-        None => fs::read(transcript.resolve(context)).or_bad_path("read", transcript.as_given())?,
+        None => fs::read(transcript.readable(context)?).or_bad_path("read", transcript.as_given())?,
     };
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crew_evidence::{Code, Context, Reply, Result};
-use crew_process::daemon::{Cancel, Unanswered};
+use crew_process::daemon::Unanswered;
 
 use crate::daemon::{Call, DAEMON_MODE, Terminal};
 use crate::request::Request;
@@ -24,8 +24,7 @@ pub struct PrivateTerminal {
 impl PrivateTerminal {
     /// As [`execute`].
     pub fn execute(&mut self, request: Request, context: &Context) -> Reply<Shown> {
-        perform(request, context, |call| Ok(self.terminal.perform(call, &Cancel::default())))
-            .unwrap_or_else(Reply::from)
+        perform(request, context, |call| Ok(self.terminal.perform(call, context.cancel()))).unwrap_or_else(Reply::from)
     }
 
     /// Stops the live program, if there is one, and finishes its transcript.
@@ -46,6 +45,7 @@ fn perform(
     context: &Context,
     live: impl FnOnce(Call) -> Result<Option<Reply<Shown>>>,
 ) -> Result<Reply<Shown>> {
+    request.files_read().iter().try_for_each(|file| file.readable(context).map(drop))?;
     let secret = request.secret_variable().map(|name| context.secret(name)).transpose()?;
     if !matches!(request, Request::Run(_) | Request::Probe(_) | Request::Start(_)) {
         // A live program's step is logged once it has ended and been observed, and a later remark has nowhere to go.

@@ -5,7 +5,7 @@ mod verbs;
 
 use std::time::Duration;
 
-use crew_evidence::argument::Seconds;
+use crew_evidence::argument::{ReadPath, Seconds};
 use crew_evidence::record::{Action, Intent, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -75,6 +75,24 @@ impl Request {
     /// The variable that `--from-env` names.
     pub fn secret_variable(&self) -> Option<&str> {
         if let Self::Type(typing) = self { typing.from_env.as_deref() } else { None }
+    }
+
+    /// The folders and files that the recorder itself looks into, which the program's own fence does not cover.
+    pub(crate) fn files_read(&self) -> Vec<ReadPath> {
+        let (launch, expected) = match self {
+            Self::Run(run) => (Some(&run.launch), &run.expect_file[..]),
+            Self::Start(start) => (Some(&start.launch), &[][..]),
+            Self::Wait(wait) => (None, &wait.expect_file[..]),
+            _ => (None, &[][..]),
+        };
+        let cwd = launch.and_then(|launch| launch.cwd.clone());
+        let in_cwd = |name: &String| Some(cwd.as_ref()?.as_given().join(name).to_string_lossy().into_owned());
+        let files = expected.iter().flat_map(|file| [Some(file.name.clone()), in_cwd(&file.name)]).flatten();
+        files
+            .map(ReadPath::from)
+            .chain(cwd.clone())
+            .chain(launch.into_iter().flat_map(|launch| launch.watch.clone()))
+            .collect()
     }
 
     /// What a verb of a live program must bring about.

@@ -74,7 +74,8 @@ pub fn run_wired(
         Err(failure) => return Ok((launch.record_no_start(step, transcript, failure)?, Traces::default())),
     };
     let mut recorder = Recorder::new(request, &step, transcript.path())?;
-    let cut_short = recorder.follow(&mut program, began + Seconds::or(request.timeout, 60), &mut transcript)?;
+    let is_over = || began.elapsed() >= Seconds::or(request.timeout, 60) || context.cancel().is_set();
+    let cut_short = recorder.follow(&mut program, is_over, &mut transcript)?;
     let (duration, status, discipline) = (began.elapsed(), program.status(), program.discipline());
     let left_running = program.end(|stream, bytes| recorder.take(stream, bytes));
 
@@ -108,7 +109,7 @@ pub fn run_wired(
 }
 
 fn open_input(file: &ReadPath, context: &Context) -> Result<File> {
-    let path = file.resolve(context);
+    let path = file.readable(context)?;
     (if path.is_dir() { Err(std::io::ErrorKind::IsADirectory.into()) } else { File::open(path) })
         .or_bad_path("read", file.as_given())
 }
@@ -139,7 +140,7 @@ impl Recorder {
     fn follow(
         &mut self,
         program: &mut Program,
-        deadline: Instant,
+        is_over: impl Fn() -> bool,
         transcript: &mut Transcript,
     ) -> Result<Option<Ended>> {
         let (mut is_saved, mut saved_at, mut idle_since) = (true, Instant::now(), None);
@@ -148,7 +149,7 @@ impl Recorder {
             if program.status().is_some() {
                 return Ok(None);
             }
-            if Instant::now() >= deadline {
+            if is_over() {
                 return Ok(Some(Ended::Timeout));
             }
             is_saved &= !has_read;

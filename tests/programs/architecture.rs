@@ -16,7 +16,11 @@ const ALLOWED: &[(&str, &str)] = &[
     ("see-act", "crew-process crew-evidence edit-image serve-artifact"),
     ("crew/report", "crew-evidence"),
     ("crew/judge", "crew-process crew-evidence crew-report see-act term-act edit-image serve-artifact"),
-    ("crew/cli", "crew-process crew-evidence crew-report crew-judge see-act term-act edit-image serve-artifact"),
+    ("crew/dispatcher", "crew-process crew-store crew-evidence crew-report crew-judge see-act term-act serve-artifact"),
+    (
+        "crew/cli",
+        "crew-process crew-evidence crew-report crew-judge crew-dispatcher see-act term-act edit-image serve-artifact",
+    ),
 ];
 
 fn manifest(folder: &str) -> toml::Table {

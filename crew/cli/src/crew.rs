@@ -5,9 +5,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use crew_evidence::argument::WritePath;
-use crew_evidence::record::{self, AttemptSummary, Verdict, VerdictRequest, ooda};
+use crew_evidence::record::{self, AttemptSummary, VerdictRequest, ooda};
 use crew_evidence::text::counted;
 use crew_evidence::{AttemptId, Context, Reply, Result};
+use crew_judge::Command;
 use serde::Serialize;
 use serde_json::json;
 
@@ -37,9 +38,14 @@ struct Crew {
 enum Verb {
     /// Drive a web app or a command, judge it, and write a report
     #[command(
-        after_help = "Examples:\n  crew qa dist --journey smoke.journey\n  crew qa --serve 'npm run dev -- --port $PORT' --journey journeys\n  crew qa --config crew-qa.toml\n  crew qa --journey cli.journey -- ./mytool"
+        after_help = "Examples:\n  crew qa dist --journey smoke.journey\n  crew qa --serve 'npm run dev -- --port $PORT' --journey journeys\n  crew qa dist --agent claude --goal 'Plan a trip'\n  crew qa --config crew-qa.toml\n  crew qa --journey cli.journey -- ./mytool"
     )]
-    Qa(Box<crew_judge::Request>),
+    Qa {
+        #[command(flatten)]
+        request: Box<crew_judge::Request>,
+        #[command(flatten)]
+        solo: crew_dispatcher::Solo,
+    },
     /// Say what you saw in the latest step
     #[command(after_help = "Example:\n  crew observe \"The list shows three trips\"")]
     Observe {
@@ -70,7 +76,9 @@ enum Verb {
     Repair,
     /// Write and read the log and the ledger directly. These record claims, never evidence
     #[command(subcommand)]
-    Ooda(OodaVerb),
+    Ooda(ooda::Request),
+    #[command(flatten)]
+    Dispatch(crate::dispatch::Verb),
 }
 
 #[derive(Subcommand)]
@@ -84,19 +92,6 @@ enum AttemptVerb {
     List,
 }
 
-#[derive(Subcommand)]
-enum OodaVerb {
-    /// Add one line to a log. Needs --attempt
-    Append(ooda::Append),
-    /// Add a verdict to the ledger, without sealing. Needs --attempt
-    WriteVerdict(ooda::WriteVerdict),
-    /// Read the latest verdict, which must be the expected one
-    ReadVerdict {
-        #[arg(long)]
-        expect: Verdict,
-    },
-}
-
 /// An observation may quote an outline's `- button`, but a lone `--word` is a mistyped flag.
 fn not_a_flag(text: &str) -> Result<String, &'static str> {
     if text.starts_with("--") && !text.contains(' ') { Err("there is no such flag") } else { Ok(text.to_owned()) }
@@ -106,12 +101,6 @@ pub fn crew() -> ExitCode {
     edge::main::<Crew>()
 }
 
-impl Output {
-    fn result<T: Serialize>(&self, result: Result<T>, in_words: impl FnOnce(&T) -> String) -> ExitCode {
-        self.reply(&Reply::from(result), in_words)
-    }
-}
-
 impl Program for Crew {
     fn common(&self) -> &Common {
         &self.common
@@ -119,24 +108,22 @@ impl Program for Crew {
 
     fn insists_on_json(arguments: &[OsString]) -> bool {
         let verb = <Self as clap::CommandFactory>::command().ignore_errors(true).try_get_matches_from(arguments);
-        verb.is_ok_and(|found| found.subcommand_name() == Some("ooda"))
+        verb.is_ok_and(|found| matches!(found.subcommand_name(), Some("ooda" | "api")))
     }
 
     fn run(self, context: &Context, output: &Output) -> ExitCode {
         let place = context.place();
         match self.verb {
-            Verb::Qa(request) => qa(*request, context, output),
-            Verb::Observe { text } => output.result(record::observe(place, &text), |id| {
-                format!("observed step {} of attempt {}", id.step, id.attempt)
-            }),
-            Verb::Verdict(request) => {
-                let recorded = record::record_verdict(place, request, || {
-                    drop(term_act::execute(term_act::Request::Stop, &context.clone().with_saw(None)))
-                });
-                output.result(recorded, |line| {
-                    format!("{} is recorded, and attempt {} is sealed", line.verdict, line.attempt)
-                })
+            Verb::Qa { request, solo } if solo.is_asked_for() => {
+                output::remark("Hazel is using it …");
+                verdict(&solo.judge(*request, context), output)
             }
+            Verb::Qa { request, .. } => verdict(
+                &crew_judge::execute(*request, context, &mut |progress| output::remark(&progress.to_string())),
+                output,
+            ),
+            Verb::Observe { text } => output.said(edge::perform(Command::Observe(text), context)),
+            Verb::Verdict(request) => output.said(edge::perform(Command::Verdict(request), context)),
             Verb::Attempt(AttemptVerb::New { id }) => {
                 let begun = record::new_attempt(place, id.as_ref()).map(|attempt| json!({ "attempt": attempt }));
                 output.result(begun, |begun| begun["attempt"].as_str().unwrap_or_default().to_owned())
@@ -165,19 +152,13 @@ impl Program for Crew {
                 [] => "no line was torn".to_owned(),
                 files => files.iter().map(|file| format!("moved a torn line to {}\n", file.display())).collect(),
             }),
-            Verb::Ooda(OodaVerb::Append(request)) => output.result(ooda::append(request, context), |_| String::new()),
-            Verb::Ooda(OodaVerb::WriteVerdict(request)) => {
-                output.result(ooda::write_verdict(request, context), |_| String::new())
-            }
-            Verb::Ooda(OodaVerb::ReadVerdict { expect }) => {
-                output.result(ooda::read_verdict(expect, context), |_| String::new())
-            }
+            Verb::Ooda(request) => output.said(edge::perform(Command::Ooda(request), context)),
+            Verb::Dispatch(verb) => verb.run(context, output),
         }
     }
 }
 
-fn qa(request: crew_judge::Request, context: &Context, output: &Output) -> ExitCode {
-    let reply = crew_judge::execute(request, context, &mut |progress| output::remark(&progress.to_string()));
+fn verdict<T: Serialize + std::fmt::Display>(reply: &Reply<T>, output: &Output) -> ExitCode {
     match (reply.body(), output.json) {
         // The verdict gives the reason already, so only the way on is left to say.
         (Some(judged), false) => {
@@ -189,7 +170,7 @@ fn qa(request: crew_judge::Request, context: &Context, output: &Output) -> ExitC
                 .inspect(|failure| output::remark(&format!("hint: {}", failure.hint)));
             reply.exit().into()
         }
-        _ => output.reply(&reply, ToString::to_string),
+        _ => output.reply(reply, ToString::to_string),
     }
 }
 

@@ -9,7 +9,10 @@ use std::time::Duration;
 use clap::Parser;
 use clap::error::ErrorKind;
 use crew_evidence::{AttemptId, Code, Context, Failure, IoContext, Reply, Result};
+use crew_judge::{Command, Said};
 use crew_process::Surroundings;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
 
 use crate::output::Output;
 
@@ -73,6 +76,19 @@ impl Output {
     }
 }
 
+/// Performs a command here, or has the dispatcher do so for a fenced role.
+pub fn perform(command: Command, context: &Context) -> Reply<Said> {
+    match variable(crew_dispatcher::SOCKET_VARIABLE) {
+        Some(socket) => crew_dispatcher::forward(socket.as_ref(), command, context),
+        None => command.execute(context),
+    }
+}
+
+/// Ctrl+C and its kin, which then no longer end the process.
+pub fn stop_signals() -> Result<Signals> {
+    Signals::new([SIGINT, SIGTERM, SIGHUP]).or_cannot("listen for", "signals".as_ref())
+}
+
 /// Daemons and supervisors are these same programs, started again.
 fn hidden_mode(arguments: &[OsString]) -> Option<ExitCode> {
     let idle = || {
@@ -82,6 +98,7 @@ fn hidden_mode(arguments: &[OsString]) -> Option<ExitCode> {
     };
     let served = match arguments.get(1)?.to_str()? {
         crew_process::SUPERVISOR_MODE => crew_process::supervise(&arguments[2..]),
+        crew_process::FENCED_MODE => crew_process::supervise_fenced(&arguments[2..]),
         crew_process::SWEEPER_MODE => crew_process::sweep(arguments.get(2)?.as_ref()),
         see_act::DAEMON_MODE => see_act::serve_daemon(idle()),
         term_act::DAEMON_MODE => term_act::serve_daemon(idle()),

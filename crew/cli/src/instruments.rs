@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use crew_evidence::{Context, IoContext, Reply};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use crew_evidence::{Context, Reply};
+use crew_judge::Command;
 
 use crate::edge::{self, Common, Program};
 use crate::output::{self, Output};
@@ -109,27 +109,25 @@ macro_rules! instrument {
 }
 
 instrument!(see_act, SeeAct, |request, context, output: &Output| output
-    .reply(&see_act::execute(request, context), ToString::to_string));
+    .said(edge::perform(Command::See(request), context)));
 instrument!(term_act, TermAct, drive_terminal);
 instrument!(edit_image, EditImage, |request, context, output: &Output| output
-    .reply(&edit_image::execute(request, context), ToString::to_string));
+    .said(edge::perform(Command::Edit(request), context)));
 instrument!(serve_artifact, ServeArtifact, serve);
 
 fn drive_terminal(request: term_act::Request, context: &Context, output: &Output) -> ExitCode {
-    let reply = term_act::execute(request, context);
-    match reply.body().and_then(|shown| shown.cast.as_ref()).filter(|_| !output.json) {
+    let reply = edge::perform(Command::Term(request), context);
+    match reply.body().and_then(|said| said.json["cast"].as_str()).filter(|_| !output.json) {
         Some(cast) => output::export(
             &cast.lines().map(|event| output::without_raw_controls(event.to_owned()) + "\n").collect::<String>(),
         ),
-        None => output.reply(&reply, ToString::to_string),
+        None => output.said(reply),
     }
 }
 
 fn serve(request: serve_artifact::Request, context: &Context, output: &Output) -> ExitCode {
-    let signals =
-        signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP]).or_cannot("listen for", "signals".as_ref());
     let (mut signals, server) =
-        match signals.and_then(|signals| Ok((signals, serve_artifact::execute(request, context)?))) {
+        match edge::stop_signals().and_then(|signals| Ok((signals, serve_artifact::execute(request, context)?))) {
             Ok(started) => started,
             Err(failure) => return output.failure(failure),
         };

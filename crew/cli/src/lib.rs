@@ -1,6 +1,7 @@
 //! The command lines of all five programs. Only this crate reads the environment or prints.
 
 mod crew;
+mod dispatch;
 mod edge;
 mod instruments;
 mod output;

@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crew_evidence::Reply;
 use crew_evidence::text::{clipped, cut_in_the_middle, inert};
+use crew_evidence::{Reply, Result};
+use crew_judge::Said;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -17,6 +18,19 @@ pub struct Output {
 }
 
 impl Output {
+    pub fn result<T: Serialize>(&self, result: Result<T>, in_words: impl FnOnce(&T) -> String) -> ExitCode {
+        self.reply(&Reply::from(result), in_words)
+    }
+
+    pub fn shown<T: Serialize + ToString>(&self, result: Result<T>) -> ExitCode {
+        self.result(result, T::to_string)
+    }
+
+    pub fn said(&self, reply: Reply<Said>) -> ExitCode {
+        let words = reply.body().map(|said| said.words.clone()).unwrap_or_default();
+        self.reply(&reply.map(|said| said.json), |_| words)
+    }
+
     /// The answer goes to stdout and the failure to stderr; or both to stdout, as JSON.
     pub fn reply<T: Serialize>(&self, reply: &Reply<T>, in_words: impl FnOnce(&T) -> String) -> ExitCode {
         if self.json {

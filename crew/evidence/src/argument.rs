@@ -166,3 +166,11 @@ path_argument! {
     /// A path that a request writes.
     WritePath
 }
+
+impl ReadPath {
+    /// Where it is, if the context's policy lets it be read.
+    pub fn readable(&self, context: &Context) -> crate::Result<PathBuf> {
+        let path = self.resolve(context);
+        context.policy().filter(|policy| !policy.may_read(&path)).map_or(Ok(path), |policy| Err(policy.refusal(self)))
+    }
+}

@@ -3,18 +3,22 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crew_process::Surroundings;
-use crew_process::daemon::Address;
+use crew_process::daemon::{Address, Cancel};
 use serde::{Deserialize, Serialize};
 
 use crate::argument::BadArgument;
 use crate::record::sha256;
-use crate::{Code, IoContext, Result, text_argument};
+use crate::{Code, Fencing, IoContext, Policy, Result, text_argument};
 
 /// Everything that a request needs besides its own words. Only the command-line edge builds one from the environment.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Context {
     place: Place,
     around: Surroundings,
+    #[serde(default)]
+    policy: Option<Policy>,
+    #[serde(skip)]
+    cancel: Cancel,
 }
 
 /// Where a step goes in the record.
@@ -24,6 +28,8 @@ pub struct Place {
     pub(crate) dir: PathBuf,
     pub(crate) attempt: Option<AttemptId>,
     pub(crate) saw: Option<String>,
+    #[serde(default)]
+    pub(crate) fencing: Fencing,
 }
 
 impl Context {
@@ -34,7 +40,48 @@ impl Context {
             Some(dir) => real_path(&around.folder().join(dir)),
             None => default_dir(&home, around.folder()),
         };
-        Self { place: Place { home, dir, attempt: None, saw: None }, around }
+        Self {
+            place: Place { home, dir, attempt: None, saw: None, fencing: Fencing::None },
+            around,
+            policy: None,
+            cancel: Cancel::default(),
+        }
+    }
+
+    #[must_use]
+    pub fn with_policy(self, policy: Policy) -> Self {
+        Self { policy: Some(policy), ..self }
+    }
+
+    /// What a verdict records of the fence around whoever gives it.
+    #[must_use]
+    pub fn with_fencing(mut self, fencing: Fencing) -> Self {
+        self.place.fencing = fencing;
+        self
+    }
+
+    /// A step that runs in this process ends early once this is set.
+    #[must_use]
+    pub fn with_cancel(self, cancel: Cancel) -> Self {
+        Self { cancel, ..self }
+    }
+
+    pub fn policy(&self) -> Option<&Policy> {
+        self.policy.as_ref()
+    }
+
+    pub fn cancel(&self) -> &Cancel {
+        &self.cancel
+    }
+
+    /// The attempt that was named, if one was.
+    pub fn attempt(&self) -> Option<&AttemptId> {
+        self.place.attempt.as_ref()
+    }
+
+    /// The observation of the step before.
+    pub fn saw(&self) -> Option<&str> {
+        self.place.saw.as_deref()
     }
 
     #[must_use]
@@ -86,7 +133,7 @@ impl Context {
     /// Where this phase directory's daemon of one kind listens.
     pub fn daemon(&self, kind: &str) -> Result<Address> {
         let name = format!("{kind}-{}", &sha256(self.dir().as_os_str().as_encoded_bytes())[..24]);
-        Address::new(&name).or_cannot("make a socket for", self.dir())
+        Address::among(&self.around, &name).or_cannot("make a socket for", self.dir())
     }
 }
 
@@ -98,7 +145,7 @@ fn default_dir(home: &Path, folder: &Path) -> PathBuf {
 }
 
 /// A path with its links resolved as far as it exists, so that two spellings of one place are equal.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
+pub fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => real_path(parent).join(name),
         _ => path.to_owned(),

@@ -5,12 +5,16 @@ mod context;
 mod failure;
 mod finding;
 pub mod key;
+mod policy;
 pub mod record;
 mod reply;
+mod rubric;
 pub mod text;
 pub mod words;
 
-pub use context::{AttemptId, Context, Place};
+pub use context::{AttemptId, Context, Place, real_path};
 pub use failure::{Code, Failure, IoContext, Result};
 pub use finding::{Cause, Change, ChangeKind, Finding, PageBox, Severity};
+pub use policy::{Fencing, Policy};
 pub use reply::{Reply, StepId};
+pub use rubric::Surface;

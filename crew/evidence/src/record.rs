@@ -16,7 +16,7 @@ mod step;
 mod verdict;
 mod verify;
 
-pub use attempt::{AttemptSummary, attempts, new_attempt};
+pub use attempt::{AttemptSummary, attempts, new_attempt, store_failure};
 pub use capture::{Capture, FileKind, HashedFile, Source, Tool};
 pub use files::{Hashing, sha256};
 pub use ledger::{Judgement, Mark, Point, Run, Verdict, VerdictLine};

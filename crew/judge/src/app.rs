@@ -26,7 +26,9 @@ pub struct Job {
 impl Job {
     fn start(command: &str, around: &Surroundings, keeps_input_open: bool) -> Result<Self> {
         let start = || {
-            let ((input, writer), log) = (io::pipe()?, tempfile::tempfile()?);
+            // In its own TMPDIR, because a fenced program could not otherwise open /dev/stderr.
+            let log = around.variable("TMPDIR").map_or_else(tempfile::tempfile, tempfile::tempfile_in)?;
+            let (input, writer) = io::pipe()?;
             let process =
                 Supervised::start(around, &["/bin/sh", "-c", command], [input.as_fd(), log.as_fd(), log.as_fd()])?;
             Ok(Self { process, log, _input: keeps_input_open.then_some(writer) })

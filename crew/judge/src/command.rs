@@ -1,15 +1,20 @@
 //! Any request that an instrument takes, parsed from the words that one would type.
 
 use clap::{Parser, Subcommand};
+use crew_evidence::record::{VerdictRequest, ooda};
 use crew_evidence::{Code, Result};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+/// What a command line, a journey's line, an MCP call and a fenced agent's forwarded call all come to.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Command {
     See(see_act::Request),
     Term(term_act::Request),
     Edit(edit_image::Request),
-    /// `crew observe`. The judge writes each step's observation itself.
-    Observe,
+    Observe(String),
+    Verdict(VerdictRequest),
+    Ooda(ooda::Request),
 }
 
 pub const PROGRAMS: [&str; 4] = ["see-act", "term-act", "edit-image", "crew"];
@@ -36,13 +41,14 @@ enum Crew {
 }
 
 impl Command {
+    /// Parses a line of a journey.
     pub fn parse(mut words: Vec<String>) -> Result<Self> {
         words.iter_mut().take(2).for_each(|word| word.make_ascii_lowercase());
         let command = match words.first().map_or("", String::as_str) {
             "see-act" => Self::See(request(&words)?),
             "term-act" => Self::Term(request(&words)?),
             "edit-image" => Self::Edit(request(&words)?),
-            "crew" => request(&words).map(|Crew::Observe { .. }| Self::Observe)?,
+            "crew" => request(&words).map(|Crew::Observe { text }| Self::Observe(text))?,
             other => {
                 let hint =
                     "Begin the line with see-act, term-act or edit-image. To run a program: term-act run -- CMD.";

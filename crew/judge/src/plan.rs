@@ -205,3 +205,9 @@ fn read_journey(file: &ReadPath, command: &[String], context: &Context) -> Resul
     }
     Ok(journey)
 }
+
+/// Refuses a journey file that would not parse.
+pub fn check_journey(file: &Path) -> Result<()> {
+    let text = fs::read_to_string(file).or_bad_path("read", file)?;
+    Journey::parse(&file.to_string_lossy(), &text, &[]).map(drop)
+}

@@ -67,3 +67,13 @@ pub struct Request {
     #[arg(last = true, value_name = "CMD")]
     pub(crate) command: Vec<String>,
 }
+
+impl Request {
+    /// The folder that it names as its target, if it names one.
+    pub fn folder(&self, context: &crew_evidence::Context) -> Option<std::path::PathBuf> {
+        self.target
+            .clone()
+            .map(|target| ReadPath::from(target).resolve(context))
+            .filter(|path| path.is_dir() && self.serve.is_none())
+    }
+}

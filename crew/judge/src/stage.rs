@@ -102,7 +102,8 @@ impl Stage {
             }
             Command::Edit(request) => edit_image::execute(request, context)
                 .map(|_| Seen { observation: "Made an exhibit.".to_owned(), ..Seen::default() }),
-            Command::Observe => Reply::new(None, None, None),
+            // The judge writes each step's observation, and the verdict, itself.
+            Command::Observe(_) | Command::Verdict(_) | Command::Ooda(_) => Reply::new(None, None, None),
         }
     }
 }

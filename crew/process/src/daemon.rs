@@ -51,7 +51,37 @@ pub struct Address {
 
 impl Address {
     pub fn new(name: &str) -> io::Result<Self> {
-        Ok(Self { socket: runtime_folder()?.join(format!("{name}.sock")) })
+        Ok(Self::at(runtime_folder(None)?.join(format!("{name}.sock"))))
+    }
+
+    /// As [`Address::new`], in the runtime folder that these surroundings name.
+    pub fn among(around: &Surroundings, name: &str) -> io::Result<Self> {
+        Ok(Self::at(runtime_folder(Some(around))?.join(format!("{name}.sock"))))
+    }
+
+    pub fn at(socket: PathBuf) -> Self {
+        Self { socket }
+    }
+
+    /// Answers calls here, in this process, for as long as `work` takes.
+    pub fn answer_during<T>(&self, service: &impl Service, work: impl FnOnce() -> T) -> io::Result<T> {
+        let (listener, (stopped, stop)) = (UnixListener::bind(&self.socket)?, UnixStream::pair()?);
+        Ok(thread::scope(|scope| {
+            scope.spawn(move || {
+                loop {
+                    let mut ready = [PollFd::new(&listener, PollFlags::IN), PollFd::new(&stopped, PollFlags::IN)];
+                    let _ = poll(&mut ready, None);
+                    let [called, is_over] = ready.map(|source| !source.revents().is_empty());
+                    if is_over {
+                        return;
+                    } else if called && let Ok((stream, _)) = listener.accept() {
+                        scope.spawn(move || answer_and_hang_up(service, &stream));
+                    }
+                }
+            });
+            let _stop = stop;
+            work()
+        }))
     }
 
     pub fn is_listening(&self) -> bool {
@@ -60,7 +90,7 @@ impl Address {
 
     /// Starts the helper program in `mode`, unless a daemon listens here already.
     pub fn start(&self, around: &Surroundings, mode: &str) -> io::Result<()> {
-        let _starting = lock_folder(&runtime_folder()?)?;
+        let _starting = lock_folder(self.socket.parent().unwrap_or(&self.socket))?;
         if self.is_listening() {
             return Ok(());
         }
@@ -163,8 +193,7 @@ pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
             let (service, answering, calls) = (service.clone(), answering.clone(), calls.clone());
             calls.fetch_add(1, Ordering::SeqCst);
             thread::spawn(move || {
-                let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| answer(&*service, &stream)));
-                let _ = stream.shutdown(std::net::Shutdown::Both);
+                answer_and_hang_up(&*service, &stream);
                 calls.fetch_sub(1, Ordering::SeqCst);
                 let _ = (&*answering).write(&[0]);
             });
@@ -182,6 +211,11 @@ pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
             return Ok(());
         }
     }
+}
+
+fn answer_and_hang_up(service: &impl Service, stream: &UnixStream) {
+    let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| answer(service, stream)));
+    let _ = stream.shutdown(std::net::Shutdown::Both);
 }
 
 fn answer(service: &impl Service, stream: &UnixStream) -> io::Result<()> {

@@ -1,20 +1,30 @@
 //! Starts, supervises and ends every child process. All of the workspace's `unsafe` is in `exec`.
 
 pub mod daemon;
+mod errand;
 #[allow(unsafe_code)]
 mod exec;
+mod fence;
 mod scratch;
 mod supervisor;
 mod surroundings;
 pub mod tree;
 
+pub use errand::{Ending, Errand, Finished};
 pub use exec::hand_over_pipes;
+pub use fence::Fence;
 pub use scratch::{Scratch, sweep};
-pub use supervisor::{Status, Streams, Supervised, supervise};
+pub use supervisor::{Status, Streams, Supervised, supervise, supervise_fenced};
 pub use surroundings::Surroundings;
 
 /// The hidden mode that a helper program must answer by calling [`supervise`].
 pub const SUPERVISOR_MODE: &str = "__supervise";
+
+/// The hidden mode that a helper program must answer by calling [`supervise_fenced`].
+pub const FENCED_MODE: &str = "__supervise-fenced";
+
+/// The variable that names another folder for sockets and scratch folders. A fenced process cannot use the usual one.
+pub const RUNTIME_VARIABLE: &str = "CREW_RUNTIME_DIR";
 
 /// The hidden mode that a helper program must answer by calling [`sweep`].
 pub const SWEEPER_MODE: &str = "__sweep";

@@ -8,14 +8,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use crate::{SWEEPER_MODE, Surroundings};
+use crate::{RUNTIME_VARIABLE, SWEEPER_MODE, Surroundings};
 
 const PREFIX: &str = "scratch-";
 
 /// Sockets live here. It ignores `TMPDIR`, so that every caller finds the same daemon and the path stays short.
-pub(crate) fn runtime_folder() -> io::Result<PathBuf> {
+pub(crate) fn runtime_folder(around: Option<&Surroundings>) -> io::Result<PathBuf> {
     let user = rustix::process::geteuid().as_raw();
-    let folder = PathBuf::from(format!("/tmp/crew-qa-{user}"));
+    let given = around.and_then(|around| around.variable(RUNTIME_VARIABLE)).filter(|given| !given.is_empty());
+    let folder = PathBuf::from(given.map_or_else(|| format!("/tmp/crew-qa-{user}"), str::to_owned));
     DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
     let found = fs::symlink_metadata(&folder)?;
     if !found.is_dir() || found.uid() != user || found.mode() & 0o077 != 0 {
@@ -40,7 +41,7 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new(around: &Surroundings) -> io::Result<Self> {
-        let runtime = runtime_folder()?;
+        let runtime = runtime_folder(Some(around))?;
         let making = lock_folder(&runtime)?;
         let abandoned = abandoned_in(&runtime)?;
         let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(&runtime)?;
@@ -75,7 +76,7 @@ impl Drop for Scratch {
 
 /// The sweeper's own main: removes a scratch folder once its owner, at the other end of stdin, is gone.
 pub fn sweep(folder: &Path) -> io::Result<()> {
-    let is_ours = folder.parent() == Some(&runtime_folder()?)
+    let is_ours = folder.parent() == Some(&runtime_folder(None)?)
         && folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
     io::copy(&mut io::stdin(), &mut io::sink())?;
     // What the owner started may go on writing there for a moment.

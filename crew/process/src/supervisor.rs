@@ -20,7 +20,7 @@ use rustix::net::{
 };
 use rustix::process::{Pid, Signal, WaitOptions};
 
-use crate::{SUPERVISOR_MODE, Surroundings, exec, tree};
+use crate::{FENCED_MODE, Fence, SUPERVISOR_MODE, Surroundings, exec, tree};
 
 /// How a program ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +57,8 @@ impl Supervised {
     /// Starts `command`, with no shell. The error is the one that `exec` gave.
     pub fn start(around: &Surroundings, command: &[impl AsRef<OsStr>], streams: Streams) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
-        let mut helper = around.helper(SUPERVISOR_MODE);
+        let mut helper = around.helper(if around.fence().is_some() { FENCED_MODE } else { SUPERVISOR_MODE });
+        helper.args(around.fence().map(serde_json::to_string).transpose()?);
         // Its own group keeps it alive through a Ctrl+C that ends its owner, so that it can clean up.
         helper.args(command).process_group(0).stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
         let mut started = Self { supervisor: helper.spawn()?, socket, status: None };
@@ -120,6 +121,13 @@ impl Drop for Supervised {
     fn drop(&mut self) {
         self.end();
     }
+}
+
+/// As [`supervise`], inside the fence that is the first argument.
+pub fn supervise_fenced(arguments: &[OsString]) -> io::Result<()> {
+    let (fence, command) = arguments.split_first().ok_or(Errno::INVAL)?;
+    serde_json::from_slice::<Fence>(fence.as_encoded_bytes())?.enter()?;
+    supervise(command)
 }
 
 /// The supervisor's own main: runs `command` for the owner at the other end of stdin.

@@ -4,18 +4,48 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Fence;
+
 /// The folder and environment that children start in, and the program that runs daemons and supervisors.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Surroundings {
     helper: PathBuf,
     folder: PathBuf,
     variables: Vec<(OsString, OsString)>,
+    #[serde(default)]
+    fence: Option<Fence>,
 }
 
 impl Surroundings {
     /// `helper` is any of the five programs.
     pub fn new(helper: PathBuf, folder: PathBuf, variables: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
-        Self { helper, folder, variables: variables.into_iter().collect() }
+        Self { helper, folder, variables: variables.into_iter().collect(), fence: None }
+    }
+
+    /// The program that runs daemons and supervisors.
+    pub fn helper_program(&self) -> &Path {
+        &self.helper
+    }
+
+    /// Every supervised program starts inside this fence.
+    #[must_use]
+    pub fn within(self, fence: Option<Fence>) -> Self {
+        Self { fence, ..self }
+    }
+
+    pub(crate) fn fence(&self) -> Option<&Fence> {
+        self.fence.as_ref()
+    }
+
+    /// The names of the variables.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().filter_map(|(name, _)| name.to_str())
+    }
+
+    #[must_use]
+    pub fn keeping(mut self, is_kept: impl Fn(&str) -> bool) -> Self {
+        self.variables.retain(|(name, _)| is_kept(&name.to_string_lossy()));
+        self
     }
 
     pub fn folder(&self) -> &Path {

@@ -1,5 +1,6 @@
 //! Reports, made from the record alone.
 
+mod markdown;
 mod view;
 
 use std::fs::File;
@@ -9,6 +10,8 @@ use std::path::{Path, PathBuf};
 use askama::Template;
 use crew_evidence::record::AttemptRecord;
 use crew_evidence::{Context, IoContext, Result};
+
+pub use self::markdown::{markdown_text, markdown_verdict};
 
 /// Writes an attempt's report as one HTML file, by default in the phase directory, and returns its path.
 pub fn write_html(context: &Context, to: Option<&Path>) -> Result<PathBuf> {

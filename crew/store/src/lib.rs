@@ -1,4 +1,6 @@
-//! The store: rows in the crew home's SQLite file. It lists each attempt and keeps a copy of its seal.
+//! The store. [`Store`] lists each attempt and keeps a copy of its seal; [`queue`] holds projects and tasks.
+
+pub mod queue;
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -15,6 +17,10 @@ const FILE: &str = "crew.db";
 pub enum Error {
     #[error("it is at version {found}, and this program knows only {}", MIGRATIONS.len())]
     Newer { found: usize },
+    #[error("it needs a program that knows version {needed} of the queue, and this one knows only {known}")]
+    NewerQueue { needed: i64, known: i64 },
+    #[error("a row is not as this program wrote it")]
+    Malformed,
     #[error(transparent)]
     Sql(#[from] rusqlite::Error),
     #[error(transparent)]

@@ -16,6 +16,8 @@ pub const SCRATCH_PATH: &str = "/.crew-qa-scratch";
 pub struct Routes {
     routes: Vec<Route>,
     pub serves_scratch: bool,
+    /// A request that it does not allow is blocked.
+    pub policy: Option<crew_evidence::Policy>,
 }
 
 impl Routes {
@@ -42,7 +44,7 @@ impl Routes {
 
     /// Turns interception on or off for a session. The cache goes with it, as a cached answer cannot be faked.
     pub fn commands(&self, session: &str) -> [Outgoing; 2] {
-        let (session, is_on) = (Some(session), !self.is_empty() || self.serves_scratch);
+        let (session, is_on) = (Some(session), !self.is_empty() || self.serves_scratch || self.policy.is_some());
         let switch =
             if is_on { Outgoing::new(session, &EnableFetch {}) } else { Outgoing::new(session, &DisableFetch {}) };
         [switch, Outgoing::new(session, &SetCacheDisabled { cache_disabled: is_on })]
@@ -53,6 +55,9 @@ impl Routes {
         let (request_id, url) = (paused.request_id.clone(), &paused.request.url);
         if self.serves_scratch && url.ends_with(SCRATCH_PATH) {
             return (Outgoing::new(session, &fulfil(paused, 200, "<link rel=icon href=data:,>")), true);
+        }
+        if self.policy.as_ref().is_some_and(|policy| !policy.may_load(url)) {
+            return (Outgoing::new(session, &FailRequest { request_id, error_reason: "BlockedByClient" }), false);
         }
         let Some(route) = self.routes.iter().rfind(|route| route.glob.as_ref().is_some_and(|glob| glob.matches(url)))
         else {

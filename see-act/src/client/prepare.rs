@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use crew_evidence::argument::ReadPath;
-use crew_evidence::{Code, Context, IoContext, Result};
+use crew_evidence::{Code, Context, IoContext, Policy, Result};
 use url::Url;
 
 use crate::call::{Call, Destination, Opening};
@@ -12,13 +12,19 @@ use crate::request::{Click, Direction, Open, Request, Scroll, Type};
 
 pub fn call(request: Request, context: &Context, has_origin: impl FnOnce() -> bool) -> Result<Call> {
     let secret = request.secret_variable().map(|name| context.secret(name)).transpose()?;
-    let opening = |destination, state| Some(Opening { destination, state, around: context.surroundings().clone() });
+    let opening = |destination, state| {
+        Some(Opening { destination, state, around: context.surroundings().clone(), policy: context.policy().cloned() })
+    };
     let (mut files, mut opens) = (Vec::new(), None);
     match &request {
         Request::Open(open) => {
             let state = open.state.as_ref().map(|file| saved_state(file, context)).transpose()?;
             check_connect(open)?;
-            opens = opening(destination(&open.address, context, has_origin)?, state);
+            let destination = match context.policy() {
+                Some(policy) => allowed_destination(open, policy)?,
+                None => destination(&open.address, context, has_origin)?,
+            };
+            opens = opening(destination, state);
         }
         Request::Compose(compose) => {
             let url = Url::from_file_path(existing_file(&compose.file, context)?).map(String::from).unwrap_or_default();
@@ -53,16 +59,29 @@ fn check_connect(open: &Open) -> Result<()> {
 }
 
 fn existing_file(file: &ReadPath, context: &Context) -> Result<std::path::PathBuf> {
-    let path = file.resolve(context);
+    let path = file.readable(context)?;
     fs::metadata(&path).or_bad_path("read", file.as_given()).map(|_| path)
 }
 
 fn saved_state(file: &ReadPath, context: &Context) -> Result<crate::act::StorageState> {
-    let text = fs::read_to_string(file.resolve(context)).or_bad_path("read", file.as_given())?;
+    let text = fs::read_to_string(file.readable(context)?).or_bad_path("read", file.as_given())?;
     serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
         let error = format!("{file} is not a saved state: see line {}, column {}", error.line(), error.column());
         Code::BadInput.because(error, "Make one with `see-act state FILE`, or with Playwright's storageState.")
     })
+}
+
+/// Under a policy a path is on the first origin, and no file or other browser can be opened.
+fn allowed_destination(open: &Open, policy: &Policy) -> Result<Destination> {
+    let on_the_app = || Url::parse(policy.origins.first()?).ok()?.join(&open.address).ok();
+    let url = if open.address.starts_with('/') { on_the_app() } else { Url::parse(&open.address).ok() };
+    match url.filter(|url| url.scheme().starts_with("http") && policy.may_load(url.as_str())) {
+        Some(url) if open.connect.is_none() => Ok(Destination::Url(url.into())),
+        _ => Err(Code::BadInput.because(
+            format!("{} is outside your fence", open.connect.as_ref().unwrap_or(&open.address)),
+            "Open a page of the app by its path, as in `see-act open /`.",
+        )),
+    }
 }
 
 fn destination(address: &str, context: &Context, has_origin: impl FnOnce() -> bool) -> Result<Destination> {

@@ -157,11 +157,12 @@ pub(super) fn open_store(home: &Path) -> Result<Store> {
     Store::open(home).map_err(|error| store_failure(home, &error))
 }
 
-pub(super) fn store_failure(home: &Path, error: &crew_store::Error) -> Failure {
+/// What to tell a person when the store of a crew home fails.
+pub fn store_failure(home: &Path, error: &crew_store::Error) -> Failure {
     let said = |why: &dyn std::fmt::Display| format!("cannot use the store in {}: {why}", home.display());
     let elsewhere = "Set CREW_HOME to a folder that you can write.";
     match error {
-        crew_store::Error::Newer { .. } => {
+        crew_store::Error::Newer { .. } | crew_store::Error::NewerQueue { .. } => {
             Code::Corrupt.because(said(error), "Upgrade crew-qa, or set CREW_HOME to another folder.")
         }
         crew_store::Error::Io(error) => Code::Io.because(said(&crate::text::in_words(error)), elsewhere),

@@ -129,6 +129,12 @@ pub enum Mark {
     Na,
 }
 
+impl Display for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
 impl FromStr for Point {
     type Err = BadArgument;
 

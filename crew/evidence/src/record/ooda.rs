@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::attempt::Attempt;
@@ -11,12 +11,36 @@ use super::files::{self, Lines};
 use super::journal::{Journal, Note};
 use super::ledger::{self, Verdict, VerdictLine};
 use super::log::{self, Action, LogLine};
-use super::phase::Phase;
+use super::phase::{LOG, Phase};
 use super::seal;
 use crate::argument::{BadArgument, ReadPath, WritePath};
 use crate::{AttemptId, Code, Context, Failure, IoContext, Result};
 
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Subcommand, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Request {
+    /// Add one line to a log. Needs --attempt
+    Append(Append),
+    /// Add a verdict to the ledger, without sealing. Needs --attempt
+    WriteVerdict(WriteVerdict),
+    /// Read the latest verdict, which must be the expected one
+    ReadVerdict {
+        #[arg(long)]
+        expect: Verdict,
+    },
+}
+
+impl Request {
+    pub fn execute(self, context: &Context) -> Result<Value> {
+        Ok(match self {
+            Self::Append(request) => serde_json::json!(append(request, context)?),
+            Self::WriteVerdict(request) => serde_json::json!(write_verdict(request, context)?),
+            Self::ReadVerdict { expect } => serde_json::json!(read_verdict(expect, context)?),
+        })
+    }
+}
+
+#[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
 pub struct Append {
     /// The log; its folder is made if need be
     #[arg(long, value_name = "PATH")]
@@ -46,7 +70,7 @@ pub struct Append {
     ts: Option<String>,
 }
 
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
 pub struct WriteVerdict {
     #[arg(long)]
     verdict: Verdict,
@@ -106,6 +130,9 @@ fn required_attempt(context: &Context) -> Result<AttemptId> {
 
 pub fn append(request: Append, context: &Context) -> Result<Appended> {
     let log = Lines(request.log.resolve(context));
+    if log.0 != context.dir().join(LOG) && context.policy().is_some() {
+        return Err(Code::BadInput.because("that is not your log", format!("Give --log \"$CREW_DIR/{LOG}\".")));
+    }
     let line = request.into_line(context)?;
     let appended = Appended { attempt: line.attempt.clone(), step: line.step };
     if line.step > 1 && !log.0.parent().is_some_and(Path::exists) {

@@ -75,6 +75,9 @@ impl WritePath {
     /// Where to write, unless that lies in the record of any phase, where only the instruments may write.
     pub fn outside_the_record(&self, context: &Context) -> Result<PathBuf> {
         let path = self.resolve(context);
+        if let Some(policy) = context.policy().filter(|policy| !policy.may_write(&path)) {
+            return Err(policy.refusal(self));
+        }
         let is_attempt = |folder: &Path| {
             folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(ATTEMPT_PREFIX))
                 && folder.join(IDENTITY).exists()

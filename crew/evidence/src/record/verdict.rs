@@ -50,7 +50,19 @@ impl VerdictRequest {
         self
     }
 
-    fn into_line(self, attempt: &Attempt, judgement: Option<Judgement>) -> VerdictLine {
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    pub fn points(&self) -> &[Point] {
+        &self.points
+    }
+
+    pub fn missing(&self) -> &[String] {
+        &self.missing
+    }
+
+    fn into_line(self, place: &Place, attempt: &Attempt, judgement: Option<Judgement>) -> VerdictLine {
         VerdictLine {
             seq: 0,
             attempt: attempt.id.clone(),
@@ -61,7 +73,7 @@ impl VerdictRequest {
             missing: self.missing.into_iter().map(Into::into).collect(),
             reason: self.reason,
             points: Some(self.points),
-            fence: Some("none".to_owned()),
+            fence: Some(place.fencing.to_string()),
             judgement,
         }
     }
@@ -71,7 +83,7 @@ impl VerdictRequest {
 pub fn record_verdict(place: &Place, request: VerdictRequest, stop_terminal: impl FnOnce()) -> Result<VerdictLine> {
     let phase = Phase::read(&place.dir)?;
     let attempt = Attempt::for_writing(&phase, place.attempt.as_ref())?;
-    let line = request.into_line(&attempt, None);
+    let line = request.into_line(place, &attempt, None);
     let journal = Journal::open(&phase, &attempt)?;
     refuse_unsound(&line, journal.next_number()?)?;
     let is_running = journal.running()?.is_some();
@@ -101,7 +113,7 @@ pub fn record_judgement(
         });
     }
     drop(phase);
-    seal_with(place, request.into_line(&attempt, Some(judgement)))
+    seal_with(place, request.into_line(place, &attempt, Some(judgement)))
 }
 
 fn seal_with(place: &Place, mut line: VerdictLine) -> Result<VerdictLine> {

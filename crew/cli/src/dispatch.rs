@@ -1,0 +1,189 @@
+//! The verbs of `crew` that concern projects, tasks and workers.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Subcommand, ValueEnum};
+use crew_dispatcher::{
+    Action, Crew, Gc, Init, Listing, NewTask, Project, ProjectFields, Question, Resume, Role, Run, Task, Worker,
+};
+use crew_evidence::{Context, Result, Surface};
+use serde_json::json;
+
+use crate::edge;
+use crate::output::{self, Output};
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Make the crew's home, and choose its agent
+    #[command(after_help = "Examples:\n  crew init --agent claude\n  crew init --agent-command ./my-agent")]
+    Init(Init),
+    /// Register a repo, and say how it is built, checked and used
+    #[command(subcommand)]
+    Project(ProjectVerb),
+    /// File, read, resume and cancel tasks
+    #[command(subcommand)]
+    Task(TaskVerb),
+    /// Work on the tasks, until Ctrl+C
+    #[command(after_help = "Example:\n  crew run --until-idle")]
+    Run(Run),
+    /// Show what is parked, running and queued
+    Status,
+    /// Show what each role read and cost
+    Measure {
+        /// One task [default: the latest 50]
+        task: Option<i64>,
+    },
+    /// Put a question to the researcher or the investigator
+    #[command(after_help = "Example:\n  crew ask investigator \"Where is the session cookie set?\"")]
+    Ask(Question),
+    /// Manage projects and tasks in JSON
+    #[command(after_help = "Example:\n  crew api updateproject '{\"id\": \"shop\", \"quiesced\": true}'")]
+    Api {
+        #[arg(ignore_case = true)]
+        action: Action,
+        /// An object whose keys are the flags' names, with underscores
+        #[arg(value_name = "JSON", default_value = "{}")]
+        keys: String,
+    },
+    /// Name the doctrine page of a surface. For any other, print nothing
+    #[command(group = clap::ArgGroup::new("form").required(true))]
+    Doctrine {
+        /// Print its file name
+        #[arg(long, value_name = "ENV", group = "form")]
+        page: Option<String>,
+        /// Print its path in a crew home
+        #[arg(long, num_args = 2, value_names = ["HOME", "ENV"], group = "form")]
+        path: Vec<String>,
+    },
+    /// Print a role's built-in file. A copy in the home's roles/ overrides it
+    Role {
+        #[arg(ignore_case = true)]
+        role: Role,
+    },
+    /// Remove old evidence, but never an unfinished task's
+    Gc(Gc),
+    /// Try the browser, fonts, git, Node, the agent, the store and the fence
+    Doctor,
+}
+
+#[derive(Subcommand)]
+pub enum ProjectVerb {
+    /// Register a repo. Only --repo is required
+    #[command(
+        after_help = "Example:\n  crew project add shop --repo . --environment-type artifact --setup 'npm ci' \\\n    --build 'npm run build' --artifact dist --gate 'test=npm test'"
+    )]
+    Add {
+        id: String,
+        #[command(flatten)]
+        fields: ProjectFields,
+    },
+    /// Change some fields. `null` clears one, and a repeatable flag replaces its whole list
+    Update {
+        id: String,
+        #[command(flatten)]
+        fields: ProjectFields,
+    },
+    /// Remove a project, and cancel its queued and parked tasks
+    Remove { id: String },
+    /// List the projects
+    List,
+    /// Show a project's fields
+    Show { id: String },
+}
+
+#[derive(Subcommand)]
+pub enum TaskVerb {
+    /// File a task
+    #[command(
+        after_help = "Example:\n  crew task add shop \"The basket forgets its items on reload\" --workflow bugfix"
+    )]
+    Add(NewTask),
+    /// List tasks, newest first
+    List(Listing),
+    /// Show where a task stands, and what each phase found
+    Show { task: i64 },
+    /// Add a note, which every later role reads
+    Note {
+        task: i64,
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// Put a parked task back to work, with fresh tries
+    Resume(Resume),
+    /// End a task. Nothing of it lands
+    Cancel { task: i64 },
+}
+
+impl Verb {
+    pub fn run(self, context: &Context, output: &Output) -> ExitCode {
+        let crew = || Crew::open(context);
+        match self {
+            Self::Init(request) => output.shown(crew_dispatcher::init(&request, context)),
+            Self::Project(verb) => {
+                crew().map_or_else(|failure| output.failure(failure), |crew| verb.run(&crew, output))
+            }
+            Self::Task(verb) => crew().map_or_else(|failure| output.failure(failure), |crew| verb.run(&crew, output)),
+            Self::Run(request) => output.shown(work(request, context).and_then(|()| crew()?.status())),
+            Self::Status => output.shown(crew().and_then(|crew| crew.status())),
+            Self::Measure { task } => output.shown(crew().and_then(|crew| crew.measure(task))),
+            Self::Ask(question) => output.shown(crew().and_then(|crew| crew.ask(&question))),
+            Self::Api { action, keys } => {
+                output.result(crew().and_then(|crew| crew.api(action, &keys)), |_| String::new())
+            }
+            Self::Doctrine { page, path } => {
+                let surface = page.as_ref().or(path.get(1)).and_then(|name| Surface::from_str(name, false).ok());
+                let found = surface.map(|surface| match path.first() {
+                    Some(home) => crew_dispatcher::doctrine_path(&context.surroundings().folder().join(home), surface),
+                    None => PathBuf::from(crew_dispatcher::doctrine_page(surface)),
+                });
+                output
+                    .result(Ok(json!({ "page": found })), |found| found["page"].as_str().unwrap_or_default().to_owned())
+            }
+            Self::Role { role } => output.result(Ok(json!({ "text": role.file() })), |_| role.file().to_owned()),
+            Self::Doctor => output.reply(&crew_dispatcher::doctor(context), ToString::to_string),
+            Self::Gc(request) => output.shown(crew().and_then(|crew| crew.gc(&request))),
+        }
+    }
+}
+
+fn work(request: Run, context: &Context) -> Result<()> {
+    let (mut signals, worker) = (edge::stop_signals()?, Worker::new(request, context)?);
+    let stopper = worker.stopper();
+    std::thread::spawn(move || signals.forever().for_each(|_| stopper.stop()));
+    worker.run(&mut |news| output::remark(&news.to_string()))
+}
+
+impl ProjectVerb {
+    fn run(self, crew: &Crew, output: &Output) -> ExitCode {
+        match self {
+            Self::Add { id, fields } => output.shown(crew.add_project(&id, &fields)),
+            Self::Update { id, fields } => output.shown(crew.update_project(&id, &fields)),
+            Self::Show { id } => output.shown(crew.project(&id)),
+            Self::Remove { id } => output.result(crew.remove_project(&id), |_| format!("removed the project {id}")),
+            Self::List => {
+                let projects = crew.projects();
+                let line = |project: &Project| format!("{}: {}\n", project.id, project.in_brief());
+                let lines: String = projects.iter().flatten().map(line).collect();
+                output.result(projects.map(|projects| json!({ "projects": projects })), |_| {
+                    if lines.is_empty() { "no projects".to_owned() } else { lines }
+                })
+            }
+        }
+    }
+}
+
+impl TaskVerb {
+    fn run(self, crew: &Crew, output: &Output) -> ExitCode {
+        match self {
+            Self::Add(request) => output.result(crew.add_task(request), Task::headline),
+            Self::List(listing) => output.shown(crew.tasks(&listing)),
+            Self::Show { task } => output.shown(crew.task(task)),
+            Self::Note { task, text } => {
+                output.result(crew.note_task(task, &text), |task| format!("noted; {}", task.headline()))
+            }
+            Self::Resume(request) => output.result(crew.resume_task(&request), Task::headline),
+            Self::Cancel { task } => output.result(crew.cancel_task(task), Task::headline),
+        }
+    }
+}

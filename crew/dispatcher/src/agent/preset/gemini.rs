@@ -1,0 +1,89 @@
+//! Gemini CLI.
+
+use std::{fs, io};
+
+use crew_process::Surroundings;
+use serde_json::{Value, json};
+
+use super::{DENIED, Reading, Spec, Trouble, length, words};
+use crate::agent::{Turn, Usage};
+use crate::fence::Quarters;
+
+pub const SPEC: Spec = Spec {
+    package: "@google/gemini-cli",
+    models: ["pro", "flash", "flash"],
+    model_names: &["auto", "flash-lite", "gemini-"],
+    variables: &["GEMINI_", "GOOGLE_"],
+    folder: (".gemini", "GEMINI_CLI_HOME"),
+    settings: &["settings.json", "google_accounts.json", ".env"],
+    sign_in: &["oauth_creds.json"],
+    keys: &["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI"],
+    how_to_sign_in: "Run `gemini` once and sign in, or set GEMINI_API_KEY for `crew run`.",
+    set_up,
+    read,
+};
+
+pub const EXITS: [(i32, Trouble); 2] = [(41, Trouble::SignIn), (53, Trouble::TurnLimit)];
+
+fn set_up(turn: &Turn, quarters: &mut Quarters, _: &Surroundings) -> io::Result<Vec<String>> {
+    let rights = turn.casting.definition.rights;
+    let tools = [
+        (rights.run, "run_shell_command"),
+        (rights.edit, "write_file replace"),
+        (rights.web, "web_fetch google_web_search"),
+    ];
+    let withheld = tools
+        .iter()
+        .filter(|(is_granted, _)| !is_granted)
+        .flat_map(|(_, tools)| words(tools))
+        .map(|tool| format!("toolName = \"{tool}\""));
+    let denied = format!("toolName = \"run_shell_command\"\ncommandPrefix = {}", json!(DENIED));
+    let rules: String = withheld
+        .chain([denied])
+        .map(|rule| format!("[[rule]]\n{rule}\ndecision = \"deny\"\npriority = 900\n\n"))
+        .collect();
+    let policy = quarters.path("policy.toml");
+    fs::write(&policy, rules)?;
+    // Its plan mode is not read-only when nobody is there to ask, so rights are withheld by policy.
+    let mut arguments = words("--output-format stream-json --skip-trust --approval-mode yolo --extensions none");
+    arguments.push(format!("--policy={}", policy.display()));
+    arguments.extend(
+        turn.reads
+            .iter()
+            .filter(|path| path.is_dir())
+            .map(|folder| format!("--include-directories={}", folder.display())),
+    );
+    arguments.extend(turn.casting.model.iter().map(|model| format!("--model={model}")));
+    Ok(arguments)
+}
+
+/// It reports no cost.
+fn read(events: &[Value]) -> Reading {
+    let results = || events.iter().filter(|event| event["type"] == "tool_result");
+    let since_its_last_tool = events.rsplit(|event| event["type"] == "tool_result").next().unwrap_or_default();
+    let last = events.iter().rfind(|event| event["type"] == "result").unwrap_or(&Value::Null);
+    let said = last["error"]["message"].as_str().unwrap_or_default();
+    Reading {
+        reply: since_its_last_tool
+            .iter()
+            .filter(|event| event["role"] == "assistant")
+            .filter_map(|event| event["content"].as_str())
+            .collect(),
+        usage: Usage {
+            characters: results().map(|result| length(&result["output"])).sum(),
+            images: Some(
+                results()
+                    .filter(|result| {
+                        result["output"].as_str().is_some_and(|output| output.starts_with("Read image file"))
+                    })
+                    .count() as u64,
+            ),
+            tokens: last["stats"]["total_tokens"].as_u64(),
+            ..Usage::default()
+        },
+        trouble: (last["status"] == "error").then(|| match last["error"]["type"].as_str() {
+            Some("FatalTurnLimitedError") => (Trouble::TurnLimit, said.to_owned()),
+            _ => Trouble::of(None, said),
+        }),
+    }
+}

@@ -1,0 +1,106 @@
+//! `crew ask`: one question to one role, in a throwaway copy of a repo.
+
+use std::fmt::{self, Display};
+use std::fs;
+use std::path::PathBuf;
+
+use crew_evidence::{Code, IoContext, Result};
+use serde::Serialize;
+
+use crate::agent::Turn;
+use crate::config::Config;
+use crate::crew::Crew;
+use crate::fence::{Quarters, Tenant};
+use crate::git::{self, Checkout, Git};
+use crate::pipeline::Halt;
+use crate::project::Settings;
+use crate::prompt::Prompt;
+use crate::role::Role;
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Asked {
+    /// Answers from the world outside, with ranked sources
+    Researcher,
+    /// Answers from the code, with a table of file:line
+    Investigator,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct Question {
+    #[arg(ignore_case = true)]
+    role: Asked,
+    question: String,
+    /// The project to look in [default: the last commit of the repo that you are in, else the only project]
+    #[arg(long, value_name = "ID")]
+    project: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Answered {
+    /// At most 25 lines.
+    pub answer: String,
+    /// The file that holds the whole reply.
+    pub whole: PathBuf,
+    pub tokens: Option<u64>,
+    pub cost: Option<f64>,
+}
+
+impl Display for Answered {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n\nthe whole reply: {}", self.answer, self.whole.display())
+    }
+}
+
+impl Halt {
+    /// For a turn that belongs to no task.
+    pub(crate) fn failure(self) -> crew_evidence::Failure {
+        let (Self::Failed(why) | Self::Postponed { why, .. } | Self::Parked(crate::pipeline::Park { reason: why, .. })) =
+            self;
+        Code::NotPossible.because(why, "`crew doctor` checks the set-up.")
+    }
+}
+
+impl Crew {
+    /// The project, and the ref of it to look at.
+    fn subject_of(&self, question: &Question) -> Result<Option<(Settings, String)>> {
+        let on_its_branch = |settings: Settings| Some((settings.clone(), format!("refs/heads/{}", settings.branch)));
+        Ok(match (&question.project, git::enclosing_repo(self.around()), &self.projects()?[..]) {
+            (Some(id), ..) => on_its_branch(self.project(id)?.settings),
+            (None, Some(repo), _) => Some((Settings { repo, ..Settings::default() }, "HEAD".to_owned())),
+            (None, None, [only]) => on_its_branch(only.settings.clone()),
+            (None, None, _) => None,
+        })
+    }
+
+    pub fn ask(&self, question: &Question) -> Result<Answered> {
+        let role = if matches!(question.role, Asked::Researcher) { Role::Researcher } else { Role::Investigator };
+        let config = Config::read(self.home())?;
+        let (casting, subject) = (config.casting(role, &self.context)?, self.subject_of(question)?);
+        let project = subject.as_ref().map(|(project, _)| project.clone()).unwrap_or_default();
+        let mut quarters = Quarters::new(&self.context, &config, &project, Tenant::Builder)?;
+        let folder = quarters.path("copy");
+        fs::create_dir(&folder).or_cannot("make", &folder)?;
+        if let Some((_, reference)) = &subject {
+            let git = Git::open(self.around(), self.clone_of(&project.repo), &project.repo, self.context.cancel())?;
+            Checkout::at(&git, folder.clone()).reset(&git.fetch(reference, "asked")?)?;
+            quarters.may_read(git.objects());
+        }
+        let prompt = Prompt::new(&casting, self.home(), project.surface())
+            .quoting("The question", &question.question)
+            .asking_for(&[]);
+        let turn = Turn {
+            casting: &casting,
+            prompt,
+            phase: "ask".to_owned(),
+            task: None,
+            folder: &folder,
+            reads: Vec::new(),
+            archive: self.evidence().join("questions"),
+            dollars_left: None,
+        };
+        let (usage, answer) = turn.take(&mut quarters, &self.context);
+        let passed = answer.map_err(Halt::failure)?.passed();
+        Ok(Answered { answer: passed.block, whole: passed.whole, tokens: usage.tokens, cost: usage.dollars })
+    }
+}

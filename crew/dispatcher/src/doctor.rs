@@ -1,0 +1,190 @@
+//! `crew doctor`: tries each thing that the crew needs, and gives the fix for what is amiss.
+
+use std::fmt::{self, Display};
+use std::fs;
+use std::time::Duration;
+
+use clap::ValueEnum;
+use crew_evidence::{Code, Context, Failure, Fencing, IoContext, Reply, Result};
+use crew_judge::{Command, Venue};
+use crew_process::{Errand, Scratch, Surroundings};
+use serde::Serialize;
+
+use crate::config::{Cast, Config};
+use crate::crew::Crew;
+use crate::fence::{Quarters, Tenant};
+use crate::project::Settings;
+use crate::role::Role;
+use crate::secrets::Secrecy;
+
+type Examination = fn(&Context) -> Result<String>;
+
+/// Each check's name, whether the crew can do without it, and the check.
+const CHECKS: [(&str, bool, Examination); 7] = [
+    ("browser", false, browser),
+    ("fonts", false, fonts),
+    ("git", false, git),
+    ("node", true, node),
+    ("agent", false, agent),
+    ("store", false, store),
+    ("fence", true, fence),
+];
+
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Diagnosis {
+    checks: Vec<Check>,
+}
+
+#[derive(Debug, Serialize)]
+struct Check {
+    name: &'static str,
+    ok: bool,
+    optional: bool,
+    detail: String,
+    fix: Option<String>,
+}
+
+impl Display for Diagnosis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Check { name, ok, optional, detail, fix } in &self.checks {
+            writeln!(
+                f,
+                "{:<4}  {name:<8} {detail}",
+                if *ok {
+                    "ok"
+                } else if *optional {
+                    "warn"
+                } else {
+                    "FAIL"
+                }
+            )?;
+            fix.iter().try_for_each(|fix| writeln!(f, "{:15}{fix}", ""))?;
+        }
+        Ok(())
+    }
+}
+
+pub fn doctor(context: &Context) -> Reply<Diagnosis> {
+    let check = |(name, optional, examine): (&'static str, bool, Examination)| match examine(context) {
+        Ok(detail) => Check { name, ok: true, optional, detail, fix: None },
+        Err(Failure { error, hint, .. }) => Check { name, ok: false, optional, detail: error, fix: Some(hint) },
+    };
+    let checks: Vec<Check> = CHECKS.into_iter().map(check).collect();
+    let amiss: Vec<&str> = checks.iter().filter(|check| !check.ok && !check.optional).map(|check| check.name).collect();
+    let failure = (!amiss.is_empty())
+        .then(|| Code::Fail.because(format!("not ready: {}", amiss.join(", ")), "Each has its fix beside it."));
+    Reply::new(None, Some(Diagnosis { checks }), failure)
+}
+
+/// The first line that a command prints, if it succeeds.
+fn says(around: &Surroundings, context: &Context, command: &[&str]) -> Option<String> {
+    let done = Errand::new(around, Duration::from_secs(30), context.cancel())
+        .run(command)
+        .ok()
+        .filter(|done| done.has_succeeded())?;
+    done.stdout.lines().next().map(str::to_owned)
+}
+
+fn lacking(what: &str, fix: &str) -> Failure {
+    Code::NotPossible.because(what, fix)
+}
+
+fn browser(context: &Context) -> Result<String> {
+    let scratch = Scratch::new(context.surroundings()).or_cannot("make a folder in", "/tmp".as_ref())?;
+    let (context, mut venue) = (Context::new(context.surroundings().clone(), scratch.path(), None), Venue::default());
+    let mut see = |verb: &str, argument: &str| {
+        let (_, said, failure) = venue
+            .perform(Command::parse(["see-act", verb, argument].map(str::to_owned).into())?, &context)
+            .into_parts();
+        failure.map_or(Ok(said.and_then(|said| said.json["result"].as_str().map(str::to_owned))), Err)
+    };
+    see("open", "data:text/html,Hello")?;
+    Ok(format!(
+        "Chromium {} took a frame",
+        see("eval", "/Chrome\\/(\\d+)/.exec(navigator.userAgent)?.[1]")?.unwrap_or_default()
+    ))
+}
+
+fn fonts(context: &Context) -> Result<String> {
+    let found = says(context.surroundings(), context, &["fc-match", "--format=%{family}", "sans-serif"])
+        .filter(|family| !family.is_empty());
+    found.map(|family| format!("sans-serif is {family}")).ok_or_else(|| {
+        lacking(
+            "no font was found, so pages will show no text",
+            "On Debian: apt install fontconfig fonts-dejavu-core fonts-liberation",
+        )
+    })
+}
+
+fn git(context: &Context) -> Result<String> {
+    const FIX: &str = "Install git 2.38 or later.";
+    let version = says(context.surroundings(), context, &["git", "--version"])
+        .ok_or_else(|| lacking("git is not on PATH", FIX))?;
+    let numbers: Vec<u32> = version.split([' ', '.']).filter_map(|number| number.parse().ok()).collect();
+    if numbers[..] >= [2, 38][..] {
+        Ok(version)
+    } else {
+        Err(lacking(&format!("{version} cannot merge without a checkout"), FIX))
+    }
+}
+
+fn node(context: &Context) -> Result<String> {
+    says(context.surroundings(), context, &["node", "--version"]).ok_or_else(|| {
+        lacking("Node is not on PATH", "Install it if an app has server actions, or the agent comes from npm.")
+    })
+}
+
+fn agent(context: &Context) -> Result<String> {
+    let (cast, mut found) = (Cast::read(context)?, Vec::new());
+    for casting in Role::value_variants().iter().map(|role| cast.of(*role)) {
+        if let Some(preset) = casting.preset.filter(|preset| !preset.has_credentials(context.surroundings())) {
+            return Err(lacking(
+                &format!("{preset} is installed, but no key or sign-in was found"),
+                preset.how_to_sign_in(),
+            ));
+        }
+        let program = casting.program.display().to_string();
+        found.extend((!found.contains(&program)).then_some(program));
+    }
+    let model = |role| cast.of(role).model.as_ref().map(|model| format!("; {} is on {model}", role.name()));
+    Ok(found.join(", ") + &[Role::Wren, Role::Cass].into_iter().filter_map(model).collect::<String>())
+}
+
+fn store(context: &Context) -> Result<String> {
+    let crew = Crew::open(context)?;
+    Ok(format!("{}, in {}", crew_evidence::text::counted(crew.projects()?.len(), "project"), crew.store_in_words()))
+}
+
+/// It must let a program run, and keep it from a file that lies outside.
+fn fence(context: &Context) -> Result<String> {
+    let (config, settings) = (Config::read(context.home()).unwrap_or_default(), Settings::default());
+    let (quarters, other) = (
+        Quarters::new(context, &config, &settings, Tenant::Blind)?,
+        Scratch::new(context.surroundings()).or_cannot("make a folder in", "/tmp".as_ref())?,
+    );
+    if quarters.fencing() != Fencing::Enforced {
+        let fix = if config.fence.is_some() {
+            "Remove `fence` from crew.toml."
+        } else {
+            "It needs Linux 5.19 or later with Landlock on, and in a container a profile that allows it."
+        };
+        return Err(lacking(
+            &format!("it is only `{}`: nothing stops a role from taking a shortcut", quarters.fencing()),
+            fix,
+        ));
+    }
+    let can_read = |file: std::path::PathBuf| {
+        fs::write(&file, "words\n").is_ok()
+            && says(
+                &quarters.surroundings(&quarters.home(), Secrecy::Plain, |_| false),
+                context,
+                &["cat", &file.to_string_lossy()],
+            )
+            .is_some()
+    };
+    match (can_read(quarters.path("own")), can_read(other.path().join("other"))) {
+        (true, false) => Ok("enforced: Landlock kept a program from a file outside it".to_owned()),
+        _ => Err(lacking("Landlock is there, but a trial of it failed", "Set fence = \"checked\" in crew.toml.")),
+    }
+}

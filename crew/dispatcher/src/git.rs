@@ -1,0 +1,236 @@
+//! The crew's own clone of a project. Git is only ever pointed at this one, never at a `.git` that a role could write.
+
+mod checkout;
+mod landing;
+
+use std::fs;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use crew_evidence::{Code, Failure, IoContext, Result, text};
+use crew_process::daemon::Cancel;
+use crew_process::{Errand, Surroundings};
+
+pub use self::checkout::Checkout;
+use crate::pipeline::{Change, Snapshot};
+use crate::project::Settings;
+
+const TIME_FOR_THE_REMOTE: Duration = Duration::from_secs(900);
+/// With these, git would look at whatever repo the crew was started from.
+const MISLEADING: [&str; 6] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE"];
+
+#[derive(Clone)]
+pub struct Git {
+    around: Surroundings,
+    clone: PathBuf,
+    remote: String,
+    cancel: Cancel,
+}
+
+fn surroundings(around: &Surroundings) -> Surroundings {
+    around.clone().keeping(|name| !MISLEADING.contains(&name)).with_variable("GIT_TERMINAL_PROMPT", "0").in_folder("/")
+}
+
+fn not_installed(error: &std::io::Error) -> Failure {
+    Code::WouldNotStart.because(format!("cannot run git: {}", text::in_words(error)), "Install git 2.38 or later.")
+}
+
+/// A URL as it may be shown.
+pub fn without_password(repo: &str) -> String {
+    let mut url = url::Url::parse(repo).ok().filter(|url| url.password().is_some());
+    url.as_mut()
+        .and_then(|url| url.set_password(Some(text::MASK)).ok().map(|()| url.to_string()))
+        .unwrap_or_else(|| repo.to_owned())
+}
+
+/// Its stdout. The failure is what git said.
+fn output(command: &mut Command) -> Result<String> {
+    // A group of its own keeps a Ctrl+C from ending it half way.
+    let done = command.process_group(0).output().map_err(|error| not_installed(&error))?;
+    let said = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    if done.status.success() { Ok(said(&done.stdout)) } else { Err(refusal(&said(&done.stderr))) }
+}
+
+fn refusal(said: &str) -> Failure {
+    let said: Vec<&str> =
+        said.lines().map(str::trim_end).filter(|line| !line.starts_with("hint:") && !line.is_empty()).collect();
+    Code::Refused
+        .because(format!("git said: {}", said.join("\n")), "Check the repo, and that you can reach it from a shell.")
+}
+
+fn talk(around: &Surroundings, cancel: &Cancel, limit: Duration, arguments: &[&str]) -> Result<String> {
+    let done = Errand::new(around, limit, cancel)
+        .run(&[&["git"], arguments].concat())
+        .map_err(|error| not_installed(&error))?;
+    match done.ending {
+        _ if done.has_succeeded() => Ok(done.stdout),
+        crew_process::Ending::Ended(_) => Err(refusal(&done.stderr)),
+        ending => {
+            Err(Code::Timeout.because(format!("git {ending}"), "Check that you can reach the repo from a shell."))
+        }
+    }
+}
+
+/// The project's branch, or else the repo's default. The error is the field that is wrong, and why.
+pub fn check_remote(around: &Surroundings, project: &Settings) -> Result<String, (&'static str, String)> {
+    let (around, Settings { repo, branch, .. }) = (surroundings(around), project);
+    let reference = format!("refs/heads/{branch}");
+    if !branch.is_empty()
+        && (branch.starts_with('-') || output(around.command("git").args(["check-ref-format", &reference])).is_err())
+    {
+        return Err(("branch", format!("git allows no branch named {branch}")));
+    }
+    // Only a worker need be able to reach a remote.
+    if !branch.is_empty() && project.local_repo().is_none() && repo.contains(':') {
+        return Ok(branch.clone());
+    }
+    let listed = talk(
+        &around,
+        &Cancel::default(),
+        Duration::from_secs(60),
+        &["ls-remote", "--symref", "--", repo, "HEAD", &reference],
+    );
+    let listed = listed.map_err(|failure| {
+        (
+            "repo",
+            format!(
+                "{} is no git repo that can be read; {}",
+                without_password(repo),
+                failure.error.lines().next().unwrap_or_default()
+            ),
+        )
+    })?;
+    let default = || listed.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
+    match branch.as_str() {
+        "" => default()
+            .map(str::to_owned)
+            .ok_or(("branch", "the repo has no default branch with a commit; name one".to_owned())),
+        _ if listed.lines().any(|line| line.ends_with(&format!("\t{reference}"))) => Ok(branch.clone()),
+        _ => Err(("branch", format!("the repo has no branch {branch}"))),
+    }
+}
+
+/// The root of the checkout that holds the working directory, if there is one.
+pub fn enclosing_repo(around: &Surroundings) -> Option<String> {
+    output(around.command("git").args(["rev-parse", "--show-toplevel"])).ok().map(|root| root.trim_end().to_owned())
+}
+
+impl Git {
+    pub fn open(around: &Surroundings, clone: PathBuf, remote: &str, cancel: &Cancel) -> Result<Self> {
+        let git = Self { around: surroundings(around), clone, remote: remote.to_owned(), cancel: cancel.clone() };
+        if !git.clone.exists() {
+            // Made beside its place, so that no other worker sees half of it.
+            let draft = git.clone.with_extension(format!("{}-{:?}", std::process::id(), std::thread::current().id()));
+            output(git.around.command("git").args(["init", "--quiet", "--bare", "--template="]).arg(&draft))?;
+            fs::rename(&draft, &git.clone).or_else(|_| fs::remove_dir_all(&draft)).or_cannot("make", &git.clone)?;
+        }
+        Ok(git)
+    }
+
+    pub fn objects(&self) -> PathBuf {
+        self.clone.join("objects")
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.around.command("git");
+        // Hooks and monitors that a person's settings name may lie in the tree, where a model wrote them.
+        command
+            .env("GIT_DIR", &self.clone)
+            .args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"])
+            .args(arguments);
+        command
+    }
+
+    fn line(&self, arguments: &[&str]) -> Result<String> {
+        Ok(output(&mut self.command(arguments))?.trim_end().to_owned())
+    }
+
+    fn talk(&self, arguments: &[&str]) -> Result<String> {
+        let clone = format!("--git-dir={}", self.clone.display());
+        let said = talk(&self.around, &self.cancel, TIME_FOR_THE_REMOTE, &[&[clone.as_str()], arguments].concat());
+        said.map_err(|failure| {
+            failure.code.because(failure.error.replace(&self.remote, &without_password(&self.remote)), failure.hint)
+        })
+    }
+
+    /// Fetches a ref of the remote. `holder` names a ref of the clone that nobody else is writing.
+    pub fn fetch(&self, reference: &str, holder: &str) -> Result<Snapshot> {
+        let local = self.unlocked(&format!("{holder}/fetched"));
+        let flags = [
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--no-auto-maintenance",
+            "--no-recurse-submodules",
+            "--update-shallow",
+        ];
+        self.talk(&[&flags[..], &["--", &self.remote, &format!("+{reference}:{local}")]].concat())?;
+        self.snapshot_at(&local)
+    }
+
+    /// A ref's full name. A lock on it can only be that of a worker that was killed.
+    fn unlocked(&self, name: &str) -> String {
+        let reference = format!("refs/crew/{name}");
+        let _ = fs::remove_file(self.clone.join(format!("{reference}.lock")));
+        reference
+    }
+
+    pub fn snapshot_at(&self, revision: &str) -> Result<Snapshot> {
+        let both = self.line(&["rev-parse", &format!("{revision}^{{commit}}"), &format!("{revision}^{{tree}}")])?;
+        let (commit, tree) = both.split_once('\n').unwrap_or_default();
+        Ok(Snapshot { commit: commit.to_owned(), tree: tree.to_owned() })
+    }
+
+    pub fn is_ancestor(&self, commit: &str, of: &str) -> bool {
+        self.line(&["merge-base", "--is-ancestor", commit, of]).is_ok()
+    }
+
+    /// By the person whose git this is, or else by `crew`.
+    pub fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<Snapshot> {
+        let commit = |identity: &[&str]| {
+            let parents = parents.iter().flat_map(|parent| ["-p", parent]);
+            output(self.command(identity).args(["commit-tree", tree, "-m", message]).args(parents))
+        };
+        let commit = commit(&[]).or_else(|_| commit(&["-c", "user.name=crew", "-c", "user.email=crew@localhost"]))?;
+        Ok(Snapshot { commit: commit.trim_end().to_owned(), tree: tree.to_owned() })
+    }
+
+    pub fn change(&self, from: &Snapshot, to: &Snapshot) -> Result<Change> {
+        let mut change = Change::default();
+        if from.tree == to.tree {
+            return Ok(change);
+        }
+        for entry in self.line(&["diff-tree", "-r", "-z", "--numstat", &from.tree, &to.tree])?.split_terminator('\0') {
+            let [added, removed, file] = entry.splitn(3, '\t').collect::<Vec<_>>()[..] else { continue };
+            change.files.insert(file.to_owned());
+            change.added += added.parse().unwrap_or(0);
+            change.removed += removed.parse().unwrap_or(0);
+            change.has_binary |= added == "-";
+        }
+        Ok(change)
+    }
+
+    pub fn diff(&self, from: &Snapshot, to: &Snapshot) -> Result<String> {
+        self.line(&["diff-tree", "-r", "-p", "-M", "--stat", &from.tree, &to.tree])
+    }
+
+    /// The regular files of a tree.
+    pub fn files(&self, snapshot: &Snapshot) -> Result<Vec<String>> {
+        let listed = self.line(&["ls-tree", "-r", "-z", &snapshot.tree])?;
+        let regular = listed.split('\0').filter(|entry| entry.starts_with("100"));
+        Ok(regular.filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect())
+    }
+
+    pub fn content(&self, snapshot: &Snapshot, file: &str) -> Option<String> {
+        self.line(&["cat-file", "blob", &format!("{}:{file}", snapshot.tree)]).ok()
+    }
+}
+
+/// Drops the refs that a task's checkouts held in a clone.
+pub fn forget(clone: &Path, task: i64) {
+    let _ = fs::remove_dir_all(clone.join(format!("refs/crew/{task}")));
+}

@@ -1,0 +1,132 @@
+//! A folder that holds one tree. Its index lies beside it, out of any role's reach.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crew_evidence::{IoContext, Result};
+
+use super::{Git, output};
+use crate::pipeline::Snapshot;
+
+/// When one of these changes, the project's set-up runs again.
+const LOCKFILES: [&str; 8] = [
+    "*.lock",
+    "*.lockb",
+    "*-lock.json",
+    "*-lock.yaml",
+    "*npm-shrinkwrap.json",
+    "*go.sum",
+    "*requirements*.txt",
+    "*.lockfile",
+];
+
+pub struct Checkout {
+    git: Git,
+    pub root: PathBuf,
+}
+
+impl Checkout {
+    /// The caller must be the only user of `root`.
+    pub fn at(git: &Git, root: PathBuf) -> Self {
+        let _ = fs::remove_file(root.with_extension("index.lock"));
+        Self { git: git.clone(), root }
+    }
+
+    /// A file of the dispatcher's that belongs to this checkout.
+    pub fn beside(&self, kind: &str) -> PathBuf {
+        self.root.with_extension(kind)
+    }
+
+    fn run(&self, arguments: &[&str]) -> Result<String> {
+        let mut command = self.git.command(&["-c", &format!("core.excludesFile={}", self.beside("exclude").display())]);
+        output(
+            command
+                .current_dir(&self.root)
+                .env("GIT_WORK_TREE", &self.root)
+                .env("GIT_INDEX_FILE", self.beside("index"))
+                .args(arguments),
+        )
+    }
+
+    /// Makes it hold exactly this tree, and whatever git ignores.
+    pub fn reset(&self, to: &Snapshot) -> Result<()> {
+        let is_new = !self.root.exists();
+        fs::create_dir_all(&self.root).or_cannot("make", &self.root)?;
+        self.run(&["read-tree", "--reset", "-u", &to.tree])?;
+        if !is_new {
+            self.run(&["clean", "-ffdq"])?;
+        }
+        self.lend_a_repo(to).or_cannot("write in", &self.root)
+    }
+
+    /// A repo of the role's own, so that `git diff` and `git log` work. Nothing is ever read back from it.
+    fn lend_a_repo(&self, at: &Snapshot) -> std::io::Result<()> {
+        let repo = self.root.join(".git");
+        let _ = fs::remove_dir_all(&repo).or_else(|_| fs::remove_file(&repo));
+        ["objects/info", "refs", "info"].into_iter().try_for_each(|folder| fs::create_dir_all(repo.join(folder)))?;
+        fs::write(repo.join("objects/info/alternates"), self.git.objects().as_os_str().as_encoded_bytes())?;
+        fs::write(repo.join("HEAD"), format!("{}\n", at.commit))?;
+        let _ = fs::copy(self.beside("exclude"), repo.join("info/exclude"));
+        let _ = fs::copy(self.git.clone.join("shallow"), repo.join("shallow"));
+        fs::copy(self.beside("index"), repo.join("index")).map(drop)
+    }
+
+    /// Puts its lent repo on a branch, with `remote` as its origin, as `gh pr create` expects. No role may have used it.
+    pub fn stand_on(&self, branch: &str, remote: &str) -> Result<()> {
+        let here = |arguments: &[&str]| {
+            output(
+                self.git
+                    .around
+                    .command("git")
+                    .current_dir(&self.root)
+                    .args(["-c", "core.hooksPath=/dev/null"])
+                    .args(arguments),
+            )
+        };
+        here(&["remote", "add", "--", "origin", remote])?;
+        here(&["update-ref", &format!("refs/remotes/origin/{branch}"), "HEAD"])?;
+        here(&["checkout", "--quiet", "--track", "-b", branch, &format!("origin/{branch}")]).map(drop)
+    }
+
+    /// The tree that it now holds, new files included.
+    pub fn tree(&self) -> Result<String> {
+        self.run(&["add", "--all"])?;
+        Ok(self.run(&["write-tree"])?.trim_end().to_owned())
+    }
+
+    /// Removes what git does not track from one of its folders.
+    pub fn clear(&self, folder: &Path) -> Result<()> {
+        self.run(&["--literal-pathspecs", "clean", "-ffdxq", "--", &folder.to_string_lossy()]).map(drop)
+    }
+
+    /// What git neither tracks nor ignores, each ended by a NUL.
+    pub fn untracked(&self) -> Result<String> {
+        self.run(&["ls-files", "-z", "--others", "--exclude-standard", "--directory"])
+    }
+
+    /// From now on, these paths are no part of any change.
+    pub fn overlook<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        let path = self.beside("exclude");
+        let pattern = |file: &str| {
+            format!(
+                "/{}\n",
+                file.chars()
+                    .flat_map(|c| ['\\'].into_iter().filter(move |_| "\\*?[ ".contains(c)).chain([c]))
+                    .collect::<String>()
+            )
+        };
+        let patterns: String = paths.into_iter().map(pattern).collect();
+        fs::File::options()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .and_then(|mut file| file.write_all(patterns.as_bytes()))
+            .or_cannot("write", &path)
+    }
+
+    /// The names and hashes of its lockfiles.
+    pub fn lockfiles(&self) -> Result<String> {
+        self.run(&[&["ls-files", "--stage", "--"][..], &LOCKFILES].concat())
+    }
+}

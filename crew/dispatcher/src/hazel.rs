@@ -1,0 +1,155 @@
+//! Hazel's loop. She has no browser, terminal or record of her own: her calls cross a socket to a desk that has them.
+
+mod budget;
+mod closeout;
+mod desk;
+mod guide;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crew_evidence::record::{self, Verdict};
+use crew_evidence::{AttemptId, Code, Context, Fencing, IoContext, Policy, Reply, Result, Surface};
+use crew_judge::{Command, Said, Venue};
+use crew_process::Surroundings;
+use crew_process::daemon::Address;
+
+pub use self::closeout::{Closeout, confirm};
+use self::desk::{Answer, Call, Desk};
+pub use self::guide::guide;
+use crate::agent::{Turn, Usage};
+use crate::fence::Quarters;
+use crate::pipeline::Halt;
+use crate::secrets::{Secrecy, Secrets};
+
+/// Where it is set, the five programs hand their requests to the desk that listens there.
+pub const SOCKET_VARIABLE: &str = "CREW_SOCKET";
+
+/// Has the desk at `socket` perform a command.
+pub fn forward(socket: &Path, command: Command, context: &Context) -> Reply<Said> {
+    let ask = || {
+        let call = Call {
+            secret: command.secret_variable().map(|name| context.secret(name)).transpose()?,
+            command,
+            folder: context.surroundings().folder().to_owned(),
+            dir: context.dir().to_owned(),
+            attempt: context.attempt().cloned(),
+            saw: context.saw().map(str::to_owned),
+        };
+        // The agent's own time limit ends a wait.
+        Address::at(socket.to_owned()).call::<Answer>(&call, Duration::from_secs(2 * 86_400)).map_err(|why| {
+            Code::NotPossible.because(
+                format!("the dispatcher is out of reach: {why}"),
+                format!("Outside a QA turn, unset {SOCKET_VARIABLE}."),
+            )
+        })
+    };
+    ask().map_or_else(Reply::from, |(step, said, failure)| Reply::new(step, said, failure))
+}
+
+/// What a PASS must show, and how many steps it may take.
+#[derive(Clone, Copy)]
+pub struct Standard {
+    pub surface: Surface,
+    /// It judges the whole rubric. A reproduction need not.
+    pub is_full: bool,
+    pub steps: u32,
+}
+
+/// One attempt, ready for its judge.
+pub struct Sitting<'a> {
+    pub venue: Venue,
+    pub standard: Standard,
+    /// The dispatcher's own, with the phase directory and the attempt.
+    pub context: Context,
+    /// What the programs that she runs start in.
+    pub terminal: Surroundings,
+    pub other_origins: Vec<String>,
+    pub fencing: Fencing,
+    /// Where the prelude's steps are recorded, as they are not hers.
+    pub prelude_dir: &'a Path,
+}
+
+/// The context of a new attempt in `dir`, named `prefix` and the next free number.
+pub fn next_attempt(context: &Context, dir: &Path, prefix: &str) -> Result<Context> {
+    let context = in_dir(context, dir);
+    let name =
+        (1..).map(|number| format!("{prefix}{number}")).find(|name| !dir.join(format!("attempt-{name}")).exists());
+    let attempt = record::new_attempt(context.place(), name.and_then(|name| name.parse::<AttemptId>().ok()).as_ref())?;
+    Ok(context.with_attempt(Some(attempt)))
+}
+
+pub fn in_dir(context: &Context, dir: &Path) -> Context {
+    Context::new(context.surroundings().clone(), context.home(), Some(dir)).with_cancel(context.cancel().clone())
+}
+
+/// For a command of the dispatcher's own: a program that it runs is fenced, but a secret that it types is the dispatcher's.
+pub fn context_for(context: &Context, command: &Command, terminal: &Surroundings) -> Context {
+    let own = context.surroundings();
+    let secret = command.secret_variable().and_then(|name| Some((name, own.variable(name)?)));
+    let terminal = secret.iter().fold(terminal.clone(), |around, (name, value)| around.with_variable(name, value));
+    context.clone().with_surroundings(if matches!(command, Command::Term(_)) { terminal } else { own.clone() })
+}
+
+/// Copies those of `files` that are public docs from `root` to `folder`.
+pub fn lay_out_docs(root: &Path, files: &[String], folder: &Path) -> Result<()> {
+    let public = crate::card::Globs::public_docs();
+    let copy = |file: &String| {
+        folder
+            .join(file)
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| fs::copy(root.join(file), folder.join(file)).map(drop))
+    };
+    // A link could lead to source.
+    let mut docs = files
+        .iter()
+        .filter(|file| public.cover(file) && root.join(file).canonicalize().is_ok_and(|real| real == root.join(file)));
+    fs::create_dir_all(folder).and_then(|()| docs.try_for_each(copy)).or_cannot("write in", folder)
+}
+
+impl Sitting<'_> {
+    /// Runs the prelude and then the judge, and holds her reply against the record.
+    pub fn hold(mut self, mut turn: Turn, quarters: &mut Quarters) -> (Option<Usage>, Result<Closeout, Halt>) {
+        let mut policy = Policy::default();
+        policy.origins = self.venue.origin().map(str::to_owned).into_iter().chain(self.other_origins).collect();
+        policy.writable = vec![turn.folder.to_owned(), quarters.path("")];
+        turn.reads.push(self.context.dir().to_owned());
+        policy.readable.clone_from(&turn.reads);
+        let (own, origins) = (self.context.surroundings(), policy.origins.clone());
+        let prelude = in_dir(&self.context, self.prelude_dir).with_policy(policy.clone());
+        if let Err(failure) = self.venue.run_prelude(|command| context_for(&prelude, command, &self.terminal)) {
+            return (None, Ok(Closeout::Impossible(format!("the prelude failed: {failure}"))));
+        }
+        let (socket, attempt): (PathBuf, _) =
+            (quarters.path("desk"), self.context.attempt().map(ToString::to_string).unwrap_or_default());
+        quarters.set(SOCKET_VARIABLE, &socket);
+        quarters.set("CREW_DIR", self.context.dir());
+        quarters.set("CREW_ATTEMPT", &attempt);
+        let context = self.context.clone().with_policy(policy).with_fencing(self.fencing);
+        let desk = Desk::new(self.venue, self.standard, context, self.terminal, Secrets::of(own, Secrecy::Key));
+        let (usage, answer) = match Address::at(socket.clone())
+            .answer_during(&desk, || turn.take(quarters, &self.context))
+            .or_cannot("listen at", &socket)
+        {
+            Ok(taken) => taken,
+            Err(failure) => return (None, Err(failure.into())),
+        };
+        let (log, refused_pass) = desk.close();
+        log.iter().for_each(|log| {
+            drop(fs::write(
+                turn.archive.join(format!("app-{attempt}.log")),
+                Secrets::of(own, Secrecy::Password).mask(log),
+            ))
+        });
+        let _ = crew_report::write_html(&self.context, None);
+        let closeout = answer.and_then(|answer| {
+            let choices = [("PASS", Verdict::Pass), ("FAIL", Verdict::Fail), ("NOT_POSSIBLE", Verdict::NotPossible)];
+            let said = answer.markers().choice("VERDICT", &choices);
+            closeout::close(&self.context, said, self.standard, &origins, refused_pass)
+                .map_err(|why| Halt::Failed(format!("{} {why}", turn.casting.role.name())))
+        });
+        (Some(usage), closeout)
+    }
+}

@@ -1,0 +1,100 @@
+//! `crew init`: makes a crew home ready for work. It keeps whatever a person has edited.
+
+use std::fmt::{self, Display};
+use std::fs;
+use std::path::PathBuf;
+
+use crew_evidence::{Code, Context, IoContext, Result, Surface};
+use serde::Serialize;
+
+use crate::agent::Preset;
+use crate::config::{self, Cast, Config};
+use crate::crew::{Crew, read_typed};
+use crate::doctrine;
+
+const TEMPLATE: &str = r#"format = 1
+# timeout = 1800    # seconds, for one turn of any role
+
+# Each of sage, mara, wren, tate, cass, hazel, security, researcher and investigator may have its own.
+# [roles.cass]
+# agent = "codex"
+# model = "strong"  # a model's name, or a tier: strong, second or quick
+# timeout = 600
+"#;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Init {
+    /// The agent that plays the roles
+    #[arg(long, ignore_case = true)]
+    agent: Option<Preset>,
+    /// Any other agent: a program that reads a prompt on stdin and answers on stdout. With --agent, where that one is
+    #[arg(long, value_name = "PROGRAM")]
+    agent_command: Option<String>,
+}
+
+#[derive(Serialize)]
+#[non_exhaustive]
+pub struct Initialised {
+    pub home: PathBuf,
+    pub config: PathBuf,
+    pub doctrine: Vec<PathBuf>,
+    /// What would keep `crew run` from starting.
+    pub warning: Option<String>,
+}
+
+impl Display for Initialised {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "the crew's home is {}\nsettings: {}", self.home.display(), self.config.display())?;
+        self.doctrine.iter().try_for_each(|page| writeln!(f, "doctrine: {}", page.display()))?;
+        self.warning.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))?;
+        writeln!(f, "next: crew project add ID --repo PATH")
+    }
+}
+
+pub fn init(request: &Init, context: &Context) -> Result<Initialised> {
+    let (home, config) = (context.home(), context.home().join(config::FILE));
+    Config::read(home)?;
+    let command = request.agent_command.as_deref().map(|given| command_words(given, context)).transpose()?;
+    Crew::open(context)?;
+    let mut text = read_typed(&config).unwrap_or_else(|_| TEMPLATE.to_owned());
+    if request.agent.is_some() || command.is_some() {
+        text = with_agent(&text, request.agent, command)
+            .map_err(|error| Code::BadInput.because(error.to_string(), "Mend crew.toml."))?;
+    }
+    fs::write(&config, text).or_cannot("write", &config)?;
+    let pages = Surface::ALL.map(|surface| (doctrine::doctrine_path(home, surface), doctrine::built_in(surface)));
+    for (path, text) in pages.iter().filter(|(path, _)| !path.exists()) {
+        path.parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| fs::write(path, text))
+            .or_cannot("write", path)?;
+    }
+    let warning = Cast::read(context).err().map(|failure| format!("{failure}. {}", failure.hint));
+    Ok(Initialised { home: home.to_owned(), config, doctrine: pages.map(|(path, _)| path).into(), warning })
+}
+
+/// A program's path, or a command in shell quoting. A path in it is made whole, as roles start elsewhere.
+fn command_words(given: &str, context: &Context) -> Result<Vec<String>> {
+    let folder = context.surroundings().folder();
+    let words = if folder.join(given).is_file() {
+        vec![given.to_owned()]
+    } else {
+        shell_words::split(given).unwrap_or_default()
+    };
+    if words.is_empty() {
+        return Err(Code::BadInput
+            .because("--agent-command names no program", "Give its path, or a command in one pair of quotes."));
+    }
+    let whole = |word: String| match folder.join(&word) {
+        path if path.is_file() => path.components().collect::<PathBuf>().to_string_lossy().into_owned(),
+        _ => word,
+    };
+    Ok(words.into_iter().map(whole).collect())
+}
+
+fn with_agent(text: &str, agent: Option<Preset>, command: Option<Vec<String>>) -> Result<String, toml_edit::TomlError> {
+    let mut document: toml_edit::DocumentMut = text.parse()?;
+    document["agent"] = agent.map(|agent| toml_edit::value(agent.to_string())).unwrap_or_default();
+    document["command"] = command.map(|words| toml_edit::value(toml_edit::Array::from_iter(words))).unwrap_or_default();
+    Ok(document.to_string())
+}

@@ -1,0 +1,95 @@
+//! Why a task waits for a person, and what that person can do.
+
+use crew_evidence::Surface;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Park {
+    pub code: ParkCode,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ParkCode {
+    QaVisualLoopUnavailable,
+    QaTerminalLoopUnavailable,
+    QaRenderingImpossible,
+    QaExecutionImpossible,
+    StallSameDiff,
+    StallSameFinding,
+    ReworkBudgetExhausted,
+    RetriesExhausted,
+    SpendExhausted,
+    ScopeViolation,
+    NoChange,
+    SecurityFindings,
+    RoleBlocked,
+    NotReproduced,
+    BaselineUnavailable,
+    EvidenceTampered,
+    MergeConflict,
+    PushRefused,
+    AgentAuth,
+    AgentModel,
+    FenceUnavailable,
+}
+
+impl ParkCode {
+    pub(crate) fn because(self, reason: impl AsRef<str>) -> Park {
+        let reason = crew_evidence::text::cut_in_the_middle(reason.as_ref().trim(), 4000, "[…]");
+        Park { code: self, reason: crew_evidence::text::inert(&reason).into_owned() }
+    }
+
+    pub(crate) fn loop_unavailable(surface: Surface) -> Self {
+        if surface == Surface::Artifact { Self::QaVisualLoopUnavailable } else { Self::QaTerminalLoopUnavailable }
+    }
+
+    /// What a person can do.
+    pub(crate) fn way_on(self, task: i64) -> String {
+        let (resume, note) = (format!("`crew task resume {task}`"), format!("`crew task note {task} TEXT`"));
+        let (rework, cancel) = (format!("`crew task resume {task} --rework`"), format!("`crew task cancel {task}`"));
+        match self {
+            Self::QaVisualLoopUnavailable
+            | Self::QaTerminalLoopUnavailable
+            | Self::QaRenderingImpossible
+            | Self::QaExecutionImpossible => {
+                format!(
+                    "If the machine or the project's settings are at fault, mend them (try `crew doctor`) and run {resume}. If the change is, run {rework}."
+                )
+            }
+            Self::StallSameDiff | Self::StallSameFinding | Self::ReworkBudgetExhausted => {
+                format!("Say what Wren is missing with {note}. Then {resume} gives her a fresh set of rounds.")
+            }
+            Self::RetriesExhausted => format!("Mend the cause, then run {resume} for three more tries."),
+            Self::SpendExhausted => format!("Run {resume} to let it spend as much again, or {cancel}."),
+            Self::ScopeViolation => {
+                format!("That write was dropped. Run {resume} to try again, with `--card FILE` to allow more files.")
+            }
+            Self::NoChange => {
+                format!("If nothing needs doing, run {cancel}. Else say more with {note} and run {resume}.")
+            }
+            Self::SecurityFindings => {
+                format!("Run {rework} to have them fixed, or `crew task resume {task} --accept` to land it as it is.")
+            }
+            Self::RoleBlocked => format!("Answer with {note}, then run {resume}."),
+            Self::NotReproduced => format!("Give the steps with {note} and run {resume}, or run {cancel}."),
+            Self::BaselineUnavailable => {
+                format!("Mend the branch, or the project's commands with `crew project update`, then run {resume}.")
+            }
+            Self::EvidenceTampered => {
+                format!("Find out what altered it. {resume} sets that record aside and judges afresh.")
+            }
+            Self::MergeConflict => format!(
+                "Run {rework} to have Wren settle it on the branch as it now is, or mend the branch and run {resume}."
+            ),
+            Self::PushRefused => format!(
+                "Clear the way, then run {resume}. With `--land branch` the crew can use pull requests instead."
+            ),
+            Self::AgentAuth | Self::AgentModel | Self::FenceUnavailable => {
+                format!("Mend that and run {resume}. `crew doctor` checks the set-up.")
+            }
+        }
+    }
+}

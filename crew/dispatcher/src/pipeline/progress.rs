@@ -1,0 +1,171 @@
+//! All that a task carries from one phase to the next. It is stored as JSON.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crew_evidence::AttemptId;
+use serde::{Deserialize, Serialize};
+
+use super::Park;
+use crate::card::{Card, Finding};
+
+/// Gives an enum its stored name as its `Display`.
+macro_rules! displayed_as_stored {
+    ($($name:ty),+) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(serde_json::json!(self).as_str().unwrap_or_default())
+            }
+        }
+    )+};
+}
+
+displayed_as_stored!(Phase, Workflow, Layer, super::ParkCode);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Phase {
+    #[default]
+    Triage,
+    Capture,
+    Reproduce,
+    Map,
+    Build,
+    Docs,
+    Gates,
+    Review,
+    Qa,
+    Security,
+    Merge,
+}
+
+impl Phase {
+    /// A project has only one task in such a phase at a time.
+    pub(crate) fn is_alone(self) -> bool {
+        self >= Self::Merge
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Workflow {
+    #[default]
+    Change,
+    Bugfix,
+    Chore,
+}
+
+/// Where a bug shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Layer {
+    Artifact,
+    Engine,
+    Docs,
+}
+
+/// What a person asked for. It never changes.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Brief {
+    pub text: String,
+    pub workflow: Workflow,
+    #[serde(default)]
+    pub hardware: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub commit: String,
+    pub tree: String,
+}
+
+/// The size of a diff.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub files: BTreeSet<String>,
+    pub added: u64,
+    pub removed: u64,
+    pub has_binary: bool,
+}
+
+/// A verified PASS, and the tree that it is bound to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pass {
+    pub tree: String,
+    pub dir: PathBuf,
+    pub attempt: AttemptId,
+    /// Of its seal.
+    pub sha256: String,
+}
+
+/// A merge, recorded before it is pushed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Landing {
+    pub branch: String,
+    pub commit: String,
+    pub candidate_tree: String,
+    pub merged_tree: String,
+}
+
+/// What a role passed on, and where its whole reply is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Passed {
+    pub block: String,
+    pub whole: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spent {
+    pub dollars: f64,
+    pub tokens: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    pub phase: Phase,
+    pub park: Option<Park>,
+    /// Why the last try at this phase came to nothing.
+    pub setback: Option<String>,
+    /// Since a person last reset it.
+    pub spent: Spent,
+    pub stalls: u32,
+    /// A person has resumed it since its base proved unusable, so capture takes the branch as it now is.
+    pub renews_base: bool,
+    /// A person has resumed it since its record proved altered, so another record is begun.
+    pub sets_record_aside: bool,
+
+    pub base: Snapshot,
+    pub is_experiential: bool,
+    pub layer: Option<Layer>,
+    pub triage: Passed,
+    pub targets: Vec<String>,
+    /// How many of the targets capture has dealt with.
+    pub captured: usize,
+    /// A line for each capture of the base, with its path.
+    pub baseline: Vec<String>,
+    pub reproduction: Option<String>,
+    pub spec: Option<Passed>,
+    pub card: Option<Card>,
+
+    /// The base, until Wren has changed it.
+    pub candidate: Snapshot,
+    /// From the base to the candidate.
+    pub change: Change,
+    pub not_done: String,
+    /// This round's, so far.
+    pub findings: Vec<Finding>,
+    /// What Cass last saw, and its files.
+    pub reviewed: Option<(Snapshot, BTreeSet<String>)>,
+    /// The round reached into new files, so the whole diff is reviewed once more.
+    pub needs_second_look: bool,
+    /// Rounds of the history that a person has taken off the budget.
+    pub forgiven: usize,
+    pub pass: Option<Pass>,
+    /// After a conflict: the branch's new tip, and the candidate merged onto it, with any conflict markers.
+    pub rebased: Option<(Snapshot, Snapshot)>,
+    pub landing: Option<Landing>,
+}

@@ -1,0 +1,179 @@
+//! The project's own commands: set-up, the build and the gates. A model wrote what they run, so they are fenced.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use crew_evidence::argument::Assignment;
+use crew_evidence::record::sha256;
+use crew_evidence::{IoContext, Result, text};
+use crew_process::{Ending, Errand, Status, Surroundings};
+
+use super::{Shift, Worked};
+use crate::agent::last_lines;
+use crate::card::{Card, Finding, Grade};
+use crate::fence::Quarters;
+use crate::git::Checkout;
+use crate::pipeline::Snapshot;
+use crate::project::Settings;
+use crate::secrets::Secrecy;
+
+#[derive(Debug, PartialEq)]
+pub struct Gate {
+    pub name: String,
+    pub command: String,
+    pub exit: u8,
+}
+
+/// A command that did not do what it must, as a blocking finding.
+pub type Red = Option<Finding>;
+
+impl Gate {
+    pub fn new(name: &str, command: &str) -> Self {
+        Self { name: name.to_owned(), command: command.to_owned(), exit: 0 }
+    }
+
+    /// Those that a round must pass.
+    pub fn all(project: &Settings, card: &Card) -> Vec<Self> {
+        let when = |holds: bool, gates: &'_ [Assignment]| if holds { gates.to_vec() } else { Vec::new() };
+        let standing = [
+            project.gate.clone(),
+            when(card.grade == Grade::Release, &project.release_gate),
+            when(card.hardware, &project.hardware_gate),
+        ];
+        let mut gates: Vec<Self> = standing.concat().iter().map(|gate| Self::new(&gate.name, &gate.value)).collect();
+        gates.extend(card.acceptance.iter().zip(1..).map(|(test, number)| Self {
+            exit: test.expect.0,
+            ..Self::new(&format!("acceptance-{number}"), &test.cmd)
+        }));
+        for live in &card.live {
+            let Some(gate) =
+                project.gate_named(&live.gate).filter(|gate| card.hardware || !project.hardware_gate.contains(gate))
+            else {
+                continue;
+            };
+            let gate = Self::new(
+                &gate.name,
+                format!("{} {}", gate.value.trim_end(), shell_words::join(live.arguments())).trim_end(),
+            );
+            gates.extend((!gates.contains(&gate)).then_some(gate));
+        }
+        gates
+    }
+}
+
+impl Shift<'_> {
+    /// Runs a shell command, keeps its log, and says what is wrong if it does not exit as it must.
+    pub(super) fn run_command(&self, gate: &Gate, around: &Surroundings) -> Result<Red> {
+        let limit = Duration::from_secs(self.terms.project.command_timeout.into());
+        let done = Errand::new(around, limit, self.context.cancel())
+            .logged()
+            .run(&["/bin/sh", "-c", &gate.command])
+            .or_cannot("run a command in", around.folder())?;
+        if done.ending == Ending::Ended(Status::Exited(gate.exit.into())) {
+            return Ok(None);
+        }
+        let (log, round) = (self.mask(&done.stderr), self.progress.history().len() + 1);
+        let path =
+            self.kept("logs").join(format!("{round}-{}-{}.log", self.progress.phase, text::slug(&gate.name, "gate")));
+        fs::create_dir_all(self.kept("logs")).and_then(|()| fs::write(&path, &log)).or_cannot("write", &path)?;
+        let wanted = if gate.exit == 0 { String::new() } else { format!(", where {} was wanted", gate.exit) };
+        let said = format!(
+            "`{}` {}{wanted}. Its log is {}\n{}",
+            self.mask(&gate.command),
+            done.ending,
+            path.display(),
+            last_lines(&log, 20)
+        );
+        Ok(Some(Finding::blocking(format!("gate:{}", gate.name), said.trim_end().to_owned())))
+    }
+
+    pub(super) fn inside(quarters: &Quarters, checkout: &Checkout) -> Surroundings {
+        quarters.surroundings(&checkout.root, Secrecy::Password, |_| false)
+    }
+
+    /// Makes a checkout hold a tree, with the project's untracked files and its set-up.
+    pub(super) fn prepare(&self, checkout: &Checkout, tree: &Snapshot) -> Result<Red> {
+        let project = self.terms.project;
+        checkout.reset(tree)?;
+        let repo = project.local_repo().unwrap_or(Path::new(""));
+        for file in project.copy.iter().filter(|file| !checkout.root.join(file).exists()) {
+            let to = checkout.root.join(file);
+            to.parent()
+                .map_or(Ok(()), fs::create_dir_all)
+                .and_then(|()| fs::copy(repo.join(file), &to))
+                .or_cannot("copy", &repo.join(file))?;
+            checkout.overlook([file.trim_start_matches("./")])?;
+        }
+        let Some(setup) = &project.setup else { return Ok(None) };
+        let (done, wanted) =
+            (checkout.beside("set-up"), sha256(format!("{setup}\n{}", checkout.lockfiles()?).as_bytes()));
+        if fs::read_to_string(&done).is_ok_and(|done| done == wanted) {
+            return Ok(None);
+        }
+        let _ = fs::remove_file(&done);
+        let red =
+            self.run_command(&Gate::new("setup", setup), &Self::inside(&self.quarters_in(checkout)?, checkout))?;
+        if red.is_none() {
+            checkout.overlook(checkout.untracked()?.split_terminator('\0'))?;
+            fs::write(&done, wanted).or_cannot("write", &done)?;
+        }
+        checkout.reset(tree).map(|()| red)
+    }
+
+    /// Builds a tree in a checkout that no role has touched.
+    pub(super) fn make_product(&self, checkout: &Checkout, tree: &Snapshot, quarters: &Quarters) -> Result<Red> {
+        let project = self.terms.project;
+        let (has_been_built, red) = (checkout.root.exists(), self.prepare(checkout, tree)?);
+        let Some(build) = project.build.as_deref().filter(|_| red.is_none()) else { return Ok(red) };
+        // What an earlier round built must not be taken for this one's.
+        let stale = [&project.artifact, &project.cli]
+            .into_iter()
+            .flatten()
+            .map(Path::new)
+            .filter(|path| has_been_built && path.file_name().is_some());
+        stale.into_iter().try_for_each(|path| checkout.clear(path))?;
+        self.run_command(&Gate::new("build", build), &Self::inside(quarters, checkout))
+    }
+
+    /// With the project's program first on PATH.
+    pub(super) fn with_product(&self, mut quarters: Quarters, checkout: &Checkout) -> Quarters {
+        let program = self.terms.project.cli.as_ref().map(|cli| checkout.root.join(cli));
+        program.iter().filter_map(|program| program.parent()).for_each(|folder| quarters.put_on_path(folder));
+        quarters
+    }
+
+    pub(super) fn run_gates(&self, tree: &Snapshot) -> Worked<Vec<Finding>> {
+        let project = self.terms.project;
+        let gates = self.progress.card.as_ref().map(|card| Gate::all(project, card)).unwrap_or_default();
+        if gates.is_empty() && project.build.is_none() && project.setup.is_none() {
+            return Ok(Vec::new());
+        }
+        let checkout = self.checkout("candidate");
+        let quarters = self.quarters_in(&checkout)?;
+        if let Some(red) = self.make_product(&checkout, tree, &quarters)? {
+            return Ok(vec![red]);
+        }
+        let around = Self::inside(&self.with_product(quarters, &checkout), &checkout);
+        Ok(gates.iter().filter_map(|gate| self.run_command(gate, &around).transpose()).collect::<Result<_>>()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_gate_runs_only_when_its_kind_is_due_and_live_flags_stay_arguments() {
+        let project = json!({ "gate": ["test=make test"], "live_gate": ["smoke=./smoke"], "release_gate": ["abi=./abi"], "hardware_gate": ["rig=./rig"] });
+        let project: Settings = serde_json::from_value(project).unwrap();
+        let live = json!([{ "gate": "smoke", "flags": ["; rm x"] }, { "gate": "rig" }]);
+        let mut card = Card::from_json(json!({ "goal": "Go", "files": ["a"], "live": live }), &project).unwrap();
+        let commands = |card: &Card| Gate::all(&project, card).into_iter().map(|gate| gate.command).collect::<Vec<_>>();
+        assert_eq!(commands(&card), ["make test", "./smoke '; rm x'"]);
+        (card.grade, card.hardware) = (Grade::Release, true);
+        assert_eq!(commands(&card), ["make test", "./abi", "./rig", "./smoke '; rm x'"]);
+    }
+}

@@ -1,0 +1,91 @@
+//! Build and docs: the two phases that write.
+
+use crew_evidence::Result;
+use crew_evidence::text::clipped;
+
+use super::commands::Gate;
+use super::{Shift, Worked};
+use crate::git::Checkout;
+use crate::markers::terse;
+use crate::pipeline::{Halt, Outcome, ParkCode, Snapshot, listed};
+use crate::prompt;
+use crate::role::Role;
+
+impl Shift<'_> {
+    /// A retry begins from the round's last snapshot, whatever the try before it left.
+    fn workbench(&self) -> Worked<Checkout> {
+        let (checkout, progress) = (self.checkout("edit"), self.progress);
+        match self.prepare(&checkout, &progress.candidate)? {
+            // Once the tree is Wren's, a set-up that fails is hers to mend.
+            Some(red) if progress.candidate == progress.base => Err(Halt::Parked(
+                ParkCode::BaselineUnavailable.because(format!("the base cannot be set up: {}", red.text)),
+            )),
+            _ => Ok(checkout),
+        }
+    }
+
+    pub(super) fn build(&mut self) -> Worked {
+        let (progress, project, checkout) = (self.orders.progress, self.orders.terms.project, self.workbench()?);
+        let gates = progress
+            .card
+            .iter()
+            .flat_map(|card| Gate::all(project, card))
+            .map(|gate| format!("{}: {}", gate.name, gate.command));
+        let mut prompt = self
+            .prompt(Role::Wren)?
+            .quoting("The card", self.card_json())
+            .passing_on("Mara's spec", progress.spec.as_ref())
+            .quoting("The bug, reproduced", progress.reproduction.as_deref().unwrap_or_default())
+            .section("The baseline", progress.baseline.join("\n"))
+            .quoting(
+                "The gates that will be run",
+                project.build.iter().map(|build| format!("build: {build}")).chain(gates).collect::<Vec<_>>().join("\n"),
+            );
+        for file in progress.card.iter().flat_map(|card| &card.rules) {
+            prompt = prompt.quoting(
+                &format!("The rules in {file}"),
+                self.git.content(&progress.base, file).unwrap_or("There is no such file.".to_owned()),
+            );
+        }
+        let prompt = prompt
+            .quoting(
+                "What blocks your last round, whose work is in your checkout",
+                progress.history().last().map(|round| listed(&round.findings)).unwrap_or_default(),
+            )
+            .quoting("What you said was not done", &progress.not_done)
+            .asking_for(&[prompt::NOT_DONE]);
+        let answer = self.ask(Role::Wren, prompt, &checkout)?;
+        Ok(self.edited(&checkout, terse(answer.markers().all("not_done")))?)
+    }
+
+    pub(super) fn docs(&mut self) -> Worked {
+        let (progress, checkout) = (self.orders.progress, self.workbench()?);
+        let prompt = self
+            .prompt(Role::Tate)?
+            .passing_on("Mara's spec", progress.spec.as_ref())
+            .quoting(
+                "What blocked the last round",
+                progress.history().last().map(|round| listed(&round.findings)).unwrap_or_default(),
+            )
+            .quoting("The change", self.git.diff(&progress.base, &progress.candidate)?)
+            .asking_for(&[]);
+        self.ask(Role::Tate, prompt, &checkout)?;
+        Ok(self.edited(&checkout, String::new())?)
+    }
+
+    /// Every snapshot is one commit on the base, ready to land.
+    pub(super) fn commit_on(&self, tree: &str, base: &Snapshot) -> Result<Snapshot> {
+        let text = self.mask(self.terms.brief.text.trim());
+        let subject = clipped(text.lines().next().unwrap_or_default(), 72);
+        let body = if subject == text { String::new() } else { format!("{}\n\n", clipped(&text, 20_000)) };
+        self.git.commit(tree, &[&base.commit], &format!("{subject}\n\n{body}Crew-Task: {}", self.terms.task))
+    }
+
+    fn edited(&self, checkout: &Checkout, not_done: String) -> Result<Outcome> {
+        let (tree, before, base) = (checkout.tree()?, &self.progress.candidate, &self.progress.base);
+        let snapshot = if tree == before.tree { before.clone() } else { self.commit_on(&tree, base)? };
+        let touched = self.git.change(before, &snapshot)?;
+        let change = if before == base { touched.clone() } else { self.git.change(base, &snapshot)? };
+        Ok(Outcome::Edited { snapshot, touched, change, not_done })
+    }
+}

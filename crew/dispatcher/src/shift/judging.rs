@@ -1,0 +1,360 @@
+//! Capture, reproduce and QA: the phases that use a build of the product.
+
+use std::fs;
+use std::path::Path;
+
+use crew_evidence::{Code, Context, Fencing, IoContext, Result, Surface, record};
+use crew_judge::{Command, Venue};
+use serde_json::json;
+
+use super::{Shift, Worked};
+use crate::crew::read_typed;
+use crate::fence::{Quarters, Tenant};
+use crate::git::Checkout;
+use crate::hazel::{self, Closeout, Sitting, Standard};
+use crate::pipeline::{Halt, Layer, Outcome, ParkCode, Snapshot};
+use crate::project::origin_of;
+use crate::prompt::{self, Prompt};
+use crate::role::Role;
+use crate::secrets::Secrecy;
+
+const INVESTIGATORS_STEPS: u32 = 100;
+
+/// A tree that is built and, if it is a web app, served.
+struct Product {
+    venue: Venue,
+    checkout: Checkout,
+    /// The app's.
+    quarters: Quarters,
+}
+
+fn no_baseline(why: &str) -> Halt {
+    Halt::Parked(ParkCode::BaselineUnavailable.because(format!("the base cannot be used: {why}")))
+}
+
+impl Shift<'_> {
+    /// The inner error says why it does not build or start.
+    fn start_product(&self, name: &str, tree: &Snapshot, surface: Surface) -> Result<Result<Product, String>> {
+        let (project, checkout) = (self.terms.project, self.checkout(name));
+        let quarters = self.quarters_in(&checkout)?;
+        if let Some(red) = self.make_product(&checkout, tree, &quarters)? {
+            return Ok(Err(red.text));
+        }
+        let quarters = self.with_product(quarters, &checkout);
+        let common = json!({ "before": project.before, "journey": Vec::from_iter(&project.qa_prelude) });
+        let mut request = match (surface, &project.serve) {
+            (Surface::Terminal, _) => {
+                json!({ "command": [project.cli.as_deref().and_then(|cli| cli.rsplit('/').next()).unwrap_or("sh")] })
+            }
+            (Surface::Artifact, Some(serve)) => json!({ "serve": serve, "ready": project.ready }),
+            (Surface::Artifact, None) => {
+                json!({ "target": checkout.root.join(project.product().unwrap_or(Path::new(""))), "proxy": project.proxy })
+            }
+        };
+        request
+            .as_object_mut()
+            .into_iter()
+            .for_each(|request| request.extend(common.as_object().cloned().unwrap_or_default()));
+        if let Some(folder) =
+            project.artifact.as_ref().filter(|folder| project.serve.is_none() && !checkout.root.join(folder).is_dir())
+        {
+            return Ok(Err(format!("the build made no folder {folder}")));
+        }
+        let request = serde_json::from_value(request)
+            .map_err(|error| Code::BadInput.because(error.to_string(), "Mend the project."))?;
+        let venue = Venue::open(request, self.context, &Self::inside(&quarters, &checkout));
+        Ok(venue.map(|venue| Product { venue, checkout, quarters }).map_err(|failure| self.mask(&failure.error)))
+    }
+
+    pub(super) fn capture(&mut self) -> Worked {
+        let (progress, project, base) = (self.orders.progress, self.orders.terms.project, self.progress.base.clone());
+        let base = if progress.renews_base { self.tip()? } else { base };
+        let targets = &progress.targets[progress.captured..];
+        let excuse = match project.surface() {
+            None => Err("the project has no surface"),
+            _ if !progress.is_experiential => Err("the task is not experiential"),
+            Some(Surface::Artifact) if project.visual_protocol != Some(true) => Err("the visual protocol is off"),
+            _ if targets.is_empty() => Err("no targets were named"),
+            Some(surface) => Ok(surface),
+        };
+        let baseline = match excuse {
+            Ok(surface) => self.record_targets(targets, &base, surface)?,
+            Err(why) => {
+                self.leavings.notes.extend(
+                    (progress.captured == 0 && progress.spec.is_none()).then(|| format!("baseline: none, as {why}")),
+                );
+                Vec::new()
+            }
+        };
+        Ok(Outcome::Captured { base, baseline })
+    }
+
+    fn record_targets(&mut self, targets: &[String], base: &Snapshot, surface: Surface) -> Worked<Vec<String>> {
+        let Product { mut venue, checkout, quarters } =
+            self.start_product("base", base, surface)?.map_err(|why| no_baseline(&why))?;
+        let context = hazel::next_attempt(self.context, &self.kept("baseline"), "base-")?;
+        let fenced = quarters.surroundings(&quarters.path("tmp"), Secrecy::Plain, |_| false);
+        let prelude = hazel::in_dir(self.context, &self.kept("prelude"));
+        venue
+            .run_prelude(|command| hazel::context_for(&prelude, command, &fenced))
+            .map_err(|failure| no_baseline(&format!("the prelude failed: {failure}")))?;
+        let mut lines = Vec::new();
+        for target in targets {
+            for (label, command) in commands_for(target, venue.origin())? {
+                let reply = venue.perform(command.clone(), &hazel::context_for(&context, &command, &fenced));
+                let _ = record::observe(context.place(), "Captured as the baseline.");
+                let file =
+                    reply.body().and_then(|said| said.json["screenshot"].as_str().or(said.json["transcript"].as_str()));
+                match (
+                    reply.failure().filter(|failure| matches!(failure.code, Code::HttpStatus | Code::WouldNotStart)),
+                    file,
+                ) {
+                    (Some(failure), _) => {
+                        self.note(format!("baseline: none for {target}, which is new: {failure}"));
+                        break;
+                    }
+                    (None, Some(file)) if reply.exit() != 3 => lines.push(format!("- {label}: {file}")),
+                    (None, _) => {
+                        return Err(no_baseline(
+                            &reply.failure().map_or(format!("{target} gave no frame"), ToString::to_string),
+                        ));
+                    }
+                }
+            }
+        }
+        drop((venue, checkout));
+        self.leavings.notes.extend((!lines.is_empty()).then(|| {
+            format!("baseline: {} in {}", crew_evidence::text::counted(lines.len(), "capture"), context.dir().display())
+        }));
+        Ok(lines)
+    }
+
+    /// A new attempt, in a record that verifies.
+    fn begin_attempt(&self, name: &str, prefix: &str) -> Worked<Context> {
+        let (dir, context) = (self.kept(name), hazel::in_dir(self.context, &self.kept(name)));
+        // A worker that was killed may have left a torn line.
+        match dir.exists().then(|| record::repair(context.place()).and_then(|_| record::verify(context.place()))) {
+            Some(Err(failure)) if failure.code == Code::Corrupt && self.progress.sets_record_aside => {
+                let aside = (1..)
+                    .map(|number| dir.with_extension(format!("altered-{number}")))
+                    .find(|aside| !aside.exists())
+                    .unwrap_or_default();
+                fs::rename(&dir, aside).or_cannot("move", &dir)?;
+            }
+            Some(Err(failure)) if failure.code == Code::Corrupt => {
+                return Err(Halt::Parked(
+                    ParkCode::EvidenceTampered.because(format!("in {}: {failure}", dir.display())),
+                ));
+            }
+            _ => {}
+        }
+        Ok(hazel::next_attempt(self.context, &dir, prefix)?)
+    }
+
+    fn judges_prompt(&self, role: Role, standard: Standard) -> Result<Prompt> {
+        let project = self.terms.project;
+        let notes = project.qa_notes.as_deref().map(|file| read_typed(file).or_bad_path("read", file)).transpose()?;
+        let program = project
+            .cli
+            .as_deref()
+            .and_then(|cli| cli.rsplit('/').next())
+            .map(|name| format!("It is on term-act's PATH as `{name}`.\n"));
+        let places = self.progress.targets.iter().map(|target| format!("- Begin with `{target}`\n"));
+        Ok(self
+            .prompt(role)?
+            .quoting("Notes on the product", notes.unwrap_or_default())
+            .section("The product", program.into_iter().chain(places).collect::<String>())
+            .section("Your instruments", hazel::guide(standard)))
+    }
+
+    pub(super) fn reproduce(&mut self) -> Worked {
+        let (progress, project, base) = (self.orders.progress, self.orders.terms.project, self.progress.base.clone());
+        let surface = project.surface().filter(|_| progress.layer == Some(Layer::Artifact));
+        let standard = Standard {
+            surface: surface.unwrap_or(Surface::Terminal),
+            is_full: false,
+            steps: surface.map_or(INVESTIGATORS_STEPS, |_| project.qa_steps),
+        };
+        let (role, context) = (
+            if surface.is_some() { Role::Hazel } else { Role::Investigator },
+            self.begin_attempt("reproduce", "repro-")?,
+        );
+        let job = match (surface, progress.layer) {
+            (Some(_), _) => "This is the product before any fix. Make the bug happen, in as few steps as you can.",
+            (None, Some(Layer::Docs)) => {
+                "Show that the docs are wrong, by printing the passage, and what contradicts it, with `term-act run`."
+            }
+            (None, _) => {
+                "This checkout is the code before any fix. Make the bug happen, by shell commands that you run with `term-act run`."
+            }
+        };
+        let prompt = self.judges_prompt(role, standard)?.section("Your job", job).asking_for(&[prompt::JUDGEMENT]);
+        let closeout = if surface.is_some() {
+            let product = self.start_product("base", &base, standard.surface)?.map_err(|why| no_baseline(&why))?;
+            self.seat_hazel(product, &base, standard, &context, prompt)?
+        } else {
+            self.seat_investigator(&base, standard, &context, prompt)?
+        };
+        closeout.outcome(&context, standard.surface, &base.tree)
+    }
+
+    pub(super) fn qa(&mut self) -> Worked {
+        let (progress, project) = (self.orders.progress, self.orders.terms.project);
+        let surface = project.surface().ok_or(Halt::Parked(
+            ParkCode::QaTerminalLoopUnavailable.because("the project has lost its surface since this task reached QA"),
+        ))?;
+        let (standard, context) =
+            (Standard { surface, is_full: true, steps: project.qa_steps }, self.begin_attempt("qa", "")?);
+        let baseline = if progress.baseline.is_empty() {
+            "There is none. Say in your summary that you judged on the rubric alone.".to_owned()
+        } else {
+            progress.baseline.join("\n")
+        };
+        let earlier = progress
+            .history()
+            .iter()
+            .flat_map(|round| &round.findings)
+            .filter(|finding| finding.id.starts_with("qa:"))
+            .cloned()
+            .collect::<Vec<_>>();
+        let prompt = self
+            .judges_prompt(Role::Hazel, standard)?
+            .quoting(
+                "What should now be true",
+                progress
+                    .spec
+                    .as_ref()
+                    .map(|spec| &spec.block)
+                    .or(progress.card.as_ref().map(|card| &card.goal))
+                    .cloned()
+                    .unwrap_or_default(),
+            )
+            .quoting(
+                "The bug, as it was reproduced",
+                progress
+                    .reproduction
+                    .as_deref()
+                    .filter(|_| progress.layer == Some(Layer::Artifact))
+                    .unwrap_or_default(),
+            )
+            .quoting("What you found in earlier rounds", crate::pipeline::listed(&earlier))
+            .section("The baseline: the product before this change", baseline)
+            .asking_for(&[prompt::JUDGEMENT]);
+        let closeout = match self.start_product("candidate", &progress.candidate, surface)? {
+            Ok(product) => self.seat_hazel(product, &progress.candidate, standard, &context, prompt)?,
+            Err(why) => Closeout::Impossible(format!("the candidate cannot be used: {why}")),
+        };
+        if matches!(closeout, Closeout::Passed(_)) {
+            self.note(format!(
+                "visual_verdict: PASS, in attempt {} on tree {}",
+                context.attempt().map(ToString::to_string).unwrap_or_default(),
+                progress.candidate.tree
+            ));
+        }
+        closeout.outcome(&context, surface, &progress.candidate.tree)
+    }
+
+    fn seat_hazel(
+        &mut self,
+        product: Product,
+        tree: &Snapshot,
+        standard: Standard,
+        context: &Context,
+        prompt: String,
+    ) -> Worked<Closeout> {
+        let (project, Product { venue, checkout, quarters: _app }) = (self.orders.terms.project, product);
+        let (mut hers, mut programs) =
+            (self.quarters(Tenant::Blind)?, self.with_product(self.quarters(Tenant::Blind)?, &checkout));
+        let (docs, files) = (hers.path("docs"), self.git.files(tree)?);
+        hazel::lay_out_docs(&checkout.root, &files, &docs)?;
+        [docs.clone(), hers.path("tmp")].into_iter().for_each(|folder| programs.may_write(folder));
+        let is_served = standard.surface == Surface::Artifact && project.serve.is_none();
+        if let Some(folder) = project
+            .product()
+            .or(is_served.then_some(Path::new("")))
+            .map(|folder| crew_evidence::real_path(&checkout.root.join(folder)))
+        {
+            if !folder.starts_with(&checkout.root)
+                || files.iter().any(|file| checkout.root.join(file).starts_with(&folder))
+            {
+                programs.breach();
+            }
+            programs.may_read(folder);
+        }
+        let fencing = hers.fencing().min(programs.fencing());
+        if project.require_fence && fencing != Fencing::Enforced {
+            return Err(Halt::Parked(ParkCode::FenceUnavailable.because("the project requires an enforced fence, but its product or a toolchain that it names holds source. Build into a folder that git ignores")));
+        }
+        let before = (fencing == Fencing::Checked).then(|| checkout.tree()).transpose()?;
+        let reads = [self.kept("baseline")]
+            .into_iter()
+            .chain((self.progress.layer == Some(Layer::Artifact)).then(|| self.kept("reproduce")));
+        let turn = self.turn(Role::Hazel, prompt, &docs, reads.filter(|path| path.exists()).collect());
+        let (terminal, other_origins) = (
+            programs.surroundings(&docs, Secrecy::Plain, |_| false),
+            project.allow_origin.iter().filter_map(|url| origin_of(url)).collect(),
+        );
+        let sitting = Sitting {
+            venue,
+            standard,
+            context: context.clone(),
+            terminal,
+            other_origins,
+            fencing,
+            prelude_dir: &self.kept("prelude"),
+        };
+        let (usage, closeout) = sitting.hold(turn, &mut hers);
+        usage.into_iter().for_each(|usage| self.account_for(Role::Hazel, usage));
+        match before {
+            Some(before) if checkout.tree()? != before => {
+                Ok(Closeout::Tampered("the tree was edited while it was being judged".to_owned()))
+            }
+            _ => closeout,
+        }
+    }
+
+    fn seat_investigator(
+        &mut self,
+        base: &Snapshot,
+        standard: Standard,
+        context: &Context,
+        prompt: String,
+    ) -> Worked<Closeout> {
+        let checkout = self.checkout("investigation");
+        self.prepare(&checkout, base)?.map_or(Ok(()), |red| Err(no_baseline(&red.text)))?;
+        let (mut own, programs) =
+            (self.quarters_in(&checkout)?, self.with_product(self.quarters_in(&checkout)?, &checkout));
+        let terminal = programs.surroundings(&checkout.root, Secrecy::Plain, |_| false);
+        let sitting = Sitting {
+            venue: Venue::default(),
+            standard,
+            context: context.clone(),
+            terminal,
+            other_origins: Vec::new(),
+            fencing: own.fencing(),
+            prelude_dir: &self.kept("prelude"),
+        };
+        let (usage, closeout) =
+            sitting.hold(self.turn(Role::Investigator, prompt, &checkout.root, Vec::new()), &mut own);
+        usage.into_iter().for_each(|usage| self.account_for(Role::Investigator, usage));
+        closeout
+    }
+}
+
+/// The steps that record a target, each with a label. A web app has an origin.
+fn commands_for(target: &str, origin: Option<&str>) -> Result<Vec<(String, Command)>> {
+    let Some(origin) = origin else {
+        let words = ["term-act", "run", "--"]
+            .map(str::to_owned)
+            .into_iter()
+            .chain(shell_words::split(target).unwrap_or_default());
+        return Ok(vec![(format!("`{target}`"), Command::parse(words.collect())?)]);
+    };
+    let open = |viewport| {
+        (
+            format!("{target} on {viewport}"),
+            Command::See(see_act::Request::open(&format!("{origin}{target}"), viewport)),
+        )
+    };
+    Ok([see_act::Viewport::Desktop, see_act::Viewport::Mobile].map(open).into())
+}

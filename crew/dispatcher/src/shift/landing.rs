@@ -1,0 +1,149 @@
+//! Merge: one push from the crew's own clone. Whether it has happened is told by ancestry, so it never happens twice.
+
+use std::fs;
+
+use crew_evidence::IoContext;
+use crew_evidence::record::VerdictLine;
+
+use super::commands::Gate;
+use super::{Shift, Worked, summary};
+use crate::hazel;
+use crate::pipeline::{Halt, Landing, Outcome, ParkCode, Progress, Snapshot, listed};
+use crate::project::Land;
+
+/// Pushes that may lose a race, within one try.
+const MOST_RACES: usize = 10;
+
+fn refused(failure: &crew_evidence::Failure) -> Halt {
+    Halt::Parked(ParkCode::PushRefused.because(&failure.error))
+}
+
+impl Shift<'_> {
+    pub(super) fn land(&mut self) -> Worked {
+        let outcome = match self.terms.project.land {
+            Land::Merge => self.merge()?,
+            Land::Branch => self.push_a_branch()?,
+        };
+        if let Outcome::Landed(landing) = &outcome {
+            self.announce(landing)?;
+        }
+        Ok(outcome)
+    }
+
+    /// QA's verdict, where one is needed. Nothing lands without it.
+    fn verdict(&self) -> Worked<Option<VerdictLine>> {
+        let tampered = |why: String| Halt::Parked(ParkCode::EvidenceTampered.because(why));
+        match self.progress.standing_pass() {
+            Some(pass) => hazel::confirm(pass, self.context).map(Some).map_err(tampered),
+            None if self.progress.needs_qa(self.terms) => Err(tampered("the candidate has no PASS".to_owned())),
+            None => Ok(None),
+        }
+    }
+
+    /// Records the intent, which also shows that the lease is still held.
+    fn intend(&self, branch: String, merged: &Snapshot) -> Worked<Landing> {
+        self.verdict()?;
+        let landing = Landing {
+            branch,
+            commit: merged.commit.clone(),
+            candidate_tree: self.progress.candidate.tree.clone(),
+            merged_tree: merged.tree.clone(),
+        };
+        let is_held = (self.checkpoint)(&Progress { landing: Some(landing.clone()), ..self.progress.clone() });
+        is_held.then_some(landing).ok_or(Halt::Failed("its lease was lost".to_owned()))
+    }
+
+    fn push_a_branch(&self) -> Worked {
+        let landing = self.intend(format!("crew/{}", self.terms.task), &self.progress.candidate)?;
+        self.git
+            .push(&format!("{}:refs/heads/{}", landing.commit, landing.branch))
+            .map_err(|failure| refused(&failure))?;
+        Ok(Outcome::Landed(landing))
+    }
+
+    fn merge(&self) -> Worked {
+        let (Progress { base, candidate, .. }, project) = (self.progress, self.terms.project);
+        let (mut tip, mut intended) = (self.tip()?, self.progress.landing.clone());
+        for _ in 0..MOST_RACES {
+            if tip != *base && self.git.is_ancestor(&candidate.commit, &tip.commit) {
+                let by_a_person = Landing {
+                    branch: project.branch.clone(),
+                    commit: tip.commit,
+                    candidate_tree: candidate.tree.clone(),
+                    merged_tree: tip.tree,
+                };
+                return Ok(Outcome::Landed(intended.unwrap_or(by_a_person)));
+            }
+            let merged = match self.onto(&tip)? {
+                Ok(merged) => merged,
+                Err(conflict) => return Ok(conflict),
+            };
+            let landing = self.intend(project.branch.clone(), &merged)?;
+            let Err(failure) = self.git.advance(&project.branch, &merged, project.local_repo(), self.terms.task) else {
+                return Ok(Outcome::Landed(landing));
+            };
+            if std::mem::replace(&mut tip, self.tip()?) == tip {
+                return Err(refused(&failure));
+            }
+            intended = Some(landing);
+        }
+        Err(Halt::Failed(format!("{} kept moving", project.branch)))
+    }
+
+    /// The commit that would be the branch's new tip, or else the conflict.
+    fn onto(&self, tip: &Snapshot) -> Worked<Result<Snapshot, Outcome>> {
+        let (Progress { base, candidate, .. }, branch) = (self.progress, &self.terms.project.branch);
+        if tip == base {
+            return Ok(Ok(candidate.clone()));
+        } else if !self.git.is_ancestor(&base.commit, &tip.commit) {
+            // A merge would bring back the commits that were taken away.
+            return Ok(Err(Outcome::Conflicted {
+                reason: format!("the history of {branch} was rewritten, and no longer holds {}", base.commit),
+                rebased: (tip.clone(), tip.clone()),
+            }));
+        }
+        let merged = self.git.merge(tip, candidate)?;
+        let reason = if merged.conflicts.is_empty() {
+            let commit = self.git.commit(
+                &merged.tree,
+                &[&tip.commit, &candidate.commit],
+                &format!("Merge task {} into {branch}", self.terms.task),
+            )?;
+            match &self.run_gates(&commit)?[..] {
+                [] => return Ok(Ok(commit)),
+                red => format!("{branch} has moved, and on top of it these gates are red:\n{}", listed(red)),
+            }
+        } else {
+            format!("{branch} has moved, and both sides changed {}", merged.conflicts.join(", "))
+        };
+        Ok(Err(Outcome::Conflicted { reason, rebased: (tip.clone(), self.commit_on(&merged.tree, tip)?) }))
+    }
+
+    /// Writes the report and runs `--on-land`. The change has landed, so a failure here is only told.
+    fn announce(&mut self, landing: &Landing) -> Worked<()> {
+        let (project, report) = (self.orders.terms.project, self.kept("report.md"));
+        let text = summary::markdown(
+            self.terms,
+            self.progress,
+            landing,
+            self.verdict().ok().flatten().as_ref(),
+            &self.crew.notes(self.terms.task)?,
+        );
+        fs::create_dir_all(self.kept(""))
+            .and_then(|()| fs::write(&report, self.mask(&text)))
+            .or_cannot("write", &report)?;
+        let Some(command) = &project.on_land else { return Ok(()) };
+        let checkout = self.checkout("landed");
+        checkout.reset(&self.git.snapshot_at(&landing.commit).unwrap_or_else(|_| self.progress.candidate.clone()))?;
+        checkout.stand_on(&landing.branch, &project.repo)?;
+        let around = self.crew.around().clone().in_folder(&checkout.root).without_variable("CREW_DATABASE_URL");
+        let around = around
+            .with_variable("CREW_BRANCH", &landing.branch)
+            .with_variable("CREW_REPORT", report)
+            .with_variable("CREW_TASK", self.terms.task.to_string());
+        if let Some(red) = self.run_command(&Gate::new("on-land", command), &around)? {
+            self.note(format!("on_land failed, after the change had landed: {}", red.text));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,211 @@
+//! Tasks, as a person files, reads, resumes and cancels them.
+
+mod notes;
+mod view;
+
+use crew_evidence::argument::ReadPath;
+use crew_evidence::{Code, Failure, Result};
+use crew_store::queue::{self, Filter, State, TaskRow};
+use serde::{Deserialize, Deserializer};
+
+pub use self::notes::{Author, Entry, Note};
+pub use self::view::{Task, TaskLine, TaskPage};
+use crate::card::Card;
+use crate::crew::{Crew, stored, to_store};
+use crate::pipeline::{self, Brief, Phase, Progress, Terms, Way, Workflow};
+use crate::project::Settings;
+
+/// In characters, of a task's text and of a note.
+const LONGEST_TEXT: usize = 100_000;
+
+#[derive(Clone, Debug, clap::Args, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NewTask {
+    /// The project's id
+    project: String,
+    /// What is wanted, or what is wrong
+    #[arg(allow_hyphen_values = true)]
+    text: String,
+    /// A bugfix is reproduced first. A chore skips map and docs
+    #[arg(long, default_value = "change", ignore_case = true)]
+    #[serde(default)]
+    workflow: Workflow,
+    /// A card of your own, as JSON. Map is then skipped
+    #[arg(long, value_name = "FILE")]
+    card: Option<ReadPath>,
+    /// Stay queued until this task is done
+    #[arg(long, value_name = "TASK")]
+    after: Option<i64>,
+    /// Let the gates that need hardware run
+    #[arg(long)]
+    #[serde(default)]
+    hardware: bool,
+}
+
+#[derive(Clone, Debug, clap::Args, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Resume {
+    #[arg(value_name = "TASK")]
+    id: i64,
+    /// Hand the reason to Wren as a new round, in place of trying the parked phase again
+    #[arg(long)]
+    #[serde(default)]
+    rework: bool,
+    /// Land it in spite of security's findings
+    #[arg(long, conflicts_with_all = ["rework", "card"])]
+    #[serde(default)]
+    accept: bool,
+    /// Replace its card
+    #[arg(long, value_name = "FILE")]
+    card: Option<ReadPath>,
+}
+
+#[derive(Clone, Debug, Default, clap::Args, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Listing {
+    /// Only this project's
+    pub project: Option<String>,
+    /// Only those that are queued, running, parked, done or cancelled
+    #[arg(long, value_parser = state)]
+    #[serde(deserialize_with = "named_state")]
+    pub state: Option<State>,
+    /// Only those older than this task
+    #[arg(long, value_name = "TASK")]
+    pub before: Option<i64>,
+    /// At most this many, up to 1000 [default: 50]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<u16>,
+}
+
+fn state(name: &str) -> Result<State, &'static str> {
+    State::named(name).ok_or("a state is queued, running, parked, done or cancelled")
+}
+
+fn named_state<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<State>, D::Error> {
+    Option::<String>::deserialize(deserializer)?.as_deref().map(state).transpose().map_err(serde::de::Error::custom)
+}
+
+fn no_task(id: i64) -> Failure {
+    Code::Missing.because(format!("there is no task {id}"), "`crew task list` lists them.")
+}
+
+fn check_text(text: &str) -> Result<()> {
+    if text.trim().is_empty() || text.contains('\0') || text.chars().count() > LONGEST_TEXT {
+        return Err(Code::BadInput
+            .because("the text is empty, too long or not text", format!("Say it in 1 to {LONGEST_TEXT} characters.")));
+    }
+    Ok(())
+}
+
+impl Crew {
+    fn read_card(&self, file: Option<&ReadPath>, project: &Settings) -> Result<Option<Card>> {
+        file.map(|file| Card::read(&file.resolve(&self.context), project)).transpose()
+    }
+
+    pub(crate) fn task_row(&self, id: i64) -> Result<TaskRow> {
+        self.queue(|queue| queue.task(id))?.ok_or_else(|| no_task(id))
+    }
+
+    pub fn add_task(&self, request: NewTask) -> Result<Task> {
+        let NewTask { project, text, workflow, card, after, hardware } = request;
+        check_text(&text)?;
+        let progress =
+            Progress { card: self.read_card(card.as_ref(), &self.project(&project)?.settings)?, ..Progress::default() };
+        if let Some(earlier) =
+            after.map(|id| self.task_row(id)).transpose()?.filter(|earlier| earlier.state == State::Cancelled)
+        {
+            return Err(Code::BadInput
+                .because(format!("task {} is cancelled, and will never be done", earlier.id), "Leave out --after."));
+        }
+        let task = queue::NewTask {
+            project,
+            brief: to_store(&Brief { text, workflow, hardware }),
+            progress: to_store(&progress),
+            follows: after,
+            filed_as: None,
+        };
+        let id = self.queue(|queue| queue.add_task(&task))?;
+        self.task(id.ok_or_else(|| {
+            Code::Missing.because(format!("the project {} has just been removed", task.project), "Add it again.")
+        })?)
+    }
+
+    /// Newest first.
+    pub fn tasks(&self, listing: &Listing) -> Result<TaskPage> {
+        let limit = usize::from(listing.limit.unwrap_or(50).clamp(1, 1000));
+        let filter = Filter {
+            project: listing.project.clone(),
+            state: listing.state,
+            before: listing.before,
+            limit: limit as i64 + 1,
+        };
+        let rows = self.queue(|queue| queue.tasks(&filter))?;
+        listing.project.iter().filter(|_| rows.is_empty()).try_for_each(|id| self.project(id).map(drop))?;
+        TaskPage::of(&rows, limit)
+    }
+
+    /// Roles read it from their next turn on.
+    pub fn note_task(&self, id: i64, text: &str) -> Result<Task> {
+        check_text(text)?;
+        self.task_row(id)?;
+        self.queue(|queue| queue.add_event(id, &Author::Person.says(text)))?;
+        self.task(id)
+    }
+
+    pub fn resume_task(&self, request: &Resume) -> Result<Task> {
+        let (id, way) = (
+            request.id,
+            if request.rework {
+                Way::Rework
+            } else if request.accept {
+                Way::Accept
+            } else {
+                Way::Retry
+            },
+        );
+        let project = self.project(&self.task_row(id)?.project)?.settings;
+        let card = self.read_card(request.card.as_ref(), &project)?;
+        let resume = |task: &mut TaskRow| {
+            if task.state != State::Parked {
+                return Err(Code::Refused.because(
+                    format!("task {id} is {}, not parked", task.state.name()),
+                    "Only a parked task can be resumed.",
+                ));
+            }
+            let (brief, progress): (Brief, Progress) = (stored(&task.brief)?, stored(&task.progress)?);
+            let from = progress.park.as_ref().map(|park| park.code.to_string()).unwrap_or_default();
+            let progress = pipeline::resume(progress, way, card, Terms { task: id, brief: &brief, project: &project });
+            let progress = progress
+                .map_err(|why| Code::Refused.because(why, format!("`crew task show {id}` gives the way on.")))?;
+            (task.state, task.progress) = (State::Queued, to_store(&progress));
+            Ok(Author::Crew.says(&format!(
+                "a person {} {from}, at {}",
+                if way == Way::Accept { "accepted its" } else { "resumed it from" },
+                progress.phase
+            )))
+        };
+        self.queue(|queue| queue.amend_task(id, resume))?.ok_or_else(|| no_task(id))??;
+        self.task(id)
+    }
+
+    /// Its agent ends, and nothing of it lands. Its evidence stays.
+    pub fn cancel_task(&self, id: i64) -> Result<Task> {
+        let cancel = |task: &mut TaskRow| {
+            let progress: Progress = stored(&task.progress)?;
+            let is_landing =
+                task.state == State::Running && (progress.landing.is_some() || progress.phase > Phase::Merge);
+            if task.state.is_finished() || is_landing {
+                let what = if is_landing { "being pushed" } else { task.state.name() };
+                return Err(Code::Refused.because(
+                    format!("task {id} is {what} already"),
+                    "To undo a change that has landed, revert its commit.",
+                ));
+            }
+            task.state = State::Cancelled;
+            Ok(Author::Crew.says("a person cancelled it"))
+        };
+        self.queue(|queue| queue.amend_task(id, cancel))?.ok_or_else(|| no_task(id))??;
+        self.task(id)
+    }
+}

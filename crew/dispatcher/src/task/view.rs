@@ -1,0 +1,202 @@
+//! Tasks as they are shown.
+
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+
+use crew_evidence::Result;
+use crew_evidence::text::clipped;
+use crew_store::queue::{State, TaskRow};
+use serde::{Serialize, Serializer};
+
+use super::notes::{Entry, Note, timestamp};
+use crate::card::Card;
+use crate::crew::{Crew, stored};
+use crate::pipeline::{Brief, Landing, ParkCode, Phase, Progress, Workflow};
+
+/// A task, as a list has it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TaskLine {
+    pub id: i64,
+    pub project: String,
+    /// In a list, only its beginning.
+    pub text: String,
+    pub workflow: Workflow,
+    #[serde(serialize_with = "by_name")]
+    pub state: State,
+    pub phase: Phase,
+    pub park_code: Option<ParkCode>,
+    pub reason: Option<String>,
+    /// What a person can do about a parked task.
+    pub way_on: Option<String>,
+    pub after: Option<i64>,
+    pub updated: String,
+}
+
+fn by_name<S: Serializer>(state: &State, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(state.name())
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Task {
+    #[serde(flatten)]
+    pub line: TaskLine,
+    pub created: String,
+    pub notes: Vec<Note>,
+    pub card: Option<Card>,
+    pub timeline: Vec<Entry>,
+    /// The commit that it was built on, and its own newest.
+    pub base: Option<String>,
+    pub candidate: Option<String>,
+    pub landing: Option<Landing>,
+    /// Where its card, its roles' replies and its records are kept.
+    pub folder: PathBuf,
+    pub reports: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TaskPage {
+    pub tasks: Vec<TaskLine>,
+    /// The `before` of the next page, if there is one.
+    pub next: Option<i64>,
+}
+
+impl TaskLine {
+    fn whole(row: &TaskRow, progress: &Progress) -> Result<Self> {
+        let (Brief { text, workflow, .. }, park) =
+            (stored(&row.brief)?, progress.park.as_ref().filter(|_| row.state == State::Parked));
+        Ok(Self {
+            id: row.id,
+            project: row.project.clone(),
+            text,
+            workflow,
+            state: row.state,
+            phase: progress.phase,
+            park_code: park.map(|park| park.code),
+            reason: park.map(|park| park.reason.clone()),
+            way_on: park.map(|park| park.code.way_on(row.id)),
+            after: row.follows,
+            updated: timestamp(row.updated),
+        })
+    }
+
+    fn of(row: &TaskRow) -> Result<Self> {
+        let (line, first) = (Self::whole(row, &stored(&row.progress)?)?, |text: &str, most| {
+            clipped(text.trim().lines().next().unwrap_or_default(), most).into_owned()
+        });
+        Ok(Self {
+            text: first(&line.text, 100),
+            reason: line.reason.as_deref().map(|reason| first(reason, 300)),
+            ..line
+        })
+    }
+
+    /// Where it stands, in a word or three.
+    pub fn standing(&self) -> String {
+        match (self.state, self.park_code, self.after) {
+            (_, Some(code), _) => code.to_string(),
+            (State::Running, ..) => self.phase.to_string(),
+            (State::Queued, _, Some(earlier)) if self.phase == Phase::Triage => format!("after {earlier}"),
+            _ => String::new(),
+        }
+    }
+}
+
+impl TaskPage {
+    pub(super) fn of(rows: &[TaskRow], limit: usize) -> Result<Self> {
+        let tasks: Vec<_> = rows.iter().take(limit).map(TaskLine::of).collect::<Result<_>>()?;
+        Ok(Self { next: tasks.last().filter(|_| rows.len() > limit).map(|last| last.id), tasks })
+    }
+}
+
+impl Display for TaskPage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let widest = |length: &dyn Fn(&TaskLine) -> usize| self.tasks.iter().map(length).max().unwrap_or(0);
+        let (ids, projects, standings) = (
+            widest(&|task| task.id.to_string().len()),
+            widest(&|task| task.project.len()),
+            widest(&|task| task.standing().len()),
+        );
+        for task in &self.tasks {
+            writeln!(
+                f,
+                "{:>ids$}  {:<projects$}  {:<9}  {:<standings$}  {}",
+                task.id,
+                task.project,
+                task.state.name(),
+                task.standing(),
+                task.text
+            )?;
+        }
+        match self.next {
+            Some(next) => writeln!(f, "… and older ones, with --before {next}"),
+            None if self.tasks.is_empty() => writeln!(f, "no tasks"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Task {
+    /// For the reply to a command that changed it.
+    pub fn headline(&self) -> String {
+        let standing =
+            Some(self.line.standing()).filter(|standing| !standing.is_empty()).map(|standing| format!(" ({standing})"));
+        format!(
+            "task {} of {} is {}{}",
+            self.line.id,
+            self.line.project,
+            self.line.state.name(),
+            standing.unwrap_or_default()
+        )
+    }
+}
+
+impl Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let indented = |text: &str, by: usize| text.trim().replace('\n', &format!("\n{}", " ".repeat(by)));
+        writeln!(f, "{}\n{}: {}", self.headline(), self.line.workflow, indented(&clipped(&self.line.text, 2000), 2))?;
+        if let (Some(reason), Some(way_on)) = (&self.line.reason, &self.line.way_on) {
+            writeln!(f, "\nwhy: {}\nnext: {way_on}", indented(reason, 5))?;
+        }
+        writeln!(f)?;
+        self.timeline
+            .iter()
+            .try_for_each(|entry| writeln!(f, "  {:<9}  {}", entry.phase, indented(&entry.text, 13)))?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", indented(&note.line(), 6)))?;
+        self.reports.iter().try_for_each(|report| writeln!(f, "report: {}", report.display()))?;
+        if self.folder.exists() {
+            writeln!(f, "prompts, replies and evidence: {}", self.folder.display())
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Crew {
+    pub fn task(&self, id: i64) -> Result<Task> {
+        let (row, folder) = (self.task_row(id)?, self.task_folder(id));
+        let progress: Progress = stored(&row.progress)?;
+        let files = ["reproduce", "qa", ""]
+            .into_iter()
+            .flat_map(|name| walkdir::WalkDir::new(folder.join(name)).max_depth(1).sort_by_file_name())
+            .flatten();
+        let commit = |commit: &String| Some(commit.clone()).filter(|commit| !commit.is_empty());
+        Ok(Task {
+            line: TaskLine::whole(&row, &progress)?,
+            created: timestamp(row.created),
+            notes: self.notes(id)?,
+            timeline: self.timeline(id)?,
+            base: commit(&progress.base.commit),
+            candidate: commit(&progress.candidate.commit).filter(|_| progress.candidate != progress.base),
+            landing: progress.landing.filter(|_| row.state == State::Done || progress.phase > Phase::Merge),
+            card: progress.card,
+            reports: files
+                .filter(|file| file.file_name().to_string_lossy().starts_with("report"))
+                .map(walkdir::DirEntry::into_path)
+                .collect(),
+            folder,
+        })
+    }
+}

@@ -1,0 +1,188 @@
+//! `crew run`: claims phases, works each on a thread of its own, and keeps their leases. It sleeps until it is woken.
+
+mod claim;
+mod news;
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+use crew_evidence::{Code, Context, Result};
+use crew_process::daemon::Cancel;
+use crew_store::queue::Lease;
+
+use self::claim::Claim;
+pub use self::news::News;
+use crate::config::Cast;
+use crate::crew::Crew;
+
+/// Tasks are pinned to the release that launched them.
+const RELEASE: &str = "unreleased";
+const PAUSE_FOR_THE_STORE: Duration = Duration::from_secs(1);
+/// Between two claims that find nothing.
+const LEAST_WAIT: Duration = Duration::from_millis(10);
+const TIME_TO_STOP: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct Run {
+    /// Exit once nothing runs and nothing can launch
+    #[arg(long)]
+    until_idle: bool,
+    /// The most phases that this worker runs at once. Each project's simultaneity holds as well
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: u16,
+}
+
+enum Signal {
+    Wake,
+    Stop,
+    Told(News),
+    Finished(Lease),
+}
+
+/// Stops a worker from another thread. Its agents end, and their phases go back to the queue at no cost.
+#[derive(Clone)]
+pub struct Stopper(Sender<Signal>);
+
+impl Stopper {
+    pub fn stop(&self) {
+        let _ = self.0.send(Signal::Stop);
+    }
+}
+
+struct Held {
+    lease: Lease,
+    cancel: Cancel,
+    renewed: Instant,
+}
+
+pub struct Worker {
+    crew: Arc<Crew>,
+    cast: Arc<Cast>,
+    request: Run,
+    lease_length: Duration,
+    signals: (Sender<Signal>, Receiver<Signal>),
+    held: Vec<Held>,
+}
+
+fn lease_length(context: &Context) -> Result<Duration> {
+    let seconds = context
+        .surroundings()
+        .variable("CREW_LEASE_SECONDS")
+        .filter(|given| !given.is_empty())
+        .map_or(Some(60.0), |given| given.trim().parse().ok());
+    let refusal =
+        || Code::BadInput.because("CREW_LEASE_SECONDS is not usable", "Give 2 to 86400 seconds, or unset it.");
+    seconds.filter(|seconds| (2.0..=86_400.0).contains(seconds)).map(Duration::from_secs_f64).ok_or_else(refusal)
+}
+
+impl Worker {
+    /// Refuses, before any task is claimed, whatever would keep a role from starting.
+    pub fn new(request: Run, context: &Context) -> Result<Self> {
+        let (lease_length, cast, crew, signals) =
+            (lease_length(context)?, Cast::read(context)?, Crew::open(context)?, channel());
+        let bell = signals.0.clone();
+        crew.queue(|queue| queue.listen(move || bell.send(Signal::Wake).is_ok()))?;
+        Ok(Self { crew: Arc::new(crew), cast: Arc::new(cast), request, lease_length, signals, held: Vec::new() })
+    }
+
+    pub fn stopper(&self) -> Stopper {
+        Stopper(self.signals.0.clone())
+    }
+
+    pub fn run(mut self, tell: &mut dyn FnMut(&News)) -> Result<()> {
+        let mut complaint = None;
+        loop {
+            let wait = match self.look_for_work() {
+                Ok(None) => return Ok(()),
+                Err(failure) if failure.code == Code::Corrupt => return self.stop(tell).and(Err(failure)),
+                Err(failure) => {
+                    if complaint.replace(failure.error.clone()).as_ref() != Some(&failure.error) {
+                        tell(&News::of_the_worker(format!("{failure}. Trying again.")));
+                    }
+                    PAUSE_FOR_THE_STORE
+                }
+                Ok(Some(wait)) => wait,
+            };
+            let renewal = self
+                .held
+                .iter()
+                .filter(|held| !held.cancel.is_set())
+                .map(|held| (self.lease_length / 3).saturating_sub(held.renewed.elapsed()))
+                .min();
+            let first = self.signals.1.recv_timeout(wait.min(renewal.unwrap_or(wait)).max(LEAST_WAIT)).ok();
+            for signal in first.into_iter().chain(self.signals.1.try_iter()).collect::<Vec<_>>() {
+                if !self.heed(signal, tell) {
+                    return self.stop(tell);
+                }
+            }
+            self.keep_leases();
+        }
+    }
+
+    /// False if it is to stop.
+    fn heed(&mut self, signal: Signal, tell: &mut dyn FnMut(&News)) -> bool {
+        match &signal {
+            Signal::Told(news) => tell(news),
+            Signal::Finished(lease) => self.held.retain(|held| held.lease != *lease),
+            Signal::Wake | Signal::Stop => {}
+        }
+        !matches!(signal, Signal::Stop)
+    }
+
+    /// Claims all that it has room for. Returns how long it may then sleep, or None if it is done.
+    fn look_for_work(&mut self) -> Result<Option<Duration>> {
+        while self.held.len() < usize::from(self.request.jobs) {
+            let renewed = Instant::now();
+            let Some((lease, task)) = self.crew.queue(|queue| queue.claim(RELEASE, true, self.lease_length))? else {
+                let outlook = self.crew.queue(|queue| queue.outlook(RELEASE, true))?;
+                let is_done = self.request.until_idle && outlook.is_idle && self.held.is_empty();
+                return Ok((!is_done).then(|| outlook.wait.unwrap_or(Duration::MAX)));
+            };
+            // A person may have mended crew.toml. If they have broken it, the last good one stands.
+            self.cast = Cast::read(&self.crew.context).map_or_else(|_| self.cast.clone(), Arc::new);
+            let (cancel, signals) = (Cancel::default(), self.signals.0.clone());
+            self.held.push(Held { lease: lease.clone(), cancel: cancel.clone(), renewed });
+            let claim = Claim {
+                crew: self.crew.clone(),
+                cast: self.cast.clone(),
+                lease,
+                task,
+                cancel,
+                lease_length: self.lease_length,
+            };
+            std::thread::spawn(move || {
+                claim.work(&|news| drop(signals.send(Signal::Told(news))));
+                let _ = signals.send(Signal::Finished(claim.lease));
+            });
+        }
+        Ok(Some(Duration::MAX))
+    }
+
+    /// Ends the work of any lease that is lost, or that has run out while the store could not be reached.
+    fn keep_leases(&mut self) {
+        for held in self.held.iter_mut().filter(|held| !held.cancel.is_set()) {
+            let (now, is_due) = (Instant::now(), held.renewed.elapsed() >= self.lease_length / 3);
+            match self.crew.queue(|queue| {
+                if is_due { queue.renew(&held.lease, self.lease_length) } else { queue.holds(&held.lease) }
+            }) {
+                Ok(true) if is_due => held.renewed = now,
+                Ok(false) => held.cancel.set(),
+                Err(_) if held.renewed.elapsed() >= self.lease_length => held.cancel.set(),
+                Ok(true) | Err(_) => {}
+            }
+        }
+    }
+
+    fn stop(&mut self, tell: &mut dyn FnMut(&News)) -> Result<()> {
+        self.held.iter().for_each(|held| held.cancel.set());
+        let deadline = Instant::now() + TIME_TO_STOP;
+        while !self.held.is_empty()
+            && let Ok(signal) = self.signals.1.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        {
+            self.heed(signal, tell);
+        }
+        // What these still run ends with this process.
+        self.held.iter().try_for_each(|held| self.crew.queue(|queue| queue.release(&held.lease)).map(drop))
+    }
+}

@@ -1,0 +1,126 @@
+//! One claim, from its row to its completion.
+
+use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crew_evidence::Result;
+use crew_process::daemon::Cancel;
+use crew_store::queue::{Completion, Lease, State, TaskRow};
+
+use super::News;
+use super::news::in_brief;
+use crate::config::Cast;
+use crate::crew::{Crew, stored, to_store};
+use crate::pipeline::{self, Brief, Halt, Next, Outcome, Progress, Terms};
+use crate::project::Settings;
+use crate::shift::{self, Leavings, Orders};
+use crate::task::{Author, Entry};
+
+pub struct Claim {
+    pub crew: Arc<Crew>,
+    pub cast: Arc<Cast>,
+    pub lease: Lease,
+    pub task: TaskRow,
+    pub cancel: Cancel,
+    pub lease_length: Duration,
+}
+
+impl Claim {
+    pub fn work(&self, tell: &dyn Fn(News)) {
+        if let Err(failure) = self.work_and_complete(tell) {
+            tell(News::of_the_worker(format!("task {}: {failure}", self.task.id)));
+        }
+        if self
+            .crew
+            .queue(|queue| queue.task(self.task.id))
+            .is_ok_and(|task| task.is_some_and(|task| task.state.is_finished()))
+        {
+            self.crew.clear_work(self.task.id);
+        }
+    }
+
+    fn work_and_complete(&self, tell: &dyn Fn(News)) -> Result<()> {
+        let (brief, project): (Brief, Settings) =
+            (stored(&self.task.brief)?, stored(self.task.settings.as_deref().unwrap_or("{}"))?);
+        let (mut progress, began): (Progress, _) = (stored(&self.task.progress)?, Instant::now());
+        let (terms, phase, mut leavings) =
+            (Terms { task: self.task.id, brief: &brief, project: &project }, progress.phase, Leavings::default());
+        let news = |text: String| tell(News::of_a_task(self.task.id, phase, text));
+        let outcome = match pipeline::objection(&progress, self.task.tries, terms) {
+            Some(park) => Outcome::Halted(Halt::Parked(park)),
+            None => {
+                super::news::opening(&progress, self.task.tries).into_iter().for_each(news);
+                self.run_shift(terms, &progress, &mut leavings)
+            }
+        };
+        // What a stopped phase found is not to be trusted: its gates were cut short, say.
+        if self.cancel.is_set() && !matches!(outcome, Outcome::Landed(_)) {
+            news("stopped".to_owned());
+            return self.crew.queue(|queue| queue.release(&self.lease)).map(drop);
+        }
+        progress.spent.dollars += leavings.spent.dollars;
+        progress.spent.tokens += leavings.spent.tokens;
+        let found = in_brief(&outcome, phase);
+        let (progress, next) = pipeline::step(progress, outcome, self.task.tries, terms);
+        let (state, tries, pause) = match next {
+            Next::Advance => (State::Running, 0, Duration::ZERO),
+            Next::Again { tries, pause } => (State::Running, tries, pause),
+            Next::Park => (State::Parked, 0, Duration::ZERO),
+            Next::Done => (State::Done, 0, Duration::ZERO),
+        };
+        let entry =
+            found.clone().map(|text| Entry { phase, text, milliseconds: began.elapsed().as_millis() as u64 }.event());
+        let events = leavings.notes.iter().map(|note| Author::Crew.says(note)).chain(entry).collect();
+        self.keep_card(&progress);
+        if self.complete(&Completion {
+            state,
+            progress: to_store(&progress),
+            tries,
+            is_alone: progress.phase.is_alone(),
+            pause,
+            events,
+        })? {
+            let parked = progress
+                .park
+                .map(|park| format!("parked as {}: {}\n{}", park.code, park.reason, park.code.way_on(self.task.id)));
+            leavings.notes.into_iter().chain(found).chain(parked).for_each(news);
+        }
+        Ok(())
+    }
+
+    fn run_shift(&self, terms: Terms, progress: &Progress, leavings: &mut Leavings) -> Outcome {
+        let context = self.crew.context.clone().with_cancel(self.cancel.clone());
+        let checkpoint = |progress: &Progress| {
+            !self.cancel.is_set()
+                && self
+                    .crew
+                    .queue(|queue| queue.checkpoint(&self.lease, &to_store(progress), self.lease_length))
+                    .unwrap_or(false)
+        };
+        let orders =
+            Orders { crew: &self.crew, cast: &self.cast, terms, progress, context: &context, checkpoint: &checkpoint };
+        catch_unwind(AssertUnwindSafe(|| shift::work(orders, leavings)))
+            .unwrap_or_else(|_| Outcome::Halted(Halt::Failed("the dispatcher met a bug of its own".to_owned())))
+    }
+
+    /// The store has it too, so a failure loses nothing.
+    fn keep_card(&self, progress: &Progress) {
+        let folder = self.crew.task_folder(self.task.id);
+        let json = progress.card.as_ref().and_then(|card| serde_json::to_string_pretty(card).ok());
+        json.into_iter().for_each(|json| {
+            drop(fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join("card.json"), json + "\n")))
+        });
+    }
+
+    /// Outlasts a store that is away for a while. False if the lease is lost.
+    fn complete(&self, completion: &Completion) -> Result<bool> {
+        loop {
+            match self.crew.queue(|queue| queue.complete(&self.lease, completion)) {
+                Err(_) if !self.cancel.is_set() => std::thread::sleep(Duration::from_millis(250)),
+                completed => return completed,
+            }
+        }
+    }
+}

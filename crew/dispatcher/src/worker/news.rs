@@ -1,0 +1,86 @@
+//! What a worker says as it goes.
+
+use std::fmt::{self, Display};
+
+use crew_evidence::text::{clipped, counted};
+
+use crate::card::Finding;
+use crate::pipeline::{Halt, MOST_TRIES, Outcome, Phase, Progress};
+
+#[derive(Clone, Debug)]
+pub struct News {
+    about: Option<(i64, Phase)>,
+    text: String,
+}
+
+impl News {
+    pub(super) fn of_the_worker(text: String) -> Self {
+        Self { about: None, text }
+    }
+
+    pub(super) fn of_a_task(task: i64, phase: Phase, text: String) -> Self {
+        Self { about: Some((task, phase)), text }
+    }
+}
+
+impl Display for News {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lead = self.about.map_or(String::new(), |(task, phase)| format!("task {task}  {phase:<9}  "));
+        write!(f, "{lead}{}", self.text.replace('\n', &format!("\n{}", " ".repeat(lead.len()))))
+    }
+}
+
+/// That a phase begins, if it is one that takes a while.
+pub(super) fn opening(progress: &Progress, tries: i64) -> Option<String> {
+    let doing = match progress.phase {
+        Phase::Triage => "Sage is reading the task".to_owned(),
+        Phase::Reproduce => "trying to make the bug happen".to_owned(),
+        Phase::Map => "Mara is writing the spec".to_owned(),
+        Phase::Build => format!("Wren is building, in round {}", progress.card.as_ref().map_or(1, |card| card.round)),
+        Phase::Docs => "Tate is checking the docs".to_owned(),
+        Phase::Review => "Cass is reading the diff".to_owned(),
+        Phase::Qa => "Hazel is using it".to_owned(),
+        Phase::Security => "reading the final diff".to_owned(),
+        _ => return None,
+    };
+    Some(if tries > 1 { format!("{doing} (try {tries} of {MOST_TRIES}) …") } else { format!("{doing} …") })
+}
+
+fn blocked_by(findings: &[Finding]) -> Option<String> {
+    let line = |finding: &Finding| {
+        format!("{}: {}", finding.id, clipped(finding.text.lines().next().unwrap_or_default(), 200))
+    };
+    Some(findings.iter().filter(|finding| finding.blocking).map(line).collect::<Vec<_>>().join("\n"))
+        .filter(|lines| !lines.is_empty())
+}
+
+/// What a phase found, unless a note or a park says it.
+pub(super) fn in_brief(outcome: &Outcome, phase: Phase) -> Option<String> {
+    Some(match outcome {
+        Outcome::Triaged { is_experiential: true, .. } => "a user could notice this".to_owned(),
+        Outcome::Triaged { .. } => "no user could notice this".to_owned(),
+        Outcome::Mapped { card, .. } => {
+            format!("{} ({})", clipped(&card.goal, 200), clipped(&card.files.join(", "), 200))
+        }
+        Outcome::Edited { touched, .. } if touched.files.is_empty() => "no change".to_owned(),
+        Outcome::Edited { touched, .. } => {
+            format!("{}, +{} −{}", counted(touched.files.len(), "file"), touched.added, touched.removed)
+        }
+        Outcome::Examined(findings) => {
+            blocked_by(findings).unwrap_or(if phase == Phase::Gates { "green" } else { "PASS" }.to_owned())
+        }
+        Outcome::Passed(_) if phase == Phase::Reproduce => "not reproduced".to_owned(),
+        Outcome::Passed(pass) => format!("PASS: {}", pass.dir.join(format!("report-{}.html", pass.attempt)).display()),
+        Outcome::Faulted(findings) => {
+            format!("{}, {}", if phase == Phase::Qa { "FAIL" } else { "reproduced" }, blocked_by(findings)?)
+        }
+        Outcome::Landed(landing) => {
+            format!("done: {} is on {}", landing.commit.get(..12).unwrap_or_default(), landing.branch)
+        }
+        Outcome::Halted(Halt::Failed(why)) => why.clone(),
+        Outcome::Halted(Halt::Postponed { pause, why }) => {
+            format!("{why}\nWaiting {}, at no cost in tries", humantime::format_duration(*pause))
+        }
+        Outcome::Captured { .. } | Outcome::Conflicted { .. } | Outcome::Halted(Halt::Parked(_)) => return None,
+    })
+}

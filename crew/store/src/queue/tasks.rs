@@ -1,0 +1,188 @@
+use super::link::{Column, Row, Value};
+use super::{Queue, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Queued,
+    /// Launched, whether or not a worker holds it at this moment.
+    Running,
+    Parked,
+    Done,
+    Cancelled,
+}
+
+impl State {
+    pub const ALL: [Self; 5] = [Self::Parked, Self::Running, Self::Queued, Self::Done, Self::Cancelled];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Running => "running",
+            Self::Parked => "parked",
+            Self::Done => "done",
+            Self::Cancelled => "cancelled",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|state| state.name().eq_ignore_ascii_case(name))
+    }
+
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Done | Self::Cancelled)
+    }
+}
+
+impl Column for State {
+    fn from_value(value: Value) -> Option<Self> {
+        Self::named(&String::from_value(value)?)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct NewTask {
+    pub project: String,
+    pub brief: String,
+    pub progress: String,
+    /// It stays queued until this task is done.
+    pub follows: Option<i64>,
+    /// No second task is ever filed under this name.
+    pub filed_as: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TaskRow {
+    pub id: i64,
+    pub project: String,
+    pub brief: String,
+    pub follows: Option<i64>,
+    pub state: State,
+    pub progress: String,
+    /// The project's, as they were at launch.
+    pub settings: Option<String>,
+    pub pinned_to: Option<String>,
+    /// How often its phase has been claimed.
+    pub tries: i64,
+    pub created: i64,
+    pub updated: i64,
+}
+
+pub(super) const COLUMNS: &str =
+    "id, project, brief, follows, state, progress, settings, pinned_to, tries, created, updated";
+
+impl TaskRow {
+    pub(super) fn of(mut row: Row) -> Result<Self> {
+        Ok(Self {
+            id: row.take()?,
+            project: row.take()?,
+            brief: row.take()?,
+            follows: row.take()?,
+            state: row.take()?,
+            progress: row.take()?,
+            settings: row.take()?,
+            pinned_to: row.take()?,
+            tries: row.take()?,
+            created: row.take()?,
+            updated: row.take()?,
+        })
+    }
+}
+
+/// One page of tasks, newest first.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub project: Option<String>,
+    pub state: Option<State>,
+    /// Only those with a lower id.
+    pub before: Option<i64>,
+    pub limit: i64,
+}
+
+/// Something that was said of a task, or spent on it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub kind: String,
+    pub body: String,
+}
+
+impl Queue {
+    /// The new task's id. None if its project does not exist, or its name has been used.
+    pub fn add_task(&mut self, task: &NewTask) -> Result<Option<i64>> {
+        let sql = "INSERT INTO tasks (project, brief, progress, follows, filed_as, state, tries, is_alone, due, created, updated)
+                   VALUES ($1, $2, $3, $4, $5, 'queued', 0, 0, 0, {now}, {now}) ON CONFLICT (filed_as) DO NOTHING RETURNING id";
+        let values = [
+            (&task.project).into(),
+            (&task.brief).into(),
+            (&task.progress).into(),
+            task.follows.into(),
+            task.filed_as.as_ref().into(),
+        ];
+        self.announcing(|queue| match queue.lock_project(&task.project)? {
+            Some(_) => queue.link.query(sql, &values)?.pop().map(|mut row| row.take()).transpose(),
+            None => Ok(None),
+        })
+    }
+
+    pub fn task(&mut self, id: i64) -> Result<Option<TaskRow>> {
+        Ok(self.tasks_where("id = $1", &[id.into()])?.pop())
+    }
+
+    pub fn task_filed_as(&mut self, name: &str) -> Result<Option<TaskRow>> {
+        Ok(self.tasks_where("filed_as = $1", &[name.into()])?.pop())
+    }
+
+    pub fn tasks(&mut self, filter: &Filter) -> Result<Vec<TaskRow>> {
+        let mut values = vec![filter.before.unwrap_or(i64::MAX).into(), filter.limit.into()];
+        let mut condition = "id < $1".to_owned();
+        for (column, wanted) in [("project", filter.project.as_deref()), ("state", filter.state.map(State::name))] {
+            values.extend(wanted.map(Value::from));
+            condition.extend(wanted.map(|_| format!(" AND {column} = ${}", values.len())));
+        }
+        self.tasks_where(&format!("{condition} ORDER BY id DESC LIMIT $2"), &values)
+    }
+
+    fn tasks_where(&mut self, condition: &str, values: &[Value]) -> Result<Vec<TaskRow>> {
+        self.link
+            .query(&format!("SELECT {COLUMNS} FROM tasks WHERE {condition}"), values)?
+            .into_iter()
+            .map(TaskRow::of)
+            .collect()
+    }
+
+    /// A person's change to a task's state and progress. It voids any lease, and the phase gets fresh tries.
+    /// The answer is None if there is no such task.
+    pub fn amend_task<E>(
+        &mut self,
+        id: i64,
+        amend: impl FnOnce(&mut TaskRow) -> std::result::Result<Event, E>,
+    ) -> Result<Option<std::result::Result<(), E>>> {
+        self.announcing(|queue| {
+            let Some(mut task) = queue.tasks_where("id = $1 {lock}", &[id.into()])?.pop() else { return Ok(None) };
+            match amend(&mut task) {
+                Ok(event) => queue.insert_event(id, &event)?,
+                Err(refusal) => return Ok(Some(Err(refusal))),
+            }
+            let sql = "UPDATE tasks SET state = $2, progress = $3, tries = 0, token = NULL, due = 0, updated = {now} WHERE id = $1";
+            queue.link.query(sql, &[id.into(), task.state.name().into(), (&task.progress).into()]).map(|_| Some(Ok(())))
+        })
+    }
+
+    pub fn add_event(&mut self, task: i64, event: &Event) -> Result<()> {
+        self.announcing(|queue| queue.insert_event(task, event))
+    }
+
+    pub(super) fn insert_event(&mut self, task: i64, event: &Event) -> Result<()> {
+        let sql = "INSERT INTO events (task, time, kind, body) VALUES ($1, {now}, $2, $3)";
+        self.link.query(sql, &[task.into(), (&event.kind).into(), (&event.body).into()]).map(drop)
+    }
+
+    /// The time and body of a task's events of one kind, oldest first.
+    pub fn events(&mut self, task: i64, kind: &str) -> Result<Vec<(i64, String)>> {
+        let rows = self.link.query(
+            "SELECT time, body FROM events WHERE task = $1 AND kind = $2 ORDER BY id",
+            &[task.into(), kind.into()],
+        )?;
+        rows.into_iter().map(|mut row| Ok((row.take()?, row.take()?))).collect()
+    }
+}
