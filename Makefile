@@ -1,6 +1,6 @@
 BIN := target/release
 
-.PHONY: run test lint release bench
+.PHONY: run demo test test-agents lint release bench
 
 # Judges the fixtures, or TARGET: a URL, a folder, or `-- COMMAND`. JOURNEY names a journey for it.
 run: release
@@ -15,6 +15,10 @@ else
 	@$(BIN)/crew qa fixtures/trips-flawed --baseline fixtures/trips --journey fixtures/trips.journey --viewport mobile; [ $$? = 1 ]
 endif
 
+# One task through the crew, with a script in place of a model.
+demo: release
+	@PATH="$(CURDIR)/$(BIN):$$PATH" scripts/demo
+
 release:
 	@scripts/install-missing run
 	cargo build --release --locked
@@ -22,13 +26,23 @@ release:
 test: lint
 	cargo test --locked --no-fail-fast
 
+# The real Claude Code, Codex and Gemini CLI against mocks of their APIs, where only loopback can be reached.
+test-agents: target/agents
+	@scripts/install-missing agents
+	cargo build --locked
+	unshare --map-root-user --net sh -c 'ip link set lo up && exec env -i PATH="$$PATH" RECORD="$(RECORD)" node --test tests/agents/'
+
+target/agents: tests/agents/package.json
+	mkdir -p $@ && cp $< $@ && cd $@ && npm install --no-audit --no-fund --loglevel error
+	@touch $@
+
 lint:
 	@scripts/install-missing test
 	@$(MAKE) --no-print-directory --silent node_modules
 	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
 	npm run --silent lint
-	shellcheck .ci/run scripts/* fixtures/tally/tally
+	shellcheck .ci/run scripts/* fixtures/tally/tally fixtures/demo/agent
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund

@@ -3,6 +3,7 @@
 mod architecture;
 mod baseline;
 mod browser;
+mod crew;
 mod images;
 mod qa;
 mod real_app;

@@ -1,6 +1,7 @@
 //! A scratch world for one test, and the built programs run in it.
 
 mod site;
+mod team;
 
 use std::fs;
 use std::ops::Index;
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 pub use self::site::Site;
+pub use self::team::{TERMINAL, TRIES, Team};
 
 pub struct World {
     root: tempfile::TempDir,

@@ -92,7 +92,8 @@ fn lacking(what: &str, fix: &str) -> Failure {
 
 fn browser(context: &Context) -> Result<String> {
     let scratch = Scratch::new(context.surroundings()).or_cannot("make a folder in", "/tmp".as_ref())?;
-    let (context, mut venue) = (Context::new(context.surroundings().clone(), scratch.path(), None), Venue::default());
+    let (context, mut venue) =
+        (Context::new(context.surroundings().clone(), &scratch.path().join("home"), None), Venue::default());
     let mut see = |verb: &str, argument: &str| {
         let (_, said, failure) = venue
             .perform(Command::parse(["see-act", verb, argument].map(str::to_owned).into())?, &context)

@@ -88,6 +88,7 @@ impl<'a> Errand<'a> {
             } else if self.cancel.is_set() {
                 break Ending::Cancelled;
             } else if out.bytes.len() > MOST_STDOUT {
+                out.bytes.truncate(STDERR_KEPT);
                 break Ending::Flooded;
             } else if Instant::now() >= deadline {
                 break Ending::TimedOut(self.limit);

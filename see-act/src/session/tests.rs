@@ -10,8 +10,12 @@ use super::*;
 
 fn perform(session: &mut Session, request: Value, page: &str) -> Answer {
     let around = Surroundings::new(PathBuf::new(), std::env::temp_dir(), std::env::vars_os());
-    let opening =
-        Opening { destination: Destination::Url(format!("data:text/html;charset=utf-8,{page}")), state: None, around };
+    let opening = Opening {
+        policy: None,
+        destination: Destination::Url(format!("data:text/html;charset=utf-8,{page}")),
+        state: None,
+        around,
+    };
     let request: Request = serde_json::from_value(request).unwrap();
     let opening = matches!(request, Request::Open(_)).then_some(opening);
     session.perform(Call { request, secret: None, files: Vec::new(), opening }, &Cancel::default())

@@ -1,1 +1,149 @@
+//! What every database must do.
 
+use std::sync::mpsc;
+use std::time::Duration;
+
+use super::*;
+
+const MINUTE: Duration = Duration::from_secs(60);
+
+/// Opens one more connection to a fresh database.
+type Open<'a> = &'a (dyn Fn() -> Queue + Sync);
+
+macro_rules! conformance {
+    ($($name:ident),+ $(,)?) => {
+        mod sqlite {$(
+            #[test]
+            fn $name() {
+                let home = tempfile::tempdir().unwrap();
+                super::$name(&|| super::Queue::in_home(home.path()).unwrap());
+            }
+        )+}
+    };
+}
+
+conformance!(
+    racing_workers_open_it_at_once_and_never_pass_simultaneity,
+    a_lease_that_was_taken_over_can_write_nothing,
+    a_task_waits_for_the_one_it_follows_and_for_a_quiesced_project,
+    a_project_merges_one_task_at_a_time,
+    a_running_task_stays_with_its_settings_and_its_release,
+    a_listener_hears_of_another_connections_change,
+    a_newer_queue_is_used_if_it_allows_that_and_else_refused,
+);
+
+fn project(simultaneity: i64) -> ProjectRow {
+    ProjectRow { id: "shop".to_owned(), simultaneity, quiesced: false, settings: "first".to_owned() }
+}
+
+fn file(queue: &mut Queue, follows: Option<i64>) -> i64 {
+    queue
+        .add_task(&NewTask {
+            project: "shop".to_owned(),
+            brief: "'; DROP TABLE tasks; -- $1 {now}".to_owned(),
+            follows,
+            ..NewTask::default()
+        })
+        .unwrap()
+        .unwrap()
+}
+
+fn with_tasks(open: Open, simultaneity: i64, count: usize) -> Queue {
+    let mut queue = open();
+    queue.add_project(&project(simultaneity)).unwrap();
+    (0..count).for_each(|_| _ = file(&mut queue, None));
+    queue
+}
+
+fn claim(queue: &mut Queue) -> Option<(Lease, TaskRow)> {
+    queue.claim("1", true, MINUTE).unwrap()
+}
+
+fn ending(state: State) -> Completion {
+    let events = vec![Event { kind: "note".to_owned(), body: "Ended".to_owned() }];
+    Completion { state, progress: "next".to_owned(), tries: 0, is_alone: false, pause: Duration::ZERO, events }
+}
+
+fn racing_workers_open_it_at_once_and_never_pass_simultaneity(open: Open) {
+    let work = || {
+        let mut queue = with_tasks(open, 3, 4);
+        std::iter::from_fn(|| claim(&mut queue)).map(|(_, task)| task.id).collect::<Vec<_>>()
+    };
+    let mut claimed: Vec<i64> = std::thread::scope(|scope| {
+        [(); 8].map(|()| scope.spawn(work)).into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    });
+    assert_eq!(claimed.len(), 3);
+    claimed.sort();
+    claimed.dedup();
+    assert_eq!(claimed.len(), 3);
+}
+
+fn a_lease_that_was_taken_over_can_write_nothing(open: Open) {
+    let mut queue = with_tasks(open, 1, 1);
+    let (stale, _) = queue.claim("1", true, Duration::ZERO).unwrap().unwrap();
+    let (fresh, task) = claim(&mut open()).unwrap();
+    assert!(task.tries == 2 && task.brief.ends_with("$1 {now}"));
+    let writes = [
+        queue.renew(&stale, MINUTE),
+        queue.checkpoint(&stale, "x", MINUTE),
+        queue.complete(&stale, &ending(State::Done)),
+        queue.release(&stale),
+    ];
+    assert!(writes.into_iter().all(|wrote| !wrote.unwrap()) && queue.events(task.id, "note").unwrap().is_empty());
+    assert!(queue.release(&fresh).unwrap());
+    assert_eq!(claim(&mut queue).unwrap().1.tries, 2);
+}
+
+fn a_task_waits_for_the_one_it_follows_and_for_a_quiesced_project(open: Open) {
+    let mut queue = with_tasks(open, 5, 0);
+    let first = file(&mut queue, None);
+    let second = file(&mut queue, Some(first));
+    let (lease, _) = claim(&mut queue).unwrap();
+    assert!(claim(&mut queue).is_none() && queue.outlook("1", true).unwrap().wait.unwrap() > MINUTE / 2);
+    let quiesce = |queue: &mut Queue, quiesced| {
+        queue.amend_project("shop", |old, _| Ok::<_, ()>(Some(ProjectRow { quiesced, ..old }))).unwrap()
+    };
+    quiesce(&mut queue, true);
+    queue.complete(&lease, &ending(State::Done)).unwrap();
+    assert!(claim(&mut queue).is_none() && queue.outlook("1", true).unwrap().is_idle);
+    quiesce(&mut queue, false);
+    assert_eq!(claim(&mut queue).unwrap().1.id, second);
+}
+
+fn a_project_merges_one_task_at_a_time(open: Open) {
+    let mut queue = with_tasks(open, 2, 2);
+    for (lease, _) in [claim(&mut queue).unwrap(), claim(&mut queue).unwrap()] {
+        queue.complete(&lease, &Completion { is_alone: true, ..ending(State::Running) }).unwrap();
+    }
+    let (merging, _) = claim(&mut queue).unwrap();
+    assert!(claim(&mut queue).is_none() && queue.outlook("1", true).unwrap().wait.unwrap() > MINUTE / 2);
+    queue.complete(&merging, &ending(State::Done)).unwrap();
+    assert!(claim(&mut queue).is_some());
+}
+
+fn a_running_task_stays_with_its_settings_and_its_release(open: Open) {
+    let mut queue = with_tasks(open, 1, 1);
+    let (lease, task) = claim(&mut queue).unwrap();
+    queue.complete(&lease, &ending(State::Running)).unwrap();
+    let amend = |old, running| {
+        (running == Some(task.id)).then_some(Some(ProjectRow { settings: "second".to_owned(), ..old })).ok_or(())
+    };
+    assert_eq!(queue.amend_project("shop", amend).unwrap(), Some(Ok(())));
+    assert!(queue.claim("2", true, MINUTE).unwrap().is_none());
+    assert_eq!(queue.claim("1", false, MINUTE).unwrap().unwrap().1.settings.as_deref(), Some("first"));
+}
+
+fn a_listener_hears_of_another_connections_change(open: Open) {
+    let (mut listener, (bell, heard)) = (open(), mpsc::channel());
+    listener.listen(move || bell.send(()).is_ok()).unwrap();
+    with_tasks(open, 1, 1);
+    heard.recv_timeout(MINUTE).unwrap();
+}
+
+fn a_newer_queue_is_used_if_it_allows_that_and_else_refused(open: Open) {
+    let mut queue = with_tasks(open, 1, 1);
+    queue.link.run("ALTER TABLE tasks ADD COLUMN novelty TEXT; UPDATE queue_version SET version = 99").unwrap();
+    assert!(claim(&mut open()).is_some());
+    queue.link.run("UPDATE queue_version SET oldest = 99").unwrap();
+    assert!(matches!(Queue::on(queue.link), Err(Error::NewerQueue { needed: 99, .. })));
+}
