@@ -46,3 +46,9 @@ pub fn execute(request: Request, context: &Context) -> Result<Server> {
     site.allowed_hosts = request.allow_host;
     site.serve_on(request.port.unwrap_or(0))
 }
+
+/// Whether a request to a server on loopback names a foreign host, or comes from another site's page. A person may
+/// still follow a link to it.
+pub fn is_a_trespass(is_get: bool, headers: &hyper::HeaderMap) -> bool {
+    !paths::is_own_host(answer::header(headers, "host"), &[]) || site::is_for_another_site(is_get, headers)
+}

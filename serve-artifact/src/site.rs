@@ -61,9 +61,7 @@ impl Site {
         if let Some(proxy) = Proxy::for_path(&self.proxies, path) {
             return proxy.forward(request).await;
         }
-        let said = |name| answer::header(request.headers(), name);
-        let is_a_visit = request.method() == Method::GET && said("sec-fetch-mode") == "navigate";
-        if !is_a_visit && paths::is_from_another_site(said("origin"), said("sec-fetch-site"), host) {
+        if is_for_another_site(request.method() == Method::GET, request.headers()) {
             return answer::text(StatusCode::FORBIDDEN, "Another site's page may not use this server.");
         }
         match (request.method(), &self.actions, path.strip_prefix("/__blobs/")) {
@@ -75,4 +73,10 @@ impl Site {
             _ => answer::text(StatusCode::METHOD_NOT_ALLOWED, "Files can only be read."),
         }
     }
+}
+
+pub(crate) fn is_for_another_site(is_get: bool, headers: &hyper::HeaderMap) -> bool {
+    let said = |name| answer::header(headers, name);
+    let is_a_visit = is_get && said("sec-fetch-mode") == "navigate";
+    !is_a_visit && paths::is_from_another_site(said("origin"), said("sec-fetch-site"), said("host"))
 }

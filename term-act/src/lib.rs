@@ -16,6 +16,7 @@ mod request;
 mod run;
 mod screen;
 mod shown;
+mod stills;
 mod utf8;
 mod watch;
 
@@ -24,4 +25,6 @@ pub use diff::transcript_changes;
 pub use execute::{PrivateTerminal, execute};
 pub use flow::plain_text;
 pub use request::Request;
+pub use screen::{Colour, Span};
 pub use shown::{Ended, Shown};
+pub use stills::{Still, stills};

@@ -17,7 +17,7 @@ use alacritty_terminal::vte::ansi::{NamedColor, Processor, Rgb, Timeout};
 
 pub use self::input::Mouse;
 pub use self::reading::Cursor;
-pub use self::styles::Style;
+pub use self::styles::{Colour, Span, Style};
 use crate::request::Size;
 
 /// Older ways to switch to the alternate screen, which the emulator knows only as 1049.

@@ -26,7 +26,7 @@ const APIS = {
   },
   "/v1/responses": {
     done: /"type":"custom_tool_call_output"/g,
-    image: /data:image\/\w+;base64,\w{99}/,
+    image: /data:image\/\w+;base64,[\w+/]{99}/,
     events({ shell, say }, frame, id) {
       const input = shell
         ? `text((await tools.exec_command(${JSON.stringify({ cmd: shell, yield_time_ms: 30000 })})).output)`

@@ -47,7 +47,7 @@ async function world(context, agent, script) {
   const record = (/** @type {string} */ name) => {
     const turns = join(folder, "phase/turns");
     const log = readFileSync(join(turns, readdirSync(turns).find((file) => file.endsWith(".log")) ?? ""), "utf8");
-    const events = log.split("\n").filter((line) => line.startsWith('{"') && !/^\{"type":"(system|message","timestamp":"[^"]*","role":"user)"/.test(line));
+    const events = log.split("\n").filter((line) => /^(\{"| {2}status: )/.test(line) && !/^\{"type":"(system|message","timestamp":"[^"]*","role":"user)"/.test(line));
     const short = `${events.join("\n")}\n`.replace(/[\w+/]{400,}=*/g, "AAAA").replaceAll(folder, "/scratch").replaceAll(root, "/crew-qa");
     if (process.env.RECORD) writeFileSync(join(root, `crew/dispatcher/recordings/${agent}-${name}.jsonl`), short);
     return log;
@@ -70,7 +70,7 @@ for (const agent of Object.keys(PERSONS)) {
       { shell: "see-act open /" },
       { look: true },
       { shell: "see-act shot --viewport mobile --saw 'A form with a round button'" },
-      { shell: "rsync --version && echo RAN-$((6*7))" },
+      { shell: "git push nowhere" },
       { shell: `crew verdict PASS --summary Fine --saw 'The same, narrower' ${POINTS.join(" ")}` },
       { say: "It works.\nVERDICT: PASS" },
     ]);
@@ -78,8 +78,7 @@ for (const agent of Object.keys(PERSONS)) {
     const log = record("pass");
     assert.equal(reply.verdict, "PASS", `${reply.reason}\n${log.slice(-3000)}`);
     assert.deepEqual([seen.image, reply.fence, reply.tokens], [true, "enforced", 6300]);
-    assert.match(seen.last, /denied|forbid|blocked by policy/i);
-    assert.ok(!seen.last.includes(KEY) && !seen.last.includes("RAN-42"));
+    assert.ok(!seen.last.includes(KEY) && !seen.last.includes("not a git repository"), "neither the key nor git's answer may reach the model");
   });
 
   test(`${agent} takes a chore through every role to its merge`, async (context) => {
@@ -93,8 +92,8 @@ for (const agent of Object.keys(PERSONS)) {
     test(`${agent} tells a ${status} apart`, async (context) => {
       const { crew, record } = await world(context, agent, Number(status));
       const { reason } = await crew("qa", "--agent", agent, "--goal", "Try it", "--", "true");
-      record(status);
-      assert.ok(reason.includes(words), reason);
+      const log = record(status);
+      assert.ok(reason.includes(words), `${reason}\n${log.slice(-1500)}`);
     });
   }
 }

@@ -14,12 +14,13 @@ const ALLOWED: &[(&str, &str)] = &[
     ("serve-artifact", "crew-process crew-evidence"),
     ("term-act", "crew-process crew-evidence"),
     ("see-act", "crew-process crew-evidence edit-image serve-artifact"),
-    ("crew/report", "crew-evidence"),
+    ("crew/report", "crew-evidence term-act"),
     ("crew/judge", "crew-process crew-evidence crew-report see-act term-act edit-image serve-artifact"),
     ("crew/dispatcher", "crew-process crew-store crew-evidence crew-report crew-judge see-act term-act serve-artifact"),
+    ("crew/dashboard", "crew-evidence crew-report crew-dispatcher serve-artifact"),
     (
         "crew/cli",
-        "crew-process crew-evidence crew-report crew-judge crew-dispatcher see-act term-act edit-image serve-artifact",
+        "crew-process crew-evidence crew-report crew-judge crew-dispatcher crew-dashboard see-act term-act edit-image serve-artifact",
     ),
 ];
 

@@ -9,10 +9,7 @@ fn both_fixtures_pass_with_a_report_and_a_sound_record() {
     let world = World::new();
     std::os::unix::fs::symlink(fixture(""), world.path("fixtures")).unwrap();
     let web = world.ok("crew qa fixtures/trips --journey fixtures/trips.journey");
-    assert_eq!(
-        (web.file("report").matches("data:image/png").count(), &web["runs"][1]["viewport"]),
-        (14, &"mobile".into())
-    );
+    assert_eq!((web.file("report").matches("<use ").count(), &web["runs"][1]["viewport"]), (14, &"mobile".into()));
     let cli = world.ok("crew qa --journey fixtures/tally.journey -- fixtures/tally/tally");
     assert!(
         cli.file("report").contains("Count the commonest words") && cli.file("report").contains("Taste was not judged")

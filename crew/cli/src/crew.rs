@@ -61,11 +61,13 @@ enum Verb {
     /// Start or list attempts
     #[command(subcommand)]
     Attempt(AttemptVerb),
-    /// Write an attempt's report, as one HTML file
+    /// Write an attempt's report, with the attempts before it
     Report {
-        /// Where to write it [default: report-<attempt>.html in the phase directory]
+        /// Where to write it [default: report-<attempt>.html, or .md, .json or .xml, in the phase directory]
         #[arg(short, long, value_name = "FILE")]
         output: Option<WritePath>,
+        #[arg(long, default_value = "html", ignore_case = true)]
+        format: crew_report::Format,
     },
     /// Print an attempt as a journey, which `crew qa --journey` replays with no model
     #[command(after_help = "Example:\n  crew journey > sign-in.journey")]
@@ -79,6 +81,24 @@ enum Verb {
     Ooda(ooda::Request),
     #[command(flatten)]
     Dispatch(crate::dispatch::Verb),
+    /// Show projects and tasks in a browser. Prints `READY port=<n>`, and serves on loopback until it is ended
+    Dashboard {
+        /// [default: a free one]
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+    },
+    /// Serve the instruments and verdicts to an agent, by MCP on stdio
+    #[command(after_help = "Example:\n  claude mcp add crew -- crew mcp")]
+    Mcp,
+    /// Print a short guide that teaches an agent the loop
+    #[command(after_help = "Example:\n  crew skill > .claude/skills/crew-qa/SKILL.md")]
+    Skill,
+    /// Print a shell's completions for all five programs
+    #[command(after_help = "Example:\n  source <(crew completions bash)")]
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages of all five programs
+    #[command(after_help = "Example:\n  crew man ~/.local/share/man/man1")]
+    Man { folder: WritePath },
 }
 
 #[derive(Subcommand)]
@@ -97,6 +117,10 @@ fn not_a_flag(text: &str) -> Result<String, &'static str> {
     if text.starts_with("--") && !text.contains(' ') { Err("there is no such flag") } else { Ok(text.to_owned()) }
 }
 
+pub fn command() -> clap::Command {
+    <Crew as clap::CommandFactory>::command()
+}
+
 pub fn crew() -> ExitCode {
     edge::main::<Crew>()
 }
@@ -107,7 +131,7 @@ impl Program for Crew {
     }
 
     fn insists_on_json(arguments: &[OsString]) -> bool {
-        let verb = <Self as clap::CommandFactory>::command().ignore_errors(true).try_get_matches_from(arguments);
+        let verb = command().ignore_errors(true).try_get_matches_from(arguments);
         verb.is_ok_and(|found| matches!(found.subcommand_name(), Some("ooda" | "api")))
     }
 
@@ -132,10 +156,10 @@ impl Program for Crew {
                 record::attempts(place).map(|attempts| Attempts { dir: context.dir(), attempts }),
                 Attempts::table,
             ),
-            Verb::Report { output: to } => {
+            Verb::Report { output: to, format } => {
                 let to = to.map(|to| to.outside_the_record(context)).transpose();
                 let written = to
-                    .and_then(|to| crew_report::write_html(context, to.as_deref()))
+                    .and_then(|to| crew_report::Report::new(format).write(context, to.as_deref()))
                     .map(|path| json!({ "report": path }));
                 output.result(written, |written| written["report"].as_str().unwrap_or_default().to_owned())
             }
@@ -154,6 +178,23 @@ impl Program for Crew {
             }),
             Verb::Ooda(request) => output.said(edge::perform(Command::Ooda(request), context)),
             Verb::Dispatch(verb) => verb.run(context, output),
+            Verb::Dashboard { port } => {
+                let listening = crew_dashboard::Dashboard::listen(port.unwrap_or(0), context);
+                let served = listening
+                    .inspect(|dashboard| output.ready(dashboard.port()))
+                    .and_then(crew_dashboard::Dashboard::serve);
+                served.map_or_else(|failure| output.failure(failure), |()| ExitCode::SUCCESS)
+            }
+            Verb::Mcp => {
+                crate::mcp::serve(context).map_or_else(|failure| output.failure(failure), |()| ExitCode::SUCCESS)
+            }
+            Verb::Skill => output.document(include_str!("../skill.md")),
+            Verb::Completions { shell } => output.document(&crate::manuals::completions(shell)),
+            Verb::Man { folder } => {
+                let written =
+                    crate::manuals::write_man_pages(&folder.resolve(context)).map(|folder| json!({ "folder": folder }));
+                output.result(written, |_| format!("wrote the man pages in {folder}"))
+            }
         }
     }
 }

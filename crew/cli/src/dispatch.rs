@@ -140,7 +140,7 @@ impl Verb {
                 output
                     .result(Ok(json!({ "page": found })), |found| found["page"].as_str().unwrap_or_default().to_owned())
             }
-            Self::Role { role } => output.result(Ok(json!({ "text": role.file() })), |_| role.file().to_owned()),
+            Self::Role { role } => output.document(role.file()),
             Self::Doctor => output.reply(&crew_dispatcher::doctor(context), ToString::to_string),
             Self::Gc(request) => output.shown(crew().and_then(|crew| crew.gc(&request))),
         }

@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
-use clap::Parser;
-use crew_evidence::{Context, Reply};
+use clap::{CommandFactory, Parser};
+use crew_evidence::Context;
 use crew_judge::Command;
 
 use crate::edge::{self, Common, Program};
@@ -131,9 +131,11 @@ fn serve(request: serve_artifact::Request, context: &Context, output: &Output) -
             Ok(started) => started,
             Err(failure) => return output.failure(failure),
         };
-    let ready = serde_json::json!({ "port": server.port(), "url": server.origin() });
-    output.reply(&Reply::from(Ok(ready)), |_| format!("READY port={}", server.port()));
-    output::remark(&format!("Serving at {}/ until Ctrl+C.", server.origin()));
+    output.ready(server.port());
     signals.forever().next();
     ExitCode::SUCCESS
+}
+
+pub fn commands() -> [clap::Command; 4] {
+    [SeeAct::command(), TermAct::command(), EditImage::command(), ServeArtifact::command()]
 }

@@ -4,6 +4,8 @@ mod crew;
 mod dispatch;
 mod edge;
 mod instruments;
+mod manuals;
+mod mcp;
 mod output;
 
 pub use crew::crew;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use crew_evidence::text::{clipped, cut_in_the_middle, inert};
-use crew_evidence::{Reply, Result};
+use crew_evidence::{Failure, Reply, Result};
 use crew_judge::Said;
 use serde::Serialize;
 use serde_json::Value;
@@ -26,6 +26,18 @@ impl Output {
         self.result(result, T::to_string)
     }
 
+    /// Text that is meant for a file.
+    pub fn document(&self, text: &str) -> ExitCode {
+        if self.json { self.result(Ok(serde_json::json!({ "text": text })), |_| String::new()) } else { export(text) }
+    }
+
+    /// Says that a server listens.
+    pub fn ready(&self, port: u16) {
+        let url = format!("http://127.0.0.1:{port}");
+        self.result(Ok(serde_json::json!({ "port": port, "url": url })), |_| format!("READY port={port}"));
+        remark(&format!("Serving at {url}/ until Ctrl+C."));
+    }
+
     pub fn said(&self, reply: Reply<Said>) -> ExitCode {
         let words = reply.body().map(|said| said.words.clone()).unwrap_or_default();
         self.reply(&reply.map(|said| said.json), |_| words)
@@ -37,17 +49,26 @@ impl Output {
             answer(&json_line(serde_json::to_value(reply).unwrap_or_default()));
             return reply.exit().into();
         }
-        let step = reply.step().map(|id| format!("step {} of attempt {}: {}\n", id.step, id.attempt, id.action));
-        let text = step.unwrap_or_default() + &reply.body().map(in_words).unwrap_or_default();
-        if !text.trim().is_empty() {
-            answer(&format!("{}\n", cut_in_the_middle(&inert(text.trim_end()), LONGEST_REPLY - 4_000, CUT)));
-        }
-        if let Some(failure) = reply.failure() {
-            let label = if failure.exit() == 3 { "NOT POSSIBLE" } else { "error" };
-            remark(&format!("{label}: {}\nhint: {}", clipped(&failure.error, 3_000), clipped(&failure.hint, 900)));
-        }
+        answer(&answer_in_words(reply, in_words));
+        reply.failure().inspect(|failure| remark(&failure_in_words(failure)));
         reply.exit().into()
     }
+}
+
+/// Empty, or whole lines.
+pub fn answer_in_words<T>(reply: &Reply<T>, in_words: impl FnOnce(&T) -> String) -> String {
+    let step = reply.step().map(|id| format!("step {} of attempt {}: {}\n", id.step, id.attempt, id.action));
+    let text = step.unwrap_or_default() + &reply.body().map(in_words).unwrap_or_default();
+    if text.trim().is_empty() {
+        String::new()
+    } else {
+        format!("{}\n", cut_in_the_middle(&inert(text.trim_end()), LONGEST_REPLY - 4_000, CUT))
+    }
+}
+
+pub fn failure_in_words(failure: &Failure) -> String {
+    let label = if failure.exit() == 3 { "NOT POSSIBLE" } else { "error" };
+    format!("{label}: {}\nhint: {}", clipped(&failure.error, 3_000), clipped(&failure.hint, 900))
 }
 
 /// A reader that has gone, as `head` does, is no error of ours.

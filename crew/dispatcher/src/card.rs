@@ -134,6 +134,10 @@ impl Finding {
 }
 
 impl Card {
+    pub fn acceptance_commands(&self) -> impl Iterator<Item = &str> {
+        self.acceptance.iter().map(|test| test.cmd.as_str())
+    }
+
     /// A chore's, which allows every file.
     pub(crate) fn open(goal: &str) -> Self {
         Self {

@@ -19,6 +19,11 @@ impl Crew {
         Ok(Self { context: context.clone(), queue: Mutex::new(queue) })
     }
 
+    /// From now on, calls `wake` whenever any process changes a project or a task, until it returns false.
+    pub fn on_change(&self, wake: impl FnMut() -> bool + Send + 'static) -> Result<()> {
+        self.queue(|queue| queue.listen(wake))
+    }
+
     pub(crate) fn queue<T>(&self, work: impl FnOnce(&mut Queue) -> Result<T, crew_store::Error>) -> Result<T> {
         let mut queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
         work(&mut queue).map_err(|error| store_failure(&self.context, &error))

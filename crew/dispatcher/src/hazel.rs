@@ -143,7 +143,6 @@ impl Sitting<'_> {
                 Secrets::of(own, Secrecy::Password).mask(log),
             ))
         });
-        let _ = crew_report::write_html(&self.context, None);
         let closeout = answer.and_then(|answer| {
             let choices = [("PASS", Verdict::Pass), ("FAIL", Verdict::Fail), ("NOT_POSSIBLE", Verdict::NotPossible)];
             let said = answer.markers().choice("VERDICT", &choices);

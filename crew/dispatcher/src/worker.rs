@@ -82,7 +82,7 @@ impl Worker {
         let (lease_length, cast, crew, signals) =
             (lease_length(context)?, Cast::read(context)?, Crew::open(context)?, channel());
         let bell = signals.0.clone();
-        crew.queue(|queue| queue.listen(move || bell.send(Signal::Wake).is_ok()))?;
+        crew.on_change(move || bell.send(Signal::Wake).is_ok())?;
         Ok(Self { crew: Arc::new(crew), cast: Arc::new(cast), request, lease_length, signals, held: Vec::new() })
     }
 

@@ -21,10 +21,10 @@ pub use capture::{Capture, FileKind, HashedFile, Source, Tool};
 pub use files::{Hashing, sha256};
 pub use ledger::{Judgement, Mark, Point, Run, Verdict, VerdictLine};
 pub use log::Action;
-pub use read::AttemptRecord;
+pub use read::{AttemptRecord, verdicts};
 pub use step::{Intent, Outcome, Step, observe};
 pub use verdict::{VerdictRequest, record_judgement, record_verdict};
-pub use verify::{Repaired, Verified, repair, verify};
+pub use verify::{Repaired, Verified, repair, verify, verify_attempt};
 
 /// The version of every format in the record that states one.
 const FORMAT: u32 = 1;

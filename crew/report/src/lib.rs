@@ -1,26 +1,75 @@
 //! Reports, made from the record alone.
 
+mod attempt;
+mod frames;
+mod html;
+mod json;
+mod junit;
 mod markdown;
-mod view;
+mod strip;
+mod terminal;
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use askama::Template;
-use crew_evidence::record::AttemptRecord;
 use crew_evidence::{Context, IoContext, Result};
 
+use self::attempt::Attempt;
 pub use self::markdown::{markdown_text, markdown_verdict};
+
+/// The colours, type and parts that the report shares with the dashboard.
+pub const STYLE: &str = include_str!("../templates/base.css");
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Format {
+    #[default]
+    Html,
+    Markdown,
+    Json,
+    Junit,
+}
+
+/// A report of the attempt that a context names, else of its newest.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Report {
+    pub format: Format,
+    /// The latest few attempts before it are inside the file. Otherwise it only links to their own reports.
+    pub holds_earlier: bool,
+    /// An attempt elsewhere that captured the same pages before the change.
+    pub baseline: Option<Context>,
+}
+
+impl Report {
+    pub fn new(format: Format) -> Self {
+        Self { format, holds_earlier: true, baseline: None }
+    }
+
+    /// Writes it, by default in the phase directory, and returns its path.
+    pub fn write(&self, context: &Context, to: Option<&Path>) -> Result<PathBuf> {
+        let attempt = Attempt::read(context)?;
+        let extension = ["html", "md", "json", "xml"][self.format as usize];
+        let path = to.map_or_else(
+            || context.dir().join(format!("report-{}.{extension}", attempt.record.attempt)),
+            Path::to_owned,
+        );
+        let write = |file| {
+            let mut file = BufWriter::new(file);
+            match self.format {
+                Format::Html => html::write(self, &attempt, context, &mut file),
+                Format::Markdown => file.write_all(markdown::of(&attempt).as_bytes()),
+                Format::Json => writeln!(file, "{:#}", json::of(&attempt)),
+                Format::Junit => file.write_all(junit::of(&attempt).as_bytes()),
+            }?;
+            file.flush()
+        };
+        File::create(&path).and_then(write).or_cannot("write", &path).map(|()| path)
+    }
+}
 
 /// Writes an attempt's report as one HTML file, by default in the phase directory, and returns its path.
 pub fn write_html(context: &Context, to: Option<&Path>) -> Result<PathBuf> {
-    let record = AttemptRecord::read(context.place())?;
-    let path = to.map_or_else(|| context.dir().join(format!("report-{}.html", record.attempt)), Path::to_owned);
-    let write = |file| {
-        let mut file = BufWriter::new(file);
-        view::Report::of(&record).write_into(&mut file)?;
-        file.flush()
-    };
-    File::create(&path).and_then(write).or_cannot("write", &path).map(|()| path)
+    Report::default().write(context, to)
 }

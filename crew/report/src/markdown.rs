@@ -1,7 +1,63 @@
 //! The report as Markdown, to suit a pull request.
 
 use crew_evidence::record::VerdictLine;
-use crew_evidence::text::inert;
+use crew_evidence::text::{clipped, counted, inert};
+
+use crate::attempt::Attempt;
+
+/// Of each list. A forge takes only so long a comment.
+const MOST_LINES: usize = 100;
+
+fn list(title: &str, items: Vec<String>) -> String {
+    let more =
+        items.len().checked_sub(MOST_LINES + 1).map(|more| format!("- … and {} more, in the HTML report\n", more + 1));
+    let lines: String = items.iter().take(MOST_LINES).map(|item| format!("- {item}\n")).chain(more).collect();
+    if lines.is_empty() { lines } else { format!("\n{title}\n\n{lines}") }
+}
+
+pub(crate) fn of(attempt: &Attempt) -> String {
+    let (title, short) =
+        (format!("## {}", markdown_text(attempt.subject())), |text: &str| markdown_text(&clipped(text, 300)));
+    let finding = |finding: &crew_evidence::Finding| {
+        [finding.to_string()]
+            .into_iter()
+            .chain(finding.particulars())
+            .map(|line| short(&line))
+            .collect::<Vec<_>>()
+            .join("<br>")
+    };
+    let step = |capture: &crew_evidence::record::Capture| {
+        let failure =
+            capture.failure.as_ref().map_or(String::new(), |failure| format!("<br>**{}**", short(&failure.error)));
+        format!("**{}** {}{failure}<br>{}", capture.step, short(&capture.line), short(attempt.observation(capture)))
+    };
+    let steps = format!("<details><summary>{}</summary>", counted(attempt.record.captures.len(), "step"));
+    [
+        attempt.verdict().map_or_else(|| format!("{title}: no verdict yet\n"), |line| markdown_verdict(&title, line)),
+        list(
+            "### Runs",
+            attempt
+                .runs()
+                .iter()
+                .filter(|run| !run.baseline)
+                .map(|run| format!("**{}** {}", run.verdict, short(&run.to_string())))
+                .collect(),
+        ),
+        list("### Findings", attempt.findings.iter().map(finding).collect()),
+        list(
+            "### Changes from the baseline",
+            attempt.changes().iter().map(|change| short(&change.to_string())).collect(),
+        ),
+        list(&steps, attempt.record.captures.iter().map(step).collect()),
+        if attempt.record.captures.is_empty() { String::new() } else { "\n</details>\n".to_owned() },
+        format!(
+            "\nAttempt {}. {}.\n",
+            markdown_text(&attempt.record.attempt.to_string()),
+            markdown_text(&attempt.integrity())
+        ),
+    ]
+    .concat()
+}
 
 /// Text that Markdown shows as it is, on one line, even in a table.
 pub fn markdown_text(text: &str) -> String {

@@ -34,40 +34,88 @@ pub struct Style {
     strikethrough: bool,
 }
 
-fn name_of(colour: Color) -> Option<String> {
-    let index = match colour {
-        Color::Spec(rgb) => return Some(format!("#{:02x}{:02x}{:02x}", rgb.r, rgb.g, rgb.b)),
-        Color::Named(named) => named as usize,
-        Color::Indexed(index) => index.into(),
-    };
-    match index {
-        ..8 => Some(COLOURS[index].to_owned()),
-        8..16 => Some(format!("bright-{}", COLOURS[index - 8])),
-        16..256 => Some(index.to_string()),
-        _ => None,
+fn colour_of(colour: Color) -> Option<Colour> {
+    match colour {
+        Color::Spec(rgb) => Some(Colour::Rgb([rgb.r, rgb.g, rgb.b])),
+        Color::Named(named) => u8::try_from(named as usize).ok().map(Colour::Palette),
+        Color::Indexed(index) => Some(Colour::Palette(index)),
     }
 }
 
+fn name_of(colour: Color) -> Option<String> {
+    Some(match colour_of(colour)? {
+        Colour::Rgb([r, g, b]) => format!("#{r:02x}{g:02x}{b:02x}"),
+        Colour::Palette(index @ ..8) => COLOURS[usize::from(index)].to_owned(),
+        Colour::Palette(index @ 8..16) => format!("bright-{}", COLOURS[usize::from(index) - 8]),
+        Colour::Palette(index) => index.to_string(),
+    })
+}
+
+/// Text of one look.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Span {
+    pub text: String,
+    /// None is the terminal's own.
+    pub fg: Option<Colour>,
+    pub bg: Option<Colour>,
+    /// Those of `bold`, `dim`, `italic`, `underline`, `inverse` and `strikethrough` that it is.
+    pub marks: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Colour {
+    Palette(u8),
+    Rgb([u8; 3]),
+}
+
+const MARK_NAMES: [(Flags, &str); 6] = [
+    (Flags::BOLD, "bold"),
+    (Flags::DIM, "dim"),
+    (Flags::ITALIC, "italic"),
+    (Flags::ALL_UNDERLINES, "underline"),
+    (Flags::INVERSE, "inverse"),
+    (Flags::STRIKEOUT, "strikethrough"),
+];
+
+fn runs(cells: &[Cell]) -> impl Iterator<Item = &[Cell]> {
+    cells.chunk_by(|a, b| (a.fg, a.bg, a.flags & MARKS) == (b.fg, b.bg, b.flags & MARKS))
+}
+
 impl Screen {
+    /// The whole screen, without the blanks at the ends of rows and of the screen.
+    pub fn spans(&self) -> Vec<Span> {
+        let mut spans: Vec<Span> = Vec::new();
+        for cells in self.rows() {
+            let is_drawn =
+                |cell: &Cell| cell.c != ' ' || colour_of(cell.bg).is_some() || cell.flags.contains(Flags::INVERSE);
+            let span = |run: &[Cell]| {
+                let marks = MARK_NAMES
+                    .iter()
+                    .filter(|(mark, _)| run[0].flags.intersects(*mark))
+                    .map(|(_, name)| *name)
+                    .collect();
+                Span { text: text_of(run), fg: colour_of(run[0].fg), bg: colour_of(run[0].bg), marks }
+            };
+            spans.extend(runs(&cells[..cells.iter().rposition(is_drawn).map_or(0, |last| last + 1)]).map(span));
+            spans.push(Span { text: "\n".to_owned(), ..Span::default() });
+        }
+        spans.truncate(spans.iter().rposition(|span| span.text != "\n").map_or(0, |last| last + 1));
+        spans
+    }
+
     pub fn styles(&self) -> Vec<Style> {
         let look = |cell: &Cell| (name_of(cell.fg), name_of(cell.bg), cell.flags & MARKS);
         let mut styles = Vec::new();
         for (cells, row) in self.rows().zip(1..) {
             let mut start = 1;
-            for run in cells.chunk_by(|a, b| (a.fg, a.bg, a.flags & MARKS) == (b.fg, b.bg, b.flags & MARKS)) {
+            for run in runs(cells) {
                 let ((fg, bg, marks), text) = (look(&run[0]), text_of(run));
                 let column = start + text.len() - text.trim_start_matches(' ').len();
                 start += run.len();
                 if !text.trim().is_empty() && (fg.is_some() || bg.is_some() || !marks.is_empty()) {
-                    let [bold, dim, italic, underline, inverse, strikethrough] = [
-                        Flags::BOLD,
-                        Flags::DIM,
-                        Flags::ITALIC,
-                        Flags::ALL_UNDERLINES,
-                        Flags::INVERSE,
-                        Flags::STRIKEOUT,
-                    ]
-                    .map(|mark| marks.intersects(mark));
+                    let [bold, dim, italic, underline, inverse, strikethrough] =
+                        MARK_NAMES.map(|(mark, _)| marks.intersects(mark));
                     styles.push(Style {
                         text: text.trim().to_owned(),
                         row,

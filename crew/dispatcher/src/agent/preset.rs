@@ -8,7 +8,7 @@ mod lodging;
 use std::fmt::{self, Display};
 use std::io;
 
-use crew_process::{Finished, Surroundings};
+use crew_process::{Ending, Finished, Status, Surroundings};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -63,8 +63,10 @@ struct Spec {
     how_to_sign_in: &'static str,
     /// Writes what it needs in its private home, and gives its arguments.
     set_up: fn(&Turn, &mut Quarters, &Surroundings) -> io::Result<Vec<String>>,
-    /// Reads its stdout, a JSON event to a line.
-    read: fn(&[Value]) -> Reading,
+    /// Reads the JSON events of its stdout, and its stderr.
+    read: fn(&[Value], &str) -> Reading,
+    /// Exit statuses that say what went wrong.
+    exits: &'static [(i32, Trouble)],
 }
 
 #[derive(Debug, Default)]
@@ -100,15 +102,7 @@ impl Trouble {
         let trouble = match () {
             () if is(
                 &[401, 402, 403],
-                &[
-                    "api key",
-                    "not logged in",
-                    "/login",
-                    "sign in again",
-                    "auth method",
-                    "credit balance",
-                    "insufficient_quota",
-                ],
+                &["api key", "not logged in", "/login", "sign in again", "credit balance", "insufficient_quota"],
             ) =>
             {
                 Self::SignIn
@@ -167,12 +161,10 @@ impl Preset {
     }
 
     pub(crate) fn read(self, finished: &Finished) -> Reading {
-        let mut reading = self.read_events(&finished.stdout);
+        let mut reading = self.read_output(&finished.stdout, &finished.stderr);
         if reading.trouble.is_none() && !finished.has_succeeded() {
             let (said, exit) = (super::last_lines(&finished.stderr, 6), finished.ending);
-            let by_exit = gemini::EXITS.iter().find(|(code, _)| {
-                self == Self::Gemini && exit == crew_process::Ending::Ended(crew_process::Status::Exited(*code))
-            });
+            let by_exit = self.spec().exits.iter().find(|(code, _)| exit == Ending::Ended(Status::Exited(*code)));
             reading.trouble = Some(by_exit.map_or_else(
                 || Trouble::of(None, &format!("it {exit}: {said}")),
                 |(_, trouble)| (*trouble, said.clone()),
@@ -181,8 +173,11 @@ impl Preset {
         reading
     }
 
-    fn read_events(self, stdout: &str) -> Reading {
-        (self.spec().read)(&stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect::<Vec<_>>())
+    fn read_output(self, stdout: &str, stderr: &str) -> Reading {
+        (self.spec().read)(
+            &stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect::<Vec<_>>(),
+            stderr,
+        )
     }
 }
 

@@ -41,6 +41,20 @@ pub enum Phase {
 }
 
 impl Phase {
+    pub const ALL: &[Self] = &[
+        Self::Triage,
+        Self::Capture,
+        Self::Reproduce,
+        Self::Map,
+        Self::Build,
+        Self::Docs,
+        Self::Gates,
+        Self::Review,
+        Self::Qa,
+        Self::Security,
+        Self::Merge,
+    ];
+
     /// A project has only one task in such a phase at a time.
     pub(crate) fn is_alone(self) -> bool {
         self >= Self::Merge

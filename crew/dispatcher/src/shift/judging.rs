@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crew_evidence::{Code, Context, Fencing, IoContext, Result, Surface, record};
 use crew_judge::{Command, Venue};
+use crew_report::{Format, Report};
 use serde_json::json;
 
 use super::{Shift, Worked};
@@ -195,6 +196,7 @@ impl Shift<'_> {
         } else {
             self.seat_investigator(&base, standard, &context, prompt)?
         };
+        self.write_report(&context);
         closeout.outcome(&context, standard.surface, &base.tree)
     }
 
@@ -251,7 +253,15 @@ impl Shift<'_> {
                 progress.candidate.tree
             ));
         }
+        self.write_report(&context);
         closeout.outcome(&context, surface, &progress.candidate.tree)
+    }
+
+    /// `crew report` can make it again, so a failure loses nothing.
+    fn write_report(&self, context: &Context) {
+        let mut report = Report::new(Format::Html);
+        report.baseline = Some(hazel::in_dir(self.context, &self.kept("baseline")));
+        let _ = report.write(context, None);
     }
 
     fn seat_hazel(

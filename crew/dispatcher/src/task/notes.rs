@@ -43,6 +43,10 @@ impl Author {
 }
 
 impl Entry {
+    pub fn seconds(&self) -> f64 {
+        self.milliseconds as f64 / 1000.0
+    }
+
     pub(crate) fn event(&self) -> Event {
         Event { kind: "phase".to_owned(), body: to_store(self) }
     }

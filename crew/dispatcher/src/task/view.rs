@@ -93,6 +93,16 @@ impl TaskLine {
         })
     }
 
+    /// Whether a resume may hand its reason to Wren.
+    pub fn can_be_reworked(&self) -> bool {
+        self.park_code.is_some() && (Phase::Gates..=Phase::Merge).contains(&self.phase)
+    }
+
+    /// Whether a resume may land it as it is.
+    pub fn can_be_accepted(&self) -> bool {
+        self.park_code == Some(ParkCode::SecurityFindings)
+    }
+
     /// Where it stands, in a word or three.
     pub fn standing(&self) -> String {
         match (self.state, self.park_code, self.after) {

@@ -71,6 +71,11 @@ impl AttemptRecord {
     }
 }
 
+/// Every verdict of the phase, oldest first.
+pub fn verdicts(place: &Place) -> Result<Vec<VerdictLine>> {
+    ledger::read(&Phase::read(&place.dir)?)
+}
+
 impl WritePath {
     /// Where to write, unless that lies in the record of any phase, where only the instruments may write.
     pub fn outside_the_record(&self, context: &Context) -> Result<PathBuf> {

@@ -151,6 +151,11 @@ fn refuse_unsound(line: &VerdictLine, next_step: u32) -> Result<()> {
                 Code::BadInput.because(error, format!("Cite steps that were taken; the last is {}.", next_step - 1))
             );
         }
+        if point.steps.is_empty() && point.mark != Mark::Na {
+            return Err(
+                Code::BadInput.because(format!("the point {} cites no step", point.id), "Give the steps that show it.")
+            );
+        }
         if point.mark == Mark::Fail && line.verdict == Verdict::Pass {
             let error = format!("a PASS cannot have a failed point, and {} failed", point.id);
             return Err(Code::FailedPoint.because(error, "Record FAIL with --reason, or judge the point again."));

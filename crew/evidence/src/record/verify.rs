@@ -28,8 +28,17 @@ pub struct Verified {
 
 /// Checks every hash, sequence and seal. The failure names all that was altered.
 pub fn verify(place: &Place) -> Result<Verified> {
+    audit(place, |phase| Ok(Attempt::all(phase)))
+}
+
+/// The same, for only the attempt that the place names, else the newest.
+pub fn verify_attempt(place: &Place) -> Result<Verified> {
+    audit(place, |phase| Attempt::for_reading(phase, place.attempt.as_ref()).map(|attempt| vec![attempt]))
+}
+
+fn audit(place: &Place, attempts: impl FnOnce(&Phase) -> Result<Vec<Attempt>>) -> Result<Verified> {
     let phase = Phase::read(&place.dir)?;
-    let (log, verdicts, attempts) = (log::read(&phase.log())?, ledger::read(&phase)?, Attempt::all(&phase));
+    let (log, verdicts, attempts) = (log::read(&phase.log())?, ledger::read(&phase)?, attempts(&phase)?);
     if attempts.is_empty() && log.is_empty() && verdicts.is_empty() {
         let error = format!("there is no record in {}", place.dir.display());
         return Err(Code::Missing.because(error, "Name the phase directory with --dir."));

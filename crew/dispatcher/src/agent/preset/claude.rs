@@ -27,6 +27,7 @@ pub const SPEC: Spec = Spec {
     how_to_sign_in: "Run `claude auth login`, or set ANTHROPIC_API_KEY for `crew run`.",
     set_up,
     read,
+    exits: &[],
 };
 
 fn set_up(turn: &Turn, quarters: &mut Quarters, _: &Surroundings) -> io::Result<Vec<String>> {
@@ -56,7 +57,7 @@ fn set_up(turn: &Turn, quarters: &mut Quarters, _: &Surroundings) -> io::Result<
     Ok(arguments)
 }
 
-fn read(events: &[Value]) -> Reading {
+fn read(events: &[Value], _: &str) -> Reading {
     fn items(list: &Value) -> impl Iterator<Item = &Value> {
         list.as_array().into_iter().flatten()
     }

@@ -21,6 +21,7 @@ pub const SPEC: Spec = Spec {
     how_to_sign_in: "Run `codex login`, or set OPENAI_API_KEY for `crew run`.",
     set_up,
     read,
+    exits: &[],
 };
 
 fn set_up(turn: &Turn, quarters: &mut Quarters, around: &Surroundings) -> io::Result<Vec<String>> {
@@ -50,7 +51,7 @@ fn set_up(turn: &Turn, quarters: &mut Quarters, around: &Surroundings) -> io::Re
 }
 
 /// It reports neither cost nor the images that it viewed.
-fn read(events: &[Value]) -> Reading {
+fn read(events: &[Value], _: &str) -> Reading {
     let of_type = |kind: &'static str| events.iter().filter(move |event| event["type"] == kind);
     let items = || of_type("item.completed").map(|event| &event["item"]);
     let tokens = of_type("turn.completed")

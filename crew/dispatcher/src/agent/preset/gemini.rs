@@ -21,9 +21,8 @@ pub const SPEC: Spec = Spec {
     how_to_sign_in: "Run `gemini` once and sign in, or set GEMINI_API_KEY for `crew run`.",
     set_up,
     read,
+    exits: &[(41, Trouble::SignIn), (53, Trouble::TurnLimit)],
 };
-
-pub const EXITS: [(i32, Trouble); 2] = [(41, Trouble::SignIn), (53, Trouble::TurnLimit)];
 
 fn set_up(turn: &Turn, quarters: &mut Quarters, _: &Surroundings) -> io::Result<Vec<String>> {
     let rights = turn.casting.definition.rights;
@@ -58,11 +57,14 @@ fn set_up(turn: &Turn, quarters: &mut Quarters, _: &Surroundings) -> io::Result<
 }
 
 /// It reports no cost.
-fn read(events: &[Value]) -> Reading {
+fn read(events: &[Value], stderr: &str) -> Reading {
     let results = || events.iter().filter(|event| event["type"] == "tool_result");
     let since_its_last_tool = events.rsplit(|event| event["type"] == "tool_result").next().unwrap_or_default();
     let last = events.iter().rfind(|event| event["type"] == "result").unwrap_or(&Value::Null);
     let said = last["error"]["message"].as_str().unwrap_or_default();
+    // Only the error that it dumps on stderr has the status.
+    let status =
+        stderr.lines().rev().find_map(|line| line.trim().strip_prefix("status: ")?.trim_end_matches(',').parse().ok());
     Reading {
         reply: since_its_last_tool
             .iter()
@@ -83,7 +85,7 @@ fn read(events: &[Value]) -> Reading {
         },
         trouble: (last["status"] == "error").then(|| match last["error"]["type"].as_str() {
             Some("FatalTurnLimitedError") => (Trouble::TurnLimit, said.to_owned()),
-            _ => Trouble::of(None, said),
+            _ => Trouble::of(status, said),
         }),
     }
 }

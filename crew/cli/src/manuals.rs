@@ -1,0 +1,26 @@
+//! Shell completions and man pages, made from the flags' own definitions.
+
+use std::path::{Path, PathBuf};
+
+use clap_complete::Shell;
+use crew_evidence::{IoContext, Result};
+
+fn programs() -> impl Iterator<Item = clap::Command> {
+    [crate::crew::command()].into_iter().chain(crate::instruments::commands())
+}
+
+/// One script for all five programs.
+pub fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    for mut program in programs() {
+        let name = program.get_name().to_owned();
+        clap_complete::generate(shell, &mut program, name, &mut script);
+    }
+    String::from_utf8_lossy(&script).into_owned()
+}
+
+/// A page for each program and each verb.
+pub fn write_man_pages(folder: &Path) -> Result<PathBuf> {
+    let write = || programs().try_for_each(|program| clap_mangen::generate_to(program, folder));
+    std::fs::create_dir_all(folder).and_then(|()| write()).or_bad_path("write in", folder).map(|()| folder.to_owned())
+}

@@ -1,0 +1,139 @@
+//! `crew mcp`: the instruments and verdicts as an MCP server on stdio.
+
+mod tools;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use base64::prelude::*;
+use crew_evidence::{Code, Context, IoContext, Reply, Result};
+use crew_judge::{Command, Said};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::{Map, Value};
+
+use crate::{edge, output};
+
+/// Models' APIs refuse a picture that is much larger, in bytes or in pixels a side. Its path is still given.
+const LARGEST_FRAME: (usize, u32) = (3_500_000, 8000);
+const INSTRUCTIONS: &str = "Use the software as its user would. Look at each frame or transcript, say what you saw with `saw`, and end with a verdict.";
+
+#[derive(Clone)]
+struct Server(Arc<Shared>);
+
+struct Shared {
+    context: Context,
+    tools: [tools::Tool; 5],
+    /// Whether it has started the browser, and a live program. It ends those when its client goes.
+    has_started: [AtomicBool; 2],
+}
+
+pub fn serve(context: &Context) -> Result<()> {
+    let server =
+        Server(Arc::new(Shared { context: context.clone(), tools: tools::all(), has_started: Default::default() }));
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .or_cannot("start", "the MCP server".as_ref())?;
+    let served = runtime.block_on(async {
+        let running =
+            server.clone().serve((tokio::io::stdin(), tokio::io::stdout())).await.map_err(|error| error.to_string())?;
+        running.waiting().await.map(drop).map_err(|error| error.to_string())
+    });
+    runtime.shutdown_background();
+    let endings = [Command::See(see_act::Request::Close), Command::Term(term_act::Request::Stop)];
+    endings
+        .into_iter()
+        .zip(&server.0.has_started)
+        .filter(|(_, has)| has.load(Ordering::Relaxed))
+        .for_each(|(ending, _)| drop(edge::perform(ending, context)));
+    served.map_err(|why| {
+        Code::BadInput.because(
+            format!("no MCP client spoke: {why}"),
+            "Have your agent start this, as in: claude mcp add crew -- crew mcp",
+        )
+    })
+}
+
+impl Shared {
+    fn call(&self, tool: &tools::Tool, mut keys: Map<String, Value>) -> Reply<Said> {
+        let saw = keys.remove("saw").and_then(|saw| saw.as_str().map(str::to_owned));
+        let perform = |command: Command| {
+            self.has_started[0].fetch_or(
+                matches!(command, Command::See(see_act::Request::Open(_) | see_act::Request::Route(_))),
+                Ordering::Relaxed,
+            );
+            self.has_started[1]
+                .fetch_or(matches!(command, Command::Term(term_act::Request::Start(_))), Ordering::Relaxed);
+            edge::perform(command, &self.context.clone().with_saw(saw))
+        };
+        tool.command(keys).map_or_else(Reply::from, perform)
+    }
+}
+
+fn frames(said: &Said) -> impl Iterator<Item = ContentBlock> {
+    let paths = said.json["screenshots"]
+        .as_array()
+        .filter(|all| !all.is_empty())
+        .map_or(std::slice::from_ref(&said.json["screenshot"]), Vec::as_slice);
+    let fits = |png: &Vec<u8>| {
+        png.len() <= LARGEST_FRAME.0
+            && png.get(16..24).is_some_and(|size| size.chunks(4).all(|side| *side <= LARGEST_FRAME.1.to_be_bytes()[..]))
+    };
+    paths
+        .iter()
+        .filter_map(|path| std::fs::read(path.as_str()?).ok())
+        .filter(fits)
+        .map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"))
+}
+
+fn result(reply: &Reply<Said>) -> CallToolResult {
+    let words = [
+        output::answer_in_words(reply, |said| said.words.clone()),
+        reply.failure().map(output::failure_in_words).unwrap_or_default(),
+    ];
+    let content = [ContentBlock::text(words.concat().trim_end())]
+        .into_iter()
+        .chain(reply.body().into_iter().flat_map(frames))
+        .collect();
+    if reply.exit() == 0 { CallToolResult::success(content) } else { CallToolResult::error(content) }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let config = ServerConfig::new(ServerCapabilities::builder().enable_tools().build());
+        config
+            .with_server_info(Implementation::new("crew-qa", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tool = |tool: &tools::Tool| {
+            Tool::new(tool.name, tool.description.clone(), tool.schema.as_object().cloned().unwrap_or_default())
+        };
+        Ok(ListToolsResult::with_all_items(self.0.tools.iter().map(tool).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let shared = self.0.clone();
+        let call = move || {
+            let tool = shared.tools.iter().find(|tool| tool.name == request.name);
+            let tool =
+                tool.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {}", request.name), None))?;
+            Ok(result(&shared.call(tool, request.arguments.unwrap_or_default())).into())
+        };
+        tokio::task::spawn_blocking(call).await.map_err(|error| ErrorData::internal_error(error.to_string(), None))?
+    }
+}

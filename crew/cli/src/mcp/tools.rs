@@ -1,0 +1,147 @@
+//! The MCP tools, made from the same typed requests as the command lines.
+
+use clap::Subcommand;
+use crew_evidence::record::VerdictRequest;
+use crew_evidence::{Code, Failure, Result, words};
+use crew_judge::Command;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+type Object = Map<String, Value>;
+
+pub struct Tool {
+    pub name: &'static str,
+    pub description: String,
+    pub schema: Value,
+    /// The keys that each verb takes. A tool with no verbs has one entry, with no name.
+    keys: Vec<(String, Vec<String>)>,
+    parse: fn(Object) -> Result<Command>,
+}
+
+#[derive(serde::Deserialize, JsonSchema)]
+struct Observation {
+    /// What the latest frame or transcript shows
+    text: String,
+}
+
+pub fn all() -> [Tool; 5] {
+    [
+        Tool::of::<see_act::Request>(
+            "browser",
+            "Use a web page in Chromium as a person would. Each call acts, waits, says what changed and returns a frame. A target is visible words (Save), a role (button:Save), a ref (@e7) or css:SELECTOR.",
+            |keys| checked::<see_act::Request>("see-act", keys),
+        ),
+        Tool::of::<term_act::Request>(
+            "terminal",
+            "Use a command or a live program in a terminal, with no sleeps, and keep its transcript.",
+            |keys| checked::<term_act::Request>("term-act", keys),
+        ),
+        Tool::of::<edit_image::Request>(
+            "image",
+            "Crop, zoom, label, tile and compare frames. An image is a path or step:N.",
+            |keys| checked::<edit_image::Request>("edit-image", keys),
+        ),
+        Tool::of::<Observation>("observe", "Say what you saw in the latest step.", |keys| {
+            typed(keys).map(|Observation { text }| Command::Observe(text))
+        }),
+        Tool::of::<VerdictRequest>(
+            "verdict",
+            "Record a verdict and seal the attempt. A PASS needs evidence.",
+            |keys| typed(keys).map(Command::Verdict),
+        ),
+    ]
+}
+
+fn bad_input(why: impl ToString) -> Failure {
+    Code::BadInput.because(why.to_string(), "The tool's description lists the keys of each verb.")
+}
+
+fn typed<R: DeserializeOwned>(keys: Object) -> Result<R> {
+    serde_json::from_value(keys.into()).map_err(bad_input)
+}
+
+/// It goes by way of its words, so that it meets every rule that a command line does.
+fn checked<R: DeserializeOwned + Serialize + Subcommand>(program: &str, keys: Object) -> Result<Command> {
+    Command::parse([program.to_owned()].into_iter().chain(words::of(&typed::<R>(keys)?)).collect())
+}
+
+impl Tool {
+    /// Models' APIs take no `oneOf` at the top of a schema, so the verbs' keys are pooled.
+    fn of<R: JsonSchema>(name: &'static str, about: &str, parse: fn(Object) -> Result<Command>) -> Self {
+        let root = SchemaSettings::default()
+            .with(|settings| settings.inline_subschemas = true)
+            .into_generator()
+            .into_root_schema_for::<R>()
+            .to_value();
+        let (mut pooled, mut keys, mut description) = (Object::new(), Vec::new(), about.to_owned());
+        for variant in root["oneOf"].as_array().map_or(std::slice::from_ref(&root), Vec::as_slice) {
+            let mut own = variant["properties"].as_object().cloned().unwrap_or_default();
+            let verb = own.shift_remove("verb").and_then(|verb| verb["const"].as_str().map(str::to_owned));
+            let names: Vec<String> = own.keys().cloned().collect();
+            if let Some(verb) = &verb {
+                let listed: Vec<&str> = names
+                    .iter()
+                    .map(String::as_str)
+                    .filter(|name| !name.starts_with("expect") && *name != "timeout")
+                    .collect();
+                description += &format!(
+                    "\n{verb}({}): {}",
+                    listed.join(", "),
+                    variant["description"].as_str().unwrap_or_default()
+                );
+            }
+            own.into_iter().for_each(|(key, schema)| pool(&mut pooled, key, schema));
+            keys.push((verb.unwrap_or_default(), names));
+        }
+        let has_verbs = root.get("oneOf").is_some();
+        if has_verbs {
+            pooled.shift_insert(
+                0,
+                "verb".to_owned(),
+                json!({ "type": "string", "enum": keys.iter().map(|(verb, _)| verb).collect::<Vec<_>>() }),
+            );
+        }
+        pooled.insert("saw".to_owned(), json!({ "type": "string", "description": "What you saw in the step before, in place of a call to observe" }));
+        let required = if has_verbs { json!(["verb"]) } else { root["required"].clone() };
+        Self {
+            name,
+            description,
+            schema: json!({ "type": "object", "properties": pooled, "required": required }),
+            keys,
+            parse,
+        }
+    }
+
+    /// A key that the verb does not take is refused: a misspelt expectation must not pass unchecked.
+    pub fn command(&self, keys: Object) -> Result<Command> {
+        let verb = keys.get("verb").and_then(Value::as_str).unwrap_or_default();
+        let known = self.keys.iter().find(|(name, _)| name == verb).map(|(_, known)| known);
+        match known.and_then(|known| {
+            keys.iter().find(|(key, value)| *key != "verb" && !value.is_null() && !known.contains(key)).zip(Some(known))
+        }) {
+            Some(((key, _), known)) => Err(Code::BadInput.because(
+                format!("{} takes no `{key}`", format!("{} {verb}", self.name).trim()),
+                format!("It takes: {}.", known.join(", ")),
+            )),
+            None => (self.parse)(keys.into_iter().filter(|(_, value)| !value.is_null()).collect()),
+        }
+    }
+}
+
+/// Where two verbs give one key different types, it may be either.
+fn pool(pooled: &mut Object, key: String, mut schema: Value) {
+    if let Some(kinds) = schema["type"].as_array() {
+        schema["type"] = kinds[0].clone();
+    }
+    if let Some(fields) = schema.as_object_mut() {
+        ["default", "format"].into_iter().for_each(|noise| drop(fields.shift_remove(noise)));
+    }
+    let known = pooled.entry(key).or_insert_with(|| schema.clone());
+    let is_alike = |other: &Value| ["type", "enum", "items"].iter().all(|part| other[part] == schema[part]);
+    if !is_alike(known) && !known["anyOf"].as_array().is_some_and(|all| all.iter().any(is_alike)) {
+        *known = json!({ "anyOf": known["anyOf"].as_array().cloned().unwrap_or_else(|| vec![known.clone()]).into_iter().chain([schema]).collect::<Vec<_>>() });
+    }
+}

@@ -1,0 +1,84 @@
+//! Lays steps out as a filmstrip, with the same step on each viewport in one row. Pure.
+
+use crew_evidence::record::Capture;
+
+/// The steps in one row, one for each lane that has it.
+pub type Row<'a> = Vec<&'a Capture>;
+
+pub fn viewport(capture: &Capture) -> &str {
+    capture.outcome["viewport"].as_str().unwrap_or_default()
+}
+
+/// A page's place in its app, which is the same on any host.
+pub fn page(capture: &Capture) -> String {
+    url::Url::parse(&capture.subject)
+        .ok()
+        .filter(url::Url::has_host)
+        .map_or(capture.subject.clone(), |url| url[url::Position::BeforePath..].to_owned())
+}
+
+/// What a step did, wherever it did it.
+fn deed(capture: &Capture) -> String {
+    if capture.action == "open" {
+        page(capture)
+    } else {
+        capture.line.replace(&format!(" --viewport {}", viewport(capture)), "")
+    }
+}
+
+pub fn rows<'a>(steps: impl Iterator<Item = &'a Capture>) -> Vec<Row<'a>> {
+    let mut rows: Vec<(String, Row)> = Vec::new();
+    // The lane of the step before, and the row after its own.
+    let (mut lane, mut next) = ("", 0);
+    for capture in steps {
+        let (deed, own) = (deed(capture), viewport(capture));
+        let is_free = |row: &Row| !own.is_empty() && row.iter().all(|other| ![own, ""].contains(&viewport(other)));
+        let from = if own == lane {
+            next
+        } else {
+            rows.iter().rposition(|(_, row)| !is_free(row) && !viewport(row[0]).is_empty()).map_or(0, |last| last + 1)
+        };
+        let at = match rows.iter().skip(from).position(|(known, row)| *known == deed && is_free(row)) {
+            Some(offset) => from + offset,
+            None => {
+                let at = if own == lane { next } else { rows.len() };
+                rows.insert(at, (deed, Vec::new()));
+                at
+            }
+        };
+        rows[at].1.push(capture);
+        (lane, next) = (own, at + 1);
+    }
+    rows.into_iter().map(|(_, row)| row).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_step_of_one_viewport_alone_gets_a_row_in_its_place() {
+        let steps = [
+            ("a", "desktop"),
+            ("b", "desktop"),
+            ("a", "desktop"),
+            ("a", "mobile"),
+            ("menu", "mobile"),
+            ("b", "mobile"),
+            ("a", "mobile"),
+            ("run", ""),
+            ("run", ""),
+        ];
+        let capture = |((line, viewport), step): (&(&str, &str), u32)| {
+            let fields = json!({ "format": 1, "step": step, "time": "", "duration_ms": 0, "tool": "see-act", "action": "click", "logged_as": "click", "request": {},
+                "line": line, "exit": 0, "evidence": true, "subject": "", "files": [], "summary": "", "outcome": { "viewport": viewport } });
+            serde_json::from_value(fields).unwrap()
+        };
+        let captures: Vec<Capture> = steps.iter().zip(1..).map(capture).collect();
+        let numbers: Vec<Vec<u32>> =
+            rows(captures.iter()).iter().map(|row| row.iter().map(|capture| capture.step).collect()).collect();
+        assert_eq!(json!(numbers), json!([[1, 4], [5], [2, 6], [3, 7], [8], [9]]));
+    }
+}
