@@ -16,8 +16,8 @@ pub use self::news::News;
 use crate::config::Cast;
 use crate::crew::Crew;
 
-/// Tasks are pinned to the release that launched them.
-const RELEASE: &str = "unreleased";
+/// The queue hands a running task only to workers of the release that launched it. Every install counts as this one.
+const RELEASE: &str = "installed";
 const PAUSE_FOR_THE_STORE: Duration = Duration::from_secs(1);
 /// Between two claims that find nothing.
 const LEAST_WAIT: Duration = Duration::from_millis(10);

@@ -227,6 +227,16 @@ impl<'a> Cell<'a> {
         strip::viewport(self.capture)
     }
 
+    /// Its command line, without what the report says elsewhere.
+    fn line(&self) -> String {
+        let line = strip::without_viewport(self.capture);
+        if self.capture.action == "open" {
+            line.replacen(&self.capture.subject, &strip::page(self.capture), 1)
+        } else {
+            line
+        }
+    }
+
     /// The baseline's frame, if it differs from this step's own.
     fn frame_before(&self) -> Option<&Frame> {
         let (own, old) = (self.frames.first()?.as_ref().ok()?, self.before.as_ref()?.frames.first()?.as_ref().ok()?);

@@ -17,13 +17,16 @@ pub fn page(capture: &Capture) -> String {
         .map_or(capture.subject.clone(), |url| url[url::Position::BeforePath..].to_owned())
 }
 
+pub fn without_viewport(capture: &Capture) -> String {
+    match viewport(capture) {
+        "" => capture.line.clone(),
+        own => capture.line.replace(&format!(" --viewport {own}"), ""),
+    }
+}
+
 /// What a step did, wherever it did it.
 fn deed(capture: &Capture) -> String {
-    if capture.action == "open" {
-        page(capture)
-    } else {
-        capture.line.replace(&format!(" --viewport {}", viewport(capture)), "")
-    }
+    if capture.action == "open" { page(capture) } else { without_viewport(capture) }
 }
 
 pub fn rows<'a>(steps: impl Iterator<Item = &'a Capture>) -> Vec<Row<'a>> {
