@@ -64,7 +64,8 @@ export default async function () {
   for (let n = 0; n < 100; n++) writeFileSync(join(scratch, `source/src/file-${n}`), `${n}\n`.repeat(100));
   [["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message=Begin"]].forEach((words) => git("-C", "source", ...words));
 
-  const [whole, [status]] = [worked("few", TASKS), interleave(41, [() => milliseconds(() => git("-C", "source", "status"))])];
+  // In a shell's loop, so that the cost of starting it from Node is not counted.
+  const [whole, [status]] = [worked("few", TASKS), interleave(5, [() => milliseconds(() => run(["sh", "-c", "for n in $(seq 100); do git -C source status; done"])) / 100])];
   row("A phase, on average, from triage to merge", whole / TASKS / 10, "`git status`", status, 25);
   /** @type {{phase: string, milliseconds: number}[]} */
   const entries = Array.from({ length: TASKS }, (_, n) => crew("few", "task", "show", `${n + 1}`).timeline).flat();

@@ -160,7 +160,9 @@ impl ProjectVerb {
             Self::Add { id, fields } => output.shown(crew.add_project(&id, &fields)),
             Self::Update { id, fields } => output.shown(crew.update_project(&id, &fields)),
             Self::Show { id } => output.shown(crew.project(&id)),
-            Self::Remove { id } => output.result(crew.remove_project(&id), |_| format!("removed the project {id}")),
+            Self::Remove { id } => output.result(crew.remove_project(&id), |_| {
+                format!("removed the project {id}, and cancelled any task of it that was queued or parked")
+            }),
             Self::List => {
                 let projects = crew.projects();
                 let line = |project: &Project| format!("{}: {}\n", project.id, project.in_brief());

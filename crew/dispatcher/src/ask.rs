@@ -7,11 +7,12 @@ use std::path::PathBuf;
 use crew_evidence::{Code, IoContext, Result};
 use serde::Serialize;
 
-use crate::agent::Turn;
+use crate::agent::{Answer, Turn};
 use crate::config::Config;
 use crate::crew::Crew;
 use crate::fence::{Quarters, Tenant};
 use crate::git::{self, Checkout, Git};
+use crate::markers::terse;
 use crate::pipeline::Halt;
 use crate::project::Settings;
 use crate::prompt::Prompt;
@@ -75,6 +76,7 @@ impl Crew {
 
     pub fn ask(&self, question: &Question) -> Result<Answered> {
         let role = if matches!(question.role, Asked::Researcher) { Role::Researcher } else { Role::Investigator };
+        crate::task::check_text(&question.question)?;
         let config = Config::read(self.home())?;
         let (casting, subject) = (config.casting(role, &self.context)?, self.subject_of(question)?);
         let project = subject.as_ref().map(|(project, _)| project.clone()).unwrap_or_default();
@@ -100,7 +102,10 @@ impl Crew {
             dollars_left: None,
         };
         let (usage, answer) = turn.take(&mut quarters, &self.context);
-        let passed = answer.map_err(Halt::failure)?.passed();
-        Ok(Answered { answer: passed.block, whole: passed.whole, tokens: usage.tokens, cost: usage.dollars })
+        let Answer { text, whole } = answer.map_err(Halt::failure)?;
+        let answer =
+            Some(terse(text.lines().filter(|line| !line.trim().is_empty()))).filter(|answer| !answer.is_empty());
+        let answer = answer.ok_or_else(|| Halt::Failed(format!("{} gave no answer", role.name())).failure())?;
+        Ok(Answered { answer, whole, tokens: usage.tokens, cost: usage.dollars })
     }
 }

@@ -44,7 +44,7 @@ fn usual_rounds() -> u32 {
     2
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Grade {
     #[default]
@@ -192,6 +192,7 @@ impl Globs {
         let mut set = GlobSetBuilder::new();
         for pattern in patterns {
             let pattern = pattern.as_ref().trim().trim_start_matches("./").trim_matches('/');
+            let pattern = if matches!(pattern, "" | ".") { "**" } else { pattern };
             // `app/[id]/page.tsx` is a path as well as a pattern.
             for form in [pattern.to_owned(), format!("{pattern}/**"), globset::escape(pattern)] {
                 set.add(GlobBuilder::new(&form).literal_separator(true).build().map_err(|error| error.to_string())?);

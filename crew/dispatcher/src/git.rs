@@ -125,6 +125,10 @@ impl Git {
             // Made beside its place, so that no other worker sees half of it.
             let draft = git.clone.with_extension(format!("{}-{:?}", std::process::id(), std::thread::current().id()));
             output(git.around.command("git").args(["init", "--quiet", "--bare", "--template="]).arg(&draft))?;
+            // Files go in and out byte for byte, or git's own conversions would be taken for a role's edits.
+            let attributes =
+                || fs::write(draft.join("info/attributes"), "* -text -filter -ident -working-tree-encoding\n");
+            fs::create_dir_all(draft.join("info")).and_then(|()| attributes()).or_cannot("write in", &draft)?;
             fs::rename(&draft, &git.clone).or_else(|_| fs::remove_dir_all(&draft)).or_cannot("make", &git.clone)?;
         }
         Ok(git)
@@ -142,6 +146,12 @@ impl Git {
             .args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"])
             .args(arguments);
         command
+    }
+
+    fn global_excludes(&self) -> String {
+        let usual = || Some(Path::new(self.around.variable("HOME")?).join(".config/git/ignore"));
+        let file = self.line(&["config", "--type=path", "core.excludesFile"]).ok().map(PathBuf::from).or_else(usual);
+        file.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default()
     }
 
     fn line(&self, arguments: &[&str]) -> Result<String> {

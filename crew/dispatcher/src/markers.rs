@@ -1,5 +1,6 @@
 //! What a role's reply says to the dispatcher, and the few lines of it that are passed on. Pure.
 
+use crew_evidence::record::sha256;
 use crew_evidence::text::clipped;
 use serde::de::DeserializeOwned;
 
@@ -79,7 +80,10 @@ impl<'a> Markers<'a> {
         let passes = self.choice("VERDICT", &[("PASS", true), ("NEEDS_WORK", false)])?;
         let mut findings: Vec<Finding> = self.json("finding")?;
         if findings.is_empty() && !passes {
-            findings.push(Finding::blocking("needs-work".to_owned(), self.return_block()));
+            findings.push(Finding::blocking(
+                format!("needs-work-{}", &sha256(self.return_block().as_bytes())[..6]),
+                self.return_block(),
+            ));
         }
         findings.sort_by_key(|finding| !finding.blocking);
         let short = |Finding { id, blocking, text }| Finding {

@@ -60,7 +60,7 @@ pub enum Outcome {
     Landed(Landing),
     Conflicted {
         reason: String,
-        rebased: (Snapshot, Snapshot),
+        rebased: Rebased,
     },
     Halted(Halt),
 }
@@ -246,7 +246,12 @@ impl Progress {
             }
             _ => ("Tate", "the public docs".to_owned(), Globs::public_docs()),
         };
-        let strays: Vec<&str> = touched.files.iter().map(String::as_str).filter(|file| !allowed.cover(file)).collect();
+        let strays: Vec<&str> = touched
+            .files
+            .iter()
+            .filter(|file| !allowed.cover(file) && !self.conflicts.contains(file))
+            .map(String::as_str)
+            .collect();
         match strays.len() {
             0 => Ok(()),
             count => Err(ParkCode::ScopeViolation.because(format!(

@@ -90,7 +90,7 @@ fn no_task(id: i64) -> Failure {
     Code::Missing.because(format!("there is no task {id}"), "`crew task list` lists them.")
 }
 
-fn check_text(text: &str) -> Result<()> {
+pub(crate) fn check_text(text: &str) -> Result<()> {
     if text.trim().is_empty() || text.contains('\0') || text.chars().count() > LONGEST_TEXT {
         return Err(Code::BadInput
             .because("the text is empty, too long or not text", format!("Say it in 1 to {LONGEST_TEXT} characters.")));

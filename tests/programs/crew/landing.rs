@@ -81,3 +81,14 @@ fn on_land_runs_on_the_pushed_branch_and_its_failure_is_told() {
     let heard = team.site.heard();
     assert!(heard[0] == "origin/crew/1\n" && heard[1].contains("### QA: PASS"), "{heard:?}");
 }
+
+#[test]
+fn conflict_markers_never_land_and_wren_may_settle_them_outside_her_card() {
+    let team = Team::new("");
+    team.script("docs", "echo Ours >> README.md");
+    race(&team, &[("README.md", "Theirs\n")]).is_parked("merge-conflict", "README.md");
+    team.script("docs", "");
+    team.script("build", "if told gate:conflicts; then echo Both > README.md; fi");
+    team.resume("--rework").is_done().says("card", "gate:conflicts");
+    assert_eq!(team.on_main("README.md"), "Both");
+}

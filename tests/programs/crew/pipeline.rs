@@ -139,3 +139,29 @@ fn a_question_is_answered_from_a_throwaway_copy_in_25_lines() {
         (25, 101)
     );
 }
+
+#[test]
+fn the_change_is_what_wren_wrote_whatever_git_and_set_up_do_around_her() {
+    let world = World::new();
+    let person = world.path("person");
+    world.write("person/.config/git/ignore", ".DS_Store");
+    let team = Team::in_world(
+        world.with("HOME", person.to_str().unwrap()),
+        "--setup 'mkdir -p src/made; touch src/made/stamp'",
+    );
+    team.commit(&[("win.txt", "One\r\n")]);
+    team.world.write("mine/.gitattributes", "*.txt text");
+    ["add .gitattributes", "commit -qm Convert", "push -q origin HEAD:main"]
+        .iter()
+        .for_each(|line| drop(team.git(&format!("-C mine {line}"))));
+    team.script("build", "touch .DS_Store win.txt; echo New > src/made/new");
+    team.run_task("").is_done();
+    assert_eq!(team.git("-C shop.git diff --name-only main~ main"), "src/made/new");
+}
+
+#[test]
+fn a_gate_that_mends_a_file_does_not_turn_the_next_one_green() {
+    let team = Team::new("--gate 'fix=sed -i s/Helo/Hello/ src/greet' --gate 'check=grep -q Hello src/greet'");
+    team.script("build", "echo more >> src/notes");
+    team.run_task("").is_parked("stall-same-finding", "gate:check");
+}

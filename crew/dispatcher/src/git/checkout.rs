@@ -53,11 +53,20 @@ impl Checkout {
     pub fn reset(&self, to: &Snapshot) -> Result<()> {
         let is_new = !self.root.exists();
         fs::create_dir_all(&self.root).or_cannot("make", &self.root)?;
-        self.run(&["read-tree", "--reset", "-u", &to.tree])?;
-        if !is_new {
+        self.restore(&to.tree)?;
+        if is_new {
+            // Our own list takes the place of the person's global one, so it begins as a copy of that.
+            fs::write(self.beside("exclude"), self.git.global_excludes() + "\n")
+                .or_cannot("write beside", &self.root)?;
+        } else {
             self.run(&["clean", "-ffdq"])?;
         }
         self.lend_a_repo(to).or_cannot("write in", &self.root)
+    }
+
+    /// Puts back the files of a tree, and leaves any others.
+    pub fn restore(&self, tree: &str) -> Result<()> {
+        self.run(&["read-tree", "--reset", "-u", tree]).map(drop)
     }
 
     /// A repo of the role's own, so that `git diff` and `git log` work. Nothing is ever read back from it.
@@ -100,9 +109,16 @@ impl Checkout {
         self.run(&["--literal-pathspecs", "clean", "-ffdxq", "--", &folder.to_string_lossy()]).map(drop)
     }
 
-    /// What git neither tracks nor ignores, each ended by a NUL.
+    /// What git neither tracks nor ignores, each ended by a NUL. A great many are installed packages, and are named by their folders.
     pub fn untracked(&self) -> Result<String> {
-        self.run(&["ls-files", "-z", "--others", "--exclude-standard", "--directory"])
+        const MOST_NAMED: usize = 1000;
+        let list = |more: &[&str]| self.run(&[&["ls-files", "-z", "--others", "--exclude-standard"], more].concat());
+        let files = list(&[])?;
+        if files.matches('\0').count() <= MOST_NAMED {
+            Ok(files)
+        } else {
+            list(&["--directory", "--no-empty-directory"])
+        }
     }
 
     /// From now on, these paths are no part of any change.

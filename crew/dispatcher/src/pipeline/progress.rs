@@ -124,6 +124,15 @@ pub struct Landing {
     pub merged_tree: String,
 }
 
+/// The branch's new tip, and the candidate merged onto it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rebased {
+    pub base: Snapshot,
+    pub candidate: Snapshot,
+    /// These have conflict markers.
+    pub conflicts: Vec<String>,
+}
+
 /// What a role passed on, and where its whole reply is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Passed {
@@ -179,7 +188,9 @@ pub struct Progress {
     /// Rounds of the history that a person has taken off the budget.
     pub forgiven: usize,
     pub pass: Option<Pass>,
-    /// After a conflict: the branch's new tip, and the candidate merged onto it, with any conflict markers.
-    pub rebased: Option<(Snapshot, Snapshot)>,
+    /// Where a rework would begin, after a conflict.
+    pub rebased: Option<Rebased>,
+    /// The files in which a rework began with conflict markers. Wren may edit them, whatever the card says.
+    pub conflicts: Vec<String>,
     pub landing: Option<Landing>,
 }

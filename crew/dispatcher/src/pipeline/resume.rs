@@ -1,7 +1,7 @@
 //! What a person's resume does to a parked task. Pure.
 
-use super::{Park, ParkCode, Phase, Progress, Spent, Terms};
-use crate::card::{Card, Finding};
+use super::{Park, ParkCode, Phase, Progress, Rebased, Spent, Terms};
+use crate::card::{Card, Finding, Globs};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Way {
@@ -20,12 +20,7 @@ pub fn resume(mut progress: Progress, way: Way, card: Option<Card>, terms: Terms
         (progress.pass, progress.sets_record_aside) = (None, true);
     }
     if let Some(card) = card {
-        let old = progress.card.take().unwrap_or_else(|| card.clone());
-        progress.card = Some(Card { id: terms.task.into(), round: old.round, history: old.history, ..card });
-        if progress.phase > Phase::Build || progress.phase == Phase::Map {
-            progress.phase =
-                if progress.phase == Phase::Map { Phase::Capture } else { progress.phase.min(Phase::Gates) };
-        }
+        progress.take_card(card, terms)?;
     }
     match (way, code) {
         (Way::Accept, ParkCode::SecurityFindings) if progress.phase == Phase::Security => {
@@ -40,8 +35,9 @@ pub fn resume(mut progress: Progress, way: Way, card: Option<Card>, terms: Terms
                 progress.findings.push(Finding::blocking(code.to_string(), reason));
             }
             progress.record_round();
-            if let Some((base, candidate)) = progress.rebased.take() {
+            if let Some(Rebased { base, candidate, conflicts }) = progress.rebased.take() {
                 (progress.base, progress.candidate, progress.reviewed) = (base, candidate, None);
+                progress.conflicts = conflicts;
             }
             (progress.phase, progress.pass, progress.landing) = (Phase::Build, None, None);
             progress.forgiven = progress.history().len();
@@ -65,4 +61,25 @@ pub fn resume(mut progress: Progress, way: Way, card: Option<Card>, terms: Terms
         progress.phase = progress.towards_merging(terms);
     }
     Ok(progress)
+}
+
+impl Progress {
+    /// A person's card replaces the old one, but cannot lower what the work so far calls for.
+    fn take_card(&mut self, card: Card, terms: Terms) -> Result<(), &'static str> {
+        let (allowed, docs) = (Globs::of(&card.files), Globs::public_docs());
+        if !self
+            .change
+            .files
+            .iter()
+            .all(|file| allowed.cover(file) || docs.cover(file) || self.conflicts.contains(file))
+        {
+            return Err("that card leaves out a file that the task has changed already");
+        }
+        let old = self.card.take().unwrap_or_else(|| card.clone());
+        let (grade, hardware) = (card.grade.max(old.grade), card.hardware || terms.brief.hardware);
+        self.card =
+            Some(Card { id: terms.task.into(), round: old.round, history: old.history, grade, hardware, ..card });
+        self.phase = if self.phase == Phase::Map { Phase::Capture } else { self.phase.min(Phase::Gates) };
+        Ok(())
+    }
 }

@@ -54,9 +54,10 @@ fn outcome(progress: &Progress, (luck, pick): (u8, u8)) -> Outcome {
         (Phase::Build | Phase::Docs, _) => edited(pick, change(&["a", "b", "c"][..1 + pick as usize % 3], luck.into())),
         (Phase::Reproduce, 2..=8) | (Phase::Qa, 2..=4) => Outcome::Faulted(finding(pick)),
         (Phase::Reproduce | Phase::Qa, _) => Outcome::Passed(pass),
-        (Phase::Merge, 2) => {
-            Outcome::Conflicted { reason: "Both changed it".to_owned(), rebased: (snapshot(100), snapshot(101)) }
-        }
+        (Phase::Merge, 2) => Outcome::Conflicted {
+            reason: "Both changed it".to_owned(),
+            rebased: Rebased { base: snapshot(100), candidate: snapshot(101), conflicts: Vec::new() },
+        },
         (Phase::Merge, _) => Outcome::Landed(Landing {
             branch: "main".into(),
             commit: String::new(),
@@ -179,4 +180,18 @@ fn a_cap_stops_the_next_agent_but_not_a_merge() {
         objection(&progress, 1, Terms { task: 1, brief: &brief, project: &project }).map(|park| park.code)
     };
     assert_eq!((at(Phase::Review), at(Phase::Merge)), (Some(ParkCode::SpendExhausted), None));
+}
+
+#[test]
+fn a_new_card_keeps_the_grade_and_the_hardware_and_must_cover_the_work_so_far() {
+    let project = Settings { release_glob: vec!["api".to_owned()], ..Settings::default() };
+    let outcomes = vec![edited(1, change(&["api/a"], 1)), clean(), clean(), Outcome::Examined(finding(1))];
+    let (parked, brief) = (phases_after(&project, outcomes).1, Brief { hardware: true, ..Brief::default() });
+    let with_files = |files: &str| {
+        let card = Card { files: vec![files.to_owned()], ..Card::open("Tidy") };
+        resume(parked.clone(), Way::Retry, Some(card), Terms { task: 1, brief: &brief, project: &project })
+    };
+    let resumed = with_files(".").unwrap();
+    assert_eq!((resumed.phase, resumed.grade(), resumed.card.unwrap().hardware), (Phase::Gates, Grade::Release, true));
+    assert!(with_files("web").is_err());
 }

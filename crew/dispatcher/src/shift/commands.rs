@@ -143,11 +143,39 @@ impl Shift<'_> {
         quarters
     }
 
+    /// What is wrong before any command is run.
+    fn plain_faults(&self, tree: &Snapshot) -> Vec<Finding> {
+        let is_marked = |file: &&String| {
+            self.git.content(tree, file).is_some_and(|text| text.lines().any(|line| line.starts_with("<<<<<<< ")))
+        };
+        let marked: Vec<&str> = self.progress.conflicts.iter().filter(is_marked).map(String::as_str).collect();
+        let conflicts = (!marked.is_empty()).then(|| {
+            Finding::blocking(
+                "gate:conflicts".to_owned(),
+                format!("there are conflict markers in {}", marked.join(", ")),
+            )
+        });
+        let gone = self
+            .progress
+            .card
+            .iter()
+            .flat_map(|card| &card.live)
+            .filter(|live| self.terms.project.gate_named(&live.gate).is_none());
+        gone.map(|live| {
+            Finding::blocking(
+                format!("gate:{}", live.gate),
+                "the card names this gate, and the project no longer has it".to_owned(),
+            )
+        })
+        .chain(conflicts)
+        .collect()
+    }
+
     pub(super) fn run_gates(&self, tree: &Snapshot) -> Worked<Vec<Finding>> {
-        let project = self.terms.project;
+        let (project, mut findings) = (self.terms.project, self.plain_faults(tree));
         let gates = self.progress.card.as_ref().map(|card| Gate::all(project, card)).unwrap_or_default();
-        if gates.is_empty() && project.build.is_none() && project.setup.is_none() {
-            return Ok(Vec::new());
+        if !findings.is_empty() || (gates.is_empty() && project.build.is_none() && project.setup.is_none()) {
+            return Ok(findings);
         }
         let checkout = self.checkout("candidate");
         let quarters = self.quarters_in(&checkout)?;
@@ -155,7 +183,13 @@ impl Shift<'_> {
             return Ok(vec![red]);
         }
         let around = Self::inside(&self.with_product(quarters, &checkout), &checkout);
-        Ok(gates.iter().filter_map(|gate| self.run_command(gate, &around).transpose()).collect::<Result<_>>()?)
+        let built = (gates.len() > 1).then(|| checkout.tree()).transpose()?;
+        for gate in &gates {
+            // One that mends files, as a formatter does, must not turn the next one green.
+            built.iter().try_for_each(|built| checkout.restore(built))?;
+            findings.extend(self.run_command(gate, &around)?);
+        }
+        Ok(findings)
     }
 }
 

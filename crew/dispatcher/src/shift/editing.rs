@@ -55,7 +55,7 @@ impl Shift<'_> {
             .quoting("What you said was not done", &progress.not_done)
             .asking_for(&[prompt::NOT_DONE]);
         let answer = self.ask(Role::Wren, prompt, &checkout)?;
-        Ok(self.edited(&checkout, terse(answer.markers().all("not_done")))?)
+        self.edited(&checkout, terse(answer.markers().all("not_done")))
     }
 
     pub(super) fn docs(&mut self) -> Worked {
@@ -70,7 +70,7 @@ impl Shift<'_> {
             .quoting("The change", self.git.diff(&progress.base, &progress.candidate)?)
             .asking_for(&[]);
         self.ask(Role::Tate, prompt, &checkout)?;
-        Ok(self.edited(&checkout, String::new())?)
+        self.edited(&checkout, String::new())
     }
 
     /// Every snapshot is one commit on the base, ready to land.
@@ -81,10 +81,13 @@ impl Shift<'_> {
         self.git.commit(tree, &[&base.commit], &format!("{subject}\n\n{body}Crew-Task: {}", self.terms.task))
     }
 
-    fn edited(&self, checkout: &Checkout, not_done: String) -> Result<Outcome> {
+    fn edited(&self, checkout: &Checkout, not_done: String) -> Worked {
         let (tree, before, base) = (checkout.tree()?, &self.progress.candidate, &self.progress.base);
         let snapshot = if tree == before.tree { before.clone() } else { self.commit_on(&tree, base)? };
         let touched = self.git.change(before, &snapshot)?;
+        if let Some(folder) = touched.files.iter().find(|path| checkout.root.join(path).join(".git").exists()) {
+            return Err(Halt::Failed(format!("{folder} was made a git repo of its own, so its files would be lost")));
+        }
         let change = if before == base { touched.clone() } else { self.git.change(base, &snapshot)? };
         Ok(Outcome::Edited { snapshot, touched, change, not_done })
     }

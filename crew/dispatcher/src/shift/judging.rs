@@ -61,6 +61,12 @@ impl Shift<'_> {
         {
             return Ok(Err(format!("the build made no folder {folder}")));
         }
+        // On the base, the program may be the very thing that the task is to add.
+        if let Some(cli) =
+            project.cli.as_ref().filter(|cli| *tree != self.progress.base && !checkout.root.join(cli).is_file())
+        {
+            return Ok(Err(format!("the build made no program {cli}")));
+        }
         let request = serde_json::from_value(request)
             .map_err(|error| Code::BadInput.because(error.to_string(), "Mend the project."))?;
         let venue = Venue::open(request, self.context, &Self::inside(&quarters, &checkout));
@@ -331,7 +337,8 @@ impl Shift<'_> {
         prompt: String,
     ) -> Worked<Closeout> {
         let checkout = self.checkout("investigation");
-        self.prepare(&checkout, base)?.map_or(Ok(()), |red| Err(no_baseline(&red.text)))?;
+        self.make_product(&checkout, base, &self.quarters_in(&checkout)?)?
+            .map_or(Ok(()), |red| Err(no_baseline(&red.text)))?;
         let (mut own, programs) =
             (self.quarters_in(&checkout)?, self.with_product(self.quarters_in(&checkout)?, &checkout));
         let terminal = programs.surroundings(&checkout.root, Secrecy::Plain, |_| false);

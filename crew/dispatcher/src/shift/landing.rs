@@ -8,7 +8,7 @@ use crew_evidence::record::VerdictLine;
 use super::commands::Gate;
 use super::{Shift, Worked, summary};
 use crate::hazel;
-use crate::pipeline::{Halt, Landing, Outcome, ParkCode, Progress, Snapshot, listed};
+use crate::pipeline::{Halt, Landing, Outcome, ParkCode, Progress, Rebased, Snapshot, listed};
 use crate::project::Land;
 
 /// Pushes that may lose a race, within one try.
@@ -97,10 +97,12 @@ impl Shift<'_> {
             return Ok(Ok(candidate.clone()));
         } else if !self.git.is_ancestor(&base.commit, &tip.commit) {
             // A merge would bring back the commits that were taken away.
-            return Ok(Err(Outcome::Conflicted {
-                reason: format!("the history of {branch} was rewritten, and no longer holds {}", base.commit),
-                rebased: (tip.clone(), tip.clone()),
-            }));
+            let reason = format!(
+                "{branch} does not hold the task's base, {}. A rework begins again from its tip; the work so far is commit {}",
+                base.commit, candidate.commit
+            );
+            let rebased = Rebased { base: tip.clone(), candidate: tip.clone(), conflicts: Vec::new() };
+            return Ok(Err(Outcome::Conflicted { reason, rebased }));
         }
         let merged = self.git.merge(tip, candidate)?;
         let reason = if merged.conflicts.is_empty() {
@@ -114,9 +116,14 @@ impl Shift<'_> {
                 red => format!("{branch} has moved, and on top of it these gates are red:\n{}", listed(red)),
             }
         } else {
-            format!("{branch} has moved, and both sides changed {}", merged.conflicts.join(", "))
+            format!(
+                "{branch} has moved, and both sides changed {}. A rework begins with conflict markers there",
+                merged.conflicts.join(", ")
+            )
         };
-        Ok(Err(Outcome::Conflicted { reason, rebased: (tip.clone(), self.commit_on(&merged.tree, tip)?) }))
+        let rebased =
+            Rebased { base: tip.clone(), candidate: self.commit_on(&merged.tree, tip)?, conflicts: merged.conflicts };
+        Ok(Err(Outcome::Conflicted { reason, rebased }))
     }
 
     /// Writes the report and runs `--on-land`. The change has landed, so a failure here is only told.
