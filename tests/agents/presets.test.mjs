@@ -47,7 +47,7 @@ async function world(context, agent, script) {
   const record = (/** @type {string} */ name) => {
     const turns = join(folder, "phase/turns");
     const log = readFileSync(join(turns, readdirSync(turns).find((file) => file.endsWith(".log")) ?? ""), "utf8");
-    const events = log.split("\n").filter((line) => /^(\{"| {2}status: )/.test(line) && !/^\{"type":"(system|message","timestamp":"[^"]*","role":"user)"/.test(line));
+    const events = log.split("\n").filter((line) => /^(\{"| {2}(status|code): )/.test(line) && !/^\{"type":"(system|message","timestamp":"[^"]*","role":"user)"/.test(line));
     const short = `${events.join("\n")}\n`.replace(/[\w+/]{400,}=*/g, "AAAA").replaceAll(folder, "/scratch").replaceAll(root, "/crew-qa");
     if (process.env.RECORD) writeFileSync(join(root, `crew/dispatcher/recordings/${agent}-${name}.jsonl`), short);
     return log;

@@ -63,8 +63,10 @@ fn read(events: &[Value], stderr: &str) -> Reading {
     let last = events.iter().rfind(|event| event["type"] == "result").unwrap_or(&Value::Null);
     let said = last["error"]["message"].as_str().unwrap_or_default();
     // Only the error that it dumps on stderr has the status.
-    let status =
-        stderr.lines().rev().find_map(|line| line.trim().strip_prefix("status: ")?.trim_end_matches(',').parse().ok());
+    let status = stderr.lines().rev().find_map(|line| {
+        let (key, value) = line.trim().split_once(": ")?;
+        ["status", "code"].contains(&key).then(|| value.trim_end_matches(',').parse().ok())?
+    });
     Reading {
         reply: since_its_last_tool
             .iter()
