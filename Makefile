@@ -51,6 +51,7 @@ node_modules: package-lock.json
 # ONLY names some of the files in bench/, as in `make bench ONLY=browser`.
 bench: release target/peers
 	@scripts/install-missing bench
+	cargo build --release --locked --example claims
 	@node bench/run.mjs $(ONLY)
 
 target/peers: bench/package.json

@@ -5,4 +5,8 @@ mod fences;
 mod hazel;
 mod landing;
 mod pipeline;
+mod publishing;
 mod settings;
+mod sharing;
+mod upgrades;
+mod watching;

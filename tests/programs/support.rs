@@ -1,5 +1,7 @@
 //! A scratch world for one test, and the built programs run in it.
 
+#[path = "../../crew/store/src/queue/tests/server.rs"]
+mod postgres;
 mod site;
 mod team;
 
@@ -12,6 +14,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+pub use self::postgres::Server;
 pub use self::site::Site;
 pub use self::team::{TERMINAL, TRIES, Team};
 
@@ -149,6 +152,7 @@ impl World {
         let words = shell_words::split(line).unwrap();
         let mut command = Command::new(programs().join(&words[0]));
         command.args(&words[1..]).current_dir(self.path("")).stdin(Stdio::null()).env_remove("CREW_ATTEMPT");
+        command.env_remove("CREW_DATABASE_URL").env_remove("CREW_SHARED_DIR");
         command
             .env("CREW_HOME", self.root().join("home"))
             .env("CREW_DIR", self.dir())

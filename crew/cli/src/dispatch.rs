@@ -1,5 +1,6 @@
 //! The verbs of `crew` that concern projects, tasks and workers.
 
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -27,6 +28,16 @@ pub enum Verb {
     /// Work on the tasks, until Ctrl+C
     #[command(after_help = "Example:\n  crew run --until-idle")]
     Run(Run),
+    /// Poll the watched repos, and file a task for each one that has moved
+    #[command(
+        after_help = "Examples:\n  crew watch --every 5m\n  crew watch --record-dashboard-sha $(git rev-parse HEAD)"
+    )]
+    Watch(crate::upgrades::Watch),
+    /// Show the crew's own releases, or go back to an earlier one
+    #[command(subcommand)]
+    Release(crate::upgrades::ReleaseVerb),
+    /// Copy this home's projects and tasks to the empty PostgreSQL database in CREW_DATABASE_URL
+    CopyStore,
     /// Show what is parked, running and queued
     Status,
     /// Show what each role read and cost
@@ -61,7 +72,7 @@ pub enum Verb {
         #[arg(ignore_case = true)]
         role: Role,
     },
-    /// Remove old evidence, but never an unfinished task's
+    /// Remove old evidence and releases, but never an unfinished task's
     Gc(Gc),
     /// Try the browser, fonts, git, Node, the agent, the store and the fence
     Doctor,
@@ -125,6 +136,11 @@ impl Verb {
             }
             Self::Task(verb) => crew().map_or_else(|failure| output.failure(failure), |crew| verb.run(&crew, output)),
             Self::Run(request) => output.shown(work(request, context).and_then(|()| crew()?.status())),
+            Self::Watch(request) => {
+                crew().map_or_else(|failure| output.failure(failure), |crew| request.run(&crew, output))
+            }
+            Self::Release(verb) => verb.run(context, output),
+            Self::CopyStore => output.shown(crew_dispatcher::copy_store(context)),
             Self::Status => output.shown(crew().and_then(|crew| crew.status())),
             Self::Measure { task } => output.shown(crew().and_then(|crew| crew.measure(task))),
             Self::Ask(question) => output.shown(crew().and_then(|crew| crew.ask(&question))),
@@ -148,7 +164,15 @@ impl Verb {
 }
 
 fn work(request: Run, context: &Context) -> Result<()> {
-    let (mut signals, worker) = (edge::stop_signals()?, Worker::new(request, context)?);
+    let (is_a_deputy, mut signals, worker) =
+        (request.is_a_deputy(), edge::stop_signals()?, Worker::new(request, context)?);
+    if is_a_deputy {
+        let stopper = worker.stopper();
+        std::thread::spawn(move || {
+            let _ = io::copy(&mut io::stdin(), &mut io::sink());
+            stopper.stop();
+        });
+    }
     let stopper = worker.stopper();
     std::thread::spawn(move || signals.forever().for_each(|_| stopper.stop()));
     worker.run(&mut |news| output::remark(&news.to_string()))

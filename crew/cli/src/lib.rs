@@ -7,6 +7,7 @@ mod instruments;
 mod manuals;
 mod mcp;
 mod output;
+mod upgrades;
 
 pub use crew::crew;
 pub use instruments::{edit_image, see_act, serve_artifact, term_act};

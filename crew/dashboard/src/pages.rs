@@ -111,7 +111,7 @@ fn tone(task: &TaskLine) -> &'static str {
 /// Each phase, and whether the task is past it, at it or short of it.
 fn progress(task: &TaskLine) -> Vec<(Phase, &'static str)> {
     let place = |phase: &Phase| ["past", "now", ""][(phase.cmp(&task.phase) as i8 + 1) as usize];
-    Phase::ALL.iter().map(|phase| (*phase, place(phase))).collect()
+    task.phases().map(|phase| (phase, place(&phase))).collect()
 }
 
 fn when(time: &str) -> String {

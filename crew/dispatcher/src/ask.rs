@@ -11,7 +11,7 @@ use crate::agent::{Answer, Turn};
 use crate::config::Config;
 use crate::crew::Crew;
 use crate::fence::{Quarters, Tenant};
-use crate::git::{self, Checkout, Git};
+use crate::git::{self, Checkout};
 use crate::markers::terse;
 use crate::pipeline::Halt;
 use crate::project::Settings;
@@ -84,7 +84,7 @@ impl Crew {
         let folder = quarters.path("copy");
         fs::create_dir(&folder).or_cannot("make", &folder)?;
         if let Some((_, reference)) = &subject {
-            let git = Git::open(self.around(), self.clone_of(&project.repo), &project.repo, self.context.cancel())?;
+            let git = self.git(&project, self.context.cancel())?;
             Checkout::at(&git, folder.clone()).reset(&git.fetch(reference, "asked")?)?;
             quarters.may_read(git.objects());
         }

@@ -3,20 +3,45 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crew_evidence::{Code, Context, Failure, Result, text};
+use crew_evidence::{Code, Context, Failure, Result, real_path, text};
 use crew_process::Surroundings;
-use crew_store::queue::Queue;
+use crew_process::daemon::Cancel;
+use crew_store::Error;
+use crew_store::queue::{Database, Queue};
 use serde::de::DeserializeOwned;
+
+use crate::git::Git;
+use crate::project::Settings;
+
+pub const DATABASE_VARIABLE: &str = "CREW_DATABASE_URL";
+pub(crate) const TASK_FOLDERS: &str = "evidence/tasks";
 
 pub struct Crew {
     pub(crate) context: Context,
+    /// None where the queue is the home's own.
+    database: Option<Database>,
     queue: Mutex<Queue>,
+}
+
+/// The folder that all the workers of one queue share: evidence, and the crew's releases.
+pub(crate) fn shared_folder(context: &Context) -> PathBuf {
+    let around = context.surroundings();
+    let given = around.variable("CREW_SHARED_DIR").filter(|folder| !folder.is_empty());
+    given.map_or(context.home().to_owned(), |folder| real_path(&around.folder().join(folder)))
 }
 
 impl Crew {
     pub fn open(context: &Context) -> Result<Self> {
-        let queue = Queue::in_home(context.home()).map_err(|error| store_failure(context, &error))?;
-        Ok(Self { context: context.clone(), queue: Mutex::new(queue) })
+        let url = context.surroundings().variable(DATABASE_VARIABLE).filter(|url| !url.trim().is_empty());
+        let database = url.map(Database::at).transpose().map_err(|why| {
+            Code::BadInput.because(
+                format!("{DATABASE_VARIABLE} is not usable: {why}"),
+                "Mend or unset it. In a password, write @ as %40, / as %2F and ? as %3F.",
+            )
+        })?;
+        let queue = database.as_ref().map_or_else(|| Queue::in_home(context.home()), Queue::in_database);
+        let queue = queue.map_err(|error| store_failure(context, database.as_ref(), &error))?;
+        Ok(Self { context: context.clone(), database, queue: Mutex::new(queue) })
     }
 
     /// From now on, calls `wake` whenever any process changes a project or a task, until it returns false.
@@ -24,13 +49,23 @@ impl Crew {
         self.queue(|queue| queue.listen(wake))
     }
 
-    pub(crate) fn queue<T>(&self, work: impl FnOnce(&mut Queue) -> Result<T, crew_store::Error>) -> Result<T> {
+    pub(crate) fn queue<T>(&self, work: impl FnOnce(&mut Queue) -> Result<T, Error>) -> Result<T> {
         let mut queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
-        work(&mut queue).map_err(|error| store_failure(&self.context, &error))
+        work(&mut queue).map_err(|error| store_failure(&self.context, self.database.as_ref(), &error))
+    }
+
+    /// Wakes every worker.
+    pub(crate) fn announce(&self) {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner).announce();
     }
 
     pub(crate) fn store_in_words(&self) -> String {
-        self.home().join("crew.db").display().to_string()
+        self.database.as_ref().map_or_else(|| self.home().join("crew.db").display().to_string(), Database::to_string)
+    }
+
+    /// Whether workers on other homes may take a task's next phase.
+    pub(crate) fn is_shared(&self) -> bool {
+        self.database.is_some()
     }
 
     pub(crate) fn home(&self) -> &Path {
@@ -47,7 +82,7 @@ impl Crew {
 
     /// What is kept of each task: its card, its roles' replies and its records.
     pub(crate) fn task_folders(&self) -> PathBuf {
-        self.evidence().join("tasks")
+        shared_folder(&self.context).join(TASK_FOLDERS)
     }
 
     pub(crate) fn task_folder(&self, task: i64) -> PathBuf {
@@ -59,15 +94,23 @@ impl Crew {
         self.home().join("work")
     }
 
-    /// The crew's own clone of a repo.
-    pub(crate) fn clone_of(&self, repo: &str) -> PathBuf {
+    /// The crew's own clone of a project's repo.
+    pub(crate) fn git(&self, project: &Settings, cancel: &Cancel) -> Result<Git> {
+        let repo = &project.repo;
         let name = text::slug(repo.trim_end_matches(".git").rsplit(['/', ':']).next().unwrap_or_default(), "repo");
-        self.home().join("repos").join(format!("{name}-{}.git", &crew_evidence::record::sha256(repo.as_bytes())[..8]))
+        let clone = format!("repos/{name}-{}.git", &crew_evidence::record::sha256(repo.as_bytes())[..8]);
+        Git::open(self.around(), self.home().join(clone), repo, cancel)
     }
 }
 
-fn store_failure(context: &Context, error: &crew_store::Error) -> Failure {
-    crew_evidence::record::store_failure(context.home(), error)
+fn store_failure(context: &Context, database: Option<&Database>, error: &Error) -> Failure {
+    let Some(database) = database else { return crew_evidence::record::store_failure(context.home(), error) };
+    let said = format!("cannot use {database}: {error}");
+    match error {
+        Error::NewerQueue { .. } => Code::Corrupt.because(said, "Upgrade crew-qa."),
+        Error::StillInUse { .. } => Code::Busy.because(said, "Let that task finish, or cancel it."),
+        _ => Code::Unreachable.because(said, format!("Check that the server is up, and {DATABASE_VARIABLE}.")),
+    }
 }
 
 /// Reads JSON that was written to the store.

@@ -10,6 +10,7 @@ use crew_process::{Fence, RUNTIME_VARIABLE, Scratch, Surroundings};
 
 use self::grants::{Bounds, CACHES, DEVICES, TOOL_SETTINGS, TOOLCHAINS};
 use crate::config::Config;
+use crate::crew::{DATABASE_VARIABLE, shared_folder};
 use crate::project::Settings;
 use crate::secrets::{Secrecy, secrecy};
 
@@ -50,7 +51,12 @@ impl Quarters {
         let scratch = Scratch::new(around).or_cannot("make a folder in", "/tmp".as_ref())?;
         let persons_home = around.variable("HOME").filter(|home| !home.is_empty()).map(|home| real_path(home.as_ref()));
         let bounds = Bounds {
-            forbidden: project.local_repo().into_iter().chain([context.home()]).map(real_path).collect(),
+            forbidden: project
+                .local_repo()
+                .into_iter()
+                .chain([context.home(), &shared_folder(context)])
+                .map(real_path)
+                .collect(),
             too_wide: persons_home.iter().cloned().chain(["/tmp".into()]).collect(),
         };
         let mut fence = Fence::default();
@@ -147,7 +153,7 @@ impl Quarters {
 
     /// What a program starts in. It gets the variables that are at most this secret, and those that `also` picks.
     pub fn surroundings(&self, folder: &Path, most: Secrecy, also: impl Fn(&str) -> bool) -> Surroundings {
-        let is_passed = |name: &str| name != "CREW_DATABASE_URL" && self.passed.iter().any(|passed| passed == name);
+        let is_passed = |name: &str| name != DATABASE_VARIABLE && self.passed.iter().any(|passed| passed == name);
         let around = self.around.clone().keeping(|name| secrecy(name) <= most || is_passed(name) || also(name));
         around
             .in_folder(folder)

@@ -1,4 +1,4 @@
-//! `crew gc`: removes evidence that has lain idle, and never an unfinished task's.
+//! `crew gc`: removes evidence and releases that have lain idle, and never an unfinished task's.
 
 use std::fmt::{self, Display};
 use std::fs;
@@ -7,10 +7,14 @@ use std::time::Duration;
 
 use crew_evidence::text::counted;
 use crew_evidence::{IoContext, Result};
+use crew_store::queue::{State, TaskRow};
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use crate::crew::Crew;
+use crate::crew::{Crew, TASK_FOLDERS, stored};
+use crate::pipeline::{Brief, Workflow};
+use crate::project::Settings;
+use crate::release::{INSTALLED, ReleaseList, Releases};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Gc {
@@ -61,18 +65,13 @@ fn size_if_idle(folder: &Path, idle: Duration) -> Option<u64> {
 
 impl Crew {
     pub fn gc(&self, request: &Gc) -> Result<Collected> {
-        let mut candidates = Vec::new();
-        for (root, idle) in [(self.task_folders(), request.older_than), (self.work_folders(), Duration::ZERO)] {
-            for folder in folders_in(&root) {
-                let Some(id) = folder.file_name().and_then(|name| name.to_str()?.parse().ok()) else { continue };
-                // One that this store does not know may be another store's.
-                candidates.extend(
-                    self.queue(|queue| queue.task(id))?
-                        .is_some_and(|task| task.state.is_finished())
-                        .then_some((folder, idle)),
-                );
-            }
-        }
+        let (work, kept) = (
+            self.folders_of_finished_tasks(&self.work_folders())?,
+            self.folders_of_finished_tasks(&self.task_folders())?,
+        );
+        let old = kept.into_iter().map(|(folder, _)| folder).chain(self.spare_releases()?);
+        let mut candidates: Vec<_> = old.map(|folder| (folder, request.older_than)).collect();
+        candidates.extend(work.iter().map(|(folder, _)| (folder.clone(), Duration::ZERO)));
         let is_in_use = |dir: &PathBuf| {
             ["see-act", "term-act"].iter().any(|kind| {
                 crate::hazel::in_dir(&self.context, dir).daemon(kind).is_ok_and(|daemon| daemon.is_listening())
@@ -80,7 +79,7 @@ impl Crew {
         };
         candidates.extend(
             folders_in(&self.evidence())
-                .filter(|dir| *dir != self.task_folders() && !is_in_use(dir))
+                .filter(|dir| !dir.ends_with(TASK_FOLDERS) && !is_in_use(dir))
                 .map(|dir| (dir, request.older_than)),
         );
         let mut collected = Collected { dry_run: request.dry_run, ..Collected::default() };
@@ -92,12 +91,53 @@ impl Crew {
             collected.removed.push(folder);
             collected.bytes += bytes;
         }
+        work.iter().filter(|_| !request.dry_run).for_each(|(_, task)| self.clear_work(task));
         Ok(collected)
     }
 
-    /// Removes a finished task's checkouts.
-    pub(crate) fn clear_work(&self, task: i64) {
+    /// Those that no link names and no task runs on.
+    fn spare_releases(&self) -> Result<Vec<PathBuf>> {
+        let (releases, in_use) = (Releases::of(&self.context), self.queue(|queue| queue.releases_in_use())?);
+        let ReleaseList { releases: names, current, previous } = releases.list();
+        let kept = [INSTALLED, releases.own(), &current, previous.as_deref().unwrap_or_default()];
+        let spare = names.iter().filter(|name| !kept.contains(&name.as_str()) && !in_use.contains(name));
+        Ok(spare.map(|name| releases.folder(name)).collect())
+    }
+
+    /// The folders in `root` that are named for a finished task. One that this store does not know may be another store's.
+    fn folders_of_finished_tasks(&self, root: &Path) -> Result<Vec<(PathBuf, TaskRow)>> {
+        let mut found = Vec::new();
+        for folder in folders_in(root) {
+            let Some(id) = folder.file_name().and_then(|name| name.to_str()?.parse().ok()) else { continue };
+            found.extend(
+                self.queue(|queue| queue.task(id))?.filter(|task| task.state.is_finished()).map(|task| (folder, task)),
+            );
+        }
+        Ok(found)
+    }
+
+    /// Removes a finished task's checkouts and refs.
+    pub(crate) fn clear_work(&self, task: &TaskRow) {
+        self.clear_local_work(task.id);
+        if self.is_shared() {
+            let _ = self.unshare(task);
+            // Other workers have finished these.
+            let others = self.folders_of_finished_tasks(&self.work_folders()).into_iter().flatten();
+            others.filter(|(_, task)| task.state == State::Done).for_each(|(_, task)| self.clear_local_work(task.id));
+        }
+    }
+
+    fn clear_local_work(&self, task: i64) {
         let _ = fs::remove_dir_all(self.work_folders().join(task.to_string()));
         folders_in(&self.home().join("repos")).for_each(|clone| crate::git::forget(&clone, task));
+    }
+
+    fn unshare(&self, task: &TaskRow) -> Result<()> {
+        let (brief, project): (Brief, Settings) =
+            (stored(&task.brief)?, stored(task.settings.as_deref().unwrap_or("{}"))?);
+        if brief.moved_to.is_some() || brief.workflow == Workflow::Upgrade {
+            return Ok(());
+        }
+        self.git(&project, self.context.cancel())?.unshare(task.id)
     }
 }

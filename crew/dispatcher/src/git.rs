@@ -2,6 +2,7 @@
 
 mod checkout;
 mod landing;
+mod sharing;
 
 use std::fs;
 use std::os::unix::process::CommandExt;
@@ -36,6 +37,15 @@ fn surroundings(around: &Surroundings) -> Surroundings {
 
 fn not_installed(error: &std::io::Error) -> Failure {
     Code::WouldNotStart.because(format!("cannot run git: {}", text::in_words(error)), "Install git 2.38 or later.")
+}
+
+/// In SHA-1 or SHA-256.
+pub fn is_full_id(id: &str) -> bool {
+    [40, 64].contains(&id.len()) && id.chars().all(|c| c.is_ascii_hexdigit())
+}
+
+pub fn short(commit: &str) -> &str {
+    commit.get(..12).unwrap_or(commit)
 }
 
 /// A URL as it may be shown.
@@ -193,6 +203,20 @@ impl Git {
         let both = self.line(&["rev-parse", &format!("{revision}^{{commit}}"), &format!("{revision}^{{tree}}")])?;
         let (commit, tree) = both.split_once('\n').unwrap_or_default();
         Ok(Snapshot { commit: commit.to_owned(), tree: tree.to_owned() })
+    }
+
+    /// The remote's refs that match a pattern: the name and the id of each.
+    pub fn listed(&self, pattern: &str) -> Result<Vec<(String, String)>> {
+        let read = |line: &str| {
+            let (id, name) = line.split_once('\t').filter(|(id, name)| is_full_id(id) && name.starts_with("refs/"))?;
+            Some((name.to_owned(), id.to_owned()))
+        };
+        let listed = self.talk(&["ls-remote", "--refs", "--", &self.remote, pattern])?;
+        listed.lines().map(read).collect::<Option<_>>().ok_or_else(|| refusal("something that is no list of refs"))
+    }
+
+    pub fn has_commit(&self, id: &str) -> bool {
+        self.line(&["cat-file", "-t", id]).is_ok_and(|kind| kind == "commit")
     }
 
     pub fn is_ancestor(&self, commit: &str, of: &str) -> bool {

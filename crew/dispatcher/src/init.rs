@@ -2,15 +2,17 @@
 
 use std::fmt::{self, Display};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crew_evidence::{Code, Context, IoContext, Result, Surface};
+use crew_evidence::{Code, Context, IoContext, Result, Surface, real_path};
 use serde::Serialize;
+use serde_json::{Map, json};
 
 use crate::agent::Preset;
 use crate::config::{self, Cast, Config};
-use crate::crew::{Crew, read_typed};
+use crate::crew::{Crew, read_typed, shared_folder};
 use crate::doctrine;
+use crate::project::{DASHBOARD, Project};
 
 const TEMPLATE: &str = r#"format = 1
 # timeout = 1800    # seconds, for one turn of any role
@@ -30,6 +32,9 @@ pub struct Init {
     /// Any other agent: a program that reads a prompt on stdin and answers on stdout. With --agent, where that one is
     #[arg(long, value_name = "PROGRAM")]
     agent_command: Option<String>,
+    /// Register this repo as the watched artifact project `dashboard`, and trust its HEAD
+    #[arg(long, value_name = "REPO")]
+    dashboard: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -38,6 +43,8 @@ pub struct Initialised {
     pub home: PathBuf,
     pub config: PathBuf,
     pub doctrine: Vec<PathBuf>,
+    /// With --dashboard, its trusted base.
+    pub dashboard_sha: Option<String>,
     /// What would keep `crew run` from starting.
     pub warning: Option<String>,
 }
@@ -46,6 +53,9 @@ impl Display for Initialised {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "the crew's home is {}\nsettings: {}", self.home.display(), self.config.display())?;
         self.doctrine.iter().try_for_each(|page| writeln!(f, "doctrine: {}", page.display()))?;
+        self.dashboard_sha
+            .iter()
+            .try_for_each(|sha| writeln!(f, "dashboard: `crew watch` files what follows {sha}"))?;
         self.warning.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))?;
         writeln!(f, "next: crew project add ID --repo PATH")
     }
@@ -55,7 +65,9 @@ pub fn init(request: &Init, context: &Context) -> Result<Initialised> {
     let (home, config) = (context.home(), context.home().join(config::FILE));
     Config::read(home)?;
     let command = request.agent_command.as_deref().map(|given| command_words(given, context)).transpose()?;
-    Crew::open(context)?;
+    let crew = Crew::open(context)?;
+    let dashboard_sha = request.dashboard.as_deref().map(|repo| add_dashboard(&crew, repo)).transpose()?;
+    fs::create_dir_all(home).or_cannot("make", home)?;
     let mut text = read_typed(&config).unwrap_or_else(|_| TEMPLATE.to_owned());
     if request.agent.is_some() || command.is_some() {
         text = with_agent(&text, request.agent, command)
@@ -70,7 +82,26 @@ pub fn init(request: &Init, context: &Context) -> Result<Initialised> {
             .or_cannot("write", path)?;
     }
     let warning = Cast::read(context).err().map(|failure| format!("{failure}. {}", failure.hint));
-    Ok(Initialised { home: home.to_owned(), config, doctrine: pages.map(|(path, _)| path).into(), warning })
+    Ok(Initialised {
+        home: home.to_owned(),
+        config,
+        doctrine: pages.map(|(path, _)| path).into(),
+        dashboard_sha,
+        warning,
+    })
+}
+
+/// One that is there already keeps its settings and its base.
+fn add_dashboard(crew: &Crew, repo: &str) -> Result<String> {
+    let is_the_same = |project: &Project| {
+        project.settings.repo == repo
+            || Path::new(&project.settings.repo) == real_path(&crew.around().folder().join(repo))
+    };
+    let published = shared_folder(&crew.context).join("published").join(DASHBOARD);
+    let fields = [("repo", json!(repo)), ("environment_type", json!("artifact")), ("publish_dir", json!(published))];
+    let fields: Map<_, _> = fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+    let known = crew.project(DASHBOARD).ok().filter(is_the_same);
+    crew.enrol_the_tip(&known.map_or_else(|| crew.add_project(DASHBOARD, &fields.into()), Ok)?)
 }
 
 /// A program's path, or a command in shell quoting. A path in it is made whole, as roles start elsewhere.

@@ -62,7 +62,23 @@ pub enum Outcome {
         reason: String,
         rebased: Rebased,
     },
+    Deployed(Deployment),
+    /// Published, verified or needless. It says which.
+    Finished(String),
     Halted(Halt),
+}
+
+impl Outcome {
+    /// The commit that it brings to the task.
+    pub fn new_commit(&self) -> Option<&str> {
+        match self {
+            Self::Triaged { base: snapshot, .. }
+            | Self::Captured { base: snapshot, .. }
+            | Self::Edited { snapshot, .. }
+            | Self::Conflicted { rebased: Rebased { candidate: snapshot, .. }, .. } => Some(&snapshot.commit),
+            _ => None,
+        }
+    }
 }
 
 /// Why a phase came to nothing.
@@ -124,10 +140,11 @@ pub fn step(mut progress: Progress, outcome: Outcome, tries: i64, terms: Terms) 
             Ok(Next::Again { tries: tries - 1, pause })
         }
         Outcome::Halted(Halt::Parked(park)) => Err(park),
-        Outcome::Landed(landing) => {
+        Outcome::Landed(landing) if terms.project.publish_dir.is_none() => {
             progress.landing = Some(landing);
             Ok(Next::Done)
         }
+        Outcome::Finished(_) => Ok(Next::Done),
         outcome => progress.advance(outcome, terms).map(|phase| {
             progress.phase = phase;
             Next::Advance
@@ -197,6 +214,12 @@ impl Progress {
                     self.submit(terms)
                 }
             }
+            (_, Outcome::Examined(findings) | Outcome::Faulted(findings)) if terms.brief.moved_to.is_some() => {
+                match listed(&findings) {
+                    faults if faults.is_empty() => Ok(self.towards_merging(terms)),
+                    faults => Err(ParkCode::UpgradeRejected.because(format!("it was not published:\n{faults}"))),
+                }
+            }
             (Phase::Gates, Outcome::Examined(findings)) => {
                 self.findings = findings;
                 Ok(Phase::Review)
@@ -215,7 +238,15 @@ impl Progress {
                 (self.rebased, self.landing) = (Some(rebased), None);
                 Err(ParkCode::MergeConflict.because(reason))
             }
-            (phase, Outcome::Landed(_) | Outcome::Halted(_)) => Ok(phase),
+            (_, Outcome::Landed(landing)) => {
+                self.landing = Some(landing);
+                Ok(Phase::Publish)
+            }
+            (_, Outcome::Deployed(deployment)) => {
+                self.deployment = Some(deployment);
+                Ok(Phase::Verify)
+            }
+            (phase, Outcome::Finished(_) | Outcome::Halted(_)) => Ok(phase),
         }
     }
 
@@ -234,7 +265,10 @@ impl Progress {
             _ => {
                 let card = self.card.get_or_insert_with(|| Card::open(&terms.brief.text));
                 (card.id, card.hardware) = (terms.task.into(), card.hardware || terms.brief.hardware);
-                Phase::Build
+                let Some(moved_to) = &terms.brief.moved_to else { return Phase::Build };
+                // What it changed was never held against the release globs.
+                (self.candidate, card.grade) = (moved_to.clone(), Grade::Release);
+                Phase::Gates
             }
         }
     }
@@ -329,7 +363,8 @@ impl Progress {
             self.history().iter().skip(self.forgiven).next_back().map_or(Vec::new(), |round| round.blocking.clone());
         let blocking = self.record_round();
         if blocking.is_empty() {
-            return Ok(if self.needs_security() { Phase::Security } else { self.towards_merging(terms) });
+            let needs_security = self.needs_security() && terms.brief.moved_to.is_none();
+            return Ok(if needs_security { Phase::Security } else { self.towards_merging(terms) });
         }
         (self.phase, self.pass) = (Phase::Build, None);
         let findings = self.history().last().map_or(String::new(), |round| listed(&round.findings));
@@ -360,9 +395,13 @@ impl Progress {
         Err(ParkCode::SecurityFindings.because(format!("security found:\n{}", listed(&self.findings))))
     }
 
-    /// The only way to the merge. A project may have gained its surface while the task was parked.
+    /// The only way to land. A project may have gained its surface while the task was parked.
     fn towards_merging(&self, terms: Terms) -> Phase {
-        if self.needs_qa(terms) && self.standing_pass().is_none() { Phase::Qa } else { Phase::Merge }
+        match terms.brief.moved_to {
+            _ if self.needs_qa(terms) && self.standing_pass().is_none() => Phase::Qa,
+            Some(_) => Phase::Publish,
+            None => Phase::Merge,
+        }
     }
 }
 

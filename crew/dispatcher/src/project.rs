@@ -12,9 +12,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub use self::fields::ProjectFields;
-pub(crate) use self::settings::{Land, Settings, is_within, origin_of};
-use crate::crew::{Crew, stored, strictly, to_store};
+pub(crate) use self::settings::{Channel, Land, Settings, is_within, origin_of};
+use crate::crew::{Crew, shared_folder, stored, strictly, to_store};
 use crate::git;
+
+/// The id of the project that is watched by default.
+pub(crate) const DASHBOARD: &str = "dashboard";
 
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -51,6 +54,10 @@ impl Project {
             quiesced,
             settings: to_store(&self.settings),
         }
+    }
+
+    pub(crate) fn is_watched(&self) -> bool {
+        self.settings.watch.unwrap_or(self.id == DASHBOARD && self.settings.upgrade_from.is_none())
     }
 
     /// Where its changes land, and what sort of product it is.
@@ -102,6 +109,9 @@ impl Settings {
         if given.0.contains_key("repo") && !self.repo.is_empty() && folder.join(&self.repo).exists() {
             self.repo = real_path(&folder.join(&self.repo)).to_string_lossy().into_owned();
         }
+        if given.0.contains_key("publish_dir") {
+            self.publish_dir = self.publish_dir.take().map(|dir| real_path(&folder.join(dir)));
+        }
         let paths: [(&str, Vec<&mut PathBuf>); 4] = [
             ("qa_prelude", self.qa_prelude.iter_mut().collect()),
             ("qa_notes", self.qa_notes.iter_mut().collect()),
@@ -132,11 +142,29 @@ impl Crew {
         if let Some(journey) = settings.qa_prelude.as_deref().filter(|_| is_given("qa_prelude")) {
             crew_judge::check_journey(journey).map_err(|failure| invalid("qa_prelude", failure))?;
         }
+        if let Some(dir) = settings.publish_dir.as_deref().filter(|_| is_given("publish_dir")) {
+            self.check_publish_dir(dir, &settings)?;
+        }
         let repo = settings.local_repo().unwrap_or(Path::new(""));
         match settings.copy.iter().find(|file| is_given("copy") && !repo.join(file).is_file()) {
             Some(file) => Err(invalid("copy", format!("{} has no file {file}", repo.display()))),
             None => Ok(settings),
         }
+    }
+
+    /// All that is in it will be replaced.
+    fn check_publish_dir(&self, dir: &Path, project: &Settings) -> Result<()> {
+        let (shared, persons_home) = (shared_folder(&self.context), self.around().variable("HOME").map(Path::new));
+        let precious = [project.local_repo(), Some(self.home()), Some(&shared), persons_home];
+        let fault = match precious.into_iter().flatten().find(|kept| real_path(kept).starts_with(dir)) {
+            Some(kept) => format!("each publish would replace {}", kept.display()),
+            None if project.local_repo().is_some_and(|repo| dir.starts_with(repo)) => {
+                "it is inside the repo".to_owned()
+            }
+            None if dir.exists() && !dir.is_dir() => format!("{} is a file", dir.display()),
+            None => return Ok(()),
+        };
+        Err(invalid("publish_dir", format!("{fault}; give a folder of its own")))
     }
 
     pub fn add_project(&self, id: &str, fields: &ProjectFields) -> Result<Project> {

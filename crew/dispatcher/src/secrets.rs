@@ -3,10 +3,13 @@
 use crew_evidence::text::MASK;
 use crew_process::Surroundings;
 
+use crate::crew::DATABASE_VARIABLE;
+
 /// A shorter value would mask ordinary words.
 const SHORTEST: usize = 8;
-const WITHHELD: [&str; 9] = [
-    "CREW_DATABASE_URL",
+const WITHHELD: [&str; 10] = [
+    DATABASE_VARIABLE,
+    "CREW_SHARED_DIR",
     "CREW_DIR",
     "CREW_ATTEMPT",
     "CREW_SOCKET",
@@ -49,9 +52,8 @@ impl Secrets {
             .names()
             .filter(|name| (least..=Secrecy::Key).contains(&secrecy(name)))
             .filter_map(|name| around.variable(name));
-        let database = around
-            .variable("CREW_DATABASE_URL")
-            .and_then(|url| Some(url::Url::parse(url).ok()?.password()?.to_owned()));
+        let database =
+            around.variable(DATABASE_VARIABLE).and_then(|url| Some(url::Url::parse(url).ok()?.password()?.to_owned()));
         let mut values: Vec<String> =
             named.map(str::to_owned).chain(database).filter(|value| value.len() >= SHORTEST).collect();
         values.sort_by_key(|value| std::cmp::Reverse(value.len()));

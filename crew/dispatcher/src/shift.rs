@@ -4,15 +4,18 @@ mod commands;
 mod editing;
 mod judging;
 mod landing;
+mod locks;
 mod planning;
+mod publishing;
 mod reviewing;
 mod summary;
+mod upgrading;
 
-use std::fs::{self, File};
 use std::path::PathBuf;
 
-use crew_evidence::{Context, Fencing, IoContext, Result};
+use crew_evidence::{Context, Fencing, Result};
 
+use self::locks::{Lock, Slot};
 use crate::agent::{Answer, Turn, Usage};
 use crate::config::Cast;
 use crate::crew::Crew;
@@ -34,6 +37,7 @@ pub struct Orders<'a> {
     pub crew: &'a Crew,
     pub cast: &'a Cast,
     pub terms: Terms<'a>,
+    pub project_id: &'a str,
     pub progress: &'a Progress,
     /// Its cancel is set once the lease is lost.
     pub context: &'a Context,
@@ -46,6 +50,8 @@ pub struct Orders<'a> {
 pub struct Leavings {
     pub notes: Vec<String>,
     pub spent: Spent,
+    /// For the worker to print as it is.
+    pub printed: Option<String>,
 }
 
 struct Shift<'a> {
@@ -63,36 +69,6 @@ impl<'a> std::ops::Deref for Shift<'a> {
     }
 }
 
-/// A task's checkouts. A worker that was paused past its lease keeps its own, and its successor makes others.
-struct Slot {
-    folder: PathBuf,
-    /// `<task>/<number>`.
-    name: String,
-    lock: File,
-}
-
-impl Slot {
-    fn take(crew: &Crew, task: i64) -> Result<Self> {
-        let mut number = 0;
-        loop {
-            number += 1;
-            let name = format!("{task}/{number}");
-            let folder = crew.work_folders().join(&name);
-            let lock = fs::create_dir_all(&folder).and_then(|()| File::open(&folder)).or_cannot("make", &folder)?;
-            if !matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock)) {
-                return Ok(Self { folder, name, lock });
-            }
-        }
-    }
-}
-
-impl Drop for Slot {
-    /// Explicit, because another thread's child may share the descriptor between `fork` and `exec`.
-    fn drop(&mut self) {
-        let _ = self.lock.unlock();
-    }
-}
-
 pub fn work(orders: Orders, leavings: &mut Leavings) -> Outcome {
     let (crew, project) = (orders.crew, orders.terms.project);
     let mut work = || {
@@ -101,21 +77,9 @@ pub fn work(orders: Orders, leavings: &mut Leavings) -> Outcome {
                 "the project requires an enforced fence, and Landlock is missing or turned off in crew.toml",
             )));
         }
-        let git = Git::open(crew.around(), crew.clone_of(&project.repo), &project.repo, orders.context.cancel())?;
+        let git = crew.git(project, orders.context.cancel())?;
         let mut shift = Shift { orders, git, slot: Slot::take(crew, orders.terms.task)?, leavings };
-        match orders.progress.phase {
-            Phase::Triage => shift.triage(),
-            Phase::Capture => shift.capture(),
-            Phase::Reproduce => shift.reproduce(),
-            Phase::Map => shift.map(),
-            Phase::Build => shift.build(),
-            Phase::Docs => shift.docs(),
-            Phase::Gates => shift.run_gates(&orders.progress.candidate).map(Outcome::Examined),
-            Phase::Review => shift.review(),
-            Phase::Qa => shift.qa(),
-            Phase::Security => shift.security(),
-            Phase::Merge => shift.land(),
-        }
+        if crew.is_shared() { shift.work_among_others() } else { shift.work() }
     };
     work().unwrap_or_else(Outcome::Halted)
 }
@@ -125,6 +89,43 @@ fn nonsense(role: Role) -> impl Fn(Nonsense) -> Halt {
 }
 
 impl<'a> Shift<'a> {
+    fn work(&mut self) -> Worked {
+        match self.progress.phase {
+            Phase::Triage => self.triage(),
+            Phase::Capture => self.capture(),
+            Phase::Reproduce => self.reproduce(),
+            Phase::Map => self.map(),
+            Phase::Build => self.build(),
+            Phase::Docs => self.docs(),
+            Phase::Gates => self.run_gates(&self.progress.candidate).map(Outcome::Examined),
+            Phase::Review => self.review(),
+            Phase::Qa => self.qa(),
+            Phase::Security => self.security(),
+            Phase::Merge => self.land(),
+            Phase::Publish => self.publish(),
+            Phase::Deploy => self.deploy(),
+            Phase::Verify => self.verify(),
+        }
+    }
+
+    /// The phase before may have run on another home, and so may the next.
+    fn work_among_others(&mut self) -> Worked {
+        let (Terms { task, brief, project }, known) = (self.terms, self.orders.progress.commits());
+        self.git.gather(task, &known, &project.branch, &self.slot.name)?;
+        let outcome = self.work()?;
+        // All of a watched move is on its branch, which the crew may have no right to push to.
+        if let Some(commit) = outcome.new_commit().filter(|commit| !known.contains(commit) && brief.moved_to.is_none())
+        {
+            self.git.share(task, commit).map_err(|failure| landing::refused(&failure))?;
+        }
+        Ok(outcome)
+    }
+
+    /// Stores progress at once, which also shows that the lease is still held.
+    fn record(&self, progress: &Progress) -> Worked<()> {
+        (self.checkpoint)(progress).then_some(()).ok_or(Halt::Failed("its lease was lost".to_owned()))
+    }
+
     /// A place among what is kept of the task.
     fn kept(&self, name: &str) -> PathBuf {
         self.crew.task_folder(self.terms.task).join(name)

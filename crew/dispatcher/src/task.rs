@@ -12,7 +12,7 @@ pub use self::notes::{Author, Entry, Note};
 pub use self::view::{Task, TaskLine, TaskPage};
 use crate::card::Card;
 use crate::crew::{Crew, stored, to_store};
-use crate::pipeline::{self, Brief, Phase, Progress, Terms, Way, Workflow};
+use crate::pipeline::{self, Brief, Progress, Terms, Way, Workflow};
 use crate::project::Settings;
 
 /// In characters, of a task's text and of a note.
@@ -26,7 +26,7 @@ pub struct NewTask {
     /// What is wanted, or what is wrong
     #[arg(allow_hyphen_values = true)]
     text: String,
-    /// A bugfix is reproduced first. A chore skips map and docs
+    /// A bugfix is reproduced first. A chore skips map and docs. An upgrade installs a release of the crew
     #[arg(long, default_value = "change", ignore_case = true)]
     #[serde(default)]
     workflow: Workflow,
@@ -118,17 +118,33 @@ impl Crew {
             return Err(Code::BadInput
                 .because(format!("task {} is cancelled, and will never be done", earlier.id), "Leave out --after."));
         }
-        let task = queue::NewTask {
-            project,
-            brief: to_store(&Brief { text, workflow, hardware }),
-            progress: to_store(&progress),
-            follows: after,
-            filed_as: None,
-        };
-        let id = self.queue(|queue| queue.add_task(&task))?;
+        let brief = Brief { text, workflow, hardware, moved_to: None };
+        let id = self.file(&project, &brief, progress, after, None)?;
         self.task(id.ok_or_else(|| {
-            Code::Missing.because(format!("the project {} has just been removed", task.project), "Add it again.")
+            Code::Missing.because(format!("the project {project} has just been removed"), "Add it again.")
         })?)
+    }
+
+    /// None if the project has gone, or a task has been filed under that name.
+    pub(crate) fn file(
+        &self,
+        project: &str,
+        brief: &Brief,
+        progress: Progress,
+        follows: Option<i64>,
+        filed_as: Option<String>,
+    ) -> Result<Option<i64>> {
+        let progress = Progress { phase: brief.workflow.phases()[0], ..progress };
+        let task = queue::NewTask {
+            project: project.to_owned(),
+            brief: to_store(brief),
+            progress: to_store(&progress),
+            follows,
+            filed_as,
+            is_parked: progress.park.is_some(),
+            is_alone: progress.phase.is_alone(),
+        };
+        self.queue(|queue| queue.add_task(&task))
     }
 
     /// Newest first.
@@ -178,7 +194,8 @@ impl Crew {
             let progress = pipeline::resume(progress, way, card, Terms { task: id, brief: &brief, project: &project });
             let progress = progress
                 .map_err(|why| Code::Refused.because(why, format!("`crew task show {id}` gives the way on.")))?;
-            (task.state, task.progress) = (State::Queued, to_store(&progress));
+            (task.state, task.progress, task.is_alone) =
+                (State::Queued, to_store(&progress), progress.phase.is_alone());
             Ok(Author::Crew.says(&format!(
                 "a person {} {from}, at {}",
                 if way == Way::Accept { "accepted its" } else { "resumed it from" },
@@ -193,10 +210,9 @@ impl Crew {
     pub fn cancel_task(&self, id: i64) -> Result<Task> {
         let cancel = |task: &mut TaskRow| {
             let progress: Progress = stored(&task.progress)?;
-            let is_landing =
-                task.state == State::Running && (progress.landing.is_some() || progress.phase > Phase::Merge);
+            let is_landing = task.state == State::Running && progress.is_landing();
             if task.state.is_finished() || is_landing {
-                let what = if is_landing { "being pushed" } else { task.state.name() };
+                let what = if is_landing { "landing" } else { task.state.name() };
                 return Err(Code::Refused.because(
                     format!("task {id} is {what} already"),
                     "To undo a change that has landed, revert its commit.",

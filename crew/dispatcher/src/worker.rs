@@ -1,6 +1,7 @@
 //! `crew run`: claims phases, works each on a thread of its own, and keeps their leases. It sleeps until it is woken.
 
 mod claim;
+mod deputies;
 mod news;
 
 use std::sync::Arc;
@@ -12,12 +13,12 @@ use crew_process::daemon::Cancel;
 use crew_store::queue::Lease;
 
 use self::claim::Claim;
+use self::deputies::Deputies;
 pub use self::news::News;
 use crate::config::Cast;
 use crate::crew::Crew;
+use crate::release::Releases;
 
-/// The queue hands a running task only to workers of the release that launched it. Every install counts as this one.
-const RELEASE: &str = "installed";
 const PAUSE_FOR_THE_STORE: Duration = Duration::from_secs(1);
 /// Between two claims that find nothing.
 const LEAST_WAIT: Duration = Duration::from_millis(10);
@@ -31,6 +32,16 @@ pub struct Run {
     /// The most phases that this worker runs at once. Each project's simultaneity holds as well
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u16).range(1..))]
     jobs: u16,
+    /// Work as this release, for a worker of another. Releases start each other so, and it must not change
+    #[arg(long, value_name = "RELEASE", hide = true)]
+    deputy: Option<String>,
+}
+
+impl Run {
+    /// A deputy is to be stopped when its stdin closes.
+    pub fn is_a_deputy(&self) -> bool {
+        self.deputy.is_some()
+    }
 }
 
 enum Signal {
@@ -38,6 +49,8 @@ enum Signal {
     Stop,
     Told(News),
     Finished(Lease),
+    /// The deputy of this release has exited.
+    Left(String),
 }
 
 /// Stops a worker from another thread. Its agents end, and their phases go back to the queue at no cost.
@@ -63,6 +76,8 @@ pub struct Worker {
     lease_length: Duration,
     signals: (Sender<Signal>, Receiver<Signal>),
     held: Vec<Held>,
+    releases: Releases,
+    deputies: Deputies,
 }
 
 fn lease_length(context: &Context) -> Result<Duration> {
@@ -83,7 +98,9 @@ impl Worker {
             (lease_length(context)?, Cast::read(context)?, Crew::open(context)?, channel());
         let bell = signals.0.clone();
         crew.on_change(move || bell.send(Signal::Wake).is_ok())?;
-        Ok(Self { crew: Arc::new(crew), cast: Arc::new(cast), request, lease_length, signals, held: Vec::new() })
+        let (releases, deputies) = (Releases::of(context), Deputies::new(request.jobs, signals.0.clone()));
+        let (crew, cast) = (Arc::new(crew), Arc::new(cast));
+        Ok(Self { crew, cast, request, lease_length, signals, held: Vec::new(), releases, deputies })
     }
 
     pub fn stopper(&self) -> Stopper {
@@ -94,7 +111,7 @@ impl Worker {
         let mut complaint = None;
         loop {
             let wait = match self.look_for_work() {
-                Ok(None) => return Ok(()),
+                Ok(None) => return self.deputies.failure(),
                 Err(failure) if failure.code == Code::Corrupt => return self.stop(tell).and(Err(failure)),
                 Err(failure) => {
                     if complaint.replace(failure.error.clone()).as_ref() != Some(&failure.error) {
@@ -125,6 +142,7 @@ impl Worker {
         match &signal {
             Signal::Told(news) => tell(news),
             Signal::Finished(lease) => self.held.retain(|held| held.lease != *lease),
+            Signal::Left(release) => self.deputies.has_left(release),
             Signal::Wake | Signal::Stop => {}
         }
         !matches!(signal, Signal::Stop)
@@ -132,12 +150,18 @@ impl Worker {
 
     /// Claims all that it has room for. Returns how long it may then sleep, or None if it is done.
     fn look_for_work(&mut self) -> Result<Option<Duration>> {
+        // The queue hands a running task only to workers of the release that launched it.
+        let own = self.request.deputy.as_deref().unwrap_or(self.releases.own()).to_owned();
+        let others = if self.request.is_a_deputy() { None } else { self.deputies.tend(&self.crew, &self.releases)? };
         while self.held.len() < usize::from(self.request.jobs) {
-            let renewed = Instant::now();
-            let Some((lease, task)) = self.crew.queue(|queue| queue.claim(RELEASE, true, self.lease_length))? else {
-                let outlook = self.crew.queue(|queue| queue.outlook(RELEASE, true))?;
-                let is_done = self.request.until_idle && outlook.is_idle && self.held.is_empty();
-                return Ok((!is_done).then(|| outlook.wait.unwrap_or(Duration::MAX)));
+            let (renewed, launches) = (Instant::now(), self.releases.current_name() == own);
+            let Some((lease, task)) = self.crew.queue(|queue| queue.claim(&own, launches, self.lease_length))? else {
+                let outlook = self.crew.queue(|queue| queue.outlook(&own, launches))?;
+                let is_idle = outlook.is_idle && self.held.is_empty();
+                if self.request.until_idle && is_idle && !self.has_deputies_to_wait_for()? {
+                    return Ok(None);
+                }
+                return Ok(Some(outlook.wait.into_iter().chain(others).min().unwrap_or(Duration::MAX)));
             };
             // A person may have mended crew.toml. If they have broken it, the last good one stands.
             self.cast = Cast::read(&self.crew.context).map_or_else(|_| self.cast.clone(), Arc::new);
@@ -156,7 +180,12 @@ impl Worker {
                 let _ = signals.send(Signal::Finished(claim.lease));
             });
         }
-        Ok(Some(Duration::MAX))
+        Ok(Some(others.unwrap_or(Duration::MAX)))
+    }
+
+    /// It looks afresh, as another worker may have finished an upgrade a moment ago.
+    fn has_deputies_to_wait_for(&mut self) -> Result<bool> {
+        Ok(!self.request.is_a_deputy() && self.deputies.are_needed(&self.crew, &self.releases)?)
     }
 
     /// Ends the work of any lease that is lost, or that has run out while the store could not be reached.
@@ -176,8 +205,9 @@ impl Worker {
 
     fn stop(&mut self, tell: &mut dyn FnMut(&News)) -> Result<()> {
         self.held.iter().for_each(|held| held.cancel.set());
+        self.deputies.dismiss();
         let deadline = Instant::now() + TIME_TO_STOP;
-        while !self.held.is_empty()
+        while (!self.held.is_empty() || self.deputies.are_at_work())
             && let Ok(signal) = self.signals.1.recv_timeout(deadline.saturating_duration_since(Instant::now()))
         {
             self.heed(signal, tell);

@@ -38,3 +38,9 @@ pub fn own_stderr() -> std::os::fd::BorrowedFd<'static> {
 pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }
+
+/// Makes two paths change places in one step. Some network file systems cannot.
+pub fn exchange(one: &std::path::Path, other: &std::path::Path) -> std::io::Result<()> {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
+}

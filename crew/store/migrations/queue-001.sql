@@ -3,7 +3,9 @@ CREATE TABLE projects (
     id           TEXT PRIMARY KEY,
     simultaneity BIGINT NOT NULL,
     quiesced     BIGINT NOT NULL,
-    settings     TEXT NOT NULL
+    settings     TEXT NOT NULL,
+    -- Of a watched project: the commit that its next one must descend from.
+    trusted_base TEXT
 );
 
 CREATE TABLE tasks (

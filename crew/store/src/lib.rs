@@ -19,6 +19,13 @@ pub enum Error {
     Newer { found: usize },
     #[error("it needs a program that knows version {needed} of the queue, and this one knows only {known}")]
     NewerQueue { needed: i64, known: i64 },
+    #[error("it needs a migration that would break task {task}, which is still running on an older release")]
+    StillInUse { task: i64 },
+    #[error("{0}")]
+    BadUrl(String),
+    /// What the server or the network said. It never holds the password.
+    #[error("{0}")]
+    Postgres(String),
     #[error("a row is not as this program wrote it")]
     Malformed,
     #[error(transparent)]

@@ -92,6 +92,15 @@ impl Team {
             .for_each(|line| drop(self.git(&format!("-C mine {line}"))));
     }
 
+    pub fn tip(&self) -> String {
+        self.git("-C shop.git rev-parse main")
+    }
+
+    #[track_caller]
+    pub fn task(&self, id: u64) -> Reply {
+        self.world.ok(&format!("crew task show {id}"))
+    }
+
     pub fn on_main(&self, file: &str) -> String {
         self.git(&format!("-C shop.git show main:{file}"))
     }

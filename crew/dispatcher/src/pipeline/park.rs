@@ -34,6 +34,16 @@ pub enum ParkCode {
     AgentAuth,
     AgentModel,
     FenceUnavailable,
+    PublishUnverified,
+    UpgradeUnknownBase,
+    UpgradeHistoryRewritten,
+    UpgradeBadVersion,
+    UpgradeCrewTooOld,
+    UpgradeRejected,
+    UpgradeBadSource,
+    UpgradeDowngrade,
+    UpgradeDeployFailed,
+    UpgradeUnverified,
 }
 
 impl ParkCode {
@@ -89,6 +99,28 @@ impl ParkCode {
             ),
             Self::AgentAuth | Self::AgentModel | Self::FenceUnavailable => {
                 format!("Mend that and run {resume}. `crew doctor` checks the set-up.")
+            }
+            Self::PublishUnverified => {
+                format!("What was published stays as it was. Mend the cause, then run {resume}.")
+            }
+            Self::UpgradeUnknownBase | Self::UpgradeHistoryRewritten => format!(
+                "Read the branch's history. If you trust it, enrol a commit of it with `crew watch --project ID --record-dashboard-sha SHA --force` and run {resume}. Else run {cancel}."
+            ),
+            Self::UpgradeBadVersion | Self::UpgradeRejected => {
+                format!(
+                    "Push a fix, which `crew watch` files as a new task, and run {cancel}. To try this commit again, run {resume}."
+                )
+            }
+            Self::UpgradeCrewTooOld => format!("Upgrade the crew (see docs/upgrades.md), then run {resume}."),
+            Self::UpgradeBadSource => {
+                format!("Run {cancel}, and file it again with `source: repo` or `source: git@X.Y.Z` as its first line.")
+            }
+            Self::UpgradeDowngrade => format!("Run {cancel}. `crew release rollback` goes back to an earlier release."),
+            Self::UpgradeDeployFailed => {
+                format!("The current release stays. Mend the cause and run {resume}, or run {cancel}.")
+            }
+            Self::UpgradeUnverified => {
+                format!("Go back with `crew release rollback` and run {cancel}, or mend the cause and run {resume}.")
             }
         }
     }

@@ -38,23 +38,12 @@ pub enum Phase {
     Qa,
     Security,
     Merge,
+    Publish,
+    Deploy,
+    Verify,
 }
 
 impl Phase {
-    pub const ALL: &[Self] = &[
-        Self::Triage,
-        Self::Capture,
-        Self::Reproduce,
-        Self::Map,
-        Self::Build,
-        Self::Docs,
-        Self::Gates,
-        Self::Review,
-        Self::Qa,
-        Self::Security,
-        Self::Merge,
-    ];
-
     /// A project has only one task in such a phase at a time.
     pub(crate) fn is_alone(self) -> bool {
         self >= Self::Merge
@@ -69,6 +58,22 @@ pub enum Workflow {
     Change,
     Bugfix,
     Chore,
+    Upgrade,
+}
+
+impl Workflow {
+    /// In order. A task skips those that it does not need.
+    pub fn phases(self) -> &'static [Phase] {
+        use Phase::*;
+        match self {
+            Self::Change => &[Triage, Capture, Map, Build, Docs, Gates, Review, Qa, Security, Merge, Publish],
+            Self::Bugfix => {
+                &[Triage, Capture, Reproduce, Map, Build, Docs, Gates, Review, Qa, Security, Merge, Publish]
+            }
+            Self::Chore => &[Triage, Capture, Build, Gates, Review, Qa, Security, Merge, Publish],
+            Self::Upgrade => &[Deploy, Verify],
+        }
+    }
 }
 
 /// Where a bug shows.
@@ -87,6 +92,9 @@ pub struct Brief {
     pub workflow: Workflow,
     #[serde(default)]
     pub hardware: bool,
+    /// A watched branch's new tip. The task judges and publishes it, and writes nothing.
+    #[serde(default)]
+    pub moved_to: Option<Snapshot>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,6 +130,14 @@ pub struct Landing {
     pub commit: String,
     pub candidate_tree: String,
     pub merged_tree: String,
+}
+
+/// A release of the crew, recorded before it is made current.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Deployment {
+    pub release: String,
+    /// Of one that was built from the branch.
+    pub commit: Option<String>,
 }
 
 /// The branch's new tip, and the candidate merged onto it.
@@ -193,4 +209,20 @@ pub struct Progress {
     /// The files in which a rework began with conflict markers. Wren may edit them, whatever the card says.
     pub conflicts: Vec<String>,
     pub landing: Option<Landing>,
+    pub deployment: Option<Deployment>,
+}
+
+impl Progress {
+    /// Those that its next phases read. Each comes before its parent.
+    pub fn commits(&self) -> Vec<&str> {
+        let reviewed = self.reviewed.as_ref().map(|(snapshot, _)| snapshot);
+        let rebased = self.rebased.as_ref().map(|rebased| &rebased.candidate);
+        let all = [rebased, Some(&self.candidate), reviewed, Some(&self.base)].into_iter().flatten();
+        all.map(|snapshot| snapshot.commit.as_str()).filter(|commit| !commit.is_empty()).collect()
+    }
+
+    /// It has begun to change something outside the crew, and must be let finish.
+    pub fn is_landing(&self) -> bool {
+        self.landing.is_some() || self.deployment.is_some() || self.phase == Phase::Publish
+    }
 }

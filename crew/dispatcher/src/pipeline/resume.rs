@@ -16,6 +16,9 @@ pub enum Way {
 /// The error says why that way is not open.
 pub fn resume(mut progress: Progress, way: Way, card: Option<Card>, terms: Terms) -> Result<Progress, &'static str> {
     let Some(Park { code, reason }) = progress.park.take() else { return Ok(progress) };
+    if (way == Way::Rework || card.is_some()) && (progress.phase > Phase::Merge || terms.brief.moved_to.is_some()) {
+        return Err("this task has no more building to do, so --rework and --card do not apply");
+    }
     if code == ParkCode::EvidenceTampered {
         (progress.pass, progress.sets_record_aside) = (None, true);
     }
@@ -57,7 +60,7 @@ pub fn resume(mut progress: Progress, way: Way, card: Option<Card>, terms: Terms
     if progress.phase == Phase::Security {
         progress.findings.clear();
     }
-    if progress.phase == Phase::Merge && progress.landing.is_none() {
+    if matches!(progress.phase, Phase::Merge | Phase::Publish) && progress.landing.is_none() {
         progress.phase = progress.towards_merging(terms);
     }
     Ok(progress)

@@ -64,6 +64,7 @@ fn outcome(progress: &Progress, (luck, pick): (u8, u8)) -> Outcome {
             candidate_tree: String::new(),
             merged_tree: String::new(),
         }),
+        (Phase::Publish, _) => Outcome::Finished(String::new()),
         (_, 2) => Outcome::Examined(finding(pick)),
         _ => Outcome::Examined(Vec::new()),
     }
@@ -77,20 +78,29 @@ proptest! {
         rolls in prop::collection::vec((0..10u8, 0..12u8), 400),
         workflow in prop::sample::select(vec![Workflow::Change, Workflow::Bugfix, Workflow::Chore]),
         surfaces in any::<[bool; 4]>(),
+        (is_a_move, publishes) in any::<(bool, bool)>(),
         ways in prop::collection::vec(prop::sample::select(vec![Way::Retry, Way::Rework, Way::Accept]), 4),
     ) {
-        let (brief, mut rolls, mut progress) = (Brief { workflow, ..Brief::default() }, rolls.into_iter(), Progress::default());
+        let moved_to = (is_a_move && workflow == Workflow::Chore).then(|| snapshot(50));
+        let (brief, mut rolls, mut progress) = (Brief { workflow, moved_to, ..Brief::default() }, rolls.into_iter(), Progress::default());
         let mut passed_trees = Vec::new();
         // A person resumes it up to three times, and may change the project in between.
         for (has_surface, way) in surfaces.into_iter().zip(ways) {
-            let project = Settings { environment_type: has_surface.then_some(Surface::Terminal), ..Settings::default() };
+            let publish_dir = publishes.then(|| "site".into());
+            let project = Settings { environment_type: has_surface.then_some(Surface::Terminal), publish_dir, ..Settings::default() };
             let terms = Terms { task: 1, brief: &brief, project: &project };
             progress = resume(progress.clone(), way, None, terms).or_else(|_| resume(progress, Way::Retry, None, terms)).unwrap();
             let (mut tries, mut builds) = (0, 0);
             for turn in 0.. {
                 tries += 1;
                 prop_assert!(turn < 100 && tries <= MOST_TRIES && builds <= 3);
-                if progress.phase == Phase::Merge {
+                if let Some(moved_to) = &brief.moved_to {
+                    prop_assert!([Phase::Triage, Phase::Capture, Phase::Gates, Phase::Qa, Phase::Publish].contains(&progress.phase));
+                    let is_vouched_for = !(progress.is_experiential && has_surface) || passed_trees.contains(&moved_to.tree);
+                    prop_assert!(progress.phase != Phase::Publish || (progress.candidate == *moved_to && is_vouched_for));
+                } else if progress.phase == Phase::Publish {
+                    prop_assert!(progress.landing.is_some());
+                } else if progress.phase == Phase::Merge {
                     prop_assert!(!(progress.is_experiential && has_surface) || passed_trees.contains(&progress.candidate.tree));
                     prop_assert!(progress.history().last().is_some_and(|round| round.blocking.is_empty() && round.diff_hash == progress.candidate.tree));
                 }

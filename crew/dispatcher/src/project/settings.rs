@@ -95,6 +95,18 @@ pub struct Settings {
     /// Runs after landing, with $CREW_BRANCH and the path of a Markdown report in $CREW_REPORT
     #[schemars(title = "CMD")]
     pub on_land: Option<String>,
+    /// After each merge, the build is swapped into this folder
+    #[schemars(title = "DIR")]
+    pub publish_dir: Option<PathBuf>,
+    /// Have `crew watch` file a chore when the branch moves [default: only for the project named dashboard]
+    #[schemars(title = "true|false")]
+    pub watch: Option<bool>,
+    /// This is the crew's own repo. `crew watch` files an upgrade for a new tip, for a new tag, or when a project needs one
+    #[schemars(title = "branch|tags|on-demand")]
+    pub upgrade_from: Option<Channel>,
+    /// Installs the crew's programs in $CREW_STAGING/bin, for an upgrade [default: cargo install]
+    #[schemars(title = "CMD")]
+    pub install: Option<String>,
     /// A task parks once its agents have cost this many US dollars
     #[schemars(title = "USD")]
     pub cost_cap: Option<f64>,
@@ -123,6 +135,14 @@ pub struct Settings {
 pub enum Land {
     Merge,
     Branch,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Channel {
+    Branch,
+    Tags,
+    OnDemand,
 }
 
 impl Default for Settings {
@@ -155,6 +175,10 @@ impl Default for Settings {
             allow_origin: Vec::new(),
             land: Land::Merge,
             on_land: None,
+            publish_dir: None,
+            watch: None,
+            upgrade_from: None,
+            install: None,
             cost_cap: None,
             token_cap: None,
             command_timeout: 1800,
@@ -222,6 +246,16 @@ impl Settings {
                 "copy",
                 self.copy.is_empty() || self.local_repo().is_some(),
                 "it needs a repo that is a folder on this machine",
+            ),
+            (
+                "publish_dir",
+                self.publish_dir.is_none() || self.land == Land::Merge,
+                "only what the crew merges is published, so `land` must be merge",
+            ),
+            (
+                "watch",
+                self.watch != Some(true) || self.upgrade_from.is_none(),
+                "the crew's own repo is watched as `upgrade_from` says",
             ),
             ("gate", self.gates().all(is_clear), "each gate needs a command, and a name of its own"),
             ("release_glob", Globs::new(&self.release_glob).is_ok(), "give a glob such as src/api/**"),

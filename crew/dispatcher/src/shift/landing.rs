@@ -7,6 +7,7 @@ use crew_evidence::record::VerdictLine;
 
 use super::commands::Gate;
 use super::{Shift, Worked, summary};
+use crate::crew::DATABASE_VARIABLE;
 use crate::hazel;
 use crate::pipeline::{Halt, Landing, Outcome, ParkCode, Progress, Rebased, Snapshot, listed};
 use crate::project::Land;
@@ -14,7 +15,7 @@ use crate::project::Land;
 /// Pushes that may lose a race, within one try.
 const MOST_RACES: usize = 10;
 
-fn refused(failure: &crew_evidence::Failure) -> Halt {
+pub(super) fn refused(failure: &crew_evidence::Failure) -> Halt {
     Halt::Parked(ParkCode::PushRefused.because(&failure.error))
 }
 
@@ -31,7 +32,7 @@ impl Shift<'_> {
     }
 
     /// QA's verdict, where one is needed. Nothing lands without it.
-    fn verdict(&self) -> Worked<Option<VerdictLine>> {
+    pub(super) fn verdict(&self) -> Worked<Option<VerdictLine>> {
         let tampered = |why: String| Halt::Parked(ParkCode::EvidenceTampered.because(why));
         match self.progress.standing_pass() {
             Some(pass) => hazel::confirm(pass, self.context).map(Some).map_err(tampered),
@@ -49,8 +50,7 @@ impl Shift<'_> {
             candidate_tree: self.progress.candidate.tree.clone(),
             merged_tree: merged.tree.clone(),
         };
-        let is_held = (self.checkpoint)(&Progress { landing: Some(landing.clone()), ..self.progress.clone() });
-        is_held.then_some(landing).ok_or(Halt::Failed("its lease was lost".to_owned()))
+        self.record(&Progress { landing: Some(landing.clone()), ..self.progress.clone() }).map(|()| landing)
     }
 
     fn push_a_branch(&self) -> Worked {
@@ -66,13 +66,14 @@ impl Shift<'_> {
         let (mut tip, mut intended) = (self.tip()?, self.progress.landing.clone());
         for _ in 0..MOST_RACES {
             if tip != *base && self.git.is_ancestor(&candidate.commit, &tip.commit) {
-                let by_a_person = Landing {
+                let intended = intended.filter(|landing| self.git.is_ancestor(&landing.commit, &tip.commit));
+                let by_another = Landing {
                     branch: project.branch.clone(),
                     commit: tip.commit,
                     candidate_tree: candidate.tree.clone(),
                     merged_tree: tip.tree,
                 };
-                return Ok(Outcome::Landed(intended.unwrap_or(by_a_person)));
+                return Ok(Outcome::Landed(intended.unwrap_or(by_another)));
             }
             let merged = match self.onto(&tip)? {
                 Ok(merged) => merged,
@@ -143,7 +144,7 @@ impl Shift<'_> {
         let checkout = self.checkout("landed");
         checkout.reset(&self.git.snapshot_at(&landing.commit).unwrap_or_else(|_| self.progress.candidate.clone()))?;
         checkout.stand_on(&landing.branch, &project.repo)?;
-        let around = self.crew.around().clone().in_folder(&checkout.root).without_variable("CREW_DATABASE_URL");
+        let around = self.crew.around().clone().in_folder(&checkout.root).without_variable(DATABASE_VARIABLE);
         let around = around
             .with_variable("CREW_BRANCH", &landing.branch)
             .with_variable("CREW_REPORT", report)

@@ -5,9 +5,11 @@ use crew_evidence::Surface;
 use super::{Shift, Worked, nonsense};
 use crate::card::Card;
 use crate::markers::{Markers, Nonsense};
-use crate::pipeline::{Layer, Outcome, Workflow};
+use crate::pipeline::{Halt, Layer, Outcome, Snapshot, Workflow};
 use crate::prompt;
+use crate::release::Releases;
 use crate::role::Role;
+use crate::upgrade::{Lineage, crew_needed, lineage, too_old};
 
 const MOST_TARGETS: usize = 20;
 
@@ -41,9 +43,34 @@ impl Shift<'_> {
         facts.into_iter().flatten().chain(gates).chain(live).collect::<Vec<_>>().join("\n")
     }
 
+    /// The trusted base, or None if that has passed the move. Much may have changed since the task was filed.
+    fn base_of_a_move(&self, moved_to: &Snapshot, tip: &Snapshot) -> Worked<Option<Snapshot>> {
+        let trusted = self.crew.queue(|queue| queue.trusted_base(self.project_id))?;
+        let Lineage::Follows(base) = lineage(&self.git, trusted.as_deref(), moved_to, tip).map_err(Halt::Parked)?
+        else {
+            return Ok(None);
+        };
+        let running = Releases::of(self.context).current()?.version;
+        match crew_needed(&self.git, moved_to, &running).map_err(Halt::Parked)? {
+            Some(needed) => Err(Halt::Parked(too_old(&needed, &running))),
+            None => Ok(Some(self.git.snapshot_at(&base)?)),
+        }
+    }
+
     pub(super) fn triage(&mut self) -> Worked {
-        let (base, surface, is_a_bug) =
-            (self.tip()?, self.terms.project.surface(), self.terms.brief.workflow == Workflow::Bugfix);
+        let (tip, brief) = (self.tip()?, self.orders.terms.brief);
+        let (surface, is_a_bug) = (self.terms.project.surface(), brief.workflow == Workflow::Bugfix);
+        let base = match &brief.moved_to {
+            Some(moved_to) => match self.base_of_a_move(moved_to, &tip)? {
+                Some(base) => base,
+                None => return Ok(Outcome::Finished("done: a later commit is published already".to_owned())),
+            },
+            None => tip,
+        };
+        let (subject, change) = match &brief.moved_to {
+            Some(moved_to) => (moved_to, self.git.diff(&base, moved_to)?),
+            None => (&base, String::new()),
+        };
         let wanted = [
             Some(prompt::EXPERIENTIAL),
             surface.map(|surface| prompt::targets(surface).1),
@@ -52,8 +79,9 @@ impl Shift<'_> {
         let prompt = self
             .prompt(Role::Sage)?
             .section("The project", self.product_in_words())
+            .quoting("The change, which is in your checkout already", change)
             .asking_for(&wanted.into_iter().flatten().collect::<Vec<_>>());
-        let answer = self.consult(Role::Sage, prompt, &base)?;
+        let answer = self.consult(Role::Sage, prompt, subject)?;
         let (markers, layers) =
             (answer.markers(), [("artifact", Layer::Artifact), ("engine", Layer::Engine), ("docs", Layer::Docs)]);
         let read = || {

@@ -30,6 +30,8 @@ pub struct TaskLine {
     /// What a person can do about a parked task.
     pub way_on: Option<String>,
     pub after: Option<i64>,
+    /// The commit that it judges, if `crew watch` filed it for a branch that moved.
+    pub moved_to: Option<String>,
     pub updated: String,
 }
 
@@ -65,7 +67,7 @@ pub struct TaskPage {
 
 impl TaskLine {
     fn whole(row: &TaskRow, progress: &Progress) -> Result<Self> {
-        let (Brief { text, workflow, .. }, park) =
+        let (Brief { text, workflow, moved_to, .. }, park) =
             (stored(&row.brief)?, progress.park.as_ref().filter(|_| row.state == State::Parked));
         Ok(Self {
             id: row.id,
@@ -78,6 +80,7 @@ impl TaskLine {
             reason: park.map(|park| park.reason.clone()),
             way_on: park.map(|park| park.code.way_on(row.id)),
             after: row.follows,
+            moved_to: moved_to.map(|snapshot| snapshot.commit),
             updated: timestamp(row.updated),
         })
     }
@@ -95,7 +98,19 @@ impl TaskLine {
 
     /// Whether a resume may hand its reason to Wren.
     pub fn can_be_reworked(&self) -> bool {
-        self.park_code.is_some() && (Phase::Gates..=Phase::Merge).contains(&self.phase)
+        self.park_code.is_some() && self.moved_to.is_none() && (Phase::Gates..=Phase::Merge).contains(&self.phase)
+    }
+
+    /// Those that it has been through or may come to. Few projects publish, so that one shows only once it is reached.
+    pub fn phases(&self) -> impl Iterator<Item = Phase> {
+        let is_skipped = |phase| {
+            self.moved_to.is_some() && matches!(phase, Phase::Build | Phase::Review | Phase::Security | Phase::Merge)
+        };
+        let is_shown = move |phase: &Phase| match phase {
+            Phase::Publish => self.phase == Phase::Publish || self.moved_to.is_some(),
+            phase => !is_skipped(*phase),
+        };
+        self.workflow.phases().iter().copied().filter(is_shown)
     }
 
     /// Whether a resume may land it as it is.
@@ -108,7 +123,7 @@ impl TaskLine {
         match (self.state, self.park_code, self.after) {
             (_, Some(code), _) => code.to_string(),
             (State::Running, ..) => self.phase.to_string(),
-            (State::Queued, _, Some(earlier)) if self.phase == Phase::Triage => format!("after {earlier}"),
+            (State::Queued, _, Some(earlier)) if self.phase == self.workflow.phases()[0] => format!("after {earlier}"),
             _ => String::new(),
         }
     }

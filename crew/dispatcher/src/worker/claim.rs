@@ -32,13 +32,8 @@ impl Claim {
         if let Err(failure) = self.work_and_complete(tell) {
             tell(News::of_the_worker(format!("task {}: {failure}", self.task.id)));
         }
-        if self
-            .crew
-            .queue(|queue| queue.task(self.task.id))
-            .is_ok_and(|task| task.is_some_and(|task| task.state.is_finished()))
-        {
-            self.crew.clear_work(self.task.id);
-        }
+        let task = self.crew.task_row(self.task.id);
+        task.iter().filter(|task| task.state.is_finished()).for_each(|task| self.crew.clear_work(task));
     }
 
     fn work_and_complete(&self, tell: &dyn Fn(News)) -> Result<()> {
@@ -62,7 +57,7 @@ impl Claim {
         }
         progress.spent.dollars += leavings.spent.dollars;
         progress.spent.tokens += leavings.spent.tokens;
-        let found = in_brief(&outcome, phase);
+        let found = in_brief(&outcome, phase, &project);
         let (progress, next) = pipeline::step(progress, outcome, self.task.tries, terms);
         let (state, tries, pause) = match next {
             Next::Advance => (State::Running, 0, Duration::ZERO),
@@ -85,6 +80,7 @@ impl Claim {
             let parked = progress
                 .park
                 .map(|park| format!("parked as {}: {}\n{}", park.code, park.reason, park.code.way_on(self.task.id)));
+            leavings.printed.map(News::of_the_worker).into_iter().for_each(tell);
             leavings.notes.into_iter().chain(found).chain(parked).for_each(news);
         }
         Ok(())
@@ -99,8 +95,15 @@ impl Claim {
                     .queue(|queue| queue.checkpoint(&self.lease, &to_store(progress), self.lease_length))
                     .unwrap_or(false)
         };
-        let orders =
-            Orders { crew: &self.crew, cast: &self.cast, terms, progress, context: &context, checkpoint: &checkpoint };
+        let orders = Orders {
+            crew: &self.crew,
+            cast: &self.cast,
+            terms,
+            project_id: &self.task.project,
+            progress,
+            context: &context,
+            checkpoint: &checkpoint,
+        };
         catch_unwind(AssertUnwindSafe(|| shift::work(orders, leavings)))
             .unwrap_or_else(|_| Outcome::Halted(Halt::Failed("the dispatcher met a bug of its own".to_owned())))
     }

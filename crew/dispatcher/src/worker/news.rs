@@ -5,7 +5,9 @@ use std::fmt::{self, Display};
 use crew_evidence::text::{clipped, counted};
 
 use crate::card::Finding;
+use crate::git::short;
 use crate::pipeline::{Halt, MOST_TRIES, Outcome, Phase, Progress};
+use crate::project::Settings;
 
 #[derive(Clone, Debug)]
 pub struct News {
@@ -41,6 +43,8 @@ pub(super) fn opening(progress: &Progress, tries: i64) -> Option<String> {
         Phase::Review => "Cass is reading the diff".to_owned(),
         Phase::Qa => "Hazel is using it".to_owned(),
         Phase::Security => "reading the final diff".to_owned(),
+        Phase::Publish => "building what has landed".to_owned(),
+        Phase::Deploy => "installing the release".to_owned(),
         _ => return None,
     };
     Some(if tries > 1 { format!("{doing} (try {tries} of {MOST_TRIES}) …") } else { format!("{doing} …") })
@@ -55,7 +59,7 @@ fn blocked_by(findings: &[Finding]) -> Option<String> {
 }
 
 /// What a phase found, unless a note or a park says it.
-pub(super) fn in_brief(outcome: &Outcome, phase: Phase) -> Option<String> {
+pub(super) fn in_brief(outcome: &Outcome, phase: Phase, project: &Settings) -> Option<String> {
     Some(match outcome {
         Outcome::Triaged { is_experiential: true, .. } => "a user could notice this".to_owned(),
         Outcome::Triaged { .. } => "no user could notice this".to_owned(),
@@ -75,8 +79,11 @@ pub(super) fn in_brief(outcome: &Outcome, phase: Phase) -> Option<String> {
             format!("{}, {}", if phase == Phase::Qa { "FAIL" } else { "reproduced" }, blocked_by(findings)?)
         }
         Outcome::Landed(landing) => {
-            format!("done: {} is on {}", landing.commit.get(..12).unwrap_or_default(), landing.branch)
+            let lead = if project.publish_dir.is_none() { "done: " } else { "" };
+            format!("{lead}{} is on {}", short(&landing.commit), landing.branch)
         }
+        Outcome::Deployed(deployment) => format!("release {} is current", deployment.release),
+        Outcome::Finished(how) => how.clone(),
         Outcome::Halted(Halt::Failed(why)) => why.clone(),
         Outcome::Halted(Halt::Postponed { pause, why }) => {
             format!("{why}\nWaiting {}, at no cost in tries", humantime::format_duration(*pause))

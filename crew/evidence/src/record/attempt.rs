@@ -165,6 +165,7 @@ pub fn store_failure(home: &Path, error: &crew_store::Error) -> Failure {
         crew_store::Error::Newer { .. } | crew_store::Error::NewerQueue { .. } => {
             Code::Corrupt.because(said(error), "Upgrade crew-qa, or set CREW_HOME to another folder.")
         }
+        crew_store::Error::StillInUse { .. } => Code::Busy.because(said(error), "Let that task finish, or cancel it."),
         crew_store::Error::Io(error) => Code::Io.because(said(&crate::text::in_words(error)), elsewhere),
         _ => Code::Io.because(said(error), elsewhere),
     }

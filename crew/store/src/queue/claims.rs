@@ -169,6 +169,12 @@ impl Queue {
         })
     }
 
+    /// The releases that tasks are running on.
+    pub fn releases_in_use(&mut self) -> Result<Vec<String>> {
+        let rows = self.link.query("SELECT DISTINCT pinned_to FROM tasks WHERE state = 'running'", &[])?;
+        rows.into_iter().map(|mut row| row.take()).collect()
+    }
+
     /// For a worker that calls [`Queue::claim`] with the same arguments.
     pub fn outlook(&mut self, release: &str, launches: bool) -> Result<Outlook> {
         let sql = format!(

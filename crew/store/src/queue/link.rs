@@ -18,6 +18,18 @@ pub trait Link: Send {
     /// Runs statements that have no parameters and give no rows.
     fn run(&mut self, sql: &str) -> Result<()>;
 
+    fn begin(&mut self) -> Result<()>;
+
+    /// With `COMMIT` or `ROLLBACK`.
+    fn end(&mut self, how: &str) -> Result<()> {
+        self.run(how)
+    }
+
+    /// Makes the next id of a table follow those that were copied into it.
+    fn resume_ids(&mut self, _table: &str) -> Result<()> {
+        Ok(())
+    }
+
     /// Wakes the listeners. One that misses it finds out when its next lease or pause ends.
     fn ring(&mut self);
 
@@ -26,7 +38,6 @@ pub trait Link: Send {
 
 /// A database's way to say each thing that differs.
 pub struct Dialect {
-    pub begin: &'static str,
     pub now: &'static str,
     pub serial: &'static str,
     pub lock: &'static str,
@@ -37,7 +48,6 @@ pub struct Dialect {
 impl Dialect {
     pub fn render(&self, sql: &str) -> String {
         let words = [
-            ("{begin}", self.begin),
             ("{now}", self.now),
             ("{serial}", self.serial),
             ("{lock}", self.lock),

@@ -38,6 +38,19 @@ impl Queue {
         self.link.query(&format!("{SELECT} ORDER BY id"), &[])?.into_iter().map(ProjectRow::of).collect()
     }
 
+    pub fn trusted_base(&mut self, project: &str) -> Result<Option<String>> {
+        let mut rows = self.link.query("SELECT trusted_base FROM projects WHERE id = $1", &[project.into()])?;
+        rows.pop().map_or(Ok(None), |mut row| row.take())
+    }
+
+    /// False if it is no longer at `from`.
+    pub fn move_trusted_base(&mut self, project: &str, from: Option<&str>, to: &str) -> Result<bool> {
+        let sql =
+            "UPDATE projects SET trusted_base = $3 WHERE id = $1 AND coalesce(trusted_base, '') = $2 RETURNING id";
+        let values = [project.into(), from.unwrap_or_default().into(), to.into()];
+        self.announcing(|queue| Ok(!queue.link.query(sql, &values)?.is_empty()))
+    }
+
     pub(super) fn lock_project(&mut self, id: &str) -> Result<Option<ProjectRow>> {
         self.link
             .query(&format!("{SELECT} WHERE id = $1 {{lock}}"), &[id.into()])?

@@ -14,7 +14,6 @@ use super::link::{Dialect, Link, Row, Value, Wake};
 use crate::Store;
 
 const DIALECT: Dialect = Dialect {
-    begin: "BEGIN IMMEDIATE",
     now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
     serial: "INTEGER PRIMARY KEY AUTOINCREMENT",
     // A transaction holds the whole file.
@@ -64,6 +63,10 @@ impl Link for Sqlite {
 
     fn run(&mut self, sql: &str) -> Result<()> {
         Ok(self.db.execute_batch(&DIALECT.render(sql))?)
+    }
+
+    fn begin(&mut self) -> Result<()> {
+        self.run("BEGIN IMMEDIATE")
     }
 
     fn ring(&mut self) {

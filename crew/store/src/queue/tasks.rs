@@ -48,6 +48,10 @@ pub struct NewTask {
     pub follows: Option<i64>,
     /// No second task is ever filed under this name.
     pub filed_as: Option<String>,
+    /// It waits for a person from the start.
+    pub is_parked: bool,
+    /// Its first phase is one that a project has only one of at a time.
+    pub is_alone: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,12 +68,14 @@ pub struct TaskRow {
     pub pinned_to: Option<String>,
     /// How often its phase has been claimed.
     pub tries: i64,
+    /// Its phase is one that a project has only one of at a time.
+    pub is_alone: bool,
     pub created: i64,
     pub updated: i64,
 }
 
 pub(super) const COLUMNS: &str =
-    "id, project, brief, follows, state, progress, settings, pinned_to, tries, created, updated";
+    "id, project, brief, follows, state, progress, settings, pinned_to, tries, is_alone, created, updated";
 
 impl TaskRow {
     pub(super) fn of(mut row: Row) -> Result<Self> {
@@ -83,6 +89,7 @@ impl TaskRow {
             settings: row.take()?,
             pinned_to: row.take()?,
             tries: row.take()?,
+            is_alone: row.take()?,
             created: row.take()?,
             updated: row.take()?,
         })
@@ -110,14 +117,20 @@ impl Queue {
     /// The new task's id. None if its project does not exist, or its name has been used.
     pub fn add_task(&mut self, task: &NewTask) -> Result<Option<i64>> {
         let sql = "INSERT INTO tasks (project, brief, progress, follows, filed_as, state, tries, is_alone, due, created, updated)
-                   VALUES ($1, $2, $3, $4, $5, 'queued', 0, 0, 0, {now}, {now}) ON CONFLICT (filed_as) DO NOTHING RETURNING id";
+                   VALUES ($1, $2, $3, $4, $5, $6, 0, $7, 0, {now}, {now}) ON CONFLICT (filed_as) DO NOTHING RETURNING id";
         let values = [
             (&task.project).into(),
             (&task.brief).into(),
             (&task.progress).into(),
             task.follows.into(),
             task.filed_as.as_ref().into(),
+            if task.is_parked { State::Parked } else { State::Queued }.name().into(),
+            task.is_alone.into(),
         ];
+        // An insert that is turned away would still use up an id, and wake every worker.
+        if task.filed_as.as_deref().map(|name| self.task_filed_as(name)).transpose()?.flatten().is_some() {
+            return Ok(None);
+        }
         self.announcing(|queue| match queue.lock_project(&task.project)? {
             Some(_) => queue.link.query(sql, &values)?.pop().map(|mut row| row.take()).transpose(),
             None => Ok(None),
@@ -150,7 +163,7 @@ impl Queue {
             .collect()
     }
 
-    /// A person's change to a task's state and progress. It voids any lease, and the phase gets fresh tries.
+    /// A person's change to a task's state, progress and `is_alone`. It voids any lease, and the phase gets fresh tries.
     /// The answer is None if there is no such task.
     pub fn amend_task<E>(
         &mut self,
@@ -163,8 +176,9 @@ impl Queue {
                 Ok(event) => queue.insert_event(id, &event)?,
                 Err(refusal) => return Ok(Some(Err(refusal))),
             }
-            let sql = "UPDATE tasks SET state = $2, progress = $3, tries = 0, token = NULL, due = 0, updated = {now} WHERE id = $1";
-            queue.link.query(sql, &[id.into(), task.state.name().into(), (&task.progress).into()]).map(|_| Some(Ok(())))
+            let sql = "UPDATE tasks SET state = $2, progress = $3, is_alone = $4, tries = 0, token = NULL, due = 0, updated = {now} WHERE id = $1";
+            let values = [id.into(), task.state.name().into(), (&task.progress).into(), task.is_alone.into()];
+ queue.link.query(sql, &values).map(|_| Some(Ok(())))
         })
     }
 

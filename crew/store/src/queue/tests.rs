@@ -1,8 +1,11 @@
 //! What every database must do.
 
+mod server;
+
 use std::sync::mpsc;
 use std::time::Duration;
 
+use self::server::Server;
 use super::*;
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -19,6 +22,13 @@ macro_rules! conformance {
                 super::$name(&|| super::Queue::in_home(home.path()).unwrap());
             }
         )+}
+        mod postgres {$(
+            #[test]
+            fn $name() {
+                let database = super::Database::at(&super::Server::shared().new_database()).unwrap();
+                super::$name(&|| super::Queue::in_database(&database).unwrap());
+            }
+        )+}
     };
 }
 
@@ -30,6 +40,9 @@ conformance!(
     a_running_task_stays_with_its_settings_and_its_release,
     a_listener_hears_of_another_connections_change,
     a_newer_queue_is_used_if_it_allows_that_and_else_refused,
+    a_migration_that_shuts_out_older_programs_waits_for_their_tasks,
+    a_named_task_is_filed_once_and_a_base_moves_only_from_where_it_is,
+    a_copy_of_a_home_has_every_column_of_every_row,
 );
 
 fn project(simultaneity: i64) -> ProjectRow {
@@ -145,5 +158,84 @@ fn a_newer_queue_is_used_if_it_allows_that_and_else_refused(open: Open) {
     queue.link.run("ALTER TABLE tasks ADD COLUMN novelty TEXT; UPDATE queue_version SET version = 99").unwrap();
     assert!(claim(&mut open()).is_some());
     queue.link.run("UPDATE queue_version SET oldest = 99").unwrap();
-    assert!(matches!(Queue::on(queue.link), Err(Error::NewerQueue { needed: 99, .. })));
+    assert!(matches!(Queue::on(queue.link, MIGRATIONS), Err(Error::NewerQueue { needed: 99, .. })));
+}
+
+fn a_migration_that_shuts_out_older_programs_waits_for_their_tasks(open: Open) {
+    const ADDING: (&str, i64) = ("ALTER TABLE tasks ADD COLUMN novelty TEXT", 1);
+    const BREAKING: Migrations = &[MIGRATIONS[0], ADDING, ("DROP TABLE events", 3)];
+    let mut old = with_tasks(open, 1, 1);
+    let (lease, task) = claim(&mut old).unwrap();
+    std::thread::scope(|scope| {
+        (0..4).for_each(|_| _ = scope.spawn(|| Queue::on(open().link, &BREAKING[..2]).unwrap()))
+    });
+    assert!(matches!(Queue::on(open().link, BREAKING), Err(Error::StillInUse { task: id }) if id == task.id));
+    assert!(old.complete(&lease, &ending(State::Done)).unwrap());
+    let new = Queue::on(open().link, BREAKING).unwrap();
+    assert!(matches!(Queue::on(new.link, MIGRATIONS), Err(Error::NewerQueue { needed: 3, known: 1 })));
+}
+
+fn a_named_task_is_filed_once_and_a_base_moves_only_from_where_it_is(open: Open) {
+    let mut queue = with_tasks(open, 1, 0);
+    let task = NewTask { project: "shop".into(), filed_as: Some("once".into()), is_parked: true, ..NewTask::default() };
+    assert!(queue.add_task(&task).unwrap().is_some() && queue.add_task(&task).unwrap().is_none());
+    assert!(queue.task_filed_as("once").unwrap().unwrap().state == State::Parked && claim(&mut queue).is_none());
+    let moves = [(None, "a"), (None, "b"), (Some("a"), "c")];
+    assert_eq!(moves.map(|(from, to)| queue.move_trusted_base("shop", from, to).unwrap()), [true, false, true]);
+    assert_eq!(queue.trusted_base("shop").unwrap().as_deref(), Some("c"));
+}
+
+fn a_copy_of_a_home_has_every_column_of_every_row(open: Open) {
+    let home = tempfile::tempdir().unwrap();
+    let (mut source, mut target) = (with_tasks(&|| Queue::in_home(home.path()).unwrap(), 1, 450), open());
+    source.move_trusted_base("shop", None, "a").unwrap();
+    let (lease, _) = claim(&mut source).unwrap();
+    assert_eq!(source.copy_into(&mut target).unwrap(), Err(CopyRefusal::Leased(1)));
+    source.complete(&lease, &ending(State::Running)).unwrap();
+    assert_eq!(source.copy_into(&mut target).unwrap(), Ok(Copied { projects: 1, tasks: 450, events: 1 }));
+    for table in ["projects", "tasks", "events"] {
+        let [copy, original] = [&mut target, &mut source].map(|queue| {
+            let rows = queue.link.query(&format!("SELECT * FROM {table} ORDER BY id"), &[]).unwrap();
+            rows.into_iter().flat_map(|row| row.0).collect::<Vec<_>>()
+        });
+        assert_eq!(copy, original);
+    }
+    assert_eq!(source.copy_into(&mut target).unwrap(), Err(CopyRefusal::NotEmpty));
+    let (lease, _) = claim(&mut target).unwrap();
+    assert!(target.complete(&lease, &ending(State::Done)).unwrap() && file(&mut target, None) == 451);
+}
+
+#[test]
+fn each_sslmode_checks_what_psql_checks() {
+    let server = Server::shared();
+    let (url, root) = (server.new_database(), format!("sslrootcert={}", server.root_certificate));
+    // The server takes only TLS, and its certificate names only localhost.
+    let opens = |host: &str, query: &str| {
+        Database::at(&format!("{}?{query}", url.replace("localhost", host)))
+            .and_then(|at| Queue::in_database(&at))
+            .is_ok()
+    };
+    assert!(opens("127.0.0.1", "") && opens("127.0.0.1", "sslmode=require") && !opens("localhost", "sslmode=disable"));
+    assert!(opens("127.0.0.1", &format!("sslmode=verify-ca&{root}")) && !opens("localhost", "sslmode=verify-ca"));
+    assert!(opens("localhost", &format!("sslmode=verify-full&{root}&channel_binding=require")));
+    assert!(!opens("127.0.0.1", &format!("sslmode=verify-full&{root}")));
+    assert!(!opens("localhost", "sslmode=require&sslrootcert=/nowhere"));
+}
+
+#[test]
+fn leases_and_listeners_outlast_a_restart_and_a_transaction_does_not() {
+    let server = Server::start();
+    let database = Database::at(&server.new_database()).unwrap();
+    let open = || Queue::in_database(&database).unwrap();
+    let (mut queue, mut other, (bell, heard)) = (with_tasks(&open, 1, 1), open(), mpsc::channel());
+    let (lease, _) = claim(&mut queue).unwrap();
+    queue.listen(move || bell.send(()).is_ok()).unwrap();
+    let cut_short = other.in_transaction(|other| {
+        other.link.run("DELETE FROM tasks")?;
+        server.restart();
+        other.link.run("DELETE FROM projects")
+    });
+    assert!(cut_short.is_err() && other.projects().unwrap().len() == 1);
+    heard.recv_timeout(MINUTE).unwrap();
+    assert!(queue.complete(&lease, &ending(State::Done)).unwrap());
 }

@@ -1,0 +1,36 @@
+//! Work in progress travels between workers through the remote, under refs that no branch or clone shows.
+
+use crew_evidence::Result;
+
+use super::Git;
+
+fn shelf(task: i64) -> String {
+    format!("refs/crew/{task}/shared")
+}
+
+impl Git {
+    /// A ref is named for its commit, so a worker that has lost its lease overwrites nothing.
+    pub fn share(&self, task: i64, commit: &str) -> Result<()> {
+        self.push(&format!("{commit}:{}/{commit}", shelf(task)))
+    }
+
+    /// Fetches those of `commits` that this clone lacks, from the branch or from where they were shared.
+    pub fn gather(&self, task: i64, commits: &[&str], branch: &str, holder: &str) -> Result<()> {
+        if self.has_whole(commits) {
+            return Ok(());
+        }
+        self.fetch(&format!("refs/heads/{branch}"), holder)?;
+        let mut missing = commits.iter().filter(|commit| !self.has_whole(&[commit]));
+        missing.try_for_each(|commit| self.fetch(&format!("{}/{commit}", shelf(task)), holder).map(drop))
+    }
+
+    /// A fetch that was killed may have left a commit without its files.
+    fn has_whole(&self, commits: &[&str]) -> bool {
+        commits.is_empty() || self.line(&[&["rev-list", "--quiet", "--objects", "--no-walk"], commits].concat()).is_ok()
+    }
+
+    pub fn unshare(&self, task: i64) -> Result<()> {
+        let refspec = format!("refs/crew/nothing/*:{}/*", shelf(task));
+        self.talk(&["push", "--quiet", "--no-verify", "--prune", "--", &self.remote, &refspec]).map(drop)
+    }
+}

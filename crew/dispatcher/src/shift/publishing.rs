@@ -1,0 +1,104 @@
+//! Publish: builds what has landed, and swaps it in.
+
+use std::fs;
+use std::path::Path;
+
+use crew_evidence::text::counted;
+use crew_evidence::{Failure, IoContext, real_path};
+
+use super::{Lock, Shift, Worked};
+use crate::git::short;
+use crate::pipeline::{Halt, Outcome, ParkCode, Snapshot};
+use crate::publish::{Manifest, Shelf};
+use crate::upgrade::{Lineage, lineage};
+
+/// The rest is in the task's folder.
+const MOST_LINES_PRINTED: usize = 400;
+
+fn unverified(why: impl AsRef<str>) -> Halt {
+    Halt::Parked(ParkCode::PublishUnverified.because(why))
+}
+
+impl Shift<'_> {
+    pub(super) fn publish(&mut self) -> Worked {
+        let (tip, trusted) = (self.tip()?, self.crew.queue(|queue| queue.trusted_base(self.project_id))?);
+        let landed = match &self.progress.landing {
+            Some(landing) => self.git.snapshot_at(&landing.commit)?,
+            None => self.verdict().map(|_| self.progress.candidate.clone())?,
+        };
+        let is_watched = trusted.is_some() && self.crew.project(self.project_id)?.is_watched();
+        let lineage = is_watched.then(|| lineage(&self.git, trusted.as_deref(), &landed, &tip));
+        let lineage = lineage.transpose().map_err(Halt::Parked)?;
+        let done = match &self.orders.terms.project.publish_dir {
+            Some(dir) => self.publish_in(&Shelf::at(dir), &landed, &tip)?,
+            None => format!("{} has passed, and there is no folder to publish in", short(&landed.commit)),
+        };
+        if let Some(Lineage::Follows(base)) = lineage {
+            self.crew.queue(|queue| queue.move_trusted_base(self.project_id, Some(&base), &landed.commit))?;
+        }
+        Ok(Outcome::Finished(format!("done: {done}")))
+    }
+
+    fn publish_in(&mut self, shelf: &Shelf, landed: &Snapshot, tip: &Snapshot) -> Worked<String> {
+        let _only_publisher = Lock::or_postpone(&shelf.beside("lock")).map_err(|halt| match halt {
+            Halt::Failed(why) => unverified(why),
+            halt => halt,
+        })?;
+        // Tasks need not publish in the order in which they merged.
+        let is_later = |live: &String| {
+            *live != landed.commit
+                && self.git.is_ancestor(&landed.commit, live)
+                && self.git.is_ancestor(live, &tip.commit)
+        };
+        if let Some(live) = shelf.commit().filter(is_later) {
+            return Ok(format!("a later commit, {}, is published already", short(&live)));
+        }
+        let (build, failed) = (self.build_to_publish(landed)?, |failure: Failure| unverified(failure.error));
+        let staged = shelf.stage(&build).map_err(failed)?;
+        let changes = self.mask(&staged.changes());
+        self.record(self.progress)?;
+        let set_aside = staged.swap_in(&landed.commit).map_err(failed)?;
+        self.leavings
+            .notes
+            .extend(set_aside.map(|folder| format!("what the folder held is kept in {}", folder.display())));
+        self.tell_changes(&changes)?;
+        let (files, dir) = (counted(build.len(), "file"), shelf.dir().display());
+        Ok(format!("{} is published in {dir}: {files}, read back and checked", short(&landed.commit)))
+    }
+
+    fn build_to_publish(&self, landed: &Snapshot) -> Worked<Manifest> {
+        let (project, checkout) = (self.terms.project, self.checkout("published"));
+        if let Some(red) = self.make_product(&checkout, landed, &self.quarters_in(&checkout)?)? {
+            return Err(unverified(format!("it does not build: {}", red.text)));
+        }
+        let name = project.product().unwrap_or(Path::new(""));
+        let folder = real_path(&checkout.root.join(name));
+        if !folder.starts_with(&checkout.root) || !folder.is_dir() {
+            return Err(unverified(format!("the build made no folder {}", name.display())));
+        }
+        let private: Vec<_> =
+            project.copy.iter().map(String::as_str).chain([".git"]).map(|file| checkout.root.join(file)).collect();
+        let build = Manifest::of(&folder, &private).map_err(|failure| unverified(failure.error))?;
+        match build.stray_link() {
+            Some(link) => Err(unverified(format!("{} is a link that leads out of the build", link.display()))),
+            None if build.len() == 0 => Err(unverified(format!("the build left {} empty", name.display()))),
+            None => Ok(build),
+        }
+    }
+
+    fn tell_changes(&mut self, changes: &str) -> Worked<()> {
+        let path = self.kept("published.txt");
+        fs::create_dir_all(self.kept("")).and_then(|()| fs::write(&path, changes)).or_cannot("write", &path)?;
+        let (mut lines, mut count) = (String::new(), 0);
+        for block in changes.split_inclusive("\nEND_FILE\n") {
+            count += block.lines().count();
+            if count > MOST_LINES_PRINTED {
+                lines += &format!("… and more, in {}", path.display());
+                break;
+            }
+            lines += block;
+        }
+        self.leavings.printed = Some(lines.trim_end().to_owned()).filter(|lines| !lines.is_empty());
+        Ok(())
+    }
+}
