@@ -7,7 +7,6 @@ mod diff;
 mod execute;
 mod flow;
 mod launch;
-mod listening;
 mod live;
 mod probe;
 mod program;

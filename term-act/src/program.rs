@@ -6,14 +6,13 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
 use crew_evidence::text::counted;
-use crew_process::{Status, Supervised, Surroundings};
+use crew_process::{Attention, Status, Supervised, Surroundings};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::process::Signal;
-use rustix::pty::{self, OpenptFlags};
+use rustix::pty;
 use rustix::termios::{self, InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Termios, Winsize};
 
-use crate::listening::{self, Attention};
 use crate::request::Size;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,14 +64,11 @@ impl Wiring {
 
 impl Pty {
     fn open(size: Size) -> io::Result<Self> {
-        let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let ours = rustix::fs::open("/dev/ptmx", flags, Mode::empty())?;
         pty::grantpt(&ours)?;
         pty::unlockpt(&ours)?;
-        let theirs = rustix::fs::open(
-            pty::ptsname(&ours, Vec::new())?,
-            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
-            Mode::empty(),
-        )?;
+        let theirs = rustix::fs::open(pty::ptsname(&ours, Vec::new())?, flags, Mode::empty())?;
         let mut modes = termios::tcgetattr(&theirs)?;
         modes.input_modes |= InputModes::IUTF8;
         termios::tcsetattr(&theirs, OptionalActions::Now, &modes)?;
@@ -209,9 +205,7 @@ impl Program {
     }
 
     pub fn attention(&self) -> Attention {
-        self.ptys
-            .first()
-            .map_or_else(Attention::default, |pty| listening::survey(&self.supervised.processes(), pty.theirs.as_fd()))
+        self.ptys.first().map_or_else(Attention::default, |pty| self.supervised.attention(pty.theirs.as_fd()))
     }
 
     /// Curses sets its modes on stdout and reads stdin, taking them for one terminal.

@@ -8,9 +8,9 @@ use crew_evidence::argument::{ReadPath, Seconds};
 use crew_evidence::record::{Outcome, Step};
 use crew_evidence::text::{clipped, cut_in_the_middle};
 use crew_evidence::{Code, Context, Failure, IoContext, Reply, Result};
+use crew_process::Attention;
 
 use crate::flow::Flow;
-use crate::listening::Attention;
 use crate::program::{Program, Stream, Wiring};
 use crate::recording::{Kind, Raw, Spool, Transcript};
 use crate::request::{Request, Run};

@@ -135,14 +135,10 @@ impl Address {
 
     /// Kills a daemon that cannot be asked to stop, and forgets its socket.
     pub fn evict(&self, mode: &str) {
-        if let Ok(stream) = UnixStream::connect(&self.socket)
-            && let Ok(peer) = rustix::net::sockopt::socket_peercred(&stream)
-            && let peer = peer.pid.as_raw_nonzero().get().unsigned_abs()
-            // For a moment the peer is the caller that bound the socket, and that must be spared.
-            && fs::read(format!("/proc/{peer}/cmdline")).is_ok_and(|line| line.ends_with(format!("\0{mode}\0").as_bytes()))
-        {
-            tree::kill(peer);
-        }
+        // For a moment the peer is the caller that bound the socket, and that must be spared.
+        let daemon =
+            UnixStream::connect(&self.socket).ok().and_then(|stream| crate::system::peer_in_mode(&stream, mode));
+        daemon.into_iter().for_each(tree::kill);
         let _ = fs::remove_file(&self.socket);
     }
 }

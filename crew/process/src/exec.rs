@@ -28,10 +28,15 @@ pub fn hand_over_pipes(command: &mut Command, input: impl AsFd, output: impl AsF
 
 /// Keeps from a daemon whatever its caller inherited, such as a pipe whose reader waits for it to close.
 pub(crate) fn inherit_only_stdio(command: &mut Command) {
-    // SAFETY: see the module's comment. An older kernel lacks the call, and then nothing changes.
+    let open = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let inherited: Vec<i32> =
+        open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(|fd| *fd > 2).collect();
+    // SAFETY: see the module's comment. For a descriptor that has been closed since, the call only fails.
     unsafe {
-        command.pre_exec(|| {
-            libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC);
+        command.pre_exec(move || {
+            for descriptor in &inherited {
+                libc::fcntl(*descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
+            }
             Ok(())
         });
     }
@@ -49,7 +54,7 @@ pub(crate) fn lead_session(command: &mut Command, terminal: bool) {
                 libc::signal(signal, libc::SIG_DFL);
             }
             rustix::process::setsid()?;
-            rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+            crate::system::die_with_parent()?;
             if terminal {
                 // It fails, rightly, for a terminal that is the user's own.
                 let _ = rustix::process::ioctl_tiocsctty(rustix::stdio::stderr());

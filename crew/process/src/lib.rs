@@ -1,5 +1,6 @@
 //! Starts, supervises and ends every child process. All of the workspace's `unsafe` is in `exec`.
 
+mod attention;
 pub mod daemon;
 mod errand;
 #[allow(unsafe_code)]
@@ -8,14 +9,17 @@ mod fence;
 mod scratch;
 mod supervisor;
 mod surroundings;
+mod system;
 pub mod tree;
 
+pub use attention::{Attention, Listener};
 pub use errand::{Ending, Errand, Finished};
 pub use exec::hand_over_pipes;
 pub use fence::Fence;
 pub use scratch::{Scratch, sweep};
 pub use supervisor::{Status, Streams, Supervised, supervise, supervise_fenced};
 pub use surroundings::Surroundings;
+pub use system::exchange;
 
 /// The hidden mode that a helper program must answer by calling [`supervise`].
 pub const SUPERVISOR_MODE: &str = "__supervise";
@@ -37,10 +41,4 @@ pub fn own_stderr() -> std::os::fd::BorrowedFd<'static> {
 /// Whether this process runs as root.
 pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()
-}
-
-/// Makes two paths change places in one step. Some network file systems cannot.
-pub fn exchange(one: &std::path::Path, other: &std::path::Path) -> std::io::Result<()> {
-    use rustix::fs::{CWD, RenameFlags, renameat_with};
-    Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
 }

@@ -14,13 +14,13 @@ use std::thread;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
+use rustix::io::{Errno, FdFlags};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
 };
 use rustix::process::{Pid, Signal, WaitOptions};
 
-use crate::{FENCED_MODE, Fence, SUPERVISOR_MODE, Surroundings, exec, tree};
+use crate::{Attention, FENCED_MODE, Fence, SUPERVISOR_MODE, Surroundings, exec, system, tree};
 
 /// How a program ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +88,11 @@ impl Supervised {
         tree::descendants(self.supervisor.id())
     }
 
+    /// What they are doing at this moment, and whether any waits for `terminal`.
+    pub fn attention(&self, terminal: BorrowedFd) -> Attention {
+        system::attention(self.supervisor.id(), terminal)
+    }
+
     /// Asks the whole tree to end, and gives the program `patience` to do so.
     pub fn terminate(&mut self, patience: Duration) {
         for process in self.processes().into_iter().filter_map(|process| Pid::from_raw(process as i32)) {
@@ -126,14 +131,14 @@ impl Drop for Supervised {
 /// As [`supervise`], inside the fence that is the first argument.
 pub fn supervise_fenced(arguments: &[OsString]) -> io::Result<()> {
     let (fence, command) = arguments.split_first().ok_or(Errno::INVAL)?;
-    serde_json::from_slice::<Fence>(fence.as_encoded_bytes())?.enter()?;
+    system::enter(&serde_json::from_slice::<Fence>(fence.as_encoded_bytes())?)?;
     supervise(command)
 }
 
 /// The supervisor's own main: runs `command` for the owner at the other end of stdin.
 pub fn supervise(command: &[OsString]) -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    system::adopt_orphans()?;
     let program = match launch(command, receive_streams(&socket)?) {
         Ok(program) => program,
         Err(error) => return notify(&socket, FAILED, error.raw_os_error().unwrap_or(Errno::INVAL.raw_os_error())),
@@ -157,9 +162,11 @@ pub fn supervise(command: &[OsString]) -> io::Result<()> {
                 };
             }
             Ok(_) | Err(Errno::INTR) => {}
-            Err(_no_child_is_left) => return Ok(()),
+            Err(_no_child_is_left) => break,
         }
     }
+    system::end_orphans(program, &socket);
+    Ok(())
 }
 
 fn launch(command: &[OsString], [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Result<Pid> {
@@ -177,17 +184,18 @@ fn send_streams(socket: &UnixStream, streams: Streams) -> io::Result<()> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
     let mut attached = SendAncillaryBuffer::new(&mut space);
     attached.push(SendAncillaryMessage::ScmRights(&streams));
-    rustix::net::sendmsg(socket, &[IoSlice::new(&[0])], &mut attached, SendFlags::NOSIGNAL)?;
+    rustix::net::sendmsg(socket, &[IoSlice::new(&[0])], &mut attached, SendFlags::empty())?;
     Ok(())
 }
 
 fn receive_streams(socket: &UnixStream) -> io::Result<[OwnedFd; 3]> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
     let mut attached = RecvAncillaryBuffer::new(&mut space);
-    rustix::net::recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut attached, RecvFlags::CMSG_CLOEXEC)?;
+    rustix::net::recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut attached, RecvFlags::empty())?;
     let streams: Vec<OwnedFd> = match attached.drain().next() {
         Some(RecvAncillaryMessage::ScmRights(streams)) => streams.collect(),
         _ => Vec::new(),
     };
+    streams.iter().try_for_each(|stream| rustix::io::fcntl_setfd(stream, FdFlags::CLOEXEC))?;
     streams.try_into().map_err(|_| io::Error::other("the owner sent no streams"))
 }

@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use crew_evidence::{Code, Result};
+use crew_process::Attention;
 
 use super::{Live, Turn};
-use crate::listening::Attention;
 
 const fn milliseconds(count: u64) -> Duration {
     Duration::from_millis(count)

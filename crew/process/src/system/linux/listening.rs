@@ -5,31 +5,10 @@ use std::os::fd::BorrowedFd;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::time::Duration;
 
-use crew_process::tree;
 use rustix::termios::{self, LocalModes, SpecialCodeIndex};
 
-/// What all the threads of a program's processes are doing at one moment.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Attention {
-    /// Some thread waits for the terminal.
-    pub listener: Option<Listener>,
-    /// Some thread is using a processor or the disk.
-    pub is_running: bool,
-    /// Some thread waits for a timer or the network, and will go on without any input.
-    pub has_plans: bool,
-    /// The listener has other threads, which may draw what it read.
-    pub has_helpers: bool,
-    /// The system would not tell of some thread, as for a set-uid program.
-    pub is_unknown: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Listener {
-    /// When it will stop waiting by itself.
-    pub timeout: Option<Duration>,
-    /// It waits for other things too.
-    pub is_polling: bool,
-}
+use super::tree;
+use crate::{Attention, Listener};
 
 /// What one thread waits for.
 enum Wait {
@@ -47,10 +26,11 @@ enum Wait {
     Other,
 }
 
-pub fn survey(processes: &[u32], terminal: BorrowedFd) -> Attention {
+/// Of all that descends from `supervisor`.
+pub fn attention(supervisor: u32, terminal: BorrowedFd) -> Attention {
     let own = rustix::fs::fstat(terminal).map_or(0, |terminal| terminal.st_rdev);
     let mut attention = Attention::default();
-    for &process in processes {
+    for process in tree::descendants(supervisor) {
         let path = |descriptor: &u64| format!("/proc/{process}/fd/{descriptor}");
         let is_terminal = |descriptor: &u64| {
             fs::metadata(path(descriptor)).is_ok_and(|file| [own, rustix::fs::makedev(5, 0)].contains(&file.rdev()))
