@@ -1,6 +1,6 @@
 BIN := target/release
 
-.PHONY: run demo test test-agents lint release bench
+.PHONY: run demo test test-agents test-portable fuzz lint release dist bench
 
 # Judges the fixtures, or TARGET: a URL, a folder, or `-- COMMAND`. JOURNEY names a journey for it.
 run: release
@@ -23,8 +23,20 @@ release:
 	@scripts/install-missing run
 	cargo build --release --locked
 
+dist: release
+	@scripts/dist
+
 test: lint
 	cargo test --locked --no-fail-fast
+
+# The fallback for systems other than Linux, on Linux: the fixtures, and a task through the crew.
+test-portable:
+	cargo clippy --locked --package crew-process --features portable -- -D warnings
+	cargo test --locked --features crew-process/portable --test programs -- both_fixtures the_demo_shows each_console_block
+
+# The property tests, with a new seed and many more cases. A failure prints its smallest input.
+fuzz:
+	PROPTEST_RNG_SEED=$$(date +%s) PROPTEST_CASES=$(or $(CASES),100000) cargo test --locked --lib
 
 # The real Claude Code, Codex and Gemini CLI against mocks of their APIs, where only loopback can be reached.
 test-agents: target/agents

@@ -252,10 +252,21 @@ impl Observed {
         self.findings_file.iter().try_for_each(|path| writeln!(f, "findings: {}", path.display()))
     }
 
-    fn write_effects(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn changed_nothing(&self) -> bool {
         let has_moved = self.scrolled.as_ref().is_some_and(|scrolled| (scrolled.x, scrolled.y) != (0, 0));
         let has_effect = has_moved || self.dialog.is_some() || !self.downloads.is_empty() || !self.tabs.is_empty();
-        if self.acted && self.changes.is_empty() && !has_effect {
+        self.acted && self.changes.is_empty() && !has_effect
+    }
+
+    /// The button or link that the action hit, in words, if nothing that a person could see came of it.
+    pub fn idle_control(&self) -> Option<String> {
+        let hit =
+            self.target.as_ref().filter(|hit| self.changed_nothing() && ["button", "link"].contains(&&*hit.role))?;
+        Some(format!("{} {:?}", hit.role, hit.name))
+    }
+
+    fn write_effects(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.changed_nothing() {
             writeln!(f, "nothing changed")?;
         }
         for (title, lines) in [("before the action", &self.meanwhile), ("changes", &self.changes)] {

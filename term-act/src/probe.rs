@@ -6,6 +6,8 @@
 mod help;
 mod rules;
 
+pub(crate) use self::rules::crash_in;
+
 use std::path::{Component, Path};
 
 use crew_evidence::argument::{Assignment, Seconds};

@@ -89,6 +89,11 @@ impl Shown {
             .filter(|signal| [libc::SIGSEGV, libc::SIGABRT, libc::SIGBUS, libc::SIGILL, libc::SIGFPE].contains(signal))
     }
 
+    /// That it `prints a stack trace` or `a bare errno`, with the line. What `run` got on stdout is taken for data.
+    pub fn sign_of_a_crash(&self) -> Option<String> {
+        crate::probe::crash_in(if self.live { &self.stdout } else { &self.stderr })
+    }
+
     /// What happened, for a log.
     pub fn in_a_sentence(&self) -> String {
         if let Some(findings) = &self.findings {

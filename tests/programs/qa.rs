@@ -78,3 +78,27 @@ fn no_browser_outlives_a_killed_run() {
     run.wait().unwrap();
     world.assert_nothing_runs();
 }
+
+#[test]
+fn a_button_that_changes_nothing_is_noted_and_a_missing_backend_is_named() {
+    let world = World::new();
+    let save = "<button onclick=\"fetch('/notes', {method: 'POST'}); this.textContent = 'Saved'\">Save</button>";
+    world.write("app/index.html", format!("<!doctype html><title>Notes</title><button>Sort</button> {save}"));
+    world.write("sort.journey", "see-act click Sort");
+    let sort = "crew qa app --viewport desktop --journey sort.journey";
+    world.ok(sort).says("findings", "a click on button \\\"Sort\\\" changed nothing");
+    world.exits(1, &format!("{sort} --fail-on dead-control"));
+    world.write("save.journey", "see-act click Save");
+    let saved = world.exits(1, "crew qa app --viewport desktop --journey save.journey");
+    saved.says("unexamined", "--proxy").lacks("findings", "dead-control");
+}
+
+#[test]
+fn a_program_that_dies_with_a_stack_trace_fails_and_one_that_no_journey_runs_is_named() {
+    let world = World::new();
+    world.write("divide.py", "print(1 / int(input('By? ')))");
+    world.write("zero.journey", "term-act start -- {cmd}\nterm-act type 0 --enter\nterm-act wait --exit");
+    world.exits(1, "crew qa --journey zero.journey -- python3 divide.py").says("reason", "prints a stack trace");
+    world.write("other.journey", "term-act run -- true");
+    world.ok("crew qa --journey other.journey -- python3 divide.py").says("unexamined", "no journey runs");
+}

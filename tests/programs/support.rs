@@ -72,6 +72,13 @@ impl Reply {
     }
 }
 
+pub const PROGRAMS: [&str; 5] = ["crew", "see-act", "term-act", "serve-artifact", "edit-image"];
+
+/// A path from the root of the project.
+pub fn in_project(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
 pub fn fixture(name: &str) -> String {
     format!("{}/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
 }
@@ -158,6 +165,25 @@ impl World {
             .env("CREW_DIR", self.dir())
             .envs(self.variables.iter().cloned());
         command
+    }
+
+    /// `sh -c`, with the five programs first on PATH. Returns the exit status, and stdout and stderr together.
+    pub fn shell(&self, script: &str) -> (Option<i32>, String) {
+        let (ours, mut shell) = (self.command("crew"), Command::new("sh"));
+        shell.env("PATH", format!("{}:{}", programs().display(), env!("PATH")));
+        for (name, value) in ours.get_envs() {
+            match value {
+                Some(value) => shell.env(name, value),
+                None => shell.env_remove(name),
+            };
+        }
+        let done = shell
+            .current_dir(self.path(""))
+            .stdin(Stdio::null())
+            .args(["-c", &format!("exec 2>&1\n{script}")])
+            .output()
+            .unwrap();
+        (done.status.code(), String::from_utf8_lossy(&done.stdout).into_owned())
     }
 
     pub fn spawn(&self, line: &str) -> Child {

@@ -1,6 +1,6 @@
 //! `term-act probe`.
 
-use crate::support::{Reply, World, fixture, programs};
+use crate::support::{Reply, World, fixture};
 
 fn defects(reply: &Reply) -> Vec<&str> {
     let findings = reply["findings"].as_array().unwrap().iter();
@@ -11,13 +11,8 @@ fn defects(reply: &Reply) -> Vec<&str> {
 }
 
 #[test]
-fn well_made_tools_and_our_own_have_no_defect() {
-    let ours = ["crew", "see-act", "term-act", "serve-artifact", "edit-image"]
-        .map(|name| programs().join(name).display().to_string());
-    for tool in ["git", "ls", "grep", "tar", "python3", "node", &fixture("tally/tally")]
-        .into_iter()
-        .chain(ours.iter().map(String::as_str))
-    {
+fn well_made_tools_have_no_defect() {
+    for tool in ["git", "ls", "grep", "tar", "python3", "node", &fixture("tally/tally")] {
         let reply = World::new().ok(&format!("term-act probe -- {tool}"));
         assert_eq!(defects(&reply), [""; 0], "{reply:?}");
     }

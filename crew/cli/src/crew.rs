@@ -70,7 +70,9 @@ enum Verb {
         format: crew_report::Format,
     },
     /// Print an attempt as a journey, which `crew qa --journey` replays with no model
-    #[command(after_help = "Example:\n  crew journey > sign-in.journey")]
+    #[command(
+        after_help = "It prints the newest attempt, or --attempt. To record afresh, begin one:\n  crew attempt new\n  crew journey > sign-in.journey"
+    )]
     Journey,
     /// Check every hash, sequence and seal of the record
     Verify,
@@ -164,7 +166,16 @@ impl Program for Crew {
                 output.result(written, |written| written["report"].as_str().unwrap_or_default().to_owned())
             }
             Verb::Journey => match crew_judge::recorded_journey(context) {
-                Ok(journey) if !output.json => output::export(&crew_evidence::text::inert(&journey)),
+                Ok(journey) if !output.json => {
+                    let attempts = record::attempts(place).unwrap_or_default();
+                    if let ([_, .., newest], None) = (&attempts[..], context.attempt()) {
+                        let name = &newest.attempt;
+                        output::remark(&format!(
+                            "This is attempt {name}. `crew attempt list` lists the others, for --attempt."
+                        ));
+                    }
+                    output::export(&crew_evidence::text::inert(&journey))
+                }
                 journey => output.result(journey.map(|journey| json!({ "journey": journey })), |_| String::new()),
             },
             Verb::Verify => output.result(record::verify(place), |found| {

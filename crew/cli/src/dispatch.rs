@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{Subcommand, ValueEnum};
 use crew_dispatcher::{
@@ -13,6 +14,8 @@ use serde_json::json;
 
 use crate::edge;
 use crate::output::{self, Output};
+
+const LONGEST_STOP: Duration = Duration::from_secs(15);
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -166,15 +169,18 @@ impl Verb {
 fn work(request: Run, context: &Context) -> Result<()> {
     let (is_a_deputy, mut signals, worker) =
         (request.is_a_deputy(), edge::stop_signals()?, Worker::new(request, context)?);
-    if is_a_deputy {
-        let stopper = worker.stopper();
-        std::thread::spawn(move || {
-            let _ = io::copy(&mut io::stdin(), &mut io::sink());
-            stopper.stop();
-        });
-    }
     let stopper = worker.stopper();
-    std::thread::spawn(move || signals.forever().for_each(|_| stopper.stop()));
+    let stop = move || {
+        stopper.stop();
+        std::thread::sleep(LONGEST_STOP);
+        output::remark("The store does not answer. Leaving all the same; this worker's leases will run out.");
+        std::process::exit(3)
+    };
+    if is_a_deputy {
+        let stop = stop.clone();
+        std::thread::spawn(move || io::copy(&mut io::stdin(), &mut io::sink()).map(|_| stop()));
+    }
+    std::thread::spawn(move || signals.forever().next().map(|_| stop()));
     worker.run(&mut |news| output::remark(&news.to_string()))
 }
 

@@ -62,6 +62,7 @@ struct TermAct {
     max_term_width = 120,
     after_help = "\
 With -o FILE it is a plain image tool. Without, the result is the attempt's next step.
+Exit status: 0 done, 1 `diff` found a difference, 2 bad input, 3 not possible.
 
 Example:
   edit-image crop photo.jpg 0,0,640,480 -o corner.png"
@@ -80,6 +81,8 @@ struct EditImage {
     version,
     max_term_width = 120,
     after_help = "\
+Exit status: 2 bad input, 3 not possible, as when the port is taken.
+
 Example:
   serve-artifact dist --port 8080"
 )]

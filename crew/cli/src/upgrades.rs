@@ -55,7 +55,7 @@ pub enum ReleaseVerb {
     Current,
     /// List the releases, oldest first
     List,
-    /// Check that this program can load the home's settings, roles and agents
+    /// Check that this program can load the home's settings, roles, agents and store
     Check,
     /// Launch tasks on the previous release again. Those that are running finish where they are
     Rollback {

@@ -7,9 +7,10 @@ use crew_evidence::{Code, Context, Result};
 use crew_store::queue::{CopyRefusal, Filter, State};
 use serde::Serialize;
 
-use crate::crew::{Crew, DATABASE_VARIABLE, TASK_FOLDERS, stored};
+use crate::crew::{Crew, DATABASE_VARIABLE, SHARED_VARIABLE, stored};
 use crate::pipeline::{Brief, Progress};
 use crate::publish::Manifest;
+use crate::release::Releases;
 
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -36,10 +37,11 @@ pub fn copy_store(context: &Context) -> Result<CopiedStore> {
     if !target.projects()?.is_empty() {
         return Err(not_empty());
     }
-    let around = context.surroundings().clone().without_variable(DATABASE_VARIABLE);
+    let around = context.surroundings().clone().without_variable(DATABASE_VARIABLE).without_variable(SHARED_VARIABLE);
     let source = Crew::open(&context.clone().with_surroundings(around))?;
     share_unfinished_work(&source)?;
-    let evidence = context.home().join(TASK_FOLDERS);
+    Releases::of(&source.context).copy_to(&Releases::of(context))?;
+    let evidence = source.task_folders();
     if evidence != target.task_folders() && evidence.exists() {
         Manifest::of(&evidence, &[])?.copy_to(&target.task_folders())?;
     }

@@ -14,6 +14,7 @@ use crate::git::Git;
 use crate::project::Settings;
 
 pub const DATABASE_VARIABLE: &str = "CREW_DATABASE_URL";
+pub const SHARED_VARIABLE: &str = "CREW_SHARED_DIR";
 pub(crate) const TASK_FOLDERS: &str = "evidence/tasks";
 
 pub struct Crew {
@@ -26,7 +27,7 @@ pub struct Crew {
 /// The folder that all the workers of one queue share: evidence, and the crew's releases.
 pub(crate) fn shared_folder(context: &Context) -> PathBuf {
     let around = context.surroundings();
-    let given = around.variable("CREW_SHARED_DIR").filter(|folder| !folder.is_empty());
+    let given = around.variable(SHARED_VARIABLE).filter(|folder| !folder.is_empty());
     given.map_or(context.home().to_owned(), |folder| real_path(&around.folder().join(folder)))
 }
 

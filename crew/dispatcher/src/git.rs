@@ -223,13 +223,31 @@ impl Git {
         self.line(&["merge-base", "--is-ancestor", commit, of]).is_ok()
     }
 
+    /// As a local repo's own settings have it.
+    fn identity(&self) -> Vec<String> {
+        let mut ask = self.around.command("git");
+        ask.args([
+            "-C",
+            self.remote.trim_start_matches("file://"),
+            "config",
+            "--local",
+            "--get-regexp",
+            r"^user\.(name|email)$",
+        ]);
+        let is_local = Path::new(&self.remote).is_absolute() || self.remote.starts_with("file://");
+        let said = is_local.then(|| output(&mut ask).ok()).flatten().unwrap_or_default();
+        said.lines().flat_map(|line| ["-c".to_owned(), line.replacen(' ', "=", 1)]).collect()
+    }
+
     /// By the person whose git this is, or else by `crew`.
     pub fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<Snapshot> {
         let commit = |identity: &[&str]| {
             let parents = parents.iter().flat_map(|parent| ["-p", parent]);
             output(self.command(identity).args(["commit-tree", tree, "-m", message]).args(parents))
         };
-        let commit = commit(&[]).or_else(|_| commit(&["-c", "user.name=crew", "-c", "user.email=crew@localhost"]))?;
+        let own = self.identity();
+        let commit = commit(&own.iter().map(String::as_str).collect::<Vec<_>>())
+            .or_else(|_| commit(&["-c", "user.name=crew", "-c", "user.email=crew@localhost"]))?;
         Ok(Snapshot { commit: commit.trim_end().to_owned(), tree: tree.to_owned() })
     }
 

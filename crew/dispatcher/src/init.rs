@@ -12,7 +12,7 @@ use crate::agent::Preset;
 use crate::config::{self, Cast, Config};
 use crate::crew::{Crew, read_typed, shared_folder};
 use crate::doctrine;
-use crate::project::{DASHBOARD, Project};
+use crate::project::{DASHBOARD, PUBLISHED, Project};
 
 const TEMPLATE: &str = r#"format = 1
 # timeout = 1800    # seconds, for one turn of any role
@@ -97,7 +97,7 @@ fn add_dashboard(crew: &Crew, repo: &str) -> Result<String> {
         project.settings.repo == repo
             || Path::new(&project.settings.repo) == real_path(&crew.around().folder().join(repo))
     };
-    let published = shared_folder(&crew.context).join("published").join(DASHBOARD);
+    let published = shared_folder(&crew.context).join(PUBLISHED).join(DASHBOARD);
     let fields = [("repo", json!(repo)), ("environment_type", json!("artifact")), ("publish_dir", json!(published))];
     let fields: Map<_, _> = fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
     let known = crew.project(DASHBOARD).ok().filter(is_the_same);

@@ -18,6 +18,8 @@ use crate::git;
 
 /// The id of the project that is watched by default.
 pub(crate) const DASHBOARD: &str = "dashboard";
+/// The one part of the shared folder that a project may publish in.
+pub(crate) const PUBLISHED: &str = "published";
 
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -133,7 +135,7 @@ impl Settings {
 
 impl Crew {
     /// Checks what the fields point to, and finds the default branch.
-    fn settle(&self, mut settings: Settings, given: &ProjectFields) -> Result<Settings> {
+    fn settle(&self, id: &str, mut settings: Settings, given: &ProjectFields) -> Result<Settings> {
         let is_given = |field: &str| given.0.contains_key(field);
         if is_given("repo") || is_given("branch") {
             settings.branch =
@@ -143,7 +145,7 @@ impl Crew {
             crew_judge::check_journey(journey).map_err(|failure| invalid("qa_prelude", failure))?;
         }
         if let Some(dir) = settings.publish_dir.as_deref().filter(|_| is_given("publish_dir")) {
-            self.check_publish_dir(dir, &settings)?;
+            self.check_publish_dir(id, dir, &settings)?;
         }
         let repo = settings.local_repo().unwrap_or(Path::new(""));
         match settings.copy.iter().find(|file| is_given("copy") && !repo.join(file).is_file()) {
@@ -153,14 +155,18 @@ impl Crew {
     }
 
     /// All that is in it will be replaced.
-    fn check_publish_dir(&self, dir: &Path, project: &Settings) -> Result<()> {
-        let (shared, persons_home) = (shared_folder(&self.context), self.around().variable("HOME").map(Path::new));
-        let precious = [project.local_repo(), Some(self.home()), Some(&shared), persons_home];
-        let fault = match precious.into_iter().flatten().find(|kept| real_path(kept).starts_with(dir)) {
-            Some(kept) => format!("each publish would replace {}", kept.display()),
-            None if project.local_repo().is_some_and(|repo| dir.starts_with(repo)) => {
-                "it is inside the repo".to_owned()
-            }
+    fn check_publish_dir(&self, id: &str, dir: &Path, project: &Settings) -> Result<()> {
+        let (shared, persons_home) = (shared_folder(&self.context), self.around().variable("HOME"));
+        let others = self.projects()?.into_iter().filter(|other| other.id != id);
+        let mut taken: Vec<PathBuf> = others.filter_map(|other| other.settings.publish_dir).collect();
+        taken.extend(project.local_repo().map(real_path));
+        taken.extend(
+            [self.home(), &shared].map(Path::to_owned).into_iter().filter(|_| !dir.starts_with(shared.join(PUBLISHED))),
+        );
+        let overlaps = |other: &PathBuf| other.starts_with(dir) || dir.starts_with(other);
+        let holds_the_home = || persons_home.map(|home| real_path(home.as_ref())).filter(|home| home.starts_with(dir));
+        let fault = match taken.into_iter().find(overlaps).or_else(holds_the_home) {
+            Some(other) => format!("it overlaps {}", other.display()),
             None if dir.exists() && !dir.is_dir() => format!("{} is a file", dir.display()),
             None => return Ok(()),
         };
@@ -175,7 +181,7 @@ impl Crew {
                 "give up to 64 letters, digits, `-`, `_` and `.`, beginning with a letter or a digit",
             ));
         }
-        let settings = self.settle(Settings::default().with(fields, self.around().folder())?, fields)?;
+        let settings = self.settle(id, Settings::default().with(fields, self.around().folder())?, fields)?;
         let project = Project { id: id.to_owned(), settings };
         let taken = || {
             Code::BadInput.because(
@@ -189,7 +195,7 @@ impl Crew {
     pub fn update_project(&self, id: &str, fields: &ProjectFields) -> Result<Project> {
         let folder = self.around().folder();
         // The remote is asked before the project is locked, as that may take long.
-        let branch = self.settle(self.project(id)?.settings.with(fields, folder)?, fields)?.branch;
+        let branch = self.settle(id, self.project(id)?.settings.with(fields, folder)?, fields)?.branch;
         let amend = |row: ProjectRow, running: Option<i64>| {
             let old = Project::of(&row)?.settings;
             let mut new = old.with(fields, folder)?;

@@ -49,6 +49,7 @@ impl Shelf {
         let spare = spare.unwrap_or(self.beside("previous"));
         let _ = fs::remove_dir_all(&spare);
         build.copy_to(&spare).and_then(|()| check(build, &spare)).inspect_err(|_| drop(fs::remove_dir_all(&spare)))?;
+        let _ = fs::metadata(&self.dir).and_then(|live| fs::set_permissions(&spare, live.permissions()));
         Ok(Staged { shelf: self, build, spare })
     }
 }

@@ -13,6 +13,7 @@ use serde::{Serialize, Serializer};
 use crate::agent::last_lines;
 use crate::config::Cast;
 use crate::crew::{Crew, shared_folder};
+use crate::publish::Manifest;
 
 /// The name of the programs that a person installed, wherever they are.
 pub(crate) const INSTALLED: &str = "installed";
@@ -83,8 +84,7 @@ impl Releases {
         inside.and_then(|path| path.iter().next()?.to_str()).unwrap_or(INSTALLED)
     }
 
-    /// None for `current` means that there has been no upgrade.
-    pub(crate) fn linked(&self, link: &str) -> Option<String> {
+    fn linked(&self, link: &str) -> Option<String> {
         Some(fs::read_link(self.root.join(link)).ok()?.file_name()?.to_str()?.to_owned())
     }
 
@@ -140,9 +140,11 @@ impl Releases {
         ReleaseList { releases, current: self.current_name(), previous: self.linked("previous") }
     }
 
-    /// Loads all that this program's workflows need from the home: its settings, each role and each agent.
+    /// Loads all that this program's workflows need: the home's settings, each role, each agent and the store.
     pub fn check(&self) -> Result<Release> {
         Cast::read(&self.context)?;
+        // A migration may be waiting for the very upgrade that asks.
+        Crew::open(&self.context).err().filter(|failure| failure.code != Code::Busy).map_or(Ok(()), Err)?;
         self.release(self.own().to_owned())
     }
 
@@ -160,6 +162,17 @@ impl Releases {
         // Workers that do not hear of it see the link at their next claim.
         let _ = Crew::open(&self.context).map(|crew| crew.announce());
         self.release(name)
+    }
+
+    /// Gives `other` these releases and links, unless it has had an upgrade of its own.
+    pub(crate) fn copy_to(&self, other: &Self) -> Result<()> {
+        if self.linked("current").is_none() || other.linked("current").is_some() {
+            return Ok(());
+        }
+        let _ = fs::remove_file(other.folder(INSTALLED).join("bin"));
+        Manifest::of(&self.folder(""), &[])?.copy_to(&other.folder(""))?;
+        let link = |link| Some(relink(&other.root.join(link), &Path::new("releases").join(self.linked(link)?)));
+        ["previous", "current"].into_iter().filter_map(link).collect()
     }
 
     pub(crate) fn switch_to(&self, name: &str) -> Result<()> {

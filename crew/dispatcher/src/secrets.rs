@@ -3,13 +3,13 @@
 use crew_evidence::text::MASK;
 use crew_process::Surroundings;
 
-use crate::crew::DATABASE_VARIABLE;
+use crate::crew::{DATABASE_VARIABLE, SHARED_VARIABLE};
 
 /// A shorter value would mask ordinary words.
 const SHORTEST: usize = 8;
 const WITHHELD: [&str; 10] = [
     DATABASE_VARIABLE,
-    "CREW_SHARED_DIR",
+    SHARED_VARIABLE,
     "CREW_DIR",
     "CREW_ATTEMPT",
     "CREW_SOCKET",

@@ -150,14 +150,17 @@ impl<'a> Lookout<'a> {
         (Some(tip) != self.trusted_base()?).then(|| self.tip()).transpose()
     }
 
+    fn tagged_versions(&self) -> Result<Vec<Version>> {
+        Ok(self.git.listed("refs/tags/*")?.iter().filter_map(|(tag, _)| version_of_tag(tag)).collect())
+    }
+
     fn poll(&self, filed: &mut Vec<i64>) -> Result<String> {
         let running = Releases::of(&self.crew.context).current()?.version;
         let task = match self.project.settings.upgrade_from {
             None => self.file_a_move(&running, filed)?,
             Some(Channel::Branch) => self.file_the_tip(&running, filed)?,
             Some(Channel::Tags) => {
-                let tags = self.git.listed("refs/tags/*")?;
-                let released = tags.iter().filter_map(|(tag, _)| version_of_tag(tag)).filter(|tag| tag.pre.is_empty());
+                let released = self.tagged_versions()?.into_iter().filter(|version| version.pre.is_empty());
                 let newest = released.max().filter(|newest| is_newer(newest, &running));
                 newest.map(|newest| self.file_the_tag(newest, filed)).transpose()?
             }
@@ -215,7 +218,11 @@ impl<'a> Lookout<'a> {
             },
             vetted => (None, vetted.err()),
         };
-        let name = format!("watch:{}:{}", self.project.id, tip.commit);
+        let mut name = format!("watch:{}:{}", self.project.id, tip.commit);
+        // A branch that is wound back comes to a commit whose task is done.
+        if self.crew.queue(|queue| queue.task_filed_as(&name))?.is_some_and(|task| task.state == State::Done) {
+            name += &format!(":from:{}", trusted.unwrap_or_default());
+        }
         let text = format!("Publish {} of {}", short(&tip.commit), self.project.settings.branch);
         let brief = Brief { text, workflow: Workflow::Chore, hardware: false, moved_to: Some(tip) };
         self.file(name, &brief, Progress { park, ..Progress::default() }, after, filed).map(Some)
@@ -230,7 +237,7 @@ impl<'a> Lookout<'a> {
         Ok(self.project.settings.publish_dir.is_some() && landings.any(|landing| landing.commit == tip.commit))
     }
 
-    /// The task to wait for. None if no project is the crew's own, or a person has cancelled that upgrade.
+    /// The task to wait for. None if no project is the crew's own, no release will do, or a person has cancelled it.
     fn file_the_crews_upgrade(&self, needed: &Version, running: &Version, filed: &mut Vec<i64>) -> Result<Option<i64>> {
         let projects = self.crew.projects()?;
         let Some(own) = projects.iter().find(|project| project.settings.upgrade_from.is_some()) else {
@@ -239,7 +246,12 @@ impl<'a> Lookout<'a> {
         let lookout = Lookout::on(self.crew, own)?;
         let upgrade = match own.settings.upgrade_from {
             Some(Channel::Branch) => lookout.file_the_tip(running, filed)?,
-            _ => Some(lookout.file_the_tag(needed.clone(), filed)?),
+            channel => {
+                let will_do = |tag: &Version| tag == needed || (tag.pre.is_empty() && is_newer(tag, needed));
+                let enough = lookout.tagged_versions()?.into_iter().filter(will_do);
+                let chosen = if channel == Some(Channel::Tags) { enough.max() } else { enough.min() };
+                chosen.map(|version| lookout.file_the_tag(version, filed)).transpose()?
+            }
         };
         let upgrade = upgrade.map(|id| self.crew.task_row(id)).transpose()?;
         Ok(upgrade.filter(|task| task.state != State::Cancelled).map(|task| task.id))

@@ -5,7 +5,7 @@ mod deputies;
 mod news;
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use crew_evidence::{Code, Context, Result};
@@ -67,6 +67,23 @@ struct Held {
     lease: Lease,
     cancel: Cancel,
     renewed: Instant,
+    /// Told of each renewal.
+    watchdog: Option<Sender<()>>,
+}
+
+/// Sets `cancel` once a whole lease passes with no renewal, even if the worker hangs on a database that does not answer.
+fn watchdog(cancel: Cancel, lease_length: Duration) -> Sender<()> {
+    let (renewals, renewed) = channel();
+    std::thread::spawn(move || {
+        loop {
+            match renewed.recv_timeout(lease_length) {
+                Ok(()) => {}
+                Err(RecvTimeoutError::Timeout) => return cancel.set(),
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+        }
+    });
+    renewals
 }
 
 pub struct Worker {
@@ -166,7 +183,8 @@ impl Worker {
             // A person may have mended crew.toml. If they have broken it, the last good one stands.
             self.cast = Cast::read(&self.crew.context).map_or_else(|_| self.cast.clone(), Arc::new);
             let (cancel, signals) = (Cancel::default(), self.signals.0.clone());
-            self.held.push(Held { lease: lease.clone(), cancel: cancel.clone(), renewed });
+            let watchdog = self.crew.is_shared().then(|| watchdog(cancel.clone(), self.lease_length));
+            self.held.push(Held { lease: lease.clone(), cancel: cancel.clone(), renewed, watchdog });
             let claim = Claim {
                 crew: self.crew.clone(),
                 cast: self.cast.clone(),
@@ -195,7 +213,10 @@ impl Worker {
             match self.crew.queue(|queue| {
                 if is_due { queue.renew(&held.lease, self.lease_length) } else { queue.holds(&held.lease) }
             }) {
-                Ok(true) if is_due => held.renewed = now,
+                Ok(true) if is_due => {
+                    held.renewed = now;
+                    held.watchdog.iter().for_each(|watchdog| watchdog.send(()).unwrap_or_default());
+                }
                 Ok(false) => held.cancel.set(),
                 Err(_) if held.renewed.elapsed() >= self.lease_length => held.cancel.set(),
                 Ok(true) | Err(_) => {}

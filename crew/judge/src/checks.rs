@@ -6,17 +6,20 @@ use term_act::Shown;
 
 pub const JUDGE: &str = "checks";
 pub const FAILED_STEP: &str = "failed-step";
+pub const FAILED_REQUEST: &str = "failed-request";
 pub const BLANK: &str = "blank";
+const DEAD_CONTROL: &str = "dead-control";
 
 /// What `--fail-on` and `--ignore` may name. A failed step always fails.
 pub fn rule_names() -> Vec<&'static str> {
     RULES.into_iter().chain(see_act::rule_names()).collect()
 }
 
-const RULES: [&str; 15] = [
+const RULES: [&str; 16] = [
+    DEAD_CONTROL,
     "exception",
     "console-error",
-    "failed-request",
+    FAILED_REQUEST,
     BLANK,
     "help",
     "silent-error",
@@ -71,11 +74,17 @@ pub fn in_page(observed: &Observed, step: u32, origin: &str, allowed: &[RequestP
     faults
 }
 
+/// Only a note, as a button may rightly do nothing that shows: one that copies, or the tab that is open already.
+pub fn after_a_click(observed: &Observed, step: u32) -> Option<Fault> {
+    let message = format!("a click on {} changed nothing", observed.idle_control()?);
+    Some(Fault::new(DEAD_CONTROL, Severity::Note, step, &message, ""))
+}
+
 pub fn failed_request(method: &str, url: &str, status: Option<u16>, outcome: &str, step: u32) -> Fault {
     // Asking to sign in is how a healthy app finds out that it must.
     let severity = if matches!(status, Some(401 | 403)) { Severity::Note } else { Severity::Defect };
     let path = url.split('?').next().unwrap_or_default();
-    Fault::new("failed-request", severity, step, &format!("{method} {path} → {outcome}"), "")
+    Fault::new(FAILED_REQUEST, severity, step, &format!("{method} {path} → {outcome}"), "")
 }
 
 pub fn without_origin(text: &str, origin: &str) -> String {
@@ -102,7 +111,12 @@ pub fn in_terminal(shown: &Shown, step: u32) -> Vec<Fault> {
     let crash = shown.crash().map(|signal| {
         Fault::new("crash", Severity::Defect, step, &format!("the program was ended by signal {signal}"), "")
     });
-    probed.chain(crash).collect()
+    let has_failed = shown.exit_code.is_some_and(|code| code != 0);
+    let trace = shown.sign_of_a_crash().filter(|_| shown.findings.is_none()).map(|sign| {
+        let severity = if has_failed { Severity::Defect } else { Severity::Note };
+        Fault::new("crash", severity, step, &format!("the program {sign}"), "")
+    });
+    probed.chain(crash.or(trace)).collect()
 }
 
 /// One finding for each fault, at the step where it first showed. Defects come first.

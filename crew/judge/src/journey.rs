@@ -11,6 +11,8 @@ pub const COMMAND_UNDER_TEST: &str = "{cmd}";
 pub struct Journey {
     pub name: String,
     pub lines: Vec<Line>,
+    /// It names the command under test, if there is one.
+    pub runs_the_command: bool,
 }
 
 #[derive(Debug)]
@@ -38,7 +40,9 @@ impl Journey {
             return Err(Code::BadInput
                 .because(format!("{name} has no commands"), "Write one on each line, such as: see-act click Save"));
         }
-        Ok(Self { name: name.to_owned(), lines })
+        let is_named = |word: &String| word.rsplit('/').next().is_some_and(|name| text.contains(name));
+        let runs_the_command = text.contains(COMMAND_UNDER_TEST) || under_test.iter().all(is_named);
+        Ok(Self { name: name.to_owned(), lines, runs_the_command })
     }
 }
 

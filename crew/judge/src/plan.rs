@@ -86,7 +86,9 @@ impl Plan {
             fixture.as_ref().map_or(command.to_vec(), |folder| fixture::command_from(folder, command, context))
         };
         let journeys_for = |command: &[String]| match &files[..] {
-            [] if is_web => Ok(vec![Journey { name: "first page".to_owned(), lines: Vec::new() }]),
+            [] if is_web => {
+                Ok(vec![Journey { name: "first page".to_owned(), lines: Vec::new(), runs_the_command: true }])
+            }
             [] => Ok(vec![Journey::parse("probe", "term-act probe -- {cmd}", command)?]),
             files => files.iter().map(|file| read_journey(file, command, context)).collect::<Result<Vec<_>>>(),
         };

@@ -69,6 +69,7 @@ impl Stage {
         match command {
             Command::See(request) => {
                 let is_a_script = matches!(request, see_act::Request::Eval(_) | see_act::Request::Compose(_));
+                let is_a_click = matches!(request, see_act::Request::Click(_));
                 let reply = self.browser.execute(request, context);
                 let step = number(reply.step());
                 reply.map(|observed| {
@@ -76,8 +77,10 @@ impl Stage {
                     if host.origin.is_empty() {
                         host.origin = observed.url.as_deref().and_then(origin_of).unwrap_or_default();
                     }
+                    let mut faults = checks::in_page(&observed, step, &host.origin, &plan.request.allow_request);
+                    faults.extend(checks::after_a_click(&observed, step).filter(|_| is_a_click));
                     Seen {
-                        faults: checks::in_page(&observed, step, &host.origin, &plan.request.allow_request),
+                        faults,
                         is_evidence: observed.state == Some(State::Ready)
                             && observed.screenshot.is_some()
                             && !is_a_script,

@@ -8,7 +8,7 @@ use crew_evidence::{Change, Code, Context, Failure, Finding, Reply, Result, Seve
 
 use crate::checks::{self, Fault};
 use crate::judged::Judged;
-use crate::plan::Plan;
+use crate::plan::{Plan, Subject};
 
 #[derive(Default)]
 pub struct Showing {
@@ -23,6 +23,23 @@ pub struct Showing {
     pub changes: Vec<Change>,
     pub unexamined: BTreeSet<String>,
     pub app_log: Option<String>,
+}
+
+/// What the person most likely meant to have judged, and did not.
+fn oversight(plan: &Plan, findings: &[Finding]) -> Option<String> {
+    let is_for_a_backend = |finding: &Finding| {
+        finding.rule == checks::FAILED_REQUEST
+            && (finding.message.contains("→ 405") || finding.message.contains(" /api/"))
+    };
+    match plan.subject {
+        Subject::Command if !plan.journeys.iter().any(|journey| journey.runs_the_command) => {
+            Some(format!("{}, which no journey runs; write {{cmd}} in its place", plan.subject_name()))
+        }
+        Subject::Folder(_) if plan.request.proxy.is_empty() && findings.iter().any(is_for_a_backend) => {
+            Some("the backend, as a folder is served with none; add --proxy /api=URL, or use --serve".to_owned())
+        }
+        _ => None,
+    }
 }
 
 impl Showing {
@@ -75,6 +92,7 @@ impl Showing {
 
     pub fn conclude(mut self, plan: &Plan, context: &Context) -> Result<Reply<Judged>> {
         let findings = self.findings(plan)?;
+        self.unexamined.extend(oversight(plan, &findings));
         let (verdict, failure) = match (checks::reason(&findings).filter(|_| !self.is_void), self.obstacle) {
             (Some(reason), _) => {
                 (Verdict::Fail, Some(Code::Fail.because(reason, "The report shows each step with its evidence.")))

@@ -28,6 +28,7 @@ const MIGRATIONS: Migrations = &[(include_str!("../migrations/queue-001.sql"), 1
 
 pub struct Queue {
     link: Box<dyn Link>,
+    migrations: Migrations,
 }
 
 impl Queue {
@@ -42,30 +43,30 @@ impl Queue {
     }
 
     fn on(link: Box<dyn Link>, migrations: Migrations) -> Result<Self> {
-        let mut queue = Self { link };
+        let mut queue = Self { link, migrations };
         // Most openings find it up to date, and take no lock.
-        if !queue.version(migrations).is_ok_and(|version| version >= migrations.len()) {
-            queue.in_transaction(|queue| queue.migrate(migrations))?;
+        if !queue.version().is_ok_and(|version| version >= migrations.len()) {
+            queue.in_transaction(Self::migrate)?;
         }
         Ok(queue)
     }
 
     /// It may be past the last migration, if the newer ones allow that.
-    fn version(&mut self, migrations: Migrations) -> Result<usize> {
+    fn version(&mut self) -> Result<usize> {
         let (version, needed) = match self.link.query("SELECT version, oldest FROM queue_version", &[])?.pop() {
             Some(mut row) => (row.take::<i64>()?, row.take()?),
             None => (0, 0),
         };
-        let known = migrations.len() as i64;
+        let known = self.migrations.len() as i64;
         if needed > known { Err(Error::NewerQueue { needed, known }) } else { Ok(version as usize) }
     }
 
-    fn migrate(&mut self, migrations: Migrations) -> Result<()> {
+    fn migrate(&mut self) -> Result<()> {
         self.link.run(
             "{lock_schema} CREATE TABLE IF NOT EXISTS queue_version (version BIGINT NOT NULL, oldest BIGINT NOT NULL)",
         )?;
-        let found = self.version(migrations)?;
-        for (version, (script, oldest)) in (1..).zip(migrations).skip(found) {
+        let found = self.version()?;
+        for (version, (script, oldest)) in (1..).zip(self.migrations).skip(found) {
             if (1..*oldest).contains(&(found as i64))
                 && let Some(mut row) = self.link.query("SELECT id FROM tasks WHERE state = 'running'", &[])?.pop()
             {

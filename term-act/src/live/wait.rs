@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use crew_evidence::text::cut_in_the_middle;
+use crew_evidence::text::{clipped, cut_in_the_middle};
 use crew_evidence::{Code, Failure, Result};
 use serde::{Deserialize, Serialize};
 
@@ -64,7 +64,9 @@ impl Wait {
 }
 
 pub fn missed(unmet: &[String], shown: &Shown) -> Option<Failure> {
-    let error = format!("expected {}; the program {}", unmet.join(" and "), shown.past());
+    let last_line = shown.screen.lines().map(str::trim).rfind(|line| !line.is_empty());
+    let last_line = last_line.map_or(String::new(), |line| format!(", and its screen ends \"{}\"", clipped(line, 120)));
+    let error = format!("expected {}; the program {}{last_line}", unmet.join(" and "), shown.past());
     let more_time =
         if shown.ended == Some(Ended::Running) { " If it was only slow, allow more time with --timeout." } else { "" };
     let hint = format!("The screen shows what came instead.{more_time}");

@@ -111,7 +111,7 @@ impl Rule<'_> {
     }
 }
 
-fn crash_in(text: &str) -> Option<String> {
+pub fn crash_in(text: &str) -> Option<String> {
     static SIGNS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         let trace = r"Traceback \(most recent call last\)|panicked at |^goroutine \d+ \[|^Exception in thread |^Unhandled exception|^PHP Fatal error|^\s+at \S.*[:(]\S*:\d+\)?$|\.rb:\d+:in [`']|Segmentation fault";
         let errno = r"^([\w./-]+: )*((?i:error|fatal):? )?\[?(E(PERM|NOENT|IO|BADF|AGAIN|NOMEM|ACCES|BUSY|EXIST|NOTDIR|ISDIR|INVAL|MFILE|NOTTY|NOSPC|ROFS|PIPE|RANGE|NOSYS|NOTEMPTY|CONN[A-Z]+|ADDR[A-Z]+|TIMEDOUT)|(?i:errno|os error)[ :=]*-?\d+)\W*$|Os \{ code: \d+";

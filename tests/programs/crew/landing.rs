@@ -45,12 +45,15 @@ fn a_conflict_parks_and_rework_settles_it_on_the_new_base() {
 fn a_persons_uncommitted_work_survives_in_a_checked_out_branch() {
     let team = Team::new("");
     team.world.ok("crew project update shop --repo mine");
+    team.git("-C mine config user.name 'Ada at work'");
+    team.git("-C mine config user.email ada@work.example");
     team.world.write("mine/README.md", "Half a thought");
     team.world.write("mine/src/greet", "Mine");
     team.run_task("").is_parked("push-refused", "src/greet");
     assert_eq!(team.world.read("mine/src/greet"), "Mine");
     team.git("-C mine checkout src/greet");
     team.resume("").is_done();
+    assert_eq!(team.git("-C mine log -1 --format=%an"), "Ada at work");
     assert!(team.world.read("mine/src/greet").contains("Hello"));
     assert_eq!(
         (team.git("-C mine status --short").as_str(), team.git("-C mine for-each-ref refs/crew").as_str()),

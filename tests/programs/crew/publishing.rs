@@ -59,7 +59,8 @@ fn what_is_private_is_not_published_and_a_folder_that_holds_the_repo_is_refused(
         ["README.md", ".env.local", ".git"].map(|name| team.world.path("site").join(name).exists())
             == [true, false, false]
     );
-    for flags in ["--publish-dir .", "--publish-dir mine/src", "--publish-dir ../home", "--land branch"] {
+    team.world.exits(2, "crew project add blog --repo mine --publish-dir site/blog").says("error", "overlaps");
+    for flags in ["--publish-dir .", "--publish-dir mine/src", "--publish-dir ../home/evidence", "--land branch"] {
         team.world.exits(2, &format!("crew project update shop {flags}")).says("error", "publish_dir");
     }
 }

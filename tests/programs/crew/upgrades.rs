@@ -1,7 +1,7 @@
 //! The crew upgrades itself to stand-in releases: scripts that name themselves in `$RELEASE` and run the real program.
 
 use super::watching::{poll, watched};
-use crate::support::{Team, eventually, programs};
+use crate::support::{Server, Team, eventually, programs};
 
 const INSTALL: &str =
     r#"mkdir "$CREW_STAGING/bin" && cp crew "$CREW_STAGING/bin" && chmod +x "$CREW_STAGING/bin/crew""#;
@@ -155,7 +155,7 @@ fn a_project_that_needs_a_newer_crew_waits_for_that_upgrade() {
     team.task(2).is_parked("upgrade-crew-too-old", "89.0.0");
     let team = with_its_source(team, "on-demand");
     release(&team, "90.0.0", "");
-    team.commit(&[(".crew-version", "\u{feff}90.0.0\r\n")]);
+    team.commit(&[(".crew-version", "\u{feff}89.5.0\r\n")]);
     assert_eq!((poll(&team), &team.task(4)["after"]), (vec![3, 4], &3.into()));
     team.run();
     team.commit(&[(".crew-version", "0.0.1")]);
@@ -163,4 +163,23 @@ fn a_project_that_needs_a_newer_crew_waits_for_that_upgrade() {
     team.run();
     assert_eq!(team.site.heard().concat(), "4 began on 90.0.0\n5 began on 90.0.0\n");
     team.task(5).is_done();
+    release(&team, "91.0.0", "");
+    team.commit(&[(".crew-version", "91.0.0")]);
+    assert_eq!(poll(&team), [6, 7]);
+    team.world.ok("crew task cancel 6");
+    team.run();
+    team.task(7).is_parked("upgrade-crew-too-old", "91.0.0");
+}
+
+#[test]
+fn releases_go_with_a_home_that_is_copied() {
+    let team = with_its_source(Team::new(""), "on-demand");
+    release(&team, "90.0.0", "");
+    upgrade(&team, "source: git@90.0.0").is_done();
+    let world = team.world.with("CREW_DATABASE_URL", &Server::shared().new_database());
+    let team = Team { world: world.with("CREW_SHARED_DIR", "../shared"), ..team };
+    team.world.ok("crew copy-store");
+    team.run_task("");
+    assert_eq!(team.site.heard(), ["2 began on 90.0.0\n"]);
+    team.world.ok("crew release rollback").says("name", "installed");
 }

@@ -34,6 +34,20 @@ fn a_move_is_filed_once_judged_and_published_and_then_trusted() {
     enrol(&team, 1, &team.git("-C shop.git rev-parse main~")).says("error", &team.tip());
     team.run_task("");
     assert_eq!((team.task(2)["state"].as_str(), poll(&team)), (Some("done"), vec![]));
+    assert!(team.world.read("site/greet").contains("Hello"));
+    team.git("-C mine push -qf origin HEAD:main");
+    assert_eq!([poll(&team), poll(&team)], [vec![3], vec![]]);
+    team.task(3).is_parked("upgrade-history-rewritten", "trusted base");
+}
+
+#[test]
+fn the_crews_own_merge_does_not_carry_an_untrusted_commit_into_a_release() {
+    let team = watched();
+    team.commit(&[(".crew-version", "99.0.0")]);
+    team.run_task("").is_done().says("timeline", "not trusted yet");
+    assert!(!team.world.path("site").exists());
+    assert_eq!(poll(&team), [2]);
+    team.task(2).is_parked("upgrade-crew-too-old", "99.0.0");
 }
 
 #[test]

@@ -1,8 +1,12 @@
 //! Work in progress travels between workers through the remote, under refs that no branch or clone shows.
 
+use std::time::{Duration, Instant};
+
 use crew_evidence::Result;
 
 use super::Git;
+
+const LONGEST_OUTAGE: Duration = Duration::from_secs(120);
 
 fn shelf(task: i64) -> String {
     format!("refs/crew/{task}/shared")
@@ -11,7 +15,15 @@ fn shelf(task: i64) -> String {
 impl Git {
     /// A ref is named for its commit, so a worker that has lost its lease overwrites nothing.
     pub fn share(&self, task: i64, commit: &str) -> Result<()> {
-        self.push(&format!("{commit}:{}/{commit}", shelf(task)))
+        let (refspec, deadline) = (format!("{commit}:{}/{commit}", shelf(task)), Instant::now() + LONGEST_OUTAGE);
+        // A role's whole turn would be lost, so it waits for a remote that is away. One that answers gets one more try.
+        while self.push(&refspec).is_err() {
+            if self.listed("refs/crew/nothing").is_ok() || self.cancel.is_set() || Instant::now() > deadline {
+                return self.push(&refspec);
+            }
+            std::thread::sleep(Duration::from_secs(1));
+        }
+        Ok(())
     }
 
     /// Fetches those of `commits` that this clone lacks, from the branch or from where they were shared.

@@ -57,7 +57,7 @@ impl ParkCode {
     }
 
     /// What a person can do.
-    pub(crate) fn way_on(self, task: i64) -> String {
+    pub(crate) fn way_on(self, task: i64, project: &str) -> String {
         let (resume, note) = (format!("`crew task resume {task}`"), format!("`crew task note {task} TEXT`"));
         let (rework, cancel) = (format!("`crew task resume {task} --rework`"), format!("`crew task cancel {task}`"));
         match self {
@@ -86,7 +86,9 @@ impl ParkCode {
             Self::RoleBlocked => format!("Answer with {note}, then run {resume}."),
             Self::NotReproduced => format!("Give the steps with {note} and run {resume}, or run {cancel}."),
             Self::BaselineUnavailable => {
-                format!("Mend the branch, or the project's commands with `crew project update`, then run {resume}.")
+                format!(
+                    "Mend the branch, the project's commands (`crew project update {project}`) or the environment of `crew run`. Then run {resume}."
+                )
             }
             Self::EvidenceTampered => {
                 format!("Find out what altered it. {resume} sets that record aside and judges afresh.")
@@ -95,7 +97,7 @@ impl ParkCode {
                 "Run {rework} to have Wren settle it on the branch as it now is, or mend the branch and run {resume}."
             ),
             Self::PushRefused => format!(
-                "Clear the way, then run {resume}. With `--land branch` the crew can use pull requests instead."
+                "Clear the way, then run {resume}. If the branch is protected, `--land branch` has the crew use pull requests."
             ),
             Self::AgentAuth | Self::AgentModel | Self::FenceUnavailable => {
                 format!("Mend that and run {resume}. `crew doctor` checks the set-up.")
@@ -104,7 +106,7 @@ impl ParkCode {
                 format!("What was published stays as it was. Mend the cause, then run {resume}.")
             }
             Self::UpgradeUnknownBase | Self::UpgradeHistoryRewritten => format!(
-                "Read the branch's history. If you trust it, enrol a commit of it with `crew watch --project ID --record-dashboard-sha SHA --force` and run {resume}. Else run {cancel}."
+                "Read the branch's history. Enrol the last commit that you trust, up to this task's, with `crew watch --project {project} --record-dashboard-sha SHA --force`, and run {resume}. Or run {cancel}."
             ),
             Self::UpgradeBadVersion | Self::UpgradeRejected => {
                 format!(

@@ -63,7 +63,9 @@ impl Shift<'_> {
         let base = match &brief.moved_to {
             Some(moved_to) => match self.base_of_a_move(moved_to, &tip)? {
                 Some(base) => base,
-                None => return Ok(Outcome::Finished("done: a later commit is published already".to_owned())),
+                None => {
+                    return Ok(Outcome::Finished("done: needless, as a later commit is the trusted base".to_owned()));
+                }
             },
             None => tip,
         };

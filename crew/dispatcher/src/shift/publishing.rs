@@ -29,6 +29,13 @@ impl Shift<'_> {
         let is_watched = trusted.is_some() && self.crew.project(self.project_id)?.is_watched();
         let lineage = is_watched.then(|| lineage(&self.git, trusted.as_deref(), &landed, &tip));
         let lineage = lineage.transpose().map_err(Halt::Parked)?;
+        // Nothing has held the commits below the crew's own against the release gates or .crew-version.
+        if let (Some(_), Some(Lineage::Follows(base))) = (&self.progress.landing, &lineage)
+            && ![&landed.commit, &self.git.snapshot_at(&format!("{}^", landed.commit))?.commit].contains(&base)
+        {
+            let why = "it lies on commits that are not trusted yet, and `crew watch` will file them all for publishing";
+            return Ok(Outcome::Finished(format!("done: {why}")));
+        }
         let done = match &self.orders.terms.project.publish_dir {
             Some(dir) => self.publish_in(&Shelf::at(dir), &landed, &tip)?,
             None => format!("{} has passed, and there is no folder to publish in", short(&landed.commit)),
@@ -40,20 +47,17 @@ impl Shift<'_> {
     }
 
     fn publish_in(&mut self, shelf: &Shelf, landed: &Snapshot, tip: &Snapshot) -> Worked<String> {
+        if let Some(needless) = self.superseded(shelf, landed, tip) {
+            return Ok(needless);
+        }
+        let (build, failed) = (self.build_to_publish(landed)?, |failure: Failure| unverified(failure.error));
         let _only_publisher = Lock::or_postpone(&shelf.beside("lock")).map_err(|halt| match halt {
             Halt::Failed(why) => unverified(why),
             halt => halt,
         })?;
-        // Tasks need not publish in the order in which they merged.
-        let is_later = |live: &String| {
-            *live != landed.commit
-                && self.git.is_ancestor(&landed.commit, live)
-                && self.git.is_ancestor(live, &tip.commit)
-        };
-        if let Some(live) = shelf.commit().filter(is_later) {
-            return Ok(format!("a later commit, {}, is published already", short(&live)));
+        if let Some(needless) = self.superseded(shelf, landed, &self.tip()?) {
+            return Ok(needless);
         }
-        let (build, failed) = (self.build_to_publish(landed)?, |failure: Failure| unverified(failure.error));
         let staged = shelf.stage(&build).map_err(failed)?;
         let changes = self.mask(&staged.changes());
         self.record(self.progress)?;
@@ -64,6 +68,13 @@ impl Shift<'_> {
         self.tell_changes(&changes)?;
         let (files, dir) = (counted(build.len(), "file"), shelf.dir().display());
         Ok(format!("{} is published in {dir}: {files}, read back and checked", short(&landed.commit)))
+    }
+
+    /// Tasks need not publish in the order in which they merged.
+    fn superseded(&self, shelf: &Shelf, landed: &Snapshot, tip: &Snapshot) -> Option<String> {
+        let live = shelf.commit().filter(|live| *live != landed.commit)?;
+        let is_later = self.git.is_ancestor(&landed.commit, &live) && self.git.is_ancestor(&live, &tip.commit);
+        is_later.then(|| format!("a later commit, {}, is published already", short(&live)))
     }
 
     fn build_to_publish(&self, landed: &Snapshot) -> Worked<Manifest> {

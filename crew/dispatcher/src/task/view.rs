@@ -78,7 +78,7 @@ impl TaskLine {
             phase: progress.phase,
             park_code: park.map(|park| park.code),
             reason: park.map(|park| park.reason.clone()),
-            way_on: park.map(|park| park.code.way_on(row.id)),
+            way_on: park.map(|park| park.code.way_on(row.id, &row.project)),
             after: row.follows,
             moved_to: moved_to.map(|snapshot| snapshot.commit),
             updated: timestamp(row.updated),

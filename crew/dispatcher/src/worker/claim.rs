@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use crew_evidence::Result;
 use crew_process::daemon::Cancel;
-use crew_store::queue::{Completion, Lease, State, TaskRow};
+use crew_store::queue::{Completion, Lease, Queue, State, TaskRow};
 
 use super::News;
 use super::news::in_brief;
@@ -69,17 +69,23 @@ impl Claim {
             found.clone().map(|text| Entry { phase, text, milliseconds: began.elapsed().as_millis() as u64 }.event());
         let events = leavings.notes.iter().map(|note| Author::Crew.says(note)).chain(entry).collect();
         self.keep_card(&progress);
-        if self.complete(&Completion {
+        let completion = Completion {
             state,
             progress: to_store(&progress),
             tries,
             is_alone: progress.phase.is_alone(),
             pause,
             events,
-        })? {
-            let parked = progress
-                .park
-                .map(|park| format!("parked as {}: {}\n{}", park.code, park.reason, park.code.way_on(self.task.id)));
+        };
+        if self.patiently(|queue| queue.complete(&self.lease, &completion))? {
+            let parked = progress.park.map(|park| {
+                format!(
+                    "parked as {}: {}\n{}",
+                    park.code,
+                    park.reason,
+                    park.code.way_on(self.task.id, &self.task.project)
+                )
+            });
             leavings.printed.map(News::of_the_worker).into_iter().for_each(tell);
             leavings.notes.into_iter().chain(found).chain(parked).for_each(news);
         }
@@ -89,11 +95,8 @@ impl Claim {
     fn run_shift(&self, terms: Terms, progress: &Progress, leavings: &mut Leavings) -> Outcome {
         let context = self.crew.context.clone().with_cancel(self.cancel.clone());
         let checkpoint = |progress: &Progress| {
-            !self.cancel.is_set()
-                && self
-                    .crew
-                    .queue(|queue| queue.checkpoint(&self.lease, &to_store(progress), self.lease_length))
-                    .unwrap_or(false)
+            let store = |queue: &mut Queue| queue.checkpoint(&self.lease, &to_store(progress), self.lease_length);
+            !self.cancel.is_set() && self.patiently(store).unwrap_or(false)
         };
         let orders = Orders {
             crew: &self.crew,
@@ -118,9 +121,9 @@ impl Claim {
     }
 
     /// Outlasts a store that is away for a while. False if the lease is lost.
-    fn complete(&self, completion: &Completion) -> Result<bool> {
+    fn patiently(&self, write: impl Fn(&mut Queue) -> Result<bool, crew_store::Error>) -> Result<bool> {
         loop {
-            match self.crew.queue(|queue| queue.complete(&self.lease, completion)) {
+            match self.crew.queue(&write) {
                 Err(_) if !self.cancel.is_set() => std::thread::sleep(Duration::from_millis(250)),
                 completed => return completed,
             }

@@ -38,9 +38,11 @@ impl Deputy {
 
 /// The other releases that have a task running or could launch one.
 fn with_work(crew: &Crew, releases: &Releases) -> Result<Vec<String>> {
-    let Some(current) = releases.linked("current") else { return Ok(Vec::new()) };
-    let mut busy = crew.queue(|queue| queue.releases_in_use())?;
-    if !busy.contains(&current) && !crew.queue(|queue| queue.outlook(&current, true))?.is_idle {
+    let (current, mut busy) = (releases.current_name(), crew.queue(|queue| queue.releases_in_use())?);
+    if current != releases.own()
+        && !busy.contains(&current)
+        && !crew.queue(|queue| queue.outlook(&current, true))?.is_idle
+    {
         busy.push(current);
     }
     busy.retain(|release| release != releases.own());
@@ -63,7 +65,11 @@ impl Deputies {
                 match self.start(crew, releases, &release) {
                     Ok(process) => deputy.process = Some(process),
                     Err(error) => {
-                        self.tell(format!("release {release} does not start: {}", text::in_words(&error)));
+                        let (program, why) = (releases.program(&release), text::in_words(&error));
+                        self.tell(format!(
+                            "release {release} has work, and {} does not start: {why}",
+                            program.display()
+                        ));
                         deputy.rest(true);
                     }
                 }
@@ -114,7 +120,7 @@ impl Deputies {
         match self.by_release.iter().find(|(_, deputy)| deputy.failures >= MOST_FAILURES) {
             Some((release, _)) => Err(Code::WouldNotStart.because(
                 format!("release {release} has tasks to run, and failed {MOST_FAILURES} times"),
-                "Mend what it said above, or go back with `crew release rollback`.",
+                "Mend what it said above, check CREW_SHARED_DIR, or go back with `crew release rollback`.",
             )),
             None => Ok(()),
         }

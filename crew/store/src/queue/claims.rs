@@ -112,9 +112,12 @@ impl Queue {
         project: Option<&str>,
         length: Duration,
     ) -> Result<Option<(Lease, TaskRow)>> {
+        // A newer program may have migrated the queue since it was opened.
+        let is_known = format!("(SELECT oldest FROM queue_version) <= {}", self.migrations.len());
         let sql = format!(
             "UPDATE tasks SET token = $2, due = {{now}} + $3, tries = tries + 1, updated = {{now}} {also}
-             WHERE id = (SELECT t.id FROM tasks t WHERE {condition} ORDER BY t.id LIMIT 1 {{lock_or_skip}}) RETURNING {COLUMNS}"
+             WHERE id = (SELECT t.id FROM tasks t WHERE {condition} ORDER BY t.id LIMIT 1 {{lock_or_skip}})
+             AND {is_known} RETURNING {COLUMNS}"
         );
         let token = new_token();
         let values: Vec<Value> = [release.into(), (&token).into(), milliseconds(length)]
@@ -177,6 +180,7 @@ impl Queue {
 
     /// For a worker that calls [`Queue::claim`] with the same arguments.
     pub fn outlook(&mut self, release: &str, launches: bool) -> Result<Outlook> {
+        self.version()?;
         let sql = format!(
             "SELECT (SELECT count(*) FROM tasks t WHERE {MAY_GO_ON}),
                     (SELECT count(*) FROM ({}) AS launching), (SELECT min(t.due) - {{now}} FROM tasks t WHERE {})",

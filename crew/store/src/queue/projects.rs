@@ -79,6 +79,7 @@ impl Queue {
                 Ok(None) => {
                     let sql = "UPDATE tasks SET state = 'cancelled', updated = {now} WHERE project = $1 AND state IN ('queued', 'parked')";
                     queue.link.query(sql, &[id.into()])?;
+                    queue.link.query("UPDATE tasks SET filed_as = NULL WHERE project = $1", &[id.into()])?;
                     queue.link.query("DELETE FROM projects WHERE id = $1", &[id.into()])?
                 }
             };

@@ -176,6 +176,11 @@ impl Queue {
                 Ok(event) => queue.insert_event(id, &event)?,
                 Err(refusal) => return Ok(Some(Err(refusal))),
             }
+            if task.state == State::Cancelled {
+                // No person chose that these wait, so none would know to cancel them.
+                let sql = "UPDATE tasks SET follows = NULL WHERE state = 'queued' AND follows = $1 AND filed_as IS NOT NULL";
+                queue.link.query(sql, &[id.into()])?;
+            }
             let sql = "UPDATE tasks SET state = $2, progress = $3, is_alone = $4, tries = 0, token = NULL, due = 0, updated = {now} WHERE id = $1";
             let values = [id.into(), task.state.name().into(), (&task.progress).into(), task.is_alone.into()];
  queue.link.query(sql, &values).map(|_| Some(Ok(())))

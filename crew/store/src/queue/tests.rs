@@ -157,7 +157,8 @@ fn a_newer_queue_is_used_if_it_allows_that_and_else_refused(open: Open) {
     let mut queue = with_tasks(open, 1, 1);
     queue.link.run("ALTER TABLE tasks ADD COLUMN novelty TEXT; UPDATE queue_version SET version = 99").unwrap();
     assert!(claim(&mut open()).is_some());
-    queue.link.run("UPDATE queue_version SET oldest = 99").unwrap();
+    queue.link.run("UPDATE queue_version SET oldest = 99; UPDATE tasks SET due = 0").unwrap();
+    assert!(claim(&mut queue).is_none() && queue.outlook("1", true).is_err(), "not even by a worker that has it open");
     assert!(matches!(Queue::on(queue.link, MIGRATIONS), Err(Error::NewerQueue { needed: 99, .. })));
 }
 
