@@ -3,6 +3,15 @@ import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { daemon, interleave, median, milliseconds, peakMemory, peers, phase, row, run, scratch, serve } from "./harness.mjs";
 
+/** @param {string} executablePath */
+function playwrightCli(executablePath) {
+  const launchOptions = { executablePath, chromiumSandbox: false };
+  const settings = { browser: { browserName: "chromium", isolated: true, launchOptions, contextOptions: { viewport: { width: 1280, height: 800 } } } };
+  mkdirSync(join(scratch, ".playwright"));
+  writeFileSync(join(scratch, ".playwright/cli.config.json"), JSON.stringify(settings));
+  return ["env", "NO_UPDATE_NOTIFIER=1", `HOME=${scratch}`, "node", join(peers, "node_modules/@playwright/cli/playwright-cli.js")];
+}
+
 export default async function () {
   const browser = process.env.CREW_BROWSER ?? run(["which", "chromium-headless-shell"]).trim();
   const peer = join(peers, `node_modules/agent-browser/bin/agent-browser-linux-${process.arch}`);
@@ -19,6 +28,7 @@ export default async function () {
   const frame = ["screenshot", join(scratch, "peer.png")];
   const step = (/** @type {string} */ selector) => batch(["click", selector], ["snapshot"], frame, ["console"], ["errors"], ["network", "requests"]);
   const openBoth = (/** @type {string} */ url) => [see("open", url), batch(["set", "viewport", "1280", "800"], ["open", url])];
+  const playwright = playwrightCli(browser);
   const todomvc = `${(await serve(join(peers, "node_modules/todomvc"))).origin}/examples/react/`;
 
   phase("cold");
@@ -29,8 +39,11 @@ export default async function () {
     return time;
   };
   const starts = [cold(() => see("open", todomvc), ["see-act", "close"]), cold(() => batch(["open", todomvc], frame), [peer, "close"])];
-  const [ourStart, theirStart] = interleave(9, starts);
+  // Its every action answers with a snapshot and the console's news, so only the frame is another command.
+  const framed = (/** @type {string[]} */ ...words) => [run([...playwright, ...words]), run([...playwright, "screenshot"])];
+  const [ourStart, theirStart, playwrightsStart] = interleave(9, [...starts, cold(() => framed("open", todomvc), [...playwright, "close"])]);
   row("Cold start to the first frame of TodoMVC", ourStart, "agent-browser", theirStart, 0.7);
+  row("The same", ourStart, "Playwright CLI", playwrightsStart, 0.7);
 
   phase("step");
   openBoth(todomvc);
@@ -39,6 +52,11 @@ export default async function () {
   const toggle = () => milliseconds(() => see("click", "checkbox:", "--in", "Buy milk"));
   const [ourStep, theirStep] = interleave(40, [toggle, () => milliseconds(() => step(".toggle"))]);
   row("One evidenced step on TodoMVC", ourStep, "agent-browser `batch`", theirStep, 0.7);
+  framed("open", todomvc);
+  framed("fill", "#new-todo", "Buy milk", "--submit");
+  const [again, playwrightsStep] = interleave(9, [toggle, () => milliseconds(() => framed("click", ".toggle"))]);
+  row("The same", again, "Playwright CLI", playwrightsStep, 0.7);
+  run([...playwright, "close"]);
 
   const times = Array.from({ length: 1000 }, toggle);
   row("Steps 901 to 1,000 in one browser", median(times.slice(900)), "the first hundred", median(times.slice(0, 100)), 1.1);

@@ -122,7 +122,7 @@ impl Program {
         let stdout_modes = ptys.get(1).map(|pty| termios::tcgetattr(&pty.theirs)).transpose()?;
         let supervised =
             Supervised::start(around, command, [stdin.as_fd(), ends[ends.len() - 1].as_fd(), ends[0].as_fd()])?;
-        Ok(Self { supervised, ptys, outputs, unsent: Vec::new(), stdout_modes, buffer: vec![0; 1 << 16].into() })
+        Ok(Self { supervised, ptys, outputs, unsent: Vec::new(), stdout_modes, buffer: vec![0; 1 << 18].into() })
     }
 
     pub fn status(&mut self) -> Option<Status> {

@@ -196,17 +196,24 @@ impl Recorder {
     }
 
     /// Writes both streams to the transcript and the reply. Returns the expected texts that never came.
-    fn finish(mut self, shown: &mut Shown, transcript: &mut Transcript, step: &mut Step) -> Result<Vec<String>> {
-        shown.notes.extend(self.raw.finish(step)?);
-        for (mut channel, (name, excerpt)) in
-            self.channels.into_iter().zip([("stdout", &mut shown.stdout), ("stderr", &mut shown.stderr)])
-        {
-            let rest = channel.flow.feed(&channel.decoder.finish()) + &channel.flow.rest();
-            channel.keep(&rest, &mut self.unseen);
-            *excerpt = cut_in_the_middle(&channel.spool.ends(), REPLY_SHARE, CUT).into_owned();
-            transcript.write_section(name, channel.spool)?;
-        }
-        Ok(self.unseen)
+    fn finish(self, shown: &mut Shown, transcript: &mut Transcript, step: &mut Step) -> Result<Vec<String>> {
+        let Self { raw, channels, mut unseen, .. } = self;
+        let write = || {
+            let names = [("stdout", &mut shown.stdout), ("stderr", &mut shown.stderr)];
+            channels.into_iter().zip(names).try_for_each(|(mut channel, (name, excerpt))| {
+                let rest = channel.flow.feed(&channel.decoder.finish()) + &channel.flow.rest();
+                channel.keep(&rest, &mut unseen);
+                *excerpt = cut_in_the_middle(&channel.spool.ends(), REPLY_SHARE, CUT).into_owned();
+                transcript.write_section(name, channel.spool)
+            })
+        };
+        // The one waits for the disk while the other is hashed.
+        let (dropped, written) = std::thread::scope(|scope| {
+            let (syncing, written) = (scope.spawn(|| raw.finish(step)), write());
+            (syncing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), written)
+        });
+        shown.notes.extend(dropped?);
+        written.map(|()| unseen)
     }
 }
 

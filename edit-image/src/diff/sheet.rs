@@ -60,16 +60,16 @@ pub fn draw(
         }
     }
 
-    let mut sheet = canvas::sheet(width.into(), height.into())?;
+    let (sheet, overview) =
+        in_parallel(|| canvas::sheet(width.into(), height.into()), || panels(images, changes, bounds, shrink));
+    let mut sheet = sheet?;
     lettering.draw(&mut sheet, &headline, gap, gap, INK);
     let left = |panel: u32| gap + panel * (column + gap);
     let mut caption = |sheet: &mut RgbaImage, text: &str, x, above: u32| {
         let text = lettering.wrap(text, size, u32::MAX);
         lettering.draw(sheet, &text, x, above - line, INK);
     };
-    for ((title, panel), index) in
-        ["Before", "After", "Difference"].into_iter().zip(panels(images, changes, bounds, shrink)).zip(0..)
-    {
+    for ((title, panel), index) in ["Before", "After", "Difference"].into_iter().zip(overview).zip(0..) {
         canvas::mount(&mut sheet, &panel, left(index), top);
         caption(&mut sheet, title, left(index), top);
     }
@@ -89,7 +89,7 @@ pub fn draw(
 
 /// One part of both images and of their difference, `shrink` times smaller.
 fn panels([before, after]: [&RgbaImage; 2], changes: &Changes, part: Area, shrink: u32) -> [RgbaImage; 3] {
-    let (before, after) = in_parallel(|| shrunk(before, part, shrink), || shrunk(after, part, shrink));
+    let [before, after] = [before, after].map(|image| shrunk(image, part, shrink));
     let mut difference = RgbaImage::new(part.width.div_ceil(shrink), part.height.div_ceil(shrink));
     let mut strongest = vec![Change::None; difference.width() as usize];
     for y in 0..difference.height() {
@@ -142,6 +142,10 @@ fn shrunk(image: &RgbaImage, part: Area, shrink: u32) -> RgbaImage {
             &canvas::row(image, (part.y + y * shrink + offset).min(part.bottom() - 1))
                 [part.x as usize..part.right() as usize]
         };
+        if shrink == 2 && part.width.is_multiple_of(2) {
+            halve([source(0), source(1)], canvas::row_mut(&mut small, y));
+            continue;
+        }
         let blocks = source(0).chunks(shrink as usize).zip(source(shrink / 2).chunks(shrink as usize));
         for (pixel, (upper, lower)) in canvas::row_mut(&mut small, y).iter_mut().zip(blocks) {
             let sums = upper.iter().zip(lower).fold([0.0f32; 4], |sums, (a, b)| {
@@ -152,4 +156,13 @@ fn shrunk(image: &RgbaImage, part: Area, shrink: u32) -> RgbaImage {
         }
     }
     small
+}
+
+/// As every desktop frame is. It takes all four channels at once.
+fn halve([upper, lower]: [&[Colour]; 2], halved: &mut [Colour]) {
+    let mean = |a: u32, b: u32| (a & b) + (((a ^ b) & 0xfefe_fefe) >> 1);
+    let across = |pair: &[Colour; 2]| mean(u32::from_ne_bytes(pair[0]), u32::from_ne_bytes(pair[1]));
+    for (pixel, (upper, lower)) in halved.iter_mut().zip(upper.as_chunks().0.iter().zip(lower.as_chunks().0)) {
+        *pixel = mean(across(upper), across(lower)).to_ne_bytes();
+    }
 }
