@@ -33,7 +33,6 @@ mod upgrade;
 mod watch;
 mod worker;
 
-pub use agent::Preset;
 pub use api::Action;
 pub use ask::{Answered, Question};
 pub use card::Card;

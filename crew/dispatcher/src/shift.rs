@@ -1,11 +1,13 @@
 //! One claimed phase of one task: the work, and what it found. It decides nothing.
 
+mod capture;
 mod commands;
 mod editing;
 mod judging;
 mod landing;
 mod locks;
 mod planning;
+mod product;
 mod publishing;
 mod reviewing;
 mod summary;

@@ -6,8 +6,8 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
+use crew_evidence::record::Hashing;
 use crew_evidence::{IoContext, Result};
-use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
 
 /// A larger file's change is told by its size and hash.
@@ -30,9 +30,9 @@ impl Entry {
         if found.path_is_symlink() {
             return fs::read_link(found.path()).map(Self::Link);
         }
-        let (mut file, mut hash) = (File::open(found.path())?, Sha256::new());
+        let (mut file, mut hash) = (File::open(found.path())?, Hashing::new(io::sink()));
         let is_program = file.metadata()?.permissions().mode() & 0o100 != 0;
-        Ok(Self::File { bytes: io::copy(&mut file, &mut hash)?, sha256: format!("{:x}", hash.finalize()), is_program })
+        Ok(Self::File { bytes: io::copy(&mut file, &mut hash)?, sha256: hash.finish().1, is_program })
     }
 }
 

@@ -1,19 +1,18 @@
-//! Capture, reproduce and QA: the phases that use a build of the product.
+//! Reproduce and QA: the phases in which a judge uses the product.
 
 use std::fs;
 use std::path::Path;
 
 use crew_evidence::{Code, Context, Fencing, IoContext, Result, Surface, record};
-use crew_judge::{Command, Venue};
+use crew_judge::Venue;
 use crew_report::{Format, Report};
-use serde_json::json;
 
+use super::product::{Product, no_baseline};
 use super::{Shift, Worked};
 use crate::crew::read_typed;
-use crate::fence::{Quarters, Tenant};
-use crate::git::Checkout;
+use crate::fence::Tenant;
 use crate::hazel::{self, Closeout, Sitting, Standard};
-use crate::pipeline::{Halt, Layer, Outcome, ParkCode, Snapshot};
+use crate::pipeline::{Halt, Layer, ParkCode, Snapshot};
 use crate::project::origin_of;
 use crate::prompt::{self, Prompt};
 use crate::role::Role;
@@ -21,121 +20,7 @@ use crate::secrets::Secrecy;
 
 const INVESTIGATORS_STEPS: u32 = 100;
 
-/// A tree that is built and, if it is a web app, served.
-struct Product {
-    venue: Venue,
-    checkout: Checkout,
-    /// The app's.
-    quarters: Quarters,
-}
-
-fn no_baseline(why: &str) -> Halt {
-    Halt::Parked(ParkCode::BaselineUnavailable.because(format!("the base cannot be used: {why}")))
-}
-
 impl Shift<'_> {
-    /// The inner error says why it does not build or start.
-    fn start_product(&self, name: &str, tree: &Snapshot, surface: Surface) -> Result<Result<Product, String>> {
-        let (project, checkout) = (self.terms.project, self.checkout(name));
-        let quarters = self.quarters_in(&checkout)?;
-        if let Some(red) = self.make_product(&checkout, tree, &quarters)? {
-            return Ok(Err(red.text));
-        }
-        let quarters = self.with_product(quarters, &checkout);
-        let common = json!({ "before": project.before, "journey": Vec::from_iter(&project.qa_prelude) });
-        let mut request = match (surface, &project.serve) {
-            (Surface::Terminal, _) => {
-                json!({ "command": [project.cli.as_deref().and_then(|cli| cli.rsplit('/').next()).unwrap_or("sh")] })
-            }
-            (Surface::Artifact, Some(serve)) => json!({ "serve": serve, "ready": project.ready }),
-            (Surface::Artifact, None) => {
-                json!({ "target": checkout.root.join(project.product().unwrap_or(Path::new(""))), "proxy": project.proxy })
-            }
-        };
-        request
-            .as_object_mut()
-            .into_iter()
-            .for_each(|request| request.extend(common.as_object().cloned().unwrap_or_default()));
-        if let Some(folder) =
-            project.artifact.as_ref().filter(|folder| project.serve.is_none() && !checkout.root.join(folder).is_dir())
-        {
-            return Ok(Err(format!("the build made no folder {folder}")));
-        }
-        // On the base, the program may be the very thing that the task is to add.
-        if let Some(cli) =
-            project.cli.as_ref().filter(|cli| *tree != self.progress.base && !checkout.root.join(cli).is_file())
-        {
-            return Ok(Err(format!("the build made no program {cli}")));
-        }
-        let request = serde_json::from_value(request)
-            .map_err(|error| Code::BadInput.because(error.to_string(), "Mend the project."))?;
-        let venue = Venue::open(request, self.context, &Self::inside(&quarters, &checkout));
-        Ok(venue.map(|venue| Product { venue, checkout, quarters }).map_err(|failure| self.mask(&failure.error)))
-    }
-
-    pub(super) fn capture(&mut self) -> Worked {
-        let (progress, project, base) = (self.orders.progress, self.orders.terms.project, self.progress.base.clone());
-        let base = if progress.renews_base { self.tip()? } else { base };
-        let targets = &progress.targets[progress.captured..];
-        let excuse = match project.surface() {
-            None => Err("the project has no surface"),
-            _ if !progress.is_experiential => Err("the task is not experiential"),
-            Some(Surface::Artifact) if project.visual_protocol != Some(true) => Err("the visual protocol is off"),
-            _ if targets.is_empty() => Err("no targets were named"),
-            Some(surface) => Ok(surface),
-        };
-        let baseline = match excuse {
-            Ok(surface) => self.record_targets(targets, &base, surface)?,
-            Err(why) => {
-                self.leavings.notes.extend(
-                    (progress.captured == 0 && progress.spec.is_none()).then(|| format!("baseline: none, as {why}")),
-                );
-                Vec::new()
-            }
-        };
-        Ok(Outcome::Captured { base, baseline })
-    }
-
-    fn record_targets(&mut self, targets: &[String], base: &Snapshot, surface: Surface) -> Worked<Vec<String>> {
-        let Product { mut venue, checkout, quarters } =
-            self.start_product("base", base, surface)?.map_err(|why| no_baseline(&why))?;
-        let context = hazel::next_attempt(self.context, &self.kept("baseline"), "base-")?;
-        let fenced = quarters.surroundings(&quarters.path("tmp"), Secrecy::Plain, |_| false);
-        let prelude = hazel::in_dir(self.context, &self.kept("prelude"));
-        venue
-            .run_prelude(|command| hazel::context_for(&prelude, command, &fenced))
-            .map_err(|failure| no_baseline(&format!("the prelude failed: {failure}")))?;
-        let mut lines = Vec::new();
-        for target in targets {
-            for (label, command) in commands_for(target, venue.origin())? {
-                let reply = venue.perform(command.clone(), &hazel::context_for(&context, &command, &fenced));
-                let _ = record::observe(context.place(), "Captured as the baseline.");
-                let file =
-                    reply.body().and_then(|said| said.json["screenshot"].as_str().or(said.json["transcript"].as_str()));
-                match (
-                    reply.failure().filter(|failure| matches!(failure.code, Code::HttpStatus | Code::WouldNotStart)),
-                    file,
-                ) {
-                    (Some(failure), _) => {
-                        self.note(format!("baseline: none for {target}, which is new: {failure}"));
-                        break;
-                    }
-                    (None, Some(file)) if reply.exit() != 3 => lines.push(format!("- {label}: {file}")),
-                    (None, _) => {
-                        return Err(no_baseline(
-                            &reply.failure().map_or(format!("{target} gave no frame"), ToString::to_string),
-                        ));
-                    }
-                }
-            }
-        }
-        drop((venue, checkout));
-        self.leavings.notes.extend((!lines.is_empty()).then(|| {
-            format!("baseline: {} in {}", crew_evidence::text::counted(lines.len(), "capture"), context.dir().display())
-        }));
-        Ok(lines)
-    }
-
     /// A new attempt, in a record that verifies.
     fn begin_attempt(&self, name: &str, prefix: &str) -> Worked<Context> {
         let (dir, context) = (self.kept(name), hazel::in_dir(self.context, &self.kept(name)));
@@ -356,22 +241,4 @@ impl Shift<'_> {
         usage.into_iter().for_each(|usage| self.account_for(Role::Investigator, usage));
         closeout
     }
-}
-
-/// The steps that record a target, each with a label. A web app has an origin.
-fn commands_for(target: &str, origin: Option<&str>) -> Result<Vec<(String, Command)>> {
-    let Some(origin) = origin else {
-        let words = ["term-act", "run", "--"]
-            .map(str::to_owned)
-            .into_iter()
-            .chain(shell_words::split(target).unwrap_or_default());
-        return Ok(vec![(format!("`{target}`"), Command::parse(words.collect())?)]);
-    };
-    let open = |viewport| {
-        (
-            format!("{target} on {viewport}"),
-            Command::See(see_act::Request::open(&format!("{origin}{target}"), viewport)),
-        )
-    };
-    Ok([see_act::Viewport::Desktop, see_act::Viewport::Mobile].map(open).into())
 }

@@ -13,7 +13,11 @@ use sha2::{Digest, Sha256};
 use crate::{Code, Failure, IoContext, Result};
 
 pub fn sha256(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
+    in_hex(&Sha256::digest(bytes))
+}
+
+fn in_hex(hash: &[u8]) -> String {
+    hash.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 pub(super) fn sha256_of_file(path: &Path) -> io::Result<String> {
@@ -34,7 +38,7 @@ impl<W> Hashing<W> {
     }
 
     pub fn finish(self) -> (W, String) {
-        (self.writer, format!("{:x}", self.hash.finalize()))
+        (self.writer, in_hex(&self.hash.finalize()))
     }
 }
 
