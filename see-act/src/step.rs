@@ -78,7 +78,15 @@ impl Acting<'_> {
             Request::Shot(shot) => self.shoot(shot, memory),
             Request::Inspect(inspect) => self.inspect(inspect, memory),
             Request::Compose(_) => self.shoot(&Shot { full: true, ..Shot::default() }, memory),
-            _ if self.request.expectations().is_some() => self.look_after_action(memory),
+            _ if self.request.expectations().is_some() => match self.look_after_action(memory) {
+                // The tab may set off for another page at any moment of the look. The action took place all the same.
+                Err(Fault::NotYet(_) | Fault::Unresponsive)
+                    if self.page.tab()?.heading_for.is_some() && Expected::of(self.request).is_empty() =>
+                {
+                    self.report(None, None, memory)
+                }
+                looked => looked,
+            },
             _ => Ok(()),
         }
     }

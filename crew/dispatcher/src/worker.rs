@@ -4,8 +4,8 @@ mod claim;
 mod deputies;
 mod news;
 
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use crew_evidence::{Code, Context, Result};
@@ -95,6 +95,7 @@ pub struct Worker {
     held: Vec<Held>,
     releases: Releases,
     deputies: Deputies,
+    floor: Arc<Mutex<()>>,
 }
 
 fn lease_length(context: &Context) -> Result<Duration> {
@@ -117,7 +118,17 @@ impl Worker {
         crew.on_change(move || bell.send(Signal::Wake).is_ok())?;
         let (releases, deputies) = (Releases::of(context), Deputies::new(request.jobs, signals.0.clone()));
         let (crew, cast) = (Arc::new(crew), Arc::new(cast));
-        Ok(Self { crew, cast, request, lease_length, signals, held: Vec::new(), releases, deputies })
+        Ok(Self {
+            crew,
+            cast,
+            request,
+            lease_length,
+            signals,
+            held: Vec::new(),
+            releases,
+            deputies,
+            floor: Arc::default(),
+        })
     }
 
     pub fn stopper(&self) -> Stopper {
@@ -192,6 +203,7 @@ impl Worker {
                 task,
                 cancel,
                 lease_length: self.lease_length,
+                floor: self.floor.clone(),
             };
             std::thread::spawn(move || {
                 claim.work(&|news| drop(signals.send(Signal::Told(news))));

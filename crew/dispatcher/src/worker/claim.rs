@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use crew_evidence::Result;
@@ -25,6 +25,8 @@ pub struct Claim {
     pub task: TaskRow,
     pub cancel: Cancel,
     pub lease_length: Duration,
+    /// Held from a completion until it has been told, so that the next phase does not speak first.
+    pub floor: Arc<Mutex<()>>,
 }
 
 impl Claim {
@@ -43,6 +45,7 @@ impl Claim {
         let (terms, phase, mut leavings) =
             (Terms { task: self.task.id, brief: &brief, project: &project }, progress.phase, Leavings::default());
         let news = |text: String| tell(News::of_a_task(self.task.id, phase, text));
+        drop(self.floor.lock());
         let outcome = match pipeline::objection(&progress, self.task.tries, terms) {
             Some(park) => Outcome::Halted(Halt::Parked(park)),
             None => {
@@ -77,6 +80,7 @@ impl Claim {
             pause,
             events,
         };
+        let _floor = self.floor.lock();
         if self.patiently(|queue| queue.complete(&self.lease, &completion))? {
             let parked = progress.park.map(|park| {
                 format!(
