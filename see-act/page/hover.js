@@ -7,7 +7,8 @@ const ONLY_LOOKS = /^(background|border|outline|text-decoration|box-shadow|text-
 let atLastReading = { activity: 0 };
 
 function hoveredElement() {
-  return [...document.querySelectorAll(":hover")].at(-1);
+  // In quirks mode, a bare `:hover` matches only links.
+  return [...document.querySelectorAll("a:hover, :not(a):hover")].at(-1);
 }
 
 function noteReading() {

@@ -25,10 +25,20 @@ fn a_dead_button_changes_nothing_whatever_hover_focus_and_clocks_do() {
     let visit = Visit::to("<style>#tip{display:none}#dead:hover+#tip{display:block}.dark{background:#333}</style><p id=clock>0</p>
         <button id=dead onfocus=classList.add('has-focus')>Dead</button><p id=tip>Tip</p><button onclick=document.body.classList.toggle('dark')>Theme</button>
         <button onclick=c.getContext('2d').fillRect(0,0,50,50)>Draw</button><canvas id=c></canvas><script>setInterval(()=>clock.textContent++,30)</script>");
-    visit.ok("eval 'new Promise(done => setInterval(() => clock.textContent > 45 && done(), 10))'");
-    assert!(visit.world.plain(0, "see-act click Dead").contains("nothing changed"));
+    // It is known for a clock once it has ticked on for a second after a step began.
+    visit.ok("eval 'new Promise(done => setInterval(from => clock.textContent - from > 45 && done(), 10, clock.textContent))'");
+    let said = visit.world.plain(0, "see-act click Dead");
+    assert!(said.contains("nothing changed"), "{said}");
     assert_eq!(visit.ok("click Theme")["changes"], json!(["~ the page looks different"]));
     assert_eq!(visit.ok("click Draw")["changes"], json!(["~ canvas#c looks different"]));
+}
+
+#[test]
+fn what_hovering_shows_is_no_change_on_a_page_with_no_doctype() {
+    let world = crate::support::World::new();
+    world.write("old.html", "<style>p{display:none}button:hover+p{display:block}</style><button>Dead</button><p>Tip");
+    world.ok("see-act open old.html");
+    assert_eq!(world.ok("see-act click Dead")["changes"], json!([]));
 }
 
 #[test]
