@@ -5,7 +5,7 @@ use rustix::process::Signal;
 use crate::support::{Server, TERMINAL, Team, World, eventually, signal};
 
 fn team_on(url: &str, flags: &str) -> Team {
-    Team::in_world(World::new().with("CREW_DATABASE_URL", url).with("CREW_SHARED_DIR", "../shared"), flags)
+    Team::in_world(World::new().with("CREW_DATABASE_URL", url).with("CREW_SHARED_DIR", "../common"), flags)
 }
 
 /// Its later commands use a new home, as another machine would.
@@ -33,7 +33,7 @@ fn each_phase_may_run_on_a_home_that_has_never_seen_the_task() {
     }
     assert_ne!(team.git("-C shop.git for-each-ref refs/crew"), "");
     let team = move_to(team, "last");
-    team.run().is_done().says("reports", "shared/evidence/tasks/1/qa/report-");
+    team.run().is_done().says("reports", "common/evidence/tasks/1/qa/report-");
     assert!(team.world.read("site/greet").contains("Hello"));
     assert_eq!(team.git("-C shop.git for-each-ref --format=%(refname)"), "refs/heads/main");
 }
@@ -66,14 +66,14 @@ fn a_home_is_copied_whole_and_another_home_finishes_its_task() {
     let before = team.run_task("");
     team.world.exits(2, "crew copy-store");
     let world =
-        team.world.with("CREW_DATABASE_URL", &Server::shared().new_database()).with("CREW_SHARED_DIR", "../shared");
+        team.world.with("CREW_DATABASE_URL", &Server::shared().new_database()).with("CREW_SHARED_DIR", "../common");
     let team = Team { world, ..team };
     assert_eq!(team.world.ok("crew copy-store")["tasks"], 1);
     team.world.exits(1, "crew copy-store").says("error", "in use already");
     let team = move_to(team, "other");
     let after = team.task(1);
     assert!(["notes", "timeline", "card", "park_code", "created"].iter().all(|key| before[*key] == after[*key]));
-    after.says("reports", "shared/evidence/tasks/1/qa/report-1.html");
+    after.says("reports", "common/evidence/tasks/1/qa/report-1.html");
     team.script("security", "echo 'VERDICT: PASS'");
     team.resume("").is_done();
     assert_eq!(team.world.ok("crew task add shop Next")["id"], 2);

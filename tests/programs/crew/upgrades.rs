@@ -177,7 +177,7 @@ fn releases_go_with_a_home_that_is_copied() {
     release(&team, "90.0.0", "");
     upgrade(&team, "source: git@90.0.0").is_done();
     let world = team.world.with("CREW_DATABASE_URL", &Server::shared().new_database());
-    let team = Team { world: world.with("CREW_SHARED_DIR", "../shared"), ..team };
+    let team = Team { world: world.with("CREW_SHARED_DIR", "../common"), ..team };
     team.world.ok("crew copy-store");
     team.run_task("");
     assert_eq!(team.site.heard(), ["2 began on 90.0.0\n"]);
