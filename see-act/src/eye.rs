@@ -189,22 +189,18 @@ impl Eye<'_> {
     }
 
     fn measure_icons(&mut self, scene: &Scene) -> Try<HashMap<usize, Ink>> {
-        let holders = off_centre::holders(scene).into_iter().map(|holder| (holder, off_centre::look_of(scene, holder)));
-        let (holders, mut sighted, mut missed) = (holders.collect::<Vec<_>>(), HashMap::new(), false);
-        for &(holder, look) in &holders {
-            if !self.recall.inks.contains_key(&look) && !sighted.contains_key(&look) {
+        let (mut inks, mut missed) = (HashMap::new(), false);
+        for holder in off_centre::holders(scene) {
+            let look = off_centre::look_of(scene, holder);
+            if !self.recall.inks.contains_key(&look) {
                 let may_take = self.views.len() < MOST_VIEWS && !self.is_out_of_time();
-                let is_sighted = self.sight(scene, holder, may_take)?;
-                sighted.extend(is_sighted.then_some((look, holder)));
-                missed |= !is_sighted && !may_take;
+                match self.patch_of(scene, holder, may_take)? {
+                    Some(patch) => drop(self.recall.inks.insert(look, patch.ink())),
+                    None => missed |= !may_take,
+                }
             }
+            inks.extend(self.recall.inks.get(&look).copied().flatten().map(|ink| (holder, ink)));
         }
-        for (look, holder) in sighted {
-            let patch = self.patch_of(scene, holder)?;
-            self.recall.inks.extend(patch.map(|patch| (look, patch.ink())));
-        }
-        let ink_of = |(holder, look)| Some((holder, (*self.recall.inks.get(&look)?)?));
-        let inks = holders.into_iter().filter_map(ink_of).collect();
         self.unexamined.extend(missed.then(|| {
             format!("the centring of some icons, which lie beyond the {MOST_VIEWS} windows that are pictured")
         }));

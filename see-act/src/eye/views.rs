@@ -1,8 +1,5 @@
 //! Pictures of the parts of a page that matter. It scrolls to them: a capture beyond the window would lay the page out anew.
 
-use std::cell::LazyCell;
-
-use crew_evidence::Result;
 use edit_image::{Area, Picture};
 
 use super::Eye;
@@ -19,27 +16,9 @@ const LARGEST_CROP: [f64; 2] = [560.0, 320.0];
 
 /// The window, with some panes scrolled.
 pub struct View {
-    picture: Developing,
+    picture: Picture,
     /// How far each of them had moved.
     moved: Vec<(usize, Point)>,
-}
-
-/// A picture that is decoded on another thread, while the browser takes the next.
-struct Developing(LazyCell<Result<Picture>, Box<dyn FnOnce() -> Result<Picture>>>);
-
-impl Developing {
-    fn from(png: Vec<u8>) -> Self {
-        let decoding = std::thread::spawn(move || Picture::decode(&png));
-        Self(LazyCell::new(Box::new(|| decoding.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))))
-    }
-
-    fn none() -> Self {
-        Self(LazyCell::new(Box::new(|| Ok(Picture::default()))))
-    }
-
-    fn get(&self) -> Result<&Picture> {
-        self.0.as_ref().map_err(Clone::clone)
-    }
 }
 
 impl View {
@@ -83,21 +62,17 @@ fn area_of(rect: Rect) -> Area {
 }
 
 impl Eye<'_> {
-    /// Whether a person could get a clear sight of a holder. If so, there is now a view of it.
-    pub(super) fn sight(&mut self, scene: &Scene, holder: usize, may_take: bool) -> Try<bool> {
-        let rect = scene.rect(holder);
-        Ok(self.view_of(scene, holder, rect, may_take)?.is_some_and(|view| view.shows(scene, holder, rect)))
-    }
-
-    /// The pixels of a holder that has been sighted.
-    pub(super) fn patch_of(&self, scene: &Scene, holder: usize) -> Try<Option<Patch>> {
+    /// The pixels of a holder, if a person could get a clear sight of it.
+    pub(super) fn patch_of(&mut self, scene: &Scene, holder: usize, may_take: bool) -> Try<Option<Patch>> {
         let (rect, style) = (scene.rect(holder), scene.style(holder));
-        let Some(view) = self.views.iter().find(|view| view.shows(scene, holder, rect)) else { return Ok(None) };
-        let area = area_of(view.locate(scene, holder, rect));
-        let (width, height) = (area.width as usize, area.height as usize);
-        let pixels: Vec<Colour> = view.picture.get()?.pixels(area).into_iter().map(Colour).collect();
-        let border = style.borders.into_iter().fold(0.0, f64::max);
-        Ok((pixels.len() == width * height).then_some(Patch { width, height, pixels, radius: style.radius, border }))
+        let view = self.view_of(scene, holder, rect, may_take)?.filter(|view| view.shows(scene, holder, rect));
+        Ok(view.and_then(|view| {
+            let area = area_of(view.locate(scene, holder, rect));
+            let (width, height) = (area.width as usize, area.height as usize);
+            let pixels: Vec<Colour> = view.picture.pixels(area).into_iter().map(Colour).collect();
+            let border = style.borders.into_iter().fold(0.0, f64::max);
+            (pixels.len() == width * height).then_some(Patch { width, height, pixels, radius: style.radius, border })
+        }))
     }
 
     /// A zoomed crop that shows a fault.
@@ -123,10 +98,9 @@ impl Eye<'_> {
         let lines = |axis: Axis| -> Vec<f64> {
             guide(axis).map(|at| locate([at; 4].into()).span(axis).0).into_iter().collect()
         };
-        let picture = view.picture.get()?;
-        Ok(shown
-            .is_seen()
-            .then(|| picture.close_up(area_of(shown), area_of(locate(hit.area)), &lines(Axis::X), &lines(Axis::Y))))
+        Ok(shown.is_seen().then(|| {
+            view.picture.close_up(area_of(shown), area_of(locate(hit.area)), &lines(Axis::X), &lines(Axis::Y))
+        }))
     }
 
     /// A view that shows this part of a node, or else the best try at one.
@@ -139,7 +113,7 @@ impl Eye<'_> {
         }
         // Panes that an earlier view moved stay where they are, and count.
         let mut view = View {
-            picture: Developing::none(),
+            picture: Picture::default(),
             moved: self.views.last().map_or(Vec::new(), |last| last.moved.clone()),
         };
         for pane in scene.panes(node) {
@@ -165,7 +139,7 @@ impl Eye<'_> {
         Ok(self.views.last())
     }
 
-    fn picture(&self, scene: &Scene, view: &View) -> Try<Developing> {
+    fn picture(&self, scene: &Scene, view: &View) -> Try<Picture> {
         let viewport = self.page.tab()?.viewport;
         let page_moved = view.moved.iter().find(|(pane, _)| *pane == 0).map_or(Point::default(), |(_, by)| *by);
         // A phone lays a wide page out in a larger window, and shows it shrunk or a part at a time.
@@ -182,7 +156,7 @@ impl Eye<'_> {
             // A frame in another process draws by itself, a moment later.
             self.page.run_everywhere("nextFrame");
         }
-        crate::step::snap(&self.page, clip, self.secrets).map(Developing::from)
+        Ok(Picture::decode(&crate::step::snap(&self.page, clip, self.secrets)?)?)
     }
 
     pub(super) fn scroll_home(&mut self) {
