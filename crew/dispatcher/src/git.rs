@@ -48,6 +48,11 @@ pub fn short(commit: &str) -> &str {
     commit.get(..12).unwrap_or(commit)
 }
 
+/// None for a repo that is reached by a URL.
+pub fn local_path(repo: &str) -> Option<&Path> {
+    Some(Path::new(repo.strip_prefix("file://").unwrap_or(repo))).filter(|path| path.is_absolute())
+}
+
 /// A URL as it may be shown.
 pub fn without_password(repo: &str) -> String {
     let mut url = url::Url::parse(repo).ok().filter(|url| url.password().is_some());
@@ -225,17 +230,9 @@ impl Git {
 
     /// As a local repo's own settings have it.
     fn identity(&self) -> Vec<String> {
-        let mut ask = self.around.command("git");
-        ask.args([
-            "-C",
-            self.remote.trim_start_matches("file://"),
-            "config",
-            "--local",
-            "--get-regexp",
-            r"^user\.(name|email)$",
-        ]);
-        let is_local = Path::new(&self.remote).is_absolute() || self.remote.starts_with("file://");
-        let said = is_local.then(|| output(&mut ask).ok()).flatten().unwrap_or_default();
+        let question = ["config", "--local", "--get-regexp", r"^user\.(name|email)$"];
+        let ask = |repo| output(self.around.command("git").arg("-C").arg(repo).args(question)).ok();
+        let said = local_path(&self.remote).and_then(ask).unwrap_or_default();
         said.lines().flat_map(|line| ["-c".to_owned(), line.replacen(' ', "=", 1)]).collect()
     }
 

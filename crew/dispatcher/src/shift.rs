@@ -141,6 +141,10 @@ impl<'a> Shift<'a> {
         self.git.fetch(&format!("refs/heads/{}", self.terms.project.branch), &self.slot.name)
     }
 
+    fn trusted_base(&self) -> Result<Option<String>> {
+        self.crew.queue(|queue| queue.trusted_base(self.project_id))
+    }
+
     fn note(&mut self, text: impl Into<String>) {
         self.leavings.notes.push(text.into());
     }

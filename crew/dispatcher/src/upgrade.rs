@@ -40,10 +40,13 @@ impl Display for Source {
     }
 }
 
-/// Of `refs/tags/v1.2.3` or `refs/tags/1.2.3`.
-pub fn version_of_tag(reference: &str) -> Option<Version> {
-    let tag = reference.strip_prefix("refs/tags/")?;
-    tag.strip_prefix('v').unwrap_or(tag).parse().ok()
+/// The remote's tags such as `v1.2.3` and `1.2.3`: the version and the ref of each.
+pub fn version_tags(git: &Git) -> crew_evidence::Result<Vec<(Version, String)>> {
+    let read = |(reference, _): (String, String)| {
+        let tag = reference.strip_prefix("refs/tags/")?;
+        Some((tag.strip_prefix('v').unwrap_or(tag).parse().ok()?, reference))
+    };
+    Ok(git.listed("refs/tags/*")?.into_iter().filter_map(read).collect())
 }
 
 /// As the crew's own Cargo.toml has it.

@@ -13,7 +13,7 @@ use crate::git::{Git, is_full_id, short};
 use crate::pipeline::{Brief, Progress, Snapshot, Workflow};
 use crate::project::{Channel, DASHBOARD, Project};
 use crate::release::Releases;
-use crate::upgrade::{Source, crew_needed, is_newer, lineage, too_old, version_at, version_of_tag};
+use crate::upgrade::{Source, crew_needed, is_newer, lineage, too_old, version_at, version_tags};
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -151,7 +151,7 @@ impl<'a> Lookout<'a> {
     }
 
     fn tagged_versions(&self) -> Result<Vec<Version>> {
-        Ok(self.git.listed("refs/tags/*")?.iter().filter_map(|(tag, _)| version_of_tag(tag)).collect())
+        Ok(version_tags(&self.git)?.into_iter().map(|(version, _)| version).collect())
     }
 
     fn poll(&self, filed: &mut Vec<i64>) -> Result<String> {

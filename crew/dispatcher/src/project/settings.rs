@@ -216,7 +216,7 @@ impl Settings {
 
     /// None if it is reached by a URL.
     pub fn local_repo(&self) -> Option<&Path> {
-        Some(Path::new(self.repo.strip_prefix("file://").unwrap_or(&self.repo))).filter(|path| path.is_absolute())
+        crate::git::local_path(&self.repo)
     }
 
     fn gates(&self) -> impl Iterator<Item = &Assignment> {

@@ -45,7 +45,7 @@ impl Shift<'_> {
 
     /// The trusted base, or None if that has passed the move. Much may have changed since the task was filed.
     fn base_of_a_move(&self, moved_to: &Snapshot, tip: &Snapshot) -> Worked<Option<Snapshot>> {
-        let trusted = self.crew.queue(|queue| queue.trusted_base(self.project_id))?;
+        let trusted = self.trusted_base()?;
         let Lineage::Follows(base) = lineage(&self.git, trusted.as_deref(), moved_to, tip).map_err(Halt::Parked)?
         else {
             return Ok(None);

@@ -21,7 +21,7 @@ fn unverified(why: impl AsRef<str>) -> Halt {
 
 impl Shift<'_> {
     pub(super) fn publish(&mut self) -> Worked {
-        let (tip, trusted) = (self.tip()?, self.crew.queue(|queue| queue.trusted_base(self.project_id))?);
+        let (tip, trusted) = (self.tip()?, self.trusted_base()?);
         let landed = match &self.progress.landing {
             Some(landing) => self.git.snapshot_at(&landing.commit)?,
             None => self.verdict().map(|_| self.progress.candidate.clone())?,

@@ -11,7 +11,7 @@ use super::{Lock, Shift, Worked};
 use crate::git::short;
 use crate::pipeline::{Deployment, Halt, Outcome, ParkCode, Progress, Snapshot};
 use crate::release::Releases;
-use crate::upgrade::{Source, is_newer, lineage, version_at, version_of_tag};
+use crate::upgrade::{Source, is_newer, lineage, version_at, version_tags};
 
 const USUAL_INSTALL: &str = r#"cargo install --locked --path . --root "$CREW_STAGING""#;
 
@@ -58,7 +58,7 @@ impl Shift<'_> {
 
     /// The first such upgrade needs no trusted base. It sets one.
     fn release_at_the_tip(&self) -> Worked<(Version, Snapshot)> {
-        let (tip, trusted) = (self.tip()?, self.crew.queue(|queue| queue.trusted_base(self.project_id))?);
+        let (tip, trusted) = (self.tip()?, self.trusted_base()?);
         if trusted.is_some() {
             lineage(&self.git, trusted.as_deref(), &tip, &tip).map_err(Halt::Parked)?;
         }
@@ -69,8 +69,8 @@ impl Shift<'_> {
     }
 
     fn tagged(&self, version: &Version) -> Worked<Snapshot> {
-        let tags = self.git.listed("refs/tags/*")?;
-        let (tag, _) = tags.iter().find(|(tag, _)| version_of_tag(tag).as_ref() == Some(version)).ok_or_else(|| {
+        let tags = version_tags(&self.git)?;
+        let (_, tag) = tags.iter().find(|(tagged, _)| tagged == version).ok_or_else(|| {
             Halt::Failed(format!("the repo of {} has no tag v{version} or {version}", self.project_id))
         })?;
         Ok(self.git.fetch(tag, &self.slot.name)?)
@@ -111,7 +111,7 @@ impl Shift<'_> {
         }
         releases.ask(&program, &["release", "check"]).map_err(unverified)?;
         if let Some(commit) = commit {
-            let trusted = self.crew.queue(|queue| queue.trusted_base(self.project_id))?;
+            let trusted = self.trusted_base()?;
             self.crew.queue(|queue| queue.move_trusted_base(self.project_id, trusted.as_deref(), commit))?;
         }
         Ok(Outcome::Finished(format!("done: tasks now launch on release {release}")))
