@@ -42,7 +42,7 @@ pub fn cast(request: &Cast, context: &Context) -> Result<Shown> {
             Kind::Resize => ("r", String::from_utf8_lossy(bytes)),
             Kind::Gap => ("m", String::from_utf8_lossy(bytes)),
         };
-        let text = if header.piped { text.replace('\n', "\r\n").into() } else { text };
+        let text = crate::recording::for_a_screen(&text, header.piped);
         let _ = write!(cast, "\n{}", json!([microseconds as f64 / 1e6, code, text]));
     }
     Ok(Shown { cast: Some(cast), ..Shown::default() })

@@ -12,7 +12,7 @@ use crew_process::Attention;
 
 use crate::flow::Flow;
 use crate::program::{Program, Stream, Wiring};
-use crate::recording::{Kind, Raw, Spool, Transcript};
+use crate::recording::{Kind, Raw, Spool, Transcript, for_a_screen};
 use crate::request::{Request, Run};
 use crate::screen::Screen;
 use crate::shown::{Ended, Shown};
@@ -36,6 +36,7 @@ struct Channel {
 struct Recorder {
     raw: Raw,
     screen: Screen,
+    is_piped: bool,
     /// Stdout, then stderr.
     channels: [Channel; 2],
     unseen: Vec<String>,
@@ -123,13 +124,11 @@ impl Recorder {
             spool: Spool::new(cap, transcript.parent().unwrap_or(transcript)),
             overlap: String::new(),
         };
-        let mut screen = Screen::new(size);
-        // No terminal has turned a pipe's line feeds into new lines.
-        screen.feed(if request.pipe { "\x1b[20h" } else { "" });
         let raw = Raw::create(step, &request.launch.slug(), size, request.pipe, cap)?;
         Ok(Self {
             raw,
-            screen,
+            screen: Screen::new(size),
+            is_piped: request.pipe,
             channels: [channel(), channel()],
             unseen: request.expect.clone(),
             traces: Traces::default(),
@@ -182,7 +181,7 @@ impl Recorder {
         }
         let done = channel.flow.feed(&text);
         channel.keep(&done, &mut self.unseen);
-        self.screen.feed(&text)
+        self.screen.feed(&for_a_screen(&text, self.is_piped))
     }
 
     fn so_far(&self) -> String {

@@ -1,6 +1,6 @@
 //! What a terminal showed, in colour, made again from a step's timed bytes. Pure.
 
-use crate::recording::{Kind, parse_raw};
+use crate::recording::{Kind, for_a_screen, parse_raw};
 use crate::request::Size;
 use crate::screen::{Screen, Span};
 use crate::utf8::Decoder;
@@ -24,12 +24,12 @@ pub struct Still {
 pub fn stills(raw: &[u8], is_live: bool) -> Option<Vec<Still>> {
     let (header, events) = parse_raw(raw).filter(|_| raw.len() <= MOST_BYTES)?;
     let mut screen = Screen::new(if is_live { header.size } else { Size { rows: TALL, ..header.size } });
-    screen.feed(if header.piped { "\x1b[20h" } else { "" });
     let (mut stills, mut decoders, mut events) = (Vec::<Still>::new(), <[Decoder; 2]>::default(), events.peekable());
     while let Some((kind, time, bytes)) = events.next() {
         match kind {
             Kind::Stdout | Kind::Stderr => {
-                drop(screen.feed(&decoders[usize::from(kind == Kind::Stderr)].decode(bytes)))
+                let text = decoders[usize::from(kind == Kind::Stderr)].decode(bytes);
+                screen.feed(&for_a_screen(&text, header.piped));
             }
             Kind::Resize => String::from_utf8_lossy(bytes).parse().into_iter().for_each(|size| screen.resize(size)),
             Kind::Input | Kind::Gap => {}

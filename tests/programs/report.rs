@@ -50,6 +50,13 @@ fn a_terminal_report_keeps_colours_replays_a_live_program_and_has_no_defect() {
 }
 
 #[test]
+fn each_line_from_a_pipe_begins_at_the_left_on_the_screen_and_in_the_report() {
+    let world = World::new();
+    assert_eq!(world.ok("term-act run --pipe -- seq 771 772")["screen"], "771\n772");
+    assert!(!world.ok("crew report").file("report").contains("   772"));
+}
+
+#[test]
 fn a_frame_is_stored_once_and_one_that_is_missing_or_altered_is_shown_as_such() {
     let world = World::new();
     world.ok(&format!("see-act open {}", fixture("trips")));
