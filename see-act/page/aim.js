@@ -164,18 +164,26 @@ function pointInView(element) {
  */
 function freePoint(surface, target) {
   const own = [surface, target, ...labelsOf(target)];
-  const letsPressesThrough = !CONTROL_ROLES.has(roleOf(target)) && getComputedStyle(surface).pointerEvents === "none";
   let culprit = null;
   let onInnerControl = null;
   for (const point of boxesInView(surface).flatMap(spotsIn)) {
     const path = lineage(elementAt(point));
     const reached = path.findIndex((element) => own.includes(element));
-    if (reached < 0 && !(letsPressesThrough && lineage(surface).includes(path[0]))) culprit ??= path[0];
+    if (reached < 0 && !isPressedThrough(target, path[0])) culprit ??= path[0];
     else if (path.slice(0, Math.max(reached, 0)).some((inner) => CONTROL_ROLES.has(roleOf(inner)))) onInnerControl ??= point;
     else return { point, scrolled: false };
   }
   if (onInnerControl) return { point: onInnerControl, scrolled: false };
   return culprit ? blockedBy(culprit, surface) : OUT_OF_VIEW;
+}
+
+/**
+ * Words or a picture may leave presses to what holds them. A control that does so is dead.
+ * @param {Element} target
+ * @param {Element} hit
+ */
+function isPressedThrough(target, hit) {
+  return !CONTROL_ROLES.has(roleOf(target)) && getComputedStyle(target).pointerEvents === "none" && lineage(target).includes(hit);
 }
 
 /**
@@ -235,16 +243,6 @@ function numberAt(point) {
   const path = lineage(elementAt(point)).filter((element) => numbers.has(element));
   const hit = path.find((element) => CONTROL_ROLES.has(roleOf(element))) ?? path[0];
   return hit ? numbers.get(hit) : null;
-}
-
-/**
- * @param {number} number
- * @param {Point} point
- */
-function isUnder(number, point) {
-  const [target, hit] = [elementOf(number), elementAt(point)];
-  const isHit = [target, ...labelsOf(target)].some((surface) => lineage(hit).includes(surface));
-  return isHit || (hit !== null && getComputedStyle(target).pointerEvents === "none" && lineage(target).includes(hit));
 }
 
 /** @param {number} number */

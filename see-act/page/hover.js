@@ -1,10 +1,30 @@
-// Whether the pointer's arrival may have changed the outline. Reading a large page again to find out is slow.
+// What the pointer's arrival did: whether its target stayed, and whether the outline may have changed.
 
 /** Properties that change how something looks, but not whether it is seen. */
 const ONLY_LOOKS = /^(background|border|outline|text-decoration|box-shadow|text-shadow|cursor|color|fill|stroke|transition|font-weight)/;
 
 /** @type {{activity: number, hovered?: Element}} */
 let atLastReading = { activity: 0 };
+
+/** What has come under the pointer since it last moved. @type {Element | null} */
+let driftedOnto = null;
+
+addEventListener("pointermove", () => (driftedOnto = null), { capture: true, passive: true });
+addEventListener("pointerover", (event) => (driftedOnto = /** @type {Element} */ (event.composedPath()[0])), { capture: true, passive: true });
+
+/**
+ * A target that hovering moves or hides flickers: it is back in place whenever the browser has seen that it left.
+ * @param {number} number
+ * @param {Point} point
+ */
+function staysUnder(number, point) {
+  const target = elementOf(number);
+  const isOnIt = (/** @type {Element | null} */ hit) =>
+    [target, ...labelsOf(target)].some((surface) => lineage(hit).includes(surface)) || (hit !== null && isPressedThrough(target, hit));
+  // An event from a closed shadow root names only its host.
+  const isUntold = driftedOnto === null || closedRoots.has(driftedOnto);
+  return isOnIt(elementAt(point)) && (isUntold || isOnIt(driftedOnto));
+}
 
 function hoveredElement() {
   // In quirks mode, a bare `:hover` matches only links.
@@ -15,6 +35,7 @@ function noteReading() {
   atLastReading = { activity, hovered: hoveredElement() };
 }
 
+/** Reading a large page again to find out is slow. */
 function hoverMayHaveChanged() {
   if (activity !== atLastReading.activity || roots.length > 1) return true;
   return hoveredElement() !== atLastReading.hovered && [...document.styleSheets, ...document.adoptedStyleSheets].some(revealsOnHover);

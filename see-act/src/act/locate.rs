@@ -32,6 +32,8 @@ pub struct Aimed {
     pub node: usize,
     /// In the main frame's layout viewport.
     pub point: Point,
+    /// The same, in that of the target's own frame.
+    pub own_point: Point,
 }
 
 impl Aimed {
@@ -75,7 +77,8 @@ impl Acting<'_> {
         let found = self.page.retry(|page| {
             let tree = page.read()?;
             let node = search.choose(page, &tree)?;
-            let mut aimed = Aimed { point: search.aim(page, &tree, node, false)?, tree, node };
+            let (own_point, point) = search.aim(page, &tree, node, false)?;
+            let mut aimed = Aimed { tree, node, point, own_point };
             then(page, &mut aimed).map(|()| aimed)
         });
         self.page = self.page.current();
@@ -161,8 +164,8 @@ impl Search<'_> {
         }
     }
 
-    /// The point in the main frame, through every frame between.
-    fn aim(&self, page: &Page, tree: &Tree, node: usize, is_trial: bool) -> Try<Point> {
+    /// The point in the target's own frame, and in the main one, through every frame between.
+    fn aim(&self, page: &Page, tree: &Tree, node: usize, is_trial: bool) -> Try<(Point, Point)> {
         // A scroll moves sticky bars and wakes lazy content, so what was aimed at is checked once it is drawn.
         let mut tries_left = if is_trial { 0 } else { 3 };
         loop {
@@ -176,14 +179,15 @@ impl Search<'_> {
                     code.because(format!("{} {why}", tree.describe(node, self.secrets)), hint_for(code)),
                 )),
             };
-            let mut point =
+            let own_point =
                 take(page.run_in(tree.realm(node), "aim", (tree.row(node).number, self.purpose, is_trial))?)?;
+            let mut point = own_point;
             for frame in tree.frames_around(node) {
                 point =
                     take(page.run_in(tree.realm(frame), "aimThrough", (tree.row(frame).number, point, is_trial))?)?;
             }
             if !has_scrolled || tries_left == 0 {
-                return Ok(point);
+                return Ok((own_point, point));
             }
             tries_left -= 1;
             // The browser learns where another process's frame lies only a frame later.

@@ -159,7 +159,7 @@ impl Acting<'_> {
             }
             pointer.approach(aimed.point)?;
             let got_away = || {
-                let error = format!("\"{target}\" gets away or is covered as the pointer arrives");
+                let error = format!("\"{target}\" gets away, flickers or is covered as the pointer arrives");
                 Fault::NotYet(Code::Covered.because(error, "That is a defect, if a person cannot catch it either."))
             };
             let is_in_a_frame = aimed.tree.frames_around(aimed.node).next().is_some();
@@ -167,7 +167,7 @@ impl Acting<'_> {
                 let (number, tree) = (aimed.tree.row(aimed.node).number, page.read()?);
                 (aimed.node, aimed.tree) = (tree.numbered(number).ok_or_else(got_away)?, tree);
             }
-            if is_in_a_frame || aimed.run(page, "isUnder", aimed.point)? { Ok(()) } else { Err(got_away()) }
+            if aimed.run(page, "staysUnder", aimed.own_point)? { Ok(()) } else { Err(got_away()) }
         })?;
         self.begin_from(&aimed.tree).map(|()| aimed)
     }

@@ -153,6 +153,30 @@ fn the_pointer_hovers_drags_and_uses_both_buttons() {
 }
 
 #[test]
+fn a_button_that_flickers_under_the_pointer_is_never_said_to_be_clicked() {
+    // The clock makes the browser look again, in each frame, at what is under the pointer.
+    let page = |on_hover: &str| {
+        format!(
+            "<style>button:hover{{{on_hover}}}</style><button data-tell=saved>Save</button><p id=clock>0</p>
+            <script>setInterval(() => clock.textContent++, 5)</script>"
+        )
+    };
+    let visit = Visit::to("");
+    visit.site.page("/shy", &page("visibility:hidden"));
+    visit.site.page("/lively", &page("padding:20px"));
+    for frame in ["<iframe src=PAGE></iframe>", "<iframe src=OTHER_SITE/PAGE></iframe>"] {
+        visit.show(&frame.replace("PAGE", "shy"));
+        visit.exits(1, "click Save --timeout 0.6");
+        visit.show(&frame.replace("PAGE", "lively"));
+        visit.ok("click Save");
+        visit.heard(&["saved"]);
+    }
+    visit.show(&page("pointer-events:none"));
+    visit.exits(1, "click Save --timeout 0.6");
+    visit.heard(&[]);
+}
+
+#[test]
 fn scrolling_finds_the_pane_and_says_how_far() {
     let visit = Visit::to("<body style='margin:0;overflow:hidden'><main style='height:100vh;overflow:auto'>
         <div id=wide style=overflow:auto><p style=width:3000px>First column</div><p style=height:1500px></p><h2>End</h2></main>");

@@ -22,7 +22,7 @@ fn the_outline_gives_states_and_values_and_marks_what_cannot_be_seen() {
 
 #[test]
 fn a_dead_button_changes_nothing_whatever_hover_focus_and_clocks_do() {
-    let visit = Visit::to("<style>#tip{display:none}#dead:hover+#tip{display:block}.dark{background:#333}</style><p id=clock>0</p>
+    let visit = Visit::to("<style>#tip{display:none;position:fixed;bottom:0}#dead:hover+#tip{display:block}.dark{background:#333}</style><p id=clock>0</p>
         <button id=dead onfocus=classList.add('has-focus')>Dead</button><p id=tip>Tip</p><button onclick=document.body.classList.toggle('dark')>Theme</button>
         <button onclick=c.getContext('2d').fillRect(0,0,50,50)>Draw</button><canvas id=c></canvas><script>setInterval(()=>clock.textContent++,30)</script>");
     // It is known for a clock once it has ticked on for a second after a step began.
