@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use crew_evidence::text::counted;
 use crew_evidence::{Code, Context, Result};
-use crew_store::queue::{CopyRefusal, Filter, State};
+use crew_store::queue::{CopyRefusal, Filter, Queue, State};
 use serde::Serialize;
 
 use crate::crew::{Crew, DATABASE_VARIABLE, SHARED_VARIABLE, stored};
@@ -39,6 +39,11 @@ pub fn copy_store(context: &Context) -> Result<CopiedStore> {
     }
     let around = context.surroundings().clone().without_variable(DATABASE_VARIABLE).without_variable(SHARED_VARIABLE);
     let source = Crew::open(&context.clone().with_surroundings(around))?;
+    let busy = |task| Code::Busy.because(format!("a worker is on task {task}"), "Stop `crew run` first.");
+    // The copy checks too, but only after the refs and the evidence have gone out.
+    if let Some(task) = source.queue(Queue::leased_task)? {
+        return Err(busy(task));
+    }
     share_unfinished_work(&source)?;
     Releases::of(&source.context).copy_to(&Releases::of(context))?;
     let evidence = source.task_folders();
@@ -47,9 +52,7 @@ pub fn copy_store(context: &Context) -> Result<CopiedStore> {
     }
     let copied = target.queue(|to| Ok(source.queue(|from| from.copy_into(to))))??.map_err(|refusal| match refusal {
         CopyRefusal::NotEmpty => not_empty(),
-        CopyRefusal::Leased(task) => {
-            Code::Busy.because(format!("a worker is on task {task}"), "Stop `crew run` first.")
-        }
+        CopyRefusal::Leased(task) => busy(task),
     })?;
     let database = target.store_in_words();
     Ok(CopiedStore { projects: copied.projects, tasks: copied.tasks, events: copied.events, database })

@@ -80,6 +80,22 @@ fn a_home_is_copied_whole_and_another_home_finishes_its_task() {
 }
 
 #[test]
+fn a_home_at_work_is_not_copied_and_nothing_of_it_goes_out() {
+    let team = Team::new(TERMINAL);
+    team.script("review", "hold review; echo 'VERDICT: PASS'");
+    team.world.ok("crew task add shop Mend");
+    let mut worker = team.work_until("review");
+    let world =
+        team.world.with("CREW_DATABASE_URL", &Server::shared().new_database()).with("CREW_SHARED_DIR", "../common");
+    let team = Team { world, ..team };
+    team.world.exits(1, "crew copy-store").says("error", "a worker is on task 1");
+    assert_eq!(team.git("-C shop.git for-each-ref refs/crew"), "");
+    assert!(!team.world.root().join("common/evidence/tasks/1").exists());
+    signal(worker.id(), Signal::INT);
+    assert!(worker.wait().unwrap().success());
+}
+
+#[test]
 fn the_password_reaches_no_reply_and_no_role() {
     let (server, password) = (Server::shared(), "never-to-be-shown");
     let url = server.new_database();

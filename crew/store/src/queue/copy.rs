@@ -32,12 +32,17 @@ pub enum CopyRefusal {
 }
 
 impl Queue {
+    /// One that a worker holds, and that would stop a copy.
+    pub fn leased_task(&mut self) -> Result<Option<i64>> {
+        let sql = "SELECT id FROM tasks WHERE state = 'running' AND token IS NOT NULL AND due > {now}";
+        self.link.query(sql, &[])?.pop().map(|mut row| row.take()).transpose()
+    }
+
     /// Keeps every id. This queue is left as it was.
     pub fn copy_into(&mut self, target: &mut Self) -> Result<std::result::Result<Copied, CopyRefusal>> {
         self.in_transaction(|source| {
-            let leased = "SELECT id FROM tasks WHERE state = 'running' AND token IS NOT NULL AND due > {now}";
-            if let Some(mut row) = source.link.query(leased, &[])?.pop() {
-                return Ok(Err(CopyRefusal::Leased(row.take()?)));
+            if let Some(task) = source.leased_task()? {
+                return Ok(Err(CopyRefusal::Leased(task)));
             }
             target.announcing(|target| {
                 let any = "SELECT id FROM projects UNION ALL SELECT project FROM tasks LIMIT 1";
