@@ -116,6 +116,20 @@ fn hostile_text_stays_text() {
 }
 
 #[test]
+fn cancelling_a_task_names_those_that_now_wait_in_vain() {
+    let team = Team::new("");
+    for flags in ["", "--after 1", "--after 2"] {
+        team.world.ok(&format!("crew task add shop Mend {flags}"));
+    }
+    assert!(!team.world.plain(0, "crew task show 1").contains("never start"));
+    assert_eq!(
+        team.world.plain(0, "crew task cancel 1").trim(),
+        "task 1 of shop is cancelled\ntask 2 follows it, and will never start: `crew task cancel 2`"
+    );
+    assert_eq!(team.world.ok("crew task cancel 2")["followers"][0], 3);
+}
+
+#[test]
 fn gc_spares_what_is_fresh_or_unfinished() {
     let team = Team::new("");
     team.script("map", "echo 'BLOCKED: why?'");

@@ -45,6 +45,8 @@ pub struct Task {
     #[serde(flatten)]
     pub line: TaskLine,
     pub created: String,
+    /// The queued tasks that wait for it to be done.
+    pub followers: Vec<i64>,
     pub notes: Vec<Note>,
     pub card: Option<Card>,
     pub timeline: Vec<Entry>,
@@ -168,13 +170,12 @@ impl Task {
     pub fn headline(&self) -> String {
         let standing =
             Some(self.line.standing()).filter(|standing| !standing.is_empty()).map(|standing| format!(" ({standing})"));
-        format!(
-            "task {} of {} is {}{}",
-            self.line.id,
-            self.line.project,
-            self.line.state.name(),
-            standing.unwrap_or_default()
-        )
+        let stranded = self.followers.iter().filter(|_| self.line.state == State::Cancelled);
+        let stranded: String = stranded
+            .map(|id| format!("\ntask {id} follows it, and will never start: `crew task cancel {id}`"))
+            .collect();
+        let TaskLine { id, project, state, .. } = &self.line;
+        format!("task {id} of {project} is {}{}{stranded}", state.name(), standing.unwrap_or_default())
     }
 }
 
@@ -211,6 +212,7 @@ impl Crew {
         Ok(Task {
             line: TaskLine::whole(&row, &progress)?,
             created: timestamp(row.created),
+            followers: self.queue(|queue| queue.followers(id))?.iter().map(|follower| follower.id).collect(),
             notes: self.notes(id)?,
             timeline: self.timeline(id)?,
             base: commit(&progress.base.commit),

@@ -145,6 +145,11 @@ impl Queue {
         Ok(self.tasks_where("filed_as = $1", &[name.into()])?.pop())
     }
 
+    /// The queued tasks that were filed to wait for this one.
+    pub fn followers(&mut self, id: i64) -> Result<Vec<TaskRow>> {
+        self.tasks_where("state = 'queued' AND follows = $1 ORDER BY id", &[id.into()])
+    }
+
     pub fn tasks(&mut self, filter: &Filter) -> Result<Vec<TaskRow>> {
         let mut values = vec![filter.before.unwrap_or(i64::MAX).into(), filter.limit.into()];
         let mut condition = "id < $1".to_owned();
@@ -183,7 +188,7 @@ impl Queue {
             }
             let sql = "UPDATE tasks SET state = $2, progress = $3, is_alone = $4, tries = 0, token = NULL, due = 0, updated = {now} WHERE id = $1";
             let values = [id.into(), task.state.name().into(), (&task.progress).into(), task.is_alone.into()];
- queue.link.query(sql, &values).map(|_| Some(Ok(())))
+            queue.link.query(sql, &values).map(|_| Some(Ok(())))
         })
     }
 
