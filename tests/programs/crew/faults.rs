@@ -85,3 +85,33 @@ fn a_worker_that_was_paused_past_its_lease_merges_nothing() {
     eventually("the paused worker ends", || paused.try_wait().unwrap().is_some());
     assert!(team.on_main("src/greet").contains("Hello") && team.git("-C shop.git rev-list --count main") == "2");
 }
+
+/// A team whose agent prints what Claude Code printed when its API answered with this status.
+fn turned_away_with(status: u16) -> Team {
+    let team = Team::new("");
+    let recording = format!("{}/crew/dispatcher/recordings/claude-{status}.jsonl", env!("CARGO_MANIFEST_DIR"));
+    team.world.write("agent/said", std::fs::read_to_string(recording).unwrap());
+    team.script("triage", r#"echo called | tell; cat "$here/said"; exit 1"#);
+    team.world
+        .write("../home/crew.toml", format!("agent = 'claude'\ncommand = [{:?}]", team.world.path("agent/agent")));
+    team
+}
+
+#[test]
+fn a_rate_limit_makes_the_task_wait_and_does_not_park_it() {
+    let team = turned_away_with(429);
+    team.world.ok("crew task add shop Mend");
+    let mut worker = team.world.spawn("crew run");
+    eventually("the task waits", || team.task(1)["timeline"].to_string().contains("Waiting 5m, at no cost in tries"));
+    signal(worker.id(), Signal::INT);
+    assert!(worker.wait().unwrap().success());
+    assert!(team.task(1)["park_code"].is_null());
+    assert_eq!(team.site.heard().len(), 1);
+}
+
+#[test]
+fn an_agent_that_is_not_signed_in_parks_at_its_first_call_with_the_fix() {
+    let team = turned_away_with(401);
+    team.run_task("").is_parked("agent-auth", "ANTHROPIC_API_KEY");
+    assert_eq!(team.site.heard().len(), 1);
+}

@@ -183,6 +183,14 @@ fn a_stall_outranks_the_budget() {
 }
 
 #[test]
+fn a_wait_gives_back_even_the_last_try() {
+    let (brief, project, pause) = (Brief::default(), Settings::default(), Duration::from_secs(300));
+    let wait = Outcome::Halted(Halt::Postponed { pause, why: "a rate limit".to_owned() });
+    let (_, next) = step(Progress::default(), wait, MOST_TRIES, Terms { task: 1, brief: &brief, project: &project });
+    assert_eq!(next, Next::Again { tries: MOST_TRIES - 1, pause });
+}
+
+#[test]
 fn a_cap_stops_the_next_agent_but_not_a_merge() {
     let (brief, project) = (Brief::default(), Settings { cost_cap: Some(1.0), ..Settings::default() });
     let at = |phase| {
