@@ -60,18 +60,14 @@ impl Shift<'_> {
     pub(super) fn triage(&mut self) -> Worked {
         let (tip, brief) = (self.tip()?, self.orders.terms.brief);
         let (surface, is_a_bug) = (self.terms.project.surface(), brief.workflow == Workflow::Bugfix);
-        let base = match &brief.moved_to {
-            Some(moved_to) => match self.base_of_a_move(moved_to, &tip)? {
-                Some(base) => base,
-                None => {
+        let (subject, change, base) = match &brief.moved_to {
+            Some(moved_to) => {
+                let Some(base) = self.base_of_a_move(moved_to, &tip)? else {
                     return Ok(Outcome::Finished("done: needless, as a later commit is the trusted base".to_owned()));
-                }
-            },
-            None => tip,
-        };
-        let (subject, change) = match &brief.moved_to {
-            Some(moved_to) => (moved_to, self.git.diff(&base, moved_to)?),
-            None => (&base, String::new()),
+                };
+                (moved_to, self.git.diff(&base, moved_to)?, base)
+            }
+            None => (&tip, String::new(), tip.clone()),
         };
         let wanted = [
             Some(prompt::EXPERIENTIAL),
