@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{World, fixture};
+use crate::support::{Site, World, fixture};
 
 const MARKUP: &str = "</pre><b id=planted>| [a](b) @ada ]]>";
 
@@ -47,6 +47,17 @@ fn a_terminal_report_keeps_colours_replays_a_live_program_and_has_no_defect() {
         see-act click Transcript --in Replay --expect "folder:""#;
     judge_the_report(&world, journey);
     assert!(world.read("site/index.html").contains(r#"<span style="color:#ff7b72;">Red</span> alert"#));
+}
+
+#[test]
+fn a_failed_request_is_shown_at_its_step_but_in_red_only_if_the_attempt_did_not_pass() {
+    for (status, exit, tone) in [(401, 0, "wait"), (500, 1, "fail")] {
+        let (world, site) =
+            (World::new(), Site::new(&format!("<h1>Shop</h1><script>fetch('/status/{status}')</script>")));
+        world.exits(exit, &format!("crew qa {} --viewport desktop", site.origin));
+        let shown = format!(r#"<p class="callout {tone}">GET {}/status/{status} → {status}</p>"#, site.origin);
+        assert!(world.ok("crew report").file("report").contains(&shown), "{shown}");
+    }
 }
 
 #[test]

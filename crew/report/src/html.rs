@@ -177,6 +177,11 @@ impl<'a> Body<'a> {
         Self { attempt, prefix, findings, journeys: journeys.into_iter().map(journey).collect(), logs }
     }
 
+    /// An error that the verdict let pass, such as a 401 before signing in, must not look like a defect.
+    fn error_tone(&self) -> &'static str {
+        if self.attempt.verdict().is_some_and(|line| line.verdict == Verdict::Pass) { "wait" } else { "fail" }
+    }
+
     fn began(&self) -> String {
         format!("{} UTC", self.attempt.record.began.get(..16).unwrap_or_default().replace('T', " "))
     }
