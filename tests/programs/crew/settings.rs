@@ -21,6 +21,22 @@ fn a_field_is_left_alone_cleared_by_null_or_refused_by_name() {
 }
 
 #[test]
+fn a_project_that_is_removed_and_added_again_inherits_no_task_and_no_repo() {
+    let team = Team::new("");
+    team.script("review", "echo 'BLOCKED: who owns this?'");
+    team.run_task("").is_parked("role-blocked", "who owns this");
+    team.world.ok("crew project remove shop");
+    team.git("clone -q --bare shop.git other.git");
+    team.world.ok("crew project add shop --repo other.git");
+    team.world.exits(1, "crew task resume 1");
+    team.script("review", "echo 'VERDICT: PASS'");
+    assert_eq!(team.run_task("")["state"], "cancelled");
+    team.task(2).is_done();
+    let commits = ["shop", "other"].map(|repo| team.git(&format!("-C {repo}.git rev-list --count main")));
+    assert_eq!(commits, ["1", "2"]);
+}
+
+#[test]
 fn what_would_stop_a_role_is_reported_before_any_task_is_claimed() {
     let team = Team::new("");
     team.world.ok("crew task add shop Mend");

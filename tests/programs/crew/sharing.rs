@@ -1,5 +1,7 @@
 //! Workers on separate homes, with one PostgreSQL queue.
 
+use std::net::TcpListener;
+
 use rustix::process::Signal;
 
 use crate::support::{Server, TERMINAL, Team, World, eventually, signal};
@@ -123,4 +125,30 @@ fn a_remote_that_refuses_the_crews_refs_parks_the_task_before_any_work() {
     let team = team_on(&Server::shared().new_database(), "");
     team.world.script("shop.git/hooks/pre-receive", "echo Only branches here; exit 1");
     team.run_task("").is_parked("push-refused", "Only branches here");
+}
+
+#[test]
+fn a_turn_that_ends_while_the_remote_is_away_is_kept_and_not_done_again() {
+    let mut team = team_on(&Server::shared().new_database(), "");
+    let trace = team.world.write("git.trace", "");
+    team.world = team.world.with("GIT_TRACE", trace.to_str().unwrap());
+    team.script("build", "greet_with Hello; printf built | tell");
+    team.world.ok("crew task add shop Mend");
+    let mut worker = team.work_until("build");
+    let (here, away) = (team.world.path("shop.git"), team.world.path("away.git"));
+    std::fs::rename(&here, &away).unwrap();
+    team.world.write("git.trace", "");
+    team.site.release();
+    eventually("three pushes are tried", || team.world.read("git.trace").matches("git push").count() >= 3);
+    std::fs::rename(&away, &here).unwrap();
+    assert!(worker.wait().unwrap().success());
+    team.task(1).is_done();
+    assert_eq!(team.site.heard(), ["built"]);
+}
+
+#[test]
+fn a_database_that_takes_the_connection_and_says_nothing_is_given_up_on() {
+    let mute = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("postgres://crew@{}/crew?connect_timeout=1", mute.local_addr().unwrap());
+    World::new().with("CREW_DATABASE_URL", &url).exits(3, "crew status").says("error", "did not answer within 1 s");
 }
