@@ -45,12 +45,13 @@ function worked(home, tasks) {
 
 /** @param {string} home */
 async function dashboard(home) {
-  const server = spawn("crew", ["dashboard"], { env: { ...process.env, CREW_HOME: join(scratch, home) }, stdio: ["ignore", "pipe", "ignore"] });
-  const port = /\d+/.exec(String((await once(server.stdout, "data"))[0]))?.[0];
+  const server = spawn("crew", ["--json", "dashboard"], { env: { ...process.env, CREW_HOME: join(scratch, home) }, stdio: ["ignore", "pipe", "ignore"] });
+  const { url, link } = JSON.parse(String((await once(server.stdout, "data"))[0]));
+  const cookie = (await fetch(link, { redirect: "manual" })).headers.getSetCookie()[0].split(";")[0];
   const times = [];
   for (let n = 0; n < 21; n++) {
     const began = performance.now();
-    await (await fetch(`http://127.0.0.1:${port}/tasks?state=done&before=90`)).text();
+    await (await fetch(`${url}/tasks?state=done&before=90`, { headers: { cookie } })).text();
     times.push(performance.now() - began);
   }
   server.kill();

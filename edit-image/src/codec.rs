@@ -4,10 +4,14 @@ use std::io::Cursor;
 
 use crew_evidence::{Code, Result};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{ColorType, DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader, RgbaImage};
+use image::{
+    ColorType, DynamicImage, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader, Limits, RgbaImage,
+};
 
 /// A full-page frame of the greatest height has 21 megapixels.
 pub(crate) const MOST_PIXELS: u64 = 200_000_000;
+/// Colour profiles, EXIF and text, once unpacked. A printer's profile has 2 MB.
+const METADATA_MEGABYTES: u64 = 32;
 
 /// PNG, JPEG or WebP, known by content, with EXIF rotation applied.
 pub(crate) fn decode(bytes: &[u8], name: &str) -> Result<RgbaImage> {
@@ -18,8 +22,14 @@ pub(crate) fn decode(bytes: &[u8], name: &str) -> Result<RgbaImage> {
     if reader.format().is_some_and(|format| is_cut_short(format, bytes)) {
         return Err(unreadable(&"it is cut short"));
     }
-    reader.no_limits();
-    let mut decoder = reader.into_decoder().map_err(|error| unreadable(&error))?;
+    // A decoder counts its metadata against this. The pixels go in a buffer of ours, which has its own limit.
+    let mut limits = Limits::no_limits();
+    limits.max_alloc = Some(METADATA_MEGABYTES << 20);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder().map_err(|error| match error {
+        ImageError::Limits(_) => unreadable(&format!("its metadata takes more than {METADATA_MEGABYTES} MB")),
+        other => unreadable(&other),
+    })?;
     let (width, height) = decoder.dimensions();
     refuse_if_too_large(name, width.into(), height.into())?;
     let orientation = decoder.orientation().map_err(|error| unreadable(&error))?;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use ab_glyph::{Font, FontArc, FontVec, ScaleFont, point};
 use crew_evidence::argument::ReadPath;
-use crew_evidence::{Code, Context, IoContext, Result};
+use crew_evidence::files::Limit;
+use crew_evidence::{Code, Context, Result};
 use image::RgbaImage;
 
 use crate::canvas::{self, Colour};
@@ -40,7 +41,7 @@ fn draws(font: &impl Font, character: char) -> bool {
 impl Lettering {
     pub fn new(given: Option<&ReadPath>, context: &Context) -> Result<Self> {
         let read = |file: &ReadPath| {
-            let bytes = std::fs::read(file.readable(context)?).or_bad_path("read", file.as_given())?;
+            let bytes = file.read_bytes(context, Limit { kind: "a font", megabytes: 256 })?;
             FontArc::try_from_vec(bytes).map_err(|_| {
                 Code::BadInput.because(format!("{file} is not a font"), "Give a TrueType or OpenType file.")
             })

@@ -6,6 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crew_evidence::argument::WritePath;
+use crew_evidence::files::{self, Limit};
 use crew_evidence::record::{Action, AttemptRecord, FileKind, Intent, Outcome, Source, Step, Tool};
 use crew_evidence::{Code, Context, IoContext, Reply, Result};
 use image::RgbaImage;
@@ -62,7 +63,7 @@ fn run(request: &Request, context: &Context) -> Result<Reply<Edited>> {
     let mut edited = Edited { screenshot: None, width: picture.width(), height: picture.height(), comparison, notes };
     if let Some(output) = output {
         context.place().note_saw()?;
-        fs::write(&output, png).or_bad_path("write", &output)?;
+        files::replace(&output, png).or_bad_path("write", &output)?;
         edited.screenshot = Some(output);
         return Ok(Reply::new(None, Some(edited), failure));
     }
@@ -125,7 +126,7 @@ fn load_all(inputs: &[&Input], hashes: bool, context: &Context) -> Result<Vec<(R
 
 fn content(input: &Input, context: &Context) -> Result<Vec<u8>> {
     match input {
-        Input::File(file) => fs::read(file.readable(context)?).or_bad_path("read", file.as_given()),
+        Input::File(file) => file.read_bytes(context, Limit { kind: "an image", megabytes: 1024 }),
         Input::Step(step) => {
             let record = AttemptRecord::read(context.place())?;
             let frame = record.step(*step)?.file(FileKind::Frame);

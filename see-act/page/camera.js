@@ -93,46 +93,6 @@ function drawnHeight() {
 }
 
 /**
- * Where the page shows any of these texts, in a field or in its own words.
- * @param {string[]} secrets
- * @returns {Box[]}
- */
-function boxesShowing(secrets) {
-  const wanted = secrets.map((secret) => secret.toLowerCase());
-  const all = document.documentElement ? [...subtree(document.documentElement)] : [];
-  const fields = all.filter((element) => {
-    const value = element.matches("input, textarea, select") && !isPassword(element) ? heldValue(element) : null;
-    const generated = isLargePage ? "" : generatedText(element, "::before") + generatedText(element, "::after");
-    const shown = `${value || (element.getAttribute("placeholder") ?? "")} ${generated}`.toLowerCase();
-    return wanted.some((secret) => shown.includes(secret));
-  });
-  const boxes = fields.map((field) => field.getBoundingClientRect());
-  for (const root of [document, ...all.flatMap((element) => shadowOf(element) ?? [])]) {
-    /** @type {{node: Node, start: number}[]} */
-    const pieces = [];
-    let text = "";
-    for (const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
-      pieces.push({ node: walker.currentNode, start: text.length });
-      text += walker.currentNode.nodeValue;
-    }
-    const boundary = (/** @type {number} */ offset, /** @type {number} */ back) => {
-      const { node, start } = pieces.findLast((piece) => piece.start <= offset - back) ?? pieces[0];
-      return /** @type {const} */ ([node, offset - start]);
-    };
-    for (const secret of secrets) {
-      const pattern = new RegExp(secret.replace(/[^\p{L}\p{N}\s]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`).replace(/\s+/g, "\\s+"), "giu");
-      for (const found of text.matchAll(pattern)) {
-        const range = new Range();
-        range.setStart(...boundary(found.index, 0));
-        range.setEnd(...boundary(found.index + found[0].length, 1));
-        boxes.push(...range.getClientRects());
-      }
-    }
-  }
-  return boxes.filter(hasArea).map(({ left, top, right, bottom }) => ({ left, top, right, bottom }));
-}
-
-/**
  * @param {number} number
  * @returns {Box}
  */

@@ -34,6 +34,7 @@ function beginTyping(number, appends) {
   if (!isTyping() && target instanceof HTMLElement) target.focus();
   const field = focusedElement();
   if (!field || !isTyping() || isReadOnly(field)) return null;
+  endSecret();
   filling = field;
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);

@@ -69,7 +69,7 @@ function partOf(element, walk, isLabel = false) {
   const isHidden = style.display === "none" || style.visibility !== "visible" || element.getAttribute("aria-hidden") === "true";
   if ((isHidden && !walk.readsHidden && !isLabel) || isIconLigature(element, style)) return "";
   if (element.localName === "br") return " ";
-  const value = isPassword(element) ? null : heldValue(element);
+  const value = isPassword(element) || holdsPartOfASecret(element) ? null : heldValue(element);
   const given = value ?? givenName(element, walk);
   if (given) return ` ${given} `;
   const content = contentOf(element, walk) || (element.getAttribute("title") ?? "");

@@ -175,7 +175,7 @@ function rowWithRole(element, depth, number, flags, role) {
     return [depth, number, flags | (role === "iframe" ? Flag.frame : 0), "", role];
   }
   let value = heldValue(element);
-  if (FIELD_ROLES.has(role)) flags |= Flag.field | (isPassword(element) ? Flag.password : 0);
+  if (FIELD_ROLES.has(role)) flags |= Flag.field | (isPassword(element) || holdsPartOfASecret(element) ? Flag.password : 0);
   if (element.localName === "iframe" || element.localName === "frame") flags |= Flag.frame;
   if (value && flags & Flag.password) value = "********";
   const name = nameOf(element, role);

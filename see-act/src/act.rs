@@ -14,11 +14,12 @@ pub use self::locate::Purpose;
 pub use self::navigate::{close_tab, fresh_tab, is_responsive, set_viewport};
 pub use self::scroll::in_main_frame;
 pub use self::storage::StorageState;
+use crew_evidence::Secrets;
+
 use crate::call::Answer;
 use crate::page::{Page, Try};
 use crate::reading::{Outline, Tree};
 use crate::request::{Request, Target};
-use crate::secrets::Secrets;
 
 /// How a tab stood at some moment.
 #[derive(Clone)]

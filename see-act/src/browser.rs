@@ -2,6 +2,8 @@
 
 mod console;
 mod emulation;
+mod event_mask;
+mod headers;
 mod launch;
 mod network;
 mod routes;
@@ -79,6 +81,11 @@ impl Browser {
 
     pub fn is_own(&self) -> bool {
         matches!(self.hold, Hold::Own(_))
+    }
+
+    /// Where a browser of our own saves downloads.
+    pub fn downloads(&self) -> PathBuf {
+        self.scratch.path().join("downloads")
     }
 
     /// Why a browser that was just started is gone.

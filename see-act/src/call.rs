@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crew_evidence::{Failure, Policy};
+use crew_evidence::{Failure, Policy, Secrets};
 use crew_process::Surroundings;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,8 @@ pub struct Call {
     pub request: Request,
     /// The value behind `--from-env`.
     pub secret: Option<String>,
+    /// All that the caller knows.
+    pub secrets: Secrets,
     /// The files behind `--choose`.
     pub files: Vec<PathBuf>,
     pub opening: Option<Opening>,
@@ -45,12 +47,16 @@ pub struct Answer {
     pub frames: Vec<Frame>,
     /// The crops of what a watching judge's inspection found.
     pub sheet: Option<Frame>,
+    /// The downloads lie in a person's own folder, and are to stay there.
+    pub leaves_downloads: bool,
     /// What `state` saves.
     pub state: Option<StorageState>,
     /// The request as it may be recorded, with its secrets masked.
     pub masked: Option<Request>,
     /// The same, as it is done again in another run.
     pub replay: Option<Request>,
+    /// All that the session knows.
+    pub secrets: Secrets,
 }
 
 #[derive(Serialize, Deserialize)]

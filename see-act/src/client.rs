@@ -7,8 +7,8 @@ mod prepare;
 use std::time::Duration;
 
 use crew_evidence::record::{Intent, Step, Tool};
-use crew_evidence::text::MASK;
-use crew_evidence::{Code, Context, Failure, Reply, Result};
+use crew_evidence::secrets::MASK;
+use crew_evidence::{Code, Context, Failure, Reply, Result, Secrets};
 use crew_process::daemon::{Address, Unanswered};
 
 use crate::DAEMON_MODE;
@@ -35,6 +35,16 @@ impl Request {
     /// Refuses what would be refused as bad input if it were the first request to a browser.
     pub fn check(&self, context: &Context) -> Result<()> {
         prepare::call(self.clone(), context, || false).map(drop)
+    }
+
+    /// Learns the secrets that its own words give away.
+    pub fn teach(&self, secrets: &Secrets) {
+        intent(self).teach(secrets);
+        if let Self::Open(open) = self {
+            for header in &open.preferences.header {
+                header.teach(secrets);
+            }
+        }
     }
 }
 
@@ -79,16 +89,6 @@ impl PrivateBrowser {
         self.session.glance(pause)
     }
 
-    /// Masks this value from now on, before any step has typed it.
-    pub fn keep_secret(&self, secret: &str) {
-        self.session.secrets.add(secret);
-    }
-
-    /// Text from elsewhere, such as a server's log, with every secret that this browser knows masked.
-    pub fn mask(&self, text: &str) -> String {
-        self.session.secrets.mask(text).into_owned()
-    }
-
     /// Forgets every tab, cookie, route and setting, which is quicker than starting another browser.
     pub fn begin_afresh(&mut self) {
         self.session.begin_afresh();
@@ -101,12 +101,14 @@ fn take_step(
     perform: impl FnOnce(Call) -> Answer,
 ) -> Result<(Reply<Observed>, Observed)> {
     let request = call.request.clone();
+    request.teach(context.secrets());
     let step = Step::begin(context.place(), &intent(&guarded(request.clone())))?;
     let answer = match &request {
         // Exhibits must not disturb the page under test, nor be shown its cookies.
         Request::Compose(_) => Session::default().perform(call, context.cancel()),
         _ => perform(call),
     };
+    context.secrets().absorb(&answer.secrets);
     archive::finish(step, &request, answer, context)
 }
 
@@ -148,7 +150,8 @@ fn lost(why: &Unanswered) -> Failure {
 }
 
 fn close(daemon: &Address, context: &Context) -> Result<Reply<Observed>> {
-    let call = Call { request: Request::Close, secret: None, files: Vec::new(), opening: None };
+    let call =
+        Call { request: Request::Close, secret: None, secrets: Secrets::default(), files: Vec::new(), opening: None };
     let note = match daemon.call::<Answer>(&call, Duration::from_secs(5)) {
         Ok(Answer { failure: None, .. }) => "the browser is closed",
         Err(Unanswered::Absent) => "no browser was open",

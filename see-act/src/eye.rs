@@ -19,6 +19,7 @@ mod views;
 use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
+use crew_evidence::Secrets;
 use edit_image::Picture;
 
 use self::grouping::{Group, Key};
@@ -30,7 +31,6 @@ use self::scene::{Handle, Scene, Survey, Trait};
 use self::views::View;
 use crate::page::{Fault, PATIENCE_WITH_A_FRAME, Page, Try};
 use crate::request::Widths;
-use crate::secrets::Secrets;
 
 /// Elements past this many are not examined.
 const MOST_ELEMENTS: usize = 30_000;

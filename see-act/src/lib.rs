@@ -13,7 +13,6 @@ mod observed;
 mod page;
 mod reading;
 mod request;
-mod secrets;
 mod session;
 mod step;
 

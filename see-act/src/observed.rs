@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crew_evidence::Finding;
+use crew_evidence::Secrets;
 use crew_evidence::text::{clipped, counted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::eye::Inspection;
 use crate::request::Viewport;
-use crate::secrets::Secrets;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use crew_evidence::Secrets;
 use crew_evidence::{Code, Failure, Result};
 use crew_process::daemon::Cancel;
 use serve_artifact::{Server, Site};
@@ -16,12 +17,10 @@ use crate::cdp::{Outgoing, Transport};
 use crate::eye::{self, Inspection};
 use crate::page::{Fault, Page, Try};
 use crate::request::{Open, Request, Route};
-use crate::secrets::Secrets;
 use crate::step::{Memory, Watch};
 
 /// However short the step's own limit, a busy machine gets this long to start a browser.
 const TIME_TO_START: Duration = Duration::from_secs(30);
-const DOWNLOADS: &str = "downloads";
 
 pub fn no_browser() -> Failure {
     Code::NoBrowser.because("no browser is open", "Start one with `see-act open URL`.")
@@ -33,7 +32,7 @@ pub struct Session {
     /// Whether the browser is set up to take tabs of ours.
     has_context: bool,
     routes: Routes,
-    pub secrets: Secrets,
+    secrets: Secrets,
     pub watch: Option<Watch>,
     memory: Memory,
     /// A folder keeps its port, and so its origin and storage, for as long as the session lasts.
@@ -64,8 +63,15 @@ impl Session {
     }
 
     pub fn perform(&mut self, call: Call, cancel: &Cancel) -> Answer {
-        let Call { request, secret, files, opening } = call;
-        secret.iter().for_each(|secret| self.secrets.add(secret));
+        self.secrets.absorb(&call.secrets);
+        let secrets = self.secrets.clone();
+        let leaves_downloads =
+            call.request.connects() || self.browser.as_ref().is_some_and(|browser| !browser.is_own());
+        Answer { secrets, leaves_downloads, ..self.answer(call, cancel) }
+    }
+
+    fn answer(&mut self, call: Call, cancel: &Cancel) -> Answer {
+        let Call { request, secret, files, opening, .. } = call;
         let url = match (&request, &opening) {
             (Request::Close, _) => {
                 *self = Self::default();
@@ -100,8 +106,7 @@ impl Session {
             (Request::Clipboard, _) => step.read_clipboard(),
             _ => step.act(secret.as_deref(), files),
         };
-        let answer =
-            step.conclude(acted, &mut self.memory, self.watch.as_mut(), &browser.scratch.path().join(DOWNLOADS));
+        let answer = step.conclude(acted, &mut self.memory, self.watch.as_mut(), &browser.downloads());
         if browser.link.with(|world| world.is_closed) {
             self.browser = None;
         }
@@ -137,10 +142,6 @@ impl Session {
 
     /// Gets a browser and a tab that answer, replacing either if need be. Returns the URL to load.
     fn prepare_to_open(&mut self, open: &Open, opening: &Opening, cancel: &Cancel) -> Result<String> {
-        for header in open.preferences.header.iter().filter(|header| header.is_credential()) {
-            self.secrets.guess(&header.value);
-            self.secrets.guess(header.value.rsplit(' ').next().unwrap_or_default());
-        }
         if opening.policy.is_some() && self.routes.policy.is_none() {
             self.routes.policy.clone_from(&opening.policy);
             self.apply_routes();
@@ -160,11 +161,24 @@ impl Session {
                 }
                 set_up => {
                     self.browser = Some(browser);
-                    return set_up.map(|()| url).map_err(Failure::from);
+                    set_up?;
+                    self.note_opening(&url, open);
+                    return Ok(url);
                 }
             }
         }
         Err(failure.unwrap_or_else(no_browser))
+    }
+
+    fn note_opening(&mut self, url: &str, open: &Open) {
+        let (Ok(url), Some(browser)) = (Url::parse(url), &self.browser) else { return };
+        if url.origin().is_tuple() {
+            browser.link.with(|world| world.opened_origins.insert(url.origin().ascii_serialization()));
+        }
+        if !open.preferences.header.is_empty() {
+            self.routes.headers.add(&url, &open.preferences.header);
+            self.apply_routes();
+        }
     }
 
     /// An `open` that does not say which browser keeps the one that is running.
@@ -216,10 +230,7 @@ impl Session {
             page.world(|world| world.emulation = former);
             return Err(match fault {
                 Fault::Protocol(why) => Code::Refused
-                    .because(
-                        format!("the browser refused a setting: {why}"),
-                        "Check --locale, --timezone and --header.",
-                    )
+                    .because(format!("the browser refused a setting: {why}"), "Check --locale and --timezone.")
                     .into(),
                 other => other,
             });
@@ -277,13 +288,14 @@ fn new_context(browser: &Browser, page: &Page) -> Try<()> {
         .map(|made| made.browser_context_id);
     let user_agent = page.browser_reply(version)?.user_agent;
     page.world(|world| (world.context, world.emulation.user_agent) = (context.clone(), user_agent));
-    let download_path = browser.scratch.path().join(DOWNLOADS);
+    // The setting holds for a whole profile, so a person's browser goes on saving where it always does.
+    let behavior = if browser.is_own() { "allowAndName" } else { "default" };
     let downloads = browser.link.ask(
         None,
         &SetDownloadBehavior {
-            behavior: "allowAndName",
+            behavior,
             browser_context_id: context.clone(),
-            download_path,
+            download_path: browser.is_own().then(|| browser.downloads()),
             events_enabled: true,
         },
     );

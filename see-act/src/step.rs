@@ -291,7 +291,9 @@ impl Acting<'_> {
             }
 
             for download in world.downloads.extract_if(.., |download| download.state != "inProgress") {
-                let path = (download.state == "completed").then(|| downloads.join(download.guid));
+                let saved_at =
+                    if world.context.is_some() { Some(downloads.join(download.guid)) } else { download.file_path };
+                let path = saved_at.filter(|_| download.state == "completed");
                 observed.downloads.push(Download { name: download.suggested_filename, path });
             }
             observed.notes.extend(

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use crew_evidence::record::{AttemptRecord, FileKind};
+use crew_evidence::secrets::MaskedStream;
 use crew_evidence::{Code, Context, Reply, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::live::{Recent, missed};
-use crate::request::Request;
+use crate::request::{Request, Wait};
 use crate::shown::Shown;
 
 /// What the capture of a live program keeps of its last moment.
@@ -41,13 +42,18 @@ pub fn answer(request: &Request, context: &Context) -> Result<Reply<Shown>> {
     shown.styles = shown.styles.filter(|_| request.wants_styles());
     let failure = match request {
         Request::Screen(_) | Request::Stop => None,
-        Request::Wait(wait) => missed(&wait.unmet(&recent, &shown, [&folder, context.surroundings().folder()]), &shown),
+        Request::Wait(wait) => {
+            // The record has only the masked output.
+            let text = wait.text.as_ref().map(|text| MaskedStream::new(context.secrets()).starred(text));
+            let folders = [folder.as_path(), context.surroundings().folder()];
+            missed(&Wait { text, ..wait.clone() }.unmet(&recent, &shown, folders, context.secrets()), &shown)
+        }
         _ => {
             return Err(
                 Code::NoTerminal.because(format!("there is no live terminal: its program {}", shown.past()), start_one)
             );
         }
     };
-    (id.line, id.action) = (request.intent().line(), request.intent().verb().to_owned());
+    (id.line, id.action) = (request.intent().line(context.secrets()), request.intent().verb().to_owned());
     Ok(Reply::new(Some(id), Some(shown), failure))
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crew_evidence::{Context, Failure, Reply, StepId};
+use crew_evidence::{Context, Failure, Reply, Secrets, StepId};
 use crew_process::daemon::{self, Cancel, Service};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::{Deserialize, Serialize};
@@ -23,10 +23,19 @@ pub struct Call {
     pub request: Request,
     /// The value behind `--from-env`.
     pub secret: Option<String>,
+    /// All that the caller knows. It also learns what the program's prompts show to be secret.
+    pub secrets: Secrets,
     /// The caller's working directory.
     pub folder: PathBuf,
     /// For `start`.
     pub starts_in: Option<Context>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Answer {
+    /// None if no program is alive.
+    pub reply: Option<(Option<StepId>, Option<Shown>, Option<Failure>)>,
+    pub secrets: Secrets,
 }
 
 /// Clones share one program. A thread drains its output between calls, so that it never blocks on a full terminal.
@@ -62,7 +71,9 @@ impl Terminal {
             }
         }
         let live = slot.as_mut()?;
+        live.secrets.absorb(&call.secrets);
         let (id, mut shown, failure) = live.perform(&Turn::new(&call, cancel));
+        call.secrets.absorb(&live.secrets);
         if matches!(call.request, Request::Stop) || live.has_ended() {
             shown = match slot.take()?.finish() {
                 Ok(last) => Shown { styles: last.styles.filter(|_| call.request.wants_styles()), ..last },
@@ -105,10 +116,11 @@ impl Terminal {
 
 impl Service for Terminal {
     type Call = Call;
-    type Answer = Option<(Option<StepId>, Option<Shown>, Option<Failure>)>;
+    type Answer = Answer;
 
     fn answer(&self, call: Call, cancel: &Cancel) -> Self::Answer {
-        self.perform(call, cancel).map(Reply::into_parts)
+        let secrets = call.secrets.clone();
+        Answer { reply: self.perform(call, cancel).map(Reply::into_parts), secrets }
     }
 
     fn is_finished(&self) -> bool {

@@ -1,12 +1,12 @@
 //! `diff`: how two transcripts differ, leaving aside what differs in every run.
 
-use std::fs;
 use std::time::Duration;
 
 use crew_evidence::argument::ReadPath;
+use crew_evidence::files::Limit;
 use crew_evidence::record::{AttemptRecord, FileKind};
 use crew_evidence::text::{clipped, cut_in_the_middle};
-use crew_evidence::{Change, ChangeKind, Code, Context, IoContext, Reply, Result};
+use crew_evidence::{Change, ChangeKind, Code, Context, Reply, Result};
 use regex::Regex;
 use similar::TextDiff;
 
@@ -73,7 +73,7 @@ fn read(transcript: &ReadPath, context: &Context) -> Result<String> {
             let none = || Code::BadInput.because(format!("step {step} has no transcript"), "Name a terminal step.");
             record.content(record.step(step)?.file(FileKind::Transcript).ok_or_else(none)?)?
         }
-        None => fs::read(transcript.readable(context)?).or_bad_path("read", transcript.as_given())?,
+        None => transcript.read_bytes(context, Limit { kind: "a transcript", megabytes: 1024 })?,
     };
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }

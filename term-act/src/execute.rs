@@ -5,7 +5,7 @@ use std::time::Duration;
 use crew_evidence::{Code, Context, Reply, Result};
 use crew_process::daemon::Unanswered;
 
-use crate::daemon::{Call, DAEMON_MODE, Terminal};
+use crate::daemon::{Answer, Call, DAEMON_MODE, Terminal};
 use crate::request::Request;
 use crate::shown::Shown;
 use crate::{aftermath, cast, diff, probe, run};
@@ -47,6 +47,7 @@ fn perform(
 ) -> Result<Reply<Shown>> {
     request.files_read().iter().try_for_each(|file| file.readable(context).map(drop))?;
     let secret = request.secret_variable().map(|name| context.secret(name)).transpose()?;
+    request.teach(context.secrets());
     if !matches!(request, Request::Run(_) | Request::Probe(_) | Request::Start(_)) {
         // A live program's step is logged once it has ended and been observed, and a later remark has nowhere to go.
         let _ = context.place().note_saw();
@@ -61,6 +62,7 @@ fn perform(
             let call = Call {
                 request: request.clone(),
                 secret,
+                secrets: context.secrets().clone(),
                 folder: context.surroundings().folder().to_owned(),
                 starts_in,
             };
@@ -72,12 +74,15 @@ fn perform(
 fn ask_daemon(call: &Call, context: &Context) -> Result<Option<Reply<Shown>>> {
     let daemon = context.daemon("term-act")?;
     let patience = call.request.time_limit() * 2 + Duration::from_secs(30);
-    let answer: Result<Option<_>, _> = match call.starts_in {
+    let answer = match call.starts_in {
         Some(_) => daemon.start_and_call(context.surroundings(), DAEMON_MODE, call, patience),
         None => daemon.call(call, patience),
     };
     match answer {
-        Ok(parts) => Ok(parts.map(|(step, shown, failure)| Reply::new(step, shown, failure))),
+        Ok(Answer { reply, secrets }) => {
+            context.secrets().absorb(&secrets);
+            Ok(reply.map(|(step, shown, failure)| Reply::new(step, shown, failure)))
+        }
         Err(Unanswered::Absent | Unanswered::Died) if call.starts_in.is_none() => Ok(None),
         Err(why) => {
             if matches!(call.request, Request::Stop) {

@@ -5,7 +5,8 @@ use std::io;
 use std::path::Path;
 
 use crew_evidence::record::{Outcome, Step};
-use crew_evidence::{Code, Failure, Reply, Result, text, words};
+use crew_evidence::secrets::{Credential, MASK, credential_in};
+use crew_evidence::{Code, Failure, Reply, Result, Secrets, text, words};
 use crew_process::Surroundings;
 
 use crate::program::{Program, Wiring};
@@ -14,6 +15,28 @@ use crate::request::Launch;
 use crate::shown::Shown;
 
 impl Launch {
+    /// As it may be recorded, and as its files are named.
+    pub fn masked(&self, secrets: &Secrets) -> Self {
+        let mut masked = self.clone();
+        for word in &mut masked.command {
+            *word = secrets.mask_long(word).into_owned();
+        }
+        for variable in &mut masked.env {
+            variable.value = match credential_in(&variable.name) {
+                Some(Credential::Password) => MASK.to_owned(),
+                _ => secrets.mask_long(&variable.value).into_owned(),
+            };
+        }
+        masked
+    }
+
+    /// As it is done again. A variable that held a secret is left out, so the program takes it from the environment.
+    pub fn for_replay(&self, secrets: &Secrets) -> Self {
+        let mut replayed = self.masked(secrets);
+        replayed.env.retain(|variable| self.env.contains(variable));
+        replayed
+    }
+
     pub fn command_line(&self) -> String {
         words::line(self.command.iter().map(String::as_str))
     }

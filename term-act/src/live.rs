@@ -2,7 +2,6 @@
 
 mod echo;
 mod input;
-mod mask;
 mod patience;
 mod tape;
 mod wait;
@@ -12,8 +11,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crew_evidence::record::{Outcome, Step};
-use crew_evidence::text::{MASK, cut_in_the_middle, inert};
-use crew_evidence::{Context, Failure, Reply, Result, StepId};
+use crew_evidence::secrets::MASK;
+use crew_evidence::text::{cut_in_the_middle, inert};
+use crew_evidence::{Context, Failure, Reply, Result, Secrets, StepId};
 use crew_process::daemon::Cancel;
 
 use self::tape::Tape;
@@ -33,7 +33,9 @@ const SECRET_VARIABLE: &str = "PASSWORD";
 pub struct Live {
     pub began: Instant,
     step: Step,
+    /// With its secrets masked.
     launch: Launch,
+    pub secrets: Secrets,
     folder: PathBuf,
     program: Program,
     tape: Tape,
@@ -70,23 +72,26 @@ impl<'a> Turn<'a> {
 impl Live {
     pub fn start(request: &Start, context: &Context) -> Result<Self, Box<Reply<Shown>>> {
         let failed = |failure: Failure| Box::new(Reply::from(failure));
-        let launch = request.launch.clone();
-        let around = launch.surroundings(context.surroundings());
-        let step = Step::begin(context.place(), &Request::Start(request.clone()).intent()).map_err(failed)?;
+        let secrets = context.secrets().clone();
+        let launch = request.launch.masked(&secrets);
+        let around = request.launch.surroundings(context.surroundings());
+        let recorded = Request::Start(Start { launch: launch.clone(), ..request.clone() });
+        let step = Step::begin(context.place(), &recorded.intent()).map_err(failed)?;
         let transcript =
             Transcript::create(&step, &launch.slug(), &launch.heading(&around, Wiring::OneTerminal)).map_err(failed)?;
-        let (watch, began) = (Watch::begin(&launch, context), Instant::now());
-        let program = match launch.start(&around, Wiring::OneTerminal, None) {
+        let (watch, began) = (Watch::begin(&request.launch, context), Instant::now());
+        let program = match request.launch.start(&around, Wiring::OneTerminal, None) {
             Ok(program) => program,
             Err(failure) => {
                 return Err(Box::new(launch.record_no_start(step, transcript, failure).unwrap_or_else(Reply::from)));
             }
         };
-        let (tape, folder) = (Tape::new(&launch, &step).map_err(failed)?, around.folder().to_owned());
+        let (tape, folder) = (Tape::new(&launch, &step, &secrets).map_err(failed)?, around.folder().to_owned());
         Ok(Self {
             began,
             step,
             launch,
+            secrets,
             folder,
             program,
             tape,
@@ -111,7 +116,7 @@ impl Live {
     pub fn drain(&mut self) -> bool {
         let has_read = self.pump(Duration::ZERO);
         if !has_read {
-            self.tape.catch_up(&mut self.program);
+            self.tape.catch_up();
         }
         has_read
     }
@@ -132,16 +137,18 @@ impl Live {
             Request::Wait(wait) => self.wait(wait, turn),
             _ => self.give_input(turn, &mut is_secret).and_then(|()| self.settle_and_expect(turn)),
         };
-        self.tape.end_turn(&mut self.program);
-        let (recorded, replayed) = restated(turn.request, is_secret);
-        let line = self.tape.masked(&recorded.intent().line());
+        self.tape.end_turn();
+        let (recorded, replayed) = restated(turn.request, is_secret, &self.secrets);
+        let line = self.line_of(&recorded);
         let mut failure = outcome.err();
-        failure.iter_mut().for_each(|failure| failure.error = self.tape.masked(&failure.error));
+        if let Some(failure) = &mut failure {
+            failure.error = self.tape.starred(&self.secrets.mask_long(&failure.error));
+        }
         if failure.is_none() && !matches!(turn.request, Request::Screen(_)) {
-            self.replay.push(self.tape.masked(&replayed.intent().line()));
+            self.replay.push(self.line_of(&replayed));
         } else if matches!(turn.request, Request::Start(_)) {
             self.failure.clone_from(&failure);
-            self.replay.push(line.clone());
+            self.replay.push(self.line_of(&replayed));
         }
         let shown = self.shown(turn.request.wants_styles());
         let failure = self.write_entry(&line, failure.as_ref(), &shown).err().or(failure);
@@ -150,10 +157,14 @@ impl Live {
         (id, shown, failure)
     }
 
+    fn line_of(&self, request: &Request) -> String {
+        self.tape.starred(&request.intent().line(&self.secrets))
+    }
+
     fn shown(&mut self, with_styles: bool) -> Shown {
-        let mut shown = Shown { live: true, ended: Some(Ended::Running), ..Shown::of(&self.tape.screen) };
-        shown.stdout = cut_in_the_middle(&self.tape.since_input(), REPLY_SHARE / 2, CUT).into_owned();
-        shown.styles = with_styles.then(|| self.tape.screen.styles());
+        let mut shown = Shown { live: true, ended: Some(Ended::Running), ..Shown::of(&self.tape.masked.screen) };
+        shown.stdout = cut_in_the_middle(&self.tape.masked.since_input(), REPLY_SHARE / 2, CUT).into_owned();
+        shown.styles = with_styles.then(|| self.tape.masked.screen.styles());
         shown.transcript = Some(self.transcript.path().to_owned());
         self.program.status().into_iter().for_each(|status| shown.set_status(status));
         shown
@@ -181,7 +192,7 @@ impl Live {
         let (has_ended, duration) = (self.has_ended(), self.began.elapsed());
         let status = self.program.status();
         let left_running = self.program.end(|_, bytes| self.tape.take(bytes));
-        self.tape.end_turn(&mut self.program);
+        self.tape.end_turn();
         let mut shown =
             Shown { ended: Some(Ended::Stopped), exit_code: None, signal: None, transcript: None, ..self.shown(true) };
         status.into_iter().for_each(|status| shown.set_status(status));
@@ -190,18 +201,18 @@ impl Live {
             shown.notes.extend(
                 left_running
                     .into_iter()
-                    .chain(self.tape.screen.left_amiss().iter().map(|amiss| format!("it left {amiss}"))),
+                    .chain(self.tape.actual.screen.left_amiss().iter().map(|amiss| format!("it left {amiss}"))),
             );
             let expect_exit = shown.exit_code.and_then(|code| code.try_into().ok());
             if !self.replay.last().is_some_and(|last| last.contains("--expect-exit")) {
-                self.replay.push(Request::Wait(Wait { exit: true, expect_exit, ..Wait::default() }).intent().line());
+                self.replay.push(self.line_of(&Request::Wait(Wait { exit: true, expect_exit, ..Wait::default() })));
             }
         }
-        let recent = self.tape.recent().in_brief();
+        let recent = self.tape.masked.recent(&self.tape.echoes).in_brief();
         shown.notes.extend(self.tape.finish(&mut self.transcript, &mut self.step)?);
         let files = self.watch.map(Watch::end);
         shown.files = files.as_ref().map(FileChanges::in_brief);
-        self.transcript.write(&shown.ending(files.as_ref(), duration))?;
+        self.transcript.write(&self.secrets.mask_long(&shown.ending(files.as_ref(), duration)))?;
         let aftermath = Aftermath { shown, recent, folder: self.folder };
         let mut outcome = Outcome::new(self.launch.command_line(), &aftermath, self.failure);
         (outcome.evidence, outcome.replay) = (true, self.replay);
@@ -212,9 +223,13 @@ impl Live {
 }
 
 /// The request as it may be recorded, and as it is done again.
-fn restated(request: &Request, is_secret: bool) -> (Request, Request) {
+fn restated(request: &Request, is_secret: bool, secrets: &Secrets) -> (Request, Request) {
     let (mut recorded, mut replayed) = (request.clone(), request.clone());
     match (&mut recorded, &mut replayed) {
+        (Request::Start(recorded), Request::Start(replayed)) => {
+            replayed.launch = recorded.launch.for_replay(secrets);
+            recorded.launch = recorded.launch.masked(secrets);
+        }
         _ if !is_secret => {}
         (Request::Type(recorded), Request::Type(replayed)) if recorded.text.is_some() => {
             (recorded.text, replayed.text, replayed.from_env) =

@@ -34,6 +34,7 @@ struct Prober<'a> {
 }
 
 pub fn probe(request: &Probe, context: &Context) -> Result<Reply<Shown>> {
+    let secrets = context.secrets();
     let scratch = Scratch::new(context.surroundings()).or_cannot("make a folder in", "/tmp".as_ref())?;
     let (command, folder) = match &request.cwd {
         Some(cwd) => (request.command.clone(), cwd.resolve(context)),
@@ -55,8 +56,9 @@ pub fn probe(request: &Probe, context: &Context) -> Result<Reply<Shown>> {
     let defects = findings.iter().filter(|finding| finding.is_defect()).count();
     let notes = vec![format!("{} showed {}", counted(count, "invocation"), counted(defects, "defect"))];
     let (mut id, last) = last.unzip();
-    id.iter_mut()
-        .for_each(|id| (id.action, id.line) = ("probe".to_owned(), Request::Probe(request.clone()).intent().line()));
+    id.iter_mut().for_each(|id| {
+        (id.action, id.line) = ("probe".to_owned(), Request::Probe(request.clone()).intent().line(secrets))
+    });
     let shown =
         if failure.is_some() { last } else { Some(Shown { findings: Some(findings), notes, ..Shown::default() }) };
     Ok(Reply::new(id, shown, failure))
@@ -170,7 +172,8 @@ impl Prober<'_> {
             launch: Launch { command, env: variable.into_iter().collect(), ..Launch::default() },
             ..Run::default()
         };
-        let replay = self.last.is_none().then(|| Request::Probe(self.request.clone()).intent().line());
+        let replay =
+            self.last.is_none().then(|| Request::Probe(self.request.clone()).intent().line(self.context.secrets()));
         let (reply, traces) = run_wired(&run, wiring, replay, &self.context)?;
         let (id, shown, failure) = reply.into_parts();
         let (step, shown) = (id.as_ref().map_or(0, |id| id.step), shown.unwrap_or_default());

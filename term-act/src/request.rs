@@ -5,6 +5,7 @@ mod verbs;
 
 use std::time::Duration;
 
+use crew_evidence::Secrets;
 use crew_evidence::argument::{ReadPath, Seconds};
 use crew_evidence::record::{Action, Intent, Tool};
 use schemars::JsonSchema;
@@ -75,6 +76,20 @@ impl Request {
     /// The variable that `--from-env` names.
     pub fn secret_variable(&self) -> Option<&str> {
         if let Self::Type(typing) = self { typing.from_env.as_deref() } else { None }
+    }
+
+    /// Learns the secrets that its own words give away.
+    pub fn teach(&self, secrets: &Secrets) {
+        self.intent().teach(secrets);
+        match self {
+            Self::Run(Run { launch, .. }) | Self::Start(Start { launch, .. }) => {
+                for variable in &launch.env {
+                    secrets.learn_variable(&variable.name, &variable.value);
+                }
+            }
+            Self::Type(Type { text: Some(text), secret: true, .. }) => secrets.mark(text),
+            _ => {}
+        }
     }
 
     /// The folders and files that the recorder itself looks into, which the program's own fence does not cover.

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use crew_evidence::argument::{ReadPath, Seconds};
 use crew_evidence::record::{Outcome, Step};
+use crew_evidence::secrets::MaskedStream;
 use crew_evidence::text::{clipped, cut_in_the_middle};
-use crew_evidence::{Code, Context, Failure, IoContext, Reply, Result};
+use crew_evidence::{Code, Context, Failure, IoContext, Reply, Result, Secrets};
 use crew_process::Attention;
 
 use crate::flow::Flow;
@@ -26,11 +27,18 @@ const GLANCE: Duration = Duration::from_millis(20);
 
 /// One stream on its way from bytes to the transcript.
 struct Channel {
+    mask: MaskedStream,
+    masked: PlainText,
+    spool: Spool,
+    /// With its secrets. It is only searched for the expected texts.
+    actual: PlainText,
+    /// The end of the actual text so far, in case an expected text begins there.
+    overlap: String,
+}
+
+struct PlainText {
     decoder: Decoder,
     flow: Flow,
-    spool: Spool,
-    /// The end of the text so far, in case an expected text begins there.
-    overlap: String,
 }
 
 struct Recorder {
@@ -52,7 +60,8 @@ pub struct Traces {
 }
 
 pub fn run(request: &Run, context: &Context) -> Result<Reply<Shown>> {
-    let replay = Request::Run(request.clone()).intent().line();
+    let replayed = Run { launch: request.launch.for_replay(context.secrets()), ..request.clone() };
+    let replay = Request::Run(replayed).intent().line(context.secrets());
     run_wired(request, if request.pipe { Wiring::Pipes } else { Wiring::TwoTerminals }, Some(replay), context)
         .map(|(reply, _)| reply)
 }
@@ -63,22 +72,25 @@ pub fn run_wired(
     replay: Option<String>,
     context: &Context,
 ) -> Result<(Reply<Shown>, Traces)> {
-    let launch = &request.launch;
+    let secrets = context.secrets();
+    let recorded = Run { launch: request.launch.masked(secrets), ..request.clone() };
+    let launch = &recorded.launch;
     let stdin = request.stdin.as_ref().map(|file| open_input(file, context)).transpose()?;
-    let around = launch.surroundings(context.surroundings());
-    let mut step = Step::begin(context.place(), &Request::Run(request.clone()).intent())?;
+    let around = request.launch.surroundings(context.surroundings());
+    let mut step = Step::begin(context.place(), &Request::Run(recorded.clone()).intent())?;
     let stdin_line = request.stdin.as_ref().map_or(String::new(), |file| format!("stdin: {file}\n"));
     let mut transcript = Transcript::create(&step, &launch.slug(), &(launch.heading(&around, wiring) + &stdin_line))?;
     let (watch, began) = (Watch::begin(launch, context), Instant::now());
-    let mut program = match launch.start(&around, wiring, stdin) {
+    let mut program = match request.launch.start(&around, wiring, stdin) {
         Ok(program) => program,
         Err(failure) => return Ok((launch.record_no_start(step, transcript, failure)?, Traces::default())),
     };
-    let mut recorder = Recorder::new(request, &step, transcript.path())?;
+    let mut recorder = Recorder::new(&recorded, &step, transcript.path(), secrets)?;
     let is_over = || began.elapsed() >= Seconds::or(request.timeout, 60) || context.cancel().is_set();
     let cut_short = recorder.follow(&mut program, is_over, &mut transcript)?;
     let (duration, status, discipline) = (began.elapsed(), program.status(), program.discipline());
     let left_running = program.end(|stream, bytes| recorder.take(stream, bytes));
+    recorder.take_the_last();
 
     let mut shown = Shown { ended: cut_short, ..Shown::of(&recorder.screen) };
     let mut traces = std::mem::take(&mut recorder.traces);
@@ -97,11 +109,11 @@ pub fn run_wired(
         .iter()
         .map(|text| format!("\"{text}\" in the output"))
         .collect();
-    unmet.extend(unmet_files(&request.expect_file, [around.folder(), context.surroundings().folder()]));
+    unmet.extend(unmet_files(&request.expect_file, [around.folder(), context.surroundings().folder()], secrets));
     let failure = judge(request, &shown, unmet);
     let files = watch.map(Watch::end);
     shown.files = files.as_ref().map(FileChanges::in_brief);
-    transcript.write(&shown.ending(files.as_ref(), duration))?;
+    transcript.write(&secrets.mask_long(&shown.ending(files.as_ref(), duration)))?;
     let mut outcome = Outcome::new(launch.command_line(), &shown, failure.clone());
     outcome.evidence = shown.is_finished();
     outcome.replay.extend(replay.filter(|_| failure.is_none()));
@@ -116,11 +128,16 @@ fn open_input(file: &ReadPath, context: &Context) -> Result<File> {
 }
 
 impl Recorder {
-    fn new(request: &Run, step: &Step, transcript: &Path) -> Result<Self> {
+    fn new(request: &Run, step: &Step, transcript: &Path, secrets: &Secrets) -> Result<Self> {
         let (size, cap) = (request.launch.size.unwrap_or_default(), request.launch.max_output.unwrap_or_default().0);
-        let channel = || Channel {
+        let plain_text = || PlainText {
             decoder: Decoder::default(),
             flow: if request.pipe { Flow::unwrapped() } else { Flow::new(size) },
+        };
+        let channel = || Channel {
+            mask: MaskedStream::new(secrets),
+            masked: plain_text(),
+            actual: plain_text(),
             spool: Spool::new(cap, transcript.parent().unwrap_or(transcript)),
             overlap: String::new(),
         };
@@ -151,6 +168,9 @@ impl Recorder {
             if is_over() {
                 return Ok(Some(Ended::Timeout));
             }
+            if !has_read {
+                program.send(self.release_queries().as_bytes());
+            }
             is_saved &= !has_read;
             if !is_saved && (!has_read || saved_at.elapsed() > Duration::from_secs(1)) {
                 self.raw.flush();
@@ -167,28 +187,57 @@ impl Recorder {
         }
     }
 
+    fn channel(&mut self, stream: Stream) -> &mut Channel {
+        &mut self.channels[usize::from(stream != Stream::Out)]
+    }
+
+    /// Returns the answers to any queries in it.
     fn take(&mut self, stream: Stream, bytes: &[u8]) -> String {
-        let (kind, channel) = if stream == Stream::Out {
-            (Kind::Stdout, &mut self.channels[0])
-        } else {
-            (Kind::Stderr, &mut self.channels[1])
-        };
-        self.raw.add(kind, bytes);
-        let text = channel.decoder.decode(bytes);
+        let channel = &mut self.channels[usize::from(stream != Stream::Out)];
+        if !self.unseen.is_empty() {
+            let text = channel.actual.flow.feed(&channel.actual.decoder.decode(bytes));
+            channel.search(&text, &mut self.unseen);
+        }
+        let masked = channel.mask.feed(bytes);
+        self.take_masked(stream, &masked)
+    }
+
+    fn take_masked(&mut self, stream: Stream, bytes: &[u8]) -> String {
+        self.raw.add(if stream == Stream::Out { Kind::Stdout } else { Kind::Stderr }, bytes);
+        let channel = self.channel(stream);
+        let text = channel.masked.decoder.decode(bytes);
+        channel.spool.add(&channel.masked.flow.feed(&text));
         if stream == Stream::Out && bytes.contains(&0x1b) {
             self.traces.has_escapes_in_stdout = true;
             self.traces.has_colour |= sets_a_colour(&text);
         }
-        let done = channel.flow.feed(&text);
-        channel.keep(&done, &mut self.unseen);
         self.screen.feed(&for_a_screen(&text, self.is_piped))
+    }
+
+    /// A program that has paused may be waiting for the answer to a query that the mask holds back.
+    fn release_queries(&mut self) -> String {
+        let mut answers = String::new();
+        for stream in [Stream::Out, Stream::Err] {
+            if self.channel(stream).mask.held().contains(&0x1b) {
+                let held = self.channel(stream).mask.release();
+                answers += &self.take_masked(stream, &held);
+            }
+        }
+        answers
+    }
+
+    fn take_the_last(&mut self) {
+        for stream in [Stream::Out, Stream::Err] {
+            let held = self.channel(stream).mask.finish();
+            self.take_masked(stream, &held);
+        }
     }
 
     fn so_far(&self) -> String {
         let section = |(name, channel): (&str, &Channel)| {
             format!(
                 "--- {name}\n{}\n",
-                cut_in_the_middle(&(channel.spool.ends() + &channel.flow.rest()), 16_000, "[…]").trim_end()
+                cut_in_the_middle(&(channel.spool.ends() + &channel.masked.flow.rest()), 16_000, "[…]").trim_end()
             )
         };
         ["stdout", "stderr"].into_iter().zip(&self.channels).map(section).collect()
@@ -200,8 +249,9 @@ impl Recorder {
         let write = || {
             let names = [("stdout", &mut shown.stdout), ("stderr", &mut shown.stderr)];
             channels.into_iter().zip(names).try_for_each(|(mut channel, (name, excerpt))| {
-                let rest = channel.flow.feed(&channel.decoder.finish()) + &channel.flow.rest();
-                channel.keep(&rest, &mut unseen);
+                channel.spool.add(&channel.masked.finish());
+                let rest = channel.actual.finish();
+                channel.search(&rest, &mut unseen);
                 *excerpt = cut_in_the_middle(&channel.spool.ends(), REPLY_SHARE, CUT).into_owned();
                 transcript.write_section(name, channel.spool)
             })
@@ -216,9 +266,14 @@ impl Recorder {
     }
 }
 
+impl PlainText {
+    fn finish(&mut self) -> String {
+        self.flow.feed(&self.decoder.finish()) + &self.flow.rest()
+    }
+}
+
 impl Channel {
-    fn keep(&mut self, text: &str, unseen: &mut Vec<String>) {
-        self.spool.add(text);
+    fn search(&mut self, text: &str, unseen: &mut Vec<String>) {
         let Some(longest) = unseen.iter().map(|expected| expected.chars().count()).max() else { return };
         self.overlap.push_str(text);
         unseen.retain(|expected| !self.overlap.contains(expected.as_str()));

@@ -7,6 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crew_evidence::Context;
+use crew_evidence::Secrets;
 use crew_evidence::argument::Assignment;
 use crew_evidence::record::sha256;
 use crew_evidence::text::clipped;
@@ -131,12 +132,12 @@ impl Display for FileChanges {
 }
 
 /// Each `--expect-file` that does not hold. A path is from the program's folder, else from the caller's.
-pub fn unmet_files(expected: &[Assignment], folders: [&Path; 2]) -> Vec<String> {
+pub fn unmet_files(expected: &[Assignment], folders: [&Path; 2], secrets: &Secrets) -> Vec<String> {
     let unmet = |Assignment { name, value, .. }: &Assignment| {
         let path = folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
         match path.and_then(|path| fs::read(path).ok()).as_deref().map(String::from_utf8_lossy) {
             Some(held) if held.contains(value) => None,
-            Some(held) => Some(format!("\"{value}\" in {name} (it holds {:?})", clipped(&held, 120))),
+            Some(held) => Some(format!("\"{value}\" in {name} (it holds {:?})", clipped(&secrets.mask(&held), 120))),
             None => Some(format!("a file {name}")),
         }
     };

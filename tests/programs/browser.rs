@@ -1,8 +1,10 @@
 //! `see-act`. Pages `tell` their server what really happened to them.
 
 mod acting;
+mod connecting;
 mod faults;
 mod frames;
+mod headers;
 mod inspecting;
 mod options;
 mod reading;

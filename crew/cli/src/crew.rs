@@ -83,7 +83,7 @@ enum Verb {
     Ooda(ooda::Request),
     #[command(flatten)]
     Dispatch(crate::dispatch::Verb),
-    /// Show projects and tasks in a browser. Prints `READY port=<n>`, and serves on loopback until it is ended
+    /// Show projects and tasks in a browser. Prints `READY port=<n>` and a link that signs you in, and serves on loopback until it is ended
     Dashboard {
         /// [default: a free one]
         #[arg(long, value_name = "N")]
@@ -141,11 +141,11 @@ impl Program for Crew {
         let place = context.place();
         match self.verb {
             Verb::Qa { request, solo } if solo.is_asked_for() => {
-                output::remark("Hazel is using it …");
+                output.remark("Hazel is using it …");
                 verdict(&solo.judge(*request, context), output)
             }
             Verb::Qa { request, .. } => verdict(
-                &crew_judge::execute(*request, context, &mut |progress| output::remark(&progress.to_string())),
+                &crew_judge::execute(*request, context, &mut |progress| output.remark(&progress.to_string())),
                 output,
             ),
             Verb::Observe { text } => output.said(edge::perform(Command::Observe(text), context)),
@@ -170,7 +170,7 @@ impl Program for Crew {
                     let attempts = record::attempts(place).unwrap_or_default();
                     if let ([_, .., newest], None) = (&attempts[..], context.attempt()) {
                         let name = &newest.attempt;
-                        output::remark(&format!(
+                        output.remark(&format!(
                             "This is attempt {name}. `crew attempt list` lists the others, for --attempt."
                         ));
                     }
@@ -192,7 +192,7 @@ impl Program for Crew {
             Verb::Dashboard { port } => {
                 let listening = crew_dashboard::Dashboard::listen(port.unwrap_or(0), context);
                 let served = listening
-                    .inspect(|dashboard| output.ready(dashboard.port()))
+                    .inspect(|dashboard| output.ready_with_link(dashboard.port(), &dashboard.link()))
                     .and_then(crew_dashboard::Dashboard::serve);
                 served.map_or_else(|failure| output.failure(failure), |()| ExitCode::SUCCESS)
             }
@@ -214,12 +214,12 @@ fn verdict<T: Serialize + std::fmt::Display>(reply: &Reply<T>, output: &Output) 
     match (reply.body(), output.json) {
         // The verdict gives the reason already, so only the way on is left to say.
         (Some(judged), false) => {
-            output::remark("");
+            output.remark("");
             output.reply(&Reply::from(Ok(judged)), ToString::to_string);
             reply
                 .failure()
                 .filter(|failure| failure.exit() == 3)
-                .inspect(|failure| output::remark(&format!("hint: {}", failure.hint)));
+                .inspect(|failure| output.remark(&format!("hint: {}", failure.hint)));
             reply.exit().into()
         }
         _ => output.reply(reply, ToString::to_string),

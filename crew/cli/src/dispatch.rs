@@ -13,7 +13,7 @@ use crew_evidence::{Context, Result, Surface};
 use serde_json::json;
 
 use crate::edge;
-use crate::output::{self, Output};
+use crate::output::Output;
 
 const LONGEST_STOP: Duration = Duration::from_secs(15);
 
@@ -138,7 +138,7 @@ impl Verb {
                 crew().map_or_else(|failure| output.failure(failure), |crew| verb.run(&crew, output))
             }
             Self::Task(verb) => crew().map_or_else(|failure| output.failure(failure), |crew| verb.run(&crew, output)),
-            Self::Run(request) => output.shown(work(request, context).and_then(|()| crew()?.status())),
+            Self::Run(request) => output.shown(work(request, context, output).and_then(|()| crew()?.status())),
             Self::Watch(request) => {
                 crew().map_or_else(|failure| output.failure(failure), |crew| request.run(&crew, output))
             }
@@ -166,14 +166,15 @@ impl Verb {
     }
 }
 
-fn work(request: Run, context: &Context) -> Result<()> {
+fn work(request: Run, context: &Context, output: &Output) -> Result<()> {
     let (is_a_deputy, mut signals, worker) =
         (request.is_a_deputy(), edge::stop_signals()?, Worker::new(request, context)?);
     let stopper = worker.stopper();
+    let last_words = output.clone();
     let stop = move || {
         stopper.stop();
         std::thread::sleep(LONGEST_STOP);
-        output::remark("The store does not answer. Leaving all the same; this worker's leases will run out.");
+        last_words.remark("The store does not answer. Leaving all the same; this worker's leases will run out.");
         std::process::exit(3)
     };
     if is_a_deputy {
@@ -181,7 +182,7 @@ fn work(request: Run, context: &Context) -> Result<()> {
         std::thread::spawn(move || io::copy(&mut io::stdin(), &mut io::sink()).map(|_| stop()));
     }
     std::thread::spawn(move || signals.forever().next().map(|_| stop()));
-    worker.run(&mut |news| output::remark(&news.to_string()))
+    worker.run(&mut |news| output.remark(&news.to_string()))
 }
 
 impl ProjectVerb {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use clap::Parser;
 use clap::error::ErrorKind;
-use crew_evidence::{AttemptId, Code, Context, Failure, IoContext, Reply, Result};
+use crew_evidence::{AttemptId, Code, Context, Failure, IoContext, Reply, Result, Secrets};
 use crew_judge::{Command, Said};
 use crew_process::Surroundings;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -51,20 +51,29 @@ pub fn main<P: Program>() -> ExitCode {
         return exit;
     }
     let insists = P::insists_on_json(&arguments);
+    let secrets = Secrets::default();
+    for argument in &arguments {
+        secrets.learn_from(&argument.to_string_lossy());
+    }
     match P::try_parse_from(&arguments) {
         Ok(program) => {
-            let output = Output { json: insists || program.common().json };
-            match context(program.common()) {
-                Ok(context) => program.run(&context, &output),
-                Err(failure) => output.failure(failure),
-            }
+            let output = Output { json: insists || program.common().json, secrets };
+            let context = match context(program.common()) {
+                Ok(context) => context,
+                Err(failure) => return output.failure(failure),
+            };
+            context.secrets().absorb(&output.secrets);
+            context.recall_secrets();
+            let exit = program.run(&context, &Output { secrets: context.secrets().clone(), ..output });
+            context.pass_secrets_on();
+            exit
         }
         Err(error) => {
             let json = insists || arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
             match error.kind() {
                 ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => error.exit(),
                 ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand if !json => error.exit(),
-                _ => Output { json }.failure(error.into()),
+                _ => Output { json, secrets }.failure(error.into()),
             }
         }
     }
@@ -100,6 +109,7 @@ fn hidden_mode(arguments: &[OsString]) -> Option<ExitCode> {
         crew_process::SUPERVISOR_MODE => crew_process::supervise(&arguments[2..]),
         crew_process::FENCED_MODE => crew_process::supervise_fenced(&arguments[2..]),
         crew_process::SWEEPER_MODE => crew_process::sweep(arguments.get(2)?.as_ref()),
+        crew_dispatcher::SIGN_IN_MODE => crew_dispatcher::keep_sign_in(arguments.get(2)?.as_ref()),
         see_act::DAEMON_MODE => see_act::serve_daemon(idle()),
         term_act::DAEMON_MODE => term_act::serve_daemon(idle()),
         _ => return None,

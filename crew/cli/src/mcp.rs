@@ -16,7 +16,8 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Map, Value};
 
-use crate::{edge, output};
+use crate::edge;
+use crate::output::Output;
 
 /// Models' APIs refuse a picture that is much larger, in bytes or in pixels a side. Its path is still given.
 const LARGEST_FRAME: (usize, u32) = (3_500_000, 8000);
@@ -69,7 +70,11 @@ impl Shared {
             );
             self.has_started[1]
                 .fetch_or(matches!(command, Command::Term(term_act::Request::Start(_))), Ordering::Relaxed);
-            edge::perform(command, &self.context.clone().with_saw(saw))
+            // The agent may use the command line in between.
+            self.context.recall_secrets();
+            let reply = edge::perform(command, &self.context.clone().with_saw(saw));
+            self.context.pass_secrets_on();
+            reply
         };
         tool.command(keys).map_or_else(Reply::from, perform)
     }
@@ -91,10 +96,11 @@ fn frames(said: &Said) -> impl Iterator<Item = ContentBlock> {
         .map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"))
 }
 
-fn result(reply: &Reply<Said>) -> CallToolResult {
+fn result(reply: &Reply<Said>, context: &Context) -> CallToolResult {
+    let output = Output { json: false, secrets: context.secrets().clone() };
     let words = [
-        output::answer_in_words(reply, |said| said.words.clone()),
-        reply.failure().map(output::failure_in_words).unwrap_or_default(),
+        output.answer_in_words(reply, |said| said.words.clone()),
+        reply.failure().map(|failure| output.failure_in_words(failure)).unwrap_or_default(),
     ];
     let content = [ContentBlock::text(words.concat().trim_end())]
         .into_iter()
@@ -132,7 +138,7 @@ impl ServerHandler for Server {
             let tool = shared.tools.iter().find(|tool| tool.name == request.name);
             let tool =
                 tool.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {}", request.name), None))?;
-            Ok(result(&shared.call(tool, request.arguments.unwrap_or_default())).into())
+            Ok(result(&shared.call(tool, request.arguments.unwrap_or_default()), &shared.context).into())
         };
         tokio::task::spawn_blocking(call).await.map_err(|error| ErrorData::internal_error(error.to_string(), None))?
     }

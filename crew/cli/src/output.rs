@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use crew_evidence::text::{clipped, cut_in_the_middle, inert};
-use crew_evidence::{Failure, Reply, Result};
+use crew_evidence::{Failure, Reply, Result, Secrets};
 use crew_judge::Said;
 use serde::Serialize;
 use serde_json::Value;
@@ -13,8 +13,11 @@ use serde_json::Value;
 const LONGEST_REPLY: usize = 29_000;
 const CUT: &str = "… cut to fit the reply; the record has the whole";
 
+#[derive(Clone)]
 pub struct Output {
     pub json: bool,
+    /// Nothing is printed before it has passed through these.
+    pub secrets: Secrets,
 }
 
 impl Output {
@@ -35,7 +38,36 @@ impl Output {
     pub fn ready(&self, port: u16) {
         let url = format!("http://127.0.0.1:{port}");
         self.result(Ok(serde_json::json!({ "port": port, "url": url })), |_| format!("READY port={port}"));
-        remark(&format!("Serving at {url}/ until Ctrl+C."));
+        self.remark(&format!("Serving at {url}/ until Ctrl+C."));
+    }
+
+    /// Says that a server listens, and gives the link that signs a person in.
+    pub fn ready_with_link(&self, port: u16, link: &str) {
+        let ready = serde_json::json!({ "port": port, "url": format!("http://127.0.0.1:{port}"), "link": link });
+        self.result(Ok(ready), |_| format!("READY port={port}\n{link}"));
+        self.remark("Open that link to sign in. It works until Ctrl+C.");
+    }
+
+    pub fn remark(&self, text: &str) {
+        let _ = writeln!(io::stderr(), "{}", inert(&self.secrets.mask_long(text)));
+    }
+
+    /// Empty, or whole lines.
+    pub fn answer_in_words<T>(&self, reply: &Reply<T>, in_words: impl FnOnce(&T) -> String) -> String {
+        let step = reply.step().map(|id| format!("step {} of attempt {}: {}\n", id.step, id.attempt, id.action));
+        let text = step.unwrap_or_default() + &self.secrets.mask_long(&reply.body().map(in_words).unwrap_or_default());
+        if text.trim().is_empty() {
+            String::new()
+        } else {
+            format!("{}\n", cut_in_the_middle(&inert(text.trim_end()), LONGEST_REPLY - 4_000, CUT))
+        }
+    }
+
+    pub fn failure_in_words(&self, failure: &Failure) -> String {
+        let label = if failure.exit() == 3 { "NOT POSSIBLE" } else { "error" };
+        let error = self.secrets.mask_long(&failure.error);
+        let hint = self.secrets.mask_long(&failure.hint);
+        format!("{label}: {}\nhint: {}", clipped(&error, 3_000), clipped(&hint, 900))
     }
 
     pub fn said(&self, reply: Reply<Said>) -> ExitCode {
@@ -46,39 +78,23 @@ impl Output {
     /// The answer goes to stdout and the failure to stderr; or both to stdout, as JSON.
     pub fn reply<T: Serialize>(&self, reply: &Reply<T>, in_words: impl FnOnce(&T) -> String) -> ExitCode {
         if self.json {
-            answer(&json_line(serde_json::to_value(reply).unwrap_or_default()));
+            let mut json = serde_json::to_value(reply).unwrap_or_default();
+            self.secrets.mask_long_in_json(&mut json);
+            answer(&json_line(json));
             return reply.exit().into();
         }
-        answer(&answer_in_words(reply, in_words));
-        reply.failure().inspect(|failure| remark(&failure_in_words(failure)));
+        answer(&self.answer_in_words(reply, in_words));
+        if let Some(failure) = reply.failure() {
+            self.remark(&self.failure_in_words(failure));
+        }
         reply.exit().into()
     }
-}
-
-/// Empty, or whole lines.
-pub fn answer_in_words<T>(reply: &Reply<T>, in_words: impl FnOnce(&T) -> String) -> String {
-    let step = reply.step().map(|id| format!("step {} of attempt {}: {}\n", id.step, id.attempt, id.action));
-    let text = step.unwrap_or_default() + &reply.body().map(in_words).unwrap_or_default();
-    if text.trim().is_empty() {
-        String::new()
-    } else {
-        format!("{}\n", cut_in_the_middle(&inert(text.trim_end()), LONGEST_REPLY - 4_000, CUT))
-    }
-}
-
-pub fn failure_in_words(failure: &Failure) -> String {
-    let label = if failure.exit() == 3 { "NOT POSSIBLE" } else { "error" };
-    format!("{label}: {}\nhint: {}", clipped(&failure.error, 3_000), clipped(&failure.hint, 900))
 }
 
 /// A reader that has gone, as `head` does, is no error of ours.
 fn answer(text: &str) {
     let mut stdout = io::stdout().lock();
     let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
-}
-
-pub fn remark(text: &str) {
-    let _ = writeln!(io::stderr(), "{}", inert(text));
 }
 
 /// A file's content is no reply, and is printed whole.

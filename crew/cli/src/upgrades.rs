@@ -6,7 +6,7 @@ use std::time::Duration;
 use crew_dispatcher::{Crew, Releases};
 use crew_evidence::Context;
 
-use crate::output::{self, Output};
+use crate::output::Output;
 
 #[derive(clap::Args)]
 pub struct Watch {
@@ -40,7 +40,7 @@ impl Watch {
             let Some(pause) = self.every.filter(|_| reply.exit() != 2) else {
                 return output.reply(&reply, ToString::to_string);
             };
-            let news = output::answer_in_words(&reply, ToString::to_string);
+            let news = output.answer_in_words(&reply, ToString::to_string);
             if last.replace(news.clone()) != Some(news) {
                 output.reply(&reply, ToString::to_string);
             }

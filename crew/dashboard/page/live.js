@@ -1,6 +1,7 @@
 // Keeps the parts of a page that are marked `data-live` up to date. Forms lie outside them, and keep what was typed.
 
 const LEAST_PAUSE = 250;
+const TIME_TO_NOTICE = 1500;
 let [isBusy, isStale] = [false, false];
 
 async function refresh() {
@@ -11,12 +12,46 @@ async function refresh() {
     while (isStale) {
       isStale = false;
       const fresh = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+      const places = buttonPlaces();
       for (const part of fresh.querySelectorAll("[data-live]")) replace(document.getElementById(part.id), part);
+      holdMovedButtons(places);
       if (isStale) await new Promise((done) => setTimeout(done, LEAST_PAUSE));
     }
   } finally {
     isBusy = false;
   }
+}
+
+/** By the address of a button's action. @type {Map<string, number>} */
+const heldUntil = new Map();
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let nextRelease;
+
+function actionButtons() {
+  return [...document.querySelectorAll("button")].filter((button) => button.hasAttribute("formaction"));
+}
+
+/** @param {HTMLButtonElement} button */
+function placeOf(button) {
+  const { left, top } = button.getBoundingClientRect();
+  return `${button.formAction} ${left} ${top}`;
+}
+
+function buttonPlaces() {
+  return new Set(actionButtons().map(placeOf));
+}
+
+/**
+ * A click that was meant for one task's button must not reach another's that has just taken its place.
+ * @param {Set<string>} formerPlaces
+ */
+function holdMovedButtons(formerPlaces) {
+  clearTimeout(nextRelease);
+  for (const button of actionButtons()) {
+    if (!formerPlaces.has(placeOf(button))) heldUntil.set(button.formAction, performance.now() + TIME_TO_NOTICE);
+    button.disabled = performance.now() < (heldUntil.get(button.formAction) ?? 0);
+  }
+  if (actionButtons().some((button) => button.disabled)) nextRelease = setTimeout(() => holdMovedButtons(buttonPlaces()), 100);
 }
 
 /**

@@ -3,6 +3,7 @@
 mod guard;
 mod pages;
 mod routes;
+mod sign_in;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
@@ -11,6 +12,8 @@ use crew_dispatcher::Crew;
 use crew_evidence::{Code, Context, IoContext, Result, text};
 use tokio::sync::watch;
 
+use self::sign_in::SignIn;
+
 pub struct Dashboard {
     listener: TcpListener,
     shared: Arc<Shared>,
@@ -18,6 +21,7 @@ pub struct Dashboard {
 
 struct Shared {
     crew: Crew,
+    sign_in: SignIn,
     /// Counts the store's changes.
     changes: watch::Receiver<u64>,
 }
@@ -36,11 +40,18 @@ impl Dashboard {
             bell.send_modify(|count| *count += 1);
             !bell.is_closed()
         })?;
-        Ok(Self { listener, shared: Arc::new(Shared { crew, changes }) })
+        let sign_in = listener.local_addr().and_then(|address| SignIn::new(address.port()));
+        let sign_in = sign_in.or_cannot("make", "a token".as_ref())?;
+        Ok(Self { listener, shared: Arc::new(Shared { crew, sign_in, changes }) })
     }
 
     pub fn port(&self) -> u16 {
         self.listener.local_addr().map_or(0, |address| address.port())
+    }
+
+    /// The address that signs a person in.
+    pub fn link(&self) -> String {
+        format!("http://127.0.0.1:{}{}", self.port(), self.shared.sign_in.path())
     }
 
     /// Serves until the process ends.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use askama::Template;
-use crew_dispatcher::{Crew, Listing, Phase, State, Status, Tally, Task, TaskLine};
+use crew_dispatcher::{Crew, Listing, Objections, Phase, State, Status, Tally, Task, TaskLine};
 use crew_evidence::{Failure, Result};
 
 #[derive(Template)]
@@ -30,6 +30,24 @@ pub struct TaskPage {
 #[template(path = "refusal.html")]
 pub struct Refusal {
     pub failure: Failure,
+}
+
+#[derive(Template)]
+#[template(path = "signed_out.html")]
+pub struct SignedOut;
+
+/// Asks whether a task is to land in spite of security's findings. It never changes while it is open.
+#[derive(Template)]
+#[template(path = "confirmation.html")]
+pub struct Confirmation {
+    task: TaskLine,
+    objections: Objections,
+}
+
+impl Confirmation {
+    pub fn of(crew: &Crew, id: i64) -> Result<Self> {
+        Ok(Self { task: crew.task(id)?.line, objections: crew.objections(id)? })
+    }
 }
 
 impl Overview {

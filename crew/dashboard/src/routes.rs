@@ -16,8 +16,8 @@ use crew_evidence::{Code, IoContext, Result};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::pages::{self, Overview, Refusal, TaskList, TaskPage};
-use crate::{Shared, guard};
+use crate::pages::{self, Confirmation, Overview, Refusal, TaskList, TaskPage};
+use crate::{Shared, guard, sign_in};
 
 type App = State<Arc<Shared>>;
 
@@ -27,6 +27,7 @@ pub fn all(shared: Arc<Shared>) -> Router {
         .route("/", get(|app| answer(app, |crew| page(&Overview::of(crew)?))))
         .route("/tasks", get(list).post(file))
         .route("/tasks/{id}", get(|app, Path(id)| answer(app, move |crew| page(&TaskPage::of(crew, id)?))))
+        .route("/tasks/{id}/accept", get(confirm).post(accept))
         .route("/tasks/{id}/{verb}", post(act))
         .route("/tasks/{id}/reports/{*name}", get(report))
         .route("/changes", get(changes))
@@ -35,6 +36,7 @@ pub fn all(shared: Arc<Shared>) -> Router {
         .fallback(|app| {
             answer(app, |_| Err(Code::Missing.because("there is no such page", "The overview leads to them all.")))
         })
+        .layer(axum::middleware::from_fn_with_state(shared.clone(), sign_in::require))
         .layer(axum::middleware::from_fn(guard::guard))
         .with_state(shared)
 }
@@ -91,7 +93,6 @@ async fn file(app: App, Form(Filing { project, text, workflow }): Form<Filing>) 
 enum Verb {
     Resume,
     Rework,
-    Accept,
     Cancel,
     Note,
 }
@@ -100,13 +101,31 @@ async fn act(app: App, Path((id, verb)): Path<(i64, Verb)>, Form(form): Form<Has
     let (action, keys) = match verb {
         Verb::Resume => (Action::ResumeTask, json!({ "id": id })),
         Verb::Rework => (Action::ResumeTask, json!({ "id": id, "rework": true })),
-        Verb::Accept => (Action::ResumeTask, json!({ "id": id, "accept": true })),
         Verb::Cancel => (Action::CancelTask, json!({ "id": id })),
         Verb::Note => {
             (Action::NoteTask, json!({ "id": id, "text": form.get("text").map(|text| text.replace("\r\n", "\n")) }))
         }
     };
     change(app, action, keys).await
+}
+
+async fn confirm(app: App, Path(id): Path<i64>) -> Response {
+    answer(app, move |crew| page(&Confirmation::of(crew, id)?)).await
+}
+
+#[derive(Deserialize)]
+struct Acceptance {
+    /// The fingerprint of the findings that the confirmation showed.
+    #[serde(default)]
+    findings: String,
+}
+
+async fn accept(app: App, Path(id): Path<i64>, Form(acceptance): Form<Acceptance>) -> Response {
+    answer(app, move |crew| {
+        crew.accept_task(id, &acceptance.findings)?;
+        Ok(Redirect::to(&format!("/tasks/{id}")).into_response())
+    })
+    .await
 }
 
 /// Only what the task itself lists can be had, and it runs in an origin of its own.

@@ -7,17 +7,17 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crew_evidence::text::{self, clipped};
-use crew_evidence::{Context, IoContext};
+use crew_evidence::{Context, IoContext, Secrets};
 use crew_process::{Ending, Errand, Finished};
 use serde::{Deserialize, Serialize};
 
-pub use self::preset::Preset;
+pub use self::preset::{Preset, SIGN_IN_MODE, keep_sign_in, recover_sign_ins};
 use self::preset::{Reading, Trouble};
 use crate::fence::Quarters;
 use crate::markers::Markers;
 use crate::pipeline::{Halt, ParkCode, Passed};
 use crate::role::{Definition, Role};
-use crate::secrets::{Secrecy, Secrets};
+use crate::variables::Secrecy;
 
 const PAUSE_WHEN_LIMITED: Duration = Duration::from_secs(300);
 const PAUSE_WHEN_OVERLOADED: Duration = Duration::from_secs(60);
@@ -94,9 +94,9 @@ impl Turn<'_> {
     }
 
     fn run(&self, quarters: &mut Quarters, context: &Context, usage: &mut Usage) -> Result<Answer, Halt> {
-        let (Casting { role, preset, program, arguments, model, limit, .. }, secrets) =
-            (self.casting, Secrets::of(context.surroundings(), Secrecy::Password));
-        let prompt = secrets.mask(&self.prompt);
+        let Casting { role, preset, program, arguments, model, limit, .. } = self.casting;
+        let mask = |text: &str| context.secrets().mask_long(text).into_owned();
+        let prompt = mask(&self.prompt);
         let stem = self.archive_prompt(&prompt).or_cannot("write in", &self.archive)?;
         quarters.may_run(program);
         arguments
@@ -109,10 +109,7 @@ impl Turn<'_> {
         quarters.set("CREW_PHASE", &self.phase);
         quarters.set("CREW_TASK", self.task.map(|task| task.to_string()).unwrap_or_default());
         model.iter().for_each(|model| quarters.set("CREW_MODEL", model));
-        let lodged = preset
-            .map(|preset| preset.lodge(self, quarters, context.surroundings()))
-            .transpose()
-            .or_cannot("write in", &quarters.home())?;
+        let lodged = preset.map(|preset| preset.lodge(self, quarters, context)).transpose()?;
         // Nothing says which keys an unknown agent needs.
         let around = match preset {
             Some(preset) => quarters.surroundings(self.folder, Secrecy::Password, |name| preset.owns_variable(name)),
@@ -122,7 +119,7 @@ impl Turn<'_> {
             arguments.iter().chain(lodged.iter().flat_map(|lodged| &lodged.arguments)).map(std::ffi::OsStr::new);
         let command: Vec<_> = [program.as_os_str()].into_iter().chain(words).collect();
         let finished = Errand::new(&around, *limit, context.cancel()).with_input(prompt.as_str()).run(&command);
-        lodged.iter().for_each(|lodged| lodged.carry_back());
+        drop(lodged);
         let finished = finished.map_err(|error| {
             Halt::Failed(format!("{} would not start: {}", program.display(), text::in_words(&error)))
         })?;
@@ -130,16 +127,15 @@ impl Turn<'_> {
             || Reading { reply: finished.stdout.clone(), ..Reading::default() },
             |preset| preset.read(&finished),
         );
-        let answer = Answer { text: secrets.mask(&reading.reply), whole: stem.with_extension("reply.md") };
-        let log =
-            secrets.mask(&[if preset.is_some() { finished.stdout.as_str() } else { "" }, &finished.stderr].concat());
+        let answer = Answer { text: mask(&reading.reply), whole: stem.with_extension("reply.md") };
+        let log = mask(&[if preset.is_some() { finished.stdout.as_str() } else { "" }, &finished.stderr].concat());
         fs::write(&answer.whole, &answer.text)
             .and_then(|()| fs::write(stem.with_extension("log"), log))
             .or_cannot("write in", &self.archive)?;
         let (read, passed_up) = (prompt.chars().count() as u64, answer.markers().return_block().chars().count() as u64);
         *usage = Usage { characters: reading.usage.characters + read, passed_up, ..reading.usage };
-        let trouble = reading.trouble.map(|(trouble, said)| (trouble, secrets.mask(&said)));
-        self.objection(&answer, &finished, trouble, &secrets).map_or(Ok(answer), Err)
+        let trouble = reading.trouble.map(|(trouble, said)| (trouble, mask(&said)));
+        self.objection(&answer, &finished, trouble, context.secrets()).map_or(Ok(answer), Err)
     }
 
     /// Returns the path that the turn's files share, but for their extensions.
@@ -190,7 +186,7 @@ impl Turn<'_> {
         }
         if !finished.has_succeeded() {
             let said = last_lines(
-                &secrets.mask(if finished.stderr.trim().is_empty() { &answer.text } else { &finished.stderr }),
+                &secrets.mask_long(if finished.stderr.trim().is_empty() { &answer.text } else { &finished.stderr }),
                 5,
             );
             return Some(Halt::Failed(format!(

@@ -88,7 +88,7 @@ impl Crew {
             Checkout::at(&git, folder.clone()).reset(&git.fetch(reference, "asked")?)?;
             quarters.may_read(git.objects());
         }
-        let prompt = Prompt::new(&casting, self.home(), project.surface())
+        let prompt = Prompt::new(&casting, self.home(), project.surface())?
             .quoting("The question", &question.question)
             .asking_for(&[]);
         let turn = Turn {

@@ -1,12 +1,14 @@
 //! The card: what one task may change, and how it is proved.
 
-use crew_evidence::{Code, IoContext, Result};
+use crew_evidence::files::{self, Limit};
+use crew_evidence::{Code, Result};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::crew::{read_typed, strictly};
+use crate::crew::strictly;
 use crate::project::Settings;
+use crate::task::LONGEST_TEXT;
 
 const MOST_ROUNDS: u32 = 20;
 
@@ -171,12 +173,16 @@ impl Card {
         if let Some(live) = card.live.iter().find(|live| project.gate_named(&live.gate).is_none()) {
             return Err(format!("live: the project has no gate named {}", live.gate));
         }
-        Ok(Self { round: 1, history: Vec::new(), ..card })
+        let card = Self { round: 1, history: Vec::new(), ..card };
+        if crate::crew::to_store(&card).chars().count() > LONGEST_TEXT {
+            return Err(format!("it has more than {LONGEST_TEXT} characters"));
+        }
+        Ok(card)
     }
 
     pub(crate) fn read(path: &std::path::Path, project: &Settings) -> Result<Self> {
-        let json =
-            serde_json::from_str(&read_typed(path).or_bad_path("read", path)?).map_err(|error| error.to_string());
+        let json = serde_json::from_str(&files::read_text(path, path, Limit { kind: "a card", megabytes: 1 })?)
+            .map_err(|error| error.to_string());
         json.and_then(|json| Self::from_json(json, project)).map_err(|why| {
             let hint = r#"The least that a card holds is {"goal": "…", "files": ["src/**"]}."#;
             Code::BadInput.because(format!("{} is not a card: {why}", path.display()), hint)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::ValueEnum;
-use crew_evidence::{Code, Context, Failure, Fencing, IoContext, Result};
+use crew_evidence::{Code, Context, Failure, Fencing, Result};
 use serde::Deserialize;
 
 use crate::agent::{Casting, Preset};
@@ -53,7 +53,7 @@ impl Config {
     /// A home with no file has the defaults, and no agent.
     pub fn read(home: &Path) -> Result<Self> {
         let path = home.join(FILE);
-        let text = path.exists().then(|| read_typed(&path).or_bad_path("read", &path)).transpose()?.unwrap_or_default();
+        let text = path.exists().then(|| read_typed(&path)).transpose()?.unwrap_or_default();
         let config = toml::from_str::<Self>(&text).map_err(|error| {
             let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
             Code::BadInput.because(

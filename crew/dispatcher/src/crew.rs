@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use crew_evidence::files::{self, Limit};
 use crew_evidence::{Code, Context, Failure, Result, real_path, text};
 use crew_process::Surroundings;
 use crew_process::daemon::Cancel;
@@ -134,7 +135,7 @@ pub(crate) fn strictly<T: DeserializeOwned>(json: serde_json::Value) -> Result<T
     })
 }
 
-/// The text of a file that a person saved.
-pub(crate) fn read_typed(path: &Path) -> std::io::Result<String> {
-    Ok(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+/// The text of a file of settings or instructions that a person saved.
+pub(crate) fn read_typed(path: &Path) -> Result<String> {
+    files::read_text(path, path, Limit::SETTINGS)
 }

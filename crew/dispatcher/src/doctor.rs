@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use crew_evidence::{Code, Context, Failure, Fencing, IoContext, Reply, Result};
 use crew_judge::{Command, Venue};
-use crew_process::{Errand, Scratch, Surroundings};
+use crew_process::{Errand, Fence, Scratch, Surroundings};
 use serde::Serialize;
 
 use crate::config::{Cast, Config};
@@ -15,7 +15,7 @@ use crate::crew::Crew;
 use crate::fence::{Quarters, Tenant};
 use crate::project::Settings;
 use crate::role::Role;
-use crate::secrets::Secrecy;
+use crate::variables::Secrecy;
 
 type Examination = fn(&Context) -> Result<String>;
 
@@ -185,7 +185,12 @@ fn fence(context: &Context) -> Result<String> {
             .is_some()
     };
     match (can_read(quarters.path("own")), can_read(other.path().join("other"))) {
-        (true, false) => Ok("enforced: Landlock kept a program from a file outside it".to_owned()),
+        (true, false) => {
+            let gaps = Fence::gaps().join("; ");
+            let gaps =
+                if gaps.is_empty() { gaps } else { format!(". On this kernel a fenced program can still {gaps}") };
+            Ok(format!("enforced: Landlock kept a program from a file outside it{gaps}"))
+        }
         _ => Err(lacking("Landlock is there, but a trial of it failed", "Set fence = \"checked\" in crew.toml.")),
     }
 }

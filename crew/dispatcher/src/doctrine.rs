@@ -22,8 +22,9 @@ pub fn built_in(surface: Surface) -> &'static str {
 }
 
 /// The home's own page, which a team may edit.
-pub fn text(home: &Path, surface: Surface) -> String {
-    read_typed(&doctrine_path(home, surface)).unwrap_or_else(|_| built_in(surface).to_owned())
+pub fn text(home: &Path, surface: Surface) -> crew_evidence::Result<String> {
+    let path = doctrine_path(home, surface);
+    if path.exists() { read_typed(&path) } else { Ok(built_in(surface).to_owned()) }
 }
 
 #[cfg(test)]

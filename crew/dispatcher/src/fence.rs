@@ -1,23 +1,28 @@
 //! Where a role or a project's command lives while it runs: a home and a temporary folder of its own, and a fence.
 
 mod grants;
+mod registries;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crew_evidence::{Context, Fencing, IoContext, Result, real_path};
+use crew_evidence::secrets::without_credentials;
+use crew_evidence::{Context, Fencing, IoContext, Result, Secrets, real_path};
 use crew_process::{Fence, RUNTIME_VARIABLE, Scratch, Surroundings};
+use walkdir::WalkDir;
 
 use self::grants::{Bounds, CACHES, DEVICES, TOOL_SETTINGS, TOOLCHAINS};
 use crate::config::Config;
 use crate::crew::{DATABASE_VARIABLE, shared_folder};
 use crate::project::Settings;
-use crate::secrets::{Secrecy, secrecy};
+use crate::variables::{Secrecy, secrecy};
 
 const PROGRAMS: [&str; 5] = ["crew", "see-act", "term-act", "serve-artifact", "edit-image"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tenant {
+    /// Set-up, on a tree that no model has changed. It is a builder that also gets the sign-ins to package registries.
+    Installer,
     /// It works on source, so it gets the toolchains' caches.
     Builder,
     /// Hazel, and the programs that she runs.
@@ -33,6 +38,8 @@ pub struct Quarters {
     /// The firmest that can be had here.
     ceiling: Fencing,
     is_breached: bool,
+    /// The person has a sign-in to a package registry, and it was left out.
+    lacks_registry_sign_ins: bool,
     passed: Vec<String>,
 }
 
@@ -43,6 +50,11 @@ pub fn ceiling(config: &Config) -> Fencing {
     } else {
         Fencing::Checked
     })
+}
+
+fn link(real: &Path, own: &Path) -> std::io::Result<()> {
+    own.parent().map_or(Ok(()), fs::create_dir_all)?;
+    std::os::unix::fs::symlink(real, own)
 }
 
 impl Quarters {
@@ -69,9 +81,20 @@ impl Quarters {
             .chain([scratch.path().to_owned()])
             .collect();
         let (ceiling, passed) = (ceiling(config), project.pass_env.clone());
-        let mut quarters = Self { scratch, around: around.clone(), bounds, fence, ceiling, is_breached: false, passed };
-        quarters.furnish(persons_home.as_deref(), tenant).or_cannot("write in", quarters.scratch.path())?;
-        for folder in project.toolchain.iter().chain(project.cache.iter().filter(|_| tenant == Tenant::Builder)) {
+        let mut quarters = Self {
+            scratch,
+            around: around.clone(),
+            bounds,
+            fence,
+            ceiling,
+            is_breached: false,
+            lacks_registry_sign_ins: false,
+            passed,
+        };
+        quarters
+            .furnish(persons_home.as_deref(), tenant, context.secrets())
+            .or_cannot("write in", quarters.scratch.path())?;
+        for folder in project.toolchain.iter().chain(project.cache.iter().filter(|_| tenant != Tenant::Blind)) {
             quarters.is_breached |= !quarters.bounds.allow(folder);
             if project.cache.contains(folder) { quarters.may_write(folder) } else { quarters.may_read(folder) }
         }
@@ -80,24 +103,24 @@ impl Quarters {
     }
 
     /// Links the person's toolchains into the private home, so that tools find them where they always do.
-    fn furnish(&mut self, persons_home: Option<&Path>, tenant: Tenant) -> std::io::Result<()> {
+    fn furnish(&mut self, persons_home: Option<&Path>, tenant: Tenant, secrets: &Secrets) -> std::io::Result<()> {
         let (home, temporary) = (self.home(), self.path("tmp"));
         [&home, &temporary].into_iter().try_for_each(fs::create_dir)?;
-        let lists = [(TOOLCHAINS, false), (TOOL_SETTINGS, false), (CACHES, true)];
-        for (list, is_written) in &lists[..if tenant == Tenant::Builder { 3 } else { 1 }] {
-            for name in list.split(' ') {
-                let elsewhere =
-                    || Some(Path::new(self.around.variable("CARGO_HOME")?).join(name.strip_prefix(".cargo/")?));
-                let Some(real) = elsewhere()
-                    .or(persons_home.map(|home| home.join(name)))
-                    .filter(|real| real.exists() && self.bounds.allow(real))
-                else {
-                    continue;
-                };
-                home.join(name).parent().map_or(Ok(()), fs::create_dir_all)?;
-                std::os::unix::fs::symlink(&real, home.join(name))?;
-                if *is_written { self.may_write(real) } else { self.may_read(real) }
+        for (name, real) in self.found_in(persons_home, TOOLCHAINS) {
+            link(&real, &home.join(name))?;
+            self.may_read(real);
+        }
+        if tenant != Tenant::Blind {
+            for (name, real) in self.found_in(persons_home, CACHES) {
+                link(&real, &home.join(name))?;
+                self.may_write(real);
             }
+            for (name, real) in self.found_in(persons_home, TOOL_SETTINGS) {
+                self.lend_settings(&real, &home.join(name), tenant, secrets)?;
+            }
+        }
+        if tenant != Tenant::Installer {
+            self.strip_registry_variables();
         }
         let own = [
             ("HOME", home.clone()),
@@ -110,6 +133,46 @@ impl Quarters {
         });
         self.around = own.into_iter().fold(around, |around, (name, path)| around.with_variable(name, path));
         Ok(())
+    }
+
+    /// Those of a list of paths that the person's home has and that may be granted, with where each really is.
+    fn found_in(&self, persons_home: Option<&Path>, list: &'static str) -> Vec<(&'static str, PathBuf)> {
+        let find = |name: &'static str| {
+            let moved = || Some(Path::new(self.around.variable("CARGO_HOME")?).join(name.strip_prefix(".cargo/")?));
+            let real = moved().or(persons_home.map(|home| home.join(name)))?;
+            (real.exists() && self.bounds.allow(&real)).then_some((name, real))
+        };
+        list.split(' ').filter_map(find).collect()
+    }
+
+    /// Gives the private home a file or folder of a package manager's settings, without its sign-ins unless it installs.
+    fn lend_settings(&mut self, real: &Path, own: &Path, tenant: Tenant, secrets: &Secrets) -> std::io::Result<()> {
+        let files = WalkDir::new(real).follow_links(true).max_depth(1).into_iter().flatten();
+        for file in files.filter(|entry| entry.file_type().is_file()) {
+            let copy = if file.depth() == 0 { own.to_owned() } else { own.join(file.file_name()) };
+            let Ok(text) = crate::crew::read_typed(file.path()) else { continue };
+            let stripped = registries::without_sign_ins(&text, secrets);
+            self.lacks_registry_sign_ins |= stripped != text && tenant != Tenant::Installer;
+            copy.parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::write(copy, if tenant == Tenant::Installer { text } else { stripped })?;
+        }
+        Ok(())
+    }
+
+    fn strip_registry_variables(&mut self) {
+        let around = self.around.clone();
+        for name in around.names().filter(|name| registries::is_a_registry_variable(name)) {
+            let value = around.variable(name).unwrap_or_default();
+            let stripped = without_credentials(value);
+            if stripped != value && !self.passed.iter().any(|passed| passed == name) {
+                self.lacks_registry_sign_ins = true;
+                self.around = self.around.clone().with_variable(name, stripped);
+            }
+        }
+    }
+
+    pub fn lacks_registry_sign_ins(&self) -> bool {
+        self.lacks_registry_sign_ins
     }
 
     /// A place in its own folder.

@@ -73,9 +73,9 @@ impl Crew {
         let mut candidates: Vec<_> = old.map(|folder| (folder, request.older_than)).collect();
         candidates.extend(work.iter().map(|(folder, _)| (folder.clone(), Duration::ZERO)));
         let is_in_use = |dir: &PathBuf| {
-            ["see-act", "term-act"].iter().any(|kind| {
-                crate::hazel::in_dir(&self.context, dir).daemon(kind).is_ok_and(|daemon| daemon.is_listening())
-            })
+            ["see-act", "term-act"]
+                .iter()
+                .any(|kind| self.context.in_dir(dir).daemon(kind).is_ok_and(|daemon| daemon.is_listening()))
         };
         candidates.extend(
             folders_in(&self.evidence())

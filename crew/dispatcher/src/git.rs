@@ -1,6 +1,7 @@
 //! The crew's own clone of a project. Git is only ever pointed at this one, never at a `.git` that a role could write.
 
 mod checkout;
+mod filters;
 mod landing;
 mod sharing;
 
@@ -57,8 +58,8 @@ pub fn local_path(repo: &str) -> Option<&Path> {
 pub fn without_password(repo: &str) -> String {
     let mut url = url::Url::parse(repo).ok().filter(|url| url.password().is_some());
     url.as_mut()
-        .and_then(|url| url.set_password(Some(text::MASK)).ok().map(|()| url.to_string()))
-        .unwrap_or_else(|| repo.to_owned())
+        .and_then(|url| url.set_password(Some(crew_evidence::secrets::MASK)).ok().map(|()| url.to_string()))
+        .unwrap_or_else(|| crew_evidence::Secrets::default().mask(repo).into_owned())
 }
 
 /// Its stdout. The failure is what git said.

@@ -21,7 +21,6 @@ pub use self::guide::guide;
 use crate::agent::{Turn, Usage};
 use crate::fence::Quarters;
 use crate::pipeline::Halt;
-use crate::secrets::{Secrecy, Secrets};
 
 /// Where it is set, the five programs hand their requests to the desk that listens there.
 pub const SOCKET_VARIABLE: &str = "CREW_SOCKET";
@@ -73,15 +72,11 @@ pub struct Sitting<'a> {
 
 /// The context of a new attempt in `dir`, named `prefix` and the next free number.
 pub fn next_attempt(context: &Context, dir: &Path, prefix: &str) -> Result<Context> {
-    let context = in_dir(context, dir);
+    let context = context.in_dir(dir);
     let name =
         (1..).map(|number| format!("{prefix}{number}")).find(|name| !dir.join(format!("attempt-{name}")).exists());
     let attempt = record::new_attempt(context.place(), name.and_then(|name| name.parse::<AttemptId>().ok()).as_ref())?;
     Ok(context.with_attempt(Some(attempt)))
-}
-
-pub fn in_dir(context: &Context, dir: &Path) -> Context {
-    Context::new(context.surroundings().clone(), context.home(), Some(dir)).with_cancel(context.cancel().clone())
 }
 
 /// For a command of the dispatcher's own: a program that it runs is fenced, but a secret that it types is the dispatcher's.
@@ -117,8 +112,8 @@ impl Sitting<'_> {
         policy.writable = vec![turn.folder.to_owned(), quarters.path("")];
         turn.reads.push(self.context.dir().to_owned());
         policy.readable.clone_from(&turn.reads);
-        let (own, origins) = (self.context.surroundings(), policy.origins.clone());
-        let prelude = in_dir(&self.context, self.prelude_dir).with_policy(policy.clone());
+        let origins = policy.origins.clone();
+        let prelude = self.context.in_dir(self.prelude_dir).with_policy(policy.clone());
         if let Err(failure) = self.venue.run_prelude(|command| context_for(&prelude, command, &self.terminal)) {
             return (None, Ok(Closeout::Impossible(format!("the prelude failed: {failure}"))));
         }
@@ -128,7 +123,7 @@ impl Sitting<'_> {
         quarters.set("CREW_DIR", self.context.dir());
         quarters.set("CREW_ATTEMPT", &attempt);
         let context = self.context.clone().with_policy(policy).with_fencing(self.fencing);
-        let desk = Desk::new(self.venue, self.standard, context, self.terminal, Secrets::of(own, Secrecy::Key));
+        let desk = Desk::new(self.venue, self.standard, context, self.terminal);
         let (usage, answer) = match Address::at(socket.clone())
             .answer_during(&desk, || turn.take(quarters, &self.context))
             .or_cannot("listen at", &socket)
@@ -137,12 +132,9 @@ impl Sitting<'_> {
             Err(failure) => return (None, Err(failure.into())),
         };
         let (log, refused_pass) = desk.close();
-        log.iter().for_each(|log| {
-            drop(fs::write(
-                turn.archive.join(format!("app-{attempt}.log")),
-                Secrets::of(own, Secrecy::Password).mask(log),
-            ))
-        });
+        if let Some(log) = log {
+            let _ = fs::write(turn.archive.join(format!("app-{attempt}.log")), log);
+        }
         let closeout = answer.and_then(|answer| {
             let choices = [("PASS", Verdict::Pass), ("FAIL", Verdict::Fail), ("NOT_POSSIBLE", Verdict::NotPossible)];
             let said = answer.markers().choice("VERDICT", &choices);

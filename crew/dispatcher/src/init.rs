@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crew_evidence::{Code, Context, IoContext, Result, Surface, real_path};
+use crew_evidence::{Code, Context, IoContext, Result, Surface, files, real_path};
 use serde::Serialize;
 use serde_json::{Map, json};
 
@@ -68,17 +68,17 @@ pub fn init(request: &Init, context: &Context) -> Result<Initialised> {
     let crew = Crew::open(context)?;
     let dashboard_sha = request.dashboard.as_deref().map(|repo| add_dashboard(&crew, repo)).transpose()?;
     fs::create_dir_all(home).or_cannot("make", home)?;
-    let mut text = read_typed(&config).unwrap_or_else(|_| TEMPLATE.to_owned());
+    let mut text = if config.exists() { read_typed(&config)? } else { TEMPLATE.to_owned() };
     if request.agent.is_some() || command.is_some() {
         text = with_agent(&text, request.agent, command)
             .map_err(|error| Code::BadInput.because(error.to_string(), "Mend crew.toml."))?;
     }
-    fs::write(&config, text).or_cannot("write", &config)?;
+    files::replace(&config, text).or_cannot("write", &config)?;
     let pages = Surface::ALL.map(|surface| (doctrine::doctrine_path(home, surface), doctrine::built_in(surface)));
     for (path, text) in pages.iter().filter(|(path, _)| !path.exists()) {
         path.parent()
             .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| fs::write(path, text))
+            .and_then(|()| files::replace(path, text))
             .or_cannot("write", path)?;
     }
     let warning = Cast::read(context).err().map(|failure| format!("{failure}. {}", failure.hint));

@@ -33,9 +33,10 @@ pub fn targets(surface: Surface) -> (&'static str, &'static str) {
 pub struct Prompt(String);
 
 impl Prompt {
-    pub fn new(casting: &Casting, home: &Path, surface: Option<Surface>) -> Self {
-        let doctrine = surface.map(|surface| format!("\n{}", doctrine::text(home, surface))).unwrap_or_default();
-        Self(format!("{}\n{doctrine}", casting.definition.text))
+    pub fn new(casting: &Casting, home: &Path, surface: Option<Surface>) -> crew_evidence::Result<Self> {
+        let doctrine = surface.map(|surface| doctrine::text(home, surface)).transpose()?;
+        let doctrine = doctrine.map(|text| format!("\n{text}")).unwrap_or_default();
+        Ok(Self(format!("{}\n{doctrine}", casting.definition.text)))
     }
 
     /// An empty section is left out.

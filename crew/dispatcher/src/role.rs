@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
-use crew_evidence::{Code, IoContext, Result};
+use crew_evidence::{Code, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::crew::read_typed;
@@ -72,7 +72,7 @@ impl Role {
 
     pub(crate) fn definition(self, home: &Path) -> Result<Definition> {
         let path = home.join("roles").join(format!("{self}.md"));
-        let own = path.exists().then(|| read_typed(&path).or_bad_path("read", &path)).transpose()?;
+        let own = path.exists().then(|| read_typed(&path)).transpose()?;
         let blank = Definition { model: String::new(), rights: Rights::default(), text: String::new() };
         [Some(self.file()), own.as_deref()].into_iter().flatten().try_fold(blank, Definition::overridden_by).map_err(
             |why| {

@@ -6,10 +6,13 @@ mod editing;
 mod judging;
 mod landing;
 mod locks;
+mod on_land;
 mod planning;
 mod product;
 mod publishing;
 mod reviewing;
+mod set_up;
+mod set_up_files;
 mod summary;
 mod upgrading;
 
@@ -28,7 +31,6 @@ use crate::measure::Spending;
 use crate::pipeline::{Halt, Outcome, ParkCode, Phase, Progress, Snapshot, Spent, Terms};
 use crate::prompt::Prompt;
 use crate::role::Role;
-use crate::secrets::{Secrecy, Secrets};
 use crate::task::Note;
 
 type Worked<T = Outcome> = Result<T, Halt>;
@@ -150,7 +152,7 @@ impl<'a> Shift<'a> {
     }
 
     fn mask(&self, text: &str) -> String {
-        Secrets::of(self.crew.around(), Secrecy::Password).mask(text)
+        self.context.secrets().mask_long(text).into_owned()
     }
 
     fn quarters(&self, tenant: Tenant) -> Result<Quarters> {
@@ -159,7 +161,11 @@ impl<'a> Shift<'a> {
 
     /// Wren's fence, around one checkout.
     fn quarters_in(&self, checkout: &Checkout) -> Result<Quarters> {
-        let mut quarters = self.quarters(Tenant::Builder)?;
+        self.quarters_of(Tenant::Builder, checkout)
+    }
+
+    fn quarters_of(&self, tenant: Tenant, checkout: &Checkout) -> Result<Quarters> {
+        let mut quarters = self.quarters(tenant)?;
         quarters.may_write(&checkout.root);
         quarters.may_read(self.git.objects());
         Ok(quarters)
@@ -169,7 +175,7 @@ impl<'a> Shift<'a> {
     fn prompt(&self, role: Role) -> Result<Prompt> {
         let notes = self.crew.notes(self.terms.task)?;
         let notes: Vec<_> = notes.iter().filter(|note| note.is_for_roles()).map(Note::line).collect();
-        Ok(Prompt::new(self.cast.of(role), self.crew.home(), self.terms.project.surface())
+        Ok(Prompt::new(self.cast.of(role), self.crew.home(), self.terms.project.surface())?
             .quoting(&format!("The task (a {})", self.terms.brief.workflow), &self.terms.brief.text)
             .quoting("Notes on the task", notes.join("\n"))
             .quoting("Why the last try at this came to nothing", self.progress.setback.as_deref().unwrap_or_default()))

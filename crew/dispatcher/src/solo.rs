@@ -19,7 +19,7 @@ use crate::hazel::{self, Closeout, Sitting, Standard};
 use crate::project::{Settings, origin_of};
 use crate::prompt::{self, Prompt};
 use crate::role::Role;
-use crate::secrets::Secrecy;
+use crate::variables::Secrecy;
 
 /// The name of whichever agent `crew.toml` gives Hazel.
 const CONFIGURED: &str = "hazel";
@@ -143,13 +143,24 @@ impl Solo {
         );
         let (here, folder) =
             (real_path(context.surroundings().folder()), venue.fixture().map_or(hers.path("docs"), Path::to_owned));
-        hazel::lay_out_docs(&here, &docs_in(&here), &folder)?;
+        let mut docs = docs_in(&here);
+        docs.retain(|file| !folder.join(file).exists());
+        hazel::lay_out_docs(&here, &docs, &folder)?;
+        let is_in_the_fixture =
+            |word: &str| venue.fixture().is_some_and(|copy| Path::new(word).is_relative() && copy.join(word).exists());
         [&mut hers, &mut programs].into_iter().for_each(|quarters| quarters.may_write(&folder));
         let command: Vec<String> = venue
             .command()
             .iter()
             .enumerate()
-            .map(|(nth, word)| admit(word, nth == 0, &mut programs, project, context))
+            .map(|(nth, word)| {
+                // It must name the copy, and never the user's own file of that name.
+                if is_in_the_fixture(word) && (nth > 0 || word.contains('/')) {
+                    word.clone()
+                } else {
+                    admit(word, nth == 0, &mut programs, project, context)
+                }
+            })
             .collect();
         let (surface, product) =
             match venue.address().and_then(|address| url::Url::parse(address).ok().filter(url::Url::has_host)) {
@@ -165,7 +176,7 @@ impl Solo {
                 ),
             };
         let standard = Standard { surface, is_full: true, steps: self.qa_steps.unwrap_or(project.qa_steps) };
-        let prompt = Prompt::new(casting, context.home(), Some(surface))
+        let prompt = Prompt::new(casting, context.home(), Some(surface))?
             .quoting("What you have come to do", self.goal.as_deref().unwrap_or_default())
             .section(
                 "The product",

@@ -9,14 +9,14 @@ use crew_store::queue::{self, Filter, State, TaskRow};
 use serde::{Deserialize, Deserializer};
 
 pub use self::notes::{Author, Entry, Note};
-pub use self::view::{Task, TaskLine, TaskPage};
+pub use self::view::{Objections, Task, TaskLine, TaskPage};
 use crate::card::Card;
 use crate::crew::{Crew, stored, to_store};
 use crate::pipeline::{self, Brief, Progress, Terms, Way, Workflow};
 use crate::project::Settings;
 
-/// In characters, of a task's text and of a note.
-const LONGEST_TEXT: usize = 100_000;
+/// In characters, of a task's text, a note and a card.
+pub(crate) const LONGEST_TEXT: usize = 100_000;
 
 #[derive(Clone, Debug, clap::Args, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -118,6 +118,7 @@ impl Crew {
             return Err(Code::BadInput
                 .because(format!("task {} is cancelled, and will never be done", earlier.id), "Leave out --after."));
         }
+        let text = self.context.secrets().mask_long(&text).into_owned();
         let brief = Brief { text, workflow, hardware, moved_to: None };
         let id = self.file(&project, &brief, progress, after, None)?;
         self.task(id.ok_or_else(|| {
@@ -165,11 +166,31 @@ impl Crew {
     pub fn note_task(&self, id: i64, text: &str) -> Result<Task> {
         check_text(text)?;
         self.task_row(id)?;
-        self.queue(|queue| queue.add_event(id, &Author::Person.says(text)))?;
+        self.queue(|queue| queue.add_event(id, &Author::Person.says(&self.context.secrets().mask_long(text))))?;
         self.task(id)
     }
 
     pub fn resume_task(&self, request: &Resume) -> Result<Task> {
+        self.resume_if(request, |_| Ok(()))
+    }
+
+    /// What a person must see before a task lands in spite of it.
+    pub fn objections(&self, id: i64) -> Result<Objections> {
+        Objections::of(id, &stored(&self.task_row(id)?.progress)?)
+    }
+
+    /// Lands a task in spite of security's findings, if they are still those whose fingerprint the person was shown.
+    pub fn accept_task(&self, id: i64, fingerprint: &str) -> Result<Task> {
+        self.resume_if(&Resume { id, rework: false, accept: true, card: None }, |progress| {
+            if Objections::of(id, progress)?.fingerprint == fingerprint {
+                return Ok(());
+            }
+            let error = format!("the findings of task {id} are not those that were confirmed");
+            Err(Code::Refused.because(error, "Nothing has landed. Open the task, and read them again."))
+        })
+    }
+
+    fn resume_if(&self, request: &Resume, check: impl FnOnce(&Progress) -> Result<()>) -> Result<Task> {
         let (id, way) = (
             request.id,
             if request.rework {
@@ -190,6 +211,7 @@ impl Crew {
                 ));
             }
             let (brief, progress): (Brief, Progress) = (stored(&task.brief)?, stored(&task.progress)?);
+            check(&progress)?;
             let from = progress.park.as_ref().map(|park| park.code.to_string()).unwrap_or_default();
             let progress = pipeline::resume(progress, way, card, Terms { task: id, brief: &brief, project: &project });
             let progress = progress

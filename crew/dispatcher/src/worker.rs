@@ -112,6 +112,7 @@ fn lease_length(context: &Context) -> Result<Duration> {
 impl Worker {
     /// Refuses, before any task is claimed, whatever would keep a role from starting.
     pub fn new(request: Run, context: &Context) -> Result<Self> {
+        crate::agent::recover_sign_ins(context.home());
         let (lease_length, cast, crew, signals) =
             (lease_length(context)?, Cast::read(context)?, Crew::open(context)?, channel());
         let bell = signals.0.clone();

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Context;
 use crate::context::real_path;
+use crate::files::{self, Limit};
 
 /// Why some words are not the argument that was wanted, and what would be.
 #[derive(Debug, PartialEq)]
@@ -172,5 +173,13 @@ impl ReadPath {
     pub fn readable(&self, context: &Context) -> crate::Result<PathBuf> {
         let path = self.resolve(context);
         context.policy().filter(|policy| !policy.may_read(&path)).map_or(Ok(path), |policy| Err(policy.refusal(self)))
+    }
+
+    pub fn read_bytes(&self, context: &Context, limit: Limit) -> crate::Result<Vec<u8>> {
+        files::read_bytes(&self.readable(context)?, self.as_given(), limit)
+    }
+
+    pub fn read_text(&self, context: &Context, limit: Limit) -> crate::Result<String> {
+        files::read_text(&self.readable(context)?, self.as_given(), limit)
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::argument::BadArgument;
 use crate::record::sha256;
-use crate::{Code, Fencing, IoContext, Policy, Result, text_argument};
+use crate::{Code, Fencing, IoContext, Policy, Result, Secrets, text_argument};
 
 /// Everything that a request needs besides its own words. Only the command-line edge builds one from the environment.
 #[derive(Clone, Serialize, Deserialize)]
@@ -30,6 +30,7 @@ pub struct Place {
     pub(crate) saw: Option<String>,
     #[serde(default)]
     pub(crate) fencing: Fencing,
+    pub(crate) secrets: Secrets,
 }
 
 impl Context {
@@ -40,12 +41,58 @@ impl Context {
             Some(dir) => real_path(&around.folder().join(dir)),
             None => default_dir(&home, around.folder()),
         };
+        let secrets = Secrets::default();
+        secrets.learn_environment(&around);
+        for folder in [&home, &dir, around.folder()] {
+            secrets.spare_folder(folder);
+        }
         Self {
-            place: Place { home, dir, attempt: None, saw: None, fencing: Fencing::None },
+            place: Place { home, dir, attempt: None, saw: None, fencing: Fencing::None, secrets },
             around,
             policy: None,
             cancel: Cancel::default(),
         }
+    }
+
+    /// For another phase directory, with no attempt and no policy. It shares this one's secrets.
+    #[must_use]
+    pub fn in_dir(&self, dir: &Path) -> Self {
+        let dir = real_path(&self.around.folder().join(dir));
+        self.secrets().spare_folder(&dir);
+        let place = Place { dir, attempt: None, saw: None, fencing: Fencing::None, ..self.place.clone() };
+        Self { place, policy: None, ..self.clone() }
+    }
+
+    #[must_use]
+    pub fn with_secrets(mut self, secrets: Secrets) -> Self {
+        self.place.secrets = secrets;
+        self
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        &self.place.secrets
+    }
+
+    /// Learns to recognise the secrets that earlier commands met in this phase directory.
+    pub fn recall_secrets(&self) {
+        if let Ok(file) = self.digest_file() {
+            self.secrets().load_digests(&file);
+        }
+    }
+
+    /// Lets later commands in this phase directory recognise the secrets that this one has met.
+    pub fn pass_secrets_on(&self) {
+        // Without a runtime folder there is no browser or terminal either, and so no later step to tell.
+        let _ = self.digest_file().and_then(|file| self.secrets().save_digests(&file));
+    }
+
+    fn digest_file(&self) -> std::io::Result<PathBuf> {
+        Ok(crew_process::runtime_folder(Some(&self.around))?.join("digests").join(self.short_name()))
+    }
+
+    /// A name for this phase directory that fits in a socket's path.
+    fn short_name(&self) -> String {
+        sha256(self.dir().as_os_str().as_encoded_bytes())[..24].to_owned()
     }
 
     #[must_use]
@@ -121,18 +168,20 @@ impl Context {
         &self.around
     }
 
-    /// The value behind `--from-env NAME`.
+    /// The value behind `--from-env NAME`, which is masked from now on.
     pub fn secret(&self, name: &str) -> Result<String> {
         let value = self.around.variable(name).filter(|value| !value.is_empty());
-        value.map(str::to_owned).ok_or_else(|| {
+        let value = value.ok_or_else(|| {
             Code::BadInput
                 .because(format!("the variable {name} is not set"), format!("Export {name} with the text to type."))
-        })
+        })?;
+        self.secrets().mark(value);
+        Ok(value.to_owned())
     }
 
     /// Where this phase directory's daemon of one kind listens.
     pub fn daemon(&self, kind: &str) -> Result<Address> {
-        let name = format!("{kind}-{}", &sha256(self.dir().as_os_str().as_encoded_bytes())[..24]);
+        let name = format!("{kind}-{}", self.short_name());
         Address::among(&self.around, &name).or_cannot("make a socket for", self.dir())
     }
 }

@@ -3,12 +3,14 @@
 pub mod argument;
 mod context;
 mod failure;
+pub mod files;
 mod finding;
 pub mod key;
 mod policy;
 pub mod record;
 mod reply;
 mod rubric;
+pub mod secrets;
 pub mod text;
 pub mod words;
 
@@ -18,3 +20,4 @@ pub use finding::{Cause, Change, ChangeKind, Finding, PageBox, Severity};
 pub use policy::{Fencing, Policy};
 pub use reply::{Reply, StepId};
 pub use rubric::Surface;
+pub use secrets::Secrets;

@@ -3,9 +3,6 @@
 use std::borrow::Cow;
 use std::io;
 
-/// Stands in for a secret. Its length says nothing about the secret's.
-pub const MASK: &str = "********";
-
 /// Text in which control codes are shown, never obeyed. Line ends and tabs stay.
 pub fn inert(text: &str) -> Cow<'_, str> {
     let obeyed = |c: char| c.is_control() && c != '\n' && c != '\t';

@@ -7,8 +7,8 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::time::{Duration, Instant};
 
-use crew_evidence::{Code, Failure, Result, text};
-use crew_process::{Status, Supervised, Surroundings};
+use crew_evidence::{Code, Context, Failure, Result, Secrets, text};
+use crew_process::{Status, Supervised};
 use url::Url;
 
 /// Of each end of a log, so many bytes are kept.
@@ -19,19 +19,22 @@ const QUOTED_LINES: usize = 15;
 pub struct Job {
     process: Supervised,
     log: File,
+    secrets: Secrets,
     /// Held open, because watchers take the end of their input as the sign to stop.
     _input: Option<PipeWriter>,
 }
 
 impl Job {
-    fn start(command: &str, around: &Surroundings, keeps_input_open: bool) -> Result<Self> {
+    fn start(command: &str, context: &Context, keeps_input_open: bool) -> Result<Self> {
+        let around = context.surroundings();
+        context.secrets().learn_from(command);
         let start = || {
             // In its own TMPDIR, because a fenced program could not otherwise open /dev/stderr.
             let log = around.variable("TMPDIR").map_or_else(tempfile::tempfile, tempfile::tempfile_in)?;
             let (input, writer) = io::pipe()?;
             let process =
                 Supervised::start(around, &["/bin/sh", "-c", command], [input.as_fd(), log.as_fd(), log.as_fd()])?;
-            Ok(Self { process, log, _input: keeps_input_open.then_some(writer) })
+            Ok(Self { process, log, secrets: context.secrets().clone(), _input: keeps_input_open.then_some(writer) })
         };
         start().map_err(|error| {
             Code::WouldNotStart.because(
@@ -41,12 +44,13 @@ impl Job {
         })
     }
 
-    /// Its output as plain text. Of a very long one, the two ends.
+    /// Its output as plain text, with secrets masked. Of a very long one, the two ends.
     pub fn log(&self) -> String {
         let length = self.log.metadata().map_or(0, |found| found.len());
         let part = |start: u64, end: u64| {
             let mut bytes = vec![0; (end - start) as usize];
-            self.log.read_exact_at(&mut bytes, start).map(|()| term_act::plain_text(&bytes)).unwrap_or_default()
+            let text = self.log.read_exact_at(&mut bytes, start).map(|()| term_act::plain_text(&bytes));
+            self.secrets.mask(&text.unwrap_or_default()).into_owned()
         };
         match length.checked_sub(2 * LOG_SHARE) {
             Some(dropped) => {
@@ -56,8 +60,8 @@ impl Job {
         }
     }
 
-    fn failure(&self, what_happened: &str, hint: &str, mask: impl Fn(&str) -> String) -> Failure {
-        let log = mask(&self.log());
+    fn failure(&self, what_happened: &str, hint: &str) -> Failure {
+        let log = self.log();
         let mut last: Vec<String> = log
             .lines()
             .rev()
@@ -73,12 +77,12 @@ impl Job {
 }
 
 /// Runs `--before` to its end.
-pub fn run_before(command: &str, around: &Surroundings, limit: Duration, mask: impl Fn(&str) -> String) -> Result<()> {
-    let mut job = Job::start(command, around, false)?;
+pub fn run_before(command: &str, context: &Context, limit: Duration) -> Result<()> {
+    let mut job = Job::start(command, context, false)?;
     match job.process.status(limit) {
         Some(Status::Exited(0)) => Ok(()),
-        Some(status) => Err(job.failure(&format!("--before {status}"), "Run it by hand, with CREW_URL set.", mask)),
-        None => Err(job.failure("--before did not finish in time", "Allow more time with --timeout.", mask)),
+        Some(status) => Err(job.failure(&format!("--before {status}"), "Run it by hand, with CREW_URL set.")),
+        None => Err(job.failure("--before did not finish in time", "Allow more time with --timeout.")),
     }
 }
 
@@ -89,7 +93,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn start(command: &str, around: &Surroundings) -> Result<Self> {
+    pub fn start(command: &str, context: &Context) -> Result<Self> {
         let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|listener| listener.local_addr());
         let port = free
             .map_err(|error| {
@@ -97,17 +101,12 @@ impl App {
                     .because(format!("there is no free port: {}", text::in_words(&error)), "Close some servers.")
             })?
             .port();
-        Ok(Self { job: Job::start(command, &around.clone().with_variable("PORT", port.to_string()), true)?, port })
+        let around = context.surroundings().clone().with_variable("PORT", port.to_string());
+        Ok(Self { job: Job::start(command, &context.clone().with_surroundings(around), true)?, port })
     }
 
     /// Waits until `ready` answers below 400, and returns the URL of `page`. That may be a path, or a URL with a port of its own.
-    pub fn await_ready(
-        &mut self,
-        page: &str,
-        ready: &str,
-        limit: Duration,
-        mask: impl Fn(&str) -> String,
-    ) -> Result<Url> {
+    pub fn await_ready(&mut self, page: &str, ready: &str, limit: Duration) -> Result<Url> {
         // A server that listens on `localhost` may have only the IPv6 address.
         let pages: Vec<Url> = ["127.0.0.1", "[::1]"]
             .iter()
@@ -122,28 +121,26 @@ impl App {
                     None => {}
                 }
             }
-            if let Some(death) = self.death(Duration::from_millis(20), "before it was ready", &mask) {
+            if let Some(death) = self.death(Duration::from_millis(20), "before it was ready") {
                 return Err(death);
             }
             if Instant::now() >= deadline {
                 let hint = "It must listen on $PORT. If it is only slow, allow more time with --timeout; --ready names another path.";
-                return Err(self.job.failure(
-                    &format!("the app was not ready within {} s: {last}", limit.as_secs_f64()),
-                    hint,
-                    mask,
-                ));
+                return Err(self
+                    .job
+                    .failure(&format!("the app was not ready within {} s: {last}", limit.as_secs_f64()), hint));
             }
         }
     }
 
     /// A launcher that exits 0 and leaves its server running has not died.
-    pub fn death(&mut self, patience: Duration, when: &str, mask: impl Fn(&str) -> String) -> Option<Failure> {
+    pub fn death(&mut self, patience: Duration, when: &str) -> Option<Failure> {
         let status = self.job.process.status(patience)?;
         if status == Status::Exited(0) && !self.job.process.processes().is_empty() {
             std::thread::sleep(patience);
             return None;
         }
-        Some(self.job.failure(&format!("the app {status} {when}"), "The report has its whole log.", mask))
+        Some(self.job.failure(&format!("the app {status} {when}"), "The report has its whole log."))
     }
 
     /// Gives it a moment to shut down by itself, and returns its log.

@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 use crew_evidence::record::{VerdictRequest, ooda};
-use crew_evidence::{Code, Result};
+use crew_evidence::{Code, Result, Secrets};
 use serde::{Deserialize, Serialize};
 
 /// What a command line, a journey's line, an MCP call and a fenced agent's forwarded call all come to.
@@ -61,6 +61,15 @@ impl Command {
             );
         }
         Ok(command)
+    }
+
+    /// Learns the secrets that its own words give away.
+    pub(crate) fn teach(&self, secrets: &Secrets) {
+        match self {
+            Self::See(request) => request.teach(secrets),
+            Self::Term(request) => request.teach(secrets),
+            Self::Edit(_) | Self::Observe(_) | Self::Verdict(_) | Self::Ooda(_) => {}
+        }
     }
 
     /// The variable that `--from-env` names.

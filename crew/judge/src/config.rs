@@ -1,10 +1,9 @@
 //! `crew-qa.toml`: the flags of `crew qa`, by their own names, in a file.
 
-use std::fs;
-
 use clap::{Args, FromArgMatches};
 use crew_evidence::argument::ReadPath;
-use crew_evidence::{Code, Context, Failure, IoContext, Result};
+use crew_evidence::files::Limit;
+use crew_evidence::{Code, Context, Failure, Result};
 use toml::de::{DeTable, DeValue};
 
 use crate::journey::at_line;
@@ -14,7 +13,7 @@ use crate::request::Request;
 pub fn apply(given: Request, context: &Context) -> Result<(Request, Context)> {
     let Some(file) = &given.config else { return Ok((given, context.clone())) };
     let path = file.resolve(context);
-    let filed = parse(&file.to_string(), &fs::read_to_string(&path).or_bad_path("read", file.as_given())?)?;
+    let filed = parse(&file.to_string(), &file.read_text(context, Limit::SETTINGS)?)?;
     let moved =
         context.clone().with_surroundings(context.surroundings().clone().in_folder(path.parent().unwrap_or(&path)));
     let from_here = |path: String| {
@@ -64,7 +63,6 @@ fn flags() -> clap::Command {
 }
 
 fn parse(name: &str, text: &str) -> Result<Request> {
-    let text = text.trim_start_matches('\u{feff}');
     let at = |offset: usize, failure: Failure| {
         at_line(name, text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1, &failure)
     };
@@ -138,7 +136,8 @@ mod tests {
     #[test]
     fn a_file_as_people_save_it_reads_like_a_clean_one() {
         let read = |text| format!("{:?}", parse("c", text).unwrap());
-        let saved = "\u{feff}# Ours\r\n\r\nformat = 1\r\n\tCOMMAND = ['t', '-v']\r\nallow_request = [\"/a=404\"]\r\nTimeout = 5.0\r\n";
+        let saved =
+            "# Ours\r\n\r\nformat = 1\r\n\tCOMMAND = ['t', '-v']\r\nallow_request = [\"/a=404\"]\r\nTimeout = 5.0\r\n";
         assert_eq!(read(saved), read("allow-request = '/a=404'\ntimeout = 5\ncommand = ['t', '-v']"));
     }
 

@@ -1,31 +1,69 @@
-//! A fresh copy of `--fixture` for each terminal journey.
+//! A fresh copy of `--fixture` for each run.
 
 use std::fs;
 use std::io;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use crew_evidence::{Context, IoContext, Result};
+use crew_evidence::{Context, IoContext, Result, real_path};
 use crew_process::Scratch;
 use walkdir::WalkDir;
 
-/// The copy lasts as long as the scratch folder that is returned with it.
-pub fn copy(fixture: &Path, context: &Context) -> Result<(Scratch, PathBuf)> {
-    let copy = || {
-        let scratch = Scratch::new(context.surroundings())?;
+/// It goes when it is dropped. Nothing that is done in it reaches the user's own files.
+pub struct FixtureCopy {
+    pub folder: PathBuf,
+    _scratch: Scratch,
+}
+
+impl FixtureCopy {
+    pub fn of(fixture: &Path, context: &Context) -> Result<Self> {
+        let scratch = Scratch::new(context.surroundings()).or_cannot("copy", fixture)?;
         let folder = scratch.path().join(fixture.file_name().unwrap_or("fixture".as_ref()));
-        for entry in WalkDir::new(fixture) {
-            let entry = entry?;
-            let to = folder.join(entry.path().strip_prefix(fixture).unwrap_or(entry.path()));
-            match entry.file_type() {
-                kind if kind.is_dir() => fs::create_dir_all(to)?,
-                kind if kind.is_symlink() => std::os::unix::fs::symlink(fs::read_link(entry.path())?, to)?,
-                kind if kind.is_file() => drop(fs::copy(entry.path(), to)?),
-                _ => {}
+        copy_tree(fixture, &folder, &[]).or_cannot("copy", fixture)?;
+        Ok(Self { folder, _scratch: scratch })
+    }
+}
+
+/// A link would let a run write in the original. So a link to what is being copied leads to its copy, and any other is
+/// replaced by a copy of what it leads to. `outer` has the trees, with their copies, whose links led here.
+fn copy_tree(source: &Path, copy: &Path, outer: &[(&Path, &Path)]) -> io::Result<()> {
+    let trees = [outer, &[(source, copy)]].concat();
+    let in_a_copy =
+        |path: &Path| trees.iter().find_map(|(source, copy)| Some(below(copy, path.strip_prefix(source).ok()?)));
+    for entry in WalkDir::new(source) {
+        let entry = entry?;
+        let to = below(copy, entry.path().strip_prefix(source).unwrap_or(entry.path()));
+        let kind = entry.file_type();
+        if kind.is_dir() {
+            fs::create_dir_all(to)?;
+        } else if kind.is_file() {
+            fs::copy(entry.path(), to)?;
+        } else if kind.is_symlink() {
+            let link = fs::read_link(entry.path())?;
+            let target = real_path(&entry.path().with_file_name(&link));
+            match in_a_copy(&target) {
+                Some(_) if link.is_relative() && !link.starts_with("..") && target.starts_with(source) => {
+                    symlink(link, to)?
+                }
+                Some(copied) => symlink(copied, to)?,
+                None if source.starts_with(&target) => {
+                    return Err(io::Error::other(format!(
+                        "{} is a link to a folder around it",
+                        entry.path().display()
+                    )));
+                }
+                None if target.is_file() || target.is_dir() => copy_tree(&target, &to, &trees)?,
+                // A device, such as /dev/null, or nothing.
+                None => symlink(link, to)?,
             }
         }
-        Ok::<_, io::Error>((scratch, folder))
-    };
-    copy().or_cannot("copy", fixture)
+    }
+    Ok(())
+}
+
+/// As `join`, which would end the path in a slash if there is no rest.
+fn below(folder: &Path, rest: &Path) -> PathBuf {
+    folder.components().chain(rest.components()).collect()
 }
 
 /// The command as it works from a copy: a file that it names, and that the fixture lacks, is named in full.

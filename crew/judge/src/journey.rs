@@ -28,7 +28,7 @@ impl Journey {
     /// Parses all of it. `under_test` is what `{cmd}` stands for.
     pub fn parse(name: &str, text: &str, under_test: &[String]) -> Result<Self> {
         let mut lines = Vec::new();
-        let mut rest = text.trim_start_matches('\u{feff}').lines().zip(1..).peekable();
+        let mut rest = text.lines().zip(1..).peekable();
         while let Some((first, number)) = rest.next() {
             let mut typed = first.to_owned();
             while let Some((next, _)) = rest.next_if(|(next, _)| runs_on(&mut typed, next)) {
@@ -122,7 +122,7 @@ mod tests {
         let clean =
             commands("see-act click \"Add trip\" --expect Saved\nmobile: term-act run -- 'my tool' -v x\n").unwrap();
         for saved in [
-            "\u{feff}see-act click 'Add trip' --expect Saved\r\n\r\n  # it's a comment \\\r\nMobile:term-act run -- {cmd} x",
+            "see-act click 'Add trip' --expect Saved\r\n\r\n  # it's a comment \\\r\nMobile:term-act run -- {cmd} x",
             "$ See-Act CLICK\t\"Add trip\" \\  \r\n\t--expect Saved # so is this\n\u{a0}\n$ mobile: $ term-act run --json -- {cmd} x\n",
         ] {
             assert_eq!(commands(saved).unwrap(), clean, "{saved:?}");

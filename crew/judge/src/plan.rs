@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crew_evidence::argument::{ReadPath, Seconds};
+use crew_evidence::files::{self, Limit};
 use crew_evidence::{Code, Context, IoContext, Result, words};
 use see_act::Viewport;
 use walkdir::WalkDir;
@@ -14,6 +15,8 @@ use crate::baseline::Names;
 use crate::fixture;
 use crate::journey::{Journey, at_line};
 use crate::request::Request;
+
+const JOURNEY: Limit = Limit { kind: "a journey", megabytes: 4 };
 
 pub enum Subject {
     /// A URL or a file, as `see-act open` takes it.
@@ -52,6 +55,10 @@ fn refuse<T>(error: &str, hint: &str) -> Result<T> {
 impl Plan {
     pub fn new(request: Request, context: &Context) -> Result<Self> {
         let subject = subject_of(&request, context)?;
+        let given = [&request.target, &request.baseline, &request.serve, &request.before];
+        for words in given.into_iter().flatten().chain(&request.command) {
+            context.secrets().learn_from(words);
+        }
         let is_web = !matches!(subject, Subject::Command);
         if !request.proxy.is_empty() && !matches!(subject, Subject::Folder(_)) {
             return refuse(
@@ -136,11 +143,6 @@ impl Plan {
         let named = self.request.serve.clone().or(self.request.target.clone());
         named.unwrap_or_else(|| words::line(self.request.command.iter().map(String::as_str)))
     }
-
-    /// The variables that hold the journeys' secrets.
-    pub fn secret_variables(&self) -> impl Iterator<Item = &str> {
-        self.journeys.iter().flat_map(|journey| &journey.lines).filter_map(|line| line.command.secret_variable())
-    }
 }
 
 fn subject_of(request: &Request, context: &Context) -> Result<Subject> {
@@ -199,9 +201,11 @@ fn journey_files(given: &ReadPath, context: &Context) -> Result<Vec<ReadPath>> {
 }
 
 fn read_journey(file: &ReadPath, command: &[String], context: &Context) -> Result<Journey> {
-    let text = fs::read_to_string(file.resolve(context)).or_bad_path("read", file.as_given())?;
+    let text = file.read_text(context, JOURNEY)?;
     let journey = Journey::parse(&file.to_string(), &text, command)?;
+    // An app may log a secret, or an earlier journey show it, before the line that types it.
     for line in &journey.lines {
+        line.command.teach(context.secrets());
         let secret = line.command.secret_variable().map(|name| context.secret(name));
         secret.transpose().map_err(|failure| at_line(&journey.name, line.number, &failure))?;
     }
@@ -210,6 +214,6 @@ fn read_journey(file: &ReadPath, command: &[String], context: &Context) -> Resul
 
 /// Refuses a journey file that would not parse.
 pub fn check_journey(file: &Path) -> Result<()> {
-    let text = fs::read_to_string(file).or_bad_path("read", file)?;
+    let text = files::read_text(file, file, JOURNEY)?;
     Journey::parse(&file.to_string_lossy(), &text, &[]).map(drop)
 }

@@ -1,6 +1,7 @@
 //! `crew journey`: an attempt as a journey that replays on any port.
 
 use crew_evidence::record::{AttemptRecord, Capture, Tool};
+use crew_evidence::secrets::{MASK, without_credentials};
 use crew_evidence::{Code, Context, Result, words};
 use url::Url;
 
@@ -15,6 +16,7 @@ pub fn recorded_journey(context: &Context) -> Result<String> {
     let address = |capture: &Capture| capture.request.get("address").cloned();
     let mut lines = Vec::new();
     for capture in &record.captures {
+        lines.extend(secrets_left_out(capture));
         for line in &capture.replay {
             let mut words: Vec<String> = shell_words::split(line)
                 .unwrap_or_default()
@@ -58,9 +60,21 @@ pub fn recorded_journey(context: &Context) -> Result<String> {
     Ok(lines.join("\n") + "\n")
 }
 
+/// Comments that say what a step needs, and that the record does not hold.
+fn secrets_left_out(capture: &Capture) -> Vec<String> {
+    if capture.replay.is_empty() {
+        return Vec::new();
+    }
+    let variables = capture.request.get("env").and_then(|env| env.as_array()).into_iter().flatten();
+    let masked =
+        variables.filter_map(|variable| variable.as_str()?.split_once('=')).filter(|(_, value)| value.contains(MASK));
+    masked.map(|(name, _)| format!("# The next program takes {} from the environment.", name.escape_debug())).collect()
+}
+
 /// A URL on the app's origin, as a path.
 fn local(word: String, origin: Option<&str>) -> String {
-    match origin.and_then(|origin| word.strip_prefix(origin)) {
+    let address = without_credentials(&word.replacen(&format!(":{MASK}@"), ":-@", 1));
+    match origin.and_then(|origin| address.strip_prefix(origin)) {
         Some("") => "/".to_owned(),
         Some(path) if path.starts_with('/') => path.to_owned(),
         _ => word,

@@ -7,17 +7,17 @@ use crew_evidence::text::counted;
 use crew_evidence::{Code, Context, Reply, Result};
 use see_act::Viewport;
 
-use crate::app::{self, App};
+use crate::app::App;
 use crate::baseline::{self, Changes};
 use crate::crawl::Crawl;
 use crate::journey::Journey;
 use crate::judged::{Judged, Progress};
 use crate::plan::Plan;
 use crate::request::Request;
-use crate::stage::{Host, Stage};
+use crate::stage::{Host, RunSetUp, Stage};
 use crate::trip::{Stop, Trail, Trip, Waypoint};
 use crate::verdict::Showing;
-use crate::{checks, config, fixture};
+use crate::{checks, config};
 
 /// Serves, drives, judges and reports. `progress` hears of each run and step.
 pub fn execute(request: Request, context: &Context, progress: &mut dyn FnMut(Progress)) -> Reply<Judged> {
@@ -48,8 +48,6 @@ struct Runner<'a> {
 impl Runner<'_> {
     fn run_all(mut self) -> Showing {
         let plan = self.plan;
-        let secrets = plan.secret_variables().filter_map(|name| self.context.secret(name).ok());
-        secrets.for_each(|secret| self.stage.browser.keep_secret(&secret));
         self.showing.obstacle = self.start_the_hosts().err();
         let runs = (0..plan.journeys.len()).flat_map(|nth| plan.viewports.iter().map(move |viewport| (nth, *viewport)));
         for (nth, viewport) in runs.take(if self.showing.obstacle.is_some() { 0 } else { usize::MAX }) {
@@ -57,8 +55,8 @@ impl Runner<'_> {
                 break;
             }
         }
-        let log = self.stage.app.take().map(App::stop);
-        Showing { app_log: log.map(|log| self.stage.browser.mask(&log)), changes: self.changes.all, ..self.showing }
+        let app_log = self.stage.app.take().map(App::stop);
+        Showing { app_log, changes: self.changes.all, ..self.showing }
     }
 
     fn start_the_hosts(&mut self) -> Result<()> {
@@ -111,8 +109,7 @@ impl Runner<'_> {
         run.duration_ms = began.elapsed().as_millis() as u64;
         // A server that has just dropped a request may need a moment more to be seen to have died.
         let patience = Duration::from_millis(if outcome.is_err() || run.verdict != Verdict::Pass { 300 } else { 0 });
-        let Stage { app, browser, .. } = &mut self.stage;
-        let death = app.as_mut().and_then(|app| app.death(patience, &format!("during {run}"), |log| browser.mask(log)));
+        let death = self.stage.app.as_mut().and_then(|app| app.death(patience, &format!("during {run}")));
         let is_hopeless = death.is_some()
             || outcome
                 .as_ref()
@@ -142,16 +139,10 @@ impl Runner<'_> {
         let host = &mut self.hosts[usize::from(subject.is_some())];
         stage.browser.begin_afresh();
         stage.browser.inspect_each_state(plan.request.widths, &plan.request.ignore, subject.is_none());
-        let copy = plan.fixture.as_ref().map(|folder| fixture::copy(folder, self.context)).transpose()?;
-        let around =
-            copy.iter().fold(self.context.surroundings().clone(), |around, (_, folder)| around.in_folder(folder));
-        let around = if host.origin.is_empty() { around } else { around.with_variable("CREW_URL", &host.origin) };
-        if let Some(before) = &plan.request.before {
-            app::run_before(before, &around, plan.time_limit(), |log| stage.browser.mask(log))?;
-        }
+        let set_up = RunSetUp::new(plan, host, self.context)?;
         let linked = |stop: &Stop| if let Waypoint::Page(page) = &stop.waypoint { Some(page.clone()) } else { None };
         let pages = subject.map(|subject| subject.stops.iter().filter_map(linked).collect());
-        let (context, mut crawl) = (&self.context.clone().with_surroundings(around), Crawl::default());
+        let (context, mut crawl) = (&set_up.context, Crawl::default());
         let on_stop = &mut |stop: &Stop, stage: &Stage| {
             subject.into_iter().for_each(|subject| changes.at_stop(stop, subject, stage))
         };

@@ -8,9 +8,10 @@ use serve_artifact::{Server, Site};
 use term_act::PrivateTerminal;
 use url::Url;
 
-use crate::app::App;
+use crate::app::{self, App};
 use crate::checks::{self, Fault};
 use crate::command::Command;
+use crate::fixture::FixtureCopy;
 use crate::plan::{Plan, Subject};
 
 #[derive(Default)]
@@ -42,6 +43,32 @@ pub struct Seen {
     pub unexamined: Vec<String>,
 }
 
+/// Where one run takes place.
+pub struct RunSetUp {
+    /// In the copy of the fixture, if there is one, and with `CREW_URL`.
+    pub context: Context,
+    pub fixture: Option<FixtureCopy>,
+}
+
+impl RunSetUp {
+    /// Copies `--fixture`, and then runs `--before` in that copy. Every judge begins so.
+    pub fn new(plan: &Plan, host: &Host, context: &Context) -> Result<Self> {
+        let fixture = plan.fixture.as_ref().map(|folder| FixtureCopy::of(folder, context)).transpose()?;
+        let mut around = context.surroundings().clone();
+        if let Some(copy) = &fixture {
+            around = around.in_folder(&copy.folder).with_variable("PWD", &copy.folder);
+        }
+        if !host.origin.is_empty() {
+            around = around.with_variable("CREW_URL", &host.origin);
+        }
+        let context = context.clone().with_surroundings(around);
+        if let Some(before) = &plan.request.before {
+            app::run_before(before, &context, plan.time_limit())?;
+        }
+        Ok(Self { context, fixture })
+    }
+}
+
 impl Stage {
     /// Serves or starts a subject, if it needs that.
     pub fn host(&mut self, subject: &Subject, plan: &Plan, context: &Context) -> Result<Host> {
@@ -57,8 +84,8 @@ impl Stage {
             }
             Subject::Served { command, page } => {
                 let (app, ready) =
-                    (self.app.insert(App::start(command, around)?), plan.request.ready.as_deref().unwrap_or("/"));
-                app.await_ready(page, ready, plan.time_limit(), |log| self.browser.mask(log))?.into()
+                    (self.app.insert(App::start(command, context)?), plan.request.ready.as_deref().unwrap_or("/"));
+                app.await_ready(page, ready, plan.time_limit())?.into()
             }
         };
         Ok(Host { origin: origin_of(&address).unwrap_or_default(), address: Some(address) })

@@ -1,19 +1,20 @@
 //! An app or a command that is kept ready for a judge other than `checks`, with a browser and a terminal of its own.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crew_evidence::{Context, Reply, Result, record};
-use crew_process::{Scratch, Surroundings};
+use crew_process::Surroundings;
 use see_act::Viewport;
 
-use crate::app::{self, App};
+use crate::app::App;
 use crate::command::Command;
+use crate::config;
+use crate::fixture::FixtureCopy;
 use crate::journey::at_line;
 use crate::perform::Said;
 use crate::plan::Plan;
 use crate::request::Request;
-use crate::stage::{Host, Stage};
-use crate::{config, fixture};
+use crate::stage::{Host, RunSetUp, Stage};
 
 /// All that it started ends when it is dropped.
 #[derive(Default)]
@@ -21,24 +22,18 @@ pub struct Venue {
     stage: Stage,
     host: Host,
     plan: Option<Plan>,
-    fixture: Option<(Scratch, PathBuf)>,
+    fixture: Option<FixtureCopy>,
 }
 
 impl Venue {
-    /// Serves or starts what the request names, and runs its `--before`. Both start in `around`.
+    /// Serves or starts what the request names, and sets up one run. All that it starts, starts in `around`.
     pub fn open(request: Request, context: &Context, around: &Surroundings) -> Result<Self> {
         let (request, context) = config::apply(request, context)?;
         let (plan, mut stage) = (Plan::new(request, &context)?, Stage::default());
-        let secrets = plan.secret_variables().filter_map(|name| context.secret(name).ok());
-        secrets.for_each(|secret| stage.browser.keep_secret(&secret));
         let folder = if plan.request.config.is_some() { context.surroundings().folder() } else { around.folder() };
         let context = context.clone().with_surroundings(around.clone().in_folder(folder));
         let host = stage.host(&plan.subject, &plan, &context)?;
-        if let Some(before) = &plan.request.before {
-            let around = context.surroundings().clone().with_variable("CREW_URL", &host.origin);
-            app::run_before(before, &around, plan.time_limit(), |log| stage.browser.mask(log))?;
-        }
-        let fixture = plan.fixture.as_ref().map(|folder| fixture::copy(folder, &context)).transpose()?;
+        let fixture = RunSetUp::new(&plan, &host, &context)?.fixture;
         Ok(Self { stage, host, plan: Some(plan), fixture })
     }
 
@@ -58,7 +53,7 @@ impl Venue {
 
     /// The fresh copy of `--fixture`.
     pub fn fixture(&self) -> Option<&Path> {
-        self.fixture.as_ref().map(|(_, folder)| folder.as_path())
+        self.fixture.as_ref().map(|copy| copy.folder.as_path())
     }
 
     /// Runs the request's journeys once, on the desktop, to bring the app to where the judge begins.
@@ -89,6 +84,6 @@ impl Venue {
 
     /// Ends it all, and returns the log of the app's own server, if it had one.
     pub fn close(mut self) -> Option<String> {
-        self.stage.app.take().map(App::stop).map(|log| self.stage.browser.mask(&log))
+        self.stage.app.take().map(App::stop)
     }
 }

@@ -6,6 +6,7 @@ use crew_evidence::record::{self, Judgement, Run, Verdict, VerdictRequest};
 use crew_evidence::text::counted;
 use crew_evidence::{Change, Code, Context, Failure, Finding, Reply, Result, Severity};
 
+use crate::accepted::Examination;
 use crate::checks::{self, Fault};
 use crate::judged::Judged;
 use crate::plan::{Plan, Subject};
@@ -42,10 +43,35 @@ fn oversight(plan: &Plan, findings: &[Finding]) -> Option<String> {
     }
 }
 
+/// A run as the list of accepted findings names it: with each setting that decides what it can find.
+fn run_name(run: &Run, plan: &Plan, is_of_a_sweep: bool) -> String {
+    let mut name = run.to_string().trim_start_matches("./").escape_debug().to_string();
+    if let Some(pages) = plan.request.pages {
+        name += &format!(", --pages {pages}");
+    }
+    if let Some(widths) = plan.request.widths.filter(|_| is_of_a_sweep) {
+        name += &format!(", --widths {widths}");
+    }
+    format!("[{name}]")
+}
+
 impl Showing {
+    /// What was looked at. A run that stopped early may not have reached a known fault.
+    fn examination(&self, plan: &Plan) -> Examination {
+        let own_runs = || self.runs.iter().filter(|run| !run.baseline);
+        let finished = own_runs().filter(|run| run.verdict == Verdict::Pass);
+        Examination {
+            finished_runs: finished.flat_map(|run| [run_name(run, plan, false), run_name(run, plan, true)]).collect(),
+            is_complete: own_runs().all(|run| run.verdict == Verdict::Pass) && self.obstacle.is_none(),
+            ignored_rules: plan.request.ignore.clone(),
+            ..Examination::default()
+        }
+    }
+
     /// Applies `--ignore`, `--fail-on`, `--baseline` and `--accept`, and gives each run its verdict.
     fn findings(&mut self, plan: &Plan) -> Result<Vec<Finding>> {
-        let (request, mut known) = (&plan.request, BTreeSet::new());
+        let request = &plan.request;
+        let mut examination = self.examination(plan);
         self.faults.retain(|fault| !request.ignore.contains(&fault.finding.rule));
         for Fault { finding, key, is_old } in &mut self.faults {
             if request.fail_on.contains(&finding.rule) {
@@ -56,31 +82,25 @@ impl Showing {
             if finding.rule != checks::FAILED_STEP && is_old.unwrap_or_else(is_known) {
                 (finding.severity, finding.message) =
                     (Severity::Note, format!("{} (as in the baseline)", finding.message));
-                known.extend(plan.accepted.keys.get(key).cloned());
+            }
+            if finding.rule != checks::FAILED_STEP {
+                let run = self.runs.iter().find(|run| run.steps.contains(&finding.step));
+                let run = run.map(|run| run_name(run, plan, !finding.widths.is_empty()));
+                examination.note(key, run, finding.is_defect());
             }
             if finding.is_defect() && finding.rule != checks::FAILED_STEP && plan.accepted.covers(key) {
                 (finding.severity, finding.message) = (Severity::Note, format!("{} (accepted)", finding.message));
-                known.insert(key.clone());
             }
         }
-        let is_complete =
-            self.runs.iter().all(|run| run.verdict == Verdict::Pass || run.baseline) && self.obstacle.is_none();
         for run in self.runs.iter_mut().filter(|run| run.verdict == Verdict::Pass) {
             if self.faults.iter().any(|fault| fault.finding.is_defect() && run.steps.contains(&fault.finding.step)) {
                 run.verdict = Verdict::Fail;
             }
         }
-        let unseen = plan
-            .accepted
-            .keys
-            .iter()
-            .filter(|key| !self.faults.iter().any(|fault| fault.key.eq_ignore_ascii_case(key)));
-        let gone: Vec<&String> = unseen.collect();
-        // A journey that stopped early may not have reached a known fault.
-        plan.accepted.update(
-            &known.into_iter().chain(gone.iter().filter(|_| !is_complete).map(|key| (*key).clone())).collect(),
-        )?;
-        let gone = gone.into_iter().filter(|_| is_complete).map(|key| {
+        if !self.is_void {
+            plan.accepted.update(&examination)?;
+        }
+        let gone = plan.accepted.gone(&examination).into_iter().map(|key| {
             Finding::new("accepted-gone", Severity::Note, 0, format!("gone, and need not be listed any more: {key}"))
         });
         Ok(checks::distinct(std::mem::take(&mut self.faults))

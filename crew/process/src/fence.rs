@@ -1,4 +1,4 @@
-//! What a process and all that it starts may read and write.
+//! What a process and all that it starts may read and write. It can signal no process outside.
 
 use std::path::PathBuf;
 
@@ -17,5 +17,10 @@ impl Fence {
     /// Whether this system can enforce one.
     pub fn is_available() -> bool {
         crate::system::can_fence()
+    }
+
+    /// What a fenced program can still do here, and could not on a newer kernel.
+    pub fn gaps() -> Vec<&'static str> {
+        crate::system::fence_gaps()
     }
 }

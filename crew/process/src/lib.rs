@@ -16,7 +16,7 @@ pub use attention::{Attention, Listener};
 pub use errand::{Ending, Errand, Finished};
 pub use exec::hand_over_pipes;
 pub use fence::Fence;
-pub use scratch::{Scratch, sweep};
+pub use scratch::{Scratch, runtime_folder, sweep};
 pub use supervisor::{Status, Streams, Supervised, supervise, supervise_fenced};
 pub use surroundings::Surroundings;
 pub use system::exchange;

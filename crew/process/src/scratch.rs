@@ -13,7 +13,7 @@ use crate::{RUNTIME_VARIABLE, SWEEPER_MODE, Surroundings};
 const PREFIX: &str = "scratch-";
 
 /// Sockets live here. It ignores `TMPDIR`, so that every caller finds the same daemon and the path stays short.
-pub(crate) fn runtime_folder(around: Option<&Surroundings>) -> io::Result<PathBuf> {
+pub fn runtime_folder(around: Option<&Surroundings>) -> io::Result<PathBuf> {
     let user = rustix::process::geteuid().as_raw();
     let given = around.and_then(|around| around.variable(RUNTIME_VARIABLE)).filter(|given| !given.is_empty());
     let folder = PathBuf::from(given.map_or_else(|| format!("/tmp/crew-qa-{user}"), str::to_owned));

@@ -92,7 +92,8 @@ impl Surroundings {
         self.variables.iter().find(|(known, _)| known == name).map(|(_, value)| value)
     }
 
-    pub(crate) fn helper(&self, mode: &str) -> Command {
+    /// The helper program, in one of its hidden modes.
+    pub fn helper(&self, mode: &str) -> Command {
         let mut command = self.command(&self.helper);
         command.arg(mode);
         command

@@ -9,11 +9,10 @@ mod markdown;
 mod strip;
 mod terminal;
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crew_evidence::{Context, IoContext, Result};
+use crew_evidence::{Context, IoContext, Result, files};
 
 use self::attempt::Attempt;
 pub use self::markdown::{markdown_text, markdown_verdict};
@@ -55,17 +54,13 @@ impl Report {
             || context.dir().join(format!("report-{}.{extension}", attempt.record.attempt)),
             Path::to_owned,
         );
-        let write = |file| {
-            let mut file = BufWriter::new(file);
-            match self.format {
-                Format::Html => html::write(self, &attempt, context, &mut file),
-                Format::Markdown => file.write_all(markdown::of(&attempt).as_bytes()),
-                Format::Json => writeln!(file, "{:#}", json::of(&attempt)),
-                Format::Junit => file.write_all(junit::of(&attempt).as_bytes()),
-            }?;
-            file.flush()
+        let write = |mut file: &mut dyn Write| match self.format {
+            Format::Html => html::write(self, &attempt, context, &mut file),
+            Format::Markdown => file.write_all(markdown::of(&attempt).as_bytes()),
+            Format::Json => writeln!(file, "{:#}", json::of(&attempt)),
+            Format::Junit => file.write_all(junit::of(&attempt).as_bytes()),
         };
-        File::create(&path).and_then(write).or_cannot("write", &path).map(|()| path)
+        files::replace_with(&path, write).or_cannot("write", &path).map(|()| path)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crew_evidence::Code;
 use crew_evidence::key::Key;
-use crew_evidence::text::MASK;
+use crew_evidence::secrets::MASK;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -63,7 +63,7 @@ impl Acting<'_> {
         if let Some(held) = held.filter(|held| held.split_whitespace().ne(wanted.split_whitespace())) {
             // A field that cuts or respaces a secret still shows most of it.
             if is_secret {
-                self.secrets.guess(&held);
+                self.secrets.infer(&held);
             }
             self.answer.observed.value = Some(if is_secret { MASK.to_owned() } else { held });
         }
@@ -91,9 +91,13 @@ impl Acting<'_> {
         })?;
         self.is_password = Some(typing.is_password);
         if typing.is_password {
-            self.secrets.guess(text);
+            self.secrets.infer(text);
         }
-        self.secrets.note_typing(text);
+        let is_secret = typing.is_password || !self.secrets.find(text).is_empty();
+        if is_secret {
+            self.page.world(|world| world.mask.being_typed = Some(text.to_owned()));
+            self.page.run_in::<IgnoredAny>(field.tree.realm(field.node), "beginSecret", (text,))?;
+        }
         let text = text.replace("\r\n", "\n");
         if text.is_empty() && !appends && !typing.held.is_empty() {
             keyboard::press(&self.page, Key::Delete.into())?;

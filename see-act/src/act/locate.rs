@@ -1,5 +1,6 @@
 //! From a target to a point that a person could press, or to the reason why they could not.
 
+use crew_evidence::Secrets;
 use crew_evidence::{Code, Failure};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,6 @@ use crate::observed::Hit;
 use crate::page::{Fault, Page, Try};
 use crate::reading::{Flag, Tree, Wanted};
 use crate::request::Target;
-use crate::secrets::Secrets;
 
 /// Of a long run of twins, so many at each end are tried. A dialog's own comes last.
 const TWINS_TRIED: usize = 15;

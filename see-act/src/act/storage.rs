@@ -28,8 +28,12 @@ struct Origin {
 
 impl Acting<'_> {
     pub fn save_state(&mut self) -> Try<()> {
-        let (browser_context_id, visited) = self.page.world(|world| (world.context.clone(), world.origins.clone()));
+        let (browser_context_id, visited) = self.page.world(|world| (world.context.clone(), world.own_origins()));
+        let is_a_persons = browser_context_id.is_none();
         let mut cookies = self.page.call_browser(&GetCookies { browser_context_id })?.cookies;
+        if is_a_persons {
+            cookies.retain(|cookie| visited.iter().any(|origin| is_sent_to(cookie, origin)));
+        }
         cookies
             .iter_mut()
             .filter(|cookie| cookie.same_site.is_none())
@@ -71,8 +75,8 @@ impl Acting<'_> {
     }
 
     pub fn clear_state(&mut self) -> Try<()> {
-        let (context, visited) = self.page.world(|world| (world.context.clone(), world.origins.clone()));
-        // In a browser that is not ours, only the sites that we visited are ours to clear.
+        let (context, visited) = self.page.world(|world| (world.context.clone(), world.own_origins()));
+        // In a browser that is not ours, only the sites that we opened are ours to clear.
         if context.is_some() {
             self.page.call_browser(&ClearCookies { browser_context_id: context })?;
         }
@@ -92,6 +96,12 @@ impl Acting<'_> {
         self.answer.observed.result = Some(text.ok_or_else(insecure)?.into());
         Ok(())
     }
+}
+
+fn is_sent_to(cookie: &Cookie, origin: &str) -> bool {
+    let Some(host) = Url::parse(origin).ok().and_then(|url| url.host_str().map(str::to_owned)) else { return false };
+    // A domain that begins with a dot covers the hosts below it too.
+    cookie.domain == host || (cookie.domain.starts_with('.') && format!(".{host}").ends_with(&cookie.domain))
 }
 
 /// Runs `work` on a blank page of each origin, in a tab that the user never sees and that asks no server anything.

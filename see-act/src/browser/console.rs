@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use crew_evidence::text::clipped;
 use serde_json::Value;
 
+use super::event_mask::EventMask;
 use super::tally::Tally;
 use crate::cdp::events::{ConsoleCall, ExceptionDetails, LogEntry, RemoteObject, StackTrace};
 use crate::observed::ConsoleEntry;
-use crate::secrets::Secrets;
 
 const LONGEST_TEXT: usize = 1000;
 
@@ -23,15 +23,14 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn called(&mut self, call: &ConsoleCall, secrets: &Secrets) {
+    pub fn called(&mut self, call: &ConsoleCall, mask: &EventMask) {
         let level = if call.r#type == "assert" { "error" } else { &call.r#type };
-        self.add(level, &formatted(&call.args), source(&call.stack_trace), secrets);
+        self.add(level, &formatted(&call.args), source(&call.stack_trace), mask);
     }
 
-    pub fn threw(&mut self, details: &ExceptionDetails, secrets: &Secrets) {
+    pub fn threw(&mut self, details: &ExceptionDetails, mask: &EventMask) {
         let place = (!details.url.is_empty()).then(|| format!("{}:{}", details.url, details.line_number + 1));
-        let entry =
-            self.add(ConsoleEntry::EXCEPTION, &details.message(), source(&details.stack_trace).or(place), secrets);
+        let entry = self.add(ConsoleEntry::EXCEPTION, &details.message(), source(&details.stack_trace).or(place), mask);
         self.revocable.truncate(31);
         self.revocable.push_front((details.exception_id, entry));
     }
@@ -43,11 +42,11 @@ impl Console {
     }
 
     /// The browser's own remarks, such as a blocked script. Failed requests have their own list.
-    pub fn logged(&mut self, entry: &LogEntry, secrets: &Secrets) {
+    pub fn logged(&mut self, entry: &LogEntry, mask: &EventMask) {
         // Our own script draws this remark in every sandboxed frame.
         let is_ours = entry.text.starts_with("Blocked script execution in");
         if entry.source != "network" && entry.source != "worker" && entry.level != "verbose" && !is_ours {
-            self.add(&entry.level, &entry.text, None, secrets);
+            self.add(&entry.level, &entry.text, None, mask);
         }
     }
 
@@ -59,8 +58,8 @@ impl Console {
         counted([std::mem::take(&mut self.exceptions).folded(), std::mem::take(&mut self.errors).folded()].concat())
     }
 
-    fn add(&mut self, level: &str, text: &str, source: Option<String>, secrets: &Secrets) -> ConsoleEntry {
-        let kept = |text: &str, most| clipped(&secrets.mask_event(text), most).into_owned();
+    fn add(&mut self, level: &str, text: &str, source: Option<String>, mask: &EventMask) -> ConsoleEntry {
+        let kept = |text: &str, most| clipped(&mask.mask(text), most).into_owned();
         let (text, source) = (kept(text, LONGEST_TEXT), source.map(|source| kept(&source, 200)));
         let entry = ConsoleEntry { level: level.to_owned(), text, source, count: 0 };
         match level {

@@ -19,7 +19,6 @@ impl Emulation {
     pub fn update(&mut self, viewport: Option<Viewport>, asked: &Preferences) {
         let (asked, known) = (asked.clone(), &mut self.preferences);
         self.viewport = viewport.unwrap_or(self.viewport);
-        known.header.extend(asked.header);
         known.color_scheme = asked.color_scheme.or(known.color_scheme);
         known.locale = asked.locale.or(known.locale.take());
         known.timezone = asked.timezone.or(known.timezone.take());
@@ -67,12 +66,8 @@ impl Emulation {
         let motion = if wanted.reduced_motion { "reduce" } else { "no-preference" };
         let features =
             vec![NameValue::new("prefers-color-scheme", scheme), NameValue::new("prefers-reduced-motion", motion)];
-        let headers = wanted.header.iter().map(|header| (header.name.clone(), header.value.clone())).collect();
-        let mut commands = vec![
-            Outgoing::new(session, &SetMedia { features }),
-            Outgoing::new(session, &self.user_agent()),
-            Outgoing::new(session, &SetHeaders { headers }),
-        ];
+        let mut commands =
+            vec![Outgoing::new(session, &SetMedia { features }), Outgoing::new(session, &self.user_agent())];
         commands.extend(wanted.locale.clone().map(|locale| Outgoing::new(session, &SetLocale { locale })));
         commands
             .extend(wanted.timezone.clone().map(|timezone_id| Outgoing::new(session, &SetTimezone { timezone_id })));

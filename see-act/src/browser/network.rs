@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use crew_evidence::text::clipped;
 
 use super::SCRATCH_PATH;
+use super::event_mask::EventMask;
 use super::tally::Tally;
 use crate::cdp::events::{HttpResponse, RequestEnded, RequestSent};
 use crate::observed::RequestEntry;
-use crate::secrets::Secrets;
 
 /// A request made this often, unprompted and spaced out, is a poll.
 const TURNS_OF_A_POLL: u32 = 3;
@@ -62,7 +62,7 @@ impl Network {
         self.habits.retain(|_, habit| habit.turns >= TURNS_OF_A_POLL);
     }
 
-    pub fn sent(&mut self, session: &str, sent: RequestSent, secrets: &Secrets) {
+    pub fn sent(&mut self, session: &str, sent: RequestSent, mask: &EventMask) {
         if let Some(redirect) = &sent.redirect_response {
             self.responded(&sent.request_id, redirect);
         }
@@ -81,7 +81,7 @@ impl Network {
         let is_awaited = !is_background && !self.is_poll(likeness);
         let entry = RequestEntry {
             method: sent.request.method,
-            url: clipped(&secrets.mask_event(url), 500).into_owned(),
+            url: clipped(&mask.mask(url), 500).into_owned(),
             ..RequestEntry::default()
         };
         let (session, frame, loader, kind) = (session.to_owned(), sent.frame_id, sent.loader_id, sent.r#type);

@@ -1,9 +1,10 @@
-//! Faked backends.
+//! What is done to requests on their way out: faking a backend, keeping to a policy, adding headers.
 
 use std::time::Duration;
 
 use base64::prelude::*;
 
+use super::headers::ExtraHeaders;
 use crate::cdp::Outgoing;
 use crate::cdp::commands::*;
 use crate::cdp::events::RequestPaused;
@@ -18,6 +19,7 @@ pub struct Routes {
     pub serves_scratch: bool,
     /// A request that it does not allow is blocked.
     pub policy: Option<crew_evidence::Policy>,
+    pub headers: ExtraHeaders,
 }
 
 impl Routes {
@@ -42,12 +44,14 @@ impl Routes {
         self.routes.iter().filter_map(describe).collect()
     }
 
-    /// Turns interception on or off for a session. The cache goes with it, as a cached answer cannot be faked.
+    /// Turns interception on or off for a session. A cached answer cannot be faked or blocked, so the cache may go too.
     pub fn commands(&self, session: &str) -> [Outgoing; 2] {
-        let (session, is_on) = (Some(session), !self.is_empty() || self.serves_scratch || self.policy.is_some());
+        let session = Some(session);
+        let cache_disabled = !self.is_empty() || self.serves_scratch || self.policy.is_some();
+        let is_on = cache_disabled || !self.headers.is_empty();
         let switch =
             if is_on { Outgoing::new(session, &EnableFetch {}) } else { Outgoing::new(session, &DisableFetch {}) };
-        [switch, Outgoing::new(session, &SetCacheDisabled { cache_disabled: is_on })]
+        [switch, Outgoing::new(session, &SetCacheDisabled { cache_disabled })]
     }
 
     /// What to do with a request, and whether its answer is then a fake. The newest route wins.
@@ -59,9 +63,10 @@ impl Routes {
         if self.policy.as_ref().is_some_and(|policy| !policy.may_load(url)) {
             return (Outgoing::new(session, &FailRequest { request_id, error_reason: "BlockedByClient" }), false);
         }
+        let headers = self.headers.for_request(&paused.request);
         let Some(route) = self.routes.iter().rfind(|route| route.glob.as_ref().is_some_and(|glob| glob.matches(url)))
         else {
-            return (Outgoing::new(session, &ContinueRequest { request_id }), false);
+            return (Outgoing::new(session, &ContinueRequest { request_id, headers }), false);
         };
         let is_preflight =
             paused.request.method == "OPTIONS" && header(paused, "access-control-request-method").is_some();
@@ -71,7 +76,7 @@ impl Routes {
             None if route.abort => {
                 Outgoing::new(session, &FailRequest { request_id, error_reason: "ConnectionRefused" })
             }
-            None => Outgoing::new(session, &ContinueRequest { request_id }),
+            None => Outgoing::new(session, &ContinueRequest { request_id, headers }),
         };
         (
             answer.after(route.delay.map(|delay| Duration::from_millis(delay.into()))),

@@ -1,11 +1,13 @@
 //! All that the browser's events have said, and what must be said back at once. It does no I/O.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
+use crew_evidence::Secrets;
 use serde_json::Value;
 
 use super::console::Console;
+use super::event_mask::EventMask;
 use super::network::Network;
 use super::tabs::{Tab, Tabs};
 use super::{Emulation, Routes};
@@ -13,7 +15,6 @@ use crate::cdp::commands::*;
 use crate::cdp::events::{Attached, ChooserOpened, DialogOpened, DownloadEvent, Event, Frame, SheetHeader};
 use crate::cdp::{Listener, Outgoing, SessionId};
 use crate::page::{ISOLATED_SCRIPT, ISOLATED_WORLD, TIMERS_SCRIPT};
-use crate::secrets::Secrets;
 
 /// How long a page has to make good on a navigation or a window that it asked for.
 const PROMISE: Duration = Duration::from_millis(500);
@@ -32,7 +33,7 @@ pub struct World {
     pub context: Option<String>,
     pub emulation: Emulation,
     pub routes: Routes,
-    pub secrets: Secrets,
+    pub mask: EventMask,
     pub tabs: Tabs,
     /// A tab that we asked for is about to attach.
     pub expects_tab: bool,
@@ -43,7 +44,12 @@ pub struct World {
     /// By frame.
     pub realms: HashMap<String, Realm>,
     pub next_element: u32,
-    pub origins: BTreeSet<String>,
+    /// Of every page and frame that our tabs have shown.
+    visited_origins: BTreeSet<String>,
+    /// Those that `open` was given.
+    pub opened_origins: BTreeSet<String>,
+    /// Every frame that has been in a tab of ours.
+    frames: HashSet<String>,
     pub network: Network,
     pub console: Console,
     pub downloads: Vec<DownloadEvent>,
@@ -59,14 +65,20 @@ pub struct World {
 
 impl World {
     pub fn new(secrets: Secrets, routes: Routes) -> Self {
-        Self { secrets, routes, ..Self::default() }
+        Self { mask: EventMask { secrets, being_typed: None }, routes, ..Self::default() }
     }
 
     pub fn begin_step(&mut self) {
         self.step_began = Some(Instant::now());
         self.chooser = None;
-        self.secrets.note_typing("");
+        self.mask.being_typed = None;
         self.network.begin_step();
+    }
+
+    /// The origins whose cookies and storage are ours to save or clear. In a person's browser, a site that a page only
+    /// embeds or links to may hold their own sign-in.
+    pub fn own_origins(&self) -> BTreeSet<String> {
+        if self.context.is_some() { self.visited_origins.clone() } else { self.opened_origins.clone() }
     }
 
     /// Settling should wait for a navigation that has been asked for and has yet to begin.
@@ -122,6 +134,7 @@ impl World {
             ];
         };
         self.sessions.insert(session.clone(), tab);
+        self.frames.insert(target.target_id.clone());
         let mut commands = vec![
             Outgoing::new(to, &EnableRuntime {}),
             Outgoing::new(to, &EnableNetwork { max_post_data_size: 2048, ..Default::default() }),
@@ -174,7 +187,7 @@ impl World {
     fn navigated(&mut self, session: Option<&str>, frame: Frame) {
         self.network.forget_frame(&frame.id, &frame.loader_id);
         if frame.security_origin.starts_with("http") {
-            self.origins.insert(frame.security_origin);
+            self.visited_origins.insert(frame.security_origin);
         }
         let Some(tab) = self.tab_of(session).filter(|tab| tab.target == frame.id) else { return };
         (tab.is_unreachable, tab.has_crashed, tab.heading_for) = (frame.unreachable_url.is_some(), false, None);
@@ -226,10 +239,10 @@ impl Listener for World {
             }
             Event::ContextsCleared(_nothing) => self.realms.retain(|_, realm| realm.session != own),
             Event::SheetAdded(added) => self.sheets.push(added.header),
-            Event::ConsoleCalled(call) => self.console.called(&call, &self.secrets),
-            Event::ExceptionThrown(thrown) => self.console.threw(&thrown.exception_details, &self.secrets),
+            Event::ConsoleCalled(call) => self.console.called(&call, &self.mask),
+            Event::ExceptionThrown(thrown) => self.console.threw(&thrown.exception_details, &self.mask),
             Event::ExceptionRevoked(revoked) => self.console.revoked(revoked.exception_id),
-            Event::Logged(logged) => self.console.logged(&logged.entry, &self.secrets),
+            Event::Logged(logged) => self.console.logged(&logged.entry, &self.mask),
 
             Event::NavigationRequested(asked) => {
                 self.promised_navigation = (asked.disposition == "currentTab").then(Instant::now)
@@ -244,6 +257,7 @@ impl Listener for World {
                 }
             }
             Event::LoadingStarted(frame) => {
+                self.frames.insert(frame.frame_id.clone());
                 self.promised_navigation = None;
                 self.tab_of(session).map(|tab| tab.loading.insert(frame.frame_id, Instant::now()));
             }
@@ -269,7 +283,7 @@ impl Listener for World {
             Event::ChooserOpened(chooser) => self.chooser = Some((own.to_owned(), chooser)),
             Event::DragBegan(drag) => self.dragged = Some(drag.data),
 
-            Event::RequestSent(sent) => self.network.sent(own, sent, &self.secrets),
+            Event::RequestSent(sent) => self.network.sent(own, sent, &self.mask),
             Event::ResponseReceived(received) => self.network.responded(&received.request_id, &received.response),
             Event::RequestFinished(ended) | Event::RequestFailed(ended) => self.network.ended(&ended),
             Event::RequestPaused(paused) => {
@@ -280,15 +294,17 @@ impl Listener for World {
                 return vec![answer];
             }
 
+            // A person's browser also tells of the downloads in their own tabs.
+            Event::DownloadBegan(download) if self.context.is_none() && !self.frames.contains(&download.frame_id) => {}
             Event::DownloadBegan(download) => {
                 self.promised_navigation = None;
                 self.downloads.push(DownloadEvent { state: "inProgress".to_owned(), ..download });
             }
             Event::DownloadProgressed(progress) => {
-                self.downloads
-                    .iter_mut()
-                    .filter(|known| known.guid == progress.guid)
-                    .for_each(|known| known.state.clone_from(&progress.state));
+                if let Some(known) = self.downloads.iter_mut().find(|known| known.guid == progress.guid) {
+                    known.state = progress.state;
+                    known.file_path = progress.file_path;
+                }
             }
         }
         Vec::new()

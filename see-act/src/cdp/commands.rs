@@ -1,6 +1,5 @@
 //! The commands that we send, with only the parameters and results that we use.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::de::IgnoredAny as Nothing;
@@ -43,7 +42,7 @@ commands! {
     "Browser.getVersion" GetVersion {} -> Version;
     "Browser.grantPermissions" GrantPermissions { permissions: Vec<Word>, browser_context_id: Option<String> } -> Nothing;
     "Browser.setDownloadBehavior" SetDownloadBehavior {
-        behavior: Word, browser_context_id: Option<String>, download_path: PathBuf, events_enabled: bool,
+        behavior: Word, browser_context_id: Option<String>, download_path: Option<PathBuf>, events_enabled: bool,
     } -> Nothing;
 
     "Target.createBrowserContext" CreateBrowserContext {} -> CreatedContext;
@@ -118,11 +117,10 @@ commands! {
     "Security.setIgnoreCertificateErrors" IgnoreCertificateErrors { ignore: bool } -> Nothing;
 
     "Network.enable" EnableNetwork { max_total_buffer_size: u32, max_resource_buffer_size: u32, max_post_data_size: u32 } -> Nothing;
-    "Network.setExtraHTTPHeaders" SetHeaders { headers: BTreeMap<String, String> } -> Nothing;
     "Network.setCacheDisabled" SetCacheDisabled { cache_disabled: bool } -> Nothing;
     "Fetch.enable" EnableFetch {} -> Nothing;
     "Fetch.disable" DisableFetch {} -> Nothing;
-    "Fetch.continueRequest" ContinueRequest { request_id: String } -> Nothing;
+    "Fetch.continueRequest" ContinueRequest { request_id: String, headers: Option<Vec<NameValue>> } -> Nothing;
     "Fetch.failRequest" FailRequest { request_id: String, error_reason: Word } -> Nothing;
     "Fetch.fulfillRequest" FulfillRequest {
         request_id: String, response_code: u16, response_phrase: Word, response_headers: Vec<NameValue>, body: String,

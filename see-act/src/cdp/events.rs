@@ -1,6 +1,7 @@
 //! The events that we follow. Their shapes are small and lenient, as the protocol changes with each Chromium.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::de::IgnoredAny as Nothing;
 use serde_json::Value;
@@ -106,5 +107,5 @@ shapes! {
     RequestEnded { request_id: String, error_text: String, canceled: bool, blocked_reason: Option<String>, cors_error_status: Option<Value> }
     RequestPaused { request_id: String, network_id: String, request: HttpRequest }
 
-    DownloadEvent { guid: String, frame_id: String, suggested_filename: String, state: String }
+    DownloadEvent { guid: String, frame_id: String, suggested_filename: String, state: String, file_path: Option<PathBuf> }
 }

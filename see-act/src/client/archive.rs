@@ -1,13 +1,12 @@
 //! Puts a session's answer in the record.
 
-use std::fs::{self, OpenOptions};
-use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::*;
 use crew_evidence::record::{FileKind, Outcome, Step};
-use crew_evidence::{Code, Context, IoContext, Reply, Result, text};
+use crew_evidence::secrets::MaskedReader;
+use crew_evidence::{Code, Context, IoContext, Reply, Result, files, text};
 
 use super::{brief, guarded, intent};
 use crate::act::StorageState;
@@ -22,7 +21,8 @@ pub fn finish(
     answer: Answer,
     context: &Context,
 ) -> Result<(Reply<Observed>, Observed)> {
-    let Answer { observed: mut whole, mut failure, frames, sheet, state, masked, replay } = answer;
+    let Answer { observed: mut whole, mut failure, frames, sheet, state, masked, replay, leaves_downloads, .. } =
+        answer;
     if let (Request::State(SaveState { file: Some(file), .. }), Some(state)) = (request, state) {
         failure = save(&state, &file.resolve(context)).err();
     }
@@ -36,7 +36,11 @@ pub fn finish(
     let list = whole.findings.as_ref().map(|findings| serde_json::to_vec_pretty(findings).unwrap_or_default());
     let findings_file = list.map(|list| step.write("findings.json", FileKind::Listing, &list)).transpose()?;
     for (number, download) in whole.downloads.iter_mut().enumerate() {
-        download.path = keep(&mut step, number, download)?;
+        let kept = keep(&mut step, number, download, context)?;
+        if let Some(source) = download.path.as_ref().filter(|_| !leaves_downloads) {
+            let _ = fs::remove_file(source);
+        }
+        download.path = kept;
     }
 
     let (mut brief, was_cut) = brief::of(&whole, request);
@@ -50,7 +54,8 @@ pub fn finish(
     outcome.evidence = is_a_persons && !paths.is_empty() && whole.state == Some(State::Ready);
     // An action whose expectation was missed was still taken, and later steps may depend on it.
     let was_taken = failure.as_ref().is_none_or(|failure| failure.code == Code::ExpectationMissed);
-    outcome.replay = replay.filter(|_| was_taken).iter().map(|request| intent(request).line()).collect();
+    outcome.replay =
+        replay.filter(|_| was_taken).iter().map(|request| intent(request).line(context.secrets())).collect();
 
     brief.whole = was_cut
         .then(|| {
@@ -70,23 +75,19 @@ fn write_frame(step: &mut Step, verb: &str, frame: Frame, is_derived: bool) -> R
     step.write(&format!("{verb}-{device}.png"), FileKind::Frame, &png)
 }
 
-/// Moves a download from the browser's folder into the record.
-fn keep(step: &mut Step, number: usize, download: &Download) -> Result<Option<PathBuf>> {
-    let Some(source) = &download.path else { return Ok(None) };
+/// Puts a download in the record, with its secrets starred.
+fn keep(step: &mut Step, number: usize, download: &Download, context: &Context) -> Result<Option<PathBuf>> {
+    // A browser that we connected to may have saved it on another machine.
+    let Some(source) = download.path.as_ref().filter(|path| path.is_file()) else { return Ok(None) };
     let (stem, extension) = download.name.rsplit_once('.').unwrap_or((&download.name, ""));
     let place = if number == 0 { String::new() } else { format!("{}-", number + 1) };
     let name = format!("download-{place}{}.{}", text::slug(stem, "file"), text::slug(extension, "bin"));
-    let kept = step.copy(&name, FileKind::Download, fs::File::open(source).or_cannot("read", source)?)?;
-    let _ = fs::remove_file(source);
-    Ok(Some(kept))
+    let content = MaskedReader::new(File::open(source).or_cannot("read", source)?, context.secrets());
+    step.copy(&name, FileKind::Download, content).map(Some)
 }
 
 /// Only its owner may read the file: it signs in whoever has it.
 fn save(state: &StorageState, path: &Path) -> Result<()> {
-    let write = || {
-        let mut file = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(path)?;
-        serde_json::to_writer_pretty(&mut file, state)?;
-        file.write_all(b"\n")
-    };
-    write().or_cannot("write", path)
+    let json = serde_json::to_string_pretty(state).or_cannot("write", path)?;
+    files::replace_privately(path, json + "\n").or_cannot("write", path)
 }

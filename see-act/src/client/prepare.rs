@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use crew_evidence::argument::ReadPath;
+use crew_evidence::files::Limit;
 use crew_evidence::{Code, Context, IoContext, Policy, Result};
 use url::Url;
 
@@ -42,7 +43,7 @@ pub fn call(request: Request, context: &Context, has_origin: impl FnOnce() -> bo
         Request::State(state) => drop(state.file.as_ref().map(|file| file.outside_the_record(context)).transpose()?),
         _ => {}
     }
-    Ok(Call { request, secret, files, opening: opens })
+    Ok(Call { request, secret, secrets: context.secrets().clone(), files, opening: opens })
 }
 
 fn incomplete(needed: &str) -> crew_evidence::Failure {
@@ -64,8 +65,8 @@ fn existing_file(file: &ReadPath, context: &Context) -> Result<std::path::PathBu
 }
 
 fn saved_state(file: &ReadPath, context: &Context) -> Result<crate::act::StorageState> {
-    let text = fs::read_to_string(file.readable(context)?).or_bad_path("read", file.as_given())?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+    let text = file.read_text(context, Limit { kind: "a saved state", megabytes: 64 })?;
+    serde_json::from_str(&text).map_err(|error| {
         let error = format!("{file} is not a saved state: see line {}, column {}", error.line(), error.column());
         Code::BadInput.because(error, "Make one with `see-act state FILE`, or with Playwright's storageState.")
     })

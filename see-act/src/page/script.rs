@@ -19,7 +19,7 @@ macro_rules! joined {
 pub const ISOLATED_WORLD: &str = "crew-qa";
 pub const ISOLATED_SCRIPT: &str = joined!(
     "dom", "roles", "names", "sight", "read", "scroll", "aim", "fields", "camera", "settle", "hover", "storage",
-    "looks", "survey", "examine"
+    "secrets", "looks", "survey", "examine"
 );
 pub const TIMERS_SCRIPT: &str = joined!("timers");
 

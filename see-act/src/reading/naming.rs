@@ -1,11 +1,11 @@
 //! How to speak of a node: to a person, and as a target that means it alone.
 
+use crew_evidence::Secrets;
 use crew_evidence::text::clipped;
 
 use super::find::{Query, Wanted};
 use super::tree::{Flag, Tree, collapse, fold};
 use crate::request::Target;
-use crate::secrets::Secrets;
 
 impl Tree {
     pub fn role_and_name(&self, node: usize, secrets: &Secrets) -> (&str, String) {

@@ -3,8 +3,10 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
+use crew_evidence::Secrets;
+use crew_evidence::secrets::MASK;
+
 use super::tree::{Flag, Tree};
-use crate::secrets::Secrets;
 
 #[derive(Clone, Default)]
 pub struct Outline {
@@ -75,7 +77,30 @@ impl Tree {
             next = self.subtree(next).end;
         }
         writer.end_run(0);
+        mask_across_lines(&mut writer.lines, secrets);
         Outline { lines: writer.lines }
+    }
+}
+
+/// A code that is spread over several boxes is in no one line.
+fn mask_across_lines(lines: &mut [Line], secrets: &Secrets) {
+    const LONGEST_PART: usize = 8;
+    let mut joined = String::new();
+    let mut parts = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let Some(part) = line.words[line.states_end as usize..].strip_prefix(": ") else { continue };
+        let start = joined.len();
+        joined.push_str(if part.len() <= LONGEST_PART { part } else { "\0" });
+        parts.push((index, start..joined.len()));
+        // The registry lets a return stand between a secret's letters.
+        joined.push('\r');
+    }
+    for secret in secrets.find(&joined) {
+        let first = parts.partition_point(|(_, part)| part.end <= secret.start);
+        for (index, _) in parts[first..].iter().take_while(|(_, part)| part.start < secret.end) {
+            let line = &mut lines[*index];
+            line.words.replace_range(line.states_end as usize + ": ".len().., MASK);
+        }
     }
 }
 

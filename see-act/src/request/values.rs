@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use clap::ValueEnum;
+use crew_evidence::Secrets;
 use crew_evidence::argument::{BadArgument, numbers};
 use crew_evidence::text_argument;
 use schemars::JsonSchema;
@@ -132,7 +133,25 @@ pub(crate) struct Header {
 
 impl Header {
     pub fn is_credential(&self) -> bool {
-        ["auth", "cookie", "token", "key", "secret"].iter().any(|word| self.name.to_ascii_lowercase().contains(word))
+        const WORDS: [&str; 9] = ["auth", "cookie", "token", "key", "secret", "pass", "session", "jwt", "signature"];
+        WORDS.iter().any(|word| self.name.to_ascii_lowercase().contains(word))
+    }
+
+    /// A credential may show whole, without its scheme (`Bearer`), or as one cookie's value.
+    pub fn teach(&self, secrets: &Secrets) {
+        const SHORTEST_COOKIE: usize = 12;
+        if !self.is_credential() {
+            return;
+        }
+        secrets.infer(&self.value);
+        if !self.name.eq_ignore_ascii_case("cookie") {
+            return secrets.infer(self.value.rsplit(' ').next().unwrap_or_default());
+        }
+        for (_, value) in self.value.split(';').filter_map(|cookie| cookie.split_once('=')) {
+            if value.len() >= SHORTEST_COOKIE {
+                secrets.infer(value);
+            }
+        }
     }
 }
 

@@ -40,7 +40,7 @@ pub struct Open {
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Preferences {
-    /// A header to send with every request
+    /// A header to send with every request to the origin that is opened
     #[arg(long, value_name = "NAME: VALUE")]
     pub header: Vec<Header>,
     /// The colour scheme that the user prefers

@@ -18,7 +18,10 @@ fn perform(session: &mut Session, request: Value, page: &str) -> Answer {
     };
     let request: Request = serde_json::from_value(request).unwrap();
     let opening = matches!(request, Request::Open(_)).then_some(opening);
-    session.perform(Call { request, secret: None, files: Vec::new(), opening }, &Cancel::default())
+    session.perform(
+        Call { request, secret: None, secrets: Default::default(), files: Vec::new(), opening },
+        &Cancel::default(),
+    )
 }
 
 fn open(session: &mut Session, page: &str) -> Answer {

@@ -1,5 +1,8 @@
 //! Frames. Two of one state are byte-identical, and taking one leaves the page as it was.
 
+use crew_evidence::Secrets;
+use std::collections::HashMap;
+
 use base64::prelude::*;
 use edit_image::Area;
 use serde::Deserialize;
@@ -7,13 +10,12 @@ use serde::de::IgnoredAny;
 
 use super::{TIME_TO_LOOK, settle};
 use crate::act::{Acting, Purpose, in_main_frame, set_viewport};
-use crate::browser::Emulation;
+use crate::browser::{Emulation, Realm};
 use crate::call::Frame;
 use crate::cdp::commands::*;
-use crate::page::{Fault, Page, Try};
+use crate::page::{Fault, PATIENCE_WITH_A_FRAME, Page, Try};
 use crate::reading::Tree;
 use crate::request::{Request, Shot, Viewport, Viewports};
-use crate::secrets::Secrets;
 
 /// In pixels of the frame.
 const LONGEST_SIDE: f64 = 16_384.0;
@@ -71,17 +73,41 @@ fn painted_over(base64: &str, covers: &[Area]) -> Try<Vec<u8>> {
     Ok(if covers.is_empty() { png } else { edit_image::paint_over(&png, covers)? })
 }
 
+/// For each document that shows a secret, where its text has one, in UTF-16 units. No secret is sent to the page.
+fn secrets_shown(page: &Page, secrets: &Secrets) -> HashMap<Realm, Vec<[usize; 2]>> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct ShownText {
+        text: String,
+        has_secret_fields: bool,
+    }
+    let mut shown = HashMap::new();
+    let main = page.realm().ok();
+    for realm in page.realms() {
+        let page = if Some(&realm) == main.as_ref() { page.clone() } else { page.within(PATIENCE_WITH_A_FRAME) };
+        // A document that is gone or hangs is left out of the tree too.
+        let Ok(ShownText { text, has_secret_fields }) = page.run_in(&realm, "shownText", ()) else { continue };
+        let units = |offset: usize| text[..offset].encode_utf16().count();
+        let ranges: Vec<_> = secrets.find(&text).iter().map(|range| [units(range.start), units(range.end)]).collect();
+        if has_secret_fields || !ranges.is_empty() {
+            shown.insert(realm, ranges);
+        }
+    }
+    shown
+}
+
 /// Where a frame of this part of the page would show a secret.
 fn secret_places(page: &Page, clip: Option<&Clip>, secrets: &Secrets) -> Try<Vec<Area>> {
-    let values = secrets.values();
-    if values.is_empty() {
+    let shown = secrets_shown(page, secrets);
+    if shown.is_empty() {
         return Ok(Vec::new());
     }
     let (tree, view) = (page.read()?, page.call(&GetLayoutMetrics {})?.css_visual_viewport);
     let (left, top, scale) = clip.map_or((view.page_x, view.page_y, view.scale), |clip| (clip.x, clip.y, clip.scale));
     let mut places = Vec::new();
     for root in tree.frame_roots() {
-        for bounds in page.run_in::<Vec<Bounds>>(tree.realm(root), "boxesShowing", (&values,))? {
+        let Some(ranges) = shown.get(tree.realm(root)) else { continue };
+        for bounds in page.run_in::<Vec<Bounds>>(tree.realm(root), "boxesOfSecrets", (ranges,))? {
             let place = bounds.on_the_page(page, &tree, root, &view)?;
             let pixel = |page_pixels: f64| (page_pixels * scale).round() as u32;
             let (x, y) = (pixel(place.x - left - 1.0), pixel(place.y - top - 1.0));

@@ -99,7 +99,7 @@ fn missed(unmet: &[String]) -> Failure {
 }
 
 fn short(page: &Page, text: &str) -> String {
-    clipped(&page.world(|world| world.secrets.clone()).mask(text), 200).into_owned()
+    clipped(&page.world(|world| world.mask.secrets.clone()).mask(text), 200).into_owned()
 }
 
 fn absent(page: &Page, tree: &Tree, words: &str) -> String {
@@ -136,7 +136,7 @@ fn wrong_value(page: &Page, tree: &Tree, found: &[usize], wanted: &str) -> Try<O
     let [node] = seen[..] else { return Ok(Some(format!("there are {} such fields", seen.len()))) };
     let row = tree.row(node);
     if row.has(Flag::Password) {
-        page.world(|world| world.secrets.guess(wanted));
+        page.world(|world| world.mask.secrets.infer(wanted));
         let holds: bool = page.run_in(tree.realm(node), "holds", (row.number, wanted))?;
         return Ok((!holds).then(|| "it holds another password".to_owned()));
     }

@@ -1,11 +1,11 @@
 //! The answer as it may leave the session: with no secret, and with a request that another run can repeat.
 
-use crew_evidence::text::MASK;
+use crew_evidence::Secrets;
+use crew_evidence::secrets::MASK;
 
 use crate::act::Acting;
 use crate::call::Answer;
 use crate::request::{Request, Target};
-use crate::secrets::Secrets;
 
 /// Where a replay finds a password that was typed in the clear.
 const PASSWORD_VARIABLE: &str = "PASSWORD";

@@ -81,12 +81,17 @@ impl Live {
 
     /// Notes text that is about to be sent. Returns whether it is a secret.
     fn announce(&mut self, text: &str, is_marked: bool) -> bool {
-        let is_secret = (is_marked || self.is_at_a_password_prompt()) && !text.is_empty();
-        if is_secret {
-            self.tape.keep_secret(text);
+        let is_at_a_prompt = self.is_at_a_password_prompt();
+        if is_marked || is_at_a_prompt {
+            self.learn_password(text);
         }
-        self.tape.echoes.typed(&self.tape.screen.prompt(), text, !is_secret);
-        is_secret
+        self.tape.echoes.typed(&self.tape.actual.screen.prompt(), text, !is_at_a_prompt);
+        (is_marked || is_at_a_prompt) && !text.is_empty()
+    }
+
+    fn learn_password(&mut self, password: &str) {
+        self.secrets.infer(password);
+        self.tape.mask_typing(password);
     }
 
     /// Each line waits for its own prompt. Returns whether any was a secret.
@@ -119,7 +124,8 @@ impl Live {
             return self.program.send(&pieces.join(HAND_OVER));
         }
         // An editor that redraws at each key would show every beginning of a secret.
-        if self.discipline().by_line || is_secret || text.len() > MOST_KEYS {
+        let holds_a_secret = is_secret || !self.secrets.find(text).is_empty();
+        if self.discipline().by_line || holds_a_secret || text.len() > MOST_KEYS {
             return self.send(text.as_bytes(), is_secret);
         }
         for key in text.chars() {
@@ -130,7 +136,7 @@ impl Live {
 
     fn paste(&mut self, turn: &Turn, text: &str) -> Result<bool> {
         self.await_listener(turn)?;
-        if !self.tape.screen.brackets_pastes() {
+        if !self.tape.actual.screen.brackets_pastes() {
             return self.type_lines(turn, &text.replace("\r\n", "\n"), false);
         }
         self.mark_input();
@@ -159,15 +165,18 @@ impl Live {
             if index == 0 {
                 self.mark_input();
             }
-            let bytes = self.tape.screen.bytes_of(chord);
+            let bytes = self.tape.actual.screen.bytes_of(chord);
             let is_secret = printable(chord).is_some() && self.is_at_a_password_prompt();
             match printable(chord) {
-                Some(_) => self.tape.echoes.typed(&self.tape.screen.prompt(), &bytes, !is_secret),
+                Some(_) => self.tape.echoes.typed(&self.tape.actual.screen.prompt(), &bytes, !is_secret),
                 None => self.tape.echoes.entered(),
             }
             match printable(chord).filter(|_| is_secret) {
                 Some(letter) => self.pressed_password.push(letter),
-                None => self.tape.keep_secret(&std::mem::take(&mut self.pressed_password)),
+                None => {
+                    let password = std::mem::take(&mut self.pressed_password);
+                    self.learn_password(&password);
+                }
             }
             has_a_secret |= is_secret;
             self.send(bytes.as_bytes(), is_secret);
@@ -188,7 +197,7 @@ impl Live {
 
     fn scroll(&mut self, turn: &Turn, scroll: &Scroll) -> Result<()> {
         self.await_mouse(turn)?;
-        let size = self.tape.screen.size();
+        let size = self.tape.actual.screen.size();
         let last_click = self.last_click.filter(|cell| cell.column <= size.columns && cell.row <= size.rows);
         let cell = last_click.unwrap_or(Cell { column: size.columns.div_ceil(2), row: size.rows.div_ceil(2) });
         let event = if scroll.direction == Wheel::Up { Mouse::WheelUp } else { Mouse::WheelDown };
@@ -198,7 +207,7 @@ impl Live {
     fn await_mouse(&mut self, turn: &Turn) -> Result<()> {
         let listened = self.await_listener(turn);
         self.drain();
-        if !self.has_ended() && !self.tape.screen.has_mouse() {
+        if !self.has_ended() && !self.tape.actual.screen.has_mouse() {
             return Err(
                 Code::Refused.because("the program has not turned the mouse on", "Use the keyboard, with `press`.")
             );
@@ -208,10 +217,11 @@ impl Live {
 
     fn use_mouse(&mut self, cell: Cell, events: &[Mouse]) -> Result<()> {
         let out_of_reach = || {
-            let error = format!("the mouse cannot report {cell} on this {} screen", self.tape.screen.size());
+            let error = format!("the mouse cannot report {cell} on this {} screen", self.tape.actual.screen.size());
             Code::Refused.because(error, "Columns and rows count from 1, and the oldest encoding stops at 223.")
         };
-        let reports: Option<Vec<Vec<u8>>> = events.iter().map(|event| self.tape.screen.report(*event, cell)).collect();
+        let reports: Option<Vec<Vec<u8>>> =
+            events.iter().map(|event| self.tape.actual.screen.report(*event, cell)).collect();
         let reports = reports.ok_or_else(out_of_reach)?;
         self.mark_input();
         for report in reports {
@@ -223,7 +233,7 @@ impl Live {
 
     fn find(&mut self, turn: &Turn, text: &str) -> Result<Cell> {
         loop {
-            match &self.tape.screen.places_of(text)[..] {
+            match &self.tape.actual.screen.places_of(text)[..] {
                 [only] => return Ok(*only),
                 [] if turn.is_over() || self.has_ended() => {
                     return Err(Code::TargetMissing

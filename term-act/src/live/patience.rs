@@ -105,6 +105,6 @@ impl Live {
                 break;
             }
         }
-        self.tape.catch_up(&mut self.program);
+        self.tape.catch_up();
     }
 }

@@ -1,14 +1,12 @@
-//! Where a live program's bytes go: through the mask, to the raw file, the screen and the plain text.
+//! Where a live program's bytes go: as they are to what expectations see, and masked to all that is shown or kept.
 
-use crew_evidence::Result;
 use crew_evidence::record::Step;
-use crew_evidence::text::MASK;
+use crew_evidence::secrets::{MASK, MaskedStream};
+use crew_evidence::{Result, Secrets};
 
 use super::echo::Echoes;
-use super::mask::Mask;
 use super::wait::Recent;
 use crate::flow::Flow;
-use crate::program::Program;
 use crate::recording::{Kind, Raw, Spool, Transcript};
 use crate::request::{Launch, Size};
 use crate::screen::Screen;
@@ -18,112 +16,59 @@ use crate::utf8::Decoder;
 const REMEMBERED: usize = 1 << 20;
 
 pub struct Tape {
-    pub screen: Screen,
+    /// With its secrets. It is for deciding, and must never be shown.
+    pub actual: View,
+    pub masked: View,
     pub echoes: Echoes,
     raw: Raw,
-    decoder: Decoder,
-    mask: Mask,
+    mask: MaskedStream,
     whole: (Flow, Spool),
-    since: (Flow, String),
+}
+
+/// The screen, and the plain text since the last input.
+pub struct View {
+    pub screen: Screen,
+    decoder: Decoder,
+    flow: Flow,
+    since_input: String,
     indent: String,
     screen_before_input: String,
 }
 
-impl Tape {
-    pub fn new(launch: &Launch, step: &Step) -> Result<Self> {
-        let (size, cap) = (launch.size.unwrap_or_default(), launch.max_output.unwrap_or_default().0);
-        Ok(Self {
+impl View {
+    fn new(size: Size) -> Self {
+        Self {
             screen: Screen::new(size),
-            echoes: Echoes::default(),
-            raw: Raw::create(step, &launch.slug(), size, false, cap)?,
             decoder: Decoder::default(),
-            mask: Mask::default(),
-            whole: (Flow::new(size), Spool::new(cap, &step.path("").with_file_name(""))),
-            since: (Flow::new(size), String::new()),
+            flow: Flow::new(size),
+            since_input: String::new(),
             indent: String::new(),
             screen_before_input: String::new(),
-        })
-    }
-
-    /// Returns the answers to any queries in it.
-    pub fn take(&mut self, bytes: &[u8]) -> String {
-        let text = self.decoder.decode(bytes);
-        if self.mask.is_empty() {
-            self.raw.add(Kind::Stdout, bytes);
-            return self.draw(&text);
         }
-        let masked = self.mask.feed(&text);
-        self.take_masked(&masked)
     }
 
-    fn take_masked(&mut self, text: &str) -> String {
-        self.raw.add(Kind::Stdout, text.as_bytes());
-        self.draw(text)
-    }
-
+    /// Returns the answers to any queries in the text.
     fn draw(&mut self, text: &str) -> String {
-        self.whole.1.add(&self.whole.0.feed(text));
-        let (flow, since) = &mut self.since;
-        since.push_str(&flow.feed(text));
+        let since = &mut self.since_input;
+        since.push_str(&self.flow.feed(text));
         if since.len() > 2 * REMEMBERED {
             since.drain(..(since.len() - REMEMBERED..).find(|at| since.is_char_boundary(*at)).unwrap_or(0));
         }
         self.screen.feed(text)
     }
 
-    /// The program has paused. What the mask held back is shown, and all is put on disk.
-    pub fn catch_up(&mut self, program: &mut Program) {
-        let held = self.mask.release();
-        program.send(self.take_masked(&held).as_bytes());
-        self.raw.flush();
-    }
-
-    pub fn end_turn(&mut self, program: &mut Program) {
-        self.catch_up(program);
-        self.mask.forget_short_secrets();
-    }
-
-    /// From here on, output counts as the input's doing.
-    pub fn mark_input(&mut self) {
+    fn mark_input(&mut self) {
+        self.flow = Flow::new(self.screen.size());
+        self.since_input.clear();
         // From the cursor's own column, so that lines wrap where they do on the screen.
-        self.since = (Flow::new(self.screen.size()), String::new());
         self.indent = " ".repeat(self.screen.cursor().column - 1);
-        self.since.0.feed(&self.indent);
+        self.flow.feed(&self.indent);
         self.screen_before_input = self.screen.lines();
-        self.echoes.begin_input();
-    }
-
-    pub fn keep_secret(&mut self, secret: &str) {
-        self.mask.add(secret);
-    }
-
-    pub fn note_input(&mut self, bytes: &[u8], is_secret: bool) {
-        self.raw.add(Kind::Input, if is_secret { MASK.as_bytes() } else { bytes });
-    }
-
-    pub fn resize(&mut self, size: Size) {
-        self.raw.add(Kind::Resize, size.to_string().as_bytes());
-        self.screen.resize(size);
-        self.whole.0.resize(size);
-        self.mark_input();
-    }
-
-    /// For our own words, such as a request's.
-    pub fn masked(&self, text: &str) -> String {
-        self.mask.in_plain_text(text)
     }
 
     pub fn since_input(&self) -> String {
-        let text = self.since.1.clone() + &self.since.0.rest();
+        let text = self.since_input.clone() + &self.flow.rest();
         text.strip_prefix(&self.indent).unwrap_or(&text).to_owned()
-    }
-
-    pub fn recent(&self) -> Recent {
-        Recent {
-            printed: self.echoes.taken_from_output(self.without_the_old_line(&self.since_input())),
-            screen: self.echoes.taken_from_screen(&self.screen.lines()),
-            screen_before: self.echoes.taken_from_screen(&self.screen_before_input),
-        }
     }
 
     /// An editor may draw its line once more before it leaves it, as bash does after a paste.
@@ -133,8 +78,81 @@ impl Tape {
         if !self.indent.is_empty() && old_line.is_some_and(|old| old.ends_with(first.trim())) { rest } else { output }
     }
 
-    /// Expected text as it would be shown, if it holds a secret.
-    pub fn as_shown(&self, text: &str) -> String {
+    pub fn recent(&self, echoes: &Echoes) -> Recent {
+        Recent {
+            printed: echoes.taken_from_output(self.without_the_old_line(&self.since_input())),
+            screen: echoes.taken_from_screen(&self.screen.lines()),
+            screen_before: echoes.taken_from_screen(&self.screen_before_input),
+        }
+    }
+}
+
+impl Tape {
+    pub fn new(launch: &Launch, step: &Step, secrets: &Secrets) -> Result<Self> {
+        let (size, cap) = (launch.size.unwrap_or_default(), launch.max_output.unwrap_or_default().0);
+        Ok(Self {
+            actual: View::new(size),
+            masked: View::new(size),
+            echoes: Echoes::default(),
+            raw: Raw::create(step, &launch.slug(), size, false, cap)?,
+            mask: MaskedStream::new(secrets),
+            whole: (Flow::new(size), Spool::new(cap, &step.path("").with_file_name(""))),
+        })
+    }
+
+    /// Returns the answers to any queries in it.
+    pub fn take(&mut self, bytes: &[u8]) -> String {
+        let masked = self.mask.feed(bytes);
+        self.take_masked(&masked);
+        let text = self.actual.decoder.decode(bytes);
+        self.actual.draw(&text)
+    }
+
+    fn take_masked(&mut self, bytes: &[u8]) {
+        self.raw.add(Kind::Stdout, bytes);
+        let text = self.masked.decoder.decode(bytes);
+        self.whole.1.add(&self.whole.0.feed(&text));
+        self.masked.draw(&text);
+    }
+
+    /// The program has paused. What the mask held back is shown, and all is put on disk.
+    pub fn catch_up(&mut self) {
+        let held = self.mask.release();
+        self.take_masked(&held);
+        self.raw.flush();
+    }
+
+    pub fn end_turn(&mut self) {
+        self.catch_up();
+        self.mask.end_typing();
+    }
+
+    /// From here on, output counts as the input's doing.
+    pub fn mark_input(&mut self) {
+        self.actual.mark_input();
+        self.masked.mark_input();
+        self.echoes.begin_input();
+    }
+
+    pub fn mask_typing(&mut self, secret: &str) {
+        self.mask.mask_typing(secret);
+    }
+
+    pub fn note_input(&mut self, bytes: &[u8], is_secret: bool) {
+        let masked = if is_secret { MASK.into() } else { self.mask.starred_bytes(bytes) };
+        self.raw.add(Kind::Input, &masked);
+    }
+
+    pub fn resize(&mut self, size: Size) {
+        self.raw.add(Kind::Resize, size.to_string().as_bytes());
+        self.actual.screen.resize(size);
+        self.masked.screen.resize(size);
+        self.whole.0.resize(size);
+        self.mark_input();
+    }
+
+    /// Text of our own, such as a request's, masked as the program's output is.
+    pub fn starred(&self, text: &str) -> String {
         self.mask.starred(text)
     }
 

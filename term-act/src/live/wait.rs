@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crew_evidence::text::{clipped, cut_in_the_middle};
-use crew_evidence::{Code, Failure, Result};
+use crew_evidence::{Code, Failure, Result, Secrets};
 use serde::{Deserialize, Serialize};
 
 use super::{Live, Turn};
@@ -29,6 +29,7 @@ impl Recent {
             || self.screen.matches(text.trim_end()).count() > self.screen_before.matches(text.trim_end()).count()
     }
 
+    /// As the record keeps it.
     pub(super) fn in_brief(self) -> Self {
         Self { printed: cut_in_the_middle(&self.printed, 32_000, "").into_owned(), ..self }
     }
@@ -36,12 +37,12 @@ impl Recent {
 
 impl Wait {
     /// Each thing that is not so yet.
-    pub(crate) fn unmet(&self, recent: &Recent, shown: &Shown, folders: [&Path; 2]) -> Vec<String> {
+    pub(crate) fn unmet(&self, recent: &Recent, shown: &Shown, folders: [&Path; 2], secrets: &Secrets) -> Vec<String> {
         let is_met = |holds: &dyn Fn(&str) -> bool| {
             if self.gone { !holds(&recent.screen) } else { holds(&recent.screen) || holds(&recent.printed) }
         };
         let going = if self.gone { " to go" } else { "" };
-        let mut unmet = unmet_files(&self.expect_file, folders);
+        let mut unmet = unmet_files(&self.expect_file, folders, secrets);
         unmet.extend(
             self.text
                 .iter()
@@ -76,8 +77,7 @@ pub fn missed(unmet: &[String], shown: &Shown) -> Option<Failure> {
 impl Live {
     pub(super) fn settle_and_expect(&mut self, turn: &Turn) -> Result<()> {
         self.settle(turn);
-        let expected: Vec<String> =
-            turn.request.then().iter().flat_map(|then| &then.expect).map(|text| self.tape.as_shown(text)).collect();
+        let expected = turn.request.then().map_or(&[][..], |then| &then.expect);
         if expected.is_empty() {
             return Ok(());
         }
@@ -87,12 +87,9 @@ impl Live {
     }
 
     pub(super) fn wait(&mut self, wait: &Wait, turn: &Turn) -> Result<()> {
-        let (folder, wait) = (
-            self.folder.clone(),
-            Wait { text: wait.text.as_ref().map(|text| self.tape.as_shown(text)), ..wait.clone() },
-        );
+        let (folder, secrets) = (self.folder.clone(), self.secrets.clone());
         self.drain();
-        self.until(turn, true, |recent, shown| wait.unmet(recent, shown, [&folder, turn.folder]))
+        self.until(turn, true, |recent, shown| wait.unmet(recent, shown, [&folder, turn.folder], &secrets))
     }
 
     /// Waits until nothing is unmet, and then for the rest of what came with it.
@@ -108,7 +105,7 @@ impl Live {
                 self.catch_up();
             }
             let shown = self.shown(false);
-            match missed(&unmet(&self.tape.recent(), &shown), &shown) {
+            match missed(&unmet(&self.tape.actual.recent(&self.tape.echoes), &shown), &shown) {
                 Some(failure) if is_last => return Err(failure),
                 Some(_) => is_unsettled = true,
                 None => break,

@@ -100,3 +100,30 @@ fn without_landlock_an_edit_during_qa_voids_the_verdict() {
     team.run_task("").is_parked("evidence-tampered", "edited while");
     team.world.ok("crew doctor").says("checks", "only `checked`");
 }
+
+#[test]
+fn a_gate_signals_its_own_children_and_reaches_no_process_or_abstract_socket_outside() {
+    use std::os::linux::net::SocketAddrExt;
+    use std::os::unix::net::{SocketAddr, UnixListener};
+
+    let team = Team::new("");
+    let name = format!("crew-test-{}", std::process::id());
+    let _listener = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap()).unwrap();
+    let connects =
+        format!("perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0); exit !connect(S, \"\\1\\0\\0{name}\")'");
+    let tries = format!(
+        "sleep 60 & kill $! && echo own; kill -0 {} && echo signal; {connects} && echo socket",
+        std::process::id()
+    );
+    team.world.write("tries.sh", &tries);
+    assert_eq!(team.world.shell("sh tries.sh").1, "own\nsignal\nsocket\n");
+    team.commit(&[(
+        "gate.sh",
+        &format!("({tries}) | curl -sS --noproxy '*' --data-binary @- {}/tell", team.site.origin),
+    )]);
+    team.world.ok("crew project update shop --gate 'tries=sh gate.sh'");
+    team.run_task("").is_done();
+    // An older kernel leaves these open, and then the doctor must say so.
+    let is_open = team.world.ok("crew doctor").text("checks").contains("signal your other processes");
+    assert_eq!(team.site.heard(), [if is_open { "own\nsignal\nsocket\n" } else { "own\n" }]);
+}

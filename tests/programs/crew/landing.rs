@@ -79,7 +79,7 @@ fn on_land_runs_on_the_pushed_branch_and_its_failure_is_told() {
     let team = Team::new(TERMINAL);
     let hook =
         format!("{} git rev-parse --abbrev-ref @{{u}} | tell; tell < $CREW_REPORT; echo No forge; false", team.tools());
-    team.world.ok(&format!("crew project update shop --land branch --on-land '{hook}'"));
+    team.world.ok(&format!("crew project update shop --land branch --toolchain agent --on-land '{hook}'"));
     team.run_task("").is_done().says("notes", "No forge");
     let heard = team.site.heard();
     assert!(heard[0] == "origin/crew/1\n" && heard[1].contains("### QA: PASS"), "{heard:?}");

@@ -20,7 +20,7 @@ struct State {
     is_released: bool,
 }
 
-/// Besides its pages it answers `/status/N` and `/file.csv`, holds `/held` until released, streams `/events`, and
+/// Besides its pages it answers `/status/N`, `/redirect?URL` and `/file.csv`, holds `/held` until released, streams `/events`, and
 /// keeps what pages `tell`.
 pub struct Site {
     pub origin: String,
@@ -106,6 +106,14 @@ fn answer(mut stream: TcpStream, (state, released): &(Mutex<State>, Condvar)) ->
             }
             state = released.wait_while(state, |state| !state.is_released).unwrap();
             (200, "text/plain", "released".to_owned())
+        }
+        "/redirect" => {
+            let to = head.first()?.split([' ', '?']).nth(2)?;
+            return write!(
+                stream,
+                "HTTP/1.1 302 X\r\nLocation: {to}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
+            )
+            .ok();
         }
         "/file.csv" => (200, "application/octet-stream", "a,b\n".to_owned()),
         _ if path.starts_with("/status/") => (path[8..].parse().ok()?, "text/html", String::new()),

@@ -3,15 +3,19 @@
 mod claude;
 mod codex;
 mod gemini;
+mod loan;
 mod lodging;
+mod sign_in;
 
 use std::fmt::{self, Display};
 use std::io;
 
 use crew_process::{Ending, Finished, Status, Surroundings};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::loan::{SIGN_IN_MODE, keep_sign_in, recover_sign_ins};
+use self::sign_in::SignInFormat;
 use super::{Turn, Usage};
 use crate::fence::Quarters;
 
@@ -33,7 +37,7 @@ const DENIED: [&str; 12] = [
     "twine upload",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Preset {
@@ -57,7 +61,9 @@ struct Spec {
     folder: (&'static str, &'static str),
     /// Files in that folder.
     settings: &'static [&'static str],
-    sign_in: &'static [&'static str],
+    /// Keys of those files, and of its sign-in, that lead to the person's other tools and work. No role gets them.
+    withheld: &'static [&'static str],
+    sign_in: SignInFormat,
     /// Variables, any of which stands in for signing in.
     keys: &'static [&'static str],
     how_to_sign_in: &'static str,

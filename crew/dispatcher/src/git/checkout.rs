@@ -21,6 +21,13 @@ const LOCKFILES: [&str; 8] = [
     "*.lockfile",
 ];
 
+/// The files and folders that a checkout's set-up made.
+pub struct MadeBySetUp {
+    pub untracked: Vec<String>,
+    /// Single files that the repo ignores. What is in a folder that it ignores is nobody's work.
+    pub ignored: Vec<String>,
+}
+
 pub struct Checkout {
     git: Git,
     pub root: PathBuf,
@@ -34,7 +41,7 @@ impl Checkout {
     }
 
     /// A file of the dispatcher's that belongs to this checkout.
-    pub fn beside(&self, kind: &str) -> PathBuf {
+    fn beside(&self, kind: &str) -> PathBuf {
         self.root.with_extension(kind)
     }
 
@@ -82,20 +89,28 @@ impl Checkout {
     }
 
     /// Puts its lent repo on a branch, with `remote` as its origin, as `gh pr create` expects. No role may have used it.
-    pub fn stand_on(&self, branch: &str, remote: &str) -> Result<()> {
-        let here = |arguments: &[&str]| {
-            output(
-                self.git
-                    .around
-                    .command("git")
-                    .current_dir(&self.root)
-                    .args(["-c", "core.hooksPath=/dev/null"])
-                    .args(arguments),
-            )
-        };
-        here(&["remote", "add", "--", "origin", remote])?;
-        here(&["update-ref", &format!("refs/remotes/origin/{branch}"), "HEAD"])?;
-        here(&["checkout", "--quiet", "--track", "-b", branch, &format!("origin/{branch}")]).map(drop)
+    pub fn stand_on(&self, branch: &str, remote: &str, base: (&str, &Snapshot)) -> Result<()> {
+        let (base_branch, base) = base;
+        self.in_lent_repo(&["remote", "add", "--", "origin", remote])?;
+        self.in_lent_repo(&["update-ref", &format!("refs/remotes/origin/{base_branch}"), &base.commit])?;
+        self.in_lent_repo(&["update-ref", &format!("refs/remotes/origin/{branch}"), "HEAD"])?;
+        self.in_lent_repo(&["checkout", "--quiet", "--track", "-b", branch, &format!("origin/{branch}")])
+    }
+
+    /// Makes it a repo at this commit that has no file checked out, and in which git reports none as missing.
+    pub fn reset_without_files(&self, to: &Snapshot) -> Result<()> {
+        fs::create_dir_all(&self.root).or_cannot("make", &self.root)?;
+        self.run(&["read-tree", "--empty"])?;
+        self.lend_a_repo(to).or_cannot("write in", &self.root)?;
+        fs::write(self.root.join(".git/info/sparse-checkout"), "!/*\n").or_cannot("write in", &self.root)?;
+        self.in_lent_repo(&["config", "core.sparseCheckout", "true"])?;
+        self.in_lent_repo(&["read-tree", "--reset", "-u", "HEAD"])
+    }
+
+    fn in_lent_repo(&self, arguments: &[&str]) -> Result<()> {
+        let mut command = self.git.around.command("git");
+        command.current_dir(&self.root).args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]);
+        output(command.args(arguments)).map(drop)
     }
 
     /// The tree that it now holds, new files included.
@@ -110,7 +125,7 @@ impl Checkout {
     }
 
     /// What git neither tracks nor ignores, each ended by a NUL. A great many are installed packages, and are named by their folders.
-    pub fn untracked(&self) -> Result<String> {
+    fn untracked(&self) -> Result<String> {
         const MOST_NAMED: usize = 1000;
         let list = |more: &[&str]| self.run(&[&["ls-files", "-z", "--others", "--exclude-standard"], more].concat());
         let files = list(&[])?;
@@ -121,9 +136,57 @@ impl Checkout {
         }
     }
 
+    /// What set-up has made is no part of any change, unless a role edits it.
+    pub fn overlook_what_set_up_made(&self) -> Result<()> {
+        let ignored = self.run(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
+        let ignored: String = ignored.split_inclusive('\0').filter(|path| !path.ends_with("/\0")).collect();
+        let untracked = self.untracked()?;
+        append(&self.beside("ignored"), &ignored)?;
+        append(&self.beside("untracked"), &untracked)?;
+        self.overlook(untracked.split_terminator('\0'))
+    }
+
+    pub fn made_by_set_up(&self) -> MadeBySetUp {
+        let list = |kind| {
+            let paths = fs::read_to_string(self.beside(kind)).unwrap_or_default();
+            paths.split_terminator('\0').map(str::to_owned).collect()
+        };
+        MadeBySetUp { untracked: list("untracked"), ignored: list("ignored") }
+    }
+
+    /// What identifies the set-up that last ran well here.
+    pub fn set_up_done(&self) -> Option<String> {
+        fs::read_to_string(self.beside("set-up")).ok()
+    }
+
+    pub fn note_set_up(&self, done: &str) -> Result<()> {
+        fs::write(self.beside("set-up"), done).or_cannot("write beside", &self.root)
+    }
+
+    pub fn forget_set_up(&self) {
+        let _ = fs::remove_file(self.beside("set-up"));
+    }
+
+    pub fn tracks(&self, file: &str) -> bool {
+        self.run(&["--literal-pathspecs", "ls-files", "--", file]).is_ok_and(|listed| !listed.is_empty())
+    }
+
+    /// Makes a file that set-up made part of the tree. A reset may then remove it, so set-up must run again.
+    pub fn track(&self, file: &str) -> Result<()> {
+        self.forget_set_up();
+        self.run(&["--literal-pathspecs", "add", "--force", "--", file]).map(drop)
+    }
+
+    /// Removes it, with all that was noted of it.
+    pub fn remove(&self) -> Result<()> {
+        for kind in ["index", "exclude", "ignored", "untracked", "set-up"] {
+            let _ = fs::remove_file(self.beside(kind));
+        }
+        if self.root.exists() { fs::remove_dir_all(&self.root).or_cannot("remove", &self.root) } else { Ok(()) }
+    }
+
     /// From now on, these paths are no part of any change.
     pub fn overlook<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Result<()> {
-        let path = self.beside("exclude");
         let pattern = |file: &str| {
             format!(
                 "/{}\n",
@@ -133,16 +196,16 @@ impl Checkout {
             )
         };
         let patterns: String = paths.into_iter().map(pattern).collect();
-        fs::File::options()
-            .create(true)
-            .append(true)
-            .open(&path)
-            .and_then(|mut file| file.write_all(patterns.as_bytes()))
-            .or_cannot("write", &path)
+        append(&self.beside("exclude"), &patterns)
     }
 
     /// The names and hashes of its lockfiles.
     pub fn lockfiles(&self) -> Result<String> {
         self.run(&[&["ls-files", "--stage", "--"][..], &LOCKFILES].concat())
     }
+}
+
+fn append(path: &Path, text: &str) -> Result<()> {
+    let mut file = fs::File::options().create(true).append(true).open(path).or_cannot("write", path)?;
+    file.write_all(text.as_bytes()).or_cannot("write", path)
 }

@@ -151,7 +151,7 @@ impl Closeout {
 
 /// The verdict of a PASS, if its record is still as it was sealed.
 pub fn confirm(pass: &Pass, context: &Context) -> Result<VerdictLine, String> {
-    let context = super::in_dir(context, &pass.dir).with_attempt(Some(pass.attempt.clone()));
+    let context = context.in_dir(&pass.dir).with_attempt(Some(pass.attempt.clone()));
     let record = record::verify(context.place())
         .and_then(|_| AttemptRecord::read(context.place()))
         .map_err(|failure| failure.error)?;

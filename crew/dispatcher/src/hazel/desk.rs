@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use super::Standard;
 use super::budget::{self, Budget};
 use super::closeout::shortfall;
-use crate::secrets::Secrets;
 
 #[derive(Serialize, Deserialize)]
 pub struct Call {
@@ -32,7 +31,6 @@ pub struct Desk {
     standard: Standard,
     context: Context,
     terminal: Surroundings,
-    keys: Secrets,
     state: Mutex<State>,
 }
 
@@ -47,10 +45,10 @@ struct State {
 }
 
 impl Desk {
-    pub fn new(venue: Venue, standard: Standard, context: Context, terminal: Surroundings, keys: Secrets) -> Self {
+    pub fn new(venue: Venue, standard: Standard, context: Context, terminal: Surroundings) -> Self {
         let state =
             State { venue, budget: Budget::new(standard.steps), to_observe: None, last_step: 0, refused_pass: None };
-        Self { standard, context, terminal, keys, state: Mutex::new(state) }
+        Self { standard, context, terminal, state: Mutex::new(state) }
     }
 
     /// Returns the app's log, and why any PASS was refused.
@@ -112,7 +110,6 @@ impl Desk {
     }
 
     fn perform(&self, call: Call, cancel: &Cancel) -> Result<Reply<Said>> {
-        let call = self.without_keys(call);
         let context = self.context_for(&call, cancel)?;
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         self.refuse_if_hasty(&call.command, &context, &mut state)?;
@@ -130,16 +127,6 @@ impl Desk {
             .and_then(|said| said.json["viewport"].as_str()?.parse::<see_act::Viewport>().ok());
         state.budget.current = viewport.map_or(state.budget.current, Into::into);
         Ok(reply)
-    }
-
-    /// Her agent has its key, and could write it into a step or an observation.
-    fn without_keys(&self, call: Call) -> Call {
-        let masked = serde_json::to_string(&(&call.command, &call.saw))
-            .and_then(|json| serde_json::from_str(&self.keys.mask(&json)));
-        match masked {
-            Ok((command, saw)) => Call { command, saw, ..call },
-            Err(_) => call,
-        }
     }
 }
 

@@ -23,6 +23,7 @@ pub enum ParkCode {
     RetriesExhausted,
     SpendExhausted,
     ScopeViolation,
+    FilteredFile,
     NoChange,
     SecurityFindings,
     RoleBlocked,
@@ -77,6 +78,9 @@ impl ParkCode {
             Self::ScopeViolation => {
                 format!("That write was dropped. Run {resume} to try again, with `--card FILE` to allow more files.")
             }
+            Self::FilteredFile => format!(
+                "Nothing was pushed. Change those files yourself, then run {resume} (with --rework if it is at merge) to have Wren leave them alone. Or run {cancel}."
+            ),
             Self::NoChange => {
                 format!("If nothing needs doing, run {cancel}. Else say more with {note} and run {resume}.")
             }

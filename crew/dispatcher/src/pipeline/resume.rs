@@ -53,7 +53,7 @@ pub fn resume(mut progress: Progress, way: Way, card: Option<Card>, terms: Terms
             (progress.phase, progress.renews_base, progress.captured, progress.baseline) =
                 (Phase::Capture, true, 0, Vec::new());
         }
-        (_, ParkCode::ScopeViolation | ParkCode::NoChange) => progress.setback = Some(reason),
+        (_, ParkCode::ScopeViolation | ParkCode::FilteredFile | ParkCode::NoChange) => progress.setback = Some(reason),
         _ => {}
     }
     progress.rebased = None;

@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crew_evidence::Surface;
 use crew_evidence::argument::Assignment;
+use crew_evidence::{Secrets, Surface};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serve_artifact::Proxy;
@@ -95,6 +95,9 @@ pub struct Settings {
     /// Runs after landing, with $CREW_BRANCH and the path of a Markdown report in $CREW_REPORT
     #[schemars(title = "CMD")]
     pub on_land: Option<String>,
+    /// Run any on-land command as one that begins with `gh` runs: as you, with no file of the repo checked out
+    #[schemars(title = "true|false")]
+    pub on_land_unfenced: bool,
     /// After each merge, the build is swapped into this folder
     #[schemars(title = "DIR")]
     pub publish_dir: Option<PathBuf>,
@@ -175,6 +178,7 @@ impl Default for Settings {
             allow_origin: Vec::new(),
             land: Land::Merge,
             on_land: None,
+            on_land_unfenced: false,
             publish_dir: None,
             watch: None,
             upgrade_from: None,
@@ -207,6 +211,15 @@ impl Settings {
     /// The one resolver of a project's surface.
     pub fn surface(&self) -> Option<Surface> {
         if self.deploy_type.as_deref() == Some("artifact") { Some(Surface::Artifact) } else { self.environment_type }
+    }
+
+    /// Learns the secrets in its URLs and commands.
+    pub fn teach(&self, secrets: &Secrets) {
+        let commands = [&self.setup, &self.build, &self.serve, &self.before, &self.on_land, &self.install];
+        let gates = self.gates().map(|gate| &gate.value);
+        for text in commands.into_iter().flatten().chain(gates).chain(&self.allow_origin).chain([&self.repo]) {
+            secrets.learn_from(text);
+        }
     }
 
     /// The folder of the built product, from the root of a checkout.

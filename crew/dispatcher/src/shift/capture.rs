@@ -7,7 +7,7 @@ use super::product::{Product, no_baseline};
 use super::{Shift, Worked};
 use crate::hazel;
 use crate::pipeline::{Outcome, Snapshot};
-use crate::secrets::Secrecy;
+use crate::variables::Secrecy;
 
 impl Shift<'_> {
     pub(super) fn capture(&mut self) -> Worked {
@@ -38,7 +38,7 @@ impl Shift<'_> {
             self.start_product("base", base, surface)?.map_err(|why| no_baseline(&why))?;
         let context = hazel::next_attempt(self.context, &self.kept("baseline"), "base-")?;
         let fenced = quarters.surroundings(&quarters.path("tmp"), Secrecy::Plain, |_| false);
-        let prelude = hazel::in_dir(self.context, &self.kept("prelude"));
+        let prelude = self.context.in_dir(&self.kept("prelude"));
         venue
             .run_prelude(|command| hazel::context_for(&prelude, command, &fenced))
             .map_err(|failure| no_baseline(&format!("the prelude failed: {failure}")))?;

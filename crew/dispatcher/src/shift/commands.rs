@@ -5,7 +5,6 @@ use std::path::Path;
 use std::time::Duration;
 
 use crew_evidence::argument::Assignment;
-use crew_evidence::record::sha256;
 use crew_evidence::{IoContext, Result, text};
 use crew_process::{Ending, Errand, Status, Surroundings};
 
@@ -16,7 +15,7 @@ use crate::fence::Quarters;
 use crate::git::Checkout;
 use crate::pipeline::Snapshot;
 use crate::project::Settings;
-use crate::secrets::Secrecy;
+use crate::variables::Secrecy;
 
 #[derive(Debug, PartialEq)]
 pub struct Gate {
@@ -92,35 +91,6 @@ impl Shift<'_> {
         quarters.surroundings(&checkout.root, Secrecy::Password, |_| false)
     }
 
-    /// Makes a checkout hold a tree, with the project's untracked files and its set-up.
-    pub(super) fn prepare(&self, checkout: &Checkout, tree: &Snapshot) -> Result<Red> {
-        let project = self.terms.project;
-        checkout.reset(tree)?;
-        let repo = project.local_repo().unwrap_or(Path::new(""));
-        for file in project.copy.iter().filter(|file| !checkout.root.join(file).exists()) {
-            let to = checkout.root.join(file);
-            to.parent()
-                .map_or(Ok(()), fs::create_dir_all)
-                .and_then(|()| fs::copy(repo.join(file), &to))
-                .or_cannot("copy", &repo.join(file))?;
-            checkout.overlook([file.trim_start_matches("./")])?;
-        }
-        let Some(setup) = &project.setup else { return Ok(None) };
-        let (done, wanted) =
-            (checkout.beside("set-up"), sha256(format!("{setup}\n{}", checkout.lockfiles()?).as_bytes()));
-        if fs::read_to_string(&done).is_ok_and(|done| done == wanted) {
-            return Ok(None);
-        }
-        let _ = fs::remove_file(&done);
-        let red =
-            self.run_command(&Gate::new("setup", setup), &Self::inside(&self.quarters_in(checkout)?, checkout))?;
-        if red.is_none() {
-            checkout.overlook(checkout.untracked()?.split_terminator('\0'))?;
-            fs::write(&done, wanted).or_cannot("write", &done)?;
-        }
-        checkout.reset(tree).map(|()| red)
-    }
-
     /// Builds a tree in a checkout that no role has touched.
     pub(super) fn make_product(&self, checkout: &Checkout, tree: &Snapshot, quarters: &Quarters) -> Result<Red> {
         let project = self.terms.project;
@@ -182,7 +152,8 @@ impl Shift<'_> {
         if let Some(red) = self.make_product(&checkout, tree, &quarters)? {
             return Ok(vec![red]);
         }
-        let around = Self::inside(&self.with_product(quarters, &checkout), &checkout);
+        let quarters = self.with_product(quarters, &checkout);
+        let around = Self::inside(&quarters, &checkout);
         let built = (gates.len() > 1).then(|| checkout.tree()).transpose()?;
         for gate in &gates {
             // One that mends files, as a formatter does, must not turn the next one green.

@@ -5,6 +5,8 @@ use crew_evidence::text::clipped;
 
 use super::commands::Gate;
 use super::{Shift, Worked};
+use crate::agent::Answer;
+use crate::card::Globs;
 use crate::git::Checkout;
 use crate::markers::terse;
 use crate::pipeline::{Halt, Outcome, ParkCode, Snapshot, listed};
@@ -54,7 +56,8 @@ impl Shift<'_> {
             )
             .quoting("What you said was not done", &progress.not_done)
             .asking_for(&[prompt::NOT_DONE]);
-        let answer = self.ask(Role::Wren, prompt, &checkout)?;
+        let allowed = Globs::of(progress.card.as_ref().map_or(&[][..], |card| &card.files));
+        let answer = self.ask_to_edit(Role::Wren, prompt, &checkout, &allowed)?;
         self.edited(&checkout, terse(answer.markers().all("not_done")))
     }
 
@@ -69,8 +72,27 @@ impl Shift<'_> {
             )
             .quoting("The change", self.git.diff(&progress.base, &progress.candidate)?)
             .asking_for(&[]);
-        self.ask(Role::Tate, prompt, &checkout)?;
+        self.ask_to_edit(Role::Tate, prompt, &checkout, &Globs::public_docs())?;
         self.edited(&checkout, String::new())
+    }
+
+    fn ask_to_edit(&mut self, role: Role, prompt: String, checkout: &Checkout, allowed: &Globs) -> Worked<Answer> {
+        let before = self.set_up_files(checkout);
+        let answer = self.ask(role, prompt, checkout)?;
+        self.take_edits_to_set_up_files(checkout, &before, allowed)?;
+        Ok(answer)
+    }
+
+    /// The crew stores files byte for byte, so one that a filter should have encrypted would be pushed as plain text.
+    pub(super) fn refuse_filtered_files(&self, from: &Snapshot, to: &Snapshot) -> Worked<()> {
+        let filtered = self.git.filtered_files(from, to, &self.slot.folder)?;
+        if filtered.is_empty() {
+            return Ok(());
+        }
+        let listed: String =
+            filtered.iter().map(|found| format!("\n- {} (filter={})", found.file, found.filter)).collect();
+        let reason = format!("the repo stores these files through a git filter, which the crew does not run:{listed}");
+        Err(Halt::Parked(ParkCode::FilteredFile.because(reason)))
     }
 
     /// Every snapshot is one commit on the base, ready to land.
@@ -84,6 +106,9 @@ impl Shift<'_> {
     fn edited(&self, checkout: &Checkout, not_done: String) -> Worked {
         let (tree, before, base) = (checkout.tree()?, &self.progress.candidate, &self.progress.base);
         let snapshot = if tree == before.tree { before.clone() } else { self.commit_on(&tree, base)? };
+        if snapshot != *before {
+            self.refuse_filtered_files(base, &snapshot)?;
+        }
         let touched = self.git.change(before, &snapshot)?;
         if let Some(folder) = touched.files.iter().find(|path| checkout.root.join(path).join(".git").exists()) {
             return Err(Halt::Failed(format!("{folder} was made a git repo of its own, so its files would be lost")));

@@ -16,14 +16,14 @@ use crate::pipeline::{Halt, Layer, ParkCode, Snapshot};
 use crate::project::origin_of;
 use crate::prompt::{self, Prompt};
 use crate::role::Role;
-use crate::secrets::Secrecy;
+use crate::variables::Secrecy;
 
 const INVESTIGATORS_STEPS: u32 = 100;
 
 impl Shift<'_> {
     /// A new attempt, in a record that verifies.
     fn begin_attempt(&self, name: &str, prefix: &str) -> Worked<Context> {
-        let (dir, context) = (self.kept(name), hazel::in_dir(self.context, &self.kept(name)));
+        let (dir, context) = (self.kept(name), self.context.in_dir(&self.kept(name)));
         // A worker that was killed may have left a torn line.
         match dir.exists().then(|| record::repair(context.place()).and_then(|_| record::verify(context.place()))) {
             Some(Err(failure)) if failure.code == Code::Corrupt && self.progress.sets_record_aside => {
@@ -45,7 +45,7 @@ impl Shift<'_> {
 
     fn judges_prompt(&self, role: Role, standard: Standard) -> Result<Prompt> {
         let project = self.terms.project;
-        let notes = project.qa_notes.as_deref().map(|file| read_typed(file).or_bad_path("read", file)).transpose()?;
+        let notes = project.qa_notes.as_deref().map(read_typed).transpose()?;
         let program = project
             .cli
             .as_deref()
@@ -151,7 +151,7 @@ impl Shift<'_> {
     /// `crew report` can make it again, so a failure loses nothing.
     fn write_report(&self, context: &Context) {
         let mut report = Report::new(Format::Html);
-        report.baseline = Some(hazel::in_dir(self.context, &self.kept("baseline")));
+        report.baseline = Some(self.context.in_dir(&self.kept("baseline")));
         let _ = report.write(context, None);
     }
 

@@ -5,9 +5,7 @@ use std::fs;
 use crew_evidence::IoContext;
 use crew_evidence::record::VerdictLine;
 
-use super::commands::Gate;
 use super::{Shift, Worked, summary};
-use crate::crew::DATABASE_VARIABLE;
 use crate::hazel;
 use crate::pipeline::{Halt, Landing, Outcome, ParkCode, Progress, Rebased, Snapshot, listed};
 use crate::project::Land;
@@ -79,6 +77,10 @@ impl Shift<'_> {
                 Ok(merged) => merged,
                 Err(conflict) => return Ok(conflict),
             };
+            // The branch may have gained a filter since the task began.
+            if tip != *base {
+                self.refuse_filtered_files(&tip, &merged)?;
+            }
             let landing = self.intend(project.branch.clone(), &merged)?;
             let Err(failure) = self.git.advance(&project.branch, &merged, project.local_repo(), self.terms.task) else {
                 return Ok(Outcome::Landed(landing));
@@ -129,7 +131,7 @@ impl Shift<'_> {
 
     /// Writes the report and runs `--on-land`. The change has landed, so a failure here is only told.
     fn announce(&mut self, landing: &Landing) -> Worked<()> {
-        let (project, report) = (self.orders.terms.project, self.kept("report.md"));
+        let report = self.kept("report.md");
         let text = summary::markdown(
             self.terms,
             self.progress,
@@ -138,20 +140,8 @@ impl Shift<'_> {
             &self.crew.notes(self.terms.task)?,
         );
         fs::create_dir_all(self.kept(""))
-            .and_then(|()| fs::write(&report, self.mask(&text)))
+            .and_then(|()| crew_evidence::files::replace(&report, self.mask(&text)))
             .or_cannot("write", &report)?;
-        let Some(command) = &project.on_land else { return Ok(()) };
-        let checkout = self.checkout("landed");
-        checkout.reset(&self.git.snapshot_at(&landing.commit).unwrap_or_else(|_| self.progress.candidate.clone()))?;
-        checkout.stand_on(&landing.branch, &project.repo)?;
-        let around = self.crew.around().clone().in_folder(&checkout.root).without_variable(DATABASE_VARIABLE);
-        let around = around
-            .with_variable("CREW_BRANCH", &landing.branch)
-            .with_variable("CREW_REPORT", report)
-            .with_variable("CREW_TASK", self.terms.task.to_string());
-        if let Some(red) = self.run_command(&Gate::new("on-land", command), &around)? {
-            self.note(format!("on_land failed, after the change had landed: {}", red.text));
-        }
-        Ok(())
+        self.run_on_land(landing, &report)
     }
 }

@@ -3,14 +3,15 @@
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 
-use crew_evidence::Result;
+use crew_evidence::record::sha256;
 use crew_evidence::text::clipped;
+use crew_evidence::{Code, Result};
 use crew_store::queue::{State, TaskRow};
 use serde::{Serialize, Serializer};
 
 use super::notes::{Entry, Note, timestamp};
-use crate::card::Card;
-use crate::crew::{Crew, stored};
+use crate::card::{Card, Finding};
+use crate::crew::{Crew, stored, to_store};
 use crate::pipeline::{Brief, Landing, ParkCode, Phase, Progress, Workflow};
 
 /// A task, as a list has it.
@@ -65,6 +66,29 @@ pub struct TaskPage {
     pub tasks: Vec<TaskLine>,
     /// The `before` of the next page, if there is one.
     pub next: Option<i64>,
+}
+
+/// Security's findings on a task that is parked for them.
+pub struct Objections {
+    pub findings: Vec<Finding>,
+    /// The files that would land.
+    pub files: Vec<String>,
+    /// Changes with the findings and with the commit.
+    pub fingerprint: String,
+}
+
+impl Objections {
+    pub(super) fn of(id: i64, progress: &Progress) -> Result<Self> {
+        if progress.park.as_ref().is_none_or(|park| park.code != ParkCode::SecurityFindings) {
+            let error = format!("task {id} is not parked for security's findings");
+            return Err(Code::Refused.because(error, "There is nothing to accept."));
+        }
+        Ok(Self {
+            findings: progress.findings.clone(),
+            files: progress.change.files.iter().cloned().collect(),
+            fingerprint: sha256(to_store(&(id, &progress.candidate, &progress.findings)).as_bytes()),
+        })
+    }
 }
 
 impl TaskLine {

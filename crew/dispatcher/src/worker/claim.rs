@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crew_evidence::Result;
+use crew_evidence::{Context, Result, Secrets, files};
 use crew_process::daemon::Cancel;
 use crew_store::queue::{Completion, Lease, Queue, State, TaskRow};
 
@@ -44,13 +44,17 @@ impl Claim {
         let (mut progress, began): (Progress, _) = (stored(&self.task.progress)?, Instant::now());
         let (terms, phase, mut leavings) =
             (Terms { task: self.task.id, brief: &brief, project: &project }, progress.phase, Leavings::default());
-        let news = |text: String| tell(News::of_a_task(self.task.id, phase, text));
+        // What one task types must not be masked in every later one.
+        let context = self.crew.context.clone().with_secrets(self.crew.context.secrets().fork());
+        project.teach(context.secrets());
+        let mask = |text: &str| context.secrets().mask_long(text).into_owned();
+        let news = |text: String| tell(News::of_a_task(self.task.id, phase, mask(&text)));
         drop(self.floor.lock());
         let outcome = match pipeline::objection(&progress, self.task.tries, terms) {
             Some(park) => Outcome::Halted(Halt::Parked(park)),
             None => {
                 super::news::opening(&progress, self.task.tries).into_iter().for_each(news);
-                self.run_shift(terms, &progress, &mut leavings)
+                self.run_shift(terms, &progress, &context, &mut leavings)
             }
         };
         // What a stopped phase found is not to be trusted: its gates were cut short, say.
@@ -61,17 +65,21 @@ impl Claim {
         progress.spent.dollars += leavings.spent.dollars;
         progress.spent.tokens += leavings.spent.tokens;
         let found = in_brief(&outcome, phase, &project);
-        let (progress, next) = pipeline::step(progress, outcome, self.task.tries, terms);
+        let (mut progress, next) = pipeline::step(progress, outcome, self.task.tries, terms);
+        for text in progress.park.iter_mut().map(|park| &mut park.reason).chain(&mut progress.setback) {
+            *text = mask(text);
+        }
         let (state, tries, pause) = match next {
             Next::Advance => (State::Running, 0, Duration::ZERO),
             Next::Again { tries, pause } => (State::Running, tries, pause),
             Next::Park => (State::Parked, 0, Duration::ZERO),
             Next::Done => (State::Done, 0, Duration::ZERO),
         };
-        let entry =
-            found.clone().map(|text| Entry { phase, text, milliseconds: began.elapsed().as_millis() as u64 }.event());
-        let events = leavings.notes.iter().map(|note| Author::Crew.says(note)).chain(entry).collect();
-        self.keep_card(&progress);
+        let entry = found
+            .clone()
+            .map(|text| Entry { phase, text: mask(&text), milliseconds: began.elapsed().as_millis() as u64 }.event());
+        let events = leavings.notes.iter().map(|note| Author::Crew.says(&mask(note))).chain(entry).collect();
+        self.keep_card(&progress, context.secrets());
         let completion = Completion {
             state,
             progress: to_store(&progress),
@@ -96,8 +104,8 @@ impl Claim {
         Ok(())
     }
 
-    fn run_shift(&self, terms: Terms, progress: &Progress, leavings: &mut Leavings) -> Outcome {
-        let context = self.crew.context.clone().with_cancel(self.cancel.clone());
+    fn run_shift(&self, terms: Terms, progress: &Progress, context: &Context, leavings: &mut Leavings) -> Outcome {
+        let context = context.clone().with_cancel(self.cancel.clone());
         let checkpoint = |progress: &Progress| {
             let store = |queue: &mut Queue| queue.checkpoint(&self.lease, &to_store(progress), self.lease_length);
             !self.cancel.is_set() && self.patiently(store).unwrap_or(false)
@@ -116,12 +124,13 @@ impl Claim {
     }
 
     /// The store has it too, so a failure loses nothing.
-    fn keep_card(&self, progress: &Progress) {
+    fn keep_card(&self, progress: &Progress, secrets: &Secrets) {
+        let Some(card) = &progress.card else { return };
         let folder = self.crew.task_folder(self.task.id);
-        let json = progress.card.as_ref().and_then(|card| serde_json::to_string_pretty(card).ok());
-        json.into_iter().for_each(|json| {
-            drop(fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join("card.json"), json + "\n")))
-        });
+        let mut json = serde_json::json!(card);
+        secrets.mask_long_in_json(&mut json);
+        let _ =
+            fs::create_dir_all(&folder).and_then(|()| files::replace(&folder.join("card.json"), format!("{json:#}\n")));
     }
 
     /// Outlasts a store that is away for a while. False if the lease is lost.

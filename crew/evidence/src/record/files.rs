@@ -66,6 +66,10 @@ pub(super) fn json_line(value: &impl Serialize) -> Result<String> {
     let line = serde_json::to_string(value).map_err(|error| {
         Code::BadInput.because(format!("this cannot be recorded: {error}"), "Use paths that are valid UTF-8.")
     })?;
+    // One line that cannot be read back would cost the whole file.
+    serde_json::from_str::<serde_json::Value>(&line).map_err(|error| {
+        Code::BadInput.because(format!("this cannot be recorded: {error}"), "Give JSON that is less deeply nested.")
+    })?;
     Ok(line + "\n")
 }
 
@@ -83,14 +87,7 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 
 /// Puts a whole file in place, or none of it.
 pub(super) fn write_whole(path: &Path, content: &str) -> Result<()> {
-    let draft = path.with_file_name(".draft");
-    let write = || {
-        let mut file = File::create(&draft)?;
-        file.write_all(content.as_bytes())?;
-        file.sync_data()?;
-        fs::rename(&draft, path)
-    };
-    write().or_cannot("write", path)
+    crate::files::replace(path, content).or_cannot("write", path)
 }
 
 pub(super) fn corrupt(path: &Path, why: impl std::fmt::Display) -> Failure {

@@ -15,7 +15,7 @@ use super::capture::{Capture, FileKind, HashedFile};
 use super::files;
 use super::log::LogLine;
 use super::phase::Phase;
-use crate::{Code, IoContext, Result};
+use crate::{Code, IoContext, Result, Secrets};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -70,7 +70,8 @@ impl<'a> Journal<'a> {
     }
 
     /// Notes what was seen in the newest step that awaits it, and returns that step.
-    pub fn observe(&mut self, text: &str) -> Result<u32> {
+    pub fn observe(&mut self, text: &str, secrets: &Secrets) -> Result<u32> {
+        let text = secrets.mask(text);
         let waiting: Vec<u32> = self.waiting()?.collect();
         // A live terminal may be observed many times.
         let awaits = |step: &u32| !self.note(*step).exists() || self.is_running(*step);
@@ -80,7 +81,7 @@ impl<'a> Journal<'a> {
         })?;
         let observation = match files::read_json(&self.note(step))? {
             Some(Note::Observation(earlier)) => format!("{earlier}\n{text}"),
-            _ => text.to_owned(),
+            _ => text.into_owned(),
         };
         self.add_note(step, Note::Observation(observation)).map(|()| step)
     }

@@ -1,5 +1,6 @@
 //! `verdicts.jsonl`, which keeps every verdict, and `verdict.json`, which repeats the latest.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
@@ -53,6 +54,24 @@ pub struct VerdictLine {
 }
 
 impl VerdictLine {
+    /// Passes all of its free text through `mask`.
+    pub(super) fn mask(&mut self, mask: impl Fn(&str) -> Cow<'_, str>) {
+        let mut texts = vec![&mut self.summary, &mut self.expected, &mut self.actual];
+        texts.extend(&mut self.reason);
+        texts.extend(self.points.iter_mut().flatten().map(|point| &mut point.text));
+        if let Some(judgement) = &mut self.judgement {
+            texts.push(&mut judgement.subject);
+            texts.extend(&mut judgement.baseline);
+            texts.extend(judgement.findings.iter_mut().map(|finding| &mut finding.message));
+        }
+        for text in texts {
+            *text = mask(text).into_owned();
+        }
+        for gap in &mut self.missing {
+            crate::secrets::replace_strings(gap, &mask);
+        }
+    }
+
     pub(super) fn lacks_its_reason(&self) -> bool {
         self.verdict != Verdict::Pass && self.reason.as_ref().is_none_or(|reason| reason.trim().is_empty())
     }

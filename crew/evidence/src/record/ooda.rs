@@ -16,6 +16,9 @@ use super::seal;
 use crate::argument::{BadArgument, ReadPath, WritePath};
 use crate::{AttemptId, Code, Context, Failure, IoContext, Result};
 
+/// The record wraps an argument in a few levels of its own, and must stay within what JSON readers take.
+const DEEPEST_JSON: usize = 100;
+
 #[derive(Clone, Debug, clap::Subcommand, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Request {
@@ -92,7 +95,19 @@ pub struct WriteVerdict {
 }
 
 fn json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, BadArgument> {
-    serde_json::from_str(text).map_err(|error| error.to_string().into())
+    let value: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    if depth(&value) > DEEPEST_JSON {
+        return Err(format!("it is nested more than {DEEPEST_JSON} levels deep").into());
+    }
+    serde_json::from_value(value).map_err(|error| error.to_string().into())
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
 }
 
 #[derive(Serialize)]
@@ -133,7 +148,15 @@ pub fn append(request: Append, context: &Context) -> Result<Appended> {
     if log.0 != context.dir().join(LOG) && context.policy().is_some() {
         return Err(Code::BadInput.because("that is not your log", format!("Give --log \"$CREW_DIR/{LOG}\".")));
     }
-    let line = request.into_line(context)?;
+    // A log's line would make any other file of a record unreadable.
+    if !log.0.ends_with(LOG) {
+        request.log.outside_the_record(context)?;
+    }
+    let mut line = request.into_line(context)?;
+    context.secrets().mask_in_place(&mut line.observation);
+    for argument in line.args.values_mut() {
+        context.secrets().mask_json(argument);
+    }
     let appended = Appended { attempt: line.attempt.clone(), step: line.step };
     if line.step > 1 && !log.0.parent().is_some_and(Path::exists) {
         return Err(out_of_turn(&line, 1));
@@ -200,6 +223,7 @@ pub fn write_verdict(request: WriteVerdict, context: &Context) -> Result<Written
         fence: None,
         judgement: None,
     };
+    line.mask(|text| context.secrets().mask(text));
     line.refuse_without_reason()?;
     let phase = Phase::write(context.dir())?;
     let attempt = Attempt::named(&phase, &line.attempt).unsealed()?;

@@ -14,9 +14,9 @@ use super::journal::Journal;
 use super::log::Action;
 use super::phase::Phase;
 use super::{FORMAT, Hashing, files};
-use crate::{Code, Failure, IoContext, Place, Result, StepId, words};
+use crate::{Code, Failure, IoContext, Place, Result, Secrets, StepId, words};
 
-/// What a step is about to do. It goes to disk at once, so it must hold no secret.
+/// What a step is about to do. It goes to disk at once, so it must hold no secret that the registry does not know.
 #[derive(Clone)]
 pub struct Intent {
     tool: Tool,
@@ -35,8 +35,26 @@ impl Intent {
     }
 
     /// The request as a command line.
-    pub fn line(&self) -> String {
-        format!("{} {}", self.tool, words::line(self.words.iter().map(String::as_str)))
+    pub fn line(&self, secrets: &Secrets) -> String {
+        // Word by word, because quoting could spell a secret in a way of its own.
+        let arguments: Vec<_> = self.words.iter().skip(1).map(|word| secrets.mask_long(word)).collect();
+        let words = [self.verb()].into_iter().chain(arguments.iter().map(AsRef::as_ref));
+        format!("{} {}", self.tool, words::line(words))
+    }
+
+    /// Learns the secrets that its own words give away, such as the password in a URL.
+    pub fn teach(&self, secrets: &Secrets) {
+        for word in &self.words {
+            secrets.learn_from(word);
+        }
+    }
+
+    fn request(&self, secrets: &Secrets) -> Map<String, Value> {
+        let mut request = self.request.clone();
+        for (_, argument) in request.iter_mut().filter(|(key, _)| *key != words::VERB) {
+            secrets.mask_long_in_json(argument);
+        }
+        request
     }
 }
 
@@ -64,6 +82,17 @@ impl Outcome {
     pub fn failed(failure: Failure) -> Self {
         Self { failure: Some(failure), ..Self::default() }
     }
+
+    /// An instrument masks what a page or a program shows as it reads it. This is for the rest of its words.
+    fn masked(mut self, secrets: &Secrets) -> Self {
+        let failure = self.failure.iter_mut().flat_map(|failure| [&mut failure.error, &mut failure.hint]);
+        let sources = self.sources.iter_mut().map(|source| &mut source.name);
+        for text in failure.chain(sources).chain([&mut self.subject, &mut self.summary]) {
+            *text = secrets.mask_long(text).into_owned();
+        }
+        secrets.mask_long_in_json(&mut self.details);
+        self
+    }
 }
 
 /// A step that has its number. If it is dropped unfinished, the next writer records it as interrupted.
@@ -73,6 +102,7 @@ pub struct Step {
     capture: Capture,
     began: Instant,
     marker: File,
+    secrets: Secrets,
 }
 
 impl Step {
@@ -80,15 +110,23 @@ impl Step {
         let phase = Phase::write(&place.dir)?;
         let attempt = Attempt::for_writing(&phase, place.attempt.as_ref())?;
         let mut journal = Journal::open(&phase, &attempt)?;
+        intent.teach(&place.secrets);
         if let Some(saw) = &place.saw {
-            journal.observe(saw)?;
+            journal.observe(saw, &place.secrets)?;
         }
         attempt.begin(&phase, &place.home)?;
         journal.log_finished(u32::MAX)?;
         journal.record_interrupted()?;
-        let capture = interrupted(journal.next_number()?, intent);
+        let capture = interrupted(journal.next_number()?, intent, &place.secrets);
         let marker = journal.mark(&capture)?;
-        Ok(Self { dir: place.dir.clone(), attempt, capture, began: Instant::now(), marker })
+        Ok(Self {
+            dir: place.dir.clone(),
+            attempt,
+            capture,
+            began: Instant::now(),
+            marker,
+            secrets: place.secrets.clone(),
+        })
     }
 
     pub fn id(&self) -> StepId {
@@ -102,8 +140,8 @@ impl Step {
 
     /// Replaces the request, once it is known which of its words are secret.
     pub fn restate(&mut self, intent: &Intent) {
-        self.capture.request = intent.request.clone();
-        self.capture.line = intent.line();
+        self.capture.request = intent.request(&self.secrets);
+        self.capture.line = intent.line(&self.secrets);
     }
 
     /// Where this step's file `<nn>-<name>` goes.
@@ -135,6 +173,7 @@ impl Step {
     }
 
     pub fn finish(self, outcome: Outcome) -> Result<StepId> {
+        let outcome = outcome.masked(&self.secrets);
         let id = self.id();
         let exit = outcome.failure.as_ref().map_or(0, Failure::exit);
         let capture = Capture {
@@ -164,7 +203,7 @@ impl Step {
     }
 }
 
-fn interrupted(step: u32, intent: &Intent) -> Capture {
+fn interrupted(step: u32, intent: &Intent, secrets: &Secrets) -> Capture {
     let failure = Code::Interrupted.because("the step was interrupted before it finished", "Take the step again.");
     Capture {
         format: FORMAT,
@@ -174,8 +213,8 @@ fn interrupted(step: u32, intent: &Intent) -> Capture {
         tool: intent.tool,
         action: intent.verb().to_owned(),
         logged_as: intent.logged_as,
-        request: intent.request.clone(),
-        line: intent.line(),
+        request: intent.request(secrets),
+        line: intent.line(secrets),
         exit: failure.exit(),
         failure: Some(failure),
         evidence: false,
@@ -192,7 +231,7 @@ fn interrupted(step: u32, intent: &Intent) -> Capture {
 pub fn observe(place: &Place, text: &str) -> Result<StepId> {
     let phase = Phase::read(&place.dir)?;
     let attempt = Attempt::for_writing(&phase, place.attempt.as_ref())?;
-    let step = Journal::open(&phase, &attempt)?.observe(text)?;
+    let step = Journal::open(&phase, &attempt)?.observe(text, &place.secrets)?;
     Ok(StepId { attempt: attempt.id, step, action: "observe".to_owned(), line: String::new() })
 }
 

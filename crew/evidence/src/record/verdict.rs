@@ -83,7 +83,8 @@ impl VerdictRequest {
 pub fn record_verdict(place: &Place, request: VerdictRequest, stop_terminal: impl FnOnce()) -> Result<VerdictLine> {
     let phase = Phase::read(&place.dir)?;
     let attempt = Attempt::for_writing(&phase, place.attempt.as_ref())?;
-    let line = request.into_line(place, &attempt, None);
+    let mut line = request.into_line(place, &attempt, None);
+    line.mask(|text| place.secrets.mask(text));
     let journal = Journal::open(&phase, &attempt)?;
     refuse_unsound(&line, journal.next_number()?)?;
     let is_running = journal.running()?.is_some();
@@ -105,7 +106,8 @@ pub fn record_judgement(
     let attempt = Attempt::for_writing(&phase, place.attempt.as_ref())?;
     attempt.begin(&phase, &place.home)?;
     for (name, text) in logs {
-        files::write_whole(&attempt.folder.join(name), text)?;
+        let text = place.secrets.mask(text);
+        files::write_whole(&attempt.folder.join(name), &text)?;
         judgement.files.push(HashedFile {
             path: (*name).to_owned(),
             sha256: files::sha256(text.as_bytes()),
@@ -113,7 +115,9 @@ pub fn record_judgement(
         });
     }
     drop(phase);
-    seal_with(place, request.into_line(place, &attempt, Some(judgement)))
+    let mut line = request.into_line(place, &attempt, Some(judgement));
+    line.mask(|text| place.secrets.mask_long(text));
+    seal_with(place, line)
 }
 
 fn seal_with(place: &Place, mut line: VerdictLine) -> Result<VerdictLine> {
@@ -127,7 +131,7 @@ fn seal_with(place: &Place, mut line: VerdictLine) -> Result<VerdictLine> {
     line.seq = seal::catch_up(&phase)? + 1;
     let store = open_store(&place.home)?;
     if let Some(saw) = &place.saw {
-        journal.observe(saw)?;
+        journal.observe(saw, &place.secrets)?;
     }
     journal.close()?;
     let identity = attempt.begin(&phase, &place.home)?;

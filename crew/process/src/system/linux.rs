@@ -11,7 +11,7 @@ use std::{fs, io};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::process::{Pid, Signal};
 
-pub use self::landlock::{can_fence, enter};
+pub use self::landlock::{can_fence, enter, fence_gaps};
 pub use self::listening::attention;
 pub use self::tree::{descendants, state, threads};
 

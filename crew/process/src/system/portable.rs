@@ -76,6 +76,10 @@ pub fn can_fence() -> bool {
     false
 }
 
+pub fn fence_gaps() -> Vec<&'static str> {
+    Vec::new()
+}
+
 pub fn enter(_fence: &Fence) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }

@@ -5,9 +5,17 @@ use std::io;
 use crew_process::Surroundings;
 use serde_json::Value;
 
-use super::{DENIED, Reading, Spec, Trouble, length, words};
+use super::{DENIED, Reading, SignInFormat, Spec, Trouble, length, words};
 use crate::agent::{Turn, Usage};
 use crate::fence::Quarters;
+
+const KEYS: &[&str] = &[
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_VERTEX",
+];
 
 pub const SPEC: Spec = Spec {
     package: "@anthropic-ai/claude-code",
@@ -16,14 +24,25 @@ pub const SPEC: Spec = Spec {
     variables: &["ANTHROPIC_", "CLAUDE_", "AWS_", "GOOGLE_APPLICATION_"],
     folder: (".claude", "CLAUDE_CONFIG_DIR"),
     settings: &["settings.json", ".claude.json"],
-    sign_in: &[".credentials.json"],
-    keys: &[
-        "ANTHROPIC_API_KEY",
-        "ANTHROPIC_AUTH_TOKEN",
-        "CLAUDE_CODE_OAUTH_TOKEN",
-        "CLAUDE_CODE_USE_BEDROCK",
-        "CLAUDE_CODE_USE_VERTEX",
+    withheld: &[
+        "mcpServers",
+        "mcpOAuth",
+        "mcpOAuthClientConfig",
+        "pluginConfigs",
+        "pluginSecrets",
+        "projects",
+        "hooks",
     ],
+    sign_in: SignInFormat {
+        file: ".credentials.json",
+        keys: &["claudeAiOauth"],
+        access_token: "/claudeAiOauth/accessToken",
+        refresh_token: "/claudeAiOauth/refreshToken",
+        expiry: |file| Some(file["claudeAiOauth"]["expiresAt"].as_u64()? / 1000),
+        rotates: true,
+        unused_with: KEYS,
+    },
+    keys: KEYS,
     how_to_sign_in: "Run `claude auth login`, or set ANTHROPIC_API_KEY for `crew run`.",
     set_up,
     read,

@@ -1,11 +1,13 @@
 //! Codex.
 
+use std::time::UNIX_EPOCH;
 use std::{fs, io};
 
+use base64::prelude::*;
 use crew_process::Surroundings;
 use serde_json::{Value, json};
 
-use super::{DENIED, Reading, Spec, Trouble, length, words};
+use super::{DENIED, Reading, SignInFormat, Spec, Trouble, length, words};
 use crate::agent::{Turn, Usage};
 use crate::fence::Quarters;
 
@@ -16,13 +18,36 @@ pub const SPEC: Spec = Spec {
     variables: &["OPENAI_", "CODEX_", "AZURE_OPENAI_"],
     folder: (".codex", "CODEX_HOME"),
     settings: &["config.toml"],
-    sign_in: &["auth.json"],
+    withheld: &["mcp_servers", "notify", "plugins", "apps", "hooks", "projects"],
+    sign_in: SignInFormat {
+        file: "auth.json",
+        keys: &["tokens", "last_refresh"],
+        access_token: "/tokens/access_token",
+        refresh_token: "/tokens/refresh_token",
+        expiry,
+        rotates: true,
+        unused_with: &["CODEX_API_KEY"],
+    },
     keys: &["CODEX_API_KEY", "OPENAI_API_KEY"],
     how_to_sign_in: "Run `codex login`, or set OPENAI_API_KEY for `crew run`.",
     set_up,
     read,
     exits: &[],
 };
+
+/// It refreshes when its access token runs out, and at the latest eight days after it last did.
+fn expiry(file: &Value) -> Option<u64> {
+    const EIGHT_DAYS: u64 = 8 * 24 * 60 * 60;
+    let of_the_token = || {
+        let claims = BASE64_URL_SAFE_NO_PAD.decode(file["tokens"]["access_token"].as_str()?.split('.').nth(1)?).ok()?;
+        serde_json::from_slice::<Value>(&claims).ok()?["exp"].as_u64()
+    };
+    let by_age = || {
+        let refreshed = humantime::parse_rfc3339_weak(file["last_refresh"].as_str()?.get(..19)?).ok()?;
+        Some(refreshed.duration_since(UNIX_EPOCH).ok()?.as_secs() + EIGHT_DAYS)
+    };
+    of_the_token().into_iter().chain(by_age()).min()
+}
 
 fn set_up(turn: &Turn, quarters: &mut Quarters, around: &Surroundings) -> io::Result<Vec<String>> {
     let folder = quarters.home().join(SPEC.folder.0);
@@ -38,7 +63,8 @@ fn set_up(turn: &Turn, quarters: &mut Quarters, around: &Surroundings) -> io::Re
     // A login shell would reset PATH, and lose the instruments.
     config["allow_login_shell"] = toml_edit::value(false);
     config["web_search"] = toml_edit::value(if turn.casting.definition.rights.web { "live" } else { "disabled" });
-    ["mcp_servers", "notify"].into_iter().for_each(|key| drop(config.remove(key)));
+    // These are the connectors of the person's ChatGPT account.
+    config["features"]["apps"] = toml_edit::value(false);
     let rules =
         DENIED.map(|command| format!("prefix_rule(pattern = {}, decision = \"forbidden\")\n", json!(words(command))));
     fs::create_dir_all(folder.join("rules"))?;

@@ -5,7 +5,7 @@ use std::{fs, io};
 use crew_process::Surroundings;
 use serde_json::{Value, json};
 
-use super::{DENIED, Reading, Spec, Trouble, length, words};
+use super::{DENIED, Reading, SignInFormat, Spec, Trouble, length, words};
 use crate::agent::{Turn, Usage};
 use crate::fence::Quarters;
 
@@ -16,7 +16,16 @@ pub const SPEC: Spec = Spec {
     variables: &["GEMINI_", "GOOGLE_"],
     folder: (".gemini", "GEMINI_CLI_HOME"),
     settings: &["settings.json", "google_accounts.json", ".env"],
-    sign_in: &["oauth_creds.json"],
+    withheld: &["mcpServers", "mcp", "hooks", "tools", "agents", "extensions", "policyPaths", "adminPolicyPaths"],
+    sign_in: SignInFormat {
+        file: "oauth_creds.json",
+        keys: &["access_token", "refresh_token", "id_token", "expiry_date", "scope", "token_type"],
+        access_token: "/access_token",
+        refresh_token: "/refresh_token",
+        expiry: |file| Some(file["expiry_date"].as_u64()? / 1000),
+        rotates: false,
+        unused_with: &[],
+    },
     keys: &["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI"],
     how_to_sign_in: "Run `gemini` once and sign in, or set GEMINI_API_KEY for `crew run`.",
     set_up,
@@ -45,6 +54,11 @@ fn set_up(turn: &Turn, quarters: &mut Quarters, _: &Surroundings) -> io::Result<
     fs::write(&policy, rules)?;
     // Its plan mode is not read-only when nobody is there to ask, so rights are withheld by policy.
     let mut arguments = words("--output-format stream-json --skip-trust --approval-mode yolo --extensions none");
+    // The checkout and the system may name MCP servers too. An empty list would allow them all.
+    arguments.push(format!(
+        "--allowed-mcp-server-names={}",
+        crew_evidence::record::sha256(policy.as_os_str().as_encoded_bytes())
+    ));
     arguments.push(format!("--policy={}", policy.display()));
     arguments.extend(
         turn.reads

@@ -1,25 +1,28 @@
-//! Seeds an agent's private home with the person's settings and sign-in, and carries a refreshed sign-in back.
+//! Seeds an agent's private home with the person's settings and sign-in, less what leads to their other tools and work.
 
 use std::fs;
-use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::io;
 use std::path::{Path, PathBuf};
 
+use crew_evidence::files::{self, Limit};
+use crew_evidence::{Code, Context, IoContext, Result, Secrets};
 use crew_process::Surroundings;
+use json_comments::StripComments;
+use serde_json::Value;
 
 use super::Preset;
+use super::loan::Loan;
 use crate::agent::Turn;
 use crate::fence::Quarters;
+use crate::variables::{Secrecy, secrecy};
 
+/// Claude Code's own file of settings grows with use.
+const SETTINGS: Limit = Limit { kind: "an agent's file of settings", megabytes: 256 };
+
+/// It must last until the agent has ended.
 pub struct Lodged {
     pub arguments: Vec<String>,
-    sign_ins: Vec<Lent>,
-}
-
-struct Lent {
-    original: PathBuf,
-    copy: PathBuf,
-    content: Vec<u8>,
+    _loan: Option<Loan>,
 }
 
 impl Preset {
@@ -33,56 +36,104 @@ impl Preset {
 
     /// Whether there is a key or a sign-in to try. Only the provider can say that it is good.
     pub(crate) fn has_credentials(self, around: &Surroundings) -> bool {
-        let has_key = self.spec().keys.iter().any(|name| around.variable(name).is_some_and(|key| !key.is_empty()));
-        has_key
-            || self
-                .persons_folder(around)
-                .is_some_and(|folder| self.spec().sign_in.iter().any(|name| folder.join(name).exists()))
+        has_any(around, self.spec().keys) || self.persons_sign_in(around).is_some()
     }
 
-    pub(crate) fn lodge(self, turn: &Turn, quarters: &mut Quarters, around: &Surroundings) -> io::Result<Lodged> {
-        let (spec, mut sign_ins) = (self.spec(), Vec::new());
+    fn persons_sign_in(self, around: &Surroundings) -> Option<PathBuf> {
+        Some(self.persons_folder(around)?.join(self.spec().sign_in.file)).filter(|file| file.is_file())
+    }
+
+    pub(crate) fn lodge(self, turn: &Turn, quarters: &mut Quarters, context: &Context) -> Result<Lodged> {
+        let spec = self.spec();
+        let around = context.surroundings();
         let own = quarters.home().join(spec.folder.0);
-        fs::create_dir_all(&own)?;
-        quarters.set(spec.folder.1, if self == Self::Gemini { quarters.home() } else { own.clone() });
-        for (folder, name) in self
-            .persons_folder(around)
-            .iter()
-            .flat_map(|folder| spec.settings.iter().chain(spec.sign_in).map(move |name| (folder, name)))
-        {
-            // Claude Code keeps one of its files beside its folder, unless that was moved.
-            let beside = Some(folder.with_file_name(name)).filter(|_| name.starts_with(spec.folder.0));
-            let Some(original) = [Some(folder.join(name)), beside].into_iter().flatten().find(|file| file.is_file())
-            else {
-                continue;
-            };
-            let (copy, content) = (own.join(name), fs::read(&original)?);
-            write_private(&copy, &content)?;
-            sign_ins.extend(spec.sign_in.contains(name).then_some(Lent { original, copy, content }));
+        let sign_in = self.persons_sign_in(around).filter(|_| !has_any(around, spec.sign_in.unused_with));
+        let lend = |file: PathBuf| Loan::begin(self, &file, turn.casting.limit, context).or_cannot("lend", &file);
+        let loan = sign_in.map(lend).transpose()?;
+        match &loan {
+            Some(loan) => {
+                quarters.may_write(loan.agent_folder());
+                std::os::unix::fs::symlink(loan.agent_folder(), &own).or_cannot("make", &own)?;
+            }
+            None => fs::create_dir_all(&own).or_cannot("make", &own)?,
         }
-        Ok(Lodged { arguments: (spec.set_up)(turn, quarters, around)?, sign_ins })
+        quarters.set(spec.folder.1, if self == Self::Gemini { quarters.home() } else { own.clone() });
+        for name in spec.settings {
+            if let Some(original) = self.persons_settings(name, around) {
+                let settings = self.settings_for_a_role(&original, context.secrets())?;
+                files::replace_privately(&own.join(name), settings).or_cannot("write in", &own)?;
+            }
+        }
+        let arguments = (spec.set_up)(turn, quarters, around).or_cannot("write in", &own)?;
+        Ok(Lodged { arguments, _loan: loan })
+    }
+
+    fn persons_settings(self, name: &str, around: &Surroundings) -> Option<PathBuf> {
+        let folder = self.persons_folder(around)?;
+        // Claude Code keeps one of its files beside its folder, unless that was moved.
+        let beside = name.starts_with(self.spec().folder.0).then(|| folder.with_file_name(name));
+        [folder.join(name)].into_iter().chain(beside).find(|file| file.is_file())
+    }
+
+    /// A file that cannot be understood is refused, as nothing could be withheld from it.
+    fn settings_for_a_role(self, file: &Path, secrets: &Secrets) -> Result<String> {
+        let text = files::read_text(file, file, SETTINGS)?;
+        let unreadable = |why: &dyn std::fmt::Display| {
+            Code::BadInput.because(format!("cannot read {}: {why}", file.display()), "Mend it.")
+        };
+        match file.extension().and_then(|extension| extension.to_str()) {
+            _ if text.trim().is_empty() => Ok(text),
+            Some("json") => {
+                let plain = io::read_to_string(StripComments::new(text.as_bytes())).map_err(|why| unreadable(&why))?;
+                let settings = without_withheld(serde_json::from_str(&plain).map_err(|why| unreadable(&why))?, self);
+                learn_credentials(&settings, secrets);
+                Ok(settings.to_string())
+            }
+            Some("toml") => {
+                let mut settings: toml::Table =
+                    text.parse().map_err(|why: toml::de::Error| unreadable(&why.message()))?;
+                settings.retain(|key, _| !self.spec().withheld.contains(&key));
+                learn_credentials(&serde_json::json!(settings), secrets);
+                Ok(settings.to_string())
+            }
+            _ => {
+                secrets.learn_from(&text);
+                let is_lent = |line: &&str| {
+                    let name = line.split('=').next().unwrap_or_default();
+                    self.may_have_variable(name.trim().trim_start_matches("export "))
+                };
+                Ok(text.split_inclusive('\n').filter(is_lent).collect())
+            }
+        }
+    }
+
+    /// The same rule as for the variables of the environment.
+    fn may_have_variable(self, name: &str) -> bool {
+        secrecy(name) <= Secrecy::Password || self.owns_variable(name)
     }
 }
 
-fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
-    fs::File::options().write(true).create(true).truncate(true).mode(0o600).open(path)?.write_all(content)
+fn has_any(around: &Surroundings, variables: &[&str]) -> bool {
+    variables.iter().any(|name| around.variable(name).is_some_and(|value| !value.is_empty()))
 }
 
-impl Lodged {
-    /// A refresh spends the old token, so the person would be signed out without the new one.
-    pub fn carry_back(&self) {
-        for Lent { original, copy, content } in self.sign_ins.iter().filter(|lent| !lent.copy.is_symlink()) {
-            let refreshed = fs::read(copy)
-                .ok()
-                .filter(|now| now != content && serde_json::from_slice::<serde_json::Map<_, _>>(now).is_ok());
-            // If theirs has changed too, it is the newer.
-            if let Some(refreshed) = refreshed.filter(|_| fs::read(original).is_ok_and(|theirs| theirs == *content)) {
-                let (original, draft) = (
-                    crew_evidence::real_path(original),
-                    crew_evidence::real_path(original).with_extension("crew-draft"),
-                );
-                let _ = write_private(&draft, &refreshed).and_then(|()| fs::rename(&draft, original));
-            }
+pub(super) fn without_withheld(mut settings: Value, preset: Preset) -> Value {
+    if let Some(keys) = settings.as_object_mut() {
+        keys.retain(|key, _| !preset.spec().withheld.contains(&key.as_str()));
+    }
+    if let Some(variables) = settings.get_mut("env").and_then(Value::as_object_mut) {
+        variables.retain(|name, _| preset.may_have_variable(name));
+    }
+    settings
+}
+
+/// A role can read the files that it is lent, and could print them.
+pub(super) fn learn_credentials(settings: &Value, secrets: &Secrets) {
+    const SHORTEST_KEY: usize = 12;
+    for (key, value) in settings.as_object().into_iter().flatten() {
+        match value.as_str() {
+            Some(text) if text.len() >= SHORTEST_KEY => secrets.learn_variable(key, text),
+            _ => learn_credentials(value, secrets),
         }
     }
 }

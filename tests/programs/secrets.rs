@@ -1,0 +1,136 @@
+//! One registry of secrets, through which every instrument, log, reply and report passes.
+
+use crate::support::{Site, World};
+
+const PASSWORD: &str = "plum-tree-47";
+const FORM: &str = "<label>Password <input type=password></label>";
+
+#[track_caller]
+fn assert_kept_nowhere(world: &World, secret: &str, said: &str) {
+    assert!(!said.contains(secret), "{said}");
+    assert_eq!(world.files_holding(secret), "");
+    let (_, found) = world
+        .shell(&format!("grep -rlF -- '{secret}' \"$CREW_RUNTIME_DIR\"; find \"$CREW_DIR\" | grep -F -- '{secret}'"));
+    assert_eq!(found, "");
+}
+
+fn with_own_runtime_folder() -> World {
+    let world = World::new();
+    let runtime = world.root().join("run");
+    world.with("CREW_RUNTIME_DIR", &runtime.to_string_lossy())
+}
+
+#[test]
+fn what_one_command_learns_every_later_one_masks_even_once_the_browser_has_closed() {
+    let world = with_own_runtime_folder();
+    let site = Site::new(FORM);
+    world.write("notes", format!("it is {PASSWORD}\n"));
+    let lines = [
+        format!("see-act open {}", site.origin),
+        format!("see-act type Password {PASSWORD}"),
+        "see-act close".to_owned(),
+        format!("term-act run --saw 'I typed {PASSWORD}' --expect 'is plum' -- cat notes"),
+        format!("term-act start --expect 'is plum' -- sh -c 'cat notes; read x' {PASSWORD}"),
+        format!("term-act type {PASSWORD} --enter"),
+        format!(
+            "crew ooda append --log ../phase/other.jsonl --attempt 1 --step 1 --action aria --exit 0 --observation {PASSWORD}"
+        ),
+        "crew journey".to_owned(),
+        format!("crew verdict PASS --summary 'Took {PASSWORD}' --point 'feel=pass:1:With {PASSWORD}'"),
+        "crew report".to_owned(),
+        "crew verify".to_owned(),
+    ];
+    let said: String = lines.iter().map(|line| world.plain(0, line)).collect();
+    assert!(said.contains("it is ************"), "{said}");
+    assert_kept_nowhere(&world, PASSWORD, &said);
+}
+
+#[test]
+fn a_password_from_a_terminals_prompt_is_masked_in_a_page_and_painted_over() {
+    let world = with_own_runtime_folder();
+    let site = Site::new(&format!("<p style='position:absolute;top:0;left:0;margin:0'>{PASSWORD}</p>"));
+    world.ok("term-act start -- sh -c 'stty -echo; read password'");
+    world.ok(&format!("term-act type {PASSWORD} --enter"));
+    let opened = world.ok(&format!("see-act open {}", site.origin));
+    assert_eq!(opened.frame()[(20, 9)].0, [60, 60, 67, 255]);
+    world.ok("see-act close");
+    assert_kept_nowhere(&world, PASSWORD, &opened.0.to_string());
+}
+
+#[test]
+fn variables_and_urls_give_their_credentials_away_to_no_transcript_log_or_report() {
+    let world = with_own_runtime_folder()
+        .with("DATABASE_URL", "postgres://shop:quince%2D1@db/shop")
+        .with("MYSQL_PWD", "quince-2");
+    world.write(
+        "shop.journey",
+        r#"term-act run --env API_KEY=quince-3 --env REGION=north --expect "north 8" -- sh -c 'echo $REGION ${#API_KEY} $API_KEY'
+           term-act run --pipe -- sh -c 'echo quince-1 $DATABASE_URL $MYSQL_PWD; printf qui; printf nce-4 >&1; echo https://ada:quince-5@host'
+           see-act open / --header 'X-Session: quince-6'"#,
+    );
+    let serve =
+        "DB_TOKEN=quince-4; echo $DB_TOKEN quince-3 quince-6; exec python3 -m http.server --bind 127.0.0.1 $PORT";
+    let said = world.plain(0, &format!("crew qa --serve '{serve}' --journey shop.journey --viewport desktop"));
+    let journey = world.plain(0, "crew journey");
+    assert!(journey.contains("takes API_KEY from the environment") && !journey.contains("API_KEY="), "{journey}");
+    assert_kept_nowhere(&world, "quince", &(said + &journey));
+}
+
+#[test]
+fn a_password_in_an_address_is_in_no_reply_even_one_that_refuses_it() {
+    let world = with_own_runtime_folder();
+    let site = Site::new("<h1>Staging</h1>");
+    let address = site.origin.replace("//", &format!("//ada:{PASSWORD}@"));
+    let lines = [
+        (0, format!("see-act open {address}")),
+        (0, format!("see-act open {address}")),
+        (0, "see-act requests".to_owned()),
+        (0, "see-act close".to_owned()),
+        (2, format!("see-act open / {address}")),
+        (0, format!("crew qa {address} --viewport desktop")),
+    ];
+    let said: String = lines.iter().map(|(exit, line)| world.plain(*exit, line)).collect();
+    assert!(world.plain(0, "crew journey --attempt 1").contains("see-act open /\n"));
+    assert_kept_nowhere(&world, PASSWORD, &said);
+}
+
+#[test]
+fn masking_never_decides_an_expectation() {
+    let world = World::new().with("A_TOKEN", "quince-8820").with("B_TOKEN", "medlar-4471");
+    for verb in ["run", "start"] {
+        let prints = "-- sh -c 'echo $A_TOKEN; read x'";
+        let flags = if verb == "run" { "--pipe" } else { "--timeout 0.5" };
+        world.ok(&format!("term-act {verb} --expect 8820 {} {prints}", if verb == "run" { flags } else { "" }));
+        world.exits(1, &format!("term-act {verb} {flags} --expect medlar-4471 {prints}"));
+    }
+}
+
+#[test]
+fn a_code_is_masked_in_each_of_its_boxes_and_a_short_one_garbles_no_number() {
+    let fields = "<p>Total 1,310.00</p><label>Year <input></label><script>for (let n = 0; n < 6; n++) {
+        const box = Object.assign(document.createElement('input'), { ariaLabel: `Digit ${n}`, size: 1 });
+        box.oninput = () => { box.nextElementSibling?.focus(); slots.children[n].append(box.value) }; document.body.append(box) }
+        </script>";
+    let site = Site::new(&format!("<div id=slots>{}</div>{fields}", "<p style='font:20px monospace'></p>".repeat(6)));
+    let frames = ["739158", "204683"].map(|code| {
+        let world = World::new().with("CODE", code).with("YEAR", "31");
+        world.ok(&format!("see-act open {}", site.origin));
+        let typed =
+            world.ok(&format!("see-act type 'Digit 0' --from-env CODE --expect-value 'Digit 5={}'", &code[5..]));
+        world.ok("see-act type Year --from-env YEAR");
+        let outline = world.ok("see-act aria").text("outline") + "\n" + &typed.text("changes");
+        let shows_a_digit = |line: &str| line.rsplit(": ").next().is_some_and(|value| value.parse::<u8>().is_ok());
+        assert!(!outline.lines().any(shows_a_digit) && outline.contains("Total 1,310.00"), "{outline}");
+        typed.frame()
+    });
+    assert!(frames[0] == frames[1]);
+}
+
+#[test]
+fn a_download_that_holds_a_secret_is_archived_without_it() {
+    let world = with_own_runtime_folder().with("SHOP_TOKEN", PASSWORD);
+    let site = Site::new(&format!("<a download=settings.txt href='data:,key {PASSWORD}'>Export</a>"));
+    world.ok(&format!("see-act open {}", site.origin));
+    let clicked = world.ok("see-act click Export");
+    assert_eq!(std::fs::read_to_string(clicked["downloads"][0]["path"].as_str().unwrap()).unwrap(), "key ************");
+}
