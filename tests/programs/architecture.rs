@@ -7,15 +7,15 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Each crate's folder, and the crates of ours that it may use.
 const ALLOWED: &[(&str, &str)] = &[
-    ("crew/process", ""),
-    ("crew/store", "crew-process"),
-    ("crew/evidence", "crew-process crew-store"),
+    ("common/process", ""),
+    ("common/store", "crew-process"),
+    ("common/evidence", "crew-process crew-store"),
     ("edit-image", "crew-process crew-evidence"),
     ("serve-artifact", "crew-process crew-evidence"),
     ("term-act", "crew-process crew-evidence"),
     ("see-act", "crew-process crew-evidence edit-image serve-artifact"),
     ("crew/report", "crew-evidence term-act"),
-    ("crew/judge", "crew-process crew-evidence crew-report see-act term-act edit-image serve-artifact"),
+    ("crew/qa", "crew-process crew-evidence crew-report see-act term-act edit-image serve-artifact"),
     ("crew/dispatcher", "crew-process crew-store crew-evidence crew-report crew-judge see-act term-act serve-artifact"),
     ("crew/dashboard", "crew-evidence crew-report crew-dispatcher serve-artifact"),
     (

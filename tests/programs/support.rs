@@ -1,6 +1,6 @@
 //! A scratch world for one test, and the built programs run in it.
 
-#[path = "../../crew/store/src/queue/tests/server.rs"]
+#[path = "../../common/store/src/queue/tests/server.rs"]
 mod postgres;
 mod site;
 mod team;
