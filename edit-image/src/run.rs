@@ -62,12 +62,12 @@ fn run(request: &Request, context: &Context) -> Result<Reply<Edited>> {
     let failure = comparison.as_ref().and_then(Comparison::failure);
     let mut edited = Edited { screenshot: None, width: picture.width(), height: picture.height(), comparison, notes };
     if let Some(output) = output {
-        context.place().note_saw()?;
+        context.location().note_saw()?;
         files::replace(&output, png).or_bad_path("write", &output)?;
         edited.screenshot = Some(output);
         return Ok(Reply::new(None, Some(edited), failure));
     }
-    let mut step = Step::begin(context.place(), &Intent::new(Tool::EditImage, action, request))?;
+    let mut step = Step::begin(context.location(), &Intent::new(Tool::EditImage, action, request))?;
     let mut outcome =
         Outcome::new(inputs.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "), &edited, failure.clone());
     outcome.sources = sources.into_iter().flatten().collect();
@@ -128,7 +128,7 @@ fn content(input: &Input, context: &Context) -> Result<Vec<u8>> {
     match input {
         Input::File(file) => file.read_bytes(context, Limit { kind: "an image", megabytes: 1024 }),
         Input::Step(step) => {
-            let record = AttemptRecord::read(context.place())?;
+            let record = AttemptRecord::read(context.location())?;
             let frame = record.step(*step)?.file(FileKind::Frame);
             let no_frame = || Code::BadInput.because(format!("step {step} has no frame"), "Name a step that took one.");
             record.content(frame.ok_or_else(no_frame)?)

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crew_evidence::{Code, IoContext, Result, text};
-use crew_process::{Scratch, Surroundings};
+use crew_process::{ProcessEnv, Scratch};
 use url::Url;
 
 pub use self::emulation::Emulation;
@@ -35,8 +35,8 @@ pub enum Choice {
 }
 
 impl Choice {
-    pub fn launch(around: &Surroundings, headed: bool) -> Result<Self> {
-        launch::find(around, headed).map(|program| Self::Launch { program, headed })
+    pub fn launch(env: &ProcessEnv, headed: bool) -> Result<Self> {
+        launch::find(env, headed).map(|program| Self::Launch { program, headed })
     }
 }
 
@@ -57,14 +57,14 @@ pub struct Browser {
 impl Browser {
     pub fn start(
         choice: Choice,
-        around: &Surroundings,
+        env: &ProcessEnv,
         world: World,
         adapt: impl FnOnce(Transport) -> Transport,
     ) -> Result<Self> {
-        let scratch = Scratch::new(around).or_cannot("make a browser profile in", "/tmp".as_ref())?;
+        let scratch = Scratch::new(env).or_cannot("make a browser profile in", "/tmp".as_ref())?;
         let (transport, hold) = match &choice {
             Choice::Launch { program, headed } => {
-                let (transport, process) = launch::start(program, *headed, scratch.path(), around)?;
+                let (transport, process) = launch::start(program, *headed, scratch.path(), env)?;
                 (transport, Hold::Own(process))
             }
             Choice::Connect(address) => {

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use crew_evidence::{Failure, Policy, Secrets};
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 use serde::{Deserialize, Serialize};
 
 use crate::act::StorageState;
-use crate::observed::Observed;
+use crate::observed::BrowserReply;
 use crate::request::Request;
 
 #[derive(Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub struct Opening {
     pub destination: Destination,
     pub state: Option<StorageState>,
     /// Where a browser or a server is started, if one is needed.
-    pub around: Surroundings,
+    pub env: ProcessEnv,
     pub policy: Option<Policy>,
 }
 
@@ -42,7 +42,7 @@ pub enum Destination {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Answer {
-    pub observed: Observed,
+    pub observed: BrowserReply,
     pub failure: Option<Failure>,
     pub frames: Vec<Frame>,
     /// The crops of what a watching judge's inspection found.

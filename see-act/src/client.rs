@@ -14,12 +14,12 @@ use crew_process::daemon::{Address, Unanswered};
 use crate::DAEMON_MODE;
 use crate::call::{Answer, Call};
 use crate::eye::Inspection;
-use crate::observed::Observed;
+use crate::observed::BrowserReply;
 use crate::request::{Request, Widths};
 use crate::session::{Session, no_browser};
 
 /// Performs one request in the phase directory's own browser, and records it as a step.
-pub fn execute(request: Request, context: &Context) -> Reply<Observed> {
+pub fn execute(request: Request, context: &Context) -> Reply<BrowserReply> {
     let run = || {
         let daemon = context.daemon("see-act")?;
         if matches!(request, Request::Close) {
@@ -38,11 +38,11 @@ impl Request {
     }
 
     /// Learns the secrets that its own words give away.
-    pub fn teach(&self, secrets: &Secrets) {
-        intent(self).teach(secrets);
+    pub fn register_secrets(&self, secrets: &Secrets) {
+        intent(self).register_secrets(secrets);
         if let Self::Open(open) = self {
             for header in &open.preferences.header {
-                header.teach(secrets);
+                header.register_secrets(secrets);
             }
         }
     }
@@ -56,7 +56,7 @@ pub struct PrivateBrowser {
 
 impl PrivateBrowser {
     /// As [`execute`].
-    pub fn execute(&mut self, request: Request, context: &Context) -> Reply<Observed> {
+    pub fn execute(&mut self, request: Request, context: &Context) -> Reply<BrowserReply> {
         self.perform(request, context).map_or_else(Reply::from, |(brief, whole)| {
             let (step, _, failure) = brief.into_parts();
             Reply::new(step, whole, failure)
@@ -64,11 +64,11 @@ impl PrivateBrowser {
     }
 
     /// As [`execute`], with the reply cut to suit a model's context.
-    pub fn execute_briefly(&mut self, request: Request, context: &Context) -> Reply<Observed> {
+    pub fn execute_briefly(&mut self, request: Request, context: &Context) -> Reply<BrowserReply> {
         self.perform(request, context).map_or_else(Reply::from, |(brief, _)| brief)
     }
 
-    fn perform(&mut self, request: Request, context: &Context) -> Result<(Reply<Observed>, Option<Observed>)> {
+    fn perform(&mut self, request: Request, context: &Context) -> Result<(Reply<BrowserReply>, Option<BrowserReply>)> {
         if matches!(request, Request::Close) {
             self.session.begin_afresh();
             return Ok((Reply::new(None, None, None), None));
@@ -99,10 +99,10 @@ fn take_step(
     call: Call,
     context: &Context,
     perform: impl FnOnce(Call) -> Answer,
-) -> Result<(Reply<Observed>, Observed)> {
+) -> Result<(Reply<BrowserReply>, BrowserReply)> {
     let request = call.request.clone();
-    request.teach(context.secrets());
-    let step = Step::begin(context.place(), &intent(&guarded(request.clone())))?;
+    request.register_secrets(context.secrets());
+    let step = Step::begin(context.location(), &intent(&guarded(request.clone())))?;
     let answer = match &request {
         // Exhibits must not disturb the page under test, nor be shown its cookies.
         Request::Compose(_) => Session::default().perform(call, context.cancel()),
@@ -138,7 +138,7 @@ fn ask(daemon: &Address, call: &Call, context: &Context) -> Answer {
     if !matches!(call.request, Request::Open(_) | Request::Route(_)) {
         return daemon.call(call, patience).unwrap_or_else(|why| lost(&why).into());
     }
-    daemon.start_and_call(context.surroundings(), DAEMON_MODE, call, patience).unwrap_or_else(|why| lost(&why).into())
+    daemon.start_and_call(context.env(), DAEMON_MODE, call, patience).unwrap_or_else(|why| lost(&why).into())
 }
 
 fn lost(why: &Unanswered) -> Failure {
@@ -149,7 +149,7 @@ fn lost(why: &Unanswered) -> Failure {
     }
 }
 
-fn close(daemon: &Address, context: &Context) -> Result<Reply<Observed>> {
+fn close(daemon: &Address, context: &Context) -> Result<Reply<BrowserReply>> {
     let call =
         Call { request: Request::Close, secret: None, secrets: Secrets::default(), files: Vec::new(), opening: None };
     let note = match daemon.call::<Answer>(&call, Duration::from_secs(5)) {
@@ -161,6 +161,6 @@ fn close(daemon: &Address, context: &Context) -> Result<Reply<Observed>> {
         }
     };
     let notes =
-        [note.to_owned()].into_iter().chain(context.place().note_saw().err().map(|failure| failure.error)).collect();
-    Ok(Reply::new(None, Some(Observed { notes, ..Observed::default() }), None))
+        [note.to_owned()].into_iter().chain(context.location().note_saw().err().map(|failure| failure.error)).collect();
+    Ok(Reply::new(None, Some(BrowserReply { notes, ..BrowserReply::default() }), None))
 }

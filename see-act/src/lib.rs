@@ -19,7 +19,7 @@ mod step;
 pub use client::{PrivateBrowser, execute};
 pub use daemon::{DAEMON_MODE, serve_daemon};
 pub use eye::{Inspection, Sighting, rule_names};
-pub use observed::{ConsoleEntry, Observed, RequestEntry, State};
+pub use observed::{BrowserReply, ConsoleEntry, RequestEntry, State};
 pub use request::{Request, RequestPattern, Viewport, Widths};
 
 /// What tells one page of an app from another: its URL without a fragment, unless that is a route such as `#/settings`.

@@ -16,7 +16,7 @@ use crate::request::Viewport;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
-pub struct Observed {
+pub struct BrowserReply {
     /// The frame. With `--viewport both`, the first of `screenshots`.
     pub screenshot: Option<PathBuf>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -196,7 +196,7 @@ pub(crate) struct Scrolled {
     pub at_end: bool,
 }
 
-impl Observed {
+impl BrowserReply {
     /// Outlines, messages and requests were masked as they were read, before anything could cut a secret in two.
     pub(crate) fn mask(&mut self, secrets: &Secrets) {
         let texts = (self.url.iter_mut().chain(&mut self.value).chain(&mut self.notes).chain(&mut self.already_held))
@@ -301,7 +301,7 @@ impl Observed {
     }
 }
 
-impl Display for Observed {
+impl Display for BrowserReply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.target.iter().try_for_each(|hit| writeln!(f, "target: {hit} [ref={}]", hit.r#ref))?;
         self.write_page(f)?;

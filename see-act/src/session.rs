@@ -188,16 +188,16 @@ impl Session {
             (Some(address), _) => Ok(Choice::Connect(address)),
             (None, Some(browser)) if !open.headed && !browser.is_own() => Ok(browser.choice.clone()),
             (None, Some(Browser { choice: Choice::Launch { headed: true, .. }, .. })) => {
-                Choice::launch(&opening.around, true)
+                Choice::launch(&opening.env, true)
             }
-            _ => Choice::launch(&opening.around, open.headed),
+            _ => Choice::launch(&opening.env, open.headed),
         }
     }
 
     fn start(&mut self, choice: Choice, opening: &Opening) -> Result<Browser> {
         (self.memory, self.has_context) = Default::default();
         let world = World::new(self.secrets.clone(), self.routes.clone());
-        Browser::start(choice, &opening.around, world, |transport| match &self.adapt {
+        Browser::start(choice, &opening.env, world, |transport| match &self.adapt {
             Some(adapt) => adapt(transport),
             None => transport,
         })
@@ -241,7 +241,7 @@ impl Session {
     fn url_of(&mut self, opening: &Opening) -> Result<String> {
         match &opening.destination {
             Destination::Url(url) => Ok(url.clone()),
-            Destination::Folder(folder) => Ok(self.serve(folder.clone(), || Site::app(folder, &opening.around))? + "/"),
+            Destination::Folder(folder) => Ok(self.serve(folder.clone(), || Site::app(folder, &opening.env))? + "/"),
             Destination::File(file) => {
                 let folder = file.parent().unwrap_or(file);
                 let mut url =

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crew_evidence::record::sha256;
-use crew_process::{Scratch, Surroundings};
+use crew_process::{ProcessEnv, Scratch};
 use http_body_util::{BodyExt, Limited};
 use hyper::body::Incoming;
 use hyper::{Request, StatusCode, header};
@@ -31,7 +31,7 @@ type Stamp = Vec<(u64, i64, i64)>;
 
 pub struct Actions {
     dist: PathBuf,
-    around: Surroundings,
+    env: ProcessEnv,
     scratch: OnceLock<io::Result<Scratch>>,
     /// The child that takes new calls, and how its files stood when it began.
     current: Mutex<Option<(Arc<Node>, Stamp)>>,
@@ -55,13 +55,8 @@ fn ended() -> Refusal {
 }
 
 impl Actions {
-    pub fn new(folder: &Path, around: &Surroundings) -> Self {
-        Self {
-            dist: folder.join("server/dist"),
-            around: around.clone(),
-            scratch: OnceLock::new(),
-            current: Mutex::default(),
-        }
+    pub fn new(folder: &Path, env: &ProcessEnv) -> Self {
+        Self { dist: folder.join("server/dist"), env: env.clone(), scratch: OnceLock::new(), current: Mutex::default() }
     }
 
     pub async fn answer(&self, request: Request<Incoming>, limit: Duration) -> Answer {
@@ -146,15 +141,15 @@ impl Actions {
             return Err(not_possible("there is no server/dist/actions.js"));
         }
         let node = self
-            .around
+            .env
             .find("node")
             .ok_or_else(|| not_possible("actions need Node.js, and there is no `node` on PATH"))?;
         let scratch = self.scratch.get_or_init(|| {
-            let scratch = Scratch::new(&self.around)?;
+            let scratch = Scratch::new(&self.env)?;
             std::fs::write(scratch.path().join("actions.mjs"), include_str!("../runner/actions.mjs")).map(|()| scratch)
         });
         let scratch = scratch.as_ref().map_err(not_possible)?.path();
-        Node::start(&self.around, &[&node, &scratch.join("actions.mjs"), &self.dist, scratch]).map_err(not_possible)
+        Node::start(&self.env, &[&node, &scratch.join("actions.mjs"), &self.dist, scratch]).map_err(not_possible)
     }
 
     fn stamp(&self) -> Stamp {

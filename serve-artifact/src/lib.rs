@@ -41,7 +41,7 @@ pub struct Request {
 
 /// Starts the server. It listens by the time this returns, and stops when it is dropped.
 pub fn execute(request: Request, context: &Context) -> Result<Server> {
-    let mut site = Site::app(&request.folder.resolve(context), context.surroundings())?.with_proxies(request.proxy);
+    let mut site = Site::app(&request.folder.resolve(context), context.env())?.with_proxies(request.proxy);
     site.action_time = Seconds::or(request.timeout, site.action_time.as_secs());
     site.allowed_hosts = request.allow_host;
     site.serve_on(request.port.unwrap_or(0))

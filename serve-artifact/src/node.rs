@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crew_process::{Supervised, Surroundings};
+use crew_process::{ProcessEnv, Supervised};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -57,13 +57,10 @@ impl Calls {
 
 impl Node {
     /// What handlers print goes to our stderr.
-    pub fn start(around: &Surroundings, command: &[&Path]) -> io::Result<Self> {
+    pub fn start(env: &ProcessEnv, command: &[&Path]) -> io::Result<Self> {
         let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
-        let process = Supervised::start(
-            around,
-            command,
-            [theirs.as_fd(), crew_process::own_stderr(), crew_process::own_stderr()],
-        )?;
+        let process =
+            Supervised::start(env, command, [theirs.as_fd(), crew_process::own_stderr(), crew_process::own_stderr()])?;
         ours.set_nonblocking(true)?;
         let (answers, mut writer) = UnixStream::from_std(ours)?.into_split();
         let (calls, (outgoing, mut queue)) = (Arc::new(Calls::default()), mpsc::unbounded_channel::<String>());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crew_evidence::{Code, Result};
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 use hyper::body::Incoming;
 use hyper::{Method, Request, StatusCode, header};
 
@@ -22,13 +22,13 @@ pub struct Site {
 
 impl Site {
     /// A built app: `folder/client/dist` if that exists, else the folder.
-    pub fn app(folder: &Path, around: &Surroundings) -> Result<Self> {
+    pub fn app(folder: &Path, env: &ProcessEnv) -> Result<Self> {
         let mut site = Self::files(folder)?;
         // Decided once: a rebuild removes `client/dist` for a moment, and must not expose what lies above it.
         if folder.join("client/dist").is_dir() {
             site.root = folder.join("client/dist");
         }
-        site.actions = Some(Actions::new(folder, around));
+        site.actions = Some(Actions::new(folder, env));
         Ok(site)
     }
 

@@ -9,24 +9,24 @@ use serde::{Deserialize, Serialize};
 
 use crate::live::{Recent, missed};
 use crate::request::{Request, Wait};
-use crate::shown::Shown;
+use crate::shown::TerminalReply;
 
 /// What the capture of a live program keeps of its last moment.
 #[derive(Serialize, Deserialize)]
 pub struct Aftermath {
     #[serde(flatten)]
-    pub shown: Shown,
+    pub shown: TerminalReply,
     pub recent: Recent,
     pub folder: PathBuf,
 }
 
 impl std::fmt::Display for Aftermath {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        Shown { styles: None, ..self.shown.clone() }.fmt(f)
+        TerminalReply { styles: None, ..self.shown.clone() }.fmt(f)
     }
 }
 
-pub fn answer(request: &Request, context: &Context) -> Result<Reply<Shown>> {
+pub fn answer(request: &Request, context: &Context) -> Result<Reply<TerminalReply>> {
     let start_one = "Start one with `term-act start -- CMD`.";
     let last = |record: AttemptRecord| {
         let capture = record.captures.iter().rfind(|capture| capture.action == "start")?;
@@ -35,7 +35,7 @@ pub fn answer(request: &Request, context: &Context) -> Result<Reply<Shown>> {
         Some((record.id_of(capture), aftermath))
     };
     let Some((mut id, Aftermath { mut shown, recent, folder })) =
-        AttemptRecord::read(context.place()).ok().and_then(last)
+        AttemptRecord::read(context.location()).ok().and_then(last)
     else {
         return Err(Code::NoTerminal.because("there is no live terminal", start_one));
     };
@@ -45,7 +45,7 @@ pub fn answer(request: &Request, context: &Context) -> Result<Reply<Shown>> {
         Request::Wait(wait) => {
             // The record has only the masked output.
             let text = wait.text.as_ref().map(|text| MaskedStream::new(context.secrets()).starred(text));
-            let folders = [folder.as_path(), context.surroundings().folder()];
+            let folders = [folder.as_path(), context.env().folder()];
             missed(&Wait { text, ..wait.clone() }.unmet(&recent, &shown, folders, context.secrets()), &shown)
         }
         _ => {

@@ -9,12 +9,12 @@ use serde_json::json;
 
 use crate::recording::{Kind, parse_raw};
 use crate::request::Cast;
-use crate::shown::Shown;
+use crate::shown::TerminalReply;
 use crate::utf8::Decoder;
 
-pub fn cast(request: &Cast, context: &Context) -> Result<Shown> {
+pub fn cast(request: &Cast, context: &Context) -> Result<TerminalReply> {
     // By name, because a live program has its file before it has its capture.
-    let record = AttemptRecord::read(context.place())?;
+    let record = AttemptRecord::read(context.location())?;
     let paths = fs::read_dir(&record.folder).or_cannot("read", &record.folder)?.flatten().map(|entry| entry.path());
     let numbered = paths.filter_map(|path| {
         Some((path.file_name()?.to_str()?.strip_suffix(".raw")?.split_once('-')?.0.parse().ok()?, path))
@@ -45,5 +45,5 @@ pub fn cast(request: &Cast, context: &Context) -> Result<Shown> {
         let text = crate::recording::for_a_screen(&text, header.piped);
         let _ = write!(cast, "\n{}", json!([microseconds as f64 / 1e6, code, text]));
     }
-    Ok(Shown { cast: Some(cast), ..Shown::default() })
+    Ok(TerminalReply { cast: Some(cast), ..TerminalReply::default() })
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::live::{Live, Turn};
 use crate::request::Request;
-use crate::shown::Shown;
+use crate::shown::TerminalReply;
 
 /// The hidden mode that a helper program must answer by calling [`serve_daemon`].
 pub const DAEMON_MODE: &str = "__term-act";
@@ -34,7 +34,7 @@ pub struct Call {
 #[derive(Serialize, Deserialize)]
 pub struct Answer {
     /// None if no program is alive.
-    pub reply: Option<(Option<StepId>, Option<Shown>, Option<Failure>)>,
+    pub reply: Option<(Option<StepId>, Option<TerminalReply>, Option<Failure>)>,
     pub secrets: Secrets,
 }
 
@@ -52,7 +52,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Terminal {
     /// None if no program is alive.
-    pub fn perform(&self, call: Call, cancel: &Cancel) -> Option<Reply<Shown>> {
+    pub fn perform(&self, call: Call, cancel: &Cancel) -> Option<Reply<TerminalReply>> {
         if matches!(call.request, Request::Stop | Request::Start(_)) {
             locked(&self.running).set();
         }
@@ -76,7 +76,7 @@ impl Terminal {
         call.secrets.absorb(&live.secrets);
         if matches!(call.request, Request::Stop) || live.has_ended() {
             shown = match slot.take()?.finish() {
-                Ok(last) => Shown { styles: last.styles.filter(|_| call.request.wants_styles()), ..last },
+                Ok(last) => TerminalReply { styles: last.styles.filter(|_| call.request.wants_styles()), ..last },
                 Err(failure) => return Some(failure.into()),
             };
         }

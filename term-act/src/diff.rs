@@ -11,7 +11,7 @@ use regex::Regex;
 use similar::TextDiff;
 
 use crate::request::Diff;
-use crate::shown::Shown;
+use crate::shown::TerminalReply;
 
 const PASSING: [(&str, &str); 5] = [
     (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d:?\d\d)?", "<time>"),
@@ -21,7 +21,7 @@ const PASSING: [(&str, &str); 5] = [
     (r"/(\.?tmp\.?|scratch-)[A-Za-z0-9_]{6,}\b", "/<tmp>"),
 ];
 
-pub fn diff(request: &Diff, context: &Context) -> Result<Reply<Shown>> {
+pub fn diff(request: &Diff, context: &Context) -> Result<Reply<TerminalReply>> {
     let (before, after) = (steady(read(&request.before, context)?), steady(read(&request.after, context)?));
     let differences = TextDiff::configure().timeout(Duration::from_secs(5)).diff_lines(&before, &after);
     let unified = differences
@@ -35,7 +35,7 @@ pub fn diff(request: &Diff, context: &Context) -> Result<Reply<Shown>> {
     });
     let notes =
         failure.is_none().then(|| "they are alike, times and temporary paths aside".to_owned()).into_iter().collect();
-    Ok(Reply::new(None, Some(Shown { diff, notes, ..Shown::default() }), failure))
+    Ok(Reply::new(None, Some(TerminalReply { diff, notes, ..TerminalReply::default() }), failure))
 }
 
 /// Each run of lines that differs between two transcripts of one command, leaving aside what differs in every run.
@@ -69,7 +69,7 @@ pub fn transcript_changes(before: &str, after: &str) -> Vec<Change> {
 fn read(transcript: &ReadPath, context: &Context) -> Result<String> {
     let bytes = match transcript.to_string().strip_prefix("step:").and_then(|step| step.parse().ok()) {
         Some(step) => {
-            let record = AttemptRecord::read(context.place())?;
+            let record = AttemptRecord::read(context.location())?;
             let none = || Code::BadInput.because(format!("step {step} has no transcript"), "Name a terminal step.");
             record.content(record.step(step)?.file(FileKind::Transcript).ok_or_else(none)?)?
         }

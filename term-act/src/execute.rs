@@ -7,11 +7,11 @@ use crew_process::daemon::Unanswered;
 
 use crate::daemon::{Answer, Call, DAEMON_MODE, Terminal};
 use crate::request::Request;
-use crate::shown::Shown;
+use crate::shown::TerminalReply;
 use crate::{aftermath, cast, diff, probe, run};
 
 /// Performs one request, and records it. A live program is kept by the phase directory's own daemon.
-pub fn execute(request: Request, context: &Context) -> Reply<Shown> {
+pub fn execute(request: Request, context: &Context) -> Reply<TerminalReply> {
     perform(request, context, |call| ask_daemon(&call, context)).unwrap_or_else(Reply::from)
 }
 
@@ -23,7 +23,7 @@ pub struct PrivateTerminal {
 
 impl PrivateTerminal {
     /// As [`execute`].
-    pub fn execute(&mut self, request: Request, context: &Context) -> Reply<Shown> {
+    pub fn execute(&mut self, request: Request, context: &Context) -> Reply<TerminalReply> {
         perform(request, context, |call| Ok(self.terminal.perform(call, context.cancel()))).unwrap_or_else(Reply::from)
     }
 
@@ -43,14 +43,14 @@ impl Drop for PrivateTerminal {
 fn perform(
     request: Request,
     context: &Context,
-    live: impl FnOnce(Call) -> Result<Option<Reply<Shown>>>,
-) -> Result<Reply<Shown>> {
+    live: impl FnOnce(Call) -> Result<Option<Reply<TerminalReply>>>,
+) -> Result<Reply<TerminalReply>> {
     request.files_read().iter().try_for_each(|file| file.readable(context).map(drop))?;
     let secret = request.secret_variable().map(|name| context.secret(name)).transpose()?;
-    request.teach(context.secrets());
+    request.register_secrets(context.secrets());
     if !matches!(request, Request::Run(_) | Request::Probe(_) | Request::Start(_)) {
         // A live program's step is logged once it has ended and been observed, and a later remark has nowhere to go.
-        let _ = context.place().note_saw();
+        let _ = context.location().note_saw();
     }
     match &request {
         Request::Run(asked) => run::run(asked, context),
@@ -63,7 +63,7 @@ fn perform(
                 request: request.clone(),
                 secret,
                 secrets: context.secrets().clone(),
-                folder: context.surroundings().folder().to_owned(),
+                folder: context.env().folder().to_owned(),
                 starts_in,
             };
             live(call)?.map_or_else(|| aftermath::answer(&request, context), Ok)
@@ -71,11 +71,11 @@ fn perform(
     }
 }
 
-fn ask_daemon(call: &Call, context: &Context) -> Result<Option<Reply<Shown>>> {
+fn ask_daemon(call: &Call, context: &Context) -> Result<Option<Reply<TerminalReply>>> {
     let daemon = context.daemon("term-act")?;
     let patience = call.request.time_limit() * 2 + Duration::from_secs(30);
     let answer = match call.starts_in {
-        Some(_) => daemon.start_and_call(context.surroundings(), DAEMON_MODE, call, patience),
+        Some(_) => daemon.start_and_call(context.env(), DAEMON_MODE, call, patience),
         None => daemon.call(call, patience),
     };
     match answer {

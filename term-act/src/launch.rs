@@ -7,12 +7,12 @@ use std::path::Path;
 use crew_evidence::record::{Outcome, Step};
 use crew_evidence::secrets::{Credential, MASK, credential_in};
 use crew_evidence::{Code, Failure, Reply, Result, Secrets, text, words};
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 
 use crate::program::{Program, Wiring};
 use crate::recording::Transcript;
 use crate::request::Launch;
-use crate::shown::Shown;
+use crate::shown::TerminalReply;
 
 impl Launch {
     /// As it may be recorded, and as its files are named.
@@ -42,21 +42,20 @@ impl Launch {
     }
 
     /// The caller's own terminal must not show through.
-    pub fn surroundings(&self, callers: &Surroundings) -> Surroundings {
-        let around = callers.clone().in_folder(self.cwd.as_ref().map_or(Path::new(""), |cwd| cwd.as_given()));
-        let around =
-            ["COLUMNS", "LINES", "TMUX", "TERM_PROGRAM"].into_iter().fold(around, Surroundings::without_variable);
-        let folder = around.folder().to_owned();
+    pub fn env(&self, callers: &ProcessEnv) -> ProcessEnv {
+        let env = callers.clone().in_folder(self.cwd.as_ref().map_or(Path::new(""), |cwd| cwd.as_given()));
+        let env = ["COLUMNS", "LINES", "TMUX", "TERM_PROGRAM"].into_iter().fold(env, ProcessEnv::without_variable);
+        let folder = env.folder().to_owned();
         let has_locale = ["LC_ALL", "LC_CTYPE", "LANG"]
             .into_iter()
-            .any(|name| around.variable(name).is_some_and(|value| !value.is_empty()));
-        let around = if has_locale { around } else { around.with_variable("LANG", "C.UTF-8") };
-        let around = around.with_variable("TERM", "xterm-256color").with_variable("PWD", folder);
-        self.env.iter().fold(around, |around, set| around.with_variable(&set.name, &set.value))
+            .any(|name| env.variable(name).is_some_and(|value| !value.is_empty()));
+        let env = if has_locale { env } else { env.with_variable("LANG", "C.UTF-8") };
+        let env = env.with_variable("TERM", "xterm-256color").with_variable("PWD", folder);
+        self.env.iter().fold(env, |env, set| env.with_variable(&set.name, &set.value))
     }
 
     /// The transcript's first lines.
-    pub fn heading(&self, around: &Surroundings, wiring: Wiring) -> String {
+    pub fn heading(&self, env: &ProcessEnv, wiring: Wiring) -> String {
         let streams = match wiring {
             Wiring::TwoTerminals => "a terminal each, so their order is not kept; /dev/tty is with stderr",
             Wiring::OneTerminal => "one terminal",
@@ -64,27 +63,27 @@ impl Launch {
             Wiring::ClosedPipe => "pipes, and nothing reads stdout",
         };
         let variables: String = self.env.iter().map(|set| format!("env: {set}\n")).collect();
-        let (folder, size) = (around.folder().display(), self.size.unwrap_or_default());
-        text::inert(&format!(
+        let (folder, size) = (env.folder().display(), self.size.unwrap_or_default());
+        text::escape_controls(&format!(
             "$ {}\nfolder: {folder}\n{variables}size: {size}\nstreams: {streams}\n",
             self.command_line()
         ))
         .into_owned()
     }
 
-    pub fn start(&self, around: &Surroundings, wiring: Wiring, stdin: Option<File>) -> Result<Program> {
-        if !around.folder().is_dir() {
-            let error = format!("there is no folder {} to run in", around.folder().display());
+    pub fn start(&self, env: &ProcessEnv, wiring: Wiring, stdin: Option<File>) -> Result<Program> {
+        if !env.folder().is_dir() {
+            let error = format!("there is no folder {} to run in", env.folder().display());
             return Err(Code::WouldNotStart.because(error, "Make it first, or mend --cwd."));
         }
-        Program::start(around, &self.command, wiring, self.size.unwrap_or_default(), stdin)
-            .map_err(|error| self.why_not(around, &error))
+        Program::start(env, &self.command, wiring, self.size.unwrap_or_default(), stdin)
+            .map_err(|error| self.why_not(env, &error))
     }
 
-    fn why_not(&self, around: &Surroundings, error: &io::Error) -> Failure {
+    fn why_not(&self, env: &ProcessEnv, error: &io::Error) -> Failure {
         let program = self.command.first().map_or("", String::as_str);
         let (why, hint) = match error.kind() {
-            io::ErrorKind::NotFound if around.find(program).is_some() => {
+            io::ErrorKind::NotFound if env.find(program).is_some() => {
                 ("its interpreter is missing".to_owned(), "Check its #! line.")
             }
             io::ErrorKind::NotFound if program.contains(' ') => (
@@ -108,10 +107,10 @@ impl Launch {
         mut step: Step,
         mut transcript: Transcript,
         failure: Failure,
-    ) -> Result<Reply<Shown>> {
-        let mut shown = Shown::default();
+    ) -> Result<Reply<TerminalReply>> {
+        let mut shown = TerminalReply::default();
         let outcome = Outcome::new(self.command_line(), &shown, Some(failure.clone()));
-        transcript.write(&text::inert(&format!("--- end\nstatus: NOT POSSIBLE: {failure}\n")))?;
+        transcript.write(&text::escape_controls(&format!("--- end\nstatus: NOT POSSIBLE: {failure}\n")))?;
         shown.transcript = Some(transcript.finish(&mut step)?);
         Ok(Reply::new(Some(step.finish(outcome)?), Some(shown), Some(failure)))
     }

@@ -25,5 +25,5 @@ pub use execute::{PrivateTerminal, execute};
 pub use flow::plain_text;
 pub use request::Request;
 pub use screen::{Colour, Span};
-pub use shown::{Ended, Shown};
+pub use shown::{Ended, TerminalReply};
 pub use stills::{Still, stills};

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use crew_evidence::record::{Outcome, Step};
 use crew_evidence::secrets::MASK;
-use crew_evidence::text::{cut_in_the_middle, inert};
+use crew_evidence::text::{cut_in_the_middle, escape_controls};
 use crew_evidence::{Context, Failure, Reply, Result, Secrets, StepId};
 use crew_process::daemon::Cancel;
 
@@ -24,7 +24,7 @@ use crate::program::{Program, Wiring};
 use crate::recording::Transcript;
 use crate::request::{Cell, Launch, Request, Start, Wait};
 use crate::run::{CUT, REPLY_SHARE};
-use crate::shown::{Ended, Shown};
+use crate::shown::{Ended, TerminalReply};
 use crate::watch::{FileChanges, Watch};
 
 /// Where a replay finds a secret that was given in the clear.
@@ -70,23 +70,23 @@ impl<'a> Turn<'a> {
 }
 
 impl Live {
-    pub fn start(request: &Start, context: &Context) -> Result<Self, Box<Reply<Shown>>> {
+    pub fn start(request: &Start, context: &Context) -> Result<Self, Box<Reply<TerminalReply>>> {
         let failed = |failure: Failure| Box::new(Reply::from(failure));
         let secrets = context.secrets().clone();
         let launch = request.launch.masked(&secrets);
-        let around = request.launch.surroundings(context.surroundings());
+        let env = request.launch.env(context.env());
         let recorded = Request::Start(Start { launch: launch.clone(), ..request.clone() });
-        let step = Step::begin(context.place(), &recorded.intent()).map_err(failed)?;
+        let step = Step::begin(context.location(), &recorded.intent()).map_err(failed)?;
         let transcript =
-            Transcript::create(&step, &launch.slug(), &launch.heading(&around, Wiring::OneTerminal)).map_err(failed)?;
+            Transcript::create(&step, &launch.slug(), &launch.heading(&env, Wiring::OneTerminal)).map_err(failed)?;
         let (watch, began) = (Watch::begin(&request.launch, context), Instant::now());
-        let program = match request.launch.start(&around, Wiring::OneTerminal, None) {
+        let program = match request.launch.start(&env, Wiring::OneTerminal, None) {
             Ok(program) => program,
             Err(failure) => {
                 return Err(Box::new(launch.record_no_start(step, transcript, failure).unwrap_or_else(Reply::from)));
             }
         };
-        let (tape, folder) = (Tape::new(&launch, &step, &secrets).map_err(failed)?, around.folder().to_owned());
+        let (tape, folder) = (Tape::new(&launch, &step, &secrets).map_err(failed)?, env.folder().to_owned());
         Ok(Self {
             began,
             step,
@@ -125,7 +125,7 @@ impl Live {
         self.program.read(patience, |_, bytes| self.tape.take(bytes))
     }
 
-    pub fn perform(&mut self, turn: &Turn) -> (StepId, Shown, Option<Failure>) {
+    pub fn perform(&mut self, turn: &Turn) -> (StepId, TerminalReply, Option<Failure>) {
         // Until it is known where the text goes, it may be a password.
         let mut is_secret = true;
         let outcome = match turn.request {
@@ -161,8 +161,9 @@ impl Live {
         self.tape.starred(&request.intent().line(&self.secrets))
     }
 
-    fn shown(&mut self, with_styles: bool) -> Shown {
-        let mut shown = Shown { live: true, ended: Some(Ended::Running), ..Shown::of(&self.tape.masked.screen) };
+    fn shown(&mut self, with_styles: bool) -> TerminalReply {
+        let mut shown =
+            TerminalReply { live: true, ended: Some(Ended::Running), ..TerminalReply::of(&self.tape.masked.screen) };
         shown.stdout = cut_in_the_middle(&self.tape.masked.since_input(), REPLY_SHARE / 2, CUT).into_owned();
         shown.styles = with_styles.then(|| self.tape.masked.screen.styles());
         shown.transcript = Some(self.transcript.path().to_owned());
@@ -170,7 +171,7 @@ impl Live {
         shown
     }
 
-    fn write_entry(&mut self, line: &str, failure: Option<&Failure>, shown: &Shown) -> Result<()> {
+    fn write_entry(&mut self, line: &str, failure: Option<&Failure>, shown: &TerminalReply) -> Result<()> {
         let remarks = shown
             .highlighted
             .iter()
@@ -183,18 +184,23 @@ impl Live {
             shown.screen,
             remarks.collect::<String>()
         );
-        self.transcript.write(&inert(&entry))?;
+        self.transcript.write(&escape_controls(&entry))?;
         self.transcript.leave_open("")
     }
 
     /// Ends the program if it still runs, and finishes the step.
-    pub fn finish(mut self) -> Result<Shown> {
+    pub fn finish(mut self) -> Result<TerminalReply> {
         let (has_ended, duration) = (self.has_ended(), self.began.elapsed());
         let status = self.program.status();
         let left_running = self.program.end(|_, bytes| self.tape.take(bytes));
         self.tape.end_turn();
-        let mut shown =
-            Shown { ended: Some(Ended::Stopped), exit_code: None, signal: None, transcript: None, ..self.shown(true) };
+        let mut shown = TerminalReply {
+            ended: Some(Ended::Stopped),
+            exit_code: None,
+            signal: None,
+            transcript: None,
+            ..self.shown(true)
+        };
         status.into_iter().for_each(|status| shown.set_status(status));
         if has_ended {
             self.write_entry("the end", None, &shown)?;
@@ -218,7 +224,7 @@ impl Live {
         (outcome.evidence, outcome.replay) = (true, self.replay);
         let transcript = Some(self.transcript.finish(&mut self.step)?);
         self.step.finish(outcome)?;
-        Ok(Shown { transcript, ..aftermath.shown })
+        Ok(TerminalReply { transcript, ..aftermath.shown })
     }
 }
 

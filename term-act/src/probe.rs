@@ -19,7 +19,7 @@ use self::rules::{Invocation, Rule, UNKNOWN_FLAG};
 use crate::program::Wiring;
 use crate::request::{Launch, Probe, Request, Run};
 use crate::run::run_wired;
-use crate::shown::Shown;
+use crate::shown::TerminalReply;
 
 const MOST_SUBCOMMANDS: usize = 12;
 const INTERPRETERS: [&str; 9] = ["python", "node", "ruby", "perl", "php", "sh", "bash", "deno", "bun"];
@@ -29,26 +29,24 @@ struct Prober<'a> {
     command: Vec<String>,
     context: Context,
     findings: Vec<Finding>,
-    last: Option<(StepId, Shown)>,
+    last: Option<(StepId, TerminalReply)>,
     count: usize,
 }
 
-pub fn probe(request: &Probe, context: &Context) -> Result<Reply<Shown>> {
+pub fn probe(request: &Probe, context: &Context) -> Result<Reply<TerminalReply>> {
     let secrets = context.secrets();
-    let scratch = Scratch::new(context.surroundings()).or_cannot("make a folder in", "/tmp".as_ref())?;
+    let scratch = Scratch::new(context.env()).or_cannot("make a folder in", "/tmp".as_ref())?;
     let (command, folder) = match &request.cwd {
         Some(cwd) => (request.command.clone(), cwd.resolve(context)),
-        None => {
-            (moved_to(scratch.path(), &request.command, context.surroundings().folder()), scratch.path().to_owned())
-        }
+        None => (moved_to(scratch.path(), &request.command, context.env().folder()), scratch.path().to_owned()),
     };
     // Help that is shown in a pager would wait for a key.
-    let around = ["PAGER", "MANPAGER", "GIT_PAGER"]
+    let env = ["PAGER", "MANPAGER", "GIT_PAGER"]
         .into_iter()
-        .fold(context.surroundings().clone(), |around, name| around.with_variable(name, "cat"));
+        .fold(context.env().clone(), |env, name| env.with_variable(name, "cat"));
     // A command that is itself one of ours must not write in this record.
-    let around = around.with_variable("CREW_DIR", scratch.path().join("evidence")).without_variable("CREW_ATTEMPT");
-    let context = context.clone().with_surroundings(around.in_folder(&folder).without_variable("NO_COLOR"));
+    let env = env.with_variable("CREW_DIR", scratch.path().join("evidence")).without_variable("CREW_ATTEMPT");
+    let context = context.clone().with_env(env.in_folder(&folder).without_variable("NO_COLOR"));
     let mut prober = Prober { request, command, context, findings: Vec::new(), last: None, count: 0 };
     let failure = prober.try_everything(&scratch.path().join("no-such-file.txt")).err();
     let Prober { mut findings, last, count, .. } = prober;
@@ -59,8 +57,11 @@ pub fn probe(request: &Probe, context: &Context) -> Result<Reply<Shown>> {
     id.iter_mut().for_each(|id| {
         (id.action, id.line) = ("probe".to_owned(), Request::Probe(request.clone()).intent().line(secrets))
     });
-    let shown =
-        if failure.is_some() { last } else { Some(Shown { findings: Some(findings), notes, ..Shown::default() }) };
+    let shown = if failure.is_some() {
+        last
+    } else {
+        Some(TerminalReply { findings: Some(findings), notes, ..TerminalReply::default() })
+    };
     Ok(Reply::new(id, shown, failure))
 }
 

@@ -6,7 +6,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
 use crew_evidence::text::counted;
-use crew_process::{Attention, Status, Supervised, Surroundings};
+use crew_process::{Attention, ProcessEnv, Status, Supervised};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::process::Signal;
@@ -93,7 +93,7 @@ fn feed(mut file: File) -> io::Result<OwnedFd> {
 
 impl Program {
     pub fn start(
-        around: &Surroundings,
+        env: &ProcessEnv,
         command: &[String],
         wiring: Wiring,
         size: Size,
@@ -121,7 +121,7 @@ impl Program {
         };
         let stdout_modes = ptys.get(1).map(|pty| termios::tcgetattr(&pty.theirs)).transpose()?;
         let supervised =
-            Supervised::start(around, command, [stdin.as_fd(), ends[ends.len() - 1].as_fd(), ends[0].as_fd()])?;
+            Supervised::start(env, command, [stdin.as_fd(), ends[ends.len() - 1].as_fd(), ends[0].as_fd()])?;
         Ok(Self { supervised, ptys, outputs, unsent: Vec::new(), stdout_modes, buffer: vec![0; 1 << 18].into() })
     }
 

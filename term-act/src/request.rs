@@ -79,8 +79,8 @@ impl Request {
     }
 
     /// Learns the secrets that its own words give away.
-    pub fn teach(&self, secrets: &Secrets) {
-        self.intent().teach(secrets);
+    pub fn register_secrets(&self, secrets: &Secrets) {
+        self.intent().register_secrets(secrets);
         match self {
             Self::Run(Run { launch, .. }) | Self::Start(Start { launch, .. }) => {
                 for variable in &launch.env {

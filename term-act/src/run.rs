@@ -16,7 +16,7 @@ use crate::program::{Program, Stream, Wiring};
 use crate::recording::{Kind, Raw, Spool, Transcript, for_a_screen};
 use crate::request::{Request, Run};
 use crate::screen::Screen;
-use crate::shown::{Ended, Shown};
+use crate::shown::{Ended, TerminalReply};
 use crate::utf8::Decoder;
 use crate::watch::{FileChanges, Watch, unmet_files};
 
@@ -59,7 +59,7 @@ pub struct Traces {
     pub left_amiss: Vec<&'static str>,
 }
 
-pub fn run(request: &Run, context: &Context) -> Result<Reply<Shown>> {
+pub fn run(request: &Run, context: &Context) -> Result<Reply<TerminalReply>> {
     let replayed = Run { launch: request.launch.for_replay(context.secrets()), ..request.clone() };
     let replay = Request::Run(replayed).intent().line(context.secrets());
     run_wired(request, if request.pipe { Wiring::Pipes } else { Wiring::TwoTerminals }, Some(replay), context)
@@ -71,17 +71,17 @@ pub fn run_wired(
     wiring: Wiring,
     replay: Option<String>,
     context: &Context,
-) -> Result<(Reply<Shown>, Traces)> {
+) -> Result<(Reply<TerminalReply>, Traces)> {
     let secrets = context.secrets();
     let recorded = Run { launch: request.launch.masked(secrets), ..request.clone() };
     let launch = &recorded.launch;
     let stdin = request.stdin.as_ref().map(|file| open_input(file, context)).transpose()?;
-    let around = request.launch.surroundings(context.surroundings());
-    let mut step = Step::begin(context.place(), &Request::Run(recorded.clone()).intent())?;
+    let env = request.launch.env(context.env());
+    let mut step = Step::begin(context.location(), &Request::Run(recorded.clone()).intent())?;
     let stdin_line = request.stdin.as_ref().map_or(String::new(), |file| format!("stdin: {file}\n"));
-    let mut transcript = Transcript::create(&step, &launch.slug(), &(launch.heading(&around, wiring) + &stdin_line))?;
+    let mut transcript = Transcript::create(&step, &launch.slug(), &(launch.heading(&env, wiring) + &stdin_line))?;
     let (watch, began) = (Watch::begin(launch, context), Instant::now());
-    let mut program = match request.launch.start(&around, wiring, stdin) {
+    let mut program = match request.launch.start(&env, wiring, stdin) {
         Ok(program) => program,
         Err(failure) => return Ok((launch.record_no_start(step, transcript, failure)?, Traces::default())),
     };
@@ -92,7 +92,7 @@ pub fn run_wired(
     let left_running = program.end(|stream, bytes| recorder.take(stream, bytes));
     recorder.take_the_last();
 
-    let mut shown = Shown { ended: cut_short, ..Shown::of(&recorder.screen) };
+    let mut shown = TerminalReply { ended: cut_short, ..TerminalReply::of(&recorder.screen) };
     let mut traces = std::mem::take(&mut recorder.traces);
     if let (None, Some(status)) = (cut_short, status) {
         shown.set_status(status);
@@ -109,7 +109,7 @@ pub fn run_wired(
         .iter()
         .map(|text| format!("\"{text}\" in the output"))
         .collect();
-    unmet.extend(unmet_files(&request.expect_file, [around.folder(), context.surroundings().folder()], secrets));
+    unmet.extend(unmet_files(&request.expect_file, [env.folder(), context.env().folder()], secrets));
     let failure = judge(request, &shown, unmet);
     let files = watch.map(Watch::end);
     shown.files = files.as_ref().map(FileChanges::in_brief);
@@ -244,7 +244,7 @@ impl Recorder {
     }
 
     /// Writes both streams to the transcript and the reply. Returns the expected texts that never came.
-    fn finish(self, shown: &mut Shown, transcript: &mut Transcript, step: &mut Step) -> Result<Vec<String>> {
+    fn finish(self, shown: &mut TerminalReply, transcript: &mut Transcript, step: &mut Step) -> Result<Vec<String>> {
         let Self { raw, channels, mut unseen, .. } = self;
         let write = || {
             let names = [("stdout", &mut shown.stdout), ("stderr", &mut shown.stderr)];
@@ -306,7 +306,7 @@ fn patience_with(attention: Attention) -> Option<Duration> {
     }))
 }
 
-fn judge(request: &Run, shown: &Shown, mut unmet: Vec<String>) -> Option<Failure> {
+fn judge(request: &Run, shown: &TerminalReply, mut unmet: Vec<String>) -> Option<Failure> {
     let last_line = |text: &str| {
         text.lines().rfind(|line| !line.trim().is_empty()).map(|line| clipped(line.trim(), 200).into_owned())
     };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crew_evidence::Finding;
-use crew_evidence::text::inert;
+use crew_evidence::text::escape_controls;
 use crew_process::Status;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ use crate::watch::FileChanges;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
-pub struct Shown {
+pub struct TerminalReply {
     pub transcript: Option<PathBuf>,
     /// None if the program never started.
     pub ended: Option<Ended>,
@@ -61,7 +61,7 @@ pub enum Ended {
     Running,
 }
 
-impl Shown {
+impl TerminalReply {
     pub(crate) fn of(screen: &Screen) -> Self {
         Self {
             screen: screen.text(),
@@ -114,8 +114,12 @@ impl Shown {
     pub(crate) fn ending(&self, every_file: Option<&FileChanges>, duration: Duration) -> String {
         let notes: String = self.notes.iter().map(|note| format!("note: {note}\n")).collect();
         let files = every_file.map(ToString::to_string).unwrap_or_default();
-        inert(&format!("--- end\n{files}{notes}status: {}\nduration: {:.3} s\n", self.status(), duration.as_secs_f64()))
-            .into_owned()
+        escape_controls(&format!(
+            "--- end\n{files}{notes}status: {}\nduration: {:.3} s\n",
+            self.status(),
+            duration.as_secs_f64()
+        ))
+        .into_owned()
     }
 
     /// How it ended, as the rest of a sentence about the program.
@@ -141,7 +145,7 @@ impl Shown {
     }
 }
 
-impl Display for Shown {
+impl Display for TerminalReply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(findings) = &self.findings {
             findings.iter().try_for_each(|finding| writeln!(f, "{finding}"))?;

@@ -135,7 +135,7 @@ macro_rules! path_argument {
         impl $name {
             /// Where it is, taken from the context's working directory.
             pub fn resolve(&self, context: &Context) -> PathBuf {
-                real_path(&context.surroundings().folder().join(&self.0))
+                real_path(&context.env().folder().join(&self.0))
             }
 
             /// The path as it was given.

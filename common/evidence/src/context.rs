@@ -2,7 +2,7 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 use crew_process::daemon::{Address, Cancel};
 use serde::{Deserialize, Serialize};
 
@@ -13,8 +13,8 @@ use crate::{Code, Fencing, IoContext, Policy, Result, Secrets, text_argument};
 /// Everything that a request needs besides its own words. Only the command-line edge builds one from the environment.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Context {
-    place: Place,
-    around: Surroundings,
+    location: RecordLocation,
+    env: ProcessEnv,
     #[serde(default)]
     policy: Option<Policy>,
     #[serde(skip)]
@@ -23,7 +23,7 @@ pub struct Context {
 
 /// Where a step goes in the record.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Place {
+pub struct RecordLocation {
     pub(crate) home: PathBuf,
     pub(crate) dir: PathBuf,
     pub(crate) attempt: Option<AttemptId>,
@@ -35,20 +35,20 @@ pub struct Place {
 
 impl Context {
     /// Without a `dir`, evidence goes to the home's folder for the enclosing git root, else for the working directory.
-    pub fn new(around: Surroundings, home: &Path, dir: Option<&Path>) -> Self {
-        let home = real_path(&around.folder().join(home));
+    pub fn new(env: ProcessEnv, home: &Path, dir: Option<&Path>) -> Self {
+        let home = real_path(&env.folder().join(home));
         let dir = match dir {
-            Some(dir) => real_path(&around.folder().join(dir)),
-            None => default_dir(&home, around.folder()),
+            Some(dir) => real_path(&env.folder().join(dir)),
+            None => default_dir(&home, env.folder()),
         };
         let secrets = Secrets::default();
-        secrets.learn_environment(&around);
-        for folder in [&home, &dir, around.folder()] {
+        secrets.learn_environment(&env);
+        for folder in [&home, &dir, env.folder()] {
             secrets.spare_folder(folder);
         }
         Self {
-            place: Place { home, dir, attempt: None, saw: None, fencing: Fencing::None, secrets },
-            around,
+            location: RecordLocation { home, dir, attempt: None, saw: None, fencing: Fencing::None, secrets },
+            env,
             policy: None,
             cancel: Cancel::default(),
         }
@@ -57,20 +57,21 @@ impl Context {
     /// For another phase directory, with no attempt and no policy. It shares this one's secrets.
     #[must_use]
     pub fn in_dir(&self, dir: &Path) -> Self {
-        let dir = real_path(&self.around.folder().join(dir));
+        let dir = real_path(&self.env.folder().join(dir));
         self.secrets().spare_folder(&dir);
-        let place = Place { dir, attempt: None, saw: None, fencing: Fencing::None, ..self.place.clone() };
-        Self { place, policy: None, ..self.clone() }
+        let location =
+            RecordLocation { dir, attempt: None, saw: None, fencing: Fencing::None, ..self.location.clone() };
+        Self { location, policy: None, ..self.clone() }
     }
 
     #[must_use]
     pub fn with_secrets(mut self, secrets: Secrets) -> Self {
-        self.place.secrets = secrets;
+        self.location.secrets = secrets;
         self
     }
 
     pub fn secrets(&self) -> &Secrets {
-        &self.place.secrets
+        &self.location.secrets
     }
 
     /// Learns to recognise the secrets that earlier commands met in this phase directory.
@@ -87,7 +88,7 @@ impl Context {
     }
 
     fn digest_file(&self) -> std::io::Result<PathBuf> {
-        Ok(crew_process::runtime_folder(Some(&self.around))?.join("digests").join(self.short_name()))
+        Ok(crew_process::runtime_folder(Some(&self.env))?.join("digests").join(self.short_name()))
     }
 
     /// A name for this phase directory that fits in a socket's path.
@@ -103,7 +104,7 @@ impl Context {
     /// What a verdict records of the fence around whoever gives it.
     #[must_use]
     pub fn with_fencing(mut self, fencing: Fencing) -> Self {
-        self.place.fencing = fencing;
+        self.location.fencing = fencing;
         self
     }
 
@@ -123,54 +124,54 @@ impl Context {
 
     /// The attempt that was named, if one was.
     pub fn attempt(&self) -> Option<&AttemptId> {
-        self.place.attempt.as_ref()
+        self.location.attempt.as_ref()
     }
 
     /// The observation of the step before.
     pub fn saw(&self) -> Option<&str> {
-        self.place.saw.as_deref()
+        self.location.saw.as_deref()
     }
 
     #[must_use]
     pub fn with_attempt(mut self, attempt: Option<AttemptId>) -> Self {
-        self.place.attempt = attempt;
+        self.location.attempt = attempt;
         self
     }
 
     /// Sets the observation of the step before.
     #[must_use]
     pub fn with_saw(mut self, saw: Option<String>) -> Self {
-        self.place.saw = saw;
+        self.location.saw = saw;
         self
     }
 
     #[must_use]
-    pub fn with_surroundings(mut self, around: Surroundings) -> Self {
-        self.around = around;
+    pub fn with_env(mut self, env: ProcessEnv) -> Self {
+        self.env = env;
         self
     }
 
-    pub fn place(&self) -> &Place {
-        &self.place
+    pub fn location(&self) -> &RecordLocation {
+        &self.location
     }
 
     /// The phase directory.
     pub fn dir(&self) -> &Path {
-        &self.place.dir
+        &self.location.dir
     }
 
     /// The crew home.
     pub fn home(&self) -> &Path {
-        &self.place.home
+        &self.location.home
     }
 
-    pub fn surroundings(&self) -> &Surroundings {
-        &self.around
+    pub fn env(&self) -> &ProcessEnv {
+        &self.env
     }
 
     /// The value behind `--from-env NAME`, which is masked from now on.
     pub fn secret(&self, name: &str) -> Result<String> {
-        let value = self.around.variable(name).filter(|value| !value.is_empty());
+        let value = self.env.variable(name).filter(|value| !value.is_empty());
         let value = value.ok_or_else(|| {
             Code::BadInput
                 .because(format!("the variable {name} is not set"), format!("Export {name} with the text to type."))
@@ -182,7 +183,7 @@ impl Context {
     /// Where this phase directory's daemon of one kind listens.
     pub fn daemon(&self, kind: &str) -> Result<Address> {
         let name = format!("{kind}-{}", self.short_name());
-        Address::among(&self.around, &name).or_cannot("make a socket for", self.dir())
+        Address::among(&self.env, &name).or_cannot("make a socket for", self.dir())
     }
 }
 

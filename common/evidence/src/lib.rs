@@ -14,7 +14,7 @@ pub mod secrets;
 pub mod text;
 pub mod words;
 
-pub use context::{AttemptId, Context, Place, real_path};
+pub use context::{AttemptId, Context, RecordLocation, real_path};
 pub use failure::{Code, Failure, IoContext, Result};
 pub use finding::{Cause, Change, ChangeKind, Finding, PageBox, Severity};
 pub use policy::{Fencing, Policy};

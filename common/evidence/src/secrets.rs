@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use base64::prelude::*;
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -74,9 +74,9 @@ impl Secrets {
     }
 
     /// Learns the credentials among all the variables.
-    pub fn learn_environment(&self, around: &Surroundings) {
-        for name in around.names() {
-            if let Some(value) = around.variable(name) {
+    pub fn learn_environment(&self, env: &ProcessEnv) {
+        for name in env.names() {
+            if let Some(value) = env.variable(name) {
                 self.learn_variable_as(name, value, Origin::Environment);
             }
         }

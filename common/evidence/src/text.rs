@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io;
 
 /// Text in which control codes are shown, never obeyed. Line ends and tabs stay.
-pub fn inert(text: &str) -> Cow<'_, str> {
+pub fn escape_controls(text: &str) -> Cow<'_, str> {
     let obeyed = |c: char| c.is_control() && c != '\n' && c != '\t';
     if !text.contains(obeyed) {
         return Cow::Borrowed(text);
@@ -72,7 +72,7 @@ mod tests {
 
         #[test]
         fn any_text_is_made_inert_cut_and_slugged(text in "(?s).{0,80}", most in 0..60usize) {
-            prop_assert!(!inert(&text).contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
+            prop_assert!(!escape_controls(&text).contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
             prop_assert!(cut_in_the_middle(&text, most, "~").chars().count() <= most + 4);
             prop_assert!(slug(&text, "x").chars().all(|c| c.is_ascii_alphanumeric() || c == '-'));
         }

@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::scratch::{lock_folder, runtime_folder};
-use crate::{Surroundings, exec, tree};
+use crate::{ProcessEnv, exec, tree};
 
 const BUILD: &str = env!("CARGO_PKG_VERSION");
 
@@ -55,8 +55,8 @@ impl Address {
     }
 
     /// As [`Address::new`], in the runtime folder that these surroundings name.
-    pub fn among(around: &Surroundings, name: &str) -> io::Result<Self> {
-        Ok(Self::at(runtime_folder(Some(around))?.join(format!("{name}.sock"))))
+    pub fn among(env: &ProcessEnv, name: &str) -> io::Result<Self> {
+        Ok(Self::at(runtime_folder(Some(env))?.join(format!("{name}.sock"))))
     }
 
     pub fn at(socket: PathBuf) -> Self {
@@ -89,14 +89,14 @@ impl Address {
     }
 
     /// Starts the helper program in `mode`, unless a daemon listens here already.
-    pub fn start(&self, around: &Surroundings, mode: &str) -> io::Result<()> {
+    pub fn start(&self, env: &ProcessEnv, mode: &str) -> io::Result<()> {
         let _starting = lock_folder(self.socket.parent().unwrap_or(&self.socket))?;
         if self.is_listening() {
             return Ok(());
         }
         let _ = fs::remove_file(&self.socket);
         let listener = OwnedFd::from(UnixListener::bind(&self.socket)?);
-        let mut helper = around.helper(mode);
+        let mut helper = env.helper(mode);
         exec::inherit_only_stdio(&mut helper);
         let mut daemon = helper.current_dir("/").stdin(listener).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         // A caller that lives long must not collect zombies.
@@ -118,13 +118,13 @@ impl Address {
     /// Calls the daemon, starting it if need be. One that does not answer is replaced, once.
     pub fn start_and_call<A: DeserializeOwned>(
         &self,
-        around: &Surroundings,
+        env: &ProcessEnv,
         mode: &str,
         call: &impl Serialize,
         patience: Duration,
     ) -> Result<A, Unanswered> {
         let attempt = || {
-            self.start(around, mode)?;
+            self.start(env, mode)?;
             self.call(call, patience)
         };
         attempt().or_else(|_| {

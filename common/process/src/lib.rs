@@ -1,24 +1,24 @@
 //! Starts, supervises and ends every child process. All of the workspace's `unsafe` is in `exec`.
 
 mod attention;
+mod bounded_command;
 pub mod daemon;
-mod errand;
+mod env;
 #[allow(unsafe_code)]
 mod exec;
 mod fence;
 mod scratch;
 mod supervisor;
-mod surroundings;
 mod system;
 pub mod tree;
 
 pub use attention::{Attention, Listener};
-pub use errand::{Ending, Errand, Finished};
+pub use bounded_command::{BoundedCommand, Ending, Finished};
+pub use env::ProcessEnv;
 pub use exec::hand_over_pipes;
 pub use fence::Fence;
 pub use scratch::{Scratch, runtime_folder, sweep};
 pub use supervisor::{Status, Streams, Supervised, supervise, supervise_fenced};
-pub use surroundings::Surroundings;
 pub use system::exchange;
 
 /// The hidden mode that a helper program must answer by calling [`supervise`].

@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use crate::{RUNTIME_VARIABLE, SWEEPER_MODE, Surroundings};
+use crate::{ProcessEnv, RUNTIME_VARIABLE, SWEEPER_MODE};
 
 const PREFIX: &str = "scratch-";
 
 /// Sockets live here. It ignores `TMPDIR`, so that every caller finds the same daemon and the path stays short.
-pub fn runtime_folder(around: Option<&Surroundings>) -> io::Result<PathBuf> {
+pub fn runtime_folder(env: Option<&ProcessEnv>) -> io::Result<PathBuf> {
     let user = rustix::process::geteuid().as_raw();
-    let given = around.and_then(|around| around.variable(RUNTIME_VARIABLE)).filter(|given| !given.is_empty());
+    let given = env.and_then(|env| env.variable(RUNTIME_VARIABLE)).filter(|given| !given.is_empty());
     let folder = PathBuf::from(given.map_or_else(|| format!("/tmp/crew-qa-{user}"), str::to_owned));
     DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
     let found = fs::symlink_metadata(&folder)?;
@@ -40,8 +40,8 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(around: &Surroundings) -> io::Result<Self> {
-        let runtime = runtime_folder(Some(around))?;
+    pub fn new(env: &ProcessEnv) -> io::Result<Self> {
+        let runtime = runtime_folder(Some(env))?;
         let making = lock_folder(&runtime)?;
         let abandoned = abandoned_in(&runtime)?;
         let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(&runtime)?;
@@ -50,7 +50,7 @@ impl Scratch {
         for (path, _claim) in abandoned {
             let _ = fs::remove_dir_all(path);
         }
-        let mut sweeper = around.helper(SWEEPER_MODE);
+        let mut sweeper = env.helper(SWEEPER_MODE);
         sweeper
             .arg(folder.path())
             .current_dir("/")

@@ -20,7 +20,7 @@ use rustix::net::{
 };
 use rustix::process::{Pid, Signal, WaitOptions};
 
-use crate::{Attention, FENCED_MODE, Fence, SUPERVISOR_MODE, Surroundings, exec, system, tree};
+use crate::{Attention, FENCED_MODE, Fence, ProcessEnv, SUPERVISOR_MODE, exec, system, tree};
 
 /// How a program ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,10 +55,10 @@ pub struct Supervised {
 
 impl Supervised {
     /// Starts `command`, with no shell. The error is the one that `exec` gave.
-    pub fn start(around: &Surroundings, command: &[impl AsRef<OsStr>], streams: Streams) -> io::Result<Self> {
+    pub fn start(env: &ProcessEnv, command: &[impl AsRef<OsStr>], streams: Streams) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
-        let mut helper = around.helper(if around.fence().is_some() { FENCED_MODE } else { SUPERVISOR_MODE });
-        helper.args(around.fence().map(serde_json::to_string).transpose()?);
+        let mut helper = env.helper(if env.fence().is_some() { FENCED_MODE } else { SUPERVISOR_MODE });
+        helper.args(env.fence().map(serde_json::to_string).transpose()?);
         // Its own group keeps it alive through a Ctrl+C that ends its owner, so that it can clean up.
         helper.args(command).process_group(0).stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
         let mut started = Self { supervisor: helper.spawn()?, socket, status: None };

@@ -138,7 +138,7 @@ impl Program for Crew {
     }
 
     fn run(self, context: &Context, output: &Output) -> ExitCode {
-        let place = context.place();
+        let place = context.location();
         match self.verb {
             Verb::Qa { request, solo } if solo.is_asked_for() => {
                 output.remark("Hazel is using it …");
@@ -174,7 +174,7 @@ impl Program for Crew {
                             "This is attempt {name}. `crew attempt list` lists the others, for --attempt."
                         ));
                     }
-                    output::export(&crew_evidence::text::inert(&journey))
+                    output::export(&crew_evidence::text::escape_controls(&journey))
                 }
                 journey => output.result(journey.map(|journey| json!({ "journey": journey })), |_| String::new()),
             },

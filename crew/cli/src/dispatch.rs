@@ -153,7 +153,7 @@ impl Verb {
             Self::Doctrine { page, path } => {
                 let surface = page.as_ref().or(path.get(1)).and_then(|name| Surface::from_str(name, false).ok());
                 let found = surface.map(|surface| match path.first() {
-                    Some(home) => crew_dispatcher::doctrine_path(&context.surroundings().folder().join(home), surface),
+                    Some(home) => crew_dispatcher::doctrine_path(&context.env().folder().join(home), surface),
                     None => PathBuf::from(crew_dispatcher::doctrine_page(surface)),
                 });
                 output

@@ -9,8 +9,8 @@ use std::time::Duration;
 use clap::Parser;
 use clap::error::ErrorKind;
 use crew_evidence::{AttemptId, Code, Context, Failure, IoContext, Reply, Result, Secrets};
-use crew_judge::{Command, Said};
-use crew_process::Surroundings;
+use crew_judge::{Command, RenderedReply};
+use crew_process::ProcessEnv;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
@@ -86,7 +86,7 @@ impl Output {
 }
 
 /// Performs a command here, or has the dispatcher do so for a fenced role.
-pub fn perform(command: Command, context: &Context) -> Reply<Said> {
+pub fn perform(command: Command, context: &Context) -> Reply<RenderedReply> {
     match variable(crew_dispatcher::SOCKET_VARIABLE) {
         Some(socket) => crew_dispatcher::forward(socket.as_ref(), command, context),
         None => command.execute(context),
@@ -136,6 +136,6 @@ fn context(common: &Common) -> Result<Context> {
     };
     let attempt = common.attempt.clone().map(Ok).or_else(|| variable("CREW_ATTEMPT").map(named)).transpose()?;
     let dir = common.dir.clone().or_else(|| variable("CREW_DIR").map(PathBuf::from));
-    let context = Context::new(Surroundings::new(helper, folder, env::vars_os()), &home, dir.as_deref());
+    let context = Context::new(ProcessEnv::new(helper, folder, env::vars_os()), &home, dir.as_deref());
     Ok(context.with_attempt(attempt).with_saw(common.saw.clone()))
 }

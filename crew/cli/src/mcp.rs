@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use base64::prelude::*;
 use crew_evidence::{Code, Context, IoContext, Reply, Result};
-use crew_judge::{Command, Said};
+use crew_judge::{Command, RenderedReply};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
@@ -61,7 +61,7 @@ pub fn serve(context: &Context) -> Result<()> {
 }
 
 impl Shared {
-    fn call(&self, tool: &tools::Tool, mut keys: Map<String, Value>) -> Reply<Said> {
+    fn call(&self, tool: &tools::Tool, mut keys: Map<String, Value>) -> Reply<RenderedReply> {
         let saw = keys.remove("saw").and_then(|saw| saw.as_str().map(str::to_owned));
         let perform = |command: Command| {
             self.has_started[0].fetch_or(
@@ -80,7 +80,7 @@ impl Shared {
     }
 }
 
-fn frames(said: &Said) -> impl Iterator<Item = ContentBlock> {
+fn frames(said: &RenderedReply) -> impl Iterator<Item = ContentBlock> {
     let paths = said.json["screenshots"]
         .as_array()
         .filter(|all| !all.is_empty())
@@ -96,7 +96,7 @@ fn frames(said: &Said) -> impl Iterator<Item = ContentBlock> {
         .map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"))
 }
 
-fn result(reply: &Reply<Said>, context: &Context) -> CallToolResult {
+fn result(reply: &Reply<RenderedReply>, context: &Context) -> CallToolResult {
     let output = Output { json: false, secrets: context.secrets().clone() };
     let words = [
         output.answer_in_words(reply, |said| said.words.clone()),

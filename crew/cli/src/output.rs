@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crew_evidence::text::{clipped, cut_in_the_middle, inert};
+use crew_evidence::text::{clipped, cut_in_the_middle, escape_controls};
 use crew_evidence::{Failure, Reply, Result, Secrets};
-use crew_judge::Said;
+use crew_judge::RenderedReply;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -49,7 +49,7 @@ impl Output {
     }
 
     pub fn remark(&self, text: &str) {
-        let _ = writeln!(io::stderr(), "{}", inert(&self.secrets.mask_long(text)));
+        let _ = writeln!(io::stderr(), "{}", escape_controls(&self.secrets.mask_long(text)));
     }
 
     /// Empty, or whole lines.
@@ -59,7 +59,7 @@ impl Output {
         if text.trim().is_empty() {
             String::new()
         } else {
-            format!("{}\n", cut_in_the_middle(&inert(text.trim_end()), LONGEST_REPLY - 4_000, CUT))
+            format!("{}\n", cut_in_the_middle(&escape_controls(text.trim_end()), LONGEST_REPLY - 4_000, CUT))
         }
     }
 
@@ -70,7 +70,7 @@ impl Output {
         format!("{label}: {}\nhint: {}", clipped(&error, 3_000), clipped(&hint, 900))
     }
 
-    pub fn said(&self, reply: Reply<Said>) -> ExitCode {
+    pub fn said(&self, reply: Reply<RenderedReply>) -> ExitCode {
         let words = reply.body().map(|said| said.words.clone()).unwrap_or_default();
         self.reply(&reply.map(|said| said.json), |_| words)
     }

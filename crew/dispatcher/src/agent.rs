@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use crew_evidence::text::{self, clipped};
 use crew_evidence::{Context, IoContext, Secrets};
-use crew_process::{Ending, Errand, Finished};
+use crew_process::{BoundedCommand, Ending, Finished};
 use serde::{Deserialize, Serialize};
 
 pub use self::preset::{Preset, SIGN_IN_MODE, keep_sign_in, recover_sign_ins};
@@ -111,14 +111,14 @@ impl Turn<'_> {
         model.iter().for_each(|model| quarters.set("CREW_MODEL", model));
         let lodged = preset.map(|preset| preset.lodge(self, quarters, context)).transpose()?;
         // Nothing says which keys an unknown agent needs.
-        let around = match preset {
-            Some(preset) => quarters.surroundings(self.folder, Secrecy::Password, |name| preset.owns_variable(name)),
-            None => quarters.surroundings(self.folder, Secrecy::Key, |_| false),
+        let env = match preset {
+            Some(preset) => quarters.env(self.folder, Secrecy::Password, |name| preset.owns_variable(name)),
+            None => quarters.env(self.folder, Secrecy::Key, |_| false),
         };
         let words =
             arguments.iter().chain(lodged.iter().flat_map(|lodged| &lodged.arguments)).map(std::ffi::OsStr::new);
         let command: Vec<_> = [program.as_os_str()].into_iter().chain(words).collect();
-        let finished = Errand::new(&around, *limit, context.cancel()).with_input(prompt.as_str()).run(&command);
+        let finished = BoundedCommand::new(&env, *limit, context.cancel()).with_input(prompt.as_str()).run(&command);
         drop(lodged);
         let finished = finished.map_err(|error| {
             Halt::Failed(format!("{} would not start: {}", program.display(), text::in_words(&error)))

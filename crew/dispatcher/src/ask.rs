@@ -66,7 +66,7 @@ impl Crew {
     /// The project, and the ref of it to look at.
     fn subject_of(&self, question: &Question) -> Result<Option<(Settings, String)>> {
         let on_its_branch = |settings: Settings| Some((settings.clone(), format!("refs/heads/{}", settings.branch)));
-        Ok(match (&question.project, git::enclosing_repo(self.around()), &self.projects()?[..]) {
+        Ok(match (&question.project, git::enclosing_repo(self.env()), &self.projects()?[..]) {
             (Some(id), ..) => on_its_branch(self.project(id)?.settings),
             (None, Some(repo), _) => Some((Settings { repo, ..Settings::default() }, "HEAD".to_owned())),
             (None, None, [only]) => on_its_branch(only.settings.clone()),

@@ -99,7 +99,7 @@ impl Config {
                 "Run `crew init --agent claude` (or codex, or gemini), or `crew init --agent-command PROGRAM`.",
             ));
         };
-        let program = context.surroundings().clone().in_folder(context.home()).find(name).ok_or_else(|| {
+        let program = context.env().clone().in_folder(context.home()).find(name).ok_or_else(|| {
             let hint = preset.map_or(format!("Mend `command` in {}.", self.path.display()), |preset| {
                 format!("Install it: npm install -g {}", preset.package())
             });

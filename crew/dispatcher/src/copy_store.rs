@@ -37,8 +37,8 @@ pub fn copy_store(context: &Context) -> Result<CopiedStore> {
     if !target.projects()?.is_empty() {
         return Err(not_empty());
     }
-    let around = context.surroundings().clone().without_variable(DATABASE_VARIABLE).without_variable(SHARED_VARIABLE);
-    let source = Crew::open(&context.clone().with_surroundings(around))?;
+    let env = context.env().clone().without_variable(DATABASE_VARIABLE).without_variable(SHARED_VARIABLE);
+    let source = Crew::open(&context.clone().with_env(env))?;
     let busy = |task| Code::Busy.because(format!("a worker is on task {task}"), "Stop `crew run` first.");
     // The copy checks too, but only after the refs and the evidence have gone out.
     if let Some(task) = source.queue(Queue::leased_task)? {

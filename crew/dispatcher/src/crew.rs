@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use crew_evidence::files::{self, Limit};
 use crew_evidence::{Code, Context, Failure, Result, real_path, text};
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 use crew_process::daemon::Cancel;
 use crew_store::Error;
 use crew_store::queue::{Database, Queue};
@@ -27,14 +27,14 @@ pub struct Crew {
 
 /// The folder that all the workers of one queue share: evidence, and the crew's releases.
 pub(crate) fn shared_folder(context: &Context) -> PathBuf {
-    let around = context.surroundings();
-    let given = around.variable(SHARED_VARIABLE).filter(|folder| !folder.is_empty());
-    given.map_or(context.home().to_owned(), |folder| real_path(&around.folder().join(folder)))
+    let env = context.env();
+    let given = env.variable(SHARED_VARIABLE).filter(|folder| !folder.is_empty());
+    given.map_or(context.home().to_owned(), |folder| real_path(&env.folder().join(folder)))
 }
 
 impl Crew {
     pub fn open(context: &Context) -> Result<Self> {
-        let url = context.surroundings().variable(DATABASE_VARIABLE).filter(|url| !url.trim().is_empty());
+        let url = context.env().variable(DATABASE_VARIABLE).filter(|url| !url.trim().is_empty());
         let database = url.map(Database::at).transpose().map_err(|why| {
             Code::BadInput.because(
                 format!("{DATABASE_VARIABLE} is not usable: {why}"),
@@ -74,8 +74,8 @@ impl Crew {
         self.context.home()
     }
 
-    pub(crate) fn around(&self) -> &Surroundings {
-        self.context.surroundings()
+    pub(crate) fn env(&self) -> &ProcessEnv {
+        self.context.env()
     }
 
     pub(crate) fn evidence(&self) -> PathBuf {
@@ -101,7 +101,7 @@ impl Crew {
         let repo = &project.repo;
         let name = text::slug(repo.trim_end_matches(".git").rsplit(['/', ':']).next().unwrap_or_default(), "repo");
         let clone = format!("repos/{name}-{}.git", &crew_evidence::record::sha256(repo.as_bytes())[..8]);
-        Git::open(self.around(), self.home().join(clone), repo, cancel)
+        Git::open(self.env(), self.home().join(clone), repo, cancel)
     }
 }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use crew_evidence::{Code, Context, Failure, Fencing, IoContext, Reply, Result};
-use crew_judge::{Command, Venue};
-use crew_process::{Errand, Fence, Scratch, Surroundings};
+use crew_judge::{AppSession, Command};
+use crew_process::{BoundedCommand, Fence, ProcessEnv, Scratch};
 use serde::Serialize;
 
 use crate::config::{Cast, Config};
@@ -78,8 +78,8 @@ pub fn doctor(context: &Context) -> Reply<Diagnosis> {
 }
 
 /// The first line that a command prints, if it succeeds.
-fn says(around: &Surroundings, context: &Context, command: &[&str]) -> Option<String> {
-    let done = Errand::new(around, Duration::from_secs(30), context.cancel())
+fn says(env: &ProcessEnv, context: &Context, command: &[&str]) -> Option<String> {
+    let done = BoundedCommand::new(env, Duration::from_secs(30), context.cancel())
         .run(command)
         .ok()
         .filter(|done| done.has_succeeded())?;
@@ -91,11 +91,11 @@ fn lacking(what: &str, fix: &str) -> Failure {
 }
 
 fn browser(context: &Context) -> Result<String> {
-    let scratch = Scratch::new(context.surroundings()).or_cannot("make a folder in", "/tmp".as_ref())?;
-    let (context, mut venue) =
-        (Context::new(context.surroundings().clone(), &scratch.path().join("home"), None), Venue::default());
+    let scratch = Scratch::new(context.env()).or_cannot("make a folder in", "/tmp".as_ref())?;
+    let (context, mut session) =
+        (Context::new(context.env().clone(), &scratch.path().join("home"), None), AppSession::default());
     let mut see = |verb: &str, argument: &str| {
-        let (_, said, failure) = venue
+        let (_, said, failure) = session
             .perform(Command::parse(["see-act", verb, argument].map(str::to_owned).into())?, &context)
             .into_parts();
         failure.map_or(Ok(said.and_then(|said| said.json["result"].as_str().map(str::to_owned))), Err)
@@ -108,7 +108,7 @@ fn browser(context: &Context) -> Result<String> {
 }
 
 fn fonts(context: &Context) -> Result<String> {
-    let found = says(context.surroundings(), context, &["fc-match", "--format=%{family}", "sans-serif"])
+    let found = says(context.env(), context, &["fc-match", "--format=%{family}", "sans-serif"])
         .filter(|family| !family.is_empty());
     found.map(|family| format!("sans-serif is {family}")).ok_or_else(|| {
         lacking(
@@ -120,8 +120,8 @@ fn fonts(context: &Context) -> Result<String> {
 
 fn git(context: &Context) -> Result<String> {
     const FIX: &str = "Install git 2.38 or later.";
-    let version = says(context.surroundings(), context, &["git", "--version"])
-        .ok_or_else(|| lacking("git is not on PATH", FIX))?;
+    let version =
+        says(context.env(), context, &["git", "--version"]).ok_or_else(|| lacking("git is not on PATH", FIX))?;
     let numbers: Vec<u32> = version.split([' ', '.']).filter_map(|number| number.parse().ok()).collect();
     if numbers[..] >= [2, 38][..] {
         Ok(version)
@@ -131,7 +131,7 @@ fn git(context: &Context) -> Result<String> {
 }
 
 fn node(context: &Context) -> Result<String> {
-    says(context.surroundings(), context, &["node", "--version"]).ok_or_else(|| {
+    says(context.env(), context, &["node", "--version"]).ok_or_else(|| {
         lacking("Node is not on PATH", "Install it if an app has server actions, or the agent comes from npm.")
     })
 }
@@ -139,7 +139,7 @@ fn node(context: &Context) -> Result<String> {
 fn agent(context: &Context) -> Result<String> {
     let (cast, mut found) = (Cast::read(context)?, Vec::new());
     for casting in Role::value_variants().iter().map(|role| cast.of(*role)) {
-        if let Some(preset) = casting.preset.filter(|preset| !preset.has_credentials(context.surroundings())) {
+        if let Some(preset) = casting.preset.filter(|preset| !preset.has_credentials(context.env())) {
             return Err(lacking(
                 &format!("{preset} is installed, but no key or sign-in was found"),
                 preset.how_to_sign_in(),
@@ -162,7 +162,7 @@ fn fence(context: &Context) -> Result<String> {
     let (config, settings) = (Config::read(context.home()).unwrap_or_default(), Settings::default());
     let (quarters, other) = (
         Quarters::new(context, &config, &settings, Tenant::Blind)?,
-        Scratch::new(context.surroundings()).or_cannot("make a folder in", "/tmp".as_ref())?,
+        Scratch::new(context.env()).or_cannot("make a folder in", "/tmp".as_ref())?,
     );
     if quarters.fencing() != Fencing::Enforced {
         let fix = if config.fence.is_some() {
@@ -178,7 +178,7 @@ fn fence(context: &Context) -> Result<String> {
     let can_read = |file: std::path::PathBuf| {
         fs::write(&file, "words\n").is_ok()
             && says(
-                &quarters.surroundings(&quarters.home(), Secrecy::Plain, |_| false),
+                &quarters.env(&quarters.home(), Secrecy::Plain, |_| false),
                 context,
                 &["cat", &file.to_string_lossy()],
             )

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crew_evidence::secrets::without_credentials;
 use crew_evidence::{Context, Fencing, IoContext, Result, Secrets, real_path};
-use crew_process::{Fence, RUNTIME_VARIABLE, Scratch, Surroundings};
+use crew_process::{Fence, ProcessEnv, RUNTIME_VARIABLE, Scratch};
 use walkdir::WalkDir;
 
 use self::grants::{Bounds, CACHES, DEVICES, TOOL_SETTINGS, TOOLCHAINS};
@@ -32,7 +32,7 @@ pub enum Tenant {
 /// Its folders go when it is dropped.
 pub struct Quarters {
     scratch: Scratch,
-    around: Surroundings,
+    env: ProcessEnv,
     bounds: Bounds,
     fence: Fence,
     /// The firmest that can be had here.
@@ -59,9 +59,9 @@ fn link(real: &Path, own: &Path) -> std::io::Result<()> {
 
 impl Quarters {
     pub fn new(context: &Context, config: &Config, project: &Settings, tenant: Tenant) -> Result<Self> {
-        let around = context.surroundings();
-        let scratch = Scratch::new(around).or_cannot("make a folder in", "/tmp".as_ref())?;
-        let persons_home = around.variable("HOME").filter(|home| !home.is_empty()).map(|home| real_path(home.as_ref()));
+        let env = context.env();
+        let scratch = Scratch::new(env).or_cannot("make a folder in", "/tmp".as_ref())?;
+        let persons_home = env.variable("HOME").filter(|home| !home.is_empty()).map(|home| real_path(home.as_ref()));
         let bounds = Bounds {
             forbidden: project
                 .local_repo()
@@ -72,8 +72,8 @@ impl Quarters {
             too_wide: persons_home.iter().cloned().chain(["/tmp".into()]).collect(),
         };
         let mut fence = Fence::default();
-        fence.readable = bounds.programs(around);
-        fence.readable.extend(PROGRAMS.map(|name| around.helper_program().with_file_name(name)));
+        fence.readable = bounds.programs(env);
+        fence.readable.extend(PROGRAMS.map(|name| env.helper_program().with_file_name(name)));
         fence.writable = DEVICES
             .split(' ')
             .map(PathBuf::from)
@@ -83,7 +83,7 @@ impl Quarters {
         let (ceiling, passed) = (ceiling(config), project.pass_env.clone());
         let mut quarters = Self {
             scratch,
-            around: around.clone(),
+            env: env.clone(),
             bounds,
             fence,
             ceiling,
@@ -98,7 +98,7 @@ impl Quarters {
             quarters.is_breached |= !quarters.bounds.allow(folder);
             if project.cache.contains(folder) { quarters.may_write(folder) } else { quarters.may_read(folder) }
         }
-        quarters.put_on_path(around.helper_program().parent().unwrap_or(Path::new("/")));
+        quarters.put_on_path(env.helper_program().parent().unwrap_or(Path::new("/")));
         Ok(quarters)
     }
 
@@ -128,17 +128,17 @@ impl Quarters {
             ("CREW_HOME", home.join(".crew")),
             (RUNTIME_VARIABLE, self.path("run")),
         ];
-        let around = self.around.clone().keeping(|name| {
+        let env = self.env.clone().keeping(|name| {
             !name.starts_with("XDG_") && !["CARGO_HOME", "CARGO_TARGET_DIR", "TMP", "TEMP", "OLDPWD"].contains(&name)
         });
-        self.around = own.into_iter().fold(around, |around, (name, path)| around.with_variable(name, path));
+        self.env = own.into_iter().fold(env, |env, (name, path)| env.with_variable(name, path));
         Ok(())
     }
 
     /// Those of a list of paths that the person's home has and that may be granted, with where each really is.
     fn found_in(&self, persons_home: Option<&Path>, list: &'static str) -> Vec<(&'static str, PathBuf)> {
         let find = |name: &'static str| {
-            let moved = || Some(Path::new(self.around.variable("CARGO_HOME")?).join(name.strip_prefix(".cargo/")?));
+            let moved = || Some(Path::new(self.env.variable("CARGO_HOME")?).join(name.strip_prefix(".cargo/")?));
             let real = moved().or(persons_home.map(|home| home.join(name)))?;
             (real.exists() && self.bounds.allow(&real)).then_some((name, real))
         };
@@ -160,13 +160,13 @@ impl Quarters {
     }
 
     fn strip_registry_variables(&mut self) {
-        let around = self.around.clone();
-        for name in around.names().filter(|name| registries::is_a_registry_variable(name)) {
-            let value = around.variable(name).unwrap_or_default();
+        let env = self.env.clone();
+        for name in env.names().filter(|name| registries::is_a_registry_variable(name)) {
+            let value = env.variable(name).unwrap_or_default();
             let stripped = without_credentials(value);
             if stripped != value && !self.passed.iter().any(|passed| passed == name) {
                 self.lacks_registry_sign_ins = true;
-                self.around = self.around.clone().with_variable(name, stripped);
+                self.env = self.env.clone().with_variable(name, stripped);
             }
         }
     }
@@ -202,11 +202,11 @@ impl Quarters {
     }
 
     pub fn put_on_path(&mut self, folder: &Path) {
-        self.set("PATH", format!("{}:{}", folder.display(), self.around.variable("PATH").unwrap_or("/usr/bin:/bin")));
+        self.set("PATH", format!("{}:{}", folder.display(), self.env.variable("PATH").unwrap_or("/usr/bin:/bin")));
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<std::ffi::OsString>) {
-        self.around = self.around.clone().with_variable(name, value);
+        self.env = self.env.clone().with_variable(name, value);
         self.passed.push(name.to_owned());
     }
 
@@ -215,11 +215,10 @@ impl Quarters {
     }
 
     /// What a program starts in. It gets the variables that are at most this secret, and those that `also` picks.
-    pub fn surroundings(&self, folder: &Path, most: Secrecy, also: impl Fn(&str) -> bool) -> Surroundings {
+    pub fn env(&self, folder: &Path, most: Secrecy, also: impl Fn(&str) -> bool) -> ProcessEnv {
         let is_passed = |name: &str| name != DATABASE_VARIABLE && self.passed.iter().any(|passed| passed == name);
-        let around = self.around.clone().keeping(|name| secrecy(name) <= most || is_passed(name) || also(name));
-        around
-            .in_folder(folder)
+        let env = self.env.clone().keeping(|name| secrecy(name) <= most || is_passed(name) || also(name));
+        env.in_folder(folder)
             .with_variable("PWD", folder)
             .within((self.ceiling == Fencing::Enforced).then(|| self.fence.clone()))
     }

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use crew_evidence::{Code, Failure, IoContext, Result, text};
 use crew_process::daemon::Cancel;
-use crew_process::{Errand, Surroundings};
+use crew_process::{BoundedCommand, ProcessEnv};
 
 pub use self::checkout::Checkout;
 use crate::pipeline::{Change, Snapshot};
@@ -26,14 +26,14 @@ const MISLEADING: [&str; 6] =
 
 #[derive(Clone)]
 pub struct Git {
-    around: Surroundings,
+    env: ProcessEnv,
     clone: PathBuf,
     remote: String,
     cancel: Cancel,
 }
 
-fn surroundings(around: &Surroundings) -> Surroundings {
-    around.clone().keeping(|name| !MISLEADING.contains(&name)).with_variable("GIT_TERMINAL_PROMPT", "0").in_folder("/")
+fn env(env: &ProcessEnv) -> ProcessEnv {
+    env.clone().keeping(|name| !MISLEADING.contains(&name)).with_variable("GIT_TERMINAL_PROMPT", "0").in_folder("/")
 }
 
 fn not_installed(error: &std::io::Error) -> Failure {
@@ -77,8 +77,8 @@ fn refusal(said: &str) -> Failure {
         .because(format!("git said: {}", said.join("\n")), "Check the repo, and that you can reach it from a shell.")
 }
 
-fn talk(around: &Surroundings, cancel: &Cancel, limit: Duration, arguments: &[&str]) -> Result<String> {
-    let done = Errand::new(around, limit, cancel)
+fn talk(env: &ProcessEnv, cancel: &Cancel, limit: Duration, arguments: &[&str]) -> Result<String> {
+    let done = BoundedCommand::new(env, limit, cancel)
         .run(&[&["git"], arguments].concat())
         .map_err(|error| not_installed(&error))?;
     match done.ending {
@@ -91,11 +91,11 @@ fn talk(around: &Surroundings, cancel: &Cancel, limit: Duration, arguments: &[&s
 }
 
 /// The project's branch, or else the repo's default. The error is the field that is wrong, and why.
-pub fn check_remote(around: &Surroundings, project: &Settings) -> Result<String, (&'static str, String)> {
-    let (around, Settings { repo, branch, .. }) = (surroundings(around), project);
+pub fn check_remote(env: &ProcessEnv, project: &Settings) -> Result<String, (&'static str, String)> {
+    let (env, Settings { repo, branch, .. }) = (env(env), project);
     let reference = format!("refs/heads/{branch}");
     if !branch.is_empty()
-        && (branch.starts_with('-') || output(around.command("git").args(["check-ref-format", &reference])).is_err())
+        && (branch.starts_with('-') || output(env.command("git").args(["check-ref-format", &reference])).is_err())
     {
         return Err(("branch", format!("git allows no branch named {branch}")));
     }
@@ -104,7 +104,7 @@ pub fn check_remote(around: &Surroundings, project: &Settings) -> Result<String,
         return Ok(branch.clone());
     }
     let listed = talk(
-        &around,
+        &env,
         &Cancel::default(),
         Duration::from_secs(60),
         &["ls-remote", "--symref", "--", repo, "HEAD", &reference],
@@ -130,17 +130,17 @@ pub fn check_remote(around: &Surroundings, project: &Settings) -> Result<String,
 }
 
 /// The root of the checkout that holds the working directory, if there is one.
-pub fn enclosing_repo(around: &Surroundings) -> Option<String> {
-    output(around.command("git").args(["rev-parse", "--show-toplevel"])).ok().map(|root| root.trim_end().to_owned())
+pub fn enclosing_repo(env: &ProcessEnv) -> Option<String> {
+    output(env.command("git").args(["rev-parse", "--show-toplevel"])).ok().map(|root| root.trim_end().to_owned())
 }
 
 impl Git {
-    pub fn open(around: &Surroundings, clone: PathBuf, remote: &str, cancel: &Cancel) -> Result<Self> {
-        let git = Self { around: surroundings(around), clone, remote: remote.to_owned(), cancel: cancel.clone() };
+    pub fn open(env: &ProcessEnv, clone: PathBuf, remote: &str, cancel: &Cancel) -> Result<Self> {
+        let git = Self { env: env(env), clone, remote: remote.to_owned(), cancel: cancel.clone() };
         if !git.clone.exists() {
             // Made beside its place, so that no other worker sees half of it.
             let draft = git.clone.with_extension(format!("{}-{:?}", std::process::id(), std::thread::current().id()));
-            output(git.around.command("git").args(["init", "--quiet", "--bare", "--template="]).arg(&draft))?;
+            output(git.env.command("git").args(["init", "--quiet", "--bare", "--template="]).arg(&draft))?;
             // Files go in and out byte for byte, or git's own conversions would be taken for a role's edits.
             let attributes =
                 || fs::write(draft.join("info/attributes"), "* -text -filter -ident -working-tree-encoding\n");
@@ -155,7 +155,7 @@ impl Git {
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.around.command("git");
+        let mut command = self.env.command("git");
         // Hooks and monitors that a person's settings name may lie in the tree, where a model wrote them.
         command
             .env("GIT_DIR", &self.clone)
@@ -165,7 +165,7 @@ impl Git {
     }
 
     fn global_excludes(&self) -> String {
-        let usual = || Some(Path::new(self.around.variable("HOME")?).join(".config/git/ignore"));
+        let usual = || Some(Path::new(self.env.variable("HOME")?).join(".config/git/ignore"));
         let file = self.line(&["config", "--type=path", "core.excludesFile"]).ok().map(PathBuf::from).or_else(usual);
         file.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default()
     }
@@ -176,7 +176,7 @@ impl Git {
 
     fn talk(&self, arguments: &[&str]) -> Result<String> {
         let clone = format!("--git-dir={}", self.clone.display());
-        let said = talk(&self.around, &self.cancel, TIME_FOR_THE_REMOTE, &[&[clone.as_str()], arguments].concat());
+        let said = talk(&self.env, &self.cancel, TIME_FOR_THE_REMOTE, &[&[clone.as_str()], arguments].concat());
         said.map_err(|failure| {
             failure.code.because(failure.error.replace(&self.remote, &without_password(&self.remote)), failure.hint)
         })
@@ -232,7 +232,7 @@ impl Git {
     /// As a local repo's own settings have it.
     fn identity(&self) -> Vec<String> {
         let question = ["config", "--local", "--get-regexp", r"^user\.(name|email)$"];
-        let ask = |repo| output(self.around.command("git").arg("-C").arg(repo).args(question)).ok();
+        let ask = |repo| output(self.env.command("git").arg("-C").arg(repo).args(question)).ok();
         let said = local_path(&self.remote).and_then(ask).unwrap_or_default();
         said.lines().flat_map(|line| ["-c".to_owned(), line.replacen(' ', "=", 1)]).collect()
     }

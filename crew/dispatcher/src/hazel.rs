@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use crew_evidence::record::{self, Verdict};
 use crew_evidence::{AttemptId, Code, Context, Fencing, IoContext, Policy, Reply, Result, Surface};
-use crew_judge::{Command, Said, Venue};
-use crew_process::Surroundings;
+use crew_judge::{AppSession, Command, RenderedReply};
+use crew_process::ProcessEnv;
 use crew_process::daemon::Address;
 
 pub use self::closeout::{Closeout, confirm};
@@ -26,12 +26,12 @@ use crate::pipeline::Halt;
 pub const SOCKET_VARIABLE: &str = "CREW_SOCKET";
 
 /// Has the desk at `socket` perform a command.
-pub fn forward(socket: &Path, command: Command, context: &Context) -> Reply<Said> {
+pub fn forward(socket: &Path, command: Command, context: &Context) -> Reply<RenderedReply> {
     let ask = || {
         let call = Call {
             secret: command.secret_variable().map(|name| context.secret(name)).transpose()?,
             command,
-            folder: context.surroundings().folder().to_owned(),
+            folder: context.env().folder().to_owned(),
             dir: context.dir().to_owned(),
             attempt: context.attempt().cloned(),
             saw: context.saw().map(str::to_owned),
@@ -58,12 +58,12 @@ pub struct Standard {
 
 /// One attempt, ready for its judge.
 pub struct Sitting<'a> {
-    pub venue: Venue,
+    pub session: AppSession,
     pub standard: Standard,
     /// The dispatcher's own, with the phase directory and the attempt.
     pub context: Context,
     /// What the programs that she runs start in.
-    pub terminal: Surroundings,
+    pub terminal: ProcessEnv,
     pub other_origins: Vec<String>,
     pub fencing: Fencing,
     /// Where the prelude's steps are recorded, as they are not hers.
@@ -75,16 +75,17 @@ pub fn next_attempt(context: &Context, dir: &Path, prefix: &str) -> Result<Conte
     let context = context.in_dir(dir);
     let name =
         (1..).map(|number| format!("{prefix}{number}")).find(|name| !dir.join(format!("attempt-{name}")).exists());
-    let attempt = record::new_attempt(context.place(), name.and_then(|name| name.parse::<AttemptId>().ok()).as_ref())?;
+    let attempt =
+        record::new_attempt(context.location(), name.and_then(|name| name.parse::<AttemptId>().ok()).as_ref())?;
     Ok(context.with_attempt(Some(attempt)))
 }
 
 /// For a command of the dispatcher's own: a program that it runs is fenced, but a secret that it types is the dispatcher's.
-pub fn context_for(context: &Context, command: &Command, terminal: &Surroundings) -> Context {
-    let own = context.surroundings();
+pub fn context_for(context: &Context, command: &Command, terminal: &ProcessEnv) -> Context {
+    let own = context.env();
     let secret = command.secret_variable().and_then(|name| Some((name, own.variable(name)?)));
-    let terminal = secret.iter().fold(terminal.clone(), |around, (name, value)| around.with_variable(name, value));
-    context.clone().with_surroundings(if matches!(command, Command::Term(_)) { terminal } else { own.clone() })
+    let terminal = secret.iter().fold(terminal.clone(), |env, (name, value)| env.with_variable(name, value));
+    context.clone().with_env(if matches!(command, Command::Term(_)) { terminal } else { own.clone() })
 }
 
 /// Copies those of `files` that are public docs from `root` to `folder`.
@@ -108,13 +109,13 @@ impl Sitting<'_> {
     /// Runs the prelude and then the judge, and holds her reply against the record.
     pub fn hold(mut self, mut turn: Turn, quarters: &mut Quarters) -> (Option<Usage>, Result<Closeout, Halt>) {
         let mut policy = Policy::default();
-        policy.origins = self.venue.origin().map(str::to_owned).into_iter().chain(self.other_origins).collect();
+        policy.origins = self.session.origin().map(str::to_owned).into_iter().chain(self.other_origins).collect();
         policy.writable = vec![turn.folder.to_owned(), quarters.path("")];
         turn.reads.push(self.context.dir().to_owned());
         policy.readable.clone_from(&turn.reads);
         let origins = policy.origins.clone();
         let prelude = self.context.in_dir(self.prelude_dir).with_policy(policy.clone());
-        if let Err(failure) = self.venue.run_prelude(|command| context_for(&prelude, command, &self.terminal)) {
+        if let Err(failure) = self.session.run_prelude(|command| context_for(&prelude, command, &self.terminal)) {
             return (None, Ok(Closeout::Impossible(format!("the prelude failed: {failure}"))));
         }
         let (socket, attempt): (PathBuf, _) =
@@ -123,7 +124,7 @@ impl Sitting<'_> {
         quarters.set("CREW_DIR", self.context.dir());
         quarters.set("CREW_ATTEMPT", &attempt);
         let context = self.context.clone().with_policy(policy).with_fencing(self.fencing);
-        let desk = Desk::new(self.venue, self.standard, context, self.terminal);
+        let desk = Desk::new(self.session, self.standard, context, self.terminal);
         let (usage, answer) = match Address::at(socket.clone())
             .answer_during(&desk, || turn.take(quarters, &self.context))
             .or_cannot("listen at", &socket)

@@ -94,8 +94,7 @@ pub fn init(request: &Init, context: &Context) -> Result<Initialised> {
 /// One that is there already keeps its settings and its base.
 fn add_dashboard(crew: &Crew, repo: &str) -> Result<String> {
     let is_the_same = |project: &Project| {
-        project.settings.repo == repo
-            || Path::new(&project.settings.repo) == real_path(&crew.around().folder().join(repo))
+        project.settings.repo == repo || Path::new(&project.settings.repo) == real_path(&crew.env().folder().join(repo))
     };
     let published = shared_folder(&crew.context).join(PUBLISHED).join(DASHBOARD);
     let fields = [("repo", json!(repo)), ("environment_type", json!("artifact")), ("publish_dir", json!(published))];
@@ -106,7 +105,7 @@ fn add_dashboard(crew: &Crew, repo: &str) -> Result<String> {
 
 /// A program's path, or a command in shell quoting. A path in it is made whole, as roles start elsewhere.
 fn command_words(given: &str, context: &Context) -> Result<Vec<String>> {
-    let folder = context.surroundings().folder();
+    let folder = context.env().folder();
     let words = if folder.join(given).is_file() {
         vec![given.to_owned()]
     } else {

@@ -138,8 +138,7 @@ impl Crew {
     fn settle(&self, id: &str, mut settings: Settings, given: &ProjectFields) -> Result<Settings> {
         let is_given = |field: &str| given.0.contains_key(field);
         if is_given("repo") || is_given("branch") {
-            settings.branch =
-                git::check_remote(self.around(), &settings).map_err(|(field, why)| invalid(field, why))?;
+            settings.branch = git::check_remote(self.env(), &settings).map_err(|(field, why)| invalid(field, why))?;
         }
         if let Some(journey) = settings.qa_prelude.as_deref().filter(|_| is_given("qa_prelude")) {
             crew_judge::check_journey(journey).map_err(|failure| invalid("qa_prelude", failure))?;
@@ -156,7 +155,7 @@ impl Crew {
 
     /// All that is in it will be replaced.
     fn check_publish_dir(&self, id: &str, dir: &Path, project: &Settings) -> Result<()> {
-        let (shared, persons_home) = (shared_folder(&self.context), self.around().variable("HOME"));
+        let (shared, persons_home) = (shared_folder(&self.context), self.env().variable("HOME"));
         let others = self.projects()?.into_iter().filter(|other| other.id != id);
         let mut taken: Vec<PathBuf> = others.filter_map(|other| other.settings.publish_dir).collect();
         taken.extend(project.local_repo().map(real_path));
@@ -181,7 +180,7 @@ impl Crew {
                 "give up to 64 letters, digits, `-`, `_` and `.`, beginning with a letter or a digit",
             ));
         }
-        let settings = self.settle(id, Settings::default().with(fields, self.around().folder())?, fields)?;
+        let settings = self.settle(id, Settings::default().with(fields, self.env().folder())?, fields)?;
         let project = Project { id: id.to_owned(), settings };
         let taken = || {
             Code::BadInput.because(
@@ -193,7 +192,7 @@ impl Crew {
     }
 
     pub fn update_project(&self, id: &str, fields: &ProjectFields) -> Result<Project> {
-        let folder = self.around().folder();
+        let folder = self.env().folder();
         // The remote is asked before the project is locked, as that may take long.
         let branch = self.settle(id, self.project(id)?.settings.with(fields, folder)?, fields)?.branch;
         let amend = |row: ProjectRow, running: Option<i64>| {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crew_evidence::{Code, Context, IoContext, Result};
-use crew_process::Errand;
+use crew_process::BoundedCommand;
 use semver::Version;
 use serde::{Serialize, Serializer};
 
@@ -75,7 +75,7 @@ impl Releases {
     }
 
     fn own_program(&self) -> &Path {
-        self.context.surroundings().helper_program()
+        self.context.env().helper_program()
     }
 
     /// The one that this process belongs to.
@@ -109,7 +109,7 @@ impl Releases {
     /// Runs a `crew` in this home, and returns its stdout.
     pub(crate) fn ask(&self, program: &Path, arguments: &[&str]) -> Result<String> {
         let command: Vec<&Path> = [program].into_iter().chain(arguments.iter().map(Path::new)).collect();
-        let done = Errand::new(self.context.surroundings(), TIME_TO_ANSWER, self.context.cancel()).run(&command);
+        let done = BoundedCommand::new(self.context.env(), TIME_TO_ANSWER, self.context.cancel()).run(&command);
         let done = done.or_cannot("run", program)?;
         if done.has_succeeded() {
             return Ok(done.stdout.trim().to_owned());

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use crew_evidence::record::{self, AttemptRecord, Mark, Point, Verdict, VerdictRequest};
 use crew_evidence::{AttemptId, Code, Context, Finding, Reply, Result, Severity, Surface, real_path, words};
-use crew_judge::Venue;
+use crew_judge::AppSession;
 use serde::Serialize;
 
 use crate::agent::{Casting, Preset, Turn, Usage};
@@ -90,7 +90,7 @@ impl Solo {
 
     fn casting(&self, config: &Config, context: &Context) -> Result<Casting> {
         let name = self.agent.as_deref().unwrap_or(CONFIGURED);
-        match (Preset::from_str(name, true), context.surroundings().find(name)) {
+        match (Preset::from_str(name, true), context.env().find(name)) {
             _ if name.eq_ignore_ascii_case(CONFIGURED) => config.clone(),
             (Ok(preset), _) => config.clone().with_agent(Role::Hazel, Some(preset), None),
             (_, Some(program)) => {
@@ -107,22 +107,22 @@ impl Solo {
     }
 
     fn opinion(&self, request: crew_judge::Request, context: &Context) -> Result<Opinion> {
-        let (config, here) = (Config::read(context.home())?, context.surroundings().folder());
-        let (casting, repo) = (self.casting(&config, context)?, enclosing_repo(context.surroundings()));
+        let (config, here) = (Config::read(context.home())?, context.env().folder());
+        let (casting, repo) = (self.casting(&config, context)?, enclosing_repo(context.env()));
         let project = Settings { repo: repo.clone().unwrap_or_default(), ..Settings::default() };
         let mut app = Quarters::new(context, &config, &project, Tenant::Builder)?;
         app.may_write(repo.as_deref().map_or(here, Path::new));
         request.folder(context).into_iter().for_each(|folder| app.may_read(folder));
-        let venue = match Venue::open(request, context, &app.surroundings(here, Secrecy::Password, |_| false)) {
-            Ok(venue) if venue.address().is_some() && venue.origin().is_none() => {
+        let session = match AppSession::open(request, context, &app.env(here, Secrecy::Password, |_| false)) {
+            Ok(session) if session.address().is_some() && session.origin().is_none() => {
                 return Err(Code::BadInput.because("Hazel cannot open a lone file", "Name the folder that holds it."));
             }
             Err(failure) if failure.exit() == 2 => return Err(failure),
-            venue => venue,
+            session => session,
         };
-        let context = context.clone().with_attempt(Some(record::new_attempt(context.place(), None)?)).with_saw(None);
-        let (usage, obstacle) = match venue {
-            Ok(venue) => self.sit(venue, &casting, &config, &project, &context)?,
+        let context = context.clone().with_attempt(Some(record::new_attempt(context.location(), None)?)).with_saw(None);
+        let (usage, obstacle) = match session {
+            Ok(session) => self.sit(session, &casting, &config, &project, &context)?,
             Err(failure) => (None, Some(failure.error)),
         };
         conclude(&context, self.agent.clone().unwrap_or_default(), usage.unwrap_or_default(), obstacle)
@@ -131,7 +131,7 @@ impl Solo {
     /// Returns what it cost, and why no verdict of hers stands, if none does.
     fn sit(
         &self,
-        venue: Venue,
+        session: AppSession,
         casting: &Casting,
         config: &Config,
         project: &Settings,
@@ -142,14 +142,15 @@ impl Solo {
             Quarters::new(context, config, project, Tenant::Blind)?,
         );
         let (here, folder) =
-            (real_path(context.surroundings().folder()), venue.fixture().map_or(hers.path("docs"), Path::to_owned));
+            (real_path(context.env().folder()), session.fixture().map_or(hers.path("docs"), Path::to_owned));
         let mut docs = docs_in(&here);
         docs.retain(|file| !folder.join(file).exists());
         hazel::lay_out_docs(&here, &docs, &folder)?;
-        let is_in_the_fixture =
-            |word: &str| venue.fixture().is_some_and(|copy| Path::new(word).is_relative() && copy.join(word).exists());
+        let is_in_the_fixture = |word: &str| {
+            session.fixture().is_some_and(|copy| Path::new(word).is_relative() && copy.join(word).exists())
+        };
         [&mut hers, &mut programs].into_iter().for_each(|quarters| quarters.may_write(&folder));
-        let command: Vec<String> = venue
+        let command: Vec<String> = session
             .command()
             .iter()
             .enumerate()
@@ -163,7 +164,7 @@ impl Solo {
             })
             .collect();
         let (surface, product) =
-            match venue.address().and_then(|address| url::Url::parse(address).ok().filter(url::Url::has_host)) {
+            match session.address().and_then(|address| url::Url::parse(address).ok().filter(url::Url::has_host)) {
                 _ if !command.is_empty() => {
                     (Surface::Terminal, format!("The command is: {}", words::line(command.iter().map(String::as_str))))
                 }
@@ -195,9 +196,9 @@ impl Solo {
             dollars_left: None,
         };
         let (terminal, fencing) =
-            (programs.surroundings(&folder, Secrecy::Plain, |_| false), hers.fencing().min(programs.fencing()));
+            (programs.env(&folder, Secrecy::Plain, |_| false), hers.fencing().min(programs.fencing()));
         let sitting = Sitting {
-            venue,
+            session,
             standard,
             context: context.clone(),
             terminal,
@@ -226,12 +227,10 @@ fn docs_in(root: &Path) -> Vec<String> {
 
 /// Lets her programs use a word of the command that names a file, and returns the word as it works from her folder.
 fn admit(word: &str, is_the_program: bool, programs: &mut Quarters, project: &Settings, context: &Context) -> String {
-    let around = context.surroundings();
-    let Some(file) = (if is_the_program {
-        around.find(word)
-    } else {
-        Some(around.folder().join(word)).filter(|file| file.is_file())
-    }) else {
+    let env = context.env();
+    let Some(file) =
+        (if is_the_program { env.find(word) } else { Some(env.folder().join(word)).filter(|file| file.is_file()) })
+    else {
         return word.to_owned();
     };
     let (real, mut magic) = (real_path(&file), [0; 4]);
@@ -252,12 +251,12 @@ fn conclude(context: &Context, judge: String, usage: Usage, obstacle: Option<Str
     if let Some(why) = obstacle.clone() {
         // This is refused if she has sealed the attempt herself. The reply still says that her verdict does not stand.
         let _ = record::record_verdict(
-            context.place(),
+            context.location(),
             VerdictRequest::new(Verdict::NotPossible, "Hazel could not judge it".to_owned(), Some(why)),
             || (),
         );
     }
-    let line = AttemptRecord::read(context.place())?.verdict.ok_or_else(|| {
+    let line = AttemptRecord::read(context.location())?.verdict.ok_or_else(|| {
         Code::NotPossible.because(obstacle.clone().unwrap_or_default(), "`crew verify` checks the record.")
     })?;
     let points = line.points.unwrap_or_default();

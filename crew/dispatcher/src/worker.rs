@@ -100,7 +100,7 @@ pub struct Worker {
 
 fn lease_length(context: &Context) -> Result<Duration> {
     let seconds = context
-        .surroundings()
+        .env()
         .variable("CREW_LEASE_SECONDS")
         .filter(|given| !given.is_empty())
         .map_or(Some(60.0), |given| given.trim().parse().ok());

@@ -26,14 +26,14 @@ pub struct Job {
 
 impl Job {
     fn start(command: &str, context: &Context, keeps_input_open: bool) -> Result<Self> {
-        let around = context.surroundings();
+        let env = context.env();
         context.secrets().learn_from(command);
         let start = || {
             // In its own TMPDIR, because a fenced program could not otherwise open /dev/stderr.
-            let log = around.variable("TMPDIR").map_or_else(tempfile::tempfile, tempfile::tempfile_in)?;
+            let log = env.variable("TMPDIR").map_or_else(tempfile::tempfile, tempfile::tempfile_in)?;
             let (input, writer) = io::pipe()?;
             let process =
-                Supervised::start(around, &["/bin/sh", "-c", command], [input.as_fd(), log.as_fd(), log.as_fd()])?;
+                Supervised::start(env, &["/bin/sh", "-c", command], [input.as_fd(), log.as_fd(), log.as_fd()])?;
             Ok(Self { process, log, secrets: context.secrets().clone(), _input: keeps_input_open.then_some(writer) })
         };
         start().map_err(|error| {
@@ -101,8 +101,8 @@ impl App {
                     .because(format!("there is no free port: {}", text::in_words(&error)), "Close some servers.")
             })?
             .port();
-        let around = context.surroundings().clone().with_variable("PORT", port.to_string());
-        Ok(Self { job: Job::start(command, &context.clone().with_surroundings(around), true)?, port })
+        let env = context.env().clone().with_variable("PORT", port.to_string());
+        Ok(Self { job: Job::start(command, &context.clone().with_env(env), true)?, port })
     }
 
     /// Waits until `ready` answers below 400, and returns the URL of `page`. That may be a path, or a URL with a port of its own.

@@ -47,7 +47,7 @@ impl Changes {
 
     /// Compares the transcripts of two finished runs, and how far each got.
     pub fn between(&mut self, baseline: &Trail, subject: &Trail, names: &Names, context: &Context) -> Result<()> {
-        let record = AttemptRecord::read(context.place())?;
+        let record = AttemptRecord::read(context.location())?;
         let transcripts = |run: &Run| {
             let captures = record.captures.iter().filter(|capture| run.steps.contains(&capture.step));
             let files = captures.filter_map(|capture| Some((capture.step, capture.file(FileKind::Transcript)?)));

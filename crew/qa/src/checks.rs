@@ -1,8 +1,8 @@
 //! The `checks` judge: what steps show becomes findings, and findings a verdict. Pure. It does not judge taste.
 
 use crew_evidence::{Finding, Severity};
-use see_act::{Inspection, Observed, RequestPattern, State};
-use term_act::Shown;
+use see_act::{BrowserReply, Inspection, RequestPattern, State};
+use term_act::TerminalReply;
 
 pub const JUDGE: &str = "checks";
 pub const FAILED_STEP: &str = "failed-step";
@@ -51,7 +51,7 @@ impl Fault {
 }
 
 /// What one browser step shows. The app's `origin` is left out of messages, as its port differs from run to run.
-pub fn in_page(observed: &Observed, step: u32, origin: &str, allowed: &[RequestPattern]) -> Vec<Fault> {
+pub fn in_page(observed: &BrowserReply, step: u32, origin: &str, allowed: &[RequestPattern]) -> Vec<Fault> {
     let local = |text: &str| without_origin(text, origin);
     let mut faults = Vec::new();
     for entry in &observed.console {
@@ -75,7 +75,7 @@ pub fn in_page(observed: &Observed, step: u32, origin: &str, allowed: &[RequestP
 }
 
 /// Only a note, as a button may rightly do nothing that shows: one that copies, or the tab that is open already.
-pub fn after_a_click(observed: &Observed, step: u32) -> Option<Fault> {
+pub fn after_a_click(observed: &BrowserReply, step: u32) -> Option<Fault> {
     let message = format!("a click on {} changed nothing", observed.idle_control()?);
     Some(Fault::new(DEAD_CONTROL, Severity::Note, step, &message, ""))
 }
@@ -102,7 +102,7 @@ pub fn in_layout(inspection: &Inspection, baseline: Option<&Inspection>, step: u
     inspection.sightings(baseline).into_iter().map(fault).collect()
 }
 
-pub fn in_terminal(shown: &Shown, step: u32) -> Vec<Fault> {
+pub fn in_terminal(shown: &TerminalReply, step: u32) -> Vec<Fault> {
     let probed = shown
         .findings
         .iter()
@@ -159,7 +159,7 @@ mod tests {
             request("/news?t=2", 500, false),
             request("/fake", 500, true),
         ];
-        let observed: Observed = serde_json::from_value(json!({ "requests": requests })).unwrap();
+        let observed: BrowserReply = serde_json::from_value(json!({ "requests": requests })).unwrap();
         let found: Vec<String> =
             distinct(in_page(&observed, 2, "http://h:1", &[])).iter().map(|fault| fault.finding.to_string()).collect();
         assert_eq!(

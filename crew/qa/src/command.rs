@@ -64,10 +64,10 @@ impl Command {
     }
 
     /// Learns the secrets that its own words give away.
-    pub(crate) fn teach(&self, secrets: &Secrets) {
+    pub(crate) fn register_secrets(&self, secrets: &Secrets) {
         match self {
-            Self::See(request) => request.teach(secrets),
-            Self::Term(request) => request.teach(secrets),
+            Self::See(request) => request.register_secrets(secrets),
+            Self::Term(request) => request.register_secrets(secrets),
             Self::Edit(_) | Self::Observe(_) | Self::Verdict(_) | Self::Ooda(_) => {}
         }
     }

@@ -14,8 +14,7 @@ pub fn apply(given: Request, context: &Context) -> Result<(Request, Context)> {
     let Some(file) = &given.config else { return Ok((given, context.clone())) };
     let path = file.resolve(context);
     let filed = parse(&file.to_string(), &file.read_text(context, Limit::SETTINGS)?)?;
-    let moved =
-        context.clone().with_surroundings(context.surroundings().clone().in_folder(path.parent().unwrap_or(&path)));
+    let moved = context.clone().with_env(context.env().clone().in_folder(path.parent().unwrap_or(&path)));
     let from_here = |path: String| {
         let path = ReadPath::from(path);
         if path.resolve(context) == path.resolve(&moved) {
@@ -24,8 +23,7 @@ pub fn apply(given: Request, context: &Context) -> Result<(Request, Context)> {
             path.resolve(context).to_string_lossy().into_owned()
         }
     };
-    let if_a_file =
-        |word: String| if context.surroundings().folder().join(&word).exists() { from_here(word) } else { word };
+    let if_a_file = |word: String| if context.env().folder().join(&word).exists() { from_here(word) } else { word };
     let names_its_subject = given.target.is_some() || given.serve.is_some() || !given.command.is_empty();
     let (target, serve, ready, command) = if names_its_subject {
         let ready = given.ready.or(filed.ready.filter(|_| given.serve.is_some()));

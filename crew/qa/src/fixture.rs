@@ -17,7 +17,7 @@ pub struct FixtureCopy {
 
 impl FixtureCopy {
     pub fn of(fixture: &Path, context: &Context) -> Result<Self> {
-        let scratch = Scratch::new(context.surroundings()).or_cannot("copy", fixture)?;
+        let scratch = Scratch::new(context.env()).or_cannot("copy", fixture)?;
         let folder = scratch.path().join(fixture.file_name().unwrap_or("fixture".as_ref()));
         copy_tree(fixture, &folder, &[]).or_cannot("copy", fixture)?;
         Ok(Self { folder, _scratch: scratch })
@@ -69,7 +69,7 @@ fn below(folder: &Path, rest: &Path) -> PathBuf {
 /// The command as it works from a copy: a file that it names, and that the fixture lacks, is named in full.
 pub fn command_from(fixture: &Path, command: &[String], context: &Context) -> Vec<String> {
     let moved = |(index, word): (usize, &String)| {
-        let here = context.surroundings().folder().join(word);
+        let here = context.env().folder().join(word);
         let is_here = here.is_file() && !fixture.join(word).exists() && (index > 0 || word.contains('/'));
         if is_here { here.to_string_lossy().into_owned() } else { word.clone() }
     };

@@ -14,7 +14,7 @@ const LISTED: usize = 20;
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
-pub struct Judged {
+pub struct QaResult {
     pub verdict: Verdict,
     /// Why it did not pass; for a PASS, what was done.
     pub reason: String,
@@ -30,7 +30,7 @@ pub struct Judged {
     pub runs: Vec<Run>,
 }
 
-impl Display for Judged {
+impl Display for QaResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.runs.iter().map(|run| run.to_string().chars().count()).max().unwrap_or(0);
         for run in &self.runs {

@@ -205,7 +205,7 @@ fn read_journey(file: &ReadPath, command: &[String], context: &Context) -> Resul
     let journey = Journey::parse(&file.to_string(), &text, command)?;
     // An app may log a secret, or an earlier journey show it, before the line that types it.
     for line in &journey.lines {
-        line.command.teach(context.secrets());
+        line.command.register_secrets(context.secrets());
         let secret = line.command.secret_variable().map(|name| context.secret(name));
         secret.transpose().map_err(|failure| at_line(&journey.name, line.number, &failure))?;
     }

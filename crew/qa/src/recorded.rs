@@ -7,7 +7,7 @@ use url::Url;
 
 /// The attempt's steps that took place, with refs as words and secrets as `--from-env`.
 pub fn recorded_journey(context: &Context) -> Result<String> {
-    let record = AttemptRecord::read(context.place())?;
+    let record = AttemptRecord::read(context.location())?;
     let is_open =
         |capture: &&Capture| capture.tool == Tool::SeeAct && capture.action == "open" && !capture.replay.is_empty();
     let first_open = record.captures.iter().find(is_open);

@@ -11,7 +11,7 @@ use crate::app::App;
 use crate::baseline::{self, Changes};
 use crate::crawl::Crawl;
 use crate::journey::Journey;
-use crate::judged::{Judged, Progress};
+use crate::judged::{Progress, QaResult};
 use crate::plan::Plan;
 use crate::request::Request;
 use crate::stage::{Host, RunSetUp, Stage};
@@ -20,11 +20,11 @@ use crate::verdict::Showing;
 use crate::{checks, config};
 
 /// Serves, drives, judges and reports. `progress` hears of each run and step.
-pub fn execute(request: Request, context: &Context, progress: &mut dyn FnMut(Progress)) -> Reply<Judged> {
+pub fn execute(request: Request, context: &Context, progress: &mut dyn FnMut(Progress)) -> Reply<QaResult> {
     let judge = || {
         let (request, context) = config::apply(request, context)?;
         let plan = Plan::new(request, &context)?;
-        let attempt = record::new_attempt(context.place(), None)?;
+        let attempt = record::new_attempt(context.location(), None)?;
         let context = context.with_attempt(Some(attempt)).with_saw(None);
         let (stage, hosts, changes, showing) = Default::default();
         let runner = Runner { plan: &plan, context: &context, progress, stage, hosts, last_step: 0, changes, showing };

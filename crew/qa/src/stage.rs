@@ -54,14 +54,14 @@ impl RunSetUp {
     /// Copies `--fixture`, and then runs `--before` in that copy. Every judge begins so.
     pub fn new(plan: &Plan, host: &Host, context: &Context) -> Result<Self> {
         let fixture = plan.fixture.as_ref().map(|folder| FixtureCopy::of(folder, context)).transpose()?;
-        let mut around = context.surroundings().clone();
+        let mut env = context.env().clone();
         if let Some(copy) = &fixture {
-            around = around.in_folder(&copy.folder).with_variable("PWD", &copy.folder);
+            env = env.in_folder(&copy.folder).with_variable("PWD", &copy.folder);
         }
         if !host.origin.is_empty() {
-            around = around.with_variable("CREW_URL", &host.origin);
+            env = env.with_variable("CREW_URL", &host.origin);
         }
-        let context = context.clone().with_surroundings(around);
+        let context = context.clone().with_env(env);
         if let Some(before) = &plan.request.before {
             app::run_before(before, &context, plan.time_limit())?;
         }
@@ -72,12 +72,12 @@ impl RunSetUp {
 impl Stage {
     /// Serves or starts a subject, if it needs that.
     pub fn host(&mut self, subject: &Subject, plan: &Plan, context: &Context) -> Result<Host> {
-        let around = context.surroundings();
+        let env = context.env();
         let address = match subject {
             Subject::Command => return Ok(Host::default()),
             Subject::Page(address) => address.clone(),
             Subject::Folder(folder) => {
-                let server = Site::app(folder, around)?.with_proxies(plan.request.proxy.clone()).serve()?;
+                let server = Site::app(folder, env)?.with_proxies(plan.request.proxy.clone()).serve()?;
                 let address = server.origin() + "/";
                 self.servers.push(server);
                 address

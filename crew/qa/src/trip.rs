@@ -173,7 +173,7 @@ impl Trip<'_> {
             Some(failure) => format!("It failed: {failure}"),
             None => clipped(&observation.split_whitespace().collect::<Vec<_>>().join(" "), 300).into_owned(),
         };
-        record::observe(self.context.place(), &observation).map(drop)
+        record::observe(self.context.location(), &observation).map(drop)
     }
 }
 

@@ -8,7 +8,7 @@ use crew_evidence::{Change, Code, Context, Failure, Finding, Reply, Result, Seve
 
 use crate::accepted::Examination;
 use crate::checks::{self, Fault};
-use crate::judged::Judged;
+use crate::judged::QaResult;
 use crate::plan::{Plan, Subject};
 
 #[derive(Default)]
@@ -110,7 +110,7 @@ impl Showing {
             .collect())
     }
 
-    pub fn conclude(mut self, plan: &Plan, context: &Context) -> Result<Reply<Judged>> {
+    pub fn conclude(mut self, plan: &Plan, context: &Context) -> Result<Reply<QaResult>> {
         let findings = self.findings(plan)?;
         self.unexamined.extend(oversight(plan, &findings));
         let (verdict, failure) = match (checks::reason(&findings).filter(|_| !self.is_void), self.obstacle) {
@@ -139,13 +139,13 @@ impl Showing {
         (judgement.baseline, judgement.changes) = (plan.request.baseline.clone(), self.changes.clone());
         let logs: Vec<(&str, String)> = self.app_log.into_iter().map(|log| ("app.log", log)).collect();
         let line = record::record_judgement(
-            context.place(),
+            context.location(),
             VerdictRequest::new(verdict, summary.clone(), reason.clone()).with_missing(self.unexamined.clone()),
             judgement,
             &logs,
         )?;
         let report = crew_report::write_html(context, None)?;
-        let judged = Judged {
+        let judged = QaResult {
             verdict,
             reason: reason.unwrap_or(summary),
             judge: checks::JUDGE.to_owned(),

@@ -13,8 +13,8 @@ pub struct Attempt {
 
 impl Attempt {
     pub fn read(context: &Context) -> Result<Self> {
-        let record = AttemptRecord::read(context.place())?;
-        let flaw = record::verify_attempt(context.clone().with_attempt(Some(record.attempt.clone())).place())
+        let record = AttemptRecord::read(context.location())?;
+        let flaw = record::verify_attempt(context.clone().with_attempt(Some(record.attempt.clone())).location())
             .err()
             .map(|failure| failure.error);
         let judged = record

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use askama::Template;
 use base64::prelude::*;
 use crew_evidence::record::{self, AttemptRecord, Capture, FileKind, HashedFile, Mark, Run, Verdict, VerdictLine};
-use crew_evidence::text::{cut_in_the_middle, inert};
+use crew_evidence::text::{cut_in_the_middle, escape_controls};
 use crew_evidence::{Context, Finding, Surface};
 use sha2::{Digest, Sha256};
 use term_act::Still;
@@ -65,7 +65,7 @@ struct Cell<'a> {
 }
 
 pub fn write(report: &Report, attempt: &Attempt, context: &Context, to: &mut impl Write) -> io::Result<()> {
-    let lines = record::verdicts(context.place()).unwrap_or_default();
+    let lines = record::verdicts(context.location()).unwrap_or_default();
     let is_earlier = |line: &&VerdictLine| {
         line.attempt != attempt.record.attempt && attempt.verdict().is_none_or(|own| line.seq < own.seq)
     };
@@ -73,7 +73,7 @@ pub fn write(report: &Report, attempt: &Attempt, context: &Context, to: &mut imp
     let read = |line: &&VerdictLine| Attempt::read(&context.clone().with_attempt(Some(line.attempt.clone()))).ok();
     let held: Vec<Option<Attempt>> =
         lines.iter().take(if report.holds_earlier { MOST_HELD } else { 0 }).map(read).collect();
-    let baseline = report.baseline.as_ref().and_then(|baseline| AttemptRecord::read(baseline.place()).ok());
+    let baseline = report.baseline.as_ref().and_then(|baseline| AttemptRecord::read(baseline.location()).ok());
     let mut frames = Frames::default();
     let own = Body::of(attempt, String::new(), baseline.as_ref(), &mut frames);
     let earlier = lines.into_iter().enumerate().map(|(nth, line)| Earlier {
@@ -119,7 +119,7 @@ fn text_of(record: &AttemptRecord, file: &HashedFile) -> Result<String, String> 
         record.content(file).map_err(|_| format!("{} is missing or was altered, and is not shown", file.path))?,
         format!("[… the rest is in {} …]", file.path),
     );
-    Ok(inert(&cut_in_the_middle(&String::from_utf8_lossy(&text), LONGEST_TEXT, &mark)).into_owned())
+    Ok(escape_controls(&cut_in_the_middle(&String::from_utf8_lossy(&text), LONGEST_TEXT, &mark)).into_owned())
 }
 
 fn is_a_sheet(file: &HashedFile) -> bool {

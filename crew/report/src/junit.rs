@@ -1,7 +1,7 @@
 //! The report as JUnit XML: one case for each journey on each viewport.
 
 use crew_evidence::record::{Run, Verdict};
-use crew_evidence::text::inert;
+use crew_evidence::text::escape_controls;
 
 use crate::attempt::Attempt;
 
@@ -12,7 +12,7 @@ fn xml(text: &str) -> String {
         '\u{fffe}' | '\u{ffff}' => '\u{fffd}'.to_string(),
         _ => c.to_string(),
     };
-    inert(text).chars().map(escape).collect()
+    escape_controls(text).chars().map(escape).collect()
 }
 
 /// The name of the element that says how it went wrong, if it did, and its XML.

@@ -1,7 +1,7 @@
 //! The report as Markdown, to suit a pull request.
 
 use crew_evidence::record::VerdictLine;
-use crew_evidence::text::{clipped, counted, inert};
+use crew_evidence::text::{clipped, counted, escape_controls};
 
 use crate::attempt::Attempt;
 
@@ -71,7 +71,7 @@ pub fn markdown_text(text: &str) -> String {
         '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' => format!("\\{c}"),
         _ => c.to_string(),
     };
-    inert(text.trim()).chars().map(escape).collect()
+    escape_controls(text.trim()).chars().map(escape).collect()
 }
 
 /// A verdict and its points, under a heading that begins with `title`.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 
 use crew_evidence::{Code, Failure, Result, text};
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 
 use super::Choice;
 use crate::cdp::Transport;
@@ -66,14 +66,14 @@ const FLAGS: &[&str] = &[
 /// Drawing in software gives the same pixels on every machine. WebGL still works.
 const HEADLESS: &[&str] = &["--headless", "--disable-gpu", "--enable-unsafe-swiftshader"];
 
-pub fn find(around: &Surroundings, headed: bool) -> Result<PathBuf> {
-    if let Some(chosen) = around.variable("CREW_BROWSER").filter(|chosen| !chosen.is_empty()) {
+pub fn find(env: &ProcessEnv, headed: bool) -> Result<PathBuf> {
+    if let Some(chosen) = env.variable("CREW_BROWSER").filter(|chosen| !chosen.is_empty()) {
         let error = format!("CREW_BROWSER is {chosen}, and there is no such program");
-        return around.find(chosen).ok_or_else(|| Code::NoBrowser.because(error, "Set it to a Chromium, or unset it."));
+        return env.find(chosen).ok_or_else(|| Code::NoBrowser.because(error, "Set it to a Chromium, or unset it."));
     }
     let mut names = SHELLS.iter().filter(|_| !headed).chain(BROWSERS);
     names
-        .find_map(|name| around.find(name))
+        .find_map(|name| env.find(name))
         .ok_or_else(|| Code::NoBrowser.because("no Chromium, Chrome or Edge is on PATH", INSTALL))
 }
 
@@ -87,15 +87,14 @@ impl Process {
     }
 }
 
-pub fn start(program: &Path, headed: bool, scratch: &Path, around: &Surroundings) -> Result<(Transport, Process)> {
+pub fn start(program: &Path, headed: bool, scratch: &Path, env: &ProcessEnv) -> Result<(Transport, Process)> {
     let spawn = || {
         let ((commands, to_browser), (from_browser, events)) = (io::pipe()?, io::pipe()?);
-        let mut command = around.command(program);
+        let mut command = env.command(program);
         command.args(FLAGS).arg(format!("--user-data-dir={}", scratch.join("profile").display()));
         command.args(HEADLESS.iter().filter(|_| !headed));
-        command.args(
-            (crew_process::is_root() || around.variable("CREW_NO_SANDBOX") == Some("1")).then_some("--no-sandbox"),
-        );
+        command
+            .args((crew_process::is_root() || env.variable("CREW_NO_SANDBOX") == Some("1")).then_some("--no-sandbox"));
         command.current_dir(scratch).env("TMPDIR", scratch).process_group(0);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(scratch.join(LOG))?);
         crew_process::hand_over_pipes(&mut command, commands, events)?;

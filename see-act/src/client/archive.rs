@@ -11,7 +11,7 @@ use crew_evidence::{Code, Context, IoContext, Reply, Result, files, text};
 use super::{brief, guarded, intent};
 use crate::act::StorageState;
 use crate::call::{Answer, Frame};
-use crate::observed::{Download, Observed, State};
+use crate::observed::{BrowserReply, Download, State};
 use crate::request::{Request, SaveState};
 
 /// Returns the reply, and its body before that was cut short.
@@ -20,7 +20,7 @@ pub fn finish(
     request: &Request,
     answer: Answer,
     context: &Context,
-) -> Result<(Reply<Observed>, Observed)> {
+) -> Result<(Reply<BrowserReply>, BrowserReply)> {
     let Answer { observed: mut whole, mut failure, frames, sheet, state, masked, replay, leaves_downloads, .. } =
         answer;
     if let (Request::State(SaveState { file: Some(file), .. }), Some(state)) = (request, state) {
@@ -59,7 +59,11 @@ pub fn finish(
 
     brief.whole = was_cut
         .then(|| {
-            step.write(&format!("{verb}-whole.log"), FileKind::Listing, text::inert(&whole.to_string()).as_bytes())
+            step.write(
+                &format!("{verb}-whole.log"),
+                FileKind::Listing,
+                text::escape_controls(&whole.to_string()).as_bytes(),
+            )
         })
         .transpose()?;
     brief.findings_file = findings_file;

@@ -2,7 +2,7 @@
 
 use crew_evidence::text::clipped;
 
-use crate::observed::Observed;
+use crate::observed::BrowserReply;
 use crate::request::Request;
 
 /// In characters.
@@ -16,7 +16,7 @@ const MEANWHILE: usize = 250;
 const LONGEST_LINE: usize = 400;
 
 /// The short form, and whether anything was left out of it.
-pub fn of(whole: &Observed, request: &Request) -> (Observed, bool) {
+pub fn of(whole: &BrowserReply, request: &Request) -> (BrowserReply, bool) {
     let mut brief = whole.clone();
     let is_new_page = whole.changes.first().is_some_and(|change| change.starts_with(crate::reading::NEW_PAGE));
     let mut was_cut = cut_lines(&mut brief.changes, if is_new_page { CHANGES_ON_A_NEW_PAGE } else { CHANGES });

@@ -14,7 +14,7 @@ use crate::request::{Click, Direction, Open, Request, Scroll, Type};
 pub fn call(request: Request, context: &Context, has_origin: impl FnOnce() -> bool) -> Result<Call> {
     let secret = request.secret_variable().map(|name| context.secret(name)).transpose()?;
     let opening = |destination, state| {
-        Some(Opening { destination, state, around: context.surroundings().clone(), policy: context.policy().cloned() })
+        Some(Opening { destination, state, env: context.env().clone(), policy: context.policy().cloned() })
     };
     let (mut files, mut opens) = (Vec::new(), None);
     match &request {

@@ -138,7 +138,7 @@ impl Header {
     }
 
     /// A credential may show whole, without its scheme (`Bearer`), or as one cookie's value.
-    pub fn teach(&self, secrets: &Secrets) {
+    pub fn register_secrets(&self, secrets: &Secrets) {
         const SHORTEST_COOKIE: usize = 12;
         if !self.is_credential() {
             return;

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering};
 
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 use serde_json::{Value, json};
 
 use super::*;
 
 fn perform(session: &mut Session, request: Value, page: &str) -> Answer {
-    let around = Surroundings::new(PathBuf::new(), std::env::temp_dir(), std::env::vars_os());
+    let env = ProcessEnv::new(PathBuf::new(), std::env::temp_dir(), std::env::vars_os());
     let opening = Opening {
         policy: None,
         destination: Destination::Url(format!("data:text/html;charset=utf-8,{page}")),
         state: None,
-        around,
+        env,
     };
     let request: Request = serde_json::from_value(request).unwrap();
     let opening = matches!(request, Request::Open(_)).then_some(opening);

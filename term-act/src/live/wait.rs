@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Live, Turn};
 use crate::request::Wait;
-use crate::shown::{Ended, Shown};
+use crate::shown::{Ended, TerminalReply};
 use crate::watch::unmet_files;
 
 /// What an expectation is matched against, with wrapped lines joined and our own typing taken out.
@@ -37,7 +37,13 @@ impl Recent {
 
 impl Wait {
     /// Each thing that is not so yet.
-    pub(crate) fn unmet(&self, recent: &Recent, shown: &Shown, folders: [&Path; 2], secrets: &Secrets) -> Vec<String> {
+    pub(crate) fn unmet(
+        &self,
+        recent: &Recent,
+        shown: &TerminalReply,
+        folders: [&Path; 2],
+        secrets: &Secrets,
+    ) -> Vec<String> {
         let is_met = |holds: &dyn Fn(&str) -> bool| {
             if self.gone { !holds(&recent.screen) } else { holds(&recent.screen) || holds(&recent.printed) }
         };
@@ -64,7 +70,7 @@ impl Wait {
     }
 }
 
-pub fn missed(unmet: &[String], shown: &Shown) -> Option<Failure> {
+pub fn missed(unmet: &[String], shown: &TerminalReply) -> Option<Failure> {
     let last_line = shown.screen.lines().map(str::trim).rfind(|line| !line.is_empty());
     let last_line = last_line.map_or(String::new(), |line| format!(", and its screen ends \"{}\"", clipped(line, 120)));
     let error = format!("expected {}; the program {}{last_line}", unmet.join(" and "), shown.past());
@@ -97,7 +103,7 @@ impl Live {
         &mut self,
         turn: &Turn,
         mut is_unsettled: bool,
-        unmet: impl Fn(&Recent, &Shown) -> Vec<String>,
+        unmet: impl Fn(&Recent, &TerminalReply) -> Vec<String>,
     ) -> Result<()> {
         loop {
             let is_last = self.has_ended() || turn.is_over();

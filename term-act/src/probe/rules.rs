@@ -8,7 +8,7 @@ use crew_evidence::text::clipped;
 use regex::Regex;
 
 use crate::run::Traces;
-use crate::shown::Shown;
+use crate::shown::TerminalReply;
 
 pub const UNKNOWN_FLAG: &str = "--no-such-flag-qz";
 
@@ -18,7 +18,7 @@ pub struct Invocation {
     pub line: String,
     /// Both streams.
     pub text: String,
-    pub shown: Shown,
+    pub shown: TerminalReply,
     pub traces: Traces,
 }
 

@@ -13,7 +13,7 @@ use super::capture::Capture;
 use super::files::{self, Lines};
 use super::ledger::{self, Verdict};
 use super::phase::{ATTEMPT_PREFIX, Phase};
-use crate::{AttemptId, Code, Failure, IoContext, Place, Result};
+use crate::{AttemptId, Code, Failure, IoContext, RecordLocation, Result};
 
 pub(super) const IDENTITY: &str = "attempt.json";
 const IDLE_LIMIT: Duration = Duration::from_secs(12 * 60 * 60);
@@ -172,14 +172,15 @@ pub fn store_failure(home: &Path, error: &crew_store::Error) -> Failure {
 }
 
 /// Begins an attempt: the one that is named, else the next number.
-pub fn new_attempt(place: &Place, id: Option<&AttemptId>) -> Result<AttemptId> {
-    let phase = Phase::write(&place.dir)?;
-    let attempt = id.or(place.attempt.as_ref()).map_or_else(|| Attempt::next(&phase), |id| Attempt::named(&phase, id));
+pub fn new_attempt(location: &RecordLocation, id: Option<&AttemptId>) -> Result<AttemptId> {
+    let phase = Phase::write(&location.dir)?;
+    let attempt =
+        id.or(location.attempt.as_ref()).map_or_else(|| Attempt::next(&phase), |id| Attempt::named(&phase, id));
     if attempt.folder.exists() {
         let hint = "Give it another name, or none for the next number.";
         return Err(Code::BadInput.because(format!("attempt {} exists already", attempt.id), hint));
     }
-    attempt.begin(&phase, &place.home)?;
+    attempt.begin(&phase, &location.home)?;
     Ok(attempt.id)
 }
 
@@ -194,8 +195,8 @@ pub struct AttemptSummary {
 }
 
 /// The attempts of a phase, oldest first.
-pub fn attempts(place: &Place) -> Result<Vec<AttemptSummary>> {
-    let phase = Phase::read(&place.dir)?;
+pub fn attempts(location: &RecordLocation) -> Result<Vec<AttemptSummary>> {
+    let phase = Phase::read(&location.dir)?;
     let verdicts = ledger::read(&phase)?;
     let summary = |attempt: Attempt| {
         Ok(AttemptSummary {

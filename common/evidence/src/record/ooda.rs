@@ -137,7 +137,7 @@ pub struct VerdictRead {
 
 fn required_attempt(context: &Context) -> Result<AttemptId> {
     context
-        .place()
+        .location()
         .attempt
         .clone()
         .ok_or_else(|| Code::BadInput.because("--attempt is required", "Add --attempt 1, say."))
@@ -235,7 +235,7 @@ pub fn write_verdict(request: WriteVerdict, context: &Context) -> Result<Written
 
 pub fn read_verdict(expected: Verdict, context: &Context) -> Result<VerdictRead> {
     let phase = Phase::read(context.dir())?;
-    let asked = context.place().attempt.as_ref();
+    let asked = context.location().attempt.as_ref();
     let line = files::read_json::<VerdictLine>(&phase.latest_verdict())?
         .filter(|line| asked.is_none_or(|asked| *asked == line.attempt))
         .ok_or_else(|| Code::Missing.because("the attempt has no verdict", "Record one with `crew verdict`."))?;

@@ -10,7 +10,7 @@ use super::ledger::{self, VerdictLine};
 use super::phase::{ATTEMPT_PREFIX, LATEST_VERDICT, LEDGER, LOG, Phase};
 use super::{files, log};
 use crate::argument::WritePath;
-use crate::{AttemptId, Code, Context, Place, Result, StepId};
+use crate::{AttemptId, Code, Context, RecordLocation, Result, StepId};
 
 #[non_exhaustive]
 pub struct AttemptRecord {
@@ -25,9 +25,9 @@ pub struct AttemptRecord {
 
 impl AttemptRecord {
     /// The attempt that the place names, else the newest.
-    pub fn read(place: &Place) -> Result<Self> {
-        let phase = Phase::read(&place.dir)?;
-        let attempt = Attempt::for_reading(&phase, place.attempt.as_ref())?;
+    pub fn read(location: &RecordLocation) -> Result<Self> {
+        let phase = Phase::read(&location.dir)?;
+        let attempt = Attempt::for_reading(&phase, location.attempt.as_ref())?;
         let mut captures = attempt.captures().all::<Capture>()?;
         captures.sort_by_key(|capture| capture.step);
         let logged = log::read(&phase.log())?.into_iter().filter(|(line, _)| line.attempt == attempt.id);
@@ -72,8 +72,8 @@ impl AttemptRecord {
 }
 
 /// Every verdict of the phase, oldest first.
-pub fn verdicts(place: &Place) -> Result<Vec<VerdictLine>> {
-    ledger::read(&Phase::read(&place.dir)?)
+pub fn verdicts(location: &RecordLocation) -> Result<Vec<VerdictLine>> {
+    ledger::read(&Phase::read(&location.dir)?)
 }
 
 impl WritePath {

@@ -14,7 +14,7 @@ use super::journal::Journal;
 use super::log::Action;
 use super::phase::Phase;
 use super::{FORMAT, Hashing, files};
-use crate::{Code, Failure, IoContext, Place, Result, Secrets, StepId, words};
+use crate::{Code, Failure, IoContext, RecordLocation, Result, Secrets, StepId, words};
 
 /// What a step is about to do. It goes to disk at once, so it must hold no secret that the registry does not know.
 #[derive(Clone)]
@@ -43,7 +43,7 @@ impl Intent {
     }
 
     /// Learns the secrets that its own words give away, such as the password in a URL.
-    pub fn teach(&self, secrets: &Secrets) {
+    pub fn register_secrets(&self, secrets: &Secrets) {
         for word in &self.words {
             secrets.learn_from(word);
         }
@@ -106,26 +106,26 @@ pub struct Step {
 }
 
 impl Step {
-    pub fn begin(place: &Place, intent: &Intent) -> Result<Self> {
-        let phase = Phase::write(&place.dir)?;
-        let attempt = Attempt::for_writing(&phase, place.attempt.as_ref())?;
+    pub fn begin(location: &RecordLocation, intent: &Intent) -> Result<Self> {
+        let phase = Phase::write(&location.dir)?;
+        let attempt = Attempt::for_writing(&phase, location.attempt.as_ref())?;
         let mut journal = Journal::open(&phase, &attempt)?;
-        intent.teach(&place.secrets);
-        if let Some(saw) = &place.saw {
-            journal.observe(saw, &place.secrets)?;
+        intent.register_secrets(&location.secrets);
+        if let Some(saw) = &location.saw {
+            journal.observe(saw, &location.secrets)?;
         }
-        attempt.begin(&phase, &place.home)?;
+        attempt.begin(&phase, &location.home)?;
         journal.log_finished(u32::MAX)?;
         journal.record_interrupted()?;
-        let capture = interrupted(journal.next_number()?, intent, &place.secrets);
+        let capture = interrupted(journal.next_number()?, intent, &location.secrets);
         let marker = journal.mark(&capture)?;
         Ok(Self {
-            dir: place.dir.clone(),
+            dir: location.dir.clone(),
             attempt,
             capture,
             began: Instant::now(),
             marker,
-            secrets: place.secrets.clone(),
+            secrets: location.secrets.clone(),
         })
     }
 
@@ -228,14 +228,14 @@ fn interrupted(step: u32, intent: &Intent, secrets: &Secrets) -> Capture {
 }
 
 /// Logs what was seen in the latest step.
-pub fn observe(place: &Place, text: &str) -> Result<StepId> {
-    let phase = Phase::read(&place.dir)?;
-    let attempt = Attempt::for_writing(&phase, place.attempt.as_ref())?;
-    let step = Journal::open(&phase, &attempt)?.observe(text, &place.secrets)?;
+pub fn observe(location: &RecordLocation, text: &str) -> Result<StepId> {
+    let phase = Phase::read(&location.dir)?;
+    let attempt = Attempt::for_writing(&phase, location.attempt.as_ref())?;
+    let step = Journal::open(&phase, &attempt)?.observe(text, &location.secrets)?;
     Ok(StepId { attempt: attempt.id, step, action: "observe".to_owned(), line: String::new() })
 }
 
-impl Place {
+impl RecordLocation {
     /// Logs `--saw`, for a request that is no step of its own.
     pub fn note_saw(&self) -> Result<()> {
         self.saw.as_ref().map_or(Ok(()), |saw| observe(self, saw).map(drop))

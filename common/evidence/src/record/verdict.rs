@@ -10,7 +10,7 @@ use super::ledger::{self, Judgement, Mark, Point, Verdict, VerdictLine};
 use super::phase::Phase;
 use super::seal::{self, Seal};
 use super::{files, verify};
-use crate::{Code, Place, Result};
+use crate::{Code, RecordLocation, Result};
 
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct VerdictRequest {
@@ -62,7 +62,7 @@ impl VerdictRequest {
         &self.missing
     }
 
-    fn into_line(self, place: &Place, attempt: &Attempt, judgement: Option<Judgement>) -> VerdictLine {
+    fn into_line(self, location: &RecordLocation, attempt: &Attempt, judgement: Option<Judgement>) -> VerdictLine {
         VerdictLine {
             seq: 0,
             attempt: attempt.id.clone(),
@@ -73,18 +73,22 @@ impl VerdictRequest {
             missing: self.missing.into_iter().map(Into::into).collect(),
             reason: self.reason,
             points: Some(self.points),
-            fence: Some(place.fencing.to_string()),
+            fence: Some(location.fencing.to_string()),
             judgement,
         }
     }
 }
 
 /// Records a verdict and seals its attempt. `stop_terminal` is called if the request is sound and a step still runs.
-pub fn record_verdict(place: &Place, request: VerdictRequest, stop_terminal: impl FnOnce()) -> Result<VerdictLine> {
-    let phase = Phase::read(&place.dir)?;
-    let attempt = Attempt::for_writing(&phase, place.attempt.as_ref())?;
-    let mut line = request.into_line(place, &attempt, None);
-    line.mask(|text| place.secrets.mask(text));
+pub fn record_verdict(
+    location: &RecordLocation,
+    request: VerdictRequest,
+    stop_terminal: impl FnOnce(),
+) -> Result<VerdictLine> {
+    let phase = Phase::read(&location.dir)?;
+    let attempt = Attempt::for_writing(&phase, location.attempt.as_ref())?;
+    let mut line = request.into_line(location, &attempt, None);
+    line.mask(|text| location.secrets.mask(text));
     let journal = Journal::open(&phase, &attempt)?;
     refuse_unsound(&line, journal.next_number()?)?;
     let is_running = journal.running()?.is_some();
@@ -92,21 +96,21 @@ pub fn record_verdict(place: &Place, request: VerdictRequest, stop_terminal: imp
     if is_running {
         stop_terminal();
     }
-    seal_with(place, line)
+    seal_with(location, line)
 }
 
 /// Records the verdict of `crew qa`, with `logs` as evidence that belongs to no step.
 pub fn record_judgement(
-    place: &Place,
+    location: &RecordLocation,
     request: VerdictRequest,
     mut judgement: Judgement,
     logs: &[(&str, String)],
 ) -> Result<VerdictLine> {
-    let phase = Phase::write(&place.dir)?;
-    let attempt = Attempt::for_writing(&phase, place.attempt.as_ref())?;
-    attempt.begin(&phase, &place.home)?;
+    let phase = Phase::write(&location.dir)?;
+    let attempt = Attempt::for_writing(&phase, location.attempt.as_ref())?;
+    attempt.begin(&phase, &location.home)?;
     for (name, text) in logs {
-        let text = place.secrets.mask(text);
+        let text = location.secrets.mask(text);
         files::write_whole(&attempt.folder.join(name), &text)?;
         judgement.files.push(HashedFile {
             path: (*name).to_owned(),
@@ -115,13 +119,13 @@ pub fn record_judgement(
         });
     }
     drop(phase);
-    let mut line = request.into_line(place, &attempt, Some(judgement));
-    line.mask(|text| place.secrets.mask_long(text));
-    seal_with(place, line)
+    let mut line = request.into_line(location, &attempt, Some(judgement));
+    line.mask(|text| location.secrets.mask_long(text));
+    seal_with(location, line)
 }
 
-fn seal_with(place: &Place, mut line: VerdictLine) -> Result<VerdictLine> {
-    let phase = Phase::write(&place.dir)?;
+fn seal_with(location: &RecordLocation, mut line: VerdictLine) -> Result<VerdictLine> {
+    let phase = Phase::write(&location.dir)?;
     let attempt = Attempt::named(&phase, &line.attempt).unsealed()?;
     let mut journal = Journal::open(&phase, &attempt)?;
     super::log::read(&phase.log())?;
@@ -129,16 +133,16 @@ fn seal_with(place: &Place, mut line: VerdictLine) -> Result<VerdictLine> {
         refuse_without_evidence(&attempt)?;
     }
     line.seq = seal::catch_up(&phase)? + 1;
-    let store = open_store(&place.home)?;
-    if let Some(saw) = &place.saw {
-        journal.observe(saw, &place.secrets)?;
+    let store = open_store(&location.home)?;
+    if let Some(saw) = &location.saw {
+        journal.observe(saw, &location.secrets)?;
     }
     journal.close()?;
-    let identity = attempt.begin(&phase, &place.home)?;
+    let identity = attempt.begin(&phase, &location.home)?;
     let seal = files::json_line(&Seal::over(&phase, &attempt, line.clone())?)?;
     files::write_whole(&attempt.seal(), &seal)?;
     ledger::append(&phase, &line)?;
-    attempt.put_in_store(&store, &phase, &place.home, &identity, Some(&seal))?;
+    attempt.put_in_store(&store, &phase, &location.home, &identity, Some(&seal))?;
     Ok(line)
 }
 

@@ -14,7 +14,7 @@ use super::ledger::{self, VerdictLine};
 use super::log::{self, LogLine};
 use super::phase::{LATEST_VERDICT, LEDGER, LOG, Phase};
 use super::seal::{self, Hashes, Seal};
-use crate::{Code, Place, Result};
+use crate::{Code, RecordLocation, Result};
 
 /// How much was checked and found as it was written.
 #[derive(Default, Serialize)]
@@ -27,28 +27,28 @@ pub struct Verified {
 }
 
 /// Checks every hash, sequence and seal. The failure names all that was altered.
-pub fn verify(place: &Place) -> Result<Verified> {
-    audit(place, |phase| Ok(Attempt::all(phase)))
+pub fn verify(location: &RecordLocation) -> Result<Verified> {
+    audit(location, |phase| Ok(Attempt::all(phase)))
 }
 
 /// The same, for only the attempt that the place names, else the newest.
-pub fn verify_attempt(place: &Place) -> Result<Verified> {
-    audit(place, |phase| Attempt::for_reading(phase, place.attempt.as_ref()).map(|attempt| vec![attempt]))
+pub fn verify_attempt(location: &RecordLocation) -> Result<Verified> {
+    audit(location, |phase| Attempt::for_reading(phase, location.attempt.as_ref()).map(|attempt| vec![attempt]))
 }
 
-fn audit(place: &Place, attempts: impl FnOnce(&Phase) -> Result<Vec<Attempt>>) -> Result<Verified> {
-    let phase = Phase::read(&place.dir)?;
+fn audit(location: &RecordLocation, attempts: impl FnOnce(&Phase) -> Result<Vec<Attempt>>) -> Result<Verified> {
+    let phase = Phase::read(&location.dir)?;
     let (log, verdicts, attempts) = (log::read(&phase.log())?, ledger::read(&phase)?, attempts(&phase)?);
     if attempts.is_empty() && log.is_empty() && verdicts.is_empty() {
-        let error = format!("there is no record in {}", place.dir.display());
+        let error = format!("there is no record in {}", location.dir.display());
         return Err(Code::Missing.because(error, "Name the phase directory with --dir."));
     }
-    let store = Store::open_existing(&place.home).map_err(|error| store_failure(&place.home, &error))?;
+    let store = Store::open_existing(&location.home).map_err(|error| store_failure(&location.home, &error))?;
     let mut audit = Audit { phase: &phase, log, verdicts, store, counts: Verified::default(), faults: Vec::new() };
     audit.ledger()?;
     for attempt in &attempts {
         audit.steps(attempt)?;
-        audit.seal(attempt, &place.home)?;
+        audit.seal(attempt, &location.home)?;
     }
     if audit.faults.is_empty() {
         return Ok(Verified { attempts: attempts.len(), ..audit.counts });
@@ -152,8 +152,8 @@ pub struct Repaired {
 }
 
 /// Moves each torn last line to a file beside it, and finishes a verdict whose writer was killed.
-pub fn repair(place: &Place) -> Result<Repaired> {
-    let phase = Phase::read(&place.dir)?;
+pub fn repair(location: &RecordLocation) -> Result<Repaired> {
+    let phase = Phase::read(&location.dir)?;
     let captures = Attempt::all(&phase).into_iter().map(|attempt| attempt.captures());
     let mut set_aside = Vec::new();
     for lines in captures.chain([phase.log(), phase.ledger()]) {

@@ -10,7 +10,7 @@ mod sign_in;
 use std::fmt::{self, Display};
 use std::io;
 
-use crew_process::{Ending, Finished, Status, Surroundings};
+use crew_process::{Ending, Finished, ProcessEnv, Status};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -68,7 +68,7 @@ struct Spec {
     keys: &'static [&'static str],
     how_to_sign_in: &'static str,
     /// Writes what it needs in its private home, and gives its arguments.
-    set_up: fn(&Turn, &mut Quarters, &Surroundings) -> io::Result<Vec<String>>,
+    set_up: fn(&Turn, &mut Quarters, &ProcessEnv) -> io::Result<Vec<String>>,
     /// Reads the JSON events of its stdout, and its stderr.
     read: fn(&[Value], &str) -> Reading,
     /// Exit statuses that say what went wrong.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crew_evidence::real_path;
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 
 const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix /snap /sys /var/cache/fontconfig /run/systemd/resolve /home/linuxbrew";
 /// Chromium's sandbox writes in /proc. Landlock itself keeps other processes' entries there closed.
@@ -54,18 +54,18 @@ impl Bounds {
     }
 
     /// The system's folders, those on PATH, and what programs in those need.
-    pub fn programs(&self, around: &Surroundings) -> Vec<PathBuf> {
+    pub fn programs(&self, env: &ProcessEnv) -> Vec<PathBuf> {
         let mut granted: Vec<PathBuf> = SYSTEM
             .split(' ')
             .filter_map(|folder| fs::canonicalize(folder).ok())
             .flat_map(|folder| self.carve(&folder))
             .collect();
         let on_path =
-            std::env::split_paths(around.variable("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute());
+            std::env::split_paths(env.variable("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute());
         let with_its_libraries = |bin: PathBuf| {
             ["lib", "libexec", "pyvenv.cfg"].map(|name| bin.with_file_name(name)).into_iter().chain([bin])
         };
-        let pointed_to = POINTERS.split(' ').filter_map(|name| around.variable(name)).map(PathBuf::from);
+        let pointed_to = POINTERS.split(' ').filter_map(|name| env.variable(name)).map(PathBuf::from);
         for path in on_path.flat_map(with_its_libraries).chain(pointed_to) {
             if !granted.iter().any(|known| path.starts_with(known)) && path.exists() && self.allow(&path) {
                 granted.push(path);

@@ -108,7 +108,7 @@ impl Checkout {
     }
 
     fn in_lent_repo(&self, arguments: &[&str]) -> Result<()> {
-        let mut command = self.git.around.command("git");
+        let mut command = self.git.env.command("git");
         command.current_dir(&self.root).args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]);
         output(command.args(arguments)).map(drop)
     }

@@ -64,7 +64,7 @@ impl Git {
     fn persons_attributes(&self) -> Vec<u8> {
         let read = |repo: &Path| {
             let question = ["rev-parse", "--git-path", "info/attributes"];
-            let file = output(self.around.command("git").current_dir(repo).args(question)).ok()?;
+            let file = output(self.env.command("git").current_dir(repo).args(question)).ok()?;
             fs::read(repo.join(file.trim_end())).ok()
         };
         local_path(&self.remote).and_then(read).unwrap_or_default()

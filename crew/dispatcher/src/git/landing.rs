@@ -49,11 +49,7 @@ impl Git {
         // Its hooks may lie in the tree, where a model wrote them.
         let there = |arguments: &[&str]| {
             output(
-                self.around
-                    .command("git")
-                    .current_dir(&checkout)
-                    .args(["-c", "core.hooksPath=/dev/null"])
-                    .args(arguments),
+                self.env.command("git").current_dir(&checkout).args(["-c", "core.hooksPath=/dev/null"]).args(arguments),
             )
         };
         let merged = there(&["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", &to.commit]);
@@ -68,8 +64,7 @@ impl Git {
 
     fn checkout_of(&self, repo: &Path, branch: &str) -> Option<PathBuf> {
         let listed =
-            output(self.around.command("git").current_dir(repo).args(["worktree", "list", "--porcelain", "-z"]))
-                .ok()?;
+            output(self.env.command("git").current_dir(repo).args(["worktree", "list", "--porcelain", "-z"])).ok()?;
         let holder = listed
             .split("\0\0")
             .find(|entry| entry.split('\0').any(|line| line.strip_prefix("branch refs/heads/") == Some(branch)))?;

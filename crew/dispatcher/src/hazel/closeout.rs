@@ -66,7 +66,7 @@ pub fn close(
     origins: &[String],
     refused_pass: Option<String>,
 ) -> Result<Closeout, Nonsense> {
-    let record = match record::verify(context.place()).and_then(|_| AttemptRecord::read(context.place())) {
+    let record = match record::verify(context.location()).and_then(|_| AttemptRecord::read(context.location())) {
         Err(failure) if failure.code == Code::Corrupt => return Ok(Closeout::Tampered(failure.error)),
         record => record.map_err(|failure| format!("left no record: {failure}"))?,
     };
@@ -152,8 +152,8 @@ impl Closeout {
 /// The verdict of a PASS, if its record is still as it was sealed.
 pub fn confirm(pass: &Pass, context: &Context) -> Result<VerdictLine, String> {
     let context = context.in_dir(&pass.dir).with_attempt(Some(pass.attempt.clone()));
-    let record = record::verify(context.place())
-        .and_then(|_| AttemptRecord::read(context.place()))
+    let record = record::verify(context.location())
+        .and_then(|_| AttemptRecord::read(context.location()))
         .map_err(|failure| failure.error)?;
     let is_the_same = seal_hash(&record).as_ref() == Some(&pass.sha256);
     record

@@ -5,8 +5,8 @@ use std::sync::{Mutex, PoisonError};
 
 use crew_evidence::record::{AttemptRecord, Verdict};
 use crew_evidence::{AttemptId, Code, Context, Failure, Reply, Result, StepId};
-use crew_judge::{Command, Said, Venue};
-use crew_process::Surroundings;
+use crew_judge::{AppSession, Command, RenderedReply};
+use crew_process::ProcessEnv;
 use crew_process::daemon::{Cancel, Service};
 use serde::{Deserialize, Serialize};
 
@@ -25,17 +25,17 @@ pub struct Call {
     pub saw: Option<String>,
 }
 
-pub type Answer = (Option<StepId>, Option<Said>, Option<Failure>);
+pub type Answer = (Option<StepId>, Option<RenderedReply>, Option<Failure>);
 
 pub struct Desk {
     standard: Standard,
     context: Context,
-    terminal: Surroundings,
+    terminal: ProcessEnv,
     state: Mutex<State>,
 }
 
 struct State {
-    venue: Venue,
+    session: AppSession,
     budget: Budget,
     /// Her newest step, if it needs her word. One that was not possible speaks for itself.
     to_observe: Option<u32>,
@@ -45,16 +45,16 @@ struct State {
 }
 
 impl Desk {
-    pub fn new(venue: Venue, standard: Standard, context: Context, terminal: Surroundings) -> Self {
+    pub fn new(session: AppSession, standard: Standard, context: Context, terminal: ProcessEnv) -> Self {
         let state =
-            State { venue, budget: Budget::new(standard.steps), to_observe: None, last_step: 0, refused_pass: None };
+            State { session, budget: Budget::new(standard.steps), to_observe: None, last_step: 0, refused_pass: None };
         Self { standard, context, terminal, state: Mutex::new(state) }
     }
 
     /// Returns the app's log, and why any PASS was refused.
     pub fn close(self) -> (Option<String>, Option<String>) {
         let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        (state.venue.close(), state.refused_pass)
+        (state.session.close(), state.refused_pass)
     }
 
     fn context_for(&self, call: &Call, cancel: &Cancel) -> Result<Context> {
@@ -66,17 +66,16 @@ impl Desk {
             );
         }
         let is_hers = self.context.policy().is_some_and(|policy| policy.may_read(&call.folder));
-        let around =
-            if matches!(call.command, Command::Term(_)) { &self.terminal } else { self.context.surroundings() };
-        let around = around.clone().in_folder(if is_hers { &call.folder } else { self.terminal.folder() });
+        let env = if matches!(call.command, Command::Term(_)) { &self.terminal } else { self.context.env() };
+        let env = env.clone().in_folder(if is_hers { &call.folder } else { self.terminal.folder() });
         // Her secrets come from her own environment, never from the dispatcher's.
-        let around = call
+        let env = call
             .command
             .secret_variable()
             .into_iter()
-            .fold(around, |around, name| around.with_variable(name, call.secret.clone().unwrap_or_default()));
+            .fold(env, |env, name| env.with_variable(name, call.secret.clone().unwrap_or_default()));
         let saw = call.saw.clone().filter(|saw| !saw.trim().is_empty());
-        Ok(self.context.clone().with_surroundings(around).with_saw(saw).with_cancel(cancel.clone()))
+        Ok(self.context.clone().with_env(env).with_saw(saw).with_cancel(cancel.clone()))
     }
 
     fn refuse_if_hasty(&self, command: &Command, context: &Context, state: &mut State) -> Result<()> {
@@ -86,7 +85,10 @@ impl Desk {
             );
         }
         if let Some(step) = state.to_observe.filter(|_| budget::moves_on(command) && context.saw().is_none())
-            && AttemptRecord::read(context.place())?.observations.get(&step).is_none_or(|seen| seen.trim().is_empty())
+            && AttemptRecord::read(context.location())?
+                .observations
+                .get(&step)
+                .is_none_or(|seen| seen.trim().is_empty())
         {
             let hint = "Look at its frame or transcript, then say what is there with `crew observe TEXT`, or with --saw TEXT on this call.";
             return Err(Code::Refused.because(format!("step {step} has no observation yet"), hint));
@@ -94,7 +96,7 @@ impl Desk {
         match command {
             Command::Verdict(request) if request.verdict() == Verdict::Pass => {
                 let (captures, origins) = (
-                    AttemptRecord::read(context.place())?.captures,
+                    AttemptRecord::read(context.location())?.captures,
                     context.policy().map_or(&[][..], |policy| &policy.origins),
                 );
                 state.refused_pass =
@@ -109,14 +111,14 @@ impl Desk {
         }
     }
 
-    fn perform(&self, call: Call, cancel: &Cancel) -> Result<Reply<Said>> {
+    fn perform(&self, call: Call, cancel: &Cancel) -> Result<Reply<RenderedReply>> {
         let context = self.context_for(&call, cancel)?;
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         self.refuse_if_hasty(&call.command, &context, &mut state)?;
         let purses = state.budget.quote(&call.command)?;
         let may_change_viewport =
             matches!(&call.command, Command::See(see_act::Request::Open(_) | see_act::Request::Viewport(_)));
-        let reply = state.venue.perform(call.command, &context);
+        let reply = state.session.perform(call.command, &context);
         if let Some(step) = reply.step().map(|id| id.step).filter(|step| *step > state.last_step) {
             state.budget.charge(purses);
             (state.last_step, state.to_observe) = (step, Some(step).filter(|_| reply.exit() != 3));

@@ -50,7 +50,7 @@ pub enum ParkCode {
 impl ParkCode {
     pub(crate) fn because(self, reason: impl AsRef<str>) -> Park {
         let reason = crew_evidence::text::cut_in_the_middle(reason.as_ref().trim(), 4000, "[…]");
-        Park { code: self, reason: crew_evidence::text::inert(&reason).into_owned() }
+        Park { code: self, reason: crew_evidence::text::escape_controls(&reason).into_owned() }
     }
 
     pub(crate) fn loop_unavailable(surface: Surface) -> Self {

@@ -214,7 +214,7 @@ impl Settings {
     }
 
     /// Learns the secrets in its URLs and commands.
-    pub fn teach(&self, secrets: &Secrets) {
+    pub fn register_secrets(&self, secrets: &Secrets) {
         let commands = [&self.setup, &self.build, &self.serve, &self.before, &self.on_land, &self.install];
         let gates = self.gates().map(|gate| &gate.value);
         for text in commands.into_iter().flatten().chain(gates).chain(&self.allow_origin).chain([&self.repo]) {

@@ -34,19 +34,19 @@ impl Shift<'_> {
     }
 
     fn record_targets(&mut self, targets: &[String], base: &Snapshot, surface: Surface) -> Worked<Vec<String>> {
-        let Product { mut venue, checkout, quarters } =
+        let Product { mut session, checkout, quarters } =
             self.start_product("base", base, surface)?.map_err(|why| no_baseline(&why))?;
         let context = hazel::next_attempt(self.context, &self.kept("baseline"), "base-")?;
-        let fenced = quarters.surroundings(&quarters.path("tmp"), Secrecy::Plain, |_| false);
+        let fenced = quarters.env(&quarters.path("tmp"), Secrecy::Plain, |_| false);
         let prelude = self.context.in_dir(&self.kept("prelude"));
-        venue
+        session
             .run_prelude(|command| hazel::context_for(&prelude, command, &fenced))
             .map_err(|failure| no_baseline(&format!("the prelude failed: {failure}")))?;
         let mut lines = Vec::new();
         for target in targets {
-            for (label, command) in commands_for(target, venue.origin())? {
-                let reply = venue.perform(command.clone(), &hazel::context_for(&context, &command, &fenced));
-                let _ = record::observe(context.place(), "Captured as the baseline.");
+            for (label, command) in commands_for(target, session.origin())? {
+                let reply = session.perform(command.clone(), &hazel::context_for(&context, &command, &fenced));
+                let _ = record::observe(context.location(), "Captured as the baseline.");
                 let file =
                     reply.body().and_then(|said| said.json["screenshot"].as_str().or(said.json["transcript"].as_str()));
                 match (
@@ -66,7 +66,7 @@ impl Shift<'_> {
                 }
             }
         }
-        drop((venue, checkout));
+        drop((session, checkout));
         self.leavings.notes.extend((!lines.is_empty()).then(|| {
             format!("baseline: {} in {}", crew_evidence::text::counted(lines.len(), "capture"), context.dir().display())
         }));

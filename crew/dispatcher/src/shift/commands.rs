@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crew_evidence::argument::Assignment;
 use crew_evidence::{IoContext, Result, text};
-use crew_process::{Ending, Errand, Status, Surroundings};
+use crew_process::{BoundedCommand, Ending, ProcessEnv, Status};
 
 use super::{Shift, Worked};
 use crate::agent::last_lines;
@@ -63,12 +63,12 @@ impl Gate {
 
 impl Shift<'_> {
     /// Runs a shell command, keeps its log, and says what is wrong if it does not exit as it must.
-    pub(super) fn run_command(&self, gate: &Gate, around: &Surroundings) -> Result<Red> {
+    pub(super) fn run_command(&self, gate: &Gate, env: &ProcessEnv) -> Result<Red> {
         let limit = Duration::from_secs(self.terms.project.command_timeout.into());
-        let done = Errand::new(around, limit, self.context.cancel())
+        let done = BoundedCommand::new(env, limit, self.context.cancel())
             .logged()
             .run(&["/bin/sh", "-c", &gate.command])
-            .or_cannot("run a command in", around.folder())?;
+            .or_cannot("run a command in", env.folder())?;
         if done.ending == Ending::Ended(Status::Exited(gate.exit.into())) {
             return Ok(None);
         }
@@ -87,8 +87,8 @@ impl Shift<'_> {
         Ok(Some(Finding::blocking(format!("gate:{}", gate.name), said.trim_end().to_owned())))
     }
 
-    pub(super) fn inside(quarters: &Quarters, checkout: &Checkout) -> Surroundings {
-        quarters.surroundings(&checkout.root, Secrecy::Password, |_| false)
+    pub(super) fn inside(quarters: &Quarters, checkout: &Checkout) -> ProcessEnv {
+        quarters.env(&checkout.root, Secrecy::Password, |_| false)
     }
 
     /// Builds a tree in a checkout that no role has touched.
@@ -153,12 +153,12 @@ impl Shift<'_> {
             return Ok(vec![red]);
         }
         let quarters = self.with_product(quarters, &checkout);
-        let around = Self::inside(&quarters, &checkout);
+        let env = Self::inside(&quarters, &checkout);
         let built = (gates.len() > 1).then(|| checkout.tree()).transpose()?;
         for gate in &gates {
             // One that mends files, as a formatter does, must not turn the next one green.
             built.iter().try_for_each(|built| checkout.restore(built))?;
-            findings.extend(self.run_command(gate, &around)?);
+            findings.extend(self.run_command(gate, &env)?);
         }
         Ok(findings)
     }

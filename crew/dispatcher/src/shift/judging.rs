@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use crew_evidence::{Code, Context, Fencing, IoContext, Result, Surface, record};
-use crew_judge::Venue;
+use crew_judge::AppSession;
 use crew_report::{Format, Report};
 
 use super::product::{Product, no_baseline};
@@ -25,7 +25,8 @@ impl Shift<'_> {
     fn begin_attempt(&self, name: &str, prefix: &str) -> Worked<Context> {
         let (dir, context) = (self.kept(name), self.context.in_dir(&self.kept(name)));
         // A worker that was killed may have left a torn line.
-        match dir.exists().then(|| record::repair(context.place()).and_then(|_| record::verify(context.place()))) {
+        match dir.exists().then(|| record::repair(context.location()).and_then(|_| record::verify(context.location())))
+        {
             Some(Err(failure)) if failure.code == Code::Corrupt && self.progress.sets_record_aside => {
                 let aside = (1..)
                     .map(|number| dir.with_extension(format!("altered-{number}")))
@@ -163,7 +164,7 @@ impl Shift<'_> {
         context: &Context,
         prompt: String,
     ) -> Worked<Closeout> {
-        let (project, Product { venue, checkout, quarters: _app }) = (self.orders.terms.project, product);
+        let (project, Product { session, checkout, quarters: _app }) = (self.orders.terms.project, product);
         let (mut hers, mut programs) =
             (self.quarters(Tenant::Blind)?, self.with_product(self.quarters(Tenant::Blind)?, &checkout));
         let (docs, files) = (hers.path("docs"), self.git.files(tree)?);
@@ -192,11 +193,11 @@ impl Shift<'_> {
             .chain((self.progress.layer == Some(Layer::Artifact)).then(|| self.kept("reproduce")));
         let turn = self.turn(Role::Hazel, prompt, &docs, reads.filter(|path| path.exists()).collect());
         let (terminal, other_origins) = (
-            programs.surroundings(&docs, Secrecy::Plain, |_| false),
+            programs.env(&docs, Secrecy::Plain, |_| false),
             project.allow_origin.iter().filter_map(|url| origin_of(url)).collect(),
         );
         let sitting = Sitting {
-            venue,
+            session,
             standard,
             context: context.clone(),
             terminal,
@@ -226,9 +227,9 @@ impl Shift<'_> {
             .map_or(Ok(()), |red| Err(no_baseline(&red.text)))?;
         let (mut own, programs) =
             (self.quarters_in(&checkout)?, self.with_product(self.quarters_in(&checkout)?, &checkout));
-        let terminal = programs.surroundings(&checkout.root, Secrecy::Plain, |_| false);
+        let terminal = programs.env(&checkout.root, Secrecy::Plain, |_| false);
         let sitting = Sitting {
-            venue: Venue::default(),
+            session: AppSession::default(),
             standard,
             context: context.clone(),
             terminal,

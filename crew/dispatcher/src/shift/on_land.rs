@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crew_evidence::secrets::without_credentials;
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 
 use super::commands::Gate;
 use super::{Shift, Worked};
@@ -29,18 +29,18 @@ impl Shift<'_> {
         let base = (project.branch.as_str(), &progress.base);
         let checkout = self.checkout("landed");
         checkout.remove()?;
-        let run = |around: Surroundings| {
-            let around = around
+        let run = |env: ProcessEnv| {
+            let env = env
                 .with_variable("CREW_BRANCH", &landing.branch)
                 .with_variable("CREW_REPORT", report)
                 .with_variable("CREW_TASK", self.terms.task.to_string());
-            self.run_command(&Gate::new("on-land", command), &around)
+            self.run_command(&Gate::new("on-land", command), &env)
         };
         let (red, how) = if project.on_land_unfenced || begins_with_a_forge_client(command) {
             checkout.reset_without_files(&landed)?;
             checkout.stand_on(&landing.branch, &project.repo, base)?;
-            let around = self.crew.around().clone().in_folder(&checkout.root).with_variable("PWD", &checkout.root);
-            (run(around.without_variable(DATABASE_VARIABLE))?, "It ran as you, with no file of the repo checked out")
+            let env = self.crew.env().clone().in_folder(&checkout.root).with_variable("PWD", &checkout.root);
+            (run(env.without_variable(DATABASE_VARIABLE))?, "It ran as you, with no file of the repo checked out")
         } else {
             checkout.reset(&landed)?;
             checkout.stand_on(&landing.branch, &without_credentials(&project.repo), base)?;

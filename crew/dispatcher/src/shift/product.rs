@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crew_evidence::{Code, Result, Surface};
-use crew_judge::Venue;
+use crew_judge::AppSession;
 use serde_json::json;
 
 use super::Shift;
@@ -13,7 +13,7 @@ use crate::pipeline::{Halt, ParkCode, Snapshot};
 
 /// A tree that is built and, if it is a web app, served.
 pub struct Product {
-    pub venue: Venue,
+    pub session: AppSession,
     pub checkout: Checkout,
     /// The app's.
     pub quarters: Quarters,
@@ -64,7 +64,7 @@ impl Shift<'_> {
         }
         let request = serde_json::from_value(request)
             .map_err(|error| Code::BadInput.because(error.to_string(), "Mend the project."))?;
-        let venue = Venue::open(request, self.context, &Self::inside(&quarters, &checkout));
-        Ok(venue.map(|venue| Product { venue, checkout, quarters }).map_err(|failure| self.mask(&failure.error)))
+        let session = AppSession::open(request, self.context, &Self::inside(&quarters, &checkout));
+        Ok(session.map(|session| Product { session, checkout, quarters }).map_err(|failure| self.mask(&failure.error)))
     }
 }

@@ -46,7 +46,7 @@ impl Claim {
             (Terms { task: self.task.id, brief: &brief, project: &project }, progress.phase, Leavings::default());
         // What one task types must not be masked in every later one.
         let context = self.crew.context.clone().with_secrets(self.crew.context.secrets().fork());
-        project.teach(context.secrets());
+        project.register_secrets(context.secrets());
         let mask = |text: &str| context.secrets().mask_long(text).into_owned();
         let news = |text: String| tell(News::of_a_task(self.task.id, phase, mask(&text)));
         drop(self.floor.lock());

@@ -85,7 +85,7 @@ impl Deputies {
     }
 
     fn start(&self, crew: &Crew, releases: &Releases, release: &str) -> std::io::Result<Child> {
-        let mut command = crew.around().command(releases.program(release));
+        let mut command = crew.env().command(releases.program(release));
         command.args(["run", "--until-idle", "--jobs", &self.jobs.to_string(), "--deputy", release]);
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         self.tell(format!("release {release} is at work"));

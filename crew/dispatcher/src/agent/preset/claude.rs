@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 use serde_json::Value;
 
 use super::{DENIED, Reading, SignInFormat, Spec, Trouble, length, words};
@@ -49,7 +49,7 @@ pub const SPEC: Spec = Spec {
     exits: &[],
 };
 
-fn set_up(turn: &Turn, quarters: &mut Quarters, _: &Surroundings) -> io::Result<Vec<String>> {
+fn set_up(turn: &Turn, quarters: &mut Quarters, _: &ProcessEnv) -> io::Result<Vec<String>> {
     quarters.set("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
     quarters.set("CLAUDE_CODE_TMPDIR", quarters.path("tmp"));
     let rights = turn.casting.definition.rights;

@@ -4,7 +4,7 @@ use std::time::UNIX_EPOCH;
 use std::{fs, io};
 
 use base64::prelude::*;
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 use serde_json::{Value, json};
 
 use super::{DENIED, Reading, SignInFormat, Spec, Trouble, length, words};
@@ -49,11 +49,11 @@ fn expiry(file: &Value) -> Option<u64> {
     of_the_token().into_iter().chain(by_age()).min()
 }
 
-fn set_up(turn: &Turn, quarters: &mut Quarters, around: &Surroundings) -> io::Result<Vec<String>> {
+fn set_up(turn: &Turn, quarters: &mut Quarters, env: &ProcessEnv) -> io::Result<Vec<String>> {
     let folder = quarters.home().join(SPEC.folder.0);
     // `codex exec` takes a key only under its own name.
     if let (Some(key), None, false) =
-        (around.variable("OPENAI_API_KEY"), around.variable("CODEX_API_KEY"), folder.join("auth.json").exists())
+        (env.variable("OPENAI_API_KEY"), env.variable("CODEX_API_KEY"), folder.join("auth.json").exists())
     {
         quarters.set("CODEX_API_KEY", key);
     }

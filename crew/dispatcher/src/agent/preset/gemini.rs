@@ -2,7 +2,7 @@
 
 use std::{fs, io};
 
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 use serde_json::{Value, json};
 
 use super::{DENIED, Reading, SignInFormat, Spec, Trouble, length, words};
@@ -33,7 +33,7 @@ pub const SPEC: Spec = Spec {
     exits: &[(41, Trouble::SignIn), (53, Trouble::TurnLimit)],
 };
 
-fn set_up(turn: &Turn, quarters: &mut Quarters, _: &Surroundings) -> io::Result<Vec<String>> {
+fn set_up(turn: &Turn, quarters: &mut Quarters, _: &ProcessEnv) -> io::Result<Vec<String>> {
     let rights = turn.casting.definition.rights;
     let tools = [
         (rights.run, "run_shell_command"),

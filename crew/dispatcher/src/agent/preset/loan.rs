@@ -72,7 +72,7 @@ impl Loan {
         terms.save(&folder)?;
 
         let (socket, theirs) = UnixStream::pair()?;
-        let mut command = context.surroundings().helper(SIGN_IN_MODE);
+        let mut command = context.env().helper(SIGN_IN_MODE);
         command.arg(&folder).current_dir("/").process_group(0);
         let keeper = command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         drop(command);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crew_evidence::files::{self, Limit};
 use crew_evidence::{Code, Context, IoContext, Result, Secrets};
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 use json_comments::StripComments;
 use serde_json::Value;
 
@@ -26,28 +26,28 @@ pub struct Lodged {
 }
 
 impl Preset {
-    fn persons_folder(self, around: &Surroundings) -> Option<PathBuf> {
+    fn persons_folder(self, env: &ProcessEnv) -> Option<PathBuf> {
         let (name, variable) = self.spec().folder;
-        let moved = around.variable(variable).filter(|moved| !moved.is_empty()).map(PathBuf::from);
+        let moved = env.variable(variable).filter(|moved| !moved.is_empty()).map(PathBuf::from);
         // Gemini's variable names the folder above.
         let moved = moved.map(|moved| if self == Self::Gemini { moved.join(name) } else { moved });
-        moved.or_else(|| Some(Path::new(around.variable("HOME")?).join(name)))
+        moved.or_else(|| Some(Path::new(env.variable("HOME")?).join(name)))
     }
 
     /// Whether there is a key or a sign-in to try. Only the provider can say that it is good.
-    pub(crate) fn has_credentials(self, around: &Surroundings) -> bool {
-        has_any(around, self.spec().keys) || self.persons_sign_in(around).is_some()
+    pub(crate) fn has_credentials(self, env: &ProcessEnv) -> bool {
+        has_any(env, self.spec().keys) || self.persons_sign_in(env).is_some()
     }
 
-    fn persons_sign_in(self, around: &Surroundings) -> Option<PathBuf> {
-        Some(self.persons_folder(around)?.join(self.spec().sign_in.file)).filter(|file| file.is_file())
+    fn persons_sign_in(self, env: &ProcessEnv) -> Option<PathBuf> {
+        Some(self.persons_folder(env)?.join(self.spec().sign_in.file)).filter(|file| file.is_file())
     }
 
     pub(crate) fn lodge(self, turn: &Turn, quarters: &mut Quarters, context: &Context) -> Result<Lodged> {
         let spec = self.spec();
-        let around = context.surroundings();
+        let env = context.env();
         let own = quarters.home().join(spec.folder.0);
-        let sign_in = self.persons_sign_in(around).filter(|_| !has_any(around, spec.sign_in.unused_with));
+        let sign_in = self.persons_sign_in(env).filter(|_| !has_any(env, spec.sign_in.unused_with));
         let lend = |file: PathBuf| Loan::begin(self, &file, turn.casting.limit, context).or_cannot("lend", &file);
         let loan = sign_in.map(lend).transpose()?;
         match &loan {
@@ -59,17 +59,17 @@ impl Preset {
         }
         quarters.set(spec.folder.1, if self == Self::Gemini { quarters.home() } else { own.clone() });
         for name in spec.settings {
-            if let Some(original) = self.persons_settings(name, around) {
+            if let Some(original) = self.persons_settings(name, env) {
                 let settings = self.settings_for_a_role(&original, context.secrets())?;
                 files::replace_privately(&own.join(name), settings).or_cannot("write in", &own)?;
             }
         }
-        let arguments = (spec.set_up)(turn, quarters, around).or_cannot("write in", &own)?;
+        let arguments = (spec.set_up)(turn, quarters, env).or_cannot("write in", &own)?;
         Ok(Lodged { arguments, _loan: loan })
     }
 
-    fn persons_settings(self, name: &str, around: &Surroundings) -> Option<PathBuf> {
-        let folder = self.persons_folder(around)?;
+    fn persons_settings(self, name: &str, env: &ProcessEnv) -> Option<PathBuf> {
+        let folder = self.persons_folder(env)?;
         // Claude Code keeps one of its files beside its folder, unless that was moved.
         let beside = name.starts_with(self.spec().folder.0).then(|| folder.with_file_name(name));
         [folder.join(name)].into_iter().chain(beside).find(|file| file.is_file())
@@ -113,8 +113,8 @@ impl Preset {
     }
 }
 
-fn has_any(around: &Surroundings, variables: &[&str]) -> bool {
-    variables.iter().any(|name| around.variable(name).is_some_and(|value| !value.is_empty()))
+fn has_any(env: &ProcessEnv, variables: &[&str]) -> bool {
+    variables.iter().any(|name| env.variable(name).is_some_and(|value| !value.is_empty()))
 }
 
 pub(super) fn without_withheld(mut settings: Value, preset: Preset) -> Value {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::daemon::Cancel;
-use crate::{Status, Supervised, Surroundings};
+use crate::{ProcessEnv, Status, Supervised};
 
 /// A command that prints more than this on stdout is ended.
 const MOST_STDOUT: usize = 64 << 20;
@@ -16,8 +16,8 @@ const MOST_STDOUT: usize = 64 << 20;
 const STDERR_KEPT: usize = 1 << 20;
 const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
 
-pub struct Errand<'a> {
-    around: &'a Surroundings,
+pub struct BoundedCommand<'a> {
+    env: &'a ProcessEnv,
     limit: Duration,
     cancel: &'a Cancel,
     input: Vec<u8>,
@@ -57,9 +57,9 @@ impl Finished {
     }
 }
 
-impl<'a> Errand<'a> {
-    pub fn new(around: &'a Surroundings, limit: Duration, cancel: &'a Cancel) -> Self {
-        Self { around, limit, cancel, input: Vec::new(), is_logged: false }
+impl<'a> BoundedCommand<'a> {
+    pub fn new(env: &'a ProcessEnv, limit: Duration, cancel: &'a Cancel) -> Self {
+        Self { env, limit, cancel, input: Vec::new(), is_logged: false }
     }
 
     #[must_use]
@@ -77,7 +77,7 @@ impl<'a> Errand<'a> {
     pub fn run(self, command: &[impl AsRef<OsStr>]) -> io::Result<Finished> {
         let ((stdin, mut feeder), (out, stdout), (err, stderr)) = (io::pipe()?, io::pipe()?, io::pipe()?);
         let streams = [stdin.as_fd(), if self.is_logged { stderr.as_fd() } else { stdout.as_fd() }, stderr.as_fd()];
-        let mut process = Supervised::start(self.around, command, streams)?;
+        let mut process = Supervised::start(self.env, command, streams)?;
         drop((stdin, stdout, stderr));
         // A command may never read it.
         std::thread::spawn(move || feeder.write_all(&self.input));

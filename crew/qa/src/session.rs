@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crew_evidence::{Context, Reply, Result, record};
-use crew_process::Surroundings;
+use crew_process::ProcessEnv;
 use see_act::Viewport;
 
 use crate::app::App;
@@ -11,27 +11,27 @@ use crate::command::Command;
 use crate::config;
 use crate::fixture::FixtureCopy;
 use crate::journey::at_line;
-use crate::perform::Said;
+use crate::perform::RenderedReply;
 use crate::plan::Plan;
 use crate::request::Request;
 use crate::stage::{Host, RunSetUp, Stage};
 
 /// All that it started ends when it is dropped.
 #[derive(Default)]
-pub struct Venue {
+pub struct AppSession {
     stage: Stage,
     host: Host,
     plan: Option<Plan>,
     fixture: Option<FixtureCopy>,
 }
 
-impl Venue {
+impl AppSession {
     /// Serves or starts what the request names, and sets up one run. All that it starts, starts in `around`.
-    pub fn open(request: Request, context: &Context, around: &Surroundings) -> Result<Self> {
+    pub fn open(request: Request, context: &Context, env: &ProcessEnv) -> Result<Self> {
         let (request, context) = config::apply(request, context)?;
         let (plan, mut stage) = (Plan::new(request, &context)?, Stage::default());
-        let folder = if plan.request.config.is_some() { context.surroundings().folder() } else { around.folder() };
-        let context = context.clone().with_surroundings(around.clone().in_folder(folder));
+        let folder = if plan.request.config.is_some() { context.env().folder() } else { env.folder() };
+        let context = context.clone().with_env(env.clone().in_folder(folder));
         let host = stage.host(&plan.subject, &plan, &context)?;
         let fixture = RunSetUp::new(&plan, &host, &context)?.fixture;
         Ok(Self { stage, host, plan: Some(plan), fixture })
@@ -72,13 +72,13 @@ impl Venue {
                 if let Some(failure) = command.perform(Some(&mut self.stage), &context).failure() {
                     return Err(at_line(&journey.name, number.max(1), failure));
                 }
-                let _ = record::observe(context.place(), "Part of the prelude.");
+                let _ = record::observe(context.location(), "Part of the prelude.");
             }
         }
         Ok(())
     }
 
-    pub fn perform(&mut self, command: Command, context: &Context) -> Reply<Said> {
+    pub fn perform(&mut self, command: Command, context: &Context) -> Reply<RenderedReply> {
         command.perform(Some(&mut self.stage), context)
     }
 

@@ -8,7 +8,7 @@ use crate::Fence;
 
 /// The folder and environment that children start in, and the program that runs daemons and supervisors.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Surroundings {
+pub struct ProcessEnv {
     helper: PathBuf,
     folder: PathBuf,
     variables: Vec<(OsString, OsString)>,
@@ -16,7 +16,7 @@ pub struct Surroundings {
     fence: Option<Fence>,
 }
 
-impl Surroundings {
+impl ProcessEnv {
     /// `helper` is any of the five programs.
     pub fn new(helper: PathBuf, folder: PathBuf, variables: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
         Self { helper, folder, variables: variables.into_iter().collect(), fence: None }
