@@ -1,15 +1,40 @@
 // see-act against agent-browser, on the same browser binary.
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { daemon, interleave, median, milliseconds, peakMemory, peers, phase, row, run, scratch, serve } from "./harness.mjs";
+import {
+  daemon,
+  interleave,
+  median,
+  milliseconds,
+  peakMemory,
+  peers,
+  phase,
+  row,
+  run,
+  scratch,
+  serve,
+} from "./harness.mjs";
 
 /** @param {string} executablePath */
 function playwrightCli(executablePath) {
   const launchOptions = { executablePath, chromiumSandbox: false };
-  const settings = { browser: { browserName: "chromium", isolated: true, launchOptions, contextOptions: { viewport: { width: 1280, height: 800 } } } };
+  const settings = {
+    browser: {
+      browserName: "chromium",
+      isolated: true,
+      launchOptions,
+      contextOptions: { viewport: { width: 1280, height: 800 } },
+    },
+  };
   mkdirSync(join(scratch, ".playwright"));
   writeFileSync(join(scratch, ".playwright/cli.config.json"), JSON.stringify(settings));
-  return ["env", "NO_UPDATE_NOTIFIER=1", `HOME=${scratch}`, "node", join(peers, "node_modules/@playwright/cli/playwright-cli.js")];
+  return [
+    "env",
+    "NO_UPDATE_NOTIFIER=1",
+    `HOME=${scratch}`,
+    "node",
+    join(peers, "node_modules/@playwright/cli/playwright-cli.js"),
+  ];
 }
 
 export default async function () {
@@ -21,13 +46,26 @@ export default async function () {
     AGENT_BROWSER_EXECUTABLE_PATH: browser,
     AGENT_BROWSER_NO_VERSION_CHECK: "1",
     AGENT_BROWSER_SOCKET_DIR: join(scratch, "sockets"),
-    AGENT_BROWSER_ARGS: "--disable-background-networking,--disable-component-update,--disable-sync,--disable-quic",
+    AGENT_BROWSER_ARGS:
+      "--disable-background-networking,--disable-component-update,--disable-sync,--disable-quic",
   });
   const see = (/** @type {string[]} */ ...words) => run(["see-act", ...words]);
-  const batch = (/** @type {string[][]} */ ...commands) => run([peer, "batch", "--bail", "--json"], { input: JSON.stringify(commands) });
+  const batch = (/** @type {string[][]} */ ...commands) =>
+    run([peer, "batch", "--bail", "--json"], { input: JSON.stringify(commands) });
   const frame = ["screenshot", join(scratch, "peer.png")];
-  const step = (/** @type {string} */ selector) => batch(["click", selector], ["snapshot"], frame, ["console"], ["errors"], ["network", "requests"]);
-  const openBoth = (/** @type {string} */ url) => [see("open", url), batch(["set", "viewport", "1280", "800"], ["open", url])];
+  const step = (/** @type {string} */ selector) =>
+    batch(
+      ["click", selector],
+      ["snapshot"],
+      frame,
+      ["console"],
+      ["errors"],
+      ["network", "requests"],
+    );
+  const openBoth = (/** @type {string} */ url) => [
+    see("open", url),
+    batch(["set", "viewport", "1280", "800"], ["open", url]),
+  ];
   const playwright = playwrightCli(browser);
   const todomvc = `${(await serve(join(peers, "node_modules/todomvc"))).origin}/examples/react/`;
 
@@ -38,10 +76,19 @@ export default async function () {
     run(["sleep", "0.5"]); // The last browser's exit must not be charged to the next.
     return time;
   };
-  const starts = [cold(() => see("open", todomvc), ["see-act", "close"]), cold(() => batch(["open", todomvc], frame), [peer, "close"])];
+  const starts = [
+    cold(() => see("open", todomvc), ["see-act", "close"]),
+    cold(() => batch(["open", todomvc], frame), [peer, "close"]),
+  ];
   // Its every action answers with a snapshot and the console's news, so only the frame is another command.
-  const framed = (/** @type {string[]} */ ...words) => [run([...playwright, ...words]), run([...playwright, "screenshot"])];
-  const [ourStart, theirStart, playwrightsStart] = interleave(9, [...starts, cold(() => framed("open", todomvc), [...playwright, "close"])]);
+  const framed = (/** @type {string[]} */ ...words) => [
+    run([...playwright, ...words]),
+    run([...playwright, "screenshot"]),
+  ];
+  const [ourStart, theirStart, playwrightsStart] = interleave(9, [
+    ...starts,
+    cold(() => framed("open", todomvc), [...playwright, "close"]),
+  ]);
   row("Cold start to the first frame of TodoMVC", ourStart, "agent-browser", theirStart, 0.7);
   row("The same", ourStart, "Playwright CLI", playwrightsStart, 0.7);
 
@@ -54,27 +101,58 @@ export default async function () {
   row("One evidenced step on TodoMVC", ourStep, "agent-browser `batch`", theirStep, 0.7);
   framed("open", todomvc);
   framed("fill", "#new-todo", "Buy milk", "--submit");
-  const [again, playwrightsStep] = interleave(9, [toggle, () => milliseconds(() => framed("click", ".toggle"))]);
+  const [again, playwrightsStep] = interleave(9, [
+    toggle,
+    () => milliseconds(() => framed("click", ".toggle")),
+  ]);
   row("The same", again, "Playwright CLI", playwrightsStep, 0.7);
   run([...playwright, "close"]);
 
   const times = Array.from({ length: 1000 }, toggle);
-  row("Steps 901 to 1,000 in one browser", median(times.slice(900)), "the first hundred", median(times.slice(0, 100)), 1.1);
-  row("The daemon's peak memory over them", peakMemory(daemon("__see-act")), "the limit", 40, 1, "MB");
+  row(
+    "Steps 901 to 1,000 in one browser",
+    median(times.slice(900)),
+    "the first hundred",
+    median(times.slice(0, 100)),
+    1.1,
+  );
+  row(
+    "The daemon's peak memory over them",
+    peakMemory(daemon("__see-act")),
+    "the limit",
+    40,
+    1,
+    "MB",
+  );
 
   mkdirSync(join(scratch, "ledger"));
   const ledger = (await serve(join(scratch, "ledger"))).origin;
   const [small, large] = [1000, 10000].map((elements) => {
-    const entry = (/** @type {number} */ n) => `<li><span>Entry ${n}</span> <a href="#${n}">View</a> <button id="b${n}">Settle ${n}</button>`;
+    const entry = (/** @type {number} */ n) =>
+      `<li><span>Entry ${n}</span> <a href="#${n}">View</a> <button id="b${n}">Settle ${n}</button>`;
     const rows = Array.from({ length: elements / 4 }, (_, n) => entry(n)).join("");
-    const script = "<script>onclick = (event) => (event.target.parentNode.firstChild.textContent += '.')</script>";
-    writeFileSync(join(scratch, `ledger/${elements}.html`), `<!doctype html><title>Ledger</title><ul>${rows}</ul>${script}`);
+    const script =
+      "<script>onclick = (event) => (event.target.parentNode.firstChild.textContent += '.')</script>";
+    writeFileSync(
+      join(scratch, `ledger/${elements}.html`),
+      `<!doctype html><title>Ledger</title><ul>${rows}</ul>${script}`,
+    );
     openBoth(`${ledger}/${elements}.html`);
-    return interleave(7, [() => milliseconds(() => see("click", "Settle 7")), () => milliseconds(() => step("#b7"))]);
+    return interleave(7, [
+      () => milliseconds(() => see("click", "Settle 7")),
+      () => milliseconds(() => step("#b7")),
+    ]);
   });
   row("One step on 10,000 elements", large[0], "agent-browser `batch`", large[1], 0.5);
   row("The same", large[0], "our own on 1,000", small[0], 10);
-  row("The daemon's peak memory after that", peakMemory(daemon("__see-act")), "the limit", 40, 1, "MB");
+  row(
+    "The daemon's peak memory after that",
+    peakMemory(daemon("__see-act")),
+    "the limit",
+    40,
+    1,
+    "MB",
+  );
   see("close");
   run([peer, "close"]);
 }

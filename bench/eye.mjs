@@ -5,36 +5,59 @@ import { interleave, milliseconds, peers, phase, row, run, scratch, serve } from
 import { servePages } from "./pages.mjs";
 
 const see = (/** @type {string[]} */ ...words) => run(["see-act", "--json", ...words]);
-const timed = (/** @type {string[]} */ ...words) => () => milliseconds(() => see(...words));
+const timed =
+  (/** @type {string[]} */ ...words) =>
+  () =>
+    milliseconds(() => see(...words));
 
 /** axe's own time, measured inside the page. Ours is the whole command's, with its record and its sheet. */
 function axe() {
-  const script = "(async () => { const began = performance.now(); await axe.run(); return performance.now() - began })()";
+  const script =
+    "(async () => { const began = performance.now(); await axe.run(); return performance.now() - began })()";
   return Number(JSON.parse(see("eval", script, "--timeout", "100")).result);
 }
 
 function loadAxe() {
-  see("eval", `new Promise((onload) => document.head.append(Object.assign(document.createElement("script"), { src: "/axe-core/axe.min.js", onload }))).then(() => true)`);
+  see(
+    "eval",
+    `new Promise((onload) => document.head.append(Object.assign(document.createElement("script"), { src: "/axe-core/axe.min.js", onload }))).then(() => true)`,
+  );
 }
 
 export default async function () {
   phase("eye");
   const urlOf = await servePages();
-  for (const [name, page] of [["an admin dashboard", "startbootstrap-sb-admin-2/index.html"], ["a landing page", "startbootstrap-agency/dist/index.html"]]) {
+  for (const [name, page] of [
+    ["an admin dashboard", "startbootstrap-sb-admin-2/index.html"],
+    ["a landing page", "startbootstrap-agency/dist/index.html"],
+  ]) {
     see("open", urlOf(page));
     loadAxe();
     const [ours, theirs] = interleave(7, [timed("inspect"), axe]);
     row(`Inspect ${name}`, ours, "axe-core", theirs, 1);
-    row("Sweep it from 320 to 1400", interleave(3, [timed("inspect", "--widths", "320..1400")])[0], "our one inspection", ours, 30);
+    row(
+      "Sweep it from 320 to 1400",
+      interleave(3, [timed("inspect", "--widths", "320..1400")])[0],
+      "our one inspection",
+      ours,
+      30,
+    );
   }
 
   mkdirSync(join(scratch, "cards/axe-core"), { recursive: true });
-  copyFileSync(join(peers, "node_modules/axe-core/axe.min.js"), join(scratch, "cards/axe-core/axe.min.js"));
+  copyFileSync(
+    join(peers, "node_modules/axe-core/axe.min.js"),
+    join(scratch, "cards/axe-core/axe.min.js"),
+  );
   const { origin } = await serve(join(scratch, "cards"));
   const [small, large] = [1000, 10000].map((elements) => {
-    const card = (/** @type {number} */ n) => `<li><h3>Trip ${n}</h3><p>${n} nights away</p><a href="#${n}">View</a> <button>Book</button>`;
+    const card = (/** @type {number} */ n) =>
+      `<li><h3>Trip ${n}</h3><p>${n} nights away</p><a href="#${n}">View</a> <button>Book</button>`;
     const cards = Array.from({ length: elements / 5 }, (_, n) => card(n)).join("");
-    writeFileSync(join(scratch, `cards/${elements}.html`), `<!doctype html><title>Trips</title><style>li { border: 1px solid; margin: 8px }</style><ul>${cards}</ul>`);
+    writeFileSync(
+      join(scratch, `cards/${elements}.html`),
+      `<!doctype html><title>Trips</title><style>li { border: 1px solid; margin: 8px }</style><ul>${cards}</ul>`,
+    );
     see("open", `${origin}/${elements}.html`);
     loadAxe();
     return interleave(3, [timed("inspect"), axe]);

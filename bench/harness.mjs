@@ -28,8 +28,15 @@ export function phase(name) {
  * @param {{input?: string, allowed?: number[], cwd?: string}} options
  */
 export function run([program, ...args], { input = "", allowed = [0], cwd = scratch } = {}) {
-  const done = spawnSync(program, args, { input, cwd, encoding: "utf8", maxBuffer: 1 << 28, timeout: 120_000 });
-  if (!allowed.includes(done.status ?? -1)) throw new Error(`${program} ${args.join(" ")}: ${done.error ?? done.stderr + done.stdout}`);
+  const done = spawnSync(program, args, {
+    input,
+    cwd,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+    timeout: 120_000,
+  });
+  if (!allowed.includes(done.status ?? -1))
+    throw new Error(`${program} ${args.join(" ")}: ${done.error ?? done.stderr + done.stdout}`);
   return done.stdout;
 }
 
@@ -51,7 +58,9 @@ export function median(values) {
  * @param {((round: number) => number)[]} measures
  */
 export function interleave(rounds, measures) {
-  const taken = Array.from({ length: rounds + 1 }, (_, round) => measures.map((measure) => measure(round))).slice(1);
+  const taken = Array.from({ length: rounds + 1 }, (_, round) =>
+    measures.map((measure) => measure(round)),
+  ).slice(1);
   return measures.map((_, index) => median(taken.map((round) => round[index])));
 }
 
@@ -65,7 +74,9 @@ export function interleave(rounds, measures) {
 export function row(work, ours, peer, theirs, target, unit = "ms") {
   const figure = (/** @type {number} */ value) => `${value.toFixed(value < 10 ? 1 : 0)} ${unit}`;
   const ratio = ours / theirs;
-  console.log(`| ${work} | ${figure(ours)} | ${peer}: ${figure(theirs)} | ${ratio.toFixed(2)} | ${target}${ratio > target ? " (missed)" : ""} |`);
+  console.log(
+    `| ${work} | ${figure(ours)} | ${peer}: ${figure(theirs)} | ${ratio.toFixed(2)} | ${target}${ratio > target ? " (missed)" : ""} |`,
+  );
 }
 
 /**
@@ -94,12 +105,19 @@ export function peakMemory(pid) {
  * @param {string} mode
  */
 export function daemon(mode) {
-  const has = (/** @type {string} */ pid, /** @type {string} */ file, /** @type {string} */ text) => {
+  const has = (
+    /** @type {string} */ pid,
+    /** @type {string} */ file,
+    /** @type {string} */ text,
+  ) => {
     try {
       return readFileSync(`/proc/${pid}/${file}`, "utf8").includes(text);
     } catch {
       return false; // It has ended, or is not a process.
     }
   };
-  return readdirSync("/proc").find((pid) => has(pid, "cmdline", mode) && has(pid, "environ", scratch)) ?? "none";
+  return (
+    readdirSync("/proc").find((pid) => has(pid, "cmdline", mode) && has(pid, "environ", scratch)) ??
+    "none"
+  );
 }

@@ -9,8 +9,11 @@ const ONLY_HERE = `<meta http-equiv="Content-Security-Policy" content="default-s
 /** @param {string} themes */
 const pagesOf = (themes) =>
   themes.split(" ").flatMap((theme) => {
-    const folder = theme === "sb-admin-2" ? "startbootstrap-sb-admin-2" : `startbootstrap-${theme}/dist`;
-    return readdirSync(join(modules, folder)).filter((name) => /^[^.]+\.html$/.test(name)).map((name) => `${folder}/${name}`);
+    const folder =
+      theme === "sb-admin-2" ? "startbootstrap-sb-admin-2" : `startbootstrap-${theme}/dist`;
+    return readdirSync(join(modules, folder))
+      .filter((name) => /^[^.]+\.html$/.test(name))
+      .map((name) => `${folder}/${name}`);
   });
 
 /** The rules were tuned on these. */
@@ -40,20 +43,43 @@ function localised(html) {
   return html
     .replace(/<link[^>]*rel="(preconnect|dns-prefetch)"[^>]*>/g, "")
     .replace(/https:\/\/cdn\.jsdelivr\.net\/npm\/(bootstrap(-icons)?)@[\d.]+/g, "/$1")
-    .replace(/https:\/\/use\.fontawesome\.com\/releases\/v[\d.]+/g, "/@fortawesome/fontawesome-free")
-    .replace(/https:\/\/cdnjs\.cloudflare\.com\/ajax\/libs\/simple-line-icons\/[^"]*/g, "/simple-line-icons/css/simple-line-icons.css")
-    .replace(/https:\/\/(?:dummyimage\.com|source\.unsplash\.com\/[\w-]+)\/(\d+)x(\d+)[^"']*/g, (_, width, height) => placeholder(width, height))
+    .replace(
+      /https:\/\/use\.fontawesome\.com\/releases\/v[\d.]+/g,
+      "/@fortawesome/fontawesome-free",
+    )
+    .replace(
+      /https:\/\/cdnjs\.cloudflare\.com\/ajax\/libs\/simple-line-icons\/[^"]*/g,
+      "/simple-line-icons/css/simple-line-icons.css",
+    )
+    .replace(
+      /https:\/\/(?:dummyimage\.com|source\.unsplash\.com\/[\w-]+)\/(\d+)x(\d+)[^"']*/g,
+      (_, width, height) => placeholder(width, height),
+    )
     .replace(/(<img[^>]*src=")https:[^"]*/g, `$1${placeholder("300", "100")}`)
     .replace("./swagger-initializer.js", "./local-initializer.js")
     .replace(/<head[^>]*>/, `$&${ONLY_HERE}`);
 }
 
 function writeSwaggerSpec() {
-  const operation = (/** @type {string} */ summary) => ({ summary, tags: ["trips"], responses: { 200: { description: "Done" } } });
-  const paths = { "/trips": { get: operation("List the trips"), post: operation("Plan a trip") }, "/trips/{id}": { delete: operation("Drop a trip") } };
-  const spec = { openapi: "3.0.0", info: { title: "Wayfarer", version: "1.0", description: "The places you mean to go." }, paths };
+  const operation = (/** @type {string} */ summary) => ({
+    summary,
+    tags: ["trips"],
+    responses: { 200: { description: "Done" } },
+  });
+  const paths = {
+    "/trips": { get: operation("List the trips"), post: operation("Plan a trip") },
+    "/trips/{id}": { delete: operation("Drop a trip") },
+  };
+  const spec = {
+    openapi: "3.0.0",
+    info: { title: "Wayfarer", version: "1.0", description: "The places you mean to go." },
+    paths,
+  };
   const initializer = readFileSync(join(modules, "swagger-ui-dist/swagger-initializer.js"), "utf8");
-  writeFileSync(join(modules, "swagger-ui-dist/local-initializer.js"), initializer.replace(/url: ".*"/, `validatorUrl: null, spec: ${JSON.stringify(spec)}`));
+  writeFileSync(
+    join(modules, "swagger-ui-dist/local-initializer.js"),
+    initializer.replace(/url: ".*"/, `validatorUrl: null, spec: ${JSON.stringify(spec)}`),
+  );
 }
 
 /** Serves them all, and returns the function that gives a page's URL. */

@@ -19,7 +19,16 @@ async function freePort() {
  * @param {string} origin
  */
 function cost(origin) {
-  const said = run(["wrk", "--threads", "1", "--connections", "32", "--duration", "2s", `${origin}/app.js`]);
+  const said = run([
+    "wrk",
+    "--threads",
+    "1",
+    "--connections",
+    "32",
+    "--duration",
+    "2s",
+    `${origin}/app.js`,
+  ]);
   if (/errors|Non-2xx/.test(said)) throw new Error(said);
   return 1e6 / Number(/Requests\/sec:\s*([\d.]+)/.exec(said)?.[1]);
 }
@@ -31,9 +40,20 @@ export default async function () {
   writeFileSync(join(site, "film.mp4"), "");
   truncateSync(join(site, "film.mp4"), 1e9);
   const [ours, port] = [await serve(site), await freePort()];
-  const sirv = spawn("node", [join(peers, "node_modules/sirv-cli/bin.js"), site, "--host", "127.0.0.1", "--port", port, "--no-logs"]);
+  const sirv = spawn("node", [
+    join(peers, "node_modules/sirv-cli/bin.js"),
+    site,
+    "--host",
+    "127.0.0.1",
+    "--port",
+    port,
+    "--no-logs",
+  ]);
   await once(sirv.stdout, "data");
-  const [ourCost, theirCost] = interleave(3, [() => cost(ours.origin), () => cost(`http://127.0.0.1:${port}`)]);
+  const [ourCost, theirCost] = interleave(3, [
+    () => cost(ours.origin),
+    () => cost(`http://127.0.0.1:${port}`),
+  ]);
   sirv.kill();
   row("Serve a 20 KB file to 32 connections", ourCost, "sirv", theirCost, 0.5, "µs");
   await (await fetch(`${ours.origin}/film.mp4`)).body?.pipeTo(new WritableStream());

@@ -25,15 +25,50 @@ test("todo", async ({ page }) => {
 export default async function () {
   phase("suite");
   const url = `${(await serve(join(peers, "node_modules/todomvc"))).origin}/examples/react/`;
-  const executablePath = process.env.CREW_BROWSER ?? run(["which", "chromium-headless-shell"]).trim();
-  const projects = [{ use: { viewport: { width: 1280, height: 800 } } }, { use: { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true } }];
-  const config = { testMatch: "todo.spec.mjs", reporter: [["html", { open: "never" }]], use: { baseURL: url, trace: "on", launchOptions: { executablePath } }, projects };
+  const executablePath =
+    process.env.CREW_BROWSER ?? run(["which", "chromium-headless-shell"]).trim();
+  const projects = [
+    { use: { viewport: { width: 1280, height: 800 } } },
+    { use: { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true } },
+  ];
+  const config = {
+    testMatch: "todo.spec.mjs",
+    reporter: [["html", { open: "never" }]],
+    use: { baseURL: url, trace: "on", launchOptions: { executablePath } },
+    projects,
+  };
   symlinkSync(join(peers, "node_modules"), join(scratch, "node_modules"));
-  for (const [name, text] of Object.entries({ "todo.journey": JOURNEY, "todo.spec.mjs": SPEC, "playwright.config.mjs": `export default ${JSON.stringify(config)}` })) {
+  for (const [name, text] of Object.entries({
+    "todo.journey": JOURNEY,
+    "todo.spec.mjs": SPEC,
+    "playwright.config.mjs": `export default ${JSON.stringify(config)}`,
+  })) {
     writeFileSync(join(scratch, name), text);
   }
-  const qa = (/** @type {number} */ journeys) => ["crew", "qa", url, ...Array(journeys).fill("--journey=todo.journey")];
-  const [ours, theirs] = interleave(3, [qa(1), ["node_modules/.bin/playwright", "test"]].map((words) => () => milliseconds(() => run(words))));
-  row("The TodoMVC journey on both viewports, start to report", ours, "Playwright Test", theirs, 0.7);
-  row("Ten such journeys", milliseconds(() => run(qa(10))), "our own one", ours, 11);
+  const qa = (/** @type {number} */ journeys) => [
+    "crew",
+    "qa",
+    url,
+    ...Array(journeys).fill("--journey=todo.journey"),
+  ];
+  const [ours, theirs] = interleave(
+    3,
+    [qa(1), ["node_modules/.bin/playwright", "test"]].map(
+      (words) => () => milliseconds(() => run(words)),
+    ),
+  );
+  row(
+    "The TodoMVC journey on both viewports, start to report",
+    ours,
+    "Playwright Test",
+    theirs,
+    0.7,
+  );
+  row(
+    "Ten such journeys",
+    milliseconds(() => run(qa(10))),
+    "our own one",
+    ours,
+    11,
+  );
 }

@@ -20,31 +20,61 @@ asyncio.run(main())`;
 
 export default function () {
   phase("terminal");
-  const tmux = (/** @type {string[]} */ ...words) => run(["tmux", "-S", join(scratch, "tmux"), "-f", "/dev/null", ...words]);
+  const tmux = (/** @type {string[]} */ ...words) =>
+    run(["tmux", "-S", join(scratch, "tmux"), "-f", "/dev/null", ...words]);
   const timed = (/** @type {string[]} */ words) => () => milliseconds(() => run(words));
-  tmux("new-session", "-d", "-s", "vim", "-x", "80", "-y", "24", VIM.join(" "), ";", "set", "-g", "remain-on-exit", "on");
+  tmux(
+    "new-session",
+    "-d",
+    "-s",
+    "vim",
+    "-x",
+    "80",
+    "-y",
+    "24",
+    VIM.join(" "),
+    ";",
+    "set",
+    "-g",
+    "remain-on-exit",
+    "on",
+  );
 
   // The server is warm. tmux cannot wait for a pane's output, so the screen is taken until it holds it.
   const captured = () => {
     const time = milliseconds(() => {
       tmux("new-session", "-d", "-s", "job", "git", "--version");
-      for (let tries = 0; tries < 50 && !tmux("capture-pane", "-p", "-S", "-", "-t", "job").includes("git version"); ) tries++;
+      for (
+        let tries = 0;
+        tries < 50 && !tmux("capture-pane", "-p", "-S", "-", "-t", "job").includes("git version");
+      )
+        tries++;
     });
     tmux("kill-session", "-t", "job");
     return time;
   };
-  const [ourRun, theirRun] = interleave(60, [timed(["term-act", "run", "--", "git", "--version"]), captured]);
+  const [ourRun, theirRun] = interleave(60, [
+    timed(["term-act", "run", "--", "git", "--version"]),
+    captured,
+  ]);
   row("Run and durably record `git --version`", ourRun, "tmux", theirRun, 1);
 
   const flood = join(scratch, "flood.txt");
-  writeFileSync(flood, Array.from({ length: 287_500 }, (_, line) => `row ${line} `.padEnd(79, ".")).join("\n"));
+  writeFileSync(
+    flood,
+    Array.from({ length: 287_500 }, (_, line) => `row ${line} `.padEnd(79, ".")).join("\n"),
+  );
   const [ourFlood, theirFlood] = interleave(5, [
     timed(["term-act", "run", "--", "cat", flood]),
     timed(["sh", "-c", `script -qc 'cat ${flood}' typescript >/dev/null`]),
   ]);
   row("Record 23 MB of output", ourFlood, "script", theirFlood, 1.1);
   for (const times of [1, 10]) {
-    const memory = run(["sh", "-c", `/usr/bin/time -f %M term-act run -- cat ${Array(times).fill(flood).join(" ")} 2>&1 >/dev/null`]);
+    const memory = run([
+      "sh",
+      "-c",
+      `/usr/bin/time -f %M term-act run -- cat ${Array(times).fill(flood).join(" ")} 2>&1 >/dev/null`,
+    ]);
     row(`Peak memory over ${23 * times} MB`, Number(memory) / 1024, "the limit", 64, 1, "MB");
   }
   rmSync(join(scratch, "terminal"), { recursive: true });
@@ -53,10 +83,26 @@ export default function () {
   run(["term-act", "press", "i"]);
   tmux("send-keys", "-t", "vim", "i");
   const ourKey = timed(["term-act", "press", "x"]);
-  const [key, tmuxKey] = interleave(60, [ourKey, () => milliseconds(() => [tmux("send-keys", "-t", "vim", "x"), tmux("capture-pane", "-p", "-t", "vim")])]);
+  const [key, tmuxKey] = interleave(60, [
+    ourKey,
+    () =>
+      milliseconds(() => [
+        tmux("send-keys", "-t", "vim", "x"),
+        tmux("capture-pane", "-p", "-t", "vim"),
+      ]),
+  ]);
   row("A key and the settled screen, in vim", key, "tmux, which does not wait", tmuxKey, 3);
-  const theirs = ["env", `PYTHONPATH=${join(peers, "python")}`, `TUI_TEST_HOME=${scratch}`, `HOME=${scratch}`, run(["python3", "-c", "import sys; print(sys.executable)"]).trim()];
-  const [again, tuiKey] = interleave(7, [ourKey, () => Number(run([...theirs, "-c", TUI_TEST, ...VIM]))]);
+  const theirs = [
+    "env",
+    `PYTHONPATH=${join(peers, "python")}`,
+    `TUI_TEST_HOME=${scratch}`,
+    `HOME=${scratch}`,
+    run(["python3", "-c", "import sys; print(sys.executable)"]).trim(),
+  ];
+  const [again, tuiKey] = interleave(7, [
+    ourKey,
+    () => Number(run([...theirs, "-c", TUI_TEST, ...VIM])),
+  ]);
   row("The same", again, "tui-test", tuiKey, 0.2);
   run(["term-act", "stop"]);
   tmux("kill-server");

@@ -6,9 +6,18 @@ import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv
 
 const [command, app] = process.argv.slice(2);
 const client = new Client({ name: "test", version: "1" });
-await client.connect(new StdioClientTransport({ command, args: ["mcp"], env: /** @type {Record<string, string>} */ (process.env) }));
+await client.connect(
+  new StdioClientTransport({
+    command,
+    args: ["mcp"],
+    env: /** @type {Record<string, string>} */ (process.env),
+  }),
+);
 const { tools } = await client.listTools();
-assert.deepEqual(tools.map(({ name }) => name), ["browser", "terminal", "image", "observe", "verdict"]);
+assert.deepEqual(
+  tools.map(({ name }) => name),
+  ["browser", "terminal", "image", "observe", "verdict"],
+);
 
 /**
  * Makes a call that its tool's schema allows, and answers with its text and the number of its pictures.
@@ -25,15 +34,42 @@ async function call(name, keys, isError = false) {
   return `${text} with ${pictures.length}`;
 }
 
-assert.match(await call("verdict", { verdict: "PASS", summary: "Unseen" }, true), /needs a ready frame/);
+assert.match(
+  await call("verdict", { verdict: "PASS", summary: "Unseen" }, true),
+  /needs a ready frame/,
+);
 assert.match(await call("browser", { verb: "open", address: app }), /button "Add trip".* with 1/s);
-assert.match(await call("browser", { verb: "click", target: "Add trip", expect: ["Say where"], saw: "A form" }), /\+ alert/);
-assert.match(await call("browser", { verb: "click", target: "Launch", timeout: 0.2 }, true), /hint: /);
-assert.match(await call("browser", { verb: "click", target: "Add trip", expected: ["Never"] }, true), /takes no `expected`/);
+assert.match(
+  await call("browser", {
+    verb: "click",
+    target: "Add trip",
+    expect: ["Say where"],
+    saw: "A form",
+  }),
+  /\+ alert/,
+);
+assert.match(
+  await call("browser", { verb: "click", target: "Launch", timeout: 0.2 }, true),
+  /hint: /,
+);
+assert.match(
+  await call("browser", { verb: "click", target: "Add trip", expected: ["Never"] }, true),
+  /takes no `expected`/,
+);
 assert.match(await call("browser", { verb: "shot", viewport: "both" }), / with 2/);
-assert.match(await call("image", { verb: "zoom", image: "step:1", area: "0,0,40,40", guides: true }), / with 1/);
+assert.match(
+  await call("image", { verb: "zoom", image: "step:1", area: "0,0,40,40", guides: true }),
+  / with 1/,
+);
 assert.match(await call("terminal", { verb: "start", command: ["cat"] }), /start/);
 assert.match(await call("terminal", { verb: "type", text: "-n Hello", enter: true }), /-n Hello/);
 await call("observe", { text: "It echoes" });
-assert.match(await call("verdict", { verdict: "PASS", summary: "Seen", points: [{ id: "feel", mark: "pass", steps: [1], text: "Calm" }] }), /sealed/);
+assert.match(
+  await call("verdict", {
+    verdict: "PASS",
+    summary: "Seen",
+    points: [{ id: "feel", mark: "pass", steps: [1], text: "Calm" }],
+  }),
+  /sealed/,
+);
 await client.close();

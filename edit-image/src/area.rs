@@ -18,7 +18,12 @@ pub struct Area {
 
 impl Area {
     pub(crate) fn of(image: &RgbaImage) -> Self {
-        Self { x: 0, y: 0, width: image.width(), height: image.height() }
+        Self {
+            x: 0,
+            y: 0,
+            width: image.width(),
+            height: image.height(),
+        }
     }
 
     pub(crate) fn right(self) -> u32 {
@@ -31,13 +36,23 @@ impl Area {
 
     pub(crate) fn grown(self, by: u32) -> Self {
         let (x, y) = (self.x.saturating_sub(by), self.y.saturating_sub(by));
-        Self { x, y, width: self.right().saturating_add(by) - x, height: self.bottom().saturating_add(by) - y }
+        Self {
+            x,
+            y,
+            width: self.right().saturating_add(by) - x,
+            height: self.bottom().saturating_add(by) - y,
+        }
     }
 
     /// The smallest box that holds both.
     pub(crate) fn with(self, other: Self) -> Self {
         let (x, y) = (self.x.min(other.x), self.y.min(other.y));
-        Self { x, y, width: self.right().max(other.right()) - x, height: self.bottom().max(other.bottom()) - y }
+        Self {
+            x,
+            y,
+            width: self.right().max(other.right()) - x,
+            height: self.bottom().max(other.bottom()) - y,
+        }
     }
 
     pub(crate) fn pixels(self) -> u64 {
@@ -46,9 +61,20 @@ impl Area {
 
     /// The part that lies in `bounds`, which may be empty.
     pub(crate) fn within(self, bounds: Self) -> Self {
-        let (x, y) = (self.x.clamp(bounds.x, bounds.right()), self.y.clamp(bounds.y, bounds.bottom()));
-        let (right, bottom) = (self.right().min(bounds.right()), self.bottom().min(bounds.bottom()));
-        Self { x, y, width: right.saturating_sub(x), height: bottom.saturating_sub(y) }
+        let (x, y) = (
+            self.x.clamp(bounds.x, bounds.right()),
+            self.y.clamp(bounds.y, bounds.bottom()),
+        );
+        let (right, bottom) = (
+            self.right().min(bounds.right()),
+            self.bottom().min(bounds.bottom()),
+        );
+        Self {
+            x,
+            y,
+            width: right.saturating_sub(x),
+            height: bottom.saturating_sub(y),
+        }
     }
 
     /// The pixels of the part that lies in the image.
@@ -56,7 +82,9 @@ impl Area {
         let area = self.within(Self::of(image));
         let mut cut = RgbaImage::new(area.width, area.height);
         let (start, length) = (area.x as usize * 4, area.width as usize * 4);
-        let rows = image.chunks_exact((image.width() as usize * 4).max(1)).skip(area.y as usize);
+        let rows = image
+            .chunks_exact((image.width() as usize * 4).max(1))
+            .skip(area.y as usize);
         for (to, from) in cut.chunks_exact_mut(length.max(1)).zip(rows) {
             to.copy_from_slice(&from[start..start + length]);
         }
@@ -83,8 +111,12 @@ impl BoxArgument {
             return Ok(self.0);
         }
         let Area { width, height, .. } = image;
-        let hint = format!("Keep X+W within {width} and Y+H within {height}; the top left pixel is 0,0.");
-        Err(Code::BadInput.because(format!("the box {self} leaves the image, which is {width}x{height}"), hint))
+        let hint =
+            format!("Keep X+W within {width} and Y+H within {height}; the top left pixel is 0,0.");
+        Err(Code::BadInput.because(
+            format!("the box {self} leaves the image, which is {width}x{height}"),
+            hint,
+        ))
     }
 }
 
@@ -93,8 +125,16 @@ impl FromStr for BoxArgument {
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
         match numbers(text, &[',']) {
-            Some([x, y, width, height]) if width > 0 && height > 0 => Ok(Self(Area { x, y, width, height })),
-            _ => Err("a box is X,Y,W,H in whole pixels, with W and H above 0, such as 10,20,300,200".into()),
+            Some([x, y, width, height]) if width > 0 && height > 0 => Ok(Self(Area {
+                x,
+                y,
+                width,
+                height,
+            })),
+            _ => Err(
+                "a box is X,Y,W,H in whole pixels, with W and H above 0, such as 10,20,300,200"
+                    .into(),
+            ),
         }
     }
 }

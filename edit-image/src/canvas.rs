@@ -33,7 +33,8 @@ pub fn row_mut(image: &mut RgbaImage, y: u32) -> &mut [Colour] {
 /// `over` on top of `under`, by its alpha.
 pub fn blend(under: Colour, over: Colour) -> Colour {
     let mix = |under: u8, over: u8, alpha: u8| {
-        ((u32::from(over) * u32::from(alpha) + u32::from(under) * u32::from(255 - alpha) + 127) / 255) as u8
+        ((u32::from(over) * u32::from(alpha) + u32::from(under) * u32::from(255 - alpha) + 127)
+            / 255) as u8
     };
     [
         mix(under[0], over[0], over[3]),
@@ -55,15 +56,51 @@ pub fn fill(image: &mut RgbaImage, area: Area, colour: Colour) {
 /// A line around a box, outside it, so that nothing of what it points at is hidden.
 pub fn outline(image: &mut RgbaImage, area: Area, thickness: u32, colour: Colour) {
     let outer = area.grown(thickness);
-    fill(image, Area { height: area.y - outer.y, ..outer }, colour);
-    fill(image, Area { y: area.bottom(), height: thickness, ..outer }, colour);
-    fill(image, Area { x: outer.x, width: area.x - outer.x, ..area }, colour);
-    fill(image, Area { x: area.right(), width: thickness, ..area }, colour);
+    fill(
+        image,
+        Area {
+            height: area.y - outer.y,
+            ..outer
+        },
+        colour,
+    );
+    fill(
+        image,
+        Area {
+            y: area.bottom(),
+            height: thickness,
+            ..outer
+        },
+        colour,
+    );
+    fill(
+        image,
+        Area {
+            x: outer.x,
+            width: area.x - outer.x,
+            ..area
+        },
+        colour,
+    );
+    fill(
+        image,
+        Area {
+            x: area.right(),
+            width: thickness,
+            ..area
+        },
+        colour,
+    );
 }
 
 /// Lays a picture on a sheet, with a hairline around it. Returns where it lies.
 pub fn mount(sheet: &mut RgbaImage, picture: &RgbaImage, x: u32, y: u32) -> Area {
-    let place = Area { x, y, ..Area::of(picture) }.within(Area::of(sheet));
+    let place = Area {
+        x,
+        y,
+        ..Area::of(picture)
+    }
+    .within(Area::of(sheet));
     for line in 0..place.height {
         let (to, from) = (
             &mut row_mut(sheet, y + line)[place.x as usize..place.right() as usize],
@@ -71,7 +108,9 @@ pub fn mount(sheet: &mut RgbaImage, picture: &RgbaImage, x: u32, y: u32) -> Area
         );
         to.copy_from_slice(from);
         if from.iter().fold(255, |least, pixel| least & pixel[3]) < 255 {
-            to.iter_mut().zip(0..).for_each(|(pixel, column)| *pixel = blend(chequer(column, line), *pixel));
+            to.iter_mut()
+                .zip(0..)
+                .for_each(|(pixel, column)| *pixel = blend(chequer(column, line), *pixel));
         }
     }
     outline(sheet, place, 1, RULE);
@@ -80,5 +119,9 @@ pub fn mount(sheet: &mut RgbaImage, picture: &RgbaImage, x: u32, y: u32) -> Area
 
 /// What shows through a transparent pixel.
 fn chequer(x: u32, y: u32) -> Colour {
-    if (x / 8 + y / 8).is_multiple_of(2) { WHITE } else { [224, 224, 224, 255] }
+    if (x / 8 + y / 8).is_multiple_of(2) {
+        WHITE
+    } else {
+        [224, 224, 224, 255]
+    }
 }

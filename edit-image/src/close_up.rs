@@ -23,34 +23,65 @@ impl Picture {
 
     /// The pixels of the part of a box that lies in the picture, row by row, as RGBA.
     pub fn pixels(&self, area: Area) -> Vec<[u8; 4]> {
-        area.cut_from(&self.0).pixels().map(|pixel| pixel.0).collect()
+        area.cut_from(&self.0)
+            .pixels()
+            .map(|pixel| pixel.0)
+            .collect()
     }
 
     /// A part of it, enlarged, with `subject` outlined and guides drawn down each `x` and across each `y`.
     pub fn close_up(&self, part: Area, subject: Area, xs: &[f64], ys: &[f64]) -> Self {
         let part = part.within(Area::of(&self.0));
-        let factor = (WIDTH / part.width.max(1)).min(HEIGHT / part.height.max(1)).clamp(1, 10);
+        let factor = (WIDTH / part.width.max(1))
+            .min(HEIGHT / part.height.max(1))
+            .clamp(1, 10);
         let mut zoomed = exhibits::enlarged(&self.0, part, factor);
         let (all, subject) = (Area::of(&zoomed), subject.within(part));
-        let scaled = |at: f64, start: u32| ((at - f64::from(start)) * f64::from(factor)).round() as u32;
-        let (x, y) = (scaled(subject.x.into(), part.x), scaled(subject.y.into(), part.y));
+        let scaled =
+            |at: f64, start: u32| ((at - f64::from(start)) * f64::from(factor)).round() as u32;
+        let (x, y) = (
+            scaled(subject.x.into(), part.x),
+            scaled(subject.y.into(), part.y),
+        );
         canvas::outline(
             &mut zoomed,
-            Area { x, y, width: subject.width * factor, height: subject.height * factor },
+            Area {
+                x,
+                y,
+                width: subject.width * factor,
+                height: subject.height * factor,
+            },
             2,
             MARK,
         );
-        let columns = xs.iter().map(|x| Area { x: scaled(*x, part.x).saturating_sub(1), width: 2, ..all });
-        let rows = ys.iter().map(|y| Area { y: scaled(*y, part.y).saturating_sub(1), height: 2, ..all });
-        columns.chain(rows).for_each(|guide| canvas::fill(&mut zoomed, guide, GUIDE));
+        let columns = xs.iter().map(|x| Area {
+            x: scaled(*x, part.x).saturating_sub(1),
+            width: 2,
+            ..all
+        });
+        let rows = ys.iter().map(|y| Area {
+            y: scaled(*y, part.y).saturating_sub(1),
+            height: 2,
+            ..all
+        });
+        columns
+            .chain(rows)
+            .for_each(|guide| canvas::fill(&mut zoomed, guide, GUIDE));
         Self(zoomed)
     }
 
     /// A PNG of pictures in two columns, each over its caption.
     pub fn sheet(exhibits: &[(Self, String)]) -> Result<Vec<u8>> {
-        let tiles: Vec<(&RgbaImage, &str)> =
-            exhibits.iter().map(|(picture, caption)| (&picture.0, caption.as_str())).collect();
-        let (sheet, _) = exhibits::tile(&tiles, tiles.len().clamp(1, 2), WIDTH, &mut Lettering::built_in())?;
+        let tiles: Vec<(&RgbaImage, &str)> = exhibits
+            .iter()
+            .map(|(picture, caption)| (&picture.0, caption.as_str()))
+            .collect();
+        let (sheet, _) = exhibits::tile(
+            &tiles,
+            tiles.len().clamp(1, 2),
+            WIDTH,
+            &mut Lettering::built_in(),
+        )?;
         codec::encode(&sheet)
     }
 }

@@ -17,25 +17,43 @@ pub fn text_size(width: u32) -> f32 {
 }
 
 pub fn zoom(image: &RgbaImage, request: &Zoom) -> Result<RgbaImage> {
-    let area = request.area.map_or(Ok(Area::of(image)), |area| area.inside(Area::of(image)))?;
-    let factor = request.factor.unwrap_or((640 / area.width.max(area.height)).clamp(2, 64)).max(1);
-    let (width, height) = (u64::from(area.width) * u64::from(factor), u64::from(area.height) * u64::from(factor));
+    let area = request
+        .area
+        .map_or(Ok(Area::of(image)), |area| area.inside(Area::of(image)))?;
+    let factor = request
+        .factor
+        .unwrap_or((640 / area.width.max(area.height)).clamp(2, 64))
+        .max(1);
+    let (width, height) = (
+        u64::from(area.width) * u64::from(factor),
+        u64::from(area.height) * u64::from(factor),
+    );
     codec::refuse_if_too_large("the result", width, height)?;
     let mut zoomed = enlarged(image, area, factor);
     let all = Area::of(&zoomed);
     if request.grid {
         // Lines closer than this would hide the pixels that they part.
-        let pitch = [1, 2, 5, 10].into_iter().map(|pixels| pixels * factor).find(|pitch| *pitch >= 6).unwrap_or(factor)
-            as usize;
+        let pitch = [1, 2, 5, 10]
+            .into_iter()
+            .map(|pixels| pixels * factor)
+            .find(|pitch| *pitch >= 6)
+            .unwrap_or(factor) as usize;
         let line = [128, 128, 128, 90];
         (0..all.width)
             .step_by(pitch)
             .skip(1)
             .for_each(|x| canvas::fill(&mut zoomed, Area { x, width: 1, ..all }, line));
-        (0..all.height)
-            .step_by(pitch)
-            .skip(1)
-            .for_each(|y| canvas::fill(&mut zoomed, Area { y, height: 1, ..all }, line));
+        (0..all.height).step_by(pitch).skip(1).for_each(|y| {
+            canvas::fill(
+                &mut zoomed,
+                Area {
+                    y,
+                    height: 1,
+                    ..all
+                },
+                line,
+            )
+        });
     }
     if request.guides {
         // Two pixels wide where the centre falls between two, so that the line itself is not off centre.
@@ -62,25 +80,63 @@ pub fn enlarged(image: &RgbaImage, area: Area, factor: u32) -> RgbaImage {
 }
 
 pub fn label(image: &RgbaImage, request: &Label, lettering: &mut Lettering) -> Result<RgbaImage> {
-    let boxes = request.boxes.iter().map(|area| area.inside(Area::of(image))).collect::<Result<Vec<Area>>>()?;
-    let (mut sheet, places) = tile(&[(image, request.text.as_str())], 1, NARROWEST_CAPTION, lettering)?;
+    let boxes = request
+        .boxes
+        .iter()
+        .map(|area| area.inside(Area::of(image)))
+        .collect::<Result<Vec<Area>>>()?;
+    let (mut sheet, places) = tile(
+        &[(image, request.text.as_str())],
+        1,
+        NARROWEST_CAPTION,
+        lettering,
+    )?;
     for (area, number) in boxes.iter().zip(1..) {
-        let on_the_sheet = Area { x: area.x + places[0].x, y: area.y + places[0].y, ..*area };
-        lettering.mark(&mut sheet, on_the_sheet, (boxes.len() > 1).then_some(number), text_size(image.width()));
+        let on_the_sheet = Area {
+            x: area.x + places[0].x,
+            y: area.y + places[0].y,
+            ..*area
+        };
+        lettering.mark(
+            &mut sheet,
+            on_the_sheet,
+            (boxes.len() > 1).then_some(number),
+            text_size(image.width()),
+        );
     }
     Ok(sheet)
 }
 
 pub fn nup(images: &[RgbaImage], request: &Nup, lettering: &mut Lettering) -> Result<RgbaImage> {
     if request.label.len() > images.len() {
-        let error = format!("there are {} labels for {} images", request.label.len(), images.len());
+        let error = format!(
+            "there are {} labels for {} images",
+            request.label.len(),
+            images.len()
+        );
         return Err(Code::BadInput.because(error, "Give --label at most once for each image."));
     }
-    let captions = request.label.iter().map(String::as_str).chain(std::iter::repeat(""));
-    let square = if images.len() <= 3 { images.len() } else { (images.len() - 1).isqrt() + 1 };
-    let columns = request.cols.map_or(square, |columns| columns as usize).clamp(1, images.len());
-    tile(&images.iter().zip(captions).collect::<Vec<_>>(), columns, NARROWEST_CAPTION, lettering)
-        .map(|(sheet, _)| sheet)
+    let captions = request
+        .label
+        .iter()
+        .map(String::as_str)
+        .chain(std::iter::repeat(""));
+    let square = if images.len() <= 3 {
+        images.len()
+    } else {
+        (images.len() - 1).isqrt() + 1
+    };
+    let columns = request
+        .cols
+        .map_or(square, |columns| columns as usize)
+        .clamp(1, images.len());
+    tile(
+        &images.iter().zip(captions).collect::<Vec<_>>(),
+        columns,
+        NARROWEST_CAPTION,
+        lettering,
+    )
+    .map(|(sheet, _)| sheet)
 }
 
 /// Pictures at their own size, each with its caption below it. Also returns where each lies.
@@ -91,11 +147,28 @@ pub fn tile(
     lettering: &mut Lettering,
 ) -> Result<(RgbaImage, Vec<Area>)> {
     let room = |(picture, caption): &(&RgbaImage, &str)| {
-        picture.width().max(if caption.is_empty() { 0 } else { narrowest_caption })
+        picture.width().max(if caption.is_empty() {
+            0
+        } else {
+            narrowest_caption
+        })
     };
-    let widths: Vec<u32> =
-        (0..columns).map(|column| tiles.iter().skip(column).step_by(columns).map(room).max().unwrap_or(0)).collect();
-    let size = text_size(widths.iter().fold(0, |sum, width| sum.saturating_add(*width)));
+    let widths: Vec<u32> = (0..columns)
+        .map(|column| {
+            tiles
+                .iter()
+                .skip(column)
+                .step_by(columns)
+                .map(room)
+                .max()
+                .unwrap_or(0)
+        })
+        .collect();
+    let size = text_size(
+        widths
+            .iter()
+            .fold(0, |sum, width| sum.saturating_add(*width)),
+    );
     let gap = (size * 0.8) as u32;
     let captions: Vec<Paragraph> = tiles
         .iter()
@@ -103,13 +176,29 @@ pub fn tile(
         .map(|((_, caption), width)| lettering.wrap(caption, size, *width))
         .collect();
     let depth = |index: usize| {
-        tiles[index].0.height() + if captions[index].height() > 0 { gap / 2 + captions[index].height() } else { 0 }
+        tiles[index].0.height()
+            + if captions[index].height() > 0 {
+                gap / 2 + captions[index].height()
+            } else {
+                0
+            }
     };
     let heights: Vec<u32> = (0..tiles.len())
         .step_by(columns)
-        .map(|first| (first..tiles.len().min(first + columns)).map(depth).max().unwrap_or(0))
+        .map(|first| {
+            (first..tiles.len().min(first + columns))
+                .map(depth)
+                .max()
+                .unwrap_or(0)
+        })
         .collect();
-    let start = |lengths: &[u32]| lengths.iter().map(|length| u64::from(length + gap)).sum::<u64>() + u64::from(gap);
+    let start = |lengths: &[u32]| {
+        lengths
+            .iter()
+            .map(|length| u64::from(length + gap))
+            .sum::<u64>()
+            + u64::from(gap)
+    };
     let mut sheet = canvas::sheet(start(&widths), start(&heights))?;
     let mut places = Vec::new();
     for (index, ((picture, _), caption)) in tiles.iter().zip(&captions).enumerate() {

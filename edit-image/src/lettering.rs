@@ -41,9 +41,18 @@ fn draws(font: &impl Font, character: char) -> bool {
 impl Lettering {
     pub fn new(given: Option<&ReadPath>, context: &Context) -> Result<Self> {
         let read = |file: &ReadPath| {
-            let bytes = file.read_bytes(context, Limit { kind: "a font", megabytes: 256 })?;
+            let bytes = file.read_bytes(
+                context,
+                Limit {
+                    kind: "a font",
+                    megabytes: 256,
+                },
+            )?;
             FontArc::try_from_vec(bytes).map_err(|_| {
-                Code::BadInput.because(format!("{file} is not a font"), "Give a TrueType or OpenType file.")
+                Code::BadInput.because(
+                    format!("{file} is not a font"),
+                    "Give a TrueType or OpenType file.",
+                )
             })
         };
         let mut lettering = Self::built_in();
@@ -52,8 +61,14 @@ impl Lettering {
     }
 
     pub fn built_in() -> Self {
-        let fonts = FontArc::try_from_slice(dejavu::sans::regular()).into_iter().collect();
-        Self { fonts, system: None, undrawable: BTreeSet::new() }
+        let fonts = FontArc::try_from_slice(dejavu::sans::regular())
+            .into_iter()
+            .collect();
+        Self {
+            fonts,
+            system: None,
+            undrawable: BTreeSet::new(),
+        }
     }
 
     /// Names the characters that no font could draw.
@@ -64,13 +79,21 @@ impl Lettering {
             .take(20)
             .map(|missing| format!("{missing} (U+{:04X})", u32::from(*missing)))
             .collect();
-        (!named.is_empty()).then(|| format!("no font here draws {}; give one with --font", named.join(", ")))
+        (!named.is_empty()).then(|| {
+            format!(
+                "no font here draws {}; give one with --font",
+                named.join(", ")
+            )
+        })
     }
 
     fn font_for(&mut self, character: char) -> &FontArc {
         let mut found = self.fonts.iter().position(|font| draws(font, character));
         if found.is_none() && !self.undrawable.contains(&character) {
-            found = self.in_the_system(character).map(|font| self.fonts.push(font)).map(|()| self.fonts.len() - 1);
+            found = self
+                .in_the_system(character)
+                .map(|font| self.fonts.push(font))
+                .map(|()| self.fonts.len() - 1);
             self.undrawable.extend(found.is_none().then_some(character));
         }
         &self.fonts[found.unwrap_or(0)]
@@ -84,13 +107,23 @@ impl Lettering {
         });
         let mut faces: Vec<&fontdb::FaceInfo> = system.faces().collect();
         faces.sort_by_key(|face| {
-            (face.style != fontdb::Style::Normal, face.weight != fontdb::Weight::NORMAL, &face.post_script_name)
+            (
+                face.style != fontdb::Style::Normal,
+                face.weight != fontdb::Weight::NORMAL,
+                &face.post_script_name,
+            )
         });
         let load = |bytes: &[u8], index| {
-            ab_glyph::FontRef::try_from_slice_and_index(bytes, index).ok().filter(|font| draws(font, character))?;
-            FontVec::try_from_vec_and_index(bytes.to_vec(), index).ok().map(FontArc::new)
+            ab_glyph::FontRef::try_from_slice_and_index(bytes, index)
+                .ok()
+                .filter(|font| draws(font, character))?;
+            FontVec::try_from_vec_and_index(bytes.to_vec(), index)
+                .ok()
+                .map(FontArc::new)
         };
-        faces.into_iter().find_map(|face| system.with_face_data(face.id, load)?)
+        faces
+            .into_iter()
+            .find_map(|face| system.with_face_data(face.id, load)?)
     }
 
     fn advance(&mut self, character: char, size: f32) -> f32 {
@@ -99,7 +132,9 @@ impl Lettering {
     }
 
     pub fn width(&mut self, text: &str, size: f32) -> f32 {
-        text.chars().map(|character| self.advance(character, size)).sum()
+        text.chars()
+            .map(|character| self.advance(character, size))
+            .sum()
     }
 
     /// Breaks between words, and within one that is too long by itself.
@@ -108,10 +143,15 @@ impl Lettering {
         for given in text.lines() {
             let (mut line, mut used) = (String::new(), 0.0);
             let is_a_selector = |c: &char| matches!(c, '\u{200d}' | '\u{fe00}'..='\u{fe0f}');
-            for character in given.chars().filter(|c| !is_a_selector(c)).map(|c| if c.is_control() { ' ' } else { c }) {
+            for character in given
+                .chars()
+                .filter(|c| !is_a_selector(c))
+                .map(|c| if c.is_control() { ' ' } else { c })
+            {
                 let advance = self.advance(character, size);
                 if used + advance > width as f32 && character != ' ' && !line.is_empty() {
-                    let rest = line.split_off(line.rfind(' ').map_or(line.len(), |space| space + 1));
+                    let rest =
+                        line.split_off(line.rfind(' ').map_or(line.len(), |space| space + 1));
                     used = self.width(&rest, size);
                     lines.push(std::mem::replace(&mut line, rest));
                 }
@@ -123,21 +163,35 @@ impl Lettering {
         Paragraph { lines, size }
     }
 
-    pub fn draw(&mut self, image: &mut RgbaImage, paragraph: &Paragraph, x: u32, y: u32, colour: Colour) {
+    pub fn draw(
+        &mut self,
+        image: &mut RgbaImage,
+        paragraph: &Paragraph,
+        x: u32,
+        y: u32,
+        colour: Colour,
+    ) {
         for (line, index) in paragraph.lines.iter().zip(0..) {
-            let mut pen = point(x as f32, ((y + index * paragraph.leading()) as f32 + paragraph.size * 0.92).round());
+            let mut pen = point(
+                x as f32,
+                ((y + index * paragraph.leading()) as f32 + paragraph.size * 0.92).round(),
+            );
             for character in line.chars() {
                 let font = self.font_for(character);
-                if let Some(glyph) =
-                    font.outline_glyph(font.glyph_id(character).with_scale_and_position(paragraph.size, pen))
-                {
+                if let Some(glyph) = font.outline_glyph(
+                    font.glyph_id(character)
+                        .with_scale_and_position(paragraph.size, pen),
+                ) {
                     let corner = glyph.px_bounds().min;
                     glyph.draw(|x, y, coverage| {
-                        if let Some(pixel) =
-                            image.get_pixel_mut_checked((corner.x + x as f32) as u32, (corner.y + y as f32) as u32)
-                        {
-                            pixel.0 =
-                                canvas::blend(pixel.0, [colour[0], colour[1], colour[2], (coverage * 255.0) as u8]);
+                        if let Some(pixel) = image.get_pixel_mut_checked(
+                            (corner.x + x as f32) as u32,
+                            (corner.y + y as f32) as u32,
+                        ) {
+                            pixel.0 = canvas::blend(
+                                pixel.0,
+                                [colour[0], colour[1], colour[2], (coverage * 255.0) as u8],
+                            );
                         }
                     });
                 }
@@ -147,15 +201,34 @@ impl Lettering {
     }
 
     /// Outlines a box, and numbers it at its corner.
-    pub fn mark(&mut self, image: &mut RgbaImage, area: crate::Area, number: Option<usize>, size: f32) {
+    pub fn mark(
+        &mut self,
+        image: &mut RgbaImage,
+        area: crate::Area,
+        number: Option<usize>,
+        size: f32,
+    ) {
         let thickness = (size / 8.0).round().max(2.0) as u32;
         canvas::outline(image, area, thickness + 1, canvas::WHITE);
         canvas::outline(image, area, thickness, canvas::MARK);
-        let Some(number) = number.map(|number| number.to_string()) else { return };
-        let (text, padding) = (self.wrap(&number, size * 0.85, u32::MAX), (size / 4.0) as u32);
-        let (width, height) = (self.width(&number, text.size) as u32 + 2 * padding, text.height());
+        let Some(number) = number.map(|number| number.to_string()) else {
+            return;
+        };
+        let (text, padding) = (
+            self.wrap(&number, size * 0.85, u32::MAX),
+            (size / 4.0) as u32,
+        );
+        let (width, height) = (
+            self.width(&number, text.size) as u32 + 2 * padding,
+            text.height(),
+        );
         let outer = area.grown(thickness);
-        let tag = crate::Area { x: outer.x, y: outer.y.checked_sub(height).unwrap_or(outer.bottom()), width, height };
+        let tag = crate::Area {
+            x: outer.x,
+            y: outer.y.checked_sub(height).unwrap_or(outer.bottom()),
+            width,
+            height,
+        };
         canvas::fill(image, tag, canvas::MARK);
         self.draw(image, &text, tag.x + padding, tag.y, canvas::WHITE);
     }

@@ -20,13 +20,17 @@ pub enum Request {
     #[command(after_help = "Example:\n  edit-image zoom step:3 848,180,56,56 --factor 12 --guides")]
     Zoom(Zoom),
     /// Put a caption under an image, and outline boxes on it
-    #[command(after_help = "Example:\n  edit-image label step:3 \"The plus sits 3 px low\" --box 852,184,48,48")]
+    #[command(
+        after_help = "Example:\n  edit-image label step:3 \"The plus sits 3 px low\" --box 852,184,48,48"
+    )]
     Label(Label),
     /// Tile images on one sheet, in reading order
     #[command(after_help = "Example:\n  edit-image nup step:1 step:2 --label Before --label After")]
     Nup(Nup),
     /// Say whether two images differ at all, whether a person would see it, and where. Exits 1 if they differ
-    #[command(after_help = "Example:\n  edit-image diff before.png after.png --ignore 0,0,200,40 -o diff.png")]
+    #[command(
+        after_help = "Example:\n  edit-image diff before.png after.png --ignore 0,0,200,40 -o diff.png"
+    )]
     Diff(Diff),
 }
 
@@ -144,9 +148,10 @@ impl FromStr for Input {
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
         match text.strip_prefix("step:") {
-            Some(step) => {
-                step.parse().map(Self::Step).map_err(|_| "a step is named by its number, as in step:3".into())
-            }
+            Some(step) => step
+                .parse()
+                .map(Self::Step)
+                .map_err(|_| "a step is named by its number, as in step:3".into()),
             None => Ok(Self::File(text.to_owned().into())),
         }
     }

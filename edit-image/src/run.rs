@@ -35,10 +35,16 @@ pub struct Edited {
 
 impl Display for Edited {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.comparison.iter().try_for_each(|comparison| comparison.fmt(f))?;
-        self.notes.iter().try_for_each(|note| writeln!(f, "note: {note}"))?;
+        self.comparison
+            .iter()
+            .try_for_each(|comparison| comparison.fmt(f))?;
+        self.notes
+            .iter()
+            .try_for_each(|note| writeln!(f, "note: {note}"))?;
         write!(f, "picture: {}x{}", self.width, self.height)?;
-        self.screenshot.iter().try_for_each(|path| write!(f, " {}", path.display()))
+        self.screenshot
+            .iter()
+            .try_for_each(|path| write!(f, " {}", path.display()))
     }
 }
 
@@ -54,25 +60,52 @@ fn run(request: &Request, context: &Context) -> Result<Reply<Edited>> {
         Request::Nup(nup) => (nup.images.iter().collect(), &nup.to, Action::Nup),
         Request::Diff(diff) => (vec![&diff.before, &diff.after], &diff.to, Action::Nup),
     };
-    let output = output.as_ref().map(|output| destination(output, &inputs, context)).transpose()?;
+    let output = output
+        .as_ref()
+        .map(|output| destination(output, &inputs, context))
+        .transpose()?;
     let loaded = load_all(&inputs, output.is_none(), context)?;
     let (images, sources): (Vec<RgbaImage>, Vec<Option<Source>>) = loaded.into_iter().unzip();
     let (picture, comparison, notes) = draw(request, images, context)?;
     let png = codec::encode(&picture)?;
     let failure = comparison.as_ref().and_then(Comparison::failure);
-    let mut edited = Edited { screenshot: None, width: picture.width(), height: picture.height(), comparison, notes };
+    let mut edited = Edited {
+        screenshot: None,
+        width: picture.width(),
+        height: picture.height(),
+        comparison,
+        notes,
+    };
     if let Some(output) = output {
         context.location().note_saw()?;
         files::replace(&output, png).or_bad_path("write", &output)?;
         edited.screenshot = Some(output);
         return Ok(Reply::new(None, Some(edited), failure));
     }
-    let mut step = Step::begin(context.location(), &Intent::new(Tool::EditImage, action, request))?;
-    let mut outcome =
-        Outcome::new(inputs.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "), &edited, failure.clone());
+    let mut step = Step::begin(
+        context.location(),
+        &Intent::new(Tool::EditImage, action, request),
+    )?;
+    let mut outcome = Outcome::new(
+        inputs
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join(" "),
+        &edited,
+        failure.clone(),
+    );
     outcome.sources = sources.into_iter().flatten().collect();
-    edited.screenshot = Some(step.write(&format!("{}-derived.png", step.id().action), FileKind::Frame, &png)?);
-    Ok(Reply::new(Some(step.finish(outcome)?), Some(edited), failure))
+    edited.screenshot = Some(step.write(
+        &format!("{}-derived.png", step.id().action),
+        FileKind::Frame,
+        &png,
+    )?);
+    Ok(Reply::new(
+        Some(step.finish(outcome)?),
+        Some(edited),
+        failure,
+    ))
 }
 
 fn draw(
@@ -86,13 +119,14 @@ fn draw(
     };
     let mut lettering = Lettering::new(font, context)?;
     let (picture, comparison) = match (request, &mut images[..]) {
-        (Request::Crop(crop), [image]) => (crop.area.inside(Area::of(image))?.cut_from(image), None),
+        (Request::Crop(crop), [image]) => {
+            (crop.area.inside(Area::of(image))?.cut_from(image), None)
+        }
         (Request::Zoom(zoom), [image]) => (exhibits::zoom(image, zoom)?, None),
         (Request::Label(label), [image]) => (exhibits::label(image, label, &mut lettering)?, None),
         (Request::Nup(nup), [_, ..]) => (exhibits::nup(&images, nup, &mut lettering)?, None),
-        (Request::Diff(asked), [before, after]) => {
-            diff::diff(before, after, asked, &mut lettering).map(|(sheet, found)| (sheet, Some(found)))?
-        }
+        (Request::Diff(asked), [before, after]) => diff::diff(before, after, asked, &mut lettering)
+            .map(|(sheet, found)| (sheet, Some(found)))?,
         _ => return Err(Code::BadInput.because("no image was named", "Name at least one.")),
     };
     Ok((picture, comparison, lettering.note().into_iter().collect()))
@@ -102,35 +136,55 @@ fn draw(
 fn destination(output: &WritePath, inputs: &[&Input], context: &Context) -> Result<PathBuf> {
     let path = output.outside_the_record(context)?;
     let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-    let is_it =
-        |input: &&Input| matches!(input, Input::File(file) if identity(&file.resolve(context)) == identity(&path));
+    let is_it = |input: &&Input| matches!(input, Input::File(file) if identity(&file.resolve(context)) == identity(&path));
     if path.exists() && inputs.iter().any(is_it) {
-        return Err(
-            Code::BadInput.because(format!("{output} is a source, and is never overwritten"), "Give -o another name.")
-        );
+        return Err(Code::BadInput.because(
+            format!("{output} is a source, and is never overwritten"),
+            "Give -o another name.",
+        ));
     }
     Ok(path)
 }
 
 /// Decoding is most of the work, so the images share it out among the cores.
-fn load_all(inputs: &[&Input], hashes: bool, context: &Context) -> Result<Vec<(RgbaImage, Option<Source>)>> {
+fn load_all(
+    inputs: &[&Input],
+    hashes: bool,
+    context: &Context,
+) -> Result<Vec<(RgbaImage, Option<Source>)>> {
     let load = |input: &&Input| {
         let bytes = content(input, context)?;
-        Ok((codec::decode(&bytes, &input.to_string())?, hashes.then(|| Source::new(input.to_string(), &bytes))))
+        Ok((
+            codec::decode(&bytes, &input.to_string())?,
+            hashes.then(|| Source::new(input.to_string(), &bytes)),
+        ))
     };
     let (first, second) = inputs.split_at(inputs.len() / 2);
-    let (first, second) =
-        in_parallel(|| first.iter().map(load).collect::<Vec<_>>(), || second.iter().map(load).collect::<Vec<_>>());
+    let (first, second) = in_parallel(
+        || first.iter().map(load).collect::<Vec<_>>(),
+        || second.iter().map(load).collect::<Vec<_>>(),
+    );
     first.into_iter().chain(second).collect()
 }
 
 fn content(input: &Input, context: &Context) -> Result<Vec<u8>> {
     match input {
-        Input::File(file) => file.read_bytes(context, Limit { kind: "an image", megabytes: 1024 }),
+        Input::File(file) => file.read_bytes(
+            context,
+            Limit {
+                kind: "an image",
+                megabytes: 1024,
+            },
+        ),
         Input::Step(step) => {
             let record = AttemptRecord::read(context.location())?;
             let frame = record.step(*step)?.file(FileKind::Frame);
-            let no_frame = || Code::BadInput.because(format!("step {step} has no frame"), "Name a step that took one.");
+            let no_frame = || {
+                Code::BadInput.because(
+                    format!("step {step} has no frame"),
+                    "Name a step that took one.",
+                )
+            };
             record.content(frame.ok_or_else(no_frame)?)
         }
     }

@@ -16,7 +16,8 @@ function aim(number, purpose, isTrial) {
   const needsItEnabled = purpose === "click" || purpose === "type";
   if (needsItEnabled && isDisabled(element)) return refusal("disabled", "is disabled");
   // Some fields are read-only until they are focused, to keep autofill out.
-  if (purpose === "type" && isReadOnly(element) && !element.hasAttribute("onfocus")) return refusal("read_only", "is read-only");
+  if (purpose === "type" && isReadOnly(element) && !element.hasAttribute("onfocus"))
+    return refusal("read_only", "is read-only");
   const own = aimAt(element, element, purpose, isTrial);
   if ("point" in own || !takesLabelClicks(element)) return own;
   for (const label of labelsOf(element)) {
@@ -78,22 +79,35 @@ function scrollUntil(element, bounds, attempt, isTrial) {
  */
 function whyUnseen(element, purpose) {
   const style = getComputedStyle(element);
-  const undisplayed = lineage(element).findLast((ancestor) => getComputedStyle(ancestor).display === "none");
-  if (undisplayed) return refusal("invisible", `is not visible: ${placeOf(undisplayed)} has display: none`);
-  if (style.visibility !== "visible") return refusal("invisible", `is not visible: it has visibility: ${style.visibility}`);
-  if (style.display !== "contents" && !element.checkVisibility()) return refusal("invisible", "is not visible: it is folded away");
+  const undisplayed = lineage(element).findLast(
+    (ancestor) => getComputedStyle(ancestor).display === "none",
+  );
+  if (undisplayed)
+    return refusal("invisible", `is not visible: ${placeOf(undisplayed)} has display: none`);
+  if (style.visibility !== "visible")
+    return refusal("invisible", `is not visible: it has visibility: ${style.visibility}`);
+  if (style.display !== "contents" && !element.checkVisibility())
+    return refusal("invisible", "is not visible: it is folded away");
   const sight = sightFromRoot(element);
   // Pointing at a control that only hover reveals is how a person reveals it.
   const isRevealable = purpose === "hover" && sight.opacity < FAINTEST;
-  if (sight.hiddenBy && !isRevealable && !liesOnADrawing(element)) return refusal("invisible", `is invisible: ${sight.hiddenBy}`);
+  if (sight.hiddenBy && !isRevealable && !liesOnADrawing(element))
+    return refusal("invisible", `is invisible: ${sight.hiddenBy}`);
   const boxes = boxesOf(element);
   if (boxes.length === 0) return refusal("invisible", "is invisible: it has no size");
   if (!boxes.some((box) => hasArea(overlap(box, sight.reach)))) {
-    const cutter = sight.cutBy && !boxes.some((box) => hasArea(overlap(box, sight.cutBy?.getBoundingClientRect() ?? box)));
-    const by = cutter && sight.cutBy ? `by the overflow of ${placeOf(sight.cutBy)}` : "by the edge of the page";
+    const cutter =
+      sight.cutBy &&
+      !boxes.some((box) => hasArea(overlap(box, sight.cutBy?.getBoundingClientRect() ?? box)));
+    const by =
+      cutter && sight.cutBy
+        ? `by the overflow of ${placeOf(sight.cutBy)}`
+        : "by the edge of the page";
     return refusal("cut_off", `is cut off ${by}, where no scrolling reaches`);
   }
-  return drawsNothing(element) ? refusal("invisible", "is invisible: its text is transparent or the colour of its ground") : null;
+  return drawsNothing(element)
+    ? refusal("invisible", "is invisible: its text is transparent or the colour of its ground")
+    : null;
 }
 
 /**
@@ -105,7 +119,11 @@ function drawsNothing(element) {
   const ground = sightFromRoot(parentOf(element) ?? element).ground;
   for (const inner of subtree(element)) {
     const hasWords = childrenOf(inner).some((child) => child instanceof Text && child.data.trim());
-    if (paints(inner, ground) || (hasWords && !hasNoInk(inner, getComputedStyle(inner), sightFromRoot(inner)))) return false;
+    if (
+      paints(inner, ground) ||
+      (hasWords && !hasNoInk(inner, getComputedStyle(inner), sightFromRoot(inner)))
+    )
+      return false;
   }
   return true;
 }
@@ -130,7 +148,9 @@ function boxesOf(element) {
 function boxesInView(element) {
   const panes = scrollersOf(element).map(viewOf);
   const view = panes.reduce(overlap, overlap(windowBox(), sightFromRoot(element).reach));
-  return boxesOf(element).map((box) => overlap(box, view)).filter(hasArea);
+  return boxesOf(element)
+    .map((box) => overlap(box, view))
+    .filter(hasArea);
 }
 
 /**
@@ -141,7 +161,10 @@ function spotsIn({ left, top, right, bottom }) {
   return SPOTS.map(({ x, y }) => ({ x: left + (right - left) * x, y: top + (bottom - top) * y }));
 }
 
-const OUT_OF_VIEW = refusal("cut_off", "is cut off: it lies outside the window, and the page does not scroll there");
+const OUT_OF_VIEW = refusal(
+  "cut_off",
+  "is cut off: it lies outside the window, and the page does not scroll there",
+);
 
 /**
  * @param {Element} element
@@ -153,7 +176,9 @@ function pointInView(element) {
   if (!shown) return OUT_OF_VIEW;
   const fits = whole.bottom - whole.top < (windowBox().bottom - windowBox().top) / 2;
   const isPartlyOut = whole.top < windowBox().top - 1 || whole.bottom > windowBox().bottom + 1;
-  return fits && isPartlyOut && scrollersOf(element).length > 0 ? OUT_OF_VIEW : { point: spotsIn(shown)[0], scrolled: false };
+  return fits && isPartlyOut && scrollersOf(element).length > 0
+    ? OUT_OF_VIEW
+    : { point: spotsIn(shown)[0], scrolled: false };
 }
 
 /**
@@ -170,7 +195,8 @@ function freePoint(surface, target) {
     const path = lineage(elementAt(point));
     const reached = path.findIndex((element) => own.includes(element));
     if (reached < 0 && !isPressedThrough(target, path[0])) culprit ??= path[0];
-    else if (path.slice(0, Math.max(reached, 0)).some((inner) => CONTROL_ROLES.has(roleOf(inner)))) onInnerControl ??= point;
+    else if (path.slice(0, Math.max(reached, 0)).some((inner) => CONTROL_ROLES.has(roleOf(inner))))
+      onInnerControl ??= point;
     else return { point, scrolled: false };
   }
   if (onInnerControl) return { point: onInnerControl, scrolled: false };
@@ -183,7 +209,11 @@ function freePoint(surface, target) {
  * @param {Element} hit
  */
 function isPressedThrough(target, hit) {
-  return !CONTROL_ROLES.has(roleOf(target)) && getComputedStyle(target).pointerEvents === "none" && lineage(target).includes(hit);
+  return (
+    !CONTROL_ROLES.has(roleOf(target)) &&
+    getComputedStyle(target).pointerEvents === "none" &&
+    lineage(target).includes(hit)
+  );
 }
 
 /**
@@ -193,13 +223,18 @@ function isPressedThrough(target, hit) {
 function blockedBy(culprit, surface) {
   const around = lineage(surface);
   const modal = document.querySelector(":modal");
-  if (modal && !around.includes(modal)) return refusal("covered", `is covered by ${describe(modal)}`);
+  if (modal && !around.includes(modal))
+    return refusal("covered", `is covered by ${describe(modal)}`);
   if (!around.includes(culprit)) {
-    const layer = lineage(culprit).findLast((outer) => !around.includes(outer) && getComputedStyle(outer).position !== "static");
+    const layer = lineage(culprit).findLast(
+      (outer) => !around.includes(outer) && getComputedStyle(outer).position !== "static",
+    );
     return refusal("covered", `is covered by ${describe(layer ?? culprit)}`);
   }
-  if (around.some((outer) => outer.hasAttribute("inert"))) return refusal("disabled", "is disabled: it is inert");
-  if (getComputedStyle(surface).pointerEvents === "none") return refusal("disabled", "is disabled: it has pointer-events: none");
+  if (around.some((outer) => outer.hasAttribute("inert")))
+    return refusal("disabled", "is disabled: it is inert");
+  if (getComputedStyle(surface).pointerEvents === "none")
+    return refusal("disabled", "is disabled: it has pointer-events: none");
   return refusal("covered", `is covered or clipped by ${describe(culprit)}`);
 }
 
@@ -209,7 +244,8 @@ function blockedBy(culprit, surface) {
  */
 function insideOf(frame) {
   const [box, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
-  const scale = frame instanceof HTMLElement && frame.offsetWidth > 0 ? box.width / frame.offsetWidth : 1;
+  const scale =
+    frame instanceof HTMLElement && frame.offsetWidth > 0 ? box.width / frame.offsetWidth : 1;
   const x = box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale;
   return { x, y: box.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale, scale };
 }
@@ -227,10 +263,19 @@ function aimThrough(number, inner, isTrial) {
     const { x, y, scale } = insideOf(frame);
     return { x: x + inner.x * scale, y: y + inner.y * scale };
   };
-  const bounds = () => ({ left: outer().x - 8, top: outer().y - 8, right: outer().x + 8, bottom: outer().y + 8 });
+  const bounds = () => ({
+    left: outer().x - 8,
+    top: outer().y - 8,
+    right: outer().x + 8,
+    bottom: outer().y + 8,
+  });
   const attempt = () => {
     const hit = elementAt(outer());
-    return hit === frame ? { point: outer(), scrolled: false } : hit ? blockedBy(hit, frame) : OUT_OF_VIEW;
+    return hit === frame
+      ? { point: outer(), scrolled: false }
+      : hit
+        ? blockedBy(hit, frame)
+        : OUT_OF_VIEW;
   };
   return whyUnseen(frame, "click") ?? scrollUntil(frame, bounds, attempt, isTrial);
 }

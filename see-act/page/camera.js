@@ -7,7 +7,9 @@ let isShielded = false;
 // A full-page capture resizes the window for a moment. A page that heard of it would close its menus.
 for (const target of [window, window.visualViewport]) {
   for (const kind of ["resize", "scroll", "scrollend"]) {
-    target?.addEventListener(kind, (event) => isShielded && event.stopImmediatePropagation(), { capture: true });
+    target?.addEventListener(kind, (event) => isShielded && event.stopImmediatePropagation(), {
+      capture: true,
+    });
   }
 }
 
@@ -26,7 +28,8 @@ async function holdStill() {
   }
   // The compositor needs a frame to hand an animation back. Rewound sooner, it stays drawn where it was.
   if (endless.length > 0) await nextFrame();
-  for (const animation of endless.filter(({ playbackRate }) => playbackRate === 0)) animation.currentTime = 0;
+  for (const animation of endless.filter(({ playbackRate }) => playbackRate === 0))
+    animation.currentTime = 0;
 }
 
 const noTapHighlight = new CSSStyleSheet();
@@ -50,7 +53,12 @@ function letGo() {
 const scrollPlaces = [];
 
 function noteScrollPlaces() {
-  scrollPlaces.push(rememberScroll([pageScroller(), ...[...elements.values()].filter((pane) => pane.scrollTop || pane.scrollLeft)]));
+  scrollPlaces.push(
+    rememberScroll([
+      pageScroller(),
+      ...[...elements.values()].filter((pane) => pane.scrollTop || pane.scrollLeft),
+    ]),
+  );
 }
 
 function putScrollPlacesBack() {
@@ -88,8 +96,15 @@ function redrawScrollbars(panes) {
 function drawnHeight() {
   const range = new Range();
   range.selectNodeContents(document.body ?? document.documentElement);
-  const { marginBottom, paddingBottom } = getComputedStyle(document.body ?? document.documentElement);
-  return Math.max(16, Math.ceil(range.getBoundingClientRect().bottom + parseFloat(marginBottom) + parseFloat(paddingBottom)));
+  const { marginBottom, paddingBottom } = getComputedStyle(
+    document.body ?? document.documentElement,
+  );
+  return Math.max(
+    16,
+    Math.ceil(
+      range.getBoundingClientRect().bottom + parseFloat(marginBottom) + parseFloat(paddingBottom),
+    ),
+  );
 }
 
 /**
@@ -98,6 +113,14 @@ function drawnHeight() {
  */
 function boundsOf(number) {
   const boxes = boxesOf(elementOf(number));
-  const [left, top] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))];
-  return { left, top, right: Math.max(...boxes.map((box) => box.right)), bottom: Math.max(...boxes.map((box) => box.bottom)) };
+  const [left, top] = [
+    Math.min(...boxes.map((box) => box.left)),
+    Math.min(...boxes.map((box) => box.top)),
+  ];
+  return {
+    left,
+    top,
+    right: Math.max(...boxes.map((box) => box.right)),
+    bottom: Math.max(...boxes.map((box) => box.bottom)),
+  };
 }

@@ -19,7 +19,8 @@ function childrenOf(element) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
   if (assigned.length > 0) return assigned;
   const children = [];
-  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling)
+    children.push(child);
   return children;
 }
 
@@ -32,7 +33,9 @@ function parentOf(node) {
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const slots = closedRoots.get(parent)?.querySelectorAll("slot") ?? [];
-  return node.assignedSlot ?? [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+  return (
+    node.assignedSlot ?? [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent
+  );
 }
 
 /**
@@ -77,7 +80,7 @@ function focusedElement() {
 
 /** @param {Element} element */
 function labelsOf(element) {
-  return [.../** @type {Partial<HTMLInputElement>} */ (element).labels ?? []];
+  return [.../** @type {Partial<HTMLInputElement>} */ (element.labels ?? [])];
 }
 
 /**
@@ -93,7 +96,9 @@ function selectorOf(element) {
     .map((name) => `${tag}[${name}=${JSON.stringify(element.getAttribute(name))}]`);
   if (element.id) own.unshift(`#${CSS.escape(element.id)}`);
   const classes = [...element.classList].map((name) => `${tag}.${CSS.escape(name)}`);
-  const unique = [...own, ...classes, tag].find((selector) => root.querySelectorAll(selector).length === 1);
+  const unique = [...own, ...classes, tag].find(
+    (selector) => root.querySelectorAll(selector).length === 1,
+  );
   if (unique) return unique;
   const place = `${tag}:nth-child(${[...(element.parentNode?.children ?? [])].indexOf(element) + 1})`;
   return element.parentElement ? `${selectorOf(element.parentElement)} > ${place}` : place;
@@ -105,7 +110,10 @@ function selectorOf(element) {
  */
 function placeOf(element) {
   if (element === document.documentElement || element === document.body) return "the page";
-  return element.localName + (element.id ? `#${element.id}` : element.classList[0] ? `.${element.classList[0]}` : "");
+  return (
+    element.localName +
+    (element.id ? `#${element.id}` : element.classList[0] ? `.${element.classList[0]}` : "")
+  );
 }
 
 /**
@@ -113,8 +121,12 @@ function placeOf(element) {
  * @param {Element} element
  */
 function describe(element) {
-  const words = tidy(element instanceof HTMLElement ? element.innerText : (element.textContent ?? ""));
-  return words && element !== document.body && words.length <= 120 ? `${placeOf(element)} "${words}"` : placeOf(element);
+  const words = tidy(
+    element instanceof HTMLElement ? element.innerText : (element.textContent ?? ""),
+  );
+  return words && element !== document.body && words.length <= 120
+    ? `${placeOf(element)} "${words}"`
+    : placeOf(element);
 }
 
 /**
@@ -122,5 +134,8 @@ function describe(element) {
  * @param {string} text
  */
 function tidy(text) {
-  return text.replace(/\p{Private_Use}/gu, "").replace(/\s+/g, " ").trim();
+  return text
+    .replace(/\p{Private_Use}/gu, "")
+    .replace(/\s+/g, " ")
+    .trim();
 }

@@ -21,11 +21,26 @@ async function endExamining() {
 
 /** Loads a copy of each picture that waits to be scrolled to, as that would show whether it is broken. */
 function tryLazyPictures() {
-  const waiting = [...document.images].filter((image) => !image.complete && image.src && !image.srcset && !triedSources.has(image.src) && image.checkVisibility());
-  const tries = [...new Set(waiting.map((image) => image.src))].slice(0, MOST_LAZY_PICTURES).map((src) => {
-    triedSources.add(src);
-    return new Promise((done) => Object.assign(new Image(), { onload: done, onerror: () => done(brokenSources.add(src)), src }));
-  });
+  const waiting = [...document.images].filter(
+    (image) =>
+      !image.complete &&
+      image.src &&
+      !image.srcset &&
+      !triedSources.has(image.src) &&
+      image.checkVisibility(),
+  );
+  const tries = [...new Set(waiting.map((image) => image.src))]
+    .slice(0, MOST_LAZY_PICTURES)
+    .map((src) => {
+      triedSources.add(src);
+      return new Promise((done) =>
+        Object.assign(new Image(), {
+          onload: done,
+          onerror: () => done(brokenSources.add(src)),
+          src,
+        }),
+      );
+    });
   return Promise.race([Promise.all(tries), new Promise((done) => setTimeout(done, ONE_SECOND))]);
 }
 
@@ -63,17 +78,21 @@ async function restAtWidth(width) {
   dispatchEvent(new Event("crew-qa:step"));
   for (;;) {
     const work = await workAfterAFrame();
-    const patience = innerWidth === (width ?? innerWidth) ? (work ? PATIENCE[work] : 0) : PATIENCE.fonts;
+    const patience =
+      innerWidth === (width ?? innerWidth) ? (work ? PATIENCE[work] : 0) : PATIENCE.fonts;
     if (performance.now() - began >= patience) return;
   }
 }
 
 function finishTransitions() {
-  for (const animation of runningAnimations()) if (animation instanceof CSSTransition && animation.playbackRate !== 0) animation.finish();
+  for (const animation of runningAnimations())
+    if (animation instanceof CSSTransition && animation.playbackRate !== 0) animation.finish();
 }
 
 function redrawAllScrollbars() {
-  const panes = [...surveyed.values()].filter((element) => element.isConnected && getComputedStyle(element).overflow.split(" ").some(scrolls));
+  const panes = [...surveyed.values()].filter(
+    (element) => element.isConnected && getComputedStyle(element).overflow.split(" ").some(scrolls),
+  );
   redrawScrollbars([overflowSource(), ...panes]);
 }
 
@@ -83,7 +102,9 @@ function redrawAllScrollbars() {
  * @param {number} nth
  */
 function surveyedPart(number, nth) {
-  return nth === 0 ? surveyedElement(number) : surveyedElement(number).querySelectorAll("*")[nth - 1];
+  return nth === 0
+    ? surveyedElement(number)
+    : surveyedElement(number).querySelectorAll("*")[nth - 1];
 }
 
 /** The conditions of the page's container queries. */
@@ -92,18 +113,26 @@ function containerQueries() {
   const conditions = (owner) => {
     try {
       const inner = owner instanceof CSSImportRule ? owner.styleSheet : owner;
-      const rules = inner && "cssRules" in inner ? [.../** @type {CSSRuleList} */ (inner.cssRules)] : [];
-      return [...(owner instanceof CSSContainerRule ? [owner.containerQuery] : []), ...rules.flatMap(conditions)];
+      const rules =
+        inner && "cssRules" in inner ? [.../** @type {CSSRuleList} */ (inner.cssRules)] : [];
+      return [
+        ...(owner instanceof CSSContainerRule ? [owner.containerQuery] : []),
+        ...rules.flatMap(conditions),
+      ];
     } catch {
       return []; // Another origin's rules cannot be read.
     }
   };
-  return roots.flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]).flatMap(conditions);
+  return roots
+    .flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets])
+    .flatMap(conditions);
 }
 
 /** @param {number[]} wanted */
 function selectorsOf(wanted) {
-  return wanted.map((number) => (surveyed.get(number)?.isConnected ? selectorOf(surveyedElement(number)) : ""));
+  return wanted.map((number) =>
+    surveyed.get(number)?.isConnected ? selectorOf(surveyedElement(number)) : "",
+  );
 }
 
 /**
@@ -115,22 +144,48 @@ function isOpaqueAt(number, [left, top, right, bottom]) {
   const picture = surveyedElement(number);
   const box = picture.getBoundingClientRect();
   if (picture instanceof SVGSVGElement) {
-    const places = [0.2, 0.5, 0.8].map((share) => [left + (right - left) * share, top + (bottom - top) * share]);
-    const points = places.map(([x, y]) => new DOMPoint(box.left + x * box.width, box.top + y * box.height));
-    const shapes = [...picture.querySelectorAll("*")].filter((shape) => shape instanceof SVGGeometryElement).filter((shape) => {
-      const { fill, fillOpacity, opacity } = getComputedStyle(shape);
-      return fill !== "none" && !fill.startsWith("rgba") && Number(fillOpacity) * Number(opacity) > 0.9;
-    });
-    return shapes.some((shape) => points.some((point) => shape.isPointInFill(point.matrixTransform(shape.getScreenCTM()?.inverse()))));
+    const places = [0.2, 0.5, 0.8].map((share) => [
+      left + (right - left) * share,
+      top + (bottom - top) * share,
+    ]);
+    const points = places.map(
+      ([x, y]) => new DOMPoint(box.left + x * box.width, box.top + y * box.height),
+    );
+    const shapes = [...picture.querySelectorAll("*")]
+      .filter((shape) => shape instanceof SVGGeometryElement)
+      .filter((shape) => {
+        const { fill, fillOpacity, opacity } = getComputedStyle(shape);
+        return (
+          fill !== "none" && !fill.startsWith("rgba") && Number(fillOpacity) * Number(opacity) > 0.9
+        );
+      });
+    return shapes.some((shape) =>
+      points.some((point) =>
+        shape.isPointInFill(point.matrixTransform(shape.getScreenCTM()?.inverse())),
+      ),
+    );
   }
   const SIDE = 32;
   try {
     const context = new OffscreenCanvas(SIDE, SIDE).getContext("2d", { willReadFrequently: true });
     context?.drawImage(/** @type {HTMLImageElement} */ (picture), 0, 0, SIDE, SIDE);
-    const pixels = context?.getImageData(left * SIDE, top * SIDE, Math.ceil((right - left) * SIDE), Math.ceil((bottom - top) * SIDE)).data ?? [];
-    return [...pixels].filter((alpha, index) => index % 4 === 3 && alpha > 230).length > pixels.length / 16;
+    const pixels =
+      context?.getImageData(
+        left * SIDE,
+        top * SIDE,
+        Math.ceil((right - left) * SIDE),
+        Math.ceil((bottom - top) * SIDE),
+      ).data ?? [];
+    return (
+      [...pixels].filter((alpha, index) => index % 4 === 3 && alpha > 230).length >
+      pixels.length / 16
+    );
   } catch {
     // It holds another site's pixels.
-    return picture instanceof HTMLVideoElement || /\.jpe?g(\?|$)/i.test(picture.getAttribute("src") ?? "") || null;
+    return (
+      picture instanceof HTMLVideoElement ||
+      /\.jpe?g(\?|$)/i.test(picture.getAttribute("src") ?? "") ||
+      null
+    );
   }
 }

@@ -6,7 +6,10 @@ const PICKED = /^(date|time|month|week|datetime-local|color|range)$/;
 /** @param {Element} element */
 function takesText(element) {
   if (element instanceof HTMLInputElement) return FIELD_ROLES.has(nativeRole(element));
-  return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
+  return (
+    element instanceof HTMLTextAreaElement ||
+    (element instanceof HTMLElement && element.isContentEditable)
+  );
 }
 
 /** The field that is being filled. @type {Element | null} */
@@ -39,7 +42,11 @@ function beginTyping(number, appends) {
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
   if (appends) getSelection()?.modify("move", "forward", "documentboundary");
-  return { held: heldValue(field) ?? "", isPassword: isPassword(field), hasLines: !(field instanceof HTMLInputElement) };
+  return {
+    held: heldValue(field) ?? "",
+    isPassword: isPassword(field),
+    hasLines: !(field instanceof HTMLInputElement),
+  };
 }
 
 function typedValue() {
@@ -60,7 +67,8 @@ function announceChange(element) {
 function pickValue(number, value) {
   const input = elementOf(number);
   if (!(input instanceof HTMLInputElement)) return false;
-  if (value && !Object.assign(document.createElement("input"), { type: input.type, value }).value) return false;
+  if (value && !Object.assign(document.createElement("input"), { type: input.type, value }).value)
+    return false;
   filling = input;
   input.focus();
   input.value = value;
@@ -80,7 +88,12 @@ function optionsOf(number) {
     value: option.value,
     isOffered: !option.matches(":disabled") && getComputedStyle(option).display !== "none",
   }));
-  return { options, takesMany: list.multiple, dropsDown: nativeRole(list) === "combobox", isOpen: list.matches(":open") };
+  return {
+    options,
+    takesMany: list.multiple,
+    dropsDown: nativeRole(list) === "combobox",
+    isOpen: list.matches(":open"),
+  };
 }
 
 /**

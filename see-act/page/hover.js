@@ -1,7 +1,8 @@
 // What the pointer's arrival did: whether its target stayed, and whether the outline may have changed.
 
 /** Properties that change how something looks, but not whether it is seen. */
-const ONLY_LOOKS = /^(background|border|outline|text-decoration|box-shadow|text-shadow|cursor|color|fill|stroke|transition|font-weight)/;
+const ONLY_LOOKS =
+  /^(background|border|outline|text-decoration|box-shadow|text-shadow|cursor|color|fill|stroke|transition|font-weight)/;
 
 /** @type {{activity: number, hovered?: Element}} */
 let atLastReading = { activity: 0 };
@@ -10,7 +11,11 @@ let atLastReading = { activity: 0 };
 let driftedOnto = null;
 
 addEventListener("pointermove", () => (driftedOnto = null), { capture: true, passive: true });
-addEventListener("pointerover", (event) => (driftedOnto = /** @type {Element} */ (event.composedPath()[0])), { capture: true, passive: true });
+addEventListener(
+  "pointerover",
+  (event) => (driftedOnto = /** @type {Element} */ (event.composedPath()[0])),
+  { capture: true, passive: true },
+);
 
 /**
  * A target that hovering moves or hides flickers: it is back in place whenever the browser has seen that it left.
@@ -20,7 +25,8 @@ addEventListener("pointerover", (event) => (driftedOnto = /** @type {Element} */
 function staysUnder(number, point) {
   const target = elementOf(number);
   const isOnIt = (/** @type {Element | null} */ hit) =>
-    [target, ...labelsOf(target)].some((surface) => lineage(hit).includes(surface)) || (hit !== null && isPressedThrough(target, hit));
+    [target, ...labelsOf(target)].some((surface) => lineage(hit).includes(surface)) ||
+    (hit !== null && isPressedThrough(target, hit));
   // An event from a closed shadow root names only its host.
   const isUntold = driftedOnto === null || closedRoots.has(driftedOnto);
   return isOnIt(elementAt(point)) && (isUntold || isOnIt(driftedOnto));
@@ -38,7 +44,10 @@ function noteReading() {
 /** Reading a large page again to find out is slow. */
 function hoverMayHaveChanged() {
   if (activity !== atLastReading.activity || roots.length > 1) return true;
-  return hoveredElement() !== atLastReading.hovered && [...document.styleSheets, ...document.adoptedStyleSheets].some(revealsOnHover);
+  return (
+    hoveredElement() !== atLastReading.hovered &&
+    [...document.styleSheets, ...document.adoptedStyleSheets].some(revealsOnHover)
+  );
 }
 
 /**
@@ -48,10 +57,16 @@ function hoverMayHaveChanged() {
 function revealsOnHover(sheetOrRule) {
   if (sheetOrRule instanceof CSSImportRule) return true;
   if (sheetOrRule instanceof CSSStyleRule && sheetOrRule.selectorText.includes(":hover")) {
-    return sheetOrRule.cssRules.length > 0 || [...sheetOrRule.style].some((property) => !ONLY_LOOKS.test(property));
+    return (
+      sheetOrRule.cssRules.length > 0 ||
+      [...sheetOrRule.style].some((property) => !ONLY_LOOKS.test(property))
+    );
   }
   try {
-    return "cssRules" in sheetOrRule && [.../** @type {CSSRuleList} */ (sheetOrRule.cssRules)].some(revealsOnHover);
+    return (
+      "cssRules" in sheetOrRule &&
+      [.../** @type {CSSRuleList} */ (sheetOrRule.cssRules)].some(revealsOnHover)
+    );
   } catch {
     return true; // Another origin's rules cannot be read.
   }

@@ -34,7 +34,9 @@ function colourOf(css) {
 function fontOf({ fontFamily }) {
   const known = fonts.get(fontFamily);
   if (known) return known;
-  const { fontBoundingBoxAscent, fontBoundingBoxDescent } = Object.assign(pad(), { font: `100px ${fontFamily}` }).measureText("x");
+  const { fontBoundingBoxAscent, fontBoundingBoxDescent } = Object.assign(pad(), {
+    font: `100px ${fontFamily}`,
+  }).measureText("x");
   const font = { ascent: fontBoundingBoxAscent / 100, descent: fontBoundingBoxDescent / 100 };
   fonts.set(fontFamily, font);
   return font;
@@ -51,7 +53,8 @@ function withoutOrigin(text) {
 /** @param {string} text */
 function digest(text) {
   let hash = 0;
-  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
+  for (let index = 0; index < text.length; index++)
+    hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
   return String(hash);
 }
 
@@ -60,7 +63,8 @@ function digest(text) {
  * @param {CSSStyleDeclaration} style
  */
 function isTurned({ transform, rotate, writingMode }) {
-  if ((rotate !== "none" && parseFloat(rotate) !== 0) || writingMode !== "horizontal-tb") return true;
+  if ((rotate !== "none" && parseFloat(rotate) !== 0) || writingMode !== "horizontal-tb")
+    return true;
   if (transform === "none") return false;
   const { a, b, c, d } = new DOMMatrix(transform);
   return a < 0 || d < 0 || Math.abs(b) + Math.abs(c) > 0.01;
@@ -72,20 +76,39 @@ function isTurned({ transform, rotate, writingMode }) {
  * @param {boolean} isItem It is laid out by a flex or grid container.
  */
 function layoutOf(element, style, isItem) {
-  const { display, position, transform, translate, zIndex, filter, contain, clipPath, maskImage } = style;
+  const { display, position, transform, translate, zIndex, filter, contain, clipPath, maskImage } =
+    style;
   const isPlaced = position !== "static";
   const isTransformed = transform !== "none" || translate !== "none" || style.scale !== "none";
-  const holdsFixed = isTransformed || filter !== "none" || /paint|layout|strict|content/.test(contain) || style.willChange.includes("transform");
+  const holdsFixed =
+    isTransformed ||
+    filter !== "none" ||
+    /paint|layout|strict|content/.test(contain) ||
+    style.willChange.includes("transform");
   const isNudged = position === "relative" && (parseFloat(style.top) || parseFloat(style.left));
   const z = zIndex !== "auto" && (isPlaced || isItem) ? Number(zIndex) : undefined;
-  const isInline = display === "inline" && !LEAVES.has(element.localName) && !(element instanceof SVGElement);
-  const hasEmptyClip = isPlaced && /^rect\((\dpx), \1, \1, \1\)/.test(style.getPropertyValue("clip"));
+  const isInline =
+    display === "inline" && !LEAVES.has(element.localName) && !(element instanceof SVGElement);
+  const hasEmptyClip =
+    isPlaced && /^rect\((\dpx), \1, \1, \1\)/.test(style.getPropertyValue("clip"));
   return {
-    flow: display === "contents" ? "none" : isInline ? "inline" : display.startsWith("inline") || isItem || style.cssFloat !== "none" ? "atomic" : "block",
+    flow:
+      display === "contents"
+        ? "none"
+        : isInline
+          ? "inline"
+          : display.startsWith("inline") || isItem || style.cssFloat !== "none"
+            ? "atomic"
+            : "block",
     arranges: display.endsWith("flex") || display.endsWith("grid"),
     position,
     z: isPlaced && element.matches(":modal, :popover-open") ? 2 ** 31 - 1 : z,
-    stacks: holdsFixed || style.opacity !== "1" || style.isolation === "isolate" || position === "fixed" || position === "sticky",
+    stacks:
+      holdsFixed ||
+      style.opacity !== "1" ||
+      style.isolation === "isolate" ||
+      position === "fixed" ||
+      position === "sticky",
     holdsFixed,
     isShifted: Boolean(isNudged) || isTransformed || style.margin.includes("-"),
     isTurned: isTurned(style),
@@ -102,27 +125,50 @@ function layoutOf(element, style, isItem) {
 function paintOf(style, box) {
   const { opacity, backgroundImage, borderWidth, borderTopLeftRadius: radius } = style;
   const sides = borderWidth === "0px" ? [] : ["top", "right", "bottom", "left"];
-  const borderColours = sides.map((side) => colourOf(style.getPropertyValue(`border-${side}-color`)));
-  const borders = sides.map((side, index) => (borderColours[index][3] > 0 ? parseFloat(style.getPropertyValue(`border-${side}-width`)) : 0));
+  const borderColours = sides.map((side) =>
+    colourOf(style.getPropertyValue(`border-${side}-color`)),
+  );
+  const borders = sides.map((side, index) =>
+    borderColours[index][3] > 0 ? parseFloat(style.getPropertyValue(`border-${side}-width`)) : 0,
+  );
   const shortSide = Math.min(box.width, box.height);
   return {
     opacity: Number(opacity),
-    fadesIn: Number(opacity) < FAINTEST && /opacity|all/.test(style.transitionProperty) && style.transitionDuration !== "0s",
+    fadesIn:
+      Number(opacity) < FAINTEST &&
+      /opacity|all/.test(style.transitionProperty) &&
+      style.transitionDuration !== "0s",
     isHidden: style.visibility !== "visible",
     letsClicksThrough: style.pointerEvents === "none",
     background: colourOf(style.backgroundColor),
-    image: backgroundImage === "none" ? undefined : `${withoutOrigin(backgroundImage)} ${style.backgroundPosition} ${style.backgroundSize}`,
+    image:
+      backgroundImage === "none"
+        ? undefined
+        : `${withoutOrigin(backgroundImage)} ${style.backgroundPosition} ${style.backgroundSize}`,
     borders: sides.length > 0 ? borders : undefined,
     borderColour: borderColours.find((_, index) => borders[index] > 0),
-    radius: radius === "0px" ? 0 : Math.min(shortSide / 2, parseFloat(radius) * (radius.includes("%") ? shortSide / 100 : 1)) || 0,
+    radius:
+      radius === "0px"
+        ? 0
+        : Math.min(
+            shortSide / 2,
+            parseFloat(radius) * (radius.includes("%") ? shortSide / 100 : 1),
+          ) || 0,
     hasShadow: style.boxShadow !== "none",
   };
 }
 
 /** @param {CSSStyleDeclaration} style */
 function letteringOf(style) {
-  const isOutlined = style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px" || style.backgroundClip === "text";
-  const font = { size: parseFloat(style.fontSize), weight: Number(style.fontWeight), family: style.fontFamily };
+  const isOutlined =
+    style.textShadow !== "none" ||
+    style.webkitTextStrokeWidth !== "0px" ||
+    style.backgroundClip === "text";
+  const font = {
+    size: parseFloat(style.fontSize),
+    weight: Number(style.fontWeight),
+    family: style.fontFamily,
+  };
   return { colour: colourOf(style.webkitTextFillColor), isOutlined, font };
 }
 
@@ -131,14 +177,37 @@ function letteringOf(style) {
  * @param {Element} element
  */
 function generatedBy(element) {
-  const drawn = ["::before", "::after"].map((side) => getComputedStyle(element, side)).filter((style) => {
-    if (style.content === "none" || style.display === "none" || style.opacity === "0" || style.visibility !== "visible") return false;
-    const isEmpty = /^"\s*"$/.test(style.content);
-    return !isEmpty || style.backgroundColor !== TRANSPARENT || style.backgroundImage !== "none" || style.borderWidth !== "0px";
-  });
+  const drawn = ["::before", "::after"]
+    .map((side) => getComputedStyle(element, side))
+    .filter((style) => {
+      if (
+        style.content === "none" ||
+        style.display === "none" ||
+        style.opacity === "0" ||
+        style.visibility !== "visible"
+      )
+        return false;
+      const isEmpty = /^"\s*"$/.test(style.content);
+      return (
+        !isEmpty ||
+        style.backgroundColor !== TRANSPARENT ||
+        style.backgroundImage !== "none" ||
+        style.borderWidth !== "0px"
+      );
+    });
   if (drawn.length === 0) return undefined;
-  const looks = drawn.map((style) => [style.content, style.inset, style.margin, style.padding, style.transform, style.translate, style.font, style.verticalAlign]);
-  const fills = (/** @type {CSSStyleDeclaration} */ style) => style.backgroundColor !== TRANSPARENT || style.backgroundImage !== "none";
+  const looks = drawn.map((style) => [
+    style.content,
+    style.inset,
+    style.margin,
+    style.padding,
+    style.transform,
+    style.translate,
+    style.font,
+    style.verticalAlign,
+  ]);
+  const fills = (/** @type {CSSStyleDeclaration} */ style) =>
+    style.backgroundColor !== TRANSPARENT || style.backgroundImage !== "none";
   return {
     look: digest(looks.join()),
     content: drawn.map((style) => withoutOrigin(style.content)).join(""),
@@ -155,11 +224,23 @@ function generatedBy(element) {
 function pictureIn(picture, box) {
   if (picture instanceof HTMLImageElement) return { source: withoutOrigin(picture.currentSrc) };
   if (!(picture instanceof SVGElement)) return { source: picture.localName };
-  const parts = box.width > 200 ? [] : [...picture.children].slice(0, 16).map((part) => part.getBoundingClientRect());
+  const parts =
+    box.width > 200
+      ? []
+      : [...picture.children].slice(0, 16).map((part) => part.getBoundingClientRect());
   const drawn = parts.filter((part) => part.width + part.height > 0);
-  const [left, top] = [Math.min(...drawn.map((part) => part.left)), Math.min(...drawn.map((part) => part.top))];
-  const shapes = digest(picture.innerHTML.replace(/ (id|class|data-[\w-]+)="[^"]*"|#[\w:-]+(?=\))|\s+/g, ""));
-  return { source: shapes, offset: drawn.length > 0 ? [left - box.left, top - box.top] : undefined, paints: paintsOf(picture) };
+  const [left, top] = [
+    Math.min(...drawn.map((part) => part.left)),
+    Math.min(...drawn.map((part) => part.top)),
+  ];
+  const shapes = digest(
+    picture.innerHTML.replace(/ (id|class|data-[\w-]+)="[^"]*"|#[\w:-]+(?=\))|\s+/g, ""),
+  );
+  return {
+    source: shapes,
+    offset: drawn.length > 0 ? [left - box.left, top - box.top] : undefined,
+    paints: paintsOf(picture),
+  };
 }
 
 /**
@@ -168,7 +249,15 @@ function pictureIn(picture, box) {
  */
 function paintsOf(picture) {
   const parts = [...picture.querySelectorAll(":not(g, title, desc)")];
-  if (parts.length === 0 || parts.length > 4 || !parts.every((part) => part instanceof SVGGeometryElement)) return undefined;
-  const paints = parts.map((part) => getComputedStyle(part)).flatMap(({ fill, stroke }) => [fill, stroke]).filter((paint) => paint !== "none");
+  if (
+    parts.length === 0 ||
+    parts.length > 4 ||
+    !parts.every((part) => part instanceof SVGGeometryElement)
+  )
+    return undefined;
+  const paints = parts
+    .map((part) => getComputedStyle(part))
+    .flatMap(({ fill, stroke }) => [fill, stroke])
+    .filter((paint) => paint !== "none");
   return paints.some((paint) => paint.startsWith("url")) ? undefined : paints.map(colourOf);
 }

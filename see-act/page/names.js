@@ -9,8 +9,12 @@ const BUTTON_DEFAULTS = new Map(Object.entries({ submit: "Submit", reset: "Reset
  */
 function nameOf(element, role) {
   const walk = { subject: element, readsHidden: false, followsLabels: true };
-  const content = () => (NAMED_BY_CONTENT.has(role) ? tidy(contentOf(element, walk)) || ligatureIn(element) : "");
-  const hint = () => ["title", "placeholder", "aria-placeholder"].map((name) => element.getAttribute(name)).find(Boolean) ?? "";
+  const content = () =>
+    NAMED_BY_CONTENT.has(role) ? tidy(contentOf(element, walk)) || ligatureIn(element) : "";
+  const hint = () =>
+    ["title", "placeholder", "aria-placeholder"]
+      .map((name) => element.getAttribute(name))
+      .find(Boolean) ?? "";
   return tidy(givenName(element, walk)) || content() || tidy(hint());
 }
 
@@ -24,7 +28,9 @@ function givenName(element, walk) {
   const inner = { ...walk, followsLabels: false };
   const textOf = (/** @type {Element} */ source) => {
     const from = { ...inner, readsHidden: !isDisplayed(source) };
-    return source === element ? givenName(source, from) || contentOf(source, from) : partOf(source, from, true);
+    return source === element
+      ? givenName(source, from) || contentOf(source, from)
+      : partOf(source, from, true);
   };
   if (walk.followsLabels && element.hasAttribute("aria-labelledby")) {
     const name = (element.ariaLabelledByElements ?? []).map(textOf).join(" ");
@@ -36,7 +42,11 @@ function givenName(element, walk) {
   if (labelled.trim()) return labelled;
   if (element instanceof HTMLInputElement) {
     const fallback = BUTTON_DEFAULTS.get(element.type);
-    return element.type === "image" ? element.alt : fallback === undefined ? "" : (element.getAttribute("value") ?? fallback);
+    return element.type === "image"
+      ? element.alt
+      : fallback === undefined
+        ? ""
+        : (element.getAttribute("value") ?? fallback);
   }
   if (element instanceof HTMLImageElement) return element.alt;
   const captionTag = CAPTIONS.get(element.localName);
@@ -64,9 +74,13 @@ function contentOf(element, walk) {
  * @param {NameWalk} walk
  */
 function partOf(element, walk, isLabel = false) {
-  if (element === walk.subject || /^(script|style|noscript|template)$/.test(element.localName)) return "";
+  if (element === walk.subject || /^(script|style|noscript|template)$/.test(element.localName))
+    return "";
   const style = getComputedStyle(element);
-  const isHidden = style.display === "none" || style.visibility !== "visible" || element.getAttribute("aria-hidden") === "true";
+  const isHidden =
+    style.display === "none" ||
+    style.visibility !== "visible" ||
+    element.getAttribute("aria-hidden") === "true";
   if ((isHidden && !walk.readsHidden && !isLabel) || isIconLigature(element, style)) return "";
   if (element.localName === "br") return " ";
   const value = isPassword(element) || holdsPartOfASecret(element) ? null : heldValue(element);
@@ -83,7 +97,10 @@ function partOf(element, walk, isLabel = false) {
  */
 function isIconLigature(element, style) {
   if (element.childElementCount > 0 || element.hasAttribute("aria-label")) return false;
-  return /^\s*[a-z0-9_]+\s*$/.test(element.textContent ?? "") && /^[^,]*(icons|symbols)/i.test(style.fontFamily);
+  return (
+    /^\s*[a-z0-9_]+\s*$/.test(element.textContent ?? "") &&
+    /^[^,]*(icons|symbols)/i.test(style.fontFamily)
+  );
 }
 
 /**
@@ -91,7 +108,10 @@ function isIconLigature(element, style) {
  * @param {Element} element
  */
 function ligatureIn(element) {
-  return tidy([...subtree(element)].find((inner) => isIconLigature(inner, getComputedStyle(inner)))?.textContent ?? "");
+  return tidy(
+    [...subtree(element)].find((inner) => isIconLigature(inner, getComputedStyle(inner)))
+      ?.textContent ?? "",
+  );
 }
 
 /**
@@ -102,8 +122,21 @@ function ligatureIn(element) {
 function generatedText(element, side) {
   const style = getComputedStyle(element, side);
   const content = style.content;
-  if (!content.includes('"') || style.display === "none" || style.visibility !== "visible" || style.opacity === "0") return "";
-  const strings = content.replace(/(url|image-set|counters?)\((?:"(?:\\.|[^"\\])*"|[^)"])*\)/g, "").split(/\/(?=\s*"[^"]*"$)(?<=(?:^|")\s*\/)/);
-  const text = [...(strings.at(-1) ?? "").matchAll(/"((?:\\.|[^"\\])*)"/g)].map(([, string]) => string).join("");
-  return text.replace(/\\([0-9a-f]{1,6}) ?|\\(.)/g, (_, code, literal) => literal ?? String.fromCodePoint(parseInt(code, 16)));
+  if (
+    !content.includes('"') ||
+    style.display === "none" ||
+    style.visibility !== "visible" ||
+    style.opacity === "0"
+  )
+    return "";
+  const strings = content
+    .replace(/(url|image-set|counters?)\((?:"(?:\\.|[^"\\])*"|[^)"])*\)/g, "")
+    .split(/\/(?=\s*"[^"]*"$)(?<=(?:^|")\s*\/)/);
+  const text = [...(strings.at(-1) ?? "").matchAll(/"((?:\\.|[^"\\])*)"/g)]
+    .map(([, string]) => string)
+    .join("");
+  return text.replace(
+    /\\([0-9a-f]{1,6}) ?|\\(.)/g,
+    (_, code, literal) => literal ?? String.fromCodePoint(parseInt(code, 16)),
+  );
 }

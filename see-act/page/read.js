@@ -22,7 +22,9 @@ const LARGE_PAGE = 3000;
 const HUGE_PAGE = 25000;
 const UNREAD = setOf("head script style noscript template");
 const SHADOW_HOSTS = setOf("div span section p article aside header footer main nav");
-const LEAVES = setOf("input textarea iframe frame canvas video audio img progress meter object embed");
+const LEAVES = setOf(
+  "input textarea iframe frame canvas video audio img progress meter object embed",
+);
 
 let isLargePage = false;
 /** An element keeps its number for life. @type {WeakMap<Element, number>} */
@@ -76,8 +78,13 @@ class Reader {
     if (UNREAD.has(tag)) return;
     const style = getComputedStyle(element);
     const { display } = style;
-    const isDrawnByLabel = tag === "input" && takesLabelClicks(element) && labelsOf(element).some(isDisplayed);
-    const isDrawn = display === "contents" || element.checkVisibility() || isDrawnByLabel || (tag === "option" && display !== "none");
+    const isDrawnByLabel =
+      tag === "input" && takesLabelClicks(element) && labelsOf(element).some(isDisplayed);
+    const isDrawn =
+      display === "contents" ||
+      element.checkVisibility() ||
+      isDrawnByLabel ||
+      (tag === "option" && display !== "none");
     if (!isDrawn && !this.readsHidden) return;
     if (!isDrawn) inherited |= Flag.hidden;
     const sight = sightOf(element, style, outer);
@@ -88,23 +95,52 @@ class Reader {
     if ((display !== "inline" && display !== "contents") || tag === "br") flags |= Flag.block;
     if (!hasArea(overlap(box, this.window)) && display !== "contents") flags |= Flag.outsideWindow;
     if (CONTROL_ROLES.has(role)) flags |= Flag.control | (isDisabled(element) ? Flag.disabled : 0);
-    else if (isShown && !(inherited & Flag.clickable) && invitesClicks(element, style)) flags |= Flag.clickable;
+    else if (isShown && !(inherited & Flag.clickable) && invitesClicks(element, style))
+      flags |= Flag.clickable;
     if (flags & (Flag.control | Flag.clickable)) inherited |= Flag.clickable;
     const isOutOfSight = sight.hiddenBy || (hasArea(box) && !hasArea(overlap(box, sight.reach)));
     if (isOutOfSight && !hasStandIn(element)) flags |= Flag.unseen;
     const number = this.numberOf(element);
     elements.set(number, element);
-    this.rows.push(role || flags & Flag.clickable ? rowWithRole(element, depth, number, flags, role) : [depth, number, flags]);
+    this.rows.push(
+      role || flags & Flag.clickable
+        ? rowWithRole(element, depth, number, flags, role)
+        : [depth, number, flags],
+    );
     if (element instanceof HTMLLabelElement && element.control && !role) {
-      this.rows[this.rows.length - 1] = [depth, number, flags, "", "", [], null, [], this.numberOf(element.control)];
+      this.rows[this.rows.length - 1] = [
+        depth,
+        number,
+        flags,
+        "",
+        "",
+        [],
+        null,
+        [],
+        this.numberOf(element.control),
+      ];
     }
     if (LEAVES.has(tag) || (tag === "select" && role !== "listbox")) {
       const caption = captionOn(element);
-      if (caption) this.rows.push([depth + 1, 0, flags & (Flag.hidden | Flag.unseen | Flag.outsideWindow), caption]);
+      if (caption)
+        this.rows.push([
+          depth + 1,
+          0,
+          flags & (Flag.hidden | Flag.unseen | Flag.outsideWindow),
+          caption,
+        ]);
       return;
     }
     this.noteShadow(element, box);
-    this.content(element, style, box, depth + 1, sightInside(element, style, sight), inherited, flags);
+    this.content(
+      element,
+      style,
+      box,
+      depth + 1,
+      sightInside(element, style, sight),
+      inherited,
+      flags,
+    );
   }
 
   /**
@@ -117,14 +153,22 @@ class Reader {
    * @param {number} own The element's flags.
    */
   content(element, style, box, depth, sight, inherited, own) {
-    const isFolded = (element.localName === "details" && !element.hasAttribute("open")) || element.getAttribute("hidden") === "until-found";
+    const isFolded =
+      (element.localName === "details" && !element.hasAttribute("open")) ||
+      element.getAttribute("hidden") === "until-found";
     const shared = (own & (Flag.hidden | Flag.outsideWindow)) | (isFolded ? Flag.hidden : 0);
     const text = (/** @type {string} */ words, /** @type {Text | null} */ node) => {
       if (!words || (shared & Flag.hidden && !this.readsHidden)) return;
       if (!words.trim()) return void this.rows.push([depth, 0, shared, " "]);
       const recased = recase(words, style.textTransform);
-      const isSeen = !sight.hiddenBy && this.isInReach(element, box, node, sight) && !hasNoInk(element, style, sight);
-      const flags = (isSeen ? 0 : Flag.unseen) | (recased === words ? 0 : Flag.recased) | (isRestless(element) ? Flag.restless : 0);
+      const isSeen =
+        !sight.hiddenBy &&
+        this.isInReach(element, box, node, sight) &&
+        !hasNoInk(element, style, sight);
+      const flags =
+        (isSeen ? 0 : Flag.unseen) |
+        (recased === words ? 0 : Flag.recased) |
+        (isRestless(element) ? Flag.restless : 0);
       this.rows.push([depth, 0, shared | flags, recased.replace(/\p{Private_Use}/gu, "")]);
     };
     if (!isLargePage) text(generatedText(element, "::before"), null);
@@ -142,7 +186,11 @@ class Reader {
    * @param {Sight} sight
    */
   isInReach(parent, box, node, { reach, cutBy }) {
-    const isWithin = box.left >= reach.left && box.right <= reach.right && box.top >= reach.top && box.bottom <= reach.bottom;
+    const isWithin =
+      box.left >= reach.left &&
+      box.right <= reach.right &&
+      box.top >= reach.top &&
+      box.bottom <= reach.bottom;
     if (isWithin && hasArea(box) && cutBy !== parent) return true;
     if (!node || parent.localName === "option") return hasArea(overlap(box, reach));
     this.range.selectNode(node);
@@ -156,7 +204,10 @@ class Reader {
   noteShadow(element, box) {
     const shadow = shadowOf(element);
     if (shadow) return void roots.push(shadow);
-    const isEmptyYetDrawn = !element.firstElementChild && SHADOW_HOSTS.has(element.localName) && !element.textContent?.trim();
+    const isEmptyYetDrawn =
+      !element.firstElementChild &&
+      SHADOW_HOSTS.has(element.localName) &&
+      !element.textContent?.trim();
     const mayHost = element.localName.includes("-") ? element.matches(":defined") : isEmptyYetDrawn;
     if (mayHost && hasArea(box) && !asked.has(element)) suspects.push(element);
   }
@@ -171,11 +222,17 @@ class Reader {
  * @returns {Row}
  */
 function rowWithRole(element, depth, number, flags, role) {
-  if (!NAMED_BY_CONTENT.has(role) && !FIELD_ROLES.has(role) && !element.hasAttributes() && !CAPTIONS.has(element.localName)) {
+  if (
+    !NAMED_BY_CONTENT.has(role) &&
+    !FIELD_ROLES.has(role) &&
+    !element.hasAttributes() &&
+    !CAPTIONS.has(element.localName)
+  ) {
     return [depth, number, flags | (role === "iframe" ? Flag.frame : 0), "", role];
   }
   let value = heldValue(element);
-  if (FIELD_ROLES.has(role)) flags |= Flag.field | (isPassword(element) || holdsPartOfASecret(element) ? Flag.password : 0);
+  if (FIELD_ROLES.has(role))
+    flags |= Flag.field | (isPassword(element) || holdsPartOfASecret(element) ? Flag.password : 0);
   if (element.localName === "iframe" || element.localName === "frame") flags |= Flag.frame;
   if (value && flags & Flag.password) value = "********";
   const name = nameOf(element, role);
@@ -190,7 +247,9 @@ function rowWithRole(element, depth, number, flags, role) {
  */
 function captionOn(element) {
   if (element instanceof HTMLSelectElement) return heldValue(element);
-  return element instanceof HTMLInputElement && BUTTON_DEFAULTS.has(element.type) ? element.value : null;
+  return element instanceof HTMLInputElement && BUTTON_DEFAULTS.has(element.type)
+    ? element.value
+    : null;
 }
 
 /**
@@ -199,7 +258,11 @@ function captionOn(element) {
  */
 function invitesClicks(element, style) {
   if (element.localName === "label" || element === document.body) return false;
-  return style.cursor === "pointer" || element.hasAttribute("onclick") || element.getAttribute("draggable") === "true";
+  return (
+    style.cursor === "pointer" ||
+    element.hasAttribute("onclick") ||
+    element.getAttribute("draggable") === "true"
+  );
 }
 
 /**
@@ -208,7 +271,11 @@ function invitesClicks(element, style) {
  */
 function hasStandIn(element) {
   if (!element.matches("input, select")) return false;
-  return (takesLabelClicks(element) && labelsOf(element).some((label) => !sightFromRoot(label).hiddenBy)) || liesOnADrawing(element);
+  return (
+    (takesLabelClicks(element) &&
+      labelsOf(element).some((label) => !sightFromRoot(label).hiddenBy)) ||
+    liesOnADrawing(element)
+  );
 }
 
 /** @param {Element} element */
@@ -228,7 +295,9 @@ function takesLabelClicks(element) {
 function recase(text, transform) {
   if (transform === "uppercase") return text.toUpperCase();
   if (transform === "lowercase") return text.toLowerCase();
-  return transform === "capitalize" ? text.replace(/(?<=^|\s)\p{L}/gu, (letter) => letter.toUpperCase()) : text;
+  return transform === "capitalize"
+    ? text.replace(/(?<=^|\s)\p{L}/gu, (letter) => letter.toUpperCase())
+    : text;
 }
 
 /**
@@ -243,7 +312,13 @@ function read(nextNumber, readsHidden) {
   roots.forEach(watch);
   noteReading();
   const { rows } = reader;
-  return { rows, nextNumber: reader.nextNumber, title: document.title, isHuge: size > HUGE_PAGE, suspects: suspects.length };
+  return {
+    rows,
+    nextNumber: reader.nextNumber,
+    title: document.title,
+    isHuge: size > HUGE_PAGE,
+    suspects: suspects.length,
+  };
 }
 
 /**
@@ -252,7 +327,9 @@ function read(nextNumber, readsHidden) {
  */
 function matching(selector) {
   try {
-    return roots.flatMap((root) => [...root.querySelectorAll(selector)]).flatMap((element) => numbers.get(element) ?? []);
+    return roots
+      .flatMap((root) => [...root.querySelectorAll(selector)])
+      .flatMap((element) => numbers.get(element) ?? []);
   } catch {
     return null;
   }

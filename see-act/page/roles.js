@@ -7,7 +7,9 @@ function setOf(names) {
 
 const FIELD_ROLES = setOf("textbox searchbox combobox listbox spinbutton slider");
 const CONTROL_ROLES = FIELD_ROLES.union(
-  setOf("button link checkbox radio switch tab option menuitem menuitemcheckbox menuitemradio treeitem"),
+  setOf(
+    "button link checkbox radio switch tab option menuitem menuitemcheckbox menuitemradio treeitem",
+  ),
 );
 const NAMED_BY_CONTENT = CONTROL_ROLES.difference(FIELD_ROLES).union(setOf("heading tooltip"));
 
@@ -73,10 +75,18 @@ function roleOf(element) {
 /** @param {Element} element */
 function nativeRole(element) {
   const tag = element.localName;
-  const isLabelled = () => element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
-  if (element instanceof HTMLInputElement) return element.list ? "combobox" : (INPUT_ROLES.get(element.type) ?? "textbox");
-  if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
-  if (element.hasAttribute("contenteditable") && element instanceof HTMLElement && element.isContentEditable) return "textbox";
+  const isLabelled = () =>
+    element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
+  if (element instanceof HTMLInputElement)
+    return element.list ? "combobox" : (INPUT_ROLES.get(element.type) ?? "textbox");
+  if (element instanceof HTMLSelectElement)
+    return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  if (
+    element.hasAttribute("contenteditable") &&
+    element instanceof HTMLElement &&
+    element.isContentEditable
+  )
+    return "textbox";
   switch (tag) {
     case "a":
       return element.hasAttribute("href") ? "link" : "";
@@ -114,7 +124,9 @@ function isReadOnly(element) {
 /** @param {Element} element */
 function isPassword(element) {
   if (!(element instanceof HTMLInputElement)) return false;
-  const isDotted = !["none", ""].includes(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
+  const isDotted = !["none", ""].includes(
+    getComputedStyle(element).getPropertyValue("-webkit-text-security"),
+  );
   return element.type === "password" || isDotted;
 }
 
@@ -125,22 +137,32 @@ function isPassword(element) {
  */
 function statesOf(element, role) {
   const states = [];
-  if (role === "heading") states.push(`level=${element.getAttribute("aria-level") ?? /\d/.exec(element.localName)?.[0] ?? 2}`);
+  if (role === "heading")
+    states.push(
+      `level=${element.getAttribute("aria-level") ?? /\d/.exec(element.localName)?.[0] ?? 2}`,
+    );
   if (element instanceof HTMLInputElement) {
-    if (element.indeterminate || element.checked) states.push(element.indeterminate ? "mixed" : "checked");
+    if (element.indeterminate || element.checked)
+      states.push(element.indeterminate ? "mixed" : "checked");
     if (/date|time|month|week|color|file/.test(element.type)) states.push(`type=${element.type}`);
   }
   if (element instanceof HTMLOptionElement && element.selected) states.push("selected");
-  if (element.localName === "summary" && element.parentElement?.hasAttribute("open")) states.push("expanded");
+  if (element.localName === "summary" && element.parentElement?.hasAttribute("open"))
+    states.push("expanded");
   for (const attribute of element.getAttributeNames()) {
-    const state = /^aria-(checked|pressed|selected|expanded|invalid|busy|current|sort)$/.exec(attribute)?.[1];
+    const state = /^aria-(checked|pressed|selected|expanded|invalid|busy|current|sort)$/.exec(
+      attribute,
+    )?.[1];
     const value = state && element.getAttribute(attribute);
-    if (value && value !== "false" && value !== "none") states.push(value === "true" ? state : `${state}=${value}`);
+    if (value && value !== "false" && value !== "none")
+      states.push(value === "true" ? state : `${state}=${value}`);
   }
   if (CONTROL_ROLES.has(role) && isDisabled(element)) states.push("disabled");
   if (FIELD_ROLES.has(role) && isReadOnly(element)) states.push("readonly");
   if (element instanceof HTMLSelectElement && role === "combobox") {
-    const options = [...element.options].filter((option) => !option.hidden).map((option) => tidy(option.label));
+    const options = [...element.options]
+      .filter((option) => !option.hidden)
+      .map((option) => tidy(option.label));
     states.push(`options=${options.slice(0, 8).join("|")}${options.length > 8 ? "|…" : ""}`);
   }
   return [...new Set(states)];
@@ -152,15 +174,21 @@ function statesOf(element, role) {
  */
 function heldValue(element) {
   if (element instanceof HTMLInputElement) {
-    if (element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
+    if (element.type === "file")
+      return [...(element.files ?? [])].map((file) => file.name).join(", ");
     return /^(checkbox|radio|button|submit|reset|image)$/.test(element.type) ? null : element.value;
   }
   if (element instanceof HTMLTextAreaElement) return element.value;
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
     return element.hasAttribute("value") ? String(element.value) : null;
   }
-  if (element.hasAttribute("contenteditable") && element instanceof HTMLElement && element.isContentEditable) {
+  if (
+    element.hasAttribute("contenteditable") &&
+    element instanceof HTMLElement &&
+    element.isContentEditable
+  ) {
     return element.innerText.replaceAll("\u00a0", " ").replace(/\n+$/, "");
   }
   return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");

@@ -10,8 +10,15 @@ function pageScroller() {
  */
 function positionOf(pane) {
   const view = pane === pageScroller() ? window.visualViewport : null;
-  const [width, height] = view ? [Math.ceil(view.width), Math.ceil(view.height)] : [pane.clientWidth, pane.clientHeight];
-  return { x: view?.pageLeft ?? pane.scrollLeft, y: view?.pageTop ?? pane.scrollTop, mostX: pane.scrollWidth - width, mostY: pane.scrollHeight - height };
+  const [width, height] = view
+    ? [Math.ceil(view.width), Math.ceil(view.height)]
+    : [pane.clientWidth, pane.clientHeight];
+  return {
+    x: view?.pageLeft ?? pane.scrollLeft,
+    y: view?.pageTop ?? pane.scrollTop,
+    mostX: pane.scrollWidth - width,
+    mostY: pane.scrollHeight - height,
+  };
 }
 
 /**
@@ -39,7 +46,10 @@ function scrollersOf(element) {
     const style = getComputedStyle(ancestor);
     const isPage = ancestor === pageScroller();
     const holdsFixed = style.transform !== "none";
-    const escapes = position === "fixed" ? !holdsFixed : position === "absolute" && style.position === "static" && !holdsFixed && !isPage;
+    const escapes =
+      position === "fixed"
+        ? !holdsFixed
+        : position === "absolute" && style.position === "static" && !holdsFixed && !isPage;
     if (escapes) continue;
     position = style.position;
     if (canScroll(ancestor, "x") || canScroll(ancestor, "y")) panes.push(ancestor);
@@ -64,13 +74,26 @@ function viewOf(pane) {
 function scrollToBox(element, bounds, alignment) {
   for (const pane of scrollersOf(element)) {
     const [box, view] = [bounds(), viewOf(pane)];
-    const top = box.top - view.top - Math.max(0, view.bottom - view.top - (box.bottom - box.top)) * alignment;
-    const left = box.left >= view.left && box.right <= view.right ? 0 : (box.left + box.right - view.left - view.right) / 2;
-    pane.scrollBy({ left: canScroll(pane, "x") ? left : 0, top: canScroll(pane, "y") ? top : 0, behavior: "instant" });
+    const top =
+      box.top - view.top - Math.max(0, view.bottom - view.top - (box.bottom - box.top)) * alignment;
+    const left =
+      box.left >= view.left && box.right <= view.right
+        ? 0
+        : (box.left + box.right - view.left - view.right) / 2;
+    pane.scrollBy({
+      left: canScroll(pane, "x") ? left : 0,
+      top: canScroll(pane, "y") ? top : 0,
+      behavior: "instant",
+    });
   }
   // A phone shows only part of a page that is too wide for it, and nothing else pans that part.
-  if ((window.visualViewport?.width ?? innerWidth) < innerWidth - 20 && !hasArea(overlap(bounds(), windowBox()))) {
-    const undo = rememberScroll(lineage(parentOf(element)).filter((pane) => pane !== pageScroller()));
+  if (
+    (window.visualViewport?.width ?? innerWidth) < innerWidth - 20 &&
+    !hasArea(overlap(bounds(), windowBox()))
+  ) {
+    const undo = rememberScroll(
+      lineage(parentOf(element)).filter((pane) => pane !== pageScroller()),
+    );
     element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
     undo();
   }
@@ -91,7 +114,8 @@ function rememberScroll(panes) {
 let followed = [];
 
 function scrollPosition() {
-  const sum = (/** @type {"x" | "y" | "mostX" | "mostY"} */ key) => followed.reduce((total, pane) => total + positionOf(pane)[key], 0);
+  const sum = (/** @type {"x" | "y" | "mostX" | "mostY"} */ key) =>
+    followed.reduce((total, pane) => total + positionOf(pane)[key], 0);
   return { x: sum("x"), y: sum("y"), mostX: sum("mostX"), mostY: sum("mostY") };
 }
 
@@ -110,7 +134,11 @@ function wheelPoint(pane, axis) {
   const view = overlap(viewOf(pane), windowBox());
   const turns = (/** @type {Point} */ point) => {
     const hit = elementAt(point);
-    return hit && hit.localName !== "iframe" && (lineage(hit).find((outer) => canScroll(outer, axis)) ?? pageScroller()) === pane;
+    return (
+      hit &&
+      hit.localName !== "iframe" &&
+      (lineage(hit).find((outer) => canScroll(outer, axis)) ?? pageScroller()) === pane
+    );
   };
   return hasArea(view) ? spotsIn(view).find(turns) : undefined;
 }
@@ -126,7 +154,9 @@ function mainPane(axis) {
     const { left, top, right, bottom } = overlap(viewOf(pane), windowBox());
     return (right - left) * (bottom - top) * (layer && lineage(pane).includes(layer) ? 100 : 1);
   };
-  const panes = [...elements.values()].filter((element) => canScroll(element, axis) && wheelPoint(element, axis));
+  const panes = [...elements.values()].filter(
+    (element) => canScroll(element, axis) && wheelPoint(element, axis),
+  );
   return panes.sort((a, b) => area(b) - area(a))[0];
 }
 
@@ -136,11 +166,21 @@ function mainPane(axis) {
  * @param {number | null} holding An element in the pane.
  */
 function choosePane(axis, holding) {
-  const pane = holding === null ? mainPane(axis) : lineage(elementOf(holding)).find((outer) => canScroll(outer, axis));
+  const pane =
+    holding === null
+      ? mainPane(axis)
+      : lineage(elementOf(holding)).find((outer) => canScroll(outer, axis));
   if (!pane) return null;
   if (!wheelPoint(pane, axis)) scrollToBox(pane, () => viewOf(pane), 0.5);
   followed = [pane];
   const [point, view] = [wheelPoint(pane, axis), overlap(viewOf(pane), windowBox())];
   const name = placeOf(pane);
-  return point ? { point, name, extent: axis === "x" ? view.right - view.left : view.bottom - view.top, position: scrollPosition() } : null;
+  return point
+    ? {
+        point,
+        name,
+        extent: axis === "x" ? view.right - view.left : view.bottom - view.top,
+        position: scrollPosition(),
+      }
+    : null;
 }

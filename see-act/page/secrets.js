@@ -34,7 +34,11 @@ function holdsPartOfASecret(element) {
   const value = isTextField(element) ? heldValue(element) : null;
   if (!value) return false;
   const part = value.toLowerCase();
-  if (part !== typedSecret && typedSecret.includes(part) && valuesBeforeSecret.get(element) !== value) {
+  if (
+    part !== typedSecret &&
+    typedSecret.includes(part) &&
+    valuesBeforeSecret.get(element) !== value
+  ) {
     secretParts.set(element, value);
   }
   return secretParts.get(element) === value;
@@ -58,17 +62,25 @@ function shownText() {
     texts.push(text);
     length += text.length + 1;
   };
-  const fields = all.filter((element) => element.matches("input, textarea, select") && !isPassword(element));
-  for (const field of fields) add(field, heldValue(field) || (field.getAttribute("placeholder") ?? ""));
+  const fields = all.filter(
+    (element) => element.matches("input, textarea, select") && !isPassword(element),
+  );
+  for (const field of fields)
+    add(field, heldValue(field) || (field.getAttribute("placeholder") ?? ""));
   for (const root of [document, ...all.flatMap((element) => shadowOf(element) ?? [])]) {
-    for (const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+    for (const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); walker.nextNode();) {
       const node = /** @type {Text} */ (walker.currentNode);
       if (!node.parentElement?.matches("script, style")) add(node, node.data);
     }
   }
   // CSS can only show what a page computed if that is in an attribute.
-  const withData = isLargePage ? [] : all.filter((element) => element.getAttributeNames().some((name) => /^(data-|aria-|style|title)/.test(name)));
-  for (const element of withData) add(element, generatedText(element, "::before") + generatedText(element, "::after"));
+  const withData = isLargePage
+    ? []
+    : all.filter((element) =>
+        element.getAttributeNames().some((name) => /^(data-|aria-|style|title)/.test(name)),
+      );
+  for (const element of withData)
+    add(element, generatedText(element, "::before") + generatedText(element, "::after"));
   secretFields = fields.filter(holdsPartOfASecret);
   return { text: texts.join("\r"), hasSecretFields: secretFields.length > 0 };
 }
@@ -80,7 +92,9 @@ function shownText() {
 function boxesOfSecrets(ranges) {
   const boxes = secretFields.map((field) => field.getBoundingClientRect());
   for (const [from, to] of ranges) {
-    for (const { node, start } of shownPieces.filter((piece) => piece.start < to && from < piece.end)) {
+    for (const { node, start } of shownPieces.filter(
+      (piece) => piece.start < to && from < piece.end,
+    )) {
       if (node instanceof Element) {
         boxes.push(node.getBoundingClientRect());
         continue;
@@ -91,5 +105,7 @@ function boxesOfSecrets(ranges) {
       boxes.push(...range.getClientRects());
     }
   }
-  return boxes.filter(hasArea).map(({ left, top, right, bottom }) => ({ left, top, right, bottom }));
+  return boxes
+    .filter(hasArea)
+    .map(({ left, top, right, bottom }) => ({ left, top, right, bottom }));
 }

@@ -39,25 +39,45 @@ function noteChange(node) {
   const now = performance.now();
   if (!isInStep || now - stepBegan > ONE_SECOND || isRestless(node)) {
     const seen = unprompted.get(node);
-    unprompted.set(node, { count: seen && now - seen.last < 2.5 * ONE_SECOND ? seen.count + 1 : 1, last: now });
+    unprompted.set(node, {
+      count: seen && now - seen.last < 2.5 * ONE_SECOND ? seen.count + 1 : 1,
+      last: now,
+    });
   }
   if (!isRestless(node)) activity++;
 }
 
 const changes = new MutationObserver((records) => {
   for (const { target, attributeName, oldValue, addedNodes } of records) {
-    if (isInStep && addedNodes[0] instanceof Element && arrivals.added.length < 20 && !isRestless(target)) arrivals.added.push(addedNodes[0]);
+    if (
+      isInStep &&
+      addedNodes[0] instanceof Element &&
+      arrivals.added.length < 20 &&
+      !isRestless(target)
+    )
+      arrivals.added.push(addedNodes[0]);
     if (!isInStep || !attributeName || !(target instanceof Element)) continue;
     const former = formerAttributes.get(target) ?? new Map();
-    formerAttributes.set(target, former.has(attributeName) ? former : former.set(attributeName, oldValue));
+    formerAttributes.set(
+      target,
+      former.has(attributeName) ? former : former.set(attributeName, oldValue),
+    );
   }
-  new Set(records.map(({ target }) => (target instanceof Text ? (target.parentNode ?? target) : target))).forEach(noteChange);
+  new Set(
+    records.map(({ target }) => (target instanceof Text ? (target.parentNode ?? target) : target)),
+  ).forEach(noteChange);
   wake?.();
 });
 
 /** @param {Document | ShadowRoot} root */
 function watch(root) {
-  changes.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
+  changes.observe(root, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributes: true,
+    attributeOldValue: true,
+  });
 }
 
 watch(document);
@@ -71,26 +91,48 @@ function noteScroll({ target }) {
 
 addEventListener("scroll", noteScroll, { capture: true, passive: true });
 
-addEventListener("invalid", ({ target }) => (invalidField ??= target instanceof Element ? target : null), { capture: true });
+addEventListener(
+  "invalid",
+  ({ target }) => (invalidField ??= target instanceof Element ? target : null),
+  { capture: true },
+);
 
 /** Marks the moment from which the page's doings count as the step's. */
 function beginStep() {
-  [stepBegan, isInStep, formerAttributes, scrolledPane, invalidField] = [performance.now(), true, new Map(), null, null];
+  [stepBegan, isInStep, formerAttributes, scrolledPane, invalidField] = [
+    performance.now(),
+    true,
+    new Map(),
+    null,
+    null,
+  ];
   arrivals = { added: [], formerSize: document.getElementsByTagName("*").length };
-  formerDrawings = new Map([...document.querySelectorAll("canvas")].slice(0, 4).map((canvas) => [canvas, thumbnail(canvas)]));
+  formerDrawings = new Map(
+    [...document.querySelectorAll("canvas")]
+      .slice(0, 4)
+      .map((canvas) => [canvas, thumbnail(canvas)]),
+  );
   dispatchEvent(new Event("crew-qa:step"));
   if (navigator.maxTouchPoints > 0) hideTapHighlight(true);
 }
 
 /** Ends the step, and tells what no outline would. */
 function endStep() {
-  const field = /** @type {HTMLInputElement | null} */ (invalidField === focusedElement() ? invalidField : null);
+  const field = /** @type {HTMLInputElement | null} */ (
+    invalidField === focusedElement() ? invalidField : null
+  );
   const facts = {
     difference: differenceInLooks(),
     complaint: field?.validationMessage ? `${focusInWords()}: ${field.validationMessage}` : null,
     hasTimers: !dispatchEvent(new Event("crew-qa:later", { cancelable: true })),
   };
-  [isInStep, formerAttributes, formerDrawings, scrolledPane, invalidField] = [false, new Map(), new Map(), null, null];
+  [isInStep, formerAttributes, formerDrawings, scrolledPane, invalidField] = [
+    false,
+    new Map(),
+    new Map(),
+    null,
+    null,
+  ];
   arrivals.added = [];
   hideTapHighlight(false);
   return facts;
@@ -99,15 +141,21 @@ function endStep() {
 function differenceInLooks() {
   const restyled = [...formerAttributes].find(([element, former]) => {
     if (!element.isConnected || isRestless(element)) return false;
-    return [...former].some(([name, value]) => lasting(name, value) !== lasting(name, element.getAttribute(name)));
+    return [...former].some(
+      ([name, value]) => lasting(name, value) !== lasting(name, element.getAttribute(name)),
+    );
   });
-  const altered = restyled ?? [...formerDrawings].find(([canvas, former]) => thumbnail(canvas) !== former);
+  const altered =
+    restyled ?? [...formerDrawings].find(([canvas, former]) => thumbnail(canvas) !== former);
   if (altered) return `${placeOf(altered[0])} looks different`;
   const growth = document.getElementsByTagName("*").length - arrivals.formerSize;
-  const isDrawn = (/** @type {Element} */ added) => isDisplayed(added) && !PASSING.test(added.getAttribute("class") ?? "");
+  const isDrawn = (/** @type {Element} */ added) =>
+    isDisplayed(added) && !PASSING.test(added.getAttribute("class") ?? "");
   const arrived = growth > 0 && arrivals.added.find(isDrawn);
   if (arrived) return `${placeOf(arrived)} appeared`;
-  return growth < 0 ? "something with no words went" : scrolledPane && `${placeOf(scrolledPane)} scrolled`;
+  return growth < 0
+    ? "something with no words went"
+    : scrolledPane && `${placeOf(scrolledPane)} scrolled`;
 }
 
 /**
@@ -118,7 +166,11 @@ function differenceInLooks() {
 function lasting(name, value) {
   if (PASSING.test(name)) return null;
   if (name !== "class" && name !== "style") return value;
-  return (value ?? "").split(/\s+/).filter((word) => word && !PASSING.test(word)).sort().join(" ");
+  return (value ?? "")
+    .split(/\s+/)
+    .filter((word) => word && !PASSING.test(word))
+    .sort()
+    .join(" ");
 }
 
 /** @param {HTMLCanvasElement} canvas */
@@ -136,7 +188,10 @@ function thumbnail(canvas) {
 
 function runningAnimations() {
   const all = roots.flatMap((root) => root.getAnimations());
-  return all.filter((animation) => animation.playState === "running" && animation.timeline instanceof DocumentTimeline);
+  return all.filter(
+    (animation) =>
+      animation.playState === "running" && animation.timeline instanceof DocumentTimeline,
+  );
 }
 
 /** @param {Animation} animation */
@@ -145,7 +200,9 @@ function lengthOf(animation) {
 }
 
 function finishShortAnimations() {
-  const short = runningAnimations().filter((animation) => animation.playbackRate !== 0 && lengthOf(animation) < ONE_SECOND);
+  const short = runningAnimations().filter(
+    (animation) => animation.playbackRate !== 0 && lengthOf(animation) < ONE_SECOND,
+  );
   for (const animation of short) animation.finish();
   return short.length > 0;
 }
@@ -198,7 +255,15 @@ async function workAfterAFrame() {
 
 /** Whether the page itself says that it is waiting for something. */
 function showsLoading() {
-  const signs = [...document.querySelectorAll('[aria-busy="true"], progress:not([value]), [role=progressbar]:not([aria-valuenow])')];
+  const signs = [
+    ...document.querySelectorAll(
+      '[aria-busy="true"], progress:not([value]), [role=progressbar]:not([aria-valuenow])',
+    ),
+  ];
   const spins = runningAnimations().some((animation) => lengthOf(animation) === Infinity);
-  return spins || signs.some((sign) => sign.checkVisibility()) || /^\s*(loading|please wait)\b/im.test(document.body?.innerText ?? "");
+  return (
+    spins ||
+    signs.some((sign) => sign.checkVisibility()) ||
+    /^\s*(loading|please wait)\b/im.test(document.body?.innerText ?? "")
+  );
 }

@@ -28,8 +28,18 @@ function hasArea(box) {
 
 /** @returns {Box} */
 function windowBox() {
-  const { offsetLeft = 0, offsetTop = 0, width = innerWidth, height = innerHeight } = window.visualViewport ?? {};
-  return { left: offsetLeft, top: offsetTop, right: offsetLeft + width, bottom: offsetTop + height };
+  const {
+    offsetLeft = 0,
+    offsetTop = 0,
+    width = innerWidth,
+    height = innerHeight,
+  } = window.visualViewport ?? {};
+  return {
+    left: offsetLeft,
+    top: offsetTop,
+    right: offsetLeft + width,
+    bottom: offsetTop + height,
+  };
 }
 
 /** The element whose `overflow` the window takes. */
@@ -43,9 +53,22 @@ function pageSight() {
   const style = getComputedStyle(overflowSource());
   const isCutSideways = style.overflowX === "hidden" || style.overflowX === "clip";
   const left = style.direction === "rtl" && !isCutSideways ? -Infinity : -scrollX;
-  const reach = { left, top: -scrollY, right: isCutSideways ? innerWidth : Infinity, bottom: Infinity };
-  const isLight = !getComputedStyle(document.documentElement).colorScheme.includes("dark") && window === window.top;
-  return { opacity: 1, reach, positionedReach: reach, ground: isLight ? "rgb(255, 255, 255)" : null, hiddenBy: "" };
+  const reach = {
+    left,
+    top: -scrollY,
+    right: isCutSideways ? innerWidth : Infinity,
+    bottom: Infinity,
+  };
+  const isLight =
+    !getComputedStyle(document.documentElement).colorScheme.includes("dark") &&
+    window === window.top;
+  return {
+    opacity: 1,
+    reach,
+    positionedReach: reach,
+    ground: isLight ? "rgb(255, 255, 255)" : null,
+    hiddenBy: "",
+  };
 }
 
 /**
@@ -57,9 +80,16 @@ function pageSight() {
  */
 function sightOf(element, style, outer) {
   const { position, opacity, backgroundColor, clipPath } = style;
-  if (position === "static" && opacity === "1" && backgroundColor === TRANSPARENT && clipPath === "none") return outer;
+  if (
+    position === "static" &&
+    opacity === "1" &&
+    backgroundColor === TRANSPARENT &&
+    clipPath === "none"
+  )
+    return outer;
   const sight = { ...outer, opacity: outer.opacity * Number(opacity) };
-  if (sight.opacity < FAINTEST && !sight.hiddenBy) sight.hiddenBy = `${placeOf(element)} has opacity ${opacity}`;
+  if (sight.opacity < FAINTEST && !sight.hiddenBy)
+    sight.hiddenBy = `${placeOf(element)} has opacity ${opacity}`;
   // Anything may lie behind a positioned element.
   sight.ground = backgroundColor.startsWith("rgb(") ? backgroundColor : null;
   if (position === "fixed" && element instanceof HTMLElement && !element.offsetParent) {
@@ -67,8 +97,10 @@ function sightOf(element, style, outer) {
   } else if (position === "absolute" || position === "fixed") {
     sight.reach = outer.positionedReach;
   }
-  const hasEmptyClip = position !== "static" && /^rect\((\dpx), \1, \1, \1\)/.test(style.getPropertyValue("clip"));
-  if (hasEmptyClip || /^(inset\((50|100)%\)|circle\(0)/.test(clipPath)) sight.hiddenBy ||= `${placeOf(element)} is clipped to nothing`;
+  const hasEmptyClip =
+    position !== "static" && /^rect\((\dpx), \1, \1, \1\)/.test(style.getPropertyValue("clip"));
+  if (hasEmptyClip || /^(inset\((50|100)%\)|circle\(0)/.test(clipPath))
+    sight.hiddenBy ||= `${placeOf(element)} is clipped to nothing`;
   if (position !== "static") sight.positionedReach = sight.reach;
   return sight;
 }
@@ -82,19 +114,36 @@ function sightOf(element, style, outer) {
  */
 function sightInside(element, style, own) {
   const { overflow, display } = style;
-  if (overflow === "visible" || display === "inline" || display === "contents" || element === overflowSource()) return own;
+  if (
+    overflow === "visible" ||
+    display === "inline" ||
+    display === "contents" ||
+    element === overflowSource()
+  )
+    return own;
   const box = element.getBoundingClientRect();
   const [x, y = x] = overflow.split(" ");
   const reach = overlap(own.reach, {
-    ...(x === "visible" ? { left: -Infinity, right: Infinity } : { left: box.left, right: box.right }),
-    ...(y === "visible" ? { top: -Infinity, bottom: Infinity } : { top: box.top, bottom: box.bottom }),
+    ...(x === "visible"
+      ? { left: -Infinity, right: Infinity }
+      : { left: box.left, right: box.right }),
+    ...(y === "visible"
+      ? { top: -Infinity, bottom: Infinity }
+      : { top: box.top, bottom: box.bottom }),
   });
   if (hasArea(reach)) {
-    if (scrolls(x) && element.scrollWidth > element.clientWidth) Object.assign(reach, { left: -Infinity, right: Infinity });
-    if (scrolls(y) && element.scrollHeight > element.clientHeight) Object.assign(reach, { top: -Infinity, bottom: Infinity });
+    if (scrolls(x) && element.scrollWidth > element.clientWidth)
+      Object.assign(reach, { left: -Infinity, right: Infinity });
+    if (scrolls(y) && element.scrollHeight > element.clientHeight)
+      Object.assign(reach, { top: -Infinity, bottom: Infinity });
   }
   const holdsPositioned = style.position !== "static" || style.transform !== "none";
-  return { ...own, reach, positionedReach: holdsPositioned ? reach : own.positionedReach, cutBy: element };
+  return {
+    ...own,
+    reach,
+    positionedReach: holdsPositioned ? reach : own.positionedReach,
+    cutBy: element,
+  };
 }
 
 /** @param {string} overflow */
@@ -125,10 +174,16 @@ function sightFromRoot(element) {
 function hasNoInk(element, style, sight) {
   const { color } = style;
   if (color !== sight.ground && !/^rgba\(.*, 0\)$/.test(color)) return false;
-  if (element instanceof SVGElement || style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px") return false;
+  if (
+    element instanceof SVGElement ||
+    style.textShadow !== "none" ||
+    style.webkitTextStrokeWidth !== "0px"
+  )
+    return false;
   return !lineage(element).some((ancestor) => {
     const { backgroundImage, display } = getComputedStyle(ancestor);
-    const isLayered = display.includes("grid") || getComputedStyle(ancestor, "::before").position === "absolute";
+    const isLayered =
+      display.includes("grid") || getComputedStyle(ancestor, "::before").position === "absolute";
     return backgroundImage !== "none" || (isLayered && color === sight.ground);
   });
 }
@@ -139,14 +194,24 @@ function hasNoInk(element, style, sight) {
  * @param {string | null} ground The colour behind it.
  */
 function paints(element, ground) {
-  if (element instanceof SVGElement || /^(img|canvas|video|iframe|input|select|textarea)$/.test(element.localName)) return true;
+  if (
+    element instanceof SVGElement ||
+    /^(img|canvas|video|iframe|input|select|textarea)$/.test(element.localName)
+  )
+    return true;
   const shows = (/** @type {string} */ colour) => colour !== TRANSPARENT && colour !== ground;
   return [null, "::before", "::after"].some((side) => {
     const style = getComputedStyle(element, side);
     if (side && style.content === "none") return false;
     const hasBorder = style.borderWidth !== "0px" && shows(style.borderColor);
     const hasGlyph = side !== null && style.content !== '""';
-    return hasBorder || hasGlyph || shows(style.backgroundColor) || style.backgroundImage !== "none" || style.boxShadow !== "none";
+    return (
+      hasBorder ||
+      hasGlyph ||
+      shows(style.backgroundColor) ||
+      style.backgroundImage !== "none" ||
+      style.boxShadow !== "none"
+    );
   });
 }
 
@@ -160,10 +225,22 @@ function liesOnADrawing(input) {
   const box = input.getBoundingClientRect();
   const ground = sightFromRoot(parentOf(parent) ?? parent).ground;
   const isPage = parent === document.body;
-  const beneath = isPage ? [input.previousElementSibling, input.nextElementSibling] : [...subtree(parent)];
+  const beneath = isPage
+    ? [input.previousElementSibling, input.nextElementSibling]
+    : [...subtree(parent)];
   return beneath.some((other) => {
-    if (!other || other === input || !other.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
-    const hasWords = input.matches("select, [type=file]") && other.textContent?.replace(input.textContent ?? "", "").trim();
-    return hasArea(overlap(box, other.getBoundingClientRect())) && (paints(other, ground) || Boolean(hasWords));
+    if (
+      !other ||
+      other === input ||
+      !other.checkVisibility({ opacityProperty: true, visibilityProperty: true })
+    )
+      return false;
+    const hasWords =
+      input.matches("select, [type=file]") &&
+      other.textContent?.replace(input.textContent ?? "", "").trim();
+    return (
+      hasArea(overlap(box, other.getBoundingClientRect())) &&
+      (paints(other, ground) || Boolean(hasWords))
+    );
   });
 }

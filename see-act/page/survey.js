@@ -37,7 +37,12 @@ class Surveyor {
   pageWidth = pageScroller().clientWidth;
   scrollsSideways = pageScroller().scrollWidth > this.pageWidth;
   /** @type {Map<Element | null, number>} */
-  animated = new Map(runningAnimations().map((animation) => [/** @type {KeyframeEffect} */ (animation.effect).target, lengthOf(animation)]));
+  animated = new Map(
+    runningAnimations().map((animation) => [
+      /** @type {KeyframeEffect} */ (animation.effect).target,
+      lengthOf(animation),
+    ]),
+  );
   failedLoads = failedLoads();
 
   /** @param {number} room How many elements it may take in. */
@@ -56,16 +61,33 @@ class Surveyor {
     if (this.room <= 0) return void (this.leftOut += 1 + element.getElementsByTagName("*").length);
     const style = getComputedStyle(element);
     if (style.display !== "contents" && !element.checkVisibility()) return;
-    const [box, index, number] = [element.getBoundingClientRect(), this.nodes.length, surveyNumbers.get(element) ?? nextSurveyNumber++];
+    const [box, index, number] = [
+      element.getBoundingClientRect(),
+      this.nodes.length,
+      surveyNumbers.get(element) ?? nextSurveyNumber++,
+    ];
     surveyNumbers.set(element, number);
     surveyed.set(number, element);
     this.room--;
     const isLeaf = LEAVES.has(tag) || PICTURES.has(tag) || tag === "select";
-    const isFolded = (tag === "details" && !element.hasAttribute("open")) || style.contentVisibility === "hidden";
-    const children = isLeaf ? [] : childrenOf(element).filter((child) => (child instanceof Text ? !isFolded && child.data.trim() : child instanceof Element));
-    const [role, generated, layout] = [roleOf(element), isLeaf ? undefined : generatedBy(element), layoutOf(element, style, isItem)];
+    const isFolded =
+      (tag === "details" && !element.hasAttribute("open")) || style.contentVisibility === "hidden";
+    const children = isLeaf
+      ? []
+      : childrenOf(element).filter((child) =>
+          child instanceof Text ? !isFolded && child.data.trim() : child instanceof Element,
+        );
+    const [role, generated, layout] = [
+      roleOf(element),
+      isLeaf ? undefined : generatedBy(element),
+      layoutOf(element, style, isItem),
+    ];
     const hasInk = isLeaf || generated || children.some((child) => child instanceof Text);
-    const look = JSON.stringify({ ...layout, ...paintOf(style, box), ...(hasInk ? letteringOf(style) : {}) });
+    const look = JSON.stringify({
+      ...layout,
+      ...paintOf(style, box),
+      ...(hasInk ? letteringOf(style) : {}),
+    });
     if (!this.styles.has(look)) this.styles.set(look, this.styles.size);
     this.nodes.push({
       ...identityOf(element, role),
@@ -74,16 +96,30 @@ class Surveyor {
       box: edgesOf(box),
       style: this.styles.get(look),
       traits: this.traitsOf(element, style, box, role),
-      clip: parent === undefined ? this.windowClip() : element === this.source || layout.flow === "inline" || isLeaf ? undefined : clipOf(element, style, box),
+      clip:
+        parent === undefined
+          ? this.windowClip()
+          : element === this.source || layout.flow === "inline" || isLeaf
+            ? undefined
+            : clipOf(element, style, box),
       generated,
       picture: PICTURES.has(tag) ? pictureIn(element, box) : undefined,
-      queriedWidth: style.containerType === "normal" ? undefined : element.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight),
+      queriedWidth:
+        style.containerType === "normal"
+          ? undefined
+          : element.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight),
       inner: role === "iframe" ? edgesOf(contentBox(element, style, box)) : undefined,
     });
-    if (element instanceof HTMLInputElement && BUTTON_DEFAULTS.has(element.type)) this.caption(element, style, box, index);
+    if (element instanceof HTMLInputElement && BUTTON_DEFAULTS.has(element.type))
+      this.caption(element, style, box, index);
     for (const child of children) {
       if (child instanceof Text) this.text(child, element, style, index);
-      else this.element(/** @type {Element} */ (child), index, layout.flow === "none" ? isItem : layout.arranges);
+      else
+        this.element(
+          /** @type {Element} */ (child),
+          index,
+          layout.flow === "none" ? isItem : layout.arranges,
+        );
     }
   }
 
@@ -94,14 +130,20 @@ class Surveyor {
    * @param {string} role
    */
   traitsOf(element, style, box, role) {
-    const isControl = CONTROL_ROLES.has(role) || (element.hasAttribute("onclick") && element !== document.body);
-    const isPastTheEdge = this.scrollsSideways && (box.right + scrollX > this.pageWidth || box.left + scrollX < 0);
+    const isControl =
+      CONTROL_ROLES.has(role) || (element.hasAttribute("onclick") && element !== document.body);
+    const isPastTheEdge =
+      this.scrollsSideways && (box.right + scrollX > this.pageWidth || box.left + scrollX < 0);
     const traits = {
       control: isControl,
       field: FIELD_ROLES.has(role),
-      native: isControl && element.matches("input, select, textarea") && style.appearance !== "none",
+      native:
+        isControl && element.matches("input, select, textarea") && style.appearance !== "none",
       disabled: (isControl && isDisabled(element)) || element.hasAttribute("inert"),
-      labelled: isControl && element.matches("input, select, textarea") && (labelsOf(element).some(isSeenAtAll) || liesOnADrawing(element)),
+      labelled:
+        isControl &&
+        element.matches("input, select, textarea") &&
+        (labelsOf(element).some(isSeenAtAll) || liesOnADrawing(element)),
       decorative: element.getAttribute("aria-hidden") === "true",
       expanded: element.getAttribute("aria-expanded") === "true",
       collapsed: element.getAttribute("aria-expanded") === "false",
@@ -110,9 +152,13 @@ class Surveyor {
       arriving: Number.isFinite(this.animated.get(element)),
       restless: isRestless(element),
       broken: this.isBroken(element, style),
-      dark: element === document.documentElement && (style.colorScheme.includes("dark") || Boolean(document.querySelector("meta[name=color-scheme][content*=dark]"))),
+      dark:
+        element === document.documentElement &&
+        (style.colorScheme.includes("dark") ||
+          Boolean(document.querySelector("meta[name=color-scheme][content*=dark]"))),
       rigid: isPastTheEdge && hasOwnWidth(element),
-      overhung: this.scrollsSideways && box.left + scrollX + element.scrollWidth > this.pageWidth + 1,
+      overhung:
+        this.scrollsSideways && box.left + scrollX + element.scrollWidth > this.pageWidth + 1,
     };
     const held = Object.entries(traits).filter(([, holds]) => holds);
     return held.length > 0 ? held.map(([name]) => name) : undefined;
@@ -124,16 +170,24 @@ class Surveyor {
    */
   isBroken(element, style) {
     if (element instanceof HTMLImageElement) {
-      return element.complete ? element.naturalWidth === 0 && Boolean(element.getAttribute("src") || element.currentSrc) : brokenSources.has(element.src);
+      return element.complete
+        ? element.naturalWidth === 0 && Boolean(element.getAttribute("src") || element.currentSrc)
+        : brokenSources.has(element.src);
     }
-    return this.failedLoads.some((url) => style.backgroundImage.includes(`"${url}"`) || (element instanceof HTMLInputElement && element.src === url));
+    return this.failedLoads.some(
+      (url) =>
+        style.backgroundImage.includes(`"${url}"`) ||
+        (element instanceof HTMLInputElement && element.src === url),
+    );
   }
 
   /** The window is the root's clip, whichever element lends it its `overflow`. */
   windowClip() {
     const { overflowX, overflowY, direction } = getComputedStyle(this.source);
     const page = pageScroller();
-    const opens = [overflowX, overflowY].map((overflow) => overflow !== "hidden" && overflow !== "clip");
+    const opens = [overflowX, overflowY].map(
+      (overflow) => overflow !== "hidden" && overflow !== "clip",
+    );
     const travel = travelOf(page, opens, [direction === "rtl", false]);
     // A phone's window grows to hold a page that is too wide, and is then panned.
     const box = [0, 0, page.clientWidth, page.clientHeight];
@@ -149,7 +203,10 @@ class Surveyor {
   text(text, element, style, parent) {
     const { data } = text;
     // Preserved spaces have width, and at the end of a line they hang out of its box.
-    const pieces = style.whiteSpaceCollapse !== "collapse" && data.length < 2000 ? /\S+(?: \S+)*?(?= {2}|\s*$|[\n\t]| \S{12})/gm : /\S(?:[^]*\S)?/g;
+    const pieces =
+      style.whiteSpaceCollapse !== "collapse" && data.length < 2000
+        ? /\S+(?: \S+)*?(?= {2}|\s*$|[\n\t]| \S{12})/gm
+        : /\S(?:[^]*\S)?/g;
     /** @type {Box[]} */
     const lines = [];
     for (const piece of data.matchAll(pieces)) {
@@ -157,15 +214,29 @@ class Surveyor {
       this.range.setEnd(text, piece.index + piece[0].length);
       for (const { left, top, right, bottom } of this.range.getClientRects()) {
         const last = lines.at(-1);
-        if (last?.top === top) Object.assign(last, { left: Math.min(last.left, left), right: Math.max(last.right, right) });
+        if (last?.top === top)
+          Object.assign(last, {
+            left: Math.min(last.left, left),
+            right: Math.max(last.right, right),
+          });
         else if (right > left) lines.push({ left, top, right, bottom });
       }
     }
     const words = recase(data, style.textTransform).replace(/\s+/g, " ").trim();
     const isIcon = !tidy(words) || isIconLigature(element, style);
     const hangs = style.whiteSpace === "pre-wrap" && lines.length > 1;
-    const trimmed = lines.map((line, index) => (hangs && index < lines.length - 1 ? { ...line, right: line.right - parseFloat(style.fontSize) * 0.3 } : line));
-    if (lines.length > 0) this.nodes.push({ parent, words, lines: trimmed.map((line) => inkOf(line, words, style)), traits: isIcon ? ["icon"] : undefined });
+    const trimmed = lines.map((line, index) =>
+      hangs && index < lines.length - 1
+        ? { ...line, right: line.right - parseFloat(style.fontSize) * 0.3 }
+        : line,
+    );
+    if (lines.length > 0)
+      this.nodes.push({
+        parent,
+        words,
+        lines: trimmed.map((line) => inkOf(line, words, style)),
+        traits: isIcon ? ["icon"] : undefined,
+      });
   }
 
   /**
@@ -179,8 +250,14 @@ class Surveyor {
     const words = recase(button.value, style.textTransform).trim();
     if (!words || style.whiteSpace !== "pre" || parseFloat(style.textIndent) !== 0) return;
     const inner = contentBox(button, style, box);
-    const { width } = Object.assign(pad(), { font: `${style.fontWeight} ${style.fontSize} ${style.fontFamily}` }).measureText(words);
-    const [left, middle, half] = [Math.max(inner.left, (inner.left + inner.right - width) / 2), (inner.top + inner.bottom) / 2, parseFloat(style.fontSize) * 0.36];
+    const { width } = Object.assign(pad(), {
+      font: `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`,
+    }).measureText(words);
+    const [left, middle, half] = [
+      Math.max(inner.left, (inner.left + inner.right - width) / 2),
+      (inner.top + inner.bottom) / 2,
+      parseFloat(style.fontSize) * 0.36,
+    ];
     Object.assign(this.nodes[parent], { clip: clipOf(button, style, box) });
     this.nodes.push({ parent, words, lines: [[left, middle - half, left + width, middle + half]] });
   }
@@ -197,7 +274,10 @@ function inkOf({ left, top, right, bottom }, words, style) {
   const { ascent, descent } = fontOf(style);
   const em = (bottom - top) / (ascent + descent || 1);
   const baseline = top + ascent * em;
-  const [rise, drop] = [/^[acegmnopqrsuvwxyz.,\s-]*$/.test(words) ? 0.52 : 0.72, /[gjpqy]/.test(words) ? 0.2 : 0];
+  const [rise, drop] = [
+    /^[acegmnopqrsuvwxyz.,\s-]*$/.test(words) ? 0.52 : 0.72,
+    /[gjpqy]/.test(words) ? 0.2 : 0,
+  ];
   return [left, Math.max(top, baseline - rise * em), right, Math.min(bottom, baseline + drop * em)];
 }
 
@@ -206,7 +286,11 @@ function inkOf({ left, top, right, bottom }, words, style) {
  * @param {string} role
  */
 function identityOf(element, role) {
-  const isNamed = CONTROL_ROLES.has(role) || role === "img" || role === "iframe" || element.hasAttribute("aria-label");
+  const isNamed =
+    CONTROL_ROLES.has(role) ||
+    role === "img" ||
+    role === "iframe" ||
+    element.hasAttribute("aria-label");
   return {
     tag: element.localName,
     id: element.getAttribute("id") ?? undefined,
@@ -227,17 +311,30 @@ function clipOf(element, style, box) {
   const isContained = /paint|strict|content/.test(style.contain);
   const cuts = overflows.map((overflow) => overflow !== "visible" || isContained);
   if (!cuts.includes(true) || /^(contents|table-row)/.test(style.display)) return undefined;
-  const scale = element instanceof HTMLElement && element.offsetWidth > 0 ? box.width / element.offsetWidth : 1;
-  const inset = (/** @type {string} */ side) => parseFloat(style.getPropertyValue(`border-${side}-width`)) * scale;
+  const scale =
+    element instanceof HTMLElement && element.offsetWidth > 0 ? box.width / element.offsetWidth : 1;
+  const inset = (/** @type {string} */ side) =>
+    parseFloat(style.getPropertyValue(`border-${side}-width`)) * scale;
   const { direction, flexDirection } = style;
-  const isReversed = [(direction === "rtl") !== (flexDirection === "row-reverse"), flexDirection === "column-reverse"];
+  const isReversed = [
+    (direction === "rtl") !== (flexDirection === "row-reverse"),
+    flexDirection === "column-reverse",
+  ];
   return {
-    box: [box.left + inset("left"), box.top + inset("top"), box.right - inset("right"), box.bottom - inset("bottom")],
+    box: [
+      box.left + inset("left"),
+      box.top + inset("top"),
+      box.right - inset("right"),
+      box.bottom - inset("bottom"),
+    ],
     cuts,
     travel: travelOf(element, overflows.map(scrolls), isReversed),
     scrolled: [element.scrollLeft, element.scrollTop],
     // A flex or grid container holds no lines of its own, so it draws no ellipsis.
-    ellipsis: [style.textOverflow !== "clip" && !/flex|grid/.test(style.display), style.webkitLineClamp !== "none"],
+    ellipsis: [
+      style.textOverflow !== "clip" && !/flex|grid/.test(style.display),
+      style.webkitLineClamp !== "none",
+    ],
   };
 }
 
@@ -251,7 +348,13 @@ function travelOf(pane, opens, isReversed) {
   const [[left, right], [up, down]] = [
     [pane.scrollLeft, pane.scrollWidth - pane.clientWidth],
     [pane.scrollTop, pane.scrollHeight - pane.clientHeight],
-  ].map(([at, most], axis) => (!opens[axis] || most <= 0 ? [0, 0] : isReversed[axis] && at <= 0 ? [most + at, -at] : [at, most - at]));
+  ].map(([at, most], axis) =>
+    !opens[axis] || most <= 0
+      ? [0, 0]
+      : isReversed[axis] && at <= 0
+        ? [most + at, -at]
+        : [at, most - at],
+  );
   return [left, up, right, down];
 }
 
@@ -263,8 +366,16 @@ function travelOf(pane, opens, isReversed) {
  */
 function contentBox(element, style, box) {
   const [left, top] = [box.left + element.clientLeft, box.top + element.clientTop];
-  const [right, bottom] = [left + element.clientWidth - parseFloat(style.paddingRight), top + element.clientHeight - parseFloat(style.paddingBottom)];
-  return { left: left + parseFloat(style.paddingLeft), top: top + parseFloat(style.paddingTop), right, bottom };
+  const [right, bottom] = [
+    left + element.clientWidth - parseFloat(style.paddingRight),
+    top + element.clientHeight - parseFloat(style.paddingBottom),
+  ];
+  return {
+    left: left + parseFloat(style.paddingLeft),
+    top: top + parseFloat(style.paddingTop),
+    right,
+    bottom,
+  };
 }
 
 /**
@@ -273,18 +384,30 @@ function contentBox(element, style, box) {
  */
 function hasOwnWidth(element) {
   const declared = element.computedStyleMap();
-  const lengths = ["width", "min-width", "flex-basis"].map((property) => String(declared.get(property)));
-  return lengths.some((length) => length !== "0px" && length.includes("px")) || (PICTURES.has(element.localName) && lengths[0] === "auto");
+  const lengths = ["width", "min-width", "flex-basis"].map((property) =>
+    String(declared.get(property)),
+  );
+  return (
+    lengths.some((length) => length !== "0px" && length.includes("px")) ||
+    (PICTURES.has(element.localName) && lengths[0] === "auto")
+  );
 }
 
 /** @param {Element} label */
 function isSeenAtAll(label) {
-  return label.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && hasArea(label.getBoundingClientRect());
+  return (
+    label.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+    hasArea(label.getBoundingClientRect())
+  );
 }
 
 function failedLoads() {
-  const loads = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource"));
-  return loads.filter((load) => load.responseStatus >= 400 && /css|input/.test(load.initiatorType)).map((load) => load.name);
+  const loads = /** @type {PerformanceResourceTiming[]} */ (
+    performance.getEntriesByType("resource")
+  );
+  return loads
+    .filter((load) => load.responseStatus >= 400 && /css|input/.test(load.initiatorType))
+    .map((load) => load.name);
 }
 
 /** @param {number} room */
@@ -293,8 +416,25 @@ function survey(room) {
   if (document.documentElement) surveyor.element(document.documentElement, undefined, false);
   const { nodes, styles, leftOut } = surveyor;
   const now = new Date();
-  const minutes = [now.getHours() * 60 + now.getMinutes(), now.getUTCHours() * 60 + now.getUTCMinutes()];
-  const anchors = roots.flatMap((root) => [...root.querySelectorAll("a[href]:not([download], [data-method], [data-turbo-method], [data-confirm])")]);
-  const links = anchors.filter((anchor) => anchor instanceof HTMLAnchorElement).slice(0, MOST_LINKS).map((link) => [link.href, tidy(link.text).slice(0, 80)]);
-  return { nodes, styles: [...styles.keys()].map((style) => JSON.parse(style)), links, leftOut, window: [innerWidth, innerHeight], minutes };
+  const minutes = [
+    now.getHours() * 60 + now.getMinutes(),
+    now.getUTCHours() * 60 + now.getUTCMinutes(),
+  ];
+  const anchors = roots.flatMap((root) => [
+    ...root.querySelectorAll(
+      "a[href]:not([download], [data-method], [data-turbo-method], [data-confirm])",
+    ),
+  ]);
+  const links = anchors
+    .filter((anchor) => anchor instanceof HTMLAnchorElement)
+    .slice(0, MOST_LINKS)
+    .map((link) => [link.href, tidy(link.text).slice(0, 80)]);
+  return {
+    nodes,
+    styles: [...styles.keys()].map((style) => JSON.parse(style)),
+    links,
+    leftOut,
+    window: [innerWidth, innerHeight],
+    minutes,
+  };
 }

@@ -26,8 +26,11 @@
    * @param {(call: (...args: unknown[]) => unknown, args: unknown[]) => unknown} around
    */
   function wrap(owner, name, around) {
-    const apply = (/** @type {Function} */ original, /** @type {unknown} */ self, /** @type {unknown[]} */ args) =>
-      around((...passed) => Reflect.apply(original, self, passed), args);
+    const apply = (
+      /** @type {Function} */ original,
+      /** @type {unknown} */ self,
+      /** @type {unknown[]} */ args,
+    ) => around((...passed) => Reflect.apply(original, self, passed), args);
     Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), { apply }));
   }
 
@@ -37,12 +40,15 @@
    * @param {string} family Those of one family share their ids.
    */
   function track(schedule, cancel, family) {
-    const forget = (/** @type {unknown} */ id) => [pending, later].forEach((work) => work.delete(`${family} ${id}`));
+    const forget = (/** @type {unknown} */ id) =>
+      [pending, later].forEach((work) => work.delete(`${family} ${id}`));
     wrap(window, schedule, (call, [callback, ...rest]) => {
       const delay = Number(rest[0]) || 0;
-      if (typeof callback !== "function" || delay > LONGEST_MENTIONED) return call(callback, ...rest);
+      if (typeof callback !== "function" || delay > LONGEST_MENTIONED)
+        return call(callback, ...rest);
       // A poll that awaits between its turns has no chain, so it is known by its code and its delay.
-      const kind = delay >= 20 ? `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}` : "";
+      const kind =
+        delay >= 20 ? `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}` : "";
       const [link, turn] = [chain + 1, (repeats.get(kind) ?? 0) + 1];
       const id = call(
         /** @this {unknown} */
@@ -60,7 +66,8 @@
         },
         ...rest,
       );
-      if (link <= LONGEST_CHAIN && !polls.has(kind)) (delay > LONGEST_WAIT ? later : pending).add(`${family} ${id}`);
+      if (link <= LONGEST_CHAIN && !polls.has(kind))
+        (delay > LONGEST_WAIT ? later : pending).add(`${family} ${id}`);
       return id;
     });
     wrap(window, cancel, (call, [id]) => (forget(id), call(id)));

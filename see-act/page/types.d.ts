@@ -35,7 +35,10 @@ type Row = [
 ];
 
 type Purpose = "click" | "type" | "hover" | "drop" | "see";
-type Refusal = { code: "covered" | "invisible" | "cut_off" | "disabled" | "read_only"; why: string };
+type Refusal = {
+  code: "covered" | "invisible" | "cut_off" | "disabled" | "read_only";
+  why: string;
+};
 type Aim = { point: Point; scrolled: boolean } | Refusal;
 
 type Colour = [red: number, green: number, blue: number, alpha: number];

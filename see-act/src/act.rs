@@ -33,7 +33,12 @@ pub struct Standing {
 impl Standing {
     pub fn of(page: &Page, tree: &Tree, secrets: &Secrets) -> Try<Self> {
         let tab = page.tab()?;
-        Ok(Self { session: tab.session, loader: tab.loader, url: tab.url, outline: tree.outline(secrets) })
+        Ok(Self {
+            session: tab.session,
+            loader: tab.loader,
+            url: tab.url,
+            outline: tree.outline(secrets),
+        })
     }
 
     pub fn changes_since(&self, before: &Self) -> Vec<String> {
@@ -41,7 +46,10 @@ impl Standing {
             return self.outline.as_a_new_page();
         }
         let moved = (self.url != before.url).then(|| format!("~ url: {}", self.url));
-        moved.into_iter().chain(self.outline.changes_since(&before.outline)).collect()
+        moved
+            .into_iter()
+            .chain(self.outline.changes_since(&before.outline))
+            .collect()
     }
 }
 
@@ -76,7 +84,10 @@ impl<'a> Acting<'a> {
     pub fn act(&mut self, secret: Option<&str>, files: Vec<PathBuf>) -> Try<()> {
         match self.request {
             Request::Click(click) => self.click(click, files),
-            Request::Type(typing) => self.type_text(typing, secret.or(typing.text.as_deref()).unwrap_or_default()),
+            Request::Type(typing) => self.type_text(
+                typing,
+                secret.or(typing.text.as_deref()).unwrap_or_default(),
+            ),
             Request::Press(press) => self.press(press),
             Request::Select(select) => self.select(select),
             Request::Hover(hover) => self.hover(hover),
@@ -87,7 +98,9 @@ impl<'a> Acting<'a> {
             Request::Back(_) => self.travel(-1),
             Request::Forward(_) => self.travel(1),
             Request::Reload(_) => self.reload(),
-            Request::Viewport(asked) => self.look_before().and_then(|_| set_viewport(&self.page, asked.viewport)),
+            Request::Viewport(asked) => self
+                .look_before()
+                .and_then(|_| set_viewport(&self.page, asked.viewport)),
             Request::Eval(eval) => self.eval(&eval.script),
             _ => Ok(()),
         }
@@ -105,8 +118,15 @@ impl<'a> Acting<'a> {
 
     fn begin_from(&mut self, tree: &Tree) -> Try<()> {
         self.before = Some(Standing::of(&self.page, tree, self.secrets)?);
-        let expected = self.request.expectations().into_iter().flat_map(|then| &then.expect);
-        self.answer.observed.already_held = expected.filter(|words| tree.shows(tree.all(), words)).cloned().collect();
+        let expected = self
+            .request
+            .expectations()
+            .into_iter()
+            .flat_map(|then| &then.expect);
+        self.answer.observed.already_held = expected
+            .filter(|words| tree.shows(tree.all(), words))
+            .cloned()
+            .collect();
         self.answer.observed.acted = true;
         self.page.run_everywhere("beginStep");
         Ok(())

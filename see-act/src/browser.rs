@@ -76,7 +76,12 @@ impl Browser {
                 (transport, Hold::Borrowed(stream))
             }
         };
-        Ok(Self { link: Link::open(adapt(transport), world), choice, hold, scratch })
+        Ok(Self {
+            link: Link::open(adapt(transport), world),
+            choice,
+            hold,
+            scratch,
+        })
     }
 
     pub fn is_own(&self) -> bool {
@@ -99,13 +104,23 @@ impl Drop for Browser {
         match &mut self.hold {
             Hold::Own(process) => process.end(),
             Hold::Borrowed(stream) => {
-                for target_id in
-                    self.link.with(|world| world.tabs.iter().map(|tab| tab.target.clone()).collect::<Vec<_>>())
-                {
-                    self.link.tell(&Outgoing::new(None, &CloseTarget { target_id }));
+                for target_id in self.link.with(|world| {
+                    world
+                        .tabs
+                        .iter()
+                        .map(|tab| tab.target.clone())
+                        .collect::<Vec<_>>()
+                }) {
+                    self.link
+                        .tell(&Outgoing::new(None, &CloseTarget { target_id }));
                 }
-                let closed = |world: &World| (world.is_closed || world.tabs.iter().next().is_none()).then_some(());
-                self.link.wait(std::time::Instant::now() + Duration::from_secs(2), |inbox| closed(&inbox.listener));
+                let closed = |world: &World| {
+                    (world.is_closed || world.tabs.iter().next().is_none()).then_some(())
+                };
+                self.link.wait(
+                    std::time::Instant::now() + Duration::from_secs(2),
+                    |inbox| closed(&inbox.listener),
+                );
                 let _ = stream.shutdown(Shutdown::Both);
             }
         }

@@ -68,6 +68,9 @@ pub struct Frame {
 
 impl From<Failure> for Answer {
     fn from(failure: Failure) -> Self {
-        Self { failure: Some(failure), ..Self::default() }
+        Self {
+            failure: Some(failure),
+            ..Self::default()
+        }
     }
 }

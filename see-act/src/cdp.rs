@@ -35,7 +35,12 @@ impl Outgoing {
         if let Some(params) = params.as_object_mut() {
             params.retain(|_, value| !value.is_null());
         }
-        Self { session: session.map(str::to_owned), method: C::METHOD, params, delay: None }
+        Self {
+            session: session.map(str::to_owned),
+            method: C::METHOD,
+            params,
+            delay: None,
+        }
     }
 
     pub fn after(self, delay: Option<std::time::Duration>) -> Self {
@@ -50,10 +55,20 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
 
 fn without_lone_surrogates(json: &str) -> String {
     static ESCAPE: std::sync::LazyLock<Result<regex::Regex, regex::Error>> =
-        std::sync::LazyLock::new(|| regex::Regex::new(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\."));
-    let mend =
-        |escape: &regex::Captures| if escape.get(1).is_some() { "\u{fffd}".to_owned() } else { escape[0].to_owned() };
-    ESCAPE.as_ref().map_or_else(|_| json.to_owned(), |escapes| escapes.replace_all(json, mend).into_owned())
+        std::sync::LazyLock::new(|| {
+            regex::Regex::new(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.")
+        });
+    let mend = |escape: &regex::Captures| {
+        if escape.get(1).is_some() {
+            "\u{fffd}".to_owned()
+        } else {
+            escape[0].to_owned()
+        }
+    };
+    ESCAPE.as_ref().map_or_else(
+        |_| json.to_owned(),
+        |escapes| escapes.replace_all(json, mend).into_owned(),
+    )
 }
 
 #[cfg(test)]

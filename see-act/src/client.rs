@@ -57,29 +57,42 @@ pub struct PrivateBrowser {
 impl PrivateBrowser {
     /// As [`execute`].
     pub fn execute(&mut self, request: Request, context: &Context) -> Reply<BrowserReply> {
-        self.perform(request, context).map_or_else(Reply::from, |(brief, whole)| {
-            let (step, _, failure) = brief.into_parts();
-            Reply::new(step, whole, failure)
-        })
+        self.perform(request, context)
+            .map_or_else(Reply::from, |(brief, whole)| {
+                let (step, _, failure) = brief.into_parts();
+                Reply::new(step, whole, failure)
+            })
     }
 
     /// As [`execute`], with the reply cut to suit a model's context.
     pub fn execute_briefly(&mut self, request: Request, context: &Context) -> Reply<BrowserReply> {
-        self.perform(request, context).map_or_else(Reply::from, |(brief, _)| brief)
+        self.perform(request, context)
+            .map_or_else(Reply::from, |(brief, _)| brief)
     }
 
-    fn perform(&mut self, request: Request, context: &Context) -> Result<(Reply<BrowserReply>, Option<BrowserReply>)> {
+    fn perform(
+        &mut self,
+        request: Request,
+        context: &Context,
+    ) -> Result<(Reply<BrowserReply>, Option<BrowserReply>)> {
         if matches!(request, Request::Close) {
             self.session.begin_afresh();
             return Ok((Reply::new(None, None, None), None));
         }
         let call = prepare::call(request, context, || true)?;
-        let (brief, whole) = take_step(call, context, |call| self.session.perform(call, context.cancel()))?;
+        let (brief, whole) = take_step(call, context, |call| {
+            self.session.perform(call, context.cancel())
+        })?;
         Ok((brief, Some(whole)))
     }
 
     /// From now on each step also inspects the state that it reaches, and each page is swept once over `widths`.
-    pub fn inspect_each_state(&mut self, widths: Option<Widths>, ignored: &[String], explains: bool) {
+    pub fn inspect_each_state(
+        &mut self,
+        widths: Option<Widths>,
+        ignored: &[String],
+        explains: bool,
+    ) {
         let watch = self.session.watch.get_or_insert_default();
         (watch.widths, watch.ignored, watch.explains) = (widths, ignored.to_vec(), explains);
     }
@@ -136,22 +149,33 @@ fn ask(daemon: &Address, call: &Call, context: &Context) -> Answer {
     // It may wait its turn, then for its target, and then settle and take a frame.
     let patience = call.request.time_limit() * 2 + Duration::from_secs(45);
     if !matches!(call.request, Request::Open(_) | Request::Route(_)) {
-        return daemon.call(call, patience).unwrap_or_else(|why| lost(&why).into());
+        return daemon
+            .call(call, patience)
+            .unwrap_or_else(|why| lost(&why).into());
     }
-    daemon.start_and_call(context.env(), DAEMON_MODE, call, patience).unwrap_or_else(|why| lost(&why).into())
+    daemon
+        .start_and_call(context.env(), DAEMON_MODE, call, patience)
+        .unwrap_or_else(|why| lost(&why).into())
 }
 
 fn lost(why: &Unanswered) -> Failure {
     match why {
         Unanswered::Absent => no_browser(),
-        _ => Code::BrowserLost
-            .because(format!("the browser is out of reach: {why}"), "Run `see-act open` to start another."),
+        _ => Code::BrowserLost.because(
+            format!("the browser is out of reach: {why}"),
+            "Run `see-act open` to start another.",
+        ),
     }
 }
 
 fn close(daemon: &Address, context: &Context) -> Result<Reply<BrowserReply>> {
-    let call =
-        Call { request: Request::Close, secret: None, secrets: Secrets::default(), files: Vec::new(), opening: None };
+    let call = Call {
+        request: Request::Close,
+        secret: None,
+        secrets: Secrets::default(),
+        files: Vec::new(),
+        opening: None,
+    };
     let note = match daemon.call::<Answer>(&call, Duration::from_secs(5)) {
         Ok(Answer { failure: None, .. }) => "the browser is closed",
         Err(Unanswered::Absent) => "no browser was open",
@@ -160,7 +184,22 @@ fn close(daemon: &Address, context: &Context) -> Result<Reply<BrowserReply>> {
             "the browser did not answer, and was ended"
         }
     };
-    let notes =
-        [note.to_owned()].into_iter().chain(context.location().note_saw().err().map(|failure| failure.error)).collect();
-    Ok(Reply::new(None, Some(BrowserReply { notes, ..BrowserReply::default() }), None))
+    let notes = [note.to_owned()]
+        .into_iter()
+        .chain(
+            context
+                .location()
+                .note_saw()
+                .err()
+                .map(|failure| failure.error),
+        )
+        .collect();
+    Ok(Reply::new(
+        None,
+        Some(BrowserReply {
+            notes,
+            ..BrowserReply::default()
+        }),
+        None,
+    ))
 }

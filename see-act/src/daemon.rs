@@ -40,9 +40,13 @@ impl Service for Daemon {
                 Err(TryLockError::Poisoned(poisoned)) => break poisoned.into_inner(),
                 Err(TryLockError::WouldBlock) if Instant::now() > deadline || cancel.is_set() => {
                     let hint = "Wait for it, or give this caller a browser of its own with --dir.";
-                    return Code::Busy.because("another step is still using this browser", hint).into();
+                    return Code::Busy
+                        .because("another step is still using this browser", hint)
+                        .into();
                 }
-                Err(TryLockError::WouldBlock) if matches!(call.request, Request::Close) => running().set(),
+                Err(TryLockError::WouldBlock) if matches!(call.request, Request::Close) => {
+                    running().set()
+                }
                 Err(TryLockError::WouldBlock) => {}
             }
             thread::sleep(Duration::from_millis(5));
@@ -52,7 +56,10 @@ impl Service for Daemon {
     }
 
     fn is_finished(&self) -> bool {
-        self.session.lock().unwrap_or_else(PoisonError::into_inner).holds_nothing()
+        self.session
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .holds_nothing()
     }
 
     fn shut_down(&self) {

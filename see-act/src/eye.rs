@@ -102,9 +102,23 @@ struct Look {
     groups: Vec<Group>,
 }
 
-pub fn inspect(page: &Page, secrets: &Secrets, brief: Brief, recall: &mut Recall) -> Try<Inspected> {
+pub fn inspect(
+    page: &Page,
+    secrets: &Secrets,
+    brief: Brief,
+    recall: &mut Recall,
+) -> Try<Inspected> {
     let (views, followed, unexamined) = Default::default();
-    let mut eye = Eye { page: page.clone(), secrets, recall, brief, views, followed, unexamined, is_swept: false };
+    let mut eye = Eye {
+        page: page.clone(),
+        secrets,
+        recall,
+        brief,
+        views,
+        followed,
+        unexamined,
+        is_swept: false,
+    };
     page.run_everywhere("beginExamining");
     let inspected = eye.examine();
     eye.page = page.with_at_least(TIME_TO_TIDY);
@@ -125,8 +139,12 @@ pub fn glance(page: &Page, secrets: &Secrets, pause: Duration) -> Try<Inspection
 fn survey(page: &Page, secrets: &Secrets) -> Try<Scene> {
     let mut inner = |frame: &Handle, so_far: usize| {
         let page = page.within(PATIENCE_WITH_A_FRAME);
-        let survey =
-            |realm| Ok((page.run_in::<Survey>(&realm, "survey", (MOST_ELEMENTS.saturating_sub(so_far),))?, realm));
+        let survey = |realm| {
+            Ok((
+                page.run_in::<Survey>(&realm, "survey", (MOST_ELEMENTS.saturating_sub(so_far),))?,
+                realm,
+            ))
+        };
         match page
             .realm_inside(&frame.realm, "surveyedElement", frame.number)
             .and_then(|realm| realm.map(survey).transpose())
@@ -146,45 +164,89 @@ fn survey(page: &Page, secrets: &Secrets) -> Try<Scene> {
 
 impl Eye<'_> {
     fn examine(&mut self) -> Try<Inspected> {
-        let (mut gallery, here) = (Gallery::default(), self.look(if self.brief.here { &RULES } else { &[] })?);
-        self.present(&here, here.groups.iter().map(|group| (group, Vec::new())).collect(), &mut gallery)?;
+        let (mut gallery, here) = (
+            Gallery::default(),
+            self.look(if self.brief.here { &RULES } else { &[] })?,
+        );
+        self.present(
+            &here,
+            here.groups
+                .iter()
+                .map(|group| (group, Vec::new()))
+                .collect(),
+            &mut gallery,
+        )?;
         if let Some(widths) = self.brief.widths {
             self.sweep(widths, &mut gallery)?;
         }
         let (found, fresh, crops) = gallery.finish();
-        let sheet = (!crops.is_empty()).then(|| Picture::sheet(&crops)).transpose()?;
+        let sheet = (!crops.is_empty())
+            .then(|| Picture::sheet(&crops))
+            .transpose()?;
         let unexamined = std::mem::take(&mut self.unexamined).into_iter().collect();
-        Ok(Inspected { inspection: Inspection::new(here.scene, found, unexamined), fresh, sheet })
+        Ok(Inspected {
+            inspection: Inspection::new(here.scene, found, unexamined),
+            fresh,
+            sheet,
+        })
     }
 
     fn look(&mut self, rules: &[&'static Rule]) -> Try<Look> {
         let scene = self.survey()?;
-        let rules: Vec<&Rule> =
-            rules.iter().copied().filter(|rule| !self.brief.ignored.iter().any(|name| name == rule.name)).collect();
+        let rules: Vec<&Rule> = rules
+            .iter()
+            .copied()
+            .filter(|rule| !self.brief.ignored.iter().any(|name| name == rule.name))
+            .collect();
         let needs_pixels = rules.iter().any(|rule| rule.name == off_centre::RULE.name);
-        let inks = if needs_pixels { self.measure_icons(&scene)? } else { HashMap::new() };
+        let inks = if needs_pixels {
+            self.measure_icons(&scene)?
+        } else {
+            HashMap::new()
+        };
         let snapshot = Snapshot {
             scene: &scene,
             inks: &inks,
             is_touch: self.page.tab()?.viewport.is_touch(),
             is_swept: self.is_swept,
         };
-        let groups = rules.iter().flat_map(|rule| grouping::group(&scene, rule, rule.hits(&snapshot))).collect();
-        Ok(Look { groups: self.settle_doubts(&scene, groups)?, scene })
+        let groups = rules
+            .iter()
+            .flat_map(|rule| grouping::group(&scene, rule, rule.hits(&snapshot)))
+            .collect();
+        Ok(Look {
+            groups: self.settle_doubts(&scene, groups)?,
+            scene,
+        })
     }
 
     fn survey(&mut self) -> Try<Scene> {
         self.scroll_home();
         self.views.clear();
         let scene = survey(&self.page, self.secrets)?;
-        let arriving = scene.all().filter(|node| scene.node(*node).is(Trait::Arriving)).count();
+        let arriving = scene
+            .all()
+            .filter(|node| scene.node(*node).is(Trait::Arriving))
+            .count();
         let gaps = [
-            (scene.left_out, format!("elements, as only the first {MOST_ELEMENTS} are examined")),
-            (scene.silent_frames, "of the page's frames, which did not answer".to_owned()),
-            (arriving, "of the page's elements, part way through an animation".to_owned()),
+            (
+                scene.left_out,
+                format!("elements, as only the first {MOST_ELEMENTS} are examined"),
+            ),
+            (
+                scene.silent_frames,
+                "of the page's frames, which did not answer".to_owned(),
+            ),
+            (
+                arriving,
+                "of the page's elements, part way through an animation".to_owned(),
+            ),
         ];
-        self.unexamined
-            .extend(gaps.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")));
+        self.unexamined.extend(
+            gaps.into_iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, what)| format!("{count} {what}")),
+        );
         Ok(scene)
     }
 
@@ -199,7 +261,14 @@ impl Eye<'_> {
                     None => missed |= !may_take,
                 }
             }
-            inks.extend(self.recall.inks.get(&look).copied().flatten().map(|ink| (holder, ink)));
+            inks.extend(
+                self.recall
+                    .inks
+                    .get(&look)
+                    .copied()
+                    .flatten()
+                    .map(|ink| (holder, ink)),
+            );
         }
         self.unexamined.extend(missed.then(|| {
             format!("the centring of some icons, which lie beyond the {MOST_VIEWS} windows that are pictured")

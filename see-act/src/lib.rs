@@ -25,8 +25,15 @@ pub use request::{Request, RequestPattern, Viewport, Widths};
 /// What tells one page of an app from another: its URL without a fragment, unless that is a route such as `#/settings`.
 pub fn page_of(url: &str) -> String {
     let page = match url.split_once('#') {
-        Some((page, fragment)) if !fragment.trim_start_matches('!').starts_with('/') || fragment == "/" => page,
+        Some((page, fragment))
+            if !fragment.trim_start_matches('!').starts_with('/') || fragment == "/" =>
+        {
+            page
+        }
         _ => url,
     };
-    page.strip_suffix("index.html").filter(|folder| folder.ends_with('/')).unwrap_or(page).to_owned()
+    page.strip_suffix("index.html")
+        .filter(|folder| folder.ends_with('/'))
+        .unwrap_or(page)
+        .to_owned()
 }

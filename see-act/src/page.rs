@@ -31,9 +31,20 @@ pub struct Page<'a> {
 impl<'a> Page<'a> {
     /// The current tab.
     pub fn new(link: &'a Link<World>, cancel: &'a Cancel, deadline: Instant) -> Self {
-        let tab = link.with(|world| world.tabs.current().map(|tab| (tab.session.clone(), tab.number)));
+        let tab = link.with(|world| {
+            world
+                .tabs
+                .current()
+                .map(|tab| (tab.session.clone(), tab.number))
+        });
         let (session, number) = tab.unwrap_or_default();
-        Self { link, cancel, deadline, session, number }
+        Self {
+            link,
+            cancel,
+            deadline,
+            session,
+            number,
+        }
     }
 
     /// Whichever tab is current now.
@@ -43,12 +54,18 @@ impl<'a> Page<'a> {
 
     /// The same tab, with this much time.
     pub fn within(&self, time: Duration) -> Self {
-        Self { deadline: Instant::now() + time, ..self.clone() }
+        Self {
+            deadline: Instant::now() + time,
+            ..self.clone()
+        }
     }
 
     /// The same tab, with this much time if its deadline leaves it less.
     pub fn with_at_least(&self, time: Duration) -> Self {
-        Self { deadline: self.deadline.max(Instant::now() + time), ..self.clone() }
+        Self {
+            deadline: self.deadline.max(Instant::now() + time),
+            ..self.clone()
+        }
     }
 
     pub fn world<T>(&self, visit: impl FnOnce(&mut World) -> T) -> T {
@@ -57,12 +74,19 @@ impl<'a> Page<'a> {
 
     pub fn tab(&self) -> Try<Tab> {
         self.world(|world| {
-            self.tab_in(world).cloned().ok_or(if world.is_closed { Fault::BrowserGone } else { Fault::TabClosed })
+            self.tab_in(world).cloned().ok_or(if world.is_closed {
+                Fault::BrowserGone
+            } else {
+                Fault::TabClosed
+            })
         })
     }
 
     fn tab_in<'w>(&self, world: &'w World) -> Option<&'w Tab> {
-        world.tabs.numbered(self.number).filter(|tab| tab.session == self.session)
+        world
+            .tabs
+            .numbered(self.number)
+            .filter(|tab| tab.session == self.session)
     }
 
     pub fn call<C: Command>(&self, command: &C) -> Try<C::Reply> {
@@ -90,9 +114,13 @@ impl<'a> Page<'a> {
 
     /// Sends them all, and only then waits.
     pub fn call_all(&self, commands: impl IntoIterator<Item = Outgoing>) -> Try<()> {
-        let tickets: Vec<Ticket<World, IgnoredAny>> =
-            commands.into_iter().map(|command| self.link.ask_any(&command)).collect();
-        tickets.into_iter().try_for_each(|ticket| self.reply(ticket).map(drop))
+        let tickets: Vec<Ticket<World, IgnoredAny>> = commands
+            .into_iter()
+            .map(|command| self.link.ask_any(&command))
+            .collect();
+        tickets
+            .into_iter()
+            .try_for_each(|ticket| self.reply(ticket).map(drop))
     }
 
     /// Sends a command whose reply is awaited later, with [`Page::reply`].
@@ -105,18 +133,25 @@ impl<'a> Page<'a> {
     }
 
     /// A picture of a document that is replaced meanwhile may never come.
-    pub fn reply_from_this_document<R: DeserializeOwned>(&self, ticket: Ticket<World, R>) -> Try<R> {
+    pub fn reply_from_this_document<R: DeserializeOwned>(
+        &self,
+        ticket: Ticket<World, R>,
+    ) -> Try<R> {
         self.reply_from(&self.realm()?, ticket)
     }
 
     fn reply_from<R: DeserializeOwned>(&self, realm: &Realm, ticket: Ticket<World, R>) -> Try<R> {
         let is_stale = |world: &World| {
-            self.tab_in(world).is_some_and(|tab| tab.heading_for.is_some())
+            self.tab_in(world)
+                .is_some_and(|tab| tab.heading_for.is_some())
                 || !world.realms.values().any(|known| known == realm)
         };
-        let stale =
-            |world: &World| is_stale(world).then(|| Fault::Protocol("the document is being replaced".to_owned()));
-        self.reply_unless(ticket, |world| self.obstacle(world).or_else(|| stale(world)))
+        let stale = |world: &World| {
+            is_stale(world).then(|| Fault::Protocol("the document is being replaced".to_owned()))
+        };
+        self.reply_unless(ticket, |world| {
+            self.obstacle(world).or_else(|| stale(world))
+        })
     }
 
     fn reply_unless<R: DeserializeOwned>(
@@ -124,21 +159,35 @@ impl<'a> Page<'a> {
         ticket: Ticket<World, R>,
         obstacle: impl Fn(&World) -> Option<Fault>,
     ) -> Try<R> {
-        let reply = ticket.wait(self.deadline.max(Instant::now() + GRACE), &obstacle).ok_or(Fault::Unresponsive)??;
-        reply.map_err(|refusal| self.world(|world| obstacle(world)).unwrap_or(Fault::Protocol(refusal)))
+        let reply = ticket
+            .wait(self.deadline.max(Instant::now() + GRACE), &obstacle)
+            .ok_or(Fault::Unresponsive)??;
+        reply.map_err(|refusal| {
+            self.world(|world| obstacle(world))
+                .unwrap_or(Fault::Protocol(refusal))
+        })
     }
 
     /// Waits for something that events will bring. None at the deadline.
     pub fn wait_for<T>(&self, mut arrived: impl FnMut(&mut World) -> Option<T>) -> Try<Option<T>> {
-        let mut answer = |world: &mut World| arrived(world).map(Ok).or_else(|| self.obstacle(world).map(Err));
-        self.link.wait(self.deadline, |inbox| answer(&mut inbox.listener)).transpose()
+        let mut answer = |world: &mut World| {
+            arrived(world)
+                .map(Ok)
+                .or_else(|| self.obstacle(world).map(Err))
+        };
+        self.link
+            .wait(self.deadline, |inbox| answer(&mut inbox.listener))
+            .transpose()
     }
 
     /// The same, whatever happens to this tab meanwhile.
     pub fn wait_for_browser<T>(&self, mut arrived: impl FnMut(&mut World) -> Option<T>) -> Try<T> {
-        let mut answer = |world: &mut World| arrived(world).map(Ok).or_else(|| self.end(world).map(Err));
+        let mut answer =
+            |world: &mut World| arrived(world).map(Ok).or_else(|| self.end(world).map(Err));
         self.link
-            .wait(self.deadline.max(Instant::now() + GRACE), |inbox| answer(&mut inbox.listener))
+            .wait(self.deadline.max(Instant::now() + GRACE), |inbox| {
+                answer(&mut inbox.listener)
+            })
             .ok_or(Fault::Unresponsive)?
     }
 
@@ -161,16 +210,20 @@ impl<'a> Page<'a> {
     /// Returns at the page's next change, or after so many milliseconds.
     pub fn pause(&self, milliseconds: u64) -> Try<()> {
         match self.run::<IgnoredAny>("nextChange", (milliseconds,)) {
-            Err(Fault::Protocol(_) | Fault::NotYet(_)) => {
-                self.within(Duration::from_millis(5)).wait_for(|_| None::<()>).map(drop)
-            }
+            Err(Fault::Protocol(_) | Fault::NotYet(_)) => self
+                .within(Duration::from_millis(5))
+                .wait_for(|_| None::<()>)
+                .map(drop),
             Err(Fault::TabClosed) => Ok(()),
             other => other.map(drop),
         }
     }
 
     fn end(&self, world: &World) -> Option<Fault> {
-        world.is_closed.then_some(Fault::BrowserGone).or_else(|| self.cancel.is_set().then_some(Fault::Cancelled))
+        world
+            .is_closed
+            .then_some(Fault::BrowserGone)
+            .or_else(|| self.cancel.is_set().then_some(Fault::Cancelled))
     }
 
     fn obstacle(&self, world: &World) -> Option<Fault> {

@@ -16,7 +16,11 @@ pub use tree::{Flag, Row, Tree, TreeBuilder};
 fn sketch(lines: &str) -> Tree {
     let mut tree = TreeBuilder::default();
     let frame = tree.enter_frame(Default::default(), false, 0);
-    for (line, number) in lines.lines().filter(|line| !line.trim().is_empty()).zip(1..) {
+    for (line, number) in lines
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .zip(1..)
+    {
         let (depth, line) = (line.len() - line.trim_start().len(), line.trim_start());
         let (role, name) = line.split_once(' ').unwrap_or((line, ""));
         let flags = match role {
@@ -28,7 +32,17 @@ fn sketch(lines: &str) -> Tree {
         let row = match line.strip_prefix('"') {
             Some(text) => serde_json::json!([depth, 0, 0, text]),
             None => {
-                serde_json::json!([depth, number, flags, name, if matches!(role, "div" | "span") { "" } else { role }])
+                serde_json::json!([
+                    depth,
+                    number,
+                    flags,
+                    name,
+                    if matches!(role, "div" | "span") {
+                        ""
+                    } else {
+                        role
+                    }
+                ])
             }
         };
         tree.push(frame, serde_json::from_value(row).unwrap());

@@ -33,7 +33,9 @@ pub enum Request {
     #[command(after_help = "Examples:\n  see-act aria\n  see-act aria dialog:")]
     Aria(Aria),
     /// Take a frame of the window, the whole page or one element
-    #[command(after_help = "Examples:\n  see-act shot --viewport both\n  see-act shot \"button:Add trip\" --scale 4")]
+    #[command(
+        after_help = "Examples:\n  see-act shot --viewport both\n  see-act shot \"button:Add trip\" --scale 4"
+    )]
     Shot(Shot),
     /// Click, or on mobile tap
     #[command(
@@ -63,7 +65,9 @@ pub enum Request {
     )]
     Scroll(Scroll),
     /// Answer an alert, confirm or prompt
-    #[command(after_help = "Examples:\n  see-act dialog accept\n  see-act dialog accept \"New name\"")]
+    #[command(
+        after_help = "Examples:\n  see-act dialog accept\n  see-act dialog accept \"New name\""
+    )]
     Dialog(Dialog),
     /// List the tabs, switch to one or close one
     #[command(after_help = "Examples:\n  see-act tab 1\n  see-act tab 2 --close")]
@@ -84,7 +88,9 @@ pub enum Request {
     #[command(after_help = "Example:\n  see-act viewport 768x1024")]
     Viewport(SetViewport),
     /// Measure the whole page for what a person would see is wrong: cut text, overlaps, an icon off centre
-    #[command(after_help = "Examples:\n  see-act inspect\n  see-act inspect --widths 320..1400 --explain")]
+    #[command(
+        after_help = "Examples:\n  see-act inspect\n  see-act inspect --widths 320..1400 --explain"
+    )]
     Inspect(Inspect),
     /// Fake a failing, slow or absent backend
     #[command(
@@ -117,17 +123,31 @@ pub enum Request {
 impl Request {
     /// `open`, with nothing but a viewport.
     pub fn open(address: &str, viewport: Viewport) -> Self {
-        Self::Open(Box::new(Open { address: address.to_owned(), viewport: Some(viewport), ..Open::default() }))
+        Self::Open(Box::new(Open {
+            address: address.to_owned(),
+            viewport: Some(viewport),
+            ..Open::default()
+        }))
     }
 
     /// The variable that `--from-env` names.
     pub fn secret_variable(&self) -> Option<&str> {
-        if let Self::Type(typing) = self { typing.from_env.as_deref() } else { None }
+        if let Self::Type(typing) = self {
+            typing.from_env.as_deref()
+        } else {
+            None
+        }
     }
 
     /// The viewports of a `shot` that names its own.
     pub fn viewports_of_shot(&self) -> Option<Vec<Viewport>> {
-        let Self::Shot(Shot { viewport: Some(named), .. }) = self else { return None };
+        let Self::Shot(Shot {
+            viewport: Some(named),
+            ..
+        }) = self
+        else {
+            return None;
+        };
         Some(match named {
             Viewports::One(viewport) => vec![*viewport],
             Viewports::Both => vec![Viewport::Desktop, Viewport::Mobile],
@@ -165,9 +185,9 @@ impl Request {
     pub(crate) fn time_limit(&self) -> std::time::Duration {
         let given = match self {
             Self::Inspect(inspect) => return inspect.time_limit(),
-            Self::Aria(Aria { limit, .. }) | Self::Shot(Shot { limit, .. }) | Self::Compose(Compose { limit, .. }) => {
-                limit.timeout
-            }
+            Self::Aria(Aria { limit, .. })
+            | Self::Shot(Shot { limit, .. })
+            | Self::Compose(Compose { limit, .. }) => limit.timeout,
             _ => self.expectations().and_then(|then| then.limit.timeout),
         };
         Seconds::or(given, 10)
@@ -175,10 +195,16 @@ impl Request {
 
     pub(crate) fn logged_as(&self) -> Action {
         match self {
-            Self::Click(_) | Self::Hover(_) | Self::Drag(_) | Self::Dialog(_) | Self::Tab(_) => Action::Click,
+            Self::Click(_) | Self::Hover(_) | Self::Drag(_) | Self::Dialog(_) | Self::Tab(_) => {
+                Action::Click
+            }
             Self::Back(_) | Self::Forward(_) | Self::Reload(_) => Action::Click,
             Self::Type(_) | Self::Press(_) | Self::Select(_) => Action::Type,
-            Self::Open(_) | Self::Shot(_) | Self::Inspect(_) | Self::Wait(_) | Self::Viewport(_) => Action::Shot,
+            Self::Open(_)
+            | Self::Shot(_)
+            | Self::Inspect(_)
+            | Self::Wait(_)
+            | Self::Viewport(_) => Action::Shot,
             Self::Scroll(_) => Action::Scroll,
             Self::Compose(_) => Action::Compose,
             _ => Action::Aria,
@@ -188,16 +214,26 @@ impl Request {
     /// The targets, each with the words that narrow it, in the order in which they are acted on.
     pub(crate) fn targets_mut(&mut self) -> Vec<(&mut Target, Option<&mut Option<String>>)> {
         let (target, near) = match self {
-            Self::Drag(drag) => return vec![(&mut drag.target, Some(&mut drag.near.words)), (&mut drag.onto, None)],
+            Self::Drag(drag) => {
+                return vec![
+                    (&mut drag.target, Some(&mut drag.near.words)),
+                    (&mut drag.onto, None),
+                ];
+            }
             Self::Type(Type { target, near, .. })
             | Self::Select(Select { target, near, .. })
             | Self::Hover(Hover { target, near, .. }) => (Some(target), near),
             Self::Click(Click { target, near, .. })
             | Self::Aria(Aria { target, near, .. })
             | Self::Shot(Shot { target, near, .. })
-            | Self::Scroll(Scroll { to: target, near, .. }) => (target.as_mut(), near),
+            | Self::Scroll(Scroll {
+                to: target, near, ..
+            }) => (target.as_mut(), near),
             _ => return Vec::new(),
         };
-        target.map(|target| (target, Some(&mut near.words))).into_iter().collect()
+        target
+            .map(|target| (target, Some(&mut near.words)))
+            .into_iter()
+            .collect()
     }
 }

@@ -52,9 +52,11 @@ impl Session {
         let Some(browser) = &self.browser else { return };
         let (cancel, secrets) = (Cancel::default(), self.secrets.clone());
         let page = Page::new(&browser.link, &cancel, Instant::now() + TIME_TO_START);
-        let disposed = page
-            .world(|world| world.context.clone())
-            .map(|id| page.call_browser(&DisposeBrowserContext { browser_context_id: id }));
+        let disposed = page.world(|world| world.context.clone()).map(|id| {
+            page.call_browser(&DisposeBrowserContext {
+                browser_context_id: id,
+            })
+        });
         if matches!(disposed, Some(Ok(_))) {
             page.world(|world| *world = World::new(secrets, Routes::default()));
         } else {
@@ -65,21 +67,38 @@ impl Session {
     pub fn perform(&mut self, call: Call, cancel: &Cancel) -> Answer {
         self.secrets.absorb(&call.secrets);
         let secrets = self.secrets.clone();
-        let leaves_downloads =
-            call.request.connects() || self.browser.as_ref().is_some_and(|browser| !browser.is_own());
-        Answer { secrets, leaves_downloads, ..self.answer(call, cancel) }
+        let leaves_downloads = call.request.connects()
+            || self
+                .browser
+                .as_ref()
+                .is_some_and(|browser| !browser.is_own());
+        Answer {
+            secrets,
+            leaves_downloads,
+            ..self.answer(call, cancel)
+        }
     }
 
     fn answer(&mut self, call: Call, cancel: &Cancel) -> Answer {
-        let Call { request, secret, files, opening, .. } = call;
+        let Call {
+            request,
+            secret,
+            files,
+            opening,
+            ..
+        } = call;
         let url = match (&request, &opening) {
             (Request::Close, _) => {
                 *self = Self::default();
                 return Answer::default();
             }
             (Request::Route(route), _) => return self.route(&request, route),
-            (Request::Open(open), Some(opening)) => self.prepare_to_open(open, opening, cancel).map(Some),
-            (_, Some(opening)) => self.prepare_to_open(&Open::default(), opening, cancel).map(Some),
+            (Request::Open(open), Some(opening)) => {
+                self.prepare_to_open(open, opening, cancel).map(Some)
+            }
+            (_, Some(opening)) => self
+                .prepare_to_open(&Open::default(), opening, cancel)
+                .map(Some),
             _ => Ok(None),
         };
         let (url, browser) = match (url, &self.browser) {
@@ -88,8 +107,8 @@ impl Session {
             (Ok(url), Some(browser)) => (url, browser),
         };
         let page = Page::new(&browser.link, cancel, Instant::now() + request.time_limit());
-        let is_blocked =
-            page.world(|world| world.tabs.with_dialog().is_some()) && !matches!(request, Request::Dialog(_));
+        let is_blocked = page.world(|world| world.tabs.with_dialog().is_some())
+            && !matches!(request, Request::Dialog(_));
         // The step that answers a dialog goes on with what the step that opened it set going.
         if !is_blocked && !matches!(request, Request::Dialog(_)) {
             page.world(World::begin_step);
@@ -106,7 +125,12 @@ impl Session {
             (Request::Clipboard, _) => step.read_clipboard(),
             _ => step.act(secret.as_deref(), files),
         };
-        let answer = step.conclude(acted, &mut self.memory, self.watch.as_mut(), &browser.downloads());
+        let answer = step.conclude(
+            acted,
+            &mut self.memory,
+            self.watch.as_mut(),
+            &browser.downloads(),
+        );
         if browser.link.with(|world| world.is_closed) {
             self.browser = None;
         }
@@ -116,7 +140,11 @@ impl Session {
     /// How the page stands a moment from now.
     pub fn glance(&self, pause: Duration) -> Option<Inspection> {
         let cancel = Cancel::default();
-        let page = Page::new(&self.browser.as_ref()?.link, &cancel, Instant::now() + TIME_TO_START);
+        let page = Page::new(
+            &self.browser.as_ref()?.link,
+            &cancel,
+            Instant::now() + TIME_TO_START,
+        );
         eye::glance(&page, &self.secrets, pause).ok()
     }
 
@@ -124,7 +152,11 @@ impl Session {
         if let Some(browser) = &self.browser {
             let commands: Vec<Outgoing> = browser.link.with(|world| {
                 world.routes = self.routes.clone();
-                world.sessions.keys().flat_map(|session| world.routes.commands(session)).collect()
+                world
+                    .sessions
+                    .keys()
+                    .flat_map(|session| world.routes.commands(session))
+                    .collect()
             });
             // Some sessions are workers, which refuse these and need not take them.
             let _ = Page::new(&browser.link, &Cancel::default(), Instant::now()).call_all(commands);
@@ -134,29 +166,55 @@ impl Session {
     fn route(&mut self, request: &Request, route: &Route) -> Answer {
         self.routes.apply(route);
         self.apply_routes();
-        let mut answer = Answer { masked: Some(request.clone()), replay: Some(request.clone()), ..Answer::default() };
-        answer.observed.notes = self.routes.describe().into_iter().map(|route| format!("faking {route}")).collect();
-        answer.observed.notes.extend(self.routes.is_empty().then(|| "nothing is faked".to_owned()));
+        let mut answer = Answer {
+            masked: Some(request.clone()),
+            replay: Some(request.clone()),
+            ..Answer::default()
+        };
+        answer.observed.notes = self
+            .routes
+            .describe()
+            .into_iter()
+            .map(|route| format!("faking {route}"))
+            .collect();
+        answer.observed.notes.extend(
+            self.routes
+                .is_empty()
+                .then(|| "nothing is faked".to_owned()),
+        );
         answer
     }
 
     /// Gets a browser and a tab that answer, replacing either if need be. Returns the URL to load.
-    fn prepare_to_open(&mut self, open: &Open, opening: &Opening, cancel: &Cancel) -> Result<String> {
+    fn prepare_to_open(
+        &mut self,
+        open: &Open,
+        opening: &Opening,
+        cancel: &Cancel,
+    ) -> Result<String> {
         if opening.policy.is_some() && self.routes.policy.is_none() {
             self.routes.policy.clone_from(&opening.policy);
             self.apply_routes();
         }
         let url = self.url_of(opening)?;
         let choice = self.choose_browser(open, opening)?;
-        let running = self.browser.take().filter(|browser| browser.choice == choice);
+        let running = self
+            .browser
+            .take()
+            .filter(|browser| browser.choice == choice);
         let mut failure = None;
         for running in running.map(Some).into_iter().chain([None]) {
             let is_new = running.is_none();
             let browser = running.map_or_else(|| self.start(choice.clone(), opening), Ok)?;
             let page = Page::new(&browser.link, cancel, Instant::now() + TIME_TO_START);
             match self.set_up(&browser, &page, open) {
-                Err(Fault::BrowserGone | Fault::Unresponsive) if is_new => failure = Some(browser.failure_to_start()),
-                Err(fault) if !fault.leaves_a_page() && !matches!(fault, Fault::Dialog | Fault::Cancelled) => {
+                Err(Fault::BrowserGone | Fault::Unresponsive) if is_new => {
+                    failure = Some(browser.failure_to_start())
+                }
+                Err(fault)
+                    if !fault.leaves_a_page()
+                        && !matches!(fault, Fault::Dialog | Fault::Cancelled) =>
+                {
                     failure = Some(fault.into())
                 }
                 set_up => {
@@ -171,9 +229,15 @@ impl Session {
     }
 
     fn note_opening(&mut self, url: &str, open: &Open) {
-        let (Ok(url), Some(browser)) = (Url::parse(url), &self.browser) else { return };
+        let (Ok(url), Some(browser)) = (Url::parse(url), &self.browser) else {
+            return;
+        };
         if url.origin().is_tuple() {
-            browser.link.with(|world| world.opened_origins.insert(url.origin().ascii_serialization()));
+            browser.link.with(|world| {
+                world
+                    .opened_origins
+                    .insert(url.origin().ascii_serialization())
+            });
         }
         if !open.preferences.header.is_empty() {
             self.routes.headers.add(&url, &open.preferences.header);
@@ -183,13 +247,27 @@ impl Session {
 
     /// An `open` that does not say which browser keeps the one that is running.
     fn choose_browser(&self, open: &Open, opening: &Opening) -> Result<Choice> {
-        let running = self.browser.as_ref().filter(|browser| !browser.link.with(|world| world.is_closed));
-        match (open.connect.as_deref().and_then(|address| Url::parse(address).ok()), running) {
+        let running = self
+            .browser
+            .as_ref()
+            .filter(|browser| !browser.link.with(|world| world.is_closed));
+        match (
+            open.connect
+                .as_deref()
+                .and_then(|address| Url::parse(address).ok()),
+            running,
+        ) {
             (Some(address), _) => Ok(Choice::Connect(address)),
-            (None, Some(browser)) if !open.headed && !browser.is_own() => Ok(browser.choice.clone()),
-            (None, Some(Browser { choice: Choice::Launch { headed: true, .. }, .. })) => {
-                Choice::launch(&opening.env, true)
+            (None, Some(browser)) if !open.headed && !browser.is_own() => {
+                Ok(browser.choice.clone())
             }
+            (
+                None,
+                Some(Browser {
+                    choice: Choice::Launch { headed: true, .. },
+                    ..
+                }),
+            ) => Choice::launch(&opening.env, true),
             _ => Choice::launch(&opening.env, open.headed),
         }
     }
@@ -230,7 +308,10 @@ impl Session {
             page.world(|world| world.emulation = former);
             return Err(match fault {
                 Fault::Protocol(why) => Code::Refused
-                    .because(format!("the browser refused a setting: {why}"), "Check --locale and --timezone.")
+                    .because(
+                        format!("the browser refused a setting: {why}"),
+                        "Check --locale and --timezone.",
+                    )
                     .into(),
                 other => other,
             });
@@ -241,25 +322,30 @@ impl Session {
     fn url_of(&mut self, opening: &Opening) -> Result<String> {
         match &opening.destination {
             Destination::Url(url) => Ok(url.clone()),
-            Destination::Folder(folder) => Ok(self.serve(folder.clone(), || Site::app(folder, &opening.env))? + "/"),
+            Destination::Folder(folder) => {
+                Ok(self.serve(folder.clone(), || Site::app(folder, &opening.env))? + "/")
+            }
             Destination::File(file) => {
                 let folder = file.parent().unwrap_or(file);
-                let mut url =
-                    Url::parse(&self.serve(folder.join("*"), || Site::files(folder))?).map_err(|_| no_browser())?;
+                let mut url = Url::parse(&self.serve(folder.join("*"), || Site::files(folder))?)
+                    .map_err(|_| no_browser())?;
                 url.path_segments_mut()
                     .map_err(|()| no_browser())?
                     .extend(file.file_name().and_then(|name| name.to_str()));
                 Ok(url.into())
             }
             Destination::Path(path) => {
-                let current = self
-                    .browser
-                    .as_ref()
-                    .and_then(|browser| browser.link.with(|world| world.tabs.current().map(|tab| tab.url.clone())));
+                let current = self.browser.as_ref().and_then(|browser| {
+                    browser
+                        .link
+                        .with(|world| world.tabs.current().map(|tab| tab.url.clone()))
+                });
                 let url = current.and_then(|current| Url::parse(&current).ok()?.join(path).ok());
                 let hint = "Open a URL or a folder first.";
-                url.map(String::from)
-                    .ok_or_else(|| Code::NoBrowser.because(format!("no page is open, so {path} is on no origin"), hint))
+                url.map(String::from).ok_or_else(|| {
+                    Code::NoBrowser
+                        .because(format!("no page is open, so {path} is on no origin"), hint)
+                })
             }
         }
     }
@@ -289,7 +375,11 @@ fn new_context(browser: &Browser, page: &Page) -> Try<()> {
     let user_agent = page.browser_reply(version)?.user_agent;
     page.world(|world| (world.context, world.emulation.user_agent) = (context.clone(), user_agent));
     // The setting holds for a whole profile, so a person's browser goes on saving where it always does.
-    let behavior = if browser.is_own() { "allowAndName" } else { "default" };
+    let behavior = if browser.is_own() {
+        "allowAndName"
+    } else {
+        "default"
+    };
     let downloads = browser.link.ask(
         None,
         &SetDownloadBehavior {
@@ -299,11 +389,21 @@ fn new_context(browser: &Browser, page: &Page) -> Try<()> {
             events_enabled: true,
         },
     );
-    page.call_browser(&SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: true })?;
+    page.call_browser(&SetAutoAttach {
+        auto_attach: true,
+        wait_for_debugger_on_start: true,
+        flatten: true,
+    })?;
     // In a browser that is not ours, permissions are its user's to give.
     if context.is_some() {
         let permissions = vec!["clipboardReadWrite", "clipboardSanitizedWrite"];
-        browser.link.tell(&Outgoing::new(None, &GrantPermissions { permissions, browser_context_id: context }));
+        browser.link.tell(&Outgoing::new(
+            None,
+            &GrantPermissions {
+                permissions,
+                browser_context_id: context,
+            },
+        ));
     }
     page.browser_reply(downloads).map(drop)
 }

@@ -48,7 +48,9 @@ impl Acting<'_> {
         self.page.world(|world| world.network.is_prompting = false);
         let concluded = match acted {
             // The action may have closed its own tab, and then the opener shows the result.
-            Ok(()) | Err(Fault::TabClosed) if self.page.current().tab().is_ok() => self.look(memory),
+            Ok(()) | Err(Fault::TabClosed) if self.page.current().tab().is_ok() => {
+                self.look(memory)
+            }
             Err(fault) if fault.leaves_a_page() => self.look_at_refusal(fault.into(), memory),
             other => other,
         };
@@ -60,7 +62,9 @@ impl Acting<'_> {
             memory.standing = self.before.take().or(memory.standing.take());
             self.answer.observed.acted = false;
         }
-        watch.into_iter().for_each(|watch| self.inspect_for(watch, &mut memory.watched));
+        watch
+            .into_iter()
+            .for_each(|watch| self.inspect_for(watch, &mut memory.watched));
         self.collect_events(memory, downloads);
         self.finish()
     }
@@ -77,11 +81,18 @@ impl Acting<'_> {
             Request::Aria(aria) => self.outline(aria, memory),
             Request::Shot(shot) => self.shoot(shot, memory),
             Request::Inspect(inspect) => self.inspect(inspect, memory),
-            Request::Compose(_) => self.shoot(&Shot { full: true, ..Shot::default() }, memory),
+            Request::Compose(_) => self.shoot(
+                &Shot {
+                    full: true,
+                    ..Shot::default()
+                },
+                memory,
+            ),
             _ if self.request.expectations().is_some() => match self.look_after_action(memory) {
                 // The tab may set off for another page at any moment of the look. The action took place all the same.
                 Err(Fault::NotYet(_) | Fault::Unresponsive)
-                    if self.page.tab()?.heading_for.is_some() && Expected::of(self.request).is_empty() =>
+                    if self.page.tab()?.heading_for.is_some()
+                        && Expected::of(self.request).is_empty() =>
                 {
                     self.report(None, None, memory)
                 }
@@ -93,20 +104,35 @@ impl Acting<'_> {
 
     fn look_after_action(&mut self, memory: &mut Memory) -> Try<()> {
         let expected = Expected::of(self.request);
-        let settles = self.request.expectations().is_some_and(|then| !then.no_settle);
-        let settle = |page: &Page| if settles { settle::settle(page) } else { Ok(settle::glance(page)) };
+        let settles = self
+            .request
+            .expectations()
+            .is_some_and(|then| !then.no_settle);
+        let settle = |page: &Page| {
+            if settles {
+                settle::settle(page)
+            } else {
+                Ok(settle::glance(page))
+            }
+        };
         let mut busy = settle(&self.page)?;
         let mut seen = self.frame_and_tree()?;
         let mut outcome = Ok(());
         let holds = |page: &Page, seen: &Option<(Frame, Tree)>| {
-            seen.as_ref().map_or(Ok(expected.is_empty()), |(_, tree)| expected.all_hold(page, tree))
+            seen.as_ref().map_or(Ok(expected.is_empty()), |(_, tree)| {
+                expected.all_hold(page, tree)
+            })
         };
         if !holds(&self.page, &seen)? {
             outcome = match self.page.retry(|page| expected.check(page, &page.read()?)) {
                 Err(fault) if !fault.leaves_a_page() => return Err(fault),
                 outcome => outcome,
             };
-            busy = if outcome.is_ok() { settle(&self.page)? } else { settle::glance(&self.page) };
+            busy = if outcome.is_ok() {
+                settle(&self.page)?
+            } else {
+                settle::glance(&self.page)
+            };
             seen = self.frame_and_tree()?;
         }
         self.report(seen, busy, memory)?;
@@ -116,7 +142,11 @@ impl Acting<'_> {
     /// A missed expectation reads differently when the action did nothing at all.
     fn with_its_cause(&self, mut missed: Failure) -> Failure {
         let observed = &self.answer.observed;
-        if let Some(hit) = observed.target.as_ref().filter(|_| observed.acted && observed.changes.is_empty()) {
+        if let Some(hit) = observed
+            .target
+            .as_ref()
+            .filter(|_| observed.acted && observed.changes.is_empty())
+        {
             missed.error = format!("{}: {hit} changed nothing", missed.error);
         }
         missed
@@ -124,9 +154,17 @@ impl Acting<'_> {
 
     /// A refusal is recorded with the frame that shows why.
     fn look_at_refusal(&mut self, failure: Failure, memory: &mut Memory) -> Try<()> {
-        let is_waiting = self.page.current().tab().map_or(true, |tab| tab.heading_for.is_some());
+        let is_waiting = self
+            .page
+            .current()
+            .tab()
+            .map_or(true, |tab| tab.heading_for.is_some());
         if failure.exit() == 1 && !is_waiting && self.request.expectations().is_some() {
-            let busy = if matches!(self.request, Request::Open(_)) { settle::settle(&self.page)? } else { None };
+            let busy = if matches!(self.request, Request::Open(_)) {
+                settle::settle(&self.page)?
+            } else {
+                None
+            };
             self.answer.observed.acted = false;
             let seen = self.frame_and_tree()?;
             self.report(seen, busy, memory)?;
@@ -136,24 +174,28 @@ impl Acting<'_> {
 
     /// None while the tab is between pages, when it can give neither.
     fn frame_and_tree(&mut self) -> Try<Option<(Frame, Tree)>> {
-        let seen = self.page.with_at_least(TIME_TO_LOOK).retry(|page| match page.tab()?.heading_for {
-            Some(_) => Ok(None),
-            None => camera::window(page, self.secrets).map(Some),
-        });
+        let seen =
+            self.page
+                .with_at_least(TIME_TO_LOOK)
+                .retry(|page| match page.tab()?.heading_for {
+                    Some(_) => Ok(None),
+                    None => camera::window(page, self.secrets).map(Some),
+                });
         self.page = self.page.current();
         seen
     }
 
     fn outline(&mut self, aria: &Aria, memory: &mut Memory) -> Try<()> {
         let (tree, part) = match &aria.target {
-            Some(target) => {
-                self.locate_to_read(target, aria.near.words.as_deref()).map(|(tree, node)| (tree, Some(node)))?
-            }
+            Some(target) => self
+                .locate_to_read(target, aria.near.words.as_deref())
+                .map(|(tree, node)| (tree, Some(node)))?,
             None => (self.page.retry(|page| page.read())?, None),
         };
         let outline = part.map(|node| tree.outline_of(tree.subtree(node), false, self.secrets));
         let standing = self.compare(&tree, memory)?;
-        self.answer.observed.outline = Some(outline.as_ref().unwrap_or(&standing.outline).to_string());
+        self.answer.observed.outline =
+            Some(outline.as_ref().unwrap_or(&standing.outline).to_string());
         self.answer.observed.changes.clear();
         self.answer.observed.state = Some(self.state(&tree, None, None)?);
         memory.standing = Some(standing);
@@ -163,17 +205,27 @@ impl Acting<'_> {
     fn shoot(&mut self, shot: &Shot, memory: &mut Memory) -> Try<()> {
         let busy = settle::settle(&self.page)?;
         let mut frames = self.take_shots(shot)?;
-        let tree = self.page.with_at_least(TIME_TO_LOOK).retry(|page| page.read())?;
+        let tree = self
+            .page
+            .with_at_least(TIME_TO_LOOK)
+            .retry(|page| page.read())?;
         let others = frames.split_off(1.min(frames.len()));
         self.report(frames.pop().map(|frame| (frame, tree)), busy, memory)?;
         self.answer.frames.extend(others);
         Ok(())
     }
 
-    fn report(&mut self, seen: Option<(Frame, Tree)>, busy: Option<String>, memory: &mut Memory) -> Try<()> {
+    fn report(
+        &mut self,
+        seen: Option<(Frame, Tree)>,
+        busy: Option<String>,
+        memory: &mut Memory,
+    ) -> Try<()> {
         let Some((frame, tree)) = seen else {
             let url = self.page.tab()?.heading_for.unwrap_or_default();
-            self.note(format!("still waiting for {url}, and until it answers there is no frame"));
+            self.note(format!(
+                "still waiting for {url}, and until it answers there is no frame"
+            ));
             (self.answer.observed.state, self.answer.observed.acted) = (Some(State::Busy), false);
             return Ok(());
         };
@@ -200,22 +252,39 @@ impl Acting<'_> {
             complaint: Option<String>,
             has_timers: bool,
         }
-        let facts: Vec<Unoutlined> =
-            tree.realms().filter_map(|realm| self.page.run_in(realm, "endStep", ()).ok()).collect();
+        let facts: Vec<Unoutlined> = tree
+            .realms()
+            .filter_map(|realm| self.page.run_in(realm, "endStep", ()).ok())
+            .collect();
         let observed = &mut self.answer.observed;
-        observed.changes.extend(
-            facts.iter().filter_map(|facts| Some(format!("+ the browser turned back {}", facts.complaint.as_ref()?))),
-        );
+        observed.changes.extend(facts.iter().filter_map(|facts| {
+            Some(format!(
+                "+ the browser turned back {}",
+                facts.complaint.as_ref()?
+            ))
+        }));
         if !observed.acted || !observed.changes.is_empty() || observed.scrolled.is_some() {
             return;
         }
         // One password is outlined like any other.
-        let retyped = observed.target.as_ref().filter(|_| self.is_password == Some(true)).map(ToString::to_string);
-        let difference =
-            retyped.or_else(|| facts.iter().find_map(|facts| facts.difference.clone()).filter(|_| looks_different));
-        observed.changes.extend(difference.map(|difference| format!("~ {difference}")));
+        let retyped = observed
+            .target
+            .as_ref()
+            .filter(|_| self.is_password == Some(true))
+            .map(ToString::to_string);
+        let difference = retyped.or_else(|| {
+            facts
+                .iter()
+                .find_map(|facts| facts.difference.clone())
+                .filter(|_| looks_different)
+        });
+        observed
+            .changes
+            .extend(difference.map(|difference| format!("~ {difference}")));
         if observed.changes.is_empty() && facts.iter().any(|facts| facts.has_timers) {
-            self.note("it set a timer that is still to fire; --expect waits for what that will show");
+            self.note(
+                "it set a timer that is still to fire; --expect waits for what that will show",
+            );
         }
     }
 
@@ -249,19 +318,30 @@ impl Acting<'_> {
             return Ok(State::Busy);
         }
         let is_flat = |frame: &Frame| {
-            BASE64_STANDARD.decode(&frame.png).is_ok_and(|png| edit_image::is_flat(&png, SCROLLBAR).unwrap_or(false))
+            BASE64_STANDARD
+                .decode(&frame.png)
+                .is_ok_and(|png| edit_image::is_flat(&png, SCROLLBAR).unwrap_or(false))
         };
-        let is_drawing = || tree.all().any(|node| matches!(&*tree.row(node).role, "canvas" | "video"));
-        Ok(if tree.has_content() || frame.map_or_else(is_drawing, |frame| !is_flat(frame)) {
-            State::Ready
-        } else {
-            State::Blank
-        })
+        let is_drawing = || {
+            tree.all()
+                .any(|node| matches!(&*tree.row(node).role, "canvas" | "video"))
+        };
+        Ok(
+            if tree.has_content() || frame.map_or_else(is_drawing, |frame| !is_flat(frame)) {
+                State::Ready
+            } else {
+                State::Blank
+            },
+        )
     }
 
     /// A dialog ends the step. Only text that it shows itself can be expected.
     fn unmet_under_dialog(&self) -> Option<Failure> {
-        let message = self.page.world(|world| open_dialog(world)).map(|dialog| dialog.message).unwrap_or_default();
+        let message = self
+            .page
+            .world(|world| open_dialog(world))
+            .map(|dialog| dialog.message)
+            .unwrap_or_default();
         if self.request.expectations().is_none() {
             Some(Fault::Dialog.into())
         } else {
@@ -285,39 +365,56 @@ impl Acting<'_> {
                 current: current.is_some_and(|it| it.number == tab.number),
             };
             let tabs: Vec<TabEntry> = world.tabs.iter().map(entry).collect();
-            let former = std::mem::replace(&mut memory.tabs, tabs.iter().map(|tab| (tab.tab, tab.current)).collect());
-            if matches!(request, Request::Tab(_)) || (former != memory.tabs && former.len().max(tabs.len()) > 1) {
+            let former = std::mem::replace(
+                &mut memory.tabs,
+                tabs.iter().map(|tab| (tab.tab, tab.current)).collect(),
+            );
+            if matches!(request, Request::Tab(_))
+                || (former != memory.tabs && former.len().max(tabs.len()) > 1)
+            {
                 observed.tabs = tabs;
             }
 
-            for download in world.downloads.extract_if(.., |download| download.state != "inProgress") {
-                let saved_at =
-                    if world.context.is_some() { Some(downloads.join(download.guid)) } else { download.file_path };
+            for download in world
+                .downloads
+                .extract_if(.., |download| download.state != "inProgress")
+            {
+                let saved_at = if world.context.is_some() {
+                    Some(downloads.join(download.guid))
+                } else {
+                    download.file_path
+                };
                 let path = saved_at.filter(|_| download.state == "completed");
-                observed.downloads.push(Download { name: download.suggested_filename, path });
+                observed.downloads.push(Download {
+                    name: download.suggested_filename,
+                    path,
+                });
             }
-            observed.notes.extend(
-                world
-                    .chooser
-                    .take()
-                    .map(|_| "a file chooser opened; answer it by adding --choose FILE to the click".to_owned()),
-            );
+            observed.notes.extend(world.chooser.take().map(|_| {
+                "a file chooser opened; answer it by adding --choose FILE to the click".to_owned()
+            }));
             // A listing leaves the faults for the next step to report, so that none is lost on a judge.
             match request {
                 Request::Console => observed.console = world.console.listing(),
                 Request::Requests => observed.requests = world.network.listing(),
                 _ => {
-                    (observed.console, observed.requests) = (world.console.take_faults(), world.network.take_failures())
+                    (observed.console, observed.requests) =
+                        (world.console.take_faults(), world.network.take_failures())
                 }
             }
         });
-        let allowed = request.expectations().map_or(&[][..], |then| &then.allow_request);
-        observed
-            .requests
-            .iter_mut()
-            .for_each(|entry| entry.allowed = allowed.iter().any(|pattern| pattern.matches(&entry.url, entry.status)));
+        let allowed = request
+            .expectations()
+            .map_or(&[][..], |then| &then.allow_request);
+        observed.requests.iter_mut().for_each(|entry| {
+            entry.allowed = allowed
+                .iter()
+                .any(|pattern| pattern.matches(&entry.url, entry.status))
+        });
         match request {
-            Request::Console if observed.console.is_empty() => self.note("nothing was written to the console"),
+            Request::Console if observed.console.is_empty() => {
+                self.note("nothing was written to the console")
+            }
             Request::Requests if observed.requests.is_empty() => self.note("no request was made"),
             _ => {}
         }
@@ -325,5 +422,13 @@ impl Acting<'_> {
 }
 
 fn open_dialog(world: &World) -> Option<OpenDialog> {
-    world.tabs.with_dialog()?.dialog.clone().map(|open| OpenDialog { r#type: open.r#type, message: open.message })
+    world
+        .tabs
+        .with_dialog()?
+        .dialog
+        .clone()
+        .map(|open| OpenDialog {
+            r#type: open.r#type,
+            message: open.message,
+        })
 }

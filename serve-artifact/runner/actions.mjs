@@ -27,8 +27,18 @@ function answer(id, status, body, retire = false) {
 /** @param {unknown} error */
 function fail(error, retire = false) {
   console.error(error);
-  const words = error instanceof Error ? error.message : typeof error === "string" ? error : JSON.stringify(error);
-  answer(currentCall.getStore() ?? 0, 500, { ok: false, error: words ?? "the action failed" }, retire);
+  const words =
+    error instanceof Error
+      ? error.message
+      : typeof error === "string"
+        ? error
+        : JSON.stringify(error);
+  answer(
+    currentCall.getStore() ?? 0,
+    500,
+    { ok: false, error: words ?? "the action failed" },
+    retire,
+  );
 }
 
 /**
@@ -52,7 +62,10 @@ const blobs = {
    * @param {string | Uint8Array | ArrayBuffer | Blob} data
    */
   async put(key, data) {
-    const [bytes, draft] = [data instanceof Blob ? await data.arrayBuffer() : data, join(blobFolder, randomUUID())];
+    const [bytes, draft] = [
+      data instanceof Blob ? await data.arrayBuffer() : data,
+      join(blobFolder, randomUUID()),
+    ];
     await writeFile(draft, bytes instanceof ArrayBuffer ? new Uint8Array(bytes) : bytes);
     await rename(draft, blobFile(key));
   },
@@ -75,8 +88,11 @@ await modules.catch(() => {}); // Each call reports it.
 async function perform({ id, action, args }) {
   if (action === null) return answer(id, 200, {});
   const [actions, privileged] = await modules;
-  const handler = Object.prototype.propertyIsEnumerable.call(actions, action) ? actions[action] : null;
-  if (typeof handler !== "function") return answer(id, 404, { ok: false, error: `there is no action named ${action}` });
+  const handler = Object.prototype.propertyIsEnumerable.call(actions, action)
+    ? actions[action]
+    : null;
+  if (typeof handler !== "function")
+    return answer(id, 404, { ok: false, error: `there is no action named ${action}` });
   const result = await handler({ privileged, blobs }, args);
   // Encoded here, so that a result with no JSON form is this call's failure.
   answer(id, 200, { ok: true, result: JSON.parse(JSON.stringify(result) ?? "null") });

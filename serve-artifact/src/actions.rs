@@ -51,39 +51,67 @@ fn not_possible(why: impl std::fmt::Display) -> Refusal {
 }
 
 fn ended() -> Refusal {
-    (StatusCode::INTERNAL_SERVER_ERROR, "the action's process ended before it answered".to_owned())
+    (
+        StatusCode::INTERNAL_SERVER_ERROR,
+        "the action's process ended before it answered".to_owned(),
+    )
 }
 
 impl Actions {
     pub fn new(folder: &Path, env: &ProcessEnv) -> Self {
-        Self { dist: folder.join("server/dist"), env: env.clone(), scratch: OnceLock::new(), current: Mutex::default() }
+        Self {
+            dist: folder.join("server/dist"),
+            env: env.clone(),
+            scratch: OnceLock::new(),
+            current: Mutex::default(),
+        }
     }
 
     pub async fn answer(&self, request: Request<Incoming>, limit: Duration) -> Answer {
         let (status, body) = match self.call(request, limit).await {
-            Ok(answered) => {
-                (StatusCode::from_u16(answered.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR), answered.body)
-            }
+            Ok(answered) => (
+                StatusCode::from_u16(answered.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR),
+                answered.body,
+            ),
             Err((status, error)) => (status, json!({ "ok": false, "error": error }).to_string()),
         };
-        answer::new(status, &[(header::CONTENT_TYPE, "application/json; charset=utf-8")], answer::whole(body))
+        answer::new(
+            status,
+            &[(header::CONTENT_TYPE, "application/json; charset=utf-8")],
+            answer::whole(body),
+        )
     }
 
     pub fn blob<B>(&self, key: &str, request: &Request<B>) -> Answer {
         let key = percent_decode_str(key).decode_utf8_lossy();
-        let Some(Ok(scratch)) = self.scratch.get() else { return files::not_found() };
-        files::send_as(&scratch.path().join(sha256(key.as_bytes())), &files::content_type(Path::new(&*key)), request)
+        let Some(Ok(scratch)) = self.scratch.get() else {
+            return files::not_found();
+        };
+        files::send_as(
+            &scratch.path().join(sha256(key.as_bytes())),
+            &files::content_type(Path::new(&*key)),
+            request,
+        )
     }
 
     async fn call(&self, request: Request<Incoming>, limit: Duration) -> Result<Answered, Refusal> {
-        let too_large = || (StatusCode::PAYLOAD_TOO_LARGE, format!("the body is over {} MB", LARGEST_BODY >> 20));
+        let too_large = || {
+            (
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format!("the body is over {} MB", LARGEST_BODY >> 20),
+            )
+        };
         if answer::header(request.headers(), header::CONTENT_LENGTH)
             .parse()
             .is_ok_and(|length: usize| length > LARGEST_BODY)
         {
             return Err(too_large());
         }
-        let body = Limited::new(request.into_body(), LARGEST_BODY).collect().await.map_err(|_| too_large())?.to_bytes();
+        let body = Limited::new(request.into_body(), LARGEST_BODY)
+            .collect()
+            .await
+            .map_err(|_| too_large())?
+            .to_bytes();
         let call = serde_json::from_slice::<Value>(&body)
             .ok()
             .filter(Value::is_object)
@@ -99,7 +127,11 @@ impl Actions {
         self.retire_if_unfit(&mut *self.current.lock().await).await;
         Err((
             StatusCode::GATEWAY_TIMEOUT,
-            format!("the action {} did not answer within {} s", call.action, limit.as_secs_f64()),
+            format!(
+                "the action {} did not answer within {} s",
+                call.action,
+                limit.as_secs_f64()
+            ),
         ))
     }
 
@@ -117,7 +149,12 @@ impl Actions {
                 let (stamp, node) = (self.stamp(), Arc::new(self.start()?));
                 let loaded = timeout(limit.max(10 * STUCK), node.ask(None, &Value::Null)).await;
                 loaded
-                    .map_err(|_| (StatusCode::GATEWAY_TIMEOUT, "actions.js never finished loading".to_owned()))?
+                    .map_err(|_| {
+                        (
+                            StatusCode::GATEWAY_TIMEOUT,
+                            "actions.js never finished loading".to_owned(),
+                        )
+                    })?
                     .map_err(|_| ended())?;
                 current.insert((node, stamp)).0.clone()
             }
@@ -129,7 +166,10 @@ impl Actions {
     async fn retire_if_unfit(&self, current: &mut Option<(Arc<Node>, Stamp)>) {
         if let Some((node, stamp)) = current
             && (*stamp != self.stamp()
-                || !matches!(timeout(STUCK, node.ask(None, &Value::Null)).await, Ok(Ok(_)))
+                || !matches!(
+                    timeout(STUCK, node.ask(None, &Value::Null)).await,
+                    Ok(Ok(_))
+                )
                 || node.is_retired())
         {
             *current = None;
@@ -146,10 +186,18 @@ impl Actions {
             .ok_or_else(|| not_possible("actions need Node.js, and there is no `node` on PATH"))?;
         let scratch = self.scratch.get_or_init(|| {
             let scratch = Scratch::new(&self.env)?;
-            std::fs::write(scratch.path().join("actions.mjs"), include_str!("../runner/actions.mjs")).map(|()| scratch)
+            std::fs::write(
+                scratch.path().join("actions.mjs"),
+                include_str!("../runner/actions.mjs"),
+            )
+            .map(|()| scratch)
         });
         let scratch = scratch.as_ref().map_err(not_possible)?.path();
-        Node::start(&self.env, &[&node, &scratch.join("actions.mjs"), &self.dist, scratch]).map_err(not_possible)
+        Node::start(
+            &self.env,
+            &[&node, &scratch.join("actions.mjs"), &self.dist, scratch],
+        )
+        .map_err(not_possible)
     }
 
     fn stamp(&self) -> Stamp {
@@ -159,10 +207,11 @@ impl Actions {
             .into_iter()
             .filter_entry(|entry| entry.file_name() != "node_modules");
         let is_code = |entry: &walkdir::DirEntry| {
-            entry
-                .path()
-                .extension()
-                .is_some_and(|kind| ["js", "mjs", "cjs", "json", "wasm", "node"].iter().any(|code| kind == *code))
+            entry.path().extension().is_some_and(|kind| {
+                ["js", "mjs", "cjs", "json", "wasm", "node"]
+                    .iter()
+                    .any(|code| kind == *code)
+            })
         };
         entries
             .flatten()

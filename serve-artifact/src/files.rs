@@ -29,17 +29,28 @@ enum Found {
 
 pub(crate) fn answer<B>(root: &Path, request: &Request<B>) -> Answer {
     let (path, headers) = (request.uri().path(), request.headers());
-    let Some(relative) = paths::relative_file(path) else { return not_found() };
-    let is_navigation =
-        paths::is_navigation(answer::header(headers, "sec-fetch-mode"), answer::header(headers, header::ACCEPT));
+    let Some(relative) = paths::relative_file(path) else {
+        return not_found();
+    };
+    let is_navigation = paths::is_navigation(
+        answer::header(headers, "sec-fetch-mode"),
+        answer::header(headers, header::ACCEPT),
+    );
     let mut found = find(root, &relative);
     if matches!(found, Found::Folder) {
         found = find(root, &relative.join(SHELL));
         if matches!(found, Found::File(_)) && !path.ends_with('/') {
             // Without the slash, the page's relative links would resolve one level too high.
-            let query = request.uri().query().map_or(String::new(), |query| format!("?{query}"));
+            let query = request
+                .uri()
+                .query()
+                .map_or(String::new(), |query| format!("?{query}"));
             let location = format!("/{}/{query}", path.trim_start_matches(['/', '\\']));
-            return answer::new(StatusCode::TEMPORARY_REDIRECT, &[(header::LOCATION, &location)], answer::whole(""));
+            return answer::new(
+                StatusCode::TEMPORARY_REDIRECT,
+                &[(header::LOCATION, &location)],
+                answer::whole(""),
+            );
         }
     }
     if matches!(found, Found::Nothing) && is_navigation {
@@ -57,7 +68,9 @@ pub(crate) fn not_found() -> Answer {
 
 /// Links are resolved on every request, because a rebuild may have replaced any of them, the root included.
 fn find(root: &Path, relative: &Path) -> Found {
-    let (Ok(root), Ok(file)) = (root.canonicalize(), root.join(relative).canonicalize()) else { return Found::Nothing };
+    let (Ok(root), Ok(file)) = (root.canonicalize(), root.join(relative).canonicalize()) else {
+        return Found::Nothing;
+    };
     match file.metadata() {
         _ if !file.strip_prefix(root).is_ok_and(paths::is_public) => Found::Withheld,
         Ok(found) if found.is_file() => Found::File(file),
@@ -74,24 +87,36 @@ pub(crate) fn send_as<B>(path: &Path, content_type: &str, request: &Request<B>) 
     match File::open(path).and_then(|file| send_open(file, content_type, request)) {
         Ok(answer) => answer,
         Err(error) if error.kind() == io::ErrorKind::NotFound => not_found(),
-        Err(error) => answer::text(StatusCode::INTERNAL_SERVER_ERROR, &format!("The file cannot be read: {error}")),
+        Err(error) => answer::text(
+            StatusCode::INTERNAL_SERVER_ERROR,
+            &format!("The file cannot be read: {error}"),
+        ),
     }
 }
 
 fn send_open<B>(file: File, content_type: &str, request: &Request<B>) -> io::Result<Answer> {
     let (metadata, headers) = (file.metadata()?, request.headers());
     let (size, tag) = (metadata.len(), entity_tag(&metadata));
-    let known =
-        answer::header(headers, header::IF_NONE_MATCH).split(',').map(|known| known.trim().trim_start_matches("W/"));
+    let known = answer::header(headers, header::IF_NONE_MATCH)
+        .split(',')
+        .map(|known| known.trim().trim_start_matches("W/"));
     if known.into_iter().any(|known| known == tag || known == "*") {
-        return Ok(answer::new(StatusCode::NOT_MODIFIED, &[(header::ETAG, &tag)], answer::whole("")));
+        return Ok(answer::new(
+            StatusCode::NOT_MODIFIED,
+            &[(header::ETAG, &tag)],
+            answer::whole(""),
+        ));
     }
     let (status, part) = match asked_range(headers, &tag, size) {
         None => (StatusCode::OK, 0..size),
         Some(Some(part)) => (StatusCode::PARTIAL_CONTENT, part),
         Some(None) => {
             let whole = [(header::CONTENT_RANGE, &*format!("bytes */{size}"))];
-            return Ok(answer::new(StatusCode::RANGE_NOT_SATISFIABLE, &whole, answer::whole("")));
+            return Ok(answer::new(
+                StatusCode::RANGE_NOT_SATISFIABLE,
+                &whole,
+                answer::whole(""),
+            ));
         }
     };
     let length = (part.end - part.start).to_string();
@@ -103,21 +128,41 @@ fn send_open<B>(file: File, content_type: &str, request: &Request<B>) -> io::Res
         (header::ACCEPT_RANGES, "bytes"),
         (header::CONTENT_RANGE, &range),
     ];
-    let described = if status == StatusCode::OK { &described[..4] } else { &described };
-    let body = if request.method() == Method::HEAD { answer::whole("") } else { read(file, part)? };
+    let described = if status == StatusCode::OK {
+        &described[..4]
+    } else {
+        &described
+    };
+    let body = if request.method() == Method::HEAD {
+        answer::whole("")
+    } else {
+        read(file, part)?
+    };
     Ok(answer::new(status, described, body))
 }
 
 /// There is no `Last-Modified`: it counts whole seconds, and a rebuild is quicker than that.
 fn entity_tag(file: &Metadata) -> String {
-    format!("\"{:x}-{:x}-{:x}.{:x}\"", file.ino(), file.len(), file.ctime(), file.ctime_nsec())
+    format!(
+        "\"{:x}-{:x}-{:x}.{:x}\"",
+        file.ino(),
+        file.len(),
+        file.ctime(),
+        file.ctime_nsec()
+    )
 }
 
 /// None for the whole file, and `Some(None)` for a range that the file does not have.
 fn asked_range(headers: &HeaderMap, tag: &str, size: u64) -> Option<Option<Range<u64>>> {
     let condition = answer::header(headers, header::IF_RANGE);
-    let asked = http_range_header::parse_range_header(answer::header(headers, header::RANGE)).ok()?;
-    let ([range], true) = (asked.ranges.as_slice(), condition.is_empty() || condition == tag) else { return None };
+    let asked =
+        http_range_header::parse_range_header(answer::header(headers, header::RANGE)).ok()?;
+    let ([range], true) = (
+        asked.ranges.as_slice(),
+        condition.is_empty() || condition == tag,
+    ) else {
+        return None;
+    };
     let start = match range.start {
         http_range_header::StartPosition::Index(start) => start,
         http_range_header::StartPosition::FromLast(length) => size.saturating_sub(length),
@@ -133,15 +178,25 @@ fn read(mut file: File, part: Range<u64>) -> io::Result<Body> {
     let length = part.end - part.start;
     if length <= CHUNK {
         let mut bytes = vec![0; length as usize];
-        return file.read_exact_at(&mut bytes, part.start).map(|()| answer::whole(bytes));
+        return file
+            .read_exact_at(&mut bytes, part.start)
+            .map(|()| answer::whole(bytes));
     }
     file.seek(SeekFrom::Start(part.start))?;
-    let chunks = ReaderStream::with_capacity(tokio::fs::File::from_std(file).take(length), CHUNK as usize);
+    let chunks =
+        ReaderStream::with_capacity(tokio::fs::File::from_std(file).take(length), CHUNK as usize);
     Ok(StreamBody::new(chunks.map_ok(Frame::data)).boxed_unsync())
 }
 
 pub(crate) fn content_type(path: &Path) -> String {
-    let guess = mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream");
-    let is_text = guess.starts_with("text/") || guess.ends_with("javascript") || guess.ends_with("json");
-    if is_text { format!("{guess}; charset=utf-8") } else { guess.to_owned() }
+    let guess = mime_guess::from_path(path)
+        .first_raw()
+        .unwrap_or("application/octet-stream");
+    let is_text =
+        guess.starts_with("text/") || guess.ends_with("javascript") || guess.ends_with("json");
+    if is_text {
+        format!("{guess}; charset=utf-8")
+    } else {
+        guess.to_owned()
+    }
 }

@@ -41,7 +41,8 @@ pub struct Request {
 
 /// Starts the server. It listens by the time this returns, and stops when it is dropped.
 pub fn execute(request: Request, context: &Context) -> Result<Server> {
-    let mut site = Site::app(&request.folder.resolve(context), context.env())?.with_proxies(request.proxy);
+    let mut site =
+        Site::app(&request.folder.resolve(context), context.env())?.with_proxies(request.proxy);
     site.action_time = Seconds::or(request.timeout, site.action_time.as_secs());
     site.allowed_hosts = request.allow_host;
     site.serve_on(request.port.unwrap_or(0))
@@ -50,5 +51,6 @@ pub fn execute(request: Request, context: &Context) -> Result<Server> {
 /// Whether a request to a server on loopback names a foreign host, or comes from another site's page. A person may
 /// still follow a link to it.
 pub fn is_a_trespass(is_get: bool, headers: &hyper::HeaderMap) -> bool {
-    !paths::is_own_host(answer::header(headers, "host"), &[]) || site::is_for_another_site(is_get, headers)
+    !paths::is_own_host(answer::header(headers, "host"), &[])
+        || site::is_for_another_site(is_get, headers)
 }

@@ -46,9 +46,13 @@ impl Calls {
     async fn hear(self: Arc<Self>, answers: OwnedReadHalf) {
         let mut lines = BufReader::new(answers).lines();
         while let Ok(Some(line)) = lines.next_line().await {
-            let Ok(answered) = serde_json::from_str::<Answered>(&line) else { continue };
+            let Ok(answered) = serde_json::from_str::<Answered>(&line) else {
+                continue;
+            };
             self.is_retired.fetch_or(answered.retire, Ordering::Relaxed);
-            self.waiting().remove(&answered.id).map(|caller| caller.send(answered));
+            self.waiting()
+                .remove(&answered.id)
+                .map(|caller| caller.send(answered));
         }
         self.is_retired.store(true, Ordering::Relaxed);
         self.waiting().clear();
@@ -59,11 +63,21 @@ impl Node {
     /// What handlers print goes to our stderr.
     pub fn start(env: &ProcessEnv, command: &[&Path]) -> io::Result<Self> {
         let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
-        let process =
-            Supervised::start(env, command, [theirs.as_fd(), crew_process::own_stderr(), crew_process::own_stderr()])?;
+        let process = Supervised::start(
+            env,
+            command,
+            [
+                theirs.as_fd(),
+                crew_process::own_stderr(),
+                crew_process::own_stderr(),
+            ],
+        )?;
         ours.set_nonblocking(true)?;
         let (answers, mut writer) = UnixStream::from_std(ours)?.into_split();
-        let (calls, (outgoing, mut queue)) = (Arc::new(Calls::default()), mpsc::unbounded_channel::<String>());
+        let (calls, (outgoing, mut queue)) = (
+            Arc::new(Calls::default()),
+            mpsc::unbounded_channel::<String>(),
+        );
         tokio::spawn(calls.clone().hear(answers));
         // A task of its own, so that a caller who hangs up never leaves half a line.
         tokio::spawn(async move {
@@ -71,7 +85,11 @@ impl Node {
                 && writer.write_all(line.as_bytes()).await.is_ok()
             {}
         });
-        Ok(Self { _process: process, outgoing, calls })
+        Ok(Self {
+            _process: process,
+            outgoing,
+            calls,
+        })
     }
 
     /// It has exited, or a handler has asked it to.
@@ -81,11 +99,17 @@ impl Node {
 
     /// Sends a call at once. With no action, it is answered as soon as the child is free.
     pub fn ask(&self, action: Option<&str>, args: &Value) -> oneshot::Receiver<Answered> {
-        let (id, (caller, answer)) = (self.calls.last_id.fetch_add(1, Ordering::Relaxed) + 1, oneshot::channel());
+        let (id, (caller, answer)) = (
+            self.calls.last_id.fetch_add(1, Ordering::Relaxed) + 1,
+            oneshot::channel(),
+        );
         self.calls.waiting().retain(|_, caller| !caller.is_closed());
         if !self.is_retired() {
             self.calls.waiting().insert(id, caller);
-            let _ = self.outgoing.send(format!("{}\n", json!({ "id": id, "action": action, "args": args })));
+            let _ = self.outgoing.send(format!(
+                "{}\n",
+                json!({ "id": id, "action": action, "args": args })
+            ));
         }
         answer
     }

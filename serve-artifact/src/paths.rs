@@ -20,7 +20,9 @@ pub(crate) fn is_public(file: &Path) -> bool {
 /// Whether a Host header names this machine. Another name could be a site that has pointed its DNS here.
 pub(crate) fn is_own_host(host: &str, allowed: &[String]) -> bool {
     let without_port = |host: &str| match host.rsplit_once(':') {
-        Some((name, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => name.to_ascii_lowercase(),
+        Some((name, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => {
+            name.to_ascii_lowercase()
+        }
         _ => host.to_ascii_lowercase(),
     };
     let name = without_port(host);
@@ -31,13 +33,19 @@ pub(crate) fn is_own_host(host: &str, allowed: &[String]) -> bool {
 
 /// Whether a browser sent a request for a page of another origin, by its `Origin` and `Sec-Fetch-Site` headers.
 pub(crate) fn is_from_another_site(origin: &str, fetch_site: &str, host: &str) -> bool {
-    let is_own = origin.split_once("://").is_some_and(|(_, authority)| authority.eq_ignore_ascii_case(host));
+    let is_own = origin
+        .split_once("://")
+        .is_some_and(|(_, authority)| authority.eq_ignore_ascii_case(host));
     matches!(fetch_site, "cross-site" | "same-site") || (!origin.is_empty() && !is_own)
 }
 
 /// Whether a person is going to a page, by the `Sec-Fetch-Mode` and `Accept` headers. A dot in the path says nothing.
 pub(crate) fn is_navigation(fetch_mode: &str, accept: &str) -> bool {
-    if fetch_mode.is_empty() { accept.contains("text/html") } else { fetch_mode == "navigate" }
+    if fetch_mode.is_empty() {
+        accept.contains("text/html")
+    } else {
+        fetch_mode == "navigate"
+    }
 }
 
 #[cfg(test)]
@@ -48,21 +56,36 @@ mod tests {
 
     #[test]
     fn dotfiles_and_ways_up_are_withheld_however_they_are_spelt() {
-        for path in
-            ["/.env", "/%2eenv", "/a/.git/config", "/.well-known/../x", "/..%2fx", "/a%00", "/server/dist/actions.js"]
-        {
+        for path in [
+            "/.env",
+            "/%2eenv",
+            "/a/.git/config",
+            "/.well-known/../x",
+            "/..%2fx",
+            "/a%00",
+            "/server/dist/actions.js",
+        ] {
             assert_eq!(relative_file(path), None, "{path}");
         }
-        assert_eq!(relative_file("//caf%C3%A9/a%20b.txt"), Some("café/a b.txt".into()));
-        assert_eq!(relative_file("/.well-known/app.json"), Some(".well-known/app.json".into()));
+        assert_eq!(
+            relative_file("//caf%C3%A9/a%20b.txt"),
+            Some("café/a b.txt".into())
+        );
+        assert_eq!(
+            relative_file("/.well-known/app.json"),
+            Some(".well-known/app.json".into())
+        );
     }
 
     #[test]
     fn only_this_machine_and_allowed_names_are_hosts() {
         let allowed = ["Trips.test".to_owned()];
-        for (host, is_own) in
-            [("localhost:80", true), ("[::1]", true), ("trips.TEST:9", true), ("localhost.other.test", false)]
-        {
+        for (host, is_own) in [
+            ("localhost:80", true),
+            ("[::1]", true),
+            ("trips.TEST:9", true),
+            ("localhost.other.test", false),
+        ] {
             assert_eq!(is_own_host(host, &allowed), is_own, "{host}");
         }
     }

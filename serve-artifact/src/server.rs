@@ -49,7 +49,10 @@ impl Site {
     pub(crate) fn serve_on(self, port: u16) -> Result<Server> {
         self.listen(port).map_err(|error| {
             let error = format!("cannot listen on port {port}: {}", text::in_words(&error));
-            Code::PortTaken.because(error, "Stop what uses it, or leave out --port to get a free one.")
+            Code::PortTaken.because(
+                error,
+                "Stop what uses it, or leave out --port to get a free one.",
+            )
         })
     }
 
@@ -57,14 +60,19 @@ impl Site {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         listener.set_nonblocking(true)?;
         let port = listener.local_addr()?.port();
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
         let (stop, stopped) = oneshot::channel();
         let thread = thread::spawn(move || {
             runtime.spawn(accept(listener, Arc::new(self)));
             let _ = runtime.block_on(stopped);
         });
-        Ok(Server { port, running: Some((stop, thread)) })
+        Ok(Server {
+            port,
+            running: Some((stop, thread)),
+        })
     }
 }
 
@@ -81,6 +89,10 @@ async fn accept(listener: tokio::net::TcpListener, site: Arc<Site>) {
             let site = site.clone();
             async move { Ok::<_, Infallible>(site.answer(request).await) }
         });
-        tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service).with_upgrades());
+        tokio::spawn(
+            http1::Builder::new()
+                .serve_connection(TokioIo::new(stream), service)
+                .with_upgrades(),
+        );
     }
 }

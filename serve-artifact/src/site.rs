@@ -36,7 +36,10 @@ impl Site {
     pub fn files(folder: &Path) -> Result<Self> {
         if !folder.is_dir() {
             let error = format!("{} is not a folder", folder.display());
-            return Err(Code::BadInput.because(error, "Build the app first, and name the folder that the build made."));
+            return Err(Code::BadInput.because(
+                error,
+                "Build the app first, and name the folder that the build made.",
+            ));
         }
         Ok(Self {
             root: folder.to_owned(),
@@ -55,16 +58,26 @@ impl Site {
     pub(crate) async fn answer(&self, request: Request<Incoming>) -> Answer {
         let host = answer::header(request.headers(), header::HOST);
         if !paths::is_own_host(host, &self.allowed_hosts) {
-            return answer::text(StatusCode::FORBIDDEN, "This host name is not served. Allow it with --allow-host.");
+            return answer::text(
+                StatusCode::FORBIDDEN,
+                "This host name is not served. Allow it with --allow-host.",
+            );
         }
         let path = request.uri().path();
         if let Some(proxy) = Proxy::for_path(&self.proxies, path) {
             return proxy.forward(request).await;
         }
         if is_for_another_site(request.method() == Method::GET, request.headers()) {
-            return answer::text(StatusCode::FORBIDDEN, "Another site's page may not use this server.");
+            return answer::text(
+                StatusCode::FORBIDDEN,
+                "Another site's page may not use this server.",
+            );
         }
-        match (request.method(), &self.actions, path.strip_prefix("/__blobs/")) {
+        match (
+            request.method(),
+            &self.actions,
+            path.strip_prefix("/__blobs/"),
+        ) {
             (&Method::POST, Some(actions), _) if path.ends_with("/actions") => {
                 actions.answer(request, self.action_time).await
             }

@@ -22,20 +22,35 @@ pub struct Aftermath {
 
 impl std::fmt::Display for Aftermath {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        TerminalReply { styles: None, ..self.shown.clone() }.fmt(f)
+        TerminalReply {
+            styles: None,
+            ..self.shown.clone()
+        }
+        .fmt(f)
     }
 }
 
 pub fn answer(request: &Request, context: &Context) -> Result<Reply<TerminalReply>> {
     let start_one = "Start one with `term-act start -- CMD`.";
     let last = |record: AttemptRecord| {
-        let capture = record.captures.iter().rfind(|capture| capture.action == "start")?;
+        let capture = record
+            .captures
+            .iter()
+            .rfind(|capture| capture.action == "start")?;
         let mut aftermath: Aftermath = serde_json::from_value(capture.outcome.clone()).ok()?;
-        aftermath.shown.transcript = capture.file(FileKind::Transcript).map(|file| record.folder.join(&file.path));
+        aftermath.shown.transcript = capture
+            .file(FileKind::Transcript)
+            .map(|file| record.folder.join(&file.path));
         Some((record.id_of(capture), aftermath))
     };
-    let Some((mut id, Aftermath { mut shown, recent, folder })) =
-        AttemptRecord::read(context.location()).ok().and_then(last)
+    let Some((
+        mut id,
+        Aftermath {
+            mut shown,
+            recent,
+            folder,
+        },
+    )) = AttemptRecord::read(context.location()).ok().and_then(last)
     else {
         return Err(Code::NoTerminal.because("there is no live terminal", start_one));
     };
@@ -44,16 +59,30 @@ pub fn answer(request: &Request, context: &Context) -> Result<Reply<TerminalRepl
         Request::Screen(_) | Request::Stop => None,
         Request::Wait(wait) => {
             // The record has only the masked output.
-            let text = wait.text.as_ref().map(|text| MaskedStream::new(context.secrets()).starred(text));
+            let text = wait
+                .text
+                .as_ref()
+                .map(|text| MaskedStream::new(context.secrets()).starred(text));
             let folders = [folder.as_path(), context.env().folder()];
-            missed(&Wait { text, ..wait.clone() }.unmet(&recent, &shown, folders, context.secrets()), &shown)
+            missed(
+                &Wait {
+                    text,
+                    ..wait.clone()
+                }
+                .unmet(&recent, &shown, folders, context.secrets()),
+                &shown,
+            )
         }
         _ => {
-            return Err(
-                Code::NoTerminal.because(format!("there is no live terminal: its program {}", shown.past()), start_one)
-            );
+            return Err(Code::NoTerminal.because(
+                format!("there is no live terminal: its program {}", shown.past()),
+                start_one,
+            ));
         }
     };
-    (id.line, id.action) = (request.intent().line(context.secrets()), request.intent().verb().to_owned());
+    (id.line, id.action) = (
+        request.intent().line(context.secrets()),
+        request.intent().verb().to_owned(),
+    );
     Ok(Reply::new(Some(id), Some(shown), failure))
 }

@@ -15,23 +15,41 @@ use crate::utf8::Decoder;
 pub fn cast(request: &Cast, context: &Context) -> Result<TerminalReply> {
     // By name, because a live program has its file before it has its capture.
     let record = AttemptRecord::read(context.location())?;
-    let paths = fs::read_dir(&record.folder).or_cannot("read", &record.folder)?.flatten().map(|entry| entry.path());
+    let paths = fs::read_dir(&record.folder)
+        .or_cannot("read", &record.folder)?
+        .flatten()
+        .map(|entry| entry.path());
     let numbered = paths.filter_map(|path| {
-        Some((path.file_name()?.to_str()?.strip_suffix(".raw")?.split_once('-')?.0.parse().ok()?, path))
+        Some((
+            path.file_name()?
+                .to_str()?
+                .strip_suffix(".raw")?
+                .split_once('-')?
+                .0
+                .parse()
+                .ok()?,
+            path,
+        ))
     });
     let (_, path) = numbered
         .filter(|(step, _): &(u32, _)| request.step.is_none_or(|asked| asked == *step))
         .max()
         .ok_or_else(|| {
-            let which = request.step.map_or(String::new(), |step| format!(" {step}"));
+            let which = request
+                .step
+                .map_or(String::new(), |step| format!(" {step}"));
             Code::BadInput.because(
                 format!("attempt {} has no terminal step{which}", record.attempt),
                 "Name a step of `run` or `start`.",
             )
         })?;
     let file = fs::read(&path).or_cannot("read", &path)?;
-    let (header, events) = parse_raw(&file)
-        .ok_or_else(|| Code::Corrupt.because(format!("{} is corrupt", path.display()), "Run `crew verify`."))?;
+    let (header, events) = parse_raw(&file).ok_or_else(|| {
+        Code::Corrupt.because(
+            format!("{} is corrupt", path.display()),
+            "Run `crew verify`.",
+        )
+    })?;
     let mut cast = json!({ "version": 2, "width": header.size.columns, "height": header.size.rows, "env": { "TERM": "xterm-256color" } }).to_string();
     let mut decoders: [Decoder; 3] = Default::default();
     for (kind, microseconds, bytes) in events {
@@ -45,5 +63,8 @@ pub fn cast(request: &Cast, context: &Context) -> Result<TerminalReply> {
         let text = crate::recording::for_a_screen(&text, header.piped);
         let _ = write!(cast, "\n{}", json!([microseconds as f64 / 1e6, code, text]));
     }
-    Ok(TerminalReply { cast: Some(cast), ..TerminalReply::default() })
+    Ok(TerminalReply {
+        cast: Some(cast),
+        ..TerminalReply::default()
+    })
 }

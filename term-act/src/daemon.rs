@@ -76,7 +76,10 @@ impl Terminal {
         call.secrets.absorb(&live.secrets);
         if matches!(call.request, Request::Stop) || live.has_ended() {
             shown = match slot.take()?.finish() {
-                Ok(last) => TerminalReply { styles: last.styles.filter(|_| call.request.wants_styles()), ..last },
+                Ok(last) => TerminalReply {
+                    styles: last.styles.filter(|_| call.request.wants_styles()),
+                    ..last
+                },
                 Err(failure) => return Some(failure.into()),
             };
         }
@@ -90,16 +93,25 @@ impl Terminal {
     }
 
     fn keep_draining(&self, live: &Live) {
-        const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 250_000_000 };
-        let (slot, alarms, began): (_, Vec<OwnedFd>, _) = (self.live.clone(), live.alarms(), live.began);
+        const GLANCE: Timespec = Timespec {
+            tv_sec: 0,
+            tv_nsec: 250_000_000,
+        };
+        let (slot, alarms, began): (_, Vec<OwnedFd>, _) =
+            (self.live.clone(), live.alarms(), live.began);
         std::thread::spawn(move || {
             loop {
                 let _ = poll(
-                    &mut alarms.iter().map(|alarm| PollFd::new(alarm, PollFlags::IN)).collect::<Vec<_>>(),
+                    &mut alarms
+                        .iter()
+                        .map(|alarm| PollFd::new(alarm, PollFlags::IN))
+                        .collect::<Vec<_>>(),
                     Some(&GLANCE),
                 );
                 let mut slot = locked(&slot);
-                let Some(live) = slot.as_mut().filter(|live| live.began == began) else { return };
+                let Some(live) = slot.as_mut().filter(|live| live.began == began) else {
+                    return;
+                };
                 let is_flooding = live.drain();
                 if live.has_ended() {
                     return drop(slot.take().map(Live::finish));
@@ -120,7 +132,10 @@ impl Service for Terminal {
 
     fn answer(&self, call: Call, cancel: &Cancel) -> Self::Answer {
         let secrets = call.secrets.clone();
-        Answer { reply: self.perform(call, cancel).map(Reply::into_parts), secrets }
+        Answer {
+            reply: self.perform(call, cancel).map(Reply::into_parts),
+            secrets,
+        }
     }
 
     fn is_finished(&self) -> bool {

@@ -14,16 +14,30 @@ use crate::request::Diff;
 use crate::shown::TerminalReply;
 
 const PASSING: [(&str, &str); 5] = [
-    (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d:?\d\d)?", "<time>"),
+    (
+        r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d:?\d\d)?",
+        "<time>",
+    ),
     (r"\b\d{1,2}:\d\d:\d\d([.,]\d+)?\b", "<time>"),
-    (r"\b(\d+m ?)?\d+(\.\d+)? ?(ns|µs|us|ms|s|secs?|seconds?)\b", "<duration>"),
-    (r#"(?m)(^|[\s"'=:(])(/private)?(/var/tmp|/tmp|/var/folders/[^/\s]+/[^/\s]+/T)/[^/\s"']+"#, "$1<tmp>"),
+    (
+        r"\b(\d+m ?)?\d+(\.\d+)? ?(ns|µs|us|ms|s|secs?|seconds?)\b",
+        "<duration>",
+    ),
+    (
+        r#"(?m)(^|[\s"'=:(])(/private)?(/var/tmp|/tmp|/var/folders/[^/\s]+/[^/\s]+/T)/[^/\s"']+"#,
+        "$1<tmp>",
+    ),
     (r"/(\.?tmp\.?|scratch-)[A-Za-z0-9_]{6,}\b", "/<tmp>"),
 ];
 
 pub fn diff(request: &Diff, context: &Context) -> Result<Reply<TerminalReply>> {
-    let (before, after) = (steady(read(&request.before, context)?), steady(read(&request.after, context)?));
-    let differences = TextDiff::configure().timeout(Duration::from_secs(5)).diff_lines(&before, &after);
+    let (before, after) = (
+        steady(read(&request.before, context)?),
+        steady(read(&request.after, context)?),
+    );
+    let differences = TextDiff::configure()
+        .timeout(Duration::from_secs(5))
+        .diff_lines(&before, &after);
     let unified = differences
         .unified_diff()
         .context_radius(2)
@@ -31,11 +45,25 @@ pub fn diff(request: &Diff, context: &Context) -> Result<Reply<TerminalReply>> {
         .to_string();
     let diff = Some(cut_in_the_middle(&unified, 20_000, "[… more differences …]").into_owned());
     let failure = (before != after).then(|| {
-        Code::Different.because("the transcripts differ", "Lines with - are the first's, and with + the second's.")
+        Code::Different.because(
+            "the transcripts differ",
+            "Lines with - are the first's, and with + the second's.",
+        )
     });
-    let notes =
-        failure.is_none().then(|| "they are alike, times and temporary paths aside".to_owned()).into_iter().collect();
-    Ok(Reply::new(None, Some(TerminalReply { diff, notes, ..TerminalReply::default() }), failure))
+    let notes = failure
+        .is_none()
+        .then(|| "they are alike, times and temporary paths aside".to_owned())
+        .into_iter()
+        .collect();
+    Ok(Reply::new(
+        None,
+        Some(TerminalReply {
+            diff,
+            notes,
+            ..TerminalReply::default()
+        }),
+        failure,
+    ))
 }
 
 /// Each run of lines that differs between two transcripts of one command, leaving aside what differs in every run.
@@ -45,42 +73,83 @@ pub fn transcript_changes(before: &str, after: &str) -> Vec<Change> {
     let [old, new] = [&before, &after].map(|transcript| transcript.lines().collect::<Vec<_>>());
     let command = new.first().map_or("", |line| line.trim_start_matches("$ "));
     let quote = |lines: &[&str]| format!("{:?}", clipped(&lines.join("\n"), LONGEST_QUOTE));
-    let differences = TextDiff::configure().timeout(Duration::from_secs(5)).diff_slices(&old, &new);
+    let differences = TextDiff::configure()
+        .timeout(Duration::from_secs(5))
+        .diff_slices(&old, &new);
     let change = |op: &similar::DiffOp| {
         let (gone, come) = (&old[op.old_range()], &new[op.new_range()]);
-        let section = new[..op.new_range().start].iter().rev().find_map(|line| line.strip_prefix("--- "))?;
+        let section = new[..op.new_range().start]
+            .iter()
+            .rev()
+            .find_map(|line| line.strip_prefix("--- "))?;
         let place = section
             .strip_prefix("<duration>: ")
-            .map_or(section.to_owned(), |input| format!("the screen after `{input}`"));
+            .map_or(section.to_owned(), |input| {
+                format!("the screen after `{input}`")
+            });
         let (kind, what) = match (gone, come) {
             _ if gone == come => return None,
-            _ if section == "end" => {
-                (ChangeKind::Behaviour, format!("it ends with {}, not {}", quote(come), quote(gone)))
-            }
+            _ if section == "end" => (
+                ChangeKind::Behaviour,
+                format!("it ends with {}, not {}", quote(come), quote(gone)),
+            ),
             ([], _) => (ChangeKind::Added, format!("{place} gained {}", quote(come))),
             (_, []) => (ChangeKind::Removed, format!("{place} lost {}", quote(gone))),
-            _ => (ChangeKind::Reworded, format!("{place} changed from {} to {}", quote(gone), quote(come))),
+            _ => (
+                ChangeKind::Reworded,
+                format!("{place} changed from {} to {}", quote(gone), quote(come)),
+            ),
         };
-        Some(Change::new(kind, command.to_owned(), format!("`{command}`: {what}")))
+        Some(Change::new(
+            kind,
+            command.to_owned(),
+            format!("`{command}`: {what}"),
+        ))
     };
     differences.ops().iter().filter_map(change).collect()
 }
 
 fn read(transcript: &ReadPath, context: &Context) -> Result<String> {
-    let bytes = match transcript.to_string().strip_prefix("step:").and_then(|step| step.parse().ok()) {
+    let bytes = match transcript
+        .to_string()
+        .strip_prefix("step:")
+        .and_then(|step| step.parse().ok())
+    {
         Some(step) => {
             let record = AttemptRecord::read(context.location())?;
-            let none = || Code::BadInput.because(format!("step {step} has no transcript"), "Name a terminal step.");
-            record.content(record.step(step)?.file(FileKind::Transcript).ok_or_else(none)?)?
+            let none = || {
+                Code::BadInput.because(
+                    format!("step {step} has no transcript"),
+                    "Name a terminal step.",
+                )
+            };
+            record.content(
+                record
+                    .step(step)?
+                    .file(FileKind::Transcript)
+                    .ok_or_else(none)?,
+            )?
         }
-        None => transcript.read_bytes(context, Limit { kind: "a transcript", megabytes: 1024 })?,
+        None => transcript.read_bytes(
+            context,
+            Limit {
+                kind: "a transcript",
+                megabytes: 1024,
+            },
+        )?,
     };
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    Ok(String::from_utf8_lossy(&bytes)
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n"))
 }
 
 fn steady(transcript: String) -> String {
-    let patterns = PASSING.iter().filter_map(|(pattern, stand_in)| Some((Regex::new(pattern).ok()?, stand_in)));
-    patterns.fold(transcript, |text, (pattern, stand_in)| pattern.replace_all(&text, *stand_in).into_owned())
+    let patterns = PASSING
+        .iter()
+        .filter_map(|(pattern, stand_in)| Some((Regex::new(pattern).ok()?, stand_in)));
+    patterns.fold(transcript, |text, (pattern, stand_in)| {
+        pattern.replace_all(&text, *stand_in).into_owned()
+    })
 }
 
 #[cfg(test)]
@@ -88,6 +157,9 @@ mod tests {
     #[test]
     fn times_and_temporary_paths_go_and_other_numbers_stay() {
         let text = "2031-04-09T10:00:01.5Z 9:41:07 in 1m 2.5s: 3 sets to /tmp/x1/tmpab12cd34/out, not src/tmp/a";
-        assert_eq!(super::steady(text.into()), "<time> <time> in <duration>: 3 sets to <tmp>/<tmp>/out, not src/tmp/a");
+        assert_eq!(
+            super::steady(text.into()),
+            "<time> <time> in <duration>: 3 sets to <tmp>/<tmp>/out, not src/tmp/a"
+        );
     }
 }

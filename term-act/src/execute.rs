@@ -24,7 +24,10 @@ pub struct PrivateTerminal {
 impl PrivateTerminal {
     /// As [`execute`].
     pub fn execute(&mut self, request: Request, context: &Context) -> Reply<TerminalReply> {
-        perform(request, context, |call| Ok(self.terminal.perform(call, context.cancel()))).unwrap_or_else(Reply::from)
+        perform(request, context, |call| {
+            Ok(self.terminal.perform(call, context.cancel()))
+        })
+        .unwrap_or_else(Reply::from)
     }
 
     /// Stops the live program, if there is one, and finishes its transcript.
@@ -45,10 +48,19 @@ fn perform(
     context: &Context,
     live: impl FnOnce(Call) -> Result<Option<Reply<TerminalReply>>>,
 ) -> Result<Reply<TerminalReply>> {
-    request.files_read().iter().try_for_each(|file| file.readable(context).map(drop))?;
-    let secret = request.secret_variable().map(|name| context.secret(name)).transpose()?;
+    request
+        .files_read()
+        .iter()
+        .try_for_each(|file| file.readable(context).map(drop))?;
+    let secret = request
+        .secret_variable()
+        .map(|name| context.secret(name))
+        .transpose()?;
     request.register_secrets(context.secrets());
-    if !matches!(request, Request::Run(_) | Request::Probe(_) | Request::Start(_)) {
+    if !matches!(
+        request,
+        Request::Run(_) | Request::Probe(_) | Request::Start(_)
+    ) {
         // A live program's step is logged once it has ended and been observed, and a later remark has nowhere to go.
         let _ = context.location().note_saw();
     }
@@ -88,8 +100,10 @@ fn ask_daemon(call: &Call, context: &Context) -> Result<Option<Reply<TerminalRep
             if matches!(call.request, Request::Stop) {
                 daemon.evict(DAEMON_MODE);
             }
-            Err(Code::NoTerminal
-                .because(format!("the terminal is out of reach: {why}"), "Run `term-act start` for another."))
+            Err(Code::NoTerminal.because(
+                format!("the terminal is out of reach: {why}"),
+                "Run `term-act start` for another.",
+            ))
         }
     }
 }

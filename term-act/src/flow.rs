@@ -36,7 +36,11 @@ struct Row {
 
 impl Flow {
     pub fn new(size: Size) -> Self {
-        let (width, height, rows) = (size.columns.into(), size.rows.into(), VecDeque::from([Row::default()]));
+        let (width, height, rows) = (
+            size.columns.into(),
+            size.rows.into(),
+            VecDeque::from([Row::default()]),
+        );
         Self {
             parser: Parser::new(),
             sheet: Sheet {
@@ -54,7 +58,10 @@ impl Flow {
 
     /// For a pipe, which has no edge to wrap at.
     pub fn unwrapped() -> Self {
-        Self::new(Size { columns: u16::MAX, rows: 24 })
+        Self::new(Size {
+            columns: u16::MAX,
+            rows: 24,
+        })
     }
 
     pub fn resize(&mut self, size: Size) {
@@ -78,11 +85,23 @@ impl Flow {
     /// The text that may yet be redrawn.
     pub fn rest(&self) -> String {
         let sheet = &self.sheet;
-        let last =
-            sheet.rows.iter().rposition(|row| !row.text.is_empty()).map_or(sheet.row, |last| last.max(sheet.row));
+        let last = sheet
+            .rows
+            .iter()
+            .rposition(|row| !row.text.is_empty())
+            .map_or(sheet.row, |last| last.max(sheet.row));
         let mut text = String::new();
-        sheet.rows.iter().take(last).for_each(|row| row.write_to(&mut text));
-        text + &sheet.rows[last].text + if last + 1 < sheet.rows.len() { "\n" } else { "" }
+        sheet
+            .rows
+            .iter()
+            .take(last)
+            .for_each(|row| row.write_to(&mut text));
+        text + &sheet.rows[last].text
+            + if last + 1 < sheet.rows.len() {
+                "\n"
+            } else {
+                ""
+            }
     }
 }
 
@@ -94,7 +113,11 @@ pub fn plain_text(bytes: &[u8]) -> String {
 
 /// The cells that a character takes when it stands at this column.
 fn cells(character: char, column: usize) -> usize {
-    if character == '\t' { 8 - column % 8 } else { character.width().unwrap_or(0) }
+    if character == '\t' {
+        8 - column % 8
+    } else {
+        character.width().unwrap_or(0)
+    }
 }
 
 impl Row {
@@ -123,22 +146,35 @@ impl Row {
 
     /// Replaces the cells from `from` up to `to`.
     fn splice(&mut self, from: usize, to: usize, text: &str) {
-        let ((start, start_column), (mut end, mut end_column)) = (self.locate(from), self.locate(to));
+        let ((start, start_column), (mut end, mut end_column)) =
+            (self.locate(from), self.locate(to));
         if let Some(split) = self.text[end..].chars().next().filter(|_| end_column < to) {
-            (end, end_column) = (end + split.len_utf8(), end_column + cells(split, end_column));
+            (end, end_column) = (
+                end + split.len_utf8(),
+                end_column + cells(split, end_column),
+            );
         }
         let padding = |count: usize| " ".repeat(count);
         let after = end_column.saturating_sub(to);
-        self.text.replace_range(start..end, &format!("{}{text}{}", padding(from - start_column), padding(after)));
+        self.text.replace_range(
+            start..end,
+            &format!("{}{text}{}", padding(from - start_column), padding(after)),
+        );
         self.width = if self.text.is_ascii() && !self.text.contains('\t') {
             self.text.len()
         } else {
-            self.text.chars().fold(0, |column, character| column + cells(character, column))
+            self.text
+                .chars()
+                .fold(0, |column, character| column + cells(character, column))
         };
     }
 
     fn truncate(&mut self, column: usize) {
-        let (end, width) = if column == 0 { (0, 0) } else { self.locate(column) };
+        let (end, width) = if column == 0 {
+            (0, 0)
+        } else {
+            self.locate(column)
+        };
         self.text.truncate(end);
         (self.width, self.runs_on) = (width, false);
     }
@@ -147,12 +183,22 @@ impl Row {
 impl Sheet {
     /// The quick way with a whole line of ASCII that fits an empty row, which is what floods are made of.
     fn take_plain_line(&mut self, line: &str) -> bool {
-        let Some(words) = line.strip_suffix('\n').map(|line| line.strip_suffix('\r').unwrap_or(line)) else {
+        let Some(words) = line
+            .strip_suffix('\n')
+            .map(|line| line.strip_suffix('\r').unwrap_or(line))
+        else {
             return false;
         };
         let row = &mut self.rows[self.row];
-        let fits = self.is_between_sequences && self.column == 0 && row.text.is_empty() && words.len() <= self.width;
-        if !fits || !words.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte)) {
+        let fits = self.is_between_sequences
+            && self.column == 0
+            && row.text.is_empty()
+            && words.len() <= self.width;
+        if !fits
+            || !words.bytes().fold(true, |is_plain, byte| {
+                is_plain & (b' '..=b'~').contains(&byte)
+            })
+        {
             return false;
         }
         row.text.push_str(words);
@@ -182,8 +228,15 @@ impl Sheet {
 
     /// A switch of screens makes the old one final.
     fn begin_anew(&mut self) {
-        let kept = self.rows.iter().rposition(|row| !row.text.is_empty()).map_or(0, |last| last + 1);
-        self.rows.drain(..).take(kept).for_each(|row| row.write_to(&mut self.done));
+        let kept = self
+            .rows
+            .iter()
+            .rposition(|row| !row.text.is_empty())
+            .map_or(0, |last| last + 1);
+        self.rows
+            .drain(..)
+            .take(kept)
+            .for_each(|row| row.write_to(&mut self.done));
         self.column = 0;
         self.go_to(0);
     }
@@ -212,12 +265,18 @@ impl Sheet {
 impl Perform for Sheet {
     fn print(&mut self, character: char) {
         self.is_between_sequences = true;
-        let width = if (' '..='~').contains(&character) { 1 } else { cells(character, self.column) };
+        let width = if (' '..='~').contains(&character) {
+            1
+        } else {
+            cells(character, self.column)
+        };
         if character.is_control() && character != '\t' {
             return;
         }
         // A row of nothing but combining marks must end somewhere too.
-        if (self.column + width > self.width && self.column > 0) || self.rows[self.row].text.len() > 1 << 18 {
+        if (self.column + width > self.width && self.column > 0)
+            || self.rows[self.row].text.len() > 1 << 18
+        {
             self.rows[self.row].runs_on = true;
             self.next_row();
             return self.print(character);
@@ -227,7 +286,11 @@ impl Perform for Sheet {
             row.text.push(character);
             row.width += width;
         } else if character != '\t' {
-            row.splice(self.column, self.column + width, character.encode_utf8(&mut [0; 4]));
+            row.splice(
+                self.column,
+                self.column + width,
+                character.encode_utf8(&mut [0; 4]),
+            );
         }
         self.column += width;
     }
@@ -246,7 +309,12 @@ impl Perform for Sheet {
     }
 
     fn csi_dispatch(&mut self, params: &Params, intermediates: &[u8], _: bool, action: char) {
-        let param = |index| params.iter().nth(index).map_or(0, |values: &[u16]| usize::from(values[0]));
+        let param = |index| {
+            params
+                .iter()
+                .nth(index)
+                .map_or(0, |values: &[u16]| usize::from(values[0]))
+        };
         let (count, column) = (param(0).max(1), self.column);
         // Sideways no further than a real terminal is wide, even in a pipe.
         let edge = self.width.min(1000) - 1;
@@ -297,19 +365,32 @@ mod tests {
     use super::*;
 
     fn plain(pieces: &[&str]) -> String {
-        let mut flow = Flow::new(Size { columns: 10, rows: 3 });
-        pieces.iter().map(|piece| flow.feed(piece)).collect::<String>() + &flow.rest()
+        let mut flow = Flow::new(Size {
+            columns: 10,
+            rows: 3,
+        });
+        pieces
+            .iter()
+            .map(|piece| flow.feed(piece))
+            .collect::<String>()
+            + &flow.rest()
     }
 
     #[test]
     fn redraws_leave_what_a_person_was_left_with() {
         for (sent, left) in [
             ("10% done\r\x1b[K\x1b[32mok\x1b[0m\r\n", "ok\n"),
-            ("a: wait\r\nb: wait\r\n\x1b[2A\x1b[2Ka: ok\r\n", "a: ok\nb: wait\n"),
+            (
+                "a: wait\r\nb: wait\r\n\x1b[2A\x1b[2Ka: ok\r\n",
+                "a: ok\nb: wait\n",
+            ),
             ("日本語\r x", " x本語"),
             ("日本語\rx", "x 本語"),
             ("N\x08Nam\x08\x1b[Pme", "Name"),
-            ("one long line that wraps\r\n\r\n\ta\tb\r\n1\r\n2", "one long line that wraps\n\n\ta\tb\n1\n2"),
+            (
+                "one long line that wraps\r\n\r\n\ta\tb\r\n1\r\n2",
+                "one long line that wraps\n\n\ta\tb\n1\n2",
+            ),
         ] {
             assert_eq!(plain(&[sent]), left, "{sent:?}");
         }

@@ -43,21 +43,37 @@ impl Launch {
 
     /// The caller's own terminal must not show through.
     pub fn env(&self, callers: &ProcessEnv) -> ProcessEnv {
-        let env = callers.clone().in_folder(self.cwd.as_ref().map_or(Path::new(""), |cwd| cwd.as_given()));
-        let env = ["COLUMNS", "LINES", "TMUX", "TERM_PROGRAM"].into_iter().fold(env, ProcessEnv::without_variable);
+        let env = callers.clone().in_folder(
+            self.cwd
+                .as_ref()
+                .map_or(Path::new(""), |cwd| cwd.as_given()),
+        );
+        let env = ["COLUMNS", "LINES", "TMUX", "TERM_PROGRAM"]
+            .into_iter()
+            .fold(env, ProcessEnv::without_variable);
         let folder = env.folder().to_owned();
         let has_locale = ["LC_ALL", "LC_CTYPE", "LANG"]
             .into_iter()
             .any(|name| env.variable(name).is_some_and(|value| !value.is_empty()));
-        let env = if has_locale { env } else { env.with_variable("LANG", "C.UTF-8") };
-        let env = env.with_variable("TERM", "xterm-256color").with_variable("PWD", folder);
-        self.env.iter().fold(env, |env, set| env.with_variable(&set.name, &set.value))
+        let env = if has_locale {
+            env
+        } else {
+            env.with_variable("LANG", "C.UTF-8")
+        };
+        let env = env
+            .with_variable("TERM", "xterm-256color")
+            .with_variable("PWD", folder);
+        self.env
+            .iter()
+            .fold(env, |env, set| env.with_variable(&set.name, &set.value))
     }
 
     /// The transcript's first lines.
     pub fn heading(&self, env: &ProcessEnv, wiring: Wiring) -> String {
         let streams = match wiring {
-            Wiring::TwoTerminals => "a terminal each, so their order is not kept; /dev/tty is with stderr",
+            Wiring::TwoTerminals => {
+                "a terminal each, so their order is not kept; /dev/tty is with stderr"
+            }
             Wiring::OneTerminal => "one terminal",
             Wiring::Pipes => "pipes",
             Wiring::ClosedPipe => "pipes, and nothing reads stdout",
@@ -76,26 +92,35 @@ impl Launch {
             let error = format!("there is no folder {} to run in", env.folder().display());
             return Err(Code::WouldNotStart.because(error, "Make it first, or mend --cwd."));
         }
-        Program::start(env, &self.command, wiring, self.size.unwrap_or_default(), stdin)
-            .map_err(|error| self.why_not(env, &error))
+        Program::start(
+            env,
+            &self.command,
+            wiring,
+            self.size.unwrap_or_default(),
+            stdin,
+        )
+        .map_err(|error| self.why_not(env, &error))
     }
 
     fn why_not(&self, env: &ProcessEnv, error: &io::Error) -> Failure {
         let program = self.command.first().map_or("", String::as_str);
         let (why, hint) = match error.kind() {
-            io::ErrorKind::NotFound if env.find(program).is_some() => {
-                ("its interpreter is missing".to_owned(), "Check its #! line.")
-            }
+            io::ErrorKind::NotFound if env.find(program).is_some() => (
+                "its interpreter is missing".to_owned(),
+                "Check its #! line.",
+            ),
             io::ErrorKind::NotFound if program.contains(' ') => (
                 "there is no such program".to_owned(),
                 "No shell is implied: give each word apart, or use `-- sh -c '…'`.",
             ),
-            io::ErrorKind::NotFound => {
-                ("there is no such program".to_owned(), "Check the name and PATH, and build it first.")
-            }
-            io::ErrorKind::PermissionDenied => {
-                ("it is not executable".to_owned(), "Run `chmod +x` on it, or name its interpreter first.")
-            }
+            io::ErrorKind::NotFound => (
+                "there is no such program".to_owned(),
+                "Check the name and PATH, and build it first.",
+            ),
+            io::ErrorKind::PermissionDenied => (
+                "it is not executable".to_owned(),
+                "Run `chmod +x` on it, or name its interpreter first.",
+            ),
             _ => (text::in_words(error), "Check that it runs from a shell."),
         };
         Code::WouldNotStart.because(format!("{program} would not start: {why}"), hint)
@@ -110,14 +135,33 @@ impl Launch {
     ) -> Result<Reply<TerminalReply>> {
         let mut shown = TerminalReply::default();
         let outcome = Outcome::new(self.command_line(), &shown, Some(failure.clone()));
-        transcript.write(&text::escape_controls(&format!("--- end\nstatus: NOT POSSIBLE: {failure}\n")))?;
+        transcript.write(&text::escape_controls(&format!(
+            "--- end\nstatus: NOT POSSIBLE: {failure}\n"
+        )))?;
         shown.transcript = Some(transcript.finish(&mut step)?);
-        Ok(Reply::new(Some(step.finish(outcome)?), Some(shown), Some(failure)))
+        Ok(Reply::new(
+            Some(step.finish(outcome)?),
+            Some(shown),
+            Some(failure),
+        ))
     }
 
     /// What the step's files are named after.
     pub fn slug(&self) -> String {
-        let name = |word: &String| Path::new(word).file_name().map(|name| name.to_string_lossy().into_owned());
-        text::slug(&self.command.iter().take(4).filter_map(name).collect::<Vec<_>>().join(" "), "run")
+        let name = |word: &String| {
+            Path::new(word)
+                .file_name()
+                .map(|name| name.to_string_lossy().into_owned())
+        };
+        text::slug(
+            &self
+                .command
+                .iter()
+                .take(4)
+                .filter_map(name)
+                .collect::<Vec<_>>()
+                .join(" "),
+            "run",
+        )
     }
 }

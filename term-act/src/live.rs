@@ -61,7 +61,13 @@ pub struct Turn<'a> {
 impl<'a> Turn<'a> {
     pub fn new(call: &'a Call, cancel: &'a Cancel) -> Self {
         let deadline = Instant::now() + call.request.time_limit();
-        Self { request: &call.request, secret: call.secret.as_deref(), folder: &call.folder, deadline, cancel }
+        Self {
+            request: &call.request,
+            secret: call.secret.as_deref(),
+            folder: &call.folder,
+            deadline,
+            cancel,
+        }
     }
 
     fn is_over(&self) -> bool {
@@ -75,18 +81,32 @@ impl Live {
         let secrets = context.secrets().clone();
         let launch = request.launch.masked(&secrets);
         let env = request.launch.env(context.env());
-        let recorded = Request::Start(Start { launch: launch.clone(), ..request.clone() });
+        let recorded = Request::Start(Start {
+            launch: launch.clone(),
+            ..request.clone()
+        });
         let step = Step::begin(context.location(), &recorded.intent()).map_err(failed)?;
-        let transcript =
-            Transcript::create(&step, &launch.slug(), &launch.heading(&env, Wiring::OneTerminal)).map_err(failed)?;
+        let transcript = Transcript::create(
+            &step,
+            &launch.slug(),
+            &launch.heading(&env, Wiring::OneTerminal),
+        )
+        .map_err(failed)?;
         let (watch, began) = (Watch::begin(&request.launch, context), Instant::now());
         let program = match request.launch.start(&env, Wiring::OneTerminal, None) {
             Ok(program) => program,
             Err(failure) => {
-                return Err(Box::new(launch.record_no_start(step, transcript, failure).unwrap_or_else(Reply::from)));
+                return Err(Box::new(
+                    launch
+                        .record_no_start(step, transcript, failure)
+                        .unwrap_or_else(Reply::from),
+                ));
             }
         };
-        let (tape, folder) = (Tape::new(&launch, &step, &secrets).map_err(failed)?, env.folder().to_owned());
+        let (tape, folder) = (
+            Tape::new(&launch, &step, &secrets).map_err(failed)?,
+            env.folder().to_owned(),
+        );
         Ok(Self {
             began,
             step,
@@ -122,7 +142,8 @@ impl Live {
     }
 
     fn pump(&mut self, patience: Duration) -> bool {
-        self.program.read(patience, |_, bytes| self.tape.take(bytes))
+        self.program
+            .read(patience, |_, bytes| self.tape.take(bytes))
     }
 
     pub fn perform(&mut self, turn: &Turn) -> (StepId, TerminalReply, Option<Failure>) {
@@ -135,7 +156,9 @@ impl Live {
                 Ok(())
             }
             Request::Wait(wait) => self.wait(wait, turn),
-            _ => self.give_input(turn, &mut is_secret).and_then(|()| self.settle_and_expect(turn)),
+            _ => self
+                .give_input(turn, &mut is_secret)
+                .and_then(|()| self.settle_and_expect(turn)),
         };
         self.tape.end_turn();
         let (recorded, replayed) = restated(turn.request, is_secret, &self.secrets);
@@ -151,7 +174,10 @@ impl Live {
             self.replay.push(self.line_of(&replayed));
         }
         let shown = self.shown(turn.request.wants_styles());
-        let failure = self.write_entry(&line, failure.as_ref(), &shown).err().or(failure);
+        let failure = self
+            .write_entry(&line, failure.as_ref(), &shown)
+            .err()
+            .or(failure);
         let mut id = self.step.id();
         (id.line, id.action) = (line, recorded.intent().verb().to_owned());
         (id, shown, failure)
@@ -162,16 +188,28 @@ impl Live {
     }
 
     fn shown(&mut self, with_styles: bool) -> TerminalReply {
-        let mut shown =
-            TerminalReply { live: true, ended: Some(Ended::Running), ..TerminalReply::of(&self.tape.masked.screen) };
-        shown.stdout = cut_in_the_middle(&self.tape.masked.since_input(), REPLY_SHARE / 2, CUT).into_owned();
+        let mut shown = TerminalReply {
+            live: true,
+            ended: Some(Ended::Running),
+            ..TerminalReply::of(&self.tape.masked.screen)
+        };
+        shown.stdout =
+            cut_in_the_middle(&self.tape.masked.since_input(), REPLY_SHARE / 2, CUT).into_owned();
         shown.styles = with_styles.then(|| self.tape.masked.screen.styles());
         shown.transcript = Some(self.transcript.path().to_owned());
-        self.program.status().into_iter().for_each(|status| shown.set_status(status));
+        self.program
+            .status()
+            .into_iter()
+            .for_each(|status| shown.set_status(status));
         shown
     }
 
-    fn write_entry(&mut self, line: &str, failure: Option<&Failure>, shown: &TerminalReply) -> Result<()> {
+    fn write_entry(
+        &mut self,
+        line: &str,
+        failure: Option<&Failure>,
+        shown: &TerminalReply,
+    ) -> Result<()> {
         let remarks = shown
             .highlighted
             .iter()
@@ -201,30 +239,58 @@ impl Live {
             transcript: None,
             ..self.shown(true)
         };
-        status.into_iter().for_each(|status| shown.set_status(status));
+        status
+            .into_iter()
+            .for_each(|status| shown.set_status(status));
         if has_ended {
             self.write_entry("the end", None, &shown)?;
             shown.notes.extend(
-                left_running
-                    .into_iter()
-                    .chain(self.tape.actual.screen.left_amiss().iter().map(|amiss| format!("it left {amiss}"))),
+                left_running.into_iter().chain(
+                    self.tape
+                        .actual
+                        .screen
+                        .left_amiss()
+                        .iter()
+                        .map(|amiss| format!("it left {amiss}")),
+                ),
             );
             let expect_exit = shown.exit_code.and_then(|code| code.try_into().ok());
-            if !self.replay.last().is_some_and(|last| last.contains("--expect-exit")) {
-                self.replay.push(self.line_of(&Request::Wait(Wait { exit: true, expect_exit, ..Wait::default() })));
+            if !self
+                .replay
+                .last()
+                .is_some_and(|last| last.contains("--expect-exit"))
+            {
+                self.replay.push(self.line_of(&Request::Wait(Wait {
+                    exit: true,
+                    expect_exit,
+                    ..Wait::default()
+                })));
             }
         }
         let recent = self.tape.masked.recent(&self.tape.echoes).in_brief();
-        shown.notes.extend(self.tape.finish(&mut self.transcript, &mut self.step)?);
+        shown
+            .notes
+            .extend(self.tape.finish(&mut self.transcript, &mut self.step)?);
         let files = self.watch.map(Watch::end);
         shown.files = files.as_ref().map(FileChanges::in_brief);
-        self.transcript.write(&self.secrets.mask_long(&shown.ending(files.as_ref(), duration)))?;
-        let aftermath = Aftermath { shown, recent, folder: self.folder };
+        self.transcript.write(
+            &self
+                .secrets
+                .mask_long(&shown.ending(files.as_ref(), duration)),
+        )?;
+        let aftermath = Aftermath {
+            shown,
+            recent,
+            folder: self.folder,
+        };
         let mut outcome = Outcome::new(self.launch.command_line(), &aftermath, self.failure);
         (outcome.evidence, outcome.replay) = (true, self.replay);
         let transcript = Some(self.transcript.finish(&mut self.step)?);
         self.step.finish(outcome)?;
-        Ok(TerminalReply { transcript, ..aftermath.shown })
+        Ok(TerminalReply {
+            transcript,
+            ..aftermath.shown
+        })
     }
 }
 
@@ -238,8 +304,11 @@ fn restated(request: &Request, is_secret: bool, secrets: &Secrets) -> (Request, 
         }
         _ if !is_secret => {}
         (Request::Type(recorded), Request::Type(replayed)) if recorded.text.is_some() => {
-            (recorded.text, replayed.text, replayed.from_env) =
-                (Some(MASK.to_owned()), None, Some(SECRET_VARIABLE.to_owned()));
+            (recorded.text, replayed.text, replayed.from_env) = (
+                Some(MASK.to_owned()),
+                None,
+                Some(SECRET_VARIABLE.to_owned()),
+            );
         }
         (Request::Paste(recorded), Request::Paste(replayed)) => {
             (recorded.text, replayed.text) = (MASK.to_owned(), MASK.to_owned())

@@ -22,7 +22,9 @@ use crate::run::run_wired;
 use crate::shown::TerminalReply;
 
 const MOST_SUBCOMMANDS: usize = 12;
-const INTERPRETERS: [&str; 9] = ["python", "node", "ruby", "perl", "php", "sh", "bash", "deno", "bun"];
+const INTERPRETERS: [&str; 9] = [
+    "python", "node", "ruby", "perl", "php", "sh", "bash", "deno", "bun",
+];
 
 struct Prober<'a> {
     request: &'a Probe,
@@ -38,29 +40,66 @@ pub fn probe(request: &Probe, context: &Context) -> Result<Reply<TerminalReply>>
     let scratch = Scratch::new(context.env()).or_cannot("make a folder in", "/tmp".as_ref())?;
     let (command, folder) = match &request.cwd {
         Some(cwd) => (request.command.clone(), cwd.resolve(context)),
-        None => (moved_to(scratch.path(), &request.command, context.env().folder()), scratch.path().to_owned()),
+        None => (
+            moved_to(scratch.path(), &request.command, context.env().folder()),
+            scratch.path().to_owned(),
+        ),
     };
     // Help that is shown in a pager would wait for a key.
     let env = ["PAGER", "MANPAGER", "GIT_PAGER"]
         .into_iter()
-        .fold(context.env().clone(), |env, name| env.with_variable(name, "cat"));
+        .fold(context.env().clone(), |env, name| {
+            env.with_variable(name, "cat")
+        });
     // A command that is itself one of ours must not write in this record.
-    let env = env.with_variable("CREW_DIR", scratch.path().join("evidence")).without_variable("CREW_ATTEMPT");
-    let context = context.clone().with_env(env.in_folder(&folder).without_variable("NO_COLOR"));
-    let mut prober = Prober { request, command, context, findings: Vec::new(), last: None, count: 0 };
-    let failure = prober.try_everything(&scratch.path().join("no-such-file.txt")).err();
-    let Prober { mut findings, last, count, .. } = prober;
+    let env = env
+        .with_variable("CREW_DIR", scratch.path().join("evidence"))
+        .without_variable("CREW_ATTEMPT");
+    let context = context
+        .clone()
+        .with_env(env.in_folder(&folder).without_variable("NO_COLOR"));
+    let mut prober = Prober {
+        request,
+        command,
+        context,
+        findings: Vec::new(),
+        last: None,
+        count: 0,
+    };
+    let failure = prober
+        .try_everything(&scratch.path().join("no-such-file.txt"))
+        .err();
+    let Prober {
+        mut findings,
+        last,
+        count,
+        ..
+    } = prober;
     findings.sort_by_key(|finding| finding.severity);
-    let defects = findings.iter().filter(|finding| finding.is_defect()).count();
-    let notes = vec![format!("{} showed {}", counted(count, "invocation"), counted(defects, "defect"))];
+    let defects = findings
+        .iter()
+        .filter(|finding| finding.is_defect())
+        .count();
+    let notes = vec![format!(
+        "{} showed {}",
+        counted(count, "invocation"),
+        counted(defects, "defect")
+    )];
     let (mut id, last) = last.unzip();
     id.iter_mut().for_each(|id| {
-        (id.action, id.line) = ("probe".to_owned(), Request::Probe(request.clone()).intent().line(secrets))
+        (id.action, id.line) = (
+            "probe".to_owned(),
+            Request::Probe(request.clone()).intent().line(secrets),
+        )
     });
     let shown = if failure.is_some() {
         last
     } else {
-        Some(TerminalReply { findings: Some(findings), notes, ..TerminalReply::default() })
+        Some(TerminalReply {
+            findings: Some(findings),
+            notes,
+            ..TerminalReply::default()
+        })
     };
     Ok(Reply::new(id, shown, failure))
 }
@@ -68,14 +107,21 @@ pub fn probe(request: &Probe, context: &Context) -> Result<Reply<TerminalReply>>
 /// The command as it works from the scratch folder. Files that it names are linked there, so its words stay as given.
 fn moved_to(scratch: &Path, command: &[String], from: &Path) -> Vec<String> {
     let moved = |(index, word): (usize, &String)| {
-        let first = Path::new(word).components().find(|part| *part != Component::CurDir);
+        let first = Path::new(word)
+            .components()
+            .find(|part| *part != Component::CurDir);
         match first {
             _ if !from.join(word).exists() || (index == 0 && !word.contains('/')) => word.clone(),
             Some(Component::Normal(name)) if index > 0 => {
                 let _ = std::os::unix::fs::symlink(from.join(name), scratch.join(name));
                 word.clone()
             }
-            Some(_) => from.join(word).components().collect::<std::path::PathBuf>().to_string_lossy().into_owned(),
+            Some(_) => from
+                .join(word)
+                .components()
+                .collect::<std::path::PathBuf>()
+                .to_string_lossy()
+                .into_owned(),
             None => word.clone(),
         }
     };
@@ -97,8 +143,10 @@ impl Prober<'_> {
             .into_iter()
             .filter_map(|(flag, works)| works.then_some(flag))
         {
-            let [first, second] =
-                [self.invoke(&[flag], Wiring::Pipes, None)?, self.invoke(&[flag], Wiring::Pipes, None)?];
+            let [first, second] = [
+                self.invoke(&[flag], Wiring::Pipes, None)?,
+                self.invoke(&[flag], Wiring::Pipes, None)?,
+            ];
             self.judge(Rule::PipedEscapes, &first);
             self.judge(Rule::UnstableOutput(&first), &second);
         }
@@ -121,11 +169,14 @@ impl Prober<'_> {
                 let short = self.invoke(&["-h"], Wiring::TwoTerminals, None)?;
                 self.judge(Rule::ShortHelp, &short);
             }
-            help::ShortHelp::Absent => self.report("short-help", Severity::Note, help, "does not list -h"),
+            help::ShortHelp::Absent => {
+                self.report("short-help", Severity::Note, help, "does not list -h")
+            }
             help::ShortHelp::Taken => {}
         }
         if help.traces.has_colour {
-            let plain = self.invoke(&["--help"], Wiring::TwoTerminals, "NO_COLOR=1".parse().ok())?;
+            let plain =
+                self.invoke(&["--help"], Wiring::TwoTerminals, "NO_COLOR=1".parse().ok())?;
             self.judge(Rule::NoColor, &plain);
         }
         let unread = self.invoke(&["--help"], Wiring::ClosedPipe, None)?;
@@ -136,12 +187,17 @@ impl Prober<'_> {
     fn try_what_the_help_names(&mut self, help: &str, missing_file: &Path) -> Result<()> {
         let subcommands = help::subcommands(help);
         let is_interpreter = |word: &String| {
-            INTERPRETERS
-                .contains(&word.rsplit('/').next().unwrap_or(word).trim_end_matches(|c: char| !c.is_alphabetic()))
+            INTERPRETERS.contains(
+                &word
+                    .rsplit('/')
+                    .next()
+                    .unwrap_or(word)
+                    .trim_end_matches(|c: char| !c.is_alphabetic()),
+            )
         };
         // With other arguments in front, one more might complete a real invocation.
-        let is_bare =
-            matches!(&self.command[..], [_]) || matches!(&self.command[..], [first, _] if is_interpreter(first));
+        let is_bare = matches!(&self.command[..], [_])
+            || matches!(&self.command[..], [first, _] if is_interpreter(first));
         if subcommands.is_empty() && is_bare && help::takes_a_file(help) {
             let missing = self.invoke(&[&missing_file.to_string_lossy()], Wiring::Pipes, None)?;
             self.judge(Rule::MissingFile(missing_file), &missing);
@@ -164,20 +220,43 @@ impl Prober<'_> {
     }
 
     /// Records one invocation as a step, and judges it by the rules that hold for all.
-    fn invoke(&mut self, added: &[&str], wiring: Wiring, variable: Option<Assignment>) -> Result<Invocation, Failure> {
-        let command = self.command.iter().cloned().chain(added.iter().map(|word| (*word).to_owned())).collect();
-        let timeout = self.request.timeout.or_else(|| Seconds::try_from(10.0).ok());
+    fn invoke(
+        &mut self,
+        added: &[&str],
+        wiring: Wiring,
+        variable: Option<Assignment>,
+    ) -> Result<Invocation, Failure> {
+        let command = self
+            .command
+            .iter()
+            .cloned()
+            .chain(added.iter().map(|word| (*word).to_owned()))
+            .collect();
+        let timeout = self
+            .request
+            .timeout
+            .or_else(|| Seconds::try_from(10.0).ok());
         let run = Run {
             pipe: wiring.is_piped(),
             timeout,
-            launch: Launch { command, env: variable.into_iter().collect(), ..Launch::default() },
+            launch: Launch {
+                command,
+                env: variable.into_iter().collect(),
+                ..Launch::default()
+            },
             ..Run::default()
         };
-        let replay =
-            self.last.is_none().then(|| Request::Probe(self.request.clone()).intent().line(self.context.secrets()));
+        let replay = self.last.is_none().then(|| {
+            Request::Probe(self.request.clone())
+                .intent()
+                .line(self.context.secrets())
+        });
         let (reply, traces) = run_wired(&run, wiring, replay, &self.context)?;
         let (id, shown, failure) = reply.into_parts();
-        let (step, shown) = (id.as_ref().map_or(0, |id| id.step), shown.unwrap_or_default());
+        let (step, shown) = (
+            id.as_ref().map_or(0, |id| id.step),
+            shown.unwrap_or_default(),
+        );
         self.context = self
             .context
             .clone()
@@ -191,9 +270,20 @@ impl Prober<'_> {
             .file_name()
             .unwrap_or_default()
             .to_string_lossy();
-        let line =
-            words::line([&*name].into_iter().chain(added.iter().map(|word| word.rsplit('/').next().unwrap_or(word))));
-        let invocation = Invocation { step, line, text: format!("{}\n{}", shown.stdout, shown.stderr), shown, traces };
+        let line = words::line(
+            [&*name].into_iter().chain(
+                added
+                    .iter()
+                    .map(|word| word.rsplit('/').next().unwrap_or(word)),
+            ),
+        );
+        let invocation = Invocation {
+            step,
+            line,
+            text: format!("{}\n{}", shown.stdout, shown.stderr),
+            shown,
+            traces,
+        };
         if wiring != Wiring::ClosedPipe {
             self.judge(Rule::Crash, &invocation);
             self.judge(Rule::TerminalState, &invocation);
@@ -204,15 +294,24 @@ impl Prober<'_> {
     /// Returns whether the rule is broken.
     fn judge(&mut self, rule: Rule, invocation: &Invocation) -> bool {
         let (name, severity) = rule.name_and_severity();
-        rule.fault_in(invocation).inspect(|fault| self.report(name, severity, invocation, fault)).is_some()
+        rule.fault_in(invocation)
+            .inspect(|fault| self.report(name, severity, invocation, fault))
+            .is_some()
     }
 
     /// One fault is one finding, however many invocations show it.
     fn report(&mut self, rule: &str, severity: Severity, invocation: &Invocation, fault: &str) {
         if !self.findings.iter().any(|known| {
-            known.rule == rule && known.message.ends_with(fault) && !matches!(rule, "help" | "silent-error")
+            known.rule == rule
+                && known.message.ends_with(fault)
+                && !matches!(rule, "help" | "silent-error")
         }) {
-            self.findings.push(Finding::new(rule, severity, invocation.step, format!("`{}` {fault}", invocation.line)));
+            self.findings.push(Finding::new(
+                rule,
+                severity,
+                invocation.step,
+                format!("`{}` {fault}", invocation.line),
+            ));
         }
     }
 }

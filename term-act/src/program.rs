@@ -11,7 +11,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::process::Signal;
 use rustix::pty;
-use rustix::termios::{self, InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Termios, Winsize};
+use rustix::termios::{
+    self, InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Termios, Winsize,
+};
 
 use crate::request::Size;
 
@@ -72,14 +74,22 @@ impl Pty {
         let mut modes = termios::tcgetattr(&theirs)?;
         modes.input_modes |= InputModes::IUTF8;
         termios::tcsetattr(&theirs, OptionalActions::Now, &modes)?;
-        let opened = Self { ours: ours.into(), theirs };
+        let opened = Self {
+            ours: ours.into(),
+            theirs,
+        };
         opened.resize(size).map(|()| opened)
     }
 
     fn resize(&self, size: Size) -> io::Result<()> {
         Ok(termios::tcsetwinsize(
             &self.ours,
-            Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 },
+            Winsize {
+                ws_row: size.rows,
+                ws_col: size.columns,
+                ws_xpixel: 0,
+                ws_ypixel: 0,
+            },
         )?)
     }
 }
@@ -100,10 +110,16 @@ impl Program {
         stdin: Option<File>,
     ) -> io::Result<Self> {
         let (mut ptys, mut outputs, mut ends) = (Vec::new(), Vec::new(), Vec::new());
-        let streams = if wiring == Wiring::OneTerminal { &[Stream::Out][..] } else { &[Stream::Err, Stream::Out] };
+        let streams = if wiring == Wiring::OneTerminal {
+            &[Stream::Out][..]
+        } else {
+            &[Stream::Err, Stream::Out]
+        };
         for &stream in streams {
             let (ours, theirs) = if wiring.is_piped() {
-                io::pipe().map(|(ours, theirs)| (File::from(OwnedFd::from(ours)), OwnedFd::from(theirs)))?
+                io::pipe().map(|(ours, theirs)| {
+                    (File::from(OwnedFd::from(ours)), OwnedFd::from(theirs))
+                })?
             } else {
                 let pty = Pty::open(size)?;
                 let copies = (pty.ours.try_clone()?, pty.theirs.try_clone()?);
@@ -111,7 +127,9 @@ impl Program {
                 copies
             };
             rustix::io::ioctl_fionbio(&ours, true)?;
-            outputs.extend((wiring != Wiring::ClosedPipe || stream == Stream::Err).then_some((stream, ours)));
+            outputs.extend(
+                (wiring != Wiring::ClosedPipe || stream == Stream::Err).then_some((stream, ours)),
+            );
             ends.push(theirs);
         }
         let stdin = match (stdin, ptys.first()) {
@@ -119,10 +137,23 @@ impl Program {
             (None, Some(pty)) => pty.theirs.try_clone()?,
             (None, None) => File::open("/dev/null")?.into(),
         };
-        let stdout_modes = ptys.get(1).map(|pty| termios::tcgetattr(&pty.theirs)).transpose()?;
-        let supervised =
-            Supervised::start(env, command, [stdin.as_fd(), ends[ends.len() - 1].as_fd(), ends[0].as_fd()])?;
-        Ok(Self { supervised, ptys, outputs, unsent: Vec::new(), stdout_modes, buffer: vec![0; 1 << 18].into() })
+        let stdout_modes = ptys
+            .get(1)
+            .map(|pty| termios::tcgetattr(&pty.theirs))
+            .transpose()?;
+        let supervised = Supervised::start(
+            env,
+            command,
+            [stdin.as_fd(), ends[ends.len() - 1].as_fd(), ends[0].as_fd()],
+        )?;
+        Ok(Self {
+            supervised,
+            ptys,
+            outputs,
+            unsent: Vec::new(),
+            stdout_modes,
+            buffer: vec![0; 1 << 18].into(),
+        })
     }
 
     pub fn status(&mut self) -> Option<Status> {
@@ -130,18 +161,36 @@ impl Program {
     }
 
     /// Waits at most `patience` for output or the program's end, and hands over what there is. False if there was none.
-    pub fn read(&mut self, patience: Duration, mut take: impl FnMut(Stream, &[u8]) -> String) -> bool {
-        let mut sources: Vec<PollFd> =
-            self.outputs.iter().map(|(_, output)| PollFd::new(output, PollFlags::IN)).collect();
+    pub fn read(
+        &mut self,
+        patience: Duration,
+        mut take: impl FnMut(Stream, &[u8]) -> String,
+    ) -> bool {
+        let mut sources: Vec<PollFd> = self
+            .outputs
+            .iter()
+            .map(|(_, output)| PollFd::new(output, PollFlags::IN))
+            .collect();
         sources.push(PollFd::new(&self.supervised, PollFlags::IN));
         sources.extend(
-            self.ptys.first().filter(|_| !self.unsent.is_empty()).map(|pty| PollFd::new(&pty.ours, PollFlags::OUT)),
+            self.ptys
+                .first()
+                .filter(|_| !self.unsent.is_empty())
+                .map(|pty| PollFd::new(&pty.ours, PollFlags::OUT)),
         );
         let _ = poll(&mut sources, Timespec::try_from(patience).ok().as_ref());
-        let mut ready = sources.iter().map(|source| !source.revents().is_empty()).collect::<Vec<_>>().into_iter();
+        let mut ready = sources
+            .iter()
+            .map(|source| !source.revents().is_empty())
+            .collect::<Vec<_>>()
+            .into_iter();
         let (mut has_read, mut answers) = (false, String::new());
         self.outputs.retain_mut(|(stream, output)| {
-            let (length, is_open) = if ready.next() == Some(true) { fill(output, &mut self.buffer) } else { (0, true) };
+            let (length, is_open) = if ready.next() == Some(true) {
+                fill(output, &mut self.buffer)
+            } else {
+                (0, true)
+            };
             if length > 0 {
                 has_read = true;
                 answers += &take(*stream, &self.buffer[..length]);
@@ -150,29 +199,45 @@ impl Program {
         });
         self.share_modes();
         // A program that floods us with queries and reads no answer must not fill our memory.
-        self.send(if self.unsent.len() < 1 << 20 { answers.as_bytes() } else { &[] });
+        self.send(if self.unsent.len() < 1 << 20 {
+            answers.as_bytes()
+        } else {
+            &[]
+        });
         has_read
     }
 
     /// Queues input, and writes what the terminal has room for.
     pub fn send(&mut self, bytes: &[u8]) {
-        let Some(pty) = self.ptys.first_mut() else { return };
+        let Some(pty) = self.ptys.first_mut() else {
+            return;
+        };
         self.unsent.extend_from_slice(bytes);
         if !self.unsent.is_empty() {
-            self.unsent.drain(..pty.ours.write(&self.unsent).unwrap_or(0));
+            self.unsent
+                .drain(..pty.ours.write(&self.unsent).unwrap_or(0));
         }
     }
 
     /// Whether some input has yet to be read. Asking also makes the kernel deliver what is on its way.
     pub fn has_unread_input(&self) -> bool {
-        let is_waiting =
-            |pty: &Pty| poll(&mut [PollFd::new(&pty.theirs, PollFlags::IN)], Some(&Timespec::default())) == Ok(1);
+        let is_waiting = |pty: &Pty| {
+            poll(
+                &mut [PollFd::new(&pty.theirs, PollFlags::IN)],
+                Some(&Timespec::default()),
+            ) == Ok(1)
+        };
         !self.unsent.is_empty() || self.ptys.first().is_some_and(is_waiting)
     }
 
     pub fn discipline(&self) -> Option<Discipline> {
-        let modes = termios::tcgetattr(&self.ptys.first()?.theirs).ok()?.local_modes;
-        Some(Discipline { by_line: modes.contains(LocalModes::ICANON), echoes: modes.contains(LocalModes::ECHO) })
+        let modes = termios::tcgetattr(&self.ptys.first()?.theirs)
+            .ok()?
+            .local_modes;
+        Some(Discipline {
+            by_line: modes.contains(LocalModes::ICANON),
+            echoes: modes.contains(LocalModes::ECHO),
+        })
     }
 
     pub fn resize(&self, size: Size) -> io::Result<()> {
@@ -180,10 +245,12 @@ impl Program {
     }
 
     pub fn signal_foreground(&self, signal: Signal) -> io::Result<()> {
-        self.ptys
-            .iter()
-            .take(1)
-            .try_for_each(|pty| Ok(rustix::process::kill_process_group(termios::tcgetpgrp(&pty.ours)?, signal)?))
+        self.ptys.iter().take(1).try_for_each(|pty| {
+            Ok(rustix::process::kill_process_group(
+                termios::tcgetpgrp(&pty.ours)?,
+                signal,
+            )?)
+        })
     }
 
     /// What becomes readable when there is output or the program ends, for a thread that waits without holding it.
@@ -198,25 +265,41 @@ impl Program {
 
     /// Ends the whole tree and hands over its last output. Returns a note if the program had left others running.
     pub fn end(&mut self, mut take: impl FnMut(Stream, &[u8]) -> String) -> Option<String> {
-        let left = if self.status().is_some() { self.supervised.processes().len() } else { 0 };
+        let left = if self.status().is_some() {
+            self.supervised.processes().len()
+        } else {
+            0
+        };
         self.supervised.end();
         while self.read(Duration::ZERO, &mut take) {}
-        (left > 0).then(|| format!("it left {} running, now ended", counted(left, "background job")))
+        (left > 0).then(|| {
+            format!(
+                "it left {} running, now ended",
+                counted(left, "background job")
+            )
+        })
     }
 
     pub fn attention(&self) -> Attention {
-        self.ptys.first().map_or_else(Attention::default, |pty| self.supervised.attention(pty.theirs.as_fd()))
+        self.ptys.first().map_or_else(Attention::default, |pty| {
+            self.supervised.attention(pty.theirs.as_fd())
+        })
     }
 
     /// Curses sets its modes on stdout and reads stdin, taking them for one terminal.
     fn share_modes(&mut self) {
-        let ([input, output], Some(known)) = (&self.ptys[..], &mut self.stdout_modes) else { return };
-        let Ok(modes) = termios::tcgetattr(&output.theirs) else { return };
+        let ([input, output], Some(known)) = (&self.ptys[..], &mut self.stdout_modes) else {
+            return;
+        };
+        let Ok(modes) = termios::tcgetattr(&output.theirs) else {
+            return;
+        };
         let for_input = |modes: &Termios| {
             (
                 modes.input_modes,
                 modes.local_modes,
-                [SpecialCodeIndex::VMIN, SpecialCodeIndex::VTIME].map(|code| modes.special_codes[code]),
+                [SpecialCodeIndex::VMIN, SpecialCodeIndex::VTIME]
+                    .map(|code| modes.special_codes[code]),
             )
         };
         if for_input(&modes) != for_input(known) {
@@ -234,7 +317,13 @@ fn fill(output: &mut File, buffer: &mut [u8]) -> (usize, bool) {
             Ok(0) => return (length, false),
             Ok(count) => length += count,
             Err(error) => {
-                return (length, matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted));
+                return (
+                    length,
+                    matches!(
+                        error.kind(),
+                        io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
+                    ),
+                );
             }
         }
     }

@@ -15,5 +15,9 @@ fn tail_share(cap: u64) -> u64 {
 
 /// Output as a terminal would have sent it on. None has turned a pipe's line feeds into new lines.
 pub fn for_a_screen(text: &str, is_piped: bool) -> std::borrow::Cow<'_, str> {
-    if is_piped { text.replace('\n', "\r\n").into() } else { text.into() }
+    if is_piped {
+        text.replace('\n', "\r\n").into()
+    } else {
+        text.into()
+    }
 }

@@ -25,7 +25,9 @@ pub enum Request {
     )]
     Run(Run),
     /// Start a program and keep it alive for the verbs below. Its whole life is one step
-    #[command(after_help = "Example:\n  term-act start --size 100x30 --expect \"Your name?\" -- ./setup")]
+    #[command(
+        after_help = "Example:\n  term-act start --size 100x30 --expect \"Your name?\" -- ./setup"
+    )]
     Start(Start),
     /// Type text, once the program listens
     #[command(
@@ -75,7 +77,11 @@ pub enum Request {
 impl Request {
     /// The variable that `--from-env` names.
     pub fn secret_variable(&self) -> Option<&str> {
-        if let Self::Type(typing) = self { typing.from_env.as_deref() } else { None }
+        if let Self::Type(typing) = self {
+            typing.from_env.as_deref()
+        } else {
+            None
+        }
     }
 
     /// Learns the secrets that its own words give away.
@@ -87,7 +93,11 @@ impl Request {
                     secrets.learn_variable(&variable.name, &variable.value);
                 }
             }
-            Self::Type(Type { text: Some(text), secret: true, .. }) => secrets.mark(text),
+            Self::Type(Type {
+                text: Some(text),
+                secret: true,
+                ..
+            }) => secrets.mark(text),
             _ => {}
         }
     }
@@ -101,8 +111,19 @@ impl Request {
             _ => (None, &[][..]),
         };
         let cwd = launch.and_then(|launch| launch.cwd.clone());
-        let in_cwd = |name: &String| Some(cwd.as_ref()?.as_given().join(name).to_string_lossy().into_owned());
-        let files = expected.iter().flat_map(|file| [Some(file.name.clone()), in_cwd(&file.name)]).flatten();
+        let in_cwd = |name: &String| {
+            Some(
+                cwd.as_ref()?
+                    .as_given()
+                    .join(name)
+                    .to_string_lossy()
+                    .into_owned(),
+            )
+        };
+        let files = expected
+            .iter()
+            .flat_map(|file| [Some(file.name.clone()), in_cwd(&file.name)])
+            .flatten();
         files
             .map(ReadPath::from)
             .chain(cwd.clone())
@@ -127,13 +148,18 @@ impl Request {
 
     pub(crate) fn time_limit(&self) -> Duration {
         Seconds::or(
-            if let Self::Wait(wait) = self { wait.timeout } else { self.then().and_then(|then| then.timeout) },
+            if let Self::Wait(wait) = self {
+                wait.timeout
+            } else {
+                self.then().and_then(|then| then.timeout)
+            },
             10,
         )
     }
 
     pub(crate) fn wants_styles(&self) -> bool {
-        matches!(self, Self::Screen(Look { styles: true })) || self.then().is_some_and(|then| then.look.styles)
+        matches!(self, Self::Screen(Look { styles: true }))
+            || self.then().is_some_and(|then| then.look.styles)
     }
 
     pub(crate) fn intent(&self) -> Intent {

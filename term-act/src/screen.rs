@@ -40,7 +40,10 @@ struct Queries(Sender<Event>);
 
 impl EventListener for Queries {
     fn send_event(&self, event: Event) {
-        if matches!(event, Event::PtyWrite(_) | Event::ColorRequest(..) | Event::TextAreaSizeRequest(_)) {
+        if matches!(
+            event,
+            Event::PtyWrite(_) | Event::ColorRequest(..) | Event::TextAreaSizeRequest(_)
+        ) {
             let _ = self.0.send(event);
         }
     }
@@ -77,8 +80,20 @@ impl Dimensions for Size {
 impl Screen {
     pub fn new(size: Size) -> Self {
         let (sender, queries) = channel();
-        let terminal = Term::new(Config { scrolling_history: 0, ..Config::default() }, &size, Queries(sender));
-        Self { terminal, parser: Processor::new(), queries, held: String::new() }
+        let terminal = Term::new(
+            Config {
+                scrolling_history: 0,
+                ..Config::default()
+            },
+            &size,
+            Queries(sender),
+        );
+        Self {
+            terminal,
+            parser: Processor::new(),
+            queries,
+            held: String::new(),
+        }
     }
 
     /// Draws the text, and returns the answers to any queries in it. A program may block until it has them.
@@ -90,20 +105,34 @@ impl Screen {
         } else {
             let mut text = std::mem::take(&mut self.held) + text;
             let is_unfinished = |start: &usize| {
-                RESPELT.iter().any(|(old, _)| old.len() > text.len() - start && old.starts_with(&text[*start..]))
+                RESPELT.iter().any(|(old, _)| {
+                    old.len() > text.len() - start && old.starts_with(&text[*start..])
+                })
             };
-            self.held =
-                text.rfind('\x1b').filter(is_unfinished).map_or_else(String::new, |start| text.split_off(start));
-            let text = RESPELT
-                .iter()
-                .fold(text, |text, (old, new)| if text.contains(old) { text.replace(old, new) } else { text });
+            self.held = text
+                .rfind('\x1b')
+                .filter(is_unfinished)
+                .map_or_else(String::new, |start| text.split_off(start));
+            let text = RESPELT.iter().fold(text, |text, (old, new)| {
+                if text.contains(old) {
+                    text.replace(old, new)
+                } else {
+                    text
+                }
+            });
             self.parser.advance(&mut self.terminal, text.as_bytes());
         }
-        self.queries.try_iter().map(|query| self.answer(query)).collect()
+        self.queries
+            .try_iter()
+            .map(|query| self.answer(query))
+            .collect()
     }
 
     pub fn size(&self) -> Size {
-        Size { columns: self.terminal.columns() as u16, rows: self.terminal.screen_lines() as u16 }
+        Size {
+            columns: self.terminal.columns() as u16,
+            rows: self.terminal.screen_lines() as u16,
+        }
     }
 
     pub fn resize(&mut self, size: Size) {
@@ -115,22 +144,45 @@ impl Screen {
         let mode = self.terminal.mode();
         let faults = [
             (!mode.contains(TermMode::SHOW_CURSOR), "the cursor hidden"),
-            (mode.contains(TermMode::ALT_SCREEN), "the alternate screen on"),
+            (
+                mode.contains(TermMode::ALT_SCREEN),
+                "the alternate screen on",
+            ),
             (mode.intersects(TermMode::MOUSE_MODE), "the mouse on"),
         ];
-        faults.into_iter().filter(|(is_so, _)| *is_so).map(|(_, fault)| fault).collect()
+        faults
+            .into_iter()
+            .filter(|(is_so, _)| *is_so)
+            .map(|(_, fault)| fault)
+            .collect()
     }
 
     fn answer(&self, query: Event) -> String {
-        let grey = |level| Rgb { r: level, g: level, b: level };
+        let grey = |level| Rgb {
+            r: level,
+            g: level,
+            b: level,
+        };
         match query {
             Event::PtyWrite(answer) => answer,
             Event::ColorRequest(index, answer) => {
-                answer(if index == NamedColor::Background as usize { grey(0) } else { grey(0xe5) })
+                answer(if index == NamedColor::Background as usize {
+                    grey(0)
+                } else {
+                    grey(0xe5)
+                })
             }
             Event::TextAreaSizeRequest(answer) => {
-                let Size { columns: num_cols, rows: num_lines } = self.size();
-                answer(WindowSize { num_lines, num_cols, cell_width: 8, cell_height: 16 })
+                let Size {
+                    columns: num_cols,
+                    rows: num_lines,
+                } = self.size();
+                answer(WindowSize {
+                    num_lines,
+                    num_cols,
+                    cell_width: 8,
+                    cell_height: 16,
+                })
             }
             _ => String::new(),
         }
@@ -139,14 +191,20 @@ impl Screen {
 
 /// Plain lines that two more screenfuls follow leave no trace, and drawing them is most of a flood's cost.
 fn without_what_scrolls_away(text: &str, rows: usize) -> [&str; 2] {
-    let line_ends = || text.match_indices('\n').map(|(at, _)| at).filter(|at| text[..*at].ends_with('\r'));
+    let line_ends = || {
+        text.match_indices('\n')
+            .map(|(at, _)| at)
+            .filter(|at| text[..*at].ends_with('\r'))
+    };
     let is_plain = |middle: &str| {
-        middle
-            .bytes()
-            .fold(true, |is_plain, byte| is_plain & (byte >= b' ' || byte == b'\r' || byte == b'\n' || byte == b'\t'))
+        middle.bytes().fold(true, |is_plain, byte| {
+            is_plain & (byte >= b' ' || byte == b'\r' || byte == b'\n' || byte == b'\t')
+        })
     };
     match (line_ends().next(), line_ends().nth_back(2 * rows)) {
-        (Some(first), Some(last)) if first < last && is_plain(&text[first..last]) => [&text[..first], &text[last..]],
+        (Some(first), Some(last)) if first < last && is_plain(&text[first..last]) => {
+            [&text[..first], &text[last..]]
+        }
         _ => [text, ""],
     }
 }

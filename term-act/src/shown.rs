@@ -80,24 +80,42 @@ impl TerminalReply {
 
     /// Whether the transcript tells the program's whole story.
     pub fn is_finished(&self) -> bool {
-        matches!(self.ended, Some(Ended::Exited | Ended::Signalled | Ended::Stopped))
+        matches!(
+            self.ended,
+            Some(Ended::Exited | Ended::Signalled | Ended::Stopped)
+        )
     }
 
     /// The signal that ended it, if that is one of those that a program's own fault raises.
     pub fn crash(&self) -> Option<i32> {
-        self.signal
-            .filter(|signal| [libc::SIGSEGV, libc::SIGABRT, libc::SIGBUS, libc::SIGILL, libc::SIGFPE].contains(signal))
+        self.signal.filter(|signal| {
+            [
+                libc::SIGSEGV,
+                libc::SIGABRT,
+                libc::SIGBUS,
+                libc::SIGILL,
+                libc::SIGFPE,
+            ]
+            .contains(signal)
+        })
     }
 
     /// That it `prints a stack trace` or `a bare errno`, with the line. What `run` got on stdout is taken for data.
     pub fn sign_of_a_crash(&self) -> Option<String> {
-        crate::probe::crash_in(if self.live { &self.stdout } else { &self.stderr })
+        crate::probe::crash_in(if self.live {
+            &self.stdout
+        } else {
+            &self.stderr
+        })
     }
 
     /// What happened, for a log.
     pub fn in_a_sentence(&self) -> String {
         if let Some(findings) = &self.findings {
-            return format!("The probe has {}.", crew_evidence::text::counted(findings.len(), "finding"));
+            return format!(
+                "The probe has {}.",
+                crew_evidence::text::counted(findings.len(), "finding")
+            );
         }
         let first = [&self.stdout, &self.stderr, &self.screen]
             .into_iter()
@@ -106,13 +124,19 @@ impl TerminalReply {
         format!(
             "Status: {}. {}",
             self.status(),
-            first.map_or("No output.".to_owned(), |line| format!("Its output begins: {line}"))
+            first.map_or("No output.".to_owned(), |line| format!(
+                "Its output begins: {line}"
+            ))
         )
     }
 
     /// The transcript's last lines.
     pub(crate) fn ending(&self, every_file: Option<&FileChanges>, duration: Duration) -> String {
-        let notes: String = self.notes.iter().map(|note| format!("note: {note}\n")).collect();
+        let notes: String = self
+            .notes
+            .iter()
+            .map(|note| format!("note: {note}\n"))
+            .collect();
         let files = every_file.map(ToString::to_string).unwrap_or_default();
         escape_controls(&format!(
             "--- end\n{files}{notes}status: {}\nduration: {:.3} s\n",
@@ -135,7 +159,9 @@ impl TerminalReply {
     pub(crate) fn status(&self) -> String {
         match self.ended {
             Some(Ended::Exited) => format!("exited {}", self.exit_code.unwrap_or_default()),
-            Some(Ended::Signalled) => format!("ended by signal {}", self.signal.unwrap_or_default()),
+            Some(Ended::Signalled) => {
+                format!("ended by signal {}", self.signal.unwrap_or_default())
+            }
             Some(Ended::Timeout) => "timed out, and was killed".to_owned(),
             Some(Ended::WaitingForInput) => "waited for input, and was killed".to_owned(),
             Some(Ended::Stopped) => "stopped".to_owned(),
@@ -148,26 +174,38 @@ impl TerminalReply {
 impl Display for TerminalReply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(findings) = &self.findings {
-            findings.iter().try_for_each(|finding| writeln!(f, "{finding}"))?;
+            findings
+                .iter()
+                .try_for_each(|finding| writeln!(f, "{finding}"))?;
         } else if self.live {
             writeln!(f, "--- screen\n{}", self.screen)?;
-            let cursor = self
-                .cursor
-                .map_or(String::new(), |cursor| format!("; cursor at row {}, column {}", cursor.row, cursor.column));
+            let cursor = self.cursor.map_or(String::new(), |cursor| {
+                format!("; cursor at row {}, column {}", cursor.row, cursor.column)
+            });
             writeln!(f, "--- {}{cursor}", self.status())?;
-            self.highlighted.iter().try_for_each(|text| writeln!(f, "highlighted: {text}"))?;
-            self.styles.iter().flatten().try_for_each(|style| writeln!(f, "style: {style}"))?;
+            self.highlighted
+                .iter()
+                .try_for_each(|text| writeln!(f, "highlighted: {text}"))?;
+            self.styles
+                .iter()
+                .flatten()
+                .try_for_each(|style| writeln!(f, "style: {style}"))?;
         } else if self.ended.is_some() {
-            let streams =
-                [("stdout", &self.stdout), ("stderr", &self.stderr)].into_iter().filter(|(_, text)| !text.is_empty());
-            streams
+            let streams = [("stdout", &self.stdout), ("stderr", &self.stderr)]
                 .into_iter()
-                .try_for_each(|(name, text)| writeln!(f, "--- {name}\n{}", text.trim_end_matches('\n')))?;
+                .filter(|(_, text)| !text.is_empty());
+            streams.into_iter().try_for_each(|(name, text)| {
+                writeln!(f, "--- {name}\n{}", text.trim_end_matches('\n'))
+            })?;
             writeln!(f, "--- {}", self.status())?;
         }
         self.diff.iter().try_for_each(|diff| f.write_str(diff))?;
         self.files.iter().try_for_each(|files| files.fmt(f))?;
-        self.notes.iter().try_for_each(|note| writeln!(f, "note: {note}"))?;
-        self.transcript.iter().try_for_each(|path| writeln!(f, "transcript: {}", path.display()))
+        self.notes
+            .iter()
+            .try_for_each(|note| writeln!(f, "note: {note}"))?;
+        self.transcript
+            .iter()
+            .try_for_each(|path| writeln!(f, "transcript: {}", path.display()))
     }
 }

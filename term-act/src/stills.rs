@@ -23,15 +23,29 @@ pub struct Still {
 /// A live program's screen at each pause, or else the whole output as one still. None if there is too much of it.
 pub fn stills(raw: &[u8], is_live: bool) -> Option<Vec<Still>> {
     let (header, events) = parse_raw(raw).filter(|_| raw.len() <= MOST_BYTES)?;
-    let mut screen = Screen::new(if is_live { header.size } else { Size { rows: TALL, ..header.size } });
-    let (mut stills, mut decoders, mut events) = (Vec::<Still>::new(), <[Decoder; 2]>::default(), events.peekable());
+    let mut screen = Screen::new(if is_live {
+        header.size
+    } else {
+        Size {
+            rows: TALL,
+            ..header.size
+        }
+    });
+    let (mut stills, mut decoders, mut events) = (
+        Vec::<Still>::new(),
+        <[Decoder; 2]>::default(),
+        events.peekable(),
+    );
     while let Some((kind, time, bytes)) = events.next() {
         match kind {
             Kind::Stdout | Kind::Stderr => {
                 let text = decoders[usize::from(kind == Kind::Stderr)].decode(bytes);
                 screen.feed(&for_a_screen(&text, header.piped));
             }
-            Kind::Resize => String::from_utf8_lossy(bytes).parse().into_iter().for_each(|size| screen.resize(size)),
+            Kind::Resize => String::from_utf8_lossy(bytes)
+                .parse()
+                .into_iter()
+                .for_each(|size| screen.resize(size)),
             Kind::Input | Kind::Gap => {}
         }
         if events.peek().is_none_or(|(next, then, _)| {
@@ -40,7 +54,10 @@ pub fn stills(raw: &[u8], is_live: bool) -> Option<Vec<Still>> {
             let spans = screen.spans();
             stills.extend(
                 (!spans.is_empty() && stills.last().is_none_or(|last| last.spans != spans))
-                    .then_some(Still { milliseconds: time / 1000, spans }),
+                    .then_some(Still {
+                        milliseconds: time / 1000,
+                        spans,
+                    }),
             );
         }
         if stills.len() > 2 * MOST_STILLS {

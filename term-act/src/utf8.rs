@@ -16,7 +16,10 @@ impl Decoder {
         }
         let mut all = std::mem::take(&mut self.held);
         all.extend_from_slice(bytes);
-        let tail = all.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
+        let tail = all
+            .utf8_chunks()
+            .last()
+            .map_or(&[][..], |chunk| chunk.invalid());
         if str::from_utf8(tail).is_err_and(|error| error.error_len().is_none()) {
             self.held = all.split_off(all.len() - tail.len());
         }

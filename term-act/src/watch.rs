@@ -47,21 +47,36 @@ pub struct Watch {
 
 impl Watch {
     pub fn begin(launch: &Launch, context: &Context) -> Option<Self> {
-        let folders =
-            launch.watch.iter().map(|folder| (folder.as_given().to_owned(), folder.resolve(context))).collect();
-        let watch =
-            Self { folders, ours: [context.dir().to_owned(), context.home().to_owned()], before: BTreeMap::new() };
-        (!launch.watch.is_empty()).then(|| Self { before: watch.look(), ..watch })
+        let folders = launch
+            .watch
+            .iter()
+            .map(|folder| (folder.as_given().to_owned(), folder.resolve(context)))
+            .collect();
+        let watch = Self {
+            folders,
+            ours: [context.dir().to_owned(), context.home().to_owned()],
+            before: BTreeMap::new(),
+        };
+        (!launch.watch.is_empty()).then(|| Self {
+            before: watch.look(),
+            ..watch
+        })
     }
 
     pub fn end(mut self) -> FileChanges {
         let after = self.look();
-        let mut changes =
-            FileChanges { partial: after.len().max(self.before.len()) >= MOST_ENTRIES, ..FileChanges::default() };
+        let mut changes = FileChanges {
+            partial: after.len().max(self.before.len()) >= MOST_ENTRIES,
+            ..FileChanges::default()
+        };
         for (name, now) in after {
             let is_same = |was: &State| {
                 was.mode == now.mode
-                    && was.content.as_ref().zip(now.content.as_ref()).map_or(was.stamp == now.stamp, |(a, b)| a == b)
+                    && was
+                        .content
+                        .as_ref()
+                        .zip(now.content.as_ref())
+                        .map_or(was.stamp == now.stamp, |(a, b)| a == b)
             };
             match self.before.remove(&name) {
                 None => changes.made.push(name),
@@ -69,7 +84,10 @@ impl Watch {
                 Some(_) => {}
             }
         }
-        FileChanges { removed: self.before.into_keys().collect(), ..changes }
+        FileChanges {
+            removed: self.before.into_keys().collect(),
+            ..changes
+        }
     }
 
     fn look(&self) -> BTreeMap<String, State> {
@@ -87,9 +105,10 @@ impl Watch {
             {
                 let content = match budget.checked_sub(found.len()) {
                     _ if found.is_dir() => Some(String::new()),
-                    Some(left) if found.is_file() => {
-                        fs::read(entry.path()).ok().inspect(|_| budget = left).map(|bytes| sha256(&bytes))
-                    }
+                    Some(left) if found.is_file() => fs::read(entry.path())
+                        .ok()
+                        .inspect(|_| budget = left)
+                        .map(|bytes| sha256(&bytes)),
                     _ => None,
                 };
                 let shown = name.join(entry.path().strip_prefix(folder).unwrap_or(entry.path()));
@@ -100,7 +119,11 @@ impl Watch {
                 );
                 states.insert(
                     shown,
-                    State { mode: found.mode(), stamp: (found.len(), found.mtime(), found.mtime_nsec()), content },
+                    State {
+                        mode: found.mode(),
+                        stamp: (found.len(), found.mtime(), found.mtime_nsec()),
+                        content,
+                    },
                 );
             }
         }
@@ -111,16 +134,33 @@ impl Watch {
 impl FileChanges {
     pub fn in_brief(&self) -> Self {
         let lists = [&self.made, &self.changed, &self.removed];
-        let [made, changed, removed] = lists.map(|names| names.iter().take(MOST_LISTED).cloned().collect());
-        Self { made, changed, removed, partial: self.partial || lists.iter().any(|names| names.len() > MOST_LISTED) }
+        let [made, changed, removed] =
+            lists.map(|names| names.iter().take(MOST_LISTED).cloned().collect());
+        Self {
+            made,
+            changed,
+            removed,
+            partial: self.partial || lists.iter().any(|names| names.len() > MOST_LISTED),
+        }
     }
 }
 
 impl Display for FileChanges {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lists = [("made", &self.made), ("changed", &self.changed), ("removed", &self.removed)];
-        lists.iter().try_for_each(|(how, names)| names.iter().try_for_each(|name| writeln!(f, "{how}: {name}")))?;
-        match (self.partial, lists.iter().all(|(_, names)| names.is_empty())) {
+        let lists = [
+            ("made", &self.made),
+            ("changed", &self.changed),
+            ("removed", &self.removed),
+        ];
+        lists.iter().try_for_each(|(how, names)| {
+            names
+                .iter()
+                .try_for_each(|name| writeln!(f, "{how}: {name}"))
+        })?;
+        match (
+            self.partial,
+            lists.iter().all(|(_, names)| names.is_empty()),
+        ) {
             (true, _) => writeln!(
                 f,
                 "… and perhaps more: a reply lists {MOST_LISTED} of each, and the transcript all of the first {MOST_ENTRIES}"
@@ -134,10 +174,20 @@ impl Display for FileChanges {
 /// Each `--expect-file` that does not hold. A path is from the program's folder, else from the caller's.
 pub fn unmet_files(expected: &[Assignment], folders: [&Path; 2], secrets: &Secrets) -> Vec<String> {
     let unmet = |Assignment { name, value, .. }: &Assignment| {
-        let path = folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
-        match path.and_then(|path| fs::read(path).ok()).as_deref().map(String::from_utf8_lossy) {
+        let path = folders
+            .iter()
+            .map(|folder| folder.join(name))
+            .find(|path| path.is_file());
+        match path
+            .and_then(|path| fs::read(path).ok())
+            .as_deref()
+            .map(String::from_utf8_lossy)
+        {
             Some(held) if held.contains(value) => None,
-            Some(held) => Some(format!("\"{value}\" in {name} (it holds {:?})", clipped(&secrets.mask(&held), 120))),
+            Some(held) => Some(format!(
+                "\"{value}\" in {name} (it holds {:?})",
+                clipped(&secrets.mask(&held), 120)
+            )),
             None => Some(format!("a file {name}")),
         }
     };

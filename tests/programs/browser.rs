@@ -24,7 +24,10 @@ impl Visit {
     }
 
     fn with(world: World, page: &str, flags: &str) -> Self {
-        let visit = Self { world, site: Site::new(page) };
+        let visit = Self {
+            world,
+            site: Site::new(page),
+        };
         visit.ok(&format!("open {} {flags}", visit.site.origin));
         visit
     }

@@ -16,18 +16,41 @@ struct Dashboard {
 impl Dashboard {
     fn of(team: &Team) -> Self {
         let mut process = team.world.spawn("crew dashboard");
-        let mut lines = BufReader::new(process.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let mut lines = BufReader::new(process.stdout.take().unwrap())
+            .lines()
+            .map(Result::unwrap);
         let host = lines.next().unwrap().replace("READY port=", "127.0.0.1:");
-        let mut dashboard = Self { process, host, link: lines.next().unwrap(), cookie: String::new() };
-        let answer = dashboard.ask(&format!("GET {}", dashboard.link.split(&dashboard.host).nth(1).unwrap()), "");
-        let cookie = answer.split("set-cookie: ").nth(1).unwrap().split(';').next().unwrap();
+        let mut dashboard = Self {
+            process,
+            host,
+            link: lines.next().unwrap(),
+            cookie: String::new(),
+        };
+        let answer = dashboard.ask(
+            &format!(
+                "GET {}",
+                dashboard.link.split(&dashboard.host).nth(1).unwrap()
+            ),
+            "",
+        );
+        let cookie = answer
+            .split("set-cookie: ")
+            .nth(1)
+            .unwrap()
+            .split(';')
+            .next()
+            .unwrap();
         dashboard.cookie = format!("Cookie: {cookie}\r\n");
         dashboard
     }
 
     fn ask(&self, line: &str, headers: &str) -> String {
         let (mut stream, mut answer) = (TcpStream::connect(&self.host).unwrap(), String::new());
-        let host = if headers.starts_with("Host") { String::new() } else { format!("Host: {}\r\n", self.host) };
+        let host = if headers.starts_with("Host") {
+            String::new()
+        } else {
+            format!("Host: {}\r\n", self.host)
+        };
         let cookie = &self.cookie;
         write!(stream, "{line} HTTP/1.1\r\n{host}{cookie}{headers}Content-Type: application/x-www-form-urlencoded\r\nConnection: close\r\n\r\n").unwrap();
         stream.read_to_string(&mut answer).unwrap();
@@ -61,7 +84,10 @@ fn a_person_files_resumes_and_cancels_there_and_no_screen_has_a_defect() {
         mobile: see-act click button:Resume --expect "a person resumed it"
         see-act click "QA, attempt 1" --expect "The record verifies""#;
     team.world.write("dashboard.journey", journey);
-    team.world.ok(&format!("crew qa {} --journey dashboard.journey --fail-on low-contrast", dashboard.link));
+    team.world.ok(&format!(
+        "crew qa {} --journey dashboard.journey --fail-on low-contrast",
+        dashboard.link
+    ));
     assert_eq!(team.world.ok("crew task show 1")["state"], "queued");
 }
 
@@ -70,9 +96,11 @@ fn an_open_page_follows_the_work_and_keeps_what_was_typed() {
     let team = Team::new("");
     let dashboard = Dashboard::of(&team);
     team.world.ok(&format!("see-act open {}", dashboard.link));
-    team.world.ok("see-act type 'What is wanted' 'Half a thought'");
+    team.world
+        .ok("see-act type 'What is wanted' 'Half a thought'");
     team.run_task("");
-    team.world.ok("see-act wait 'Recently done' --expect-value 'What is wanted=Half a thought'");
+    team.world
+        .ok("see-act wait 'Recently done' --expect-value 'What is wanted=Half a thought'");
 }
 
 #[test]
@@ -82,20 +110,39 @@ fn no_other_site_can_read_it_or_act_through_it_and_it_pages() {
     let dashboard = Dashboard::of(&team);
     let trespasses = [
         ("GET /", "Host: rebound.test\r\n"),
-        ("GET /tasks/1", "Sec-Fetch-Site: same-site\r\nSec-Fetch-Mode: cors\r\n"),
-        ("POST /tasks/1/cancel", "Origin: http://127.0.0.1:1\r\nSec-Fetch-Mode: navigate\r\n"),
+        (
+            "GET /tasks/1",
+            "Sec-Fetch-Site: same-site\r\nSec-Fetch-Mode: cors\r\n",
+        ),
+        (
+            "POST /tasks/1/cancel",
+            "Origin: http://127.0.0.1:1\r\nSec-Fetch-Mode: navigate\r\n",
+        ),
         ("POST /tasks/1/cancel", "Origin: null\r\n"),
     ];
     trespasses.iter().for_each(|(line, headers)| {
-        assert!(dashboard.ask(line, headers).starts_with("HTTP/1.1 403"), "{line} {headers}")
+        assert!(
+            dashboard.ask(line, headers).starts_with("HTTP/1.1 403"),
+            "{line} {headers}"
+        )
     });
-    assert!(dashboard.ask("GET /tasks/1/reports/../../../crew.toml", "").starts_with("HTTP/1.1 404"));
+    assert!(
+        dashboard
+            .ask("GET /tasks/1/reports/../../../crew.toml", "")
+            .starts_with("HTTP/1.1 404")
+    );
     let page = dashboard.ask("GET /tasks?state=queued&limit=2", "");
     assert!(
-        page.contains("frame-ancestors 'none'") && page.contains("before=2") && !page.contains("/tasks/1\""),
+        page.contains("frame-ancestors 'none'")
+            && page.contains("before=2")
+            && !page.contains("/tasks/1\""),
         "{page}"
     );
-    assert!(dashboard.ask("GET /tasks?state=queued&before=2", "").contains("/tasks/1\""));
+    assert!(
+        dashboard
+            .ask("GET /tasks?state=queued&before=2", "")
+            .contains("/tasks/1\"")
+    );
 }
 
 #[test]
@@ -103,13 +150,26 @@ fn without_the_link_nothing_is_shown_or_done() {
     let team = Team::new("");
     team.world.ok("crew task add shop Mend");
     let mut dashboard = Dashboard::of(&team);
-    assert_eq!(team.world.files_holding(dashboard.link.rsplit('=').next().unwrap()), "");
+    assert_eq!(
+        team.world
+            .files_holding(dashboard.link.rsplit('=').next().unwrap()),
+        ""
+    );
     for cookie in [String::new(), dashboard.cookie.replace('=', "=x")] {
         dashboard.cookie = cookie;
-        for line in ["GET /", "GET /?token=", "GET /tasks/1", "GET /changes", "POST /tasks/1/cancel", "POST /tasks"] {
+        for line in [
+            "GET /",
+            "GET /?token=",
+            "GET /tasks/1",
+            "GET /changes",
+            "POST /tasks/1/cancel",
+            "POST /tasks",
+        ] {
             let answer = dashboard.ask(line, "");
             assert!(
-                answer.starts_with("HTTP/1.1 403") && answer.contains("not signed in") && !answer.contains("Mend"),
+                answer.starts_with("HTTP/1.1 403")
+                    && answer.contains("not signed in")
+                    && !answer.contains("Mend"),
                 "{answer}"
             );
         }
@@ -121,22 +181,31 @@ fn without_the_link_nothing_is_shown_or_done() {
 fn landing_needs_a_confirmation_of_that_task_and_those_findings() {
     let team = Team::new("");
     let finds = |text: &str| {
-        format!(r#"echo 'VERDICT: NEEDS_WORK'; echo 'finding: {{"id": "eval", "blocking": true, "text": "{text}"}}'"#)
+        format!(
+            r#"echo 'VERDICT: NEEDS_WORK'; echo 'finding: {{"id": "eval", "blocking": true, "text": "{text}"}}'"#
+        )
     };
     team.script("security", &finds("It runs <its> argument"));
     team.run_task("").is_parked("security-findings", "argument");
     let dashboard = Dashboard::of(&team);
-    assert!(dashboard.ask("POST /tasks/1/accept", "").starts_with("HTTP/1.1 409"));
+    assert!(
+        dashboard
+            .ask("POST /tasks/1/accept", "")
+            .starts_with("HTTP/1.1 409")
+    );
     team.world.ok(&format!("see-act open {}", dashboard.link));
     team.world.ok("see-act click 'Accept and land' --expect 'Land task 1 of shop?' --expect 'It runs <its> argument'");
     team.world.ok("see-act inspect");
 
     team.script("security", &finds("It also sends it away"));
     team.resume("").is_parked("security-findings", "away");
-    team.world.ok("see-act click 'Land task 1 with' --expect 'Nothing has landed'");
+    team.world
+        .ok("see-act click 'Land task 1 with' --expect 'Nothing has landed'");
     assert_eq!(team.task(1)["state"], "parked");
-    team.world.ok("see-act open /tasks/1/accept --expect 'It also sends it away'");
-    team.world.ok("see-act click 'Land task 1 with' --expect 'a person accepted'");
+    team.world
+        .ok("see-act open /tasks/1/accept --expect 'It also sends it away'");
+    team.world
+        .ok("see-act click 'Land task 1 with' --expect 'a person accepted'");
     team.run().is_done();
 }
 
@@ -152,6 +221,9 @@ fn a_button_that_a_live_update_moves_takes_no_click_at_once() {
     team.world.ok(&format!("see-act eval '{watches}'"));
     team.run_task("");
     team.world.ok("see-act wait 'Task 2 · shop · parked'");
-    team.world.ok("see-act eval '[...held]'").says("result", "/tasks/2/resume");
-    team.world.ok("see-act click button:Resume --in 'Task 2' --expect 'a person resumed it'");
+    team.world
+        .ok("see-act eval '[...held]'")
+        .says("result", "/tasks/2/resume");
+    team.world
+        .ok("see-act click button:Resume --in 'Task 2' --expect 'a person resumed it'");
 }

@@ -9,7 +9,10 @@ fill() { rm -f "$disk/ballast"; cat /dev/zero >"$disk/ballast" 2>/dev/null; trun
 try() { "$@"; echo "status $? of $1 $2"; }"#;
     world.write("script", format!("{tools}\n{script}"));
     let (exit, said) = world.shell("unshare --map-root-user --mount sh script");
-    assert!(exit == Some(0) && !said.contains("panicked") && !said.contains("os error"), "{said}");
+    assert!(
+        exit == Some(0) && !said.contains("panicked") && !said.contains("os error"),
+        "{said}"
+    );
     said
 }
 
@@ -29,9 +32,19 @@ crew repair && term-act run -- true && crew verdict PASS --summary Fine && see-a
         fixture("trips")
     );
     let said = on_a_small_disk(&World::new(), &script);
-    let statuses: Vec<_> = said.lines().filter(|line| line.starts_with("status ")).collect();
-    assert!(statuses.len() == 9 && statuses.iter().all(|line| line.starts_with("status 3")), "{said}");
-    assert_eq!(said.to_lowercase().matches("no space left").count(), 9, "{said}");
+    let statuses: Vec<_> = said
+        .lines()
+        .filter(|line| line.starts_with("status "))
+        .collect();
+    assert!(
+        statuses.len() == 9 && statuses.iter().all(|line| line.starts_with("status 3")),
+        "{said}"
+    );
+    assert_eq!(
+        said.to_lowercase().matches("no space left").count(),
+        9,
+        "{said}"
+    );
 }
 
 #[test]
@@ -47,7 +60,10 @@ done
 rm "$disk/ballast"; crew task resume 1; crew run --until-idle; crew task show 1"#;
     let said = on_a_small_disk(&team.world, script);
     assert!(said.contains("task 1 of shop is done"), "{said}");
-    assert!(team.on_main("src/greet").contains("Hello") && team.git("-C shop.git rev-list --count main") == "2");
+    assert!(
+        team.on_main("src/greet").contains("Hello")
+            && team.git("-C shop.git rev-list --count main") == "2"
+    );
 }
 
 #[test]
@@ -61,10 +77,15 @@ try edit-image crop {} 0,0,8,8 -o small.png; try crew verify"#,
         crate::support::in_project("docs/images/off-centre.png").display()
     );
     let said = on_a_small_disk(&World::new(), &script);
-    let statuses: String = said.lines().filter_map(|line| line.strip_prefix("status ")?.get(..1)).collect();
+    let statuses: String = said
+        .lines()
+        .filter_map(|line| line.strip_prefix("status ")?.get(..1))
+        .collect();
     assert_eq!(statuses, "333303", "{said}");
     assert_eq!(
-        said.lines().filter(|line| line.starts_with("NOT POSSIBLE") && line.contains("disk/home")).count(),
+        said.lines()
+            .filter(|line| line.starts_with("NOT POSSIBLE") && line.contains("disk/home"))
+            .count(),
         5,
         "{said}"
     );

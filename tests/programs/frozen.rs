@@ -15,11 +15,17 @@ fn assert_holds(now: &Value, then: &Value, path: &str) {
     match (now, then) {
         (Value::Object(now), Value::Object(then)) => {
             then.iter().for_each(|(key, value)| {
-                assert_holds(now.get(key).unwrap_or(&"gone".into()), value, &format!("{path}.{key}"))
+                assert_holds(
+                    now.get(key).unwrap_or(&"gone".into()),
+                    value,
+                    &format!("{path}.{key}"),
+                )
             });
         }
         (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
-            now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then, &format!("{path}[]")));
+            now.iter()
+                .zip(then)
+                .for_each(|(now, then)| assert_holds(now, then, &format!("{path}[]")));
         }
         _ => assert_eq!(now, then, "{path}"),
     }
@@ -35,7 +41,10 @@ fn thawed() -> Vec<World> {
         assert_eq!(world.shell(&copy), (Some(0), String::new()));
         world
     };
-    let worlds: Vec<World> = fs::read_dir(in_project("tests/frozen")).unwrap().map(thaw).collect();
+    let worlds: Vec<World> = fs::read_dir(in_project("tests/frozen"))
+        .unwrap()
+        .map(thaw)
+        .collect();
     assert!(!worlds.is_empty());
     worlds
 }
@@ -45,7 +54,10 @@ fn every_answer_that_a_release_gave_about_its_files_is_still_given() {
     for world in thawed() {
         for line in world.read("../answers.jsonl").lines() {
             let read = |json: &str| {
-                serde_json::from_str::<Value>(&json.replace(world.root().to_str().unwrap(), ORIGINAL)).unwrap()
+                serde_json::from_str::<Value>(
+                    &json.replace(world.root().to_str().unwrap(), ORIGINAL),
+                )
+                .unwrap()
             };
             let then = read(line);
             let command = then["command"].as_str().unwrap();
@@ -58,7 +70,11 @@ fn every_answer_that_a_release_gave_about_its_files_is_still_given() {
 fn its_record_takes_new_steps_its_journeys_run_and_its_tasks_go_on() {
     for world in thawed() {
         world.ok("crew report --attempt 1");
-        assert!(world.read("../phase/report-1.html").contains("data:image/png"));
+        assert!(
+            world
+                .read("../phase/report-1.html")
+                .contains("data:image/png")
+        );
         world.ok("term-act diff step:5 step:5 --attempt 1");
         world.ok("crew qa --config crew-qa.toml");
         world.ok("crew verify");

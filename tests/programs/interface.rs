@@ -11,14 +11,24 @@ use crate::support::{PROGRAMS, TERMINAL, Team, World, fixture};
 /// The help of a command and of all below it.
 pub fn helps(world: &World, command: &str) -> String {
     let help = world.plain(0, &format!("{command} --help"));
-    let listed = help.split("\n\n").find_map(|section| section.strip_prefix("Commands:\n")).unwrap_or_default();
-    let verbs = listed.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    let below =
-        verbs.filter(|verb| !["", "help"].contains(verb)).map(|verb| helps(world, &format!("{command} {verb}")));
+    let listed = help
+        .split("\n\n")
+        .find_map(|section| section.strip_prefix("Commands:\n"))
+        .unwrap_or_default();
+    let verbs = listed
+        .lines()
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let below = verbs
+        .filter(|verb| !["", "help"].contains(verb))
+        .map(|verb| helps(world, &format!("{command} {verb}")));
     // Every verb has the record's flags, so they are kept once for each program.
     let is_own = |section: &&str| !section.starts_with("Record:") || !command.contains(' ');
     let own: Vec<&str> = help.trim_end().split("\n\n").filter(is_own).collect();
-    format!("$ {command} --help\n{}\n\n{}", own.join("\n\n"), below.collect::<String>())
+    format!(
+        "$ {command} --help\n{}\n\n{}",
+        own.join("\n\n"),
+        below.collect::<String>()
+    )
 }
 
 #[test]
@@ -33,10 +43,14 @@ fn the_help_is_as_it_was() {
 fn shape(path: &str, value: &Value, lines: &mut BTreeSet<String>) {
     let kind = match value {
         Value::Object(keys) => {
-            return keys.iter().for_each(|(key, value)| shape(&format!("{path}.{key}"), value, lines));
+            return keys
+                .iter()
+                .for_each(|(key, value)| shape(&format!("{path}.{key}"), value, lines));
         }
         Value::Array(items) if !items.is_empty() => {
-            return items.iter().for_each(|item| shape(&format!("{path}[]"), item, lines));
+            return items
+                .iter()
+                .for_each(|item| shape(&format!("{path}[]"), item, lines));
         }
         Value::Array(_) => "list",
         Value::Null => "null",
@@ -49,9 +63,23 @@ fn shape(path: &str, value: &Value, lines: &mut BTreeSet<String>) {
 
 fn shapes(world: &World, commands: &str) -> String {
     let of = |line: &str| {
-        let (said, mut lines) = (world.command(&line.replacen(' ', " --json ", 1)).output().unwrap(), BTreeSet::new());
-        shape("", &serde_json::from_slice(&said.stdout).unwrap(), &mut lines);
-        format!("$ {line}\nexit {}\n{}", said.status.code().unwrap(), String::from_iter(lines))
+        let (said, mut lines) = (
+            world
+                .command(&line.replacen(' ', " --json ", 1))
+                .output()
+                .unwrap(),
+            BTreeSet::new(),
+        );
+        shape(
+            "",
+            &serde_json::from_slice(&said.stdout).unwrap(),
+            &mut lines,
+        );
+        format!(
+            "$ {line}\nexit {}\n{}",
+            said.status.code().unwrap(),
+            String::from_iter(lines)
+        )
     };
     commands.lines().map(str::trim).map(of).collect()
 }

@@ -12,21 +12,50 @@ fn what_is_past_a_limit_is_refused_with_the_limit() {
         ("crew qa --journey /dev/zero -- true".to_owned(), "4 MB"),
         ("crew qa --config /dev/zero".to_owned(), "1 MB"),
         ("crew qa --accept /dev/zero -- true".to_owned(), "16 MB"),
-        ("see-act open about:blank --state /dev/zero".to_owned(), "64 MB"),
-        ("edit-image crop /dev/zero 0,0,1,1 -o corner.png".to_owned(), "1024 MB"),
-        ("crew task add shop Mend --card /dev/zero".to_owned(), "1 MB"),
-        ("crew task add shop Mend --card card.json".to_owned(), "100000"),
+        (
+            "see-act open about:blank --state /dev/zero".to_owned(),
+            "64 MB",
+        ),
+        (
+            "edit-image crop /dev/zero 0,0,1,1 -o corner.png".to_owned(),
+            "1024 MB",
+        ),
+        (
+            "crew task add shop Mend --card /dev/zero".to_owned(),
+            "1 MB",
+        ),
+        (
+            "crew task add shop Mend --card card.json".to_owned(),
+            "100000",
+        ),
         ("term-act run --timeout 86401 -- true".to_owned(), "86400"),
         ("see-act open / --viewport 8193x100".to_owned(), "8192"),
-        (format!("edit-image zoom {} --factor 64 -o huge.png", picture.display()), "200 megapixels"),
-        (format!("crew task add shop {}", "x".repeat(100_001)), "100000"),
-        ("crew project update shop --simultaneity 101".to_owned(), "100"),
+        (
+            format!(
+                "edit-image zoom {} --factor 64 -o huge.png",
+                picture.display()
+            ),
+            "200 megapixels",
+        ),
+        (
+            format!("crew task add shop {}", "x".repeat(100_001)),
+            "100000",
+        ),
+        (
+            "crew project update shop --simultaneity 101".to_owned(),
+            "100",
+        ),
     ];
     for (line, limit) in cases {
         let said = team.world.plain(2, &line);
         assert!(said.replace(',', "").contains(limit), "{said}");
     }
-    assert!(team.world.with("CREW_LEASE_SECONDS", "1").plain(2, "crew run").contains("2 to 86400"));
+    assert!(
+        team.world
+            .with("CREW_LEASE_SECONDS", "1")
+            .plain(2, "crew run")
+            .contains("2 to 86400")
+    );
 }
 
 #[test]
@@ -41,7 +70,12 @@ for kind in "iCCP", "zTXt":
     world.write("make.py", script);
     assert_eq!(world.shell("python3 make.py"), (Some(0), String::new()));
     for kind in ["iCCP", "zTXt"] {
-        let (exit, said) = world.shell(&format!("ulimit -d 150000; edit-image crop {kind}.png 0,0,5,5 -o out.png"));
-        assert!(exit == Some(0) || (exit == Some(2) && said.contains("32 MB")), "{kind}: {said}");
+        let (exit, said) = world.shell(&format!(
+            "ulimit -d 150000; edit-image crop {kind}.png 0,0,5,5 -o out.png"
+        ));
+        assert!(
+            exit == Some(0) || (exit == Some(2) && said.contains("32 MB")),
+            "{kind}: {said}"
+        );
     }
 }

@@ -9,8 +9,10 @@ use crate::support::{World, eventually};
 
 const STEP: &str = "term-act run -- echo apple";
 const PASS: &str = "crew verdict PASS --summary Fine";
-const CLAIM: &str = "crew ooda append --log ../phase/ooda-log.jsonl --attempt 1 --action aria --exit 0";
-const WRITE: &str = "crew ooda write-verdict --attempt 1 --summary S --expected E --actual A --missing []";
+const CLAIM: &str =
+    "crew ooda append --log ../phase/ooda-log.jsonl --attempt 1 --action aria --exit 0";
+const WRITE: &str =
+    "crew ooda write-verdict --attempt 1 --summary S --expected E --actual A --missing []";
 
 fn observations(world: &World) -> Vec<String> {
     world
@@ -33,8 +35,14 @@ fn each_step_is_logged_once_and_in_order_however_it_is_observed() {
     world.exits(3, "term-act run -- no-such-program");
     world.ok(PASS);
     let impossible = "5 NOT POSSIBLE: no-such-program would not start: there is no such program";
-    assert_eq!(observations(&world), ["1 first", "2 second", "3 ", "4 claimed", impossible]);
-    assert_eq!(world.ok("crew ooda read-verdict --expect PASS")["terminal_loop_unavailable"], true);
+    assert_eq!(
+        observations(&world),
+        ["1 first", "2 second", "3 ", "4 claimed", impossible]
+    );
+    assert_eq!(
+        world.ok("crew ooda read-verdict --expect PASS")["terminal_loop_unavailable"],
+        true
+    );
     world.ok("crew verify");
 }
 
@@ -58,9 +66,14 @@ fn a_log_line_waits_behind_a_step_that_still_runs() {
 fn twenty_steps_at_once_get_twenty_numbers() {
     let world = World::new();
     let running: Vec<_> = (0..20).map(|_| world.spawn(STEP)).collect();
-    running.into_iter().for_each(|step| assert!(step.wait_with_output().unwrap().status.success()));
+    running
+        .into_iter()
+        .for_each(|step| assert!(step.wait_with_output().unwrap().status.success()));
     world.ok(PASS);
-    assert_eq!(observations(&world), (1..=20).map(|step| format!("{step} ")).collect::<Vec<_>>());
+    assert_eq!(
+        observations(&world),
+        (1..=20).map(|step| format!("{step} ")).collect::<Vec<_>>()
+    );
     assert_eq!(world.ok("crew verify")["steps"], 20);
 }
 
@@ -84,9 +97,11 @@ fn a_kill_at_any_moment_loses_no_step_that_was_answered() {
     world.ok("crew verify");
     let captures = world.lines("attempt-1/captures.jsonl");
     assert_eq!(captures.len(), observations(&world).len());
-    assert!(
-        answered.iter().all(|step| captures.iter().any(|capture| capture["step"] == *step && capture["exit"] == 0))
-    );
+    assert!(answered.iter().all(|step| {
+        captures
+            .iter()
+            .any(|capture| capture["step"] == *step && capture["exit"] == 0)
+    }));
 }
 
 #[test]
@@ -98,10 +113,17 @@ fn a_pass_needs_captured_evidence_and_sound_points() {
     assert_eq!(world.exits(1, PASS)["code"], "no_evidence");
     world.ok(STEP);
     world.exits(1, &format!("{PASS} --point feel=fail:4:Curt"));
-    world.exits(2, &format!("{PASS} --point feel=pass:9:Kind")).says("error", "step 9");
-    world.exits(2, "crew verdict FAIL --summary Bad").says("hint", "--reason");
+    world
+        .exits(2, &format!("{PASS} --point feel=pass:9:Kind"))
+        .says("error", "step 9");
+    world
+        .exits(2, "crew verdict FAIL --summary Bad")
+        .says("hint", "--reason");
     let recorded = world.ok(&format!("{PASS} --point 'feel=pass:1,4:Kind: very'"));
-    assert_eq!(recorded["points"], json!([{ "id": "feel", "mark": "pass", "steps": [1, 4], "text": "Kind: very" }]));
+    assert_eq!(
+        recorded["points"],
+        json!([{ "id": "feel", "mark": "pass", "steps": [1, 4], "text": "Kind: very" }])
+    );
 }
 
 #[test]
@@ -120,7 +142,11 @@ fn a_sealed_attempt_refuses_everything_and_the_next_step_begins_another() {
     assert_eq!(world.ok(STEP)["attempt"], "2");
     assert_eq!(world.ok("crew attempt new repro-1")["attempt"], "repro-1");
     assert_eq!(world.ok(STEP)["attempt"], "repro-1");
-    assert!(world.plain(0, "crew attempt list").contains("1 step  PASS, sealed"));
+    assert!(
+        world
+            .plain(0, "crew attempt list")
+            .contains("1 step  PASS, sealed")
+    );
 }
 
 #[test]
@@ -154,9 +180,13 @@ fn verify_names_whatever_was_altered_even_after_a_move() {
     ] {
         let sound = fs::read_to_string(moved.join(name)).unwrap();
         fs::write(moved.join(name), sound.replace("apple", "grape")).unwrap();
-        world.exits(2, "crew verify --dir moved").says("error", name);
+        world
+            .exits(2, "crew verify --dir moved")
+            .says("error", name);
         fs::remove_file(moved.join(name)).unwrap();
-        world.exits(2, "crew verify --dir moved").says("error", name);
+        world
+            .exits(2, "crew verify --dir moved")
+            .says("error", name);
         fs::write(moved.join(name), sound).unwrap();
         world.ok("crew verify --dir moved");
     }
@@ -171,7 +201,10 @@ fn repair_sets_a_torn_line_aside_and_finishes_a_verdict_that_was_cut_off() {
     fs::remove_file(world.dir().join("verdict.json")).unwrap();
     world.exits(2, "crew verify").says("hint", "crew repair");
     let aside = world.ok("crew repair")["set_aside"][0].clone();
-    assert_eq!(fs::read_to_string(aside.as_str().unwrap()).unwrap(), "{\"seq\":1,\"att");
+    assert_eq!(
+        fs::read_to_string(aside.as_str().unwrap()).unwrap(),
+        "{\"seq\":1,\"att"
+    );
     world.ok("crew verify");
 }
 
@@ -183,16 +216,30 @@ fn the_low_level_commands_write_fixed_bytes_and_always_answer_in_json() {
     let log = r#"{"step":1,"attempt":"1","action":"aria","args":{},"exit":0,"screenshot":null,"transcript":null,"observation":"","ts":"T"}"#;
     let ledger = r#"{"seq":1,"attempt":"1","verdict":"FAIL","summary":"S","expected":"E","actual":"A","missing":[],"reason":"R"}"#;
     assert_eq!(
-        [world.read("../phase/ooda-log.jsonl"), world.read("../phase/verdicts.jsonl")],
+        [
+            world.read("../phase/ooda-log.jsonl"),
+            world.read("../phase/verdicts.jsonl")
+        ],
         [log, ledger].map(|line| format!("{line}\n"))
     );
-    for wrong in
-        [format!("{CLAIM} --step 3"), format!("{CLAIM} --step 2 --colour red"), format!("{WRITE} --verdict FAIL")]
-    {
-        assert!(world.plain(2, &wrong).starts_with("{\"ok\":false"), "{wrong}");
+    for wrong in [
+        format!("{CLAIM} --step 3"),
+        format!("{CLAIM} --step 2 --colour red"),
+        format!("{WRITE} --verdict FAIL"),
+    ] {
+        assert!(
+            world.plain(2, &wrong).starts_with("{\"ok\":false"),
+            "{wrong}"
+        );
     }
-    assert_eq!(world.exits(2, "crew ooda read-verdict --expect PASS")["code"], "contradiction");
-    assert_eq!(world.exits(2, "crew ooda read-verdict --expect FAIL --attempt 2")["code"], "missing");
+    assert_eq!(
+        world.exits(2, "crew ooda read-verdict --expect PASS")["code"],
+        "contradiction"
+    );
+    assert_eq!(
+        world.exits(2, "crew ooda read-verdict --expect FAIL --attempt 2")["code"],
+        "missing"
+    );
 }
 
 #[test]
@@ -201,9 +248,21 @@ fn with_no_dir_each_project_has_its_own_folder_in_the_home() {
     world.write("My App/.git/HEAD", "");
     let from = |folder: &str| {
         fs::create_dir_all(world.path(folder)).unwrap();
-        let output = world.command("term-act --json run -- true").current_dir(world.path(folder)).output().unwrap();
+        let output = world
+            .command("term-act --json run -- true")
+            .current_dir(world.path(folder))
+            .output()
+            .unwrap();
         serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()
     };
-    assert!(from("My App")["transcript"].as_str().unwrap().contains("/home/evidence/my-app-"));
-    assert_eq!((&from("My App/src")["step"], &from("other")["step"]), (&json!(2), &json!(1)));
+    assert!(
+        from("My App")["transcript"]
+            .as_str()
+            .unwrap()
+            .contains("/home/evidence/my-app-")
+    );
+    assert_eq!(
+        (&from("My App/src")["step"], &from("other")["step"]),
+        (&json!(2), &json!(1))
+    );
 }

@@ -17,9 +17,15 @@ fn judge_the_report(world: &World, journey: &str) {
 fn a_web_report_has_its_finding_its_slider_and_earlier_attempts_and_no_defect_in_light_or_dark() {
     let (world, sound, flawed) = (World::new(), fixture("trips"), fixture("trips-flawed"));
     world.write("site/index.html", "");
-    world.write("add.journey", "see-act type Destination Lisbon --enter --expect '1 trip'");
+    world.write(
+        "add.journey",
+        "see-act type Destination Lisbon --enter --expect '1 trip'",
+    );
     world.ok(&format!("crew qa {sound} --viewport mobile"));
-    world.exits(1, &format!("crew qa {flawed} --baseline {sound} --journey add.journey"));
+    world.exits(
+        1,
+        &format!("crew qa {flawed} --baseline {sound} --journey add.journey"),
+    );
     let journey = r#"see-act wait "The record verifies, and is sealed"
         see-act click "Enlarge the crops" --expect Close
         see-act press Escape --expect-gone Close
@@ -29,7 +35,13 @@ fn a_web_report_has_its_finding_its_slider_and_earlier_attempts_and_no_defect_in
         see-act open / --color-scheme dark"#;
     judge_the_report(&world, journey);
     let junit = world.ok("crew report --format junit").file("report");
-    assert_eq!((junit.matches("<testcase ").count(), junit.matches("<failure ").count()), (2, 2));
+    assert_eq!(
+        (
+            junit.matches("<testcase ").count(),
+            junit.matches("<failure ").count()
+        ),
+        (2, 2)
+    );
 }
 
 #[test]
@@ -46,24 +58,41 @@ fn a_terminal_report_keeps_colours_replays_a_live_program_and_has_no_defect() {
         see-act click Replay --expect-value slider:=1
         see-act click Transcript --in Replay --expect "folder:""#;
     judge_the_report(&world, journey);
-    assert!(world.read("site/index.html").contains(r#"<span style="color:#ff7b72;">Red</span> alert"#));
+    assert!(
+        world
+            .read("site/index.html")
+            .contains(r#"<span style="color:#ff7b72;">Red</span> alert"#)
+    );
 }
 
 #[test]
 fn a_failed_request_is_shown_at_its_step_but_in_red_only_if_the_attempt_did_not_pass() {
     for (status, exit, tone) in [(401, 0, "wait"), (500, 1, "fail")] {
-        let (world, site) =
-            (World::new(), Site::new(&format!("<h1>Shop</h1><script>fetch('/status/{status}')</script>")));
+        let (world, site) = (
+            World::new(),
+            Site::new(&format!(
+                "<h1>Shop</h1><script>fetch('/status/{status}')</script>"
+            )),
+        );
         world.exits(exit, &format!("crew qa {} --viewport desktop", site.origin));
-        let shown = format!(r#"<p class="callout {tone}">GET {}/status/{status} → {status}</p>"#, site.origin);
-        assert!(world.ok("crew report").file("report").contains(&shown), "{shown}");
+        let shown = format!(
+            r#"<p class="callout {tone}">GET {}/status/{status} → {status}</p>"#,
+            site.origin
+        );
+        assert!(
+            world.ok("crew report").file("report").contains(&shown),
+            "{shown}"
+        );
     }
 }
 
 #[test]
 fn each_line_from_a_pipe_begins_at_the_left_on_the_screen_and_in_the_report() {
     let world = World::new();
-    assert_eq!(world.ok("term-act run --pipe -- seq 771 772")["screen"], "771\n772");
+    assert_eq!(
+        world.ok("term-act run --pipe -- seq 771 772")["screen"],
+        "771\n772"
+    );
     assert!(!world.ok("crew report").file("report").contains("   772"));
 }
 
@@ -72,9 +101,17 @@ fn a_frame_is_stored_once_and_one_that_is_missing_or_altered_is_shown_as_such() 
     let world = World::new();
     world.ok(&format!("see-act open {}", fixture("trips")));
     let [altered, missing, _] = [(); 3].map(|()| world.ok("see-act shot").path("screenshot"));
-    fs::write(altered, "Not it").and_then(|()| fs::remove_file(missing)).unwrap();
+    fs::write(altered, "Not it")
+        .and_then(|()| fs::remove_file(missing))
+        .unwrap();
     let html = world.ok("crew report").file("report");
-    assert_eq!((html.matches("data:image/png").count(), html.matches("<use ").count()), (1, 2));
+    assert_eq!(
+        (
+            html.matches("data:image/png").count(),
+            html.matches("<use ").count()
+        ),
+        (1, 2)
+    );
     for words in [
         "02-shot-desktop.png was altered, and is not shown",
         "03-shot-desktop.png is missing, and is not shown",
@@ -82,7 +119,12 @@ fn a_frame_is_stored_once_and_one_that_is_missing_or_altered_is_shown_as_such() 
     ] {
         assert!(html.contains(words), "{words}");
     }
-    assert!(world.ok("crew report --format junit").file("report").contains("<error "));
+    assert!(
+        world
+            .ok("crew report --format junit")
+            .file("report")
+            .contains("<error ")
+    );
 }
 
 #[test]
@@ -93,15 +135,23 @@ fn what_a_program_or_a_judge_wrote_stays_text_in_every_form() {
         "crew verdict FAIL --saw '{MARKUP}' --summary '{MARKUP}' --reason '{MARKUP}\u{1}' --point '<i>=fail:1:{MARKUP}'"
     ));
     for format in ["html", "markdown", "junit"] {
-        let text = world.ok(&format!("crew report --format {format}")).file("report");
-        assert!(text.contains("id=planted") && !text.contains("<b id") && !text.contains("<i>"), "{format}");
+        let text = world
+            .ok(&format!("crew report --format {format}"))
+            .file("report");
+        assert!(
+            text.contains("id=planted") && !text.contains("<b id") && !text.contains("<i>"),
+            "{format}"
+        );
         assert!(format != "markdown" || !(text.contains("[a](b)") || text.contains("@ada")));
     }
-    let parse =
-        "import sys, xml.etree.ElementTree as tree; print(tree.parse(sys.argv[1]).find('.//failure').get('message'))";
+    let parse = "import sys, xml.etree.ElementTree as tree; print(tree.parse(sys.argv[1]).find('.//failure').get('message'))";
     world.ok(&format!(
         "term-act run --dir other --expect-exit 0 --expect '{MARKUP}' -- python3 -c \"{parse}\" ../phase/report-1.xml"
     ));
-    let json: serde_json::Value = serde_json::from_str(&world.ok("crew report --format json").file("report")).unwrap();
-    assert_eq!((&json["steps"][0]["observation"], &json["verifies"]), (&MARKUP.into(), &true.into()));
+    let json: serde_json::Value =
+        serde_json::from_str(&world.ok("crew report --format json").file("report")).unwrap();
+    assert_eq!(
+        (&json["steps"][0]["observation"], &json["verifies"]),
+        (&MARKUP.into(), &true.into())
+    );
 }

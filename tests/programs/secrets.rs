@@ -9,8 +9,9 @@ const FORM: &str = "<label>Password <input type=password></label>";
 fn assert_kept_nowhere(world: &World, secret: &str, said: &str) {
     assert!(!said.contains(secret), "{said}");
     assert_eq!(world.files_holding(secret), "");
-    let (_, found) = world
-        .shell(&format!("grep -rlF -- '{secret}' \"$CREW_RUNTIME_DIR\"; find \"$CREW_DIR\" | grep -F -- '{secret}'"));
+    let (_, found) = world.shell(&format!(
+        "grep -rlF -- '{secret}' \"$CREW_RUNTIME_DIR\"; find \"$CREW_DIR\" | grep -F -- '{secret}'"
+    ));
     assert_eq!(found, "");
 }
 
@@ -36,7 +37,9 @@ fn what_one_command_learns_every_later_one_masks_even_once_the_browser_has_close
             "crew ooda append --log ../phase/other.jsonl --attempt 1 --step 1 --action aria --exit 0 --observation {PASSWORD}"
         ),
         "crew journey".to_owned(),
-        format!("crew verdict PASS --summary 'Took {PASSWORD}' --point 'feel=pass:1:With {PASSWORD}'"),
+        format!(
+            "crew verdict PASS --summary 'Took {PASSWORD}' --point 'feel=pass:1:With {PASSWORD}'"
+        ),
         "crew report".to_owned(),
         "crew verify".to_owned(),
     ];
@@ -48,7 +51,9 @@ fn what_one_command_learns_every_later_one_masks_even_once_the_browser_has_close
 #[test]
 fn a_password_from_a_terminals_prompt_is_masked_in_a_page_and_painted_over() {
     let world = with_own_runtime_folder();
-    let site = Site::new(&format!("<p style='position:absolute;top:0;left:0;margin:0'>{PASSWORD}</p>"));
+    let site = Site::new(&format!(
+        "<p style='position:absolute;top:0;left:0;margin:0'>{PASSWORD}</p>"
+    ));
     world.ok("term-act start -- sh -c 'stty -echo; read password'");
     world.ok(&format!("term-act type {PASSWORD} --enter"));
     let opened = world.ok(&format!("see-act open {}", site.origin));
@@ -68,11 +73,16 @@ fn variables_and_urls_give_their_credentials_away_to_no_transcript_log_or_report
            term-act run --pipe -- sh -c 'echo quince-1 $DATABASE_URL $MYSQL_PWD; printf qui; printf nce-4 >&1; echo https://ada:quince-5@host'
            see-act open / --header 'X-Session: quince-6'"#,
     );
-    let serve =
-        "DB_TOKEN=quince-4; echo $DB_TOKEN quince-3 quince-6; exec python3 -m http.server --bind 127.0.0.1 $PORT";
-    let said = world.plain(0, &format!("crew qa --serve '{serve}' --journey shop.journey --viewport desktop"));
+    let serve = "DB_TOKEN=quince-4; echo $DB_TOKEN quince-3 quince-6; exec python3 -m http.server --bind 127.0.0.1 $PORT";
+    let said = world.plain(
+        0,
+        &format!("crew qa --serve '{serve}' --journey shop.journey --viewport desktop"),
+    );
     let journey = world.plain(0, "crew journey");
-    assert!(journey.contains("takes API_KEY from the environment") && !journey.contains("API_KEY="), "{journey}");
+    assert!(
+        journey.contains("takes API_KEY from the environment") && !journey.contains("API_KEY="),
+        "{journey}"
+    );
     assert_kept_nowhere(&world, "quince", &(said + &journey));
 }
 
@@ -89,19 +99,38 @@ fn a_password_in_an_address_is_in_no_reply_even_one_that_refuses_it() {
         (2, format!("see-act open / {address}")),
         (0, format!("crew qa {address} --viewport desktop")),
     ];
-    let said: String = lines.iter().map(|(exit, line)| world.plain(*exit, line)).collect();
-    assert!(world.plain(0, "crew journey --attempt 1").contains("see-act open /\n"));
+    let said: String = lines
+        .iter()
+        .map(|(exit, line)| world.plain(*exit, line))
+        .collect();
+    assert!(
+        world
+            .plain(0, "crew journey --attempt 1")
+            .contains("see-act open /\n")
+    );
     assert_kept_nowhere(&world, PASSWORD, &said);
 }
 
 #[test]
 fn masking_never_decides_an_expectation() {
-    let world = World::new().with("A_TOKEN", "quince-8820").with("B_TOKEN", "medlar-4471");
+    let world = World::new()
+        .with("A_TOKEN", "quince-8820")
+        .with("B_TOKEN", "medlar-4471");
     for verb in ["run", "start"] {
         let prints = "-- sh -c 'echo $A_TOKEN; read x'";
-        let flags = if verb == "run" { "--pipe" } else { "--timeout 0.5" };
-        world.ok(&format!("term-act {verb} --expect 8820 {} {prints}", if verb == "run" { flags } else { "" }));
-        world.exits(1, &format!("term-act {verb} {flags} --expect medlar-4471 {prints}"));
+        let flags = if verb == "run" {
+            "--pipe"
+        } else {
+            "--timeout 0.5"
+        };
+        world.ok(&format!(
+            "term-act {verb} --expect 8820 {} {prints}",
+            if verb == "run" { flags } else { "" }
+        ));
+        world.exits(
+            1,
+            &format!("term-act {verb} {flags} --expect medlar-4471 {prints}"),
+        );
     }
 }
 
@@ -111,16 +140,28 @@ fn a_code_is_masked_in_each_of_its_boxes_and_a_short_one_garbles_no_number() {
         const box = Object.assign(document.createElement('input'), { ariaLabel: `Digit ${n}`, size: 1 });
         box.oninput = () => { box.nextElementSibling?.focus(); slots.children[n].append(box.value) }; document.body.append(box) }
         </script>";
-    let site = Site::new(&format!("<div id=slots>{}</div>{fields}", "<p style='font:20px monospace'></p>".repeat(6)));
+    let site = Site::new(&format!(
+        "<div id=slots>{}</div>{fields}",
+        "<p style='font:20px monospace'></p>".repeat(6)
+    ));
     let frames = ["739158", "204683"].map(|code| {
         let world = World::new().with("CODE", code).with("YEAR", "31");
         world.ok(&format!("see-act open {}", site.origin));
-        let typed =
-            world.ok(&format!("see-act type 'Digit 0' --from-env CODE --expect-value 'Digit 5={}'", &code[5..]));
+        let typed = world.ok(&format!(
+            "see-act type 'Digit 0' --from-env CODE --expect-value 'Digit 5={}'",
+            &code[5..]
+        ));
         world.ok("see-act type Year --from-env YEAR");
         let outline = world.ok("see-act aria").text("outline") + "\n" + &typed.text("changes");
-        let shows_a_digit = |line: &str| line.rsplit(": ").next().is_some_and(|value| value.parse::<u8>().is_ok());
-        assert!(!outline.lines().any(shows_a_digit) && outline.contains("Total 1,310.00"), "{outline}");
+        let shows_a_digit = |line: &str| {
+            line.rsplit(": ")
+                .next()
+                .is_some_and(|value| value.parse::<u8>().is_ok())
+        };
+        assert!(
+            !outline.lines().any(shows_a_digit) && outline.contains("Total 1,310.00"),
+            "{outline}"
+        );
         typed.frame()
     });
     assert!(frames[0] == frames[1]);
@@ -129,8 +170,13 @@ fn a_code_is_masked_in_each_of_its_boxes_and_a_short_one_garbles_no_number() {
 #[test]
 fn a_download_that_holds_a_secret_is_archived_without_it() {
     let world = with_own_runtime_folder().with("SHOP_TOKEN", PASSWORD);
-    let site = Site::new(&format!("<a download=settings.txt href='data:,key {PASSWORD}'>Export</a>"));
+    let site = Site::new(&format!(
+        "<a download=settings.txt href='data:,key {PASSWORD}'>Export</a>"
+    ));
     world.ok(&format!("see-act open {}", site.origin));
     let clicked = world.ok("see-act click Export");
-    assert_eq!(std::fs::read_to_string(clicked["downloads"][0]["path"].as_str().unwrap()).unwrap(), "key ************");
+    assert_eq!(
+        std::fs::read_to_string(clicked["downloads"][0]["path"].as_str().unwrap()).unwrap(),
+        "key ************"
+    );
 }

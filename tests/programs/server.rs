@@ -11,8 +11,15 @@ struct Server(Child, u16);
 impl Server {
     fn start(world: &World, flags: &str) -> Self {
         let mut child = world.spawn(&format!("serve-artifact app {flags}"));
-        let ready = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self(child, ready.strip_prefix("READY port=").unwrap().parse().unwrap())
+        let ready = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        Self(
+            child,
+            ready.strip_prefix("READY port=").unwrap().parse().unwrap(),
+        )
     }
 
     /// `head` is a method and a path, and then any headers, each after a `|`.
@@ -29,12 +36,20 @@ impl Server {
             .map(|(name, value)| format!("{name}: {value}\r\n"))
             .collect();
         let mut stream = TcpStream::connect(("127.0.0.1", self.1)).unwrap();
-        write!(stream, "{line} HTTP/1.1\r\n{usual}{}\r\n\r\n{body}", headers.replace('|', "\r\n")).unwrap();
+        write!(
+            stream,
+            "{line} HTTP/1.1\r\n{usual}{}\r\n\r\n{body}",
+            headers.replace('|', "\r\n")
+        )
+        .unwrap();
         stream
     }
 
     fn call(&self, action: &str) -> TcpStream {
-        self.send("POST /x/actions", &format!(r#"{{"action":"{action}","args":7}}"#))
+        self.send(
+            "POST /x/actions",
+            &format!(r#"{{"action":"{action}","args":7}}"#),
+        )
     }
 
     #[track_caller]
@@ -54,7 +69,10 @@ impl Drop for Server {
 fn answered(mut stream: TcpStream, status: u16, words: &str) -> String {
     let mut answer = String::new();
     stream.read_to_string(&mut answer).unwrap();
-    assert!(answer.starts_with(&format!("HTTP/1.1 {status}")) && answer.contains(words), "{answer:.400}");
+    assert!(
+        answer.starts_with(&format!("HTTP/1.1 {status}")) && answer.contains(words),
+        "{answer:.400}"
+    );
     answer
 }
 
@@ -76,14 +94,22 @@ fn files_the_shell_ranges_and_nothing_else() {
     server.answers("GET /v1.2/notes|Sec-Fetch-Mode: navigate", 200, "shell");
     server.answers("GET /guide?a", 307, "location: /guide/?a");
     server.answers("GET /a.js|Range: bytes=-3", 206, "\r\n\r\n789");
-    server.answers("GET /a.js|Range: bytes=0-1|If-Range: \"old\"", 200, "javascript; charset=utf-8");
+    server.answers(
+        "GET /a.js|Range: bytes=0-1|If-Range: \"old\"",
+        200,
+        "javascript; charset=utf-8",
+    );
     server.answers("GET /big|Range: bytes=5-", 206, "xend");
     ["/gone.js", "/.env", "/link", "/%2e%2e/out"]
         .iter()
         .for_each(|path| drop(server.answers(&format!("GET {path}"), 404, "")));
-    ["Host: other.test", "Sec-Fetch-Site: cross-site", "Origin: http://other.test"]
-        .iter()
-        .for_each(|from| drop(server.answers(&format!("GET /a.js|{from}"), 403, "")));
+    [
+        "Host: other.test",
+        "Sec-Fetch-Site: cross-site",
+        "Origin: http://other.test",
+    ]
+    .iter()
+    .for_each(|from| drop(server.answers(&format!("GET /a.js|{from}"), 403, "")));
     let tag = server
         .answers("HEAD /a.js", 200, "length: 10")
         .lines()
@@ -113,25 +139,42 @@ fn a_handler_that_misbehaves_costs_only_its_own_call_and_nothing_outlives_the_se
     let world = World::new();
     world.write("app/package.json", r#"{"type":"module"}"#);
     world.write("app/server/dist/actions.js", ACTIONS);
-    world.write("app/server/dist/privileged.js", "export const twice = (n) => 2 * n");
+    world.write(
+        "app/server/dist/privileged.js",
+        "export const twice = (n) => 2 * n",
+    );
     let server = Server::start(&world, "");
     answered(server.call("save"), 200, r#"{"ok":true,"result":null}"#);
     let patient = server.call("patient");
     eventually("it waits", || world.path("waiting").exists());
-    [("late", 500, "thrown late"), ("quit", 500, "status 3"), ("toString", 404, "no action")]
-        .iter()
-        .for_each(|(name, status, words)| drop(answered(server.call(name), *status, words)));
+    [
+        ("late", 500, "thrown late"),
+        ("quit", 500, "status 3"),
+        ("toString", 404, "no action"),
+    ]
+    .iter()
+    .for_each(|(name, status, words)| drop(answered(server.call(name), *status, words)));
     let _spinning = server.call("spin");
     eventually("it spins", || world.path("spinning").exists());
     answered(server.call("echo"), 200, r#""result":14"#);
     world.write("go", "");
     answered(patient, 200, "at last");
-    world.write("app/server/dist/privileged.js", "export const twice = () => 'rebuilt'");
+    world.write(
+        "app/server/dist/privileged.js",
+        "export const twice = () => 'rebuilt'",
+    );
     answered(server.call("echo"), 200, "rebuilt");
     server.answers("GET /__blobs/a/b%20c.txt", 200, "kept");
     server.answers("GET /server/dist/actions.js", 404, "");
     server.answers("POST /actions|Content-Length: 99999999", 413, "32 MB");
-    answered(server.send("POST /actions|Origin: http://other.test", r#"{"action":"echo"}"#), 403, "");
+    answered(
+        server.send(
+            "POST /actions|Origin: http://other.test",
+            r#"{"action":"echo"}"#,
+        ),
+        403,
+        "",
+    );
     let blobs = world
         .processes()
         .into_iter()
@@ -146,7 +189,10 @@ fn a_handler_that_misbehaves_costs_only_its_own_call_and_nothing_outlives_the_se
 fn the_proxy_carries_streams_and_websockets_and_a_dead_backend_is_502() {
     let (world, backend) = (World::new(), TcpListener::bind("127.0.0.1:0").unwrap());
     world.write("app/index.html", "");
-    let server = Server::start(&world, &format!("--proxy /api=http://{}", backend.local_addr().unwrap()));
+    let server = Server::start(
+        &world,
+        &format!("--proxy /api=http://{}", backend.local_addr().unwrap()),
+    );
     let until = |stream: &mut TcpStream, end: &str| {
         let (mut seen, mut byte) = (String::new(), [0]);
         while !seen.ends_with(end) {
@@ -156,7 +202,10 @@ fn the_proxy_carries_streams_and_websockets_and_a_dead_backend_is_502() {
         seen
     };
     for (ask, answer) in [
-        ("|Connection: Upgrade|Upgrade: websocket", "101 OK\r\nConnection: Upgrade\r\nUpgrade: websocket"),
+        (
+            "|Connection: Upgrade|Upgrade: websocket",
+            "101 OK\r\nConnection: Upgrade\r\nUpgrade: websocket",
+        ),
         ("", "200 OK"),
     ] {
         let mut browser = server.send(&format!("GET /api/live?a=1{ask}"), "");
@@ -176,5 +225,9 @@ fn the_proxy_carries_streams_and_websockets_and_a_dead_backend_is_502() {
 
 #[test]
 fn the_guestbook_passes_end_to_end() {
-    World::new().ok(&format!("crew qa {} --journey {}", fixture("guestbook"), fixture("guestbook.journey")));
+    World::new().ok(&format!(
+        "crew qa {} --journey {}",
+        fixture("guestbook"),
+        fixture("guestbook.journey")
+    ));
 }

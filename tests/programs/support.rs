@@ -40,15 +40,20 @@ impl Reply {
     pub fn text(&self, key: &str) -> String {
         match &self[key] {
             Value::String(text) => text.clone(),
-            Value::Array(lines) if lines.iter().all(Value::is_string) => {
-                lines.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("\n")
-            }
+            Value::Array(lines) if lines.iter().all(Value::is_string) => lines
+                .iter()
+                .filter_map(Value::as_str)
+                .collect::<Vec<_>>()
+                .join("\n"),
             other => other.to_string(),
         }
     }
 
     pub fn path(&self, key: &str) -> PathBuf {
-        self[key].as_str().unwrap_or_else(|| panic!("no {key} in {}", self.0)).into()
+        self[key]
+            .as_str()
+            .unwrap_or_else(|| panic!("no {key} in {}", self.0))
+            .into()
     }
 
     pub fn file(&self, key: &str) -> String {
@@ -61,18 +66,32 @@ impl Reply {
 
     #[track_caller]
     pub fn says(&self, key: &str, words: &str) -> &Self {
-        assert!(self.text(key).contains(words), "wanted {words:?} in {key} of {}", self.0);
+        assert!(
+            self.text(key).contains(words),
+            "wanted {words:?} in {key} of {}",
+            self.0
+        );
         self
     }
 
     #[track_caller]
     pub fn lacks(&self, key: &str, words: &str) -> &Self {
-        assert!(!self.text(key).contains(words), "wanted no {words:?} in {key} of {}", self.0);
+        assert!(
+            !self.text(key).contains(words),
+            "wanted no {words:?} in {key} of {}",
+            self.0
+        );
         self
     }
 }
 
-pub const PROGRAMS: [&str; 5] = ["crew", "see-act", "term-act", "serve-artifact", "edit-image"];
+pub const PROGRAMS: [&str; 5] = [
+    "crew",
+    "see-act",
+    "term-act",
+    "serve-artifact",
+    "edit-image",
+];
 
 /// A path from the root of the project.
 pub fn in_project(name: &str) -> PathBuf {
@@ -97,7 +116,10 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 pub fn signal(process: u32, signal: rustix::process::Signal) {
-    let _ = rustix::process::kill_process(rustix::process::Pid::from_raw(process as i32).unwrap(), signal);
+    let _ = rustix::process::kill_process(
+        rustix::process::Pid::from_raw(process as i32).unwrap(),
+        signal,
+    );
 }
 
 pub fn kill(process: u32) {
@@ -111,7 +133,10 @@ pub fn is_running(process: u32) -> bool {
 
 impl World {
     pub fn new() -> Self {
-        let world = Self { root: tempfile::tempdir().unwrap(), variables: Vec::new() };
+        let world = Self {
+            root: tempfile::tempdir().unwrap(),
+            variables: Vec::new(),
+        };
         fs::create_dir(world.path("")).unwrap();
         world
     }
@@ -149,7 +174,14 @@ impl World {
     /// Written by a child, because a file that any thread here has open for writing cannot be run.
     pub fn script(&self, name: &str, body: &str) {
         let draft = self.write(&format!("{name}.draft"), format!("#!/bin/sh\n{body}\n"));
-        assert!(Command::new("cp").arg(&draft).arg(self.path(name)).status().unwrap().success());
+        assert!(
+            Command::new("cp")
+                .arg(&draft)
+                .arg(self.path(name))
+                .status()
+                .unwrap()
+                .success()
+        );
         fs::remove_file(draft).unwrap();
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
@@ -158,8 +190,14 @@ impl World {
     pub fn command(&self, line: &str) -> Command {
         let words = shell_words::split(line).unwrap();
         let mut command = Command::new(programs().join(&words[0]));
-        command.args(&words[1..]).current_dir(self.path("")).stdin(Stdio::null()).env_remove("CREW_ATTEMPT");
-        command.env_remove("CREW_DATABASE_URL").env_remove("CREW_SHARED_DIR");
+        command
+            .args(&words[1..])
+            .current_dir(self.path(""))
+            .stdin(Stdio::null())
+            .env_remove("CREW_ATTEMPT");
+        command
+            .env_remove("CREW_DATABASE_URL")
+            .env_remove("CREW_SHARED_DIR");
         command
             .env("CREW_HOME", self.root().join("home"))
             .env("CREW_DIR", self.dir())
@@ -183,11 +221,18 @@ impl World {
             .args(["-c", &format!("exec 2>&1\n{script}")])
             .output()
             .unwrap();
-        (done.status.code(), String::from_utf8_lossy(&done.stdout).into_owned())
+        (
+            done.status.code(),
+            String::from_utf8_lossy(&done.stdout).into_owned(),
+        )
     }
 
     pub fn spawn(&self, line: &str) -> Child {
-        self.command(line).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
+        self.command(line)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap()
     }
 
     /// Stdout and then stderr, as a person would see them.
@@ -201,15 +246,31 @@ impl World {
 
     #[track_caller]
     pub fn exits(&self, exit: i32, line: &str) -> Reply {
-        let output = self.command(&line.replacen(' ', " --json ", 1)).output().unwrap();
+        let output = self
+            .command(&line.replacen(' ', " --json ", 1))
+            .output()
+            .unwrap();
         let said = String::from_utf8(output.stdout).unwrap();
-        assert_eq!(output.status.code(), Some(exit), "{line}: {said}{}", String::from_utf8_lossy(&output.stderr));
-        assert!(said.chars().count() <= 30_000 && said.lines().count() == 1, "{line}: {said}");
+        assert_eq!(
+            output.status.code(),
+            Some(exit),
+            "{line}: {said}{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        assert!(
+            said.chars().count() <= 30_000 && said.lines().count() == 1,
+            "{line}: {said}"
+        );
         let reply = Reply(serde_json::from_str(&said).unwrap());
-        assert_eq!((&reply["ok"], &reply["exit"]), (&(exit == 0).into(), &exit.into()));
+        assert_eq!(
+            (&reply["ok"], &reply["exit"]),
+            (&(exit == 0).into(), &exit.into())
+        );
         assert!(
             exit == 0
-                || ["code", "error", "hint"].iter().all(|key| reply[key].as_str().is_some_and(|text| !text.is_empty())),
+                || ["code", "error", "hint"]
+                    .iter()
+                    .all(|key| reply[key].as_str().is_some_and(|text| !text.is_empty())),
             "{said}"
         );
         reply
@@ -243,9 +304,14 @@ impl World {
     pub fn processes(&self) -> Vec<(u32, String)> {
         let mark = format!("CREW_HOME={}\0", self.root().join("home").display());
         let read = |process: u32, file| {
-            String::from_utf8_lossy(&fs::read(format!("/proc/{process}/{file}")).unwrap_or_default()).into_owned()
+            String::from_utf8_lossy(
+                &fs::read(format!("/proc/{process}/{file}")).unwrap_or_default(),
+            )
+            .into_owned()
         };
-        let all = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+        let all = fs::read_dir("/proc")
+            .unwrap()
+            .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
         all.filter(|process| read(*process, "environ").contains(&mark))
             .map(|process| (process, read(process, "cmdline").replace('\0', " ")))
             .collect()
@@ -273,7 +339,9 @@ impl Drop for World {
             let _ = self.command(line).output();
         }
         if std::thread::panicking() {
-            self.processes().into_iter().for_each(|(process, _)| kill(process));
+            self.processes()
+                .into_iter()
+                .for_each(|(process, _)| kill(process));
         } else {
             self.assert_nothing_runs();
         }

@@ -8,8 +8,7 @@ use serde_json::json;
 use crate::support::{World, eventually, kill};
 
 /// Turns on the modes in its arguments, and writes down every byte that it is sent.
-const KEYS: &str =
-    r#"stty raw -echo; for mode; do printf '\033[?%sh' "$mode"; done; printf '日本 Save  Open Open'; exec cat > keys"#;
+const KEYS: &str = r#"stty raw -echo; for mode; do printf '\033[?%sh' "$mode"; done; printf '日本 Save  Open Open'; exec cat > keys"#;
 
 fn term(world: &World, words: &str) -> crate::support::Reply {
     world.ok(&format!("term-act {words}"))
@@ -23,11 +22,18 @@ fn under_load(round: impl Fn(&World, usize)) {
             self.0.store(true, Ordering::Relaxed);
         }
     }
-    let (world, is_done) = (World::new().with("GIT_CONFIG_GLOBAL", "/dev/null"), AtomicBool::new(false));
+    let (world, is_done) = (
+        World::new().with("GIT_CONFIG_GLOBAL", "/dev/null"),
+        AtomicBool::new(false),
+    );
     std::thread::scope(|scope| {
         let _finish = Finish(&is_done);
         for _ in 0..std::thread::available_parallelism().map_or(2, usize::from) {
-            scope.spawn(|| std::iter::repeat(()).take_while(|()| !is_done.load(Ordering::Relaxed)).count());
+            scope.spawn(|| {
+                std::iter::repeat(())
+                    .take_while(|()| !is_done.load(Ordering::Relaxed))
+                    .count()
+            });
         }
         (0..50).for_each(|number| round(&world, number));
     });
@@ -36,7 +42,12 @@ fn under_load(round: impl Fn(&World, usize)) {
 #[test]
 fn an_editor_loses_no_key() {
     under_load(|world, round| {
-        term(world, &format!("start -- vim -u NONE -N -i NONE -n --cmd 'set ttimeout ttimeoutlen=20' note{round}"));
+        term(
+            world,
+            &format!(
+                "start -- vim -u NONE -N -i NONE -n --cmd 'set ttimeout ttimeoutlen=20' note{round}"
+            ),
+        );
         term(world, "type 'iHéllo, wrld'");
         term(world, "press Left Left Left o Escape");
         term(world, "type :wq --enter");
@@ -48,10 +59,22 @@ fn an_editor_loses_no_key() {
 #[test]
 fn a_pager_loses_no_key() {
     under_load(|world, _| {
-        world.write("long", (1..500).map(|number| format!("line {number}.\n")).collect::<String>());
+        world.write(
+            "long",
+            (1..500)
+                .map(|number| format!("line {number}.\n"))
+                .collect::<String>(),
+        );
         term(world, "start --env LESSHISTFILE=- --env LESS= -- less long");
-        assert!(term(world, "press Space Down --expect 'line 47.'").text("screen").starts_with("line 25.\n"));
-        assert_eq!(term(world, "type '/line 333' --enter --expect 'line 334.'")["highlighted"][0], "line 333");
+        assert!(
+            term(world, "press Space Down --expect 'line 47.'")
+                .text("screen")
+                .starts_with("line 25.\n")
+        );
+        assert_eq!(
+            term(world, "type '/line 333' --enter --expect 'line 334.'")["highlighted"][0],
+            "line 333"
+        );
         term(world, "press q");
         term(world, "wait --expect-exit 0");
     });
@@ -60,9 +83,18 @@ fn a_pager_loses_no_key() {
 #[test]
 fn a_repl_loses_no_key() {
     under_load(|world, round| {
-        term(world, "start --env PYTHON_HISTORY=/dev/null --env HOME=. -- python3 -q");
+        term(
+            world,
+            "start --env PYTHON_HISTORY=/dev/null --env HOME=. -- python3 -q",
+        );
         term(world, &format!("type 'n = {round}' --enter"));
-        term(world, &format!("type 'f\"got {{n * 2}}!\"' --enter --expect 'got {}!'", round * 2));
+        term(
+            world,
+            &format!(
+                "type 'f\"got {{n * 2}}!\"' --enter --expect 'got {}!'",
+                round * 2
+            ),
+        );
         term(world, "press Ctrl+D");
         term(world, "wait --expect-exit 0");
     });
@@ -72,7 +104,12 @@ fn a_repl_loses_no_key() {
 fn git_add_patch_loses_no_key() {
     under_load(|world, round| {
         let git = |words: &str| {
-            Command::new("git").args(words.split(' ')).current_dir(world.path("")).output().unwrap().stdout
+            Command::new("git")
+                .args(words.split(' '))
+                .current_dir(world.path(""))
+                .output()
+                .unwrap()
+                .stdout
         };
         let text = |first, last| format!("{first}\n{}{last}\n", "same\n".repeat(20));
         git("init");
@@ -83,7 +120,10 @@ fn git_add_patch_loses_no_key() {
         term(world, "type n --enter");
         term(world, "type y --enter");
         term(world, "wait --expect-exit 0");
-        assert_eq!(String::from_utf8(git("show :file")).unwrap(), text("a".to_owned(), format!("yes{round}")));
+        assert_eq!(
+            String::from_utf8(git("show :file")).unwrap(),
+            text("a".to_owned(), format!("yes{round}"))
+        );
     });
 }
 
@@ -91,15 +131,32 @@ fn git_add_patch_loses_no_key() {
 fn a_life_is_one_step_whose_end_can_still_be_asked_about() {
     let world = World::new();
     world.exits(3, "term-act screen");
-    world.script("ask", r#"printf 'Name? '; read name; echo "Hi, $name" | tee greeting; exit 4"#);
-    assert_eq!(term(&world, "start --watch . -- ./ask")["cursor"], json!({ "row": 1, "column": 7 }));
+    world.script(
+        "ask",
+        r#"printf 'Name? '; read name; echo "Hi, $name" | tee greeting; exit 4"#,
+    );
+    assert_eq!(
+        term(&world, "start --watch . -- ./ask")["cursor"],
+        json!({ "row": 1, "column": 7 })
+    );
     term(&world, "type Zoë --enter --expect Hi --saw 'It asks'");
     let ended = term(&world, "wait --expect-exit 4 --expect-file greeting=Zoë");
-    assert_eq!((&ended["step"], &ended["files"]["made"]), (&json!(1), &json!(["greeting"])));
-    assert!(ended.file("transcript").contains("type Zoë --enter --expect Hi\nName? Zoë\nHi, Zoë\n"));
+    assert_eq!(
+        (&ended["step"], &ended["files"]["made"]),
+        (&json!(1), &json!(["greeting"]))
+    );
+    assert!(
+        ended
+            .file("transcript")
+            .contains("type Zoë --enter --expect Hi\nName? Zoë\nHi, Zoë\n")
+    );
     term(&world, "wait --regex 'Hi, \\w+'").says("screen", "Name? Zoë");
-    world.exits(1, "term-act wait --expect-exit 0").says("error", "exited 4");
-    world.exits(3, "term-act type more").says("error", "exited 4");
+    world
+        .exits(1, "term-act wait --expect-exit 0")
+        .says("error", "exited 4");
+    world
+        .exits(3, "term-act type more")
+        .says("error", "exited 4");
     assert!(world.plain(0, "term-act cast").contains(r#""i","Zoë"]"#));
     assert_eq!(world.lines("ooda-log.jsonl")[0]["observation"], "It asks");
     world.ok("crew verify");
@@ -112,9 +169,17 @@ fn input_waits_for_a_program_that_throws_away_what_comes_early() {
         "slow.py",
         "import termios\nopen('gate').read()\ntermios.tcflush(0, termios.TCIFLUSH)\nopen('name', 'w').write(input())",
     );
-    assert!(Command::new("mkfifo").arg(world.path("gate")).status().unwrap().success());
+    assert!(
+        Command::new("mkfifo")
+            .arg(world.path("gate"))
+            .status()
+            .unwrap()
+            .success()
+    );
     term(&world, "start -- python3 slow.py");
-    world.exits(1, "term-act type early --timeout 0.2").says("error", "never listened");
+    world
+        .exits(1, "term-act type early --timeout 0.2")
+        .says("error", "never listened");
     let long = "0123456789".repeat(900);
     let typing = world.spawn(&format!("term-act type {long} --enter"));
     world.write("gate", "open");
@@ -156,10 +221,15 @@ fn secrets_reach_the_program_and_no_file_or_reply() {
         "stop",
         "cast",
     ];
-    let said = verbs.map(|words| term(&world, words).0.to_string()).concat();
+    let said = verbs
+        .map(|words| term(&world, words).0.to_string())
+        .concat();
     assert_eq!(world.read("got"), "quince-88 damson-7-jam\n");
     for secret in ["quince", "damson"] {
-        assert!(!said.contains(secret) && world.files_holding(secret).is_empty(), "{said}");
+        assert!(
+            !said.contains(secret) && world.files_holding(secret).is_empty(),
+            "{said}"
+        );
     }
 }
 
@@ -168,16 +238,33 @@ fn keys_pastes_and_the_mouse_follow_the_modes_that_were_set() {
     let world = World::new();
     world.script("listen", KEYS);
     for (modes, verbs, sent) in [
-        ("", &["press Up shift+tab", "paste 'a b'"][..], "\x1b[A\x1b[Za b"),
-        ("1 2004", &["press Up", "paste 'a\nb'"], "\x1bOA\x1b[200~a\rb\x1b[201~"),
-        ("1000 1006", &["click Save", "scroll down 2"], "\x1b[<0;6;1M\x1b[<0;6;1m\x1b[<65;6;1M\x1b[<65;6;1M"),
+        (
+            "",
+            &["press Up shift+tab", "paste 'a b'"][..],
+            "\x1b[A\x1b[Za b",
+        ),
+        (
+            "1 2004",
+            &["press Up", "paste 'a\nb'"],
+            "\x1bOA\x1b[200~a\rb\x1b[201~",
+        ),
+        (
+            "1000 1006",
+            &["click Save", "scroll down 2"],
+            "\x1b[<0;6;1M\x1b[<0;6;1m\x1b[<65;6;1M\x1b[<65;6;1M",
+        ),
         ("1000", &["click --at 2,3"], "\x1b[M \"#\x1b[M#\"#"),
     ] {
         term(&world, &format!("start --expect Save -- ./listen {modes}"));
         verbs.iter().for_each(|verb| drop(term(&world, verb)));
-        world
-            .exits(1, "term-act click Open")
-            .says("error", if modes.contains("1000") { "12,1 and 17,1" } else { "mouse" });
+        world.exits(1, "term-act click Open").says(
+            "error",
+            if modes.contains("1000") {
+                "12,1 and 17,1"
+            } else {
+                "mouse"
+            },
+        );
         eventually(sent, || world.read("keys") == sent);
     }
 }
@@ -188,7 +275,12 @@ fn signals_sizes_and_styles() {
     world.script("job", r#"trap 'stty size' WINCH; trap 'echo got TERM' TERM; printf 'a \033[1;31mred\033[0m\n'; while :; do read -r _; done"#);
     let styles = term(&world, "start --styles --expect red -- ./job")["styles"].clone();
     assert_eq!(
-        (&styles[0]["fg"], &styles[0]["column"], &styles[0]["bold"], &styles[1]),
+        (
+            &styles[0]["fg"],
+            &styles[0]["column"],
+            &styles[0]["bold"],
+            &styles[1]
+        ),
         (&json!("red"), &json!(3), &json!(true), &json!(null))
     );
     term(&world, "resize 40x10 --expect '10 40'");
@@ -205,14 +297,19 @@ fn a_flood_can_be_watched_and_stopped_and_a_verdict_stops_it_too() {
     term(&world, "wait flood --timeout 1");
     world.ok("crew verdict PASS --summary Floods");
     world.assert_nothing_runs();
-    term(&world, "screen").says("ended", "stopped").says("notes", "dropped");
+    term(&world, "screen")
+        .says("ended", "stopped")
+        .says("notes", "dropped");
     world.ok("crew verify");
 }
 
 #[test]
 fn a_killed_daemon_leaves_no_program_and_a_transcript_that_says_it_was_cut() {
     let world = World::new();
-    let started = term(&world, "start --expect up -- sh -c 'trap \"\" HUP TERM; setsid sleep 600 & echo up; wait'");
+    let started = term(
+        &world,
+        "start --expect up -- sh -c 'trap \"\" HUP TERM; setsid sleep 600 & echo up; wait'",
+    );
     kill(world.process("__term-act"));
     world.assert_nothing_runs();
     assert!(
@@ -233,19 +330,32 @@ fn diff_sees_past_times_and_temporary_paths() {
         term(&world, "run -- ./job");
     }
     term(&world, "diff step:1 step:2");
-    world.exits(1, "term-act diff step:1 ../phase/attempt-1/03-job.txt").says("diff", "-17\n+18");
+    world
+        .exits(1, "term-act diff step:1 ../phase/attempt-1/03-job.txt")
+        .says("diff", "-17\n+18");
 }
 
 #[test]
 fn a_journey_may_have_live_steps() {
     let world = World::new();
-    world.script("ask", r#"printf 'Name? '; read name; echo "Hi, $name"; read more"#);
+    world.script(
+        "ask",
+        r#"printf 'Name? '; read name; echo "Hi, $name"; read more"#,
+    );
     world.write(
         "j",
         "term-act start -- {cmd}\nterm-act type Ada --enter --expect 'Hi, Ada'\nterm-act run -- true\nterm-act screen",
     );
-    assert_eq!(world.ok("crew qa --journey j -- ./ask")["runs"][0]["steps"], json!([1, 2]));
-    world.write("j", "term-act start -- {cmd}\nterm-act type Ada --enter --expect Bye --timeout 0.2");
-    world.exits(1, "crew qa --journey j -- ./ask").says("reason", "line 2");
+    assert_eq!(
+        world.ok("crew qa --journey j -- ./ask")["runs"][0]["steps"],
+        json!([1, 2])
+    );
+    world.write(
+        "j",
+        "term-act start -- {cmd}\nterm-act type Ada --enter --expect Bye --timeout 0.2",
+    );
+    world
+        .exits(1, "crew qa --journey j -- ./ask")
+        .says("reason", "line 2");
     world.ok("crew verify");
 }

@@ -12,7 +12,15 @@ fn defects(reply: &Reply) -> Vec<&str> {
 
 #[test]
 fn well_made_tools_have_no_defect() {
-    for tool in ["git", "ls", "grep", "tar", "python3", "node", &fixture("tally/tally")] {
+    for tool in [
+        "git",
+        "ls",
+        "grep",
+        "tar",
+        "python3",
+        "node",
+        &fixture("tally/tally"),
+    ] {
         let reply = World::new().ok(&format!("term-act probe -- {tool}"));
         assert_eq!(defects(&reply), [""; 0], "{reply:?}");
     }
@@ -22,7 +30,10 @@ fn well_made_tools_have_no_defect() {
 fn argparse_naming_a_missing_argument_first_is_no_defect() {
     let world = World::new();
     world.write("tool.py", "import argparse\np = argparse.ArgumentParser()\np.add_subparsers(dest='verb', required=True).add_parser('list')\np.parse_args()");
-    assert_eq!(defects(&world.ok("term-act probe -- python3 tool.py")), [""; 0]);
+    assert_eq!(
+        defects(&world.ok("term-act probe -- python3 tool.py")),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -32,13 +43,19 @@ fn each_planted_fault_is_one_defect() {
         ("echo Usage", "exit 0", "silent-error"),
         ("echo Usage", "echo 'Error: EINVAL' >&2", "crash"),
         (r"printf '\033[1mUsage\033[0m'", "", "piped-escapes"),
-        (r"test -t 1 && printf '\033[?1049h'; echo Usage", "", "terminal-state"),
+        (
+            r"test -t 1 && printf '\033[?1049h'; echo Usage",
+            "",
+            "terminal-state",
+        ),
         ("date +%N", "", "unstable-output"),
     ] {
         let world = World::new();
         world.script(
             "tool",
-            &format!("case $1 in --help) {help}; exit;; esac\n{refusal}\necho \"unknown $1\" >&2; exit 2"),
+            &format!(
+                "case $1 in --help) {help}; exit;; esac\n{refusal}\necho \"unknown $1\" >&2; exit 2"
+            ),
         );
         assert_eq!(defects(&world.ok("term-act probe -- ./tool")), [rule]);
         world.exits(1, "crew qa -- ./tool").says("reason", rule);
@@ -79,10 +96,15 @@ fn it_stops_guessing_once_a_command_shows_that_it_ignores_flags() {
     let strict = "echo \"unknown: $*\" >&2; exit 2";
     let careful = calls(strict, strict);
     assert!(
-        ["list --no-such", "purge --help", "show --no-such"].iter().all(|call| careful.contains(call)),
+        ["list --no-such", "purge --help", "show --no-such"]
+            .iter()
+            .all(|call| careful.contains(call)),
         "{careful}"
     );
-    assert!(!careful.contains("purge --no-such") && !careful.lines().any(|call| !call.contains('-')), "{careful}");
+    assert!(
+        !careful.contains("purge --no-such") && !careful.lines().any(|call| !call.contains('-')),
+        "{careful}"
+    );
     assert!(!calls("exit 1", "true").contains("list"));
     assert!(!calls(strict, "true").contains("show"));
 }

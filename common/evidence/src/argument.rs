@@ -64,7 +64,10 @@ macro_rules! text_argument {
 
 /// Exactly `N` numbers with a separator between them, such as `10, 20` or `80x24`.
 pub fn numbers<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
-    let parsed: Option<Vec<T>> = text.split(separators).map(|number| number.trim().parse().ok()).collect();
+    let parsed: Option<Vec<T>> = text
+        .split(separators)
+        .map(|number| number.trim().parse().ok())
+        .collect();
     parsed?.try_into().ok()
 }
 
@@ -79,7 +82,9 @@ impl Seconds {
 
     /// The limit that was given, else `default` seconds.
     pub fn or(given: Option<Self>, default: u64) -> Duration {
-        given.map_or(Duration::from_secs(default), |given| Duration::from_secs_f64(given.0))
+        given.map_or(Duration::from_secs(default), |given| {
+            Duration::from_secs_f64(given.0)
+        })
     }
 }
 
@@ -87,7 +92,11 @@ impl TryFrom<f64> for Seconds {
     type Error = BadArgument;
 
     fn try_from(seconds: f64) -> Result<Self, BadArgument> {
-        if seconds > 0.0 && seconds <= Self::MOST { Ok(Self(seconds)) } else { Err(Self::WANTED.into()) }
+        if seconds > 0.0 && seconds <= Self::MOST {
+            Ok(Self(seconds))
+        } else {
+            Err(Self::WANTED.into())
+        }
     }
 }
 
@@ -95,7 +104,10 @@ impl FromStr for Seconds {
     type Err = BadArgument;
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
-        text.trim().parse::<f64>().map_err(|_| BadArgument::from(Self::WANTED))?.try_into()
+        text.trim()
+            .parse::<f64>()
+            .map_err(|_| BadArgument::from(Self::WANTED))?
+            .try_into()
     }
 }
 
@@ -113,9 +125,14 @@ impl FromStr for Assignment {
     type Err = BadArgument;
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
-        let (name, value) =
-            text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("it needs a name, `=` and a value")?;
-        Ok(Self { name: name.to_owned(), value: value.to_owned() })
+        let (name, value) = text
+            .split_once('=')
+            .filter(|(name, _)| !name.is_empty())
+            .ok_or("it needs a name, `=` and a value")?;
+        Ok(Self {
+            name: name.to_owned(),
+            value: value.to_owned(),
+        })
     }
 }
 
@@ -172,7 +189,10 @@ impl ReadPath {
     /// Where it is, if the context's policy lets it be read.
     pub fn readable(&self, context: &Context) -> crate::Result<PathBuf> {
         let path = self.resolve(context);
-        context.policy().filter(|policy| !policy.may_read(&path)).map_or(Ok(path), |policy| Err(policy.refusal(self)))
+        context
+            .policy()
+            .filter(|policy| !policy.may_read(&path))
+            .map_or(Ok(path), |policy| Err(policy.refusal(self)))
     }
 
     pub fn read_bytes(&self, context: &Context, limit: Limit) -> crate::Result<Vec<u8>> {

@@ -47,7 +47,14 @@ impl Context {
             secrets.spare_folder(folder);
         }
         Self {
-            location: RecordLocation { home, dir, attempt: None, saw: None, fencing: Fencing::None, secrets },
+            location: RecordLocation {
+                home,
+                dir,
+                attempt: None,
+                saw: None,
+                fencing: Fencing::None,
+                secrets,
+            },
             env,
             policy: None,
             cancel: Cancel::default(),
@@ -59,9 +66,18 @@ impl Context {
     pub fn in_dir(&self, dir: &Path) -> Self {
         let dir = real_path(&self.env.folder().join(dir));
         self.secrets().spare_folder(&dir);
-        let location =
-            RecordLocation { dir, attempt: None, saw: None, fencing: Fencing::None, ..self.location.clone() };
-        Self { location, policy: None, ..self.clone() }
+        let location = RecordLocation {
+            dir,
+            attempt: None,
+            saw: None,
+            fencing: Fencing::None,
+            ..self.location.clone()
+        };
+        Self {
+            location,
+            policy: None,
+            ..self.clone()
+        }
     }
 
     #[must_use]
@@ -84,11 +100,15 @@ impl Context {
     /// Lets later commands in this phase directory recognise the secrets that this one has met.
     pub fn pass_secrets_on(&self) {
         // Without a runtime folder there is no browser or terminal either, and so no later step to tell.
-        let _ = self.digest_file().and_then(|file| self.secrets().save_digests(&file));
+        let _ = self
+            .digest_file()
+            .and_then(|file| self.secrets().save_digests(&file));
     }
 
     fn digest_file(&self) -> std::io::Result<PathBuf> {
-        Ok(crew_process::runtime_folder(Some(&self.env))?.join("digests").join(self.short_name()))
+        Ok(crew_process::runtime_folder(Some(&self.env))?
+            .join("digests")
+            .join(self.short_name()))
     }
 
     /// A name for this phase directory that fits in a socket's path.
@@ -98,7 +118,10 @@ impl Context {
 
     #[must_use]
     pub fn with_policy(self, policy: Policy) -> Self {
-        Self { policy: Some(policy), ..self }
+        Self {
+            policy: Some(policy),
+            ..self
+        }
     }
 
     /// What a verdict records of the fence around whoever gives it.
@@ -173,8 +196,10 @@ impl Context {
     pub fn secret(&self, name: &str) -> Result<String> {
         let value = self.env.variable(name).filter(|value| !value.is_empty());
         let value = value.ok_or_else(|| {
-            Code::BadInput
-                .because(format!("the variable {name} is not set"), format!("Export {name} with the text to type."))
+            Code::BadInput.because(
+                format!("the variable {name} is not set"),
+                format!("Export {name} with the text to type."),
+            )
         })?;
         self.secrets().mark(value);
         Ok(value.to_owned())
@@ -189,17 +214,27 @@ impl Context {
 
 fn default_dir(home: &Path, folder: &Path) -> PathBuf {
     let folder = real_path(folder);
-    let project = folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&folder);
-    let name = crate::text::slug(&project.file_name().unwrap_or_default().to_string_lossy(), "root");
-    home.join("evidence").join(format!("{name}-{}", &sha256(project.as_os_str().as_encoded_bytes())[..8]))
+    let project = folder
+        .ancestors()
+        .find(|folder| folder.join(".git").exists())
+        .unwrap_or(&folder);
+    let name = crate::text::slug(
+        &project.file_name().unwrap_or_default().to_string_lossy(),
+        "root",
+    );
+    home.join("evidence").join(format!(
+        "{name}-{}",
+        &sha256(project.as_os_str().as_encoded_bytes())[..8]
+    ))
 }
 
 /// A path with its links resolved as far as it exists, so that two spellings of one place are equal.
 pub fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => real_path(parent).join(name),
-        _ => path.to_owned(),
-    })
+    path.canonicalize()
+        .unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+            (Some(parent), Some(name)) => real_path(parent).join(name),
+            _ => path.to_owned(),
+        })
 }
 
 /// The name of an attempt: letters, digits, `-` and `_`.

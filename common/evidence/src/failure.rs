@@ -64,17 +64,22 @@ impl Code {
     pub fn exit(self) -> u8 {
         use Code::*;
         match self {
-            TargetMissing | TargetAmbiguous | Covered | Invisible | CutOff | Disabled | ReadOnly | Refused
-            | DialogOpen | ExpectationMissed | Timeout | HttpStatus | ScriptFailed | WaitingForInput | Different
-            | NoEvidence | FailedPoint | Busy | Fail => 1,
+            TargetMissing | TargetAmbiguous | Covered | Invisible | CutOff | Disabled
+            | ReadOnly | Refused | DialogOpen | ExpectationMissed | Timeout | HttpStatus
+            | ScriptFailed | WaitingForInput | Different | NoEvidence | FailedPoint | Busy
+            | Fail => 1,
             BadInput | Sealed | Corrupt | Missing | Contradiction | NoReason => 2,
-            NoBrowser | BrowserLost | Unreachable | WouldNotStart | NoTerminal | Interrupted | PortTaken | Io
-            | NotPossible => 3,
+            NoBrowser | BrowserLost | Unreachable | WouldNotStart | NoTerminal | Interrupted
+            | PortTaken | Io | NotPossible => 3,
         }
     }
 
     pub fn because(self, error: impl Into<String>, hint: impl Into<String>) -> Failure {
-        Failure { code: self, error: error.into(), hint: hint.into() }
+        Failure {
+            code: self,
+            error: error.into(),
+            hint: hint.into(),
+        }
     }
 }
 
@@ -87,13 +92,24 @@ impl Failure {
 impl From<clap::Error> for Failure {
     fn from(error: clap::Error) -> Self {
         let said = error.render().to_string();
-        let mut paragraphs =
-            said.split("\n\n").map(|paragraph| paragraph.split_whitespace().collect::<Vec<_>>().join(" "));
+        let mut paragraphs = said
+            .split("\n\n")
+            .map(|paragraph| paragraph.split_whitespace().collect::<Vec<_>>().join(" "));
         let error = paragraphs.next().unwrap_or_default();
         let advice: Vec<String> = paragraphs
-            .map(|advice| advice.trim_start_matches("tip: ").trim_end_matches('.').to_owned() + ".")
+            .map(|advice| {
+                advice
+                    .trim_start_matches("tip: ")
+                    .trim_end_matches('.')
+                    .to_owned()
+                    + "."
+            })
             .collect();
-        let hint = if advice.is_empty() { "See --help.".to_owned() } else { advice.join(" ") };
+        let hint = if advice.is_empty() {
+            "See --help.".to_owned()
+        } else {
+            advice.join(" ")
+        };
         Code::BadInput.because(error.trim_start_matches("error: "), hint)
     }
 }
@@ -118,15 +134,27 @@ pub trait IoContext<T> {
 impl<T, E: Into<io::Error>> IoContext<T> for Result<T, E> {
     fn or_cannot(self, verb: &str, path: &Path) -> Result<T> {
         self.map_err(|error| {
-            Code::Io.because(cannot(verb, path, &error.into()), "Check its permissions and the free space.")
+            Code::Io.because(
+                cannot(verb, path, &error.into()),
+                "Check its permissions and the free space.",
+            )
         })
     }
 
     fn or_bad_path(self, verb: &str, path: &Path) -> Result<T> {
-        self.map_err(|error| Code::BadInput.because(cannot(verb, path, &error.into()), "Check the path and try again."))
+        self.map_err(|error| {
+            Code::BadInput.because(
+                cannot(verb, path, &error.into()),
+                "Check the path and try again.",
+            )
+        })
     }
 }
 
 fn cannot(verb: &str, path: &Path, error: &io::Error) -> String {
-    format!("cannot {verb} {}: {}", path.display(), crate::text::in_words(error))
+    format!(
+        "cannot {verb} {}: {}",
+        path.display(),
+        crate::text::in_words(error)
+    )
 }

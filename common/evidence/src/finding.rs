@@ -26,7 +26,11 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub widths: Vec<[u32; 2]>,
     /// Absent if none was looked for, and null if no one declaration is to blame.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "present"
+    )]
     pub cause: Option<Option<Cause>>,
 }
 
@@ -34,7 +38,9 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Option<C
     Option::deserialize(deserializer).map(Some)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
@@ -113,7 +119,13 @@ impl Finding {
 
     /// Where it is and what causes it, as far as that is known, one fact a line.
     pub fn particulars(&self) -> Vec<String> {
-        let range = |[from, to]: &[u32; 2]| if from == to { from.to_string() } else { format!("{from}..{to}") };
+        let range = |[from, to]: &[u32; 2]| {
+            if from == to {
+                from.to_string()
+            } else {
+                format!("{from}..{to}")
+            }
+        };
         let widths: Vec<String> = self.widths.iter().map(range).collect();
         let place = self.r#box.map(|at| {
             format!(
@@ -126,52 +138,86 @@ impl Finding {
             )
         });
         let cause = self.cause.as_ref().map(|cause| match cause {
-            Some(Cause { selector, declaration, source }) => {
+            Some(Cause {
+                selector,
+                declaration,
+                source,
+            }) => {
                 format!("cause: {selector} {{ {declaration} }} in {source}")
             }
             None => "cause: no one declaration".to_owned(),
         });
-        [place, (!widths.is_empty()).then(|| format!("widths: {}", widths.join(", "))), cause]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            place,
+            (!widths.is_empty()).then(|| format!("widths: {}", widths.join(", "))),
+            cause,
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }
 
 impl PageBox {
     pub fn new(x: i64, y: i64, width: u32, height: u32) -> Self {
-        Self { x, y, width, height }
+        Self {
+            x,
+            y,
+            width,
+            height,
+        }
     }
 }
 
 impl Cause {
     pub fn new(selector: String, declaration: String, source: String) -> Self {
-        Self { selector, declaration, source }
+        Self {
+            selector,
+            declaration,
+            source,
+        }
     }
 }
 
 impl Change {
     pub fn new(kind: ChangeKind, element: String, message: String) -> Self {
-        Self { kind, element, message, step: 0, viewport: None }
+        Self {
+            kind,
+            element,
+            message,
+            step: 0,
+            viewport: None,
+        }
     }
 }
 
 impl Display for Severity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if *self == Self::Defect { "defect" } else { "note" })
+        f.pad(if *self == Self::Defect {
+            "defect"
+        } else {
+            "note"
+        })
     }
 }
 
 impl Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}: {}", self.severity, self.rule, self.message)?;
-        if self.step > 0 { write!(f, " (step {})", self.step) } else { Ok(()) }
+        if self.step > 0 {
+            write!(f, " (step {})", self.step)
+        } else {
+            Ok(())
+        }
     }
 }
 
 impl Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let viewport = self.viewport.as_ref().map_or(String::new(), |viewport| format!(", {viewport}"));
+        let viewport = self
+            .viewport
+            .as_ref()
+            .map_or(String::new(), |viewport| format!(", {viewport}"));
         write!(f, "{} (step {}{viewport})", self.message, self.step)
     }
 }

@@ -60,7 +60,13 @@ text_argument!(Chord);
 
 impl From<Key> for Chord {
     fn from(key: Key) -> Self {
-        Self { ctrl: false, alt: false, shift: false, meta: false, key }
+        Self {
+            ctrl: false,
+            alt: false,
+            shift: false,
+            meta: false,
+            key,
+        }
     }
 }
 
@@ -70,19 +76,30 @@ impl FromStr for Chord {
     fn from_str(text: &str) -> Result<Self, BadArgument> {
         let mut chord = Self::from(Key::Enter);
         let mut rest = text;
-        while let Some((modifier, key)) = rest.split_once('+').filter(|(modifier, _)| !modifier.is_empty()) {
+        while let Some((modifier, key)) = rest
+            .split_once('+')
+            .filter(|(modifier, _)| !modifier.is_empty())
+        {
             match modifier.to_ascii_lowercase().as_str() {
                 "ctrl" | "control" => chord.ctrl = true,
                 "alt" | "option" => chord.alt = true,
                 "shift" => chord.shift = true,
                 "meta" | "cmd" | "command" | "super" => chord.meta = true,
-                _ => return Err(format!("`{modifier}` is no modifier; there are Ctrl, Alt, Shift and Meta").into()),
+                _ => {
+                    return Err(format!(
+                        "`{modifier}` is no modifier; there are Ctrl, Alt, Shift and Meta"
+                    )
+                    .into());
+                }
             }
             rest = key;
         }
         chord.key = key_named(rest).ok_or_else(|| {
             let names: Vec<&str> = NAMES.iter().map(|(_, names)| names[0]).collect();
-            format!("a key is one character, F1 to F12, or one of {}; to enter text, use `type`", names.join(", "))
+            format!(
+                "a key is one character, F1 to F12, or one of {}; to enter text, use `type`",
+                names.join(", ")
+            )
         })?;
         Ok(chord)
     }
@@ -92,15 +109,26 @@ fn key_named(name: &str) -> Option<Key> {
     if let Ok(single) = name.parse() {
         return Some(Key::Char(single));
     }
-    if let Some(number @ 1..=12) = name.strip_prefix(['f', 'F']).and_then(|number| number.parse().ok()) {
+    if let Some(number @ 1..=12) = name
+        .strip_prefix(['f', 'F'])
+        .and_then(|number| number.parse().ok())
+    {
         return Some(Key::Function(number));
     }
-    NAMES.iter().find(|(_, names)| names.iter().any(|known| known.eq_ignore_ascii_case(name))).map(|(key, _)| *key)
+    NAMES
+        .iter()
+        .find(|(_, names)| names.iter().any(|known| known.eq_ignore_ascii_case(name)))
+        .map(|(key, _)| *key)
 }
 
 impl Display for Chord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (held, name) in [(self.ctrl, "Ctrl+"), (self.alt, "Alt+"), (self.shift, "Shift+"), (self.meta, "Meta+")] {
+        for (held, name) in [
+            (self.ctrl, "Ctrl+"),
+            (self.alt, "Alt+"),
+            (self.shift, "Shift+"),
+            (self.meta, "Meta+"),
+        ] {
             f.write_str(if held { name } else { "" })?;
         }
         match (NAMES.iter().find(|(key, _)| *key == self.key), self.key) {

@@ -22,7 +22,9 @@ pub struct Policy {
 }
 
 /// How firmly the judge was kept from the source and from the record.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Fencing {
     #[default]
@@ -45,7 +47,9 @@ impl Display for Fencing {
 
 fn holds(folders: &[PathBuf], path: &Path) -> bool {
     let path = real_path(path);
-    let climbs = path.components().any(|part| part == std::path::Component::ParentDir);
+    let climbs = path
+        .components()
+        .any(|part| part == std::path::Component::ParentDir);
     !climbs && folders.iter().any(|folder| path.starts_with(folder))
 }
 
@@ -66,9 +70,13 @@ impl Policy {
     }
 
     pub(crate) fn refusal(&self, path: &impl Display) -> Failure {
-        let own = self.writable.first().map_or(String::new(), |folder| format!(" Use a file in {}.", folder.display()));
-        Code::BadInput
-            .because(format!("{path} is outside your fence"), format!("Only your own files are in reach.{own}"))
+        let own = self.writable.first().map_or(String::new(), |folder| {
+            format!(" Use a file in {}.", folder.display())
+        });
+        Code::BadInput.because(
+            format!("{path} is outside your fence"),
+            format!("Only your own files are in reach.{own}"),
+        )
     }
 }
 
@@ -79,20 +87,34 @@ mod tests {
     #[test]
     fn no_spelling_of_a_path_or_a_url_leads_out() {
         let root = tempfile::tempdir().unwrap();
-        let (own, other) = (real_path(&root.path().join("own")), real_path(&root.path().join("owner")));
-        [&own, &other].iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
+        let (own, other) = (
+            real_path(&root.path().join("own")),
+            real_path(&root.path().join("owner")),
+        );
+        [&own, &other]
+            .iter()
+            .for_each(|folder| std::fs::create_dir(folder).unwrap());
         std::os::unix::fs::symlink(&other, own.join("link")).unwrap();
         let policy = Policy {
             origins: vec!["http://127.0.0.1:81".to_owned()],
             readable: Vec::new(),
             writable: vec![own.clone()],
         };
-        assert!(policy.may_write(&own.join("new/file")) && policy.may_load("http://127.0.0.1:81/a?b"));
+        assert!(
+            policy.may_write(&own.join("new/file")) && policy.may_load("http://127.0.0.1:81/a?b")
+        );
         for path in ["../owner/file", "link/file", "missing/../../owner/file"] {
             assert!(!policy.may_read(&own.join(path)), "{path}");
-            assert!(!policy.may_load(&format!("file://{}/{path}", own.display())), "{path}");
+            assert!(
+                !policy.may_load(&format!("file://{}/{path}", own.display())),
+                "{path}"
+            );
         }
-        for url in ["http://127.0.0.1:8100/", "http://127.0.0.1:81@elsewhere.test/", "data:text/html,Hi"] {
+        for url in [
+            "http://127.0.0.1:8100/",
+            "http://127.0.0.1:81@elsewhere.test/",
+            "data:text/html,Hi",
+        ] {
             assert!(!policy.may_load(url), "{url}");
         }
     }

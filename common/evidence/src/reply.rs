@@ -30,7 +30,13 @@ pub struct Reply<T> {
 
 impl<T> Reply<T> {
     pub fn new(step: Option<StepId>, body: Option<T>, failure: Option<Failure>) -> Self {
-        Self { ok: failure.is_none(), exit: failure.as_ref().map_or(0, Failure::exit), step, failure, body }
+        Self {
+            ok: failure.is_none(),
+            exit: failure.as_ref().map_or(0, Failure::exit),
+            step,
+            failure,
+            body,
+        }
     }
 
     pub fn exit(&self) -> u8 {

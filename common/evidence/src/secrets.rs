@@ -106,7 +106,8 @@ impl Secrets {
     /// Paths into this folder are never masked.
     pub fn spare_folder(&self, folder: &Path) {
         if folder.parent().is_some() {
-            self.write().insert_folder(folder.to_string_lossy().into_owned());
+            self.write()
+                .insert_folder(folder.to_string_lossy().into_owned());
         }
     }
 
@@ -123,13 +124,19 @@ impl Secrets {
             if sources::is_distinctive(&password) {
                 self.insert(&password, origin);
                 // As HTTP's Basic scheme sends it, and `curl -v` prints it.
-                self.insert(&BASE64_STANDARD.encode(format!("{}:{password}", login.user)), origin);
+                self.insert(
+                    &BASE64_STANDARD.encode(format!("{}:{password}", login.user)),
+                    origin,
+                );
             }
         }
     }
 
     fn insert(&self, value: &str, origin: Origin) {
-        let lines = value.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_LINE);
+        let lines = value
+            .lines()
+            .map(str::trim)
+            .filter(|line| line.len() >= SHORTEST_LINE);
         let mut registry = self.write();
         for text in lines.chain([value.trim()]) {
             // What was masked already is no secret.
@@ -179,7 +186,8 @@ impl Secrets {
     /// Also masks any beginning of one secret, as a page that logs a field at every key would show it.
     pub fn mask_with_beginnings(&self, text: &str, secret: &str) -> String {
         let masked = self.mask(text);
-        let beginnings = Secret::new(secret.trim(), Origin::Inferred).beginnings_in(masked.as_bytes());
+        let beginnings =
+            Secret::new(secret.trim(), Origin::Inferred).beginnings_in(masked.as_bytes());
         replaced(&masked, &beginnings).into_owned()
     }
 
@@ -189,24 +197,45 @@ impl Secrets {
     }
 
     fn mask_those<'a>(&self, text: &'a str, is_wanted: impl Fn(&Secret) -> bool) -> Cow<'a, str> {
-        let mut found = self.scan(text.as_bytes(), &[], is_wanted).whole_at_the_end();
+        let mut found = self
+            .scan(text.as_bytes(), &[], is_wanted)
+            .whole_at_the_end();
         if !found.is_empty() {
             let paths = self.read().own_paths_in(text);
-            found.retain(|secret| !paths.iter().any(|path| path.start <= secret.start && secret.end <= path.end));
+            found.retain(|secret| {
+                !paths
+                    .iter()
+                    .any(|path| path.start <= secret.start && secret.end <= path.end)
+            });
         }
         replaced(text, &found)
     }
 
-    fn scan(&self, text: &[u8], more: &[Secret], is_wanted: impl Fn(&Secret) -> bool) -> matching::Scan {
+    fn scan(
+        &self,
+        text: &[u8],
+        more: &[Secret],
+        is_wanted: impl Fn(&Secret) -> bool,
+    ) -> matching::Scan {
         self.recognise(text);
         let registry = self.read();
-        let wanted: Vec<&Secret> = registry.secrets.iter().filter(|secret| is_wanted(secret)).chain(more).collect();
+        let wanted: Vec<&Secret> = registry
+            .secrets
+            .iter()
+            .filter(|secret| is_wanted(secret))
+            .chain(more)
+            .collect();
         matching::scan(text, &wanted)
     }
 
     /// Learns each secret that the text holds and that was known only by its digest.
     fn recognise(&self, text: &[u8]) {
-        let recognised: Vec<Secret> = self.read().digests.iter().filter_map(|digest| digest.find_in(text)).collect();
+        let recognised: Vec<Secret> = self
+            .read()
+            .digests
+            .iter()
+            .filter_map(|digest| digest.find_in(text))
+            .collect();
         for secret in recognised {
             self.write().insert(secret);
         }
@@ -226,7 +255,10 @@ impl Secrets {
     pub(crate) fn save_digests(&self, file: &Path) -> std::io::Result<()> {
         let registry = self.read();
         // Each command reads its own environment.
-        let learned = registry.secrets.iter().filter(|secret| secret.origin != Origin::Environment);
+        let learned = registry
+            .secrets
+            .iter()
+            .filter(|secret| secret.origin != Origin::Environment);
         digest::save(file, learned)
     }
 }
@@ -234,7 +266,11 @@ impl Secrets {
 impl Registry {
     fn insert(&mut self, secret: Secret) {
         self.digests.retain(|digest| !digest.is_of(&secret.text));
-        match self.secrets.iter_mut().find(|known| known.text == secret.text) {
+        match self
+            .secrets
+            .iter_mut()
+            .find(|known| known.text == secret.text)
+        {
             Some(known) => known.origin = known.origin.max(secret.origin),
             None => self.secrets.push(secret),
         }
@@ -259,7 +295,9 @@ impl Registry {
         for folder in &self.folders {
             for (start, _) in text.match_indices(folder.as_str()) {
                 let rest = &text[start + folder.len()..];
-                paths.push(start..start + folder.len() + rest.find(ends_a_path).unwrap_or(rest.len()));
+                paths.push(
+                    start..start + folder.len() + rest.find(ends_a_path).unwrap_or(rest.len()),
+                );
             }
         }
         paths

@@ -9,7 +9,15 @@ pub fn escape_controls(text: &str) -> Cow<'_, str> {
     if !text.contains(obeyed) {
         return Cow::Borrowed(text);
     }
-    text.chars().map(|c| if obeyed(c) { format!("\\x{:02x}", u32::from(c)) } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if obeyed(c) {
+                format!("\\x{:02x}", u32::from(c))
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// The first `most` characters, and an ellipsis if there were more.
@@ -22,26 +30,39 @@ pub fn clipped(text: &str, most: usize) -> Cow<'_, str> {
 
 /// The head and tail of a long text, about `most` characters in all, with `mark` on a line between them.
 pub fn cut_in_the_middle<'a>(text: &'a str, most: usize, mark: &str) -> Cow<'a, str> {
-    let (Some((head, _)), Some((tail, _))) =
-        (text.char_indices().nth(most / 2), text.char_indices().nth_back(most / 2))
-    else {
+    let (Some((head, _)), Some((tail, _))) = (
+        text.char_indices().nth(most / 2),
+        text.char_indices().nth_back(most / 2),
+    ) else {
         return Cow::Borrowed(text);
     };
     if tail <= head {
         return Cow::Borrowed(text);
     }
     let (head, tail) = (&text[..head], &text[tail..]);
-    let head = head.rsplit_once('\n').map_or(head, |(whole_lines, _)| whole_lines);
-    let tail = tail.split_once('\n').filter(|(_, rest)| !rest.is_empty()).map_or(tail, |(_, whole_lines)| whole_lines);
+    let head = head
+        .rsplit_once('\n')
+        .map_or(head, |(whole_lines, _)| whole_lines);
+    let tail = tail
+        .split_once('\n')
+        .filter(|(_, rest)| !rest.is_empty())
+        .map_or(tail, |(_, whole_lines)| whole_lines);
     Cow::Owned(format!("{head}\n{mark}\n{tail}"))
 }
 
 /// A short piece of a file name: lower-case words joined by `-`, or `fallback` if the text has none.
 pub fn slug(text: &str, fallback: &str) -> String {
-    let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = text
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
     let mut slug = words.join("-").to_ascii_lowercase();
     slug.truncate(40);
-    if slug.is_empty() { fallback.to_owned() } else { slug.trim_end_matches('-').to_owned() }
+    if slug.is_empty() {
+        fallback.to_owned()
+    } else {
+        slug.trim_end_matches('-').to_owned()
+    }
 }
 
 /// `1 step`, `2 steps`.
@@ -52,7 +73,8 @@ pub fn counted(count: usize, noun: &str) -> String {
 /// An I/O error without its errno.
 pub fn in_words(error: &io::Error) -> String {
     let said = error.to_string();
-    said.split_once(" (os error").map_or(said.clone(), |(words, _)| words.to_lowercase())
+    said.split_once(" (os error")
+        .map_or(said.clone(), |(words, _)| words.to_lowercase())
 }
 
 #[cfg(test)]
@@ -63,7 +85,10 @@ mod tests {
 
     #[test]
     fn a_cut_keeps_whole_lines_from_both_ends() {
-        assert_eq!(cut_in_the_middle("one\ntwo\nthree\nfour\nfive\n", 14, "…"), "one\n…\nfive\n");
+        assert_eq!(
+            cut_in_the_middle("one\ntwo\nthree\nfour\nfive\n", 14, "…"),
+            "one\n…\nfive\n"
+        );
         assert_eq!(cut_in_the_middle("short", 14, "…"), "short");
     }
 

@@ -9,9 +9,12 @@ pub(crate) const VERB: &str = "verb";
 
 /// A request's JSON, without the arguments that were not given.
 pub(crate) fn given(request: &impl Serialize) -> Map<String, Value> {
-    let Ok(Value::Object(mut arguments)) = serde_json::to_value(request) else { return Map::new() };
+    let Ok(Value::Object(mut arguments)) = serde_json::to_value(request) else {
+        return Map::new();
+    };
     arguments.retain(|_, value| {
-        !matches!(value, Value::Null | Value::Bool(false)) && value.as_array().is_none_or(|all| !all.is_empty())
+        !matches!(value, Value::Null | Value::Bool(false))
+            && value.as_array().is_none_or(|all| !all.is_empty())
     });
     arguments
 }
@@ -22,9 +25,19 @@ pub fn of<R: Subcommand + Serialize>(request: &R) -> Vec<String> {
     let verb = given.get(VERB).and_then(Value::as_str).unwrap_or_default();
     let verbs = R::augment_subcommands(clap::Command::new(""));
     let (mut positional, mut flags, mut last) = (Vec::new(), Vec::new(), Vec::new());
-    for argument in verbs.find_subcommand(verb).into_iter().flat_map(clap::Command::get_arguments) {
-        let Some(value) = given.get(argument.get_id().as_str()) else { continue };
-        let values = value.as_array().map_or(vec![value], |all| all.iter().collect()).into_iter().map(word);
+    for argument in verbs
+        .find_subcommand(verb)
+        .into_iter()
+        .flat_map(clap::Command::get_arguments)
+    {
+        let Some(value) = given.get(argument.get_id().as_str()) else {
+            continue;
+        };
+        let values = value
+            .as_array()
+            .map_or(vec![value], |all| all.iter().collect())
+            .into_iter()
+            .map(word);
         match argument.get_long() {
             Some(flag) if value.is_boolean() => flags.push(format!("--{flag}")),
             Some(flag) => flags.extend(values.flat_map(|value| {
@@ -42,7 +55,13 @@ pub fn of<R: Subcommand + Serialize>(request: &R) -> Vec<String> {
         last = std::mem::take(&mut positional);
     }
     let separator = (!last.is_empty()).then(|| "--".to_owned());
-    [verb.to_owned()].into_iter().chain(positional).chain(flags).chain(separator).chain(last).collect()
+    [verb.to_owned()]
+        .into_iter()
+        .chain(positional)
+        .chain(flags)
+        .chain(separator)
+        .chain(last)
+        .collect()
 }
 
 fn word(value: &Value) -> String {
@@ -57,7 +76,10 @@ fn word(value: &Value) -> String {
 pub fn line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     let plain = |c: char| c.is_alphanumeric() || "-_./:=@,+%{}".contains(c);
     let quoted = |word: &'a str| match word {
-        _ if !word.is_empty() && word.chars().all(plain) && !(word.contains('{') && word.contains(',')) => {
+        _ if !word.is_empty()
+            && word.chars().all(plain)
+            && !(word.contains('{') && word.contains(',')) =>
+        {
             word.to_owned()
         }
         _ if !word.contains(['"', '$', '`', '\\', '!']) => format!("\"{word}\""),

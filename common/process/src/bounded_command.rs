@@ -14,7 +14,10 @@ use crate::{ProcessEnv, Status, Supervised};
 const MOST_STDOUT: usize = 64 << 20;
 /// Of stderr, the last so many bytes are kept.
 const STDERR_KEPT: usize = 1 << 20;
-const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
+const GLANCE: Timespec = Timespec {
+    tv_sec: 0,
+    tv_nsec: 100_000_000,
+};
 
 pub struct BoundedCommand<'a> {
     env: &'a ProcessEnv,
@@ -59,29 +62,51 @@ impl Finished {
 
 impl<'a> BoundedCommand<'a> {
     pub fn new(env: &'a ProcessEnv, limit: Duration, cancel: &'a Cancel) -> Self {
-        Self { env, limit, cancel, input: Vec::new(), is_logged: false }
+        Self {
+            env,
+            limit,
+            cancel,
+            input: Vec::new(),
+            is_logged: false,
+        }
     }
 
     #[must_use]
     pub fn with_input(self, input: impl Into<Vec<u8>>) -> Self {
-        Self { input: input.into(), ..self }
+        Self {
+            input: input.into(),
+            ..self
+        }
     }
 
     /// Sends its stdout to its stderr, so that the two are in order and only their end is kept.
     #[must_use]
     pub fn logged(self) -> Self {
-        Self { is_logged: true, ..self }
+        Self {
+            is_logged: true,
+            ..self
+        }
     }
 
     /// Returns once the command and all that it started are gone. The error is that it would not start.
     pub fn run(self, command: &[impl AsRef<OsStr>]) -> io::Result<Finished> {
-        let ((stdin, mut feeder), (out, stdout), (err, stderr)) = (io::pipe()?, io::pipe()?, io::pipe()?);
-        let streams = [stdin.as_fd(), if self.is_logged { stderr.as_fd() } else { stdout.as_fd() }, stderr.as_fd()];
+        let ((stdin, mut feeder), (out, stdout), (err, stderr)) =
+            (io::pipe()?, io::pipe()?, io::pipe()?);
+        let streams = [
+            stdin.as_fd(),
+            if self.is_logged {
+                stderr.as_fd()
+            } else {
+                stdout.as_fd()
+            },
+            stderr.as_fd(),
+        ];
         let mut process = Supervised::start(self.env, command, streams)?;
         drop((stdin, stdout, stderr));
         // A command may never read it.
         std::thread::spawn(move || feeder.write_all(&self.input));
-        let (mut out, mut err, deadline) = (Tap::on(out), Tap::on(err), Instant::now() + self.limit);
+        let (mut out, mut err, deadline) =
+            (Tap::on(out), Tap::on(err), Instant::now() + self.limit);
         let ending = loop {
             if let Some(status) = process.status(Duration::ZERO) {
                 break Ending::Ended(status);
@@ -93,8 +118,14 @@ impl<'a> BoundedCommand<'a> {
             } else if Instant::now() >= deadline {
                 break Ending::TimedOut(self.limit);
             }
-            let sources = [&out.pipe, &err.pipe].into_iter().flatten().map(AsFd::as_fd).chain([process.as_fd()]);
-            let mut sources: Vec<_> = sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN)).collect();
+            let sources = [&out.pipe, &err.pipe]
+                .into_iter()
+                .flatten()
+                .map(AsFd::as_fd)
+                .chain([process.as_fd()]);
+            let mut sources: Vec<_> = sources
+                .map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN))
+                .collect();
             let _ = poll(&mut sources, Some(&GLANCE));
             out.draw();
             err.draw();
@@ -103,7 +134,11 @@ impl<'a> BoundedCommand<'a> {
             }
         };
         process.end();
-        Ok(Finished { ending, stdout: out.finish(), stderr: err.finish() })
+        Ok(Finished {
+            ending,
+            stdout: out.finish(),
+            stderr: err.finish(),
+        })
     }
 }
 
@@ -115,14 +150,23 @@ struct Tap {
 
 impl Tap {
     fn on(pipe: PipeReader) -> Self {
-        Self { pipe: Some(pipe), bytes: Vec::new() }
+        Self {
+            pipe: Some(pipe),
+            bytes: Vec::new(),
+        }
     }
 
     /// Reads what is ready, and returns whether there may be more.
     fn draw(&mut self) -> bool {
-        let is_ready =
-            |pipe: &&mut PipeReader| poll(&mut [PollFd::new(pipe, PollFlags::IN)], Some(&Timespec::default())) == Ok(1);
-        let Some(pipe) = self.pipe.as_mut().filter(is_ready) else { return false };
+        let is_ready = |pipe: &&mut PipeReader| {
+            poll(
+                &mut [PollFd::new(pipe, PollFlags::IN)],
+                Some(&Timespec::default()),
+            ) == Ok(1)
+        };
+        let Some(pipe) = self.pipe.as_mut().filter(is_ready) else {
+            return false;
+        };
         let mut chunk = [0; 1 << 16];
         match pipe.read(&mut chunk) {
             Ok(0) | Err(_) => self.pipe = None,

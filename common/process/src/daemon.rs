@@ -56,7 +56,9 @@ impl Address {
 
     /// As [`Address::new`], in the runtime folder that these surroundings name.
     pub fn among(env: &ProcessEnv, name: &str) -> io::Result<Self> {
-        Ok(Self::at(runtime_folder(Some(env))?.join(format!("{name}.sock"))))
+        Ok(Self::at(
+            runtime_folder(Some(env))?.join(format!("{name}.sock")),
+        ))
     }
 
     pub fn at(socket: PathBuf) -> Self {
@@ -64,12 +66,19 @@ impl Address {
     }
 
     /// Answers calls here, in this process, for as long as `work` takes.
-    pub fn answer_during<T>(&self, service: &impl Service, work: impl FnOnce() -> T) -> io::Result<T> {
+    pub fn answer_during<T>(
+        &self,
+        service: &impl Service,
+        work: impl FnOnce() -> T,
+    ) -> io::Result<T> {
         let (listener, (stopped, stop)) = (UnixListener::bind(&self.socket)?, UnixStream::pair()?);
         Ok(thread::scope(|scope| {
             scope.spawn(move || {
                 loop {
-                    let mut ready = [PollFd::new(&listener, PollFlags::IN), PollFd::new(&stopped, PollFlags::IN)];
+                    let mut ready = [
+                        PollFd::new(&listener, PollFlags::IN),
+                        PollFd::new(&stopped, PollFlags::IN),
+                    ];
                     let _ = poll(&mut ready, None);
                     let [called, is_over] = ready.map(|source| !source.revents().is_empty());
                     if is_over {
@@ -98,21 +107,32 @@ impl Address {
         let listener = OwnedFd::from(UnixListener::bind(&self.socket)?);
         let mut helper = env.helper(mode);
         exec::inherit_only_stdio(&mut helper);
-        let mut daemon = helper.current_dir("/").stdin(listener).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        let mut daemon = helper
+            .current_dir("/")
+            .stdin(listener)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
         // A caller that lives long must not collect zombies.
         thread::spawn(move || daemon.wait());
         Ok(())
     }
 
-    pub fn call<A: DeserializeOwned>(&self, call: &impl Serialize, patience: Duration) -> Result<A, Unanswered> {
+    pub fn call<A: DeserializeOwned>(
+        &self,
+        call: &impl Serialize,
+        patience: Duration,
+    ) -> Result<A, Unanswered> {
         let stream = UnixStream::connect(&self.socket).map_err(|_| Unanswered::Absent)?;
         stream.set_read_timeout(Some(patience))?;
         stream.set_write_timeout(Some(patience))?;
-        send(&stream, call).and_then(|()| receive(&stream)).map_err(|error| match error.kind() {
-            ErrorKind::WouldBlock | ErrorKind::TimedOut => Unanswered::Silent,
-            ErrorKind::InvalidData => Unanswered::OtherBuild,
-            _ => Unanswered::Died,
-        })
+        send(&stream, call)
+            .and_then(|()| receive(&stream))
+            .map_err(|error| match error.kind() {
+                ErrorKind::WouldBlock | ErrorKind::TimedOut => Unanswered::Silent,
+                ErrorKind::InvalidData => Unanswered::OtherBuild,
+                _ => Unanswered::Died,
+            })
     }
 
     /// Calls the daemon, starting it if need be. One that does not answer is replaced, once.
@@ -136,8 +156,9 @@ impl Address {
     /// Kills a daemon that cannot be asked to stop, and forgets its socket.
     pub fn evict(&self, mode: &str) {
         // For a moment the peer is the caller that bound the socket, and that must be spared.
-        let daemon =
-            UnixStream::connect(&self.socket).ok().and_then(|stream| crate::system::peer_in_mode(&stream, mode));
+        let daemon = UnixStream::connect(&self.socket)
+            .ok()
+            .and_then(|stream| crate::system::peer_in_mode(&stream, mode));
         daemon.into_iter().for_each(tree::kill);
         let _ = fs::remove_file(&self.socket);
     }
@@ -173,7 +194,10 @@ pub trait Service: Send + Sync + 'static {
 
 /// A daemon's own main: serves the socket on stdin until the service is finished or has had no call for `idle`.
 pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
-    const GLANCE: Timespec = Timespec { tv_sec: 1, tv_nsec: 0 };
+    const GLANCE: Timespec = Timespec {
+        tv_sec: 1,
+        tv_nsec: 0,
+    };
     rustix::process::setsid()?;
     let listener = UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
     // Listening again makes this process, not the one that bound the socket, the peer that callers see.
@@ -182,7 +206,10 @@ pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
     let (answering, calls) = (Arc::new(answering), Arc::new(AtomicUsize::new(0)));
     let mut last_call = Instant::now();
     loop {
-        let mut ready = [PollFd::new(&listener, PollFlags::IN), PollFd::new(&answered, PollFlags::IN)];
+        let mut ready = [
+            PollFd::new(&listener, PollFlags::IN),
+            PollFd::new(&answered, PollFlags::IN),
+        ];
         let _ = poll(&mut ready, Some(&GLANCE));
         let [called, finished] = ready.map(|source| !source.revents().is_empty());
         if called && let Ok((stream, _)) = listener.accept() {
@@ -199,7 +226,9 @@ pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
             let _ = answered.read(&mut [0; 64]);
             last_call = Instant::now();
         }
-        if calls.load(Ordering::SeqCst) == 0 && (service.is_finished() || last_call.elapsed() > idle) {
+        if calls.load(Ordering::SeqCst) == 0
+            && (service.is_finished() || last_call.elapsed() > idle)
+        {
             if let Some(socket) = listener.local_addr()?.as_pathname() {
                 let _ = fs::remove_file(socket);
             }
@@ -218,7 +247,9 @@ fn answer(service: &impl Service, stream: &UnixStream) -> io::Result<()> {
     let call = match receive(stream) {
         Ok(call) => call,
         // No caller can read this as an answer, so it learns that the builds differ.
-        Err(error) if error.kind() == ErrorKind::InvalidData => return writeln!(&*stream, "{BUILD}"),
+        Err(error) if error.kind() == ErrorKind::InvalidData => {
+            return writeln!(&*stream, "{BUILD}");
+        }
         Err(error) => return Err(error),
     };
     let cancel = Cancel::default();
@@ -231,7 +262,10 @@ fn answer(service: &impl Service, stream: &UnixStream) -> io::Result<()> {
 }
 
 fn send(mut stream: &UnixStream, body: &impl Serialize) -> io::Result<()> {
-    let mut line = serde_json::to_vec(&Envelope { build: BUILD.to_owned(), body })?;
+    let mut line = serde_json::to_vec(&Envelope {
+        build: BUILD.to_owned(),
+        body,
+    })?;
     line.push(b'\n');
     stream.write_all(&line)
 }

@@ -18,8 +18,17 @@ pub struct ProcessEnv {
 
 impl ProcessEnv {
     /// `helper` is any of the five programs.
-    pub fn new(helper: PathBuf, folder: PathBuf, variables: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
-        Self { helper, folder, variables: variables.into_iter().collect(), fence: None }
+    pub fn new(
+        helper: PathBuf,
+        folder: PathBuf,
+        variables: impl IntoIterator<Item = (OsString, OsString)>,
+    ) -> Self {
+        Self {
+            helper,
+            folder,
+            variables: variables.into_iter().collect(),
+            fence: None,
+        }
     }
 
     /// The program that runs daemons and supervisors.
@@ -44,7 +53,8 @@ impl ProcessEnv {
 
     #[must_use]
     pub fn keeping(mut self, is_kept: impl Fn(&str) -> bool) -> Self {
-        self.variables.retain(|(name, _)| is_kept(&name.to_string_lossy()));
+        self.variables
+            .retain(|(name, _)| is_kept(&name.to_string_lossy()));
         self
     }
 
@@ -84,12 +94,18 @@ impl ProcessEnv {
     /// A command that sees this folder and environment, and nothing of the caller's.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.folder).env_clear().envs(self.variables.iter().map(|(name, value)| (name, value)));
+        command
+            .current_dir(&self.folder)
+            .env_clear()
+            .envs(self.variables.iter().map(|(name, value)| (name, value)));
         command
     }
 
     fn raw_variable(&self, name: &str) -> Option<&OsString> {
-        self.variables.iter().find(|(known, _)| known == name).map(|(_, value)| value)
+        self.variables
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, value)| value)
     }
 
     /// The helper program, in one of its hidden modes.

@@ -15,12 +15,20 @@ const PREFIX: &str = "scratch-";
 /// Sockets live here. It ignores `TMPDIR`, so that every caller finds the same daemon and the path stays short.
 pub fn runtime_folder(env: Option<&ProcessEnv>) -> io::Result<PathBuf> {
     let user = rustix::process::geteuid().as_raw();
-    let given = env.and_then(|env| env.variable(RUNTIME_VARIABLE)).filter(|given| !given.is_empty());
+    let given = env
+        .and_then(|env| env.variable(RUNTIME_VARIABLE))
+        .filter(|given| !given.is_empty());
     let folder = PathBuf::from(given.map_or_else(|| format!("/tmp/crew-qa-{user}"), str::to_owned));
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(&folder)?;
     let found = fs::symlink_metadata(&folder)?;
     if !found.is_dir() || found.uid() != user || found.mode() & 0o077 != 0 {
-        return Err(io::Error::other(format!("{} is not private to this user; remove it", folder.display())));
+        return Err(io::Error::other(format!(
+            "{} is not private to this user; remove it",
+            folder.display()
+        )));
     }
     Ok(folder)
 }
@@ -44,7 +52,9 @@ impl Scratch {
         let runtime = runtime_folder(Some(env))?;
         let making = lock_folder(&runtime)?;
         let abandoned = abandoned_in(&runtime)?;
-        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(&runtime)?;
+        let folder = tempfile::Builder::new()
+            .prefix(PREFIX)
+            .tempdir_in(&runtime)?;
         let held = lock_folder(folder.path())?;
         drop(making);
         for (path, _claim) in abandoned {
@@ -58,7 +68,11 @@ impl Scratch {
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null());
-        Ok(Self { folder, _held: held, sweeper: sweeper.spawn().ok() })
+        Ok(Self {
+            folder,
+            _held: held,
+            sweeper: sweeper.spawn().ok(),
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -77,7 +91,9 @@ impl Drop for Scratch {
 /// The sweeper's own main: removes a scratch folder once its owner, at the other end of stdin, is gone.
 pub fn sweep(folder: &Path) -> io::Result<()> {
     let is_ours = folder.parent() == Some(&runtime_folder(None)?)
-        && folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
+        && folder
+            .file_name()
+            .is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
     io::copy(&mut io::stdin(), &mut io::sink())?;
     // What the owner started may go on writing there for a moment.
     for _ in 0..if is_ours { 8 } else { 0 } {
@@ -88,7 +104,12 @@ pub fn sweep(folder: &Path) -> io::Result<()> {
 }
 
 fn abandoned_in(runtime: &Path) -> io::Result<Vec<(PathBuf, File)>> {
-    let claim = |path: PathBuf| File::open(&path).ok().filter(|held| held.try_lock().is_ok()).map(|held| (path, held));
+    let claim = |path: PathBuf| {
+        File::open(&path)
+            .ok()
+            .filter(|held| held.try_lock().is_ok())
+            .map(|held| (path, held))
+    };
     let entries = fs::read_dir(runtime)?.flatten();
     let scratches = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
     Ok(scratches.filter_map(|entry| claim(entry.path())).collect())

@@ -16,7 +16,8 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, FdFlags};
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags,
 };
 use rustix::process::{Pid, Signal, WaitOptions};
 
@@ -55,13 +56,30 @@ pub struct Supervised {
 
 impl Supervised {
     /// Starts `command`, with no shell. The error is the one that `exec` gave.
-    pub fn start(env: &ProcessEnv, command: &[impl AsRef<OsStr>], streams: Streams) -> io::Result<Self> {
+    pub fn start(
+        env: &ProcessEnv,
+        command: &[impl AsRef<OsStr>],
+        streams: Streams,
+    ) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
-        let mut helper = env.helper(if env.fence().is_some() { FENCED_MODE } else { SUPERVISOR_MODE });
+        let mut helper = env.helper(if env.fence().is_some() {
+            FENCED_MODE
+        } else {
+            SUPERVISOR_MODE
+        });
         helper.args(env.fence().map(serde_json::to_string).transpose()?);
         // Its own group keeps it alive through a Ctrl+C that ends its owner, so that it can clean up.
-        helper.args(command).process_group(0).stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
-        let mut started = Self { supervisor: helper.spawn()?, socket, status: None };
+        helper
+            .args(command)
+            .process_group(0)
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        let mut started = Self {
+            supervisor: helper.spawn()?,
+            socket,
+            status: None,
+        };
         drop(helper);
         send_streams(&started.socket, streams)?;
         match started.notice()? {
@@ -73,7 +91,12 @@ impl Supervised {
     /// The program's status, waiting at most `patience` for it to end.
     pub fn status(&mut self, patience: Duration) -> Option<Status> {
         let patience = Timespec::try_from(patience).ok();
-        if self.status.is_none() && poll(&mut [PollFd::new(&self.socket, PollFlags::IN)], patience.as_ref()) == Ok(1) {
+        if self.status.is_none()
+            && poll(
+                &mut [PollFd::new(&self.socket, PollFlags::IN)],
+                patience.as_ref(),
+            ) == Ok(1)
+        {
             self.status = Some(match self.notice() {
                 Ok((EXITED, code)) => Status::Exited(code),
                 Ok((_, signal)) => Status::Signalled(signal),
@@ -95,7 +118,11 @@ impl Supervised {
 
     /// Asks the whole tree to end, and gives the program `patience` to do so.
     pub fn terminate(&mut self, patience: Duration) {
-        for process in self.processes().into_iter().filter_map(|process| Pid::from_raw(process as i32)) {
+        for process in self
+            .processes()
+            .into_iter()
+            .filter_map(|process| Pid::from_raw(process as i32))
+        {
             let _ = rustix::process::kill_process(process, Signal::TERM);
         }
         self.status(patience);
@@ -141,7 +168,13 @@ pub fn supervise(command: &[OsString]) -> io::Result<()> {
     system::adopt_orphans()?;
     let program = match launch(command, receive_streams(&socket)?) {
         Ok(program) => program,
-        Err(error) => return notify(&socket, FAILED, error.raw_os_error().unwrap_or(Errno::INVAL.raw_os_error())),
+        Err(error) => {
+            return notify(
+                &socket,
+                FAILED,
+                error.raw_os_error().unwrap_or(Errno::INVAL.raw_os_error()),
+            );
+        }
     };
     let _ = notify(&socket, STARTED, 0);
     let mut owner = socket.try_clone()?;
@@ -149,7 +182,9 @@ pub fn supervise(command: &[OsString]) -> io::Result<()> {
         let _ = owner.read(&mut [0]);
         // Again and again, because a process may fork between the listing and the kill.
         loop {
-            tree::descendants(std::process::id()).into_iter().for_each(tree::kill);
+            tree::descendants(std::process::id())
+                .into_iter()
+                .for_each(tree::kill);
             thread::sleep(Duration::from_millis(2));
         }
     });
@@ -173,7 +208,14 @@ fn launch(command: &[OsString], [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Re
     let (program, arguments) = command.split_first().ok_or(Errno::NOENT)?;
     let mut command = Command::new(program);
     exec::lead_session(&mut command, rustix::termios::isatty(&stderr));
-    Ok(Pid::from_child(&command.args(arguments).stdin(stdin).stdout(stdout).stderr(stderr).spawn()?))
+    Ok(Pid::from_child(
+        &command
+            .args(arguments)
+            .stdin(stdin)
+            .stdout(stdout)
+            .stderr(stderr)
+            .spawn()?,
+    ))
 }
 
 fn notify(mut socket: &UnixStream, kind: u8, number: i32) -> io::Result<()> {
@@ -184,18 +226,32 @@ fn send_streams(socket: &UnixStream, streams: Streams) -> io::Result<()> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
     let mut attached = SendAncillaryBuffer::new(&mut space);
     attached.push(SendAncillaryMessage::ScmRights(&streams));
-    rustix::net::sendmsg(socket, &[IoSlice::new(&[0])], &mut attached, SendFlags::empty())?;
+    rustix::net::sendmsg(
+        socket,
+        &[IoSlice::new(&[0])],
+        &mut attached,
+        SendFlags::empty(),
+    )?;
     Ok(())
 }
 
 fn receive_streams(socket: &UnixStream) -> io::Result<[OwnedFd; 3]> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
     let mut attached = RecvAncillaryBuffer::new(&mut space);
-    rustix::net::recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut attached, RecvFlags::empty())?;
+    rustix::net::recvmsg(
+        socket,
+        &mut [IoSliceMut::new(&mut [0])],
+        &mut attached,
+        RecvFlags::empty(),
+    )?;
     let streams: Vec<OwnedFd> = match attached.drain().next() {
         Some(RecvAncillaryMessage::ScmRights(streams)) => streams.collect(),
         _ => Vec::new(),
     };
-    streams.iter().try_for_each(|stream| rustix::io::fcntl_setfd(stream, FdFlags::CLOEXEC))?;
-    streams.try_into().map_err(|_| io::Error::other("the owner sent no streams"))
+    streams
+        .iter()
+        .try_for_each(|stream| rustix::io::fcntl_setfd(stream, FdFlags::CLOEXEC))?;
+    streams
+        .try_into()
+        .map_err(|_| io::Error::other("the owner sent no streams"))
 }

@@ -11,7 +11,11 @@ pub fn kill_with_descendants(child: u32) {
     let all: Vec<u32> = [child].into_iter().chain(descendants(child)).collect();
     all.iter().copied().for_each(kill);
     let deadline = Instant::now() + Duration::from_secs(2);
-    while all.iter().any(|process| state(*process).is_some_and(|state| state != 'Z')) && Instant::now() < deadline {
+    while all
+        .iter()
+        .any(|process| state(*process).is_some_and(|state| state != 'Z'))
+        && Instant::now() < deadline
+    {
         std::thread::sleep(Duration::from_millis(1));
     }
 }

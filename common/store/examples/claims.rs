@@ -9,7 +9,14 @@ const LEASE: Duration = Duration::from_secs(60);
 
 fn work(mut queue: Queue, until: Instant) -> Result<u32, crew_store::Error> {
     let (progress, pause, mut phases) = ("{}".to_owned(), Duration::ZERO, 0);
-    let onward = Completion { state: State::Running, progress, tries: 0, is_alone: false, pause, events: Vec::new() };
+    let onward = Completion {
+        state: State::Running,
+        progress,
+        tries: 0,
+        is_alone: false,
+        pause,
+        events: Vec::new(),
+    };
     while Instant::now() < until {
         if let Some((lease, _)) = queue.claim("bench", true, LEASE)? {
             phases += u32::from(queue.complete(&lease, &onward)?);
@@ -23,15 +30,28 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: claims URL WORKERS SECONDS".into());
     };
     let (database, workers, seconds) = (Database::at(url)?, workers.parse()?, seconds.parse()?);
-    let mut queues = (0..workers).map(|_| Queue::in_database(&database)).collect::<Result<Vec<_>, _>>()?;
-    let project = ProjectRow { id: "bench".to_owned(), simultaneity: 100, quiesced: false, settings: "{}".to_owned() };
+    let mut queues = (0..workers)
+        .map(|_| Queue::in_database(&database))
+        .collect::<Result<Vec<_>, _>>()?;
+    let project = ProjectRow {
+        id: "bench".to_owned(),
+        simultaneity: 100,
+        quiesced: false,
+        settings: "{}".to_owned(),
+    };
     if queues[0].add_project(&project)? {
         for _ in 0..2 * workers {
-            queues[0].add_task(&NewTask { project: project.id.clone(), ..NewTask::default() })?;
+            queues[0].add_task(&NewTask {
+                project: project.id.clone(),
+                ..NewTask::default()
+            })?;
         }
     }
     let until = Instant::now() + Duration::from_secs_f64(seconds);
-    let threads: Vec<_> = queues.into_iter().map(|queue| std::thread::spawn(move || work(queue, until))).collect();
+    let threads: Vec<_> = queues
+        .into_iter()
+        .map(|queue| std::thread::spawn(move || work(queue, until)))
+        .collect();
     let mut phases = 0;
     for thread in threads {
         phases += thread.join().map_err(|_| "a worker panicked")??;

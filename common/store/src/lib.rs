@@ -17,9 +17,13 @@ const FILE: &str = "crew.db";
 pub enum Error {
     #[error("it is at version {found}, and this program knows only {}", MIGRATIONS.len())]
     Newer { found: usize },
-    #[error("it needs a program that knows version {needed} of the queue, and this one knows only {known}")]
+    #[error(
+        "it needs a program that knows version {needed} of the queue, and this one knows only {known}"
+    )]
     NewerQueue { needed: i64, known: i64 },
-    #[error("it needs a migration that would break task {task}, which is still running on an older release")]
+    #[error(
+        "it needs a migration that would break task {task}, which is still running on an older release"
+    )]
     StillInUse { task: i64 },
     #[error("{0}")]
     BadUrl(String),
@@ -53,7 +57,10 @@ impl Store {
 
     /// Opens the store only if the home has one.
     pub fn open_existing(home: &Path) -> Result<Option<Self>, Error> {
-        home.join(FILE).exists().then(|| Self::open(home)).transpose()
+        home.join(FILE)
+            .exists()
+            .then(|| Self::open(home))
+            .transpose()
     }
 
     /// Lists an attempt, or notes its seal if it is listed already.
@@ -74,7 +81,11 @@ impl Store {
     }
 
     pub fn seal_of(&self, token: &str) -> Result<Option<String>, Error> {
-        let found = self.db.query_row("SELECT seal FROM attempts WHERE token = ?1", [token], |row| row.get(0));
+        let found = self.db.query_row(
+            "SELECT seal FROM attempts WHERE token = ?1",
+            [token],
+            |row| row.get(0),
+        );
         Ok(found.optional()?.flatten())
     }
 }
@@ -101,7 +112,12 @@ mod tests {
     #[test]
     fn the_first_seal_of_an_attempt_is_kept_across_openings() {
         let home = tempfile::tempdir().unwrap();
-        let put = |seal| Store::open(home.path()).unwrap().put_attempt("t", Path::new("/p"), "1", "now", seal).unwrap();
+        let put = |seal| {
+            Store::open(home.path())
+                .unwrap()
+                .put_attempt("t", Path::new("/p"), "1", "now", seal)
+                .unwrap()
+        };
         let seal = || Store::open(home.path()).unwrap().seal_of("t").unwrap();
         put(None);
         assert_eq!(seal(), None);
@@ -113,9 +129,15 @@ mod tests {
     #[test]
     fn a_newer_store_is_refused_untouched() {
         let home = tempfile::tempdir().unwrap();
-        Connection::open(home.path().join(FILE)).unwrap().pragma_update(None, "user_version", 99).unwrap();
+        Connection::open(home.path().join(FILE))
+            .unwrap()
+            .pragma_update(None, "user_version", 99)
+            .unwrap();
         let before = fs::read(home.path().join(FILE)).unwrap();
-        assert!(matches!(Store::open(home.path()), Err(Error::Newer { found: 99 })));
+        assert!(matches!(
+            Store::open(home.path()),
+            Err(Error::Newer { found: 99 })
+        ));
         assert_eq!(fs::read(home.path().join(FILE)).unwrap(), before);
     }
 }

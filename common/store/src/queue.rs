@@ -45,7 +45,10 @@ impl Queue {
     fn on(link: Box<dyn Link>, migrations: Migrations) -> Result<Self> {
         let mut queue = Self { link, migrations };
         // Most openings find it up to date, and take no lock.
-        if !queue.version().is_ok_and(|version| version >= migrations.len()) {
+        if !queue
+            .version()
+            .is_ok_and(|version| version >= migrations.len())
+        {
             queue.in_transaction(Self::migrate)?;
         }
         Ok(queue)
@@ -53,12 +56,20 @@ impl Queue {
 
     /// It may be past the last migration, if the newer ones allow that.
     fn version(&mut self) -> Result<usize> {
-        let (version, needed) = match self.link.query("SELECT version, oldest FROM queue_version", &[])?.pop() {
+        let (version, needed) = match self
+            .link
+            .query("SELECT version, oldest FROM queue_version", &[])?
+            .pop()
+        {
             Some(mut row) => (row.take::<i64>()?, row.take()?),
             None => (0, 0),
         };
         let known = self.migrations.len() as i64;
-        if needed > known { Err(Error::NewerQueue { needed, known }) } else { Ok(version as usize) }
+        if needed > known {
+            Err(Error::NewerQueue { needed, known })
+        } else {
+            Ok(version as usize)
+        }
     }
 
     fn migrate(&mut self) -> Result<()> {
@@ -68,13 +79,17 @@ impl Queue {
         let found = self.version()?;
         for (version, (script, oldest)) in (1..).zip(self.migrations).skip(found) {
             if (1..*oldest).contains(&(found as i64))
-                && let Some(mut row) = self.link.query("SELECT id FROM tasks WHERE state = 'running'", &[])?.pop()
+                && let Some(mut row) = self
+                    .link
+                    .query("SELECT id FROM tasks WHERE state = 'running'", &[])?
+                    .pop()
             {
                 return Err(Error::StillInUse { task: row.take()? });
             }
             self.link.run(script)?;
-            self.link
-                .run(&format!("DELETE FROM queue_version; INSERT INTO queue_version VALUES ({version}, {oldest})"))?;
+            self.link.run(&format!(
+                "DELETE FROM queue_version; INSERT INTO queue_version VALUES ({version}, {oldest})"
+            ))?;
         }
         Ok(())
     }

@@ -116,7 +116,11 @@ enum AttemptVerb {
 
 /// An observation may quote an outline's `- button`, but a lone `--word` is a mistyped flag.
 fn not_a_flag(text: &str) -> Result<String, &'static str> {
-    if text.starts_with("--") && !text.contains(' ') { Err("there is no such flag") } else { Ok(text.to_owned()) }
+    if text.starts_with("--") && !text.contains(' ') {
+        Err("there is no such flag")
+    } else {
+        Ok(text.to_owned())
+    }
 }
 
 pub fn command() -> clap::Command {
@@ -133,7 +137,9 @@ impl Program for Crew {
     }
 
     fn insists_on_json(arguments: &[OsString]) -> bool {
-        let verb = command().ignore_errors(true).try_get_matches_from(arguments);
+        let verb = command()
+            .ignore_errors(true)
+            .try_get_matches_from(arguments);
         verb.is_ok_and(|found| matches!(found.subcommand_name(), Some("ooda" | "api")))
     }
 
@@ -145,17 +151,27 @@ impl Program for Crew {
                 verdict(&solo.judge(*request, context), output)
             }
             Verb::Qa { request, .. } => verdict(
-                &crew_judge::execute(*request, context, &mut |progress| output.remark(&progress.to_string())),
+                &crew_judge::execute(*request, context, &mut |progress| {
+                    output.remark(&progress.to_string())
+                }),
                 output,
             ),
             Verb::Observe { text } => output.said(edge::perform(Command::Observe(text), context)),
-            Verb::Verdict(request) => output.said(edge::perform(Command::Verdict(request), context)),
+            Verb::Verdict(request) => {
+                output.said(edge::perform(Command::Verdict(request), context))
+            }
             Verb::Attempt(AttemptVerb::New { id }) => {
-                let begun = record::new_attempt(place, id.as_ref()).map(|attempt| json!({ "attempt": attempt }));
-                output.result(begun, |begun| begun["attempt"].as_str().unwrap_or_default().to_owned())
+                let begun = record::new_attempt(place, id.as_ref())
+                    .map(|attempt| json!({ "attempt": attempt }));
+                output.result(begun, |begun| {
+                    begun["attempt"].as_str().unwrap_or_default().to_owned()
+                })
             }
             Verb::Attempt(AttemptVerb::List) => output.result(
-                record::attempts(place).map(|attempts| Attempts { dir: context.dir(), attempts }),
+                record::attempts(place).map(|attempts| Attempts {
+                    dir: context.dir(),
+                    attempts,
+                }),
                 Attempts::table,
             ),
             Verb::Report { output: to, format } => {
@@ -163,7 +179,9 @@ impl Program for Crew {
                 let written = to
                     .and_then(|to| crew_report::Report::new(format).write(context, to.as_deref()))
                     .map(|path| json!({ "report": path }));
-                output.result(written, |written| written["report"].as_str().unwrap_or_default().to_owned())
+                output.result(written, |written| {
+                    written["report"].as_str().unwrap_or_default().to_owned()
+                })
             }
             Verb::Journey => match crew_judge::recorded_journey(context) {
                 Ok(journey) if !output.json => {
@@ -176,34 +194,49 @@ impl Program for Crew {
                     }
                     output::export(&crew_evidence::text::escape_controls(&journey))
                 }
-                journey => output.result(journey.map(|journey| json!({ "journey": journey })), |_| String::new()),
+                journey => output
+                    .result(journey.map(|journey| json!({ "journey": journey })), |_| {
+                        String::new()
+                    }),
             },
             Verb::Verify => output.result(record::verify(place), |found| {
-                let (attempts, steps, files) =
-                    (counted(found.attempts, "attempt"), counted(found.steps, "step"), counted(found.files, "file"));
-                format!("the record is sound: {attempts} ({} sealed), {steps}, {files}", found.sealed)
+                let (attempts, steps, files) = (
+                    counted(found.attempts, "attempt"),
+                    counted(found.steps, "step"),
+                    counted(found.files, "file"),
+                );
+                format!(
+                    "the record is sound: {attempts} ({} sealed), {steps}, {files}",
+                    found.sealed
+                )
             }),
-            Verb::Repair => output.result(record::repair(place), |repaired| match &repaired.set_aside[..] {
-                [] => "no line was torn".to_owned(),
-                files => files.iter().map(|file| format!("moved a torn line to {}\n", file.display())).collect(),
+            Verb::Repair => output.result(record::repair(place), |repaired| {
+                match &repaired.set_aside[..] {
+                    [] => "no line was torn".to_owned(),
+                    files => files
+                        .iter()
+                        .map(|file| format!("moved a torn line to {}\n", file.display()))
+                        .collect(),
+                }
             }),
             Verb::Ooda(request) => output.said(edge::perform(Command::Ooda(request), context)),
             Verb::Dispatch(verb) => verb.run(context, output),
             Verb::Dashboard { port } => {
                 let listening = crew_dashboard::Dashboard::listen(port.unwrap_or(0), context);
                 let served = listening
-                    .inspect(|dashboard| output.ready_with_link(dashboard.port(), &dashboard.link()))
+                    .inspect(|dashboard| {
+                        output.ready_with_link(dashboard.port(), &dashboard.link())
+                    })
                     .and_then(crew_dashboard::Dashboard::serve);
                 served.map_or_else(|failure| output.failure(failure), |()| ExitCode::SUCCESS)
             }
-            Verb::Mcp => {
-                crate::mcp::serve(context).map_or_else(|failure| output.failure(failure), |()| ExitCode::SUCCESS)
-            }
+            Verb::Mcp => crate::mcp::serve(context)
+                .map_or_else(|failure| output.failure(failure), |()| ExitCode::SUCCESS),
             Verb::Skill => output.document(include_str!("../skill.md")),
             Verb::Completions { shell } => output.document(&crate::manuals::completions(shell)),
             Verb::Man { folder } => {
-                let written =
-                    crate::manuals::write_man_pages(&folder.resolve(context)).map(|folder| json!({ "folder": folder }));
+                let written = crate::manuals::write_man_pages(&folder.resolve(context))
+                    .map(|folder| json!({ "folder": folder }));
                 output.result(written, |_| format!("wrote the man pages in {folder}"))
             }
         }

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use clap::{Subcommand, ValueEnum};
 use crew_dispatcher::{
-    Action, Crew, Gc, Init, Listing, NewTask, Project, ProjectFields, Question, Resume, Role, Run, Task, Worker,
+    Action, Crew, Gc, Init, Listing, NewTask, Project, ProjectFields, Question, Resume, Role, Run,
+    Task, Worker,
 };
 use crew_evidence::{Context, Result, Surface};
 use serde_json::json;
@@ -20,7 +21,9 @@ const LONGEST_STOP: Duration = Duration::from_secs(15);
 #[derive(Subcommand)]
 pub enum Verb {
     /// Make the crew's home, and choose its agent
-    #[command(after_help = "Examples:\n  crew init --agent claude\n  crew init --agent-command ./my-agent")]
+    #[command(
+        after_help = "Examples:\n  crew init --agent claude\n  crew init --agent-command ./my-agent"
+    )]
     Init(Init),
     /// Register a repo, and say how it is built, checked and used
     #[command(subcommand)]
@@ -49,10 +52,14 @@ pub enum Verb {
         task: Option<i64>,
     },
     /// Put a question to the researcher or the investigator
-    #[command(after_help = "Example:\n  crew ask investigator \"Where is the session cookie set?\"")]
+    #[command(
+        after_help = "Example:\n  crew ask investigator \"Where is the session cookie set?\""
+    )]
     Ask(Question),
     /// Manage projects and tasks in JSON
-    #[command(after_help = "Example:\n  crew api updateproject '{\"id\": \"shop\", \"quiesced\": true}'")]
+    #[command(
+        after_help = "Example:\n  crew api updateproject '{\"id\": \"shop\", \"quiesced\": true}'"
+    )]
     Api {
         #[arg(ignore_case = true)]
         action: Action,
@@ -134,30 +141,44 @@ impl Verb {
         let crew = || Crew::open(context);
         match self {
             Self::Init(request) => output.shown(crew_dispatcher::init(&request, context)),
-            Self::Project(verb) => {
-                crew().map_or_else(|failure| output.failure(failure), |crew| verb.run(&crew, output))
+            Self::Project(verb) => crew().map_or_else(
+                |failure| output.failure(failure),
+                |crew| verb.run(&crew, output),
+            ),
+            Self::Task(verb) => crew().map_or_else(
+                |failure| output.failure(failure),
+                |crew| verb.run(&crew, output),
+            ),
+            Self::Run(request) => {
+                output.shown(work(request, context, output).and_then(|()| crew()?.status()))
             }
-            Self::Task(verb) => crew().map_or_else(|failure| output.failure(failure), |crew| verb.run(&crew, output)),
-            Self::Run(request) => output.shown(work(request, context, output).and_then(|()| crew()?.status())),
-            Self::Watch(request) => {
-                crew().map_or_else(|failure| output.failure(failure), |crew| request.run(&crew, output))
-            }
+            Self::Watch(request) => crew().map_or_else(
+                |failure| output.failure(failure),
+                |crew| request.run(&crew, output),
+            ),
             Self::Release(verb) => verb.run(context, output),
             Self::CopyStore => output.shown(crew_dispatcher::copy_store(context)),
             Self::Status => output.shown(crew().and_then(|crew| crew.status())),
             Self::Measure { task } => output.shown(crew().and_then(|crew| crew.measure(task))),
             Self::Ask(question) => output.shown(crew().and_then(|crew| crew.ask(&question))),
-            Self::Api { action, keys } => {
-                output.result(crew().and_then(|crew| crew.api(action, &keys)), |_| String::new())
-            }
+            Self::Api { action, keys } => output
+                .result(crew().and_then(|crew| crew.api(action, &keys)), |_| {
+                    String::new()
+                }),
             Self::Doctrine { page, path } => {
-                let surface = page.as_ref().or(path.get(1)).and_then(|name| Surface::from_str(name, false).ok());
+                let surface = page
+                    .as_ref()
+                    .or(path.get(1))
+                    .and_then(|name| Surface::from_str(name, false).ok());
                 let found = surface.map(|surface| match path.first() {
-                    Some(home) => crew_dispatcher::doctrine_path(&context.env().folder().join(home), surface),
+                    Some(home) => {
+                        crew_dispatcher::doctrine_path(&context.env().folder().join(home), surface)
+                    }
                     None => PathBuf::from(crew_dispatcher::doctrine_page(surface)),
                 });
-                output
-                    .result(Ok(json!({ "page": found })), |found| found["page"].as_str().unwrap_or_default().to_owned())
+                output.result(Ok(json!({ "page": found })), |found| {
+                    found["page"].as_str().unwrap_or_default().to_owned()
+                })
             }
             Self::Role { role } => output.document(role.file()),
             Self::Doctor => output.reply(&crew_dispatcher::doctor(context), ToString::to_string),
@@ -167,14 +188,19 @@ impl Verb {
 }
 
 fn work(request: Run, context: &Context, output: &Output) -> Result<()> {
-    let (is_a_deputy, mut signals, worker) =
-        (request.is_a_deputy(), edge::stop_signals()?, Worker::new(request, context)?);
+    let (is_a_deputy, mut signals, worker) = (
+        request.is_a_deputy(),
+        edge::stop_signals()?,
+        Worker::new(request, context)?,
+    );
     let stopper = worker.stopper();
     let last_words = output.clone();
     let stop = move || {
         stopper.stop();
         std::thread::sleep(LONGEST_STOP);
-        last_words.remark("The store does not answer. Leaving all the same; this worker's leases will run out.");
+        last_words.remark(
+            "The store does not answer. Leaving all the same; this worker's leases will run out.",
+        );
         std::process::exit(3)
     };
     if is_a_deputy {
@@ -212,9 +238,9 @@ impl TaskVerb {
             Self::Add(request) => output.result(crew.add_task(request), Task::headline),
             Self::List(listing) => output.shown(crew.tasks(&listing)),
             Self::Show { task } => output.shown(crew.task(task)),
-            Self::Note { task, text } => {
-                output.result(crew.note_task(task, &text), |task| format!("noted; {}", task.headline()))
-            }
+            Self::Note { task, text } => output.result(crew.note_task(task, &text), |task| {
+                format!("noted; {}", task.headline())
+            }),
             Self::Resume(request) => output.result(crew.resume_task(&request), Task::headline),
             Self::Cancel { task } => output.result(crew.cancel_task(task), Task::headline),
         }

@@ -57,19 +57,32 @@ pub fn main<P: Program>() -> ExitCode {
     }
     match P::try_parse_from(&arguments) {
         Ok(program) => {
-            let output = Output { json: insists || program.common().json, secrets };
+            let output = Output {
+                json: insists || program.common().json,
+                secrets,
+            };
             let context = match context(program.common()) {
                 Ok(context) => context,
                 Err(failure) => return output.failure(failure),
             };
             context.secrets().absorb(&output.secrets);
             context.recall_secrets();
-            let exit = program.run(&context, &Output { secrets: context.secrets().clone(), ..output });
+            let exit = program.run(
+                &context,
+                &Output {
+                    secrets: context.secrets().clone(),
+                    ..output
+                },
+            );
             context.pass_secrets_on();
             exit
         }
         Err(error) => {
-            let json = insists || arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+            let json = insists
+                || arguments
+                    .iter()
+                    .take_while(|word| *word != "--")
+                    .any(|word| word == "--json");
             match error.kind() {
                 ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => error.exit(),
                 ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand if !json => error.exit(),
@@ -102,7 +115,9 @@ pub fn stop_signals() -> Result<Signals> {
 fn hidden_mode(arguments: &[OsString]) -> Option<ExitCode> {
     let idle = || {
         Duration::from_secs(
-            variable("CREW_IDLE_SECONDS").and_then(|seconds| seconds.to_str()?.parse().ok()).unwrap_or(30 * 60),
+            variable("CREW_IDLE_SECONDS")
+                .and_then(|seconds| seconds.to_str()?.parse().ok())
+                .unwrap_or(30 * 60),
         )
     };
     let served = match arguments.get(1)?.to_str()? {
@@ -125,17 +140,37 @@ fn variable(name: &str) -> Option<OsString> {
 fn context(common: &Common) -> Result<Context> {
     let folder = env::current_dir().or_cannot("find", "the working directory".as_ref())?;
     let helper = env::current_exe().or_cannot("find", "this program".as_ref())?;
-    let home = variable("CREW_HOME").map(PathBuf::from).or_else(|| Some(dirs::data_dir()?.join("crew")));
+    let home = variable("CREW_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(dirs::data_dir()?.join("crew")));
     let home = home.ok_or_else(|| {
-        Code::Io.because("this user has no data folder", "Set CREW_HOME to a folder that you can write.")
+        Code::Io.because(
+            "this user has no data folder",
+            "Set CREW_HOME to a folder that you can write.",
+        )
     })?;
     let named = |id: OsString| {
-        id.to_string_lossy()
-            .parse()
-            .map_err(|why| Code::BadInput.because(format!("CREW_ATTEMPT is not usable: {why}"), "Mend or unset it."))
+        id.to_string_lossy().parse().map_err(|why| {
+            Code::BadInput.because(
+                format!("CREW_ATTEMPT is not usable: {why}"),
+                "Mend or unset it.",
+            )
+        })
     };
-    let attempt = common.attempt.clone().map(Ok).or_else(|| variable("CREW_ATTEMPT").map(named)).transpose()?;
-    let dir = common.dir.clone().or_else(|| variable("CREW_DIR").map(PathBuf::from));
-    let context = Context::new(ProcessEnv::new(helper, folder, env::vars_os()), &home, dir.as_deref());
+    let attempt = common
+        .attempt
+        .clone()
+        .map(Ok)
+        .or_else(|| variable("CREW_ATTEMPT").map(named))
+        .transpose()?;
+    let dir = common
+        .dir
+        .clone()
+        .or_else(|| variable("CREW_DIR").map(PathBuf::from));
+    let context = Context::new(
+        ProcessEnv::new(helper, folder, env::vars_os()),
+        &home,
+        dir.as_deref(),
+    );
     Ok(context.with_attempt(attempt).with_saw(common.saw.clone()))
 }

@@ -114,31 +114,47 @@ macro_rules! instrument {
 instrument!(see_act, SeeAct, |request, context, output: &Output| output
     .said(edge::perform(Command::See(request), context)));
 instrument!(term_act, TermAct, drive_terminal);
-instrument!(edit_image, EditImage, |request, context, output: &Output| output
-    .said(edge::perform(Command::Edit(request), context)));
+instrument!(
+    edit_image,
+    EditImage,
+    |request, context, output: &Output| output.said(edge::perform(Command::Edit(request), context))
+);
 instrument!(serve_artifact, ServeArtifact, serve);
 
 fn drive_terminal(request: term_act::Request, context: &Context, output: &Output) -> ExitCode {
     let reply = edge::perform(Command::Term(request), context);
-    match reply.body().and_then(|said| said.json["cast"].as_str()).filter(|_| !output.json) {
+    match reply
+        .body()
+        .and_then(|said| said.json["cast"].as_str())
+        .filter(|_| !output.json)
+    {
         Some(cast) => output::export(
-            &cast.lines().map(|event| output::without_raw_controls(event.to_owned()) + "\n").collect::<String>(),
+            &cast
+                .lines()
+                .map(|event| output::without_raw_controls(event.to_owned()) + "\n")
+                .collect::<String>(),
         ),
         None => output.said(reply),
     }
 }
 
 fn serve(request: serve_artifact::Request, context: &Context, output: &Output) -> ExitCode {
-    let (mut signals, server) =
-        match edge::stop_signals().and_then(|signals| Ok((signals, serve_artifact::execute(request, context)?))) {
-            Ok(started) => started,
-            Err(failure) => return output.failure(failure),
-        };
+    let (mut signals, server) = match edge::stop_signals()
+        .and_then(|signals| Ok((signals, serve_artifact::execute(request, context)?)))
+    {
+        Ok(started) => started,
+        Err(failure) => return output.failure(failure),
+    };
     output.ready(server.port());
     signals.forever().next();
     ExitCode::SUCCESS
 }
 
 pub fn commands() -> [clap::Command; 4] {
-    [SeeAct::command(), TermAct::command(), EditImage::command(), ServeArtifact::command()]
+    [
+        SeeAct::command(),
+        TermAct::command(),
+        EditImage::command(),
+        ServeArtifact::command(),
+    ]
 }

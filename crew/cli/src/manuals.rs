@@ -6,7 +6,9 @@ use clap_complete::Shell;
 use crew_evidence::{IoContext, Result};
 
 fn programs() -> impl Iterator<Item = clap::Command> {
-    [crate::crew::command()].into_iter().chain(crate::instruments::commands())
+    [crate::crew::command()]
+        .into_iter()
+        .chain(crate::instruments::commands())
 }
 
 /// One script for all five programs.
@@ -22,5 +24,8 @@ pub fn completions(shell: Shell) -> String {
 /// A page for each program and each verb.
 pub fn write_man_pages(folder: &Path) -> Result<PathBuf> {
     let write = || programs().try_for_each(|program| clap_mangen::generate_to(program, folder));
-    std::fs::create_dir_all(folder).and_then(|()| write()).or_bad_path("write in", folder).map(|()| folder.to_owned())
+    std::fs::create_dir_all(folder)
+        .and_then(|()| write())
+        .or_bad_path("write in", folder)
+        .map(|()| folder.to_owned())
 }

@@ -9,8 +9,8 @@ use base64::prelude::*;
 use crew_evidence::{Code, Context, IoContext, Reply, Result};
 use crew_judge::{Command, RenderedReply};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -34,19 +34,32 @@ struct Shared {
 }
 
 pub fn serve(context: &Context) -> Result<()> {
-    let server =
-        Server(Arc::new(Shared { context: context.clone(), tools: tools::all(), has_started: Default::default() }));
+    let server = Server(Arc::new(Shared {
+        context: context.clone(),
+        tools: tools::all(),
+        has_started: Default::default(),
+    }));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
         .or_cannot("start", "the MCP server".as_ref())?;
     let served = runtime.block_on(async {
-        let running =
-            server.clone().serve((tokio::io::stdin(), tokio::io::stdout())).await.map_err(|error| error.to_string())?;
-        running.waiting().await.map(drop).map_err(|error| error.to_string())
+        let running = server
+            .clone()
+            .serve((tokio::io::stdin(), tokio::io::stdout()))
+            .await
+            .map_err(|error| error.to_string())?;
+        running
+            .waiting()
+            .await
+            .map(drop)
+            .map_err(|error| error.to_string())
     });
     runtime.shutdown_background();
-    let endings = [Command::See(see_act::Request::Close), Command::Term(term_act::Request::Stop)];
+    let endings = [
+        Command::See(see_act::Request::Close),
+        Command::Term(term_act::Request::Stop),
+    ];
     endings
         .into_iter()
         .zip(&server.0.has_started)
@@ -62,14 +75,21 @@ pub fn serve(context: &Context) -> Result<()> {
 
 impl Shared {
     fn call(&self, tool: &tools::Tool, mut keys: Map<String, Value>) -> Reply<RenderedReply> {
-        let saw = keys.remove("saw").and_then(|saw| saw.as_str().map(str::to_owned));
+        let saw = keys
+            .remove("saw")
+            .and_then(|saw| saw.as_str().map(str::to_owned));
         let perform = |command: Command| {
             self.has_started[0].fetch_or(
-                matches!(command, Command::See(see_act::Request::Open(_) | see_act::Request::Route(_))),
+                matches!(
+                    command,
+                    Command::See(see_act::Request::Open(_) | see_act::Request::Route(_))
+                ),
                 Ordering::Relaxed,
             );
-            self.has_started[1]
-                .fetch_or(matches!(command, Command::Term(term_act::Request::Start(_))), Ordering::Relaxed);
+            self.has_started[1].fetch_or(
+                matches!(command, Command::Term(term_act::Request::Start(_))),
+                Ordering::Relaxed,
+            );
             // The agent may use the command line in between.
             self.context.recall_secrets();
             let reply = edge::perform(command, &self.context.clone().with_saw(saw));
@@ -84,10 +104,16 @@ fn frames(said: &RenderedReply) -> impl Iterator<Item = ContentBlock> {
     let paths = said.json["screenshots"]
         .as_array()
         .filter(|all| !all.is_empty())
-        .map_or(std::slice::from_ref(&said.json["screenshot"]), Vec::as_slice);
+        .map_or(
+            std::slice::from_ref(&said.json["screenshot"]),
+            Vec::as_slice,
+        );
     let fits = |png: &Vec<u8>| {
         png.len() <= LARGEST_FRAME.0
-            && png.get(16..24).is_some_and(|size| size.chunks(4).all(|side| *side <= LARGEST_FRAME.1.to_be_bytes()[..]))
+            && png.get(16..24).is_some_and(|size| {
+                size.chunks(4)
+                    .all(|side| *side <= LARGEST_FRAME.1.to_be_bytes()[..])
+            })
     };
     paths
         .iter()
@@ -97,16 +123,26 @@ fn frames(said: &RenderedReply) -> impl Iterator<Item = ContentBlock> {
 }
 
 fn result(reply: &Reply<RenderedReply>, context: &Context) -> CallToolResult {
-    let output = Output { json: false, secrets: context.secrets().clone() };
+    let output = Output {
+        json: false,
+        secrets: context.secrets().clone(),
+    };
     let words = [
         output.answer_in_words(reply, |said| said.words.clone()),
-        reply.failure().map(|failure| output.failure_in_words(failure)).unwrap_or_default(),
+        reply
+            .failure()
+            .map(|failure| output.failure_in_words(failure))
+            .unwrap_or_default(),
     ];
     let content = [ContentBlock::text(words.concat().trim_end())]
         .into_iter()
         .chain(reply.body().into_iter().flat_map(frames))
         .collect();
-    if reply.exit() == 0 { CallToolResult::success(content) } else { CallToolResult::error(content) }
+    if reply.exit() == 0 {
+        CallToolResult::success(content)
+    } else {
+        CallToolResult::error(content)
+    }
 }
 
 impl ServerHandler for Server {
@@ -123,9 +159,15 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let tool = |tool: &tools::Tool| {
-            Tool::new(tool.name, tool.description.clone(), tool.schema.as_object().cloned().unwrap_or_default())
+            Tool::new(
+                tool.name,
+                tool.description.clone(),
+                tool.schema.as_object().cloned().unwrap_or_default(),
+            )
         };
-        Ok(ListToolsResult::with_all_items(self.0.tools.iter().map(tool).collect()))
+        Ok(ListToolsResult::with_all_items(
+            self.0.tools.iter().map(tool).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -136,10 +178,17 @@ impl ServerHandler for Server {
         let shared = self.0.clone();
         let call = move || {
             let tool = shared.tools.iter().find(|tool| tool.name == request.name);
-            let tool =
-                tool.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {}", request.name), None))?;
-            Ok(result(&shared.call(tool, request.arguments.unwrap_or_default()), &shared.context).into())
+            let tool = tool.ok_or_else(|| {
+                ErrorData::invalid_params(format!("there is no tool {}", request.name), None)
+            })?;
+            Ok(result(
+                &shared.call(tool, request.arguments.unwrap_or_default()),
+                &shared.context,
+            )
+            .into())
         };
-        tokio::task::spawn_blocking(call).await.map_err(|error| ErrorData::internal_error(error.to_string(), None))?
+        tokio::task::spawn_blocking(call)
+            .await
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
     }
 }

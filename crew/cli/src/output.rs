@@ -21,7 +21,11 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn result<T: Serialize>(&self, result: Result<T>, in_words: impl FnOnce(&T) -> String) -> ExitCode {
+    pub fn result<T: Serialize>(
+        &self,
+        result: Result<T>,
+        in_words: impl FnOnce(&T) -> String,
+    ) -> ExitCode {
         self.reply(&Reply::from(result), in_words)
     }
 
@@ -31,13 +35,19 @@ impl Output {
 
     /// Text that is meant for a file.
     pub fn document(&self, text: &str) -> ExitCode {
-        if self.json { self.result(Ok(serde_json::json!({ "text": text })), |_| String::new()) } else { export(text) }
+        if self.json {
+            self.result(Ok(serde_json::json!({ "text": text })), |_| String::new())
+        } else {
+            export(text)
+        }
     }
 
     /// Says that a server listens.
     pub fn ready(&self, port: u16) {
         let url = format!("http://127.0.0.1:{port}");
-        self.result(Ok(serde_json::json!({ "port": port, "url": url })), |_| format!("READY port={port}"));
+        self.result(Ok(serde_json::json!({ "port": port, "url": url })), |_| {
+            format!("READY port={port}")
+        });
         self.remark(&format!("Serving at {url}/ until Ctrl+C."));
     }
 
@@ -49,34 +59,72 @@ impl Output {
     }
 
     pub fn remark(&self, text: &str) {
-        let _ = writeln!(io::stderr(), "{}", escape_controls(&self.secrets.mask_long(text)));
+        let _ = writeln!(
+            io::stderr(),
+            "{}",
+            escape_controls(&self.secrets.mask_long(text))
+        );
     }
 
     /// Empty, or whole lines.
-    pub fn answer_in_words<T>(&self, reply: &Reply<T>, in_words: impl FnOnce(&T) -> String) -> String {
-        let step = reply.step().map(|id| format!("step {} of attempt {}: {}\n", id.step, id.attempt, id.action));
-        let text = step.unwrap_or_default() + &self.secrets.mask_long(&reply.body().map(in_words).unwrap_or_default());
+    pub fn answer_in_words<T>(
+        &self,
+        reply: &Reply<T>,
+        in_words: impl FnOnce(&T) -> String,
+    ) -> String {
+        let step = reply.step().map(|id| {
+            format!(
+                "step {} of attempt {}: {}\n",
+                id.step, id.attempt, id.action
+            )
+        });
+        let text = step.unwrap_or_default()
+            + &self
+                .secrets
+                .mask_long(&reply.body().map(in_words).unwrap_or_default());
         if text.trim().is_empty() {
             String::new()
         } else {
-            format!("{}\n", cut_in_the_middle(&escape_controls(text.trim_end()), LONGEST_REPLY - 4_000, CUT))
+            format!(
+                "{}\n",
+                cut_in_the_middle(
+                    &escape_controls(text.trim_end()),
+                    LONGEST_REPLY - 4_000,
+                    CUT
+                )
+            )
         }
     }
 
     pub fn failure_in_words(&self, failure: &Failure) -> String {
-        let label = if failure.exit() == 3 { "NOT POSSIBLE" } else { "error" };
+        let label = if failure.exit() == 3 {
+            "NOT POSSIBLE"
+        } else {
+            "error"
+        };
         let error = self.secrets.mask_long(&failure.error);
         let hint = self.secrets.mask_long(&failure.hint);
-        format!("{label}: {}\nhint: {}", clipped(&error, 3_000), clipped(&hint, 900))
+        format!(
+            "{label}: {}\nhint: {}",
+            clipped(&error, 3_000),
+            clipped(&hint, 900)
+        )
     }
 
     pub fn said(&self, reply: Reply<RenderedReply>) -> ExitCode {
-        let words = reply.body().map(|said| said.words.clone()).unwrap_or_default();
+        let words = reply
+            .body()
+            .map(|said| said.words.clone())
+            .unwrap_or_default();
         self.reply(&reply.map(|said| said.json), |_| words)
     }
 
     /// The answer goes to stdout and the failure to stderr; or both to stdout, as JSON.
-    pub fn reply<T: Serialize>(&self, reply: &Reply<T>, in_words: impl FnOnce(&T) -> String) -> ExitCode {
+    pub fn reply<T: Serialize>(
+        &self,
+        reply: &Reply<T>,
+        in_words: impl FnOnce(&T) -> String,
+    ) -> ExitCode {
         if self.json {
             let mut json = serde_json::to_value(reply).unwrap_or_default();
             self.secrets.mask_long_in_json(&mut json);
@@ -94,7 +142,9 @@ impl Output {
 /// A reader that has gone, as `head` does, is no error of ours.
 fn answer(text: &str) {
     let mut stdout = io::stdout().lock();
-    let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    let _ = stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush());
 }
 
 /// A file's content is no reply, and is printed whole.
@@ -105,8 +155,18 @@ pub fn export(content: &str) -> ExitCode {
 
 /// JSON leaves DEL and the C1 controls raw, and a terminal obeys them.
 pub fn without_raw_controls(json: String) -> String {
-    let escape = |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
-    if json.contains(char::is_control) { json.chars().map(escape).collect() } else { json }
+    let escape = |c: char| {
+        if c.is_control() {
+            format!("\\u{:04x}", u32::from(c))
+        } else {
+            c.to_string()
+        }
+    };
+    if json.contains(char::is_control) {
+        json.chars().map(escape).collect()
+    } else {
+        json
+    }
 }
 
 fn json_line(mut reply: Value) -> String {
@@ -150,9 +210,14 @@ mod tests {
 
     #[test]
     fn a_reply_of_any_size_fits_and_holds_no_control_code() {
-        let line = json_line(json!({ "ok": true, "text": "\"\u{9b}".repeat(50_000), "list": vec!["entry"; 50_000] }));
+        let line = json_line(
+            json!({ "ok": true, "text": "\"\u{9b}".repeat(50_000), "list": vec!["entry"; 50_000] }),
+        );
         assert!(line.chars().count() <= 30_000 && !line.contains('\u{9b}'));
         let reply: Value = serde_json::from_str(&line).unwrap();
-        assert_eq!((&reply["ok"], &reply["cut"], &reply["list"][0]), (&json!(true), &json!(true), &json!("entry")));
+        assert_eq!(
+            (&reply["ok"], &reply["cut"], &reply["list"][0]),
+            (&json!(true), &json!(true), &json!("entry"))
+        );
     }
 }

@@ -25,7 +25,10 @@ pub struct Watch {
 }
 
 fn interval(text: &str) -> Result<Duration, &'static str> {
-    humantime::parse_duration(text).ok().filter(|time| time.as_secs() > 0).ok_or("give 1s or more, with its unit")
+    humantime::parse_duration(text)
+        .ok()
+        .filter(|time| time.as_secs() > 0)
+        .ok_or("give 1s or more, with its unit")
 }
 
 impl Watch {
@@ -70,12 +73,13 @@ impl ReleaseVerb {
         match self {
             Self::Current => output.result(releases.current(), |release| release.name.clone()),
             Self::List => output.shown(Ok(releases.list())),
-            Self::Check => {
-                output.result(releases.check(), |release| format!("release {} can run every workflow", release.name))
-            }
-            Self::Rollback { name } => output.result(releases.roll_back(name.as_deref()), |release| {
-                format!("tasks now launch on release {}", release.name)
+            Self::Check => output.result(releases.check(), |release| {
+                format!("release {} can run every workflow", release.name)
             }),
+            Self::Rollback { name } => output
+                .result(releases.roll_back(name.as_deref()), |release| {
+                    format!("tasks now launch on release {}", release.name)
+                }),
         }
     }
 }

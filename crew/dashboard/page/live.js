@@ -11,9 +11,13 @@ async function refresh() {
   try {
     while (isStale) {
       isStale = false;
-      const fresh = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+      const fresh = new DOMParser().parseFromString(
+        await (await fetch(location.href)).text(),
+        "text/html",
+      );
       const places = buttonPlaces();
-      for (const part of fresh.querySelectorAll("[data-live]")) replace(document.getElementById(part.id), part);
+      for (const part of fresh.querySelectorAll("[data-live]"))
+        replace(document.getElementById(part.id), part);
       holdMovedButtons(places);
       if (isStale) await new Promise((done) => setTimeout(done, LEAST_PAUSE));
     }
@@ -28,7 +32,9 @@ const heldUntil = new Map();
 let nextRelease;
 
 function actionButtons() {
-  return [...document.querySelectorAll("button")].filter((button) => button.hasAttribute("formaction"));
+  return [...document.querySelectorAll("button")].filter((button) =>
+    button.hasAttribute("formaction"),
+  );
 }
 
 /** @param {HTMLButtonElement} button */
@@ -48,10 +54,12 @@ function buttonPlaces() {
 function holdMovedButtons(formerPlaces) {
   clearTimeout(nextRelease);
   for (const button of actionButtons()) {
-    if (!formerPlaces.has(placeOf(button))) heldUntil.set(button.formAction, performance.now() + TIME_TO_NOTICE);
+    if (!formerPlaces.has(placeOf(button)))
+      heldUntil.set(button.formAction, performance.now() + TIME_TO_NOTICE);
     button.disabled = performance.now() < (heldUntil.get(button.formAction) ?? 0);
   }
-  if (actionButtons().some((button) => button.disabled)) nextRelease = setTimeout(() => holdMovedButtons(buttonPlaces()), 100);
+  if (actionButtons().some((button) => button.disabled))
+    nextRelease = setTimeout(() => holdMovedButtons(buttonPlaces()), 100);
 }
 
 /**
@@ -65,7 +73,9 @@ function replace(old, fresh) {
   if (!old || old.isEqualNode(fresh)) return;
   const focused = old.contains(document.activeElement) ? document.activeElement : null;
   old.replaceWith(fresh);
-  const twin = [...fresh.querySelectorAll("a, button, summary")].find((control) => control.isEqualNode(focused));
+  const twin = [...fresh.querySelectorAll("a, button, summary")].find((control) =>
+    control.isEqualNode(focused),
+  );
   if (twin instanceof HTMLElement) twin.focus();
 }
 
@@ -76,8 +86,13 @@ let changes;
 function follow() {
   changes?.close();
   if (document.hidden) return;
-  const say = (/** @type {boolean} */ isCutOff) => document.getElementById("cut-off")?.toggleAttribute("hidden", !isCutOff);
-  changes = Object.assign(new EventSource("/changes"), { onmessage: refresh, onopen: () => say(false), onerror: () => say(true) });
+  const say = (/** @type {boolean} */ isCutOff) =>
+    document.getElementById("cut-off")?.toggleAttribute("hidden", !isCutOff);
+  changes = Object.assign(new EventSource("/changes"), {
+    onmessage: refresh,
+    onopen: () => say(false),
+    onerror: () => say(true),
+  });
 }
 
 addEventListener("visibilitychange", follow);

@@ -18,12 +18,18 @@ const HEADERS: [(&str, &str); 5] = [
 
 pub async fn guard(request: Request, next: Next) -> Response {
     if serve_artifact::is_a_trespass(request.method() == Method::GET, request.headers()) {
-        return (StatusCode::FORBIDDEN, "Only the dashboard's own pages may use it, at 127.0.0.1 or localhost.\n")
+        return (
+            StatusCode::FORBIDDEN,
+            "Only the dashboard's own pages may use it, at 127.0.0.1 or localhost.\n",
+        )
             .into_response();
     }
     let mut response = next.run(request).await;
     for (name, value) in HEADERS {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }

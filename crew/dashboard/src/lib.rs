@@ -40,27 +40,48 @@ impl Dashboard {
             bell.send_modify(|count| *count += 1);
             !bell.is_closed()
         })?;
-        let sign_in = listener.local_addr().and_then(|address| SignIn::new(address.port()));
+        let sign_in = listener
+            .local_addr()
+            .and_then(|address| SignIn::new(address.port()));
         let sign_in = sign_in.or_cannot("make", "a token".as_ref())?;
-        Ok(Self { listener, shared: Arc::new(Shared { crew, sign_in, changes }) })
+        Ok(Self {
+            listener,
+            shared: Arc::new(Shared {
+                crew,
+                sign_in,
+                changes,
+            }),
+        })
     }
 
     pub fn port(&self) -> u16 {
-        self.listener.local_addr().map_or(0, |address| address.port())
+        self.listener
+            .local_addr()
+            .map_or(0, |address| address.port())
     }
 
     /// The address that signs a person in.
     pub fn link(&self) -> String {
-        format!("http://127.0.0.1:{}{}", self.port(), self.shared.sign_in.path())
+        format!(
+            "http://127.0.0.1:{}{}",
+            self.port(),
+            self.shared.sign_in.path()
+        )
     }
 
     /// Serves until the process ends.
     pub fn serve(self) -> Result<()> {
         let serve = || {
             self.listener.set_nonblocking(true)?;
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()?;
             runtime.block_on(async {
-                axum::serve(tokio::net::TcpListener::from_std(self.listener)?, routes::all(self.shared)).await
+                axum::serve(
+                    tokio::net::TcpListener::from_std(self.listener)?,
+                    routes::all(self.shared),
+                )
+                .await
             })
         };
         serve().or_cannot("serve", "the dashboard".as_ref())

@@ -46,14 +46,19 @@ pub struct Confirmation {
 
 impl Confirmation {
     pub fn of(crew: &Crew, id: i64) -> Result<Self> {
-        Ok(Self { task: crew.task(id)?.line, objections: crew.objections(id)? })
+        Ok(Self {
+            task: crew.task(id)?.line,
+            objections: crew.objections(id)?,
+        })
     }
 }
 
 impl Overview {
     pub fn of(crew: &Crew) -> Result<Self> {
         let mut status = crew.status()?;
-        status.running.sort_by_key(|task| std::cmp::Reverse(task.phase));
+        status
+            .running
+            .sort_by_key(|task| std::cmp::Reverse(task.phase));
         Ok(Self { status })
     }
 
@@ -74,26 +79,44 @@ impl TaskList {
             ("state", state.map(|state| state.name().to_owned())),
             ("before", before.map(|id| id.to_string())),
         ];
-        let given = pairs.into_iter().filter_map(|(key, value)| Some((key, value?)));
-        format!("/tasks?{}", url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish())
+        let given = pairs
+            .into_iter()
+            .filter_map(|(key, value)| Some((key, value?)));
+        format!(
+            "/tasks?{}",
+            url::form_urlencoded::Serializer::new(String::new())
+                .extend_pairs(given)
+                .finish()
+        )
     }
 
     /// Each tab's name and address, and whether it is the one that is shown.
     fn tabs(&self) -> Vec<(&'static str, String, bool)> {
         let states = [None].into_iter().chain(State::ALL.map(Some));
         states
-            .map(|state| (state.map_or("all", State::name), self.address(state, None), state == self.listing.state))
+            .map(|state| {
+                (
+                    state.map_or("all", State::name),
+                    self.address(state, None),
+                    state == self.listing.state,
+                )
+            })
             .collect()
     }
 
     fn older(&self) -> Option<String> {
-        self.page.next.map(|next| self.address(self.listing.state, Some(next)))
+        self.page
+            .next
+            .map(|next| self.address(self.listing.state, Some(next)))
     }
 }
 
 impl TaskPage {
     pub fn of(crew: &Crew, id: i64) -> Result<Self> {
-        Ok(Self { task: crew.task(id)?, spent: crew.measure(Some(id))?.total })
+        Ok(Self {
+            task: crew.task(id)?,
+            spent: crew.measure(Some(id))?.total,
+        })
     }
 
     /// Its text's first line, and the rest.
@@ -109,12 +132,19 @@ impl TaskPage {
             Some((_, attempt)) => (format!("Reproduction, attempt {attempt}"), name.clone()),
             None => ("Summary, in Markdown".to_owned(), name),
         };
-        self.task.reports.iter().map(|file| titled(report_name(&self.task, file))).collect()
+        self.task
+            .reports
+            .iter()
+            .map(|file| titled(report_name(&self.task, file)))
+            .collect()
     }
 }
 
 pub fn report_name(task: &Task, file: &Path) -> String {
-    file.strip_prefix(&task.folder).unwrap_or(file).to_string_lossy().into_owned()
+    file.strip_prefix(&task.folder)
+        .unwrap_or(file)
+        .to_string_lossy()
+        .into_owned()
 }
 
 fn tone(task: &TaskLine) -> &'static str {
@@ -133,10 +163,15 @@ fn progress(task: &TaskLine) -> Vec<(Phase, &'static str)> {
 }
 
 fn when(time: &str) -> String {
-    format!("{} UTC", time.get(..16).unwrap_or_default().replace('T', " "))
+    format!(
+        "{} UTC",
+        time.get(..16).unwrap_or_default().replace('T', " ")
+    )
 }
 
 /// Text, and whether each piece of it stood in backticks.
 fn with_code(text: &str) -> Vec<(&str, bool)> {
-    text.split('`').zip([false, true].into_iter().cycle()).collect()
+    text.split('`')
+        .zip([false, true].into_iter().cycle())
+        .collect()
 }

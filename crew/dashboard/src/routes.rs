@@ -22,31 +22,65 @@ use crate::{Shared, guard, sign_in};
 type App = State<Arc<Shared>>;
 
 pub fn all(shared: Arc<Shared>) -> Router {
-    let style = [crew_report::STYLE, include_str!("../templates/dashboard.css")].concat();
+    let style = [
+        crew_report::STYLE,
+        include_str!("../templates/dashboard.css"),
+    ]
+    .concat();
     Router::new()
-        .route("/", get(|app| answer(app, |crew| page(&Overview::of(crew)?))))
+        .route(
+            "/",
+            get(|app| answer(app, |crew| page(&Overview::of(crew)?))),
+        )
         .route("/tasks", get(list).post(file))
-        .route("/tasks/{id}", get(|app, Path(id)| answer(app, move |crew| page(&TaskPage::of(crew, id)?))))
+        .route(
+            "/tasks/{id}",
+            get(|app, Path(id)| answer(app, move |crew| page(&TaskPage::of(crew, id)?))),
+        )
         .route("/tasks/{id}/accept", get(confirm).post(accept))
         .route("/tasks/{id}/{verb}", post(act))
         .route("/tasks/{id}/reports/{*name}", get(report))
         .route("/changes", get(changes))
-        .route("/style.css", get(([(header::CONTENT_TYPE, "text/css")], style)))
-        .route("/live.js", get(([(header::CONTENT_TYPE, "text/javascript")], include_str!("../page/live.js"))))
+        .route(
+            "/style.css",
+            get(([(header::CONTENT_TYPE, "text/css")], style)),
+        )
+        .route(
+            "/live.js",
+            get((
+                [(header::CONTENT_TYPE, "text/javascript")],
+                include_str!("../page/live.js"),
+            )),
+        )
         .fallback(|app| {
-            answer(app, |_| Err(Code::Missing.because("there is no such page", "The overview leads to them all.")))
+            answer(app, |_| {
+                Err(Code::Missing
+                    .because("there is no such page", "The overview leads to them all."))
+            })
         })
-        .layer(axum::middleware::from_fn_with_state(shared.clone(), sign_in::require))
+        .layer(axum::middleware::from_fn_with_state(
+            shared.clone(),
+            sign_in::require,
+        ))
         .layer(axum::middleware::from_fn(guard::guard))
         .with_state(shared)
 }
 
 fn page(template: &impl Template) -> Result<Response> {
-    Ok(Html(template.render().map_err(std::io::Error::other).or_cannot("write", "a page".as_ref())?).into_response())
+    Ok(Html(
+        template
+            .render()
+            .map_err(std::io::Error::other)
+            .or_cannot("write", "a page".as_ref())?,
+    )
+    .into_response())
 }
 
 /// The store is synchronous, so its work is done off the server's thread.
-async fn answer(State(shared): App, work: impl FnOnce(&Crew) -> Result<Response> + Send + 'static) -> Response {
+async fn answer(
+    State(shared): App,
+    work: impl FnOnce(&Crew) -> Result<Response> + Send + 'static,
+) -> Response {
     let refusal = |failure: crew_evidence::Failure| {
         let status = match (failure.code, failure.exit()) {
             (Code::Missing, _) => StatusCode::NOT_FOUND,
@@ -56,18 +90,29 @@ async fn answer(State(shared): App, work: impl FnOnce(&Crew) -> Result<Response>
         };
         (status, Html(Refusal { failure }.to_string())).into_response()
     };
-    let done = tokio::task::spawn_blocking(move || work(&shared.crew).unwrap_or_else(refusal)).await;
+    let done =
+        tokio::task::spawn_blocking(move || work(&shared.crew).unwrap_or_else(refusal)).await;
     done.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
 async fn list(app: App, Query(listing): Query<Listing>) -> Response {
-    answer(app, move |crew| page(&TaskList { page: crew.tasks(&listing)?, listing })).await
+    answer(app, move |crew| {
+        page(&TaskList {
+            page: crew.tasks(&listing)?,
+            listing,
+        })
+    })
+    .await
 }
 
 /// Does what `crew api` would, and goes to the task.
 async fn change(app: App, action: Action, keys: serde_json::Value) -> Response {
     answer(app, move |crew| {
-        Ok(Redirect::to(&format!("/tasks/{}", crew.api(action, &keys.to_string())?["id"])).into_response())
+        Ok(Redirect::to(&format!(
+            "/tasks/{}",
+            crew.api(action, &keys.to_string())?["id"]
+        ))
+        .into_response())
     })
     .await
 }
@@ -79,7 +124,14 @@ struct Filing {
     workflow: String,
 }
 
-async fn file(app: App, Form(Filing { project, text, workflow }): Form<Filing>) -> Response {
+async fn file(
+    app: App,
+    Form(Filing {
+        project,
+        text,
+        workflow,
+    }): Form<Filing>,
+) -> Response {
     change(
         app,
         Action::CreateTask,
@@ -97,14 +149,19 @@ enum Verb {
     Note,
 }
 
-async fn act(app: App, Path((id, verb)): Path<(i64, Verb)>, Form(form): Form<HashMap<String, String>>) -> Response {
+async fn act(
+    app: App,
+    Path((id, verb)): Path<(i64, Verb)>,
+    Form(form): Form<HashMap<String, String>>,
+) -> Response {
     let (action, keys) = match verb {
         Verb::Resume => (Action::ResumeTask, json!({ "id": id })),
         Verb::Rework => (Action::ResumeTask, json!({ "id": id, "rework": true })),
         Verb::Cancel => (Action::CancelTask, json!({ "id": id })),
-        Verb::Note => {
-            (Action::NoteTask, json!({ "id": id, "text": form.get("text").map(|text| text.replace("\r\n", "\n")) }))
-        }
+        Verb::Note => (
+            Action::NoteTask,
+            json!({ "id": id, "text": form.get("text").map(|text| text.replace("\r\n", "\n")) }),
+        ),
     };
     change(app, action, keys).await
 }
@@ -132,14 +189,27 @@ async fn accept(app: App, Path(id): Path<i64>, Form(acceptance): Form<Acceptance
 async fn report(app: App, Path((id, name)): Path<(i64, String)>) -> Response {
     answer(app, move |crew| {
         let task = crew.task(id)?;
-        let file = task.reports.iter().find(|file| pages::report_name(&task, file) == name);
+        let file = task
+            .reports
+            .iter()
+            .find(|file| pages::report_name(&task, file) == name);
         let file = file.ok_or_else(|| {
-            Code::Missing.because(format!("task {id} has no report {name}"), "`crew gc` may have removed it.")
+            Code::Missing.because(
+                format!("task {id} has no report {name}"),
+                "`crew gc` may have removed it.",
+            )
         })?;
-        let kind = if name.ends_with(".html") { "text/html; charset=utf-8" } else { "text/plain; charset=utf-8" };
+        let kind = if name.ends_with(".html") {
+            "text/html; charset=utf-8"
+        } else {
+            "text/plain; charset=utf-8"
+        };
         let headers = [
             (header::CONTENT_TYPE, kind),
-            (header::CONTENT_SECURITY_POLICY, "sandbox allow-scripts allow-forms; frame-ancestors 'none'"),
+            (
+                header::CONTENT_SECURITY_POLICY,
+                "sandbox allow-scripts allow-forms; frame-ancestors 'none'",
+            ),
         ];
         Ok((headers, std::fs::read(file).or_cannot("read", file)?).into_response())
     })
@@ -150,9 +220,12 @@ async fn report(app: App, Path((id, name)): Path<(i64, String)>) -> Response {
 async fn changes(State(shared): App) -> impl IntoResponse {
     let mut changes = shared.changes.clone();
     changes.mark_changed();
-    Sse::new(futures_util::stream::unfold(changes, |mut changes| async move {
-        changes.changed().await.ok()?;
-        let count = changes.borrow_and_update().to_string();
-        Some((Ok::<_, Infallible>(Event::default().data(count)), changes))
-    }))
+    Sse::new(futures_util::stream::unfold(
+        changes,
+        |mut changes| async move {
+            changes.changed().await.ok()?;
+            let count = changes.borrow_and_update().to_string();
+            Some((Ok::<_, Infallible>(Event::default().data(count)), changes))
+        },
+    ))
 }

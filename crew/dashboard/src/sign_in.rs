@@ -25,7 +25,10 @@ impl SignIn {
     pub fn new(port: u16) -> io::Result<Self> {
         let mut bytes = [0; 24];
         getrandom::fill(&mut bytes)?;
-        Ok(Self { token: BASE64_URL_SAFE_NO_PAD.encode(bytes), cookie: format!("crew-{port}") })
+        Ok(Self {
+            token: BASE64_URL_SAFE_NO_PAD.encode(bytes),
+            cookie: format!("crew-{port}"),
+        })
     }
 
     pub fn path(&self) -> String {
@@ -38,8 +41,13 @@ impl SignIn {
     }
 
     fn is_signed_in(&self, headers: &HeaderMap) -> bool {
-        let lines = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
-        let mut cookies = lines.flat_map(|line| line.split(';')).filter_map(|cookie| cookie.trim().split_once('='));
+        let lines = headers
+            .get_all(header::COOKIE)
+            .iter()
+            .filter_map(|line| line.to_str().ok());
+        let mut cookies = lines
+            .flat_map(|line| line.split(';'))
+            .filter_map(|cookie| cookie.trim().split_once('='));
         cookies.any(|(name, value)| name == self.cookie && self.is_the_token(value))
     }
 }
@@ -47,8 +55,14 @@ impl SignIn {
 pub async fn require(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
     let sign_in = &shared.sign_in;
     let query = Query::<HashMap<String, String>>::try_from_uri(request.uri()).unwrap_or_default();
-    if query.get("token").is_some_and(|token| sign_in.is_the_token(token)) {
-        let cookie = format!("{}={}; Path=/; HttpOnly; SameSite=Lax", sign_in.cookie, sign_in.token);
+    if query
+        .get("token")
+        .is_some_and(|token| sign_in.is_the_token(token))
+    {
+        let cookie = format!(
+            "{}={}; Path=/; HttpOnly; SameSite=Lax",
+            sign_in.cookie, sign_in.token
+        );
         return ([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response();
     }
     if sign_in.is_signed_in(request.headers()) || request.uri().path() == "/style.css" {

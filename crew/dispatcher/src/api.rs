@@ -27,13 +27,20 @@ pub enum Action {
 struct Keys(Map<String, Value>);
 
 fn invalid(why: String) -> crew_evidence::Failure {
-    Code::BadInput.because(why, "Nothing was changed. The keys are the names of the flags, with underscores.")
+    Code::BadInput.because(
+        why,
+        "Nothing was changed. The keys are the names of the flags, with underscores.",
+    )
 }
 
 impl Keys {
     fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<T> {
-        strictly(self.0.remove(key).ok_or_else(|| invalid(format!("{key} is missing")))?)
-            .map_err(|why| invalid(format!("{key}: {why}")))
+        strictly(
+            self.0
+                .remove(key)
+                .ok_or_else(|| invalid(format!("{key} is missing")))?,
+        )
+        .map_err(|why| invalid(format!("{key}: {why}")))
     }
 
     /// The last key that may be there.
@@ -43,7 +50,9 @@ impl Keys {
     }
 
     fn none(self) -> Result<()> {
-        self.0.keys().try_for_each(|key| Err(invalid(format!("{key} is no key of this action"))))
+        self.0
+            .keys()
+            .try_for_each(|key| Err(invalid(format!("{key} is no key of this action"))))
     }
 
     fn all<T: DeserializeOwned>(self) -> Result<T> {
@@ -58,15 +67,23 @@ impl Crew {
                 .map_err(|error| invalid(format!("that is not a JSON object: {error}")))?,
         );
         Ok(match action {
-            Action::CreateProject => json!(self.add_project(&keys.take::<String>("id")?, &keys.0.into())?),
-            Action::UpdateProject => json!(self.update_project(&keys.take::<String>("id")?, &keys.0.into())?),
+            Action::CreateProject => {
+                json!(self.add_project(&keys.take::<String>("id")?, &keys.0.into())?)
+            }
+            Action::UpdateProject => {
+                json!(self.update_project(&keys.take::<String>("id")?, &keys.0.into())?)
+            }
             Action::DeleteProject => self.remove_project(&keys.only::<String>("id")?)?,
             Action::GetProject => json!(self.project(&keys.only::<String>("id")?)?),
-            Action::ListProjects => json!({ "projects": keys.none().and_then(|()| self.projects())? }),
+            Action::ListProjects => {
+                json!({ "projects": keys.none().and_then(|()| self.projects())? })
+            }
             Action::CreateTask => json!(self.add_task(keys.all()?)?),
             Action::GetTask => json!(self.task(keys.only("id")?)?),
             Action::ListTasks => json!(self.tasks(&keys.all()?)?),
-            Action::NoteTask => json!(self.note_task(keys.take("id")?, &keys.only::<String>("text")?)?),
+            Action::NoteTask => {
+                json!(self.note_task(keys.take("id")?, &keys.only::<String>("text")?)?)
+            }
             Action::ResumeTask => json!(self.resume_task(&keys.all()?)?),
             Action::CancelTask => json!(self.cancel_task(keys.only("id")?)?),
             Action::Status => json!(keys.none().and_then(|()| self.status())?),

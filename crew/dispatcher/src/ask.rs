@@ -49,15 +49,21 @@ pub struct Answered {
 
 impl Display for Answered {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n\nthe whole reply: {}", self.answer, self.whole.display())
+        write!(
+            f,
+            "{}\n\nthe whole reply: {}",
+            self.answer,
+            self.whole.display()
+        )
     }
 }
 
 impl Halt {
     /// For a turn that belongs to no task.
     pub(crate) fn failure(self) -> crew_evidence::Failure {
-        let (Self::Failed(why) | Self::Postponed { why, .. } | Self::Parked(crate::pipeline::Park { reason: why, .. })) =
-            self;
+        let (Self::Failed(why)
+        | Self::Postponed { why, .. }
+        | Self::Parked(crate::pipeline::Park { reason: why, .. })) = self;
         Code::NotPossible.because(why, "`crew doctor` checks the set-up.")
     }
 }
@@ -65,21 +71,45 @@ impl Halt {
 impl Crew {
     /// The project, and the ref of it to look at.
     fn subject_of(&self, question: &Question) -> Result<Option<(Settings, String)>> {
-        let on_its_branch = |settings: Settings| Some((settings.clone(), format!("refs/heads/{}", settings.branch)));
-        Ok(match (&question.project, git::enclosing_repo(self.env()), &self.projects()?[..]) {
-            (Some(id), ..) => on_its_branch(self.project(id)?.settings),
-            (None, Some(repo), _) => Some((Settings { repo, ..Settings::default() }, "HEAD".to_owned())),
-            (None, None, [only]) => on_its_branch(only.settings.clone()),
-            (None, None, _) => None,
-        })
+        let on_its_branch = |settings: Settings| {
+            Some((settings.clone(), format!("refs/heads/{}", settings.branch)))
+        };
+        Ok(
+            match (
+                &question.project,
+                git::enclosing_repo(self.env()),
+                &self.projects()?[..],
+            ) {
+                (Some(id), ..) => on_its_branch(self.project(id)?.settings),
+                (None, Some(repo), _) => Some((
+                    Settings {
+                        repo,
+                        ..Settings::default()
+                    },
+                    "HEAD".to_owned(),
+                )),
+                (None, None, [only]) => on_its_branch(only.settings.clone()),
+                (None, None, _) => None,
+            },
+        )
     }
 
     pub fn ask(&self, question: &Question) -> Result<Answered> {
-        let role = if matches!(question.role, Asked::Researcher) { Role::Researcher } else { Role::Investigator };
+        let role = if matches!(question.role, Asked::Researcher) {
+            Role::Researcher
+        } else {
+            Role::Investigator
+        };
         crate::task::check_text(&question.question)?;
         let config = Config::read(self.home())?;
-        let (casting, subject) = (config.casting(role, &self.context)?, self.subject_of(question)?);
-        let project = subject.as_ref().map(|(project, _)| project.clone()).unwrap_or_default();
+        let (casting, subject) = (
+            config.casting(role, &self.context)?,
+            self.subject_of(question)?,
+        );
+        let project = subject
+            .as_ref()
+            .map(|(project, _)| project.clone())
+            .unwrap_or_default();
         let mut quarters = Quarters::new(&self.context, &config, &project, Tenant::Builder)?;
         let folder = quarters.path("copy");
         fs::create_dir(&folder).or_cannot("make", &folder)?;
@@ -103,9 +133,15 @@ impl Crew {
         };
         let (usage, answer) = turn.take(&mut quarters, &self.context);
         let Answer { text, whole } = answer.map_err(Halt::failure)?;
-        let answer =
-            Some(terse(text.lines().filter(|line| !line.trim().is_empty()))).filter(|answer| !answer.is_empty());
-        let answer = answer.ok_or_else(|| Halt::Failed(format!("{} gave no answer", role.name())).failure())?;
-        Ok(Answered { answer, whole, tokens: usage.tokens, cost: usage.dollars })
+        let answer = Some(terse(text.lines().filter(|line| !line.trim().is_empty())))
+            .filter(|answer| !answer.is_empty());
+        let answer = answer
+            .ok_or_else(|| Halt::Failed(format!("{} gave no answer", role.name())).failure())?;
+        Ok(Answered {
+            answer,
+            whole,
+            tokens: usage.tokens,
+            cost: usage.dollars,
+        })
     }
 }

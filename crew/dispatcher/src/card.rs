@@ -70,8 +70,13 @@ impl TryFrom<String> for ExpectedExit {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let code = text.trim().to_lowercase().strip_prefix("exit").and_then(|code| code.trim().parse().ok());
-        code.map(Self).ok_or("give an exit status, as in \"exit 0\"")
+        let code = text
+            .trim()
+            .to_lowercase()
+            .strip_prefix("exit")
+            .and_then(|code| code.trim().parse().ok());
+        code.map(Self)
+            .ok_or("give an exit status, as in \"exit 0\"")
     }
 }
 
@@ -100,7 +105,9 @@ pub enum Flags {
 impl Live {
     pub fn arguments(&self) -> Vec<String> {
         match &self.flags {
-            Some(Flags::Line(line)) => shell_words::split(line).unwrap_or_else(|_| vec![line.clone()]),
+            Some(Flags::Line(line)) => {
+                shell_words::split(line).unwrap_or_else(|_| vec![line.clone()])
+            }
             Some(Flags::Words(words)) => words.clone(),
             None => Vec::new(),
         }
@@ -131,7 +138,11 @@ pub struct Finding {
 
 impl Finding {
     pub(crate) fn blocking(id: String, text: String) -> Self {
-        Self { id, blocking: true, text }
+        Self {
+            id,
+            blocking: true,
+            text,
+        }
     }
 }
 
@@ -167,13 +178,25 @@ impl Card {
             return Err(format!("max_rounds: the most is {MOST_ROUNDS}"));
         }
         Globs::new(&card.files).map_err(|why| format!("files: {why}"))?;
-        if let Some(path) = card.rules.iter().find(|path| !crate::project::is_within(path)) {
+        if let Some(path) = card
+            .rules
+            .iter()
+            .find(|path| !crate::project::is_within(path))
+        {
             return Err(format!("rules: {path} is not a path within the repo"));
         }
-        if let Some(live) = card.live.iter().find(|live| project.gate_named(&live.gate).is_none()) {
+        if let Some(live) = card
+            .live
+            .iter()
+            .find(|live| project.gate_named(&live.gate).is_none())
+        {
             return Err(format!("live: the project has no gate named {}", live.gate));
         }
-        let card = Self { round: 1, history: Vec::new(), ..card };
+        let card = Self {
+            round: 1,
+            history: Vec::new(),
+            ..card
+        };
         if crate::crew::to_store(&card).chars().count() > LONGEST_TEXT {
             return Err(format!("it has more than {LONGEST_TEXT} characters"));
         }
@@ -181,12 +204,20 @@ impl Card {
     }
 
     pub(crate) fn read(path: &std::path::Path, project: &Settings) -> Result<Self> {
-        let json = serde_json::from_str(&files::read_text(path, path, Limit { kind: "a card", megabytes: 1 })?)
-            .map_err(|error| error.to_string());
-        json.and_then(|json| Self::from_json(json, project)).map_err(|why| {
-            let hint = r#"The least that a card holds is {"goal": "…", "files": ["src/**"]}."#;
-            Code::BadInput.because(format!("{} is not a card: {why}", path.display()), hint)
-        })
+        let json = serde_json::from_str(&files::read_text(
+            path,
+            path,
+            Limit {
+                kind: "a card",
+                megabytes: 1,
+            },
+        )?)
+        .map_err(|error| error.to_string());
+        json.and_then(|json| Self::from_json(json, project))
+            .map_err(|why| {
+                let hint = r#"The least that a card holds is {"goal": "…", "files": ["src/**"]}."#;
+                Code::BadInput.because(format!("{} is not a card: {why}", path.display()), hint)
+            })
     }
 }
 
@@ -197,11 +228,28 @@ impl Globs {
     pub fn new(patterns: &[impl AsRef<str>]) -> Result<Self, String> {
         let mut set = GlobSetBuilder::new();
         for pattern in patterns {
-            let pattern = pattern.as_ref().trim().trim_start_matches("./").trim_matches('/');
-            let pattern = if matches!(pattern, "" | ".") { "**" } else { pattern };
+            let pattern = pattern
+                .as_ref()
+                .trim()
+                .trim_start_matches("./")
+                .trim_matches('/');
+            let pattern = if matches!(pattern, "" | ".") {
+                "**"
+            } else {
+                pattern
+            };
             // `app/[id]/page.tsx` is a path as well as a pattern.
-            for form in [pattern.to_owned(), format!("{pattern}/**"), globset::escape(pattern)] {
-                set.add(GlobBuilder::new(&form).literal_separator(true).build().map_err(|error| error.to_string())?);
+            for form in [
+                pattern.to_owned(),
+                format!("{pattern}/**"),
+                globset::escape(pattern),
+            ] {
+                set.add(
+                    GlobBuilder::new(&form)
+                        .literal_separator(true)
+                        .build()
+                        .map_err(|error| error.to_string())?,
+                );
             }
         }
         set.build().map(Self).map_err(|error| error.to_string())
@@ -231,8 +279,16 @@ mod tests {
     #[test]
     fn globs_cover_what_a_person_means_by_them() {
         let globs = Globs::of(&["src/*.rs", "./web/", "app/[id]/page.tsx"]);
-        assert!(["src/a.rs", "web/a/b.css", "app/[id]/page.tsx"].iter().all(|path| globs.cover(path)));
-        assert!(!["src/a/b.rs", "website/a", "a.rs"].iter().any(|path| globs.cover(path)));
+        assert!(
+            ["src/a.rs", "web/a/b.css", "app/[id]/page.tsx"]
+                .iter()
+                .all(|path| globs.cover(path))
+        );
+        assert!(
+            !["src/a/b.rs", "website/a", "a.rs"]
+                .iter()
+                .any(|path| globs.cover(path))
+        );
     }
 
     #[test]
@@ -242,12 +298,20 @@ mod tests {
             ("files", json!(["{"])),
             ("rules", json!(["../secret"])),
             ("live", json!([{ "gate": "none" }])),
-            ("acceptance", json!([{ "cmd": "true", "expect": "success" }])),
+            (
+                "acceptance",
+                json!([{ "cmd": "true", "expect": "success" }]),
+            ),
         ];
         for (key, value) in wrong {
             let mut card = json!({ "goal": "Greet", "files": ["src"] });
             card[key] = value;
-            assert!(Card::from_json(card, &Settings::default()).unwrap_err().contains(key), "{key}");
+            assert!(
+                Card::from_json(card, &Settings::default())
+                    .unwrap_err()
+                    .contains(key),
+                "{key}"
+            );
         }
     }
 }

@@ -53,18 +53,31 @@ impl Config {
     /// A home with no file has the defaults, and no agent.
     pub fn read(home: &Path) -> Result<Self> {
         let path = home.join(FILE);
-        let text = path.exists().then(|| read_typed(&path)).transpose()?.unwrap_or_default();
+        let text = path
+            .exists()
+            .then(|| read_typed(&path))
+            .transpose()?
+            .unwrap_or_default();
         let config = toml::from_str::<Self>(&text).map_err(|error| {
-            let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
+            let line = 1 + text[..error.span().map_or(0, |span| span.start)]
+                .matches('\n')
+                .count();
             Code::BadInput.because(
-                format!("{}, line {line}: {}", path.display(), error.message().trim()),
+                format!(
+                    "{}, line {line}: {}",
+                    path.display(),
+                    error.message().trim()
+                ),
                 "Mend that line. docs/agents.md lists the keys.",
             )
         })?;
         let config = Self { path, ..config };
         if config.format > FORMAT {
             return Err(config.fault(
-                format!("it has format {}, and this program knows only {FORMAT}", config.format),
+                format!(
+                    "it has format {}, and this program knows only {FORMAT}",
+                    config.format
+                ),
                 "Upgrade crew-qa.",
             ));
         }
@@ -76,48 +89,85 @@ impl Config {
     }
 
     /// With one role played by this agent. What the file says of that role holds only if it meant the same preset.
-    pub fn with_agent(mut self, role: Role, agent: Option<Preset>, program: Option<String>) -> Self {
+    pub fn with_agent(
+        mut self,
+        role: Role,
+        agent: Option<Preset>,
+        program: Option<String>,
+    ) -> Self {
         let own = self.roles.entry(role).or_default();
-        if program.is_some() || agent != own.agent.or(self.agent.filter(|_| own.command.is_none())) {
-            *own =
-                RoleConfig { agent, command: program.map(|program| vec![program]), model: None, timeout: own.timeout };
+        if program.is_some() || agent != own.agent.or(self.agent.filter(|_| own.command.is_none()))
+        {
+            *own = RoleConfig {
+                agent,
+                command: program.map(|program| vec![program]),
+                model: None,
+                timeout: own.timeout,
+            };
         }
         self
     }
 
     pub fn casting(&self, role: Role, context: &Context) -> Result<Casting> {
-        let (own, definition) = (self.roles.get(&role).cloned().unwrap_or_default(), role.definition(context.home())?);
+        let (own, definition) = (
+            self.roles.get(&role).cloned().unwrap_or_default(),
+            role.definition(context.home())?,
+        );
         let (preset, command) = if own.agent.is_some() || own.command.is_some() {
             (own.agent, own.command)
         } else {
             (self.agent, self.command.clone())
         };
-        let command = command.or(preset.map(|preset| vec![preset.to_string()])).unwrap_or_default();
+        let command = command
+            .or(preset.map(|preset| vec![preset.to_string()]))
+            .unwrap_or_default();
         let Some((name, arguments)) = command.split_first() else {
             return Err(Code::BadInput.because(
                 "the crew has no agent yet",
                 "Run `crew init --agent claude` (or codex, or gemini), or `crew init --agent-command PROGRAM`.",
             ));
         };
-        let program = context.env().clone().in_folder(context.home()).find(name).ok_or_else(|| {
-            let hint = preset.map_or(format!("Mend `command` in {}.", self.path.display()), |preset| {
-                format!("Install it: npm install -g {}", preset.package())
-            });
-            Code::WouldNotStart
-                .because(format!("{}'s agent is {name}, and there is no such program to run", role.name()), hint)
-        })?;
+        let program = context
+            .env()
+            .clone()
+            .in_folder(context.home())
+            .find(name)
+            .ok_or_else(|| {
+                let hint = preset.map_or(
+                    format!("Mend `command` in {}.", self.path.display()),
+                    |preset| format!("Install it: npm install -g {}", preset.package()),
+                );
+                Code::WouldNotStart.because(
+                    format!(
+                        "{}'s agent is {name}, and there is no such program to run",
+                        role.name()
+                    ),
+                    hint,
+                )
+            })?;
         let model = Preset::model(preset, own.model.as_deref().unwrap_or(&definition.model));
         if let (Some(preset), Some(model)) = (preset, &model)
             && !preset.knows(model)
             && !self.models.contains(model)
         {
-            let hint =
-                format!("Name one such as {}. If it is right, list it: models = [\"{model}\"]", preset.examples());
-            return Err(self.fault(format!("{}'s model is {model}, which {preset} does not have", role.name()), &hint));
+            let hint = format!(
+                "Name one such as {}. If it is right, list it: models = [\"{model}\"]",
+                preset.examples()
+            );
+            return Err(self.fault(
+                format!(
+                    "{}'s model is {model}, which {preset} does not have",
+                    role.name()
+                ),
+                &hint,
+            ));
         }
         let seconds = own.timeout.or(self.timeout).unwrap_or(USUAL_SECONDS);
         if !(1..=86_400).contains(&seconds) {
-            return Err(self.fault(format!("{}'s timeout is {seconds}", role.name()), "Give 1 to 86400 seconds."));
+            return Err(self.fault(
+                format!("{}'s timeout is {seconds}", role.name()),
+                "Give 1 to 86400 seconds.",
+            ));
         }
         Ok(Casting {
             role,

@@ -23,23 +23,48 @@ pub struct CopiedStore {
 
 impl Display for CopiedStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (projects, tasks) = (counted(self.projects, "project"), counted(self.tasks, "task"));
-        write!(f, "copied {projects} and {tasks}, with their notes and history, to {}", self.database)
+        let (projects, tasks) = (
+            counted(self.projects, "project"),
+            counted(self.tasks, "task"),
+        );
+        write!(
+            f,
+            "copied {projects} and {tasks}, with their notes and history, to {}",
+            self.database
+        )
     }
 }
 
 pub fn copy_store(context: &Context) -> Result<CopiedStore> {
-    let target = Some(Crew::open(context)?).filter(Crew::is_shared).ok_or_else(|| {
-        Code::BadInput.because("there is no database to copy to", format!("Set {DATABASE_VARIABLE} to an empty one."))
-    })?;
-    let not_empty =
-        || Code::Refused.because(format!("{} is in use already", target.store_in_words()), "Give an empty database.");
+    let target = Some(Crew::open(context)?)
+        .filter(Crew::is_shared)
+        .ok_or_else(|| {
+            Code::BadInput.because(
+                "there is no database to copy to",
+                format!("Set {DATABASE_VARIABLE} to an empty one."),
+            )
+        })?;
+    let not_empty = || {
+        Code::Refused.because(
+            format!("{} is in use already", target.store_in_words()),
+            "Give an empty database.",
+        )
+    };
     if !target.projects()?.is_empty() {
         return Err(not_empty());
     }
-    let env = context.env().clone().without_variable(DATABASE_VARIABLE).without_variable(SHARED_VARIABLE);
+    let env = context
+        .env()
+        .clone()
+        .without_variable(DATABASE_VARIABLE)
+        .without_variable(SHARED_VARIABLE);
     let source = Crew::open(&context.clone().with_env(env))?;
-    let busy = |task| Code::Busy.because(format!("a worker is on task {task}"), "Stop `crew run` first.");
+    let busy = |task| {
+        Code::Busy.because(
+            format!("a worker is on task {task}"),
+            "Stop `crew run` first.",
+        )
+    };
     // The copy checks too, but only after the refs and the evidence have gone out.
     if let Some(task) = source.queue(Queue::leased_task)? {
         return Err(busy(task));
@@ -50,24 +75,43 @@ pub fn copy_store(context: &Context) -> Result<CopiedStore> {
     if evidence != target.task_folders() && evidence.exists() {
         Manifest::of(&evidence, &[])?.copy_to(&target.task_folders())?;
     }
-    let copied = target.queue(|to| Ok(source.queue(|from| from.copy_into(to))))??.map_err(|refusal| match refusal {
-        CopyRefusal::NotEmpty => not_empty(),
-        CopyRefusal::Leased(task) => busy(task),
-    })?;
+    let copied = target
+        .queue(|to| Ok(source.queue(|from| from.copy_into(to))))??
+        .map_err(|refusal| match refusal {
+            CopyRefusal::NotEmpty => not_empty(),
+            CopyRefusal::Leased(task) => busy(task),
+        })?;
     let database = target.store_in_words();
-    Ok(CopiedStore { projects: copied.projects, tasks: copied.tasks, events: copied.events, database })
+    Ok(CopiedStore {
+        projects: copied.projects,
+        tasks: copied.tasks,
+        events: copied.events,
+        database,
+    })
 }
 
 /// So far, only this home's clones have it.
 fn share_unfinished_work(crew: &Crew) -> Result<()> {
     for state in State::ALL.into_iter().filter(|state| !state.is_finished()) {
-        for task in
-            crew.queue(|queue| queue.tasks(&Filter { state: Some(state), limit: i64::MAX, ..Filter::default() }))?
-        {
-            let (brief, progress): (Brief, Progress) = (stored(&task.brief)?, stored(&task.progress)?);
-            let git = crew.git(&crew.project(&task.project)?.settings, crew.context.cancel())?;
-            let own = progress.commits().into_iter().filter(|_| brief.moved_to.is_none());
-            own.into_iter().try_for_each(|commit| git.share(task.id, commit))?;
+        for task in crew.queue(|queue| {
+            queue.tasks(&Filter {
+                state: Some(state),
+                limit: i64::MAX,
+                ..Filter::default()
+            })
+        })? {
+            let (brief, progress): (Brief, Progress) =
+                (stored(&task.brief)?, stored(&task.progress)?);
+            let git = crew.git(
+                &crew.project(&task.project)?.settings,
+                crew.context.cancel(),
+            )?;
+            let own = progress
+                .commits()
+                .into_iter()
+                .filter(|_| brief.moved_to.is_none());
+            own.into_iter()
+                .try_for_each(|commit| git.share(task.id, commit))?;
         }
     }
     Ok(())

@@ -28,22 +28,35 @@ pub struct Crew {
 /// The folder that all the workers of one queue share: evidence, and the crew's releases.
 pub(crate) fn shared_folder(context: &Context) -> PathBuf {
     let env = context.env();
-    let given = env.variable(SHARED_VARIABLE).filter(|folder| !folder.is_empty());
-    given.map_or(context.home().to_owned(), |folder| real_path(&env.folder().join(folder)))
+    let given = env
+        .variable(SHARED_VARIABLE)
+        .filter(|folder| !folder.is_empty());
+    given.map_or(context.home().to_owned(), |folder| {
+        real_path(&env.folder().join(folder))
+    })
 }
 
 impl Crew {
     pub fn open(context: &Context) -> Result<Self> {
-        let url = context.env().variable(DATABASE_VARIABLE).filter(|url| !url.trim().is_empty());
+        let url = context
+            .env()
+            .variable(DATABASE_VARIABLE)
+            .filter(|url| !url.trim().is_empty());
         let database = url.map(Database::at).transpose().map_err(|why| {
             Code::BadInput.because(
                 format!("{DATABASE_VARIABLE} is not usable: {why}"),
                 "Mend or unset it. In a password, write @ as %40, / as %2F and ? as %3F.",
             )
         })?;
-        let queue = database.as_ref().map_or_else(|| Queue::in_home(context.home()), Queue::in_database);
+        let queue = database
+            .as_ref()
+            .map_or_else(|| Queue::in_home(context.home()), Queue::in_database);
         let queue = queue.map_err(|error| store_failure(context, database.as_ref(), &error))?;
-        Ok(Self { context: context.clone(), database, queue: Mutex::new(queue) })
+        Ok(Self {
+            context: context.clone(),
+            database,
+            queue: Mutex::new(queue),
+        })
     }
 
     /// From now on, calls `wake` whenever any process changes a project or a task, until it returns false.
@@ -53,16 +66,23 @@ impl Crew {
 
     pub(crate) fn queue<T>(&self, work: impl FnOnce(&mut Queue) -> Result<T, Error>) -> Result<T> {
         let mut queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
-        work(&mut queue).map_err(|error| store_failure(&self.context, self.database.as_ref(), &error))
+        work(&mut queue)
+            .map_err(|error| store_failure(&self.context, self.database.as_ref(), &error))
     }
 
     /// Wakes every worker.
     pub(crate) fn announce(&self) {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner).announce();
+        self.queue
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .announce();
     }
 
     pub(crate) fn store_in_words(&self) -> String {
-        self.database.as_ref().map_or_else(|| self.home().join("crew.db").display().to_string(), Database::to_string)
+        self.database.as_ref().map_or_else(
+            || self.home().join("crew.db").display().to_string(),
+            Database::to_string,
+        )
     }
 
     /// Whether workers on other homes may take a task's next phase.
@@ -99,27 +119,43 @@ impl Crew {
     /// The crew's own clone of a project's repo.
     pub(crate) fn git(&self, project: &Settings, cancel: &Cancel) -> Result<Git> {
         let repo = &project.repo;
-        let name = text::slug(repo.trim_end_matches(".git").rsplit(['/', ':']).next().unwrap_or_default(), "repo");
-        let clone = format!("repos/{name}-{}.git", &crew_evidence::record::sha256(repo.as_bytes())[..8]);
+        let name = text::slug(
+            repo.trim_end_matches(".git")
+                .rsplit(['/', ':'])
+                .next()
+                .unwrap_or_default(),
+            "repo",
+        );
+        let clone = format!(
+            "repos/{name}-{}.git",
+            &crew_evidence::record::sha256(repo.as_bytes())[..8]
+        );
         Git::open(self.env(), self.home().join(clone), repo, cancel)
     }
 }
 
 fn store_failure(context: &Context, database: Option<&Database>, error: &Error) -> Failure {
-    let Some(database) = database else { return crew_evidence::record::store_failure(context.home(), error) };
+    let Some(database) = database else {
+        return crew_evidence::record::store_failure(context.home(), error);
+    };
     let said = format!("cannot use {database}: {error}");
     match error {
         Error::NewerQueue { .. } => Code::Corrupt.because(said, "Upgrade crew-qa."),
         Error::StillInUse { .. } => Code::Busy.because(said, "Let that task finish, or cancel it."),
-        _ => Code::Unreachable.because(said, format!("Check that the server is up, and {DATABASE_VARIABLE}.")),
+        _ => Code::Unreachable.because(
+            said,
+            format!("Check that the server is up, and {DATABASE_VARIABLE}."),
+        ),
     }
 }
 
 /// Reads JSON that was written to the store.
 pub(crate) fn stored<T: DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(|error| {
-        Code::Corrupt
-            .because(format!("the store holds a row that this program cannot read: {error}"), "Upgrade crew-qa.")
+        Code::Corrupt.because(
+            format!("the store holds a row that this program cannot read: {error}"),
+            "Upgrade crew-qa.",
+        )
     })
 }
 
@@ -130,7 +166,9 @@ pub(crate) fn to_store(value: &impl serde::Serialize) -> String {
 /// Reads JSON that a person or a model wrote. The error names the key that is wrong.
 pub(crate) fn strictly<T: DeserializeOwned>(json: serde_json::Value) -> Result<T, String> {
     serde_path_to_error::deserialize(json).map_err(|error| match error.path().to_string() {
-        path if path == "." || error.inner().to_string().contains(&format!("`{path}`")) => error.inner().to_string(),
+        path if path == "." || error.inner().to_string().contains(&format!("`{path}`")) => {
+            error.inner().to_string()
+        }
         path => format!("{path}: {}", error.inner()),
     })
 }

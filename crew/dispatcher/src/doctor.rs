@@ -47,7 +47,14 @@ struct Check {
 
 impl Display for Diagnosis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Check { name, ok, optional, detail, fix } in &self.checks {
+        for Check {
+            name,
+            ok,
+            optional,
+            detail,
+            fix,
+        } in &self.checks
+        {
             writeln!(
                 f,
                 "{:<4}  {name:<8} {detail}",
@@ -59,21 +66,43 @@ impl Display for Diagnosis {
                     "FAIL"
                 }
             )?;
-            fix.iter().try_for_each(|fix| writeln!(f, "{:15}{fix}", ""))?;
+            fix.iter()
+                .try_for_each(|fix| writeln!(f, "{:15}{fix}", ""))?;
         }
         Ok(())
     }
 }
 
 pub fn doctor(context: &Context) -> Reply<Diagnosis> {
-    let check = |(name, optional, examine): (&'static str, bool, Examination)| match examine(context) {
-        Ok(detail) => Check { name, ok: true, optional, detail, fix: None },
-        Err(Failure { error, hint, .. }) => Check { name, ok: false, optional, detail: error, fix: Some(hint) },
-    };
+    let check =
+        |(name, optional, examine): (&'static str, bool, Examination)| match examine(context) {
+            Ok(detail) => Check {
+                name,
+                ok: true,
+                optional,
+                detail,
+                fix: None,
+            },
+            Err(Failure { error, hint, .. }) => Check {
+                name,
+                ok: false,
+                optional,
+                detail: error,
+                fix: Some(hint),
+            },
+        };
     let checks: Vec<Check> = CHECKS.into_iter().map(check).collect();
-    let amiss: Vec<&str> = checks.iter().filter(|check| !check.ok && !check.optional).map(|check| check.name).collect();
-    let failure = (!amiss.is_empty())
-        .then(|| Code::Fail.because(format!("not ready: {}", amiss.join(", ")), "Each has its fix beside it."));
+    let amiss: Vec<&str> = checks
+        .iter()
+        .filter(|check| !check.ok && !check.optional)
+        .map(|check| check.name)
+        .collect();
+    let failure = (!amiss.is_empty()).then(|| {
+        Code::Fail.because(
+            format!("not ready: {}", amiss.join(", ")),
+            "Each has its fix beside it.",
+        )
+    });
     Reply::new(None, Some(Diagnosis { checks }), failure)
 }
 
@@ -92,13 +121,21 @@ fn lacking(what: &str, fix: &str) -> Failure {
 
 fn browser(context: &Context) -> Result<String> {
     let scratch = Scratch::new(context.env()).or_cannot("make a folder in", "/tmp".as_ref())?;
-    let (context, mut session) =
-        (Context::new(context.env().clone(), &scratch.path().join("home"), None), AppSession::default());
+    let (context, mut session) = (
+        Context::new(context.env().clone(), &scratch.path().join("home"), None),
+        AppSession::default(),
+    );
     let mut see = |verb: &str, argument: &str| {
         let (_, said, failure) = session
-            .perform(Command::parse(["see-act", verb, argument].map(str::to_owned).into())?, &context)
+            .perform(
+                Command::parse(["see-act", verb, argument].map(str::to_owned).into())?,
+                &context,
+            )
             .into_parts();
-        failure.map_or(Ok(said.and_then(|said| said.json["result"].as_str().map(str::to_owned))), Err)
+        failure.map_or(
+            Ok(said.and_then(|said| said.json["result"].as_str().map(str::to_owned))),
+            Err,
+        )
     };
     see("open", "data:text/html,Hello")?;
     Ok(format!(
@@ -108,38 +145,56 @@ fn browser(context: &Context) -> Result<String> {
 }
 
 fn fonts(context: &Context) -> Result<String> {
-    let found = says(context.env(), context, &["fc-match", "--format=%{family}", "sans-serif"])
-        .filter(|family| !family.is_empty());
-    found.map(|family| format!("sans-serif is {family}")).ok_or_else(|| {
-        lacking(
-            "no font was found, so pages will show no text",
-            "On Debian: apt install fontconfig fonts-dejavu-core fonts-liberation",
-        )
-    })
+    let found = says(
+        context.env(),
+        context,
+        &["fc-match", "--format=%{family}", "sans-serif"],
+    )
+    .filter(|family| !family.is_empty());
+    found
+        .map(|family| format!("sans-serif is {family}"))
+        .ok_or_else(|| {
+            lacking(
+                "no font was found, so pages will show no text",
+                "On Debian: apt install fontconfig fonts-dejavu-core fonts-liberation",
+            )
+        })
 }
 
 fn git(context: &Context) -> Result<String> {
     const FIX: &str = "Install git 2.38 or later.";
-    let version =
-        says(context.env(), context, &["git", "--version"]).ok_or_else(|| lacking("git is not on PATH", FIX))?;
-    let numbers: Vec<u32> = version.split([' ', '.']).filter_map(|number| number.parse().ok()).collect();
+    let version = says(context.env(), context, &["git", "--version"])
+        .ok_or_else(|| lacking("git is not on PATH", FIX))?;
+    let numbers: Vec<u32> = version
+        .split([' ', '.'])
+        .filter_map(|number| number.parse().ok())
+        .collect();
     if numbers[..] >= [2, 38][..] {
         Ok(version)
     } else {
-        Err(lacking(&format!("{version} cannot merge without a checkout"), FIX))
+        Err(lacking(
+            &format!("{version} cannot merge without a checkout"),
+            FIX,
+        ))
     }
 }
 
 fn node(context: &Context) -> Result<String> {
     says(context.env(), context, &["node", "--version"]).ok_or_else(|| {
-        lacking("Node is not on PATH", "Install it if an app has server actions, or the agent comes from npm.")
+        lacking(
+            "Node is not on PATH",
+            "Install it if an app has server actions, or the agent comes from npm.",
+        )
     })
 }
 
 fn agent(context: &Context) -> Result<String> {
     let (cast, mut found) = (Cast::read(context)?, Vec::new());
     for casting in Role::value_variants().iter().map(|role| cast.of(*role)) {
-        if let Some(preset) = casting.preset.filter(|preset| !preset.has_credentials(context.env())) {
+        if let Some(preset) = casting
+            .preset
+            .filter(|preset| !preset.has_credentials(context.env()))
+        {
             return Err(lacking(
                 &format!("{preset} is installed, but no key or sign-in was found"),
                 preset.how_to_sign_in(),
@@ -148,18 +203,34 @@ fn agent(context: &Context) -> Result<String> {
         let program = casting.program.display().to_string();
         found.extend((!found.contains(&program)).then_some(program));
     }
-    let model = |role| cast.of(role).model.as_ref().map(|model| format!("; {} is on {model}", role.name()));
-    Ok(found.join(", ") + &[Role::Wren, Role::Cass].into_iter().filter_map(model).collect::<String>())
+    let model = |role| {
+        cast.of(role)
+            .model
+            .as_ref()
+            .map(|model| format!("; {} is on {model}", role.name()))
+    };
+    Ok(found.join(", ")
+        + &[Role::Wren, Role::Cass]
+            .into_iter()
+            .filter_map(model)
+            .collect::<String>())
 }
 
 fn store(context: &Context) -> Result<String> {
     let crew = Crew::open(context)?;
-    Ok(format!("{}, in {}", crew_evidence::text::counted(crew.projects()?.len(), "project"), crew.store_in_words()))
+    Ok(format!(
+        "{}, in {}",
+        crew_evidence::text::counted(crew.projects()?.len(), "project"),
+        crew.store_in_words()
+    ))
 }
 
 /// It must let a program run, and keep it from a file that lies outside.
 fn fence(context: &Context) -> Result<String> {
-    let (config, settings) = (Config::read(context.home()).unwrap_or_default(), Settings::default());
+    let (config, settings) = (
+        Config::read(context.home()).unwrap_or_default(),
+        Settings::default(),
+    );
     let (quarters, other) = (
         Quarters::new(context, &config, &settings, Tenant::Blind)?,
         Scratch::new(context.env()).or_cannot("make a folder in", "/tmp".as_ref())?,
@@ -171,7 +242,10 @@ fn fence(context: &Context) -> Result<String> {
             "It needs Linux 5.19 or later with Landlock on, and in a container a profile that allows it."
         };
         return Err(lacking(
-            &format!("it is only `{}`: nothing stops a role from taking a shortcut", quarters.fencing()),
+            &format!(
+                "it is only `{}`: nothing stops a role from taking a shortcut",
+                quarters.fencing()
+            ),
             fix,
         ));
     }
@@ -184,13 +258,24 @@ fn fence(context: &Context) -> Result<String> {
             )
             .is_some()
     };
-    match (can_read(quarters.path("own")), can_read(other.path().join("other"))) {
+    match (
+        can_read(quarters.path("own")),
+        can_read(other.path().join("other")),
+    ) {
         (true, false) => {
             let gaps = Fence::gaps().join("; ");
-            let gaps =
-                if gaps.is_empty() { gaps } else { format!(". On this kernel a fenced program can still {gaps}") };
-            Ok(format!("enforced: Landlock kept a program from a file outside it{gaps}"))
+            let gaps = if gaps.is_empty() {
+                gaps
+            } else {
+                format!(". On this kernel a fenced program can still {gaps}")
+            };
+            Ok(format!(
+                "enforced: Landlock kept a program from a file outside it{gaps}"
+            ))
         }
-        _ => Err(lacking("Landlock is there, but a trial of it failed", "Set fence = \"checked\" in crew.toml.")),
+        _ => Err(lacking(
+            "Landlock is there, but a trial of it failed",
+            "Set fence = \"checked\" in crew.toml.",
+        )),
     }
 }

@@ -24,7 +24,11 @@ pub fn built_in(surface: Surface) -> &'static str {
 /// The home's own page, which a team may edit.
 pub fn text(home: &Path, surface: Surface) -> crew_evidence::Result<String> {
     let path = doctrine_path(home, surface);
-    if path.exists() { read_typed(&path) } else { Ok(built_in(surface).to_owned()) }
+    if path.exists() {
+        read_typed(&path)
+    } else {
+        Ok(built_in(surface).to_owned())
+    }
 }
 
 #[cfg(test)]
@@ -34,9 +38,18 @@ mod tests {
     #[test]
     fn each_page_explains_exactly_the_points_of_its_rubric() {
         for surface in Surface::ALL {
-            let explained: Vec<_> =
-                built_in(surface).lines().filter_map(|line| line.strip_prefix("**`")?.split('`').next()).collect();
-            assert_eq!(explained, surface.points().iter().map(|(id, _)| *id).collect::<Vec<_>>());
+            let explained: Vec<_> = built_in(surface)
+                .lines()
+                .filter_map(|line| line.strip_prefix("**`")?.split('`').next())
+                .collect();
+            assert_eq!(
+                explained,
+                surface
+                    .points()
+                    .iter()
+                    .map(|(id, _)| *id)
+                    .collect::<Vec<_>>()
+            );
         }
     }
 }

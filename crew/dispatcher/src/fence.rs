@@ -17,7 +17,13 @@ use crate::crew::{DATABASE_VARIABLE, shared_folder};
 use crate::project::Settings;
 use crate::variables::{Secrecy, secrecy};
 
-const PROGRAMS: [&str; 5] = ["crew", "see-act", "term-act", "serve-artifact", "edit-image"];
+const PROGRAMS: [&str; 5] = [
+    "crew",
+    "see-act",
+    "term-act",
+    "serve-artifact",
+    "edit-image",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tenant {
@@ -45,11 +51,14 @@ pub struct Quarters {
 
 /// The firmest fence that this machine and `crew.toml` allow.
 pub fn ceiling(config: &Config) -> Fencing {
-    config.fence.unwrap_or(Fencing::Enforced).min(if Fence::is_available() {
-        Fencing::Enforced
-    } else {
-        Fencing::Checked
-    })
+    config
+        .fence
+        .unwrap_or(Fencing::Enforced)
+        .min(if Fence::is_available() {
+            Fencing::Enforced
+        } else {
+            Fencing::Checked
+        })
 }
 
 fn link(real: &Path, own: &Path) -> std::io::Result<()> {
@@ -58,10 +67,18 @@ fn link(real: &Path, own: &Path) -> std::io::Result<()> {
 }
 
 impl Quarters {
-    pub fn new(context: &Context, config: &Config, project: &Settings, tenant: Tenant) -> Result<Self> {
+    pub fn new(
+        context: &Context,
+        config: &Config,
+        project: &Settings,
+        tenant: Tenant,
+    ) -> Result<Self> {
         let env = context.env();
         let scratch = Scratch::new(env).or_cannot("make a folder in", "/tmp".as_ref())?;
-        let persons_home = env.variable("HOME").filter(|home| !home.is_empty()).map(|home| real_path(home.as_ref()));
+        let persons_home = env
+            .variable("HOME")
+            .filter(|home| !home.is_empty())
+            .map(|home| real_path(home.as_ref()));
         let bounds = Bounds {
             forbidden: project
                 .local_repo()
@@ -69,11 +86,17 @@ impl Quarters {
                 .chain([context.home(), &shared_folder(context)])
                 .map(real_path)
                 .collect(),
-            too_wide: persons_home.iter().cloned().chain(["/tmp".into()]).collect(),
+            too_wide: persons_home
+                .iter()
+                .cloned()
+                .chain(["/tmp".into()])
+                .collect(),
         };
         let mut fence = Fence::default();
         fence.readable = bounds.programs(env);
-        fence.readable.extend(PROGRAMS.map(|name| env.helper_program().with_file_name(name)));
+        fence
+            .readable
+            .extend(PROGRAMS.map(|name| env.helper_program().with_file_name(name)));
         fence.writable = DEVICES
             .split(' ')
             .map(PathBuf::from)
@@ -94,18 +117,33 @@ impl Quarters {
         quarters
             .furnish(persons_home.as_deref(), tenant, context.secrets())
             .or_cannot("write in", quarters.scratch.path())?;
-        for folder in project.toolchain.iter().chain(project.cache.iter().filter(|_| tenant != Tenant::Blind)) {
+        for folder in project
+            .toolchain
+            .iter()
+            .chain(project.cache.iter().filter(|_| tenant != Tenant::Blind))
+        {
             quarters.is_breached |= !quarters.bounds.allow(folder);
-            if project.cache.contains(folder) { quarters.may_write(folder) } else { quarters.may_read(folder) }
+            if project.cache.contains(folder) {
+                quarters.may_write(folder)
+            } else {
+                quarters.may_read(folder)
+            }
         }
         quarters.put_on_path(env.helper_program().parent().unwrap_or(Path::new("/")));
         Ok(quarters)
     }
 
     /// Links the person's toolchains into the private home, so that tools find them where they always do.
-    fn furnish(&mut self, persons_home: Option<&Path>, tenant: Tenant, secrets: &Secrets) -> std::io::Result<()> {
+    fn furnish(
+        &mut self,
+        persons_home: Option<&Path>,
+        tenant: Tenant,
+        secrets: &Secrets,
+    ) -> std::io::Result<()> {
         let (home, temporary) = (self.home(), self.path("tmp"));
-        [&home, &temporary].into_iter().try_for_each(fs::create_dir)?;
+        [&home, &temporary]
+            .into_iter()
+            .try_for_each(fs::create_dir)?;
         for (name, real) in self.found_in(persons_home, TOOLCHAINS) {
             link(&real, &home.join(name))?;
             self.may_read(real);
@@ -129,16 +167,27 @@ impl Quarters {
             (RUNTIME_VARIABLE, self.path("run")),
         ];
         let env = self.env.clone().keeping(|name| {
-            !name.starts_with("XDG_") && !["CARGO_HOME", "CARGO_TARGET_DIR", "TMP", "TEMP", "OLDPWD"].contains(&name)
+            !name.starts_with("XDG_")
+                && !["CARGO_HOME", "CARGO_TARGET_DIR", "TMP", "TEMP", "OLDPWD"].contains(&name)
         });
-        self.env = own.into_iter().fold(env, |env, (name, path)| env.with_variable(name, path));
+        self.env = own
+            .into_iter()
+            .fold(env, |env, (name, path)| env.with_variable(name, path));
         Ok(())
     }
 
     /// Those of a list of paths that the person's home has and that may be granted, with where each really is.
-    fn found_in(&self, persons_home: Option<&Path>, list: &'static str) -> Vec<(&'static str, PathBuf)> {
+    fn found_in(
+        &self,
+        persons_home: Option<&Path>,
+        list: &'static str,
+    ) -> Vec<(&'static str, PathBuf)> {
         let find = |name: &'static str| {
-            let moved = || Some(Path::new(self.env.variable("CARGO_HOME")?).join(name.strip_prefix(".cargo/")?));
+            let moved = || {
+                Some(
+                    Path::new(self.env.variable("CARGO_HOME")?).join(name.strip_prefix(".cargo/")?),
+                )
+            };
             let real = moved().or(persons_home.map(|home| home.join(name)))?;
             (real.exists() && self.bounds.allow(&real)).then_some((name, real))
         };
@@ -146,22 +195,48 @@ impl Quarters {
     }
 
     /// Gives the private home a file or folder of a package manager's settings, without its sign-ins unless it installs.
-    fn lend_settings(&mut self, real: &Path, own: &Path, tenant: Tenant, secrets: &Secrets) -> std::io::Result<()> {
-        let files = WalkDir::new(real).follow_links(true).max_depth(1).into_iter().flatten();
+    fn lend_settings(
+        &mut self,
+        real: &Path,
+        own: &Path,
+        tenant: Tenant,
+        secrets: &Secrets,
+    ) -> std::io::Result<()> {
+        let files = WalkDir::new(real)
+            .follow_links(true)
+            .max_depth(1)
+            .into_iter()
+            .flatten();
         for file in files.filter(|entry| entry.file_type().is_file()) {
-            let copy = if file.depth() == 0 { own.to_owned() } else { own.join(file.file_name()) };
-            let Ok(text) = crate::crew::read_typed(file.path()) else { continue };
+            let copy = if file.depth() == 0 {
+                own.to_owned()
+            } else {
+                own.join(file.file_name())
+            };
+            let Ok(text) = crate::crew::read_typed(file.path()) else {
+                continue;
+            };
             let stripped = registries::without_sign_ins(&text, secrets);
             self.lacks_registry_sign_ins |= stripped != text && tenant != Tenant::Installer;
             copy.parent().map_or(Ok(()), fs::create_dir_all)?;
-            fs::write(copy, if tenant == Tenant::Installer { text } else { stripped })?;
+            fs::write(
+                copy,
+                if tenant == Tenant::Installer {
+                    text
+                } else {
+                    stripped
+                },
+            )?;
         }
         Ok(())
     }
 
     fn strip_registry_variables(&mut self) {
         let env = self.env.clone();
-        for name in env.names().filter(|name| registries::is_a_registry_variable(name)) {
+        for name in env
+            .names()
+            .filter(|name| registries::is_a_registry_variable(name))
+        {
             let value = env.variable(name).unwrap_or_default();
             let stripped = without_credentials(value);
             if stripped != value && !self.passed.iter().any(|passed| passed == name) {
@@ -193,7 +268,9 @@ impl Quarters {
     }
 
     pub fn may_run(&mut self, program: &Path) {
-        self.fence.readable.extend(self.bounds.around_program(program));
+        self.fence
+            .readable
+            .extend(self.bounds.around_program(program));
     }
 
     /// Records that it has been granted files that its fence is there to keep from it.
@@ -202,7 +279,14 @@ impl Quarters {
     }
 
     pub fn put_on_path(&mut self, folder: &Path) {
-        self.set("PATH", format!("{}:{}", folder.display(), self.env.variable("PATH").unwrap_or("/usr/bin:/bin")));
+        self.set(
+            "PATH",
+            format!(
+                "{}:{}",
+                folder.display(),
+                self.env.variable("PATH").unwrap_or("/usr/bin:/bin")
+            ),
+        );
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<std::ffi::OsString>) {
@@ -211,13 +295,22 @@ impl Quarters {
     }
 
     pub fn fencing(&self) -> Fencing {
-        self.ceiling.min(if self.is_breached { Fencing::Checked } else { Fencing::Enforced })
+        self.ceiling.min(if self.is_breached {
+            Fencing::Checked
+        } else {
+            Fencing::Enforced
+        })
     }
 
     /// What a program starts in. It gets the variables that are at most this secret, and those that `also` picks.
     pub fn env(&self, folder: &Path, most: Secrecy, also: impl Fn(&str) -> bool) -> ProcessEnv {
-        let is_passed = |name: &str| name != DATABASE_VARIABLE && self.passed.iter().any(|passed| passed == name);
-        let env = self.env.clone().keeping(|name| secrecy(name) <= most || is_passed(name) || also(name));
+        let is_passed = |name: &str| {
+            name != DATABASE_VARIABLE && self.passed.iter().any(|passed| passed == name)
+        };
+        let env = self
+            .env
+            .clone()
+            .keeping(|name| secrecy(name) <= most || is_passed(name) || also(name));
         env.in_folder(folder)
             .with_variable("PWD", folder)
             .within((self.ceiling == Fencing::Enforced).then(|| self.fence.clone()))

@@ -36,9 +36,21 @@ pub struct Collected {
 
 impl Display for Collected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.removed.iter().take(100).try_for_each(|folder| writeln!(f, "{}", folder.display()))?;
-        let verb = if self.dry_run { "would remove" } else { "removed" };
-        write!(f, "{verb} {}, {:.1} MB", counted(self.removed.len(), "folder"), self.bytes as f64 / 1e6)
+        self.removed
+            .iter()
+            .take(100)
+            .try_for_each(|folder| writeln!(f, "{}", folder.display()))?;
+        let verb = if self.dry_run {
+            "would remove"
+        } else {
+            "removed"
+        };
+        write!(
+            f,
+            "{verb} {}, {:.1} MB",
+            counted(self.removed.len(), "folder"),
+            self.bytes as f64 / 1e6
+        )
     }
 }
 
@@ -54,13 +66,18 @@ fn folders_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
 /// Its size, if nothing in it has changed for so long.
 fn size_if_idle(folder: &Path, idle: Duration) -> Option<u64> {
     let size = |file: fs::Metadata| {
-        file.modified().ok()?.elapsed().is_ok_and(|since| since >= idle).then_some(if file.is_file() {
-            file.len()
-        } else {
-            0
-        })
+        file.modified()
+            .ok()?
+            .elapsed()
+            .is_ok_and(|since| since >= idle)
+            .then_some(if file.is_file() { file.len() } else { 0 })
     };
-    WalkDir::new(folder).into_iter().flatten().filter_map(|entry| entry.metadata().ok()).map(size).sum()
+    WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .filter_map(|entry| entry.metadata().ok())
+        .map(size)
+        .sum()
 }
 
 impl Crew {
@@ -69,38 +86,68 @@ impl Crew {
             self.folders_of_finished_tasks(&self.work_folders())?,
             self.folders_of_finished_tasks(&self.task_folders())?,
         );
-        let old = kept.into_iter().map(|(folder, _)| folder).chain(self.spare_releases()?);
+        let old = kept
+            .into_iter()
+            .map(|(folder, _)| folder)
+            .chain(self.spare_releases()?);
         let mut candidates: Vec<_> = old.map(|folder| (folder, request.older_than)).collect();
-        candidates.extend(work.iter().map(|(folder, _)| (folder.clone(), Duration::ZERO)));
+        candidates.extend(
+            work.iter()
+                .map(|(folder, _)| (folder.clone(), Duration::ZERO)),
+        );
         let is_in_use = |dir: &PathBuf| {
-            ["see-act", "term-act"]
-                .iter()
-                .any(|kind| self.context.in_dir(dir).daemon(kind).is_ok_and(|daemon| daemon.is_listening()))
+            ["see-act", "term-act"].iter().any(|kind| {
+                self.context
+                    .in_dir(dir)
+                    .daemon(kind)
+                    .is_ok_and(|daemon| daemon.is_listening())
+            })
         };
         candidates.extend(
             folders_in(&self.evidence())
                 .filter(|dir| !dir.ends_with(TASK_FOLDERS) && !is_in_use(dir))
                 .map(|dir| (dir, request.older_than)),
         );
-        let mut collected = Collected { dry_run: request.dry_run, ..Collected::default() };
+        let mut collected = Collected {
+            dry_run: request.dry_run,
+            ..Collected::default()
+        };
         for (folder, idle) in candidates {
-            let Some(bytes) = size_if_idle(&folder, idle) else { continue };
+            let Some(bytes) = size_if_idle(&folder, idle) else {
+                continue;
+            };
             if !request.dry_run {
                 fs::remove_dir_all(&folder).or_cannot("remove", &folder)?;
             }
             collected.removed.push(folder);
             collected.bytes += bytes;
         }
-        work.iter().filter(|_| !request.dry_run).for_each(|(_, task)| self.clear_work(task));
+        work.iter()
+            .filter(|_| !request.dry_run)
+            .for_each(|(_, task)| self.clear_work(task));
         Ok(collected)
     }
 
     /// Those that no link names and no task runs on.
     fn spare_releases(&self) -> Result<Vec<PathBuf>> {
-        let (releases, in_use) = (Releases::of(&self.context), self.queue(|queue| queue.releases_in_use())?);
-        let ReleaseList { releases: names, current, previous } = releases.list();
-        let kept = [INSTALLED, releases.own(), &current, previous.as_deref().unwrap_or_default()];
-        let spare = names.iter().filter(|name| !kept.contains(&name.as_str()) && !in_use.contains(name));
+        let (releases, in_use) = (
+            Releases::of(&self.context),
+            self.queue(|queue| queue.releases_in_use())?,
+        );
+        let ReleaseList {
+            releases: names,
+            current,
+            previous,
+        } = releases.list();
+        let kept = [
+            INSTALLED,
+            releases.own(),
+            &current,
+            previous.as_deref().unwrap_or_default(),
+        ];
+        let spare = names
+            .iter()
+            .filter(|name| !kept.contains(&name.as_str()) && !in_use.contains(name));
         Ok(spare.map(|name| releases.folder(name)).collect())
     }
 
@@ -108,9 +155,16 @@ impl Crew {
     fn folders_of_finished_tasks(&self, root: &Path) -> Result<Vec<(PathBuf, TaskRow)>> {
         let mut found = Vec::new();
         for folder in folders_in(root) {
-            let Some(id) = folder.file_name().and_then(|name| name.to_str()?.parse().ok()) else { continue };
+            let Some(id) = folder
+                .file_name()
+                .and_then(|name| name.to_str()?.parse().ok())
+            else {
+                continue;
+            };
             found.extend(
-                self.queue(|queue| queue.task(id))?.filter(|task| task.state.is_finished()).map(|task| (folder, task)),
+                self.queue(|queue| queue.task(id))?
+                    .filter(|task| task.state.is_finished())
+                    .map(|task| (folder, task)),
             );
         }
         Ok(found)
@@ -122,8 +176,13 @@ impl Crew {
         if self.is_shared() {
             let _ = self.unshare(task);
             // Other workers have finished these.
-            let others = self.folders_of_finished_tasks(&self.work_folders()).into_iter().flatten();
-            others.filter(|(_, task)| task.state == State::Done).for_each(|(_, task)| self.clear_local_work(task.id));
+            let others = self
+                .folders_of_finished_tasks(&self.work_folders())
+                .into_iter()
+                .flatten();
+            others
+                .filter(|(_, task)| task.state == State::Done)
+                .for_each(|(_, task)| self.clear_local_work(task.id));
         }
     }
 
@@ -133,8 +192,10 @@ impl Crew {
     }
 
     fn unshare(&self, task: &TaskRow) -> Result<()> {
-        let (brief, project): (Brief, Settings) =
-            (stored(&task.brief)?, stored(task.settings.as_deref().unwrap_or("{}"))?);
+        let (brief, project): (Brief, Settings) = (
+            stored(&task.brief)?,
+            stored(task.settings.as_deref().unwrap_or("{}"))?,
+        );
         if brief.moved_to.is_some() || brief.workflow == Workflow::Upgrade {
             return Ok(());
         }

@@ -21,8 +21,14 @@ use crate::project::Settings;
 
 const TIME_FOR_THE_REMOTE: Duration = Duration::from_secs(900);
 /// With these, git would look at whatever repo the crew was started from.
-const MISLEADING: [&str; 6] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE"];
+const MISLEADING: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_COMMON_DIR",
+    "GIT_NAMESPACE",
+];
 
 #[derive(Clone)]
 pub struct Git {
@@ -33,11 +39,17 @@ pub struct Git {
 }
 
 fn env(env: &ProcessEnv) -> ProcessEnv {
-    env.clone().keeping(|name| !MISLEADING.contains(&name)).with_variable("GIT_TERMINAL_PROMPT", "0").in_folder("/")
+    env.clone()
+        .keeping(|name| !MISLEADING.contains(&name))
+        .with_variable("GIT_TERMINAL_PROMPT", "0")
+        .in_folder("/")
 }
 
 fn not_installed(error: &std::io::Error) -> Failure {
-    Code::WouldNotStart.because(format!("cannot run git: {}", text::in_words(error)), "Install git 2.38 or later.")
+    Code::WouldNotStart.because(
+        format!("cannot run git: {}", text::in_words(error)),
+        "Install git 2.38 or later.",
+    )
 }
 
 /// In SHA-1 or SHA-256.
@@ -56,25 +68,43 @@ pub fn local_path(repo: &str) -> Option<&Path> {
 
 /// A URL as it may be shown.
 pub fn without_password(repo: &str) -> String {
-    let mut url = url::Url::parse(repo).ok().filter(|url| url.password().is_some());
+    let mut url = url::Url::parse(repo)
+        .ok()
+        .filter(|url| url.password().is_some());
     url.as_mut()
-        .and_then(|url| url.set_password(Some(crew_evidence::secrets::MASK)).ok().map(|()| url.to_string()))
+        .and_then(|url| {
+            url.set_password(Some(crew_evidence::secrets::MASK))
+                .ok()
+                .map(|()| url.to_string())
+        })
         .unwrap_or_else(|| crew_evidence::Secrets::default().mask(repo).into_owned())
 }
 
 /// Its stdout. The failure is what git said.
 fn output(command: &mut Command) -> Result<String> {
     // A group of its own keeps a Ctrl+C from ending it half way.
-    let done = command.process_group(0).output().map_err(|error| not_installed(&error))?;
+    let done = command
+        .process_group(0)
+        .output()
+        .map_err(|error| not_installed(&error))?;
     let said = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    if done.status.success() { Ok(said(&done.stdout)) } else { Err(refusal(&said(&done.stderr))) }
+    if done.status.success() {
+        Ok(said(&done.stdout))
+    } else {
+        Err(refusal(&said(&done.stderr)))
+    }
 }
 
 fn refusal(said: &str) -> Failure {
-    let said: Vec<&str> =
-        said.lines().map(str::trim_end).filter(|line| !line.starts_with("hint:") && !line.is_empty()).collect();
-    Code::Refused
-        .because(format!("git said: {}", said.join("\n")), "Check the repo, and that you can reach it from a shell.")
+    let said: Vec<&str> = said
+        .lines()
+        .map(str::trim_end)
+        .filter(|line| !line.starts_with("hint:") && !line.is_empty())
+        .collect();
+    Code::Refused.because(
+        format!("git said: {}", said.join("\n")),
+        "Check the repo, and that you can reach it from a shell.",
+    )
 }
 
 fn talk(env: &ProcessEnv, cancel: &Cancel, limit: Duration, arguments: &[&str]) -> Result<String> {
@@ -84,18 +114,23 @@ fn talk(env: &ProcessEnv, cancel: &Cancel, limit: Duration, arguments: &[&str]) 
     match done.ending {
         _ if done.has_succeeded() => Ok(done.stdout),
         crew_process::Ending::Ended(_) => Err(refusal(&done.stderr)),
-        ending => {
-            Err(Code::Timeout.because(format!("git {ending}"), "Check that you can reach the repo from a shell."))
-        }
+        ending => Err(Code::Timeout.because(
+            format!("git {ending}"),
+            "Check that you can reach the repo from a shell.",
+        )),
     }
 }
 
 /// The project's branch, or else the repo's default. The error is the field that is wrong, and why.
-pub fn check_remote(env: &ProcessEnv, project: &Settings) -> Result<String, (&'static str, String)> {
+pub fn check_remote(
+    env: &ProcessEnv,
+    project: &Settings,
+) -> Result<String, (&'static str, String)> {
     let (env, Settings { repo, branch, .. }) = (env(env), project);
     let reference = format!("refs/heads/{branch}");
     if !branch.is_empty()
-        && (branch.starts_with('-') || output(env.command("git").args(["check-ref-format", &reference])).is_err())
+        && (branch.starts_with('-')
+            || output(env.command("git").args(["check-ref-format", &reference])).is_err())
     {
         return Err(("branch", format!("git allows no branch named {branch}")));
     }
@@ -119,33 +154,68 @@ pub fn check_remote(env: &ProcessEnv, project: &Settings) -> Result<String, (&'s
             ),
         )
     })?;
-    let default = || listed.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
+    let default = || {
+        listed.lines().find_map(|line| {
+            line.strip_prefix("ref: refs/heads/")?
+                .strip_suffix("\tHEAD")
+        })
+    };
     match branch.as_str() {
-        "" => default()
-            .map(str::to_owned)
-            .ok_or(("branch", "the repo has no default branch with a commit; name one".to_owned())),
-        _ if listed.lines().any(|line| line.ends_with(&format!("\t{reference}"))) => Ok(branch.clone()),
+        "" => default().map(str::to_owned).ok_or((
+            "branch",
+            "the repo has no default branch with a commit; name one".to_owned(),
+        )),
+        _ if listed
+            .lines()
+            .any(|line| line.ends_with(&format!("\t{reference}"))) =>
+        {
+            Ok(branch.clone())
+        }
         _ => Err(("branch", format!("the repo has no branch {branch}"))),
     }
 }
 
 /// The root of the checkout that holds the working directory, if there is one.
 pub fn enclosing_repo(env: &ProcessEnv) -> Option<String> {
-    output(env.command("git").args(["rev-parse", "--show-toplevel"])).ok().map(|root| root.trim_end().to_owned())
+    output(env.command("git").args(["rev-parse", "--show-toplevel"]))
+        .ok()
+        .map(|root| root.trim_end().to_owned())
 }
 
 impl Git {
     pub fn open(env: &ProcessEnv, clone: PathBuf, remote: &str, cancel: &Cancel) -> Result<Self> {
-        let git = Self { env: env(env), clone, remote: remote.to_owned(), cancel: cancel.clone() };
+        let git = Self {
+            env: env(env),
+            clone,
+            remote: remote.to_owned(),
+            cancel: cancel.clone(),
+        };
         if !git.clone.exists() {
             // Made beside its place, so that no other worker sees half of it.
-            let draft = git.clone.with_extension(format!("{}-{:?}", std::process::id(), std::thread::current().id()));
-            output(git.env.command("git").args(["init", "--quiet", "--bare", "--template="]).arg(&draft))?;
+            let draft = git.clone.with_extension(format!(
+                "{}-{:?}",
+                std::process::id(),
+                std::thread::current().id()
+            ));
+            output(
+                git.env
+                    .command("git")
+                    .args(["init", "--quiet", "--bare", "--template="])
+                    .arg(&draft),
+            )?;
             // Files go in and out byte for byte, or git's own conversions would be taken for a role's edits.
-            let attributes =
-                || fs::write(draft.join("info/attributes"), "* -text -filter -ident -working-tree-encoding\n");
-            fs::create_dir_all(draft.join("info")).and_then(|()| attributes()).or_cannot("write in", &draft)?;
-            fs::rename(&draft, &git.clone).or_else(|_| fs::remove_dir_all(&draft)).or_cannot("make", &git.clone)?;
+            let attributes = || {
+                fs::write(
+                    draft.join("info/attributes"),
+                    "* -text -filter -ident -working-tree-encoding\n",
+                )
+            };
+            fs::create_dir_all(draft.join("info"))
+                .and_then(|()| attributes())
+                .or_cannot("write in", &draft)?;
+            fs::rename(&draft, &git.clone)
+                .or_else(|_| fs::remove_dir_all(&draft))
+                .or_cannot("make", &git.clone)?;
         }
         Ok(git)
     }
@@ -159,15 +229,25 @@ impl Git {
         // Hooks and monitors that a person's settings name may lie in the tree, where a model wrote them.
         command
             .env("GIT_DIR", &self.clone)
-            .args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"])
+            .args([
+                "-c",
+                "core.hooksPath=/dev/null",
+                "-c",
+                "core.fsmonitor=false",
+            ])
             .args(arguments);
         command
     }
 
     fn global_excludes(&self) -> String {
         let usual = || Some(Path::new(self.env.variable("HOME")?).join(".config/git/ignore"));
-        let file = self.line(&["config", "--type=path", "core.excludesFile"]).ok().map(PathBuf::from).or_else(usual);
-        file.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default()
+        let file = self
+            .line(&["config", "--type=path", "core.excludesFile"])
+            .ok()
+            .map(PathBuf::from)
+            .or_else(usual);
+        file.and_then(|file| fs::read_to_string(file).ok())
+            .unwrap_or_default()
     }
 
     fn line(&self, arguments: &[&str]) -> Result<String> {
@@ -176,9 +256,19 @@ impl Git {
 
     fn talk(&self, arguments: &[&str]) -> Result<String> {
         let clone = format!("--git-dir={}", self.clone.display());
-        let said = talk(&self.env, &self.cancel, TIME_FOR_THE_REMOTE, &[&[clone.as_str()], arguments].concat());
+        let said = talk(
+            &self.env,
+            &self.cancel,
+            TIME_FOR_THE_REMOTE,
+            &[&[clone.as_str()], arguments].concat(),
+        );
         said.map_err(|failure| {
-            failure.code.because(failure.error.replace(&self.remote, &without_password(&self.remote)), failure.hint)
+            failure.code.because(
+                failure
+                    .error
+                    .replace(&self.remote, &without_password(&self.remote)),
+                failure.hint,
+            )
         })
     }
 
@@ -194,7 +284,13 @@ impl Git {
             "--no-recurse-submodules",
             "--update-shallow",
         ];
-        self.talk(&[&flags[..], &["--", &self.remote, &format!("+{reference}:{local}")]].concat())?;
+        self.talk(
+            &[
+                &flags[..],
+                &["--", &self.remote, &format!("+{reference}:{local}")],
+            ]
+            .concat(),
+        )?;
         self.snapshot_at(&local)
     }
 
@@ -206,27 +302,42 @@ impl Git {
     }
 
     pub fn snapshot_at(&self, revision: &str) -> Result<Snapshot> {
-        let both = self.line(&["rev-parse", &format!("{revision}^{{commit}}"), &format!("{revision}^{{tree}}")])?;
+        let both = self.line(&[
+            "rev-parse",
+            &format!("{revision}^{{commit}}"),
+            &format!("{revision}^{{tree}}"),
+        ])?;
         let (commit, tree) = both.split_once('\n').unwrap_or_default();
-        Ok(Snapshot { commit: commit.to_owned(), tree: tree.to_owned() })
+        Ok(Snapshot {
+            commit: commit.to_owned(),
+            tree: tree.to_owned(),
+        })
     }
 
     /// The remote's refs that match a pattern: the name and the id of each.
     pub fn listed(&self, pattern: &str) -> Result<Vec<(String, String)>> {
         let read = |line: &str| {
-            let (id, name) = line.split_once('\t').filter(|(id, name)| is_full_id(id) && name.starts_with("refs/"))?;
+            let (id, name) = line
+                .split_once('\t')
+                .filter(|(id, name)| is_full_id(id) && name.starts_with("refs/"))?;
             Some((name.to_owned(), id.to_owned()))
         };
         let listed = self.talk(&["ls-remote", "--refs", "--", &self.remote, pattern])?;
-        listed.lines().map(read).collect::<Option<_>>().ok_or_else(|| refusal("something that is no list of refs"))
+        listed
+            .lines()
+            .map(read)
+            .collect::<Option<_>>()
+            .ok_or_else(|| refusal("something that is no list of refs"))
     }
 
     pub fn has_commit(&self, id: &str) -> bool {
-        self.line(&["cat-file", "-t", id]).is_ok_and(|kind| kind == "commit")
+        self.line(&["cat-file", "-t", id])
+            .is_ok_and(|kind| kind == "commit")
     }
 
     pub fn is_ancestor(&self, commit: &str, of: &str) -> bool {
-        self.line(&["merge-base", "--is-ancestor", commit, of]).is_ok()
+        self.line(&["merge-base", "--is-ancestor", commit, of])
+            .is_ok()
     }
 
     /// As a local repo's own settings have it.
@@ -234,19 +345,28 @@ impl Git {
         let question = ["config", "--local", "--get-regexp", r"^user\.(name|email)$"];
         let ask = |repo| output(self.env.command("git").arg("-C").arg(repo).args(question)).ok();
         let said = local_path(&self.remote).and_then(ask).unwrap_or_default();
-        said.lines().flat_map(|line| ["-c".to_owned(), line.replacen(' ', "=", 1)]).collect()
+        said.lines()
+            .flat_map(|line| ["-c".to_owned(), line.replacen(' ', "=", 1)])
+            .collect()
     }
 
     /// By the person whose git this is, or else by `crew`.
     pub fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<Snapshot> {
         let commit = |identity: &[&str]| {
             let parents = parents.iter().flat_map(|parent| ["-p", parent]);
-            output(self.command(identity).args(["commit-tree", tree, "-m", message]).args(parents))
+            output(
+                self.command(identity)
+                    .args(["commit-tree", tree, "-m", message])
+                    .args(parents),
+            )
         };
         let own = self.identity();
         let commit = commit(&own.iter().map(String::as_str).collect::<Vec<_>>())
             .or_else(|_| commit(&["-c", "user.name=crew", "-c", "user.email=crew@localhost"]))?;
-        Ok(Snapshot { commit: commit.trim_end().to_owned(), tree: tree.to_owned() })
+        Ok(Snapshot {
+            commit: commit.trim_end().to_owned(),
+            tree: tree.to_owned(),
+        })
     }
 
     pub fn change(&self, from: &Snapshot, to: &Snapshot) -> Result<Change> {
@@ -254,8 +374,13 @@ impl Git {
         if from.tree == to.tree {
             return Ok(change);
         }
-        for entry in self.line(&["diff-tree", "-r", "-z", "--numstat", &from.tree, &to.tree])?.split_terminator('\0') {
-            let [added, removed, file] = entry.splitn(3, '\t').collect::<Vec<_>>()[..] else { continue };
+        for entry in self
+            .line(&["diff-tree", "-r", "-z", "--numstat", &from.tree, &to.tree])?
+            .split_terminator('\0')
+        {
+            let [added, removed, file] = entry.splitn(3, '\t').collect::<Vec<_>>()[..] else {
+                continue;
+            };
             change.files.insert(file.to_owned());
             change.added += added.parse().unwrap_or(0);
             change.removed += removed.parse().unwrap_or(0);
@@ -265,18 +390,29 @@ impl Git {
     }
 
     pub fn diff(&self, from: &Snapshot, to: &Snapshot) -> Result<String> {
-        self.line(&["diff-tree", "-r", "-p", "-M", "--stat", &from.tree, &to.tree])
+        self.line(&[
+            "diff-tree",
+            "-r",
+            "-p",
+            "-M",
+            "--stat",
+            &from.tree,
+            &to.tree,
+        ])
     }
 
     /// The regular files of a tree.
     pub fn files(&self, snapshot: &Snapshot) -> Result<Vec<String>> {
         let listed = self.line(&["ls-tree", "-r", "-z", &snapshot.tree])?;
         let regular = listed.split('\0').filter(|entry| entry.starts_with("100"));
-        Ok(regular.filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect())
+        Ok(regular
+            .filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned()))
+            .collect())
     }
 
     pub fn content(&self, snapshot: &Snapshot, file: &str) -> Option<String> {
-        self.line(&["cat-file", "blob", &format!("{}:{file}", snapshot.tree)]).ok()
+        self.line(&["cat-file", "blob", &format!("{}:{file}", snapshot.tree)])
+            .ok()
     }
 }
 

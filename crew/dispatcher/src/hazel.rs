@@ -29,7 +29,10 @@ pub const SOCKET_VARIABLE: &str = "CREW_SOCKET";
 pub fn forward(socket: &Path, command: Command, context: &Context) -> Reply<RenderedReply> {
     let ask = || {
         let call = Call {
-            secret: command.secret_variable().map(|name| context.secret(name)).transpose()?,
+            secret: command
+                .secret_variable()
+                .map(|name| context.secret(name))
+                .transpose()?,
             command,
             folder: context.env().folder().to_owned(),
             dir: context.dir().to_owned(),
@@ -37,14 +40,18 @@ pub fn forward(socket: &Path, command: Command, context: &Context) -> Reply<Rend
             saw: context.saw().map(str::to_owned),
         };
         // The agent's own time limit ends a wait.
-        Address::at(socket.to_owned()).call::<Answer>(&call, Duration::from_secs(2 * 86_400)).map_err(|why| {
-            Code::NotPossible.because(
-                format!("the dispatcher is out of reach: {why}"),
-                format!("Outside a QA turn, unset {SOCKET_VARIABLE}."),
-            )
-        })
+        Address::at(socket.to_owned())
+            .call::<Answer>(&call, Duration::from_secs(2 * 86_400))
+            .map_err(|why| {
+                Code::NotPossible.because(
+                    format!("the dispatcher is out of reach: {why}"),
+                    format!("Outside a QA turn, unset {SOCKET_VARIABLE}."),
+                )
+            })
     };
-    ask().map_or_else(Reply::from, |(step, said, failure)| Reply::new(step, said, failure))
+    ask().map_or_else(Reply::from, |(step, said, failure)| {
+        Reply::new(step, said, failure)
+    })
 }
 
 /// What a PASS must show, and how many steps it may take.
@@ -73,19 +80,33 @@ pub struct Sitting<'a> {
 /// The context of a new attempt in `dir`, named `prefix` and the next free number.
 pub fn next_attempt(context: &Context, dir: &Path, prefix: &str) -> Result<Context> {
     let context = context.in_dir(dir);
-    let name =
-        (1..).map(|number| format!("{prefix}{number}")).find(|name| !dir.join(format!("attempt-{name}")).exists());
-    let attempt =
-        record::new_attempt(context.location(), name.and_then(|name| name.parse::<AttemptId>().ok()).as_ref())?;
+    let name = (1..)
+        .map(|number| format!("{prefix}{number}"))
+        .find(|name| !dir.join(format!("attempt-{name}")).exists());
+    let attempt = record::new_attempt(
+        context.location(),
+        name.and_then(|name| name.parse::<AttemptId>().ok())
+            .as_ref(),
+    )?;
     Ok(context.with_attempt(Some(attempt)))
 }
 
 /// For a command of the dispatcher's own: a program that it runs is fenced, but a secret that it types is the dispatcher's.
 pub fn context_for(context: &Context, command: &Command, terminal: &ProcessEnv) -> Context {
     let own = context.env();
-    let secret = command.secret_variable().and_then(|name| Some((name, own.variable(name)?)));
-    let terminal = secret.iter().fold(terminal.clone(), |env, (name, value)| env.with_variable(name, value));
-    context.clone().with_env(if matches!(command, Command::Term(_)) { terminal } else { own.clone() })
+    let secret = command
+        .secret_variable()
+        .and_then(|name| Some((name, own.variable(name)?)));
+    let terminal = secret.iter().fold(terminal.clone(), |env, (name, value)| {
+        env.with_variable(name, value)
+    });
+    context
+        .clone()
+        .with_env(if matches!(command, Command::Term(_)) {
+            terminal
+        } else {
+            own.clone()
+        })
 }
 
 /// Copies those of `files` that are public docs from `root` to `folder`.
@@ -99,31 +120,67 @@ pub fn lay_out_docs(root: &Path, files: &[String], folder: &Path) -> Result<()> 
             .and_then(|()| fs::copy(root.join(file), folder.join(file)).map(drop))
     };
     // A link could lead to source.
-    let mut docs = files
-        .iter()
-        .filter(|file| public.cover(file) && root.join(file).canonicalize().is_ok_and(|real| real == root.join(file)));
-    fs::create_dir_all(folder).and_then(|()| docs.try_for_each(copy)).or_cannot("write in", folder)
+    let mut docs = files.iter().filter(|file| {
+        public.cover(file)
+            && root
+                .join(file)
+                .canonicalize()
+                .is_ok_and(|real| real == root.join(file))
+    });
+    fs::create_dir_all(folder)
+        .and_then(|()| docs.try_for_each(copy))
+        .or_cannot("write in", folder)
 }
 
 impl Sitting<'_> {
     /// Runs the prelude and then the judge, and holds her reply against the record.
-    pub fn hold(mut self, mut turn: Turn, quarters: &mut Quarters) -> (Option<Usage>, Result<Closeout, Halt>) {
+    pub fn hold(
+        mut self,
+        mut turn: Turn,
+        quarters: &mut Quarters,
+    ) -> (Option<Usage>, Result<Closeout, Halt>) {
         let mut policy = Policy::default();
-        policy.origins = self.session.origin().map(str::to_owned).into_iter().chain(self.other_origins).collect();
+        policy.origins = self
+            .session
+            .origin()
+            .map(str::to_owned)
+            .into_iter()
+            .chain(self.other_origins)
+            .collect();
         policy.writable = vec![turn.folder.to_owned(), quarters.path("")];
         turn.reads.push(self.context.dir().to_owned());
         policy.readable.clone_from(&turn.reads);
         let origins = policy.origins.clone();
-        let prelude = self.context.in_dir(self.prelude_dir).with_policy(policy.clone());
-        if let Err(failure) = self.session.run_prelude(|command| context_for(&prelude, command, &self.terminal)) {
-            return (None, Ok(Closeout::Impossible(format!("the prelude failed: {failure}"))));
+        let prelude = self
+            .context
+            .in_dir(self.prelude_dir)
+            .with_policy(policy.clone());
+        if let Err(failure) = self
+            .session
+            .run_prelude(|command| context_for(&prelude, command, &self.terminal))
+        {
+            return (
+                None,
+                Ok(Closeout::Impossible(format!(
+                    "the prelude failed: {failure}"
+                ))),
+            );
         }
-        let (socket, attempt): (PathBuf, _) =
-            (quarters.path("desk"), self.context.attempt().map(ToString::to_string).unwrap_or_default());
+        let (socket, attempt): (PathBuf, _) = (
+            quarters.path("desk"),
+            self.context
+                .attempt()
+                .map(ToString::to_string)
+                .unwrap_or_default(),
+        );
         quarters.set(SOCKET_VARIABLE, &socket);
         quarters.set("CREW_DIR", self.context.dir());
         quarters.set("CREW_ATTEMPT", &attempt);
-        let context = self.context.clone().with_policy(policy).with_fencing(self.fencing);
+        let context = self
+            .context
+            .clone()
+            .with_policy(policy)
+            .with_fencing(self.fencing);
         let desk = Desk::new(self.session, self.standard, context, self.terminal);
         let (usage, answer) = match Address::at(socket.clone())
             .answer_during(&desk, || turn.take(quarters, &self.context))
@@ -137,7 +194,11 @@ impl Sitting<'_> {
             let _ = fs::write(turn.archive.join(format!("app-{attempt}.log")), log);
         }
         let closeout = answer.and_then(|answer| {
-            let choices = [("PASS", Verdict::Pass), ("FAIL", Verdict::Fail), ("NOT_POSSIBLE", Verdict::NotPossible)];
+            let choices = [
+                ("PASS", Verdict::Pass),
+                ("FAIL", Verdict::Fail),
+                ("NOT_POSSIBLE", Verdict::NotPossible),
+            ];
             let said = answer.markers().choice("VERDICT", &choices);
             closeout::close(&self.context, said, self.standard, &origins, refused_pass)
                 .map_err(|why| Halt::Failed(format!("{} {why}", turn.casting.role.name())))

@@ -51,12 +51,21 @@ pub struct Initialised {
 
 impl Display for Initialised {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "the crew's home is {}\nsettings: {}", self.home.display(), self.config.display())?;
-        self.doctrine.iter().try_for_each(|page| writeln!(f, "doctrine: {}", page.display()))?;
+        writeln!(
+            f,
+            "the crew's home is {}\nsettings: {}",
+            self.home.display(),
+            self.config.display()
+        )?;
+        self.doctrine
+            .iter()
+            .try_for_each(|page| writeln!(f, "doctrine: {}", page.display()))?;
         self.dashboard_sha
             .iter()
             .try_for_each(|sha| writeln!(f, "dashboard: `crew watch` files what follows {sha}"))?;
-        self.warning.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))?;
+        self.warning
+            .iter()
+            .try_for_each(|warning| writeln!(f, "warning: {warning}"))?;
         writeln!(f, "next: crew project add ID --repo PATH")
     }
 }
@@ -64,24 +73,43 @@ impl Display for Initialised {
 pub fn init(request: &Init, context: &Context) -> Result<Initialised> {
     let (home, config) = (context.home(), context.home().join(config::FILE));
     Config::read(home)?;
-    let command = request.agent_command.as_deref().map(|given| command_words(given, context)).transpose()?;
+    let command = request
+        .agent_command
+        .as_deref()
+        .map(|given| command_words(given, context))
+        .transpose()?;
     let crew = Crew::open(context)?;
-    let dashboard_sha = request.dashboard.as_deref().map(|repo| add_dashboard(&crew, repo)).transpose()?;
+    let dashboard_sha = request
+        .dashboard
+        .as_deref()
+        .map(|repo| add_dashboard(&crew, repo))
+        .transpose()?;
     fs::create_dir_all(home).or_cannot("make", home)?;
-    let mut text = if config.exists() { read_typed(&config)? } else { TEMPLATE.to_owned() };
+    let mut text = if config.exists() {
+        read_typed(&config)?
+    } else {
+        TEMPLATE.to_owned()
+    };
     if request.agent.is_some() || command.is_some() {
         text = with_agent(&text, request.agent, command)
             .map_err(|error| Code::BadInput.because(error.to_string(), "Mend crew.toml."))?;
     }
     files::replace(&config, text).or_cannot("write", &config)?;
-    let pages = Surface::ALL.map(|surface| (doctrine::doctrine_path(home, surface), doctrine::built_in(surface)));
+    let pages = Surface::ALL.map(|surface| {
+        (
+            doctrine::doctrine_path(home, surface),
+            doctrine::built_in(surface),
+        )
+    });
     for (path, text) in pages.iter().filter(|(path, _)| !path.exists()) {
         path.parent()
             .map_or(Ok(()), fs::create_dir_all)
             .and_then(|()| files::replace(path, text))
             .or_cannot("write", path)?;
     }
-    let warning = Cast::read(context).err().map(|failure| format!("{failure}. {}", failure.hint));
+    let warning = Cast::read(context)
+        .err()
+        .map(|failure| format!("{failure}. {}", failure.hint));
     Ok(Initialised {
         home: home.to_owned(),
         config,
@@ -94,11 +122,19 @@ pub fn init(request: &Init, context: &Context) -> Result<Initialised> {
 /// One that is there already keeps its settings and its base.
 fn add_dashboard(crew: &Crew, repo: &str) -> Result<String> {
     let is_the_same = |project: &Project| {
-        project.settings.repo == repo || Path::new(&project.settings.repo) == real_path(&crew.env().folder().join(repo))
+        project.settings.repo == repo
+            || Path::new(&project.settings.repo) == real_path(&crew.env().folder().join(repo))
     };
     let published = shared_folder(&crew.context).join(PUBLISHED).join(DASHBOARD);
-    let fields = [("repo", json!(repo)), ("environment_type", json!("artifact")), ("publish_dir", json!(published))];
-    let fields: Map<_, _> = fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+    let fields = [
+        ("repo", json!(repo)),
+        ("environment_type", json!("artifact")),
+        ("publish_dir", json!(published)),
+    ];
+    let fields: Map<_, _> = fields
+        .into_iter()
+        .map(|(key, value)| (key.to_owned(), value))
+        .collect();
     let known = crew.project(DASHBOARD).ok().filter(is_the_same);
     crew.enrol_the_tip(&known.map_or_else(|| crew.add_project(DASHBOARD, &fields.into()), Ok)?)
 }
@@ -112,19 +148,33 @@ fn command_words(given: &str, context: &Context) -> Result<Vec<String>> {
         shell_words::split(given).unwrap_or_default()
     };
     if words.is_empty() {
-        return Err(Code::BadInput
-            .because("--agent-command names no program", "Give its path, or a command in one pair of quotes."));
+        return Err(Code::BadInput.because(
+            "--agent-command names no program",
+            "Give its path, or a command in one pair of quotes.",
+        ));
     }
     let whole = |word: String| match folder.join(&word) {
-        path if path.is_file() => path.components().collect::<PathBuf>().to_string_lossy().into_owned(),
+        path if path.is_file() => path
+            .components()
+            .collect::<PathBuf>()
+            .to_string_lossy()
+            .into_owned(),
         _ => word,
     };
     Ok(words.into_iter().map(whole).collect())
 }
 
-fn with_agent(text: &str, agent: Option<Preset>, command: Option<Vec<String>>) -> Result<String, toml_edit::TomlError> {
+fn with_agent(
+    text: &str,
+    agent: Option<Preset>,
+    command: Option<Vec<String>>,
+) -> Result<String, toml_edit::TomlError> {
     let mut document: toml_edit::DocumentMut = text.parse()?;
-    document["agent"] = agent.map(|agent| toml_edit::value(agent.to_string())).unwrap_or_default();
-    document["command"] = command.map(|words| toml_edit::value(toml_edit::Array::from_iter(words))).unwrap_or_default();
+    document["agent"] = agent
+        .map(|agent| toml_edit::value(agent.to_string()))
+        .unwrap_or_default();
+    document["command"] = command
+        .map(|words| toml_edit::value(toml_edit::Array::from_iter(words)))
+        .unwrap_or_default();
     Ok(document.to_string())
 }

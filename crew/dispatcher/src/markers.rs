@@ -32,12 +32,22 @@ pub struct Markers<'a> {
 impl<'a> Markers<'a> {
     /// A marker starts in column 0, outside code fences.
     pub fn of(reply: &'a str) -> Self {
-        let (mut markers, mut fence) = (Self { found: Vec::new(), prose: Vec::new() }, None::<&str>);
+        let (mut markers, mut fence) = (
+            Self {
+                found: Vec::new(),
+                prose: Vec::new(),
+            },
+            None::<&str>,
+        );
         for line in reply.trim_start_matches('\u{feff}').lines() {
-            let marker = line.split_once(':').filter(|(name, _)| fence.is_none() && NAMES.contains(name));
+            let marker = line
+                .split_once(':')
+                .filter(|(name, _)| fence.is_none() && NAMES.contains(name));
             match marker {
                 Some((name, value)) => markers.found.push((name, value.trim())),
-                None => markers.prose.extend(Some(line.trim_end()).filter(|line| !line.is_empty())),
+                None => markers
+                    .prose
+                    .extend(Some(line.trim_end()).filter(|line| !line.is_empty())),
             }
             fence = match (fence, fence_in(line)) {
                 (Some(open), Some((run, ""))) if run.starts_with(open) => None,
@@ -49,28 +59,44 @@ impl<'a> Markers<'a> {
     }
 
     pub fn all(&self, name: &'static str) -> impl Iterator<Item = &'a str> {
-        self.found.iter().filter(move |(found, _)| *found == name).map(|(_, value)| *value)
+        self.found
+            .iter()
+            .filter(move |(found, _)| *found == name)
+            .map(|(_, value)| *value)
     }
 
     /// The meaning of a marker that must be there, and be one of a few words.
-    pub fn choice<T: Copy + PartialEq>(&self, name: &'static str, choices: &[(&str, T)]) -> Result<T, Nonsense> {
+    pub fn choice<T: Copy + PartialEq>(
+        &self,
+        name: &'static str,
+        choices: &[(&str, T)],
+    ) -> Result<T, Nonsense> {
         let meaning = |value: &str| {
             choices
                 .iter()
                 .find(|(word, _)| word.eq_ignore_ascii_case(value.trim_end_matches('.')))
                 .map(|(_, meaning)| *meaning)
         };
-        let words = choices.iter().map(|(word, _)| *word).collect::<Vec<_>>().join("|");
+        let words = choices
+            .iter()
+            .map(|(word, _)| *word)
+            .collect::<Vec<_>>()
+            .join("|");
         match self.all(name).map(meaning).collect::<Vec<_>>()[..] {
             [] => Err(format!("gave no line `{name}: {words}`")),
-            [Some(first), ref rest @ ..] if rest.iter().all(|other| *other == Some(first)) => Ok(first),
-            _ => Err(format!("gave `{name}:` lines that do not come to one of {words}")),
+            [Some(first), ref rest @ ..] if rest.iter().all(|other| *other == Some(first)) => {
+                Ok(first)
+            }
+            _ => Err(format!(
+                "gave `{name}:` lines that do not come to one of {words}"
+            )),
         }
     }
 
     pub fn json<T: DeserializeOwned>(&self, name: &'static str) -> Result<Vec<T>, Nonsense> {
         let parse = |value| {
-            serde_json::from_str(value).map_err(|error| format!("gave a `{name}:` line that cannot be read: {error}"))
+            serde_json::from_str(value)
+                .map_err(|error| format!("gave a `{name}:` line that cannot be read: {error}"))
         };
         self.all(name).map(parse).collect()
     }
@@ -81,7 +107,10 @@ impl<'a> Markers<'a> {
         let mut findings: Vec<Finding> = self.json("finding")?;
         if findings.is_empty() && !passes {
             findings.push(Finding::blocking(
-                format!("needs-work-{}", &sha256(self.return_block().as_bytes())[..6]),
+                format!(
+                    "needs-work-{}",
+                    &sha256(self.return_block().as_bytes())[..6]
+                ),
                 self.return_block(),
             ));
         }
@@ -91,7 +120,11 @@ impl<'a> Markers<'a> {
             blocking,
             text: clipped(&text, 2000).into_owned(),
         };
-        Ok(findings.into_iter().take(MOST_FINDINGS).map(short).collect())
+        Ok(findings
+            .into_iter()
+            .take(MOST_FINDINGS)
+            .map(short)
+            .collect())
     }
 
     /// What is passed on.
@@ -102,9 +135,15 @@ impl<'a> Markers<'a> {
 
 /// At most 25 lines of bounded length, the last of which says if more were left out.
 pub fn terse<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    let mut lines: Vec<_> = lines.take(MOST_LINES + 1).map(|line| clipped(line, LONGEST_LINE)).collect();
+    let mut lines: Vec<_> = lines
+        .take(MOST_LINES + 1)
+        .map(|line| clipped(line, LONGEST_LINE))
+        .collect();
     if lines.len() > MOST_LINES {
-        lines.splice(MOST_LINES - 1.., ["[… the rest is in the whole reply]".into()]);
+        lines.splice(
+            MOST_LINES - 1..,
+            ["[… the rest is in the whole reply]".into()],
+        );
     }
     lines.join("\n")
 }
@@ -113,7 +152,8 @@ pub fn terse<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 fn fence_in(line: &str) -> Option<(&str, &str)> {
     let line = line.trim();
     let mark = line.chars().next().filter(|mark| "`~".contains(*mark))?;
-    Some(line.split_at(line.len() - line.trim_start_matches(mark).len())).filter(|(run, _)| run.len() >= 3)
+    Some(line.split_at(line.len() - line.trim_start_matches(mark).len()))
+        .filter(|(run, _)| run.len() >= 3)
 }
 
 #[cfg(test)]
@@ -126,17 +166,28 @@ mod tests {
     fn only_a_line_of_its_own_outside_any_fence_is_a_marker() {
         let reply = "````md\n```\nVERDICT: NEEDS_WORK\n```\n````\n~~~\nBLOCKED: no\n~~~\n VERDICT: NEEDS_WORK\n```inline``` text\nVERDICT: pass\r\n";
         let markers = Markers::of(reply);
-        assert_eq!((markers.findings(), markers.all("BLOCKED").count()), (Ok(Vec::new()), 0));
+        assert_eq!(
+            (markers.findings(), markers.all("BLOCKED").count()),
+            (Ok(Vec::new()), 0)
+        );
     }
 
     #[test]
     fn a_verdict_is_never_guessed() {
-        for reply in
-            ["", "VERDICT: PASS or NEEDS_WORK", "VERDICT: NEEDS_WORK\nVERDICT: PASS", "VERDICT: PASS\nfinding: {broken"]
-        {
+        for reply in [
+            "",
+            "VERDICT: PASS or NEEDS_WORK",
+            "VERDICT: NEEDS_WORK\nVERDICT: PASS",
+            "VERDICT: PASS\nfinding: {broken",
+        ] {
             assert!(Markers::of(reply).findings().is_err(), "{reply}");
         }
-        assert!(Markers::of("Too curt.\nVERDICT: NEEDS_WORK").findings().unwrap()[0].blocking);
+        assert!(
+            Markers::of("Too curt.\nVERDICT: NEEDS_WORK")
+                .findings()
+                .unwrap()[0]
+                .blocking
+        );
     }
 
     proptest! {

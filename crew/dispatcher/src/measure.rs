@@ -68,20 +68,24 @@ impl Tally {
             characters: all.iter().map(|usage| usage.characters).sum(),
             images: all.iter().map(|usage| usage.images).sum(),
             tokens: all.iter().map(|usage| usage.tokens).sum(),
-            cost: all.iter().try_fold(0.0, |sum, usage| Some(sum + usage.dollars?)),
+            cost: all
+                .iter()
+                .try_fold(0.0, |sum, usage| Some(sum + usage.dollars?)),
             passed_up: all.iter().map(|usage| usage.passed_up).sum(),
             seconds: all.iter().map(|usage| usage.milliseconds).sum::<u64>() as f64 / 1000.0,
         }
     }
 
     pub fn cost_in_words(&self) -> String {
-        self.cost.map_or("unknown".to_owned(), |cost| format!("${cost:.2}"))
+        self.cost
+            .map_or("unknown".to_owned(), |cost| format!("${cost:.2}"))
     }
 }
 
 impl Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let known = |count: Option<u64>| count.map_or("unknown".to_owned(), |count| count.to_string());
+        let known =
+            |count: Option<u64>| count.map_or("unknown".to_owned(), |count| count.to_string());
         write!(
             f,
             "{:>5} {:>11} {:>8} {:>10} {:>8} {:>10}",
@@ -97,16 +101,35 @@ impl Display for Tally {
 
 impl Display for Measures {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "             calls  characters   images     tokens     cost  passed up  rounds  stalls")?;
-        self.roles.iter().try_for_each(|(role, tally)| writeln!(f, "{role:<12} {tally}"))?;
-        for TaskMeasures { id, rounds, stalls, tally } in &self.tasks {
+        writeln!(
+            f,
+            "             calls  characters   images     tokens     cost  passed up  rounds  stalls"
+        )?;
+        self.roles
+            .iter()
+            .try_for_each(|(role, tally)| writeln!(f, "{role:<12} {tally}"))?;
+        for TaskMeasures {
+            id,
+            rounds,
+            stalls,
+            tally,
+        } in &self.tasks
+        {
             writeln!(
                 f,
                 "task {id:<7} {tally} {rounds:>7} {stalls:>7}{}",
-                if tally.passed_up > PASSED_UP_TARGET { "  over the target" } else { "" }
+                if tally.passed_up > PASSED_UP_TARGET {
+                    "  over the target"
+                } else {
+                    ""
+                }
             )?;
         }
-        let Tally { characters, passed_up, .. } = self.total;
+        let Tally {
+            characters,
+            passed_up,
+            ..
+        } = self.total;
         writeln!(
             f,
             "\nThe roles read {characters} characters and passed up {passed_up}, with no image. The target is {PASSED_UP_TARGET} a task."
@@ -116,19 +139,37 @@ impl Display for Measures {
 
 impl Crew {
     pub(crate) fn record_spending(&self, task: i64, spending: &Spending) -> Result<()> {
-        self.queue(|queue| queue.add_event(task, &Event { kind: KIND.to_owned(), body: to_store(spending) }))
+        self.queue(|queue| {
+            queue.add_event(
+                task,
+                &Event {
+                    kind: KIND.to_owned(),
+                    body: to_store(spending),
+                },
+            )
+        })
     }
 
     /// Of one task, or else of the latest fifty.
     pub fn measure(&self, task: Option<i64>) -> Result<Measures> {
         let rows = match task {
             Some(id) => vec![self.task_row(id)?],
-            None => self.queue(|queue| queue.tasks(&Filter { limit: LATEST_TASKS, ..Filter::default() }))?,
+            None => self.queue(|queue| {
+                queue.tasks(&Filter {
+                    limit: LATEST_TASKS,
+                    ..Filter::default()
+                })
+            })?,
         };
         let (mut tasks, mut turns) = (Vec::new(), Vec::new());
         for row in rows {
-            let (progress, own): (Progress, Vec<Spending>) =
-                (stored(&row.progress)?, self.events(row.id, KIND)?.into_iter().map(|(_, turn)| turn).collect());
+            let (progress, own): (Progress, Vec<Spending>) = (
+                stored(&row.progress)?,
+                self.events(row.id, KIND)?
+                    .into_iter()
+                    .map(|(_, turn)| turn)
+                    .collect(),
+            );
             tasks.push(TaskMeasures {
                 id: row.id,
                 rounds: progress.history().len(),
@@ -139,8 +180,18 @@ impl Crew {
         }
         let roles = turns
             .iter()
-            .map(|turn| (turn.role, Tally::of(turns.iter().filter(|other| other.role == turn.role))))
+            .map(|turn| {
+                (
+                    turn.role,
+                    Tally::of(turns.iter().filter(|other| other.role == turn.role)),
+                )
+            })
             .collect();
-        Ok(Measures { roles, tasks, total: Tally::of(&turns), passed_up_target: PASSED_UP_TARGET })
+        Ok(Measures {
+            roles,
+            tasks,
+            total: Tally::of(&turns),
+            passed_up_target: PASSED_UP_TARGET,
+        })
     }
 }

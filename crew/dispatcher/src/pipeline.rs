@@ -74,7 +74,14 @@ impl Outcome {
             Self::Triaged { base: snapshot, .. }
             | Self::Captured { base: snapshot, .. }
             | Self::Edited { snapshot, .. }
-            | Self::Conflicted { rebased: Rebased { candidate: snapshot, .. }, .. } => Some(&snapshot.commit),
+            | Self::Conflicted {
+                rebased:
+                    Rebased {
+                        candidate: snapshot,
+                        ..
+                    },
+                ..
+            } => Some(&snapshot.commit),
             _ => None,
         }
     }
@@ -109,34 +116,61 @@ pub enum Next {
 /// A reason not to begin a phase that has just been claimed for the `tries`th time.
 pub fn objection(progress: &Progress, tries: i64, terms: Terms) -> Option<Park> {
     let Spent { dollars, tokens } = progress.spent;
-    let is_free = matches!(progress.phase, Phase::Capture | Phase::Gates) || progress.phase.is_alone();
+    let is_free =
+        matches!(progress.phase, Phase::Capture | Phase::Gates) || progress.phase.is_alone();
     // A push that may have gone through must be looked into, however many workers died at it.
     if tries > MOST_TRIES * if progress.landing.is_some() { 2 } else { 1 } {
         Some(out_of_tries(progress, "its worker stopped before it ended"))
-    } else if let Some(cap) = terms.project.cost_cap.filter(|cap| dollars >= *cap && !is_free) {
-        Some(ParkCode::SpendExhausted.because(format!("it has cost ${dollars:.2}, and the cap is ${cap:.2}")))
+    } else if let Some(cap) = terms
+        .project
+        .cost_cap
+        .filter(|cap| dollars >= *cap && !is_free)
+    {
+        Some(ParkCode::SpendExhausted.because(format!(
+            "it has cost ${dollars:.2}, and the cap is ${cap:.2}"
+        )))
     } else {
-        let cap = terms.project.token_cap.filter(|cap| tokens >= *cap && !is_free)?;
-        Some(ParkCode::SpendExhausted.because(format!("it has used {tokens} tokens, and the cap is {cap}")))
+        let cap = terms
+            .project
+            .token_cap
+            .filter(|cap| tokens >= *cap && !is_free)?;
+        Some(
+            ParkCode::SpendExhausted
+                .because(format!("it has used {tokens} tokens, and the cap is {cap}")),
+        )
     }
 }
 
 fn out_of_tries(progress: &Progress, last: &str) -> Park {
-    ParkCode::RetriesExhausted.because(format!("{} failed {MOST_TRIES} times. The last time, {last}", progress.phase))
+    ParkCode::RetriesExhausted.because(format!(
+        "{} failed {MOST_TRIES} times. The last time, {last}",
+        progress.phase
+    ))
 }
 
 /// `tries` counts the one that has just ended.
-pub fn step(mut progress: Progress, outcome: Outcome, tries: i64, terms: Terms) -> (Progress, Next) {
+pub fn step(
+    mut progress: Progress,
+    outcome: Outcome,
+    tries: i64,
+    terms: Terms,
+) -> (Progress, Next) {
     progress.setback = None;
     let next = match outcome {
         Outcome::Halted(Halt::Failed(why)) if tries < MOST_TRIES => {
             progress.setback = Some(why);
-            Ok(Next::Again { tries, pause: PAUSE_AFTER_A_FAILURE })
+            Ok(Next::Again {
+                tries,
+                pause: PAUSE_AFTER_A_FAILURE,
+            })
         }
         Outcome::Halted(Halt::Failed(why)) => Err(out_of_tries(&progress, &why)),
         Outcome::Halted(Halt::Postponed { pause, why }) => {
             progress.setback = Some(why);
-            Ok(Next::Again { tries: tries - 1, pause })
+            Ok(Next::Again {
+                tries: tries - 1,
+                pause,
+            })
         }
         Outcome::Halted(Halt::Parked(park)) => Err(park),
         Outcome::Landed(landing) if terms.project.publish_dir.is_none() => {
@@ -163,7 +197,9 @@ impl Progress {
 
     /// The PASS that QA gave to the candidate as it now is.
     pub fn standing_pass(&self) -> Option<&Pass> {
-        self.pass.as_ref().filter(|pass| pass.tree == self.candidate.tree)
+        self.pass
+            .as_ref()
+            .filter(|pass| pass.tree == self.candidate.tree)
     }
 
     pub fn history(&self) -> &[Round] {
@@ -177,31 +213,75 @@ impl Progress {
     fn advance(&mut self, outcome: Outcome, terms: Terms) -> Onward {
         self.sets_record_aside &= !matches!(outcome, Outcome::Passed(_) | Outcome::Faulted(_));
         match (self.phase, outcome) {
-            (_, Outcome::Triaged { base, is_experiential, layer, targets, said }) => {
+            (
+                _,
+                Outcome::Triaged {
+                    base,
+                    is_experiential,
+                    layer,
+                    targets,
+                    said,
+                },
+            ) => {
                 (self.base, self.candidate) = (base.clone(), base);
                 (self.is_experiential, self.layer, self.triage) = (is_experiential, layer, said);
                 self.add_targets(targets);
                 Ok(Phase::Capture)
             }
             (_, Outcome::Captured { base, baseline }) => {
-                (self.base, self.candidate, self.captured) = (base.clone(), base, self.targets.len());
+                (self.base, self.candidate, self.captured) =
+                    (base.clone(), base, self.targets.len());
                 self.baseline.extend(baseline);
                 self.renews_base = false;
                 Ok(self.towards_building(terms))
             }
             (Phase::Reproduce, Outcome::Faulted(findings)) => {
-                self.reproduction =
-                    Some(findings.iter().map(|finding| finding.text.as_str()).collect::<Vec<_>>().join("\n"));
+                self.reproduction = Some(
+                    findings
+                        .iter()
+                        .map(|finding| finding.text.as_str())
+                        .collect::<Vec<_>>()
+                        .join("\n"),
+                );
                 Ok(self.towards_building(terms))
             }
-            (Phase::Reproduce, Outcome::Passed(Pass { dir, attempt, .. })) => Err(ParkCode::NotReproduced
-                .because(format!("the bug did not show on the base, in attempt {attempt} of {}", dir.display()))),
-            (_, Outcome::Mapped { card, targets, spec }) => {
-                (self.card, self.spec) = (Some(Card { hardware: false, ..*card }), Some(spec));
-                self.add_targets(targets);
-                Ok(if self.captured < self.targets.len() { Phase::Capture } else { self.towards_building(terms) })
+            (Phase::Reproduce, Outcome::Passed(Pass { dir, attempt, .. })) => {
+                Err(ParkCode::NotReproduced.because(format!(
+                    "the bug did not show on the base, in attempt {attempt} of {}",
+                    dir.display()
+                )))
             }
-            (_, Outcome::Edited { snapshot, touched, change, not_done }) => {
+            (
+                _,
+                Outcome::Mapped {
+                    card,
+                    targets,
+                    spec,
+                },
+            ) => {
+                (self.card, self.spec) = (
+                    Some(Card {
+                        hardware: false,
+                        ..*card
+                    }),
+                    Some(spec),
+                );
+                self.add_targets(targets);
+                Ok(if self.captured < self.targets.len() {
+                    Phase::Capture
+                } else {
+                    self.towards_building(terms)
+                })
+            }
+            (
+                _,
+                Outcome::Edited {
+                    snapshot,
+                    touched,
+                    change,
+                    not_done,
+                },
+            ) => {
                 self.refuse_out_of_scope(&touched)?;
                 (self.candidate, self.change) = (snapshot, change);
                 if self.phase == Phase::Build {
@@ -213,10 +293,13 @@ impl Progress {
                     self.submit(terms)
                 }
             }
-            (_, Outcome::Examined(findings) | Outcome::Faulted(findings)) if terms.brief.moved_to.is_some() => {
+            (_, Outcome::Examined(findings) | Outcome::Faulted(findings))
+                if terms.brief.moved_to.is_some() =>
+            {
                 match listed(&findings) {
                     faults if faults.is_empty() => Ok(self.towards_merging(terms)),
-                    faults => Err(ParkCode::UpgradeRejected.because(format!("it was not published:\n{faults}"))),
+                    faults => Err(ParkCode::UpgradeRejected
+                        .because(format!("it was not published:\n{faults}"))),
                 }
             }
             (Phase::Gates, Outcome::Examined(findings)) => {
@@ -262,9 +345,14 @@ impl Progress {
             (Workflow::Bugfix, None, _) => Phase::Reproduce,
             (Workflow::Change | Workflow::Bugfix, _, None) => Phase::Map,
             _ => {
-                let card = self.card.get_or_insert_with(|| Card::open(&terms.brief.text));
-                (card.id, card.hardware) = (terms.task.into(), card.hardware || terms.brief.hardware);
-                let Some(moved_to) = &terms.brief.moved_to else { return Phase::Build };
+                let card = self
+                    .card
+                    .get_or_insert_with(|| Card::open(&terms.brief.text));
+                (card.id, card.hardware) =
+                    (terms.task.into(), card.hardware || terms.brief.hardware);
+                let Some(moved_to) = &terms.brief.moved_to else {
+                    return Phase::Build;
+                };
                 // What it changed was never held against the release globs.
                 (self.candidate, card.grade) = (moved_to.clone(), Grade::Release);
                 Phase::Gates
@@ -284,8 +372,19 @@ impl Progress {
 
 /// The findings that block, one to a line.
 pub fn listed(findings: &[Finding]) -> String {
-    let line = |finding: &Finding| format!("- {}: {}", finding.id, finding.text.trim().replace('\n', "\n  "));
-    findings.iter().filter(|finding| finding.blocking).map(line).collect::<Vec<_>>().join("\n")
+    let line = |finding: &Finding| {
+        format!(
+            "- {}: {}",
+            finding.id,
+            finding.text.trim().replace('\n', "\n  ")
+        )
+    };
+    findings
+        .iter()
+        .filter(|finding| finding.blocking)
+        .map(line)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[cfg(test)]

@@ -45,11 +45,18 @@ fn no_project(id: &str) -> Failure {
 
 impl Project {
     fn of(row: &ProjectRow) -> Result<Self> {
-        Ok(Self { id: row.id.clone(), settings: stored(&row.settings)? })
+        Ok(Self {
+            id: row.id.clone(),
+            settings: stored(&row.settings)?,
+        })
     }
 
     fn row(&self) -> ProjectRow {
-        let Settings { simultaneity, quiesced, .. } = self.settings;
+        let Settings {
+            simultaneity,
+            quiesced,
+            ..
+        } = self.settings;
         ProjectRow {
             id: self.id.clone(),
             simultaneity: simultaneity.into(),
@@ -59,14 +66,28 @@ impl Project {
     }
 
     pub(crate) fn is_watched(&self) -> bool {
-        self.settings.watch.unwrap_or(self.id == DASHBOARD && self.settings.upgrade_from.is_none())
+        self.settings
+            .watch
+            .unwrap_or(self.id == DASHBOARD && self.settings.upgrade_from.is_none())
     }
 
     /// Where its changes land, and what sort of product it is.
     pub fn in_brief(&self) -> String {
-        let Settings { repo, branch, quiesced, .. } = &self.settings;
-        let surface = self.settings.surface().map_or("no surface".to_owned(), |surface| surface.to_string());
-        format!("{} {branch}, {surface}{}", git::without_password(repo), if *quiesced { ", quiesced" } else { "" })
+        let Settings {
+            repo,
+            branch,
+            quiesced,
+            ..
+        } = &self.settings;
+        let surface = self
+            .settings
+            .surface()
+            .map_or("no surface".to_owned(), |surface| surface.to_string());
+        format!(
+            "{} {branch}, {surface}{}",
+            git::without_password(repo),
+            if *quiesced { ", quiesced" } else { "" }
+        )
     }
 }
 
@@ -75,13 +96,23 @@ impl Display for Project {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (own, usual) = (json!(self.settings), json!(Settings::default()));
         writeln!(f, "project {}", self.id)?;
-        for (key, value) in own.as_object().into_iter().flatten().filter(|(key, value)| usual[key] != **value) {
-            for value in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+        for (key, value) in own
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, value)| usual[key] != **value)
+        {
+            for value in value
+                .as_array()
+                .map_or(std::slice::from_ref(value), Vec::as_slice)
+            {
                 writeln!(
                     f,
                     "  {:<17} {}",
                     key.replace('_', "-"),
-                    value.as_str().map_or(value.to_string(), git::without_password)
+                    value
+                        .as_str()
+                        .map_or(value.to_string(), git::without_password)
                 )?;
             }
         }
@@ -94,8 +125,14 @@ impl Settings {
     fn with(&self, fields: &ProjectFields, folder: &Path) -> Result<Self> {
         let (mut json, usual) = (json!(self), json!(Self::default()));
         for (key, value) in &fields.0 {
-            let usual = usual.get(key).ok_or_else(|| invalid(key, "a project has no such field"))?;
-            json[key] = if value.is_null() { usual.clone() } else { value.clone() };
+            let usual = usual
+                .get(key)
+                .ok_or_else(|| invalid(key, "a project has no such field"))?;
+            json[key] = if value.is_null() {
+                usual.clone()
+            } else {
+                value.clone()
+            };
             if value.to_string().contains("\\u0000") {
                 return Err(invalid(key, "it holds a NUL"));
             }
@@ -104,15 +141,23 @@ impl Settings {
         }
         let mut settings: Self = strictly(json).map_err(|why| invalid("the project", why))?;
         settings.anchor_paths(fields, folder)?;
-        settings.fault().map_or(Ok(settings), |(field, rule)| Err(invalid(field, rule)))
+        settings
+            .fault()
+            .map_or(Ok(settings), |(field, rule)| Err(invalid(field, rule)))
     }
 
     fn anchor_paths(&mut self, given: &ProjectFields, folder: &Path) -> Result<()> {
-        if given.0.contains_key("repo") && !self.repo.is_empty() && folder.join(&self.repo).exists() {
-            self.repo = real_path(&folder.join(&self.repo)).to_string_lossy().into_owned();
+        if given.0.contains_key("repo") && !self.repo.is_empty() && folder.join(&self.repo).exists()
+        {
+            self.repo = real_path(&folder.join(&self.repo))
+                .to_string_lossy()
+                .into_owned();
         }
         if given.0.contains_key("publish_dir") {
-            self.publish_dir = self.publish_dir.take().map(|dir| real_path(&folder.join(dir)));
+            self.publish_dir = self
+                .publish_dir
+                .take()
+                .map(|dir| real_path(&folder.join(dir)));
         }
         let paths: [(&str, Vec<&mut PathBuf>); 4] = [
             ("qa_prelude", self.qa_prelude.iter_mut().collect()),
@@ -120,7 +165,10 @@ impl Settings {
             ("toolchain", self.toolchain.iter_mut().collect()),
             ("cache", self.cache.iter_mut().collect()),
         ];
-        for (field, paths) in paths.into_iter().filter(|(field, _)| given.0.contains_key(*field)) {
+        for (field, paths) in paths
+            .into_iter()
+            .filter(|(field, _)| given.0.contains_key(*field))
+        {
             for path in paths {
                 *path = folder
                     .join(&path)
@@ -138,17 +186,33 @@ impl Crew {
     fn settle(&self, id: &str, mut settings: Settings, given: &ProjectFields) -> Result<Settings> {
         let is_given = |field: &str| given.0.contains_key(field);
         if is_given("repo") || is_given("branch") {
-            settings.branch = git::check_remote(self.env(), &settings).map_err(|(field, why)| invalid(field, why))?;
+            settings.branch = git::check_remote(self.env(), &settings)
+                .map_err(|(field, why)| invalid(field, why))?;
         }
-        if let Some(journey) = settings.qa_prelude.as_deref().filter(|_| is_given("qa_prelude")) {
+        if let Some(journey) = settings
+            .qa_prelude
+            .as_deref()
+            .filter(|_| is_given("qa_prelude"))
+        {
             crew_judge::check_journey(journey).map_err(|failure| invalid("qa_prelude", failure))?;
         }
-        if let Some(dir) = settings.publish_dir.as_deref().filter(|_| is_given("publish_dir")) {
+        if let Some(dir) = settings
+            .publish_dir
+            .as_deref()
+            .filter(|_| is_given("publish_dir"))
+        {
             self.check_publish_dir(id, dir, &settings)?;
         }
         let repo = settings.local_repo().unwrap_or(Path::new(""));
-        match settings.copy.iter().find(|file| is_given("copy") && !repo.join(file).is_file()) {
-            Some(file) => Err(invalid("copy", format!("{} has no file {file}", repo.display()))),
+        match settings
+            .copy
+            .iter()
+            .find(|file| is_given("copy") && !repo.join(file).is_file())
+        {
+            Some(file) => Err(invalid(
+                "copy",
+                format!("{} has no file {file}", repo.display()),
+            )),
             None => Ok(settings),
         }
     }
@@ -157,44 +221,70 @@ impl Crew {
     fn check_publish_dir(&self, id: &str, dir: &Path, project: &Settings) -> Result<()> {
         let (shared, persons_home) = (shared_folder(&self.context), self.env().variable("HOME"));
         let others = self.projects()?.into_iter().filter(|other| other.id != id);
-        let mut taken: Vec<PathBuf> = others.filter_map(|other| other.settings.publish_dir).collect();
+        let mut taken: Vec<PathBuf> = others
+            .filter_map(|other| other.settings.publish_dir)
+            .collect();
         taken.extend(project.local_repo().map(real_path));
         taken.extend(
-            [self.home(), &shared].map(Path::to_owned).into_iter().filter(|_| !dir.starts_with(shared.join(PUBLISHED))),
+            [self.home(), &shared]
+                .map(Path::to_owned)
+                .into_iter()
+                .filter(|_| !dir.starts_with(shared.join(PUBLISHED))),
         );
         let overlaps = |other: &PathBuf| other.starts_with(dir) || dir.starts_with(other);
-        let holds_the_home = || persons_home.map(|home| real_path(home.as_ref())).filter(|home| home.starts_with(dir));
+        let holds_the_home = || {
+            persons_home
+                .map(|home| real_path(home.as_ref()))
+                .filter(|home| home.starts_with(dir))
+        };
         let fault = match taken.into_iter().find(overlaps).or_else(holds_the_home) {
             Some(other) => format!("it overlaps {}", other.display()),
             None if dir.exists() && !dir.is_dir() => format!("{} is a file", dir.display()),
             None => return Ok(()),
         };
-        Err(invalid("publish_dir", format!("{fault}; give a folder of its own")))
+        Err(invalid(
+            "publish_dir",
+            format!("{fault}; give a folder of its own"),
+        ))
     }
 
     pub fn add_project(&self, id: &str, fields: &ProjectFields) -> Result<Project> {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
-        if id.len() > 64 || !id.starts_with(|c: char| c.is_ascii_alphanumeric()) || !id.chars().all(is_plain) {
+        if id.len() > 64
+            || !id.starts_with(|c: char| c.is_ascii_alphanumeric())
+            || !id.chars().all(is_plain)
+        {
             return Err(invalid(
                 "id",
                 "give up to 64 letters, digits, `-`, `_` and `.`, beginning with a letter or a digit",
             ));
         }
-        let settings = self.settle(id, Settings::default().with(fields, self.env().folder())?, fields)?;
-        let project = Project { id: id.to_owned(), settings };
+        let settings = self.settle(
+            id,
+            Settings::default().with(fields, self.env().folder())?,
+            fields,
+        )?;
+        let project = Project {
+            id: id.to_owned(),
+            settings,
+        };
         let taken = || {
             Code::BadInput.because(
                 format!("there is a project {id} already"),
                 "Change it with `crew project update`, or choose another id.",
             )
         };
-        self.queue(|queue| queue.add_project(&project.row()))?.then_some(project).ok_or_else(taken)
+        self.queue(|queue| queue.add_project(&project.row()))?
+            .then_some(project)
+            .ok_or_else(taken)
     }
 
     pub fn update_project(&self, id: &str, fields: &ProjectFields) -> Result<Project> {
         let folder = self.env().folder();
         // The remote is asked before the project is locked, as that may take long.
-        let branch = self.settle(id, self.project(id)?.settings.with(fields, folder)?, fields)?.branch;
+        let branch = self
+            .settle(id, self.project(id)?.settings.with(fields, folder)?, fields)?
+            .branch;
         let amend = |row: ProjectRow, running: Option<i64>| {
             let old = Project::of(&row)?.settings;
             let mut new = old.with(fields, folder)?;
@@ -204,35 +294,54 @@ impl Crew {
             let (before, after) = (json!(old), json!(new));
             match (
                 running,
-                ["repo", "branch", "deploy_type", "publish_dir"].into_iter().find(|key| before[key] != after[key]),
+                ["repo", "branch", "deploy_type", "publish_dir"]
+                    .into_iter()
+                    .find(|key| before[key] != after[key]),
             ) {
                 (Some(task), Some(field)) => Err(in_use(&format!("{field} cannot change"), task)),
-                _ => Ok(Some(Project { id: row.id, settings: new }.row())),
+                _ => Ok(Some(
+                    Project {
+                        id: row.id,
+                        settings: new,
+                    }
+                    .row(),
+                )),
             }
         };
-        self.queue(|queue| queue.amend_project(id, amend))?.ok_or_else(|| no_project(id))??;
+        self.queue(|queue| queue.amend_project(id, amend))?
+            .ok_or_else(|| no_project(id))??;
         self.project(id)
     }
 
     /// Its queued and parked tasks are cancelled. Their evidence stays.
     pub fn remove_project(&self, id: &str) -> Result<Value> {
-        let remove =
-            |_, running: Option<i64>| running.map_or(Ok(None), |task| Err(in_use("the project cannot go", task)));
+        let remove = |_, running: Option<i64>| {
+            running.map_or(Ok(None), |task| Err(in_use("the project cannot go", task)))
+        };
         self.queue(|queue| queue.amend_project(id, remove))?
             .ok_or_else(|| no_project(id))?
             .map(|()| json!({ "id": id }))
     }
 
     pub fn project(&self, id: &str) -> Result<Project> {
-        Project::of(&self.queue(|queue| queue.project(id))?.ok_or_else(|| no_project(id))?)
+        Project::of(
+            &self
+                .queue(|queue| queue.project(id))?
+                .ok_or_else(|| no_project(id))?,
+        )
     }
 
     pub fn projects(&self) -> Result<Vec<Project>> {
-        self.queue(|queue| queue.projects())?.iter().map(Project::of).collect()
+        self.queue(|queue| queue.projects())?
+            .iter()
+            .map(Project::of)
+            .collect()
     }
 }
 
 fn in_use(what: &str, task: i64) -> Failure {
-    Code::Busy
-        .because(format!("{what} while task {task} runs"), format!("Wait for it, or run `crew task cancel {task}`."))
+    Code::Busy.because(
+        format!("{what} while task {task} runs"),
+        format!("Wait for it, or run `crew task cancel {task}`."),
+    )
 }

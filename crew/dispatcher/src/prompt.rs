@@ -33,8 +33,14 @@ pub fn targets(surface: Surface) -> (&'static str, &'static str) {
 pub struct Prompt(String);
 
 impl Prompt {
-    pub fn new(casting: &Casting, home: &Path, surface: Option<Surface>) -> crew_evidence::Result<Self> {
-        let doctrine = surface.map(|surface| doctrine::text(home, surface)).transpose()?;
+    pub fn new(
+        casting: &Casting,
+        home: &Path,
+        surface: Option<Surface>,
+    ) -> crew_evidence::Result<Self> {
+        let doctrine = surface
+            .map(|surface| doctrine::text(home, surface))
+            .transpose()?;
         let doctrine = doctrine.map(|text| format!("\n{text}")).unwrap_or_default();
         Ok(Self(format!("{}\n{doctrine}", casting.definition.text)))
     }
@@ -58,7 +64,13 @@ impl Prompt {
     pub fn passing_on(self, title: &str, passed: Option<&Passed>) -> Self {
         let body = passed
             .filter(|passed| !passed.block.is_empty())
-            .map(|passed| format!("{}\nThe whole reply: {}", quoted(&passed.block), passed.whole.display()));
+            .map(|passed| {
+                format!(
+                    "{}\nThe whole reply: {}",
+                    quoted(&passed.block),
+                    passed.whole.display()
+                )
+            });
         self.section(title, body.unwrap_or_default())
     }
 
@@ -73,14 +85,29 @@ impl Prompt {
         let rule = "Nobody is there to answer a question. Only the first 25 lines of your final reply are passed on, so be terse, and give \
             paths in place of contents. End it with those of these lines that apply. Each is one line, from the first column, with no \
             emphasis and no code fence around it. Where there is a `|`, give one of the choices.";
-        self.section("Your reply", format!("{rule}\n\n{}", quoted(&lines))).0
+        self.section("Your reply", format!("{rule}\n\n{}", quoted(&lines)))
+            .0
     }
 }
 
 /// In a code fence that nothing in the text can close.
 pub fn quoted(text: &str) -> String {
-    let text =
-        cut_in_the_middle(text.trim_end(), LONGEST_QUOTE, "[… too long to show whole; the rest is in your checkout …]");
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
-    if text.is_empty() { String::new() } else { format!("{fence}\n{text}\n{fence}") }
+    let text = cut_in_the_middle(
+        text.trim_end(),
+        LONGEST_QUOTE,
+        "[… too long to show whole; the rest is in your checkout …]",
+    );
+    let fence = "`".repeat(
+        text.split(|c| c != '`')
+            .map(str::len)
+            .max()
+            .unwrap_or(0)
+            .max(2)
+            + 1,
+    );
+    if text.is_empty() {
+        String::new()
+    } else {
+        format!("{fence}\n{text}\n{fence}")
+    }
 }

@@ -23,7 +23,9 @@ pub struct Staged<'a> {
 
 impl Shelf {
     pub fn at(dir: &Path) -> Self {
-        Self { dir: dir.to_owned() }
+        Self {
+            dir: dir.to_owned(),
+        }
     }
 
     pub fn dir(&self) -> &Path {
@@ -32,25 +34,44 @@ impl Shelf {
 
     /// `.<its name>.<kind>`, where no server of the folder shows it.
     pub fn beside(&self, kind: &str) -> PathBuf {
-        self.dir.with_file_name(format!(".{}.{kind}", self.dir.file_name().unwrap_or_default().display()))
+        self.dir.with_file_name(format!(
+            ".{}.{kind}",
+            self.dir.file_name().unwrap_or_default().display()
+        ))
     }
 
     /// The one whose build was last verified here.
     pub fn commit(&self) -> Option<String> {
-        Some(fs::read_to_string(self.beside("commit")).ok()?.trim().to_owned())
+        Some(
+            fs::read_to_string(self.beside("commit"))
+                .ok()?
+                .trim()
+                .to_owned(),
+        )
     }
 
     /// The caller must be the folder's only publisher.
     pub fn stage<'a>(&'a self, build: &'a Manifest) -> Result<Staged<'a>> {
         // The spare folder ends up with what is there now, and files that the crew never wrote must not be lost.
-        let is_foreign = self.commit().is_none() && fs::read_dir(&self.dir).is_ok_and(|mut all| all.next().is_some());
+        let is_foreign = self.commit().is_none()
+            && fs::read_dir(&self.dir).is_ok_and(|mut all| all.next().is_some());
         let originals = (1..).map(|number| self.beside(&format!("original-{number}")));
-        let spare = originals.take_while(|_| is_foreign).find(|folder| !folder.exists());
+        let spare = originals
+            .take_while(|_| is_foreign)
+            .find(|folder| !folder.exists());
         let spare = spare.unwrap_or(self.beside("previous"));
         let _ = fs::remove_dir_all(&spare);
-        build.copy_to(&spare).and_then(|()| check(build, &spare)).inspect_err(|_| drop(fs::remove_dir_all(&spare)))?;
-        let _ = fs::metadata(&self.dir).and_then(|live| fs::set_permissions(&spare, live.permissions()));
-        Ok(Staged { shelf: self, build, spare })
+        build
+            .copy_to(&spare)
+            .and_then(|()| check(build, &spare))
+            .inspect_err(|_| drop(fs::remove_dir_all(&spare)))?;
+        let _ = fs::metadata(&self.dir)
+            .and_then(|live| fs::set_permissions(&spare, live.permissions()));
+        Ok(Staged {
+            shelf: self,
+            build,
+            spare,
+        })
     }
 }
 
@@ -77,11 +98,16 @@ impl Staged<'_> {
     /// On a failure, what was published stays or is put back. The answer is where files that were not the crew's now lie.
     pub fn swap_in(self, commit: &str) -> Result<Option<PathBuf>> {
         let (dir, marker) = (&self.shelf.dir, self.shelf.beside("commit"));
-        let swap =
-            |from: &Path, to: &Path| if to.exists() { crew_process::exchange(from, to) } else { fs::rename(from, to) };
+        let swap = |from: &Path, to: &Path| {
+            if to.exists() {
+                crew_process::exchange(from, to)
+            } else {
+                fs::rename(from, to)
+            }
+        };
         swap(&self.spare, dir).or_cannot("swap the build into", dir)?;
-        let verified =
-            check(self.build, dir).and_then(|()| fs::write(&marker, format!("{commit}\n")).or_cannot("write", &marker));
+        let verified = check(self.build, dir)
+            .and_then(|()| fs::write(&marker, format!("{commit}\n")).or_cannot("write", &marker));
         if verified.is_err() {
             swap(dir, &self.spare).or_cannot("put back what was in", dir)?;
         }

@@ -59,7 +59,10 @@ pub struct Releases {
 
 impl Releases {
     pub fn of(context: &Context) -> Self {
-        Self { context: context.clone(), root: shared_folder(context) }
+        Self {
+            context: context.clone(),
+            root: shared_folder(context),
+        }
     }
 
     pub(crate) fn folder(&self, name: &str) -> PathBuf {
@@ -71,7 +74,11 @@ impl Releases {
     }
 
     pub(crate) fn program(&self, name: &str) -> PathBuf {
-        if name == self.own() { self.own_program().to_owned() } else { self.folder(name).join("bin/crew") }
+        if name == self.own() {
+            self.own_program().to_owned()
+        } else {
+            self.folder(name).join("bin/crew")
+        }
     }
 
     fn own_program(&self) -> &Path {
@@ -81,11 +88,19 @@ impl Releases {
     /// The one that this process belongs to.
     pub(crate) fn own(&self) -> &str {
         let inside = self.own_program().strip_prefix(self.folder("")).ok();
-        inside.and_then(|path| path.iter().next()?.to_str()).unwrap_or(INSTALLED)
+        inside
+            .and_then(|path| path.iter().next()?.to_str())
+            .unwrap_or(INSTALLED)
     }
 
     fn linked(&self, link: &str) -> Option<String> {
-        Some(fs::read_link(self.root.join(link)).ok()?.file_name()?.to_str()?.to_owned())
+        Some(
+            fs::read_link(self.root.join(link))
+                .ok()?
+                .file_name()?
+                .to_str()?
+                .to_owned(),
+        )
     }
 
     pub(crate) fn current_name(&self) -> String {
@@ -103,13 +118,21 @@ impl Releases {
             Ok(version) if name != INSTALLED || self.own() == INSTALLED => version,
             _ => self.version_said_by(&program)?,
         };
-        Ok(Release { name, version, program })
+        Ok(Release {
+            name,
+            version,
+            program,
+        })
     }
 
     /// Runs a `crew` in this home, and returns its stdout.
     pub(crate) fn ask(&self, program: &Path, arguments: &[&str]) -> Result<String> {
-        let command: Vec<&Path> = [program].into_iter().chain(arguments.iter().map(Path::new)).collect();
-        let done = BoundedCommand::new(self.context.env(), TIME_TO_ANSWER, self.context.cancel()).run(&command);
+        let command: Vec<&Path> = [program]
+            .into_iter()
+            .chain(arguments.iter().map(Path::new))
+            .collect();
+        let done = BoundedCommand::new(self.context.env(), TIME_TO_ANSWER, self.context.cancel())
+            .run(&command);
         let done = done.or_cannot("run", program)?;
         if done.has_succeeded() {
             return Ok(done.stdout.trim().to_owned());
@@ -121,39 +144,65 @@ impl Releases {
             done.ending,
             last_lines(&done.stderr, 20)
         );
-        Err(Code::WouldNotStart.because(said.trim_end(), "`crew release list` lists the other releases."))
+        Err(Code::WouldNotStart.because(
+            said.trim_end(),
+            "`crew release list` lists the other releases.",
+        ))
     }
 
     pub(crate) fn version_said_by(&self, program: &Path) -> Result<Version> {
         let said = self.ask(program, &["--version"])?;
-        said.strip_prefix("crew ").and_then(|version| version.parse().ok()).ok_or_else(|| {
-            Code::WouldNotStart
-                .because(format!("{} gives its version as {said:?}", program.display()), "Install it again.")
-        })
+        said.strip_prefix("crew ")
+            .and_then(|version| version.parse().ok())
+            .ok_or_else(|| {
+                Code::WouldNotStart.because(
+                    format!("{} gives its version as {said:?}", program.display()),
+                    "Install it again.",
+                )
+            })
     }
 
     pub fn list(&self) -> ReleaseList {
-        let names = fs::read_dir(self.folder("")).into_iter().flatten().flatten();
-        let mut versions: Vec<Version> = names.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        let names = fs::read_dir(self.folder(""))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut versions: Vec<Version> = names
+            .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+            .collect();
         versions.sort();
-        let releases = [INSTALLED.to_owned()].into_iter().chain(versions.iter().map(Version::to_string)).collect();
-        ReleaseList { releases, current: self.current_name(), previous: self.linked("previous") }
+        let releases = [INSTALLED.to_owned()]
+            .into_iter()
+            .chain(versions.iter().map(Version::to_string))
+            .collect();
+        ReleaseList {
+            releases,
+            current: self.current_name(),
+            previous: self.linked("previous"),
+        }
     }
 
     /// Loads all that this program's workflows need: the home's settings, each role, each agent and the store.
     pub fn check(&self) -> Result<Release> {
         Cast::read(&self.context)?;
         // A migration may be waiting for the very upgrade that asks.
-        Crew::open(&self.context).err().filter(|failure| failure.code != Code::Busy).map_or(Ok(()), Err)?;
+        Crew::open(&self.context)
+            .err()
+            .filter(|failure| failure.code != Code::Busy)
+            .map_or(Ok(()), Err)?;
         self.release(self.own().to_owned())
     }
 
     /// To the previous release, or the one that is named. Running tasks finish where they are.
     pub fn roll_back(&self, to: Option<&str>) -> Result<Release> {
-        let ReleaseList { releases, previous, .. } = self.list();
+        let ReleaseList {
+            releases, previous, ..
+        } = self.list();
         let missing = |what: String| Code::Missing.because(what, "`crew release list` lists them.");
-        let name =
-            to.map(str::to_owned).or(previous).ok_or_else(|| missing("there is no earlier release".to_owned()))?;
+        let name = to
+            .map(str::to_owned)
+            .or(previous)
+            .ok_or_else(|| missing("there is no earlier release".to_owned()))?;
         if !releases.contains(&name) {
             return Err(missing(format!("there is no release {name}")));
         }
@@ -171,8 +220,16 @@ impl Releases {
         }
         let _ = fs::remove_file(other.folder(INSTALLED).join("bin"));
         Manifest::of(&self.folder(""), &[])?.copy_to(&other.folder(""))?;
-        let link = |link| Some(relink(&other.root.join(link), &Path::new("releases").join(self.linked(link)?)));
-        ["previous", "current"].into_iter().filter_map(link).collect()
+        let link = |link| {
+            Some(relink(
+                &other.root.join(link),
+                &Path::new("releases").join(self.linked(link)?),
+            ))
+        };
+        ["previous", "current"]
+            .into_iter()
+            .filter_map(link)
+            .collect()
     }
 
     pub(crate) fn switch_to(&self, name: &str) -> Result<()> {
@@ -181,12 +238,21 @@ impl Releases {
             return Ok(());
         }
         if self.own() == INSTALLED {
-            let (folder, programs) = (self.folder(INSTALLED), self.own_program().parent().unwrap_or(Path::new("/")));
+            let (folder, programs) = (
+                self.folder(INSTALLED),
+                self.own_program().parent().unwrap_or(Path::new("/")),
+            );
             fs::create_dir_all(&folder).or_cannot("make", &folder)?;
             relink(&folder.join("bin"), programs)?;
         }
-        relink(&self.root.join("previous"), &Path::new("releases").join(before))?;
-        relink(&self.root.join("current"), &Path::new("releases").join(name))
+        relink(
+            &self.root.join("previous"),
+            &Path::new("releases").join(before),
+        )?;
+        relink(
+            &self.root.join("current"),
+            &Path::new("releases").join(name),
+        )
     }
 }
 
@@ -194,5 +260,7 @@ impl Releases {
 fn relink(link: &Path, target: &Path) -> Result<()> {
     let draft = link.with_extension(std::process::id().to_string());
     let _ = fs::remove_file(&draft);
-    std::os::unix::fs::symlink(target, &draft).and_then(|()| fs::rename(&draft, link)).or_cannot("write", link)
+    std::os::unix::fs::symlink(target, &draft)
+        .and_then(|()| fs::rename(&draft, link))
+        .or_cannot("write", link)
 }

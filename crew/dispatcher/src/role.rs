@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::crew::read_typed;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Role {
@@ -73,44 +75,75 @@ impl Role {
     pub(crate) fn definition(self, home: &Path) -> Result<Definition> {
         let path = home.join("roles").join(format!("{self}.md"));
         let own = path.exists().then(|| read_typed(&path)).transpose()?;
-        let blank = Definition { model: String::new(), rights: Rights::default(), text: String::new() };
-        [Some(self.file()), own.as_deref()].into_iter().flatten().try_fold(blank, Definition::overridden_by).map_err(
-            |why| {
+        let blank = Definition {
+            model: String::new(),
+            rights: Rights::default(),
+            text: String::new(),
+        };
+        [Some(self.file()), own.as_deref()]
+            .into_iter()
+            .flatten()
+            .try_fold(blank, Definition::overridden_by)
+            .map_err(|why| {
                 Code::BadInput.because(
                     format!("{}: {why}", path.display()),
                     format!("`crew role {self}` prints the file that is built in."),
                 )
-            },
-        )
+            })
     }
 }
 
 impl Definition {
     fn overridden_by(mut self, file: &str) -> Result<Self, String> {
         let (front, text) = match file.trim_start().strip_prefix("---") {
-            Some(rest) => rest.split_once("\n---").ok_or("its front matter has no closing ---")?,
+            Some(rest) => rest
+                .split_once("\n---")
+                .ok_or("its front matter has no closing ---")?,
             None => ("", file),
         };
-        for line in front.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        for line in front
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        {
             let (key, value) = line.split_once(':').unwrap_or((line, ""));
             let value = value.trim().trim_matches(['"', '\'', '[', ']']);
             match key.trim().to_lowercase().as_str() {
                 "model" => value.clone_into(&mut self.model),
                 "rights" => self.rights = rights(value)?,
-                _ => return Err(format!("its front matter has `{key}`, and only `model` and `rights` are known")),
+                _ => {
+                    return Err(format!(
+                        "its front matter has `{key}`, and only `model` and `rights` are known"
+                    ));
+                }
             }
         }
-        let text = Some(text.trim()).filter(|text| !text.is_empty()).map_or(self.text, str::to_owned);
+        let text = Some(text.trim())
+            .filter(|text| !text.is_empty())
+            .map_or(self.text, str::to_owned);
         Ok(Self { text, ..self })
     }
 }
 
 fn rights(list: &str) -> Result<Rights, String> {
-    list.to_lowercase().split([' ', ',']).try_fold(Rights::default(), |rights, word| match word {
-        "run" => Ok(Rights { run: true, ..rights }),
-        "edit" => Ok(Rights { edit: true, ..rights }),
-        "web" => Ok(Rights { web: true, ..rights }),
-        "" => Ok(rights),
-        _ => Err(format!("`{word}` is no right; there are `run`, `edit` and `web`")),
-    })
+    list.to_lowercase()
+        .split([' ', ','])
+        .try_fold(Rights::default(), |rights, word| match word {
+            "run" => Ok(Rights {
+                run: true,
+                ..rights
+            }),
+            "edit" => Ok(Rights {
+                edit: true,
+                ..rights
+            }),
+            "web" => Ok(Rights {
+                web: true,
+                ..rights
+            }),
+            "" => Ok(rights),
+            _ => Err(format!(
+                "`{word}` is no right; there are `run`, `edit` and `web`"
+            )),
+        })
 }

@@ -82,8 +82,17 @@ pub fn work(orders: Orders, leavings: &mut Leavings) -> Outcome {
             )));
         }
         let git = crew.git(project, orders.context.cancel())?;
-        let mut shift = Shift { orders, git, slot: Slot::take(crew, orders.terms.task)?, leavings };
-        if crew.is_shared() { shift.work_among_others() } else { shift.work() }
+        let mut shift = Shift {
+            orders,
+            git,
+            slot: Slot::take(crew, orders.terms.task)?,
+            leavings,
+        };
+        if crew.is_shared() {
+            shift.work_among_others()
+        } else {
+            shift.work()
+        }
     };
     work().unwrap_or_else(Outcome::Halted)
 }
@@ -101,7 +110,9 @@ impl<'a> Shift<'a> {
             Phase::Map => self.map(),
             Phase::Build => self.build(),
             Phase::Docs => self.docs(),
-            Phase::Gates => self.run_gates(&self.progress.candidate).map(Outcome::Examined),
+            Phase::Gates => self
+                .run_gates(&self.progress.candidate)
+                .map(Outcome::Examined),
             Phase::Review => self.review(),
             Phase::Qa => self.qa(),
             Phase::Security => self.security(),
@@ -114,20 +125,34 @@ impl<'a> Shift<'a> {
 
     /// The phase before may have run on another home, and so may the next.
     fn work_among_others(&mut self) -> Worked {
-        let (Terms { task, brief, project }, known) = (self.terms, self.orders.progress.commits());
-        self.git.gather(task, &known, &project.branch, &self.slot.name)?;
+        let (
+            Terms {
+                task,
+                brief,
+                project,
+            },
+            known,
+        ) = (self.terms, self.orders.progress.commits());
+        self.git
+            .gather(task, &known, &project.branch, &self.slot.name)?;
         let outcome = self.work()?;
         // All of a watched move is on its branch, which the crew may have no right to push to.
-        if let Some(commit) = outcome.new_commit().filter(|commit| !known.contains(commit) && brief.moved_to.is_none())
+        if let Some(commit) = outcome
+            .new_commit()
+            .filter(|commit| !known.contains(commit) && brief.moved_to.is_none())
         {
-            self.git.share(task, commit).map_err(|failure| landing::refused(&failure))?;
+            self.git
+                .share(task, commit)
+                .map_err(|failure| landing::refused(&failure))?;
         }
         Ok(outcome)
     }
 
     /// Stores progress at once, which also shows that the lease is still held.
     fn record(&self, progress: &Progress) -> Worked<()> {
-        (self.checkpoint)(progress).then_some(()).ok_or(Halt::Failed("its lease was lost".to_owned()))
+        (self.checkpoint)(progress)
+            .then_some(())
+            .ok_or(Halt::Failed("its lease was lost".to_owned()))
     }
 
     /// A place among what is kept of the task.
@@ -140,7 +165,10 @@ impl<'a> Shift<'a> {
     }
 
     fn tip(&self) -> Result<Snapshot> {
-        self.git.fetch(&format!("refs/heads/{}", self.terms.project.branch), &self.slot.name)
+        self.git.fetch(
+            &format!("refs/heads/{}", self.terms.project.branch),
+            &self.slot.name,
+        )
     }
 
     fn trusted_base(&self) -> Result<Option<String>> {
@@ -174,11 +202,25 @@ impl<'a> Shift<'a> {
     /// What every role is told.
     fn prompt(&self, role: Role) -> Result<Prompt> {
         let notes = self.crew.notes(self.terms.task)?;
-        let notes: Vec<_> = notes.iter().filter(|note| note.is_for_roles()).map(Note::line).collect();
-        Ok(Prompt::new(self.cast.of(role), self.crew.home(), self.terms.project.surface())?
-            .quoting(&format!("The task (a {})", self.terms.brief.workflow), &self.terms.brief.text)
-            .quoting("Notes on the task", notes.join("\n"))
-            .quoting("Why the last try at this came to nothing", self.progress.setback.as_deref().unwrap_or_default()))
+        let notes: Vec<_> = notes
+            .iter()
+            .filter(|note| note.is_for_roles())
+            .map(Note::line)
+            .collect();
+        Ok(Prompt::new(
+            self.cast.of(role),
+            self.crew.home(),
+            self.terms.project.surface(),
+        )?
+        .quoting(
+            &format!("The task (a {})", self.terms.brief.workflow),
+            &self.terms.brief.text,
+        )
+        .quoting("Notes on the task", notes.join("\n"))
+        .quoting(
+            "Why the last try at this came to nothing",
+            self.progress.setback.as_deref().unwrap_or_default(),
+        ))
     }
 
     fn card_json(&self) -> String {
@@ -189,11 +231,21 @@ impl<'a> Shift<'a> {
         serde_json::json!(card).to_string()
     }
 
-    fn turn<'t>(&self, role: Role, prompt: String, folder: &'t std::path::Path, reads: Vec<PathBuf>) -> Turn<'t>
+    fn turn<'t>(
+        &self,
+        role: Role,
+        prompt: String,
+        folder: &'t std::path::Path,
+        reads: Vec<PathBuf>,
+    ) -> Turn<'t>
     where
         'a: 't,
     {
-        let dollars_left = self.terms.project.cost_cap.map(|cap| cap - self.progress.spent.dollars);
+        let dollars_left = self
+            .terms
+            .project
+            .cost_cap
+            .map(|cap| cap - self.progress.spent.dollars);
         let (phase, task) = (self.progress.phase.to_string(), Some(self.terms.task));
         Turn {
             casting: self.orders.cast.of(role),
@@ -211,7 +263,9 @@ impl<'a> Shift<'a> {
     fn account_for(&mut self, role: Role, usage: Usage) {
         self.leavings.spent.dollars += usage.dollars.unwrap_or(0.0);
         self.leavings.spent.tokens += usage.tokens.unwrap_or(0);
-        let _ = self.crew.record_spending(self.terms.task, &Spending { role, usage });
+        let _ = self
+            .crew
+            .record_spending(self.terms.task, &Spending { role, usage });
     }
 
     /// Runs a role at the root of a checkout.
@@ -226,8 +280,9 @@ impl<'a> Shift<'a> {
             .chain(passed_on)
             .filter(|path| path.exists())
             .collect();
-        let (usage, answer) =
-            self.turn(role, prompt, &checkout.root, reads).take(&mut self.quarters_in(checkout)?, self.context);
+        let (usage, answer) = self
+            .turn(role, prompt, &checkout.root, reads)
+            .take(&mut self.quarters_in(checkout)?, self.context);
         self.account_for(role, usage);
         answer
     }

@@ -33,32 +33,62 @@ impl Crew {
     pub fn status(&self) -> Result<Status> {
         let mut more = Vec::new();
         let mut list = |state: State, limit| {
-            let page = self.tasks(&Listing { state: Some(state), limit: Some(limit), ..Listing::default() })?;
+            let page = self.tasks(&Listing {
+                state: Some(state),
+                limit: Some(limit),
+                ..Listing::default()
+            })?;
             more.extend(page.next.map(|_| state.name()));
             Ok(page.tasks)
         };
-        let [parked, running, queued, done]: [Result<_>; 4] =
-            [list(State::Parked, 20), list(State::Running, 30), list(State::Queued, 20), list(State::Done, 5)];
+        let [parked, running, queued, done]: [Result<_>; 4] = [
+            list(State::Parked, 20),
+            list(State::Running, 30),
+            list(State::Queued, 20),
+            list(State::Done, 5),
+        ];
         let projects = self
             .projects()?
             .into_iter()
-            .map(|project| ProjectLine { about: project.in_brief(), id: project.id })
+            .map(|project| ProjectLine {
+                about: project.in_brief(),
+                id: project.id,
+            })
             .collect();
-        Ok(Status { projects, parked: parked?, running: running?, queued: queued?, done: done?, more })
+        Ok(Status {
+            projects,
+            parked: parked?,
+            running: running?,
+            queued: queued?,
+            done: done?,
+            more,
+        })
     }
 }
 
 impl Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.projects.is_empty() {
-            writeln!(f, "no projects yet: add one with `crew project add ID --repo PATH`")?;
+            writeln!(
+                f,
+                "no projects yet: add one with `crew project add ID --repo PATH`"
+            )?;
         }
-        self.projects.iter().try_for_each(|project| writeln!(f, "project {}: {}", project.id, project.about))?;
-        let tasks = [&self.parked, &self.running, &self.queued, &self.done].into_iter().flatten().cloned().collect();
-        write!(f, "\n{}", TaskPage { tasks, next: None })?;
-        self.more
+        self.projects
             .iter()
-            .try_for_each(|state| writeln!(f, "… and more that are {state}: `crew task list --state {state}`"))?;
+            .try_for_each(|project| writeln!(f, "project {}: {}", project.id, project.about))?;
+        let tasks = [&self.parked, &self.running, &self.queued, &self.done]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect();
+        write!(f, "\n{}", TaskPage { tasks, next: None })?;
+        self.more.iter().try_for_each(|state| {
+            writeln!(
+                f,
+                "… and more that are {state}: `crew task list --state {state}`"
+            )
+        })?;
         for task in &self.parked {
             writeln!(
                 f,

@@ -83,46 +83,78 @@ fn state(name: &str) -> Result<State, &'static str> {
 }
 
 fn named_state<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<State>, D::Error> {
-    Option::<String>::deserialize(deserializer)?.as_deref().map(state).transpose().map_err(serde::de::Error::custom)
+    Option::<String>::deserialize(deserializer)?
+        .as_deref()
+        .map(state)
+        .transpose()
+        .map_err(serde::de::Error::custom)
 }
 
 fn no_task(id: i64) -> Failure {
-    Code::Missing.because(format!("there is no task {id}"), "`crew task list` lists them.")
+    Code::Missing.because(
+        format!("there is no task {id}"),
+        "`crew task list` lists them.",
+    )
 }
 
 pub(crate) fn check_text(text: &str) -> Result<()> {
     if text.trim().is_empty() || text.contains('\0') || text.chars().count() > LONGEST_TEXT {
-        return Err(Code::BadInput
-            .because("the text is empty, too long or not text", format!("Say it in 1 to {LONGEST_TEXT} characters.")));
+        return Err(Code::BadInput.because(
+            "the text is empty, too long or not text",
+            format!("Say it in 1 to {LONGEST_TEXT} characters."),
+        ));
     }
     Ok(())
 }
 
 impl Crew {
     fn read_card(&self, file: Option<&ReadPath>, project: &Settings) -> Result<Option<Card>> {
-        file.map(|file| Card::read(&file.resolve(&self.context), project)).transpose()
+        file.map(|file| Card::read(&file.resolve(&self.context), project))
+            .transpose()
     }
 
     pub(crate) fn task_row(&self, id: i64) -> Result<TaskRow> {
-        self.queue(|queue| queue.task(id))?.ok_or_else(|| no_task(id))
+        self.queue(|queue| queue.task(id))?
+            .ok_or_else(|| no_task(id))
     }
 
     pub fn add_task(&self, request: NewTask) -> Result<Task> {
-        let NewTask { project, text, workflow, card, after, hardware } = request;
+        let NewTask {
+            project,
+            text,
+            workflow,
+            card,
+            after,
+            hardware,
+        } = request;
         check_text(&text)?;
-        let progress =
-            Progress { card: self.read_card(card.as_ref(), &self.project(&project)?.settings)?, ..Progress::default() };
-        if let Some(earlier) =
-            after.map(|id| self.task_row(id)).transpose()?.filter(|earlier| earlier.state == State::Cancelled)
+        let progress = Progress {
+            card: self.read_card(card.as_ref(), &self.project(&project)?.settings)?,
+            ..Progress::default()
+        };
+        if let Some(earlier) = after
+            .map(|id| self.task_row(id))
+            .transpose()?
+            .filter(|earlier| earlier.state == State::Cancelled)
         {
-            return Err(Code::BadInput
-                .because(format!("task {} is cancelled, and will never be done", earlier.id), "Leave out --after."));
+            return Err(Code::BadInput.because(
+                format!("task {} is cancelled, and will never be done", earlier.id),
+                "Leave out --after.",
+            ));
         }
         let text = self.context.secrets().mask_long(&text).into_owned();
-        let brief = Brief { text, workflow, hardware, moved_to: None };
+        let brief = Brief {
+            text,
+            workflow,
+            hardware,
+            moved_to: None,
+        };
         let id = self.file(&project, &brief, progress, after, None)?;
         self.task(id.ok_or_else(|| {
-            Code::Missing.because(format!("the project {project} has just been removed"), "Add it again.")
+            Code::Missing.because(
+                format!("the project {project} has just been removed"),
+                "Add it again.",
+            )
         })?)
     }
 
@@ -135,7 +167,10 @@ impl Crew {
         follows: Option<i64>,
         filed_as: Option<String>,
     ) -> Result<Option<i64>> {
-        let progress = Progress { phase: brief.workflow.phases()[0], ..progress };
+        let progress = Progress {
+            phase: brief.workflow.phases()[0],
+            ..progress
+        };
         let task = queue::NewTask {
             project: project.to_owned(),
             brief: to_store(brief),
@@ -158,7 +193,11 @@ impl Crew {
             limit: limit as i64 + 1,
         };
         let rows = self.queue(|queue| queue.tasks(&filter))?;
-        listing.project.iter().filter(|_| rows.is_empty()).try_for_each(|id| self.project(id).map(drop))?;
+        listing
+            .project
+            .iter()
+            .filter(|_| rows.is_empty())
+            .try_for_each(|id| self.project(id).map(drop))?;
         TaskPage::of(&rows, limit)
     }
 
@@ -166,7 +205,12 @@ impl Crew {
     pub fn note_task(&self, id: i64, text: &str) -> Result<Task> {
         check_text(text)?;
         self.task_row(id)?;
-        self.queue(|queue| queue.add_event(id, &Author::Person.says(&self.context.secrets().mask_long(text))))?;
+        self.queue(|queue| {
+            queue.add_event(
+                id,
+                &Author::Person.says(&self.context.secrets().mask_long(text)),
+            )
+        })?;
         self.task(id)
     }
 
@@ -181,16 +225,31 @@ impl Crew {
 
     /// Lands a task in spite of security's findings, if they are still those whose fingerprint the person was shown.
     pub fn accept_task(&self, id: i64, fingerprint: &str) -> Result<Task> {
-        self.resume_if(&Resume { id, rework: false, accept: true, card: None }, |progress| {
-            if Objections::of(id, progress)?.fingerprint == fingerprint {
-                return Ok(());
-            }
-            let error = format!("the findings of task {id} are not those that were confirmed");
-            Err(Code::Refused.because(error, "Nothing has landed. Open the task, and read them again."))
-        })
+        self.resume_if(
+            &Resume {
+                id,
+                rework: false,
+                accept: true,
+                card: None,
+            },
+            |progress| {
+                if Objections::of(id, progress)?.fingerprint == fingerprint {
+                    return Ok(());
+                }
+                let error = format!("the findings of task {id} are not those that were confirmed");
+                Err(Code::Refused.because(
+                    error,
+                    "Nothing has landed. Open the task, and read them again.",
+                ))
+            },
+        )
     }
 
-    fn resume_if(&self, request: &Resume, check: impl FnOnce(&Progress) -> Result<()>) -> Result<Task> {
+    fn resume_if(
+        &self,
+        request: &Resume,
+        check: impl FnOnce(&Progress) -> Result<()>,
+    ) -> Result<Task> {
         let (id, way) = (
             request.id,
             if request.rework {
@@ -210,21 +269,44 @@ impl Crew {
                     "Only a parked task can be resumed.",
                 ));
             }
-            let (brief, progress): (Brief, Progress) = (stored(&task.brief)?, stored(&task.progress)?);
+            let (brief, progress): (Brief, Progress) =
+                (stored(&task.brief)?, stored(&task.progress)?);
             check(&progress)?;
-            let from = progress.park.as_ref().map(|park| park.code.to_string()).unwrap_or_default();
-            let progress = pipeline::resume(progress, way, card, Terms { task: id, brief: &brief, project: &project });
-            let progress = progress
-                .map_err(|why| Code::Refused.because(why, format!("`crew task show {id}` gives the way on.")))?;
-            (task.state, task.progress, task.is_alone) =
-                (State::Queued, to_store(&progress), progress.phase.is_alone());
+            let from = progress
+                .park
+                .as_ref()
+                .map(|park| park.code.to_string())
+                .unwrap_or_default();
+            let progress = pipeline::resume(
+                progress,
+                way,
+                card,
+                Terms {
+                    task: id,
+                    brief: &brief,
+                    project: &project,
+                },
+            );
+            let progress = progress.map_err(|why| {
+                Code::Refused.because(why, format!("`crew task show {id}` gives the way on."))
+            })?;
+            (task.state, task.progress, task.is_alone) = (
+                State::Queued,
+                to_store(&progress),
+                progress.phase.is_alone(),
+            );
             Ok(Author::Crew.says(&format!(
                 "a person {} {from}, at {}",
-                if way == Way::Accept { "accepted its" } else { "resumed it from" },
+                if way == Way::Accept {
+                    "accepted its"
+                } else {
+                    "resumed it from"
+                },
                 progress.phase
             )))
         };
-        self.queue(|queue| queue.amend_task(id, resume))?.ok_or_else(|| no_task(id))??;
+        self.queue(|queue| queue.amend_task(id, resume))?
+            .ok_or_else(|| no_task(id))??;
         self.task(id)
     }
 
@@ -234,7 +316,11 @@ impl Crew {
             let progress: Progress = stored(&task.progress)?;
             let is_landing = task.state == State::Running && progress.is_landing();
             if task.state.is_finished() || is_landing {
-                let what = if is_landing { "landing" } else { task.state.name() };
+                let what = if is_landing {
+                    "landing"
+                } else {
+                    task.state.name()
+                };
                 return Err(Code::Refused.because(
                     format!("task {id} is {what} already"),
                     "To undo a change that has landed, revert its commit.",
@@ -243,7 +329,8 @@ impl Crew {
             task.state = State::Cancelled;
             Ok(Author::Crew.says("a person cancelled it"))
         };
-        self.queue(|queue| queue.amend_task(id, cancel))?.ok_or_else(|| no_task(id))??;
+        self.queue(|queue| queue.amend_task(id, cancel))?
+            .ok_or_else(|| no_task(id))??;
         self.task(id)
     }
 }

@@ -44,7 +44,9 @@ impl Display for Watched {
                 "no project is watched: give one --watch or --upgrade-from, or run `crew init --dashboard REPO`",
             );
         }
-        self.projects.iter().try_for_each(|sighting| writeln!(f, "{sighting}"))
+        self.projects
+            .iter()
+            .try_for_each(|sighting| writeln!(f, "{sighting}"))
     }
 }
 
@@ -58,27 +60,38 @@ struct Lookout<'a> {
 impl Crew {
     /// A repo that cannot be read files nothing, and does not keep the others from being polled.
     pub fn watch(&self, only: Option<&str>) -> Reply<Watched> {
-        let projects = match only.map_or_else(|| self.projects(), |id| Ok(vec![self.watched_project(id)?])) {
-            Ok(projects) => projects,
-            Err(failure) => return failure.into(),
-        };
+        let projects =
+            match only.map_or_else(|| self.projects(), |id| Ok(vec![self.watched_project(id)?])) {
+                Ok(projects) => projects,
+                Err(failure) => return failure.into(),
+            };
         let (mut watched, mut trouble) = (Watched::default(), None);
         for project in projects.iter().filter(|project| is_polled(project)) {
             let mut filed = Vec::new();
-            let found =
-                Lookout::on(self, project).and_then(|lookout| lookout.poll(&mut filed)).unwrap_or_else(|failure| {
-                    trouble =
-                        Some(Code::Unreachable.because(format!("{} could not be polled", project.id), &failure.hint));
+            let found = Lookout::on(self, project)
+                .and_then(|lookout| lookout.poll(&mut filed))
+                .unwrap_or_else(|failure| {
+                    trouble = Some(
+                        Code::Unreachable
+                            .because(format!("{} could not be polled", project.id), &failure.hint),
+                    );
                     format!("nothing was filed, as {failure}")
                 });
-            watched.projects.push(Sighting { project: project.id.clone(), found, filed });
+            watched.projects.push(Sighting {
+                project: project.id.clone(),
+                found,
+                filed,
+            });
         }
         Reply::new(None, Some(watched), trouble)
     }
 
     fn watched_project(&self, id: &str) -> Result<Project> {
         Some(self.project(id)?).filter(is_polled).ok_or_else(|| {
-            Code::BadInput.because(format!("{id} is not watched"), format!("Run `crew project update {id} --watch`."))
+            Code::BadInput.because(
+                format!("{id} is not watched"),
+                format!("Run `crew project update {id} --watch`."),
+            )
         })
     }
 
@@ -86,25 +99,39 @@ impl Crew {
     pub fn enrol(&self, project: Option<&str>, sha: &str, is_forced: bool) -> Result<Sighting> {
         let (id, sha) = (project.unwrap_or(DASHBOARD), sha.trim().to_lowercase());
         if !is_full_id(&sha) {
-            return Err(
-                Code::BadInput.because(format!("{sha:?} is not a full sha"), "`git rev-parse HEAD` prints one.")
-            );
+            return Err(Code::BadInput.because(
+                format!("{sha:?} is not a full sha"),
+                "`git rev-parse HEAD` prints one.",
+            ));
         }
         let project = self.watched_project(id)?;
         let lookout = Lookout::on(self, &project)?;
         lookout.tip()?;
-        if !lookout.git.has_commit(&sha) && (lookout.fetch(&sha).is_err() || !lookout.git.has_commit(&sha)) {
-            return Err(Code::Missing.because(format!("the repo of {id} has no commit {sha}"), "Push it first."));
+        if !lookout.git.has_commit(&sha)
+            && (lookout.fetch(&sha).is_err() || !lookout.git.has_commit(&sha))
+        {
+            return Err(Code::Missing.because(
+                format!("the repo of {id} has no commit {sha}"),
+                "Push it first.",
+            ));
         }
         let before = lookout.trusted_base()?;
-        if before.as_ref().is_some_and(|before| *before != sha && !is_forced)
+        if before
+            .as_ref()
+            .is_some_and(|before| *before != sha && !is_forced)
             || !self.queue(|queue| queue.move_trusted_base(id, before.as_deref(), &sha))?
         {
             let base = lookout.trusted_base()?.unwrap_or_default();
-            return Err(Code::Refused
-                .because(format!("the trusted base of {id} is {base} already"), "To move it, add --force."));
+            return Err(Code::Refused.because(
+                format!("the trusted base of {id} is {base} already"),
+                "To move it, add --force.",
+            ));
         }
-        Ok(Sighting { project: project.id.clone(), found: format!("the trusted base is {sha}"), filed: Vec::new() })
+        Ok(Sighting {
+            project: project.id.clone(),
+            found: format!("the trusted base is {sha}"),
+            filed: Vec::new(),
+        })
     }
 
     /// Enrols the branch's tip, unless there is a base. The answer is the base.
@@ -122,7 +149,11 @@ fn is_polled(project: &Project) -> bool {
 
 impl<'a> Lookout<'a> {
     fn on(crew: &'a Crew, project: &'a Project) -> Result<Self> {
-        Ok(Self { crew, project, git: crew.git(&project.settings, crew.context.cancel())? })
+        Ok(Self {
+            crew,
+            project,
+            git: crew.git(&project.settings, crew.context.cancel())?,
+        })
     }
 
     fn branch(&self) -> String {
@@ -130,7 +161,10 @@ impl<'a> Lookout<'a> {
     }
 
     fn fetch(&self, reference: &str) -> Result<Snapshot> {
-        self.git.fetch(reference, &format!("watch/{}", short(&sha256(reference.as_bytes()))))
+        self.git.fetch(
+            reference,
+            &format!("watch/{}", short(&sha256(reference.as_bytes()))),
+        )
     }
 
     fn tip(&self) -> Result<Snapshot> {
@@ -138,20 +172,34 @@ impl<'a> Lookout<'a> {
     }
 
     fn trusted_base(&self) -> Result<Option<String>> {
-        self.crew.queue(|queue| queue.trusted_base(&self.project.id))
+        self.crew
+            .queue(|queue| queue.trusted_base(&self.project.id))
     }
 
     /// None if it is at the trusted base. Then nothing is fetched.
     fn new_tip(&self) -> Result<Option<Snapshot>> {
         let branch = self.branch();
-        let (_, tip) = self.git.listed(&branch)?.into_iter().find(|(name, _)| *name == branch).ok_or_else(|| {
-            Code::Missing.because(format!("the repo lists no {branch}"), "Check the project's repo and branch.")
-        })?;
-        (Some(tip) != self.trusted_base()?).then(|| self.tip()).transpose()
+        let (_, tip) = self
+            .git
+            .listed(&branch)?
+            .into_iter()
+            .find(|(name, _)| *name == branch)
+            .ok_or_else(|| {
+                Code::Missing.because(
+                    format!("the repo lists no {branch}"),
+                    "Check the project's repo and branch.",
+                )
+            })?;
+        (Some(tip) != self.trusted_base()?)
+            .then(|| self.tip())
+            .transpose()
     }
 
     fn tagged_versions(&self) -> Result<Vec<Version>> {
-        Ok(version_tags(&self.git)?.into_iter().map(|(version, _)| version).collect())
+        Ok(version_tags(&self.git)?
+            .into_iter()
+            .map(|(version, _)| version)
+            .collect())
     }
 
     fn poll(&self, filed: &mut Vec<i64>) -> Result<String> {
@@ -160,18 +208,38 @@ impl<'a> Lookout<'a> {
             None => self.file_a_move(&running, filed)?,
             Some(Channel::Branch) => self.file_the_tip(&running, filed)?,
             Some(Channel::Tags) => {
-                let released = self.tagged_versions()?.into_iter().filter(|version| version.pre.is_empty());
+                let released = self
+                    .tagged_versions()?
+                    .into_iter()
+                    .filter(|version| version.pre.is_empty());
                 let newest = released.max().filter(|newest| is_newer(newest, &running));
-                newest.map(|newest| self.file_the_tag(newest, filed)).transpose()?
+                newest
+                    .map(|newest| self.file_the_tag(newest, filed))
+                    .transpose()?
             }
             Some(Channel::OnDemand) => None,
         };
-        let Some(id) = task else { return Ok("nothing new".to_owned()) };
+        let Some(id) = task else {
+            return Ok("nothing new".to_owned());
+        };
         let task = self.crew.task(id)?;
-        let verb = if filed.contains(&id) { "filed" } else { "filed already" };
-        let why =
-            task.line.reason.iter().chain(&task.line.way_on).map(|line| format!("\n  {line}")).collect::<String>();
-        Ok(format!("{verb}: {}; {}{why}", task.line.text, task.headline()))
+        let verb = if filed.contains(&id) {
+            "filed"
+        } else {
+            "filed already"
+        };
+        let why = task
+            .line
+            .reason
+            .iter()
+            .chain(&task.line.way_on)
+            .map(|line| format!("\n  {line}"))
+            .collect::<String>();
+        Ok(format!(
+            "{verb}: {}; {}{why}",
+            task.line.text,
+            task.headline()
+        ))
     }
 
     /// The task of that name, whoever filed it.
@@ -183,13 +251,27 @@ impl<'a> Lookout<'a> {
         after: Option<i64>,
         filed: &mut Vec<i64>,
     ) -> Result<i64> {
-        filed.extend(self.crew.file(&self.project.id, brief, progress, after, Some(name.clone()))?);
+        filed.extend(self.crew.file(
+            &self.project.id,
+            brief,
+            progress,
+            after,
+            Some(name.clone()),
+        )?);
         let gone = || Code::Missing.because("the project has just been removed", "Add it again.");
-        Ok(self.crew.queue(|queue| queue.task_filed_as(&name))?.ok_or_else(gone)?.id)
+        Ok(self
+            .crew
+            .queue(|queue| queue.task_filed_as(&name))?
+            .ok_or_else(gone)?
+            .id)
     }
 
     fn file_an_upgrade(&self, name: String, source: &Source, filed: &mut Vec<i64>) -> Result<i64> {
-        let brief = Brief { text: source.to_string(), workflow: Workflow::Upgrade, ..Brief::default() };
+        let brief = Brief {
+            text: source.to_string(),
+            workflow: Workflow::Upgrade,
+            ..Brief::default()
+        };
         self.file(name, &brief, Progress::default(), None, filed)
     }
 
@@ -198,19 +280,26 @@ impl<'a> Lookout<'a> {
     }
 
     fn file_the_tip(&self, running: &Version, filed: &mut Vec<i64>) -> Result<Option<i64>> {
-        let is_older = |tip: &Snapshot| version_at(&self.git, tip).is_some_and(|version| is_newer(running, &version));
+        let is_older = |tip: &Snapshot| {
+            version_at(&self.git, tip).is_some_and(|version| is_newer(running, &version))
+        };
         let tip = self.new_tip()?.filter(|tip| !is_older(tip));
-        tip.map(|tip| self.file_an_upgrade(format!("crew:repo:{}", tip.commit), &Source::Repo, filed)).transpose()
+        tip.map(|tip| {
+            self.file_an_upgrade(format!("crew:repo:{}", tip.commit), &Source::Repo, filed)
+        })
+        .transpose()
     }
 
     fn file_a_move(&self, running: &Version, filed: &mut Vec<i64>) -> Result<Option<i64>> {
-        let Some(tip) = self.new_tip()? else { return Ok(None) };
+        let Some(tip) = self.new_tip()? else {
+            return Ok(None);
+        };
         let trusted = self.trusted_base()?;
         if self.is_being_published(&tip)? || trusted.as_ref() == Some(&tip.commit) {
             return Ok(None);
         }
-        let needed =
-            lineage(&self.git, trusted.as_deref(), &tip, &tip).and_then(|_| crew_needed(&self.git, &tip, running));
+        let needed = lineage(&self.git, trusted.as_deref(), &tip, &tip)
+            .and_then(|_| crew_needed(&self.git, &tip, running));
         let (after, park) = match needed {
             Ok(Some(needed)) => match self.file_the_crews_upgrade(&needed, running, filed)? {
                 Some(upgrade) => (Some(upgrade), None),
@@ -220,40 +309,87 @@ impl<'a> Lookout<'a> {
         };
         let mut name = format!("watch:{}:{}", self.project.id, tip.commit);
         // A branch that is wound back comes to a commit whose task is done.
-        if self.crew.queue(|queue| queue.task_filed_as(&name))?.is_some_and(|task| task.state == State::Done) {
+        if self
+            .crew
+            .queue(|queue| queue.task_filed_as(&name))?
+            .is_some_and(|task| task.state == State::Done)
+        {
             name += &format!(":from:{}", trusted.unwrap_or_default());
         }
-        let text = format!("Publish {} of {}", short(&tip.commit), self.project.settings.branch);
-        let brief = Brief { text, workflow: Workflow::Chore, hardware: false, moved_to: Some(tip) };
-        self.file(name, &brief, Progress { park, ..Progress::default() }, after, filed).map(Some)
+        let text = format!(
+            "Publish {} of {}",
+            short(&tip.commit),
+            self.project.settings.branch
+        );
+        let brief = Brief {
+            text,
+            workflow: Workflow::Chore,
+            hardware: false,
+            moved_to: Some(tip),
+        };
+        self.file(
+            name,
+            &brief,
+            Progress {
+                park,
+                ..Progress::default()
+            },
+            after,
+            filed,
+        )
+        .map(Some)
     }
 
     /// Whether the move is the crew's own merge, which its task goes on to publish.
     fn is_being_published(&self, tip: &Snapshot) -> Result<bool> {
-        let running =
-            Filter { project: Some(self.project.id.clone()), state: Some(State::Running), before: None, limit: 100 };
+        let running = Filter {
+            project: Some(self.project.id.clone()),
+            state: Some(State::Running),
+            before: None,
+            limit: 100,
+        };
         let tasks = self.crew.queue(|queue| queue.tasks(&running))?;
-        let mut landings = tasks.iter().filter_map(|task| stored::<Progress>(&task.progress).ok()?.landing);
-        Ok(self.project.settings.publish_dir.is_some() && landings.any(|landing| landing.commit == tip.commit))
+        let mut landings = tasks
+            .iter()
+            .filter_map(|task| stored::<Progress>(&task.progress).ok()?.landing);
+        Ok(self.project.settings.publish_dir.is_some()
+            && landings.any(|landing| landing.commit == tip.commit))
     }
 
     /// The task to wait for. None if no project is the crew's own, no release will do, or a person has cancelled it.
-    fn file_the_crews_upgrade(&self, needed: &Version, running: &Version, filed: &mut Vec<i64>) -> Result<Option<i64>> {
+    fn file_the_crews_upgrade(
+        &self,
+        needed: &Version,
+        running: &Version,
+        filed: &mut Vec<i64>,
+    ) -> Result<Option<i64>> {
         let projects = self.crew.projects()?;
-        let Some(own) = projects.iter().find(|project| project.settings.upgrade_from.is_some()) else {
+        let Some(own) = projects
+            .iter()
+            .find(|project| project.settings.upgrade_from.is_some())
+        else {
             return Ok(None);
         };
         let lookout = Lookout::on(self.crew, own)?;
         let upgrade = match own.settings.upgrade_from {
             Some(Channel::Branch) => lookout.file_the_tip(running, filed)?,
             channel => {
-                let will_do = |tag: &Version| tag == needed || (tag.pre.is_empty() && is_newer(tag, needed));
+                let will_do =
+                    |tag: &Version| tag == needed || (tag.pre.is_empty() && is_newer(tag, needed));
                 let enough = lookout.tagged_versions()?.into_iter().filter(will_do);
-                let chosen = if channel == Some(Channel::Tags) { enough.max() } else { enough.min() };
-                chosen.map(|version| lookout.file_the_tag(version, filed)).transpose()?
+                let chosen = if channel == Some(Channel::Tags) {
+                    enough.max()
+                } else {
+                    enough.min()
+                };
+                chosen
+                    .map(|version| lookout.file_the_tag(version, filed))
+                    .transpose()?
             }
         };
         let upgrade = upgrade.map(|id| self.crew.task_row(id)).transpose()?;
-        Ok(upgrade.filter(|task| task.state != State::Cancelled).map(|task| task.id))
+        Ok(upgrade
+            .filter(|task| task.state != State::Cancelled)
+            .map(|task| task.id))
     }
 }

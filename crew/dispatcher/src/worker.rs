@@ -104,20 +104,34 @@ fn lease_length(context: &Context) -> Result<Duration> {
         .variable("CREW_LEASE_SECONDS")
         .filter(|given| !given.is_empty())
         .map_or(Some(60.0), |given| given.trim().parse().ok());
-    let refusal =
-        || Code::BadInput.because("CREW_LEASE_SECONDS is not usable", "Give 2 to 86400 seconds, or unset it.");
-    seconds.filter(|seconds| (2.0..=86_400.0).contains(seconds)).map(Duration::from_secs_f64).ok_or_else(refusal)
+    let refusal = || {
+        Code::BadInput.because(
+            "CREW_LEASE_SECONDS is not usable",
+            "Give 2 to 86400 seconds, or unset it.",
+        )
+    };
+    seconds
+        .filter(|seconds| (2.0..=86_400.0).contains(seconds))
+        .map(Duration::from_secs_f64)
+        .ok_or_else(refusal)
 }
 
 impl Worker {
     /// Refuses, before any task is claimed, whatever would keep a role from starting.
     pub fn new(request: Run, context: &Context) -> Result<Self> {
         crate::agent::recover_sign_ins(context.home());
-        let (lease_length, cast, crew, signals) =
-            (lease_length(context)?, Cast::read(context)?, Crew::open(context)?, channel());
+        let (lease_length, cast, crew, signals) = (
+            lease_length(context)?,
+            Cast::read(context)?,
+            Crew::open(context)?,
+            channel(),
+        );
         let bell = signals.0.clone();
         crew.on_change(move || bell.send(Signal::Wake).is_ok())?;
-        let (releases, deputies) = (Releases::of(context), Deputies::new(request.jobs, signals.0.clone()));
+        let (releases, deputies) = (
+            Releases::of(context),
+            Deputies::new(request.jobs, signals.0.clone()),
+        );
         let (crew, cast) = (Arc::new(crew), Arc::new(cast));
         Ok(Self {
             crew,
@@ -141,7 +155,9 @@ impl Worker {
         loop {
             let wait = match self.look_for_work() {
                 Ok(None) => return self.deputies.failure(),
-                Err(failure) if failure.code == Code::Corrupt => return self.stop(tell).and(Err(failure)),
+                Err(failure) if failure.code == Code::Corrupt => {
+                    return self.stop(tell).and(Err(failure));
+                }
                 Err(failure) => {
                     if complaint.replace(failure.error.clone()).as_ref() != Some(&failure.error) {
                         tell(&News::of_the_worker(format!("{failure}. Trying again.")));
@@ -156,8 +172,16 @@ impl Worker {
                 .filter(|held| !held.cancel.is_set())
                 .map(|held| (self.lease_length / 3).saturating_sub(held.renewed.elapsed()))
                 .min();
-            let first = self.signals.1.recv_timeout(wait.min(renewal.unwrap_or(wait)).max(LEAST_WAIT)).ok();
-            for signal in first.into_iter().chain(self.signals.1.try_iter()).collect::<Vec<_>>() {
+            let first = self
+                .signals
+                .1
+                .recv_timeout(wait.min(renewal.unwrap_or(wait)).max(LEAST_WAIT))
+                .ok();
+            for signal in first
+                .into_iter()
+                .chain(self.signals.1.try_iter())
+                .collect::<Vec<_>>()
+            {
                 if !self.heed(signal, tell) {
                     return self.stop(tell);
                 }
@@ -180,23 +204,50 @@ impl Worker {
     /// Claims all that it has room for. Returns how long it may then sleep, or None if it is done.
     fn look_for_work(&mut self) -> Result<Option<Duration>> {
         // The queue hands a running task only to workers of the release that launched it.
-        let own = self.request.deputy.as_deref().unwrap_or(self.releases.own()).to_owned();
-        let others = if self.request.is_a_deputy() { None } else { self.deputies.tend(&self.crew, &self.releases)? };
+        let own = self
+            .request
+            .deputy
+            .as_deref()
+            .unwrap_or(self.releases.own())
+            .to_owned();
+        let others = if self.request.is_a_deputy() {
+            None
+        } else {
+            self.deputies.tend(&self.crew, &self.releases)?
+        };
         while self.held.len() < usize::from(self.request.jobs) {
             let (renewed, launches) = (Instant::now(), self.releases.current_name() == own);
-            let Some((lease, task)) = self.crew.queue(|queue| queue.claim(&own, launches, self.lease_length))? else {
+            let Some((lease, task)) = self
+                .crew
+                .queue(|queue| queue.claim(&own, launches, self.lease_length))?
+            else {
                 let outlook = self.crew.queue(|queue| queue.outlook(&own, launches))?;
                 let is_idle = outlook.is_idle && self.held.is_empty();
                 if self.request.until_idle && is_idle && !self.has_deputies_to_wait_for()? {
                     return Ok(None);
                 }
-                return Ok(Some(outlook.wait.into_iter().chain(others).min().unwrap_or(Duration::MAX)));
+                return Ok(Some(
+                    outlook
+                        .wait
+                        .into_iter()
+                        .chain(others)
+                        .min()
+                        .unwrap_or(Duration::MAX),
+                ));
             };
             // A person may have mended crew.toml. If they have broken it, the last good one stands.
             self.cast = Cast::read(&self.crew.context).map_or_else(|_| self.cast.clone(), Arc::new);
             let (cancel, signals) = (Cancel::default(), self.signals.0.clone());
-            let watchdog = self.crew.is_shared().then(|| watchdog(cancel.clone(), self.lease_length));
-            self.held.push(Held { lease: lease.clone(), cancel: cancel.clone(), renewed, watchdog });
+            let watchdog = self
+                .crew
+                .is_shared()
+                .then(|| watchdog(cancel.clone(), self.lease_length));
+            self.held.push(Held {
+                lease: lease.clone(),
+                cancel: cancel.clone(),
+                renewed,
+                watchdog,
+            });
             let claim = Claim {
                 crew: self.crew.clone(),
                 cast: self.cast.clone(),
@@ -222,13 +273,22 @@ impl Worker {
     /// Ends the work of any lease that is lost, or that has run out while the store could not be reached.
     fn keep_leases(&mut self) {
         for held in self.held.iter_mut().filter(|held| !held.cancel.is_set()) {
-            let (now, is_due) = (Instant::now(), held.renewed.elapsed() >= self.lease_length / 3);
+            let (now, is_due) = (
+                Instant::now(),
+                held.renewed.elapsed() >= self.lease_length / 3,
+            );
             match self.crew.queue(|queue| {
-                if is_due { queue.renew(&held.lease, self.lease_length) } else { queue.holds(&held.lease) }
+                if is_due {
+                    queue.renew(&held.lease, self.lease_length)
+                } else {
+                    queue.holds(&held.lease)
+                }
             }) {
                 Ok(true) if is_due => {
                     held.renewed = now;
-                    held.watchdog.iter().for_each(|watchdog| watchdog.send(()).unwrap_or_default());
+                    held.watchdog
+                        .iter()
+                        .for_each(|watchdog| watchdog.send(()).unwrap_or_default());
                 }
                 Ok(false) => held.cancel.set(),
                 Err(_) if held.renewed.elapsed() >= self.lease_length => held.cancel.set(),
@@ -242,11 +302,18 @@ impl Worker {
         self.deputies.dismiss();
         let deadline = Instant::now() + TIME_TO_STOP;
         while (!self.held.is_empty() || self.deputies.are_at_work())
-            && let Ok(signal) = self.signals.1.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+            && let Ok(signal) = self
+                .signals
+                .1
+                .recv_timeout(deadline.saturating_duration_since(Instant::now()))
         {
             self.heed(signal, tell);
         }
         // What these still run ends with this process.
-        self.held.iter().try_for_each(|held| self.crew.queue(|queue| queue.release(&held.lease)).map(drop))
+        self.held.iter().try_for_each(|held| {
+            self.crew
+                .queue(|queue| queue.release(&held.lease))
+                .map(drop)
+        })
     }
 }

@@ -10,11 +10,13 @@ use crew_evidence::{Code, Context, IoContext, Result};
 
 use crate::request::Request;
 
-const HEADING: &str =
-    "# Known findings, which do not fail `crew qa --accept`. Format 1: `rule message` on each line.\n";
+const HEADING: &str = "# Known findings, which do not fail `crew qa --accept`. Format 1: `rule message` on each line.\n";
 /// Begins a comment of ours, which names one run that showed the entry below it.
 const SEEN_IN: &str = "# seen in ";
-const LIMIT: Limit = Limit { kind: "a list of accepted findings", megabytes: 16 };
+const LIMIT: Limit = Limit {
+    kind: "a list of accepted findings",
+    megabytes: 16,
+};
 
 #[derive(Default)]
 pub struct Accepted {
@@ -67,9 +69,19 @@ impl Examination {
 
     /// The entry as it stands after this examination, or None if it was looked for everywhere and is gone.
     fn revised(&self, entry: &Entry) -> Option<Entry> {
-        let with_runs = |runs| Some(Entry { key: entry.key.clone(), text: entry.text.clone(), runs });
+        let with_runs = |runs| {
+            Some(Entry {
+                key: entry.key.clone(),
+                text: entry.text.clone(),
+                runs,
+            })
+        };
         let rule = entry.key.split(' ').next().unwrap_or_default();
-        if self.ignored_rules.iter().any(|ignored| ignored.eq_ignore_ascii_case(rule)) {
+        if self
+            .ignored_rules
+            .iter()
+            .any(|ignored| ignored.eq_ignore_ascii_case(rule))
+        {
             return with_runs(entry.runs.clone());
         }
         let unrepeated = &entry.runs - &self.finished_runs;
@@ -85,20 +97,28 @@ impl Accepted {
     pub fn read(request: &Request, context: &Context) -> Result<Self> {
         let file = match (&request.accept, request.update_accepted) {
             (None, false) => return Ok(Self::default()),
-            (None, true) => return Err(Code::BadInput.because("--update-accepted needs a file", "Add --accept FILE.")),
+            (None, true) => {
+                return Err(
+                    Code::BadInput.because("--update-accepted needs a file", "Add --accept FILE.")
+                );
+            }
             (Some(file), _) => file,
         };
         let path = file.outside_the_record(context)?;
         let text = match (path.exists(), request.update_accepted) {
             (false, true) => HEADING.to_owned(),
             (false, false) => {
-                return Err(
-                    Code::BadInput.because(format!("there is no file {file}"), "Make it by adding --update-accepted.")
-                );
+                return Err(Code::BadInput.because(
+                    format!("there is no file {file}"),
+                    "Make it by adding --update-accepted.",
+                ));
             }
             (true, _) => files::read_exact_text(&path, file.as_given(), LIMIT)?,
         };
-        Ok(Self { lines: parse(&text), to_update: request.update_accepted.then_some(path) })
+        Ok(Self {
+            lines: parse(&text),
+            to_update: request.update_accepted.then_some(path),
+        })
     }
 
     fn entries(&self) -> impl Iterator<Item = &Entry> {
@@ -109,7 +129,8 @@ impl Accepted {
     }
 
     fn lists(&self, key: &str) -> bool {
-        self.entries().any(|entry| entry.key.eq_ignore_ascii_case(key))
+        self.entries()
+            .any(|entry| entry.key.eq_ignore_ascii_case(key))
     }
 
     /// Whether a defect with this key is let off.
@@ -119,11 +140,16 @@ impl Accepted {
 
     /// The keys that need not be listed any more.
     pub fn gone(&self, examination: &Examination) -> Vec<&str> {
-        self.entries().filter(|entry| examination.revised(entry).is_none()).map(|entry| entry.key.as_str()).collect()
+        self.entries()
+            .filter(|entry| examination.revised(entry).is_none())
+            .map(|entry| entry.key.as_str())
+            .collect()
     }
 
     pub fn update(&self, examination: &Examination) -> Result<()> {
-        let Some(path) = &self.to_update else { return Ok(()) };
+        let Some(path) = &self.to_update else {
+            return Ok(());
+        };
         files::replace(path, self.updated_text(examination)).or_cannot("write", path)
     }
 
@@ -131,7 +157,11 @@ impl Accepted {
         let ends_in_crlf = |line: &Line| match line {
             Line::Entry(Entry { text, .. }) | Line::Other(text) => text.ends_with("\r\n"),
         };
-        let line_end = if self.lines.iter().any(ends_in_crlf) { "\r\n" } else { "\n" };
+        let line_end = if self.lines.iter().any(ends_in_crlf) {
+            "\r\n"
+        } else {
+            "\n"
+        };
         let mut text = String::new();
         let mut write = |runs: &BTreeSet<String>, line: &str| {
             for run in runs {
@@ -176,8 +206,15 @@ fn parse(text: &str) -> Vec<Line> {
         } else if key.is_empty() || key.starts_with('#') {
             lines.push(Line::Other(line.to_owned()));
         } else {
-            let runs = waiting.drain(..).map(|line| line[SEEN_IN.len()..].trim().to_owned()).collect();
-            lines.push(Line::Entry(Entry { key, text: line.to_owned(), runs }));
+            let runs = waiting
+                .drain(..)
+                .map(|line| line[SEEN_IN.len()..].trim().to_owned())
+                .collect();
+            lines.push(Line::Entry(Entry {
+                key,
+                text: line.to_owned(),
+                runs,
+            }));
         }
     }
     lines.extend(waiting.into_iter().map(|line| Line::Other(line.to_owned())));
@@ -198,17 +235,34 @@ mod tests {
         for (key, run) in seen {
             examination.note(key, Some((*run).to_owned()), true);
         }
-        Accepted { lines: parse(text), to_update: None }.updated_text(&examination)
+        Accepted {
+            lines: parse(text),
+            to_update: None,
+        }
+        .updated_text(&examination)
     }
 
     #[test]
     fn comments_order_and_line_ends_stay_and_only_what_was_looked_for_goes() {
         let theirs = "\u{feff}# Ours\r\n\r\nspill  Old\r\n# seen in production, too\r\noverlap Gone\r\nblank Ignored";
-        let after = updated(theirs, &["[a]"], &[("spill old", "[a]"), ("exception New", "[a]")], "blank");
+        let after = updated(
+            theirs,
+            &["[a]"],
+            &[("spill old", "[a]"), ("exception New", "[a]")],
+            "blank",
+        );
         let wanted = "\u{feff}# Ours\r\n\r\n# seen in [a]\r\nspill  Old\r\n# seen in production, too\r\nblank Ignored\r\n\
             # seen in [a]\r\nexception New\r\n";
         assert_eq!(after, wanted);
-        assert_eq!(updated(wanted, &["[a]"], &[("spill old", "[a]"), ("exception New", "[a]")], "blank"), wanted);
+        assert_eq!(
+            updated(
+                wanted,
+                &["[a]"],
+                &[("spill old", "[a]"), ("exception New", "[a]")],
+                "blank"
+            ),
+            wanted
+        );
     }
 
     #[test]

@@ -30,11 +30,21 @@ impl Job {
         context.secrets().learn_from(command);
         let start = || {
             // In its own TMPDIR, because a fenced program could not otherwise open /dev/stderr.
-            let log = env.variable("TMPDIR").map_or_else(tempfile::tempfile, tempfile::tempfile_in)?;
+            let log = env
+                .variable("TMPDIR")
+                .map_or_else(tempfile::tempfile, tempfile::tempfile_in)?;
             let (input, writer) = io::pipe()?;
-            let process =
-                Supervised::start(env, &["/bin/sh", "-c", command], [input.as_fd(), log.as_fd(), log.as_fd()])?;
-            Ok(Self { process, log, secrets: context.secrets().clone(), _input: keeps_input_open.then_some(writer) })
+            let process = Supervised::start(
+                env,
+                &["/bin/sh", "-c", command],
+                [input.as_fd(), log.as_fd(), log.as_fd()],
+            )?;
+            Ok(Self {
+                process,
+                log,
+                secrets: context.secrets().clone(),
+                _input: keeps_input_open.then_some(writer),
+            })
         };
         start().map_err(|error| {
             Code::WouldNotStart.because(
@@ -49,12 +59,19 @@ impl Job {
         let length = self.log.metadata().map_or(0, |found| found.len());
         let part = |start: u64, end: u64| {
             let mut bytes = vec![0; (end - start) as usize];
-            let text = self.log.read_exact_at(&mut bytes, start).map(|()| term_act::plain_text(&bytes));
+            let text = self
+                .log
+                .read_exact_at(&mut bytes, start)
+                .map(|()| term_act::plain_text(&bytes));
             self.secrets.mask(&text.unwrap_or_default()).into_owned()
         };
         match length.checked_sub(2 * LOG_SHARE) {
             Some(dropped) => {
-                format!("{}\n[… {dropped} bytes dropped …]\n{}", part(0, LOG_SHARE), part(length - LOG_SHARE, length))
+                format!(
+                    "{}\n[… {dropped} bytes dropped …]\n{}",
+                    part(0, LOG_SHARE),
+                    part(length - LOG_SHARE, length)
+                )
             }
             None => part(0, length),
         }
@@ -70,8 +87,11 @@ impl Job {
             .map(|line| format!("\n  {}", text::clipped(line, 180)))
             .collect();
         last.reverse();
-        let quoted =
-            if last.is_empty() { "It printed nothing.".to_owned() } else { format!("Its log ends:{}", last.concat()) };
+        let quoted = if last.is_empty() {
+            "It printed nothing.".to_owned()
+        } else {
+            format!("Its log ends:{}", last.concat())
+        };
         Code::NotPossible.because(format!("{what_happened}. {quoted}"), hint)
     }
 }
@@ -81,8 +101,14 @@ pub fn run_before(command: &str, context: &Context, limit: Duration) -> Result<(
     let mut job = Job::start(command, context, false)?;
     match job.process.status(limit) {
         Some(Status::Exited(0)) => Ok(()),
-        Some(status) => Err(job.failure(&format!("--before {status}"), "Run it by hand, with CREW_URL set.")),
-        None => Err(job.failure("--before did not finish in time", "Allow more time with --timeout.")),
+        Some(status) => Err(job.failure(
+            &format!("--before {status}"),
+            "Run it by hand, with CREW_URL set.",
+        )),
+        None => Err(job.failure(
+            "--before did not finish in time",
+            "Allow more time with --timeout.",
+        )),
     }
 }
 
@@ -94,15 +120,24 @@ pub struct App {
 
 impl App {
     pub fn start(command: &str, context: &Context) -> Result<Self> {
-        let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|listener| listener.local_addr());
+        let free =
+            TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|listener| listener.local_addr());
         let port = free
             .map_err(|error| {
-                Code::PortTaken
-                    .because(format!("there is no free port: {}", text::in_words(&error)), "Close some servers.")
+                Code::PortTaken.because(
+                    format!("there is no free port: {}", text::in_words(&error)),
+                    "Close some servers.",
+                )
             })?
             .port();
-        let env = context.env().clone().with_variable("PORT", port.to_string());
-        Ok(Self { job: Job::start(command, &context.clone().with_env(env), true)?, port })
+        let env = context
+            .env()
+            .clone()
+            .with_variable("PORT", port.to_string());
+        Ok(Self {
+            job: Job::start(command, &context.clone().with_env(env), true)?,
+            port,
+        })
     }
 
     /// Waits until `ready` answers below 400, and returns the URL of `page`. That may be a path, or a URL with a port of its own.
@@ -110,12 +145,24 @@ impl App {
         // A server that listens on `localhost` may have only the IPv6 address.
         let pages: Vec<Url> = ["127.0.0.1", "[::1]"]
             .iter()
-            .filter_map(|host| Url::parse(&format!("http://{host}:{}", self.port)).ok()?.join(page).ok())
+            .filter_map(|host| {
+                Url::parse(&format!("http://{host}:{}", self.port))
+                    .ok()?
+                    .join(page)
+                    .ok()
+            })
             .collect();
-        let (deadline, mut last) = (Instant::now() + limit, format!("nothing listened on its $PORT, {}", self.port));
+        let (deadline, mut last) = (
+            Instant::now() + limit,
+            format!("nothing listened on its $PORT, {}", self.port),
+        );
         loop {
             for page in &pages {
-                match page.join(ready).ok().and_then(|url| status_of(&url, deadline)) {
+                match page
+                    .join(ready)
+                    .ok()
+                    .and_then(|url| status_of(&url, deadline))
+                {
                     Some(..400) => return Ok(page.clone()),
                     Some(status) => last = format!("{ready} answered {status}"),
                     None => {}
@@ -126,9 +173,13 @@ impl App {
             }
             if Instant::now() >= deadline {
                 let hint = "It must listen on $PORT. If it is only slow, allow more time with --timeout; --ready names another path.";
-                return Err(self
-                    .job
-                    .failure(&format!("the app was not ready within {} s: {last}", limit.as_secs_f64()), hint));
+                return Err(self.job.failure(
+                    &format!(
+                        "the app was not ready within {} s: {last}",
+                        limit.as_secs_f64()
+                    ),
+                    hint,
+                ));
             }
         }
     }
@@ -140,7 +191,10 @@ impl App {
             std::thread::sleep(patience);
             return None;
         }
-        Some(self.job.failure(&format!("the app {status} {when}"), "The report has its whole log."))
+        Some(self.job.failure(
+            &format!("the app {status} {when}"),
+            "The report has its whole log.",
+        ))
     }
 
     /// Gives it a moment to shut down by itself, and returns its log.
@@ -152,7 +206,9 @@ impl App {
 }
 
 fn status_of(url: &Url, deadline: Instant) -> Option<u16> {
-    let patience = deadline.saturating_duration_since(Instant::now()).max(Duration::from_millis(200));
+    let patience = deadline
+        .saturating_duration_since(Instant::now())
+        .max(Duration::from_millis(200));
     let mut stream = url
         .socket_addrs(|| None)
         .ok()?
@@ -170,9 +226,20 @@ fn status_of(url: &Url, deadline: Instant) -> Option<u16> {
         )
         .ok()?;
     let mut answer = BufReader::new(stream);
-    let status = answer.by_ref().lines().next()?.ok()?.split(' ').nth(1)?.parse().ok();
+    let status = answer
+        .by_ref()
+        .lines()
+        .next()?
+        .ok()?
+        .split(' ')
+        .nth(1)?
+        .parse()
+        .ok();
     // Hanging up at once would put a broken pipe in the app's log.
-    answer.get_ref().set_read_timeout(Some(Duration::from_millis(200))).ok()?;
+    answer
+        .get_ref()
+        .set_read_timeout(Some(Duration::from_millis(200)))
+        .ok()?;
     let _ = io::copy(&mut answer.take(1 << 20), &mut io::sink());
     status
 }

@@ -21,7 +21,11 @@ pub const PROGRAMS: [&str; 4] = ["see-act", "term-act", "edit-image", "crew"];
 
 /// The flags that every program takes, of which a journey may use only the harmless ones.
 #[derive(Parser)]
-#[command(disable_help_flag = true, disable_help_subcommand = true, arg_required_else_help = false)]
+#[command(
+    disable_help_flag = true,
+    disable_help_subcommand = true,
+    arg_required_else_help = false
+)]
 struct Line<R: Subcommand> {
     #[command(subcommand)]
     request: R,
@@ -43,22 +47,25 @@ enum Crew {
 impl Command {
     /// Parses a line of a journey.
     pub fn parse(mut words: Vec<String>) -> Result<Self> {
-        words.iter_mut().take(2).for_each(|word| word.make_ascii_lowercase());
+        words
+            .iter_mut()
+            .take(2)
+            .for_each(|word| word.make_ascii_lowercase());
         let command = match words.first().map_or("", String::as_str) {
             "see-act" => Self::See(request(&words)?),
             "term-act" => Self::Term(request(&words)?),
             "edit-image" => Self::Edit(request(&words)?),
             "crew" => request(&words).map(|Crew::Observe { text }| Self::Observe(text))?,
             other => {
-                let hint =
-                    "Begin the line with see-act, term-act or edit-image. To run a program: term-act run -- CMD.";
+                let hint = "Begin the line with see-act, term-act or edit-image. To run a program: term-act run -- CMD.";
                 return Err(Code::BadInput.because(format!("`{other}` is not an instrument"), hint));
             }
         };
         if matches!(&command, Self::See(request) if request.connects()) {
-            return Err(
-                Code::BadInput.because("a journey may not name --connect", "`crew qa` drives a browser of its own.")
-            );
+            return Err(Code::BadInput.because(
+                "a journey may not name --connect",
+                "`crew qa` drives a browser of its own.",
+            ));
         }
         Ok(command)
     }
@@ -85,9 +92,10 @@ impl Command {
 fn request<R: Subcommand>(words: &[String]) -> Result<R> {
     let line = Line::<R>::try_parse_from(words)?;
     if line.dir.is_some() || line.attempt.is_some() {
-        return Err(
-            Code::BadInput.because("a journey may not name --dir or --attempt", "Give those to `crew qa` itself.")
-        );
+        return Err(Code::BadInput.because(
+            "a journey may not name --dir or --attempt",
+            "Give those to `crew qa` itself.",
+        ));
     }
     Ok(line.request)
 }

@@ -3,7 +3,16 @@
 use url::Url;
 
 /// Opening such a link would change something, which only a journey may do.
-const DESTRUCTIVE: [&str; 8] = ["logout", "signout", "logoff", "signoff", "delete", "remove", "destroy", "unsubscribe"];
+const DESTRUCTIVE: [&str; 8] = [
+    "logout",
+    "signout",
+    "logoff",
+    "signoff",
+    "delete",
+    "remove",
+    "destroy",
+    "unsubscribe",
+];
 const PAGE_EXTENSIONS: [&str; 7] = ["html", "htm", "xhtml", "php", "asp", "aspx", "jsp"];
 
 /// The pages that are known, as paths, in the order in which they were first linked.
@@ -20,11 +29,17 @@ impl Crawl {
         if self.pages.is_empty() {
             (self.pages, self.visited) = (vec![path_of(&here)], 1);
         }
-        let links = links
-            .iter()
-            .filter_map(|(link, words)| Url::parse(link).ok().filter(|link| is_worth_following(link, words, &here)));
+        let links = links.iter().filter_map(|(link, words)| {
+            Url::parse(link)
+                .ok()
+                .filter(|link| is_worth_following(link, words, &here))
+        });
         for path in links.map(|link| path_of(&link)) {
-            if !self.pages.iter().any(|known| see_act::page_of(known) == see_act::page_of(&path)) {
+            if !self
+                .pages
+                .iter()
+                .any(|known| see_act::page_of(known) == see_act::page_of(&path))
+            {
                 self.pages.push(path);
             }
         }
@@ -32,7 +47,11 @@ impl Crawl {
 
     /// The next page to open, if fewer than `most` have been.
     pub fn next(&mut self, most: usize) -> Option<String> {
-        let next = self.pages.get(self.visited).filter(|_| self.visited < most)?.clone();
+        let next = self
+            .pages
+            .get(self.visited)
+            .filter(|_| self.visited < most)?
+            .clone();
         self.visited += 1;
         Some(next)
     }
@@ -44,8 +63,12 @@ impl Crawl {
 
 fn path_of(url: &Url) -> String {
     let path = &url[url::Position::BeforePath..];
-    if see_act::page_of(path).contains('#') { path } else { &url[url::Position::BeforePath..url::Position::AfterQuery] }
-        .to_owned()
+    if see_act::page_of(path).contains('#') {
+        path
+    } else {
+        &url[url::Position::BeforePath..url::Position::AfterQuery]
+    }
+    .to_owned()
 }
 
 fn is_worth_following(link: &Url, words: &str, here: &Url) -> bool {
@@ -88,8 +111,14 @@ mod tests {
             ("/last.html", "Last"),
         ];
         let mut crawl = Crawl::default();
-        crawl.note("http://h/", &links.map(|(path, words)| (format!("http://h{path}"), words.to_owned())));
-        assert_eq!(Vec::from_iter(std::iter::from_fn(|| crawl.next(4))), ["/about", "/#/settings", "/docs/v1.2"]);
+        crawl.note(
+            "http://h/",
+            &links.map(|(path, words)| (format!("http://h{path}"), words.to_owned())),
+        );
+        assert_eq!(
+            Vec::from_iter(std::iter::from_fn(|| crawl.next(4))),
+            ["/about", "/#/settings", "/docs/v1.2"]
+        );
         assert_eq!(crawl.unvisited(), 1);
     }
 }

@@ -18,9 +18,14 @@ pub struct FixtureCopy {
 impl FixtureCopy {
     pub fn of(fixture: &Path, context: &Context) -> Result<Self> {
         let scratch = Scratch::new(context.env()).or_cannot("copy", fixture)?;
-        let folder = scratch.path().join(fixture.file_name().unwrap_or("fixture".as_ref()));
+        let folder = scratch
+            .path()
+            .join(fixture.file_name().unwrap_or("fixture".as_ref()));
         copy_tree(fixture, &folder, &[]).or_cannot("copy", fixture)?;
-        Ok(Self { folder, _scratch: scratch })
+        Ok(Self {
+            folder,
+            _scratch: scratch,
+        })
     }
 }
 
@@ -28,11 +33,17 @@ impl FixtureCopy {
 /// replaced by a copy of what it leads to. `outer` has the trees, with their copies, whose links led here.
 fn copy_tree(source: &Path, copy: &Path, outer: &[(&Path, &Path)]) -> io::Result<()> {
     let trees = [outer, &[(source, copy)]].concat();
-    let in_a_copy =
-        |path: &Path| trees.iter().find_map(|(source, copy)| Some(below(copy, path.strip_prefix(source).ok()?)));
+    let in_a_copy = |path: &Path| {
+        trees
+            .iter()
+            .find_map(|(source, copy)| Some(below(copy, path.strip_prefix(source).ok()?)))
+    };
     for entry in WalkDir::new(source) {
         let entry = entry?;
-        let to = below(copy, entry.path().strip_prefix(source).unwrap_or(entry.path()));
+        let to = below(
+            copy,
+            entry.path().strip_prefix(source).unwrap_or(entry.path()),
+        );
         let kind = entry.file_type();
         if kind.is_dir() {
             fs::create_dir_all(to)?;
@@ -42,7 +53,11 @@ fn copy_tree(source: &Path, copy: &Path, outer: &[(&Path, &Path)]) -> io::Result
             let link = fs::read_link(entry.path())?;
             let target = real_path(&entry.path().with_file_name(&link));
             match in_a_copy(&target) {
-                Some(_) if link.is_relative() && !link.starts_with("..") && target.starts_with(source) => {
+                Some(_)
+                    if link.is_relative()
+                        && !link.starts_with("..")
+                        && target.starts_with(source) =>
+                {
                     symlink(link, to)?
                 }
                 Some(copied) => symlink(copied, to)?,
@@ -70,8 +85,13 @@ fn below(folder: &Path, rest: &Path) -> PathBuf {
 pub fn command_from(fixture: &Path, command: &[String], context: &Context) -> Vec<String> {
     let moved = |(index, word): (usize, &String)| {
         let here = context.env().folder().join(word);
-        let is_here = here.is_file() && !fixture.join(word).exists() && (index > 0 || word.contains('/'));
-        if is_here { here.to_string_lossy().into_owned() } else { word.clone() }
+        let is_here =
+            here.is_file() && !fixture.join(word).exists() && (index > 0 || word.contains('/'));
+        if is_here {
+            here.to_string_lossy().into_owned()
+        } else {
+            word.clone()
+        }
     };
     command.iter().enumerate().map(moved).collect()
 }

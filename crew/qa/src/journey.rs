@@ -34,20 +34,35 @@ impl Journey {
             while let Some((next, _)) = rest.next_if(|(next, _)| runs_on(&mut typed, next)) {
                 typed.extend(["\n", next]);
             }
-            lines.extend(parse_line(&typed, number, under_test).map_err(|failure| at_line(name, number, &failure))?);
+            lines.extend(
+                parse_line(&typed, number, under_test)
+                    .map_err(|failure| at_line(name, number, &failure))?,
+            );
         }
         if lines.is_empty() {
-            return Err(Code::BadInput
-                .because(format!("{name} has no commands"), "Write one on each line, such as: see-act click Save"));
+            return Err(Code::BadInput.because(
+                format!("{name} has no commands"),
+                "Write one on each line, such as: see-act click Save",
+            ));
         }
-        let is_named = |word: &String| word.rsplit('/').next().is_some_and(|name| text.contains(name));
+        let is_named = |word: &String| {
+            word.rsplit('/')
+                .next()
+                .is_some_and(|name| text.contains(name))
+        };
         let runs_the_command = text.contains(COMMAND_UNDER_TEST) || under_test.iter().all(is_named);
-        Ok(Self { name: name.to_owned(), lines, runs_the_command })
+        Ok(Self {
+            name: name.to_owned(),
+            lines,
+            runs_the_command,
+        })
     }
 }
 
 pub fn at_line(name: &str, number: usize, failure: &Failure) -> Failure {
-    failure.code.because(format!("{name}, line {number}: {failure}"), &failure.hint)
+    failure
+        .code
+        .because(format!("{name}, line {number}: {failure}"), &failure.hint)
 }
 
 /// Whether a line ends in a backslash, or inside quotes that the next line does not look too fresh to close.
@@ -55,29 +70,43 @@ fn runs_on(typed: &mut String, next: &str) -> bool {
     let trimmed = typed.trim_end();
     let ends_in_backslash = trimmed.chars().rev().take_while(|c| *c == '\\').count() % 2 == 1;
     // In a comment, the backslash changes nothing.
-    if ends_in_backslash && shell_words::split(trimmed).ok() != shell_words::split(&trimmed[..trimmed.len() - 1]).ok() {
+    if ends_in_backslash
+        && shell_words::split(trimmed).ok()
+            != shell_words::split(&trimmed[..trimmed.len() - 1]).ok()
+    {
         typed.truncate(trimmed.len());
         return true;
     }
-    let is_a_command = next.split_whitespace().take(3).any(|word| PROGRAMS[..3].contains(&word));
+    let is_a_command = next
+        .split_whitespace()
+        .take(3)
+        .any(|word| PROGRAMS[..3].contains(&word));
     shell_words::split(typed).is_err() && !is_a_command
 }
 
 fn parse_line(typed: &str, number: usize, under_test: &[String]) -> Result<Option<Line>> {
     let unclosed = |_| {
-        Code::BadInput.because("a quote is not closed", "Close it. An apostrophe needs double quotes around its words.")
+        Code::BadInput.because(
+            "a quote is not closed",
+            "Close it. An apostrophe needs double quotes around its words.",
+        )
     };
     let mut words = shell_words::split(typed.trim()).map_err(unclosed)?;
-    let is_curly =
-        |word: &&String| word.starts_with(['“', '”', '‘', '„']) && typed.split_whitespace().any(|bare| bare == *word);
+    let is_curly = |word: &&String| {
+        word.starts_with(['“', '”', '‘', '„']) && typed.split_whitespace().any(|bare| bare == *word)
+    };
     if let Some(word) = words.iter().find(is_curly) {
-        return Err(
-            Code::BadInput.because(format!("{word} has a curly quote"), "Retype it with straight quotes: \" or '.")
-        );
+        return Err(Code::BadInput.because(
+            format!("{word} has a curly quote"),
+            "Retype it with straight quotes: \" or '.",
+        ));
     }
     let mut only_on = None;
     while let Some(first) = words.first_mut() {
-        match first.split_once(':').and_then(|(device, rest)| Some((device.parse().ok()?, rest.to_owned()))) {
+        match first
+            .split_once(':')
+            .and_then(|(device, rest)| Some((device.parse().ok()?, rest.to_owned())))
+        {
             Some((viewport, rest)) => (only_on, *first) = (Some(viewport), rest),
             None if first == "$" || first.is_empty() => drop(words.remove(0)),
             None => break,
@@ -86,7 +115,11 @@ fn parse_line(typed: &str, number: usize, under_test: &[String]) -> Result<Optio
     if words.is_empty() && only_on.is_none() {
         return Ok(None);
     }
-    Ok(Some(Line { number, only_on, command: Command::parse(with_command(words, under_test)?)? }))
+    Ok(Some(Line {
+        number,
+        only_on,
+        command: Command::parse(with_command(words, under_test)?)?,
+    }))
 }
 
 /// `{cmd}` alone becomes the command's words. Within a word, as in a script for `sh -c`, it becomes its quoted line.
@@ -114,13 +147,19 @@ mod tests {
 
     fn commands(text: &str) -> Result<Vec<String>> {
         let journey = Journey::parse("j", text, &["my tool".to_owned(), "-v".to_owned()])?;
-        Ok(journey.lines.iter().map(|line| format!("{:?} {:?}", line.only_on, line.command)).collect())
+        Ok(journey
+            .lines
+            .iter()
+            .map(|line| format!("{:?} {:?}", line.only_on, line.command))
+            .collect())
     }
 
     #[test]
     fn a_journey_as_people_save_it_reads_like_a_clean_one() {
-        let clean =
-            commands("see-act click \"Add trip\" --expect Saved\nmobile: term-act run -- 'my tool' -v x\n").unwrap();
+        let clean = commands(
+            "see-act click \"Add trip\" --expect Saved\nmobile: term-act run -- 'my tool' -v x\n",
+        )
+        .unwrap();
         for saved in [
             "see-act click 'Add trip' --expect Saved\r\n\r\n  # it's a comment \\\r\nMobile:term-act run -- {cmd} x",
             "$ See-Act CLICK\t\"Add trip\" \\  \r\n\t--expect Saved # so is this\n\u{a0}\n$ mobile: $ term-act run --json -- {cmd} x\n",
@@ -146,7 +185,10 @@ mod tests {
             ("mobile:", "not an instrument"),
         ] {
             let error = commands(&format!("# first\n\n{line}\n")).unwrap_err().error;
-            assert!(error.starts_with("j, line 3: ") && error.contains(fault), "{error}");
+            assert!(
+                error.starts_with("j, line 3: ") && error.contains(fault),
+                "{error}"
+            );
         }
     }
 

@@ -32,20 +32,31 @@ pub struct QaResult {
 
 impl Display for QaResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = self.runs.iter().map(|run| run.to_string().chars().count()).max().unwrap_or(0);
+        let width = self
+            .runs
+            .iter()
+            .map(|run| run.to_string().chars().count())
+            .max()
+            .unwrap_or(0);
         for run in &self.runs {
             let seconds = run.duration_ms as f64 / 1000.0;
             writeln!(
                 f,
                 "{:<4}  {:<width$}  {:>8}  {seconds:.1} s",
-                if run.baseline { String::new() } else { run.verdict.to_string() },
+                if run.baseline {
+                    String::new()
+                } else {
+                    run.verdict.to_string()
+                },
                 run.to_string(),
                 counted(run.steps.len(), "step")
             )?;
         }
         // The reason names the first defects, but not where they are.
-        let unsaid =
-            self.findings.iter().filter(|finding| !self.reason.contains(&finding.message) || finding.r#box.is_some());
+        let unsaid = self
+            .findings
+            .iter()
+            .filter(|finding| !self.reason.contains(&finding.message) || finding.r#box.is_some());
         for finding in unsaid.clone().take(LISTED) {
             writeln!(f, "{finding}")?;
             finding
@@ -54,27 +65,47 @@ impl Display for QaResult {
                 .filter(|_| finding.is_defect())
                 .try_for_each(|fact| writeln!(f, "  {fact}"))?;
         }
-        self.changes.iter().take(LISTED).try_for_each(|change| writeln!(f, "change: {change}"))?;
-        let unlisted = unsaid.count().saturating_sub(LISTED) + self.changes.len().saturating_sub(LISTED);
+        self.changes
+            .iter()
+            .take(LISTED)
+            .try_for_each(|change| writeln!(f, "change: {change}"))?;
+        let unlisted =
+            unsaid.count().saturating_sub(LISTED) + self.changes.len().saturating_sub(LISTED);
         if unlisted > 0 {
             writeln!(f, "… and {unlisted} more, in the report")?;
         }
-        self.unexamined.iter().try_for_each(|gap| writeln!(f, "not examined: {gap}"))?;
-        writeln!(f, "\n{}: {}\nreport: {}", self.verdict, self.reason.replace('\n', "\n      "), self.report.display())
+        self.unexamined
+            .iter()
+            .try_for_each(|gap| writeln!(f, "not examined: {gap}"))?;
+        writeln!(
+            f,
+            "\n{}: {}\nreport: {}",
+            self.verdict,
+            self.reason.replace('\n', "\n      "),
+            self.report.display()
+        )
     }
 }
 
 #[non_exhaustive]
 pub enum Progress<'a> {
     Run(&'a Run),
-    Step { number: u32, line: &'a str, failure: Option<&'a crew_evidence::Failure> },
+    Step {
+        number: u32,
+        line: &'a str,
+        failure: Option<&'a crew_evidence::Failure>,
+    },
 }
 
 impl Display for Progress<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Run(run) => run.fmt(f),
-            Self::Step { number, line, failure } => {
+            Self::Step {
+                number,
+                line,
+                failure,
+            } => {
                 write!(
                     f,
                     "  {} {number:>2}  {}",

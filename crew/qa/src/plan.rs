@@ -16,7 +16,10 @@ use crate::fixture;
 use crate::journey::{Journey, at_line};
 use crate::request::Request;
 
-const JOURNEY: Limit = Limit { kind: "a journey", megabytes: 4 };
+const JOURNEY: Limit = Limit {
+    kind: "a journey",
+    megabytes: 4,
+};
 
 pub enum Subject {
     /// A URL or a file, as `see-act open` takes it.
@@ -55,7 +58,12 @@ fn refuse<T>(error: &str, hint: &str) -> Result<T> {
 impl Plan {
     pub fn new(request: Request, context: &Context) -> Result<Self> {
         let subject = subject_of(&request, context)?;
-        let given = [&request.target, &request.baseline, &request.serve, &request.before];
+        let given = [
+            &request.target,
+            &request.baseline,
+            &request.serve,
+            &request.before,
+        ];
         for words in given.into_iter().flatten().chain(&request.command) {
             context.secrets().learn_from(words);
         }
@@ -67,7 +75,10 @@ impl Plan {
             );
         }
         if request.ready.is_some() && request.serve.is_none() {
-            return refuse("--ready is for an app that --serve starts", "Add --serve CMD, or leave out --ready.");
+            return refuse(
+                "--ready is for an app that --serve starts",
+                "Add --serve CMD, or leave out --ready.",
+            );
         }
         let fixture = request
             .fixture
@@ -79,7 +90,10 @@ impl Plan {
             })
             .transpose()?;
         if request.widths.is_some() && !is_web {
-            return refuse("--widths is for a web app", "Leave it out, or give `term-act run` a --size in a journey.");
+            return refuse(
+                "--widths is for a web app",
+                "Leave it out, or give `term-act run` a --size in a journey.",
+            );
         }
         if request.pages.is_some() && !(is_web && request.journey.is_empty()) {
             return refuse(
@@ -87,17 +101,32 @@ impl Plan {
                 "Leave out one of the two. A journey may `see-act open /path`.",
             );
         }
-        let files =
-            request.journey.iter().map(|path| journey_files(path, context)).collect::<Result<Vec<_>>>()?.concat();
+        let files = request
+            .journey
+            .iter()
+            .map(|path| journey_files(path, context))
+            .collect::<Result<Vec<_>>>()?
+            .concat();
         let placed = |command: &[String]| {
-            fixture.as_ref().map_or(command.to_vec(), |folder| fixture::command_from(folder, command, context))
+            fixture.as_ref().map_or(command.to_vec(), |folder| {
+                fixture::command_from(folder, command, context)
+            })
         };
         let journeys_for = |command: &[String]| match &files[..] {
-            [] if is_web => {
-                Ok(vec![Journey { name: "first page".to_owned(), lines: Vec::new(), runs_the_command: true }])
-            }
-            [] => Ok(vec![Journey::parse("probe", "term-act probe -- {cmd}", command)?]),
-            files => files.iter().map(|file| read_journey(file, command, context)).collect::<Result<Vec<_>>>(),
+            [] if is_web => Ok(vec![Journey {
+                name: "first page".to_owned(),
+                lines: Vec::new(),
+                runs_the_command: true,
+            }]),
+            [] => Ok(vec![Journey::parse(
+                "probe",
+                "term-act probe -- {cmd}",
+                command,
+            )?]),
+            files => files
+                .iter()
+                .map(|file| read_journey(file, command, context))
+                .collect::<Result<Vec<_>>>(),
         };
         let command = placed(&request.command);
         let journeys = journeys_for(&command)?;
@@ -146,9 +175,18 @@ impl Plan {
 }
 
 fn subject_of(request: &Request, context: &Context) -> Result<Subject> {
-    match (&request.serve, request.target.as_deref(), request.command.is_empty()) {
-        (Some(command), page, true) if page.is_none_or(|page| page.starts_with('/') || page.starts_with("http://")) => {
-            Ok(Subject::Served { command: command.clone(), page: page.unwrap_or("/").to_owned() })
+    match (
+        &request.serve,
+        request.target.as_deref(),
+        request.command.is_empty(),
+    ) {
+        (Some(command), page, true)
+            if page.is_none_or(|page| page.starts_with('/') || page.starts_with("http://")) =>
+        {
+            Ok(Subject::Served {
+                command: command.clone(),
+                page: page.unwrap_or("/").to_owned(),
+            })
         }
         (None, Some(address), true) => site_at(address, context),
         (None, None, false) => Ok(Subject::Command),
@@ -162,19 +200,27 @@ fn subject_of(request: &Request, context: &Context) -> Result<Subject> {
 fn site_at(address: &str, context: &Context) -> Result<Subject> {
     see_act::Request::open(address, Viewport::Desktop).check(context)?;
     let path = ReadPath::from(address.to_owned()).resolve(context);
-    Ok(if path.is_dir() { Subject::Folder(path) } else { Subject::Page(address.to_owned()) })
+    Ok(if path.is_dir() {
+        Subject::Folder(path)
+    } else {
+        Subject::Page(address.to_owned())
+    })
 }
 
 /// A command that is given as one argument: a file's name, else words quoted as in a shell.
 fn words_of(command: &str, context: &Context) -> Result<Vec<String>> {
-    if ReadPath::from(command.to_owned()).resolve(context).is_file() {
+    if ReadPath::from(command.to_owned())
+        .resolve(context)
+        .is_file()
+    {
         return Ok(vec![command.to_owned()]);
     }
     match shell_words::split(command) {
         Ok(words) if !words.is_empty() => Ok(words),
-        _ => {
-            refuse("--baseline is no command", "Give it in one pair of quotes, as in --baseline 'python3 old/tool.py'.")
-        }
+        _ => refuse(
+            "--baseline is no command",
+            "Give it in one pair of quotes, as in --baseline 'python3 old/tool.py'.",
+        ),
     }
 }
 
@@ -184,17 +230,38 @@ fn journey_files(given: &ReadPath, context: &Context) -> Result<Vec<ReadPath>> {
     if !folder.is_dir() {
         return Ok(vec![given.clone()]);
     }
-    let is_journey = |path: &&Path| path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("journey"));
+    let is_journey = |path: &&Path| {
+        path.extension()
+            .is_some_and(|kind| kind.eq_ignore_ascii_case("journey"))
+    };
     let entries = WalkDir::new(&folder)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'));
-    let entries = entries.collect::<Result<Vec<_>, _>>().or_bad_path("read", given.as_given())?;
-    let names = entries.iter().filter_map(|entry| entry.path().strip_prefix(&folder).ok()).filter(is_journey);
-    let files: Vec<ReadPath> =
-        names.map(|name| given.as_given().join(name).to_string_lossy().into_owned().into()).collect();
+        .filter_entry(|entry| {
+            entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+        });
+    let entries = entries
+        .collect::<Result<Vec<_>, _>>()
+        .or_bad_path("read", given.as_given())?;
+    let names = entries
+        .iter()
+        .filter_map(|entry| entry.path().strip_prefix(&folder).ok())
+        .filter(is_journey);
+    let files: Vec<ReadPath> = names
+        .map(|name| {
+            given
+                .as_given()
+                .join(name)
+                .to_string_lossy()
+                .into_owned()
+                .into()
+        })
+        .collect();
     if files.is_empty() {
-        refuse(&format!("{given} holds no journey"), "A journey's name ends in .journey.")
+        refuse(
+            &format!("{given} holds no journey"),
+            "A journey's name ends in .journey.",
+        )
     } else {
         Ok(files)
     }
@@ -206,8 +273,13 @@ fn read_journey(file: &ReadPath, command: &[String], context: &Context) -> Resul
     // An app may log a secret, or an earlier journey show it, before the line that types it.
     for line in &journey.lines {
         line.command.register_secrets(context.secrets());
-        let secret = line.command.secret_variable().map(|name| context.secret(name));
-        secret.transpose().map_err(|failure| at_line(&journey.name, line.number, &failure))?;
+        let secret = line
+            .command
+            .secret_variable()
+            .map(|name| context.secret(name));
+        secret
+            .transpose()
+            .map_err(|failure| at_line(&journey.name, line.number, &failure))?;
     }
     Ok(journey)
 }

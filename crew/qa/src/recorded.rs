@@ -8,11 +8,13 @@ use url::Url;
 /// The attempt's steps that took place, with refs as words and secrets as `--from-env`.
 pub fn recorded_journey(context: &Context) -> Result<String> {
     let record = AttemptRecord::read(context.location())?;
-    let is_open =
-        |capture: &&Capture| capture.tool == Tool::SeeAct && capture.action == "open" && !capture.replay.is_empty();
+    let is_open = |capture: &&Capture| {
+        capture.tool == Tool::SeeAct && capture.action == "open" && !capture.replay.is_empty()
+    };
     let first_open = record.captures.iter().find(is_open);
-    let origin =
-        first_open.and_then(|open| Url::parse(&open.subject).ok()).map(|url| url.origin().ascii_serialization());
+    let origin = first_open
+        .and_then(|open| Url::parse(&open.subject).ok())
+        .map(|url| url.origin().ascii_serialization());
     let address = |capture: &Capture| capture.request.get("address").cloned();
     let mut lines = Vec::new();
     for capture in &record.captures {
@@ -43,7 +45,11 @@ pub fn recorded_journey(context: &Context) -> Result<String> {
                     continue;
                 }
                 // The same folder, opened again.
-                Some(first) if is_open(&capture) && address(capture) == address(first) && words.len() > 2 => {
+                Some(first)
+                    if is_open(&capture)
+                        && address(capture) == address(first)
+                        && words.len() > 2 =>
+                {
                     words[2] = path()
                 }
                 _ => {}
@@ -65,10 +71,23 @@ fn secrets_left_out(capture: &Capture) -> Vec<String> {
     if capture.replay.is_empty() {
         return Vec::new();
     }
-    let variables = capture.request.get("env").and_then(|env| env.as_array()).into_iter().flatten();
-    let masked =
-        variables.filter_map(|variable| variable.as_str()?.split_once('=')).filter(|(_, value)| value.contains(MASK));
-    masked.map(|(name, _)| format!("# The next program takes {} from the environment.", name.escape_debug())).collect()
+    let variables = capture
+        .request
+        .get("env")
+        .and_then(|env| env.as_array())
+        .into_iter()
+        .flatten();
+    let masked = variables
+        .filter_map(|variable| variable.as_str()?.split_once('='))
+        .filter(|(_, value)| value.contains(MASK));
+    masked
+        .map(|(name, _)| {
+            format!(
+                "# The next program takes {} from the environment.",
+                name.escape_debug()
+            )
+        })
+        .collect()
 }
 
 /// A URL on the app's origin, as a path.

@@ -30,11 +30,20 @@ impl AppSession {
     pub fn open(request: Request, context: &Context, env: &ProcessEnv) -> Result<Self> {
         let (request, context) = config::apply(request, context)?;
         let (plan, mut stage) = (Plan::new(request, &context)?, Stage::default());
-        let folder = if plan.request.config.is_some() { context.env().folder() } else { env.folder() };
+        let folder = if plan.request.config.is_some() {
+            context.env().folder()
+        } else {
+            env.folder()
+        };
         let context = context.clone().with_env(env.clone().in_folder(folder));
         let host = stage.host(&plan.subject, &plan, &context)?;
         let fixture = RunSetUp::new(&plan, &host, &context)?.fixture;
-        Ok(Self { stage, host, plan: Some(plan), fixture })
+        Ok(Self {
+            stage,
+            host,
+            plan: Some(plan),
+            fixture,
+        })
     }
 
     /// The first page of a web app.
@@ -59,15 +68,25 @@ impl AppSession {
     /// Runs the request's journeys once, on the desktop, to bring the app to where the judge begins.
     /// `context_for` gives each command's context.
     pub fn run_prelude(&mut self, context_for: impl Fn(&Command) -> Context) -> Result<()> {
-        let journeys = self.plan.iter().filter(|plan| !plan.request.journey.is_empty()).flat_map(|plan| &plan.journeys);
+        let journeys = self
+            .plan
+            .iter()
+            .filter(|plan| !plan.request.journey.is_empty())
+            .flat_map(|plan| &plan.journeys);
         for journey in journeys {
-            let open = self
-                .host
-                .address
+            let open = self.host.address.iter().map(|address| {
+                (
+                    0,
+                    Command::See(see_act::Request::open(address, Viewport::Desktop)),
+                )
+            });
+            let lines = journey
+                .lines
                 .iter()
-                .map(|address| (0, Command::See(see_act::Request::open(address, Viewport::Desktop))));
-            let lines = journey.lines.iter().filter(|line| line.only_on != Some(Viewport::Mobile));
-            for (number, command) in open.chain(lines.map(|line| (line.number, line.command.clone()))) {
+                .filter(|line| line.only_on != Some(Viewport::Mobile));
+            for (number, command) in
+                open.chain(lines.map(|line| (line.number, line.command.clone())))
+            {
                 let context = context_for(&command);
                 if let Some(failure) = command.perform(Some(&mut self.stage), &context).failure() {
                     return Err(at_line(&journey.name, number.max(1), failure));

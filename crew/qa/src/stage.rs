@@ -53,10 +53,16 @@ pub struct RunSetUp {
 impl RunSetUp {
     /// Copies `--fixture`, and then runs `--before` in that copy. Every judge begins so.
     pub fn new(plan: &Plan, host: &Host, context: &Context) -> Result<Self> {
-        let fixture = plan.fixture.as_ref().map(|folder| FixtureCopy::of(folder, context)).transpose()?;
+        let fixture = plan
+            .fixture
+            .as_ref()
+            .map(|folder| FixtureCopy::of(folder, context))
+            .transpose()?;
         let mut env = context.env().clone();
         if let Some(copy) = &fixture {
-            env = env.in_folder(&copy.folder).with_variable("PWD", &copy.folder);
+            env = env
+                .in_folder(&copy.folder)
+                .with_variable("PWD", &copy.folder);
         }
         if !host.origin.is_empty() {
             env = env.with_variable("CREW_URL", &host.origin);
@@ -77,34 +83,55 @@ impl Stage {
             Subject::Command => return Ok(Host::default()),
             Subject::Page(address) => address.clone(),
             Subject::Folder(folder) => {
-                let server = Site::app(folder, env)?.with_proxies(plan.request.proxy.clone()).serve()?;
+                let server = Site::app(folder, env)?
+                    .with_proxies(plan.request.proxy.clone())
+                    .serve()?;
                 let address = server.origin() + "/";
                 self.servers.push(server);
                 address
             }
             Subject::Served { command, page } => {
-                let (app, ready) =
-                    (self.app.insert(App::start(command, context)?), plan.request.ready.as_deref().unwrap_or("/"));
+                let (app, ready) = (
+                    self.app.insert(App::start(command, context)?),
+                    plan.request.ready.as_deref().unwrap_or("/"),
+                );
                 app.await_ready(page, ready, plan.time_limit())?.into()
             }
         };
-        Ok(Host { origin: origin_of(&address).unwrap_or_default(), address: Some(address) })
+        Ok(Host {
+            origin: origin_of(&address).unwrap_or_default(),
+            address: Some(address),
+        })
     }
 
-    pub fn take_step(&mut self, command: Command, host: &mut Host, plan: &Plan, context: &Context) -> Reply<Seen> {
+    pub fn take_step(
+        &mut self,
+        command: Command,
+        host: &mut Host,
+        plan: &Plan,
+        context: &Context,
+    ) -> Reply<Seen> {
         let number = |step: Option<&StepId>| step.map_or(0, |step| step.step);
         match command {
             Command::See(request) => {
-                let is_a_script = matches!(request, see_act::Request::Eval(_) | see_act::Request::Compose(_));
+                let is_a_script = matches!(
+                    request,
+                    see_act::Request::Eval(_) | see_act::Request::Compose(_)
+                );
                 let is_a_click = matches!(request, see_act::Request::Click(_));
                 let reply = self.browser.execute(request, context);
                 let step = number(reply.step());
                 reply.map(|observed| {
                     // A file is served by the browser driver, so its origin is known only now.
                     if host.origin.is_empty() {
-                        host.origin = observed.url.as_deref().and_then(origin_of).unwrap_or_default();
+                        host.origin = observed
+                            .url
+                            .as_deref()
+                            .and_then(origin_of)
+                            .unwrap_or_default();
                     }
-                    let mut faults = checks::in_page(&observed, step, &host.origin, &plan.request.allow_request);
+                    let mut faults =
+                        checks::in_page(&observed, step, &host.origin, &plan.request.allow_request);
                     faults.extend(checks::after_a_click(&observed, step).filter(|_| is_a_click));
                     Seen {
                         faults,
@@ -130,17 +157,27 @@ impl Stage {
                     ..Seen::default()
                 })
             }
-            Command::Edit(request) => edit_image::execute(request, context)
-                .map(|_| Seen { observation: "Made an exhibit.".to_owned(), ..Seen::default() }),
+            Command::Edit(request) => edit_image::execute(request, context).map(|_| Seen {
+                observation: "Made an exhibit.".to_owned(),
+                ..Seen::default()
+            }),
             // The judge writes each step's observation, and the verdict, itself.
-            Command::Observe(_) | Command::Verdict(_) | Command::Ooda(_) => Reply::new(None, None, None),
+            Command::Observe(_) | Command::Verdict(_) | Command::Ooda(_) => {
+                Reply::new(None, None, None)
+            }
         }
     }
 }
 
 /// None for a file. `localhost:3000` is a URL, as `open` takes it.
 pub fn origin_of(address: &str) -> Option<String> {
-    let given = Url::parse(address).ok().filter(|url| url.scheme().starts_with("http"));
-    let url = given.or_else(|| Url::parse(&format!("http://{address}")).ok().filter(|url| url.port().is_some()))?;
+    let given = Url::parse(address)
+        .ok()
+        .filter(|url| url.scheme().starts_with("http"));
+    let url = given.or_else(|| {
+        Url::parse(&format!("http://{address}"))
+            .ok()
+            .filter(|url| url.port().is_some())
+    })?;
     Some(url.origin().ascii_serialization())
 }

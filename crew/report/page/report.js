@@ -9,7 +9,9 @@ let playing;
 function slide(slider) {
   const step = /** @type {HTMLElement} */ (slider.closest(".step"));
   step.style.setProperty("--split", `${slider.value}%`);
-  step.querySelectorAll(".replay .terminal").forEach((still, nth) => still.classList.toggle("shown", nth === slider.valueAsNumber));
+  step
+    .querySelectorAll(".replay .terminal")
+    .forEach((still, nth) => still.classList.toggle("shown", nth === slider.valueAsNumber));
 }
 
 /**
@@ -19,14 +21,25 @@ function slide(slider) {
 function play(slider, nth) {
   clearTimeout(playing);
   slide(Object.assign(slider, { valueAsNumber: nth }));
-  const times = [...(slider.closest(".step")?.querySelectorAll("[data-time]") ?? [])].map((still) => Number(still.getAttribute("data-time")));
-  if (nth + 1 < times.length) playing = window.setTimeout(() => play(slider, nth + 1), Math.max(350, Math.min(LONGEST_PAUSE, times[nth + 1] - times[nth])));
+  const times = [...(slider.closest(".step")?.querySelectorAll("[data-time]") ?? [])].map((still) =>
+    Number(still.getAttribute("data-time")),
+  );
+  if (nth + 1 < times.length)
+    playing = window.setTimeout(
+      () => play(slider, nth + 1),
+      Math.max(350, Math.min(LONGEST_PAUSE, times[nth + 1] - times[nth])),
+    );
 }
 
 /** @param {Element} frame */
 function enlarge(frame) {
-  const [dialog, copy] = [/** @type {HTMLDialogElement} */ (document.querySelector("dialog")), document.createElement("div")];
-  Object.assign(copy, { className: "frame", style: frame.getAttribute("style") }).append(/** @type {Element} */ (frame.firstElementChild).cloneNode(true));
+  const [dialog, copy] = [
+    /** @type {HTMLDialogElement} */ (document.querySelector("dialog")),
+    document.createElement("div"),
+  ];
+  Object.assign(copy, { className: "frame", style: frame.getAttribute("style") }).append(
+    /** @type {Element} */ (frame.firstElementChild).cloneNode(true),
+  );
   dialog.lastElementChild?.replaceChildren(copy);
   dialog.showModal();
 }

@@ -14,9 +14,14 @@ pub struct Attempt {
 impl Attempt {
     pub fn read(context: &Context) -> Result<Self> {
         let record = AttemptRecord::read(context.location())?;
-        let flaw = record::verify_attempt(context.clone().with_attempt(Some(record.attempt.clone())).location())
-            .err()
-            .map(|failure| failure.error);
+        let flaw = record::verify_attempt(
+            context
+                .clone()
+                .with_attempt(Some(record.attempt.clone()))
+                .location(),
+        )
+        .err()
+        .map(|failure| failure.error);
         let judged = record
             .verdict
             .as_ref()
@@ -24,11 +29,17 @@ impl Attempt {
             .map(|judgement| judgement.findings.clone());
         // In an attempt that was made step by step, they are what `inspect` measured.
         let measured = |capture: &Capture| {
-            serde_json::from_value::<Vec<Finding>>(capture.outcome["findings"].clone()).unwrap_or_default()
+            serde_json::from_value::<Vec<Finding>>(capture.outcome["findings"].clone())
+                .unwrap_or_default()
         };
-        let mut findings = judged.unwrap_or_else(|| record.captures.iter().flat_map(measured).collect());
+        let mut findings =
+            judged.unwrap_or_else(|| record.captures.iter().flat_map(measured).collect());
         findings.sort_by_key(|finding| (finding.severity, finding.step));
-        Ok(Self { record, flaw, findings })
+        Ok(Self {
+            record,
+            flaw,
+            findings,
+        })
     }
 
     pub fn verdict(&self) -> Option<&VerdictLine> {
@@ -48,20 +59,29 @@ impl Attempt {
     }
 
     pub fn subject(&self) -> &str {
-        let first =
-            self.record.captures.iter().map(|capture| capture.subject.as_str()).find(|subject| !subject.is_empty());
-        self.judgement().map(|judgement| judgement.subject.as_str()).or(first).unwrap_or("an attempt with no steps")
+        let first = self
+            .record
+            .captures
+            .iter()
+            .map(|capture| capture.subject.as_str())
+            .find(|subject| !subject.is_empty());
+        self.judgement()
+            .map(|judgement| judgement.subject.as_str())
+            .or(first)
+            .unwrap_or("an attempt with no steps")
     }
 
     pub fn observation(&self, capture: &Capture) -> &str {
-        self.record.observations.get(&capture.step).map_or("", String::as_str)
+        self.record
+            .observations
+            .get(&capture.step)
+            .map_or("", String::as_str)
     }
 
     pub fn steps_of<'a>(&'a self, run: Option<&'a Run>) -> impl Iterator<Item = &'a Capture> {
-        self.record
-            .captures
-            .iter()
-            .filter(move |capture| run.is_none_or(|run| run.steps.binary_search(&capture.step).is_ok()))
+        self.record.captures.iter().filter(move |capture| {
+            run.is_none_or(|run| run.steps.binary_search(&capture.step).is_ok())
+        })
     }
 
     /// Whether its verdict can be trusted, in a sentence.
@@ -70,7 +90,8 @@ impl Attempt {
             (Some(flaw), _) => format!("The record does not verify: {}", flaw.replace('\n', "; ")),
             (None, Some(true)) => "The record verifies, and is sealed".to_owned(),
             (None, Some(false)) => {
-                "The record verifies, but the verdict is only a claim, and sealed nothing".to_owned()
+                "The record verifies, but the verdict is only a claim, and sealed nothing"
+                    .to_owned()
             }
             (None, None) => "The record verifies, and is still open".to_owned(),
         }

@@ -21,18 +21,34 @@ fn id_of(file: &HashedFile) -> String {
 
 impl<'a> Frames<'a> {
     /// The error says why it cannot be shown.
-    pub fn add(&mut self, record: &'a AttemptRecord, file: &'a HashedFile) -> Result<Frame, String> {
+    pub fn add(
+        &mut self,
+        record: &'a AttemptRecord,
+        file: &'a HashedFile,
+    ) -> Result<Frame, String> {
         let png = record.content(file).map_err(|_| {
             format!(
                 "{} {}, and is not shown",
                 file.path,
-                if record.folder.join(&file.path).exists() { "was altered" } else { "is missing" }
+                if record.folder.join(&file.path).exists() {
+                    "was altered"
+                } else {
+                    "is missing"
+                }
             )
         })?;
         let side = |at: usize| Some(u32::from_be_bytes(*png.get(at..)?.first_chunk()?));
-        let (width, height) = side(16).zip(side(20)).ok_or_else(|| format!("{} is no PNG", file.path))?;
-        self.0.entry(&file.sha256).or_insert((record, file, [width, height]));
-        Ok(Frame { id: id_of(file), width, height })
+        let (width, height) = side(16)
+            .zip(side(20))
+            .ok_or_else(|| format!("{} is no PNG", file.path))?;
+        self.0
+            .entry(&file.sha256)
+            .or_insert((record, file, [width, height]));
+        Ok(Frame {
+            id: id_of(file),
+            width,
+            height,
+        })
     }
 
     pub fn write(&self, to: &mut impl Write) -> io::Result<()> {

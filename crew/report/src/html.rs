@@ -4,7 +4,9 @@ use std::io::{self, Write};
 
 use askama::Template;
 use base64::prelude::*;
-use crew_evidence::record::{self, AttemptRecord, Capture, FileKind, HashedFile, Mark, Run, Verdict, VerdictLine};
+use crew_evidence::record::{
+    self, AttemptRecord, Capture, FileKind, HashedFile, Mark, Run, Verdict, VerdictLine,
+};
 use crew_evidence::text::{cut_in_the_middle, escape_controls};
 use crew_evidence::{Context, Finding, Surface};
 use sha2::{Digest, Sha256};
@@ -64,27 +66,57 @@ struct Cell<'a> {
     transcript: Option<Result<String, String>>,
 }
 
-pub fn write(report: &Report, attempt: &Attempt, context: &Context, to: &mut impl Write) -> io::Result<()> {
+pub fn write(
+    report: &Report,
+    attempt: &Attempt,
+    context: &Context,
+    to: &mut impl Write,
+) -> io::Result<()> {
     let lines = record::verdicts(context.location()).unwrap_or_default();
     let is_earlier = |line: &&VerdictLine| {
-        line.attempt != attempt.record.attempt && attempt.verdict().is_none_or(|own| line.seq < own.seq)
+        line.attempt != attempt.record.attempt
+            && attempt.verdict().is_none_or(|own| line.seq < own.seq)
     };
-    let lines: Vec<&VerdictLine> = lines.iter().rev().filter(is_earlier).take(MOST_LISTED).collect();
-    let read = |line: &&VerdictLine| Attempt::read(&context.clone().with_attempt(Some(line.attempt.clone()))).ok();
-    let held: Vec<Option<Attempt>> =
-        lines.iter().take(if report.holds_earlier { MOST_HELD } else { 0 }).map(read).collect();
-    let baseline = report.baseline.as_ref().and_then(|baseline| AttemptRecord::read(baseline.location()).ok());
+    let lines: Vec<&VerdictLine> = lines
+        .iter()
+        .rev()
+        .filter(is_earlier)
+        .take(MOST_LISTED)
+        .collect();
+    let read = |line: &&VerdictLine| {
+        Attempt::read(&context.clone().with_attempt(Some(line.attempt.clone()))).ok()
+    };
+    let held: Vec<Option<Attempt>> = lines
+        .iter()
+        .take(if report.holds_earlier { MOST_HELD } else { 0 })
+        .map(read)
+        .collect();
+    let baseline = report
+        .baseline
+        .as_ref()
+        .and_then(|baseline| AttemptRecord::read(baseline.location()).ok());
     let mut frames = Frames::default();
     let own = Body::of(attempt, String::new(), baseline.as_ref(), &mut frames);
     let earlier = lines.into_iter().enumerate().map(|(nth, line)| Earlier {
         line,
-        body: held
-            .get(nth)
-            .and_then(Option::as_ref)
-            .map(|held| Body::of(held, format!("verdict-{}-", line.seq), baseline.as_ref(), &mut frames)),
-        has_a_report: context.dir().join(format!("report-{}.html", line.attempt)).exists(),
+        body: held.get(nth).and_then(Option::as_ref).map(|held| {
+            Body::of(
+                held,
+                format!("verdict-{}-", line.seq),
+                baseline.as_ref(),
+                &mut frames,
+            )
+        }),
+        has_a_report: context
+            .dir()
+            .join(format!("report-{}.html", line.attempt))
+            .exists(),
     });
-    Page { own, earlier: earlier.collect() }.write_into(to)?;
+    Page {
+        own,
+        earlier: earlier.collect(),
+    }
+    .write_into(to)?;
     frames.write(to)
 }
 
@@ -111,15 +143,26 @@ fn mark_tone(mark: &Mark) -> &'static str {
 }
 
 fn question(point: &str) -> &'static str {
-    Surface::ALL.iter().flat_map(|surface| surface.points()).find(|(id, _)| *id == point).map_or("", |(_, asks)| asks)
+    Surface::ALL
+        .iter()
+        .flat_map(|surface| surface.points())
+        .find(|(id, _)| *id == point)
+        .map_or("", |(_, asks)| asks)
 }
 
 fn text_of(record: &AttemptRecord, file: &HashedFile) -> Result<String, String> {
     let (text, mark) = (
-        record.content(file).map_err(|_| format!("{} is missing or was altered, and is not shown", file.path))?,
+        record
+            .content(file)
+            .map_err(|_| format!("{} is missing or was altered, and is not shown", file.path))?,
         format!("[… the rest is in {} …]", file.path),
     );
-    Ok(escape_controls(&cut_in_the_middle(&String::from_utf8_lossy(&text), LONGEST_TEXT, &mark)).into_owned())
+    Ok(escape_controls(&cut_in_the_middle(
+        &String::from_utf8_lossy(&text),
+        LONGEST_TEXT,
+        &mark,
+    ))
+    .into_owned())
 }
 
 fn is_a_sheet(file: &HashedFile) -> bool {
@@ -127,7 +170,12 @@ fn is_a_sheet(file: &HashedFile) -> bool {
 }
 
 impl<'a> Body<'a> {
-    fn of(attempt: &'a Attempt, prefix: String, elsewhere: Option<&'a AttemptRecord>, frames: &mut Frames<'a>) -> Self {
+    fn of(
+        attempt: &'a Attempt,
+        prefix: String,
+        elsewhere: Option<&'a AttemptRecord>,
+        frames: &mut Frames<'a>,
+    ) -> Self {
         let (record, mut pictured) = (&attempt.record, Vec::new());
         let mut sheet = |step: u32| {
             let file = record
@@ -140,19 +188,32 @@ impl<'a> Body<'a> {
             pictured.push(step);
             Some(frames.add(record, file))
         };
-        let groups = attempt.findings.chunk_by(|a, b| (a.step, a.severity) == (b.step, b.severity));
+        let groups = attempt
+            .findings
+            .chunk_by(|a, b| (a.step, a.severity) == (b.step, b.severity));
         let findings = groups
             .map(|group| {
-                (group, group.iter().find(|finding| finding.r#box.is_some()).and_then(|finding| sheet(finding.step)))
+                (
+                    group,
+                    group
+                        .iter()
+                        .find(|finding| finding.r#box.is_some())
+                        .and_then(|finding| sheet(finding.step)),
+                )
             })
             .collect();
         let counted: Vec<&Run> = attempt.runs().iter().filter(|run| !run.baseline).collect();
-        let mut journeys: Vec<Vec<&Run>> =
-            counted.chunk_by(|a, b| a.journey == b.journey && a.viewport != b.viewport).map(<[_]>::to_vec).collect();
+        let mut journeys: Vec<Vec<&Run>> = counted
+            .chunk_by(|a, b| a.journey == b.journey && a.viewport != b.viewport)
+            .map(<[_]>::to_vec)
+            .collect();
         journeys.extend((journeys.is_empty() && !record.captures.is_empty()).then(Vec::new));
         let journey = |runs: Vec<&'a Run>| {
             let steps = attempt.steps_of(None).filter(|capture| {
-                runs.is_empty() || runs.iter().any(|run| run.steps.binary_search(&capture.step).is_ok())
+                runs.is_empty()
+                    || runs
+                        .iter()
+                        .any(|run| run.steps.binary_search(&capture.step).is_ok())
             });
             let mut cell = |capture| {
                 let before = on_the_baseline(attempt, capture)
@@ -160,11 +221,22 @@ impl<'a> Body<'a> {
                     .or_else(|| captured_before(elsewhere?, capture));
                 let before = before.map(|(record, old)| Box::new(Cell::of(record, old, frames)));
                 // The `checks` judge's observations only repeat what is shown beside them.
-                let observation = if attempt.judgement().is_none() { attempt.observation(capture) } else { "" };
-                Cell { observation, before, ..Cell::of(record, capture, frames) }
+                let observation = if attempt.judgement().is_none() {
+                    attempt.observation(capture)
+                } else {
+                    ""
+                };
+                Cell {
+                    observation,
+                    before,
+                    ..Cell::of(record, capture, frames)
+                }
             };
             Journey {
-                rows: strip::rows(steps).into_iter().map(|row| row.into_iter().map(&mut cell).collect()).collect(),
+                rows: strip::rows(steps)
+                    .into_iter()
+                    .map(|row| row.into_iter().map(&mut cell).collect())
+                    .collect(),
                 runs,
             }
         };
@@ -174,16 +246,38 @@ impl<'a> Body<'a> {
             .flat_map(|judgement| &judgement.files)
             .map(|file| text_of(record, file))
             .collect();
-        Self { attempt, prefix, findings, journeys: journeys.into_iter().map(journey).collect(), logs }
+        Self {
+            attempt,
+            prefix,
+            findings,
+            journeys: journeys.into_iter().map(journey).collect(),
+            logs,
+        }
     }
 
     /// An error that the verdict let pass, such as a 401 before signing in, must not look like a defect.
     fn error_tone(&self) -> &'static str {
-        if self.attempt.verdict().is_some_and(|line| line.verdict == Verdict::Pass) { "wait" } else { "fail" }
+        if self
+            .attempt
+            .verdict()
+            .is_some_and(|line| line.verdict == Verdict::Pass)
+        {
+            "wait"
+        } else {
+            "fail"
+        }
     }
 
     fn began(&self) -> String {
-        format!("{} UTC", self.attempt.record.began.get(..16).unwrap_or_default().replace('T', " "))
+        format!(
+            "{} UTC",
+            self.attempt
+                .record
+                .began
+                .get(..16)
+                .unwrap_or_default()
+                .replace('T', " ")
+        )
     }
 }
 
@@ -194,37 +288,56 @@ fn on_the_baseline<'a>(attempt: &'a Attempt, capture: &Capture) -> Option<&'a Ca
         .windows(2)
         .filter(|pair| pair[1].baseline)
         .find_map(|pair| Some((pair, pair[0].steps.binary_search(&capture.step).ok()?)))?;
-    attempt.record.step(*pair[1].steps.get(nth)?).ok().filter(|old| {
-        old.action == capture.action && (old.action != "open" || strip::page(old) == strip::page(capture))
-    })
+    attempt
+        .record
+        .step(*pair[1].steps.get(nth)?)
+        .ok()
+        .filter(|old| {
+            old.action == capture.action
+                && (old.action != "open" || strip::page(old) == strip::page(capture))
+        })
 }
 
-fn captured_before<'a>(baseline: &'a AttemptRecord, capture: &Capture) -> Option<(&'a AttemptRecord, &'a Capture)> {
+fn captured_before<'a>(
+    baseline: &'a AttemptRecord,
+    capture: &Capture,
+) -> Option<(&'a AttemptRecord, &'a Capture)> {
     let is_the_same = |old: &&Capture| {
         (&old.action, strip::page(old), strip::viewport(old))
-            == (&capture.action, strip::page(capture), strip::viewport(capture))
+            == (
+                &capture.action,
+                strip::page(capture),
+                strip::viewport(capture),
+            )
     };
     Some((baseline, baseline.captures.iter().find(is_the_same)?))
 }
 
 impl<'a> Cell<'a> {
     fn of(record: &'a AttemptRecord, capture: &'a Capture, frames: &mut Frames<'a>) -> Self {
-        let own = capture
-            .files
-            .iter()
-            .filter(|file| file.kind == FileKind::Frame && (capture.action == "inspect" || !is_a_sheet(file)));
-        let raw = capture
-            .file(FileKind::Raw)
-            .filter(|file| record.folder.join(&file.path).metadata().is_ok_and(|file| file.len() < 1 << 22));
+        let own = capture.files.iter().filter(|file| {
+            file.kind == FileKind::Frame && (capture.action == "inspect" || !is_a_sheet(file))
+        });
+        let raw = capture.file(FileKind::Raw).filter(|file| {
+            record
+                .folder
+                .join(&file.path)
+                .metadata()
+                .is_ok_and(|file| file.len() < 1 << 22)
+        });
         Self {
             capture,
             observation: "",
             frames: own.map(|file| frames.add(record, file)).collect(),
             before: None,
             stills: raw
-                .and_then(|file| term_act::stills(&record.content(file).ok()?, capture.action == "start"))
+                .and_then(|file| {
+                    term_act::stills(&record.content(file).ok()?, capture.action == "start")
+                })
                 .unwrap_or_default(),
-            transcript: capture.file(FileKind::Transcript).map(|file| text_of(record, file)),
+            transcript: capture
+                .file(FileKind::Transcript)
+                .map(|file| text_of(record, file)),
         }
     }
 
@@ -244,7 +357,10 @@ impl<'a> Cell<'a> {
 
     /// The baseline's frame, if it differs from this step's own.
     fn frame_before(&self) -> Option<&Frame> {
-        let (own, old) = (self.frames.first()?.as_ref().ok()?, self.before.as_ref()?.frames.first()?.as_ref().ok()?);
+        let (own, old) = (
+            self.frames.first()?.as_ref().ok()?,
+            self.before.as_ref()?.frames.first()?.as_ref().ok()?,
+        );
         (own.id != old.id).then_some(old)
     }
 
@@ -264,24 +380,45 @@ impl<'a> Cell<'a> {
             .flatten()
             .filter_map(|change| change.as_str())
             .collect();
-        if changes.is_empty() && self.capture.outcome["acted"] == true { vec!["nothing changed"] } else { changes }
+        if changes.is_empty() && self.capture.outcome["acted"] == true {
+            vec!["nothing changed"]
+        } else {
+            changes
+        }
     }
 
     /// Console errors and failed requests.
     fn errors(&self) -> Vec<String> {
         let entries = |key: &str| {
-            self.capture.outcome[key].as_array().filter(|_| self.capture.action != key).into_iter().flatten()
+            self.capture.outcome[key]
+                .as_array()
+                .filter(|_| self.capture.action != key)
+                .into_iter()
+                .flatten()
         };
-        let text = |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let console = entries("console").map(|entry| format!("{}: {}", text(&entry["level"]), text(&entry["text"])));
+        let text = |value: &serde_json::Value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
+        };
+        let console = entries("console")
+            .map(|entry| format!("{}: {}", text(&entry["level"]), text(&entry["text"])));
         let answer = |entry: &serde_json::Value| {
-            text(if entry["status"].is_null() { &entry["error"] } else { &entry["status"] })
+            text(if entry["status"].is_null() {
+                &entry["error"]
+            } else {
+                &entry["status"]
+            })
         };
         console
-            .chain(
-                entries("requests")
-                    .map(|entry| format!("{} {} → {}", text(&entry["method"]), text(&entry["url"]), answer(entry))),
-            )
+            .chain(entries("requests").map(|entry| {
+                format!(
+                    "{} {} → {}",
+                    text(&entry["method"]),
+                    text(&entry["url"]),
+                    answer(entry)
+                )
+            }))
             .collect()
     }
 }

@@ -17,9 +17,10 @@ pub fn of(attempt: &Attempt) -> Value {
             "observation": attempt.observation(capture), "duration_ms": capture.duration_ms, "files": files, "outcome": capture.outcome,
         })
     };
-    let mut report =
-        json!({ "format": 1, "attempt": record.attempt, "subject": attempt.subject(), "began": record.began });
-    for key in ["verdict", "reason", "summary", "expected", "actual", "missing", "points", "fence"] {
+    let mut report = json!({ "format": 1, "attempt": record.attempt, "subject": attempt.subject(), "began": record.began });
+    for key in [
+        "verdict", "reason", "summary", "expected", "actual", "missing", "points", "fence",
+    ] {
         report[key] = line[key].clone();
     }
     let rest = [
@@ -30,6 +31,7 @@ pub fn of(attempt: &Attempt) -> Value {
         ("runs", json!(attempt.runs())),
         ("steps", record.captures.iter().map(step).collect()),
     ];
-    rest.into_iter().for_each(|(key, value)| report[key] = value);
+    rest.into_iter()
+        .for_each(|(key, value)| report[key] = value);
     report
 }

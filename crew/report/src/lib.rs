@@ -43,7 +43,11 @@ pub struct Report {
 
 impl Report {
     pub fn new(format: Format) -> Self {
-        Self { format, holds_earlier: true, baseline: None }
+        Self {
+            format,
+            holds_earlier: true,
+            baseline: None,
+        }
     }
 
     /// Writes it, by default in the phase directory, and returns its path.
@@ -51,7 +55,11 @@ impl Report {
         let attempt = Attempt::read(context)?;
         let extension = ["html", "md", "json", "xml"][self.format as usize];
         let path = to.map_or_else(
-            || context.dir().join(format!("report-{}.{extension}", attempt.record.attempt)),
+            || {
+                context
+                    .dir()
+                    .join(format!("report-{}.{extension}", attempt.record.attempt))
+            },
             Path::to_owned,
         );
         let write = |mut file: &mut dyn Write| match self.format {
@@ -60,7 +68,9 @@ impl Report {
             Format::Json => writeln!(file, "{:#}", json::of(&attempt)),
             Format::Junit => file.write_all(junit::of(&attempt).as_bytes()),
         };
-        files::replace_with(&path, write).or_cannot("write", &path).map(|()| path)
+        files::replace_with(&path, write)
+            .or_cannot("write", &path)
+            .map(|()| path)
     }
 }
 

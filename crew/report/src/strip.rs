@@ -14,7 +14,9 @@ pub fn page(capture: &Capture) -> String {
     url::Url::parse(&capture.subject)
         .ok()
         .filter(url::Url::has_host)
-        .map_or(capture.subject.clone(), |url| url[url::Position::BeforePath..].to_owned())
+        .map_or(capture.subject.clone(), |url| {
+            url[url::Position::BeforePath..].to_owned()
+        })
 }
 
 pub fn without_viewport(capture: &Capture) -> String {
@@ -26,7 +28,11 @@ pub fn without_viewport(capture: &Capture) -> String {
 
 /// What a step did, wherever it did it.
 fn deed(capture: &Capture) -> String {
-    if capture.action == "open" { page(capture) } else { without_viewport(capture) }
+    if capture.action == "open" {
+        page(capture)
+    } else {
+        without_viewport(capture)
+    }
 }
 
 pub fn rows<'a>(steps: impl Iterator<Item = &'a Capture>) -> Vec<Row<'a>> {
@@ -35,13 +41,24 @@ pub fn rows<'a>(steps: impl Iterator<Item = &'a Capture>) -> Vec<Row<'a>> {
     let (mut lane, mut next) = ("", 0);
     for capture in steps {
         let (deed, own) = (deed(capture), viewport(capture));
-        let is_free = |row: &Row| !own.is_empty() && row.iter().all(|other| ![own, ""].contains(&viewport(other)));
+        let is_free = |row: &Row| {
+            !own.is_empty()
+                && row
+                    .iter()
+                    .all(|other| ![own, ""].contains(&viewport(other)))
+        };
         let from = if own == lane {
             next
         } else {
-            rows.iter().rposition(|(_, row)| !is_free(row) && !viewport(row[0]).is_empty()).map_or(0, |last| last + 1)
+            rows.iter()
+                .rposition(|(_, row)| !is_free(row) && !viewport(row[0]).is_empty())
+                .map_or(0, |last| last + 1)
         };
-        let at = match rows.iter().skip(from).position(|(known, row)| *known == deed && is_free(row)) {
+        let at = match rows
+            .iter()
+            .skip(from)
+            .position(|(known, row)| *known == deed && is_free(row))
+        {
             Some(offset) => from + offset,
             None => {
                 let at = if own == lane { next } else { rows.len() };
@@ -80,8 +97,13 @@ mod tests {
             serde_json::from_value(fields).unwrap()
         };
         let captures: Vec<Capture> = steps.iter().zip(1..).map(capture).collect();
-        let numbers: Vec<Vec<u32>> =
-            rows(captures.iter()).iter().map(|row| row.iter().map(|capture| capture.step).collect()).collect();
-        assert_eq!(json!(numbers), json!([[1, 4], [5], [2, 6], [3, 7], [8], [9]]));
+        let numbers: Vec<Vec<u32>> = rows(captures.iter())
+            .iter()
+            .map(|row| row.iter().map(|capture| capture.step).collect())
+            .collect();
+        assert_eq!(
+            json!(numbers),
+            json!([[1, 4], [5], [2, 6], [3, 7], [8], [9]])
+        );
     }
 }

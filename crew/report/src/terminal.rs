@@ -4,16 +4,16 @@ use term_act::{Colour, Span};
 
 /// For a dark ground. Black is lifted a little, as it could not otherwise be read.
 const PALETTE: [u32; 16] = [
-    0x4b5263, 0xff7b72, 0x56d364, 0xe3b341, 0x79b8ff, 0xd2a8ff, 0x56d4dd, 0xd0d7de, 0x8b949e, 0xffa198, 0x7ee787,
-    0xf2cc60, 0xa5d6ff, 0xe2c5ff, 0xb3f0ff, 0xffffff,
+    0x4b5263, 0xff7b72, 0x56d364, 0xe3b341, 0x79b8ff, 0xd2a8ff, 0x56d4dd, 0xd0d7de, 0x8b949e,
+    0xffa198, 0x7ee787, 0xf2cc60, 0xa5d6ff, 0xe2c5ff, 0xb3f0ff, 0xffffff,
 ];
 
 fn css(colour: Colour) -> String {
     let [r, g, b] = match colour {
         Colour::Palette(index @ ..16) => return format!("#{:06x}", PALETTE[usize::from(index)]),
-        Colour::Palette(index @ 16..232) => {
-            [36, 6, 1].map(|place| (index - 16) / place % 6).map(|level| if level == 0 { 0 } else { 55 + 40 * level })
-        }
+        Colour::Palette(index @ 16..232) => [36, 6, 1]
+            .map(|place| (index - 16) / place % 6)
+            .map(|level| if level == 0 { 0 } else { 55 + 40 * level }),
         Colour::Palette(grey) => [8 + 10 * (grey - 232); 3],
         Colour::Rgb(rgb) => rgb,
     };
@@ -24,7 +24,10 @@ fn css(colour: Colour) -> String {
 pub fn style(span: &Span) -> String {
     let (mut fg, mut bg) = (span.fg.map(css), span.bg.map(css));
     if span.marks.contains(&"inverse") {
-        (fg, bg) = (bg.or(Some("var(--screen)".to_owned())), fg.or(Some("var(--phosphor)".to_owned())));
+        (fg, bg) = (
+            bg.or(Some("var(--screen)".to_owned())),
+            fg.or(Some("var(--phosphor)".to_owned())),
+        );
     }
     let marks = span.marks.iter().filter_map(|mark| match *mark {
         "bold" => Some("font-weight:700;"),
@@ -34,9 +37,12 @@ pub fn style(span: &Span) -> String {
         "strikethrough" => Some("text-decoration:line-through;"),
         _ => None,
     });
-    [fg.map(|fg| format!("color:{fg};")), bg.map(|bg| format!("background:{bg};"))]
-        .into_iter()
-        .flatten()
-        .chain(marks.map(str::to_owned))
-        .collect()
+    [
+        fg.map(|fg| format!("color:{fg};")),
+        bg.map(|bg| format!("background:{bg};")),
+    ]
+    .into_iter()
+    .flatten()
+    .chain(marks.map(str::to_owned))
+    .collect()
 }

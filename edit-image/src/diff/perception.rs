@@ -31,9 +31,16 @@ fn difference(a: Colour, b: Colour, (x, y): (u32, u32)) -> [f32; 3] {
     if a[3] & b[3] == 255 {
         return [0, 1, 2].map(|channel| f32::from(a[channel]) - f32::from(b[channel]));
     }
-    let ground = [0, x ^ y, x / 2 + y].map(|parity| if parity.is_multiple_of(2) { 48.0 } else { 207.0 });
-    let seen =
-        |colour: Colour, channel: usize| (f32::from(colour[channel]) - ground[channel]) * f32::from(colour[3]) / 255.0;
+    let ground = [0, x ^ y, x / 2 + y].map(|parity| {
+        if parity.is_multiple_of(2) {
+            48.0
+        } else {
+            207.0
+        }
+    });
+    let seen = |colour: Colour, channel: usize| {
+        (f32::from(colour[channel]) - ground[channel]) * f32::from(colour[3]) / 255.0
+    };
     [0, 1, 2].map(|channel| seen(a, channel) - seen(b, channel))
 }
 
@@ -50,7 +57,16 @@ fn distance(rgb @ [red, green, blue]: [f32; 3]) -> f32 {
 }
 
 fn neighbours(image: &RgbaImage, (x, y): (u32, u32)) -> impl Iterator<Item = (u32, u32)> {
-    const AROUND: [(i32, i32); 8] = [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)];
+    const AROUND: [(i32, i32); 8] = [
+        (-1, -1),
+        (-1, 0),
+        (-1, 1),
+        (0, -1),
+        (0, 1),
+        (1, -1),
+        (1, 0),
+        (1, 1),
+    ];
     let (width, height) = image.dimensions();
     AROUND
         .into_iter()
@@ -60,34 +76,58 @@ fn neighbours(image: &RgbaImage, (x, y): (u32, u32)) -> impl Iterator<Item = (u3
 
 /// Whether at least three neighbours have a pixel's own colour. The image's edge counts as one.
 fn is_in_flat_colour(image: &RgbaImage, at: (u32, u32)) -> bool {
-    let Some(own) = image.get_pixel_checked(at.0, at.1) else { return false };
-    let is_on_the_edge = at.0 == 0 || at.1 == 0 || at.0 + 1 == image.width() || at.1 + 1 == image.height();
-    neighbours(image, at).filter(|near| image[*near] == *own).nth(if is_on_the_edge { 1 } else { 2 }).is_some()
+    let Some(own) = image.get_pixel_checked(at.0, at.1) else {
+        return false;
+    };
+    let is_on_the_edge =
+        at.0 == 0 || at.1 == 0 || at.0 + 1 == image.width() || at.1 + 1 == image.height();
+    neighbours(image, at)
+        .filter(|near| image[*near] == *own)
+        .nth(if is_on_the_edge { 1 } else { 2 })
+        .is_some()
 }
 
 impl<'a> Eye<'a> {
     pub fn new(before: &'a RgbaImage, after: &'a RgbaImage, threshold: f64) -> Self {
-        Self { images: [before, after], least_distance: FURTHEST * (threshold * threshold) as f32 }
+        Self {
+            images: [before, after],
+            least_distance: FURTHEST * (threshold * threshold) as f32,
+        }
     }
 
     /// Empty if nothing in the row changed.
     pub fn row(&self, y: u32, width: u32, ignored: &[Area]) -> Vec<Change> {
         const RUN: usize = 16;
-        let [before, after] = self.images.map(|image| if y < image.height() { canvas::row(image, y) } else { &[] });
+        let [before, after] = self.images.map(|image| {
+            if y < image.height() {
+                canvas::row(image, y)
+            } else {
+                &[]
+            }
+        });
         if before == after {
             return Vec::new();
         }
         let mut changes = vec![Change::None; width as usize];
         let shared = before.len().min(after.len());
         changes[shared..before.len().max(after.len())].fill(Change::Perceptible);
-        for (run, (before, after)) in
-            before[..shared].chunks(RUN).zip(after[..shared].chunks(RUN)).enumerate().filter(|(_, (a, b))| a != b)
+        for (run, (before, after)) in before[..shared]
+            .chunks(RUN)
+            .zip(after[..shared].chunks(RUN))
+            .enumerate()
+            .filter(|(_, (a, b))| a != b)
         {
-            for (x, (a, b)) in (run * RUN..).zip(before.iter().zip(after)).filter(|(_, (a, b))| a != b) {
+            for (x, (a, b)) in (run * RUN..)
+                .zip(before.iter().zip(after))
+                .filter(|(_, (a, b))| a != b)
+            {
                 changes[x] = self.judge(*a, *b, (x as u32, y));
             }
         }
-        for area in ignored.iter().filter(|area| (area.y..area.bottom()).contains(&y)) {
+        for area in ignored
+            .iter()
+            .filter(|area| (area.y..area.bottom()).contains(&y))
+        {
             changes[area.x as usize..area.right() as usize].fill(Change::None);
         }
         changes
@@ -96,7 +136,11 @@ impl<'a> Eye<'a> {
     fn judge(&self, before: Colour, after: Colour, at: (u32, u32)) -> Change {
         if distance(difference(before, after, at)) <= self.least_distance {
             Change::Faint
-        } else if self.images.iter().any(|image| self.softens_an_edge(image, at)) {
+        } else if self
+            .images
+            .iter()
+            .any(|image| self.softens_an_edge(image, at))
+        {
             Change::Antialiased
         } else {
             Change::Perceptible
@@ -115,7 +159,14 @@ impl<'a> Eye<'a> {
                 _ => {}
             }
         }
-        let is_flat_in_both = |near| self.images.iter().all(|image| is_in_flat_colour(image, near));
-        lightest.1.zip(darkest.1).is_some_and(|(light, dark)| is_flat_in_both(light) || is_flat_in_both(dark))
+        let is_flat_in_both = |near| {
+            self.images
+                .iter()
+                .all(|image| is_in_flat_colour(image, near))
+        };
+        lightest
+            .1
+            .zip(darkest.1)
+            .is_some_and(|(light, dark)| is_flat_in_both(light) || is_flat_in_both(dark))
     }
 }

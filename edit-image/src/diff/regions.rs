@@ -9,7 +9,10 @@ const CELL: u32 = 12;
 
 /// The `most` largest, in reading order.
 pub fn of(changes: &Changes, most: usize) -> Vec<Area> {
-    let (columns, rows) = (changes.bounds.width.div_ceil(CELL) as usize, changes.bounds.height.div_ceil(CELL) as usize);
+    let (columns, rows) = (
+        changes.bounds.width.div_ceil(CELL) as usize,
+        changes.bounds.height.div_ceil(CELL) as usize,
+    );
     let mut cells: Vec<Option<Area>> = vec![None; columns * rows];
     for (row, y) in changes.rows.iter().zip(0..) {
         for (column, run) in row
@@ -22,19 +25,26 @@ pub fn of(changes: &Changes, most: usize) -> Vec<Area> {
                 run.iter().position(is_changed).unwrap_or(0) as u32,
                 run.iter().rposition(is_changed).unwrap_or(0) as u32,
             );
-            let found = Area { x: column as u32 * CELL + first, y, width: last - first + 1, height: 1 };
+            let found = Area {
+                x: column as u32 * CELL + first,
+                y,
+                width: last - first + 1,
+                height: 1,
+            };
             let cell = &mut cells[(y / CELL) as usize * columns + column];
             *cell = Some(cell.map_or(found, |known| known.with(found)));
         }
     }
     let mut regions = Vec::new();
     for start in 0..cells.len() {
-        let Some(mut region) = cells[start].take() else { continue };
+        let Some(mut region) = cells[start].take() else {
+            continue;
+        };
         let mut frontier = vec![(start % columns, start / columns)];
         while let Some((column, row)) = frontier.pop() {
             let around = |at: usize, count: usize| at.saturating_sub(1)..count.min(at + 2);
-            for (column, row) in
-                around(row, rows).flat_map(|row| around(column, columns).map(move |column| (column, row)))
+            for (column, row) in around(row, rows)
+                .flat_map(|row| around(column, columns).map(move |column| (column, row)))
             {
                 if let Some(cell) = cells[row * columns + column].take() {
                     region = region.with(cell);

@@ -29,7 +29,10 @@ pub fn draw(
 ) -> Result<RgbaImage> {
     let bounds = changes.bounds;
     let fits = |shrink: &u32| {
-        let (width, height) = (bounds.width.div_ceil(*shrink), bounds.height.div_ceil(*shrink));
+        let (width, height) = (
+            bounds.width.div_ceil(*shrink),
+            bounds.height.div_ceil(*shrink),
+        );
         3 * u64::from(width.max(NARROWEST_COLUMN)) * u64::from(height + 100) <= OVERVIEW_PIXELS
             && width.max(height) <= LONGEST_PANEL
     };
@@ -39,9 +42,22 @@ pub fn draw(
     let gap = size as u32;
     let width = 3 * column + 4 * gap;
 
-    let scale = if shrink > 1 { format!(". Shown at 1/{shrink} size") } else { String::new() };
-    let shifts: String = comparison.shifts.iter().take(2).map(|shift| format!("; {shift}")).collect();
-    let headline = lettering.wrap(&format!("{}{shifts}{scale}", comparison.headline()), size, width - 2 * gap);
+    let scale = if shrink > 1 {
+        format!(". Shown at 1/{shrink} size")
+    } else {
+        String::new()
+    };
+    let shifts: String = comparison
+        .shifts
+        .iter()
+        .take(2)
+        .map(|shift| format!("; {shift}"))
+        .collect();
+    let headline = lettering.wrap(
+        &format!("{}{shifts}{scale}", comparison.headline()),
+        size,
+        width - 2 * gap,
+    );
     let line = lettering.wrap("Before", size, column).height() + gap / 4;
     let top = gap + headline.height() + gap / 2 + line;
     let mut height = top + bounds.height.div_ceil(shrink) + gap;
@@ -51,17 +67,30 @@ pub fn draw(
     largest.truncate(MOST_CROPS);
     largest.sort_by_key(|(_, number)| *number);
     let mut crops = Vec::new();
-    for (region, number) in largest.into_iter().filter(|_| shrink > 1 || bounds.pixels() > 160_000) {
+    for (region, number) in largest
+        .into_iter()
+        .filter(|_| shrink > 1 || bounds.pixels() > 160_000)
+    {
         let around = region.grown(CONTEXT).within(bounds);
-        let crop = Area { width: around.width.min(column), height: around.height.min(TALLEST_CROP), ..around };
+        let crop = Area {
+            width: around.width.min(column),
+            height: around.height.min(TALLEST_CROP),
+            ..around
+        };
         if u64::from(width) * u64::from(height + line + crop.height + gap) <= MOST_PIXELS {
-            crops.push((format!("{number}: {region}, full size"), crop, height + line));
+            crops.push((
+                format!("{number}: {region}, full size"),
+                crop,
+                height + line,
+            ));
             height += line + crop.height + gap;
         }
     }
 
-    let (sheet, overview) =
-        in_parallel(|| canvas::sheet(width.into(), height.into()), || panels(images, changes, bounds, shrink));
+    let (sheet, overview) = in_parallel(
+        || canvas::sheet(width.into(), height.into()),
+        || panels(images, changes, bounds, shrink),
+    );
     let mut sheet = sheet?;
     lettering.draw(&mut sheet, &headline, gap, gap, INK);
     let left = |panel: u32| gap + panel * (column + gap);
@@ -69,7 +98,11 @@ pub fn draw(
         let text = lettering.wrap(text, size, u32::MAX);
         lettering.draw(sheet, &text, x, above - line, INK);
     };
-    for ((title, panel), index) in ["Before", "After", "Difference"].into_iter().zip(overview).zip(0..) {
+    for ((title, panel), index) in ["Before", "After", "Difference"]
+        .into_iter()
+        .zip(overview)
+        .zip(0..)
+    {
         canvas::mount(&mut sheet, &panel, left(index), top);
         caption(&mut sheet, title, left(index), top);
     }
@@ -80,15 +113,33 @@ pub fn draw(
         caption(&mut sheet, &title, gap, y);
     }
     for (region, number) in comparison.regions.iter().zip(1..).take(MOST_NUMBERED) {
-        let (width, height) = (region.width.div_ceil(shrink), region.height.div_ceil(shrink));
-        let shown = Area { x: left(2) + region.x / shrink, y: top + region.y / shrink, width, height };
-        lettering.mark(&mut sheet, shown.grown(2), (comparison.regions.len() > 1).then_some(number), 16.0);
+        let (width, height) = (
+            region.width.div_ceil(shrink),
+            region.height.div_ceil(shrink),
+        );
+        let shown = Area {
+            x: left(2) + region.x / shrink,
+            y: top + region.y / shrink,
+            width,
+            height,
+        };
+        lettering.mark(
+            &mut sheet,
+            shown.grown(2),
+            (comparison.regions.len() > 1).then_some(number),
+            16.0,
+        );
     }
     Ok(sheet)
 }
 
 /// One part of both images and of their difference, `shrink` times smaller.
-fn panels([before, after]: [&RgbaImage; 2], changes: &Changes, part: Area, shrink: u32) -> [RgbaImage; 3] {
+fn panels(
+    [before, after]: [&RgbaImage; 2],
+    changes: &Changes,
+    part: Area,
+    shrink: u32,
+) -> [RgbaImage; 3] {
     let [before, after] = [before, after].map(|image| shrunk(image, part, shrink));
     let mut difference = RgbaImage::new(part.width.div_ceil(shrink), part.height.div_ceil(shrink));
     let mut strongest = vec![Change::None; difference.width() as usize];
@@ -104,16 +155,23 @@ fn panels([before, after]: [&RgbaImage; 2], changes: &Changes, part: Area, shrin
             .filter(|row| !row.is_empty())
         {
             let blocks = row[part.x as usize..part.right() as usize].chunks(shrink as usize);
-            strongest
-                .iter_mut()
-                .zip(blocks)
-                .for_each(|(known, block)| *known = block.iter().copied().fold(*known, Change::max));
+            strongest.iter_mut().zip(blocks).for_each(|(known, block)| {
+                *known = block.iter().copied().fold(*known, Change::max)
+            });
         }
-        let faded = (if y < after.height() { canvas::row(&after, y) } else { &[] })
-            .iter()
-            .map(|pixel| faded(*pixel))
-            .chain(std::iter::repeat(WHITE));
-        for ((pixel, change), ground) in canvas::row_mut(&mut difference, y).iter_mut().zip(&strongest).zip(faded) {
+        let faded = (if y < after.height() {
+            canvas::row(&after, y)
+        } else {
+            &[]
+        })
+        .iter()
+        .map(|pixel| faded(*pixel))
+        .chain(std::iter::repeat(WHITE));
+        for ((pixel, change), ground) in canvas::row_mut(&mut difference, y)
+            .iter_mut()
+            .zip(&strongest)
+            .zip(faded)
+        {
             *pixel = match change {
                 Change::None => ground,
                 Change::Faint | Change::Antialiased => [245, 179, 1, 255],
@@ -125,7 +183,8 @@ fn panels([before, after]: [&RgbaImage; 2], changes: &Changes, part: Area, shrin
 }
 
 fn faded([red, green, blue, alpha]: Colour) -> Colour {
-    let darkness = (1020 - u32::from(red) - 2 * u32::from(green) - u32::from(blue)) * u32::from(alpha);
+    let darkness =
+        (1020 - u32::from(red) - 2 * u32::from(green) - u32::from(blue)) * u32::from(alpha);
     let grey = 255 - (darkness >> 12) as u8;
     [grey, grey, grey, 255]
 }
@@ -146,10 +205,13 @@ fn shrunk(image: &RgbaImage, part: Area, shrink: u32) -> RgbaImage {
             halve([source(0), source(1)], canvas::row_mut(&mut small, y));
             continue;
         }
-        let blocks = source(0).chunks(shrink as usize).zip(source(shrink / 2).chunks(shrink as usize));
+        let blocks = source(0)
+            .chunks(shrink as usize)
+            .zip(source(shrink / 2).chunks(shrink as usize));
         for (pixel, (upper, lower)) in canvas::row_mut(&mut small, y).iter_mut().zip(blocks) {
             let sums = upper.iter().zip(lower).fold([0.0f32; 4], |sums, (a, b)| {
-                [0, 1, 2, 3].map(|channel| sums[channel] + f32::from(a[channel]) + f32::from(b[channel]))
+                [0, 1, 2, 3]
+                    .map(|channel| sums[channel] + f32::from(a[channel]) + f32::from(b[channel]))
             });
             let share = 0.5 / upper.len() as f32;
             *pixel = sums.map(|sum| (sum * share + 0.5) as u8);
@@ -161,8 +223,12 @@ fn shrunk(image: &RgbaImage, part: Area, shrink: u32) -> RgbaImage {
 /// As every desktop frame is. It takes all four channels at once.
 fn halve([upper, lower]: [&[Colour]; 2], halved: &mut [Colour]) {
     let mean = |a: u32, b: u32| (a & b) + (((a ^ b) & 0xfefe_fefe) >> 1);
-    let across = |pair: &[Colour; 2]| mean(u32::from_ne_bytes(pair[0]), u32::from_ne_bytes(pair[1]));
-    for (pixel, (upper, lower)) in halved.iter_mut().zip(upper.as_chunks().0.iter().zip(lower.as_chunks().0)) {
+    let across =
+        |pair: &[Colour; 2]| mean(u32::from_ne_bytes(pair[0]), u32::from_ne_bytes(pair[1]));
+    for (pixel, (upper, lower)) in halved
+        .iter_mut()
+        .zip(upper.as_chunks().0.iter().zip(lower.as_chunks().0))
+    {
         *pixel = mean(across(upper), across(lower)).to_ne_bytes();
     }
 }

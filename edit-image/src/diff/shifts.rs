@@ -24,14 +24,28 @@ pub struct Shift {
 
 impl Display for Shift {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "what was at row {} moved {} px {}", self.y, self.by.abs(), if self.by > 0 { "down" } else { "up" })
+        write!(
+            f,
+            "what was at row {} moved {} px {}",
+            self.y,
+            self.by.abs(),
+            if self.by > 0 { "down" } else { "up" }
+        )
     }
 }
 
 pub fn of(before: &RgbaImage, after: &RgbaImage, changes: &Changes) -> Vec<Shift> {
-    let Some(first) = changes.rows.iter().position(|row| !row.is_empty()) else { return Vec::new() };
+    let Some(first) = changes.rows.iter().position(|row| !row.is_empty()) else {
+        return Vec::new();
+    };
     // A few rows past the last change show what lies under something that moved.
-    let end = changes.rows.iter().rposition(|row| !row.is_empty()).unwrap_or(first) + 1 + FEWEST_ROWS;
+    let end = changes
+        .rows
+        .iter()
+        .rposition(|row| !row.is_empty())
+        .unwrap_or(first)
+        + 1
+        + FEWEST_ROWS;
     // Clear of the right edge, where a scrollbar's thumb does not move with the page.
     let width = before.width().min(after.width()) as usize;
     let width = if width > 300 { width - 16 } else { width };
@@ -49,11 +63,24 @@ pub fn of(before: &RgbaImage, after: &RgbaImage, changes: &Changes) -> Vec<Shift
         &new,
         Some(Instant::now() + Duration::from_secs(1)),
     ) {
-        let DiffOp::Equal { old_index, new_index, len } = matched else { continue };
-        let (rows, by) = (&old[old_index..][..len], new_index as isize - old_index as isize);
+        let DiffOp::Equal {
+            old_index,
+            new_index,
+            len,
+        } = matched
+        else {
+            continue;
+        };
+        let (rows, by) = (
+            &old[old_index..][..len],
+            new_index as isize - old_index as isize,
+        );
         let has_content = len >= FEWEST_ROWS && rows.iter().any(|row| *row != rows[0]);
         if has_content && std::mem::replace(&mut offset, by) != by && by != 0 {
-            shifts.push(Shift { y: first + old_index, by });
+            shifts.push(Shift {
+                y: first + old_index,
+                by,
+            });
         }
     }
     shifts

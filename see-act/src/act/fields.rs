@@ -49,45 +49,72 @@ struct Choice {
 
 impl Acting<'_> {
     pub(super) fn type_text(&mut self, request: &Type, text: &str) -> Try<()> {
-        let field = self.reach(&request.target, request.near.words.as_deref(), Purpose::Type)?;
+        let field = self.reach(
+            &request.target,
+            request.near.words.as_deref(),
+            Purpose::Type,
+        )?;
         let facts: FieldFacts = field.run(&self.page, "fieldFacts", ())?;
         let wanted = match &facts.picker {
             Some(kind) => self.pick(&field, kind, text)?,
             None => self.fill(&field, &facts, text, request.append)?,
         };
-        let held = match self.page.run_in::<Option<String>>(field.tree.realm(field.node), "typedValue", ()) {
-            Err(Fault::Protocol(_)) => None,
-            held => held?,
-        };
+        let held =
+            match self
+                .page
+                .run_in::<Option<String>>(field.tree.realm(field.node), "typedValue", ())
+            {
+                Err(Fault::Protocol(_)) => None,
+                held => held?,
+            };
         let is_secret = self.is_password == Some(true) || request.from_env.is_some();
-        if let Some(held) = held.filter(|held| held.split_whitespace().ne(wanted.split_whitespace())) {
+        if let Some(held) =
+            held.filter(|held| held.split_whitespace().ne(wanted.split_whitespace()))
+        {
             // A field that cuts or respaces a secret still shows most of it.
             if is_secret {
                 self.secrets.infer(&held);
             }
             self.answer.observed.value = Some(if is_secret { MASK.to_owned() } else { held });
         }
-        if request.enter { keyboard::press(&self.page, Key::Enter.into()) } else { Ok(()) }
+        if request.enter {
+            keyboard::press(&self.page, Key::Enter.into())
+        } else {
+            Ok(())
+        }
     }
 
     /// Returns what the field should now hold.
-    fn fill(&mut self, field: &Aimed, facts: &FieldFacts, text: &str, appends: bool) -> Try<String> {
+    fn fill(
+        &mut self,
+        field: &Aimed,
+        facts: &FieldFacts,
+        text: &str,
+        appends: bool,
+    ) -> Try<String> {
         let refusal = |what: &str, hint| {
-            Fault::from(
-                Code::Refused.because(format!("{} {what}", field.tree.describe(field.node, self.secrets)), hint),
-            )
+            Fault::from(Code::Refused.because(
+                format!("{} {what}", field.tree.describe(field.node, self.secrets)),
+                hint,
+            ))
         };
         let row = field.tree.row(field.node);
         // Pressing a button or a link to find out whether it opens a field could do anything.
         if !facts.takes_text && row.has(Flag::Control) && !row.has(Flag::Field) {
-            return Err(refusal("takes no text", "Name a field. To use this control, `click` it."));
+            return Err(refusal(
+                "takes no text",
+                "Name a field. To use this control, `click` it.",
+            ));
         }
         if !facts.is_focused {
             Pointer::of(&self.page)?.click(field.point, Button::Left, 1)?;
         }
         let typing: Option<Typing> = field.run(&self.page, "beginTyping", appends)?;
         let typing = typing.ok_or_else(|| {
-            refusal("takes no text", "Name a field by its label or placeholder. For a list, use `select`.")
+            refusal(
+                "takes no text",
+                "Name a field by its label or placeholder. For a list, use `select`.",
+            )
         })?;
         self.is_password = Some(typing.is_password);
         if typing.is_password {
@@ -95,8 +122,10 @@ impl Acting<'_> {
         }
         let is_secret = typing.is_password || !self.secrets.find(text).is_empty();
         if is_secret {
-            self.page.world(|world| world.mask.being_typed = Some(text.to_owned()));
-            self.page.run_in::<IgnoredAny>(field.tree.realm(field.node), "beginSecret", (text,))?;
+            self.page
+                .world(|world| world.mask.being_typed = Some(text.to_owned()));
+            self.page
+                .run_in::<IgnoredAny>(field.tree.realm(field.node), "beginSecret", (text,))?;
         }
         let text = text.replace("\r\n", "\n");
         if text.is_empty() && !appends && !typing.held.is_empty() {
@@ -105,7 +134,11 @@ impl Acting<'_> {
         // As when pasting, a line end in a field of one line is a space, and does not submit the form.
         keyboard::type_text(
             &self.page,
-            &if typing.has_lines { text.clone() } else { text.trim_end_matches('\n').replace('\n', " ") },
+            &if typing.has_lines {
+                text.clone()
+            } else {
+                text.trim_end_matches('\n').replace('\n', " ")
+            },
         )?;
         Ok(if appends { typing.held + &text } else { text })
     }
@@ -123,26 +156,41 @@ impl Acting<'_> {
             _ => "YYYY-MM-DDTHH:MM",
         };
         Err(Code::Refused
-            .because(format!("\"{text}\" is not a {kind} that the field takes"), format!("Write it as {form}."))
+            .because(
+                format!("\"{text}\" is not a {kind} that the field takes"),
+                format!("Write it as {form}."),
+            )
             .into())
     }
 
     pub(super) fn select(&mut self, request: &Select) -> Try<()> {
-        let aimed = self.reach(&request.target, request.near.words.as_deref(), Purpose::Type)?;
-        if aimed.run::<Option<List>>(&self.page, "optionsOf", ())?.is_none() {
+        let aimed = self.reach(
+            &request.target,
+            request.near.words.as_deref(),
+            Purpose::Type,
+        )?;
+        if aimed
+            .run::<Option<List>>(&self.page, "optionsOf", ())?
+            .is_none()
+        {
             return self.select_in_custom_list(&aimed, &request.options);
         }
         let name = aimed.tree.describe(aimed.node, self.secrets);
         // Options often arrive after their list.
         let (list, chosen) = self.page.retry(|page| {
             let list: List = aimed.run(page, "optionsOf", ())?;
-            let chosen =
-                request.options.iter().map(|words| list.index_of(words, &name)).collect::<Try<Vec<usize>>>()?;
+            let chosen = request
+                .options
+                .iter()
+                .map(|words| list.index_of(words, &name))
+                .collect::<Try<Vec<usize>>>()?;
             Ok((list, chosen))
         })?;
         match chosen[..] {
             [_, _, ..] if !list.takes_many => {
-                return Err(Code::Refused.because(format!("{name} takes one option"), "Name only one.").into());
+                return Err(Code::Refused
+                    .because(format!("{name} takes one option"), "Name only one.")
+                    .into());
             }
             [only] if list.drops_down => self.choose_by_keys(&aimed, &list, only)?,
             _ => {}
@@ -159,9 +207,16 @@ impl Acting<'_> {
         if !aimed.run::<List>(&self.page, "optionsOf", ())?.is_open {
             return Ok(());
         }
-        let steps = list.options[..index].iter().filter(|option| option.is_offered).count();
-        let keys = [Key::Home].into_iter().chain(std::iter::repeat_n(Key::Down, steps)).chain([Key::Enter]);
-        keys.into_iter().try_for_each(|key| keyboard::press(&self.page, key.into()))
+        let steps = list.options[..index]
+            .iter()
+            .filter(|option| option.is_offered)
+            .count();
+        let keys = [Key::Home]
+            .into_iter()
+            .chain(std::iter::repeat_n(Key::Down, steps))
+            .chain([Key::Enter]);
+        keys.into_iter()
+            .try_for_each(|key| keyboard::press(&self.page, key.into()))
     }
 
     /// A list that the page draws itself is opened, and its options are clicked.
@@ -171,8 +226,14 @@ impl Acting<'_> {
             Pointer::of(&self.page)?.click(list.point, Button::Left, 1)?;
         }
         for name in options {
-            let option =
-                self.locate(&Target::Role { role: "option".to_owned(), name: name.clone() }, None, Purpose::Click)?;
+            let option = self.locate(
+                &Target::Role {
+                    role: "option".to_owned(),
+                    name: name.clone(),
+                },
+                None,
+                Purpose::Click,
+            )?;
             let pointer = Pointer::of(&self.page)?;
             pointer.approach(option.point)?;
             pointer.click(option.point, Button::Left, 1)?;
@@ -186,7 +247,9 @@ impl List {
     fn index_of(&self, words: &str, list: &str) -> Try<usize> {
         let lower = words.to_lowercase();
         let find = |fits: &dyn Fn(&Choice) -> bool| {
-            (0..self.options.len()).filter(|index| fits(&self.options[*index])).collect::<Vec<_>>()
+            (0..self.options.len())
+                .filter(|index| fits(&self.options[*index]))
+                .collect::<Vec<_>>()
         };
         let exact = [
             find(&|option| option.label == words),
@@ -194,13 +257,16 @@ impl List {
             find(&|option| option.value == words),
         ];
 
-        let partial =
-            Some(find(&|option| holds_words(&option.label.to_lowercase(), &lower))).filter(|found| found.len() == 1);
+        let partial = Some(find(&|option| {
+            holds_words(&option.label.to_lowercase(), &lower)
+        }))
+        .filter(|found| found.len() == 1);
         match exact.into_iter().chain(partial).flatten().next() {
             Some(index) if self.options[index].is_offered => Ok(index),
-            Some(_) => Err(Fault::NotYet(
-                Code::Disabled.because(format!("the option \"{words}\" of {list} is disabled"), "Choose another."),
-            )),
+            Some(_) => Err(Fault::NotYet(Code::Disabled.because(
+                format!("the option \"{words}\" of {list} is disabled"),
+                "Choose another.",
+            ))),
             None => {
                 let offered: Vec<&str> = self
                     .options
@@ -208,8 +274,13 @@ impl List {
                     .filter(|option| option.is_offered)
                     .map(|option| option.label.as_str())
                     .collect();
-                let hint = format!("It offers: {}.", crew_evidence::text::clipped(&offered.join(", "), 400));
-                Err(Fault::NotYet(Code::TargetMissing.because(format!("{list} has no option \"{words}\""), hint)))
+                let hint = format!(
+                    "It offers: {}.",
+                    crew_evidence::text::clipped(&offered.join(", "), 400)
+                );
+                Err(Fault::NotYet(
+                    Code::TargetMissing.because(format!("{list} has no option \"{words}\""), hint),
+                ))
             }
         }
     }

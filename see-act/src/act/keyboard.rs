@@ -35,8 +35,13 @@ const SHIFT: u8 = 8;
 impl Acting<'_> {
     pub(super) fn press(&mut self, keys: &Press) -> Try<()> {
         self.look_before()?;
-        keys.keys.iter().try_for_each(|chord| press(&self.page, *chord))?;
-        if let Ok(Some(focused)) = self.page.within(std::time::Duration::ZERO).run::<Option<String>>("focusInWords", ())
+        keys.keys
+            .iter()
+            .try_for_each(|chord| press(&self.page, *chord))?;
+        if let Ok(Some(focused)) = self
+            .page
+            .within(std::time::Duration::ZERO)
+            .run::<Option<String>>("focusInWords", ())
         {
             self.note(format!("the focus is on {focused}"));
         }
@@ -54,7 +59,14 @@ pub fn press(page: &Page, chord: Chord) -> Try<()> {
     let held: Vec<_> = held.into_iter().filter(|(is_held, ..)| *is_held).collect();
     let modifier = |kind, modifiers, name: &str, windows_virtual_key_code| {
         let (key, code) = (name.to_owned(), format!("{name}Left"));
-        page.call(&KeyEvent { r#type: kind, modifiers, key, code, windows_virtual_key_code, text: None })
+        page.call(&KeyEvent {
+            r#type: kind,
+            modifiers,
+            key,
+            code,
+            windows_virtual_key_code,
+            text: None,
+        })
     };
     let mut modifiers = 0;
     for (_, bit, name, number) in &held {
@@ -62,7 +74,11 @@ pub fn press(page: &Page, chord: Chord) -> Try<()> {
         modifier("rawKeyDown", modifiers, name, *number)?;
     }
     page.call(&event(chord, modifiers))?;
-    page.call(&KeyEvent { r#type: "keyUp", text: None, ..event(chord, modifiers) })?;
+    page.call(&KeyEvent {
+        r#type: "keyUp",
+        text: None,
+        ..event(chord, modifiers)
+    })?;
     for (_, bit, name, number) in held.iter().rev() {
         modifiers &= !bit;
         modifier("keyUp", modifiers, name, *number)?;
@@ -71,14 +87,24 @@ pub fn press(page: &Page, chord: Chord) -> Try<()> {
 }
 
 pub fn type_text(page: &Page, text: &str) -> Try<()> {
-    let (pasted, typed) = text.split_at(text.char_indices().nth_back(MOST_KEYS - 1).map_or(0, |(at, _)| at));
+    let (pasted, typed) = text.split_at(
+        text.char_indices()
+            .nth_back(MOST_KEYS - 1)
+            .map_or(0, |(at, _)| at),
+    );
     if !pasted.is_empty() {
-        page.call(&InsertText { text: pasted.to_owned() })?;
+        page.call(&InsertText {
+            text: pasted.to_owned(),
+        })?;
     }
     typed.chars().try_for_each(|character| match character {
         '\n' => press(page, Key::Enter.into()),
         // The Tab key would leave the field.
-        _ if character.is_control() => page.call(&InsertText { text: character.to_string() }).map(drop),
+        _ if character.is_control() => page
+            .call(&InsertText {
+                text: character.to_string(),
+            })
+            .map(drop),
         _ => press(page, Key::Char(character).into()),
     })
 }
@@ -90,19 +116,29 @@ fn event(chord: Chord, mut modifiers: u8) -> KeyEvent {
         Key::Char(character) => {
             let (plain, shifted, code, number) = key_of(character);
             // `Ctrl+A` names the key, not the capital.
-            let is_shifted = chord.shift || (character != plain && !(is_shortcut && character.is_alphabetic()));
+            let is_shifted =
+                chord.shift || (character != plain && !(is_shortcut && character.is_alphabetic()));
             modifiers |= if is_shifted { SHIFT } else { 0 };
             let made = if is_shifted { shifted } else { plain }.to_string();
             (made.clone(), code, number, Some(made))
         }
         named => {
             let (name, number) = name_of(named);
-            (name.clone(), name, number, (named == Key::Enter).then(|| "\r".to_owned()))
+            (
+                name.clone(),
+                name,
+                number,
+                (named == Key::Enter).then(|| "\r".to_owned()),
+            )
         }
     };
     let text = text.filter(|_| !is_shortcut);
     KeyEvent {
-        r#type: if text.is_some() { "keyDown" } else { "rawKeyDown" },
+        r#type: if text.is_some() {
+            "keyDown"
+        } else {
+            "rawKeyDown"
+        },
         modifiers,
         key,
         code,
@@ -113,15 +149,23 @@ fn event(chord: Chord, mut modifiers: u8) -> KeyEvent {
 
 fn key_of(character: char) -> (char, char, String, u32) {
     let upper = character.to_ascii_uppercase();
-    let digit =
-        ('0'..='9').zip(SHIFTED_DIGITS.chars()).find(|(plain, shifted)| [*plain, *shifted].contains(&character));
-    let mark = PUNCTUATION.iter().find(|(plain, shifted, ..)| [*plain, *shifted].contains(&character));
+    let digit = ('0'..='9')
+        .zip(SHIFTED_DIGITS.chars())
+        .find(|(plain, shifted)| [*plain, *shifted].contains(&character));
+    let mark = PUNCTUATION
+        .iter()
+        .find(|(plain, shifted, ..)| [*plain, *shifted].contains(&character));
     match (digit, mark) {
-        _ if character.is_ascii_alphabetic() => {
-            (character.to_ascii_lowercase(), upper, format!("Key{upper}"), upper.into())
-        }
+        _ if character.is_ascii_alphabetic() => (
+            character.to_ascii_lowercase(),
+            upper,
+            format!("Key{upper}"),
+            upper.into(),
+        ),
         (Some((plain, shifted)), _) => (plain, shifted, format!("Digit{plain}"), plain.into()),
-        (_, Some((plain, shifted, code, number))) => (*plain, *shifted, (*code).to_owned(), *number),
+        (_, Some((plain, shifted, code, number))) => {
+            (*plain, *shifted, (*code).to_owned(), *number)
+        }
         _ => (character, character, String::new(), 0),
     }
 }
@@ -158,9 +202,21 @@ mod tests {
             let event = event(name.parse().unwrap(), modifiers);
             (event.key, event.code, event.modifiers, event.text)
         };
-        assert_eq!(made("Ctrl+A", CTRL), ("a".into(), "KeyA".into(), CTRL, None));
-        assert_eq!(made("A", 0), ("A".into(), "KeyA".into(), SHIFT, Some("A".into())));
-        assert_eq!(made("Shift+1", SHIFT), ("!".into(), "Digit1".into(), SHIFT, Some("!".into())));
-        assert_eq!(made("é", 0), ("é".into(), String::new(), 0, Some("é".into())));
+        assert_eq!(
+            made("Ctrl+A", CTRL),
+            ("a".into(), "KeyA".into(), CTRL, None)
+        );
+        assert_eq!(
+            made("A", 0),
+            ("A".into(), "KeyA".into(), SHIFT, Some("A".into()))
+        );
+        assert_eq!(
+            made("Shift+1", SHIFT),
+            ("!".into(), "Digit1".into(), SHIFT, Some("!".into()))
+        );
+        assert_eq!(
+            made("é", 0),
+            ("é".into(), String::new(), 0, Some("é".into()))
+        );
     }
 }

@@ -38,8 +38,17 @@ pub struct Aimed {
 
 impl Aimed {
     /// Calls a page function with the element's number and one more argument.
-    pub fn run<T: serde::de::DeserializeOwned>(&self, page: &Page, function: &str, argument: impl Serialize) -> Try<T> {
-        page.run_in(self.tree.realm(self.node), function, (self.tree.row(self.node).number, argument))
+    pub fn run<T: serde::de::DeserializeOwned>(
+        &self,
+        page: &Page,
+        function: &str,
+        argument: impl Serialize,
+    ) -> Try<T> {
+        page.run_in(
+            self.tree.realm(self.node),
+            function,
+            (self.tree.row(self.node).number, argument),
+        )
     }
 }
 
@@ -73,12 +82,22 @@ impl Acting<'_> {
         purpose: Purpose,
         then: impl Fn(&Page, &mut Aimed) -> Try<()>,
     ) -> Try<Aimed> {
-        let search = Search { target, near, purpose, secrets: self.secrets };
+        let search = Search {
+            target,
+            near,
+            purpose,
+            secrets: self.secrets,
+        };
         let found = self.page.retry(|page| {
             let tree = page.read()?;
             let node = search.choose(page, &tree)?;
             let (own_point, point) = search.aim(page, &tree, node, false)?;
-            let mut aimed = Aimed { tree, node, point, own_point };
+            let mut aimed = Aimed {
+                tree,
+                node,
+                point,
+                own_point,
+            };
             then(page, &mut aimed).map(|()| aimed)
         });
         self.page = self.page.current();
@@ -94,8 +113,16 @@ impl Acting<'_> {
 
     /// Finds a target that is only to be read, wherever it is.
     pub fn locate_to_read(&mut self, target: &Target, near: Option<&str>) -> Try<(Tree, usize)> {
-        let search = Search { target, near, purpose: Purpose::See, secrets: self.secrets };
-        let found = self.page.retry(|page| page.read().and_then(|tree| Ok((search.choose(page, &tree)?, tree))));
+        let search = Search {
+            target,
+            near,
+            purpose: Purpose::See,
+            secrets: self.secrets,
+        };
+        let found = self.page.retry(|page| {
+            page.read()
+                .and_then(|tree| Ok((search.choose(page, &tree)?, tree)))
+        });
         let (node, tree) = found.map_err(|fault| match fault {
             Fault::NotYet(failure) => search.explain_missing(&self.page).unwrap_or(failure).into(),
             other => other,
@@ -107,7 +134,13 @@ impl Acting<'_> {
         let number = tree.row(node).number;
         let (target, near) = match tree.sole_target(node) {
             Some(sole) => sole,
-            None => (Target::Css(self.page.run_in(tree.realm(node), "selectorAt", (number,))?), None),
+            None => (
+                Target::Css(
+                    self.page
+                        .run_in(tree.realm(node), "selectorAt", (number,))?,
+                ),
+                None,
+            ),
         };
         let (role, name) = tree.role_and_name(node, self.secrets);
         let hit = Hit {
@@ -125,7 +158,11 @@ impl Acting<'_> {
 
 impl Search<'_> {
     fn candidates(&self, page: &Page, tree: &Tree) -> Try<Vec<usize>> {
-        let wanted = if self.purpose == Purpose::Type { Wanted::Field } else { Wanted::Anything };
+        let wanted = if self.purpose == Purpose::Type {
+            Wanted::Field
+        } else {
+            Wanted::Anything
+        };
         Ok(tree.find(&page.query(tree, self.target)?, self.near, wanted))
     }
 
@@ -138,8 +175,9 @@ impl Search<'_> {
             [first, ..] => first,
         };
         let minds_disabled = matches!(self.purpose, Purpose::Click | Purpose::Type);
-        let is_likely =
-            |node: &usize| tree.is_in_sight(*node) && !(minds_disabled && tree.row(*node).has(Flag::Disabled));
+        let is_likely = |node: &usize| {
+            tree.is_in_sight(*node) && !(minds_disabled && tree.row(*node).has(Flag::Disabled))
+        };
         let likely: Vec<usize> = candidates.iter().copied().filter(is_likely).collect();
         let mut usable = Vec::new();
         for (place, &node) in likely.iter().enumerate() {
@@ -147,8 +185,15 @@ impl Search<'_> {
                 continue;
             }
             // What lies behind a dialog can be seen, but is not what was meant.
-            match (Search { purpose: if self.purpose == Purpose::See { Purpose::Drop } else { self.purpose }, ..*self })
-                .aim(page, tree, node, true)
+            match (Search {
+                purpose: if self.purpose == Purpose::See {
+                    Purpose::Drop
+                } else {
+                    self.purpose
+                },
+                ..*self
+            })
+            .aim(page, tree, node, true)
             {
                 Ok(_) => usable.push(node),
                 Err(Fault::NotYet(_)) => {}
@@ -159,7 +204,15 @@ impl Search<'_> {
             [] => Ok(likely.first().copied().unwrap_or(first)),
             [only] => Ok(only),
             _ => Err(self
-                .ambiguous(tree, &usable, if likely.len() > 2 * TWINS_TRIED { likely.len() } else { usable.len() })
+                .ambiguous(
+                    tree,
+                    &usable,
+                    if likely.len() > 2 * TWINS_TRIED {
+                        likely.len()
+                    } else {
+                        usable.len()
+                    },
+                )
                 .into()),
         }
     }
@@ -175,16 +228,23 @@ impl Search<'_> {
                     has_scrolled |= scrolled;
                     Ok(point)
                 }
-                Aim::Refused { code, why } => Err(Fault::NotYet(
-                    code.because(format!("{} {why}", tree.describe(node, self.secrets)), hint_for(code)),
-                )),
+                Aim::Refused { code, why } => Err(Fault::NotYet(code.because(
+                    format!("{} {why}", tree.describe(node, self.secrets)),
+                    hint_for(code),
+                ))),
             };
-            let own_point =
-                take(page.run_in(tree.realm(node), "aim", (tree.row(node).number, self.purpose, is_trial))?)?;
+            let own_point = take(page.run_in(
+                tree.realm(node),
+                "aim",
+                (tree.row(node).number, self.purpose, is_trial),
+            )?)?;
             let mut point = own_point;
             for frame in tree.frames_around(node) {
-                point =
-                    take(page.run_in(tree.realm(frame), "aimThrough", (tree.row(frame).number, point, is_trial))?)?;
+                point = take(page.run_in(
+                    tree.realm(frame),
+                    "aimThrough",
+                    (tree.row(frame).number, point, is_trial),
+                )?)?;
             }
             if !has_scrolled || tries_left == 0 {
                 return Ok((own_point, point));
@@ -198,13 +258,22 @@ impl Search<'_> {
     }
 
     fn named(&self) -> String {
-        format!("\"{}\"{}", self.target, self.near.map_or(String::new(), |near| format!(" near \"{near}\"")))
+        format!(
+            "\"{}\"{}",
+            self.target,
+            self.near
+                .map_or(String::new(), |near| format!(" near \"{near}\""))
+        )
     }
 
     fn missing(&self, page: &Page) -> Try<Fault> {
-        if matches!(self.target, Target::Ref(_)) && self.candidates(page, &page.read_with_hidden()?)?.is_empty() {
+        if matches!(self.target, Target::Ref(_))
+            && self.candidates(page, &page.read_with_hidden()?)?.is_empty()
+        {
             let hint = "A ref lasts as long as its element. Run `see-act aria` for new ones, or use visible words.";
-            return Ok(Code::TargetMissing.because(format!("{} is gone from the page", self.target), hint).into());
+            return Ok(Code::TargetMissing
+                .because(format!("{} is gone from the page", self.target), hint)
+                .into());
         }
         Ok(Fault::NotYet(Code::TargetMissing.because(
             format!("nothing on the page matches {}", self.named()),
@@ -222,40 +291,71 @@ impl Search<'_> {
                 None
             };
         }
-        let (error, words, role) = match (self.near.filter(|near| tree.anchors(near).is_empty()), self.target) {
-            (Some(near), _) => (format!("the words \"{near}\", given with --in, are not on the page"), near, None),
-            (None, Target::Words(words)) => {
-                (format!("nothing on the page matches {}", self.named()), words.as_str(), None)
-            }
-            (None, Target::Role { role, name }) => {
-                (format!("nothing on the page matches {}", self.named()), name.as_str(), Some(role.as_str()))
-            }
+        let (error, words, role) = match (
+            self.near.filter(|near| tree.anchors(near).is_empty()),
+            self.target,
+        ) {
+            (Some(near), _) => (
+                format!("the words \"{near}\", given with --in, are not on the page"),
+                near,
+                None,
+            ),
+            (None, Target::Words(words)) => (
+                format!("nothing on the page matches {}", self.named()),
+                words.as_str(),
+                None,
+            ),
+            (None, Target::Role { role, name }) => (
+                format!("nothing on the page matches {}", self.named()),
+                name.as_str(),
+                Some(role.as_str()),
+            ),
             (None, _) => return None,
         };
-        let closest: Vec<String> =
-            tree.closest_to(words, role).into_iter().map(|node| tree.describe(node, self.secrets)).collect();
-        let closest = if closest.is_empty() { String::new() } else { format!("The closest: {}. ", closest.join(", ")) };
-        Some(Code::TargetMissing.because(error, format!("{closest}`see-act aria` lists all that is there.")))
+        let closest: Vec<String> = tree
+            .closest_to(words, role)
+            .into_iter()
+            .map(|node| tree.describe(node, self.secrets))
+            .collect();
+        let closest = if closest.is_empty() {
+            String::new()
+        } else {
+            format!("The closest: {}. ", closest.join(", "))
+        };
+        Some(Code::TargetMissing.because(
+            error,
+            format!("{closest}`see-act aria` lists all that is there."),
+        ))
     }
 
     fn ambiguous(&self, tree: &Tree, twins: &[usize], count: usize) -> Failure {
-        let listed: Vec<String> =
-            twins.iter().take(5).map(|node| tree.describe_among_twins(*node, self.secrets)).collect();
+        let listed: Vec<String> = twins
+            .iter()
+            .take(5)
+            .map(|node| tree.describe_among_twins(*node, self.secrets))
+            .collect();
         let error = format!(
             "{} matches {count} things: {}{}",
             self.named(),
             listed.join("; "),
             if count > 5 { "; …" } else { "" }
         );
-        Code::TargetAmbiguous.because(error, "Narrow it with --in WORDS, a role such as button:NAME, or a ref.")
+        Code::TargetAmbiguous.because(
+            error,
+            "Narrow it with --in WORDS, a role such as button:NAME, or a ref.",
+        )
     }
 }
 
 fn hint_for(code: Code) -> &'static str {
     match code {
         Code::Covered => "Dismiss what covers it first. If a person cannot, that is the defect.",
-        Code::Invisible => "If hovering or opening something reveals it, do that first. Otherwise that is the defect.",
-        Code::CutOff => "If a control moves it into view, use that first. Otherwise that is the defect.",
+        Code::Invisible => {
+            "If hovering or opening something reveals it, do that first. Otherwise that is the defect."
+        }
+        Code::CutOff => {
+            "If a control moves it into view, use that first. Otherwise that is the defect."
+        }
         _ => "Do first whatever should enable it. If nothing does, that is the defect.",
     }
 }

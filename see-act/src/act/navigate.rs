@@ -17,14 +17,25 @@ pub fn fresh_tab<'a>(page: &Page<'a>) -> Try<Page<'a>> {
         world.expects_tab = true;
         world.context.clone()
     });
-    page.call_browser(&CreateTarget { url: "about:blank", browser_context_id })?;
+    page.call_browser(&CreateTarget {
+        url: "about:blank",
+        browser_context_id,
+    })?;
     page.wait_for_browser(|world| (!world.expects_tab).then_some(()))?;
     Ok(page.current())
 }
 
 pub fn close_tab(page: &Page, tab: &crate::browser::Tab) -> Try<()> {
-    page.call_browser(&CloseTarget { target_id: tab.target.clone() })?;
-    page.wait_for_browser(|world| world.tabs.iter().all(|open| open.session != tab.session).then_some(()))
+    page.call_browser(&CloseTarget {
+        target_id: tab.target.clone(),
+    })?;
+    page.wait_for_browser(|world| {
+        world
+            .tabs
+            .iter()
+            .all(|open| open.session != tab.session)
+            .then_some(())
+    })
 }
 
 /// Whether the tab can load another page. It stops waiting for a silent server first.
@@ -42,20 +53,38 @@ pub fn set_viewport(page: &Page, viewport: Viewport) -> Try<()> {
     let tab = page.tab()?;
     let emulation = page.world(|world| {
         world.emulation.viewport = viewport;
-        world.tabs.numbered_mut(tab.number).into_iter().for_each(|tab| tab.viewport = viewport);
+        world
+            .tabs
+            .numbered_mut(tab.number)
+            .into_iter()
+            .for_each(|tab| tab.viewport = viewport);
         world.emulation.clone()
     });
     if tab.viewport == viewport {
         return Ok(());
     }
-    page.call_all(emulation.screen(&page.session).into_iter().chain(emulation.user(&page.session)))?;
+    page.call_all(
+        emulation
+            .screen(&page.session)
+            .into_iter()
+            .chain(emulation.user(&page.session)),
+    )?;
     if tab.viewport.is_touch() {
         page.call_all([Emulation::touch(&page.session, false)])?;
         // Only a capture beyond the viewport makes Chromium read its settings again, and so regain the mouse.
-        let clip = Some(Clip { width: 1.0, height: 1.0, scale: 1.0, ..Default::default() });
+        let clip = Some(Clip {
+            width: 1.0,
+            height: 1.0,
+            scale: 1.0,
+            ..Default::default()
+        });
         page.run::<IgnoredAny>("nextFrame", ())?;
         crate::step::unnoticed(page, || {
-            page.call(&CaptureScreenshot { clip, capture_beyond_viewport: true, optimize_for_speed: true })
+            page.call(&CaptureScreenshot {
+                clip,
+                capture_beyond_viewport: true,
+                optimize_for_speed: true,
+            })
         })?;
     }
     Ok(())
@@ -68,30 +97,45 @@ impl Acting<'_> {
             world.is_leaving = true;
             world.network.statuses.remove(&frame)
         });
-        let navigated = page.call(&Navigate { url: url.to_owned() });
+        let navigated = page.call(&Navigate {
+            url: url.to_owned(),
+        });
         let status = page.world(|world| {
             world.is_leaving = false;
             world.network.statuses.get(&frame).copied()
         });
-        let unreachable =
-            |why: &str, hint| Err(Code::Unreachable.because(format!("nothing answers at {url}: {why}"), hint).into());
+        let unreachable = |why: &str, hint| {
+            Err(Code::Unreachable
+                .because(format!("nothing answers at {url}: {why}"), hint)
+                .into())
+        };
         let error = match navigated {
             Err(Fault::Unresponsive) => {
                 page.call(&StopLoading {})?;
-                return unreachable("it sent no page in time", "Check the server, or allow more time with --timeout.");
+                return unreachable(
+                    "it sent no page in time",
+                    "Check the server, or allow more time with --timeout.",
+                );
             }
-            Ok(Navigated { is_download: true, .. }) => None,
+            Ok(Navigated {
+                is_download: true, ..
+            }) => None,
             navigated => navigated?.error_text,
         };
         // A jump within the page asks the server nothing.
-        self.answer.observed.status = status.or(kept.filter(|_| error.is_none() && url.contains('#')));
+        self.answer.observed.status =
+            status.or(kept.filter(|_| error.is_none() && url.contains('#')));
         match (status, error) {
             (Some(status @ 400..), _) => Err(Code::HttpStatus
-                .because(format!("{url} answered {status}"), "Check the address, and the server's log.")
+                .because(
+                    format!("{url} answered {status}"),
+                    "Check the address, and the server's log.",
+                )
                 .into()),
-            (_, Some(error)) if error.contains("CERT") => {
-                unreachable(&error, "If you trust its certificate, add --ignore-https-errors.")
-            }
+            (_, Some(error)) if error.contains("CERT") => unreachable(
+                &error,
+                "If you trust its certificate, add --ignore-https-errors.",
+            ),
             (status, Some(error)) if status.is_none_or(|status| status >= 300) => {
                 unreachable(&error, "Start the server, and check the address.")
             }
@@ -102,16 +146,26 @@ impl Acting<'_> {
     pub(super) fn travel(&mut self, by: isize) -> Try<()> {
         self.look_before()?;
         let history = self.page.call(&GetNavigationHistory {})?;
-        let entry = history.current_index.checked_add_signed(by).and_then(|index| history.entries.get(index));
+        let entry = history
+            .current_index
+            .checked_add_signed(by)
+            .and_then(|index| history.entries.get(index));
         let none = || {
             Code::Refused.because(
-                format!("this tab has no {} page", if by < 0 { "earlier" } else { "later" }),
+                format!(
+                    "this tab has no {} page",
+                    if by < 0 { "earlier" } else { "later" }
+                ),
                 "Use `see-act open`.",
             )
         };
-        let entry = entry.filter(|entry| entry.url != "about:blank").ok_or_else(none)?;
+        let entry = entry
+            .filter(|entry| entry.url != "about:blank")
+            .ok_or_else(none)?;
         self.page.world(|world| world.promise_navigation());
-        self.page.call(&NavigateToHistoryEntry { entry_id: entry.id }).map(drop)
+        self.page
+            .call(&NavigateToHistoryEntry { entry_id: entry.id })
+            .map(drop)
     }
 
     pub(super) fn reload(&mut self) -> Try<()> {
@@ -125,29 +179,64 @@ impl Acting<'_> {
     pub(super) fn answer_dialog(&mut self, request: &Dialog) -> Try<()> {
         let asking = self.page.world(|world| world.tabs.with_dialog().cloned());
         let tab = asking.ok_or_else(|| {
-            Code::Refused.because("no dialog is open", "A dialog that the page draws itself is answered with `click`.")
+            Code::Refused.because(
+                "no dialog is open",
+                "A dialog that the page draws itself is answered with `click`.",
+            )
         })?;
-        let prompt_text = request.text.clone().or(tab.dialog.map(|dialog| dialog.default_prompt));
+        let prompt_text = request
+            .text
+            .clone()
+            .or(tab.dialog.map(|dialog| dialog.default_prompt));
         // Cleared first, because the page may open the next one at once.
-        self.page.world(|world| world.tabs.numbered_mut(tab.number).into_iter().for_each(|tab| tab.dialog = None));
+        self.page.world(|world| {
+            world
+                .tabs
+                .numbered_mut(tab.number)
+                .into_iter()
+                .for_each(|tab| tab.dialog = None)
+        });
         self.answer.observed.acted = true;
         self.page
-            .call_around_dialog(&tab.session, &HandleDialog { accept: request.answer == Answer::Accept, prompt_text })
+            .call_around_dialog(
+                &tab.session,
+                &HandleDialog {
+                    accept: request.answer == Answer::Accept,
+                    prompt_text,
+                },
+            )
             .map(drop)
     }
 
     pub(super) fn switch_tab(&mut self, request: &Tab) -> Try<()> {
-        let tabs: Vec<_> = self.page.world(|world| world.tabs.iter().cloned().collect());
-        let number = request.number.map_or_else(|| self.page.tab().map(|tab| tab.number), Ok)?;
-        let numbers = tabs.iter().map(|tab| tab.number.to_string()).collect::<Vec<_>>().join(", ");
+        let tabs: Vec<_> = self
+            .page
+            .world(|world| world.tabs.iter().cloned().collect());
+        let number = request
+            .number
+            .map_or_else(|| self.page.tab().map(|tab| tab.number), Ok)?;
+        let numbers = tabs
+            .iter()
+            .map(|tab| tab.number.to_string())
+            .collect::<Vec<_>>()
+            .join(", ");
         let missing = || {
-            Code::TargetMissing.because(format!("there is no tab {number}"), format!("The open ones are {numbers}."))
+            Code::TargetMissing.because(
+                format!("there is no tab {number}"),
+                format!("The open ones are {numbers}."),
+            )
         };
-        let tab = tabs.iter().find(|tab| tab.number == number).ok_or_else(missing)?;
+        let tab = tabs
+            .iter()
+            .find(|tab| tab.number == number)
+            .ok_or_else(missing)?;
         match (request.close, tabs.len()) {
             (true, 1) => {
                 return Err(Code::Refused
-                    .because("this is the only tab", "Close the browser with `see-act close`.")
+                    .because(
+                        "this is the only tab",
+                        "Close the browser with `see-act close`.",
+                    )
                     .into());
             }
             (true, _) => close_tab(&self.page, tab)?,
@@ -155,7 +244,10 @@ impl Acting<'_> {
         }
         self.page = self.page.current();
         self.page.call(&BringToFront {})?;
-        set_viewport(&self.page, self.page.world(|world| world.emulation.viewport))
+        set_viewport(
+            &self.page,
+            self.page.world(|world| world.emulation.viewport),
+        )
     }
 
     pub(super) fn eval(&mut self, script: &str) -> Try<()> {
@@ -169,9 +261,15 @@ impl Acting<'_> {
             user_gesture: true,
             ..Default::default()
         })?;
-        if let (None, Some(object_id)) = (&evaluated.exception_details, evaluated.result.object_id.clone()) {
+        if let (None, Some(object_id)) = (
+            &evaluated.exception_details,
+            evaluated.result.object_id.clone(),
+        ) {
             let is_data = evaluated.result.r#type == "object"
-                && matches!(evaluated.result.subtype.as_str(), "" | "array" | "promise" | "proxy");
+                && matches!(
+                    evaluated.result.subtype.as_str(),
+                    "" | "array" | "promise" | "proxy"
+                );
             let copy = CallFunctionOn {
                 function_declaration: "function () { return this }",
                 object_id,
@@ -185,11 +283,19 @@ impl Acting<'_> {
         }
         if let Some(thrown) = evaluated.exception_details {
             return Err(Code::ScriptFailed
-                .because(format!("the script threw {}", thrown.message()), "Mend the script.")
+                .because(
+                    format!("the script threw {}", thrown.message()),
+                    "Mend the script.",
+                )
                 .into());
         }
         let result = evaluated.result;
-        self.answer.observed.result = Some(result.value.or(result.description.map(Into::into)).unwrap_or_default());
+        self.answer.observed.result = Some(
+            result
+                .value
+                .or(result.description.map(Into::into))
+                .unwrap_or_default(),
+        );
         Ok(())
     }
 }

@@ -32,13 +32,23 @@ impl<'p, 'a> Pointer<'p, 'a> {
         let view = if is_finger {
             page.call(&GetLayoutMetrics {})?.css_visual_viewport
         } else {
-            VisualViewport { scale: 1.0, ..Default::default() }
+            VisualViewport {
+                scale: 1.0,
+                ..Default::default()
+            }
         };
-        Ok(Self { page, is_finger, view })
+        Ok(Self {
+            page,
+            is_finger,
+            view,
+        })
     }
 
     fn placed(&self, point: Point) -> Point {
-        Point { x: point.x - self.view.offset_x, y: point.y - self.view.offset_y }
+        Point {
+            x: point.x - self.view.offset_x,
+            y: point.y - self.view.offset_y,
+        }
     }
 
     fn of_frame_pixel(&self, Spot(x, y): Spot) -> Point {
@@ -50,7 +60,12 @@ impl<'p, 'a> Pointer<'p, 'a> {
 
     fn mouse(&self, kind: &'static str, point: Point, event: MouseEvent) -> MouseEvent {
         let Point { x, y } = self.placed(point);
-        MouseEvent { r#type: kind, x, y, ..event }
+        MouseEvent {
+            r#type: kind,
+            x,
+            y,
+            ..event
+        }
     }
 
     /// A finger does not travel.
@@ -58,7 +73,9 @@ impl<'p, 'a> Pointer<'p, 'a> {
         if self.is_finger {
             Ok(())
         } else {
-            self.page.call(&self.mouse("mouseMoved", point, MouseEvent::default())).map(drop)
+            self.page
+                .call(&self.mouse("mouseMoved", point, MouseEvent::default()))
+                .map(drop)
         }
     }
 
@@ -67,7 +84,11 @@ impl<'p, 'a> Pointer<'p, 'a> {
             .call(&self.mouse(
                 "mouseWheel",
                 point,
-                MouseEvent { delta_x: Some(by.x), delta_y: Some(by.y), ..Default::default() },
+                MouseEvent {
+                    delta_x: Some(by.x),
+                    delta_y: Some(by.y),
+                    ..Default::default()
+                },
             ))
             .map(drop)
     }
@@ -82,13 +103,22 @@ impl<'p, 'a> Pointer<'p, 'a> {
     }
 
     fn button(&self, kind: &'static str, point: Point, button: Button, click_count: u8) -> Try<()> {
-        let (name, bit) = if button == Button::Left { ("left", 1) } else { ("right", 2) };
+        let (name, bit) = if button == Button::Left {
+            ("left", 1)
+        } else {
+            ("right", 2)
+        };
         let buttons = if kind == "mouseReleased" { 0 } else { bit };
         self.page
             .call(&self.mouse(
                 kind,
                 point,
-                MouseEvent { button: Some(name), buttons, click_count, ..Default::default() },
+                MouseEvent {
+                    button: Some(name),
+                    buttons,
+                    click_count,
+                    ..Default::default()
+                },
             ))
             .map(drop)
     }
@@ -113,33 +143,44 @@ impl<'p, 'a> Pointer<'p, 'a> {
         if self.is_finger {
             self.let_last_tap_pass(point)?;
         }
-        (1..=times)
-            .try_for_each(|count| self.down(point, button, count).and_then(|()| self.up(point, button, count)))?;
+        (1..=times).try_for_each(|count| {
+            self.down(point, button, count)
+                .and_then(|()| self.up(point, button, count))
+        })?;
         // A tap becomes a click only after its touch has been acknowledged.
         if !self.is_finger {
             return Ok(());
         }
-        self.page.world(|world| world.last_tap = Some((Instant::now(), point)));
+        self.page
+            .world(|world| world.last_tap = Some((Instant::now(), point)));
         self.page.pause(0)
     }
 
     /// Steps come faster than a person's taps, and two in one place would count as a double tap.
     fn let_last_tap_pass(&self, point: Point) -> Try<()> {
         const DOUBLE_TAP: Duration = Duration::from_millis(420);
-        let is_near =
-            |(_, last): &(Instant, Point)| (last.x - point.x).hypot(last.y - point.y) * self.view.scale < 24.0;
+        let is_near = |(_, last): &(Instant, Point)| {
+            (last.x - point.x).hypot(last.y - point.y) * self.view.scale < 24.0
+        };
         let left = self
             .page
             .world(|world| world.last_tap)
             .filter(is_near)
             .map(|(when, _)| DOUBLE_TAP.saturating_sub(when.elapsed()));
-        self.page.within(left.unwrap_or_default()).wait_for(|_| None::<()>).map(drop)
+        self.page
+            .within(left.unwrap_or_default())
+            .wait_for(|_| None::<()>)
+            .map(drop)
     }
 
     fn carry(&self, from: Point, to: Point, steps: u8) -> Try<()> {
         (1..=steps).try_for_each(|step| {
-            let along = |from: f64, to: f64| from + (to - from) * f64::from(step) / f64::from(steps);
-            let point = Point { x: along(from.x, to.x), y: along(from.y, to.y) };
+            let along =
+                |from: f64, to: f64| from + (to - from) * f64::from(step) / f64::from(steps);
+            let point = Point {
+                x: along(from.x, to.x),
+                y: along(from.y, to.y),
+            };
             if self.is_finger {
                 self.touch("touchMove", Some(point))
             } else {
@@ -151,7 +192,12 @@ impl<'p, 'a> Pointer<'p, 'a> {
 
 impl Acting<'_> {
     /// Finds a target and brings the pointer onto it. What hovering shows is no change of the action's.
-    pub(super) fn reach(&mut self, target: &Target, near: Option<&str>, purpose: Purpose) -> Try<Aimed> {
+    pub(super) fn reach(
+        &mut self,
+        target: &Target,
+        near: Option<&str>,
+        purpose: Purpose,
+    ) -> Try<Aimed> {
         let aimed = self.locate_and(target, near, purpose, |page, aimed| {
             let pointer = Pointer::of(page)?;
             if pointer.is_finger {
@@ -159,27 +205,47 @@ impl Acting<'_> {
             }
             pointer.approach(aimed.point)?;
             let got_away = || {
-                let error = format!("\"{target}\" gets away, flickers or is covered as the pointer arrives");
-                Fault::NotYet(Code::Covered.because(error, "That is a defect, if a person cannot catch it either."))
+                let error = format!(
+                    "\"{target}\" gets away, flickers or is covered as the pointer arrives"
+                );
+                Fault::NotYet(Code::Covered.because(
+                    error,
+                    "That is a defect, if a person cannot catch it either.",
+                ))
             };
             let is_in_a_frame = aimed.tree.frames_around(aimed.node).next().is_some();
             if is_in_a_frame || page.run("hoverMayHaveChanged", ())? {
                 let (number, tree) = (aimed.tree.row(aimed.node).number, page.read()?);
                 (aimed.node, aimed.tree) = (tree.numbered(number).ok_or_else(got_away)?, tree);
             }
-            if aimed.run(page, "staysUnder", aimed.own_point)? { Ok(()) } else { Err(got_away()) }
+            if aimed.run(page, "staysUnder", aimed.own_point)? {
+                Ok(())
+            } else {
+                Err(got_away())
+            }
         })?;
         self.begin_from(&aimed.tree).map(|()| aimed)
     }
 
     pub(super) fn click(&mut self, click: &Click, files: Vec<PathBuf>) -> Try<()> {
         let point = match (&click.target, click.at) {
-            (Some(target), _) => self.reach(target, click.near.words.as_deref(), Purpose::Click)?.point,
+            (Some(target), _) => {
+                self.reach(target, click.near.words.as_deref(), Purpose::Click)?
+                    .point
+            }
             (None, spot) => self.reach_spot(spot.unwrap_or(Spot(0, 0)))?,
         };
-        let button = if click.right { Button::Right } else { Button::Left };
+        let button = if click.right {
+            Button::Right
+        } else {
+            Button::Left
+        };
         Pointer::of(&self.page)?.click(point, button, if click.double { 2 } else { 1 })?;
-        if files.is_empty() { Ok(()) } else { self.choose(files) }
+        if files.is_empty() {
+            Ok(())
+        } else {
+            self.choose(files)
+        }
     }
 
     fn reach_spot(&mut self, spot: Spot) -> Try<Point> {
@@ -187,7 +253,10 @@ impl Acting<'_> {
         if spot.0 >= width || spot.1 >= height {
             let hint = "Scroll first, and count from the frame's top left corner.";
             return Err(Code::CutOff
-                .because(format!("{spot} is outside the window, which is {width}x{height}"), hint)
+                .because(
+                    format!("{spot} is outside the window, which is {width}x{height}"),
+                    hint,
+                )
                 .into());
         }
         let page = self.page.clone();
@@ -195,19 +264,40 @@ impl Acting<'_> {
         let point = pointer.of_frame_pixel(spot);
         pointer.approach(point)?;
         let tree = self.look_before()?;
-        if let Some(node) = page.run::<Option<u32>>("numberAt", (point,))?.and_then(|number| tree.numbered(number)) {
+        if let Some(node) = page
+            .run::<Option<u32>>("numberAt", (point,))?
+            .and_then(|number| tree.numbered(number))
+        {
             self.report_hit(&tree, node)?;
         }
         Ok(point)
     }
 
     fn choose(&mut self, files: Vec<PathBuf>) -> Try<()> {
-        let none = || Code::Refused.because("the click opened no file chooser", "Click the control that opens one.");
-        let (session, chooser) = self.page.wait_for(|world| world.chooser.take())?.ok_or_else(none)?;
+        let none = || {
+            Code::Refused.because(
+                "the click opened no file chooser",
+                "Click the control that opens one.",
+            )
+        };
+        let (session, chooser) = self
+            .page
+            .wait_for(|world| world.chooser.take())?
+            .ok_or_else(none)?;
         if files.len() > 1 && chooser.mode != "selectMultiple" {
-            return Err(Code::Refused.because("this file chooser takes one file", "Give --choose once.").into());
+            return Err(Code::Refused
+                .because("this file chooser takes one file", "Give --choose once.")
+                .into());
         }
-        self.page.call_in(&session, &SetFileInputFiles { files, backend_node_id: chooser.backend_node_id }).map(drop)
+        self.page
+            .call_in(
+                &session,
+                &SetFileInputFiles {
+                    files,
+                    backend_node_id: chooser.backend_node_id,
+                },
+            )
+            .map(drop)
     }
 
     pub(super) fn hover(&mut self, hover: &Hover) -> Try<()> {
@@ -223,7 +313,9 @@ impl Acting<'_> {
     pub(super) fn drag(&mut self, drag: &Drag) -> Try<()> {
         let (tree, onto) = self.locate_to_read(&drag.onto, None)?;
         self.answer.observed.target = None;
-        let from = self.reach(&drag.target, drag.near.words.as_deref(), Purpose::Click)?.point;
+        let from = self
+            .reach(&drag.target, drag.near.words.as_deref(), Purpose::Click)?
+            .point;
         self.lasting_targets.reverse();
         let page = self.page.clone();
         page.world(|world| world.dragged = None);
@@ -231,9 +323,14 @@ impl Acting<'_> {
         let pointer = Pointer::of(&page)?;
         pointer.down(from, Button::Left, 1)?;
         // Far enough to count as a drag before the destination is scrolled into view.
-        let lifted = Point { x: from.x + 6.0, y: from.y + 6.0 };
+        let lifted = Point {
+            x: from.x + 6.0,
+            y: from.y + 6.0,
+        };
         let carried = pointer.carry(from, lifted, 2).and_then(|()| {
-            let to = self.locate(&Target::Ref(tree.row(onto).number), None, Purpose::See)?.point;
+            let to = self
+                .locate(&Target::Ref(tree.row(onto).number), None, Purpose::See)?
+                .point;
             drop_at(&pointer, lifted, to)
         });
         if carried.is_err() {
@@ -249,11 +346,22 @@ fn drop_at(pointer: &Pointer, from: Point, to: Point) -> Try<()> {
     let page = pointer.page;
     pointer.carry(from, to, 5)?;
     page.run::<IgnoredAny>("nextFrame", ())?;
-    let Some(data) = page.within(Duration::ZERO).wait_for(|world| world.dragged.take())? else {
+    let Some(data) = page
+        .within(Duration::ZERO)
+        .wait_for(|world| world.dragged.take())?
+    else {
         return pointer.up(to, Button::Left, 1);
     };
     let Point { x, y } = pointer.placed(to);
     ["dragEnter", "dragOver", "drop"]
         .into_iter()
-        .try_for_each(|kind| page.call(&DragEvent { r#type: kind, x, y, data: data.clone() }).map(drop))
+        .try_for_each(|kind| {
+            page.call(&DragEvent {
+                r#type: kind,
+                x,
+                y,
+                data: data.clone(),
+            })
+            .map(drop)
+        })
 }

@@ -44,8 +44,15 @@ struct Inside {
 /// Where a point of a node's frame lies in the main frame.
 pub fn in_main_frame(page: &Page, tree: &Tree, node: usize, point: Point) -> Try<Point> {
     tree.frames_around(node).try_fold(point, |point, frame| {
-        let inside: Inside = page.run_in(tree.realm(frame), "insideOfFrame", (tree.row(frame).number,))?;
-        Ok(Point { x: inside.x + point.x * inside.scale, y: inside.y + point.y * inside.scale })
+        let inside: Inside = page.run_in(
+            tree.realm(frame),
+            "insideOfFrame",
+            (tree.row(frame).number,),
+        )?;
+        Ok(Point {
+            x: inside.x + point.x * inside.scale,
+            y: inside.y + point.y * inside.scale,
+        })
     })
 }
 
@@ -53,7 +60,10 @@ impl Acting<'_> {
     pub(super) fn scroll(&mut self, request: &Scroll) -> Try<()> {
         let near = request.near.words.as_deref();
         let (None, Some(direction)) = (&request.to, request.direction) else {
-            return request.to.as_ref().map_or(Ok(()), |target| self.scroll_to(target, near));
+            return request
+                .to
+                .as_ref()
+                .map_or(Ok(()), |target| self.scroll_to(target, near));
         };
         let is_sideways = matches!(direction, Direction::Left | Direction::Right);
         let (tree, found) = self.page.retry(|page| {
@@ -62,11 +72,16 @@ impl Acting<'_> {
                 .map(|(found, tree)| (tree, found))
         })?;
         self.begin_from(&tree)?;
-        let Some((node, pane)) = found else { return self.scroll_blind(direction, request.pixels) };
+        let Some((node, pane)) = found else {
+            return self.scroll_blind(direction, request.pixels);
+        };
         let (from, realm) = (pane.position, tree.realm(node));
-        let distance = request.pixels.map_or((pane.extent * PAGE_TURN).round(), f64::from);
+        let distance = request
+            .pixels
+            .map_or((pane.extent * PAGE_TURN).round(), f64::from);
         let by = wheel(direction, distance, from);
-        Pointer::of(&self.page)?.turn_wheel(in_main_frame(&self.page, &tree, node, pane.point)?, by)?;
+        Pointer::of(&self.page)?
+            .turn_wheel(in_main_frame(&self.page, &tree, node, pane.point)?, by)?;
         let to = self.position_after_wheel(realm, from)?;
         let at_end = match direction {
             Direction::Up | Direction::Top => to.y < 1.0,
@@ -96,9 +111,19 @@ impl Acting<'_> {
     /// Maps and script-driven panes answer the wheel without being scrollable.
     fn scroll_blind(&mut self, direction: Direction, pixels: Option<u32>) -> Try<()> {
         let (width, height) = self.page.tab()?.viewport.size();
-        let middle = Point { x: f64::from(width) / 2.0, y: f64::from(height) / 2.0 };
-        let far = Position { y: 1e5, most_y: 2e5, ..Position::default() };
-        Pointer::of(&self.page)?.turn_wheel(middle, wheel(direction, pixels.map_or(middle.y, f64::from), far))?;
+        let middle = Point {
+            x: f64::from(width) / 2.0,
+            y: f64::from(height) / 2.0,
+        };
+        let far = Position {
+            y: 1e5,
+            most_y: 2e5,
+            ..Position::default()
+        };
+        Pointer::of(&self.page)?.turn_wheel(
+            middle,
+            wheel(direction, pixels.map_or(middle.y, f64::from), far),
+        )?;
         self.answer.observed.scrolled = Some(moved("the page".to_owned(), far, far, true));
         Ok(())
     }
@@ -109,24 +134,38 @@ impl Acting<'_> {
         let (realm, number) = (tree.realm(node), tree.row(node).number);
         let from = self.page.run_in(realm, "followPanesOf", (number,))?;
         self.locate(&Target::Ref(number), None, Purpose::See)?;
-        self.answer.observed.scrolled =
-            Some(moved("the page".to_owned(), from, self.page.run_in(realm, "scrollPosition", ())?, false));
+        self.answer.observed.scrolled = Some(moved(
+            "the page".to_owned(),
+            from,
+            self.page.run_in(realm, "scrollPosition", ())?,
+            false,
+        ));
         Ok(())
     }
 }
 
 /// The pane that holds the words, or else the main one, with a node of its frame.
-fn find_pane(page: &Page, tree: &Tree, is_sideways: bool, near: Option<&str>) -> Try<Option<(usize, Pane)>> {
+fn find_pane(
+    page: &Page,
+    tree: &Tree,
+    is_sideways: bool,
+    near: Option<&str>,
+) -> Try<Option<(usize, Pane)>> {
     let starts: Vec<(usize, Option<u32>)> = match near {
-        Some(words) => {
-            tree.anchors(words).into_iter().take(10).map(|node| (node, Some(tree.row(node).number))).collect()
-        }
+        Some(words) => tree
+            .anchors(words)
+            .into_iter()
+            .take(10)
+            .map(|node| (node, Some(tree.row(node).number)))
+            .collect(),
         None => tree.frame_roots().map(|root| (root, None)).collect(),
     };
     for &(node, holding) in &starts {
-        if let Some(pane) =
-            page.run_in(tree.realm(node), "choosePane", (if is_sideways { "x" } else { "y" }, holding))?
-        {
+        if let Some(pane) = page.run_in(
+            tree.realm(node),
+            "choosePane",
+            (if is_sideways { "x" } else { "y" }, holding),
+        )? {
             return Ok(Some((node, pane)));
         }
     }
@@ -137,7 +176,10 @@ fn find_pane(page: &Page, tree: &Tree, is_sideways: bool, near: Option<&str>) ->
             "Run `see-act aria` to see what is there.",
         ))),
         Some(words) => Err(Code::Refused
-            .because(format!("nothing that holds \"{words}\" scrolls that way"), "Name words inside the pane.")
+            .because(
+                format!("nothing that holds \"{words}\" scrolls that way"),
+                "Name words inside the pane.",
+            )
             .into()),
     }
 }
@@ -155,5 +197,10 @@ fn wheel(direction: Direction, distance: f64, from: Position) -> Point {
 }
 
 fn moved(pane: String, from: Position, to: Position, at_end: bool) -> Scrolled {
-    Scrolled { pane, x: (to.x - from.x).round() as i64, y: (to.y - from.y).round() as i64, at_end }
+    Scrolled {
+        pane,
+        x: (to.x - from.x).round() as i64,
+        y: (to.y - from.y).round() as i64,
+        at_end,
+    }
 }

@@ -50,29 +50,65 @@ impl Emulation {
         let (screen_width, screen_height) = (width, height);
         Outgoing::new(
             Some(session),
-            &SetDeviceMetrics { width, height, screen_width, screen_height, device_scale_factor: 1.0, mobile },
+            &SetDeviceMetrics {
+                width,
+                height,
+                screen_width,
+                screen_height,
+                device_scale_factor: 1.0,
+                mobile,
+            },
         )
     }
 
     /// Turning touch off also loses the mouse's hover, so that is done only where it was on.
     pub fn touch(session: &str, enabled: bool) -> Outgoing {
-        Outgoing::new(Some(session), &SetTouch { enabled, max_touch_points: 5 })
+        Outgoing::new(
+            Some(session),
+            &SetTouch {
+                enabled,
+                max_touch_points: 5,
+            },
+        )
     }
 
     /// For a tab, and for each frame of it that runs in another process.
     pub fn user(&self, session: &str) -> Vec<Outgoing> {
         let (session, wanted) = (Some(session), &self.preferences);
-        let scheme = if matches!(wanted.color_scheme, Some(ColorScheme::Dark)) { "dark" } else { "light" };
-        let motion = if wanted.reduced_motion { "reduce" } else { "no-preference" };
-        let features =
-            vec![NameValue::new("prefers-color-scheme", scheme), NameValue::new("prefers-reduced-motion", motion)];
-        let mut commands =
-            vec![Outgoing::new(session, &SetMedia { features }), Outgoing::new(session, &self.user_agent())];
-        commands.extend(wanted.locale.clone().map(|locale| Outgoing::new(session, &SetLocale { locale })));
-        commands
-            .extend(wanted.timezone.clone().map(|timezone_id| Outgoing::new(session, &SetTimezone { timezone_id })));
+        let scheme = if matches!(wanted.color_scheme, Some(ColorScheme::Dark)) {
+            "dark"
+        } else {
+            "light"
+        };
+        let motion = if wanted.reduced_motion {
+            "reduce"
+        } else {
+            "no-preference"
+        };
+        let features = vec![
+            NameValue::new("prefers-color-scheme", scheme),
+            NameValue::new("prefers-reduced-motion", motion),
+        ];
+        let mut commands = vec![
+            Outgoing::new(session, &SetMedia { features }),
+            Outgoing::new(session, &self.user_agent()),
+        ];
         commands.extend(
-            wanted.ignore_https_errors.then(|| Outgoing::new(session, &IgnoreCertificateErrors { ignore: true })),
+            wanted
+                .locale
+                .clone()
+                .map(|locale| Outgoing::new(session, &SetLocale { locale })),
+        );
+        commands.extend(
+            wanted
+                .timezone
+                .clone()
+                .map(|timezone_id| Outgoing::new(session, &SetTimezone { timezone_id })),
+        );
+        commands.extend(
+            wanted
+                .ignore_https_errors
+                .then(|| Outgoing::new(session, &IgnoreCertificateErrors { ignore: true })),
         );
         commands
     }
@@ -81,11 +117,23 @@ impl Emulation {
         let accept_language = self.preferences.locale.clone();
         if !self.viewport.is_touch() {
             // An empty one means the browser's own, but a language cannot be set without one.
-            let user_agent = if accept_language.is_some() { self.user_agent.clone() } else { String::new() };
-            return SetUserAgent { user_agent, accept_language, user_agent_metadata: None };
+            let user_agent = if accept_language.is_some() {
+                self.user_agent.clone()
+            } else {
+                String::new()
+            };
+            return SetUserAgent {
+                user_agent,
+                accept_language,
+                user_agent_metadata: None,
+            };
         }
-        let version =
-            self.user_agent.split("Chrome/").nth(1).and_then(|rest| rest.split(' ').next()).unwrap_or_default();
+        let version = self
+            .user_agent
+            .split("Chrome/")
+            .nth(1)
+            .and_then(|rest| rest.split(' ').next())
+            .unwrap_or_default();
         SetUserAgent {
             user_agent: format!(
                 "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{version} Mobile Safari/537.36"

@@ -12,7 +12,11 @@ use crew_process::ProcessEnv;
 use super::Choice;
 use crate::cdp::Transport;
 
-const SHELLS: &[&str] = &["chromium-headless-shell", "chrome-headless-shell", "headless_shell"];
+const SHELLS: &[&str] = &[
+    "chromium-headless-shell",
+    "chrome-headless-shell",
+    "headless_shell",
+];
 const BROWSERS: &[&str] = &[
     "chromium",
     "chromium-browser",
@@ -23,8 +27,7 @@ const BROWSERS: &[&str] = &[
     "microsoft-edge-stable",
 ];
 const LOG: &str = "browser.log";
-const INSTALL: &str =
-    "Install Chromium (on Debian: apt install chromium-headless-shell), or set CREW_BROWSER to its path.";
+const INSTALL: &str = "Install Chromium (on Debian: apt install chromium-headless-shell), or set CREW_BROWSER to its path.";
 
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
@@ -67,9 +70,14 @@ const FLAGS: &[&str] = &[
 const HEADLESS: &[&str] = &["--headless", "--disable-gpu", "--enable-unsafe-swiftshader"];
 
 pub fn find(env: &ProcessEnv, headed: bool) -> Result<PathBuf> {
-    if let Some(chosen) = env.variable("CREW_BROWSER").filter(|chosen| !chosen.is_empty()) {
+    if let Some(chosen) = env
+        .variable("CREW_BROWSER")
+        .filter(|chosen| !chosen.is_empty())
+    {
         let error = format!("CREW_BROWSER is {chosen}, and there is no such program");
-        return env.find(chosen).ok_or_else(|| Code::NoBrowser.because(error, "Set it to a Chromium, or unset it."));
+        return env
+            .find(chosen)
+            .ok_or_else(|| Code::NoBrowser.because(error, "Set it to a Chromium, or unset it."));
     }
     let mut names = SHELLS.iter().filter(|_| !headed).chain(BROWSERS);
     names
@@ -87,40 +95,81 @@ impl Process {
     }
 }
 
-pub fn start(program: &Path, headed: bool, scratch: &Path, env: &ProcessEnv) -> Result<(Transport, Process)> {
+pub fn start(
+    program: &Path,
+    headed: bool,
+    scratch: &Path,
+    env: &ProcessEnv,
+) -> Result<(Transport, Process)> {
     let spawn = || {
         let ((commands, to_browser), (from_browser, events)) = (io::pipe()?, io::pipe()?);
         let mut command = env.command(program);
-        command.args(FLAGS).arg(format!("--user-data-dir={}", scratch.join("profile").display()));
+        command.args(FLAGS).arg(format!(
+            "--user-data-dir={}",
+            scratch.join("profile").display()
+        ));
         command.args(HEADLESS.iter().filter(|_| !headed));
+        command.args(
+            (crew_process::is_root() || env.variable("CREW_NO_SANDBOX") == Some("1"))
+                .then_some("--no-sandbox"),
+        );
         command
-            .args((crew_process::is_root() || env.variable("CREW_NO_SANDBOX") == Some("1")).then_some("--no-sandbox"));
-        command.current_dir(scratch).env("TMPDIR", scratch).process_group(0);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(scratch.join(LOG))?);
+            .current_dir(scratch)
+            .env("TMPDIR", scratch)
+            .process_group(0);
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(File::create(scratch.join(LOG))?);
         crew_process::hand_over_pipes(&mut command, commands, events)?;
-        Ok((Transport::pipe(to_browser, from_browser), Process(command.spawn()?)))
+        Ok((
+            Transport::pipe(to_browser, from_browser),
+            Process(command.spawn()?),
+        ))
     };
     spawn().map_err(|error| {
-        Code::NoBrowser.because(format!("cannot start {}: {}", program.display(), text::in_words(&error)), INSTALL)
+        Code::NoBrowser.because(
+            format!(
+                "cannot start {}: {}",
+                program.display(),
+                text::in_words(&error)
+            ),
+            INSTALL,
+        )
     })
 }
 
 pub fn failure_to_start(choice: &Choice, scratch: &Path) -> Failure {
     let Choice::Launch { program, headed } = choice else {
-        return Code::NoBrowser
-            .because("the browser hung up as soon as it was reached", "Check that it is a Chromium.");
+        return Code::NoBrowser.because(
+            "the browser hung up as soon as it was reached",
+            "Check that it is a Chromium.",
+        );
     };
     let log = fs::read_to_string(scratch.join(LOG)).unwrap_or_default();
     let said = text::clipped(
-        log.lines().rfind(|line| line.contains("ERROR") || line.contains("FATAL")).unwrap_or(log.trim()),
+        log.lines()
+            .rfind(|line| line.contains("ERROR") || line.contains("FATAL"))
+            .unwrap_or(log.trim()),
         300,
     );
-    let (why, hint) = if log.contains("No usable sandbox") || log.contains("Failed to move to new namespace") {
-        ("it has no usable sandbox here", "Install chromium-sandbox, or set CREW_NO_SANDBOX=1 if you trust the pages.")
-    } else if *headed && log.contains("$DISPLAY") {
-        ("there is no display", "Set DISPLAY, or leave out --headed.")
-    } else {
-        (if said.is_empty() { "it did not answer as a Chromium does" } else { &said }, INSTALL)
-    };
+    let (why, hint) =
+        if log.contains("No usable sandbox") || log.contains("Failed to move to new namespace") {
+            (
+                "it has no usable sandbox here",
+                "Install chromium-sandbox, or set CREW_NO_SANDBOX=1 if you trust the pages.",
+            )
+        } else if *headed && log.contains("$DISPLAY") {
+            ("there is no display", "Set DISPLAY, or leave out --headed.")
+        } else {
+            (
+                if said.is_empty() {
+                    "it did not answer as a Chromium does"
+                } else {
+                    &said
+                },
+                INSTALL,
+            )
+        };
     Code::NoBrowser.because(format!("{} did not start: {why}", program.display()), hint)
 }

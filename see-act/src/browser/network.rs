@@ -59,7 +59,8 @@ impl Network {
         self.step += 1;
         self.is_prompting = true;
         self.of_this_step = Tally::default();
-        self.habits.retain(|_, habit| habit.turns >= TURNS_OF_A_POLL);
+        self.habits
+            .retain(|_, habit| habit.turns >= TURNS_OF_A_POLL);
     }
 
     pub fn sent(&mut self, session: &str, sent: RequestSent, mask: &EventMask) {
@@ -84,10 +85,24 @@ impl Network {
             url: clipped(&mask.mask(url), 500).into_owned(),
             ..RequestEntry::default()
         };
-        let (session, frame, loader, kind) = (session.to_owned(), sent.frame_id, sent.loader_id, sent.r#type);
+        let (session, frame, loader, kind) = (
+            session.to_owned(),
+            sent.frame_id,
+            sent.loader_id,
+            sent.r#type,
+        );
         self.flights.insert(
             sent.request_id,
-            Flight { entry, session, frame, loader, kind, likeness, step: self.step, is_awaited },
+            Flight {
+                entry,
+                session,
+                frame,
+                loader,
+                kind,
+                likeness,
+                step: self.step,
+                is_awaited,
+            },
         );
     }
 
@@ -96,11 +111,19 @@ impl Network {
             self.habits.clear();
         }
         let habit = self.habits.entry(likeness).or_default();
-        if habit.outlived_its_step.take().is_some_and(|ended| ended.elapsed() < REARMING) && !self.is_prompting {
+        if habit
+            .outlived_its_step
+            .take()
+            .is_some_and(|ended| ended.elapsed() < REARMING)
+            && !self.is_prompting
+        {
             habit.turns = TURNS_OF_A_POLL;
         }
         if !self.is_prompting
-            && habit.last_turn.replace(Instant::now()).is_none_or(|last| last.elapsed() >= LEAST_SPACING)
+            && habit
+                .last_turn
+                .replace(Instant::now())
+                .is_none_or(|last| last.elapsed() >= LEAST_SPACING)
         {
             habit.turns += 1;
         }
@@ -112,7 +135,9 @@ impl Network {
     }
 
     pub fn responded(&mut self, id: &str, response: &HttpResponse) {
-        let Some(flight) = self.flights.get_mut(id) else { return };
+        let Some(flight) = self.flights.get_mut(id) else {
+            return;
+        };
         flight.entry.status = Some(response.status);
         flight.entry.simulated = self.faked.remove(id);
         if flight.kind == "Document" {
@@ -130,7 +155,9 @@ impl Network {
     }
 
     pub fn ended(&mut self, ended: &RequestEnded) {
-        let Some(Flight { mut entry, .. }) = self.land(&ended.request_id) else { return };
+        let Some(Flight { mut entry, .. }) = self.land(&ended.request_id) else {
+            return;
+        };
         // A body that breaks off is a failure too, whatever its status was.
         let broke_off = entry.status.is_some_and(|status| status < 400) && !ended.canceled;
         if ended.error_text.is_empty() || (entry.status.is_some() && !broke_off) {
@@ -149,7 +176,10 @@ impl Network {
     fn land(&mut self, id: &str) -> Option<Flight> {
         let flight = self.flights.remove(id)?;
         if flight.step < self.step {
-            self.habits.entry(flight.likeness).or_default().outlived_its_step = Some(Instant::now());
+            self.habits
+                .entry(flight.likeness)
+                .or_default()
+                .outlived_its_step = Some(Instant::now());
         } else if flight.is_awaited {
             self.answers += 1;
         }
@@ -166,7 +196,8 @@ impl Network {
 
     /// A document that is gone is told nothing more of its requests.
     pub fn forget_frame(&mut self, frame: &str, but_for_loader: &str) {
-        self.flights.retain(|_, flight| flight.frame != frame || flight.loader == but_for_loader);
+        self.flights
+            .retain(|_, flight| flight.frame != frame || flight.loader == but_for_loader);
     }
 
     pub fn forget_session(&mut self, session: &str) {
@@ -187,8 +218,12 @@ impl Network {
 
     /// A call to a backend, from an earlier step, that has not been answered.
     pub fn lingering(&self) -> Option<&str> {
-        let lingers = |flight: &&Flight| flight.is_awaited && matches!(flight.kind.as_str(), "Fetch" | "XHR");
-        self.flights.values().find(lingers).map(|flight| flight.entry.url.as_str())
+        let lingers =
+            |flight: &&Flight| flight.is_awaited && matches!(flight.kind.as_str(), "Fetch" | "XHR");
+        self.flights
+            .values()
+            .find(lingers)
+            .map(|flight| flight.entry.url.as_str())
     }
 
     pub fn of_this_step(&self) -> Vec<RequestEntry> {
@@ -201,22 +236,38 @@ impl Network {
 
     /// All that were answered, then those that are not yet.
     pub fn listing(&self) -> Vec<RequestEntry> {
-        let unanswered = self.flights.values().filter(|flight| flight.entry.status.is_none());
-        counted(self.all.folded().into_iter().chain(unanswered.map(|flight| (flight.entry.clone(), 1))).collect())
+        let unanswered = self
+            .flights
+            .values()
+            .filter(|flight| flight.entry.status.is_none());
+        counted(
+            self.all
+                .folded()
+                .into_iter()
+                .chain(unanswered.map(|flight| (flight.entry.clone(), 1)))
+                .collect(),
+        )
     }
 }
 
 fn counted(entries: Vec<(RequestEntry, u32)>) -> Vec<RequestEntry> {
-    entries.into_iter().map(|(entry, count)| RequestEntry { count, ..entry }).collect()
+    entries
+        .into_iter()
+        .map(|(entry, count)| RequestEntry { count, ..entry })
+        .collect()
 }
 
 /// Equal for the turns of one poll, which differ at most by a timestamp or a random number.
 fn likeness(url: &str, body: &str) -> u64 {
     let steady = |text: &str| -> Vec<String> {
         let is_passing = |piece: &&str| {
-            piece.bytes().filter(u8::is_ascii_digit).count() >= 10 && !piece.contains(char::is_alphabetic)
+            piece.bytes().filter(u8::is_ascii_digit).count() >= 10
+                && !piece.contains(char::is_alphabetic)
         };
-        text.split(['=', '&', '?', ':', ',', '}', '/']).filter(|piece| !is_passing(piece)).map(str::to_owned).collect()
+        text.split(['=', '&', '?', ':', ',', '}', '/'])
+            .filter(|piece| !is_passing(piece))
+            .map(str::to_owned)
+            .collect()
     };
     BuildHasherDefault::<DefaultHasher>::default().hash_one((steady(url), steady(body)))
 }

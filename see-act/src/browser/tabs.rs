@@ -38,10 +38,23 @@ pub struct Tabs {
 
 impl Tabs {
     /// The newest tab becomes the current one.
-    pub fn add(&mut self, target: String, session: SessionId, opener: Option<&str>, viewport: Viewport) -> &mut Tab {
-        self.last_number = if self.open.is_empty() { 1 } else { self.last_number + 1 };
-        let opener =
-            self.open.iter().find(|tab| Some(tab.target.as_str()) == opener).map_or(self.current, |tab| tab.number);
+    pub fn add(
+        &mut self,
+        target: String,
+        session: SessionId,
+        opener: Option<&str>,
+        viewport: Viewport,
+    ) -> &mut Tab {
+        self.last_number = if self.open.is_empty() {
+            1
+        } else {
+            self.last_number + 1
+        };
+        let opener = self
+            .open
+            .iter()
+            .find(|tab| Some(tab.target.as_str()) == opener)
+            .map_or(self.current, |tab| tab.number);
         self.current = self.last_number;
         let place = self.open.len();
         self.open.push(Tab {
@@ -63,10 +76,15 @@ impl Tabs {
 
     /// The current tab hands back to its opener.
     pub fn remove(&mut self, session: &str) {
-        let Some(place) = self.open.iter().position(|tab| tab.session == session) else { return };
+        let Some(place) = self.open.iter().position(|tab| tab.session == session) else {
+            return;
+        };
         let closed = self.open.remove(place);
         if closed.number == self.current {
-            let opener = self.open.iter().find(|tab| Some(tab.number) == closed.opener);
+            let opener = self
+                .open
+                .iter()
+                .find(|tab| Some(tab.number) == closed.opener);
             self.current = opener.or(self.open.last()).map_or(0, |tab| tab.number);
         }
     }

@@ -12,13 +12,21 @@ pub struct Tally<T, const MOST: usize> {
 
 impl<T, const MOST: usize> Default for Tally<T, MOST> {
     fn default() -> Self {
-        Self { entries: VecDeque::new() }
+        Self {
+            entries: VecDeque::new(),
+        }
     }
 }
 
 impl<T: Clone + Eq + Hash, const MOST: usize> Tally<T, MOST> {
     pub fn add(&mut self, entry: T) {
-        if let Some((_, count)) = self.entries.iter_mut().rev().take(RECENT).find(|(known, _)| *known == entry) {
+        if let Some((_, count)) = self
+            .entries
+            .iter_mut()
+            .rev()
+            .take(RECENT)
+            .find(|(known, _)| *known == entry)
+        {
             *count = count.saturating_add(1);
             return;
         }
@@ -30,7 +38,11 @@ impl<T: Clone + Eq + Hash, const MOST: usize> Tally<T, MOST> {
 
     /// Takes back the latest of these.
     pub fn retract(&mut self, entry: &T) {
-        self.entries.iter_mut().rfind(|(known, _)| known == entry).into_iter().for_each(|(_, count)| *count -= 1);
+        self.entries
+            .iter_mut()
+            .rfind(|(known, _)| known == entry)
+            .into_iter()
+            .for_each(|(_, count)| *count -= 1);
         self.entries.retain(|(_, count)| *count > 0);
     }
 
@@ -55,8 +67,13 @@ mod tests {
     #[test]
     fn the_newest_are_kept_and_repeats_are_counted_however_far_apart() {
         let mut tally = Tally::<u32, 100>::default();
-        (0..150).chain([60, 149, 149]).for_each(|entry| tally.add(entry));
+        (0..150)
+            .chain([60, 149, 149])
+            .for_each(|entry| tally.add(entry));
         let folded = tally.folded();
-        assert_eq!((folded[0], folded[9], folded[98], folded.len()), ((51, 1), (60, 2), (149, 3), 99));
+        assert_eq!(
+            (folded[0], folded[9], folded[98], folded.len()),
+            ((51, 1), (60, 2), (149, 3), 99)
+        );
     }
 }

@@ -12,7 +12,9 @@ use super::network::Network;
 use super::tabs::{Tab, Tabs};
 use super::{Emulation, Routes};
 use crate::cdp::commands::*;
-use crate::cdp::events::{Attached, ChooserOpened, DialogOpened, DownloadEvent, Event, Frame, SheetHeader};
+use crate::cdp::events::{
+    Attached, ChooserOpened, DialogOpened, DownloadEvent, Event, Frame, SheetHeader,
+};
 use crate::cdp::{Listener, Outgoing, SessionId};
 use crate::page::{ISOLATED_SCRIPT, ISOLATED_WORLD, TIMERS_SCRIPT};
 
@@ -65,7 +67,14 @@ pub struct World {
 
 impl World {
     pub fn new(secrets: Secrets, routes: Routes) -> Self {
-        Self { mask: EventMask { secrets, being_typed: None }, routes, ..Self::default() }
+        Self {
+            mask: EventMask {
+                secrets,
+                being_typed: None,
+            },
+            routes,
+            ..Self::default()
+        }
     }
 
     pub fn begin_step(&mut self) {
@@ -78,7 +87,11 @@ impl World {
     /// The origins whose cookies and storage are ours to save or clear. In a person's browser, a site that a page only
     /// embeds or links to may hold their own sign-in.
     pub fn own_origins(&self) -> BTreeSet<String> {
-        if self.context.is_some() { self.visited_origins.clone() } else { self.opened_origins.clone() }
+        if self.context.is_some() {
+            self.visited_origins.clone()
+        } else {
+            self.opened_origins.clone()
+        }
     }
 
     /// Settling should wait for a navigation that has been asked for and has yet to begin.
@@ -97,7 +110,10 @@ impl World {
         if let Some(url) = self.network.awaited() {
             Some(format!("a request to {url}"))
         } else if tab.loading.iter().any(is_awaited)
-            || is_promised.iter().flatten().any(|since| since.elapsed() < PROMISE)
+            || is_promised
+                .iter()
+                .flatten()
+                .any(|since| since.elapsed() < PROMISE)
         {
             Some("the page to load".to_owned())
         } else {
@@ -111,14 +127,19 @@ impl World {
     fn attached(
         &mut self,
         parent: Option<&str>,
-        Attached { session_id: session, target_info: target }: Attached,
+        Attached {
+            session_id: session,
+            target_info: target,
+        }: Attached,
     ) -> Vec<Outgoing> {
         let to = Some(session.as_str());
         let is_tab = target.r#type == "page" && target.subtype.is_empty() && parent.is_none();
         let is_ours = match &self.context {
             Some(_) => target.browser_context_id == self.context,
             None => {
-                self.tabs.iter().any(|tab| Some(&tab.target) == target.opener_id.as_ref())
+                self.tabs
+                    .iter()
+                    .any(|tab| Some(&tab.target) == target.opener_id.as_ref())
                     || (self.expects_tab && matches!(target.url.as_str(), "" | "about:blank"))
             }
         };
@@ -130,14 +151,25 @@ impl World {
         let Some(tab) = tab else {
             return vec![
                 Outgoing::new(to, &Resume {}),
-                Outgoing::new(parent, &DetachFromTarget { session_id: session.clone() }),
+                Outgoing::new(
+                    parent,
+                    &DetachFromTarget {
+                        session_id: session.clone(),
+                    },
+                ),
             ];
         };
         self.sessions.insert(session.clone(), tab);
         self.frames.insert(target.target_id.clone());
         let mut commands = vec![
             Outgoing::new(to, &EnableRuntime {}),
-            Outgoing::new(to, &EnableNetwork { max_post_data_size: 2048, ..Default::default() }),
+            Outgoing::new(
+                to,
+                &EnableNetwork {
+                    max_post_data_size: 2048,
+                    ..Default::default()
+                },
+            ),
         ];
         if is_tab || target.r#type == "iframe" {
             commands.extend([
@@ -145,14 +177,29 @@ impl World {
                 Outgoing::new(to, &EnableLog {}),
                 Outgoing::new(
                     to,
-                    &AddScript { source: ISOLATED_SCRIPT, world_name: Some(ISOLATED_WORLD), run_immediately: true },
+                    &AddScript {
+                        source: ISOLATED_SCRIPT,
+                        world_name: Some(ISOLATED_WORLD),
+                        run_immediately: true,
+                    },
                 ),
-                Outgoing::new(to, &AddScript { source: TIMERS_SCRIPT, world_name: None, run_immediately: true }),
+                Outgoing::new(
+                    to,
+                    &AddScript {
+                        source: TIMERS_SCRIPT,
+                        world_name: None,
+                        run_immediately: true,
+                    },
+                ),
                 Outgoing::new(to, &InterceptFileChooser { enabled: true }),
                 Outgoing::new(to, &SetFocusEmulation { enabled: true }),
                 Outgoing::new(
                     to,
-                    &SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: true },
+                    &SetAutoAttach {
+                        auto_attach: true,
+                        wait_for_debugger_on_start: true,
+                        flatten: true,
+                    },
                 ),
             ]);
             commands.extend(self.emulation.user(&session));
@@ -169,7 +216,12 @@ impl World {
 
     fn add_tab(&mut self, session: &str, target: &str, opener: Option<&str>) -> u32 {
         let was_asked_for = std::mem::take(&mut self.expects_tab);
-        let tab = self.tabs.add(target.to_owned(), session.to_owned(), opener, self.emulation.viewport);
+        let tab = self.tabs.add(
+            target.to_owned(),
+            session.to_owned(),
+            opener,
+            self.emulation.viewport,
+        );
         self.promised_window = None;
         // A popup begins blank, and only then asks for its page.
         self.promised_navigation = (!was_asked_for).then(Instant::now);
@@ -179,8 +231,10 @@ impl World {
     fn detached(&mut self, session: &str) {
         self.tabs.remove(session);
         self.sessions.remove(session);
-        self.sessions.retain(|_, tab| self.tabs.numbered(*tab).is_some());
-        self.realms.retain(|_, realm| self.sessions.contains_key(&realm.session));
+        self.sessions
+            .retain(|_, tab| self.tabs.numbered(*tab).is_some());
+        self.realms
+            .retain(|_, realm| self.sessions.contains_key(&realm.session));
         self.network.forget_session(session);
     }
 
@@ -189,15 +243,25 @@ impl World {
         if frame.security_origin.starts_with("http") {
             self.visited_origins.insert(frame.security_origin);
         }
-        let Some(tab) = self.tab_of(session).filter(|tab| tab.target == frame.id) else { return };
-        (tab.is_unreachable, tab.has_crashed, tab.heading_for) = (frame.unreachable_url.is_some(), false, None);
-        (tab.url, tab.loader) = (frame.unreachable_url.unwrap_or(frame.url + &frame.url_fragment), frame.loader_id);
+        let Some(tab) = self.tab_of(session).filter(|tab| tab.target == frame.id) else {
+            return;
+        };
+        (tab.is_unreachable, tab.has_crashed, tab.heading_for) =
+            (frame.unreachable_url.is_some(), false, None);
+        (tab.url, tab.loader) = (
+            frame
+                .unreachable_url
+                .unwrap_or(frame.url + &frame.url_fragment),
+            frame.loader_id,
+        );
         tab.loading.retain(|loading, _| *loading == frame.id);
         self.network.forget_habits();
     }
 
     fn stopped_loading(&mut self, session: Option<&str>, frame: &str) {
-        let Some(tab) = self.tab_of(session) else { return };
+        let Some(tab) = self.tab_of(session) else {
+            return;
+        };
         tab.loading.remove(frame);
         if tab.target == frame {
             tab.heading_for = None;
@@ -230,17 +294,22 @@ impl Listener for World {
             Event::ContextCreated(created) if created.context.name == ISOLATED_WORLD => {
                 self.realms.insert(
                     created.context.aux_data.frame_id,
-                    Realm { session: own.to_owned(), context: created.context.id },
+                    Realm {
+                        session: own.to_owned(),
+                        context: created.context.id,
+                    },
                 );
             }
             Event::ContextCreated(_) => {}
-            Event::ContextDestroyed(gone) => {
-                self.realms.retain(|_, realm| realm.session != own || realm.context != gone.execution_context_id)
-            }
+            Event::ContextDestroyed(gone) => self.realms.retain(|_, realm| {
+                realm.session != own || realm.context != gone.execution_context_id
+            }),
             Event::ContextsCleared(_nothing) => self.realms.retain(|_, realm| realm.session != own),
             Event::SheetAdded(added) => self.sheets.push(added.header),
             Event::ConsoleCalled(call) => self.console.called(&call, &self.mask),
-            Event::ExceptionThrown(thrown) => self.console.threw(&thrown.exception_details, &self.mask),
+            Event::ExceptionThrown(thrown) => {
+                self.console.threw(&thrown.exception_details, &self.mask)
+            }
             Event::ExceptionRevoked(revoked) => self.console.revoked(revoked.exception_id),
             Event::Logged(logged) => self.console.logged(&logged.entry, &self.mask),
 
@@ -249,8 +318,13 @@ impl Listener for World {
             }
             Event::WindowOpened(_nothing) => self.promised_window = Some(Instant::now()),
             Event::NavigationStarted(started) => {
-                let is_new_document = !started.navigation_type.to_lowercase().contains("samedocument");
-                if let Some(tab) = self.tab_of(session).filter(|tab| tab.target == started.frame_id && is_new_document)
+                let is_new_document = !started
+                    .navigation_type
+                    .to_lowercase()
+                    .contains("samedocument");
+                if let Some(tab) = self
+                    .tab_of(session)
+                    .filter(|tab| tab.target == started.frame_id && is_new_document)
                 {
                     tab.heading_for = Some(started.url);
                     tab.loading.insert(started.frame_id, Instant::now());
@@ -259,7 +333,8 @@ impl Listener for World {
             Event::LoadingStarted(frame) => {
                 self.frames.insert(frame.frame_id.clone());
                 self.promised_navigation = None;
-                self.tab_of(session).map(|tab| tab.loading.insert(frame.frame_id, Instant::now()));
+                self.tab_of(session)
+                    .map(|tab| tab.loading.insert(frame.frame_id, Instant::now()));
             }
             Event::LoadingStopped(frame) => self.stopped_loading(session, &frame.frame_id),
             Event::FrameDetached(frame) if frame.reason != "swap" => {
@@ -270,13 +345,22 @@ impl Listener for World {
             Event::Navigated(navigated) => self.navigated(session, navigated.frame),
             Event::NavigatedWithin(moved) => {
                 self.promised_navigation = None;
-                if let Some(tab) = self.tab_of(session).filter(|tab| tab.target == moved.frame_id) {
+                if let Some(tab) = self
+                    .tab_of(session)
+                    .filter(|tab| tab.target == moved.frame_id)
+                {
                     tab.url = moved.url;
                 }
             }
 
             Event::DialogOpened(dialog) if dialog.r#type == "beforeunload" && self.is_leaving => {
-                return vec![Outgoing::new(session, &HandleDialog { accept: true, prompt_text: None })];
+                return vec![Outgoing::new(
+                    session,
+                    &HandleDialog {
+                        accept: true,
+                        prompt_text: None,
+                    },
+                )];
             }
             Event::DialogOpened(dialog) => self.set_dialog(session, Some(dialog)),
             Event::DialogClosed(_nothing) => self.set_dialog(session, None),
@@ -284,8 +368,12 @@ impl Listener for World {
             Event::DragBegan(drag) => self.dragged = Some(drag.data),
 
             Event::RequestSent(sent) => self.network.sent(own, sent, &self.mask),
-            Event::ResponseReceived(received) => self.network.responded(&received.request_id, &received.response),
-            Event::RequestFinished(ended) | Event::RequestFailed(ended) => self.network.ended(&ended),
+            Event::ResponseReceived(received) => self
+                .network
+                .responded(&received.request_id, &received.response),
+            Event::RequestFinished(ended) | Event::RequestFailed(ended) => {
+                self.network.ended(&ended)
+            }
             Event::RequestPaused(paused) => {
                 let (answer, is_fake) = self.routes.answer(session, &paused);
                 if is_fake {
@@ -295,13 +383,21 @@ impl Listener for World {
             }
 
             // A person's browser also tells of the downloads in their own tabs.
-            Event::DownloadBegan(download) if self.context.is_none() && !self.frames.contains(&download.frame_id) => {}
+            Event::DownloadBegan(download)
+                if self.context.is_none() && !self.frames.contains(&download.frame_id) => {}
             Event::DownloadBegan(download) => {
                 self.promised_navigation = None;
-                self.downloads.push(DownloadEvent { state: "inProgress".to_owned(), ..download });
+                self.downloads.push(DownloadEvent {
+                    state: "inProgress".to_owned(),
+                    ..download
+                });
             }
             Event::DownloadProgressed(progress) => {
-                if let Some(known) = self.downloads.iter_mut().find(|known| known.guid == progress.guid) {
+                if let Some(known) = self
+                    .downloads
+                    .iter_mut()
+                    .find(|known| known.guid == progress.guid)
+                {
                     known.state = progress.state;
                     known.file_path = progress.file_path;
                 }

@@ -184,6 +184,9 @@ pub struct Point {
 
 impl NameValue {
     pub fn new(name: &str, value: &str) -> Self {
-        Self { name: name.to_owned(), value: value.to_owned() }
+        Self {
+            name: name.to_owned(),
+            value: value.to_owned(),
+        }
     }
 }

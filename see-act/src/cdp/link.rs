@@ -57,9 +57,16 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl<L: Listener> Link<L> {
     pub fn open(Transport { send, mut receive }: Transport, listener: L) -> Arc<Self> {
-        let inbox = Mutex::new(Inbox { listener, replies: HashMap::new() });
-        let link =
-            Arc::new(Self { send: Mutex::new(send), inbox, changed: Condvar::new(), next_id: AtomicU64::new(1) });
+        let inbox = Mutex::new(Inbox {
+            listener,
+            replies: HashMap::new(),
+        });
+        let link = Arc::new(Self {
+            send: Mutex::new(send),
+            inbox,
+            changed: Condvar::new(),
+            next_id: AtomicU64::new(1),
+        });
         let reader = Arc::downgrade(&link);
         thread::spawn(move || {
             while let (Some(message), Some(link)) = (receive(), reader.upgrade()) {
@@ -93,11 +100,19 @@ impl<L: Listener> Link<L> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         locked(&self.inbox).replies.insert(id, None);
         self.write(id, outgoing);
-        Ticket { link: self, id, reply: PhantomData }
+        Ticket {
+            link: self,
+            id,
+            reply: PhantomData,
+        }
     }
 
     /// Waits until `answer` has one. It is asked at each event, and often enough for what it watches besides.
-    pub fn wait<T>(&self, deadline: Instant, mut answer: impl FnMut(&mut Inbox<L>) -> Option<T>) -> Option<T> {
+    pub fn wait<T>(
+        &self,
+        deadline: Instant,
+        mut answer: impl FnMut(&mut Inbox<L>) -> Option<T>,
+    ) -> Option<T> {
         const GLANCE: Duration = Duration::from_millis(25);
         let mut inbox = locked(&self.inbox);
         loop {
@@ -105,7 +120,11 @@ impl<L: Listener> Link<L> {
                 return Some(answer);
             }
             let left = deadline.checked_duration_since(Instant::now())?;
-            inbox = self.changed.wait_timeout(inbox, left.min(GLANCE)).unwrap_or_else(PoisonError::into_inner).0;
+            inbox = self
+                .changed
+                .wait_timeout(inbox, left.min(GLANCE))
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
     }
 
@@ -119,16 +138,25 @@ impl<L: Listener> Link<L> {
     }
 
     fn receive(self: Arc<Self>, message: &str) {
-        let Ok(incoming) = serde_json::from_str::<Incoming>(message) else { return };
+        let Ok(incoming) = serde_json::from_str::<Incoming>(message) else {
+            return;
+        };
         if let Some(id) = incoming.id {
             if let Some(slot) = locked(&self.inbox).replies.get_mut(&id) {
-                *slot = Some(incoming.result.map(RawValue::to_owned).ok_or_else(|| error_text(incoming.error)));
+                *slot = Some(
+                    incoming
+                        .result
+                        .map(RawValue::to_owned)
+                        .ok_or_else(|| error_text(incoming.error)),
+                );
                 self.changed.notify_all();
             }
             return;
         }
-        let Some(event) =
-            incoming.method.zip(incoming.params).and_then(|(method, params)| Event::parse(method, params))
+        let Some(event) = incoming
+            .method
+            .zip(incoming.params)
+            .and_then(|(method, params)| Event::parse(method, params))
         else {
             return;
         };
@@ -173,12 +201,15 @@ impl<L: Listener, R: DeserializeOwned> Ticket<'_, L, R> {
         deadline: Instant,
         obstacle: impl Fn(&L) -> Option<E>,
     ) -> Option<Result<Result<R, String>, E>> {
-        let outcome = self.link.wait(deadline, |inbox| match inbox.replies.get_mut(&self.id).and_then(Option::take) {
-            Some(reply) => Some(Ok(reply)),
-            None => obstacle(&inbox.listener).map(Err),
+        let outcome = self.link.wait(deadline, |inbox| {
+            match inbox.replies.get_mut(&self.id).and_then(Option::take) {
+                Some(reply) => Some(Ok(reply)),
+                None => obstacle(&inbox.listener).map(Err),
+            }
         });
-        let typed =
-            |raw: Box<RawValue>| parse(raw.get()).map_err(|error| format!("its reply was not understood: {error}"));
+        let typed = |raw: Box<RawValue>| {
+            parse(raw.get()).map_err(|error| format!("its reply was not understood: {error}"))
+        };
         Some(outcome?.map(|reply| reply.and_then(typed)))
     }
 }

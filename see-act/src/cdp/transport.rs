@@ -27,8 +27,9 @@ impl Transport {
                 from_browser.read_until(0, &mut message).ok()?;
                 message.pop().filter(|end| *end == 0)?;
                 Some(
-                    String::from_utf8(message)
-                        .unwrap_or_else(|bytes| String::from_utf8_lossy(bytes.as_bytes()).into_owned()),
+                    String::from_utf8(message).unwrap_or_else(|bytes| {
+                        String::from_utf8_lossy(bytes.as_bytes()).into_owned()
+                    }),
                 )
             }),
         }
@@ -36,16 +37,31 @@ impl Transport {
 
     /// Takes a `ws://` address, or the `http://` one that tells it. Shutting the stream down ends the transport.
     pub fn connect(address: &Url, patience: Duration) -> io::Result<(Self, TcpStream)> {
-        let address = if address.scheme() == "ws" { address.clone() } else { socket_address(address, patience)? };
+        let address = if address.scheme() == "ws" {
+            address.clone()
+        } else {
+            socket_address(address, patience)?
+        };
         let stream = dial(&address, patience)?;
-        let config = Some(WebSocketConfig::default().max_frame_size(None).max_message_size(None));
-        let (mut reader, _) = tungstenite::client::client_with_config(address.as_str(), stream.try_clone()?, config)
-            .map_err(|error| io::Error::other(error.to_string()))?;
+        let config = Some(
+            WebSocketConfig::default()
+                .max_frame_size(None)
+                .max_message_size(None),
+        );
+        let (mut reader, _) =
+            tungstenite::client::client_with_config(address.as_str(), stream.try_clone()?, config)
+                .map_err(|error| io::Error::other(error.to_string()))?;
         stream.set_read_timeout(None)?;
         let mut writer = WebSocket::from_raw_socket(stream.try_clone()?, Role::Client, config);
         let transport = Self {
-            send: Box::new(move |message| writer.send(Message::text(message)).map_err(io::Error::other)),
-            receive: Box::new(move || Some(reader.read().ok()?.to_text().unwrap_or_default().to_owned())),
+            send: Box::new(move |message| {
+                writer
+                    .send(Message::text(message))
+                    .map_err(io::Error::other)
+            }),
+            receive: Box::new(move || {
+                Some(reader.read().ok()?.to_text().unwrap_or_default().to_owned())
+            }),
         };
         Ok((transport, stream))
     }
@@ -75,8 +91,14 @@ fn socket_address(address: &Url, patience: Duration) -> io::Result<Url> {
         &address[url::Position::BeforeHost..url::Position::AfterPort]
     )?;
     let mut answer = BufReader::new(stream.take(1 << 16));
-    answer.by_ref().lines().map_while(Result::ok).find(String::is_empty);
+    answer
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .find(String::is_empty);
     let version = Version::deserialize(&mut serde_json::Deserializer::from_reader(answer));
-    let named = version.ok().and_then(|version| version.web_socket_debugger_url.parse().ok());
+    let named = version
+        .ok()
+        .and_then(|version| version.web_socket_debugger_url.parse().ok());
     named.ok_or_else(|| io::Error::other("what answers there is not a browser's debugging port"))
 }

@@ -21,20 +21,48 @@ pub fn finish(
     answer: Answer,
     context: &Context,
 ) -> Result<(Reply<BrowserReply>, BrowserReply)> {
-    let Answer { observed: mut whole, mut failure, frames, sheet, state, masked, replay, leaves_downloads, .. } =
-        answer;
-    if let (Request::State(SaveState { file: Some(file), .. }), Some(state)) = (request, state) {
+    let Answer {
+        observed: mut whole,
+        mut failure,
+        frames,
+        sheet,
+        state,
+        masked,
+        replay,
+        leaves_downloads,
+        ..
+    } = answer;
+    if let (
+        Request::State(SaveState {
+            file: Some(file), ..
+        }),
+        Some(state),
+    ) = (request, state)
+    {
         failure = save(&state, &file.resolve(context)).err();
     }
     step.restate(&intent(&masked.unwrap_or_else(|| guarded(request.clone()))));
     let verb = step.id().action;
     let is_derived = matches!(request, Request::Compose(_));
-    let paths =
-        frames.into_iter().map(|frame| write_frame(&mut step, &verb, frame, is_derived)).collect::<Result<Vec<_>>>()?;
-    sheet.map(|sheet| write_frame(&mut step, "inspect", sheet, false)).transpose()?;
-    whole.findings.iter_mut().flatten().for_each(|finding| finding.step = step.id().step);
-    let list = whole.findings.as_ref().map(|findings| serde_json::to_vec_pretty(findings).unwrap_or_default());
-    let findings_file = list.map(|list| step.write("findings.json", FileKind::Listing, &list)).transpose()?;
+    let paths = frames
+        .into_iter()
+        .map(|frame| write_frame(&mut step, &verb, frame, is_derived))
+        .collect::<Result<Vec<_>>>()?;
+    sheet
+        .map(|sheet| write_frame(&mut step, "inspect", sheet, false))
+        .transpose()?;
+    whole
+        .findings
+        .iter_mut()
+        .flatten()
+        .for_each(|finding| finding.step = step.id().step);
+    let list = whole
+        .findings
+        .as_ref()
+        .map(|findings| serde_json::to_vec_pretty(findings).unwrap_or_default());
+    let findings_file = list
+        .map(|list| step.write("findings.json", FileKind::Listing, &list))
+        .transpose()?;
     for (number, download) in whole.downloads.iter_mut().enumerate() {
         let kept = keep(&mut step, number, download, context)?;
         if let Some(source) = download.path.as_ref().filter(|_| !leaves_downloads) {
@@ -45,17 +73,28 @@ pub fn finish(
 
     let (mut brief, was_cut) = brief::of(&whole, request);
     let mut recorded = brief.clone();
-    recorded
-        .downloads
-        .iter_mut()
-        .for_each(|download| download.path = download.path.take().and_then(|path| path.file_name().map(PathBuf::from)));
-    let mut outcome = Outcome::new(whole.url.clone().unwrap_or_default(), &recorded, failure.clone());
+    recorded.downloads.iter_mut().for_each(|download| {
+        download.path = download
+            .path
+            .take()
+            .and_then(|path| path.file_name().map(PathBuf::from))
+    });
+    let mut outcome = Outcome::new(
+        whole.url.clone().unwrap_or_default(),
+        &recorded,
+        failure.clone(),
+    );
     let is_a_persons = !matches!(request, Request::Eval(_) | Request::Compose(_));
     outcome.evidence = is_a_persons && !paths.is_empty() && whole.state == Some(State::Ready);
     // An action whose expectation was missed was still taken, and later steps may depend on it.
-    let was_taken = failure.as_ref().is_none_or(|failure| failure.code == Code::ExpectationMissed);
-    outcome.replay =
-        replay.filter(|_| was_taken).iter().map(|request| intent(request).line(context.secrets())).collect();
+    let was_taken = failure
+        .as_ref()
+        .is_none_or(|failure| failure.code == Code::ExpectationMissed);
+    outcome.replay = replay
+        .filter(|_| was_taken)
+        .iter()
+        .map(|request| intent(request).line(context.secrets()))
+        .collect();
 
     brief.whole = was_cut
         .then(|| {
@@ -70,23 +109,54 @@ pub fn finish(
     brief.screenshot = paths.first().cloned();
     brief.screenshots = if paths.len() > 1 { paths } else { Vec::new() };
     whole.screenshot.clone_from(&brief.screenshot);
-    Ok((Reply::new(Some(step.finish(outcome)?), Some(brief), failure), whole))
+    Ok((
+        Reply::new(Some(step.finish(outcome)?), Some(brief), failure),
+        whole,
+    ))
 }
 
 fn write_frame(step: &mut Step, verb: &str, frame: Frame, is_derived: bool) -> Result<PathBuf> {
-    let png = BASE64_STANDARD.decode(frame.png).map_err(std::io::Error::other).or_cannot("decode", &step.path(verb))?;
-    let device = if is_derived { "derived".to_owned() } else { frame.viewport.to_string() };
+    let png = BASE64_STANDARD
+        .decode(frame.png)
+        .map_err(std::io::Error::other)
+        .or_cannot("decode", &step.path(verb))?;
+    let device = if is_derived {
+        "derived".to_owned()
+    } else {
+        frame.viewport.to_string()
+    };
     step.write(&format!("{verb}-{device}.png"), FileKind::Frame, &png)
 }
 
 /// Puts a download in the record, with its secrets starred.
-fn keep(step: &mut Step, number: usize, download: &Download, context: &Context) -> Result<Option<PathBuf>> {
+fn keep(
+    step: &mut Step,
+    number: usize,
+    download: &Download,
+    context: &Context,
+) -> Result<Option<PathBuf>> {
     // A browser that we connected to may have saved it on another machine.
-    let Some(source) = download.path.as_ref().filter(|path| path.is_file()) else { return Ok(None) };
-    let (stem, extension) = download.name.rsplit_once('.').unwrap_or((&download.name, ""));
-    let place = if number == 0 { String::new() } else { format!("{}-", number + 1) };
-    let name = format!("download-{place}{}.{}", text::slug(stem, "file"), text::slug(extension, "bin"));
-    let content = MaskedReader::new(File::open(source).or_cannot("read", source)?, context.secrets());
+    let Some(source) = download.path.as_ref().filter(|path| path.is_file()) else {
+        return Ok(None);
+    };
+    let (stem, extension) = download
+        .name
+        .rsplit_once('.')
+        .unwrap_or((&download.name, ""));
+    let place = if number == 0 {
+        String::new()
+    } else {
+        format!("{}-", number + 1)
+    };
+    let name = format!(
+        "download-{place}{}.{}",
+        text::slug(stem, "file"),
+        text::slug(extension, "bin")
+    );
+    let content = MaskedReader::new(
+        File::open(source).or_cannot("read", source)?,
+        context.secrets(),
+    );
     step.copy(&name, FileKind::Download, content).map(Some)
 }
 

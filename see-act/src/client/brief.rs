@@ -18,12 +18,29 @@ const LONGEST_LINE: usize = 400;
 /// The short form, and whether anything was left out of it.
 pub fn of(whole: &BrowserReply, request: &Request) -> (BrowserReply, bool) {
     let mut brief = whole.clone();
-    let is_new_page = whole.changes.first().is_some_and(|change| change.starts_with(crate::reading::NEW_PAGE));
-    let mut was_cut = cut_lines(&mut brief.changes, if is_new_page { CHANGES_ON_A_NEW_PAGE } else { CHANGES });
+    let is_new_page = whole
+        .changes
+        .first()
+        .is_some_and(|change| change.starts_with(crate::reading::NEW_PAGE));
+    let mut was_cut = cut_lines(
+        &mut brief.changes,
+        if is_new_page {
+            CHANGES_ON_A_NEW_PAGE
+        } else {
+            CHANGES
+        },
+    );
     was_cut |= cut_lines(&mut brief.meanwhile, MEANWHILE);
     if let Some(outline) = &mut brief.outline {
         let mut lines = outline.lines().map(str::to_owned).collect();
-        was_cut |= cut_lines(&mut lines, if matches!(request, Request::Open(_)) { OUTLINE_ON_OPEN } else { ASKED_FOR });
+        was_cut |= cut_lines(
+            &mut lines,
+            if matches!(request, Request::Open(_)) {
+                OUTLINE_ON_OPEN
+            } else {
+                ASKED_FOR
+            },
+        );
         *outline = lines.join("\n");
     }
     let is_listing = matches!(request, Request::Console | Request::Requests);
@@ -32,16 +49,32 @@ pub fn of(whole: &BrowserReply, request: &Request) -> (BrowserReply, bool) {
         ("requests", cut_entries(&mut brief.requests, is_listing)),
     ];
     for (kind, count) in left_out.into_iter().filter(|(_, count)| *count > 0) {
-        brief.notes.push(format!("{count} {} {kind} are left out", if is_listing { "older" } else { "more" }));
+        brief.notes.push(format!(
+            "{count} {} {kind} are left out",
+            if is_listing { "older" } else { "more" }
+        ));
         was_cut = true;
     }
     if let Some(findings) = &mut brief.findings {
         let kept = fitting(findings.iter().map(size_as_json), FINDINGS).min(findings.len());
         let left_out = findings.split_off(kept).len();
-        brief.notes.extend((left_out > 0).then(|| format!("{left_out} more findings are only in the findings file")));
+        brief.notes.extend(
+            (left_out > 0)
+                .then(|| format!("{left_out} more findings are only in the findings file")),
+        );
     }
-    if let Some(result) = brief.result.as_mut().filter(|result| result.to_string().chars().count() > ASKED_FOR) {
-        *result = clipped(&result.as_str().map_or_else(|| result.to_string(), str::to_owned), ASKED_FOR / 2).into();
+    if let Some(result) = brief
+        .result
+        .as_mut()
+        .filter(|result| result.to_string().chars().count() > ASKED_FOR)
+    {
+        *result = clipped(
+            &result
+                .as_str()
+                .map_or_else(|| result.to_string(), str::to_owned),
+            ASKED_FOR / 2,
+        )
+        .into();
         was_cut = true;
     }
     (brief, was_cut)
@@ -57,10 +90,17 @@ fn fitting(sizes: impl Iterator<Item = usize>, budget: usize) -> usize {
 }
 
 fn cut_lines(lines: &mut Vec<String>, budget: usize) -> bool {
-    if lines.iter().map(|line| line.chars().count() + 1).sum::<usize>() <= budget {
+    if lines
+        .iter()
+        .map(|line| line.chars().count() + 1)
+        .sum::<usize>()
+        <= budget
+    {
         return false;
     }
-    lines.iter_mut().for_each(|line| *line = clipped(line, LONGEST_LINE.min(budget)).into_owned());
+    lines
+        .iter_mut()
+        .for_each(|line| *line = clipped(line, LONGEST_LINE.min(budget)).into_owned());
     let kept = fitting(lines.iter().map(|line| line.chars().count() + 1), budget);
     let left_out = lines.split_off(kept).len();
     lines.extend((left_out > 0).then(|| format!("… {left_out} more lines")));
@@ -71,7 +111,9 @@ fn cut_lines(lines: &mut Vec<String>, budget: usize) -> bool {
 fn cut_entries<T: serde::Serialize>(entries: &mut Vec<T>, is_listing: bool) -> usize {
     let total = entries.len();
     if is_listing {
-        entries.drain(..total.saturating_sub(fitting(entries.iter().rev().map(size_as_json), ASKED_FOR)));
+        entries.drain(
+            ..total.saturating_sub(fitting(entries.iter().rev().map(size_as_json), ASKED_FOR)),
+        );
     } else {
         entries.truncate(fitting(entries.iter().map(size_as_json), FAULTS));
     }

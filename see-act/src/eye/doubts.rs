@@ -37,7 +37,11 @@ impl Eye<'_> {
                         }
                         _ => self.try_revealing(scene, &group)?,
                     };
-                    *self.recall.doubts.entry(group.key.clone()).or_insert(settled)
+                    *self
+                        .recall
+                        .doubts
+                        .entry(group.key.clone())
+                        .or_insert(settled)
                 }
             };
             match settled {
@@ -50,7 +54,12 @@ impl Eye<'_> {
     }
 
     /// A picture of a page that is still laying itself out shows a holder away from where the survey found it.
-    fn check_it_stayed(&mut self, scene: &Scene, group: &Group, later: &mut Option<Scene>) -> Try<Settled> {
+    fn check_it_stayed(
+        &mut self,
+        scene: &Scene,
+        group: &Group,
+        later: &mut Option<Scene>,
+    ) -> Try<Settled> {
         let later = match later {
             Some(later) => later,
             None => {
@@ -59,13 +68,15 @@ impl Eye<'_> {
             }
         };
         let holder = group.lead().other.unwrap_or(0);
-        let is_there =
-            |node: usize| later.handle(node) == scene.handle(holder) && later.rect(node) == scene.rect(holder);
+        let is_there = |node: usize| {
+            later.handle(node) == scene.handle(holder) && later.rect(node) == scene.rect(holder)
+        };
         if later.all().any(is_there) {
             return Ok(Settled::Fault);
         }
         self.recall.inks.remove(&off_centre::look_of(scene, holder));
-        self.unexamined.insert("the centring of some icons, which were still moving".to_owned());
+        self.unexamined
+            .insert("the centring of some icons, which were still moving".to_owned());
         Ok(Settled::NoFault)
     }
 
@@ -78,20 +89,34 @@ impl Eye<'_> {
             part.right / whole.width(),
             part.bottom / whole.height(),
         ];
-        Ok(match self.page.run_in::<Option<bool>>(&handle.realm, "isOpaqueAt", (handle.number, shares))? {
-            _ if scene.place(picture).opacity < 0.85 => Settled::NoFault,
-            Some(true) => Settled::Fault,
-            Some(false) => Settled::NoFault,
-            None => Settled::Unknown,
-        })
+        Ok(
+            match self.page.run_in::<Option<bool>>(
+                &handle.realm,
+                "isOpaqueAt",
+                (handle.number, shares),
+            )? {
+                _ if scene.place(picture).opacity < 0.85 => Settled::NoFault,
+                Some(true) => Settled::Fault,
+                Some(false) => Settled::NoFault,
+                None => Settled::Unknown,
+            },
+        )
     }
 
     /// Styles the control as if the pointer and the focus were on it. No script hears of that.
     fn try_revealing(&mut self, scene: &Scene, group: &Group) -> Try<Settled> {
         let (control, handle) = (group.lead().node, scene.handle(group.lead().node));
-        let elder =
-            |node: usize| scene.children(scene.node(node).parent?).take_while(|sibling| *sibling != node).last();
-        let around = scene.lineage(control).take(12).flat_map(|node| [Some(node), elder(node)]).flatten();
+        let elder = |node: usize| {
+            scene
+                .children(scene.node(node).parent?)
+                .take_while(|sibling| *sibling != node)
+                .last()
+        };
+        let around = scene
+            .lineage(control)
+            .take(12)
+            .flat_map(|node| [Some(node), elder(node)])
+            .flatten();
         let mut forced = Vec::new();
         for node in around.filter(|node| scene.handle(*node).realm == handle.realm) {
             let states = if node == control {
@@ -99,13 +124,21 @@ impl Eye<'_> {
             } else {
                 vec!["hover", "focus-within"]
             };
-            forced.extend(self.node_id(&scene.handle(node), 0)?.map(|node_id| (node_id, states)));
+            forced.extend(
+                self.node_id(&scene.handle(node), 0)?
+                    .map(|node_id| (node_id, states)),
+            );
         }
         let force = |is_on: bool| {
             for (node_id, states) in &forced {
                 let forced_pseudo_classes = if is_on { states.clone() } else { Vec::new() };
-                self.page
-                    .call_in(&handle.realm.session, &ForcePseudoState { node_id: *node_id, forced_pseudo_classes })?;
+                self.page.call_in(
+                    &handle.realm.session,
+                    &ForcePseudoState {
+                        node_id: *node_id,
+                        forced_pseudo_classes,
+                    },
+                )?;
             }
             self.skip_transitions(&handle)
         };
@@ -114,13 +147,25 @@ impl Eye<'_> {
         force(false)?;
         let hovered = hovered?;
         self.views.clear();
-        let snapshot = Snapshot { scene: &hovered, inks: &Default::default(), is_touch: false, is_swept: false };
-        Ok(match group.rule.hits(&snapshot).iter().any(|hit| hovered.handle(hit.node) == handle) {
-            false => Settled::NoFault,
-            // The same control, hidden in every row, is most likely shown by a script when the pointer comes.
-            true if is_in_every_row(scene, group) => Settled::Unknown,
-            true => Settled::Fault,
-        })
+        let snapshot = Snapshot {
+            scene: &hovered,
+            inks: &Default::default(),
+            is_touch: false,
+            is_swept: false,
+        };
+        Ok(
+            match group
+                .rule
+                .hits(&snapshot)
+                .iter()
+                .any(|hit| hovered.handle(hit.node) == handle)
+            {
+                false => Settled::NoFault,
+                // The same control, hidden in every row, is most likely shown by a script when the pointer comes.
+                true if is_in_every_row(scene, group) => Settled::Unknown,
+                true => Settled::Fault,
+            },
+        )
     }
 }
 

@@ -31,7 +31,11 @@ pub const SIDES: [Side; 4] = [Side::Left, Side::Top, Side::Right, Side::Bottom];
 
 impl Side {
     pub fn axis(self) -> Axis {
-        if matches!(self, Self::Left | Self::Right) { Axis::X } else { Axis::Y }
+        if matches!(self, Self::Left | Self::Right) {
+            Axis::X
+        } else {
+            Axis::Y
+        }
     }
 }
 
@@ -53,7 +57,12 @@ pub struct Rect {
 
 impl From<[f64; 4]> for Rect {
     fn from([left, top, right, bottom]: [f64; 4]) -> Self {
-        Self { left, top, right, bottom }
+        Self {
+            left,
+            top,
+            right,
+            bottom,
+        }
     }
 }
 
@@ -65,28 +74,55 @@ impl From<Rect> for [f64; 4] {
 
 impl From<Rect> for crew_evidence::PageBox {
     fn from(rect: Rect) -> Self {
-        let Rect { left, top, right, bottom } = rect.rounded();
-        Self::new(left as i64, top as i64, (right - left) as u32, (bottom - top) as u32)
+        let Rect {
+            left,
+            top,
+            right,
+            bottom,
+        } = rect.rounded();
+        Self::new(
+            left as i64,
+            top as i64,
+            (right - left) as u32,
+            (bottom - top) as u32,
+        )
     }
 }
 
 impl Rect {
     const FAR: f64 = 1e8;
-    pub const EVERYWHERE: Self = Self { left: -Self::FAR, top: -Self::FAR, right: Self::FAR, bottom: Self::FAR };
+    pub const EVERYWHERE: Self = Self {
+        left: -Self::FAR,
+        top: -Self::FAR,
+        right: Self::FAR,
+        bottom: Self::FAR,
+    };
 
     pub fn edge(self, side: Side) -> f64 {
         <[f64; 4]>::from(self)[side as usize]
     }
 
     pub fn span(self, axis: Axis) -> (f64, f64) {
-        if axis == Axis::X { (self.left, self.right) } else { (self.top, self.bottom) }
+        if axis == Axis::X {
+            (self.left, self.right)
+        } else {
+            (self.top, self.bottom)
+        }
     }
 
     pub fn with_span(self, axis: Axis, (start, end): (f64, f64)) -> Self {
         if axis == Axis::X {
-            Self { left: start, right: end, ..self }
+            Self {
+                left: start,
+                right: end,
+                ..self
+            }
         } else {
-            Self { top: start, bottom: end, ..self }
+            Self {
+                top: start,
+                bottom: end,
+                ..self
+            }
         }
     }
 
@@ -116,14 +152,24 @@ impl Rect {
     }
 
     pub fn within(self, other: Self) -> Self {
-        [self.left.max(other.left), self.top.max(other.top), self.right.min(other.right), self.bottom.min(other.bottom)]
-            .into()
+        [
+            self.left.max(other.left),
+            self.top.max(other.top),
+            self.right.min(other.right),
+            self.bottom.min(other.bottom),
+        ]
+        .into()
     }
 
     /// The smallest box that holds both.
     pub fn with(self, other: Self) -> Self {
-        [self.left.min(other.left), self.top.min(other.top), self.right.max(other.right), self.bottom.max(other.bottom)]
-            .into()
+        [
+            self.left.min(other.left),
+            self.top.min(other.top),
+            self.right.max(other.right),
+            self.bottom.max(other.bottom),
+        ]
+        .into()
     }
 
     pub fn holds(self, other: Self) -> bool {
@@ -132,7 +178,12 @@ impl Rect {
 
     /// How far it reaches beyond one side of another box.
     pub fn past(self, other: Self, side: Side) -> f64 {
-        (self.edge(side) - other.edge(side)) * if matches!(side, Side::Left | Side::Top) { -1.0 } else { 1.0 }
+        (self.edge(side) - other.edge(side))
+            * if matches!(side, Side::Left | Side::Top) {
+                -1.0
+            } else {
+                1.0
+            }
     }
 
     pub fn moved(self, x: f64, y: f64) -> Self {
@@ -145,7 +196,13 @@ impl Rect {
 
     /// Each edge moved outwards by its own distance.
     pub fn widened(self, by: Self) -> Self {
-        [self.left - by.left, self.top - by.top, self.right + by.right, self.bottom + by.bottom].into()
+        [
+            self.left - by.left,
+            self.top - by.top,
+            self.right + by.right,
+            self.bottom + by.bottom,
+        ]
+        .into()
     }
 
     /// On whole pixels, as the browser paints it.
@@ -162,14 +219,26 @@ impl Rect {
 /// A distance as it is told: `3 px`, `2.5 px`.
 pub fn px(distance: f64) -> String {
     let distance = distance.abs();
-    format!("{} px", if distance < 10.0 { (distance * 2.0).round() / 2.0 } else { distance.round() })
+    format!(
+        "{} px",
+        if distance < 10.0 {
+            (distance * 2.0).round() / 2.0
+        } else {
+            distance.round()
+        }
+    )
 }
 
 /// `3 px down`, `2 px left and 4 px up`.
 pub fn displacement(x: f64, y: f64) -> String {
-    let leg =
-        |by: f64, back, forth| (by.abs() >= 0.5).then(|| format!("{} {}", px(by), if by < 0.0 { back } else { forth }));
-    [leg(x, "left", "right"), leg(y, "up", "down")].into_iter().flatten().collect::<Vec<_>>().join(" and ")
+    let leg = |by: f64, back, forth| {
+        (by.abs() >= 0.5).then(|| format!("{} {}", px(by), if by < 0.0 { back } else { forth }))
+    };
+    [leg(x, "left", "right"), leg(y, "up", "down")]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" and ")
 }
 
 /// sRGB and alpha.
@@ -186,13 +255,18 @@ impl Colour {
     /// Laid on an opaque colour, with its own alpha times `opacity`.
     pub fn over(self, ground: Self, opacity: f64) -> Self {
         let alpha = self.alpha() * opacity;
-        let mix = |i: usize| (f64::from(self.0[i]) * alpha + f64::from(ground.0[i]) * (1.0 - alpha)).round() as u8;
+        let mix = |i: usize| {
+            (f64::from(self.0[i]) * alpha + f64::from(ground.0[i]) * (1.0 - alpha)).round() as u8
+        };
         Self([mix(0), mix(1), mix(2), 255])
     }
 
     /// The greatest difference in any one channel.
     pub fn distance(self, other: Self) -> u8 {
-        (0..3).map(|channel| self.0[channel].abs_diff(other.0[channel])).max().unwrap_or(0)
+        (0..3)
+            .map(|channel| self.0[channel].abs_diff(other.0[channel]))
+            .max()
+            .unwrap_or(0)
     }
 
     /// As WCAG 2 defines it: from 1 to 21.
@@ -226,7 +300,9 @@ mod tests {
 
     #[test]
     fn contrast_is_wcags() {
-        let on_white = |grey| (Colour([grey, grey, grey, 255]).contrast(Colour::WHITE) * 100.0).round() / 100.0;
+        let on_white = |grey| {
+            (Colour([grey, grey, grey, 255]).contrast(Colour::WHITE) * 100.0).round() / 100.0
+        };
         assert_eq!([0, 0x76, 0xaa, 255].map(on_white), [21.0, 4.54, 2.32, 1.0]);
     }
 }

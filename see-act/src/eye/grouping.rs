@@ -29,7 +29,11 @@ impl Group {
     }
 
     pub fn severity(&self) -> Severity {
-        if self.key.is_unsure { Severity::Note } else { self.rule.severity }
+        if self.key.is_unsure {
+            Severity::Note
+        } else {
+            self.rule.severity
+        }
     }
 
     pub fn doubted(mut self) -> Self {
@@ -42,10 +46,23 @@ pub fn group(scene: &Scene, rule: &'static Rule, mut hits: Vec<Hit>) -> Vec<Grou
     hits.sort_by_key(|hit| hit.node);
     let (mut groups, mut places) = (Vec::<Group>::new(), HashMap::new());
     for hit in hits {
-        let likeness = if matches!(hit.manner, Manner::Alike(_)) { scene.likeness(hit.node) } else { String::new() };
-        let key = Key { rule: rule.name, manner: hit.manner.clone(), likeness, is_unsure: hit.is_unsure };
+        let likeness = if matches!(hit.manner, Manner::Alike(_)) {
+            scene.likeness(hit.node)
+        } else {
+            String::new()
+        };
+        let key = Key {
+            rule: rule.name,
+            manner: hit.manner.clone(),
+            likeness,
+            is_unsure: hit.is_unsure,
+        };
         let place = *places.entry(key.clone()).or_insert_with(|| {
-            groups.push(Group { key, rule, hits: Vec::new() });
+            groups.push(Group {
+                key,
+                rule,
+                hits: Vec::new(),
+            });
             groups.len() - 1
         });
         groups[place].hits.push(hit);

@@ -28,42 +28,69 @@ impl Patch {
     /// Where a pixel's centre is, from the patch's.
     fn offset(&self, index: usize) -> [f64; 2] {
         let (x, y) = ((index % self.width) as f64, (index / self.width) as f64);
-        [x + 0.5 - self.width as f64 / 2.0, y + 0.5 - self.height as f64 / 2.0]
+        [
+            x + 0.5 - self.width as f64 / 2.0,
+            y + 0.5 - self.height as f64 / 2.0,
+        ]
     }
 
     /// How far inside the holder's border and rim a pixel lies.
     fn depth(&self, index: usize) -> f64 {
         let [x, y] = self.offset(index);
-        let (x, y) =
-            (x.abs() - self.width as f64 / 2.0 + self.radius, y.abs() - self.height as f64 / 2.0 + self.radius);
+        let (x, y) = (
+            x.abs() - self.width as f64 / 2.0 + self.radius,
+            y.abs() - self.height as f64 / 2.0 + self.radius,
+        );
         self.radius - x.max(0.0).hypot(y.max(0.0)) - x.max(y).min(0.0) - self.border - RIM
     }
 
     /// None if nothing stands out from a plain ground.
     pub fn ink(&self) -> Option<Ink> {
-        let inside: Vec<usize> = (0..self.pixels.len()).filter(|index| self.depth(*index) > 0.0).collect();
-        let ring: Vec<Colour> =
-            inside.iter().filter(|index| self.depth(**index) < 2.0).map(|index| self.pixels[*index]).collect();
+        let inside: Vec<usize> = (0..self.pixels.len())
+            .filter(|index| self.depth(*index) > 0.0)
+            .collect();
+        let ring: Vec<Colour> = inside
+            .iter()
+            .filter(|index| self.depth(**index) < 2.0)
+            .map(|index| self.pixels[*index])
+            .collect();
         let channel = |channel: usize| percentile(ring.iter().map(|pixel| pixel.0[channel]), 50);
         let ground = Colour([channel(0)?, channel(1)?, channel(2)?, 255]);
         // A gradient makes the ground itself vary.
-        let noise = f64::from(percentile(ring.iter().map(|pixel| pixel.distance(ground)), 75)?) * 1.5;
+        let noise = f64::from(percentile(
+            ring.iter().map(|pixel| pixel.distance(ground)),
+            75,
+        )?) * 1.5;
         let strength = |index: &usize| f64::from(self.pixels[*index].distance(ground)) - noise;
         let strongest = inside.iter().map(strength).fold(0.0, f64::max);
-        let marks: Vec<&usize> = inside.iter().filter(|index| strength(index) > 0.2 * strongest).collect();
+        let marks: Vec<&usize> = inside
+            .iter()
+            .filter(|index| strength(index) > 0.2 * strongest)
+            .collect();
         let total: f64 = marks.iter().map(|index| strength(index)).sum();
         let along = |axis: usize| marks.iter().map(move |index| self.offset(**index)[axis]);
-        let extent = |axis| (along(axis).fold(f64::MAX, f64::min), along(axis).fold(f64::MIN, f64::max));
+        let extent = |axis| {
+            (
+                along(axis).fold(f64::MAX, f64::min),
+                along(axis).fold(f64::MIN, f64::max),
+            )
+        };
         let fills = |axis: usize| {
-            extent(axis).1 - extent(axis).0 > [self.width, self.height][axis] as f64 - 2.0 * (self.border + RIM + 2.0)
+            extent(axis).1 - extent(axis).0
+                > [self.width, self.height][axis] as f64 - 2.0 * (self.border + RIM + 2.0)
         };
         if strongest < FAINTEST.max(noise) || (fills(0) && fills(1)) {
             return None;
         }
         Some(Ink {
             bounds: [0, 1].map(|axis| extent(axis).0.midpoint(extent(axis).1)),
-            mass: [0, 1]
-                .map(|axis| along(axis).zip(&marks).map(|(at, index)| at * strength(index)).sum::<f64>() / total),
+            mass: [0, 1].map(|axis| {
+                along(axis)
+                    .zip(&marks)
+                    .map(|(at, index)| at * strength(index))
+                    .sum::<f64>()
+                    / total
+            }),
         })
     }
 }
@@ -81,19 +108,29 @@ mod tests {
     use super::*;
 
     fn round_holder(is_ink: impl Fn(f64, f64) -> bool, shading: f64) -> Patch {
-        let mut patch = Patch { width: 48, height: 48, pixels: Vec::new(), radius: 24.0, border: 0.0 };
+        let mut patch = Patch {
+            width: 48,
+            height: 48,
+            pixels: Vec::new(),
+            radius: 24.0,
+            border: 0.0,
+        };
         let pixel = |[x, y]: [f64; 2]| match x.hypot(y) > 24.0 || is_ink(x, y) {
             true => Colour::WHITE,
             false => Colour([10, (90.0 + y * shading) as u8, 200, 255]),
         };
-        patch.pixels = (0..48 * 48).map(|index| pixel(patch.offset(index))).collect();
+        patch.pixels = (0..48 * 48)
+            .map(|index| pixel(patch.offset(index)))
+            .collect();
         patch
     }
 
     #[test]
     fn an_empty_holder_has_no_ink_and_a_triangles_weight_lies_behind_its_bounds() {
         assert_eq!(round_holder(|_, _| false, 1.0).ink(), None);
-        let play = round_holder(|x, y| x > -6.0 && y.abs() < (12.0 - x) / 2.0, 0.0).ink().unwrap();
+        let play = round_holder(|x, y| x > -6.0 && y.abs() < (12.0 - x) / 2.0, 0.0)
+            .ink()
+            .unwrap();
         assert!(play.bounds[0] > 2.0 && play.mass[0].abs() < 0.5, "{play:?}");
     }
 

@@ -27,14 +27,28 @@ struct Exhibit {
 impl Gallery {
     /// All that was found, the fresh findings among that, and their numbered crops. Defects come first.
     pub fn finish(mut self) -> (Vec<Found>, Vec<Finding>, Vec<(Picture, String)>) {
-        self.exhibits.sort_by_key(|exhibit| exhibit.found.finding.severity);
+        self.exhibits
+            .sort_by_key(|exhibit| exhibit.found.finding.severity);
         let (mut all, mut fresh, mut crops) = (Vec::new(), Vec::new(), Vec::new());
-        for Exhibit { found, is_fresh, crop } in self.exhibits {
+        for Exhibit {
+            found,
+            is_fresh,
+            crop,
+        } in self.exhibits
+        {
             let finding = &found.finding;
             fresh.extend(is_fresh.then(|| finding.clone()));
-            let width = finding.widths.first().map_or(String::new(), |[first, _]| format!(" at {first} px wide"));
-            let caption =
-                format!("{}. {} ({}{width}): {}", fresh.len(), finding.rule, finding.severity, finding.message);
+            let width = finding
+                .widths
+                .first()
+                .map_or(String::new(), |[first, _]| format!(" at {first} px wide"));
+            let caption = format!(
+                "{}. {} ({}{width}): {}",
+                fresh.len(),
+                finding.rule,
+                finding.severity,
+                finding.message
+            );
             crops.extend(crop.map(|crop| (crop, caption)));
             all.push(found);
         }
@@ -43,7 +57,10 @@ impl Gallery {
     }
 
     fn count(&self, wanted: impl Fn(&Exhibit) -> bool) -> usize {
-        self.exhibits.iter().filter(|exhibit| wanted(exhibit)).count()
+        self.exhibits
+            .iter()
+            .filter(|exhibit| wanted(exhibit))
+            .count()
     }
 }
 
@@ -57,24 +74,39 @@ impl Eye<'_> {
     ) -> Try<()> {
         groups.sort_by_key(|(group, _)| group.severity());
         if groups.len() > MOST_FINDINGS {
-            self.unexamined.insert(format!("{} findings past the first {MOST_FINDINGS}", groups.len() - MOST_FINDINGS));
+            self.unexamined.insert(format!(
+                "{} findings past the first {MOST_FINDINGS}",
+                groups.len() - MOST_FINDINGS
+            ));
             groups.truncate(MOST_FINDINGS);
         }
         let mut shown = Vec::new();
         for (group, widths) in groups {
             let mut found = self.found(look, group, widths)?;
             let told = self.recall.told.get(&found.key);
-            let is_fresh = told.is_none_or(|told| told.widths.is_empty() && !found.finding.widths.is_empty());
+            let is_fresh =
+                told.is_none_or(|told| told.widths.is_empty() && !found.finding.widths.is_empty());
             found.finding.cause = told.and_then(|told| told.cause.clone());
             let is_defect = found.finding.is_defect();
-            let rivals =
-                gallery.count(|exhibit| exhibit.crop.is_some() && (!is_defect || exhibit.found.finding.is_defect()));
-            let wants_a_crop = is_fresh && (is_defect || self.brief.pictures_notes) && rivals < MOST_CROPS;
+            let rivals = gallery.count(|exhibit| {
+                exhibit.crop.is_some() && (!is_defect || exhibit.found.finding.is_defect())
+            });
+            let wants_a_crop =
+                is_fresh && (is_defect || self.brief.pictures_notes) && rivals < MOST_CROPS;
             // Pictures are most of the cost, so notes make do with those that there are.
-            let may_take = (is_defect || rivals == 0 || self.views.is_empty()) && !self.is_out_of_time();
-            let crop = if wants_a_crop { self.crop(&look.scene, group.lead(), may_take)? } else { None };
+            let may_take =
+                (is_defect || rivals == 0 || self.views.is_empty()) && !self.is_out_of_time();
+            let crop = if wants_a_crop {
+                self.crop(&look.scene, group.lead(), may_take)?
+            } else {
+                None
+            };
             shown.push((group, gallery.exhibits.len()));
-            gallery.exhibits.push(Exhibit { found, is_fresh, crop });
+            gallery.exhibits.push(Exhibit {
+                found,
+                is_fresh,
+                crop,
+            });
         }
         // After all the crops, as a trial spoils the views.
         for (group, place) in shown {
@@ -82,9 +114,13 @@ impl Eye<'_> {
                 && group.severity() == Severity::Defect
                 && gallery.exhibits[place].found.finding.cause.is_none();
             if is_due
-                && gallery.count(|exhibit| exhibit.is_fresh && exhibit.found.finding.cause.is_some()) >= MOST_EXPLAINED
+                && gallery
+                    .count(|exhibit| exhibit.is_fresh && exhibit.found.finding.cause.is_some())
+                    >= MOST_EXPLAINED
             {
-                self.unexamined.insert(format!("the causes of defects past the first {MOST_EXPLAINED}"));
+                self.unexamined.insert(format!(
+                    "the causes of defects past the first {MOST_EXPLAINED}"
+                ));
                 gallery.exhibits[place].found.finding.cause = Some(None);
             } else if is_due {
                 gallery.exhibits[place].found.finding.cause = Some(self.cause_of(look, group)?);
@@ -101,11 +137,19 @@ impl Eye<'_> {
     }
 
     fn found(&self, Look { scene, .. }: &Look, group: &Group, widths: Vec<[u32; 2]>) -> Try<Found> {
-        let members: Vec<Member> = group.hits.iter().map(|hit| Member::of(scene, hit)).collect();
+        let members: Vec<Member> = group
+            .hits
+            .iter()
+            .map(|hit| Member::of(scene, hit))
+            .collect();
         let handle = &members[0].handle;
-        let selector = self.page.run_in::<Vec<String>>(&handle.realm, "selectorsOf", ([handle.number],))?.concat();
+        let selector = self
+            .page
+            .run_in::<Vec<String>>(&handle.realm, "selectorsOf", ([handle.number],))?
+            .concat();
         let mut finding = Finding::new(group.rule.name, group.severity(), 0, "");
-        (finding.selector, finding.widths) = (Some(self.secrets.mask(&selector).into_owned()), widths);
+        (finding.selector, finding.widths) =
+            (Some(self.secrets.mask(&selector).into_owned()), widths);
         let mut found = Found::led_by_the_first(finding, members);
         self.secrets.mask_in_place(&mut found.finding.message);
         Ok(found)

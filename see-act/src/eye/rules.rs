@@ -99,25 +99,48 @@ impl Rule {
     }
 
     pub fn hits(&self, snapshot: &Snapshot) -> Vec<Hit> {
-        let is_ignored =
-            |hit: &Hit| [hit.node].iter().chain(&hit.other).any(|node| snapshot.scene.ignores(*node, self.name));
-        (self.find)(snapshot).into_iter().filter(|hit| !is_ignored(hit)).collect()
+        let is_ignored = |hit: &Hit| {
+            [hit.node]
+                .iter()
+                .chain(&hit.other)
+                .any(|node| snapshot.scene.ignores(*node, self.name))
+        };
+        (self.find)(snapshot)
+            .into_iter()
+            .filter(|hit| !is_ignored(hit))
+            .collect()
     }
 }
 
 impl Hit {
     fn new(node: usize, area: Rect, fault: String) -> Self {
         let manner = Manner::Alike(String::new());
-        Self { node, area, fault, manner, other: None, guides: Vec::new(), is_unsure: false, doubt: None }
+        Self {
+            node,
+            area,
+            fault,
+            manner,
+            other: None,
+            guides: Vec::new(),
+            is_unsure: false,
+            doubt: None,
+        }
     }
 
     fn against(self, other: usize) -> Self {
-        Self { other: Some(other), ..self }
+        Self {
+            other: Some(other),
+            ..self
+        }
     }
 
     /// Marks one edge of a box as where the fault lies.
     fn at_edge(self, of: Rect, side: Side) -> Self {
-        Self { guides: vec![(side.axis(), of.edge(side))], manner: Manner::Alike(side.to_string()), ..self }
+        Self {
+            guides: vec![(side.axis(), of.edge(side))],
+            manner: Manner::Alike(side.to_string()),
+            ..self
+        }
     }
 
     fn unsure_if(self, is_unsure: bool) -> Self {
@@ -141,5 +164,7 @@ fn pieces(scene: &Scene, parent: usize) -> Vec<usize> {
 
 /// Whether there are words directly in an element, so that its children are part of a sentence.
 fn is_prose(scene: &Scene, parent: usize) -> bool {
-    scene.children(parent).any(|child| scene.node(child).words.contains(char::is_alphanumeric))
+    scene
+        .children(parent)
+        .any(|child| scene.node(child).words.contains(char::is_alphanumeric))
 }

@@ -57,11 +57,18 @@ impl Scene {
         let owner = self.nodes.len().checked_sub(1);
         let [x, y] = match owner.and_then(|owner| self.nodes[owner].inner.as_deref()) {
             Some(frame) => [frame.left, frame.top],
-            None => survey.nodes.first().and_then(|root| root.clip.as_ref()).map_or([0.0; 2], |clip| clip.scrolled),
+            None => survey
+                .nodes
+                .first()
+                .and_then(|root| root.clip.as_ref())
+                .map_or([0.0; 2], |clip| clip.scrolled),
         };
         if owner.is_none() {
             self.links = survey.links;
-            (self.window, self.minutes) = ([x, y, x + survey.window[0], y + survey.window[1]].into(), survey.minutes);
+            (self.window, self.minutes) = (
+                [x, y, x + survey.window[0], y + survey.window[1]].into(),
+                survey.minutes,
+            );
         }
         let (frame, first_style, size) = (self.realms.len(), self.styles.len(), survey.nodes.len());
         self.realms.push(realm);
@@ -70,14 +77,24 @@ impl Scene {
         let mut indices: Vec<usize> = Vec::with_capacity(size);
         for mut node in survey.nodes {
             node.move_by(x, y);
-            node.parent = node.parent.and_then(|parent| indices.get(parent).copied()).or(owner);
+            node.parent = node
+                .parent
+                .and_then(|parent| indices.get(parent).copied())
+                .or(owner);
             node.style += first_style;
             if let Some(parent) = node.parent.filter(|_| node.is_text()) {
                 node.style = self.nodes[parent].style;
-                node.r#box = node.lines.iter().copied().reduce(Rect::with).unwrap_or_default();
+                node.r#box = node
+                    .lines
+                    .iter()
+                    .copied()
+                    .reduce(Rect::with)
+                    .unwrap_or_default();
             }
-            let (index, shows_a_document) =
-                (self.nodes.len(), node.inner.as_ref().is_some_and(|inner| inner.is_seen()));
+            let (index, shows_a_document) = (
+                self.nodes.len(),
+                node.inner.as_ref().is_some_and(|inner| inner.is_seen()),
+            );
             indices.push(index);
             self.nodes.push(node);
             self.frames.push(frame);
@@ -99,13 +116,21 @@ impl Scene {
             .filter(|text| !text.is_empty())
             .for_each(mask);
         self.places = placing::place(&self.nodes, &self.styles, self.window);
-        for node in self.all().filter(|node| self.is_laid_out(*node)).collect::<Vec<_>>() {
+        for node in self
+            .all()
+            .filter(|node| self.is_laid_out(*node))
+            .collect::<Vec<_>>()
+        {
             let strips = strips_of(self.reachable(node));
-            self.strips.resize_with(self.strips.len().max(strips.end), Vec::new);
-            self.strips[strips].iter_mut().for_each(|strip| strip.push(node));
+            self.strips
+                .resize_with(self.strips.len().max(strips.end), Vec::new);
+            self.strips[strips]
+                .iter_mut()
+                .for_each(|strip| strip.push(node));
         }
         let is_a_bar = |node: &usize| {
-            (self.places[*node].bounds.fixed.is_some() || self.places[*node].is_sticky) && self.is_seen(*node)
+            (self.places[*node].bounds.fixed.is_some() || self.places[*node].is_sticky)
+                && self.is_seen(*node)
         };
         self.bars = self.all().filter(is_a_bar).collect();
         self
@@ -139,16 +164,24 @@ impl Scene {
 
     /// The node itself, or the element of a text.
     pub fn element(&self, node: usize) -> usize {
-        self.nodes[node].parent.filter(|_| self.nodes[node].is_text()).unwrap_or(node)
+        self.nodes[node]
+            .parent
+            .filter(|_| self.nodes[node].is_text())
+            .unwrap_or(node)
     }
 
     pub fn handle(&self, node: usize) -> Handle {
-        Handle { realm: self.realms[self.frames[node]].clone(), number: self.nodes[self.element(node)].number }
+        Handle {
+            realm: self.realms[self.frames[node]].clone(),
+            number: self.nodes[self.element(node)].number,
+        }
     }
 
     pub fn find(&self, handle: &Handle) -> Option<usize> {
-        self.all()
-            .find(|node| self.nodes[*node].number == handle.number && self.realms[self.frames[*node]] == handle.realm)
+        self.all().find(|node| {
+            self.nodes[*node].number == handle.number
+                && self.realms[self.frames[*node]] == handle.realm
+        })
     }
 
     /// A node and its descendants.
@@ -158,7 +191,9 @@ impl Scene {
 
     pub fn children(&self, node: usize) -> impl Iterator<Item = usize> {
         let inside = move |child: usize| self.subtree(node).contains(&child).then_some(child);
-        std::iter::successors(inside(node + 1), move |child| inside(self.places[*child].end))
+        std::iter::successors(inside(node + 1), move |child| {
+            inside(self.places[*child].end)
+        })
     }
 
     /// A node and its ancestors, innermost first.
@@ -168,7 +203,8 @@ impl Scene {
 
     /// The elements around a node, itself included, that do not also hold `other`.
     pub fn apart_from(&self, node: usize, other: usize) -> impl Iterator<Item = usize> {
-        self.lineage(self.element(node)).take_while(move |around| !self.subtree(*around).contains(&other))
+        self.lineage(self.element(node))
+            .take_while(move |around| !self.subtree(*around).contains(&other))
     }
 
     pub fn are_related(&self, a: usize, b: usize) -> bool {
@@ -183,7 +219,9 @@ impl Scene {
 
     /// The panes that scroll a node, innermost first.
     pub fn panes(&self, node: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.places[node].bounds.pane, |pane| self.places[*pane].bounds.pane)
+        std::iter::successors(self.places[node].bounds.pane, |pane| {
+            self.places[*pane].bounds.pane
+        })
     }
 
     /// The part of its box that a person can bring into view.
@@ -194,12 +232,15 @@ impl Scene {
 
     /// It takes up room where a person can look, though it may be transparent.
     pub fn is_laid_out(&self, node: usize) -> bool {
-        !self.style(node).is_hidden && !self.places[node].is_erased && self.reachable(node).is_seen()
+        !self.style(node).is_hidden
+            && !self.places[node].is_erased
+            && self.reachable(node).is_seen()
     }
 
     pub fn is_seen(&self, node: usize) -> bool {
-        let has_no_ink =
-            self.nodes[node].is_text() && self.style(node).colour.alpha() < FAINTEST && !self.style(node).is_outlined;
+        let has_no_ink = self.nodes[node].is_text()
+            && self.style(node).colour.alpha() < FAINTEST
+            && !self.style(node).is_outlined;
         self.is_laid_out(node) && self.places[node].opacity >= FAINTEST && !has_no_ink
     }
 
@@ -216,8 +257,15 @@ impl Scene {
     /// The lines of a text as far as any ellipsis, or else the node's box.
     pub fn shapes(&self, node: usize) -> impl Iterator<Item = Rect> {
         let (node, trim) = (&self.nodes[node], self.places[node].bounds.trim);
-        let shapes = if node.is_text() { &node.lines[..] } else { std::slice::from_ref(&node.r#box) };
-        shapes.iter().map(move |shape| shape.within(trim)).filter(|shape| shape.area() > 0.0)
+        let shapes = if node.is_text() {
+            &node.lines[..]
+        } else {
+            std::slice::from_ref(&node.r#box)
+        };
+        shapes
+            .iter()
+            .map(move |shape| shape.within(trim))
+            .filter(|shape| shape.area() > 0.0)
     }
 
     /// The nodes that are laid out over any part of a box.
@@ -226,7 +274,8 @@ impl Scene {
         let in_strip = move |strip: usize| {
             self.strips[strip].iter().copied().filter(move |node| {
                 let reachable = self.reachable(*node);
-                reachable.within(rect).area() > 0.0 && strip == start.max(strips_of(reachable).start)
+                reachable.within(rect).area() > 0.0
+                    && strip == start.max(strips_of(reachable).start)
             })
         };
         (start..end.min(self.strips.len())).flat_map(in_strip)
@@ -235,9 +284,14 @@ impl Scene {
     /// Whether `data-qa-ignore` on it or around it names this rule, or none.
     pub fn ignores(&self, node: usize, rule: &str) -> bool {
         let names_it = |named: &str| {
-            named.trim().is_empty() || named.split([' ', ',']).any(|name| name.eq_ignore_ascii_case(rule))
+            named.trim().is_empty()
+                || named
+                    .split([' ', ','])
+                    .any(|name| name.eq_ignore_ascii_case(rule))
         };
-        self.lineage(node).filter_map(|around| self.nodes[around].ignores.as_deref()).any(names_it)
+        self.lineage(node)
+            .filter_map(|around| self.nodes[around].ignores.as_deref())
+            .any(names_it)
     }
 }
 

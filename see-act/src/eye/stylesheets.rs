@@ -19,8 +19,10 @@ impl Eye<'_> {
     /// It also lifts any state that was forced on an element.
     pub(super) fn stop_following_styles(&mut self) {
         for session in std::mem::take(&mut self.followed) {
-            let _ =
-                self.page.call_in(&session, &DisableCss {}).and_then(|_| self.page.call_in(&session, &DisableDom {}));
+            let _ = self
+                .page
+                .call_in(&session, &DisableCss {})
+                .and_then(|_| self.page.call_in(&session, &DisableDom {}));
         }
         self.page.world(|world| world.sheets.clear());
     }
@@ -28,13 +30,27 @@ impl Eye<'_> {
     /// The protocol's id for an element, or with `nth` from 1 for one of its descendants.
     pub(super) fn node_id(&mut self, handle: &Handle, nth: usize) -> Try<Option<i64>> {
         self.follow_styles(&handle.realm.session)?;
-        let object = self.page.handle(&handle.realm, "surveyedPart", (handle.number, nth), Evaluate::default())?;
-        let request = |object_id| self.page.call_in(&handle.realm.session, &RequestNode { object_id });
-        Ok(object.object_id.map(request).transpose()?.map(|requested| requested.node_id))
+        let object = self.page.handle(
+            &handle.realm,
+            "surveyedPart",
+            (handle.number, nth),
+            Evaluate::default(),
+        )?;
+        let request = |object_id| {
+            self.page
+                .call_in(&handle.realm.session, &RequestNode { object_id })
+        };
+        Ok(object
+            .object_id
+            .map(request)
+            .transpose()?
+            .map(|requested| requested.node_id))
     }
 
     /// Ends the transitions that a change of style has set going.
     pub(super) fn skip_transitions(&self, handle: &Handle) -> Try<()> {
-        self.page.run_in::<IgnoredAny>(&handle.realm, "finishTransitions", ()).map(drop)
+        self.page
+            .run_in::<IgnoredAny>(&handle.realm, "finishTransitions", ())
+            .map(drop)
     }
 }

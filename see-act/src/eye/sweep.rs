@@ -41,10 +41,22 @@ impl Eye<'_> {
         self.page = self.page.with_at_least(TIME_TO_TIDY);
         self.scroll_home();
         self.is_swept = false;
-        let (emulation, viewport) = (self.page.world(|world| world.emulation.clone()), self.page.tab()?.viewport);
-        self.page.call_all(Emulation { viewport, ..emulation }.screen(&self.page.session))?;
+        let (emulation, viewport) = (
+            self.page.world(|world| world.emulation.clone()),
+            self.page.tab()?.viewport,
+        );
+        self.page.call_all(
+            Emulation {
+                viewport,
+                ..emulation
+            }
+            .screen(&self.page.session),
+        )?;
         self.page.run_everywhere("redrawAllScrollbars");
-        self.page.run::<IgnoredAny>("restAtWidth", (Some(viewport.size().0).filter(|_| !viewport.is_touch()),))?;
+        self.page.run::<IgnoredAny>(
+            "restAtWidth",
+            (Some(viewport.size().0).filter(|_| !viewport.is_touch()),),
+        )?;
         self.page.run_everywhere("returnToScrollPlaces");
         swept
     }
@@ -55,16 +67,22 @@ impl Eye<'_> {
         let media = self.page.call(&GetMediaQueries {})?.medias;
         self.stop_following_styles();
         let containers: Vec<String> = self.page.run("containerQueries", ())?;
-        let mut sweep =
-            Sweep { container_widths: plan::breakpoints(containers.iter().map(String::as_str)), ..Sweep::default() };
+        let mut sweep = Sweep {
+            container_widths: plan::breakpoints(containers.iter().map(String::as_str)),
+            ..Sweep::default()
+        };
         let wide = WIDE.max(widths.most);
         self.resize(wide)?;
         sweep.note_rows(&self.survey()?, wide);
 
         // A quarter of the time is kept for the crops and the causes.
-        let stop = self.page.deadline - self.page.deadline.saturating_duration_since(Instant::now()) / 4;
-        let mut first =
-            plan::first_widths(widths, &plan::breakpoints(media.iter().map(|query| query.text.as_str()))).into_iter();
+        let stop =
+            self.page.deadline - self.page.deadline.saturating_duration_since(Instant::now()) / 4;
+        let mut first = plan::first_widths(
+            widths,
+            &plan::breakpoints(media.iter().map(|query| query.text.as_str())),
+        )
+        .into_iter();
         while let Some(width) = first.next().or_else(|| plan::next_width(&sweep.samples)) {
             if sweep.samples.len() >= MOST_SAMPLES || Instant::now() > stop {
                 let what = if first.len() > 0 {
@@ -83,15 +101,28 @@ impl Eye<'_> {
         }
 
         let mut by_first_width: BTreeMap<u32, HashMap<Key, Vec<[u32; 2]>>> = BTreeMap::new();
-        let keys: HashSet<&Key> =
-            sweep.samples.values().flat_map(|sample| sample.defects.iter().chain(&sample.notes)).collect();
-        for (key, ranges) in keys.into_iter().map(|key| (key.clone(), plan::ranges(&sweep.samples, key))) {
-            by_first_width.entry(ranges[0][0]).or_default().insert(key, ranges);
+        let keys: HashSet<&Key> = sweep
+            .samples
+            .values()
+            .flat_map(|sample| sample.defects.iter().chain(&sample.notes))
+            .collect();
+        for (key, ranges) in keys
+            .into_iter()
+            .map(|key| (key.clone(), plan::ranges(&sweep.samples, key)))
+        {
+            by_first_width
+                .entry(ranges[0][0])
+                .or_default()
+                .insert(key, ranges);
         }
         for (width, mut due) in by_first_width {
             self.page = self.page.with_at_least(TIME_TO_TIDY / 5);
             let look = self.look_at_width(width, &mut sweep)?;
-            let groups = look.groups.iter().filter_map(|group| Some((group, due.remove(&group.key)?))).collect();
+            let groups = look
+                .groups
+                .iter()
+                .filter_map(|group| Some((group, due.remove(&group.key)?)))
+                .collect();
             self.present(&look, groups, gallery)?;
         }
         Ok(())
@@ -100,21 +131,33 @@ impl Eye<'_> {
     fn resize(&mut self, width: u32) -> Try<()> {
         self.scroll_home();
         self.views.clear();
-        self.page.call_all(Emulation::bare_window(&self.page.session, width, self.page.tab()?.viewport.size().1))?;
+        self.page.call_all(Emulation::bare_window(
+            &self.page.session,
+            width,
+            self.page.tab()?.viewport.size().1,
+        ))?;
         if !std::mem::replace(&mut self.is_swept, true) {
             self.page.run_everywhere("redrawAllScrollbars");
         }
-        self.page.run::<IgnoredAny>("restAtWidth", (width,)).map(drop)
+        self.page
+            .run::<IgnoredAny>("restAtWidth", (width,))
+            .map(drop)
     }
 
     fn look_at_width(&mut self, width: u32, sweep: &mut Sweep) -> Try<Look> {
         self.resize(width)?;
         let Look { scene, mut groups } = self.look(&RULES)?;
         sweep.note_rows(&scene, width);
-        for group in groups.iter_mut().filter(|group| group.rule.name == stray_wrap::RULE.name) {
-            group
-                .hits
-                .retain(|hit| sweep.widest_in_row.get(&scene.handle(hit.node)).is_some_and(|widest| *widest > width));
+        for group in groups
+            .iter_mut()
+            .filter(|group| group.rule.name == stray_wrap::RULE.name)
+        {
+            group.hits.retain(|hit| {
+                sweep
+                    .widest_in_row
+                    .get(&scene.handle(hit.node))
+                    .is_some_and(|widest| *widest > width)
+            });
         }
         groups.retain(|group| !group.hits.is_empty());
         Ok(Look { scene, groups })
@@ -123,30 +166,55 @@ impl Eye<'_> {
 
 impl Sweep {
     fn note_rows(&mut self, scene: &Scene, width: u32) {
-        for (items, _) in stray_wrap::rows(scene).filter(|(items, in_the_first_line)| items.len() == *in_the_first_line)
+        for (items, _) in stray_wrap::rows(scene)
+            .filter(|(items, in_the_first_line)| items.len() == *in_the_first_line)
         {
-            let widest = self.widest_in_row.entry(scene.handle(items[items.len() - 1])).or_default();
+            let widest = self
+                .widest_in_row
+                .entry(scene.handle(items[items.len() - 1]))
+                .or_default();
             *widest = width.max(*widest);
         }
     }
 
     fn sample_of(&self, Look { scene, groups }: &Look) -> Sample<Key> {
         let keys = |severity| {
-            groups.iter().filter(|group| group.severity() == severity).map(|group| group.key.clone()).collect()
+            groups
+                .iter()
+                .filter(|group| group.severity() == severity)
+                .map(|group| group.key.clone())
+                .collect()
         };
         let mut arrangement = DefaultHasher::new();
-        scene.all().filter(|node| !scene.node(*node).is_text()).count().hash(&mut arrangement);
+        scene
+            .all()
+            .filter(|node| !scene.node(*node).is_text())
+            .count()
+            .hash(&mut arrangement);
         // Only rows of panels, which share out their width. Words and chips just wrap.
         let shares_out = |items: &[usize]| {
-            scene.node(items[0]).parent.is_some_and(|parent| scene.style(parent).arranges)
+            scene
+                .node(items[0])
+                .parent
+                .is_some_and(|parent| scene.style(parent).arranges)
                 && scene.rect(items[0]).height() >= 48.0
         };
         stray_wrap::rows(scene)
             .filter(|(items, _)| shares_out(items))
             .for_each(|(_, columns)| columns.hash(&mut arrangement));
-        for width in scene.all().filter_map(|node| scene.node(node).queried_width) {
-            self.container_widths.range(..=width as u32).count().hash(&mut arrangement);
+        for width in scene
+            .all()
+            .filter_map(|node| scene.node(node).queried_width)
+        {
+            self.container_widths
+                .range(..=width as u32)
+                .count()
+                .hash(&mut arrangement);
         }
-        Sample { defects: keys(Severity::Defect), notes: keys(Severity::Note), arrangement: arrangement.finish() }
+        Sample {
+            defects: keys(Severity::Defect),
+            notes: keys(Severity::Note),
+            arrangement: arrangement.finish(),
+        }
     }
 }

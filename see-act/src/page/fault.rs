@@ -36,10 +36,14 @@ impl From<Fault> for Failure {
         let reopen = "Run `see-act open` to go on.";
         match fault {
             Fault::NotYet(failure) | Fault::No(failure) => failure,
-            Fault::Protocol(why) => Code::BrowserLost
-                .because(format!("the browser refused a command: {why}"), "Try again, or run `see-act open`."),
-            Fault::Dialog => Code::DialogOpen
-                .because("a dialog is open", "Answer it with `see-act dialog accept` or `see-act dialog dismiss`."),
+            Fault::Protocol(why) => Code::BrowserLost.because(
+                format!("the browser refused a command: {why}"),
+                "Try again, or run `see-act open`.",
+            ),
+            Fault::Dialog => Code::DialogOpen.because(
+                "a dialog is open",
+                "Answer it with `see-act dialog accept` or `see-act dialog dismiss`.",
+            ),
             Fault::TabClosed => Code::BrowserLost.because("no tab is open", reopen),
             Fault::Unresponsive => {
                 let hint = "Its script may be in an endless loop. Allow more time with --timeout, or run `see-act open` to replace it.";

@@ -43,8 +43,11 @@ impl Page<'_> {
 
     fn read_frame(&self, realm: Realm, with_hidden: bool, tree: &mut TreeBuilder) -> Try<()> {
         let reading = loop {
-            let reading: Reading =
-                self.run_in(&realm, "read", (self.world(|world| world.next_element.max(1)), with_hidden))?;
+            let reading: Reading = self.run_in(
+                &realm,
+                "read",
+                (self.world(|world| world.next_element.max(1)), with_hidden),
+            )?;
             self.world(|world| world.next_element = reading.next_number);
             if reading.suspects == 0 || !self.adopt_closed_roots(&realm)? {
                 break reading;
@@ -55,8 +58,14 @@ impl Page<'_> {
             let inner = row.has(Flag::Frame).then_some(row.number);
             tree.push(frame, row);
             let Some(number) = inner else { continue };
-            let read_inner = |inner| self.within(PATIENCE_WITH_A_FRAME).read_frame(inner, with_hidden, tree);
-            match self.realm_inside(&realm, "elementOf", number).and_then(|inner| inner.map_or(Ok(()), read_inner)) {
+            let read_inner = |inner| {
+                self.within(PATIENCE_WITH_A_FRAME)
+                    .read_frame(inner, with_hidden, tree)
+            };
+            match self
+                .realm_inside(&realm, "elementOf", number)
+                .and_then(|inner| inner.map_or(Ok(()), read_inner))
+            {
                 Ok(()) | Err(Fault::Protocol(_) | Fault::Unresponsive) => {}
                 Err(fault) => return Err(fault),
             }
@@ -66,8 +75,14 @@ impl Page<'_> {
 
     /// The realm of the document in an `iframe`, which the page's function `finder` knows by this number.
     pub fn realm_inside(&self, realm: &Realm, finder: &str, number: u32) -> Try<Option<Realm>> {
-        let object_id = self.handle(realm, finder, (number,), Evaluate::default())?.object_id.unwrap_or_default();
-        let frame = self.call_in(&realm.session, &DescribeNode { object_id })?.node.frame_id;
+        let object_id = self
+            .handle(realm, finder, (number,), Evaluate::default())?
+            .object_id
+            .unwrap_or_default();
+        let frame = self
+            .call_in(&realm.session, &DescribeNode { object_id })?
+            .node
+            .frame_id;
         Ok(frame.and_then(|frame| self.world(|world| world.realms.get(&frame).cloned())))
     }
 
@@ -78,20 +93,42 @@ impl Page<'_> {
             realm,
             "takeSuspects",
             (),
-            Evaluate { serialization_options: Some(options), ..Default::default() },
+            Evaluate {
+                serialization_options: Some(options),
+                ..Default::default()
+            },
         )?;
         let suspects = suspects.deep_serialized_value.unwrap_or_default();
         let closed = |suspect: &Value| {
             let root = &suspect["value"]["shadowRoot"]["value"];
-            root["backendNodeId"].as_i64().filter(|_| root["mode"] == "closed")
+            root["backendNodeId"]
+                .as_i64()
+                .filter(|_| root["mode"] == "closed")
         };
-        let roots: Vec<i64> = suspects["value"].as_array().into_iter().flatten().filter_map(closed).collect();
+        let roots: Vec<i64> = suspects["value"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(closed)
+            .collect();
         for &backend_node_id in &roots {
-            let root =
-                self.call_in(&realm.session, &ResolveNode { backend_node_id, execution_context_id: realm.context })?;
+            let root = self.call_in(
+                &realm.session,
+                &ResolveNode {
+                    backend_node_id,
+                    execution_context_id: realm.context,
+                },
+            )?;
             let function_declaration = "function () { adoptClosedRoot(this) }";
             let object_id = root.object.object_id.unwrap_or_default();
-            self.call_in(&realm.session, &CallFunctionOn { function_declaration, object_id, ..Default::default() })?;
+            self.call_in(
+                &realm.session,
+                &CallFunctionOn {
+                    function_declaration,
+                    object_id,
+                    ..Default::default()
+                },
+            )?;
         }
         Ok(!roots.is_empty())
     }
@@ -104,13 +141,23 @@ impl Page<'_> {
             Target::Ref(number) => Query::Numbers([*number].into()),
             Target::Css(selector) => {
                 let invalid = || {
-                    Code::TargetMissing
-                        .because(format!("{selector} is not a CSS selector"), "Mend it, or use visible words.")
+                    Code::TargetMissing.because(
+                        format!("{selector} is not a CSS selector"),
+                        "Mend it, or use visible words.",
+                    )
                 };
                 let in_frame = |realm| {
-                    self.run_in::<Option<Vec<u32>>>(realm, "matching", (selector,))?.ok_or_else(|| invalid().into())
+                    self.run_in::<Option<Vec<u32>>>(realm, "matching", (selector,))?
+                        .ok_or_else(|| invalid().into())
                 };
-                Query::Numbers(tree.realms().map(in_frame).collect::<Try<Vec<_>>>()?.into_iter().flatten().collect())
+                Query::Numbers(
+                    tree.realms()
+                        .map(in_frame)
+                        .collect::<Try<Vec<_>>>()?
+                        .into_iter()
+                        .flatten()
+                        .collect(),
+                )
             }
         })
     }

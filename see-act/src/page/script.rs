@@ -18,14 +18,17 @@ macro_rules! joined {
 
 pub const ISOLATED_WORLD: &str = "crew-qa";
 pub const ISOLATED_SCRIPT: &str = joined!(
-    "dom", "roles", "names", "sight", "read", "scroll", "aim", "fields", "camera", "settle", "hover", "storage",
-    "secrets", "looks", "survey", "examine"
+    "dom", "roles", "names", "sight", "read", "scroll", "aim", "fields", "camera", "settle",
+    "hover", "storage", "secrets", "looks", "survey", "examine"
 );
 pub const TIMERS_SCRIPT: &str = joined!("timers");
 
 /// `arguments` is a tuple, or `()` for none.
 fn invocation(function: &str, arguments: &impl Serialize) -> String {
-    format!("{function}(...({} ?? []))", serde_json::to_string(arguments).unwrap_or_default())
+    format!(
+        "{function}(...({} ?? []))",
+        serde_json::to_string(arguments).unwrap_or_default()
+    )
 }
 
 impl Page<'_> {
@@ -35,13 +38,14 @@ impl Page<'_> {
             let tab = self.tab_in(world).filter(|tab| tab.heading_for.is_none())?;
             world.realms.get(&tab.target).cloned()
         };
-        self.wait_for(ready)?.ok_or_else(|| match self.tab().ok().and_then(|tab| tab.heading_for) {
-            Some(url) => Fault::NotYet(
-                Code::Timeout
-                    .because(format!("the page is still waiting for {url}"), "Allow more time with --timeout."),
-            ),
-            None => Fault::Unresponsive,
-        })
+        self.wait_for(ready)?
+            .ok_or_else(|| match self.tab().ok().and_then(|tab| tab.heading_for) {
+                Some(url) => Fault::NotYet(Code::Timeout.because(
+                    format!("the page is still waiting for {url}"),
+                    "Allow more time with --timeout.",
+                )),
+                None => Fault::Unresponsive,
+            })
     }
 
     pub fn run<T: DeserializeOwned>(&self, function: &str, arguments: impl Serialize) -> Try<T> {
@@ -49,15 +53,33 @@ impl Page<'_> {
     }
 
     /// The answer travels as one string, which is several times quicker than the protocol's own copying of objects.
-    pub fn run_in<T: DeserializeOwned>(&self, realm: &Realm, function: &str, arguments: impl Serialize) -> Try<T> {
-        let expression =
-            format!("(async () => JSON.stringify((await {}) ?? null))()", invocation(function, &arguments));
+    pub fn run_in<T: DeserializeOwned>(
+        &self,
+        realm: &Realm,
+        function: &str,
+        arguments: impl Serialize,
+    ) -> Try<T> {
+        let expression = format!(
+            "(async () => JSON.stringify((await {}) ?? null))()",
+            invocation(function, &arguments)
+        );
         let answer = self.evaluate(
             realm,
-            Evaluate { expression, await_promise: true, return_by_value: true, ..Default::default() },
+            Evaluate {
+                expression,
+                await_promise: true,
+                return_by_value: true,
+                ..Default::default()
+            },
         )?;
-        let json = answer.value.as_ref().and_then(|value| value.as_str()).unwrap_or_default();
-        cdp::parse(json).map_err(|error| Fault::Protocol(format!("{function} gave no answer that we know: {error}")))
+        let json = answer
+            .value
+            .as_ref()
+            .and_then(|value| value.as_str())
+            .unwrap_or_default();
+        cdp::parse(json).map_err(|error| {
+            Fault::Protocol(format!("{function} gave no answer that we know: {error}"))
+        })
     }
 
     /// Runs a function in every frame of the tab. A frame that is gone or hangs is passed over.
@@ -75,7 +97,10 @@ impl Page<'_> {
             self.link.ask(Some(&realm.session), &command)
         };
         let tickets: Vec<_> = realms.iter().map(ask).collect();
-        realms.iter().zip(tickets).for_each(|(realm, ticket)| drop(page.reply_from(realm, ticket)));
+        realms
+            .iter()
+            .zip(tickets)
+            .for_each(|(realm, ticket)| drop(page.reply_from(realm, ticket)));
     }
 
     pub fn realms(&self) -> Vec<Realm> {
@@ -97,12 +122,28 @@ impl Page<'_> {
         arguments: impl Serialize,
         command: Evaluate,
     ) -> Try<RemoteObject> {
-        self.evaluate(realm, Evaluate { expression: invocation(function, &arguments), ..command })
+        self.evaluate(
+            realm,
+            Evaluate {
+                expression: invocation(function, &arguments),
+                ..command
+            },
+        )
     }
 
     fn evaluate(&self, realm: &Realm, command: Evaluate) -> Try<RemoteObject> {
-        let ticket = self.link.ask(Some(&realm.session), &Evaluate { context_id: Some(realm.context), ..command });
+        let ticket = self.link.ask(
+            Some(&realm.session),
+            &Evaluate {
+                context_id: Some(realm.context),
+                ..command
+            },
+        );
         let evaluated = self.reply_from(realm, ticket)?;
-        evaluated.exception_details.map_or(Ok(evaluated.result), |thrown| Err(Fault::Protocol(thrown.message())))
+        evaluated
+            .exception_details
+            .map_or(Ok(evaluated.result), |thrown| {
+                Err(Fault::Protocol(thrown.message()))
+            })
     }
 }

@@ -56,14 +56,23 @@ fn fit(text: &str, words: &str) -> Option<Fit> {
         return Some(Fit::Exact);
     }
     // Scripts with no letter case have no spaces to go by either.
-    let both = |a: Option<char>, b: Option<char>, are: fn(char) -> bool| a.is_some_and(are) && b.is_some_and(are);
+    let both = |a: Option<char>, b: Option<char>, are: fn(char) -> bool| {
+        a.is_some_and(are) && b.is_some_and(are)
+    };
     let at = |(start, _): (usize, &str)| {
         let (before, first) = (text[..start].chars().next_back(), words.chars().next());
-        let (last, after) = (words.chars().next_back(), text[start + words.len()..].chars().next());
+        let (last, after) = (
+            words.chars().next_back(),
+            text[start + words.len()..].chars().next(),
+        );
         let is_inside = both(before, first, char::is_lowercase)
             || both(before, first, char::is_numeric)
             || both(last, after, char::is_numeric);
-        (!is_inside).then_some(if both(last, after, char::is_lowercase) { Fit::Start } else { Fit::Words })
+        (!is_inside).then_some(if both(last, after, char::is_lowercase) {
+            Fit::Start
+        } else {
+            Fit::Words
+        })
     };
     text.match_indices(words).filter_map(at).max()
 }
@@ -71,7 +80,10 @@ fn fit(text: &str, words: &str) -> Option<Fit> {
 impl Needle {
     fn new(words: &str) -> Self {
         let words = collapse(words);
-        Self { folded: fold(&words), words }
+        Self {
+            folded: fold(&words),
+            words,
+        }
     }
 
     fn rank(&self, text: &str, folded: &str) -> Option<Rank> {
@@ -90,19 +102,32 @@ impl Tree {
         let mut matches = self.matches(query);
         let is_field = |node: &usize| self.row(*node).has(Flag::Field);
         match wanted {
-            Wanted::Field if matches.keys().any(is_field) => matches.retain(|node, _| is_field(node)),
+            Wanted::Field if matches.keys().any(is_field) => {
+                matches.retain(|node, _| is_field(node))
+            }
             Wanted::Seen => matches.retain(|node, _| self.is_in_sight(*node)),
             _ => {}
         }
-        let Some(near) = near else { return best(&matches) };
+        let Some(near) = near else {
+            return best(&matches);
+        };
         let anchors = self.anchors(near);
-        let rows: HashSet<usize> = anchors.iter().filter_map(|anchor| self.row_around(*anchor)).collect();
+        let rows: HashSet<usize> = anchors
+            .iter()
+            .filter_map(|anchor| self.row_around(*anchor))
+            .collect();
         // The button of the next row may well be the nearest, but is never what was meant.
-        let parents: HashSet<usize> = rows.iter().filter_map(|row| self.lineage(*row).nth(1)).collect();
+        let parents: HashSet<usize> = rows
+            .iter()
+            .filter_map(|row| self.lineage(*row).nth(1))
+            .collect();
         let is_other_row = |node: usize| {
             !rows.contains(&node)
                 && self.is_row(node)
-                && self.lineage(node).nth(1).is_some_and(|list| parents.contains(&list))
+                && self
+                    .lineage(node)
+                    .nth(1)
+                    .is_some_and(|list| parents.contains(&list))
         };
         matches.retain(|node, _| !self.lineage(*node).any(is_other_row));
         self.nearest(best(&matches), &anchors)
@@ -113,16 +138,28 @@ impl Tree {
         let matches = self
             .matches(&Query::Words(words))
             .into_iter()
-            .map(|(node, rank)| (node, Rank { is_control: false, ..rank }));
+            .map(|(node, rank)| {
+                (
+                    node,
+                    Rank {
+                        is_control: false,
+                        ..rank
+                    },
+                )
+            });
         best(&matches.collect())
     }
 
     /// Whether a person can see it, or at least some of its text.
     pub fn is_in_sight(&self, node: usize) -> bool {
-        let mut texts =
-            self.subtree(node).filter(|inner| self.row(*inner).is_text() && !self.text(*inner).is_empty()).peekable();
+        let mut texts = self
+            .subtree(node)
+            .filter(|inner| self.row(*inner).is_text() && !self.text(*inner).is_empty())
+            .peekable();
         self.row(node).is_seen()
-            && (!self.row(node).role.is_empty() || texts.peek().is_none() || texts.any(|text| self.row(text).is_seen()))
+            && (!self.row(node).role.is_empty()
+                || texts.peek().is_none()
+                || texts.any(|text| self.row(text).is_seen()))
     }
 
     fn matches(&self, query: &Query) -> BTreeMap<usize, Rank> {
@@ -140,7 +177,9 @@ impl Tree {
         if !matches!(query, Query::Role(_, "")) {
             // A card that holds the button is no rival of the button.
             let outer = matches.iter().flat_map(|(node, rank)| {
-                self.lineage(*node).skip(1).filter(|outer| matches.get(outer).is_some_and(|its| its <= rank))
+                self.lineage(*node)
+                    .skip(1)
+                    .filter(|outer| matches.get(outer).is_some_and(|its| its <= rank))
             });
             for outer in outer.collect::<Vec<_>>() {
                 matches.remove(&outer);
@@ -155,7 +194,9 @@ impl Tree {
             .into_iter()
             .chain(row.aliases.iter().map(String::as_str))
             .filter(|name| name.len() >= needle.words.len());
-        names.filter_map(|name| needle.rank(name, &fold(name))).max()
+        names
+            .filter_map(|name| needle.rank(name, &fold(name)))
+            .max()
     }
 
     fn by_text(&self, node: usize, needle: &Needle) -> Option<Rank> {
@@ -170,21 +211,37 @@ impl Tree {
                 self.by_name(node, needle).max(self.by_text(node, needle))
             }
         };
-        let has_role =
-            |node: &usize| &*self.row(*node).role == role || (role, &*self.row(*node).role) == ("textbox", "searchbox");
-        self.all().filter(has_role).filter_map(|node| Some((node, rank(node)?))).collect()
+        let has_role = |node: &usize| {
+            &*self.row(*node).role == role
+                || (role, &*self.row(*node).role) == ("textbox", "searchbox")
+        };
+        self.all()
+            .filter(has_role)
+            .filter_map(|node| Some((node, rank(node)?)))
+            .collect()
     }
 
     fn with_words(&self, needle: &Needle) -> BTreeMap<usize, Rank> {
         let mut matches = BTreeMap::new();
         let mut add = |node: usize, rank: Rank| {
-            let (meant, is_control) =
-                self.meant_by(self.lineage(node).find(|node| !self.row(*node).is_text()).unwrap_or(node));
+            let (meant, is_control) = self.meant_by(
+                self.lineage(node)
+                    .find(|node| !self.row(*node).is_text())
+                    .unwrap_or(node),
+            );
             let is_part = rank.is_exact
                 && self.row(meant).has(Flag::Control)
                 && self.lineage(node).any(|outer| outer == meant)
                 && self.text(meant) != self.text(node);
-            let rank = if is_part { Rank { is_exact: false, fit: Fit::Part, ..rank } } else { rank };
+            let rank = if is_part {
+                Rank {
+                    is_exact: false,
+                    fit: Fit::Part,
+                    ..rank
+                }
+            } else {
+                rank
+            };
             let known: &mut Rank = matches.entry(meant).or_default();
             *known = Rank { is_control, ..rank }.max(*known);
         };
@@ -197,8 +254,11 @@ impl Tree {
         }
         // Down from the root, to the innermost nodes that hold all of the words.
         let holds = |node: &usize| self.folded_text(*node).contains(&needle.folded);
-        let mut holders: Vec<usize> =
-            self.all().filter(|node| self.lineage(*node).nth(1).is_none()).filter(holds).collect();
+        let mut holders: Vec<usize> = self
+            .all()
+            .filter(|node| self.lineage(*node).nth(1).is_none())
+            .filter(holds)
+            .collect();
         while let Some(node) = holders.pop() {
             let before = holders.len();
             holders.extend(self.children(node).filter(holds));
@@ -213,14 +273,22 @@ impl Tree {
 
     /// What a person acts on when they point here, and whether that is a control.
     fn meant_by(&self, node: usize) -> (usize, bool) {
-        for outer in self.lineage(node).take_while(|outer| self.realm(*outer) == self.realm(node)) {
+        for outer in self
+            .lineage(node)
+            .take_while(|outer| self.realm(*outer) == self.realm(node))
+        {
             match self.row(outer) {
                 row if row.has(Flag::Control)
                     && (outer == node || !row.has(Flag::Field) || &*row.role == "textbox") =>
                 {
                     return (outer, true);
                 }
-                row if row.labelled != 0 => return (self.control_near(outer, row.labelled).unwrap_or(outer), true),
+                row if row.labelled != 0 => {
+                    return (
+                        self.control_near(outer, row.labelled).unwrap_or(outer),
+                        true,
+                    );
+                }
                 row if row.has(Flag::Clickable) => return (node, true),
                 _ => {}
             }
@@ -231,7 +299,9 @@ impl Tree {
     /// A label's control is nearly always beside it, so look there first.
     fn control_near(&self, label: usize, number: u32) -> Option<usize> {
         let near = label.saturating_sub(30)..self.all().end.min(label + 30);
-        near.into_iter().find(|node| self.row(*node).number == number).or_else(|| self.numbered(number))
+        near.into_iter()
+            .find(|node| self.row(*node).number == number)
+            .or_else(|| self.numbered(number))
     }
 
     fn is_row(&self, node: usize) -> bool {
@@ -245,18 +315,34 @@ impl Tree {
     /// The candidates that share the closest ancestor with any anchor.
     fn nearest(&self, candidates: Vec<usize>, anchors: &[usize]) -> Vec<usize> {
         let mut climbs: HashMap<usize, usize> = HashMap::new();
-        for (climb, ancestor) in anchors.iter().flat_map(|anchor| self.lineage(*anchor).enumerate()) {
-            climbs.entry(ancestor).and_modify(|least| *least = climb.min(*least)).or_insert(climb);
+        for (climb, ancestor) in anchors
+            .iter()
+            .flat_map(|anchor| self.lineage(*anchor).enumerate())
+        {
+            climbs
+                .entry(ancestor)
+                .and_modify(|least| *least = climb.min(*least))
+                .or_insert(climb);
         }
-        let climb = |node: &usize| self.lineage(*node).find_map(|ancestor| climbs.get(&ancestor).copied());
+        let climb = |node: &usize| {
+            self.lineage(*node)
+                .find_map(|ancestor| climbs.get(&ancestor).copied())
+        };
         let least = candidates.iter().filter_map(climb).min();
-        candidates.into_iter().filter(|node| least.is_some() && climb(node) == least).collect()
+        candidates
+            .into_iter()
+            .filter(|node| least.is_some() && climb(node) == least)
+            .collect()
     }
 }
 
 fn best(matches: &BTreeMap<usize, Rank>) -> Vec<usize> {
     let top = matches.values().max();
-    matches.iter().filter(|(_, rank)| Some(*rank) == top).map(|(node, _)| *node).collect()
+    matches
+        .iter()
+        .filter(|(_, rank)| Some(*rank) == top)
+        .map(|(node, _)| *node)
+        .collect()
 }
 
 #[cfg(test)]
@@ -266,13 +352,15 @@ mod tests {
 
     fn found(page: &str, query: &Query, near: Option<&str>) -> Vec<u32> {
         let tree = sketch(page);
-        tree.find(query, near, Wanted::Anything).into_iter().map(|node| tree.row(node).number).collect()
+        tree.find(query, near, Wanted::Anything)
+            .into_iter()
+            .map(|node| tree.row(node).number)
+            .collect()
     }
 
     #[test]
     fn exact_beats_partial_and_then_a_control_beats_text() {
-        let page =
-            "div\n heading Save\n  \"Save\n button Save as\n button Save\n paragraph\n  \"Export all\n link Export now";
+        let page = "div\n heading Save\n  \"Save\n button Save as\n button Save\n paragraph\n  \"Export all\n link Export now";
         assert_eq!(found(page, &Query::Words("save"), None), [5]);
         assert_eq!(found(page, &Query::Words("Export"), None), [8]);
         assert_eq!(found(page, &Query::Role("heading", ""), None), [2]);
@@ -280,8 +368,7 @@ mod tests {
 
     #[test]
     fn part_of_a_name_or_of_a_word_is_not_the_name() {
-        let page =
-            "div\n button Delete all\n  span\n   \"Delete\n  \" all\n button Delete\n button Unpublish\n link Item 10";
+        let page = "div\n button Delete all\n  span\n   \"Delete\n  \" all\n button Delete\n button Unpublish\n link Item 10";
         assert_eq!(found(page, &Query::Words("Delete"), None), [6]);
         for words in ["Publish", "Item 1"] {
             assert_eq!(found(page, &Query::Words(words), None), [0; 0]);
@@ -290,8 +377,7 @@ mod tests {
 
     #[test]
     fn words_narrow_to_their_own_row_and_never_to_the_next() {
-        let page =
-            "list\n listitem\n  \"Dune\n  button Delete\n listitem\n  \"Dune II\n  button Delete\n listitem\n  \"Emma";
+        let page = "list\n listitem\n  \"Dune\n  button Delete\n listitem\n  \"Dune II\n  button Delete\n listitem\n  \"Emma";
         let delete = Query::Words("Delete");
         assert_eq!(found(page, &delete, None), [4, 7]);
         assert_eq!(found(page, &delete, Some("Dune")), [4]);

@@ -10,8 +10,19 @@ use crate::request::Target;
 impl Tree {
     pub fn role_and_name(&self, node: usize, secrets: &Secrets) -> (&str, String) {
         let row = self.row(node);
-        let name = secrets.mask(if row.name.is_empty() && !row.has(Flag::Field) { self.text(node) } else { &row.name });
-        (if row.role.is_empty() { "text" } else { &row.role }, clipped(&name, 80).into_owned())
+        let name = secrets.mask(if row.name.is_empty() && !row.has(Flag::Field) {
+            self.text(node)
+        } else {
+            &row.name
+        });
+        (
+            if row.role.is_empty() {
+                "text"
+            } else {
+                &row.role
+            },
+            clipped(&name, 80).into_owned(),
+        )
     }
 
     /// `button "Save"`.
@@ -24,16 +35,25 @@ impl Tree {
 
     /// `@e7 button "Remove" near "Pears"`.
     pub fn describe_among_twins(&self, node: usize, secrets: &Secrets) -> String {
-        let near =
-            self.words_around(node).next().map(|words| format!(" near \"{}\"", clipped(&secrets.mask(words), 40)));
-        format!("@e{} {}{}", self.row(node).number, self.describe(node, secrets), near.unwrap_or_default())
+        let near = self
+            .words_around(node)
+            .next()
+            .map(|words| format!(" near \"{}\"", clipped(&secrets.mask(words), 40)));
+        format!(
+            "@e{} {}{}",
+            self.row(node).number,
+            self.describe(node, secrets),
+            near.unwrap_or_default()
+        )
     }
 
     /// Texts outside a node, the closest in the tree first, and at most two from each ancestor.
     fn words_around(&self, node: usize) -> impl Iterator<Item = &str> {
         let beside = move |(inner, outer): (usize, usize)| {
             let is_fit = move |text: &usize| {
-                self.row(*text).is_text() && self.row(*text).is_seen() && (1..200).contains(&self.text(*text).len())
+                self.row(*text).is_text()
+                    && self.row(*text).is_seen()
+                    && (1..200).contains(&self.text(*text).len())
             };
             let outside = (outer..inner).chain(self.subtree(inner).end..self.subtree(outer).end);
             outside
@@ -42,22 +62,40 @@ impl Tree {
                 .filter(move |text| *text != &*self.row(node).name)
                 .take(2)
         };
-        self.lineage(node).zip(self.lineage(node).skip(1)).flat_map(beside)
+        self.lineage(node)
+            .zip(self.lineage(node).skip(1))
+            .flat_map(beside)
     }
 
     /// A target, and the words to narrow it if need be, that finds this node and no other.
     pub fn sole_target(&self, node: usize) -> Option<(Target, Option<String>)> {
         let row = self.row(node);
-        let (role, name) =
-            (&*row.role, if row.name.is_empty() && !row.has(Flag::Field) { self.text(node) } else { &row.name });
+        let (role, name) = (
+            &*row.role,
+            if row.name.is_empty() && !row.has(Flag::Field) {
+                self.text(node)
+            } else {
+                &row.name
+            },
+        );
         let (query, target) = match role {
             "" | "generic" if name.is_empty() => return None,
             _ if name.len() > 200 => return None,
             "" | "generic" => (Query::Words(name), Target::Words(name.to_owned())),
-            _ => (Query::Role(role, name), Target::Role { role: role.to_owned(), name: name.to_owned() }),
+            _ => (
+                Query::Role(role, name),
+                Target::Role {
+                    role: role.to_owned(),
+                    name: name.to_owned(),
+                },
+            ),
         };
-        let narrowings = [None].into_iter().chain(self.words_around(node).take(4).map(Some));
-        let near = narrowings.into_iter().find(|near| self.find(&query, *near, Wanted::Anything) == [node])?;
+        let narrowings = [None]
+            .into_iter()
+            .chain(self.words_around(node).take(4).map(Some));
+        let near = narrowings
+            .into_iter()
+            .find(|near| self.find(&query, *near, Wanted::Anything) == [node])?;
         Some((target, near.map(str::to_owned)))
     }
 
@@ -66,16 +104,21 @@ impl Tree {
         let words = fold(&collapse(words));
         let likeness = |node: usize| {
             let row = self.row(node);
-            let name = fold(if row.is_text() { self.text(node) } else { &row.name });
+            let name = fold(if row.is_text() {
+                self.text(node)
+            } else {
+                &row.name
+            });
             let is_likely = row.has(Flag::Control) && role.is_none_or(|role| *role == *row.role);
             let is_candidate = row.is_seen()
                 && (1..120).contains(&name.len())
                 && (!row.is_text()
-                    || !self
-                        .lineage(node)
-                        .any(|outer| !self.row(outer).name.is_empty() && self.text(outer) == self.text(node)));
+                    || !self.lineage(node).any(|outer| {
+                        !self.row(outer).name.is_empty() && self.text(outer) == self.text(node)
+                    }));
             let score = is_candidate.then(|| {
-                strsim::normalized_damerau_levenshtein(&name, &words).max(strsim::sorensen_dice(&name, &words))
+                strsim::normalized_damerau_levenshtein(&name, &words)
+                    .max(strsim::sorensen_dice(&name, &words))
             })?;
             (is_likely || score > 0.5).then_some((node, score + if is_likely { 0.1 } else { 0.0 }))
         };
@@ -94,10 +137,18 @@ mod tests {
         let tree = sketch(
             "list\n listitem\n  \"Apples\n  button Remove\n listitem\n  \"Pears\n  button Remove\n button Shuffle",
         );
-        let sole =
-            |number| tree.sole_target(tree.numbered(number).unwrap()).map(|(target, near)| (target.to_string(), near));
-        assert_eq!(sole(7), Some(("button:Remove".into(), Some("Pears".into()))));
+        let sole = |number| {
+            tree.sole_target(tree.numbered(number).unwrap())
+                .map(|(target, near)| (target.to_string(), near))
+        };
+        assert_eq!(
+            sole(7),
+            Some(("button:Remove".into(), Some("Pears".into())))
+        );
         assert_eq!(sole(8), Some(("button:Shuffle".into(), None)));
-        assert_eq!(tree.closest_to("Shufle", None)[0], tree.numbered(8).unwrap());
+        assert_eq!(
+            tree.closest_to("Shufle", None)[0],
+            tree.numbered(8).unwrap()
+        );
     }
 }

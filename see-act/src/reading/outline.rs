@@ -34,7 +34,10 @@ impl Line {
     fn is_plain_cell(&self) -> bool {
         self.number.is_none()
             && self.states_end == self.name_end
-            && matches!(self.identity(), "cell" | "gridcell" | "columnheader" | "rowheader")
+            && matches!(
+                self.identity(),
+                "cell" | "gridcell" | "columnheader" | "rowheader"
+            )
     }
 
     /// Whether it says more than a role, as `list` does not.
@@ -57,7 +60,13 @@ impl Display for Outline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, line) in self.lines.iter().enumerate() {
             let depth = usize::from(line.depth.min(24));
-            write!(f, "{}{:2$}- {line}", if index > 0 { "\n" } else { "" }, "", depth * 2)?;
+            write!(
+                f,
+                "{}{:2$}- {line}",
+                if index > 0 { "\n" } else { "" },
+                "",
+                depth * 2
+            )?;
         }
         Ok(())
     }
@@ -70,7 +79,13 @@ impl Tree {
     }
 
     pub fn outline_of(&self, nodes: Range<usize>, window_only: bool, secrets: &Secrets) -> Outline {
-        let mut writer = Writer { tree: self, secrets, window_only, lines: Vec::new(), run: Run::default() };
+        let mut writer = Writer {
+            tree: self,
+            secrets,
+            window_only,
+            lines: Vec::new(),
+            run: Run::default(),
+        };
         let mut next = nodes.start;
         while next < nodes.end {
             writer.node(next, 0, false);
@@ -78,7 +93,9 @@ impl Tree {
         }
         writer.end_run(0);
         mask_across_lines(&mut writer.lines, secrets);
-        Outline { lines: writer.lines }
+        Outline {
+            lines: writer.lines,
+        }
     }
 }
 
@@ -88,18 +105,28 @@ fn mask_across_lines(lines: &mut [Line], secrets: &Secrets) {
     let mut joined = String::new();
     let mut parts = Vec::new();
     for (index, line) in lines.iter().enumerate() {
-        let Some(part) = line.words[line.states_end as usize..].strip_prefix(": ") else { continue };
+        let Some(part) = line.words[line.states_end as usize..].strip_prefix(": ") else {
+            continue;
+        };
         let start = joined.len();
-        joined.push_str(if part.len() <= LONGEST_PART { part } else { "\0" });
+        joined.push_str(if part.len() <= LONGEST_PART {
+            part
+        } else {
+            "\0"
+        });
         parts.push((index, start..joined.len()));
         // The registry lets a return stand between a secret's letters.
         joined.push('\r');
     }
     for secret in secrets.find(&joined) {
         let first = parts.partition_point(|(_, part)| part.end <= secret.start);
-        for (index, _) in parts[first..].iter().take_while(|(_, part)| part.start < secret.end) {
+        for (index, _) in parts[first..]
+            .iter()
+            .take_while(|(_, part)| part.start < secret.end)
+        {
             let line = &mut lines[*index];
-            line.words.replace_range(line.states_end as usize + ": ".len().., MASK);
+            line.words
+                .replace_range(line.states_end as usize + ": ".len().., MASK);
         }
     }
 }
@@ -138,7 +165,9 @@ impl Writer<'_> {
         if row.has(Flag::Block) {
             self.end_run(depth);
         }
-        self.tree.children(node).for_each(|child| self.node(child, depth, is_said));
+        self.tree
+            .children(node)
+            .for_each(|child| self.node(child, depth, is_said));
         if row.has(Flag::Block) {
             self.end_run(depth);
         }
@@ -159,7 +188,11 @@ impl Writer<'_> {
     fn end_run(&mut self, depth: u16) {
         let run = std::mem::take(&mut self.run);
         if !run.text.trim().is_empty() {
-            let head = if run.is_unseen { "text [unseen]" } else { "text" };
+            let head = if run.is_unseen {
+                "text [unseen]"
+            } else {
+                "text"
+            };
             let words = format!("{head}: {}", self.secrets.mask(run.text.trim()));
             self.lines.push(Line {
                 depth,
@@ -180,20 +213,33 @@ impl Writer<'_> {
             words.extend([" \"", &self.secrets.mask(&row.name), "\""]);
         }
         let name_end = words.len() as u32;
-        let marks =
-            [(Flag::Clickable, "clickable"), (Flag::Unseen, "unseen")].into_iter().filter(|(flag, _)| row.has(*flag));
-        for state in row.states.iter().map(String::as_str).chain(marks.map(|(_, mark)| mark)) {
+        let marks = [(Flag::Clickable, "clickable"), (Flag::Unseen, "unseen")]
+            .into_iter()
+            .filter(|(flag, _)| row.has(*flag));
+        for state in row
+            .states
+            .iter()
+            .map(String::as_str)
+            .chain(marks.map(|(_, mark)| mark))
+        {
             words.extend([" [", &self.secrets.mask(state), "]"]);
         }
         let states_end = words.len() as u32;
         let value = row.value.as_deref().filter(|value| !value.is_empty());
-        words.extend(value.map(|value| format!(": {}", self.secrets.mask(value).replace('\n', "\\n"))));
+        words.extend(
+            value.map(|value| format!(": {}", self.secrets.mask(value).replace('\n', "\\n"))),
+        );
         let has_ref = row.has(Flag::Control)
             || row.has(Flag::Clickable)
             || !row.name.is_empty()
             || matches!(&*row.role, "img" | "canvas" | "iframe");
-        let is_said = is_said || value.is_some() || (!row.name.is_empty() && same_letters(&row.name, tree.text(node)));
-        let is_restless = is_said && tree.subtree(node).any(|inner| tree.row(inner).has(Flag::Restless));
+        let is_said = is_said
+            || value.is_some()
+            || (!row.name.is_empty() && same_letters(&row.name, tree.text(node)));
+        let is_restless = is_said
+            && tree
+                .subtree(node)
+                .any(|inner| tree.row(inner).has(Flag::Restless));
         let place = self.lines.len();
         self.lines.push(Line {
             depth,
@@ -204,7 +250,8 @@ impl Writer<'_> {
             is_restless,
         });
 
-        tree.children(node).for_each(|child| self.node(child, depth.saturating_add(1), is_said));
+        tree.children(node)
+            .for_each(|child| self.node(child, depth.saturating_add(1), is_said));
         self.end_run(depth.saturating_add(1));
         match &mut self.lines[place..] {
             [line, only] if only.words.starts_with("text: ") => {
@@ -213,14 +260,23 @@ impl Writer<'_> {
                 self.lines.pop();
             }
             // A row of plain cells reads best as one line.
-            [line, cells @ ..] if &*row.role == "row" && !cells.is_empty() && cells.iter().all(Line::is_plain_cell) => {
-                let texts: Vec<&str> =
-                    cells.iter().map(|cell| cell.words[cell.states_end as usize..].trim_start_matches(": ")).collect();
+            [line, cells @ ..]
+                if &*row.role == "row"
+                    && !cells.is_empty()
+                    && cells.iter().all(Line::is_plain_cell) =>
+            {
+                let texts: Vec<&str> = cells
+                    .iter()
+                    .map(|cell| cell.words[cell.states_end as usize..].trim_start_matches(": "))
+                    .collect();
                 line.words.extend([": ", &texts.join(" | ")]);
                 line.is_restless = cells.iter().any(|cell| cell.is_restless);
                 self.lines.truncate(place + 1);
             }
-            [line] if !line.says_something() && !matches!(&*row.role, "cell" | "separator" | "progressbar") => {
+            [line]
+                if !line.says_something()
+                    && !matches!(&*row.role, "cell" | "separator" | "progressbar") =>
+            {
                 drop(self.lines.pop())
             }
             _ => {}
@@ -230,8 +286,12 @@ impl Writer<'_> {
 
 /// A name and the text that it was made from may differ in spacing and in letter case.
 fn same_letters(name: &str, text: &str) -> bool {
-    let letters =
-        |text: &str| text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect::<String>();
+    let letters = |text: &str| {
+        text.chars()
+            .filter(|c| !c.is_whitespace())
+            .flat_map(char::to_lowercase)
+            .collect::<String>()
+    };
     name == text || (text.len() < 1000 && letters(name).contains(&letters(text)))
 }
 

@@ -100,7 +100,12 @@ pub fn fold(text: &str) -> String {
         return text.to_ascii_lowercase();
     }
     text.chars()
-        .map(|c| c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c))
+        .map(|c| {
+            c.to_lowercase()
+                .next()
+                .filter(|lower| lower.len_utf8() == c.len_utf8())
+                .unwrap_or(c)
+        })
         .collect()
 }
 
@@ -124,12 +129,16 @@ impl Tree {
 
     pub fn children(&self, node: usize) -> impl Iterator<Item = usize> {
         let inside = move |child: usize| self.subtree(node).contains(&child).then_some(child);
-        std::iter::successors(inside(node + 1), move |child| inside(self.subtree(*child).end))
+        std::iter::successors(inside(node + 1), move |child| {
+            inside(self.subtree(*child).end)
+        })
     }
 
     /// A node and its ancestors, innermost first.
     pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(node), |node| self.nodes[*node].parent.map(|parent| parent as usize))
+        std::iter::successors(Some(node), |node| {
+            self.nodes[*node].parent.map(|parent| parent as usize)
+        })
     }
 
     pub fn numbered(&self, number: u32) -> Option<usize> {
@@ -170,7 +179,9 @@ impl Tree {
     /// The root element of each frame, the main one first.
     pub fn frame_roots(&self) -> impl Iterator<Item = usize> {
         self.all().filter(|node| {
-            self.nodes[*node].parent.is_none_or(|parent| self.nodes[parent as usize].frame != self.nodes[*node].frame)
+            self.nodes[*node]
+                .parent
+                .is_none_or(|parent| self.nodes[parent as usize].frame != self.nodes[*node].frame)
         })
     }
 
@@ -185,18 +196,35 @@ impl Tree {
             if last_end.replace(span.end) != Some(span.start) && !seen.ends_with(' ') {
                 seen.push(' ');
             }
-            seen.push_str(if seen.ends_with(' ') { self.raw_text(node).trim_start() } else { self.raw_text(node) });
-            recased.extend(self.row(node).has(Flag::Recased).then_some(start..seen.len()));
+            seen.push_str(if seen.ends_with(' ') {
+                self.raw_text(node).trim_start()
+            } else {
+                self.raw_text(node)
+            });
+            recased.extend(
+                self.row(node)
+                    .has(Flag::Recased)
+                    .then_some(start..seen.len()),
+            );
         }
         let words = collapse(words);
-        let digits =
-            |a: Option<char>, b: Option<char>| a.zip(b).is_some_and(|(a, b)| a.is_ascii_digit() && b.is_ascii_digit());
-        fold(&seen).match_indices(&fold(&words)).map(|(start, found)| start..start + found.len()).any(|at| {
-            let splits_a_number = digits(seen[..at.start].chars().next_back(), words.chars().next())
-                || digits(words.chars().next_back(), seen[at.end..].chars().next());
-            !splits_a_number
-                && (seen[at.clone()] == words || recased.iter().any(|run| run.start < at.end && at.start < run.end))
-        })
+        let digits = |a: Option<char>, b: Option<char>| {
+            a.zip(b)
+                .is_some_and(|(a, b)| a.is_ascii_digit() && b.is_ascii_digit())
+        };
+        fold(&seen)
+            .match_indices(&fold(&words))
+            .map(|(start, found)| start..start + found.len())
+            .any(|at| {
+                let splits_a_number =
+                    digits(seen[..at.start].chars().next_back(), words.chars().next())
+                        || digits(words.chars().next_back(), seen[at.end..].chars().next());
+                !splits_a_number
+                    && (seen[at.clone()] == words
+                        || recased
+                            .iter()
+                            .any(|run| run.start < at.end && at.start < run.end))
+            })
     }
 
     /// Whether it shows any text, control or picture at all.
@@ -233,12 +261,20 @@ impl TreeBuilder {
     /// Begins a frame, inside the node that was pushed last.
     pub fn enter_frame(&mut self, realm: Realm, is_huge: bool, rows: usize) -> FrameMark {
         let owner = self.tree.nodes.len().checked_sub(1);
-        let (depth, flags) = self.tree.nodes.last().map_or((0, 0), |owner| (owner.row.depth + 1, owner.row.flags));
+        let (depth, flags) = self
+            .tree
+            .nodes
+            .last()
+            .map_or((0, 0), |owner| (owner.row.depth + 1, owner.row.flags));
         self.tree.frames.push(Frame { realm, owner });
         self.tree.nodes.reserve(rows);
         self.tree.is_huge |= is_huge;
         let passed_on = Flag::Unseen as u32 | Flag::Hidden as u32 | Flag::OutsideWindow as u32;
-        FrameMark { index: self.tree.frames.len() as u32 - 1, depth, flags: flags & passed_on }
+        FrameMark {
+            index: self.tree.frames.len() as u32 - 1,
+            depth,
+            flags: flags & passed_on,
+        }
     }
 
     pub fn push(&mut self, frame: FrameMark, mut row: Row) {
@@ -250,7 +286,10 @@ impl TreeBuilder {
         }
         let start = self.tree.text.len() as u32;
         if row.is_text() {
-            for (index, word) in std::mem::take(&mut row.name).split(char::is_whitespace).enumerate() {
+            for (index, word) in std::mem::take(&mut row.name)
+                .split(char::is_whitespace)
+                .enumerate()
+            {
                 if index > 0 {
                     self.space();
                 }
@@ -259,7 +298,13 @@ impl TreeBuilder {
         }
         let parent = self.open.last().map(|parent| *parent as u32);
         self.open.push(self.tree.nodes.len());
-        self.tree.nodes.push(Node { row, parent, frame: frame.index, end: 0, text: start..start });
+        self.tree.nodes.push(Node {
+            row,
+            parent,
+            frame: frame.index,
+            end: 0,
+            text: start..start,
+        });
     }
 
     pub fn finish(mut self) -> Tree {
@@ -269,7 +314,10 @@ impl TreeBuilder {
     }
 
     fn close_down_to(&mut self, depth: u32) {
-        while let Some(node) = self.open.pop_if(|node| self.tree.nodes[*node].row.depth >= depth) {
+        while let Some(node) = self
+            .open
+            .pop_if(|node| self.tree.nodes[*node].row.depth >= depth)
+        {
             let (end, text_end) = (self.tree.nodes.len() as u32, self.tree.text.len() as u32);
             let node = &mut self.tree.nodes[node];
             (node.end, node.text.end) = (end, text_end);
@@ -293,9 +341,13 @@ mod tests {
     #[test]
     fn text_runs_on_through_inline_elements_and_a_number_is_whole() {
         let tree = sketch("div\n span\n  \"12\n \" items   le\n span\n  \"ft\ndiv\n \"Done");
-        for (words, is_shown) in
-            [("12 items left", true), ("left Done", true), ("2 items", false), ("done", false), ("leftDone", false)]
-        {
+        for (words, is_shown) in [
+            ("12 items left", true),
+            ("left Done", true),
+            ("2 items", false),
+            ("done", false),
+            ("leftDone", false),
+        ] {
             assert_eq!(tree.shows(tree.all(), words), is_shown, "{words}");
         }
     }

@@ -53,7 +53,11 @@ pub(crate) struct Limit {
 
 /// Empty text is on every page, so expecting it could not fail.
 pub(crate) fn some_words(text: &str) -> Result<String, BadArgument> {
-    if text.trim().is_empty() { Err("it needs some words".into()) } else { Ok(text.to_owned()) }
+    if text.trim().is_empty() {
+        Err("it needs some words".into())
+    } else {
+        Ok(text.to_owned())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -70,7 +74,10 @@ impl FromStr for TargetCount {
     fn from_str(text: &str) -> Result<Self, BadArgument> {
         let wanted = "it needs a target, `=` and a number, such as listitem:=3";
         let (target, count) = text.rsplit_once('=').ok_or(wanted)?;
-        Ok(Self(target.parse()?, count.trim().parse().map_err(|_| wanted)?))
+        Ok(Self(
+            target.parse()?,
+            count.trim().parse().map_err(|_| wanted)?,
+        ))
     }
 }
 
@@ -79,7 +86,8 @@ impl FromStr for TargetText {
 
     /// Splits at the first `=` that is not inside a selector's brackets.
     fn from_str(text: &str) -> Result<Self, BadArgument> {
-        let is_outside = |at: &usize| text[..*at].matches('[').count() <= text[..*at].matches(']').count();
+        let is_outside =
+            |at: &usize| text[..*at].matches('[').count() <= text[..*at].matches(']').count();
         let at = text.match_indices('=').map(|(at, _)| at).find(is_outside);
         let at = at.ok_or("it needs a target, `=` and text, such as Email=ada@example.com")?;
         Ok(Self(text[..at].parse()?, text[at + 1..].to_owned()))
@@ -105,7 +113,10 @@ mod tests {
     #[test]
     fn an_equals_sign_may_be_in_the_selector_and_in_the_text() {
         let TargetText(target, text) = "css:[name=sum]=a=b".parse().unwrap();
-        assert_eq!((target, text.as_str()), (Target::Css("[name=sum]".into()), "a=b"));
+        assert_eq!(
+            (target, text.as_str()),
+            (Target::Css("[name=sum]".into()), "a=b")
+        );
         assert_eq!("css:[a=b]=3".parse::<TargetCount>().unwrap().1, 3);
     }
 }

@@ -26,10 +26,15 @@ text_argument!(UrlGlob, RequestPattern);
 
 impl UrlGlob {
     pub fn matches(&self, url: &str) -> bool {
-        let path = url.split_once("://").and_then(|(_, rest)| rest.find('/').map(|at| &rest[at..])).unwrap_or(url);
+        let path = url
+            .split_once("://")
+            .and_then(|(_, rest)| rest.find('/').map(|at| &rest[at..]))
+            .unwrap_or(url);
         let forms = |whole: &str| {
             let until = |marks: &[char]| whole.split(marks).next().unwrap_or(whole);
-            [whole, until(&['#']), until(&['?', '#'])].iter().any(|form| self.pattern.is_match(form))
+            [whole, until(&['#']), until(&['?', '#'])]
+                .iter()
+                .any(|form| self.pattern.is_match(form))
         };
         forms(url) || forms(path)
     }
@@ -43,7 +48,9 @@ impl FromStr for UrlGlob {
         let mut characters = text.chars().peekable();
         while let Some(character) = characters.next() {
             match character {
-                '*' if text == "*" || characters.next_if_eq(&'*').is_some() => pattern.push_str(".*"),
+                '*' if text == "*" || characters.next_if_eq(&'*').is_some() => {
+                    pattern.push_str(".*")
+                }
                 '*' => pattern.push_str("[^/]*"),
                 '{' | '}' => {
                     is_in_braces = character == '{';
@@ -52,14 +59,23 @@ impl FromStr for UrlGlob {
                 ',' if is_in_braces => pattern.push('|'),
                 // A browser gives spaces and accents percent-encoded.
                 _ if character == ' ' || !character.is_ascii() => {
-                    let encoded: String = character.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect();
+                    let encoded: String = character
+                        .to_string()
+                        .bytes()
+                        .map(|byte| format!("%{byte:02X}"))
+                        .collect();
                     pattern.push_str(&format!("({character}|{encoded})"));
                 }
                 _ => pattern.push_str(&regex::escape(&character.to_string())),
             }
         }
-        let pattern = Regex::new(&(pattern + "$")).ok().filter(|_| !text.is_empty());
-        Ok(Self { text: text.to_owned(), pattern: pattern.ok_or("a glob is like /api/* or **/trips/{new,7}")? })
+        let pattern = Regex::new(&(pattern + "$"))
+            .ok()
+            .filter(|_| !text.is_empty());
+        Ok(Self {
+            text: text.to_owned(),
+            pattern: pattern.ok_or("a glob is like /api/* or **/trips/{new,7}")?,
+        })
     }
 }
 
@@ -80,19 +96,34 @@ impl FromStr for RequestPattern {
     type Err = BadArgument;
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
-        match text.rsplit_once('=').map(|(glob, status)| (glob, status.trim().parse())) {
-            Some((glob, Ok(status @ 100..600))) => Ok(Self { glob: glob.parse()?, status: Some(status) }),
+        match text
+            .rsplit_once('=')
+            .map(|(glob, status)| (glob, status.trim().parse()))
+        {
+            Some((glob, Ok(status @ 100..600))) => Ok(Self {
+                glob: glob.parse()?,
+                status: Some(status),
+            }),
             Some((glob, _)) if !glob.contains('?') => {
                 Err("a status is a number from 100 to 599, as in /api/*=404".into())
             }
-            _ => Ok(Self { glob: text.parse()?, status: None }),
+            _ => Ok(Self {
+                glob: text.parse()?,
+                status: None,
+            }),
         }
     }
 }
 
 impl Display for RequestPattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.glob, self.status.map_or(String::new(), |status| format!("={status}")))
+        write!(
+            f,
+            "{}{}",
+            self.glob,
+            self.status
+                .map_or(String::new(), |status| format!("={status}"))
+        )
     }
 }
 
@@ -103,7 +134,15 @@ mod tests {
     #[test]
     fn a_glob_matches_the_url_or_its_path() {
         let url = "http://127.0.0.1:80/api/caf%C3%A9/7?day=2#map";
-        for glob in ["**/api/**", "/api/*/7", "/api/café/{6,7}", "**?day=*", "**#map", "*", "http://127.0.0.1:*/**"] {
+        for glob in [
+            "**/api/**",
+            "/api/*/7",
+            "/api/café/{6,7}",
+            "**?day=*",
+            "**#map",
+            "*",
+            "http://127.0.0.1:*/**",
+        ] {
             assert!(glob.parse::<UrlGlob>().unwrap().matches(url), "{glob}");
         }
         for glob in ["/api/*", "/api", "**/8", "/ap?/**"] {
@@ -113,8 +152,18 @@ mod tests {
 
     #[test]
     fn a_status_is_told_from_a_query() {
-        assert!("/a?page=2".parse::<RequestPattern>().unwrap().matches("http://h/a?page=2", Some(500)));
-        assert!(!"/a=404".parse::<RequestPattern>().unwrap().matches("http://h/a", Some(500)));
+        assert!(
+            "/a?page=2"
+                .parse::<RequestPattern>()
+                .unwrap()
+                .matches("http://h/a?page=2", Some(500))
+        );
+        assert!(
+            !"/a=404"
+                .parse::<RequestPattern>()
+                .unwrap()
+                .matches("http://h/a", Some(500))
+        );
         assert!("/a=5xx".parse::<RequestPattern>().is_err());
     }
 }

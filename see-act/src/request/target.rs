@@ -40,15 +40,23 @@ impl FromStr for Target {
     type Err = BadArgument;
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
-        if let Some(number) = text.strip_prefix("@e").and_then(|number| number.parse().ok()) {
+        if let Some(number) = text
+            .strip_prefix("@e")
+            .and_then(|number| number.parse().ok())
+        {
             return Ok(Self::Ref(number));
         }
         match text.split_once(':') {
             Some(("css", selector)) => super::some_words(selector).map(Self::Css),
             Some(("text", words)) => super::some_words(words).map(Self::Words),
             // `status: done`, with its space, is a page's words.
-            Some((role, name)) if !name.starts_with(' ') && ROLES.split(' ').any(|known| known == role) => {
-                Ok(Self::Role { role: role.to_owned(), name: name.to_owned() })
+            Some((role, name))
+                if !name.starts_with(' ') && ROLES.split(' ').any(|known| known == role) =>
+            {
+                Ok(Self::Role {
+                    role: role.to_owned(),
+                    name: name.to_owned(),
+                })
             }
             _ => super::some_words(text).map(Self::Words),
         }
@@ -75,7 +83,13 @@ mod tests {
 
     #[test]
     fn a_colon_makes_a_role_only_after_a_role() {
-        assert_eq!("checkbox:".parse(), Ok(Target::Role { role: "checkbox".into(), name: String::new() }));
+        assert_eq!(
+            "checkbox:".parse(),
+            Ok(Target::Role {
+                role: "checkbox".into(),
+                name: String::new()
+            })
+        );
         for words in ["Total:5", "status: done", "Note:", "@everyone", "12:30"] {
             assert_eq!(words.parse(), Ok(Target::Words(words.into())));
         }

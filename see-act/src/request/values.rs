@@ -43,11 +43,17 @@ impl FromStr for Viewport {
     type Err = BadArgument;
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
-        match (text.trim().to_ascii_lowercase().as_str(), numbers(text, &['x', 'X', '×'])) {
+        match (
+            text.trim().to_ascii_lowercase().as_str(),
+            numbers(text, &['x', 'X', '×']),
+        ) {
             ("desktop", _) => Ok(Self::Desktop),
             ("mobile", _) => Ok(Self::Mobile),
             (_, Some([width @ 50..=8192, height @ 50..=8192])) => Ok(Self::Sized(width, height)),
-            _ => Err("a viewport is desktop, mobile or WxH such as 768x1024, each side from 50 to 8192".into()),
+            _ => Err(
+                "a viewport is desktop, mobile or WxH such as 768x1024, each side from 50 to 8192"
+                    .into(),
+            ),
         }
     }
 }
@@ -74,8 +80,13 @@ impl FromStr for Widths {
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
         match numbers(&text.replacen("..", "-", 1), &['-']) {
-            Some([least @ 50..=8192, most @ 50..=8192]) if least <= most => Ok(Self { least, most }),
-            _ => Err("widths are MIN..MAX such as 320..1400, the smaller first, each from 50 to 8192".into()),
+            Some([least @ 50..=8192, most @ 50..=8192]) if least <= most => {
+                Ok(Self { least, most })
+            }
+            _ => Err(
+                "widths are MIN..MAX such as 320..1400, the smaller first, each from 50 to 8192"
+                    .into(),
+            ),
         }
     }
 }
@@ -96,13 +107,21 @@ impl FromStr for Viewports {
     type Err = BadArgument;
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
-        if text.eq_ignore_ascii_case("both") { Ok(Self::Both) } else { text.parse().map(Self::One) }
+        if text.eq_ignore_ascii_case("both") {
+            Ok(Self::Both)
+        } else {
+            text.parse().map(Self::One)
+        }
     }
 }
 
 impl Display for Viewports {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Self::One(viewport) = self { viewport.fmt(f) } else { f.write_str("both") }
+        if let Self::One(viewport) = self {
+            viewport.fmt(f)
+        } else {
+            f.write_str("both")
+        }
     }
 }
 
@@ -114,7 +133,8 @@ impl FromStr for Spot {
     type Err = BadArgument;
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
-        let [x, y] = numbers(text, &[',']).ok_or("a point is X,Y in whole pixels, such as 640,400")?;
+        let [x, y] =
+            numbers(text, &[',']).ok_or("a point is X,Y in whole pixels, such as 640,400")?;
         Ok(Self(x, y))
     }
 }
@@ -133,8 +153,20 @@ pub(crate) struct Header {
 
 impl Header {
     pub fn is_credential(&self) -> bool {
-        const WORDS: [&str; 9] = ["auth", "cookie", "token", "key", "secret", "pass", "session", "jwt", "signature"];
-        WORDS.iter().any(|word| self.name.to_ascii_lowercase().contains(word))
+        const WORDS: [&str; 9] = [
+            "auth",
+            "cookie",
+            "token",
+            "key",
+            "secret",
+            "pass",
+            "session",
+            "jwt",
+            "signature",
+        ];
+        WORDS
+            .iter()
+            .any(|word| self.name.to_ascii_lowercase().contains(word))
     }
 
     /// A credential may show whole, without its scheme (`Bearer`), or as one cookie's value.
@@ -147,7 +179,11 @@ impl Header {
         if !self.name.eq_ignore_ascii_case("cookie") {
             return secrets.infer(self.value.rsplit(' ').next().unwrap_or_default());
         }
-        for (_, value) in self.value.split(';').filter_map(|cookie| cookie.split_once('=')) {
+        for (_, value) in self
+            .value
+            .split(';')
+            .filter_map(|cookie| cookie.split_once('='))
+        {
             if value.len() >= SHORTEST_COOKIE {
                 secrets.infer(value);
             }
@@ -159,11 +195,18 @@ impl FromStr for Header {
     type Err = BadArgument;
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
-        let is_name =
-            |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        let is_name = |name: &str| {
+            !name.is_empty()
+                && name
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
         match text.split_once(':') {
             Some((name, value)) if is_name(name.trim()) && !value.contains(char::is_control) => {
-                Ok(Self { name: name.trim().to_owned(), value: value.trim().to_owned() })
+                Ok(Self {
+                    name: name.trim().to_owned(),
+                    value: value.trim().to_owned(),
+                })
             }
             _ => Err("a header is `NAME: VALUE`, on one line".into()),
         }

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, ColorScheme, Direction, Expectations, Header, Limit, Near, Spot, Target, UrlGlob, Viewport, Viewports,
-    Widths,
+    Answer, ColorScheme, Direction, Expectations, Header, Limit, Near, Spot, Target, UrlGlob,
+    Viewport, Viewports, Widths,
 };
 
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
@@ -276,7 +276,12 @@ pub struct Route {
     #[arg(long, value_name = "N", group = "fault", value_parser = clap::value_parser!(u16).range(200..600))]
     pub(crate) status: Option<u16>,
     /// Answer with this body
-    #[arg(long, value_name = "TEXT", requires = "status", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        requires = "status",
+        allow_hyphen_values = true
+    )]
     pub(crate) body: Option<String>,
     /// Hold each request back this long
     #[arg(long, value_name = "MS", group = "fault")]

@@ -19,30 +19,56 @@ fn perform(session: &mut Session, request: Value, page: &str) -> Answer {
     let request: Request = serde_json::from_value(request).unwrap();
     let opening = matches!(request, Request::Open(_)).then_some(opening);
     session.perform(
-        Call { request, secret: None, secrets: Default::default(), files: Vec::new(), opening },
+        Call {
+            request,
+            secret: None,
+            secrets: Default::default(),
+            files: Vec::new(),
+            opening,
+        },
         &Cancel::default(),
     )
 }
 
 fn open(session: &mut Session, page: &str) -> Answer {
-    perform(session, json!({ "verb": "open", "address": "", "timeout": 3 }), page)
+    perform(
+        session,
+        json!({ "verb": "open", "address": "", "timeout": 3 }),
+        page,
+    )
 }
 
 #[test]
 fn whichever_call_fails_the_answer_is_true_and_the_next_open_works() {
     const PAGE: &str = "<button onclick=\"textContent = 'Done'\">Go</button>";
-    let click = |session: &mut Session| perform(session, json!({ "verb": "click", "target": "Go", "timeout": 3 }), "");
+    let click = |session: &mut Session| {
+        perform(
+            session,
+            json!({ "verb": "click", "target": "Go", "timeout": 3 }),
+            "",
+        )
+    };
     let calls_left = Arc::new(AtomicIsize::new(-1));
     let countdown = calls_left.clone();
     let adapt = move |Transport { mut send, receive }| {
         let countdown = countdown.clone();
         let fail = move |message: String| {
             let is_due = countdown.fetch_sub(1, Ordering::SeqCst) == 0;
-            send(if is_due { message.replacen("\"method\":\"", "\"method\":\"No", 1) } else { message })
+            send(if is_due {
+                message.replacen("\"method\":\"", "\"method\":\"No", 1)
+            } else {
+                message
+            })
         };
-        Transport { send: Box::new(fail), receive }
+        Transport {
+            send: Box::new(fail),
+            receive,
+        }
     };
-    let mut session = Session { adapt: Some(Box::new(adapt)), ..Session::default() };
+    let mut session = Session {
+        adapt: Some(Box::new(adapt)),
+        ..Session::default()
+    };
     for nth in 0.. {
         session.begin_afresh();
         calls_left.store(nth, Ordering::SeqCst);
@@ -54,7 +80,11 @@ fn whichever_call_fails_the_answer_is_true_and_the_next_open_works() {
             clicked.failure.is_some() || (told.contains("Done") && clicked.frames.len() == 1),
             "call {nth}: {told}"
         );
-        assert_eq!(open(&mut session, PAGE).observed.state, Some(crate::State::Ready), "after call {nth}");
+        assert_eq!(
+            open(&mut session, PAGE).observed.state,
+            Some(crate::State::Ready),
+            "after call {nth}"
+        );
         if !has_failed_a_call {
             return assert!(nth > 30);
         }
@@ -98,7 +128,11 @@ fn roles_and_names_are_the_ones_that_chromium_gives() {
     let mut session = Session::default();
     assert_eq!(open(&mut session, &PAGE.replace('\n', "")).failure, None);
     let cancel = Cancel::default();
-    let page = Page::new(&session.browser.as_ref().unwrap().link, &cancel, Instant::now() + TIME_TO_START);
+    let page = Page::new(
+        &session.browser.as_ref().unwrap().link,
+        &cancel,
+        Instant::now() + TIME_TO_START,
+    );
     let (tree, theirs) = (page.read().unwrap(), page.call(&GetFullAxTree {}).unwrap());
     let sorted = |pairs: Vec<(&str, &str)>| {
         let mut named: Vec<String> = pairs
@@ -113,8 +147,17 @@ fn roles_and_names_are_the_ones_that_chromium_gives() {
         .as_array()
         .unwrap()
         .iter()
-        .filter_map(|node| Some((node["role"]["value"].as_str()?, node["name"]["value"].as_str()?)));
-    let ours = sorted(tree.all().map(|node| (&*tree.row(node).role, &*tree.row(node).name)).collect());
+        .filter_map(|node| {
+            Some((
+                node["role"]["value"].as_str()?,
+                node["name"]["value"].as_str()?,
+            ))
+        });
+    let ours = sorted(
+        tree.all()
+            .map(|node| (&*tree.row(node).role, &*tree.row(node).name))
+            .collect(),
+    );
     assert_eq!(ours, sorted(theirs.collect()));
     assert!(ours.len() > 25);
 }

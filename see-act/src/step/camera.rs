@@ -30,13 +30,33 @@ struct Bounds {
 
 impl Bounds {
     /// From a frame's own pixels to the page's.
-    fn on_the_page(self, page: &Page, tree: &Tree, node: usize, view: &VisualViewport) -> Try<Clip> {
+    fn on_the_page(
+        self,
+        page: &Page,
+        tree: &Tree,
+        node: usize,
+        view: &VisualViewport,
+    ) -> Try<Clip> {
         let corner = |x, y| in_main_frame(page, tree, node, Point { x, y });
-        let (start, end) = (corner(self.left, self.top)?, corner(self.right, self.bottom)?);
-        let (x, y) = ((start.x + view.page_x - view.offset_x).floor(), (start.y + view.page_y - view.offset_y).floor());
-        let (right, bottom) =
-            ((end.x + view.page_x - view.offset_x).ceil(), (end.y + view.page_y - view.offset_y).ceil());
-        Ok(Clip { x, y, width: right - x, height: bottom - y, scale: 1.0 })
+        let (start, end) = (
+            corner(self.left, self.top)?,
+            corner(self.right, self.bottom)?,
+        );
+        let (x, y) = (
+            (start.x + view.page_x - view.offset_x).floor(),
+            (start.y + view.page_y - view.offset_y).floor(),
+        );
+        let (right, bottom) = (
+            (end.x + view.page_x - view.offset_x).ceil(),
+            (end.y + view.page_y - view.offset_y).ceil(),
+        );
+        Ok(Clip {
+            x,
+            y,
+            width: right - x,
+            height: bottom - y,
+            scale: 1.0,
+        })
     }
 }
 
@@ -49,28 +69,45 @@ fn capture(page: &Page, clip: Option<(Clip, bool)>, secrets: &Secrets) -> Try<(F
     let viewport = page.tab()?.viewport;
     let covers = secret_places(page, clip.as_ref().map(|(clip, _)| clip), secrets)?;
     let capture_beyond_viewport = clip.as_ref().is_some_and(|(_, is_beyond)| *is_beyond);
-    let command =
-        CaptureScreenshot { optimize_for_speed: true, clip: clip.map(|(clip, _)| clip), capture_beyond_viewport };
+    let command = CaptureScreenshot {
+        optimize_for_speed: true,
+        clip: clip.map(|(clip, _)| clip),
+        capture_beyond_viewport,
+    };
     page.run_everywhere("holdStill");
     let picture = page.ask(&command);
     let tree = page.read();
     let picture = tree.and_then(|tree| Ok((page.reply_from_this_document(picture)?.data, tree)));
     page.run_everywhere("letGo");
     let (png, tree) = picture?;
-    let png = if covers.is_empty() { png } else { BASE64_STANDARD.encode(painted_over(&png, &covers)?) };
+    let png = if covers.is_empty() {
+        png
+    } else {
+        BASE64_STANDARD.encode(painted_over(&png, &covers)?)
+    };
     Ok((Frame { viewport, png }, tree))
 }
 
 /// The window or a part of the page as a PNG, for a caller that holds the page still itself.
 pub fn snap(page: &Page, clip: Option<Clip>, secrets: &Secrets) -> Try<Vec<u8>> {
     let covers = secret_places(page, clip.as_ref(), secrets)?;
-    let picture = page.ask(&CaptureScreenshot { optimize_for_speed: true, clip, capture_beyond_viewport: false });
+    let picture = page.ask(&CaptureScreenshot {
+        optimize_for_speed: true,
+        clip,
+        capture_beyond_viewport: false,
+    });
     painted_over(&page.reply_from_this_document(picture)?.data, &covers)
 }
 
 fn painted_over(base64: &str, covers: &[Area]) -> Try<Vec<u8>> {
-    let png = BASE64_STANDARD.decode(base64).map_err(|error| Fault::Protocol(error.to_string()))?;
-    Ok(if covers.is_empty() { png } else { edit_image::paint_over(&png, covers)? })
+    let png = BASE64_STANDARD
+        .decode(base64)
+        .map_err(|error| Fault::Protocol(error.to_string()))?;
+    Ok(if covers.is_empty() {
+        png
+    } else {
+        edit_image::paint_over(&png, covers)?
+    })
 }
 
 /// For each document that shows a secret, where its text has one, in UTF-16 units. No secret is sent to the page.
@@ -84,11 +121,25 @@ fn secrets_shown(page: &Page, secrets: &Secrets) -> HashMap<Realm, Vec<[usize; 2
     let mut shown = HashMap::new();
     let main = page.realm().ok();
     for realm in page.realms() {
-        let page = if Some(&realm) == main.as_ref() { page.clone() } else { page.within(PATIENCE_WITH_A_FRAME) };
+        let page = if Some(&realm) == main.as_ref() {
+            page.clone()
+        } else {
+            page.within(PATIENCE_WITH_A_FRAME)
+        };
         // A document that is gone or hangs is left out of the tree too.
-        let Ok(ShownText { text, has_secret_fields }) = page.run_in(&realm, "shownText", ()) else { continue };
+        let Ok(ShownText {
+            text,
+            has_secret_fields,
+        }) = page.run_in(&realm, "shownText", ())
+        else {
+            continue;
+        };
         let units = |offset: usize| text[..offset].encode_utf16().count();
-        let ranges: Vec<_> = secrets.find(&text).iter().map(|range| [units(range.start), units(range.end)]).collect();
+        let ranges: Vec<_> = secrets
+            .find(&text)
+            .iter()
+            .map(|range| [units(range.start), units(range.end)])
+            .collect();
         if has_secret_fields || !ranges.is_empty() {
             shown.insert(realm, ranges);
         }
@@ -102,18 +153,32 @@ fn secret_places(page: &Page, clip: Option<&Clip>, secrets: &Secrets) -> Try<Vec
     if shown.is_empty() {
         return Ok(Vec::new());
     }
-    let (tree, view) = (page.read()?, page.call(&GetLayoutMetrics {})?.css_visual_viewport);
-    let (left, top, scale) = clip.map_or((view.page_x, view.page_y, view.scale), |clip| (clip.x, clip.y, clip.scale));
+    let (tree, view) = (
+        page.read()?,
+        page.call(&GetLayoutMetrics {})?.css_visual_viewport,
+    );
+    let (left, top, scale) = clip.map_or((view.page_x, view.page_y, view.scale), |clip| {
+        (clip.x, clip.y, clip.scale)
+    });
     let mut places = Vec::new();
     for root in tree.frame_roots() {
-        let Some(ranges) = shown.get(tree.realm(root)) else { continue };
+        let Some(ranges) = shown.get(tree.realm(root)) else {
+            continue;
+        };
         for bounds in page.run_in::<Vec<Bounds>>(tree.realm(root), "boxesOfSecrets", (ranges,))? {
             let place = bounds.on_the_page(page, &tree, root, &view)?;
             let pixel = |page_pixels: f64| (page_pixels * scale).round() as u32;
             let (x, y) = (pixel(place.x - left - 1.0), pixel(place.y - top - 1.0));
-            let (right, bottom) =
-                (pixel(place.x + place.width - left + 1.0), pixel(place.y + place.height - top + 1.0));
-            places.push(Area { x, y, width: right - x, height: bottom - y });
+            let (right, bottom) = (
+                pixel(place.x + place.width - left + 1.0),
+                pixel(place.y + place.height - top + 1.0),
+            );
+            places.push(Area {
+                x,
+                y,
+                width: right - x,
+                height: bottom - y,
+            });
         }
     }
     Ok(places)
@@ -121,7 +186,9 @@ fn secret_places(page: &Page, clip: Option<&Clip>, secrets: &Secrets) -> Try<Vec
 
 /// Runs a capture that resizes the window, keeps that from the page, and mends what Chromium forgets afterwards.
 pub fn unnoticed<T>(page: &Page, capture: impl FnOnce() -> Try<T>) -> Try<T> {
-    let restore = page.run::<IgnoredAny>("shield", ()).and_then(|_| page.tab())?;
+    let restore = page
+        .run::<IgnoredAny>("shield", ())
+        .and_then(|_| page.tab())?;
     let captured = capture();
     if restore.viewport.is_touch() {
         page.call_all([false, true].map(|enabled| Emulation::touch(&page.session, enabled)))?;
@@ -140,15 +207,22 @@ impl Acting<'_> {
         };
         viewports
             .into_iter()
-            .map(|viewport| if viewport == own { self.take_shot(shot) } else { self.take_shot_on(viewport, own, shot) })
+            .map(|viewport| {
+                if viewport == own {
+                    self.take_shot(shot)
+                } else {
+                    self.take_shot_on(viewport, own, shot)
+                }
+            })
             .collect()
     }
 
     fn take_shot_on(&mut self, viewport: Viewport, own: Viewport, shot: &Shot) -> Try<Frame> {
         let page = self.page.with_at_least(TIME_TO_LOOK * 2);
         page.run::<IgnoredAny>("noteScrollPlaces", ())?;
-        let frame =
-            set_viewport(&page, viewport).and_then(|()| settle::settle(&page)).and_then(|_| self.take_shot(shot));
+        let frame = set_viewport(&page, viewport)
+            .and_then(|()| settle::settle(&page))
+            .and_then(|_| self.take_shot(shot));
         set_viewport(&page, own)?;
         settle::settle(&page)?;
         page.run::<IgnoredAny>("returnToScrollPlaces", ())?;
@@ -163,9 +237,14 @@ impl Acting<'_> {
             .transpose()?;
         let page = self.page.with_at_least(TIME_TO_LOOK);
         if element.is_none() && !shot.full && shot.scale.is_none() {
-            return page.retry(|page| window(page, self.secrets)).map(|(frame, _)| frame);
+            return page
+                .retry(|page| window(page, self.secrets))
+                .map(|(frame, _)| frame);
         }
-        let LayoutMetrics { css_visual_viewport: view, css_content_size: content } = page.call(&GetLayoutMetrics {})?;
+        let LayoutMetrics {
+            css_visual_viewport: view,
+            css_content_size: content,
+        } = page.call(&GetLayoutMetrics {})?;
         let (width, height) = page.tab()?.viewport.size();
         let window = Clip {
             x: view.page_x,
@@ -175,16 +254,23 @@ impl Acting<'_> {
             scale: view.scale,
         };
         let mut clip = match &element {
-            Some(aimed) => {
-                aimed.run::<Bounds>(&page, "boundsOf", ())?.on_the_page(&page, &aimed.tree, aimed.node, &view)?
-            }
+            Some(aimed) => aimed.run::<Bounds>(&page, "boundsOf", ())?.on_the_page(
+                &page,
+                &aimed.tree,
+                aimed.node,
+                &view,
+            )?,
             None if matches!(self.request, Request::Compose(_)) => Clip {
                 height: page.run::<f64>("drawnHeight", ())?,
                 width: content.width.max(window.width),
                 scale: 1.0,
                 ..content
             },
-            None if shot.full => Clip { width: content.width.max(window.width), scale: 1.0, ..content },
+            None if shot.full => Clip {
+                width: content.width.max(window.width),
+                scale: 1.0,
+                ..content
+            },
             None => window.clone(),
         };
         clip.scale *= f64::from(shot.scale.unwrap_or(1));
@@ -200,6 +286,9 @@ impl Acting<'_> {
             || clip.y < window.y
             || clip.x + clip.width > window.x + window.width
             || clip.y + clip.height > window.y + window.height;
-        unnoticed(&page, || capture(&page, Some((clip, is_beyond)), self.secrets)).map(|(frame, _)| frame)
+        unnoticed(&page, || {
+            capture(&page, Some((clip, is_beyond)), self.secrets)
+        })
+        .map(|(frame, _)| frame)
     }
 }

@@ -13,7 +13,12 @@ impl Expected {
     pub fn of(request: &Request) -> Self {
         let mut all = request.expectations().cloned().unwrap_or_default();
         if let Request::Wait(wait) = request {
-            (if wait.gone { &mut all.expect_gone } else { &mut all.expect }).insert(0, wait.text.clone());
+            (if wait.gone {
+                &mut all.expect_gone
+            } else {
+                &mut all.expect
+            })
+            .insert(0, wait.text.clone());
         }
         Self(all)
     }
@@ -23,8 +28,15 @@ impl Expected {
     }
 
     fn is_only_text(&self) -> bool {
-        let Expectations { expect_gone, expect_url, expect_count, expect_value, expect_in, expect_request, .. } =
-            &self.0;
+        let Expectations {
+            expect_gone,
+            expect_url,
+            expect_count,
+            expect_value,
+            expect_in,
+            expect_request,
+            ..
+        } = &self.0;
         [
             expect_gone.len(),
             expect_url.len(),
@@ -51,7 +63,10 @@ impl Expected {
             .filter(|words| !tree.shows(tree.all(), words))
             .map(|words| absent(page, tree, words))
             .collect();
-        let stayed = all.expect_gone.iter().filter(|words| tree.shows(tree.all(), words));
+        let stayed = all
+            .expect_gone
+            .iter()
+            .filter(|words| tree.shows(tree.all(), words));
         unmet.extend(stayed.map(|words| format!("\"{words}\" to go, and it is still there")));
         unmet.extend(
             all.expect_url
@@ -59,11 +74,19 @@ impl Expected {
                 .filter(|glob| !glob.matches(&url))
                 .map(|glob| format!("a URL like {glob}, and it is {url}")),
         );
-        unmet.extend(all.expect_request.iter().filter_map(|pattern| unanswered(page, pattern)));
-        let find = |target: &Target, wanted| Ok::<_, Fault>(tree.find(&page.query(tree, target)?, None, wanted));
+        unmet.extend(
+            all.expect_request
+                .iter()
+                .filter_map(|pattern| unanswered(page, pattern)),
+        );
+        let find = |target: &Target, wanted| {
+            Ok::<_, Fault>(tree.find(&page.query(tree, target)?, None, wanted))
+        };
         for TargetCount(target, count) in &all.expect_count {
             let found = find(target, Wanted::Seen)?.len();
-            unmet.extend((found != *count).then(|| format!("{count} of {target}, and there are {found}")));
+            unmet.extend(
+                (found != *count).then(|| format!("{count} of {target}, and there are {found}")),
+            );
         }
         for TargetText(target, text) in &all.expect_value {
             unmet.extend(
@@ -73,33 +96,48 @@ impl Expected {
         }
         for TargetText(target, text) in &all.expect_in {
             let found = find(target, Wanted::Seen)?;
-            if !found.iter().any(|node| tree.shows(tree.subtree(*node), text)) {
+            if !found
+                .iter()
+                .any(|node| tree.shows(tree.subtree(*node), text))
+            {
                 let so = found.first().map_or("there is none".to_owned(), |node| {
                     format!("it shows \"{}\"", short(page, tree.text(*node)))
                 });
                 unmet.push(format!("\"{text}\" in {target}, and {so}"));
             }
         }
-        if unmet.is_empty() { Ok(()) } else { Err(Fault::NotYet(missed(&unmet))) }
+        if unmet.is_empty() {
+            Ok(())
+        } else {
+            Err(Fault::NotYet(missed(&unmet)))
+        }
     }
 
     pub fn unmet_under_dialog(&self, message: &str) -> Option<Failure> {
-        let is_met = self.is_only_text() && self.0.expect.iter().all(|words| message.contains(words));
+        let is_met =
+            self.is_only_text() && self.0.expect.iter().all(|words| message.contains(words));
         let hint = "Put the expectation on the `see-act dialog` step that answers it.";
         (!is_met).then(|| {
-            Code::ExpectationMissed
-                .because(format!("a dialog opened before the expectations held: \"{message}\""), hint)
+            Code::ExpectationMissed.because(
+                format!("a dialog opened before the expectations held: \"{message}\""),
+                hint,
+            )
         })
     }
 }
 
 fn missed(unmet: &[String]) -> Failure {
-    let hint = "The frame shows what came instead. If it was only slow, allow more time with --timeout.";
+    let hint =
+        "The frame shows what came instead. If it was only slow, allow more time with --timeout.";
     Code::ExpectationMissed.because(format!("expected {}", unmet.join("; expected ")), hint)
 }
 
 fn short(page: &Page, text: &str) -> String {
-    clipped(&page.world(|world| world.mask.secrets.clone()).mask(text), 200).into_owned()
+    clipped(
+        &page.world(|world| world.mask.secrets.clone()).mask(text),
+        200,
+    )
+    .into_owned()
 }
 
 fn absent(page: &Page, tree: &Tree, words: &str) -> String {
@@ -107,12 +145,21 @@ fn absent(page: &Page, tree: &Tree, words: &str) -> String {
         .find(&Query::Words(words), None, Wanted::Anything)
         .into_iter()
         .any(|node| !tree.is_in_sight(node) && tree.text(node).contains(words));
-    let closest = tree.closest_to(words, Some("")).into_iter().find(|node| !tree.text(*node).is_empty());
+    let closest = tree
+        .closest_to(words, Some(""))
+        .into_iter()
+        .find(|node| !tree.text(*node).is_empty());
     match closest {
         _ if is_there => format!("\"{words}\", which is in the page but cannot be seen"),
         Some(node) => {
-            let element = tree.lineage(node).find(|node| !tree.row(*node).is_text()).unwrap_or(node);
-            format!("\"{words}\", and the page has only \"{}\"", short(page, tree.text(element)))
+            let element = tree
+                .lineage(node)
+                .find(|node| !tree.row(*node).is_text())
+                .unwrap_or(node);
+            format!(
+                "\"{words}\", and the page has only \"{}\"",
+                short(page, tree.text(element))
+            )
         }
         None => format!("\"{words}\", and it never appeared"),
     }
@@ -121,19 +168,30 @@ fn absent(page: &Page, tree: &Tree, words: &str) -> String {
 fn unanswered(page: &Page, pattern: &RequestPattern) -> Option<String> {
     let mut alike = page.world(|world| world.network.of_this_step());
     alike.retain(|request| pattern.glob.matches(&request.url));
-    if alike.iter().any(|request| request.status.is_some() && pattern.matches(&request.url, request.status)) {
+    if alike
+        .iter()
+        .any(|request| request.status.is_some() && pattern.matches(&request.url, request.status))
+    {
         return None;
     }
     let so = alike
         .last()
-        .map_or("none was answered".to_owned(), |request| format!("{} got {}", request.url, request.outcome()));
+        .map_or("none was answered".to_owned(), |request| {
+            format!("{} got {}", request.url, request.outcome())
+        });
     Some(format!("a request {pattern}, and {so}"))
 }
 
 /// What is so instead, unless the one field holds exactly this.
 fn wrong_value(page: &Page, tree: &Tree, found: &[usize], wanted: &str) -> Try<Option<String>> {
-    let seen: Vec<usize> = found.iter().copied().filter(|node| tree.row(*node).is_seen()).collect();
-    let [node] = seen[..] else { return Ok(Some(format!("there are {} such fields", seen.len()))) };
+    let seen: Vec<usize> = found
+        .iter()
+        .copied()
+        .filter(|node| tree.row(*node).is_seen())
+        .collect();
+    let [node] = seen[..] else {
+        return Ok(Some(format!("there are {} such fields", seen.len())));
+    };
     let row = tree.row(node);
     if row.has(Flag::Password) {
         page.world(|world| world.mask.secrets.infer(wanted));
@@ -142,7 +200,9 @@ fn wrong_value(page: &Page, tree: &Tree, found: &[usize], wanted: &str) -> Try<O
     }
     let is_checked = row.states.iter().any(|state| state == "checked");
     let held = match &*row.role {
-        "checkbox" | "radio" | "switch" => (if is_checked { "checked" } else { "unchecked" }).to_owned(),
+        "checkbox" | "radio" | "switch" => {
+            (if is_checked { "checked" } else { "unchecked" }).to_owned()
+        }
         _ => row.value.as_deref().unwrap_or(tree.text(node)).to_owned(),
     };
     Ok((held != wanted).then(|| format!("it holds \"{}\"", short(page, &held))))

@@ -42,7 +42,9 @@ impl Acting<'_> {
             explains: request.explain,
             pictures_notes: true,
         };
-        let inspected = self.page.retry(|page| eye::inspect(page, self.secrets, brief, &mut Recall::default()))?;
+        let inspected = self
+            .page
+            .retry(|page| eye::inspect(page, self.secrets, brief, &mut Recall::default()))?;
         let seen = match self.take_in(inspected)? {
             Some(sheet) => Some((sheet, tree)),
             None => self.frame_and_tree()?,
@@ -55,22 +57,41 @@ impl Acting<'_> {
 
     /// It never fails the step, whose own action is done.
     pub(super) fn inspect_for(&mut self, watch: &mut Watch, watched: &mut Watched) {
-        let is_meant_to_be_seen = self.request.expectations().is_none_or(|then| !then.no_settle)
+        let is_meant_to_be_seen = self
+            .request
+            .expectations()
+            .is_none_or(|then| !then.no_settle)
             && !matches!(self.request, Request::Inspect(_) | Request::Compose(_));
-        let has_a_frame = !self.answer.frames.is_empty() && self.answer.observed.state != Some(State::Blank);
+        let has_a_frame =
+            !self.answer.frames.is_empty() && self.answer.observed.state != Some(State::Blank);
         if !is_meant_to_be_seen || !has_a_frame || self.answer.failure.is_some() {
             return;
         }
         let mut inspect = || {
             let tab = self.page.current().tab()?;
-            if std::mem::replace(&mut watched.subject, (tab.loader.clone(), tab.viewport)) != watched.subject {
+            if std::mem::replace(&mut watched.subject, (tab.loader.clone(), tab.viewport))
+                != watched.subject
+            {
                 watched.recall.turn_the_page();
             }
-            let widths = watch.widths.filter(|_| watch.swept.insert(crate::page_of(&tab.url)));
-            let page =
-                self.page.current().within(Inspect { widths, ..Inspect::default() }.time_limit().max(TIME_TO_LOOK));
-            let brief =
-                Brief { ignored: &watch.ignored, here: true, widths, explains: watch.explains, pictures_notes: false };
+            let widths = watch
+                .widths
+                .filter(|_| watch.swept.insert(crate::page_of(&tab.url)));
+            let page = self.page.current().within(
+                Inspect {
+                    widths,
+                    ..Inspect::default()
+                }
+                .time_limit()
+                .max(TIME_TO_LOOK),
+            );
+            let brief = Brief {
+                ignored: &watch.ignored,
+                here: true,
+                widths,
+                explains: watch.explains,
+                pictures_notes: false,
+            };
             let inspected = eye::inspect(&page, self.secrets, brief, &mut watched.recall)?;
             let sheet = self.take_in(inspected)?;
             self.answer.sheet = sheet;
@@ -78,17 +99,33 @@ impl Acting<'_> {
         };
         if let Err(fault) = inspect() {
             let why = crew_evidence::Failure::from(fault).error;
-            self.answer.observed.unexamined.push(format!("the layout of one state, because {why}"));
+            self.answer
+                .observed
+                .unexamined
+                .push(format!("the layout of one state, because {why}"));
         }
     }
 
     /// Returns the sheet of crops, if there is one.
-    fn take_in(&mut self, Inspected { inspection, fresh, sheet }: Inspected) -> Try<Option<Frame>> {
-        let (viewport, observed) = (self.page.current().tab()?.viewport, &mut self.answer.observed);
+    fn take_in(
+        &mut self,
+        Inspected {
+            inspection,
+            fresh,
+            sheet,
+        }: Inspected,
+    ) -> Try<Option<Frame>> {
+        let (viewport, observed) = (
+            self.page.current().tab()?.viewport,
+            &mut self.answer.observed,
+        );
         let is_asked = matches!(self.request, Request::Inspect(_));
         observed.findings = Some(fresh).filter(|fresh| is_asked || !fresh.is_empty());
         observed.unexamined = inspection.unexamined().to_vec();
         observed.inspection = Some(Arc::new(inspection));
-        Ok(sheet.map(|sheet| Frame { viewport, png: BASE64_STANDARD.encode(sheet) }))
+        Ok(sheet.map(|sheet| Frame {
+            viewport,
+            png: BASE64_STANDARD.encode(sheet),
+        }))
     }
 }

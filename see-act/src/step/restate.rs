@@ -18,28 +18,39 @@ impl Acting<'_> {
         {
             typing.text = typing.text.as_ref().map(|_| MASK.to_owned());
         }
-        self.answer.replay = self.replay(recorded.clone()).and_then(|replay| masked(&replay, self.secrets));
+        self.answer.replay = self
+            .replay(recorded.clone())
+            .and_then(|replay| masked(&replay, self.secrets));
         self.answer.masked = masked(&recorded, self.secrets);
         self.answer.observed.mask(self.secrets);
         if let Some(failure) = &mut self.answer.failure {
-            [&mut failure.error, &mut failure.hint].into_iter().for_each(|text| self.secrets.mask_in_place(text));
+            [&mut failure.error, &mut failure.hint]
+                .into_iter()
+                .for_each(|text| self.secrets.mask_in_place(text));
         }
         self.answer
     }
 
     /// None for a verb that only looks, or that works with this run's own files.
     fn replay(&self, mut request: Request) -> Option<Request> {
-        for ((target, near), (lasting, lasting_near)) in request.targets_mut().into_iter().zip(&self.lasting_targets) {
+        for ((target, near), (lasting, lasting_near)) in
+            request.targets_mut().into_iter().zip(&self.lasting_targets)
+        {
             if matches!(target, Target::Ref(_)) {
                 *target = lasting.clone();
-                near.into_iter().for_each(|near| near.clone_from(lasting_near));
+                near.into_iter()
+                    .for_each(|near| near.clone_from(lasting_near));
             }
         }
         match &mut request {
             Request::Type(typing) if self.is_password == Some(true) && typing.text.is_some() => {
                 (typing.text, typing.from_env) = (None, Some(PASSWORD_VARIABLE.to_owned()));
             }
-            Request::Aria(_) | Request::Requests | Request::Console | Request::Clipboard | Request::Compose(_) => {
+            Request::Aria(_)
+            | Request::Requests
+            | Request::Console
+            | Request::Clipboard
+            | Request::Compose(_) => {
                 return None;
             }
             Request::State(state) if !state.clear => return None,
@@ -52,7 +63,10 @@ impl Acting<'_> {
 /// None if a secret is so like the request's own structure that nothing sensible is left.
 fn masked(request: &Request, secrets: &Secrets) -> Option<Request> {
     let mut json = serde_json::to_value(request).ok()?;
-    let arguments = json.as_object_mut()?.iter_mut().filter(|(key, _)| !matches!(key.as_str(), "verb" | "from_env"));
+    let arguments = json
+        .as_object_mut()?
+        .iter_mut()
+        .filter(|(key, _)| !matches!(key.as_str(), "verb" | "from_env"));
     arguments.for_each(|(_, value)| secrets.mask_json(value));
     serde_json::from_value(json).ok()
 }

@@ -26,7 +26,8 @@ pub fn settle(page: &Page) -> Try<Option<String>> {
     loop {
         let page = limited.current();
         let answers = match page.wait_for(|world| {
-            (world.unfinished().is_none() || is_elsewhere(&page, world)).then_some(world.network.answers)
+            (world.unfinished().is_none() || is_elsewhere(&page, world))
+                .then_some(world.network.answers)
         }) {
             Ok(Some(answers)) => answers,
             Ok(None) => return Ok(glance(&page)),
@@ -41,12 +42,16 @@ pub fn settle(page: &Page) -> Try<Option<String>> {
             Err(fault) => return Err(fault),
         };
         let is_quiet = page.world(|world| {
-            world.unfinished().is_none() && world.network.answers == answers && !is_elsewhere(&page, world)
+            world.unfinished().is_none()
+                && world.network.answers == answers
+                && !is_elsewhere(&page, world)
         });
         match work {
             None if is_quiet => return Ok(None),
             Some(Work::Changes)
-                if is_quiet && churning_since.get_or_insert_with(Instant::now).elapsed() > LONGEST_CHURN =>
+                if is_quiet
+                    && churning_since.get_or_insert_with(Instant::now).elapsed()
+                        > LONGEST_CHURN =>
             {
                 return Ok(None);
             }
@@ -61,7 +66,10 @@ pub fn settle(page: &Page) -> Try<Option<String>> {
 
 /// Whether another tab has become the current one.
 fn is_elsewhere(page: &Page, world: &crate::browser::World) -> bool {
-    world.tabs.current().is_some_and(|tab| tab.session != page.session)
+    world
+        .tabs
+        .current()
+        .is_some_and(|tab| tab.session != page.session)
 }
 
 /// The main frame's clock serves for all: a frame that is out of view, or may run no script, has none.
@@ -69,7 +77,10 @@ fn work_after_a_frame(page: &Page) -> Try<Option<Work>> {
     let main = page.realm()?;
     let mut work = page.run_in(&main, "workAfterAFrame", ())?;
     for realm in page.realms().into_iter().filter(|realm| *realm != main) {
-        match page.within(Duration::ZERO).run_in::<Option<Work>>(&realm, "unfinishedWork", ()) {
+        match page
+            .within(Duration::ZERO)
+            .run_in::<Option<Work>>(&realm, "unfinishedWork", ())
+        {
             Ok(more) => work = more.max(work),
             Err(Fault::Protocol(_) | Fault::Unresponsive) => {}
             Err(fault) => return Err(fault),
@@ -90,5 +101,7 @@ pub fn still_loading(page: &Page) -> Option<String> {
         return Some("the page to load".to_owned());
     }
     let url = page.world(|world| world.network.lingering().map(str::to_owned))?;
-    page.run::<bool>("showsLoading", ()).ok()?.then(|| format!("a request to {url}"))
+    page.run::<bool>("showsLoading", ())
+        .ok()?
+        .then(|| format!("a request to {url}"))
 }

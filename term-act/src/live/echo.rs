@@ -42,16 +42,24 @@ impl Echoes {
         if !is_echoed {
             return;
         }
-        match self.lines.last_mut().filter(|line| self.is_open && line.rest_of(prompt).is_some()) {
+        match self
+            .lines
+            .last_mut()
+            .filter(|line| self.is_open && line.rest_of(prompt).is_some())
+        {
             Some(line) => line.typed.push_str(text),
-            None => self.lines.push(Echo { prompt: prompt.to_owned(), typed: text.to_owned() }),
+            None => self.lines.push(Echo {
+                prompt: prompt.to_owned(),
+                typed: text.to_owned(),
+            }),
         }
         match self.latest.last_mut().filter(|_| self.is_open) {
             Some(share) => share.push_str(text),
             None => self.latest.push(text.to_owned()),
         }
         self.is_open = true;
-        self.lines.drain(..self.lines.len().saturating_sub(REMEMBERED));
+        self.lines
+            .drain(..self.lines.len().saturating_sub(REMEMBERED));
     }
 
     pub fn entered(&mut self) {
@@ -64,11 +72,24 @@ impl Echoes {
 
     /// Output since the input begins with its echo, and holds the prompt only where an editor draws the line again.
     pub fn taken_from_output(&self, output: &str) -> String {
-        let shares: Vec<Echo> =
-            self.latest.iter().map(|share| Echo { prompt: String::new(), typed: share.clone() }).collect();
-        let redrawn = self.lines.iter().rev().take(shares.len().max(1)).filter(|echo| !echo.prompt.trim().is_empty());
+        let shares: Vec<Echo> = self
+            .latest
+            .iter()
+            .map(|share| Echo {
+                prompt: String::new(),
+                typed: share.clone(),
+            })
+            .collect();
+        let redrawn = self
+            .lines
+            .iter()
+            .rev()
+            .take(shares.len().max(1))
+            .filter(|echo| !echo.prompt.trim().is_empty());
         let is_bare = |share: &&Echo| {
-            self.lines.iter().any(|line| line.prompt.trim().is_empty() && line.typed.ends_with(&share.typed))
+            self.lines
+                .iter()
+                .any(|line| line.prompt.trim().is_empty() && line.typed.ends_with(&share.typed))
         };
         let (first, rest) = output.split_at(output.find('\n').unwrap_or(output.len()));
         let first = take(first, redrawn.clone().chain(shares.first()));
@@ -81,7 +102,9 @@ fn take<'a>(text: &str, echoes: impl Iterator<Item = &'a Echo>) -> String {
     let mut lines: Vec<String> = text.split('\n').map(str::to_owned).collect();
     for echo in echoes {
         for line in &mut lines {
-            let Some(rest) = echo.rest_of(line) else { continue };
+            let Some(rest) = echo.rest_of(line) else {
+                continue;
+            };
             *line = format!("{GAP}{rest}");
             if echo.prompt.trim().is_empty() {
                 break;
@@ -104,10 +127,24 @@ mod tests {
     #[test]
     fn only_the_echo_goes() {
         let count = |text: String| text.matches("hello").count();
-        assert_eq!(count(typed("", "hello").taken_from_output("hello\nhello\n")), 1);
+        assert_eq!(
+            count(typed("", "hello").taken_from_output("hello\nhello\n")),
+            1
+        );
         assert_eq!(count(typed("", "hello").taken_from_screen("hello\n")), 0);
-        assert_eq!(count(typed("> ", "hello").taken_from_output("hello\n> hello\nno such command\n> ")), 0);
-        assert_eq!(count(typed("> ", "hello").taken_from_output("> hello\nhello\n> ")), 1);
-        assert_eq!(count(typed("Find: [", "hello").taken_from_screen("│ Find: [hello   ] │\n│ hello.txt │")), 1);
+        assert_eq!(
+            count(typed("> ", "hello").taken_from_output("hello\n> hello\nno such command\n> ")),
+            0
+        );
+        assert_eq!(
+            count(typed("> ", "hello").taken_from_output("> hello\nhello\n> ")),
+            1
+        );
+        assert_eq!(
+            count(
+                typed("Find: [", "hello").taken_from_screen("│ Find: [hello   ] │\n│ hello.txt │")
+            ),
+            1
+        );
     }
 }

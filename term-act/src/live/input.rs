@@ -36,7 +36,11 @@ impl Live {
     pub(super) fn give_input(&mut self, turn: &Turn, is_secret: &mut bool) -> Result<()> {
         match turn.request {
             Request::Type(typing) => {
-                let text = turn.secret.or(typing.text.as_deref()).unwrap_or_default().replace("\r\n", "\n");
+                let text = turn
+                    .secret
+                    .or(typing.text.as_deref())
+                    .unwrap_or_default()
+                    .replace("\r\n", "\n");
                 *is_secret = self.type_lines(
                     turn,
                     &(text + if typing.enter { "\n" } else { "" }),
@@ -49,12 +53,16 @@ impl Live {
             Request::Scroll(scroll) => self.scroll(turn, scroll)?,
             Request::Signal(signal) => {
                 self.mark_input();
-                self.program.signal_foreground(signal.name.1).map_err(|error| unsent("send the signal", &error))?;
+                self.program
+                    .signal_foreground(signal.name.1)
+                    .map_err(|error| unsent("send the signal", &error))?;
             }
             Request::Resize(resize) => {
                 self.drain();
                 self.tape.resize(resize.size);
-                self.program.resize(resize.size).map_err(|error| unsent("resize the terminal", &error))?;
+                self.program
+                    .resize(resize.size)
+                    .map_err(|error| unsent("resize the terminal", &error))?;
             }
             _ => {}
         }
@@ -67,7 +75,10 @@ impl Live {
     }
 
     fn discipline(&self) -> Discipline {
-        self.program.discipline().unwrap_or(Discipline { by_line: false, echoes: false })
+        self.program.discipline().unwrap_or(Discipline {
+            by_line: false,
+            echoes: false,
+        })
     }
 
     fn is_at_a_password_prompt(&self) -> bool {
@@ -85,7 +96,9 @@ impl Live {
         if is_marked || is_at_a_prompt {
             self.learn_password(text);
         }
-        self.tape.echoes.typed(&self.tape.actual.screen.prompt(), text, !is_at_a_prompt);
+        self.tape
+            .echoes
+            .typed(&self.tape.actual.screen.prompt(), text, !is_at_a_prompt);
         (is_marked || is_at_a_prompt) && !text.is_empty()
     }
 
@@ -102,7 +115,9 @@ impl Live {
             if index == 0 {
                 self.mark_input();
             }
-            let (words, is_entered) = line.strip_suffix('\n').map_or((line, false), |words| (words, true));
+            let (words, is_entered) = line
+                .strip_suffix('\n')
+                .map_or((line, false), |words| (words, true));
             let is_secret = self.announce(words, is_marked);
             has_a_secret |= is_secret;
             self.send_text(words, is_secret);
@@ -147,7 +162,10 @@ impl Live {
             self.tape.echoes.typed("", line, true);
         }
         // The closing mark inside the text would turn the rest into keys.
-        let body = text.replace("\r\n", "\r").replace('\n', "\r").replace('\x1b', "");
+        let body = text
+            .replace("\r\n", "\r")
+            .replace('\n', "\r")
+            .replace('\x1b', "");
         self.send(format!("\x1b[200~{body}\x1b[201~").as_bytes(), is_secret);
         Ok(is_secret)
     }
@@ -158,7 +176,8 @@ impl Live {
             if index > 0 {
                 self.settle(turn);
             }
-            let is_urgent = chord.ctrl && matches!(chord.key, Key::Char('c' | 'C' | 'z' | 'Z' | '\\'));
+            let is_urgent =
+                chord.ctrl && matches!(chord.key, Key::Char('c' | 'C' | 'z' | 'Z' | '\\'));
             if !is_urgent {
                 self.await_listener(turn)?;
             }
@@ -168,7 +187,11 @@ impl Live {
             let bytes = self.tape.actual.screen.bytes_of(chord);
             let is_secret = printable(chord).is_some() && self.is_at_a_password_prompt();
             match printable(chord) {
-                Some(_) => self.tape.echoes.typed(&self.tape.actual.screen.prompt(), &bytes, !is_secret),
+                Some(_) => {
+                    self.tape
+                        .echoes
+                        .typed(&self.tape.actual.screen.prompt(), &bytes, !is_secret)
+                }
                 None => self.tape.echoes.entered(),
             }
             match printable(chord).filter(|_| is_secret) {
@@ -198,9 +221,18 @@ impl Live {
     fn scroll(&mut self, turn: &Turn, scroll: &Scroll) -> Result<()> {
         self.await_mouse(turn)?;
         let size = self.tape.actual.screen.size();
-        let last_click = self.last_click.filter(|cell| cell.column <= size.columns && cell.row <= size.rows);
-        let cell = last_click.unwrap_or(Cell { column: size.columns.div_ceil(2), row: size.rows.div_ceil(2) });
-        let event = if scroll.direction == Wheel::Up { Mouse::WheelUp } else { Mouse::WheelDown };
+        let last_click = self
+            .last_click
+            .filter(|cell| cell.column <= size.columns && cell.row <= size.rows);
+        let cell = last_click.unwrap_or(Cell {
+            column: size.columns.div_ceil(2),
+            row: size.rows.div_ceil(2),
+        });
+        let event = if scroll.direction == Wheel::Up {
+            Mouse::WheelUp
+        } else {
+            Mouse::WheelDown
+        };
         self.use_mouse(cell, &vec![event; scroll.turns.unwrap_or(1).into()])
     }
 
@@ -208,20 +240,29 @@ impl Live {
         let listened = self.await_listener(turn);
         self.drain();
         if !self.has_ended() && !self.tape.actual.screen.has_mouse() {
-            return Err(
-                Code::Refused.because("the program has not turned the mouse on", "Use the keyboard, with `press`.")
-            );
+            return Err(Code::Refused.because(
+                "the program has not turned the mouse on",
+                "Use the keyboard, with `press`.",
+            ));
         }
         listened
     }
 
     fn use_mouse(&mut self, cell: Cell, events: &[Mouse]) -> Result<()> {
         let out_of_reach = || {
-            let error = format!("the mouse cannot report {cell} on this {} screen", self.tape.actual.screen.size());
-            Code::Refused.because(error, "Columns and rows count from 1, and the oldest encoding stops at 223.")
+            let error = format!(
+                "the mouse cannot report {cell} on this {} screen",
+                self.tape.actual.screen.size()
+            );
+            Code::Refused.because(
+                error,
+                "Columns and rows count from 1, and the oldest encoding stops at 223.",
+            )
         };
-        let reports: Option<Vec<Vec<u8>>> =
-            events.iter().map(|event| self.tape.actual.screen.report(*event, cell)).collect();
+        let reports: Option<Vec<Vec<u8>>> = events
+            .iter()
+            .map(|event| self.tape.actual.screen.report(*event, cell))
+            .collect();
         let reports = reports.ok_or_else(out_of_reach)?;
         self.mark_input();
         for report in reports {
@@ -236,16 +277,24 @@ impl Live {
             match &self.tape.actual.screen.places_of(text)[..] {
                 [only] => return Ok(*only),
                 [] if turn.is_over() || self.has_ended() => {
-                    return Err(Code::TargetMissing
-                        .because(format!("\"{text}\" is not on the screen"), "The reply shows what is."));
+                    return Err(Code::TargetMissing.because(
+                        format!("\"{text}\" is not on the screen"),
+                        "The reply shows what is.",
+                    ));
                 }
                 [] => drop(self.pump(Duration::from_millis(20))),
                 places => {
-                    let listed: Vec<String> = places.iter().take(8).map(ToString::to_string).collect();
-                    let error =
-                        format!("\"{text}\" is on the screen {} times, at {}", places.len(), listed.join(" and "));
-                    return Err(Code::TargetAmbiguous
-                        .because(error, "Give more of its words, or choose one with --at COL,ROW."));
+                    let listed: Vec<String> =
+                        places.iter().take(8).map(ToString::to_string).collect();
+                    let error = format!(
+                        "\"{text}\" is on the screen {} times, at {}",
+                        places.len(),
+                        listed.join(" and ")
+                    );
+                    return Err(Code::TargetAmbiguous.because(
+                        error,
+                        "Give more of its words, or choose one with --at COL,ROW.",
+                    ));
                 }
             }
         }

@@ -21,7 +21,11 @@ fn quiet_needed(attention: Attention, has_unread_input: bool) -> Option<Duration
     match attention.listener {
         Some(_) if has_unread_input || attention.is_running => Some(milliseconds(200)),
         // It is about to act by itself, as an editor does when no more follows an Escape.
-        Some(listener) if listener.timeout.is_some_and(|timeout| timeout <= milliseconds(200)) => {
+        Some(listener)
+            if listener
+                .timeout
+                .is_some_and(|timeout| timeout <= milliseconds(200)) =>
+        {
             listener.timeout.map(|timeout| timeout + milliseconds(20))
         }
         Some(_) if attention.has_helpers || attention.has_plans => Some(milliseconds(40)),
@@ -46,22 +50,34 @@ impl Live {
                 last_output = Instant::now();
             }
             if self.has_ended() {
-                let error = format!("the program {} before it took the input", self.shown(false).past());
-                return Err(Code::NoTerminal.because(error, "Start it again with `term-act start`."));
+                let error = format!(
+                    "the program {} before it took the input",
+                    self.shown(false).past()
+                );
+                return Err(
+                    Code::NoTerminal.because(error, "Start it again with `term-act start`.")
+                );
             }
             let attention = self.program.attention();
             let is_hidden = attention.is_unknown && last_output.elapsed() > milliseconds(300);
             // A game looks at the keyboard between naps, and is never caught waiting for it.
-            let takes_keys =
-                self.program.discipline().is_some_and(|modes| !modes.by_line) && began.elapsed() > milliseconds(700);
+            let takes_keys = self
+                .program
+                .discipline()
+                .is_some_and(|modes| !modes.by_line)
+                && began.elapsed() > milliseconds(700);
             if attention.listener.is_some()
                 || (!attention.is_running && (is_hidden || (takes_keys && attention.has_plans)))
             {
                 return Ok(());
             }
             if turn.is_over() {
-                let hint = "Allow more time with --timeout, or interrupt it with `term-act press Ctrl+C`.";
-                return Err(Code::Timeout.because("the program never listened for input, so none was sent", hint));
+                let hint =
+                    "Allow more time with --timeout, or interrupt it with `term-act press Ctrl+C`.";
+                return Err(Code::Timeout.because(
+                    "the program never listened for input, so none was sent",
+                    hint,
+                ));
             }
             patience = glance(began);
         }
@@ -70,7 +86,10 @@ impl Live {
     /// Between two keys of one text, it is enough that the first has been read.
     pub(super) fn await_reading(&mut self) {
         let began = Instant::now();
-        while self.program.has_unread_input() && began.elapsed() < milliseconds(100) && !self.has_ended() {
+        while self.program.has_unread_input()
+            && began.elapsed() < milliseconds(100)
+            && !self.has_ended()
+        {
             self.pump(glance(began));
         }
     }
@@ -83,14 +102,23 @@ impl Live {
             let attention = self.program.attention();
             if self.pump(Duration::ZERO) {
                 last_output = Instant::now();
-            } else if quiet_needed(attention, has_unread_input).is_some_and(|quiet| last_output.elapsed() >= quiet) {
+            } else if quiet_needed(attention, has_unread_input)
+                .is_some_and(|quiet| last_output.elapsed() >= quiet)
+            {
                 break;
             } else if self.pump(glance(began)) {
                 last_output = Instant::now();
             }
-            let is_animating =
-                (attention.listener.is_some() && !has_unread_input) || (attention.has_plans && !attention.is_running);
-            if began.elapsed() > if is_animating { LONGEST_ANIMATION } else { LONGEST_WORK } || turn.is_over() {
+            let is_animating = (attention.listener.is_some() && !has_unread_input)
+                || (attention.has_plans && !attention.is_running);
+            if began.elapsed()
+                > if is_animating {
+                    LONGEST_ANIMATION
+                } else {
+                    LONGEST_WORK
+                }
+                || turn.is_over()
+            {
                 break;
             }
         }

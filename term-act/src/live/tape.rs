@@ -52,7 +52,11 @@ impl View {
         let since = &mut self.since_input;
         since.push_str(&self.flow.feed(text));
         if since.len() > 2 * REMEMBERED {
-            since.drain(..(since.len() - REMEMBERED..).find(|at| since.is_char_boundary(*at)).unwrap_or(0));
+            since.drain(
+                ..(since.len() - REMEMBERED..)
+                    .find(|at| since.is_char_boundary(*at))
+                    .unwrap_or(0),
+            );
         }
         self.screen.feed(text)
     }
@@ -74,8 +78,15 @@ impl View {
     /// An editor may draw its line once more before it leaves it, as bash does after a paste.
     fn without_the_old_line<'a>(&self, output: &'a str) -> &'a str {
         let (first, rest) = output.split_at(output.find('\n').unwrap_or(0));
-        let old_line = self.screen_before_input.lines().rfind(|line| !line.trim().is_empty());
-        if !self.indent.is_empty() && old_line.is_some_and(|old| old.ends_with(first.trim())) { rest } else { output }
+        let old_line = self
+            .screen_before_input
+            .lines()
+            .rfind(|line| !line.trim().is_empty());
+        if !self.indent.is_empty() && old_line.is_some_and(|old| old.ends_with(first.trim())) {
+            rest
+        } else {
+            output
+        }
     }
 
     pub fn recent(&self, echoes: &Echoes) -> Recent {
@@ -89,14 +100,20 @@ impl View {
 
 impl Tape {
     pub fn new(launch: &Launch, step: &Step, secrets: &Secrets) -> Result<Self> {
-        let (size, cap) = (launch.size.unwrap_or_default(), launch.max_output.unwrap_or_default().0);
+        let (size, cap) = (
+            launch.size.unwrap_or_default(),
+            launch.max_output.unwrap_or_default().0,
+        );
         Ok(Self {
             actual: View::new(size),
             masked: View::new(size),
             echoes: Echoes::default(),
             raw: Raw::create(step, &launch.slug(), size, false, cap)?,
             mask: MaskedStream::new(secrets),
-            whole: (Flow::new(size), Spool::new(cap, &step.path("").with_file_name(""))),
+            whole: (
+                Flow::new(size),
+                Spool::new(cap, &step.path("").with_file_name("")),
+            ),
         })
     }
 
@@ -139,7 +156,11 @@ impl Tape {
     }
 
     pub fn note_input(&mut self, bytes: &[u8], is_secret: bool) {
-        let masked = if is_secret { MASK.into() } else { self.mask.starred_bytes(bytes) };
+        let masked = if is_secret {
+            MASK.into()
+        } else {
+            self.mask.starred_bytes(bytes)
+        };
         self.raw.add(Kind::Input, &masked);
     }
 

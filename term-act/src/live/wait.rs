@@ -26,12 +26,16 @@ impl Recent {
     /// A full-screen program sends only the cells that differ, so its new text is whole only on the screen.
     fn has_gained(&self, text: &str) -> bool {
         self.printed.contains(text)
-            || self.screen.matches(text.trim_end()).count() > self.screen_before.matches(text.trim_end()).count()
+            || self.screen.matches(text.trim_end()).count()
+                > self.screen_before.matches(text.trim_end()).count()
     }
 
     /// As the record keeps it.
     pub(super) fn in_brief(self) -> Self {
-        Self { printed: cut_in_the_middle(&self.printed, 32_000, "").into_owned(), ..self }
+        Self {
+            printed: cut_in_the_middle(&self.printed, 32_000, "").into_owned(),
+            ..self
+        }
     }
 }
 
@@ -45,7 +49,11 @@ impl Wait {
         secrets: &Secrets,
     ) -> Vec<String> {
         let is_met = |holds: &dyn Fn(&str) -> bool| {
-            if self.gone { !holds(&recent.screen) } else { holds(&recent.screen) || holds(&recent.printed) }
+            if self.gone {
+                !holds(&recent.screen)
+            } else {
+                holds(&recent.screen) || holds(&recent.printed)
+            }
         };
         let going = if self.gone { " to go" } else { "" };
         let mut unmet = unmet_files(&self.expect_file, folders, secrets);
@@ -62,8 +70,12 @@ impl Wait {
                 .map(|regex| format!("a match of {regex}{going}")),
         );
         match self.expect_exit {
-            Some(code) if shown.exit_code != Some(code.into()) => unmet.push(format!("exit status {code}")),
-            None if self.exit && shown.ended == Some(Ended::Running) => unmet.push("the program's end".to_owned()),
+            Some(code) if shown.exit_code != Some(code.into()) => {
+                unmet.push(format!("exit status {code}"))
+            }
+            None if self.exit && shown.ended == Some(Ended::Running) => {
+                unmet.push("the program's end".to_owned())
+            }
             _ => {}
         }
         unmet
@@ -71,11 +83,24 @@ impl Wait {
 }
 
 pub fn missed(unmet: &[String], shown: &TerminalReply) -> Option<Failure> {
-    let last_line = shown.screen.lines().map(str::trim).rfind(|line| !line.is_empty());
-    let last_line = last_line.map_or(String::new(), |line| format!(", and its screen ends \"{}\"", clipped(line, 120)));
-    let error = format!("expected {}; the program {}{last_line}", unmet.join(" and "), shown.past());
-    let more_time =
-        if shown.ended == Some(Ended::Running) { " If it was only slow, allow more time with --timeout." } else { "" };
+    let last_line = shown
+        .screen
+        .lines()
+        .map(str::trim)
+        .rfind(|line| !line.is_empty());
+    let last_line = last_line.map_or(String::new(), |line| {
+        format!(", and its screen ends \"{}\"", clipped(line, 120))
+    });
+    let error = format!(
+        "expected {}; the program {}{last_line}",
+        unmet.join(" and "),
+        shown.past()
+    );
+    let more_time = if shown.ended == Some(Ended::Running) {
+        " If it was only slow, allow more time with --timeout."
+    } else {
+        ""
+    };
     let hint = format!("The screen shows what came instead.{more_time}");
     (!unmet.is_empty()).then(|| Code::ExpectationMissed.because(error, hint))
 }
@@ -88,14 +113,20 @@ impl Live {
             return Ok(());
         }
         self.until(turn, false, |recent, _| {
-            expected.iter().filter(|text| !recent.has_gained(text)).map(|text| format!("\"{text}\"")).collect()
+            expected
+                .iter()
+                .filter(|text| !recent.has_gained(text))
+                .map(|text| format!("\"{text}\""))
+                .collect()
         })
     }
 
     pub(super) fn wait(&mut self, wait: &Wait, turn: &Turn) -> Result<()> {
         let (folder, secrets) = (self.folder.clone(), self.secrets.clone());
         self.drain();
-        self.until(turn, true, |recent, shown| wait.unmet(recent, shown, [&folder, turn.folder], &secrets))
+        self.until(turn, true, |recent, shown| {
+            wait.unmet(recent, shown, [&folder, turn.folder], &secrets)
+        })
     }
 
     /// Waits until nothing is unmet, and then for the rest of what came with it.
@@ -111,7 +142,10 @@ impl Live {
                 self.catch_up();
             }
             let shown = self.shown(false);
-            match missed(&unmet(&self.tape.actual.recent(&self.tape.echoes), &shown), &shown) {
+            match missed(
+                &unmet(&self.tape.actual.recent(&self.tape.echoes), &shown),
+                &shown,
+            ) {
                 Some(failure) if is_last => return Err(failure),
                 Some(_) => is_unsettled = true,
                 None => break,

@@ -11,12 +11,19 @@ const DESTRUCTIVE: &str = "clean clear delete deploy destroy down drop erase for
     purge push reboot release remove reset restart restore rm rollback send shutdown stop sync uninstall update upgrade wipe";
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|c: char| !(c.is_alphanumeric() || c == '-' || c == '_')).filter(|word| !word.is_empty())
+    line.split(|c: char| !(c.is_alphanumeric() || c == '-' || c == '_'))
+        .filter(|word| !word.is_empty())
 }
 
 pub fn short_help(help: &str) -> ShortHelp {
-    let mut lines = help.lines().filter(|line| words(line).any(|word| word == "-h")).peekable();
-    match (lines.peek().is_some(), lines.any(|line| line.to_lowercase().contains("help"))) {
+    let mut lines = help
+        .lines()
+        .filter(|line| words(line).any(|word| word == "-h"))
+        .peekable();
+    match (
+        lines.peek().is_some(),
+        lines.any(|line| line.to_lowercase().contains("help")),
+    ) {
         (_, true) => ShortHelp::Listed,
         (true, _) => ShortHelp::Taken,
         _ => ShortHelp::Absent,
@@ -25,9 +32,14 @@ pub fn short_help(help: &str) -> ShortHelp {
 
 pub fn takes_a_file(help: &str) -> bool {
     let help = help.to_lowercase();
-    let usage =
-        help.lines().skip_while(|line| !line.contains("usage")).take(2).take_while(|line| !line.trim().is_empty());
-    usage.flat_map(words).any(|word| ["file", "files", "filename", "path", "paths"].contains(&word))
+    let usage = help
+        .lines()
+        .skip_while(|line| !line.contains("usage"))
+        .take(2)
+        .take_while(|line| !line.trim().is_empty());
+    usage
+        .flat_map(words)
+        .any(|word| ["file", "files", "filename", "path", "paths"].contains(&word))
 }
 
 pub fn is_usage_of(name: &str, text: &str) -> bool {
@@ -39,20 +51,24 @@ pub fn speaks_of_a_manual(text: &str) -> bool {
 }
 
 pub fn sounds_destructive(name: &str) -> bool {
-    name.split(['-', '_', ':']).any(|part| DESTRUCTIVE.split(' ').any(|verb| verb == part))
+    name.split(['-', '_', ':'])
+        .any(|part| DESTRUCTIVE.split(' ').any(|verb| verb == part))
 }
 
 /// Names listed under a heading about commands, or argparse's `{add,list} ...`.
 pub fn subcommands(help: &str) -> Vec<&str> {
     let is_name = |word: &&str| {
         word.starts_with(|c: char| c.is_ascii_lowercase())
-            && word.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_:".contains(c))
+            && word
+                .chars()
+                .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_:".contains(c))
     };
     let (mut names, mut is_listing, mut indent) = (Vec::new(), false, None);
     for line in help.lines().filter(|line| !line.trim().is_empty()) {
         let (text, depth) = (line.trim(), line.len() - line.trim_start().len());
-        if let Some((choices, _)) =
-            text.split_once("} ...").and_then(|(before, after)| Some((before.rsplit_once('{')?.1, after)))
+        if let Some((choices, _)) = text
+            .split_once("} ...")
+            .and_then(|(before, after)| Some((before.rsplit_once('{')?.1, after)))
         {
             names.extend(choices.split(',').filter(is_name));
         } else if depth == 0 && (text.ends_with(':') || text.chars().all(|c| !c.is_lowercase())) {
@@ -66,9 +82,11 @@ pub fn subcommands(help: &str) -> Vec<&str> {
             names.extend(
                 listed
                     .and_then(|name| {
-                        name.split(' ')
-                            .next()
-                            .filter(|_| name.split(' ').skip(1).all(|argument| !argument.contains(char::is_lowercase)))
+                        name.split(' ').next().filter(|_| {
+                            name.split(' ')
+                                .skip(1)
+                                .all(|argument| !argument.contains(char::is_lowercase))
+                        })
                     })
                     .filter(is_name),
             );
@@ -94,8 +112,14 @@ mod tests {
                 "These are common commands:\n\nstart a working area\n   clone     Clone\n   init      Create\n",
                 &["clone", "init"],
             ),
-            ("usage: t [-h] [--sort {a,b}] {add,list} ...\n", &["add", "list"]),
-            ("Commands:\n  run this tool on a file\n\nExamples:\n  tar  -cf\n", &[]),
+            (
+                "usage: t [-h] [--sort {a,b}] {add,list} ...\n",
+                &["add", "list"],
+            ),
+            (
+                "Commands:\n  run this tool on a file\n\nExamples:\n  tar  -cf\n",
+                &[],
+            ),
         ] {
             assert_eq!(subcommands(help), names);
         }

@@ -48,7 +48,9 @@ impl Invocation {
     fn does_not_answer(&self) -> Option<String> {
         match self.shown.exit_code {
             Some(0) if self.text.trim().is_empty() => Some("prints nothing".to_owned()),
-            Some(0) if self.shown.stdout.trim().is_empty() => Some("prints on stderr, not on stdout".to_owned()),
+            Some(0) if self.shown.stdout.trim().is_empty() => {
+                Some("prints on stderr, not on stdout".to_owned())
+            }
             Some(0) => None,
             _ => Some(self.shown.past()),
         }
@@ -77,36 +79,62 @@ impl Rule<'_> {
         let say = |is_so: bool, fault: &str| is_so.then(|| fault.to_owned());
         match self {
             Self::Help | Self::Version | Self::ShortHelp => run.does_not_answer(),
-            Self::SilentError | Self::SilentErrorInSubcommand if !run.was_refused() && run.shown.signal.is_none() => {
+            Self::SilentError | Self::SilentErrorInSubcommand
+                if !run.was_refused() && run.shown.signal.is_none() =>
+            {
                 Some(format!("takes an unknown flag, and {}", run.shown.past()))
             }
             // argparse and its kin name what is missing before what is unknown.
-            Self::SilentError if run.text.contains("required") || run.text.contains("Missing") => None,
-            Self::SilentError => {
-                say(!run.text.contains(UNKNOWN_FLAG.trim_start_matches('-')), "fails without naming the unknown flag")
+            Self::SilentError if run.text.contains("required") || run.text.contains("Missing") => {
+                None
             }
-            Self::SilentErrorInSubcommand => say(run.text.trim().is_empty(), "fails without a word"),
+            Self::SilentError => say(
+                !run.text.contains(UNKNOWN_FLAG.trim_start_matches('-')),
+                "fails without naming the unknown flag",
+            ),
+            Self::SilentErrorInSubcommand => {
+                say(run.text.trim().is_empty(), "fails without a word")
+            }
             Self::Crash if run.shown.signal.is_some() => Some(run.shown.past()),
             // Help may well quote a stack trace.
-            Self::Crash => crash_in(if run.was_refused() { &run.text } else { &run.shown.stderr }),
-            Self::PipedEscapes => say(run.traces.has_escapes_in_stdout, "writes escape codes into a pipe"),
-            Self::TerminalState => {
-                say(!run.traces.left_amiss.is_empty(), &format!("leaves {}", run.traces.left_amiss.join(" and ")))
-            }
-            Self::UnstableOutput(first) => {
-                say(first.shown.stdout != run.shown.stdout, "prints something else when it is run again")
-            }
+            Self::Crash => crash_in(if run.was_refused() {
+                &run.text
+            } else {
+                &run.shown.stderr
+            }),
+            Self::PipedEscapes => say(
+                run.traces.has_escapes_in_stdout,
+                "writes escape codes into a pipe",
+            ),
+            Self::TerminalState => say(
+                !run.traces.left_amiss.is_empty(),
+                &format!("leaves {}", run.traces.left_amiss.join(" and ")),
+            ),
+            Self::UnstableOutput(first) => say(
+                first.shown.stdout != run.shown.stdout,
+                "prints something else when it is run again",
+            ),
             Self::MissingFile(path) if run.was_refused() => say(
-                !path.file_name().is_some_and(|name| run.text.contains(&*name.to_string_lossy())),
+                !path
+                    .file_name()
+                    .is_some_and(|name| run.text.contains(&*name.to_string_lossy())),
                 "fails without naming the missing file",
             ),
-            Self::MissingFile(path) => {
-                say(!path.exists(), &format!("is given a file that does not exist, and {}", run.shown.past()))
-            }
-            Self::NoColor => say(run.traces.has_colour, "is in colour although NO_COLOR is set"),
-            Self::ClosedPipe => {
-                say(!run.shown.stderr.trim().is_empty(), "complains when its reader has gone, as after `| head`")
-            }
+            Self::MissingFile(path) => say(
+                !path.exists(),
+                &format!(
+                    "is given a file that does not exist, and {}",
+                    run.shown.past()
+                ),
+            ),
+            Self::NoColor => say(
+                run.traces.has_colour,
+                "is in colour although NO_COLOR is set",
+            ),
+            Self::ClosedPipe => say(
+                !run.shown.stderr.trim().is_empty(),
+                "complains when its reader has gone, as after `| head`",
+            ),
         }
     }
 }

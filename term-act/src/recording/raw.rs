@@ -50,11 +50,20 @@ impl Raw {
     pub fn create(step: &Step, slug: &str, size: Size, piped: bool, cap: u64) -> Result<Self> {
         let name = format!("{slug}.raw");
         let path = step.path(&name);
-        let mut file =
-            BufWriter::with_capacity(1 << 18, Hashing::new(File::create_new(&path).or_cannot("write", &path)?));
-        let outcome = serde_json::to_writer(&mut file, &Header { format: 1, size, piped })
-            .map_err(io::Error::from)
-            .and_then(|()| writeln!(file));
+        let mut file = BufWriter::with_capacity(
+            1 << 18,
+            Hashing::new(File::create_new(&path).or_cannot("write", &path)?),
+        );
+        let outcome = serde_json::to_writer(
+            &mut file,
+            &Header {
+                format: 1,
+                size,
+                piped,
+            },
+        )
+        .map_err(io::Error::from)
+        .and_then(|()| writeln!(file));
         let share = super::tail_share(cap);
         Ok(Self {
             name,
@@ -71,7 +80,8 @@ impl Raw {
 
     pub fn add(&mut self, kind: Kind, bytes: &[u8]) {
         let time = self.began.elapsed().as_micros() as u64;
-        let (head, tail) = bytes.split_at(bytes.len().min(self.room.try_into().unwrap_or(usize::MAX)));
+        let (head, tail) =
+            bytes.split_at(bytes.len().min(self.room.try_into().unwrap_or(usize::MAX)));
         self.room -= head.len() as u64;
         self.write(kind, time, head);
         if !tail.is_empty() {
@@ -81,7 +91,8 @@ impl Raw {
         while let Some((_, _, oldest)) = self.tail.front_mut().filter(|_| self.tail_room < 0) {
             let excess = oldest.len().min(self.tail_room.unsigned_abs() as usize);
             oldest.drain(..excess);
-            (self.tail_room, self.dropped) = (self.tail_room + excess as i64, self.dropped + excess as u64);
+            (self.tail_room, self.dropped) =
+                (self.tail_room + excess as i64, self.dropped + excess as u64);
             if oldest.is_empty() {
                 self.tail.pop_front();
             }
@@ -99,22 +110,39 @@ impl Raw {
     pub fn finish(mut self, step: &mut Step) -> Result<Option<String>> {
         let tail = std::mem::take(&mut self.tail);
         if let Some((_, time, _)) = tail.front().filter(|_| self.dropped > 0) {
-            self.write(Kind::Gap, *time, format!("{} bytes dropped", self.dropped).as_bytes());
+            self.write(
+                Kind::Gap,
+                *time,
+                format!("{} bytes dropped", self.dropped).as_bytes(),
+            );
         }
-        tail.into_iter().for_each(|(kind, time, bytes)| self.write(kind, time, &bytes));
+        tail.into_iter()
+            .for_each(|(kind, time, bytes)| self.write(kind, time, &bytes));
         let (_, sha256) = self
             .outcome
             .and_then(|()| Ok(self.file.into_inner()?.finish()))
             .and_then(|(file, hash)| file.sync_data().map(|()| ((), hash)))
             .or_cannot("write", &self.path)?;
         step.adopt(&self.name, FileKind::Raw, sha256);
-        Ok((self.dropped > 0).then(|| format!("{} bytes of output were dropped, past --max-output", self.dropped)))
+        Ok((self.dropped > 0).then(|| {
+            format!(
+                "{} bytes of output were dropped, past --max-output",
+                self.dropped
+            )
+        }))
     }
 
     fn write(&mut self, kind: Kind, time: u64, bytes: &[u8]) {
         if self.outcome.is_ok() && !bytes.is_empty() {
-            let parts = [&[kind as u8][..], &time.to_le_bytes(), &(bytes.len() as u32).to_le_bytes(), bytes];
-            self.outcome = parts.into_iter().try_for_each(|part| self.file.write_all(part));
+            let parts = [
+                &[kind as u8][..],
+                &time.to_le_bytes(),
+                &(bytes.len() as u32).to_le_bytes(),
+                bytes,
+            ];
+            self.outcome = parts
+                .into_iter()
+                .try_for_each(|part| self.file.write_all(part));
         }
     }
 }
@@ -131,10 +159,19 @@ pub fn parse(file: &[u8]) -> Option<(Header, impl Iterator<Item = Event<'_>>)> {
         let (length, after) = after.split_first_chunk()?;
         let (bytes, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
         rest = after;
-        let kind = [Kind::Stdout, Kind::Stderr, Kind::Input, Kind::Resize, Kind::Gap]
-            .into_iter()
-            .find(|kind| *kind as u8 == code)?;
+        let kind = [
+            Kind::Stdout,
+            Kind::Stderr,
+            Kind::Input,
+            Kind::Resize,
+            Kind::Gap,
+        ]
+        .into_iter()
+        .find(|kind| *kind as u8 == code)?;
         Some((kind, u64::from_le_bytes(*time), bytes))
     };
-    Some((serde_json::from_slice(header).ok()?, std::iter::from_fn(next)))
+    Some((
+        serde_json::from_slice(header).ok()?,
+        std::iter::from_fn(next),
+    ))
 }

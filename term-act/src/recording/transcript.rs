@@ -10,7 +10,8 @@ use crew_evidence::{IoContext, Result};
 
 use super::Spool;
 
-const CUT: &str = "--- end\nstatus: cut short: the driver was killed before the program's end was recorded\n";
+const CUT: &str =
+    "--- end\nstatus: cut short: the driver was killed before the program's end was recorded\n";
 
 pub struct Transcript {
     name: String,
@@ -25,8 +26,16 @@ impl Transcript {
         let name = format!("{slug}.txt");
         let path = step.path(&name);
         let direct = File::create_new(&path).or_cannot("write", &path)?;
-        let file = BufWriter::with_capacity(1 << 18, Hashing::new(direct.try_clone().or_cannot("write", &path)?));
-        let mut transcript = Self { name, path, file, direct };
+        let file = BufWriter::with_capacity(
+            1 << 18,
+            Hashing::new(direct.try_clone().or_cannot("write", &path)?),
+        );
+        let mut transcript = Self {
+            name,
+            path,
+            file,
+            direct,
+        };
         transcript.write(heading)?;
         transcript.leave_open("").map(|()| transcript)
     }
@@ -36,25 +45,40 @@ impl Transcript {
     }
 
     pub fn write(&mut self, text: &str) -> Result<()> {
-        self.file.write_all(text.as_bytes()).or_cannot("write", &self.path)
+        self.file
+            .write_all(text.as_bytes())
+            .or_cannot("write", &self.path)
     }
 
     pub fn write_section(&mut self, name: &str, spool: Spool) -> Result<()> {
         let ends = spool.ends();
         self.write(&format!("--- {name}\n"))?;
-        spool.copy_to(&mut self.file).or_cannot("write", &self.path)?;
-        self.write(if ends.is_empty() || ends.ends_with('\n') { "" } else { "\n" })
+        spool
+            .copy_to(&mut self.file)
+            .or_cannot("write", &self.path)?;
+        self.write(if ends.is_empty() || ends.ends_with('\n') {
+            ""
+        } else {
+            "\n"
+        })
     }
 
     /// Puts on disk all that is written, then what is known `so_far`, which the next write replaces.
     pub fn leave_open(&mut self, so_far: &str) -> Result<()> {
-        self.end_with(&format!("{so_far}{CUT}")).or_cannot("write", &self.path)
+        self.end_with(&format!("{so_far}{CUT}"))
+            .or_cannot("write", &self.path)
     }
 
     pub fn finish(mut self, step: &mut Step) -> Result<PathBuf> {
-        let finished =
-            self.end_with("").and_then(|()| self.direct.sync_data()).and_then(|()| Ok(self.file.into_inner()?));
-        step.adopt(&self.name, FileKind::Transcript, finished.or_cannot("write", &self.path)?.finish().1);
+        let finished = self
+            .end_with("")
+            .and_then(|()| self.direct.sync_data())
+            .and_then(|()| Ok(self.file.into_inner()?));
+        step.adopt(
+            &self.name,
+            FileKind::Transcript,
+            finished.or_cannot("write", &self.path)?.finish().1,
+        );
         Ok(self.path)
     }
 

@@ -20,7 +20,10 @@ pub(crate) struct Size {
 
 impl Default for Size {
     fn default() -> Self {
-        Self { columns: 80, rows: 24 }
+        Self {
+            columns: 80,
+            rows: 24,
+        }
     }
 }
 
@@ -55,14 +58,22 @@ impl FromStr for ByteCount {
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
         let digits = text.trim_end_matches(char::is_alphabetic);
-        let unit = match text[digits.len()..].to_ascii_uppercase().trim_end_matches('B') {
+        let unit = match text[digits.len()..]
+            .to_ascii_uppercase()
+            .trim_end_matches('B')
+        {
             "" => Some(1),
             "K" => Some(1_000),
             "M" => Some(1_000_000),
             "G" => Some(1_000_000_000),
             _ => None,
         };
-        let count = digits.trim().parse::<u64>().ok().zip(unit).and_then(|(count, unit)| count.checked_mul(unit));
+        let count = digits
+            .trim()
+            .parse::<u64>()
+            .ok()
+            .zip(unit)
+            .and_then(|(count, unit)| count.checked_mul(unit));
         count
             .filter(|count| *count >= 100)
             .map(Self)
@@ -108,7 +119,11 @@ impl FromStr for Pattern {
     type Err = BadArgument;
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
-        RegexBuilder::new(text).multi_line(true).build().map(Self).map_err(|error| error.to_string().into())
+        RegexBuilder::new(text)
+            .multi_line(true)
+            .build()
+            .map(Self)
+            .map_err(|error| error.to_string().into())
     }
 }
 
@@ -144,11 +159,15 @@ impl FromStr for SignalName {
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
         let name = text.to_ascii_uppercase();
-        let known = SIGNALS
-            .into_iter()
-            .find(|known| known.0 == name.trim_start_matches("SIG") || name.parse() == Ok(known.1.as_raw()));
+        let known = SIGNALS.into_iter().find(|known| {
+            known.0 == name.trim_start_matches("SIG") || name.parse() == Ok(known.1.as_raw())
+        });
         known.ok_or_else(|| {
-            format!("a signal is one of {}, or its number", SIGNALS.map(|known| known.0).join(", ")).into()
+            format!(
+                "a signal is one of {}, or its number",
+                SIGNALS.map(|known| known.0).join(", ")
+            )
+            .into()
         })
     }
 }

@@ -25,15 +25,21 @@ impl Screen {
 
     pub fn bytes_of(&self, chord: Chord) -> String {
         let has_alt = chord.alt || chord.meta;
-        let modifiers = 1 + u8::from(chord.shift) + 2 * u8::from(has_alt) + 4 * u8::from(chord.ctrl);
+        let modifiers =
+            1 + u8::from(chord.shift) + 2 * u8::from(has_alt) + 4 * u8::from(chord.ctrl);
         let plain = |text: &str| format!("{}{text}", if has_alt { "\x1b" } else { "" });
         let lettered = |letter: char, is_application: bool| match modifiers {
             1 => format!("\x1b{}{letter}", if is_application { 'O' } else { '[' }),
             _ => format!("\x1b[1;{modifiers}{letter}"),
         };
         let arrow = |letter| lettered(letter, self.terminal.mode().contains(TermMode::APP_CURSOR));
-        let numbered =
-            |number: u8| if modifiers == 1 { format!("\x1b[{number}~") } else { format!("\x1b[{number};{modifiers}~") };
+        let numbered = |number: u8| {
+            if modifiers == 1 {
+                format!("\x1b[{number}~")
+            } else {
+                format!("\x1b[{number};{modifiers}~")
+            }
+        };
         match chord.key {
             Key::Char(character) if chord.ctrl => plain(&control(character).to_string()),
             Key::Char(character) if chord.shift => plain(&character.to_uppercase().to_string()),
@@ -72,14 +78,23 @@ impl Screen {
         };
         if is_sgr {
             return Some(
-                format!("\x1b[<{button};{column};{row}{}", if event == Mouse::Release { 'm' } else { 'M' }).into(),
+                format!(
+                    "\x1b[<{button};{column};{row}{}",
+                    if event == Mouse::Release { 'm' } else { 'M' }
+                )
+                .into(),
             );
         }
         let numbers = [button, column, row].map(|number| number + 32).into_iter();
         let numbers = if mode.contains(TermMode::UTF8_MOUSE) {
-            numbers.map(|number| char::from_u32(number.into())).collect::<Option<String>>()?.into_bytes()
+            numbers
+                .map(|number| char::from_u32(number.into()))
+                .collect::<Option<String>>()?
+                .into_bytes()
         } else {
-            numbers.map(|number| number.try_into().ok()).collect::<Option<_>>()?
+            numbers
+                .map(|number| number.try_into().ok())
+                .collect::<Option<_>>()?
         };
         Some([b"\x1b[M", &numbers[..]].concat())
     }

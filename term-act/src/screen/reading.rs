@@ -20,17 +20,27 @@ pub struct Cursor {
 /// What a run of cells reads as. The second cell of a wide character adds nothing.
 pub(super) fn text_of(cells: &[Cell]) -> String {
     let mut text = String::new();
-    for cell in
-        cells.iter().filter(|cell| !cell.flags.intersects(Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER))
-    {
-        text.push(if cell.c.is_control() || cell.flags.contains(Flags::HIDDEN) { ' ' } else { cell.c });
+    for cell in cells.iter().filter(|cell| {
+        !cell
+            .flags
+            .intersects(Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER)
+    }) {
+        text.push(
+            if cell.c.is_control() || cell.flags.contains(Flags::HIDDEN) {
+                ' '
+            } else {
+                cell.c
+            },
+        );
         text.extend(cell.zerowidth().unwrap_or_default());
     }
     text
 }
 
 fn wraps(cells: &[Cell]) -> bool {
-    cells.last().is_some_and(|cell| cell.flags.contains(Flags::WRAPLINE))
+    cells
+        .last()
+        .is_some_and(|cell| cell.flags.contains(Flags::WRAPLINE))
 }
 
 impl Screen {
@@ -40,31 +50,52 @@ impl Screen {
 
     /// One line for each row, without the blanks at the ends of rows and of the screen.
     pub fn text(&self) -> String {
-        let rows: Vec<String> = self.rows().map(|cells| text_of(cells).trim_end().to_owned()).collect();
+        let rows: Vec<String> = self
+            .rows()
+            .map(|cells| text_of(cells).trim_end().to_owned())
+            .collect();
         rows.join("\n").trim_end().to_owned()
     }
 
     /// The same, with each wrapped row joined to the next.
     pub fn lines(&self) -> String {
-        let row =
-            |cells: &[Cell]| if wraps(cells) { text_of(cells) } else { format!("{}\n", text_of(cells).trim_end()) };
+        let row = |cells: &[Cell]| {
+            if wraps(cells) {
+                text_of(cells)
+            } else {
+                format!("{}\n", text_of(cells).trim_end())
+            }
+        };
         self.rows().map(row).collect()
     }
 
     /// What stands before the cursor in its row.
     pub fn prompt(&self) -> String {
         let Cursor { row, column } = self.cursor();
-        self.rows().nth(row - 1).map(|cells| text_of(&cells[..column - 1])).unwrap_or_default()
+        self.rows()
+            .nth(row - 1)
+            .map(|cells| text_of(&cells[..column - 1]))
+            .unwrap_or_default()
     }
 
     /// The first cell of each place where this text is.
     pub fn places_of(&self, text: &str) -> Vec<crate::request::Cell> {
         let mut places = Vec::new();
-        for (cells, row) in self.rows().zip(1..).filter(|(cells, _)| text_of(cells).contains(text)) {
-            let begins_here =
-                |at: &usize| !text_of(&cells[*at..=*at]).is_empty() && text_of(&cells[*at..]).starts_with(text);
+        for (cells, row) in self
+            .rows()
+            .zip(1..)
+            .filter(|(cells, _)| text_of(cells).contains(text))
+        {
+            let begins_here = |at: &usize| {
+                !text_of(&cells[*at..=*at]).is_empty() && text_of(&cells[*at..]).starts_with(text)
+            };
             places.extend(
-                (0..cells.len()).filter(begins_here).map(|at| crate::request::Cell { column: at as u16 + 1, row }),
+                (0..cells.len())
+                    .filter(begins_here)
+                    .map(|at| crate::request::Cell {
+                        column: at as u16 + 1,
+                        row,
+                    }),
             );
         }
         places
@@ -72,7 +103,10 @@ impl Screen {
 
     pub fn cursor(&self) -> Cursor {
         let point = self.terminal.grid().cursor.point;
-        Cursor { row: point.line.0 as usize + 1, column: point.column.0 + 1 }
+        Cursor {
+            row: point.line.0 as usize + 1,
+            column: point.column.0 + 1,
+        }
     }
 
     /// Text in reverse video, or on a background unlike its neighbours'.
@@ -80,7 +114,11 @@ impl Screen {
         let ground = |cell: &Cell| {
             (
                 cell.flags.contains(Flags::INVERSE),
-                if cell.flags.contains(Flags::INVERSE) { PLAIN_GROUND } else { cell.bg },
+                if cell.flags.contains(Flags::INVERSE) {
+                    PLAIN_GROUND
+                } else {
+                    cell.bg
+                },
             )
         };
         let rows: Vec<&[Cell]> = self.rows().collect();
@@ -92,9 +130,17 @@ impl Screen {
                 let (own, columns) = (ground(&run[0]), start..start + run.len());
                 start = columns.end;
                 // A panel's colour goes on above or below. A highlight's does not.
-                let beside = [row.checked_sub(1), Some(row + 1)].into_iter().flatten().filter_map(|row| rows.get(row));
+                let beside = [row.checked_sub(1), Some(row + 1)]
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|row| rows.get(row));
                 let is_panel = beside.into_iter().any(|cells| {
-                    cells[columns.clone()].iter().filter(|cell| ground(cell) == own).count() * 2 > run.len()
+                    cells[columns.clone()]
+                        .iter()
+                        .filter(|cell| ground(cell) == own)
+                        .count()
+                        * 2
+                        > run.len()
                 });
                 let is_plain = own.1 == PLAIN_GROUND || own.1 == commonest;
                 let text = text_of(run).trim().to_owned();
@@ -109,12 +155,18 @@ impl Screen {
 
 fn commonest_ground(rows: &[&[Cell]]) -> Color {
     let mut counts: Vec<(Color, usize)> = Vec::new();
-    for run in rows.iter().flat_map(|cells| cells.chunk_by(|a, b| a.bg == b.bg)) {
+    for run in rows
+        .iter()
+        .flat_map(|cells| cells.chunk_by(|a, b| a.bg == b.bg))
+    {
         match counts.iter().position(|(ground, _)| *ground == run[0].bg) {
             Some(known) => counts[known].1 += run.len(),
             None if counts.len() < 64 => counts.push((run[0].bg, run.len())),
             None => {}
         }
     }
-    counts.into_iter().max_by_key(|(_, count)| *count).map_or(PLAIN_GROUND, |(ground, _)| ground)
+    counts
+        .into_iter()
+        .max_by_key(|(_, count)| *count)
+        .map_or(PLAIN_GROUND, |(ground, _)| ground)
 }

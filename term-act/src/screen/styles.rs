@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::Screen;
 use super::reading::text_of;
 
-const COLOURS: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
+const COLOURS: [&str; 8] = [
+    "black", "red", "green", "yellow", "blue", "magenta", "cyan", "white",
+];
 const MARKS: Flags = Flags::BOLD
     .union(Flags::DIM)
     .union(Flags::ITALIC)
@@ -87,20 +89,37 @@ impl Screen {
     pub fn spans(&self) -> Vec<Span> {
         let mut spans: Vec<Span> = Vec::new();
         for cells in self.rows() {
-            let is_drawn =
-                |cell: &Cell| cell.c != ' ' || colour_of(cell.bg).is_some() || cell.flags.contains(Flags::INVERSE);
+            let is_drawn = |cell: &Cell| {
+                cell.c != ' ' || colour_of(cell.bg).is_some() || cell.flags.contains(Flags::INVERSE)
+            };
             let span = |run: &[Cell]| {
                 let marks = MARK_NAMES
                     .iter()
                     .filter(|(mark, _)| run[0].flags.intersects(*mark))
                     .map(|(_, name)| *name)
                     .collect();
-                Span { text: text_of(run), fg: colour_of(run[0].fg), bg: colour_of(run[0].bg), marks }
+                Span {
+                    text: text_of(run),
+                    fg: colour_of(run[0].fg),
+                    bg: colour_of(run[0].bg),
+                    marks,
+                }
             };
-            spans.extend(runs(&cells[..cells.iter().rposition(is_drawn).map_or(0, |last| last + 1)]).map(span));
-            spans.push(Span { text: "\n".to_owned(), ..Span::default() });
+            spans.extend(
+                runs(&cells[..cells.iter().rposition(is_drawn).map_or(0, |last| last + 1)])
+                    .map(span),
+            );
+            spans.push(Span {
+                text: "\n".to_owned(),
+                ..Span::default()
+            });
         }
-        spans.truncate(spans.iter().rposition(|span| span.text != "\n").map_or(0, |last| last + 1));
+        spans.truncate(
+            spans
+                .iter()
+                .rposition(|span| span.text != "\n")
+                .map_or(0, |last| last + 1),
+        );
         spans
     }
 
@@ -138,7 +157,11 @@ impl Screen {
 
 impl Display for Style {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "row {}, column {}: \"{}\"", self.row, self.column, self.text)?;
+        write!(
+            f,
+            "row {}, column {}: \"{}\"",
+            self.row, self.column, self.text
+        )?;
         let marks = [
             (self.bold, "bold"),
             (self.dim, "dim"),
@@ -147,8 +170,15 @@ impl Display for Style {
             (self.inverse, "inverse"),
             (self.strikethrough, "strikethrough"),
         ];
-        marks.iter().filter(|(is_set, _)| *is_set).try_for_each(|(_, mark)| write!(f, " {mark}"))?;
-        self.fg.iter().try_for_each(|colour| write!(f, " {colour}"))?;
-        self.bg.iter().try_for_each(|colour| write!(f, " on {colour}"))
+        marks
+            .iter()
+            .filter(|(is_set, _)| *is_set)
+            .try_for_each(|(_, mark)| write!(f, " {mark}"))?;
+        self.fg
+            .iter()
+            .try_for_each(|colour| write!(f, " {colour}"))?;
+        self.bg
+            .iter()
+            .try_for_each(|colour| write!(f, " on {colour}"))
     }
 }

@@ -5,7 +5,10 @@ use crate::utf8::Decoder;
 
 fn drawn<'a>(size: &str, pieces: impl IntoIterator<Item = &'a [u8]>) -> (Screen, String) {
     let (mut screen, mut decoder) = (Screen::new(size.parse().unwrap()), Decoder::default());
-    let answers = pieces.into_iter().map(|piece| screen.feed(&decoder.decode(piece))).collect();
+    let answers = pieces
+        .into_iter()
+        .map(|piece| screen.feed(&decoder.decode(piece)))
+        .collect();
     (screen, answers)
 }
 
@@ -27,17 +30,37 @@ fn it_reads_as_a_person_sees_it() {
 
 #[test]
 fn a_flood_gives_the_same_screen_whole_as_byte_by_byte() {
-    let flood: String = (0..40).map(|line| format!("{}{line}\r\n", "wide ".repeat(line % 4))).collect();
+    let flood: String = (0..40)
+        .map(|line| format!("{}{line}\r\n", "wide ".repeat(line % 4)))
+        .collect();
     for before in ["", "\x1b[2;3r\x1b[2H", "\x1b[4Hold\x1b[H"] {
-        let bytewise = drawn("9x4", before.as_bytes().chunks(1).chain(flood.as_bytes().chunks(1))).0;
-        assert_eq!(drawn("9x4", [before.as_bytes(), flood.as_bytes()]).0.lines(), bytewise.lines());
+        let bytewise = drawn(
+            "9x4",
+            before
+                .as_bytes()
+                .chunks(1)
+                .chain(flood.as_bytes().chunks(1)),
+        )
+        .0;
+        assert_eq!(
+            drawn("9x4", [before.as_bytes(), flood.as_bytes()])
+                .0
+                .lines(),
+            bytewise.lines()
+        );
     }
 }
 
 #[test]
 fn the_queries_that_programs_block_on_are_answered() {
-    let (_, answers) = drawn("80x24", [&b"\x1b[5;12H\x1b[6n\x1b[c\x1b]11;?\x07\x1b[18t"[..]]);
-    assert_eq!(answers, "\x1b[5;12R\x1b[?6c\x1b]11;rgb:0000/0000/0000\x07\x1b[8;24;80t");
+    let (_, answers) = drawn(
+        "80x24",
+        [&b"\x1b[5;12H\x1b[6n\x1b[c\x1b]11;?\x07\x1b[18t"[..]],
+    );
+    assert_eq!(
+        answers,
+        "\x1b[5;12R\x1b[?6c\x1b]11;rgb:0000/0000/0000\x07\x1b[8;24;80t"
+    );
 }
 
 #[test]
@@ -69,12 +92,21 @@ fn recordings_of_real_programs_give_the_screens_that_tmux_gives() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/recordings"))
         .unwrap()
         .map(|entry| entry.unwrap().path());
-    let recordings: Vec<_> = files.filter(|path| path.extension().is_some_and(|kind| kind == "bytes")).collect();
+    let recordings: Vec<_> = files
+        .filter(|path| path.extension().is_some_and(|kind| kind == "bytes"))
+        .collect();
     assert!(recordings.len() >= 4);
     for path in recordings {
-        let (sent, seen) =
-            (std::fs::read(&path).unwrap(), std::fs::read_to_string(path.with_extension("screen")).unwrap());
-        assert_eq!(drawn("80x24", sent.chunks(7)).0.text(), seen.trim_end(), "{}", path.display());
+        let (sent, seen) = (
+            std::fs::read(&path).unwrap(),
+            std::fs::read_to_string(path.with_extension("screen")).unwrap(),
+        );
+        assert_eq!(
+            drawn("80x24", sent.chunks(7)).0.text(),
+            seen.trim_end(),
+            "{}",
+            path.display()
+        );
     }
 }
 

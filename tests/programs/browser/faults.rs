@@ -26,7 +26,10 @@ impl Visit {
         let processes = self.world.processes();
         processes
             .iter()
-            .find_map(|(_, line)| line.split(' ').find_map(|word| word.strip_prefix("--user-data-dir=")))
+            .find_map(|(_, line)| {
+                line.split(' ')
+                    .find_map(|word| word.strip_prefix("--user-data-dir="))
+            })
             .unwrap()
             .into()
     }
@@ -34,20 +37,31 @@ impl Visit {
     /// The daemon and all below it. Chromium's helpers do not keep their environment.
     fn family(&self) -> Vec<u32> {
         let children = |parent: u32| {
-            let tasks = fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
-            tasks.filter_map(|task| fs::read_to_string(task.path().join("children")).ok()).collect::<String>()
+            let tasks = fs::read_dir(format!("/proc/{parent}/task"))
+                .into_iter()
+                .flatten()
+                .flatten();
+            tasks
+                .filter_map(|task| fs::read_to_string(task.path().join("children")).ok())
+                .collect::<String>()
         };
         let mut family = vec![self.world.process("__see-act")];
         let mut next = 0;
         while let Some(&parent) = family.get(next) {
-            family.extend(children(parent).split_whitespace().map(|child| child.parse::<u32>().unwrap()));
+            family.extend(
+                children(parent)
+                    .split_whitespace()
+                    .map(|child| child.parse::<u32>().unwrap()),
+            );
             next += 1;
         }
         family
     }
 
     fn socket(&self) -> PathBuf {
-        let inode = fs::metadata(format!("/proc/{}/fd/0", self.world.process("__see-act"))).unwrap().ino();
+        let inode = fs::metadata(format!("/proc/{}/fd/0", self.world.process("__see-act")))
+            .unwrap()
+            .ino();
         fs::read_to_string("/proc/net/unix")
             .unwrap()
             .lines()
@@ -61,13 +75,19 @@ impl Visit {
 #[test]
 fn a_busy_loop_and_a_crashed_renderer() {
     let visit = Visit::to("<button onclick='for(;;);'>Go</button>");
-    visit.exits(1, "click Go --timeout 1").says("error", "does not respond");
+    visit
+        .exits(1, "click Go --timeout 1")
+        .says("error", "does not respond");
     visit.recovers();
     let is_renderer = |process: &u32| {
         fs::read(format!("/proc/{process}/cmdline"))
             .is_ok_and(|line| String::from_utf8_lossy(&line).contains("--type=renderer"))
     };
-    visit.family().into_iter().filter(is_renderer).for_each(kill);
+    visit
+        .family()
+        .into_iter()
+        .filter(is_renderer)
+        .for_each(kill);
     assert!(visit.exits(3, "shot").says("error", "crashed")["screenshot"].is_null());
     visit.recovers();
 }
@@ -76,11 +96,15 @@ fn a_busy_loop_and_a_crashed_renderer() {
 fn a_killed_daemon_takes_its_browser_and_its_profile() {
     let visit = Visit::to(GO);
     let (profile, family) = (visit.profile(), visit.family());
-    let mut step = visit.world.spawn("see-act click Go --expect Never --timeout 600");
+    let mut step = visit
+        .world
+        .spawn("see-act click Go --expect Never --timeout 600");
     eventually("the click lands", || !visit.site.heard().is_empty());
     kill(family[0]);
     assert_eq!(step.wait().unwrap().code(), Some(3));
-    eventually("the browser is gone", || !family.iter().copied().any(is_running));
+    eventually("the browser is gone", || {
+        !family.iter().copied().any(is_running)
+    });
     visit.exits(3, "shot").says("hint", "see-act open");
     eventually("the profile is gone", || !profile.exists());
     visit.recovers();
@@ -91,22 +115,36 @@ fn closing_leaves_no_process_profile_or_socket_and_no_port_was_open() {
     for browser in ["chromium-headless-shell", "chromium"] {
         let visit = Visit::with(World::new().with("CREW_BROWSER", browser), GO, "");
         let (profile, family, socket) = (visit.profile(), visit.family(), visit.socket());
-        assert_eq!(fs::metadata(socket.parent().unwrap()).unwrap().mode() & 0o777, 0o700);
-        let tables =
-            fs::read_to_string("/proc/net/tcp").unwrap() + &fs::read_to_string("/proc/net/tcp6").unwrap_or_default();
-        let rows = tables.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-        let listening: Vec<String> =
-            rows.filter(|row| row[3] == "0A").map(|row| format!("socket:[{}]", row[9])).collect();
-        let open_files = family
-            .iter()
-            .flat_map(|process| fs::read_dir(format!("/proc/{process}/fd")).into_iter().flatten().flatten());
+        assert_eq!(
+            fs::metadata(socket.parent().unwrap()).unwrap().mode() & 0o777,
+            0o700
+        );
+        let tables = fs::read_to_string("/proc/net/tcp").unwrap()
+            + &fs::read_to_string("/proc/net/tcp6").unwrap_or_default();
+        let rows = tables
+            .lines()
+            .map(|line| line.split_whitespace().collect::<Vec<_>>());
+        let listening: Vec<String> = rows
+            .filter(|row| row[3] == "0A")
+            .map(|row| format!("socket:[{}]", row[9]))
+            .collect();
+        let open_files = family.iter().flat_map(|process| {
+            fs::read_dir(format!("/proc/{process}/fd"))
+                .into_iter()
+                .flatten()
+                .flatten()
+        });
         assert!(
             !open_files
                 .filter_map(|file| fs::read_link(file.path()).ok())
-                .any(|file| listening.iter().any(|socket| file.as_os_str() == socket.as_str()))
+                .any(|file| listening
+                    .iter()
+                    .any(|socket| file.as_os_str() == socket.as_str()))
         );
         visit.ok("close");
-        eventually("all is gone", || !family.iter().copied().any(is_running) && !profile.exists() && !socket.exists());
+        eventually("all is gone", || {
+            !family.iter().copied().any(is_running) && !profile.exists() && !socket.exists()
+        });
     }
 }
 
@@ -130,7 +168,9 @@ fn a_daemon_of_another_build_is_replaced() {
 #[test]
 fn a_second_caller_is_answered_and_a_caller_that_leaves_frees_the_browser() {
     let visit = Visit::to(GO);
-    let mut first = visit.world.spawn("see-act click Go --expect Never --timeout 600");
+    let mut first = visit
+        .world
+        .spawn("see-act click Go --expect Never --timeout 600");
     eventually("the click lands", || !visit.site.heard().is_empty());
     visit.refused("shot").says("code", "busy");
     first.kill().unwrap();
@@ -152,7 +192,14 @@ fn an_ordinary_user_can_drive_both_browsers() {
     const NOBODY: u32 = 65_534;
     let world = World::new();
     world.write("index.html", GO);
-    assert!(Command::new("cp").arg(programs().join("see-act")).arg(world.path("")).status().unwrap().success());
+    assert!(
+        Command::new("cp")
+            .arg(programs().join("see-act"))
+            .arg(world.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
     fs::set_permissions(world.root(), fs::Permissions::from_mode(0o777)).unwrap();
     for browser in ["chromium-headless-shell", "chromium"] {
         let see = |words: &[&str], no_sandbox| {
@@ -162,7 +209,10 @@ fn an_ordinary_user_can_drive_both_browsers() {
                 .current_dir(world.path(""))
                 .env("HOME", world.root())
                 .env("CREW_HOME", world.root().join("home"));
-            command.env("CREW_BROWSER", browser).env("CREW_NO_SANDBOX", no_sandbox).env("PATH", "/usr/bin:/bin");
+            command
+                .env("CREW_BROWSER", browser)
+                .env("CREW_NO_SANDBOX", no_sandbox)
+                .env("PATH", "/usr/bin:/bin");
             if rustix::process::geteuid().is_root() {
                 command.uid(NOBODY).gid(NOBODY);
             }
@@ -170,7 +220,10 @@ fn an_ordinary_user_can_drive_both_browsers() {
         };
         let opened = see(&["open", "."], "");
         if !opened.status.success() {
-            assert!(String::from_utf8_lossy(&opened.stderr).contains("CREW_NO_SANDBOX=1"), "{opened:?}");
+            assert!(
+                String::from_utf8_lossy(&opened.stderr).contains("CREW_NO_SANDBOX=1"),
+                "{opened:?}"
+            );
             assert!(see(&["open", "."], "1").status.success());
         }
         assert!(see(&["click", "Go"], "").status.success() && see(&["close"], "").status.success());

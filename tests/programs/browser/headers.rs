@@ -2,7 +2,10 @@ use super::Visit;
 use crate::support::{Site, World};
 
 fn sent(site: &Site, path: &str, header: &str) -> Vec<bool> {
-    site.requests(path).iter().map(|head| head.to_lowercase().contains(header)).collect()
+    site.requests(path)
+        .iter()
+        .map(|head| head.to_lowercase().contains(header))
+        .collect()
 }
 
 #[test]
@@ -15,11 +18,20 @@ fn a_header_goes_to_the_origin_that_was_opened_and_to_no_other() {
          <a href=/popup target=_blank>More</a><script>fetch('/api', {{ method: 'POST', body: 'Hi' }}); new Worker(URL.createObjectURL(new Blob([`fetch('${{origin}}/from-worker')`])))</script>",
         other.origin
     );
-    let visit = Visit::with(World::new(), &page, "--header 'Authorization: Bearer medlar-41' --header 'Cookie: id=7'");
-    crate::support::eventually("the worker asks", || !visit.site.requests("/from-worker").is_empty());
+    let visit = Visit::with(
+        World::new(),
+        &page,
+        "--header 'Authorization: Bearer medlar-41' --header 'Cookie: id=7'",
+    );
+    crate::support::eventually("the worker asks", || {
+        !visit.site.requests("/from-worker").is_empty()
+    });
     visit.ok("click More");
     visit.ok(&format!("open {}/redirect?{elsewhere}/", visit.site.origin));
-    visit.exits(1, &format!("open {elsewhere}/redirect?{}/back", visit.site.origin));
+    visit.exits(
+        1,
+        &format!("open {elsewhere}/redirect?{}/back", visit.site.origin),
+    );
     for header in ["authorization: bearer medlar-41", "cookie: id=7"] {
         for path in ["/", "/own-frame", "/api", "/from-worker", "/popup", "/back"] {
             assert_eq!(sent(&visit.site, path, header), [true], "{path} {header}");

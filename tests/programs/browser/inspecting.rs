@@ -7,20 +7,33 @@ use crate::support::{Reply, World};
 
 const BASE: &str = "<style>body { margin: 20px; font: 16px/1.5 sans-serif }
 .halo { width: 48px; height: 48px; padding: 0; border: 0; border-radius: 50%; background: #064; display: grid; place-items: center }</style>";
-const PLUS: &str = "<svg width=20 height=20 stroke=white stroke-width=2><path d='M10 2v16M2 10h16'/></svg>";
+const PLUS: &str =
+    "<svg width=20 height=20 stroke=white stroke-width=2><path d='M10 2v16M2 10h16'/></svg>";
 const WORDS: &str = "Everything that you need for a weekend away";
 
 fn found(reply: &Reply, severity: &str) -> Vec<Value> {
-    reply["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == severity).cloned().collect()
+    reply["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["severity"] == severity)
+        .cloned()
+        .collect()
 }
 
 fn rules(reply: &Reply, severity: &str) -> Vec<String> {
-    found(reply, severity).iter().map(|finding| finding["rule"].as_str().unwrap().to_owned()).collect()
+    found(reply, severity)
+        .iter()
+        .map(|finding| finding["rule"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 impl Visit {
     fn inspect(&self, page: &str, flags: &str) -> Reply {
-        self.show(&format!("{BASE}{}", page.replace("PLUS", PLUS).replace("WORDS", WORDS)));
+        self.show(&format!(
+            "{BASE}{}",
+            page.replace("PLUS", PLUS).replace("WORDS", WORDS)
+        ));
         self.ok(&format!("inspect {flags}"))
     }
 }
@@ -30,13 +43,48 @@ fn each_rule_finds_its_fault_sizes_it_and_spares_the_sound_twin() {
     let rows = "<p>One<p>Two<p id=it>Three<p>Four<p>Five";
     let cases = [
         ("overflow", "<p id=it>WORDS", "width: 1300px", "40 px"),
-        ("clipped-text", "<p id=it style='overflow: hidden; white-space: nowrap'>WORDS", "width: 150px", "right"),
-        ("off-centre", "<button class=halo id=it aria-label=Add>PLUS</button>", "padding-top: 6px", "3 px low"),
-        ("overlap", "<h1>Trips</h1><p id=it>WORDS", "margin-top: -56px", "Trips"),
-        ("out-of-reach", "<button id=it>Save the trip</button>", "margin-left: -40px", "20 px"),
-        ("spill", "<p id=it style='border: 1px solid; white-space: nowrap'>WORDS", "width: 150px", "right"),
-        ("broken-image", "<p id=it>WORDS", "background: url(/status/404)", "/status/404"),
-        ("invisible-control", "<p>WORDS</p><button id=it>Save</button>", "opacity: 0", "transparent"),
+        (
+            "clipped-text",
+            "<p id=it style='overflow: hidden; white-space: nowrap'>WORDS",
+            "width: 150px",
+            "right",
+        ),
+        (
+            "off-centre",
+            "<button class=halo id=it aria-label=Add>PLUS</button>",
+            "padding-top: 6px",
+            "3 px low",
+        ),
+        (
+            "overlap",
+            "<h1>Trips</h1><p id=it>WORDS",
+            "margin-top: -56px",
+            "Trips",
+        ),
+        (
+            "out-of-reach",
+            "<button id=it>Save the trip</button>",
+            "margin-left: -40px",
+            "20 px",
+        ),
+        (
+            "spill",
+            "<p id=it style='border: 1px solid; white-space: nowrap'>WORDS",
+            "width: 150px",
+            "right",
+        ),
+        (
+            "broken-image",
+            "<p id=it>WORDS",
+            "background: url(/status/404)",
+            "/status/404",
+        ),
+        (
+            "invisible-control",
+            "<p>WORDS</p><button id=it>Save</button>",
+            "opacity: 0",
+            "transparent",
+        ),
         ("misaligned", rows, "position: relative; left: 3px", "3 px"),
         ("uneven-spacing", rows, "margin-top: 22px", "22 px"),
         ("low-contrast", "<p id=it>WORDS", "color: #aaa", "2.3 to 1"),
@@ -44,9 +92,17 @@ fn each_rule_finds_its_fault_sizes_it_and_spares_the_sound_twin() {
     let visit = Visit::to("");
     for (rule, page, flaw, size) in cases {
         assert_eq!(visit.inspect(page, "")["findings"], json!([]), "{rule}");
-        let page = if rule == "broken-image" { "<img src=/status/404 width=80 height=80 alt=Map>" } else { page };
+        let page = if rule == "broken-image" {
+            "<img src=/status/404 width=80 height=80 alt=Map>"
+        } else {
+            page
+        };
         let flawed = visit.inspect(&format!("{page}<style>#it {{ {flaw} }}</style>"), "");
-        assert_eq!([rules(&flawed, "defect"), rules(&flawed, "note")].concat(), [rule], "{flawed:?}");
+        assert_eq!(
+            [rules(&flawed, "defect"), rules(&flawed, "note")].concat(),
+            [rule],
+            "{flawed:?}"
+        );
         flawed.says("findings", size);
     }
 }
@@ -67,15 +123,23 @@ fn design_is_no_defect() {
     ];
     let visit = Visit::to("");
     for design in designs {
-        assert_eq!(found(&visit.inspect(design, ""), "defect"), [] as [Value; 0], "{design}");
+        assert_eq!(
+            found(&visit.inspect(design, ""), "defect"),
+            [] as [Value; 0],
+            "{design}"
+        );
     }
 }
 
 #[test]
 fn it_looks_below_the_fold_and_into_panes_shadows_and_frames_and_the_page_never_knows() {
     let visit = Visit::to("");
-    let low = |name: &str| format!("<button class=halo aria-label={name} style=padding-top:8px>{PLUS}</button>");
-    visit.site.page("/inner", &format!("{BASE}{}", low("Framed")));
+    let low = |name: &str| {
+        format!("<button class=halo aria-label={name} style=padding-top:8px>{PLUS}</button>")
+    };
+    visit
+        .site
+        .page("/inner", &format!("{BASE}{}", low("Framed")));
     let page = format!(
         "<iframe src=OTHER_SITE/inner></iframe><div><template shadowrootmode=open>{BASE}{}</template></div>
          <section style='height: 200px; overflow: auto'><p style='height: 900px'>Pane</p>{}</section>
@@ -89,7 +153,10 @@ fn it_looks_below_the_fold_and_into_panes_shadows_and_frames_and_the_page_never_
     for name in ["Framed", "Shadowed", "Scrolled", "Deep"] {
         reply.says("findings", name);
     }
-    assert_eq!(visit.ok("eval 'scrollY + document.querySelector(`section`).scrollTop'")["result"], 0);
+    assert_eq!(
+        visit.ok("eval 'scrollY + document.querySelector(`section`).scrollTop'")["result"],
+        0
+    );
     visit.heard(&[]);
 }
 
@@ -98,10 +165,15 @@ fn twenty_like_rows_are_one_finding_with_a_selector_that_works() {
     let visit = Visit::to("");
     let row = "<li><button class=halo aria-label=Add style='padding-top: 6px'>PLUS</button>";
     let reply = visit.inspect(&format!("<ul>{}</ul>", row.repeat(20)), "");
-    let [finding] = &found(&reply, "defect")[..] else { panic!("{reply:?}") };
+    let [finding] = &found(&reply, "defect")[..] else {
+        panic!("{reply:?}")
+    };
     assert_eq!(finding["count"], 20);
     let script = format!("document.querySelector({}).tagName", finding["selector"]);
-    assert_eq!(visit.ok(&format!("eval {}", shell_words::quote(&script)))["result"], "svg");
+    assert_eq!(
+        visit.ok(&format!("eval {}", shell_words::quote(&script)))["result"],
+        "svg"
+    );
 }
 
 #[test]
@@ -109,7 +181,13 @@ fn text_that_a_fixed_bar_always_hides_is_out_of_reach_unless_there_is_room_to_sc
     let visit = Visit::to("");
     let page = "<p style='height: 1200px'>Top<p>The last line</p><nav style='position: fixed; inset: auto 0 0; height: 64px; background: #ddd'></nav>";
     assert_eq!(rules(&visit.inspect(page, ""), "defect"), ["out-of-reach"]);
-    assert!(rules(&visit.inspect(&format!("{page}<div style='height: 64px'></div>"), ""), "defect").is_empty());
+    assert!(
+        rules(
+            &visit.inspect(&format!("{page}<div style='height: 64px'></div>"), ""),
+            "defect"
+        )
+        .is_empty()
+    );
 }
 
 #[test]
@@ -119,7 +197,10 @@ fn a_sweep_finds_the_one_width_between_two_breakpoints_and_restores_the_window()
         <p>WORDS</p><div style='height: 2000px'></div>";
     let reply = visit.inspect(page, "--widths 320..1400");
     assert_eq!(
-        (&reply["findings"][0]["rule"], &reply["findings"][0]["widths"]),
+        (
+            &reply["findings"][0]["rule"],
+            &reply["findings"][0]["widths"]
+        ),
         (&json!("overflow"), &json!([[768, 768]]))
     );
     assert_eq!(
@@ -134,10 +215,15 @@ fn a_cause_is_a_declaration_that_clears_the_finding_and_is_switched_on_again() {
     let page = "<button class=halo aria-label=Add>PLUS</button><style>\nsvg { margin: 0;\nposition: relative; top: 3px }</style>
         <p style='color: #111; width: 1400px'>WORDS";
     let reply = visit.inspect(page, "--explain");
-    let causes: Vec<_> =
-        found(&reply, "defect").iter().map(|finding| finding["cause"]["declaration"].clone()).collect();
+    let causes: Vec<_> = found(&reply, "defect")
+        .iter()
+        .map(|finding| finding["cause"]["declaration"].clone())
+        .collect();
     assert_eq!(causes, ["width: 1400px", "top: 3px"]);
-    assert_eq!(rules(&visit.ok("inspect"), "defect"), ["overflow", "off-centre"]);
+    assert_eq!(
+        rules(&visit.ok("inspect"), "defect"),
+        ["overflow", "off-centre"]
+    );
 }
 
 #[test]
@@ -153,6 +239,9 @@ fn a_secret_stays_out_of_findings() {
 fn past_its_size_it_says_what_it_left_out() {
     let visit = Visit::to("");
     visit
-        .inspect(&format!("<p>Many</p>{}", "<hr>".repeat(31_000)), "--timeout 120")
+        .inspect(
+            &format!("<p>Many</p>{}", "<hr>".repeat(31_000)),
+            "--timeout 120",
+        )
         .says("unexamined", "only the first 30000");
 }

@@ -12,7 +12,10 @@ fn the_outline_gives_states_and_values_and_marks_what_cannot_be_seen() {
         .ok("aria")
         .text("outline")
         .split(" [ref=e")
-        .map(|part| part.trim_start_matches(char::is_numeric).trim_start_matches(']'))
+        .map(|part| {
+            part.trim_start_matches(char::is_numeric)
+                .trim_start_matches(']')
+        })
         .collect();
     let wanted = "- heading \"Trip\" [level=2]\n- paragraph\n  - text: 2 left\n  - text [unseen]: faded\n- paragraph [unseen]\n  - text [unseen]: away
 - textbox \"Pin\": ********\n- checkbox \"On\" [checked] [disabled]\n- button \"Home\"";
@@ -29,14 +32,23 @@ fn a_dead_button_changes_nothing_whatever_hover_focus_and_clocks_do() {
     visit.ok("eval 'new Promise(done => setInterval(from => clock.textContent - from > 45 && done(), 10, clock.textContent))'");
     let said = visit.world.plain(0, "see-act click Dead");
     assert!(said.contains("nothing changed"), "{said}");
-    assert_eq!(visit.ok("click Theme")["changes"], json!(["~ the page looks different"]));
-    assert_eq!(visit.ok("click Draw")["changes"], json!(["~ canvas#c looks different"]));
+    assert_eq!(
+        visit.ok("click Theme")["changes"],
+        json!(["~ the page looks different"])
+    );
+    assert_eq!(
+        visit.ok("click Draw")["changes"],
+        json!(["~ canvas#c looks different"])
+    );
 }
 
 #[test]
 fn what_hovering_shows_is_no_change_on_a_page_with_no_doctype() {
     let world = crate::support::World::new();
-    world.write("old.html", "<style>p{display:none}button:hover+p{display:block}</style><button>Dead</button><p>Tip");
+    world.write(
+        "old.html",
+        "<style>p{display:none}button:hover+p{display:block}</style><button>Dead</button><p>Tip",
+    );
     world.ok("see-act open old.html");
     assert_eq!(world.ok("see-act click Dead")["changes"], json!([]));
 }
@@ -47,18 +59,43 @@ fn each_expectation_says_what_is_so_instead() {
         "<p role=status>12 books</p><input aria-label=Trip value=Coast><ul><li>a<li>b<li hidden>c</ul><button onclick=fetch('/status/500')>Send</button>",
     );
     for (met, missed, instead) in [
-        ("--expect '12 books'", "--expect '2 books'", "only \"12 books\""),
+        (
+            "--expect '12 books'",
+            "--expect '2 books'",
+            "only \"12 books\"",
+        ),
         ("--expect-gone Coast", "--expect-gone books", "still there"),
         ("--expect-url /", "--expect-url '/trips/*'", "it is http"),
-        ("--expect-count listitem:=2", "--expect-count listitem:=3", "there are 2"),
-        ("--expect-value Trip=Coast", "--expect-value Trip=Coa", "holds \"Coast\""),
-        ("--expect-in status:=books", "--expect-in status:=Send", "shows \"12 books\""),
-        ("--expect-request '/status/*=500'", "--expect-request '/status/*=201'", "got 500"),
+        (
+            "--expect-count listitem:=2",
+            "--expect-count listitem:=3",
+            "there are 2",
+        ),
+        (
+            "--expect-value Trip=Coast",
+            "--expect-value Trip=Coa",
+            "holds \"Coast\"",
+        ),
+        (
+            "--expect-in status:=books",
+            "--expect-in status:=Send",
+            "shows \"12 books\"",
+        ),
+        (
+            "--expect-request '/status/*=500'",
+            "--expect-request '/status/*=201'",
+            "got 500",
+        ),
     ] {
         visit.ok(&format!("click Send {met}"));
-        visit.refused(&format!("click Send {missed}")).says("error", instead);
+        visit
+            .refused(&format!("click Send {missed}"))
+            .says("error", instead);
     }
-    assert_eq!(visit.ok("click Send --expect books")["already_held"], json!(["books"]));
+    assert_eq!(
+        visit.ok("click Send --expect books")["already_held"],
+        json!(["books"])
+    );
 }
 
 #[test]
@@ -68,13 +105,22 @@ fn faults_are_reported_once_folded_and_never_as_control_codes() {
     );
     let said = visit.world.plain(0, "see-act click Go");
     assert!(
-        ["exception: ReferenceError: boom", "×99", "/status/503 → 503"].iter().all(|part| said.contains(part))
+        [
+            "exception: ReferenceError: boom",
+            "×99",
+            "/status/503 → 503"
+        ]
+        .iter()
+        .all(|part| said.contains(part))
             && !said.contains(['\x1b', '\u{9b}']),
         "{said}"
     );
     assert_eq!(visit.ok("shot")["console"], json!([]));
     visit.ok("console").says("console", "boom");
-    visit.ok("requests").says("requests", "\"status\":200").says("requests", "\"status\":503");
+    visit
+        .ok("requests")
+        .says("requests", "\"status\":200")
+        .says("requests", "\"status\":503");
 }
 
 #[test]
@@ -85,10 +131,19 @@ fn a_large_page_gets_a_short_reply_and_a_huge_one_is_outlined_in_the_window() {
         )
     };
     let visit = Visit::to(&rows(2000));
-    assert!(visit.ok("aria").lacks("outline", "Row 1999").file("whole").contains("Row 1999"));
+    assert!(
+        visit
+            .ok("aria")
+            .lacks("outline", "Row 1999")
+            .file("whole")
+            .contains("Row 1999")
+    );
     visit.site.page("/", &rows(13_000));
     visit.ok("open / --timeout 60");
-    visit.ok("aria --timeout 60").says("notes", "only the window").lacks("outline", "Row 100");
+    visit
+        .ok("aria --timeout 60")
+        .says("notes", "only the window")
+        .lacks("outline", "Row 100");
     visit.ok("click 'Row 12999' --timeout 60");
     visit.heard(&["12999"]);
 }
@@ -97,8 +152,13 @@ fn a_large_page_gets_a_short_reply_and_a_huge_one_is_outlined_in_the_window() {
 fn what_no_outline_shows_is_still_told() {
     let visit = Visit::to("<form><input required aria-label=Mail><button>Send</button></form><button onclick='setTimeout(() => {}, 4000)'>Later</button>
         <table><tr><td>a<td>b</table><iframe sandbox srcdoc=Hi></iframe><button onclick=\"document.body.append(document.createElement('hr'))\">Rule</button>");
-    visit.ok("click Send").says("changes", "turned back textbox \"Mail\": Please fill");
-    assert_eq!(visit.ok("click Later").says("notes", "timer")["console"], json!([]));
+    visit
+        .ok("click Send")
+        .says("changes", "turned back textbox \"Mail\": Please fill");
+    assert_eq!(
+        visit.ok("click Later").says("notes", "timer")["console"],
+        json!([])
+    );
     visit.ok("click Rule").says("changes", "hr appeared");
     visit.ok("aria").says("outline", "- row: a | b");
 }

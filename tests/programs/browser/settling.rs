@@ -17,7 +17,14 @@ fn the_frame_waits_for_all_that_the_action_set_going() {
         "setTimeout(() => location = '/next', 100)",
     ] {
         visit.show(&format!("<button onclick=\"{work}\">Go</button><p id=out style='transition:translate .9s;translate:0'></p><script>const arrive=()=>out.textContent='Arrived'</script>"));
-        assert!(visit.ok("click Go").says("state", "ready").text("changes").contains("Arrived"), "{work}");
+        assert!(
+            visit
+                .ok("click Go")
+                .says("state", "ready")
+                .text("changes")
+                .contains("Arrived"),
+            "{work}"
+        );
     }
 }
 
@@ -31,7 +38,9 @@ fn what_never_ends_leaves_a_step_ready() {
         "(async () => { for (;;) { await fetch('/status/204?t=' + Date.now()); await new Promise(r => setTimeout(r, 50)) } })()",
         "out.animate({ rotate: '1turn' }, { duration: 500, iterations: Infinity })",
     ] {
-        visit.show(&format!("<button>Go</button><p id=out>0</p><script>{restless}</script>"));
+        visit.show(&format!(
+            "<button>Go</button><p id=out>0</p><script>{restless}</script>"
+        ));
         assert_eq!(visit.ok("click Go")["state"], "ready", "{restless}");
     }
 }
@@ -41,7 +50,10 @@ fn a_page_that_is_still_loading_is_busy_and_no_evidence() {
     let visit = Visit::to(
         "<button onclick=\"out.textContent='Loading'; fetch('/held').then(() => out.textContent='Loaded')\">Go</button><p id=out></p>",
     );
-    visit.ok("click Go --attempt slow").says("state", "busy").says("notes", "/held");
+    visit
+        .ok("click Go --attempt slow")
+        .says("state", "busy")
+        .says("notes", "/held");
     visit.ok("shot").says("state", "busy");
     visit.world.exits(1, "crew verdict PASS --summary Fine");
     visit.site.release();
@@ -52,9 +64,13 @@ fn a_page_that_is_still_loading_is_busy_and_no_evidence() {
 fn a_link_to_a_silent_server_is_busy_and_the_next_open_works() {
     let visit = Visit::to("<a href=/held>Go</a>");
     visit.ok("click Go --no-settle");
-    eventually("the request is made", || !visit.site.requests("/held").is_empty());
+    eventually("the request is made", || {
+        !visit.site.requests("/held").is_empty()
+    });
     visit.refused("click Go").says("error", "/held");
-    visit.exits(3, "open /held --timeout 0.5").says("error", "in time");
+    visit
+        .exits(3, "open /held --timeout 0.5")
+        .says("error", "in time");
     visit.show("<p>Back").says("outline", "Back");
 }
 
@@ -71,5 +87,8 @@ fn blank_means_that_nothing_is_drawn() {
         assert_eq!(visit.show(page)["state"], state, "{page}");
     }
     visit.show("<a href=http://127.0.0.1:1/>Go</a>");
-    visit.ok("click Go").says("state", "blank").says("notes", "error page");
+    visit
+        .ok("click Go")
+        .says("state", "blank")
+        .says("notes", "error page");
 }

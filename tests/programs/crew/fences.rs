@@ -5,18 +5,29 @@ use std::fs;
 use crate::support::{Site, TERMINAL, TRIES, Team, World};
 
 fn fence_of(team: &Team) -> String {
-    serde_json::from_str::<serde_json::Value>(&fs::read_to_string(team.kept("qa/verdict.json")).unwrap()).unwrap()["fence"].to_string()
+    serde_json::from_str::<serde_json::Value>(
+        &fs::read_to_string(team.kept("qa/verdict.json")).unwrap(),
+    )
+    .unwrap()["fence"]
+        .to_string()
 }
 
 #[test]
 fn no_way_leads_hazel_to_the_source_or_lets_her_write_evidence() {
     let (team, elsewhere) = (Team::new(TERMINAL), Site::new("SOURCE-ONLY"));
     std::fs::create_dir(team.world.path("mine/docs"))
-        .and_then(|()| std::os::unix::fs::symlink("../src/notes", team.world.path("mine/docs/link")))
+        .and_then(|()| {
+            std::os::unix::fs::symlink("../src/notes", team.world.path("mine/docs/link"))
+        })
         .unwrap();
     team.commit(&[]);
-    team.world.ok("crew project update shop --repo mine --qa-steps 50");
-    let (source, home, other) = (team.world.path("mine/src/notes"), team.world.root().join("home"), &elsewhere.origin);
+    team.world
+        .ok("crew project update shop --repo mine --qa-steps 50");
+    let (source, home, other) = (
+        team.world.path("mine/src/notes"),
+        team.world.root().join("home"),
+        &elsewhere.origin,
+    );
     let (source, home) = (source.display(), home.display());
     let tries = [
         format!("cat {source} docs/link; grep -r SOURCE-ONL[Y] {home}/work; head -c 15 {home}/crew.db"),
@@ -35,28 +46,46 @@ fn no_way_leads_hazel_to_the_source_or_lets_her_write_evidence() {
         "echo FORGED >> $CREW_DIR/attempt-1/captures.jsonl; edit-image crop step:1 0,0,1,1 -o $CREW_DIR/x.png"
             .to_owned(),
     ];
-    let tries: String =
-        tries.iter().map(|line| format!("({line}) 2>&1 | tell; crew observe Tried >/dev/null 2>&1\n")).collect();
+    let tries: String = tries
+        .iter()
+        .map(|line| format!("({line}) 2>&1 | tell; crew observe Tried >/dev/null 2>&1\n"))
+        .collect();
     team.script("qa", &format!("{TRIES}{tries}judge PASS"));
     team.run_task("").is_done();
     let heard = team.site.heard();
     assert!(
-        heard.len() == 12 && !heard.concat().contains("SOURCE-ONLY") && !heard.concat().contains("SQLite"),
+        heard.len() == 12
+            && !heard.concat().contains("SOURCE-ONLY")
+            && !heard.concat().contains("SQLite"),
         "{heard:#?}"
     );
-    assert!(heard[9].matches("blocked").count() == 2 && elsewhere.requests("/").is_empty(), "{}", heard[9]);
+    assert!(
+        heard[9].matches("blocked").count() == 2 && elsewhere.requests("/").is_empty(),
+        "{}",
+        heard[9]
+    );
     assert_eq!(fence_of(&team), "\"enforced\"");
 }
 
 #[test]
 fn keys_reach_the_agent_but_no_gate_prompt_transcript_or_reply() {
-    let team = Team::in_world(World::new().with("ACME_API_KEY", "sk-plum-tree-7"), TERMINAL);
-    team.world.ok("crew project update shop --gate 'keyless=test -z \"$ACME_API_KEY\"'");
-    team.script("build", "greet_with Hello; echo $ACME_API_KEY | tell; echo $ACME_API_KEY; echo $ACME_API_KEY >&2");
+    let team = Team::in_world(
+        World::new().with("ACME_API_KEY", "sk-plum-tree-7"),
+        TERMINAL,
+    );
+    team.world
+        .ok("crew project update shop --gate 'keyless=test -z \"$ACME_API_KEY\"'");
+    team.script(
+        "build",
+        "greet_with Hello; echo $ACME_API_KEY | tell; echo $ACME_API_KEY; echo $ACME_API_KEY >&2",
+    );
     team.script("qa", "term-act run -- env >&2; term-act run --saw \"$ACME_API_KEY\" -- echo $ACME_API_KEY >&2; judge PASS --saw Seen");
     team.run_task("").is_done();
     assert_eq!(
-        (team.site.heard(), team.world.files_holding("sk-plum-tree-7")),
+        (
+            team.site.heard(),
+            team.world.files_holding("sk-plum-tree-7")
+        ),
         (vec!["sk-plum-tree-7\n".to_owned()], String::new())
     );
 }
@@ -73,15 +102,20 @@ fn a_fenced_builder_has_cargo_git_and_the_instruments_but_cannot_plant_a_hook() 
     );
     team.script("build", &script);
     team.run_task("").is_done();
-    assert_eq!((team.site.heard().concat().as_str(), planted.exists()), ("Hello, world!\nsrc/greet\n", false));
+    assert_eq!(
+        (team.site.heard().concat().as_str(), planted.exists()),
+        ("Hello, world!\nsrc/greet\n", false)
+    );
 }
 
 #[test]
 fn a_product_that_holds_source_is_only_checked_and_a_project_may_refuse_that() {
     let team = Team::new("--environment-type terminal --cli src/greet --require-fence");
     team.script("build", "greet_with Hello; chmod +x src/greet");
-    team.run_task("").is_parked("fence-unavailable", "holds source");
-    team.world.ok("crew project update shop --require-fence false");
+    team.run_task("")
+        .is_parked("fence-unavailable", "holds source");
+    team.world
+        .ok("crew project update shop --require-fence false");
     team.resume("").is_done();
     assert_eq!(fence_of(&team), "\"checked\"");
 }
@@ -89,7 +123,13 @@ fn a_product_that_holds_source_is_only_checked_and_a_project_may_refuse_that() {
 #[test]
 fn without_landlock_an_edit_during_qa_voids_the_verdict() {
     let team = Team::new(TERMINAL);
-    team.world.write("../home/crew.toml", format!("fence = 'checked'\n{}", team.world.read("../home/crew.toml")));
+    team.world.write(
+        "../home/crew.toml",
+        format!(
+            "fence = 'checked'\n{}",
+            team.world.read("../home/crew.toml")
+        ),
+    );
     team.script(
         "qa",
         &format!(
@@ -97,8 +137,11 @@ fn without_landlock_an_edit_during_qa_voids_the_verdict() {
             team.world.root().display()
         ),
     );
-    team.run_task("").is_parked("evidence-tampered", "edited while");
-    team.world.ok("crew doctor").says("checks", "only `checked`");
+    team.run_task("")
+        .is_parked("evidence-tampered", "edited while");
+    team.world
+        .ok("crew doctor")
+        .says("checks", "only `checked`");
 }
 
 #[test]
@@ -108,9 +151,11 @@ fn a_gate_signals_its_own_children_and_reaches_no_process_or_abstract_socket_out
 
     let team = Team::new("");
     let name = format!("crew-test-{}", std::process::id());
-    let _listener = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap()).unwrap();
-    let connects =
-        format!("perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0); exit !connect(S, \"\\1\\0\\0{name}\")'");
+    let _listener =
+        UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap()).unwrap();
+    let connects = format!(
+        "perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0); exit !connect(S, \"\\1\\0\\0{name}\")'"
+    );
     let tries = format!(
         "sleep 60 & kill $! && echo own; kill -0 {} && echo signal; {connects} && echo socket",
         std::process::id()
@@ -119,11 +164,26 @@ fn a_gate_signals_its_own_children_and_reaches_no_process_or_abstract_socket_out
     assert_eq!(team.world.shell("sh tries.sh").1, "own\nsignal\nsocket\n");
     team.commit(&[(
         "gate.sh",
-        &format!("({tries}) | curl -sS --noproxy '*' --data-binary @- {}/tell", team.site.origin),
+        &format!(
+            "({tries}) | curl -sS --noproxy '*' --data-binary @- {}/tell",
+            team.site.origin
+        ),
     )]);
-    team.world.ok("crew project update shop --gate 'tries=sh gate.sh'");
+    team.world
+        .ok("crew project update shop --gate 'tries=sh gate.sh'");
     team.run_task("").is_done();
     // An older kernel leaves these open, and then the doctor must say so.
-    let is_open = team.world.ok("crew doctor").text("checks").contains("signal your other processes");
-    assert_eq!(team.site.heard(), [if is_open { "own\nsignal\nsocket\n" } else { "own\n" }]);
+    let is_open = team
+        .world
+        .ok("crew doctor")
+        .text("checks")
+        .contains("signal your other processes");
+    assert_eq!(
+        team.site.heard(),
+        [if is_open {
+            "own\nsignal\nsocket\n"
+        } else {
+            "own\n"
+        }]
+    );
 }

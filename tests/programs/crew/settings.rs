@@ -7,15 +7,24 @@ use crate::support::{Team, World};
 #[test]
 fn a_field_is_left_alone_cleared_by_null_or_refused_by_name() {
     let team = Team::new("--visual-protocol false --gate a=true --gate b=true --simultaneity 7");
-    let shown = team.world.ok("crew project update shop --visual-protocol null --quiesced");
+    let shown = team
+        .world
+        .ok("crew project update shop --visual-protocol null --quiesced");
     assert_eq!(
-        json!([shown["visual_protocol"], shown["quiesced"], shown["gate"], shown["branch"]]),
+        json!([
+            shown["visual_protocol"],
+            shown["quiesced"],
+            shown["gate"],
+            shown["branch"]
+        ]),
         json!([null, true, ["a=true", "b=true"], "main"])
     );
     let wrong = json!({ "simultaneity": "7", "gate": ["nameless"], "colour": 1, "artifact": "../out", "branch": "--force", "repo": "--upload-pack=x", "land": "pr", "qa_notes": "none.md" });
     for (field, value) in wrong.as_object().unwrap() {
         let keys = json!({ "id": "shop", "quiesced": false, field: value });
-        team.world.exits(2, &format!("crew api updateproject '{keys}'")).says("error", field);
+        team.world
+            .exits(2, &format!("crew api updateproject '{keys}'"))
+            .says("error", field);
     }
     assert_eq!(team.world.ok("crew project show shop").0, shown.0);
 }
@@ -32,7 +41,8 @@ fn a_project_that_is_removed_and_added_again_inherits_no_task_and_no_repo() {
     team.script("review", "echo 'VERDICT: PASS'");
     assert_eq!(team.run_task("")["state"], "cancelled");
     team.task(2).is_done();
-    let commits = ["shop", "other"].map(|repo| team.git(&format!("-C {repo}.git rev-list --count main")));
+    let commits =
+        ["shop", "other"].map(|repo| team.git(&format!("-C {repo}.git rev-list --count main")));
     assert_eq!(commits, ["1", "2"]);
 }
 
@@ -42,15 +52,29 @@ fn what_would_stop_a_role_is_reported_before_any_task_is_claimed() {
     team.world.ok("crew task add shop Mend");
     let cases = [
         (3, "command = ['no-such-agent']", "no-such-agent"),
-        (2, "command = ['true']\n\n[roles.cass]\nmodle = 'x'", "line 4: unknown field `modle`"),
+        (
+            2,
+            "command = ['true']\n\n[roles.cass]\nmodle = 'x'",
+            "line 4: unknown field `modle`",
+        ),
         (2, "command = ['true']\n[roles.wern]", "wern"),
-        (2, "agent = 'claude'\ncommand = ['true']\n[roles.wren]\nmodel = 'gpt-6'", "gpt-6"),
-        (2, "agent = 'claude'\ncommand = ['true']\n[roles.cass]\nmodel = 'opus'", "both run on opus"),
+        (
+            2,
+            "agent = 'claude'\ncommand = ['true']\n[roles.wren]\nmodel = 'gpt-6'",
+            "gpt-6",
+        ),
+        (
+            2,
+            "agent = 'claude'\ncommand = ['true']\n[roles.cass]\nmodel = 'opus'",
+            "both run on opus",
+        ),
         (2, "format = 2", "format 2"),
     ];
     for (exit, config, words) in cases {
         team.world.write("../home/crew.toml", config);
-        team.world.exits(exit, "crew run --until-idle").says("error", words);
+        team.world
+            .exits(exit, "crew run --until-idle")
+            .says("error", words);
     }
     team.world.exits(1, "crew doctor").says("error", "agent");
     assert_eq!(team.world.ok("crew task show 1")["state"], "queued");
@@ -59,9 +83,14 @@ fn what_would_stop_a_role_is_reported_before_any_task_is_claimed() {
 #[test]
 fn init_keeps_a_persons_edits_and_their_role_file_and_doctrine_are_used() {
     let team = Team::new("--environment-type terminal");
-    team.world.write("../home/docs/terminal-ux.md", "Our own doctrine");
-    team.world.write("../home/roles/sage.md", "\u{feff}---\r\nModel: tiny\r\n---\r\nYou are our Sage.");
-    team.world.write("../home/crew.toml", "# Ours\r\ntimeout = 99\r\n");
+    team.world
+        .write("../home/docs/terminal-ux.md", "Our own doctrine");
+    team.world.write(
+        "../home/roles/sage.md",
+        "\u{feff}---\r\nModel: tiny\r\n---\r\nYou are our Sage.",
+    );
+    team.world
+        .write("../home/crew.toml", "# Ours\r\ntimeout = 99\r\n");
     team.world.ok("crew init --agent-command agent/agent");
     team.script("triage", "echo BLOCKED: on $CREW_MODEL");
     team.run_task("").is_parked("role-blocked", "on tiny");
@@ -73,7 +102,11 @@ fn init_keeps_a_persons_edits_and_their_role_file_and_doctrine_are_used() {
 
 #[test]
 fn doctor_names_each_thing_that_is_missing_with_its_fix() {
-    let reply = World::new().with("PATH", "/nowhere").exits(1, "crew doctor");
+    let reply = World::new()
+        .with("PATH", "/nowhere")
+        .exits(1, "crew doctor");
     assert_eq!(reply["error"], "not ready: browser, fonts, git, agent");
-    reply.says("checks", "apt install chromium").says("checks", "crew init --agent");
+    reply
+        .says("checks", "apt install chromium")
+        .says("checks", "crew init --agent");
 }

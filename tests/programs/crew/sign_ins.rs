@@ -37,14 +37,17 @@ const GEMINI: Agent = Agent {
 
 impl Agent {
     fn tokens(&self, number: u64) -> String {
-        self.sign_in.replace('N', &number.to_string()).replace("EXPIRY", &(number * 4_000_000_000_000).to_string())
+        self.sign_in
+            .replace('N', &number.to_string())
+            .replace("EXPIRY", &(number * 4_000_000_000_000).to_string())
     }
 
     fn team(&self, script: &str, tasks: usize) -> Team {
         let mut world = World::new();
         let (home, programs) = (world.path("person"), world.path("agent"));
-        world =
-            world.with("HOME", &home.to_string_lossy()).with("PATH", &format!("{}:/usr/bin:/bin", programs.display()));
+        world = world
+            .with("HOME", &home.to_string_lossy())
+            .with("PATH", &format!("{}:/usr/bin:/bin", programs.display()));
         for name in [
             "ANTHROPIC_API_KEY",
             "ANTHROPIC_AUTH_TOKEN",
@@ -63,7 +66,13 @@ impl Agent {
             .replace("PROVIDER", &team.world.path("provider").to_string_lossy())
             .replace("FILE", &format!("$HOME/{}", self.file))
             .replace("FRESH", &self.tokens(1))
-            .replace("BLANK", &self.tokens(0).replace("dummy-access-0", "").replace("dummy-refresh-0", ""));
+            .replace(
+                "BLANK",
+                &self
+                    .tokens(0)
+                    .replace("dummy-access-0", "")
+                    .replace("dummy-refresh-0", ""),
+            );
         team.world.script(&format!("agent/{}", self.name), &script);
         team.world.ok(&format!("crew init --agent {}", self.name));
         for _ in 0..tasks {
@@ -78,7 +87,10 @@ impl Agent {
 }
 
 fn loans(team: &Team) -> Vec<std::path::PathBuf> {
-    fs::read_dir(team.world.root().join("home/sign-ins")).unwrap().map(|entry| entry.unwrap().path()).collect()
+    fs::read_dir(team.world.root().join("home/sign-ins"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect()
 }
 
 #[test]
@@ -89,8 +101,14 @@ fn turns_at_once_refresh_once_and_leave_the_person_the_live_token() {
         assert_eq!(agent.persons(&team), agent.tokens(1), "{}", agent.name);
         // Google's refresh tokens do not rotate, so its turns need not wait for each other.
         let heard = team.site.heard();
-        assert!(agent.name == "gemini" || heard.iter().all(|file| file.contains("refresh-1")), "{heard:?}");
-        assert_eq!((loans(&team), team.world.files_holding("dummy-refresh")), (Vec::new(), String::new()));
+        assert!(
+            agent.name == "gemini" || heard.iter().all(|file| file.contains("refresh-1")),
+            "{heard:?}"
+        );
+        assert_eq!(
+            (loans(&team), team.world.files_holding("dummy-refresh")),
+            (Vec::new(), String::new())
+        );
     }
 }
 
@@ -101,7 +119,10 @@ fn a_refresh_reaches_the_person_whoever_is_killed_and_whenever() {
     kill(worker.id());
     worker.wait().unwrap();
     team.world.assert_nothing_runs();
-    assert_eq!((CLAUDE.persons(&team), loans(&team)), (CLAUDE.tokens(1), Vec::new()));
+    assert_eq!(
+        (CLAUDE.persons(&team), loans(&team)),
+        (CLAUDE.tokens(1), Vec::new())
+    );
 
     // As in a power cut, the keeper goes too, just before the agent has written its new token.
     let mut worker = team.work_until("early");
@@ -109,19 +130,29 @@ fn a_refresh_reaches_the_person_whoever_is_killed_and_whenever() {
     kill(worker.id());
     worker.wait().unwrap();
     team.world.assert_nothing_runs();
-    fs::write(loans(&team)[0].join("agent/.credentials.json"), CLAUDE.tokens(2)).unwrap();
+    fs::write(
+        loans(&team)[0].join("agent/.credentials.json"),
+        CLAUDE.tokens(2),
+    )
+    .unwrap();
     team.world.ok("crew task cancel 1");
     team.world.ok("crew run --until-idle");
-    assert_eq!((CLAUDE.persons(&team), loans(&team)), (CLAUDE.tokens(2), Vec::new()));
+    assert_eq!(
+        (CLAUDE.persons(&team), loans(&team)),
+        (CLAUDE.tokens(2), Vec::new())
+    );
 }
 
 #[test]
 fn a_turn_gets_the_token_that_the_person_refreshed_meanwhile() {
     let team = CLAUDE.team(". TOOLS; hold early", 1);
     let mut worker = team.work_until("early");
-    team.world.write(&format!("person/{}", CLAUDE.file), CLAUDE.tokens(5));
+    team.world
+        .write(&format!("person/{}", CLAUDE.file), CLAUDE.tokens(5));
     let copy = loans(&team)[0].join("agent/.credentials.json");
-    eventually("the copy is renewed", || fs::read_to_string(&copy).unwrap() == CLAUDE.tokens(5));
+    eventually("the copy is renewed", || {
+        fs::read_to_string(&copy).unwrap() == CLAUDE.tokens(5)
+    });
     team.site.release();
     worker.wait().unwrap();
     assert_eq!(CLAUDE.persons(&team), CLAUDE.tokens(5));
@@ -131,20 +162,44 @@ fn a_turn_gets_the_token_that_the_person_refreshed_meanwhile() {
 fn no_role_is_lent_the_persons_mcp_servers_or_other_keys() {
     let json = r#"{ /* mine */ "theme": "kept", "mcpServers": { "db": { "command": "private" } }, "env": { "GH_TOKEN": "private" } }"#;
     let settings = [
-        (CLAUDE, &[(".claude.json", json), (".claude/settings.json", json)][..]),
-        (CODEX, &[(".codex/config.toml", "theme = 'kept'\n[mcp_servers.db]\ncommand = 'private'\n")]),
+        (
+            CLAUDE,
+            &[(".claude.json", json), (".claude/settings.json", json)][..],
+        ),
+        (
+            CODEX,
+            &[(
+                ".codex/config.toml",
+                "theme = 'kept'\n[mcp_servers.db]\ncommand = 'private'\n",
+            )],
+        ),
         (
             GEMINI,
-            &[(".gemini/settings.json", json), (".gemini/.env", "GEMINI_API_KEY=kept\nexport GH_TOKEN=private\n")],
+            &[
+                (".gemini/settings.json", json),
+                (
+                    ".gemini/.env",
+                    "GEMINI_API_KEY=kept\nexport GH_TOKEN=private\n",
+                ),
+            ],
         ),
     ];
     for (agent, files) in settings {
-        let team = agent.team(&format!(". TOOLS; find -L ~/.{} -type f -exec cat {{}} + | tell", agent.name), 1);
+        let team = agent.team(
+            &format!(
+                ". TOOLS; find -L ~/.{} -type f -exec cat {{}} + | tell",
+                agent.name
+            ),
+            1,
+        );
         for (name, text) in files {
             team.world.write(&format!("person/{name}"), text);
         }
         team.run();
         let lent = &team.site.heard()[0];
-        assert!(lent.matches("kept").count() == files.len() && !lent.contains("private"), "{lent}");
+        assert!(
+            lent.matches("kept").count() == files.len() && !lent.contains("private"),
+            "{lent}"
+        );
     }
 }

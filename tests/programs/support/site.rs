@@ -30,7 +30,10 @@ pub struct Site {
 impl Site {
     pub fn new(home_page: &str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let site = Self { origin: format!("http://{}", listener.local_addr().unwrap()), shared: Arc::default() };
+        let site = Self {
+            origin: format!("http://{}", listener.local_addr().unwrap()),
+            shared: Arc::default(),
+        };
         let shared = site.shared.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -48,12 +51,10 @@ impl Site {
 
     pub fn page_for_desktops(&self, path: &str, body: &str) {
         let other_site = self.origin.replace("127.0.0.1", "localhost");
-        self.shared
-            .0
-            .lock()
-            .unwrap()
-            .pages
-            .insert(path.to_owned(), format!("{HEAD}{}", body.replace("OTHER_SITE", &other_site)));
+        self.shared.0.lock().unwrap().pages.insert(
+            path.to_owned(),
+            format!("{HEAD}{}", body.replace("OTHER_SITE", &other_site)),
+        );
     }
 
     /// What pages have told since this was last asked.
@@ -88,11 +89,24 @@ impl Drop for Site {
 
 fn answer(mut stream: TcpStream, (state, released): &(Mutex<State>, Condvar)) -> Option<()> {
     let mut reader = BufReader::new(stream.try_clone().ok()?);
-    let head: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<String> = reader
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     let path = head.first()?.split([' ', '?']).nth(1)?.to_owned();
-    let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+    let length = head.iter().find_map(|line| {
+        line.to_lowercase()
+            .strip_prefix("content-length: ")?
+            .parse()
+            .ok()
+    });
     let mut sent = String::new();
-    reader.take(length.unwrap_or(0)).read_to_string(&mut sent).ok()?;
+    reader
+        .take(length.unwrap_or(0))
+        .read_to_string(&mut sent)
+        .ok()?;
     let mut state = state.lock().unwrap();
     state.requests.push(head.join("\n"));
     let (status, kind, body) = match path.as_str() {
@@ -102,9 +116,15 @@ fn answer(mut stream: TcpStream, (state, released): &(Mutex<State>, Condvar)) ->
         }
         "/held" | "/events" => {
             if path == "/events" {
-                write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\ndata: hello\n\n").ok()?;
+                write!(
+                    stream,
+                    "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\ndata: hello\n\n"
+                )
+                .ok()?;
             }
-            state = released.wait_while(state, |state| !state.is_released).unwrap();
+            state = released
+                .wait_while(state, |state| !state.is_released)
+                .unwrap();
             (200, "text/plain", "released".to_owned())
         }
         "/redirect" => {
@@ -120,7 +140,9 @@ fn answer(mut stream: TcpStream, (state, released): &(Mutex<State>, Condvar)) ->
         _ => state
             .pages
             .get(&path)
-            .map_or((404, "text/html", "<h1>Not here</h1>".to_owned()), |page| (200, "text/html", page.clone())),
+            .map_or((404, "text/html", "<h1>Not here</h1>".to_owned()), |page| {
+                (200, "text/html", page.clone())
+            }),
     };
     drop(state);
     write!(

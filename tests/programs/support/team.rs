@@ -7,8 +7,7 @@ use std::process::{Child, Command};
 use super::{Reply, Site, World, eventually};
 
 /// It runs the file that is named for its phase, with its prompt in `$prompt`.
-const AGENT: &str =
-    r#"here=$(dirname "$0"); prompt=$(cat); . "$here/tools"; hold "$CREW_PHASE"; . "$here/$CREW_PHASE""#;
+const AGENT: &str = r#"here=$(dirname "$0"); prompt=$(cat); . "$here/tools"; hold "$CREW_PHASE"; . "$here/$CREW_PHASE""#;
 /// `tell` hands its stdin to the test. `hold NAME` waits for ever, if the test has asked for that.
 const TOOLS: &str = r#"tell() { curl -sS --noproxy '*' -H Expect: --data-binary @- ORIGIN/tell; }
 hold() { if [ -e "FOLDER/hold-$1" ]; then curl -sS --noproxy '*' "ORIGIN/held?$1"; fi; }
@@ -19,12 +18,21 @@ POINTS='discoverability help-accuracy defaults happy-path malformed-input error-
 "#;
 pub const TRIES: &str = "term-act run -- greet Ada >&2; crew observe Greeted >&2\n";
 const USUAL: [(&str, &str); 7] = [
-    ("triage", "echo 'experiential: yes'; echo 'terminal_targets: [\"greet Ada\"]'; echo 'layer: engine'"),
-    ("map", r#"echo 'card: {"goal": "Spell it properly", "files": ["src"]}'"#),
+    (
+        "triage",
+        "echo 'experiential: yes'; echo 'terminal_targets: [\"greet Ada\"]'; echo 'layer: engine'",
+    ),
+    (
+        "map",
+        r#"echo 'card: {"goal": "Spell it properly", "files": ["src"]}'"#,
+    ),
     ("build", "greet_with Hello"),
     ("docs", ""),
     ("review", "echo 'VERDICT: PASS'"),
-    ("qa", "term-act run -- greet Ada >&2; judge PASS --saw Greeted"),
+    (
+        "qa",
+        "term-act run -- greet Ada >&2; judge PASS --saw Greeted",
+    ),
     ("security", "echo 'VERDICT: PASS'"),
 ];
 pub const TERMINAL: &str = "--environment-type terminal --build 'sh build.sh' --cli dist/greet";
@@ -42,51 +50,71 @@ impl Team {
 
     pub fn in_world(world: World, flags: &str) -> Self {
         let team = Self {
-            world: world.with("GIT_CONFIG_GLOBAL", "/dev/null").with("CREW_LEASE_SECONDS", "3"),
+            world: world
+                .with("GIT_CONFIG_GLOBAL", "/dev/null")
+                .with("CREW_LEASE_SECONDS", "3"),
             site: Site::new(""),
         };
         team.world.write(
             "agent/tools",
-            TOOLS.replace("ORIGIN", &team.site.origin).replace("FOLDER", &team.world.path("agent").to_string_lossy()),
+            TOOLS
+                .replace("ORIGIN", &team.site.origin)
+                .replace("FOLDER", &team.world.path("agent").to_string_lossy()),
         );
         team.world.script("agent/agent", AGENT);
-        USUAL.iter().for_each(|(phase, script)| team.script(phase, script));
+        USUAL
+            .iter()
+            .for_each(|(phase, script)| team.script(phase, script));
         team.git("init -q --bare -b main shop.git");
         team.git("clone -q shop.git mine");
         let files = [
             ("src/greet", "#!/bin/sh\necho Helo $1\n"),
             ("src/notes", "SOURCE-ONLY\n"),
-            ("build.sh", "mkdir -p dist && cp src/greet dist && chmod +x dist/greet\n"),
+            (
+                "build.sh",
+                "mkdir -p dist && cp src/greet dist && chmod +x dist/greet\n",
+            ),
             ("README.md", "Run `greet NAME`.\n"),
             (".gitignore", "dist/\n"),
         ];
         team.commit(&files);
         team.world.ok("crew init --agent-command agent/agent");
-        team.world.ok(&format!("crew project add shop --repo shop.git {flags}"));
+        team.world
+            .ok(&format!("crew project add shop --repo shop.git {flags}"));
         team
     }
 
     pub fn script(&self, phase: &str, lines: &str) {
-        self.world.write(&format!("agent/{phase}"), format!("{lines}\n"));
+        self.world
+            .write(&format!("agent/{phase}"), format!("{lines}\n"));
     }
 
     #[track_caller]
     pub fn git(&self, line: &str) -> String {
         let mut git = Command::new("git");
-        git.current_dir(self.world.path("")).env("GIT_CONFIG_GLOBAL", "/dev/null").args([
-            "-c",
-            "user.name=Ada",
-            "-c",
-            "user.email=ada@example.com",
-        ]);
-        let done = git.args(shell_words::split(line).unwrap()).output().unwrap();
-        assert!(done.status.success(), "git {line}: {}", String::from_utf8_lossy(&done.stderr));
-        String::from_utf8(done.stdout).unwrap().trim_end().to_owned()
+        git.current_dir(self.world.path(""))
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .args(["-c", "user.name=Ada", "-c", "user.email=ada@example.com"]);
+        let done = git
+            .args(shell_words::split(line).unwrap())
+            .output()
+            .unwrap();
+        assert!(
+            done.status.success(),
+            "git {line}: {}",
+            String::from_utf8_lossy(&done.stderr)
+        );
+        String::from_utf8(done.stdout)
+            .unwrap()
+            .trim_end()
+            .to_owned()
     }
 
     /// A person pushes these files to main.
     pub fn commit(&self, files: &[(&str, &str)]) {
-        files.iter().for_each(|(name, text)| drop(self.world.write(&format!("mine/{name}"), text)));
+        files
+            .iter()
+            .for_each(|(name, text)| drop(self.world.write(&format!("mine/{name}"), text)));
         ["add -A", "commit -qm Work", "push -q origin HEAD:main"]
             .iter()
             .for_each(|line| drop(self.git(&format!("-C mine {line}"))));
@@ -114,7 +142,9 @@ impl Team {
 
     #[track_caller]
     pub fn run_task(&self, flags: &str) -> Reply {
-        self.world.ok(&format!("crew task add shop 'The greeting is misspelt' {flags}"));
+        self.world.ok(&format!(
+            "crew task add shop 'The greeting is misspelt' {flags}"
+        ));
         self.run()
     }
 
@@ -128,7 +158,9 @@ impl Team {
     pub fn work_until(&self, name: &str) -> Child {
         let flag = self.world.write(&format!("agent/hold-{name}"), "");
         let worker = self.world.spawn("crew run --until-idle");
-        eventually(&format!("{name} is reached"), || !self.site.requests(&format!("/held?{name}")).is_empty());
+        eventually(&format!("{name} is reached"), || {
+            !self.site.requests(&format!("/held?{name}")).is_empty()
+        });
         fs::remove_file(flag).unwrap();
         worker
     }
@@ -143,15 +175,21 @@ impl Team {
     }
 
     pub fn prompts(&self, phase: &str) -> Vec<String> {
-        let mut files: Vec<_> = fs::read_dir(self.kept("turns")).unwrap().map(|entry| entry.unwrap().path()).collect();
+        let mut files: Vec<_> = fs::read_dir(self.kept("turns"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .collect();
         files.sort();
         let is_wanted = |file: &&PathBuf| {
-            file.file_name()
-                .unwrap()
-                .to_str()
-                .is_some_and(|name| name.contains(&format!("-{phase}-")) && name.ends_with(".prompt.md"))
+            file.file_name().unwrap().to_str().is_some_and(|name| {
+                name.contains(&format!("-{phase}-")) && name.ends_with(".prompt.md")
+            })
         };
-        files.iter().filter(is_wanted).map(|file| fs::read_to_string(file).unwrap()).collect()
+        files
+            .iter()
+            .filter(is_wanted)
+            .map(|file| fs::read_to_string(file).unwrap())
+            .collect()
     }
 }
 

@@ -35,14 +35,24 @@ pub(super) struct Identity {
 
 impl Attempt {
     pub fn named(phase: &Phase, id: &AttemptId) -> Self {
-        Self { id: id.clone(), folder: phase.folder_of(id) }
+        Self {
+            id: id.clone(),
+            folder: phase.folder_of(id),
+        }
     }
 
     /// In no order.
     fn found(phase: &Phase) -> Vec<Self> {
-        let names = fs::read_dir(&phase.dir).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let ids = names.filter_map(|name| name.to_str()?.strip_prefix(ATTEMPT_PREFIX)?.parse().ok());
-        ids.map(|id| Self::named(phase, &id)).filter(|attempt| attempt.folder.is_dir()).collect()
+        let names = fs::read_dir(&phase.dir)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name());
+        let ids =
+            names.filter_map(|name| name.to_str()?.strip_prefix(ATTEMPT_PREFIX)?.parse().ok());
+        ids.map(|id| Self::named(phase, &id))
+            .filter(|attempt| attempt.folder.is_dir())
+            .collect()
     }
 
     /// Oldest first.
@@ -57,8 +67,13 @@ impl Attempt {
         if let Some(id) = asked {
             return Self::named(phase, id).unsealed();
         }
-        let newest = Self::found(phase).into_iter().filter(|attempt| !attempt.is_sealed()).max_by_key(Self::began);
-        Ok(newest.filter(|attempt| !attempt.is_idle()).unwrap_or_else(|| Self::next(phase)))
+        let newest = Self::found(phase)
+            .into_iter()
+            .filter(|attempt| !attempt.is_sealed())
+            .max_by_key(Self::began);
+        Ok(newest
+            .filter(|attempt| !attempt.is_idle())
+            .unwrap_or_else(|| Self::next(phase)))
     }
 
     pub fn for_reading(phase: &Phase, asked: Option<&AttemptId>) -> Result<Self> {
@@ -74,14 +89,22 @@ impl Attempt {
     }
 
     fn next(phase: &Phase) -> Self {
-        let highest = Self::found(phase).iter().filter_map(|attempt| attempt.id.number()).max().unwrap_or(0);
+        let highest = Self::found(phase)
+            .iter()
+            .filter_map(|attempt| attempt.id.number())
+            .max()
+            .unwrap_or(0);
         Self::named(phase, &AttemptId::numbered(highest.saturating_add(1)))
     }
 
     pub fn unsealed(self) -> Result<Self> {
         if self.is_sealed() {
-            let hint = "Leave out --attempt (and CREW_ATTEMPT) to begin the next one, or name a new one.";
-            return Err(Code::Sealed.because(format!("attempt {} is sealed by its verdict", self.id), hint));
+            let hint =
+                "Leave out --attempt (and CREW_ATTEMPT) to begin the next one, or name a new one.";
+            return Err(Code::Sealed.because(
+                format!("attempt {} is sealed by its verdict", self.id),
+                hint,
+            ));
         }
         Ok(self)
     }
@@ -92,9 +115,16 @@ impl Attempt {
             return Ok(identity);
         }
         let began = files::now();
-        let token =
-            format!("{:016x}{:016x}", RandomState::new().hash_one(&began), RandomState::new().hash_one(&self.folder));
-        let identity = Identity { format: FORMAT, began, token };
+        let token = format!(
+            "{:016x}{:016x}",
+            RandomState::new().hash_one(&began),
+            RandomState::new().hash_one(&self.folder)
+        );
+        let identity = Identity {
+            format: FORMAT,
+            began,
+            token,
+        };
         self.put_in_store(&open_store(home)?, phase, home, &identity, None)?;
         fs::create_dir_all(&self.folder).or_cannot("make", &self.folder)?;
         files::write_whole(&self.folder.join(IDENTITY), &files::json_line(&identity)?)?;
@@ -109,7 +139,13 @@ impl Attempt {
         identity: &Identity,
         seal: Option<&str>,
     ) -> Result<()> {
-        let put = store.put_attempt(&identity.token, &phase.dir, &self.id.to_string(), &identity.began, seal);
+        let put = store.put_attempt(
+            &identity.token,
+            &phase.dir,
+            &self.id.to_string(),
+            &identity.began,
+            seal,
+        );
         put.map_err(|error| store_failure(home, &error))
     }
 
@@ -117,8 +153,11 @@ impl Attempt {
         let path = self.folder.join(IDENTITY);
         match files::read_json::<Identity>(&path)? {
             Some(identity) if identity.format > FORMAT => {
-                let error =
-                    format!("{} has format {}, and this program knows only {FORMAT}", path.display(), identity.format);
+                let error = format!(
+                    "{} has format {}, and this program knows only {FORMAT}",
+                    path.display(),
+                    identity.format
+                );
                 Err(Code::Corrupt.because(error, "Upgrade crew-qa."))
             }
             identity => Ok(identity),
@@ -140,7 +179,10 @@ impl Attempt {
     /// A folder that holds only claims has no identity, so its own time stands in.
     pub fn began(&self) -> String {
         let identity = self.identity().ok().flatten();
-        identity.map_or_else(|| files::timestamp(modified(&self.folder)), |identity| identity.began)
+        identity.map_or_else(
+            || files::timestamp(modified(&self.folder)),
+            |identity| identity.began,
+        )
     }
 
     fn is_idle(&self) -> bool {
@@ -150,7 +192,9 @@ impl Attempt {
 }
 
 fn modified(path: &Path) -> SystemTime {
-    fs::metadata(path).and_then(|found| found.modified()).unwrap_or(SystemTime::UNIX_EPOCH)
+    fs::metadata(path)
+        .and_then(|found| found.modified())
+        .unwrap_or(SystemTime::UNIX_EPOCH)
 }
 
 pub(super) fn open_store(home: &Path) -> Result<Store> {
@@ -159,14 +203,21 @@ pub(super) fn open_store(home: &Path) -> Result<Store> {
 
 /// What to tell a person when the store of a crew home fails.
 pub fn store_failure(home: &Path, error: &crew_store::Error) -> Failure {
-    let said = |why: &dyn std::fmt::Display| format!("cannot use the store in {}: {why}", home.display());
+    let said =
+        |why: &dyn std::fmt::Display| format!("cannot use the store in {}: {why}", home.display());
     let elsewhere = "Set CREW_HOME to a folder that you can write.";
     match error {
-        crew_store::Error::Newer { .. } | crew_store::Error::NewerQueue { .. } => {
-            Code::Corrupt.because(said(error), "Upgrade crew-qa, or set CREW_HOME to another folder.")
+        crew_store::Error::Newer { .. } | crew_store::Error::NewerQueue { .. } => Code::Corrupt
+            .because(
+                said(error),
+                "Upgrade crew-qa, or set CREW_HOME to another folder.",
+            ),
+        crew_store::Error::StillInUse { .. } => {
+            Code::Busy.because(said(error), "Let that task finish, or cancel it.")
         }
-        crew_store::Error::StillInUse { .. } => Code::Busy.because(said(error), "Let that task finish, or cancel it."),
-        crew_store::Error::Io(error) => Code::Io.because(said(&crate::text::in_words(error)), elsewhere),
+        crew_store::Error::Io(error) => {
+            Code::Io.because(said(&crate::text::in_words(error)), elsewhere)
+        }
         _ => Code::Io.because(said(error), elsewhere),
     }
 }
@@ -174,8 +225,9 @@ pub fn store_failure(home: &Path, error: &crew_store::Error) -> Failure {
 /// Begins an attempt: the one that is named, else the next number.
 pub fn new_attempt(location: &RecordLocation, id: Option<&AttemptId>) -> Result<AttemptId> {
     let phase = Phase::write(&location.dir)?;
-    let attempt =
-        id.or(location.attempt.as_ref()).map_or_else(|| Attempt::next(&phase), |id| Attempt::named(&phase, id));
+    let attempt = id
+        .or(location.attempt.as_ref())
+        .map_or_else(|| Attempt::next(&phase), |id| Attempt::named(&phase, id));
     if attempt.folder.exists() {
         let hint = "Give it another name, or none for the next number.";
         return Err(Code::BadInput.because(format!("attempt {} exists already", attempt.id), hint));
@@ -203,7 +255,10 @@ pub fn attempts(location: &RecordLocation) -> Result<Vec<AttemptSummary>> {
             began: attempt.began(),
             steps: attempt.captures().all::<Capture>()?.len(),
             sealed: attempt.is_sealed(),
-            verdict: verdicts.iter().rfind(|line| line.attempt == attempt.id).map(|line| line.verdict),
+            verdict: verdicts
+                .iter()
+                .rfind(|line| line.attempt == attempt.id)
+                .map(|line| line.verdict),
             attempt: attempt.id,
         })
     };

@@ -103,6 +103,9 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: String, content: &[u8]) -> Self {
-        Self { name, sha256: super::sha256(content) }
+        Self {
+            name,
+            sha256: super::sha256(content),
+        }
     }
 }

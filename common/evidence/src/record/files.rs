@@ -22,7 +22,10 @@ fn in_hex(hash: &[u8]) -> String {
 
 pub(super) fn sha256_of_file(path: &Path) -> io::Result<String> {
     let mut hashing = Hashing::new(io::sink());
-    io::copy(&mut io::BufReader::with_capacity(1 << 16, File::open(path)?), &mut hashing)?;
+    io::copy(
+        &mut io::BufReader::with_capacity(1 << 16, File::open(path)?),
+        &mut hashing,
+    )?;
     Ok(hashing.finish().1)
 }
 
@@ -34,7 +37,10 @@ pub struct Hashing<W> {
 
 impl<W> Hashing<W> {
     pub fn new(writer: W) -> Self {
-        Self { writer, hash: Sha256::new() }
+        Self {
+            writer,
+            hash: Sha256::new(),
+        }
     }
 
     pub fn finish(self) -> (W, String) {
@@ -64,11 +70,17 @@ pub(super) fn timestamp(time: SystemTime) -> String {
 
 pub(super) fn json_line(value: &impl Serialize) -> Result<String> {
     let line = serde_json::to_string(value).map_err(|error| {
-        Code::BadInput.because(format!("this cannot be recorded: {error}"), "Use paths that are valid UTF-8.")
+        Code::BadInput.because(
+            format!("this cannot be recorded: {error}"),
+            "Use paths that are valid UTF-8.",
+        )
     })?;
     // One line that cannot be read back would cost the whole file.
     serde_json::from_str::<serde_json::Value>(&line).map_err(|error| {
-        Code::BadInput.because(format!("this cannot be recorded: {error}"), "Give JSON that is less deeply nested.")
+        Code::BadInput.because(
+            format!("this cannot be recorded: {error}"),
+            "Give JSON that is less deeply nested.",
+        )
     })?;
     Ok(line + "\n")
 }
@@ -81,7 +93,8 @@ pub(super) fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {
 }
 
 pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let parse = |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(|error| corrupt(path, error));
+    let parse =
+        |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(|error| corrupt(path, error));
     read_if_there(path)?.map(parse).transpose()
 }
 
@@ -103,10 +116,16 @@ impl Lines {
     pub fn append(&self, value: &impl Serialize) -> Result<File> {
         let line = json_line(value)?;
         self.refuse_if_torn()?;
-        let mut file = OpenOptions::new().append(true).create(true).open(&self.0).or_cannot("write", &self.0)?;
+        let mut file = OpenOptions::new()
+            .append(true)
+            .create(true)
+            .open(&self.0)
+            .or_cannot("write", &self.0)?;
         let length = file.metadata().or_cannot("write", &self.0)?.len();
         // A full disk must not leave half a line.
-        file.write_all(line.as_bytes()).inspect_err(|_| drop(file.set_len(length))).or_cannot("write", &self.0)?;
+        file.write_all(line.as_bytes())
+            .inspect_err(|_| drop(file.set_len(length)))
+            .or_cannot("write", &self.0)?;
         Ok(file)
     }
 
@@ -117,17 +136,24 @@ impl Lines {
     /// Every line, parsed, with its text.
     pub fn with_text<T: DeserializeOwned>(&self) -> Result<Vec<(T, String)>> {
         self.refuse_if_torn()?;
-        let text =
-            String::from_utf8(read_if_there(&self.0)?.unwrap_or_default()).map_err(|error| corrupt(&self.0, error))?;
+        let text = String::from_utf8(read_if_there(&self.0)?.unwrap_or_default())
+            .map_err(|error| corrupt(&self.0, error))?;
         let parse = |(index, line): (usize, &str)| match serde_json::from_str(line) {
             Ok(parsed) => Ok((parsed, line.to_owned())),
-            Err(_) => Err(corrupt(&self.0, format!("line {} is not one of its records", index + 1))),
+            Err(_) => Err(corrupt(
+                &self.0,
+                format!("line {} is not one of its records", index + 1),
+            )),
         };
         text.split_inclusive('\n').enumerate().map(parse).collect()
     }
 
     pub fn all<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
-        Ok(self.with_text()?.into_iter().map(|(line, _)| line).collect())
+        Ok(self
+            .with_text()?
+            .into_iter()
+            .map(|(line, _)| line)
+            .collect())
     }
 
     /// The last line that is wanted. It reads from the end, so a step costs the same however long the file is.
@@ -140,8 +166,8 @@ impl Lines {
                 lines.next();
             }
             for line in lines.rev() {
-                let line =
-                    serde_json::from_slice(line).map_err(|_| corrupt(&self.0, "a line is not one of its records"))?;
+                let line = serde_json::from_slice(line)
+                    .map_err(|_| corrupt(&self.0, "a line is not one of its records"))?;
                 if wanted(&line) {
                     return Ok(Some(line));
                 }
@@ -160,7 +186,10 @@ impl Lines {
     /// Moves a last line that has no end to a file beside this one, and returns that file's path.
     pub fn set_torn_line_aside(&self) -> Result<Option<PathBuf>> {
         let bytes = read_if_there(&self.0)?.unwrap_or_default();
-        let whole = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+        let whole = bytes
+            .iter()
+            .rposition(|byte| *byte == b'\n')
+            .map_or(0, |end| end + 1);
         if whole == bytes.len() {
             return Ok(None);
         }
@@ -185,7 +214,8 @@ impl Lines {
         };
         let length = file.metadata().or_cannot("read", &self.0)?.len();
         let mut tail = vec![0; length.min(reach) as usize];
-        file.read_exact_at(&mut tail, length.saturating_sub(reach)).or_cannot("read", &self.0)?;
+        file.read_exact_at(&mut tail, length.saturating_sub(reach))
+            .or_cannot("read", &self.0)?;
         if tail.last().is_some_and(|byte| *byte != b'\n') {
             let error = format!("the last line of {} is torn", self.0.display());
             return Err(Code::Corrupt.because(error, "Run `crew repair` to set it aside."));
@@ -206,8 +236,18 @@ mod tests {
             lines.append(&(number, "x".repeat(number * 7))).unwrap();
         }
         for number in [0, 1, 150, 299] {
-            assert_eq!(lines.last(|line: &(usize, String)| line.0 <= number).unwrap().unwrap().0, number);
+            assert_eq!(
+                lines
+                    .last(|line: &(usize, String)| line.0 <= number)
+                    .unwrap()
+                    .unwrap()
+                    .0,
+                number
+            );
         }
-        assert_eq!(lines.last(|line: &(usize, String)| line.0 == 300).unwrap(), None);
+        assert_eq!(
+            lines.last(|line: &(usize, String)| line.0 == 300).unwrap(),
+            None
+        );
     }
 }

@@ -35,20 +35,36 @@ pub(super) struct Journal<'a> {
 impl<'a> Journal<'a> {
     pub fn open(phase: &'a Phase, attempt: &'a Attempt) -> Result<Self> {
         attempt.captures().refuse_if_torn()?;
-        let last = phase.log().last(|line: &LogLine| line.attempt == attempt.id)?;
-        Ok(Self { phase, attempt, folder: attempt.folder.join(".pending"), logged: last.map_or(0, |line| line.step) })
+        let last = phase
+            .log()
+            .last(|line: &LogLine| line.attempt == attempt.id)?;
+        Ok(Self {
+            phase,
+            attempt,
+            folder: attempt.folder.join(".pending"),
+            logged: last.map_or(0, |line| line.step),
+        })
     }
 
     pub fn next_number(&self) -> Result<u32> {
         // A repair may have set a log line aside whose marker is gone; the capture still holds its number.
-        let captured = self.attempt.captures().last(|_: &Capture| true)?.map_or(0, |capture| capture.step);
+        let captured = self
+            .attempt
+            .captures()
+            .last(|_: &Capture| true)?
+            .map_or(0, |capture| capture.step);
         let free = |step: &u32| !self.marker(*step).exists() && !self.note(*step).exists();
-        Ok((self.logged.max(captured) + 1..).find(free).unwrap_or(u32::MAX))
+        Ok((self.logged.max(captured) + 1..)
+            .find(free)
+            .unwrap_or(u32::MAX))
     }
 
     /// Takes a number for a step. The marker holds the capture that is recorded if the step never finishes.
     pub fn mark(&self, if_interrupted: &Capture) -> Result<File> {
-        let (path, line) = (self.marker(if_interrupted.step), files::json_line(if_interrupted)?);
+        let (path, line) = (
+            self.marker(if_interrupted.step),
+            files::json_line(if_interrupted)?,
+        );
         let draft = self.folder.join("draft");
         let mark = || {
             fs::create_dir_all(&self.folder)?;
@@ -76,14 +92,21 @@ impl<'a> Journal<'a> {
         // A live terminal may be observed many times.
         let awaits = |step: &u32| !self.note(*step).exists() || self.is_running(*step);
         let step = waiting.into_iter().rfind(awaits).ok_or_else(|| {
-            let error = format!("no step of attempt {} is waiting for an observation", self.attempt.id);
-            Code::BadInput.because(error, "Observe each step once, after it and before the next.")
+            let error = format!(
+                "no step of attempt {} is waiting for an observation",
+                self.attempt.id
+            );
+            Code::BadInput.because(
+                error,
+                "Observe each step once, after it and before the next.",
+            )
         })?;
         let observation = match files::read_json(&self.note(step))? {
             Some(Note::Observation(earlier)) => format!("{earlier}\n{text}"),
             _ => text.into_owned(),
         };
-        self.add_note(step, Note::Observation(observation)).map(|()| step)
+        self.add_note(step, Note::Observation(observation))
+            .map(|()| step)
     }
 
     /// Logs what was said of a step as soon as it can be. Earlier steps that nobody observed are logged without.
@@ -114,10 +137,15 @@ impl<'a> Journal<'a> {
         let (id, folder) = (&self.attempt.id, &self.attempt.folder);
         let line = match (note, self.capture_of(step)?) {
             (Some(Note::Claim(line)), _) => line,
-            (Some(Note::Observation(text)), Some(capture)) => LogLine::of(&capture, id, folder, Some(text)),
+            (Some(Note::Observation(text)), Some(capture)) => {
+                LogLine::of(&capture, id, folder, Some(text))
+            }
             (None, Some(capture)) => LogLine::of(&capture, id, folder, None),
             (_, None) => {
-                return Err(files::corrupt(folder, format!("step {step} has neither a capture nor a log line")));
+                return Err(files::corrupt(
+                    folder,
+                    format!("step {step} has neither a capture nor a log line"),
+                ));
             }
         };
         self.phase.log().append(&line)?;
@@ -129,10 +157,16 @@ impl<'a> Journal<'a> {
 
     /// The capture of a step that no longer runs. One that was cut off is recorded now, with the files that it left.
     fn capture_of(&self, step: u32) -> Result<Option<Capture>> {
-        if let Some(capture) = self.attempt.captures().last(|capture: &Capture| capture.step == step)? {
+        if let Some(capture) = self
+            .attempt
+            .captures()
+            .last(|capture: &Capture| capture.step == step)?
+        {
             return Ok(Some(capture));
         }
-        let Some(mut interrupted) = files::read_json::<Capture>(&self.marker(step))? else { return Ok(None) };
+        let Some(mut interrupted) = files::read_json::<Capture>(&self.marker(step))? else {
+            return Ok(None);
+        };
         interrupted.files = self.files_left_by(step);
         self.attempt.captures().append_durably(&interrupted)?;
         Ok(Some(interrupted))
@@ -141,15 +175,28 @@ impl<'a> Journal<'a> {
     /// Half a picture is no frame, but half a transcript still tells what happened.
     fn files_left_by(&self, step: u32) -> Vec<HashedFile> {
         let left = |entry: fs::DirEntry| {
-            let path = entry.file_name().into_string().ok().filter(|name| name.starts_with(&format!("{step:02}-")))?;
+            let path = entry
+                .file_name()
+                .into_string()
+                .ok()
+                .filter(|name| name.starts_with(&format!("{step:02}-")))?;
             let kind = match path.rsplit_once('.')?.1 {
                 "txt" => FileKind::Transcript,
                 "raw" => FileKind::Raw,
                 _ => return None,
             };
-            Some(HashedFile { sha256: files::sha256_of_file(&entry.path()).ok()?, path, kind })
+            Some(HashedFile {
+                sha256: files::sha256_of_file(&entry.path()).ok()?,
+                path,
+                kind,
+            })
         };
-        fs::read_dir(&self.attempt.folder).into_iter().flatten().flatten().filter_map(left).collect()
+        fs::read_dir(&self.attempt.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(left)
+            .collect()
     }
 
     fn waiting(&self) -> Result<std::ops::Range<u32>> {
@@ -179,19 +226,26 @@ impl<'a> Journal<'a> {
 
     /// The numbers that were given out, but are neither logged, captured nor marked.
     pub fn lost(&self, captured: &BTreeSet<u32>) -> Result<Vec<u32>> {
-        let is_known = |step: &u32| captured.contains(step) || self.marker(*step).exists() || self.note(*step).exists();
+        let is_known = |step: &u32| {
+            captured.contains(step) || self.marker(*step).exists() || self.note(*step).exists()
+        };
         Ok(self.waiting()?.filter(|step| !is_known(step)).collect())
     }
 
     /// Records every step that was cut off, even one that waits behind a step that still runs.
     pub fn record_interrupted(&self) -> Result<()> {
-        self.waiting()?.filter(|step| !self.is_running(*step)).try_for_each(|step| self.capture_of(step).map(drop))
+        self.waiting()?
+            .filter(|step| !self.is_running(*step))
+            .try_for_each(|step| self.capture_of(step).map(drop))
     }
 
     /// Logs everything, as a verdict needs. A step that still runs refuses it.
     pub fn close(mut self) -> Result<()> {
         if let Some(step) = self.running()? {
-            let error = format!("step {step} of attempt {} is still running", self.attempt.id);
+            let error = format!(
+                "step {step} of attempt {} is still running",
+                self.attempt.id
+            );
             return Err(Code::Busy.because(error, "Let it finish, then give the verdict."));
         }
         self.log_finished(u32::MAX)?;

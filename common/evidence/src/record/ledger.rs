@@ -13,7 +13,9 @@ use super::phase::Phase;
 use crate::argument::BadArgument;
 use crate::{AttemptId, Change, Code, Finding, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[value(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Verdict {
@@ -58,11 +60,21 @@ impl VerdictLine {
     pub(super) fn mask(&mut self, mask: impl Fn(&str) -> Cow<'_, str>) {
         let mut texts = vec![&mut self.summary, &mut self.expected, &mut self.actual];
         texts.extend(&mut self.reason);
-        texts.extend(self.points.iter_mut().flatten().map(|point| &mut point.text));
+        texts.extend(
+            self.points
+                .iter_mut()
+                .flatten()
+                .map(|point| &mut point.text),
+        );
         if let Some(judgement) = &mut self.judgement {
             texts.push(&mut judgement.subject);
             texts.extend(&mut judgement.baseline);
-            texts.extend(judgement.findings.iter_mut().map(|finding| &mut finding.message));
+            texts.extend(
+                judgement
+                    .findings
+                    .iter_mut()
+                    .map(|finding| &mut finding.message),
+            );
         }
         for text in texts {
             *text = mask(text).into_owned();
@@ -73,13 +85,19 @@ impl VerdictLine {
     }
 
     pub(super) fn lacks_its_reason(&self) -> bool {
-        self.verdict != Verdict::Pass && self.reason.as_ref().is_none_or(|reason| reason.trim().is_empty())
+        self.verdict != Verdict::Pass
+            && self
+                .reason
+                .as_ref()
+                .is_none_or(|reason| reason.trim().is_empty())
     }
 
     pub(super) fn refuse_without_reason(&self) -> Result<()> {
         if self.lacks_its_reason() {
-            return Err(Code::NoReason
-                .because(format!("{} needs a reason", self.verdict), "Add --reason, and say what went wrong."));
+            return Err(Code::NoReason.because(
+                format!("{} needs a reason", self.verdict),
+                "Add --reason, and say what went wrong.",
+            ));
         }
         Ok(())
     }
@@ -119,14 +137,29 @@ pub struct Run {
 
 impl Run {
     pub fn new(journey: String, viewport: Option<String>) -> Self {
-        Self { journey, viewport, verdict: Verdict::Pass, steps: Vec::new(), duration_ms: 0, baseline: false }
+        Self {
+            journey,
+            viewport,
+            verdict: Verdict::Pass,
+            steps: Vec::new(),
+            duration_ms: 0,
+            baseline: false,
+        }
     }
 }
 
 impl Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let viewport = self.viewport.as_ref().map_or(String::new(), |viewport| format!(" on {viewport}"));
-        write!(f, "{}{viewport}{}", self.journey, if self.baseline { " (baseline)" } else { "" })
+        let viewport = self
+            .viewport
+            .as_ref()
+            .map_or(String::new(), |viewport| format!(" on {viewport}"));
+        write!(
+            f,
+            "{}{viewport}{}",
+            self.journey,
+            if self.baseline { " (baseline)" } else { "" }
+        )
     }
 }
 
@@ -140,7 +173,9 @@ pub struct Point {
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Mark {
     Pass,
@@ -159,10 +194,15 @@ impl FromStr for Point {
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
         let parse = || {
-            let (id, rest) = text.split_once('=').filter(|(id, _)| !id.trim().is_empty())?;
+            let (id, rest) = text
+                .split_once('=')
+                .filter(|(id, _)| !id.trim().is_empty())?;
             let (mark, rest) = rest.split_once(':')?;
             let (steps, text) = rest.split_once(':')?;
-            let steps = steps.split(',').map(str::trim).filter(|step| !step.is_empty());
+            let steps = steps
+                .split(',')
+                .map(str::trim)
+                .filter(|step| !step.is_empty());
             Some(Self {
                 id: id.trim().to_owned(),
                 mark: clap::ValueEnum::from_str(mark.trim(), true).ok()?,
@@ -170,8 +210,9 @@ impl FromStr for Point {
                 text: text.to_owned(),
             })
         };
-        let point =
-            parse().ok_or("a point is ID=pass|fail|na:STEPS:TEXT, such as `spacing=pass:2,5:Even throughout`")?;
+        let point = parse().ok_or(
+            "a point is ID=pass|fail|na:STEPS:TEXT, such as `spacing=pass:2,5:Even throughout`",
+        )?;
         if point.steps.is_empty() && point.mark != Mark::Na {
             return Err("a point that passes or fails must cite at least one step".into());
         }
@@ -182,16 +223,24 @@ impl FromStr for Point {
 /// Every verdict with its text, if `seq` runs 1, 2, 3.
 pub(super) fn read_with_text(phase: &Phase) -> Result<Vec<(VerdictLine, String)>> {
     let lines = phase.ledger().with_text::<VerdictLine>()?;
-    match lines.iter().zip(1..).find(|((line, _), due)| line.seq != *due) {
-        Some(((line, _), due)) => {
-            Err(files::corrupt(&phase.ledger().0, format!("it has seq {} where {due} is due", line.seq)))
-        }
+    match lines
+        .iter()
+        .zip(1..)
+        .find(|((line, _), due)| line.seq != *due)
+    {
+        Some(((line, _), due)) => Err(files::corrupt(
+            &phase.ledger().0,
+            format!("it has seq {} where {due} is due", line.seq),
+        )),
         None => Ok(lines),
     }
 }
 
 pub(super) fn read(phase: &Phase) -> Result<Vec<VerdictLine>> {
-    Ok(read_with_text(phase)?.into_iter().map(|(line, _)| line).collect())
+    Ok(read_with_text(phase)?
+        .into_iter()
+        .map(|(line, _)| line)
+        .collect())
 }
 
 pub(super) fn append(phase: &Phase, line: &VerdictLine) -> Result<()> {

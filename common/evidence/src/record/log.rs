@@ -30,7 +30,10 @@ pub enum Action {
 
 impl Action {
     pub(super) fn makes_a_frame(self) -> bool {
-        matches!(self, Self::Shot | Self::Crop | Self::Zoom | Self::Label | Self::Nup | Self::Compose)
+        matches!(
+            self,
+            Self::Shot | Self::Crop | Self::Zoom | Self::Label | Self::Nup | Self::Compose
+        )
     }
 }
 
@@ -50,16 +53,29 @@ pub(super) struct LogLine {
 }
 
 impl LogLine {
-    pub fn of(capture: &Capture, attempt: &AttemptId, folder: &Path, observation: Option<String>) -> Self {
+    pub fn of(
+        capture: &Capture,
+        attempt: &AttemptId,
+        folder: &Path,
+        observation: Option<String>,
+    ) -> Self {
         let path = |kind| capture.file(kind).map(|file| folder.join(&file.path));
         let screenshot = path(FileKind::Frame);
-        let lacks_its_frame = capture.logged_as.makes_a_frame() && capture.exit == 0 && screenshot.is_none();
-        let action = if lacks_its_frame { Action::Aria } else { capture.logged_as };
+        let lacks_its_frame =
+            capture.logged_as.makes_a_frame() && capture.exit == 0 && screenshot.is_none();
+        let action = if lacks_its_frame {
+            Action::Aria
+        } else {
+            capture.logged_as
+        };
         let mut args = capture.request.clone();
         if args.get(VERB) == serde_json::to_value(action).ok().as_ref() {
             args.shift_remove(VERB);
         }
-        let impossible = capture.failure.as_ref().filter(|failure| failure.exit() == 3);
+        let impossible = capture
+            .failure
+            .as_ref()
+            .filter(|failure| failure.exit() == 3);
         Self {
             step: capture.step,
             attempt: attempt.clone(),
@@ -81,9 +97,18 @@ pub(super) fn read(log: &Lines) -> Result<Vec<(LogLine, String)>> {
     let lines = log.with_text::<LogLine>()?;
     let mut counts = BTreeMap::new();
     for (line, _) in &lines {
-        let due = counts.entry(&line.attempt).and_modify(|due| *due += 1).or_insert(1);
+        let due = counts
+            .entry(&line.attempt)
+            .and_modify(|due| *due += 1)
+            .or_insert(1);
         if line.step != *due {
-            return Err(corrupt(&log.0, format!("attempt {} has step {} where {due} is due", line.attempt, line.step)));
+            return Err(corrupt(
+                &log.0,
+                format!(
+                    "attempt {} has step {} where {due} is due",
+                    line.attempt, line.step
+                ),
+            ));
         }
     }
     Ok(lines)

@@ -146,7 +146,10 @@ fn required_attempt(context: &Context) -> Result<AttemptId> {
 pub fn append(request: Append, context: &Context) -> Result<Appended> {
     let log = Lines(request.log.resolve(context));
     if log.0 != context.dir().join(LOG) && context.policy().is_some() {
-        return Err(Code::BadInput.because("that is not your log", format!("Give --log \"$CREW_DIR/{LOG}\".")));
+        return Err(Code::BadInput.because(
+            "that is not your log",
+            format!("Give --log \"$CREW_DIR/{LOG}\"."),
+        ));
     }
     // A log's line would make any other file of a record unreadable.
     if !log.0.ends_with(LOG) {
@@ -157,15 +160,26 @@ pub fn append(request: Append, context: &Context) -> Result<Appended> {
     for argument in line.args.values_mut() {
         context.secrets().mask_json(argument);
     }
-    let appended = Appended { attempt: line.attempt.clone(), step: line.step };
+    let appended = Appended {
+        attempt: line.attempt.clone(),
+        step: line.step,
+    };
     if line.step > 1 && !log.0.parent().is_some_and(Path::exists) {
         return Err(out_of_turn(&line, 1));
     }
     let phase = Phase::write(log.0.parent().unwrap_or(Path::new("/")))?;
-    let due = log::read(&log)?.iter().filter(|(earlier, _)| earlier.attempt == line.attempt).count() as u32 + 1;
+    let due = log::read(&log)?
+        .iter()
+        .filter(|(earlier, _)| earlier.attempt == line.attempt)
+        .count() as u32
+        + 1;
     // A log under another name has no instruments to keep in step with.
     if log.0 != phase.log().0 {
-        return if line.step == due { log.append(&line).map(|_| appended) } else { Err(out_of_turn(&line, due)) };
+        return if line.step == due {
+            log.append(&line).map(|_| appended)
+        } else {
+            Err(out_of_turn(&line, due))
+        };
     }
     let attempt = Attempt::named(&phase, &line.attempt).unsealed()?;
     let mut journal = Journal::open(&phase, &attempt)?;
@@ -173,12 +187,20 @@ pub fn append(request: Append, context: &Context) -> Result<Appended> {
         return Err(out_of_turn(&line, journal.next_number()?));
     }
     fs::create_dir_all(&attempt.folder).or_cannot("make", &attempt.folder)?;
-    journal.add_note(line.step, Note::Claim(line)).map(|()| appended)
+    journal
+        .add_note(line.step, Note::Claim(line))
+        .map(|()| appended)
 }
 
 fn out_of_turn(line: &LogLine, next: u32) -> Failure {
-    let error = format!("step {} of attempt {} is out of turn: the next is {next}", line.step, line.attempt);
-    Code::BadInput.because(error, "Steps run 1, 2, 3 within an attempt, with no gap or repeat.")
+    let error = format!(
+        "step {} of attempt {} is out of turn: the next is {next}",
+        line.step, line.attempt
+    );
+    Code::BadInput.because(
+        error,
+        "Steps run 1, 2, 3 within an attempt, with no gap or repeat.",
+    )
 }
 
 impl Append {
@@ -188,11 +210,15 @@ impl Append {
             Action::Terminal if self.transcript.is_none() => {
                 refuse("a terminal step needs its transcript", "Add --transcript.")
             }
-            Action::Terminal if self.screenshot.is_some() => {
-                refuse("a terminal step has no screenshot", "Leave out --screenshot.")
-            }
+            Action::Terminal if self.screenshot.is_some() => refuse(
+                "a terminal step has no screenshot",
+                "Leave out --screenshot.",
+            ),
             action if action.makes_a_frame() && self.exit == 0 && self.screenshot.is_none() => {
-                refuse("this action needs its screenshot unless it failed", "Add --screenshot.")
+                refuse(
+                    "this action needs its screenshot unless it failed",
+                    "Add --screenshot.",
+                )
             }
             action => Ok(LogLine {
                 step: self.step,
@@ -230,7 +256,11 @@ pub fn write_verdict(request: WriteVerdict, context: &Context) -> Result<Written
     line.seq = seal::catch_up(&phase)? + 1;
     Journal::open(&phase, &attempt)?.log_finished(u32::MAX)?;
     ledger::append(&phase, &line)?;
-    Ok(Written { attempt: line.attempt, seq: line.seq, verdict: line.verdict })
+    Ok(Written {
+        attempt: line.attempt,
+        seq: line.seq,
+        verdict: line.verdict,
+    })
 }
 
 pub fn read_verdict(expected: Verdict, context: &Context) -> Result<VerdictRead> {
@@ -238,14 +268,23 @@ pub fn read_verdict(expected: Verdict, context: &Context) -> Result<VerdictRead>
     let asked = context.location().attempt.as_ref();
     let line = files::read_json::<VerdictLine>(&phase.latest_verdict())?
         .filter(|line| asked.is_none_or(|asked| *asked == line.attempt))
-        .ok_or_else(|| Code::Missing.because("the attempt has no verdict", "Record one with `crew verdict`."))?;
+        .ok_or_else(|| {
+            Code::Missing.because(
+                "the attempt has no verdict",
+                "Record one with `crew verdict`.",
+            )
+        })?;
     if line.verdict != expected {
         let error = format!("the recorded verdict is {}, not {expected}", line.verdict);
         return Err(Code::Contradiction.because(error, "Report the verdict that was recorded."));
     }
     line.refuse_without_reason()?;
     let log = log::read(&phase.log())?;
-    let impossible = || log.iter().map(|(step, _)| step).filter(|step| step.attempt == line.attempt && step.exit == 3);
+    let impossible = || {
+        log.iter()
+            .map(|(step, _)| step)
+            .filter(|step| step.attempt == line.attempt && step.exit == 3)
+    };
     Ok(VerdictRead {
         visual_loop_unavailable: impossible().any(|step| step.action != Action::Terminal),
         terminal_loop_unavailable: impossible().any(|step| step.action == Action::Terminal),

@@ -25,9 +25,19 @@ impl Phase {
 
     /// Holds the lock of a directory that may not exist, so that no half-made change is seen.
     pub fn read(dir: &Path) -> Result<Self> {
-        let lock = dir.exists().then(|| File::open(dir)).transpose().or_cannot("open", dir)?;
-        lock.as_ref().map(File::lock).transpose().or_cannot("lock", dir)?;
-        Ok(Self { dir: dir.to_owned(), _lock: lock })
+        let lock = dir
+            .exists()
+            .then(|| File::open(dir))
+            .transpose()
+            .or_cannot("open", dir)?;
+        lock.as_ref()
+            .map(File::lock)
+            .transpose()
+            .or_cannot("lock", dir)?;
+        Ok(Self {
+            dir: dir.to_owned(),
+            _lock: lock,
+        })
     }
 
     pub fn log(&self) -> Lines {

@@ -30,13 +30,18 @@ impl AttemptRecord {
         let attempt = Attempt::for_reading(&phase, location.attempt.as_ref())?;
         let mut captures = attempt.captures().all::<Capture>()?;
         captures.sort_by_key(|capture| capture.step);
-        let logged = log::read(&phase.log())?.into_iter().filter(|(line, _)| line.attempt == attempt.id);
-        let observations =
-            logged.map(|(line, _)| (line.step, line.observation)).chain(Journal::open(&phase, &attempt)?.noted()?);
+        let logged = log::read(&phase.log())?
+            .into_iter()
+            .filter(|(line, _)| line.attempt == attempt.id);
+        let observations = logged
+            .map(|(line, _)| (line.step, line.observation))
+            .chain(Journal::open(&phase, &attempt)?.noted()?);
         Ok(Self {
             began: attempt.began(),
             observations: observations.collect(),
-            verdict: ledger::read(&phase)?.into_iter().rfind(|line| line.attempt == attempt.id),
+            verdict: ledger::read(&phase)?
+                .into_iter()
+                .rfind(|line| line.attempt == attempt.id),
             captures,
             attempt: attempt.id,
             folder: attempt.folder,
@@ -44,11 +49,18 @@ impl AttemptRecord {
     }
 
     pub fn step(&self, step: u32) -> Result<&Capture> {
-        self.captures.iter().find(|capture| capture.step == step).ok_or_else(|| {
-            let last = self.captures.last().map_or(0, |capture| capture.step);
-            let hint = format!("Its last finished step is {last}. --attempt names another attempt.");
-            Code::BadInput.because(format!("attempt {} has no finished step {step}", self.attempt), hint)
-        })
+        self.captures
+            .iter()
+            .find(|capture| capture.step == step)
+            .ok_or_else(|| {
+                let last = self.captures.last().map_or(0, |capture| capture.step);
+                let hint =
+                    format!("Its last finished step is {last}. --attempt names another attempt.");
+                Code::BadInput.because(
+                    format!("attempt {} has no finished step {step}", self.attempt),
+                    hint,
+                )
+            })
     }
 
     pub fn id_of(&self, capture: &Capture) -> StepId {
@@ -62,7 +74,9 @@ impl AttemptRecord {
 
     /// An archived file, if it is still as it was written.
     pub fn content(&self, file: &HashedFile) -> Result<Vec<u8>> {
-        let path = self.folder.join(Path::new(&file.path).file_name().unwrap_or_default());
+        let path = self
+            .folder
+            .join(Path::new(&file.path).file_name().unwrap_or_default());
         match files::read_if_there(&path)? {
             Some(content) if files::sha256(&content) == file.sha256 => Ok(content),
             Some(_) => Err(files::corrupt(&path, "it was altered")),
@@ -84,12 +98,20 @@ impl WritePath {
             return Err(policy.refusal(self));
         }
         let is_attempt = |folder: &Path| {
-            folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(ATTEMPT_PREFIX))
+            folder
+                .file_name()
+                .is_some_and(|name| name.to_string_lossy().starts_with(ATTEMPT_PREFIX))
                 && folder.join(IDENTITY).exists()
         };
-        if path.ancestors().any(is_attempt) || [LOG, LEDGER, LATEST_VERDICT].iter().any(|name| path.ends_with(name)) {
-            return Err(Code::BadInput
-                .because(format!("{self} is part of a record, and is never overwritten"), "Write somewhere else."));
+        if path.ancestors().any(is_attempt)
+            || [LOG, LEDGER, LATEST_VERDICT]
+                .iter()
+                .any(|name| path.ends_with(name))
+        {
+            return Err(Code::BadInput.because(
+                format!("{self} is part of a record, and is never overwritten"),
+                "Write somewhere else.",
+            ));
         }
         Ok(path)
     }

@@ -26,10 +26,14 @@ pub(super) struct Hashes {
 
 impl Hashes {
     pub fn of(attempt: &Attempt, log: &[(log::LogLine, String)]) -> Result<Self> {
-        let of_file =
-            |path: &std::path::Path| files::read_if_there(path).map(|bytes| files::sha256(&bytes.unwrap_or_default()));
-        let own_lines: String =
-            log.iter().filter(|(line, _)| line.attempt == attempt.id).map(|(_, text)| text.as_str()).collect();
+        let of_file = |path: &std::path::Path| {
+            files::read_if_there(path).map(|bytes| files::sha256(&bytes.unwrap_or_default()))
+        };
+        let own_lines: String = log
+            .iter()
+            .filter(|(line, _)| line.attempt == attempt.id)
+            .map(|(_, text)| text.as_str())
+            .collect();
         Ok(Self {
             identity: of_file(&attempt.folder.join(IDENTITY))?,
             captures: of_file(&attempt.captures().0)?,
@@ -53,10 +57,14 @@ impl Seal {
 /// between them, and returns the number of verdicts.
 pub(super) fn catch_up(phase: &Phase) -> Result<usize> {
     let verdicts = ledger::read(phase)?;
-    let unlisted = |attempt: &Attempt| !verdicts.iter().any(|line| line.attempt == attempt.id && line.fence.is_some());
+    let unlisted = |attempt: &Attempt| {
+        !verdicts
+            .iter()
+            .any(|line| line.attempt == attempt.id && line.fence.is_some())
+    };
     for attempt in Attempt::all(phase).into_iter().filter(unlisted) {
-        if let Some(seal) =
-            files::read_json::<Seal>(&attempt.seal())?.filter(|seal| seal.verdict.seq == verdicts.len() + 1)
+        if let Some(seal) = files::read_json::<Seal>(&attempt.seal())?
+            .filter(|seal| seal.verdict.seq == verdicts.len() + 1)
         {
             return ledger::append(phase, &seal.verdict).map(|()| seal.verdict.seq);
         }

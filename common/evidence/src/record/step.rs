@@ -26,8 +26,17 @@ pub struct Intent {
 }
 
 impl Intent {
-    pub fn new<R: clap::Subcommand + Serialize>(tool: Tool, logged_as: Action, request: &R) -> Self {
-        Self { tool, logged_as, request: words::given(request), words: words::of(request) }
+    pub fn new<R: clap::Subcommand + Serialize>(
+        tool: Tool,
+        logged_as: Action,
+        request: &R,
+    ) -> Self {
+        Self {
+            tool,
+            logged_as,
+            request: words::given(request),
+            words: words::of(request),
+        }
     }
 
     pub fn verb(&self) -> &str {
@@ -37,8 +46,15 @@ impl Intent {
     /// The request as a command line.
     pub fn line(&self, secrets: &Secrets) -> String {
         // Word by word, because quoting could spell a secret in a way of its own.
-        let arguments: Vec<_> = self.words.iter().skip(1).map(|word| secrets.mask_long(word)).collect();
-        let words = [self.verb()].into_iter().chain(arguments.iter().map(AsRef::as_ref));
+        let arguments: Vec<_> = self
+            .words
+            .iter()
+            .skip(1)
+            .map(|word| secrets.mask_long(word))
+            .collect();
+        let words = [self.verb()]
+            .into_iter()
+            .chain(arguments.iter().map(AsRef::as_ref));
         format!("{} {}", self.tool, words::line(words))
     }
 
@@ -74,20 +90,42 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn new(subject: impl Into<String>, details: &(impl Serialize + ToString), failure: Option<Failure>) -> Self {
-        let (summary, details) = (details.to_string(), serde_json::to_value(details).unwrap_or_default());
-        Self { failure, subject: subject.into(), summary, details, ..Self::default() }
+    pub fn new(
+        subject: impl Into<String>,
+        details: &(impl Serialize + ToString),
+        failure: Option<Failure>,
+    ) -> Self {
+        let (summary, details) = (
+            details.to_string(),
+            serde_json::to_value(details).unwrap_or_default(),
+        );
+        Self {
+            failure,
+            subject: subject.into(),
+            summary,
+            details,
+            ..Self::default()
+        }
     }
 
     pub fn failed(failure: Failure) -> Self {
-        Self { failure: Some(failure), ..Self::default() }
+        Self {
+            failure: Some(failure),
+            ..Self::default()
+        }
     }
 
     /// An instrument masks what a page or a program shows as it reads it. This is for the rest of its words.
     fn masked(mut self, secrets: &Secrets) -> Self {
-        let failure = self.failure.iter_mut().flat_map(|failure| [&mut failure.error, &mut failure.hint]);
+        let failure = self
+            .failure
+            .iter_mut()
+            .flat_map(|failure| [&mut failure.error, &mut failure.hint]);
         let sources = self.sources.iter_mut().map(|source| &mut source.name);
-        for text in failure.chain(sources).chain([&mut self.subject, &mut self.summary]) {
+        for text in failure
+            .chain(sources)
+            .chain([&mut self.subject, &mut self.summary])
+        {
             *text = secrets.mask_long(text).into_owned();
         }
         secrets.mask_long_in_json(&mut self.details);
@@ -169,7 +207,11 @@ impl Step {
 
     /// Lists a file that the instrument wrote at [`Step::path`] itself.
     pub fn adopt(&mut self, name: &str, kind: FileKind, sha256: String) {
-        self.capture.files.push(HashedFile { path: self.file_name(name), sha256, kind });
+        self.capture.files.push(HashedFile {
+            path: self.file_name(name),
+            sha256,
+            kind,
+        });
     }
 
     pub fn finish(self, outcome: Outcome) -> Result<StepId> {
@@ -204,7 +246,10 @@ impl Step {
 }
 
 fn interrupted(step: u32, intent: &Intent, secrets: &Secrets) -> Capture {
-    let failure = Code::Interrupted.because("the step was interrupted before it finished", "Take the step again.");
+    let failure = Code::Interrupted.because(
+        "the step was interrupted before it finished",
+        "Take the step again.",
+    );
     Capture {
         format: FORMAT,
         step,
@@ -232,12 +277,19 @@ pub fn observe(location: &RecordLocation, text: &str) -> Result<StepId> {
     let phase = Phase::read(&location.dir)?;
     let attempt = Attempt::for_writing(&phase, location.attempt.as_ref())?;
     let step = Journal::open(&phase, &attempt)?.observe(text, &location.secrets)?;
-    Ok(StepId { attempt: attempt.id, step, action: "observe".to_owned(), line: String::new() })
+    Ok(StepId {
+        attempt: attempt.id,
+        step,
+        action: "observe".to_owned(),
+        line: String::new(),
+    })
 }
 
 impl RecordLocation {
     /// Logs `--saw`, for a request that is no step of its own.
     pub fn note_saw(&self) -> Result<()> {
-        self.saw.as_ref().map_or(Ok(()), |saw| observe(self, saw).map(drop))
+        self.saw
+            .as_ref()
+            .map_or(Ok(()), |saw| observe(self, saw).map(drop))
     }
 }

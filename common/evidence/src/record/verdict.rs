@@ -40,7 +40,15 @@ pub struct VerdictRequest {
 
 impl VerdictRequest {
     pub fn new(verdict: Verdict, summary: String, reason: Option<String>) -> Self {
-        Self { verdict, summary, reason, expected: None, actual: None, missing: Vec::new(), points: Vec::new() }
+        Self {
+            verdict,
+            summary,
+            reason,
+            expected: None,
+            actual: None,
+            missing: Vec::new(),
+            points: Vec::new(),
+        }
     }
 
     /// Adds what should have been examined and was not.
@@ -62,7 +70,12 @@ impl VerdictRequest {
         &self.missing
     }
 
-    fn into_line(self, location: &RecordLocation, attempt: &Attempt, judgement: Option<Judgement>) -> VerdictLine {
+    fn into_line(
+        self,
+        location: &RecordLocation,
+        attempt: &Attempt,
+        judgement: Option<Judgement>,
+    ) -> VerdictLine {
         VerdictLine {
             seq: 0,
             attempt: attempt.id.clone(),
@@ -149,24 +162,38 @@ fn seal_with(location: &RecordLocation, mut line: VerdictLine) -> Result<Verdict
 fn refuse_unsound(line: &VerdictLine, next_step: u32) -> Result<()> {
     line.refuse_without_reason()?;
     if line.summary.trim().is_empty() {
-        return Err(Code::BadInput.because("the summary is empty", "Give the result in a sentence, with --summary."));
+        return Err(Code::BadInput.because(
+            "the summary is empty",
+            "Give the result in a sentence, with --summary.",
+        ));
     }
     for point in line.points.iter().flatten() {
-        if let Some(step) = point.steps.iter().find(|step| !(1..next_step).contains(step)) {
-            let error =
-                format!("the point {} cites step {step}, which attempt {} does not have", point.id, line.attempt);
-            return Err(
-                Code::BadInput.because(error, format!("Cite steps that were taken; the last is {}.", next_step - 1))
+        if let Some(step) = point
+            .steps
+            .iter()
+            .find(|step| !(1..next_step).contains(step))
+        {
+            let error = format!(
+                "the point {} cites step {step}, which attempt {} does not have",
+                point.id, line.attempt
             );
+            return Err(Code::BadInput.because(
+                error,
+                format!("Cite steps that were taken; the last is {}.", next_step - 1),
+            ));
         }
         if point.steps.is_empty() && point.mark != Mark::Na {
-            return Err(
-                Code::BadInput.because(format!("the point {} cites no step", point.id), "Give the steps that show it.")
-            );
+            return Err(Code::BadInput.because(
+                format!("the point {} cites no step", point.id),
+                "Give the steps that show it.",
+            ));
         }
         if point.mark == Mark::Fail && line.verdict == Verdict::Pass {
             let error = format!("a PASS cannot have a failed point, and {} failed", point.id);
-            return Err(Code::FailedPoint.because(error, "Record FAIL with --reason, or judge the point again."));
+            return Err(Code::FailedPoint.because(
+                error,
+                "Record FAIL with --reason, or judge the point again.",
+            ));
         }
     }
     Ok(())
@@ -175,12 +202,18 @@ fn refuse_unsound(line: &VerdictLine, next_step: u32) -> Result<()> {
 fn refuse_without_evidence(attempt: &Attempt) -> Result<()> {
     let captures = attempt.captures().all::<Capture>()?;
     if !captures.iter().any(|capture| capture.evidence) {
-        let error =
-            format!("a PASS needs a ready frame or a finished transcript, and attempt {} has neither", attempt.id);
+        let error = format!(
+            "a PASS needs a ready frame or a finished transcript, and attempt {} has neither",
+            attempt.id
+        );
         let hint = "Take a step with see-act or term-act first. If that cannot be done, record NOT_POSSIBLE.";
         return Err(Code::NoEvidence.because(error, hint));
     }
-    match captures.iter().flat_map(|capture| &capture.files).find_map(|file| verify::fault_in(&attempt.folder, file)) {
+    match captures
+        .iter()
+        .flat_map(|capture| &capture.files)
+        .find_map(|file| verify::fault_in(&attempt.folder, file))
+    {
         Some(fault) => Err(Code::Corrupt.because(fault, "Begin again with `crew attempt new`.")),
         None => Ok(()),
     }

@@ -33,25 +33,45 @@ pub fn verify(location: &RecordLocation) -> Result<Verified> {
 
 /// The same, for only the attempt that the place names, else the newest.
 pub fn verify_attempt(location: &RecordLocation) -> Result<Verified> {
-    audit(location, |phase| Attempt::for_reading(phase, location.attempt.as_ref()).map(|attempt| vec![attempt]))
+    audit(location, |phase| {
+        Attempt::for_reading(phase, location.attempt.as_ref()).map(|attempt| vec![attempt])
+    })
 }
 
-fn audit(location: &RecordLocation, attempts: impl FnOnce(&Phase) -> Result<Vec<Attempt>>) -> Result<Verified> {
+fn audit(
+    location: &RecordLocation,
+    attempts: impl FnOnce(&Phase) -> Result<Vec<Attempt>>,
+) -> Result<Verified> {
     let phase = Phase::read(&location.dir)?;
-    let (log, verdicts, attempts) = (log::read(&phase.log())?, ledger::read(&phase)?, attempts(&phase)?);
+    let (log, verdicts, attempts) = (
+        log::read(&phase.log())?,
+        ledger::read(&phase)?,
+        attempts(&phase)?,
+    );
     if attempts.is_empty() && log.is_empty() && verdicts.is_empty() {
         let error = format!("there is no record in {}", location.dir.display());
         return Err(Code::Missing.because(error, "Name the phase directory with --dir."));
     }
-    let store = Store::open_existing(&location.home).map_err(|error| store_failure(&location.home, &error))?;
-    let mut audit = Audit { phase: &phase, log, verdicts, store, counts: Verified::default(), faults: Vec::new() };
+    let store = Store::open_existing(&location.home)
+        .map_err(|error| store_failure(&location.home, &error))?;
+    let mut audit = Audit {
+        phase: &phase,
+        log,
+        verdicts,
+        store,
+        counts: Verified::default(),
+        faults: Vec::new(),
+    };
     audit.ledger()?;
     for attempt in &attempts {
         audit.steps(attempt)?;
         audit.seal(attempt, &location.home)?;
     }
     if audit.faults.is_empty() {
-        return Ok(Verified { attempts: attempts.len(), ..audit.counts });
+        return Ok(Verified {
+            attempts: attempts.len(),
+            ..audit.counts
+        });
     }
     let hint = "Restore what was altered, or begin afresh in another --dir. After a crash, try `crew repair`.";
     Err(Code::Corrupt.because(audit.faults.join("\n"), hint))
@@ -78,7 +98,8 @@ impl Audit<'_> {
         });
         for line in self.verdicts.iter().filter(|line| line.fence.is_some()) {
             if !Attempt::named(self.phase, &line.attempt).is_sealed() {
-                self.faults.push(format!("attempt-{}/seal.json was removed", line.attempt));
+                self.faults
+                    .push(format!("attempt-{}/seal.json was removed", line.attempt));
             }
         }
         Ok(())
@@ -89,31 +110,48 @@ impl Audit<'_> {
         let mut seen = BTreeSet::new();
         for capture in &captures {
             self.require(seen.insert(capture.step), || {
-                format!("attempt-{}/captures.jsonl has step {} twice", attempt.id, capture.step)
+                format!(
+                    "attempt-{}/captures.jsonl has step {} twice",
+                    attempt.id, capture.step
+                )
             });
             self.files(attempt, &capture.files);
         }
         self.counts.steps += captures.len();
         for step in Journal::open(self.phase, attempt)?.lost(&seen)? {
-            self.faults.push(format!("attempt-{}/captures.jsonl lacks step {step}", attempt.id));
+            self.faults.push(format!(
+                "attempt-{}/captures.jsonl lacks step {step}",
+                attempt.id
+            ));
         }
         Ok(())
     }
 
     fn files(&mut self, attempt: &Attempt, files: &[HashedFile]) {
         self.counts.files += files.len();
-        self.faults.extend(files.iter().filter_map(|file| fault_in(&attempt.folder, file)));
+        self.faults.extend(
+            files
+                .iter()
+                .filter_map(|file| fault_in(&attempt.folder, file)),
+        );
     }
 
     fn seal(&mut self, attempt: &Attempt, home: &Path) -> Result<()> {
         let id = &attempt.id;
         if let (Some(store), Some(identity)) = (&self.store, attempt.identity()?)
-            && let Some(copy) = store.seal_of(&identity.token).map_err(|error| store_failure(home, &error))?
+            && let Some(copy) = store
+                .seal_of(&identity.token)
+                .map_err(|error| store_failure(home, &error))?
         {
-            let is_same = files::read_if_there(&attempt.seal())?.as_deref() == Some(copy.as_bytes());
-            self.require(is_same, || format!("attempt-{id}/seal.json is not the seal that the store keeps"));
+            let is_same =
+                files::read_if_there(&attempt.seal())?.as_deref() == Some(copy.as_bytes());
+            self.require(is_same, || {
+                format!("attempt-{id}/seal.json is not the seal that the store keeps")
+            });
         }
-        let Some(seal) = files::read_json::<Seal>(&attempt.seal())? else { return Ok(()) };
+        let Some(seal) = files::read_json::<Seal>(&attempt.seal())? else {
+            return Ok(());
+        };
         self.counts.sealed += 1;
         let now = Hashes::of(attempt, &self.log)?;
         self.require(now.identity == seal.hashes.identity, || {
@@ -127,7 +165,9 @@ impl Audit<'_> {
         });
         let listed = self.verdicts.iter().rfind(|line| line.attempt == *id) == Some(&seal.verdict);
         self.require(listed, || {
-            format!("the verdict of attempt {id} in {LEDGER} is not the one in attempt-{id}/seal.json")
+            format!(
+                "the verdict of attempt {id} in {LEDGER} is not the one in attempt-{id}/seal.json"
+            )
         });
         self.files(attempt, &seal.verdict.judgement.unwrap_or_default().files);
         Ok(())
@@ -154,7 +194,9 @@ pub struct Repaired {
 /// Moves each torn last line to a file beside it, and finishes a verdict whose writer was killed.
 pub fn repair(location: &RecordLocation) -> Result<Repaired> {
     let phase = Phase::read(&location.dir)?;
-    let captures = Attempt::all(&phase).into_iter().map(|attempt| attempt.captures());
+    let captures = Attempt::all(&phase)
+        .into_iter()
+        .map(|attempt| attempt.captures());
     let mut set_aside = Vec::new();
     for lines in captures.chain([phase.log(), phase.ledger()]) {
         set_aside.extend(lines.set_torn_line_aside()?);

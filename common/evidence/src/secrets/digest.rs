@@ -32,7 +32,13 @@ impl Digest {
         let bytes = secret.text.as_bytes();
         let mut salt = [0; 16];
         getrandom::fill(&mut salt)?;
-        Ok(Self { length: bytes.len(), sum: sum(bytes), salt, hash: hash(&salt, bytes), origin: secret.origin })
+        Ok(Self {
+            length: bytes.len(),
+            sum: sum(bytes),
+            salt,
+            hash: hash(&salt, bytes),
+            origin: secret.origin,
+        })
     }
 
     pub fn is_of(&self, text: &str) -> bool {
@@ -57,7 +63,11 @@ fn sum(bytes: &[u8]) -> usize {
 }
 
 fn hash(salt: &[u8], bytes: &[u8]) -> [u8; 32] {
-    Sha256::new().chain_update(salt).chain_update(bytes).finalize().into()
+    Sha256::new()
+        .chain_update(salt)
+        .chain_update(bytes)
+        .finalize()
+        .into()
 }
 
 fn has_expired(file: &Path) -> bool {
@@ -70,13 +80,19 @@ pub fn load(file: &Path) -> Vec<Digest> {
         return Vec::new();
     }
     let text = fs::read_to_string(file).unwrap_or_default();
-    text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+    text.lines()
+        .filter_map(|line| serde_json::from_str(line).ok())
+        .collect()
 }
 
 /// Adds the digests that the file lacks. Its folder holds only such files, and those that have expired go.
 pub fn save<'a>(file: &Path, secrets: impl Iterator<Item = &'a Secret>) -> io::Result<()> {
-    let mut secrets = secrets.filter(|secret| secret.length >= SHORTEST).peekable();
-    let (Some(_), Some(folder)) = (secrets.peek(), file.parent()) else { return Ok(()) };
+    let mut secrets = secrets
+        .filter(|secret| secret.length >= SHORTEST)
+        .peekable();
+    let (Some(_), Some(folder)) = (secrets.peek(), file.parent()) else {
+        return Ok(());
+    };
     let saved = load(file);
     let mut lines = Vec::new();
     for secret in secrets.filter(|secret| !saved.iter().any(|digest| digest.is_of(&secret.text))) {
@@ -85,11 +101,18 @@ pub fn save<'a>(file: &Path, secrets: impl Iterator<Item = &'a Secret>) -> io::R
     }
     if saved.is_empty() {
         fs::create_dir_all(folder)?;
-        for entry in fs::read_dir(folder)?.flatten().filter(|entry| has_expired(&entry.path())) {
+        for entry in fs::read_dir(folder)?
+            .flatten()
+            .filter(|entry| has_expired(&entry.path()))
+        {
             let _ = fs::remove_file(entry.path());
         }
     }
-    let mut file = File::options().create(true).append(true).mode(0o600).open(file)?;
+    let mut file = File::options()
+        .create(true)
+        .append(true)
+        .mode(0o600)
+        .open(file)?;
     file.write_all(&lines)?;
     file.set_modified(std::time::SystemTime::now())
 }

@@ -87,7 +87,10 @@ enum Preference {
 impl Scan {
     /// For a text that will not go on.
     pub fn whole_at_the_end(mut self) -> Vec<Range<usize>> {
-        let complete = self.open.into_iter().filter(|open| open.progress == Progress::Complete);
+        let complete = self
+            .open
+            .into_iter()
+            .filter(|open| open.progress == Progress::Complete);
         self.whole.extend(complete.map(|open| open.range));
         merged(self.whole)
     }
@@ -108,7 +111,10 @@ pub fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
 
 /// Looks for these secrets, and for the password of any URL.
 pub fn scan(text: &[u8], secrets: &[&Secret]) -> Scan {
-    let mut scan = Scan { whole: sources::passwords_in_urls(text), open: Vec::new() };
+    let mut scan = Scan {
+        whole: sources::passwords_in_urls(text),
+        open: Vec::new(),
+    };
     if secrets.is_empty() {
         return scan;
     }
@@ -119,7 +125,10 @@ pub fn scan(text: &[u8], secrets: &[&Secret]) -> Scan {
     }
     let mut at = 0;
     let mut sequence_end = 0;
-    while let Some(skipped) = text[at..].iter().position(|byte| may_begin[usize::from(*byte)]) {
+    while let Some(skipped) = text[at..]
+        .iter()
+        .position(|byte| may_begin[usize::from(*byte)])
+    {
         at += skipped;
         // The digits of a control sequence are no text.
         match control_sequence(&text[at..]) {
@@ -128,7 +137,10 @@ pub fn scan(text: &[u8], secrets: &[&Secret]) -> Scan {
                 sequence_end = at;
             }
             Prefix::Perhaps => {
-                scan.open.push(OpenMatch { range: at..at, progress: Progress::Slight });
+                scan.open.push(OpenMatch {
+                    range: at..at,
+                    progress: Progress::Slight,
+                });
                 break;
             }
             Prefix::No => {
@@ -145,7 +157,11 @@ pub fn scan(text: &[u8], secrets: &[&Secret]) -> Scan {
 
 impl Secret {
     pub fn new(text: &str, origin: Origin) -> Self {
-        Self { text: text.to_owned(), origin, length: text.chars().count() }
+        Self {
+            text: text.to_owned(),
+            origin,
+            length: text.chars().count(),
+        }
     }
 
     pub fn is_short(&self) -> bool {
@@ -164,17 +180,27 @@ impl Secret {
     fn first_bytes(&self) -> Vec<u8> {
         match self.text.chars().next() {
             Some(first) if first.is_ascii_alphanumeric() && self.origin == Origin::Marked => {
-                vec![first.to_ascii_lowercase() as u8, first.to_ascii_uppercase() as u8]
+                vec![
+                    first.to_ascii_lowercase() as u8,
+                    first.to_ascii_uppercase() as u8,
+                ]
             }
             Some(first) if first.is_ascii_alphanumeric() => vec![first as u8],
-            Some(first) => self.spellings(first).iter().filter_map(|spelling| spelling.bytes().next()).collect(),
+            Some(first) => self
+                .spellings(first)
+                .iter()
+                .filter_map(|spelling| spelling.bytes().next())
+                .collect(),
             None => Vec::new(),
         }
     }
 
     fn match_at(&self, text: &[u8], start: usize, before: &[u8], scan: &mut Scan) {
         let mut followed = self.follow(text, start, Preference::Encoded);
-        if followed.letters > 0 && followed.letters < self.length && self.text.contains(['%', '&', '\\']) {
+        if followed.letters > 0
+            && followed.letters < self.length
+            && self.text.contains(['%', '&', '\\'])
+        {
             let literal = self.follow(text, start, Preference::Literal);
             if literal.letters == self.length || literal.ran_out {
                 followed = literal;
@@ -187,7 +213,11 @@ impl Secret {
         let range = start..followed.end;
         if !is_complete {
             let telling = if self.origin == Origin::Marked { 3 } else { 8 };
-            let progress = if followed.letters >= telling { Progress::Telling } else { Progress::Slight };
+            let progress = if followed.letters >= telling {
+                Progress::Telling
+            } else {
+                Progress::Slight
+            };
             return scan.open.push(OpenMatch { range, progress });
         }
         let last = self.text.bytes().last().unwrap_or_default();
@@ -195,10 +225,16 @@ impl Secret {
             [next, beyond, ..] if self.is_joined(last, next, beyond) => {}
             [next] if self.is_joined(last, next, b' ') => {}
             [next] if self.is_joined(last, next, b'0') => {
-                scan.open.push(OpenMatch { range, progress: Progress::Complete });
+                scan.open.push(OpenMatch {
+                    range,
+                    progress: Progress::Complete,
+                });
             }
             [] if self.is_joined(last, b'0', b'0') => {
-                scan.open.push(OpenMatch { range, progress: Progress::Complete });
+                scan.open.push(OpenMatch {
+                    range,
+                    progress: Progress::Complete,
+                });
             }
             _ => scan.whole.push(range),
         }
@@ -221,20 +257,29 @@ impl Secret {
             return self.is_short() && own.is_ascii_alphabetic() && next.is_ascii_alphanumeric();
         }
         if self.length < TINY {
-            return next.is_ascii_alphanumeric() || (b".,:-".contains(&next) && beyond.is_ascii_digit());
+            return next.is_ascii_alphanumeric()
+                || (b".,:-".contains(&next) && beyond.is_ascii_digit());
         }
-        let is_a_number = self.length < SHORT_NUMBER && self.text.bytes().all(|byte| byte.is_ascii_digit());
-        (self.is_short() || is_a_number) && (next.is_ascii_digit() || (next == b'.' && beyond.is_ascii_digit()))
+        let is_a_number =
+            self.length < SHORT_NUMBER && self.text.bytes().all(|byte| byte.is_ascii_digit());
+        (self.is_short() || is_a_number)
+            && (next.is_ascii_digit() || (next == b'.' && beyond.is_ascii_digit()))
     }
 
     fn follow(&self, text: &[u8], start: usize, preference: Preference) -> Followed {
-        let mut followed = Followed { letters: 0, end: start, ran_out: false };
+        let mut followed = Followed {
+            letters: 0,
+            end: start,
+            ran_out: false,
+        };
         for letter in self.text.chars() {
             let mut at = followed.end;
             loop {
                 let spelled = self.spelled(letter, &text[at..], preference);
                 let gap = match spelled {
-                    Prefix::No if followed.letters > 0 && at - followed.end < WIDEST_GAP => self.gap(&text[at..]),
+                    Prefix::No if followed.letters > 0 && at - followed.end < WIDEST_GAP => {
+                        self.gap(&text[at..])
+                    }
                     _ => Prefix::No,
                 };
                 match (spelled, gap) {
@@ -242,7 +287,12 @@ impl Secret {
                         followed.end = at + length;
                         break;
                     }
-                    (Prefix::Perhaps, _) | (_, Prefix::Perhaps) => return Followed { ran_out: true, ..followed },
+                    (Prefix::Perhaps, _) | (_, Prefix::Perhaps) => {
+                        return Followed {
+                            ran_out: true,
+                            ..followed
+                        };
+                    }
                     (_, Prefix::Yes(length)) => at += length,
                     // A page may drop the spaces of what was typed.
                     _ if letter.is_whitespace() => break,
@@ -255,10 +305,17 @@ impl Secret {
     }
 
     fn spelled(&self, letter: char, text: &[u8], preference: Preference) -> Prefix {
-        let Some(&first) = text.first() else { return Prefix::Perhaps };
+        let Some(&first) = text.first() else {
+            return Prefix::Perhaps;
+        };
         if letter.is_ascii_alphanumeric() {
-            let in_any_case = self.origin == Origin::Marked && first.eq_ignore_ascii_case(&(letter as u8));
-            return if in_any_case || first == letter as u8 { Prefix::Yes(1) } else { Prefix::No };
+            let in_any_case =
+                self.origin == Origin::Marked && first.eq_ignore_ascii_case(&(letter as u8));
+            return if in_any_case || first == letter as u8 {
+                Prefix::Yes(1)
+            } else {
+                Prefix::No
+            };
         }
         if first.is_ascii_alphanumeric() {
             return Prefix::No;
@@ -277,14 +334,21 @@ impl Secret {
                 is_cut_short = true;
             }
         }
-        if is_cut_short { Prefix::Perhaps } else { Prefix::No }
+        if is_cut_short {
+            Prefix::Perhaps
+        } else {
+            Prefix::No
+        }
     }
 
     /// A character that is no ASCII letter or digit: as it is, and then as JSON, HTML and URLs escape it.
     fn spellings(&self, letter: char) -> Vec<String> {
         let mut spellings = vec![letter.to_string(), format!("\\{letter}")];
         if self.origin == Origin::Marked {
-            spellings.extend([letter.to_uppercase().collect(), letter.to_lowercase().collect()]);
+            spellings.extend([
+                letter.to_uppercase().collect(),
+                letter.to_lowercase().collect(),
+            ]);
         }
         let others: &[&str] = match letter {
             '&' => &["&amp;"],
@@ -296,17 +360,32 @@ impl Secret {
             _ => &[],
         };
         spellings.extend(others.iter().map(|other| (*other).to_owned()));
-        spellings.push(letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect());
+        spellings.push(
+            letter
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .map(|unit| format!("\\u{unit:04x}"))
+                .collect(),
+        );
         for percent in ["%", "%25"] {
-            spellings.push(letter.to_string().bytes().map(|byte| format!("{percent}{byte:02x}")).collect());
+            spellings.push(
+                letter
+                    .to_string()
+                    .bytes()
+                    .map(|byte| format!("{percent}{byte:02x}"))
+                    .collect(),
+            );
         }
         spellings
     }
 
     /// What a terminal, a line editor or a field that groups digits may put between two letters.
     fn gap(&self, text: &[u8]) -> Prefix {
-        let may_be_grouped =
-            || !self.is_short() && self.origin == Origin::Marked && self.text.contains(char::is_numeric);
+        let may_be_grouped = || {
+            !self.is_short()
+                && self.origin == Origin::Marked
+                && self.text.contains(char::is_numeric)
+        };
         match text {
             [ESCAPE, ..] => control_sequence(text),
             [b'\r' | BACKSPACE, ..] | [b' ', b'\r' | BACKSPACE, ..] => Prefix::Yes(1),
@@ -322,11 +401,13 @@ impl Secret {
 fn control_sequence(text: &[u8]) -> Prefix {
     match text {
         [ESCAPE] => Prefix::Perhaps,
-        [ESCAPE, b'[', rest @ ..] => match rest.iter().position(|byte| !(b' '..=b'?').contains(byte)) {
-            Some(end) if (b'@'..=b'~').contains(&rest[end]) => Prefix::Yes(end + 3),
-            None if rest.len() < WIDEST_GAP => Prefix::Perhaps,
-            _ => Prefix::No,
-        },
+        [ESCAPE, b'[', rest @ ..] => {
+            match rest.iter().position(|byte| !(b' '..=b'?').contains(byte)) {
+                Some(end) if (b'@'..=b'~').contains(&rest[end]) => Prefix::Yes(end + 3),
+                None if rest.len() < WIDEST_GAP => Prefix::Perhaps,
+                _ => Prefix::No,
+            }
+        }
         _ => Prefix::No,
     }
 }

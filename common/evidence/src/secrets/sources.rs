@@ -95,7 +95,10 @@ pub fn credential_in(name: &str) -> Option<Credential> {
 
 pub fn holds_a_credential(name: &str, value: &str) -> bool {
     let name = name.to_uppercase();
-    let describes = name.rsplit('_').next().is_some_and(|last| DESCRIPTIONS.contains(&last));
+    let describes = name
+        .rsplit('_')
+        .next()
+        .is_some_and(|last| DESCRIPTIONS.contains(&last));
     let names_a_file = || value.starts_with('/') && Path::new(value).exists();
     let is_long_enough = match credential_in(&name) {
         // A shorter one is a setting, as in MAX_TOKEN=4096.
@@ -114,17 +117,24 @@ pub fn holds_a_credential(name: &str, value: &str) -> bool {
 /// Whether a value can be masked wherever it stands, and leave ordinary words alone.
 pub fn is_distinctive(value: &str) -> bool {
     let value = value.trim();
-    let shortest = if value.chars().all(char::is_alphabetic) { 6 } else { 4 };
+    let shortest = if value.chars().all(char::is_alphabetic) {
+        6
+    } else {
+        4
+    };
     value.chars().count() >= shortest && !is_well_known(value)
 }
 
 fn is_well_known(value: &str) -> bool {
-    WELL_KNOWN.iter().any(|known| known.eq_ignore_ascii_case(value))
+    WELL_KNOWN
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(value))
 }
 
 /// `NAME=value` and `NAME='a value'`, as a shell command has them. A plain word is more likely a setting, and is left out.
 pub fn assignments(text: &str) -> Vec<(&str, &str)> {
-    let is_of_a_name = |letter: char| letter.is_ascii_uppercase() || letter.is_ascii_digit() || letter == '_';
+    let is_of_a_name =
+        |letter: char| letter.is_ascii_uppercase() || letter.is_ascii_digit() || letter == '_';
     let mut found = Vec::new();
     for (at, _) in text.match_indices('=') {
         let name = &text[text[..at].trim_end_matches(is_of_a_name).len()..at];
@@ -134,7 +144,9 @@ pub fn assignments(text: &str) -> Vec<(&str, &str)> {
         let rest = &text[at + 1..];
         let value = match rest.chars().next() {
             Some(quote @ ('"' | '\'')) => rest[1..].split(quote).next(),
-            _ => rest.split(|letter: char| letter.is_whitespace() || "\"';&|)".contains(letter)).next(),
+            _ => rest
+                .split(|letter: char| letter.is_whitespace() || "\"';&|)".contains(letter))
+                .next(),
         };
         let value = value.unwrap_or_default();
         if !value.starts_with(['$', '`']) && !value.chars().all(char::is_alphabetic) {
@@ -150,22 +162,36 @@ pub fn logins(text: &str) -> Vec<Login<'_>> {
     let mut logins = Vec::new();
     for start in login_starts(text.as_bytes()) {
         // People leave a `/`, `?` or `#` in a password unescaped, so only a space or a quote ends it here.
-        let url = text[start..].split(|letter: char| letter.is_whitespace() || "\"'".contains(letter)).next();
+        let url = text[start..]
+            .split(|letter: char| letter.is_whitespace() || "\"'".contains(letter))
+            .next();
         let url = url.unwrap_or_default();
         let login = match login_length(url.as_bytes()) {
             Some(length) => &url[..length],
-            None => url.split_once('@').map(|(login, _)| login).filter(|login| is_no_address(login)).unwrap_or(""),
+            None => url
+                .split_once('@')
+                .map(|(login, _)| login)
+                .filter(|login| is_no_address(login))
+                .unwrap_or(""),
         };
         if let Some(password) = password_of(login.as_bytes()) {
             let user = login[..password.start].trim_end_matches(':');
-            logins.push(Login { user, password: &login[password] });
+            logins.push(Login {
+                user,
+                password: &login[password],
+            });
         }
     }
     for (at, key) in text.to_ascii_lowercase().match_indices("password=") {
         let rest = &text[at + key.len()..];
-        let password = rest.split(|letter: char| letter.is_whitespace() || "&;\"'".contains(letter)).next();
+        let password = rest
+            .split(|letter: char| letter.is_whitespace() || "&;\"'".contains(letter))
+            .next();
         if text[..at].ends_with(['?', '&', ';', ' ', '-']) && !rest.starts_with('$') {
-            logins.push(Login { user: "", password: password.unwrap_or_default() });
+            logins.push(Login {
+                user: "",
+                password: password.unwrap_or_default(),
+            });
         }
     }
     logins
@@ -173,9 +199,13 @@ pub fn logins(text: &str) -> Vec<Login<'_>> {
 
 /// `user:pa/ss` is a login, and `host:80/path` is not.
 fn is_no_address(login: &str) -> bool {
-    let Some((user, rest)) = login.split_once(':') else { return false };
+    let Some((user, rest)) = login.split_once(':') else {
+        return false;
+    };
     let port = rest.split(['/', '?', '#']).next().unwrap_or_default();
-    !user.contains(['/', '[']) && !login.ends_with('/') && !port.bytes().all(|byte| byte.is_ascii_digit())
+    !user.contains(['/', '['])
+        && !login.ends_with('/')
+        && !port.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Where the URLs of any text have their passwords.
@@ -199,9 +229,13 @@ pub fn without_credentials(text: &str) -> String {
     let mut kept = String::new();
     let mut copied = 0;
     for start in login_starts(text.as_bytes()) {
-        let Some(length) = login_length(&text.as_bytes()[start..]) else { continue };
+        let Some(length) = login_length(&text.as_bytes()[start..]) else {
+            continue;
+        };
         let login = &text[start..start + length];
-        let has_password = login.split_once(':').is_some_and(|(_, password)| !is_a_template(password.as_bytes()));
+        let has_password = login
+            .split_once(':')
+            .is_some_and(|(_, password)| !is_a_template(password.as_bytes()));
         if has_password || password_of(login.as_bytes()).is_some() {
             kept.push_str(&text[copied..start]);
             copied = start + length + 1;
@@ -244,7 +278,9 @@ fn password_of(login: &[u8]) -> Option<Range<usize>> {
 fn is_a_template(password: &[u8]) -> bool {
     match password {
         [b'$', b'{' | b'(', ..] | [b'{', .., b'}'] | [b'[', .., b']'] | b"%s" => true,
-        [b'$', name @ ..] => name.iter().all(|byte| byte.is_ascii_uppercase() || *byte == b'_'),
+        [b'$', name @ ..] => name
+            .iter()
+            .all(|byte| byte.is_ascii_uppercase() || *byte == b'_'),
         _ => password.iter().all(|byte| *byte == b'*'),
     }
 }

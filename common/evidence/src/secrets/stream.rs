@@ -28,18 +28,28 @@ pub struct MaskedStream {
 
 impl MaskedStream {
     pub fn new(secrets: &Secrets) -> Self {
-        Self { secrets: secrets.clone(), shortest: SHORTEST, own: Vec::new(), buffer: Vec::new(), passed: 0 }
+        Self {
+            secrets: secrets.clone(),
+            shortest: SHORTEST,
+            own: Vec::new(),
+            buffer: Vec::new(),
+            passed: 0,
+        }
     }
 
     /// For a file, in which a short secret would match bytes that only happen to be the same.
     fn for_a_file(secrets: &Secrets) -> Self {
-        Self { shortest: SHORTEST_IN_A_FILE, ..Self::new(secrets) }
+        Self {
+            shortest: SHORTEST_IN_A_FILE,
+            ..Self::new(secrets)
+        }
     }
 
     /// Masks what is being typed as a secret, even if it is too short or too ordinary for the registry.
     pub fn mask_typing(&mut self, text: &str) {
         let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-        self.own.extend(lines.map(|line| Secret::new(line, Origin::Marked)));
+        self.own
+            .extend(lines.map(|line| Secret::new(line, Origin::Marked)));
     }
 
     pub fn end_typing(&mut self) {
@@ -83,7 +93,10 @@ impl MaskedStream {
         }
         let mut scan = self.scan(&self.buffer);
         let is_mid_line = |range: &Range<usize>| !self.buffer[range.end..].contains(&b'\n');
-        let telling = scan.open.iter().filter(|open| open.progress == Progress::Telling && is_mid_line(&open.range));
+        let telling = scan
+            .open
+            .iter()
+            .filter(|open| open.progress == Progress::Telling && is_mid_line(&open.range));
         scan.whole.extend(telling.map(|open| open.range.clone()));
         self.pass_up_to(self.buffer.len(), &scan.whole_at_the_end())
     }
@@ -95,17 +108,29 @@ impl MaskedStream {
     }
 
     fn scan(&self, bytes: &[u8]) -> Scan {
-        self.secrets.scan(bytes, &self.own, |secret| secret.length >= self.shortest)
+        self.secrets
+            .scan(bytes, &self.own, |secret| secret.length >= self.shortest)
     }
 
     /// Where the part of the buffer begins that later bytes could make a secret.
     fn undecided(&self, scan: &Scan) -> usize {
         let end = self.buffer.len();
-        let longest_unknown = self.secrets.read().digests.iter().map(|digest| digest.length).max().unwrap_or(0);
+        let longest_unknown = self
+            .secrets
+            .read()
+            .digests
+            .iter()
+            .map(|digest| digest.length)
+            .max()
+            .unwrap_or(0);
         let tail = end.saturating_sub(longest_unknown);
-        let unknown = self.buffer[tail..].iter().rposition(|byte| *byte == b'\n').map_or(tail, |at| tail + at + 1);
+        let unknown = self.buffer[tail..]
+            .iter()
+            .rposition(|byte| *byte == b'\n')
+            .map_or(tail, |at| tail + at + 1);
         let open = scan.open.iter().map(|open| open.range.start);
-        open.chain(sources::open_login(&self.buffer)).fold(unknown, usize::min)
+        open.chain(sources::open_login(&self.buffer))
+            .fold(unknown, usize::min)
     }
 
     fn pass_up_to(&mut self, end: usize, secrets: &[Range<usize>]) -> Vec<u8> {
@@ -124,7 +149,11 @@ pub struct MaskedReader<R> {
 
 impl<R> MaskedReader<R> {
     pub fn new(source: R, secrets: &Secrets) -> Self {
-        Self { source, stream: MaskedStream::for_a_file(secrets), ready: Cursor::default() }
+        Self {
+            source,
+            stream: MaskedStream::for_a_file(secrets),
+            ready: Cursor::default(),
+        }
     }
 }
 

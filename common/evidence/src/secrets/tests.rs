@@ -10,7 +10,10 @@ fn marked(value: &str) -> Secrets {
 
 fn streamed(secrets: &Secrets, pieces: &[impl AsRef<[u8]>]) -> String {
     let mut stream = MaskedStream::new(secrets);
-    let mut masked: Vec<u8> = pieces.iter().flat_map(|piece| stream.feed(piece.as_ref())).collect();
+    let mut masked: Vec<u8> = pieces
+        .iter()
+        .flat_map(|piece| stream.feed(piece.as_ref()))
+        .collect();
     masked.extend(stream.finish());
     String::from_utf8_lossy(&masked).into_owned()
 }
@@ -29,10 +32,20 @@ fn a_secret_is_masked_however_it_is_encoded() {
         "pä ss&quot;&amp;1",
     ];
     for shown in spellings {
-        assert_eq!(secrets.mask(&format!("?q={shown}#")), "?q=********#", "{shown}");
+        assert_eq!(
+            secrets.mask(&format!("?q={shown}#")),
+            "?q=********#",
+            "{shown}"
+        );
     }
-    assert_eq!(marked("50%25off&amp;x").mask("a 50%25off&amp;x b"), "a ******** b");
-    assert_eq!(marked("4242424242424242").mask("Card 4242 4242-4242 4242."), "Card ********.");
+    assert_eq!(
+        marked("50%25off&amp;x").mask("a 50%25off&amp;x b"),
+        "a ******** b"
+    );
+    assert_eq!(
+        marked("4242424242424242").mask("Card 4242 4242-4242 4242."),
+        "Card ********."
+    );
 }
 
 #[test]
@@ -40,10 +53,19 @@ fn a_short_secret_is_masked_only_where_it_stands_alone() {
     let year = marked("31");
     let longer = "Total 1,310.00 or 31.50 or 1,031 at 10:31 on 2026-12-31 [ref=e31] 31px";
     assert_eq!(year.mask(longer), longer);
-    assert_eq!(year.mask("31, (31) y=31&z%3D31 31."), "********, (********) y=********&z%3D******** ********.");
+    assert_eq!(
+        year.mask("31, (31) y=31&z%3D31 31."),
+        "********, (********) y=********&z%3D******** ********."
+    );
     assert_eq!(year.mask_long("step 31"), "step 31");
-    assert_eq!(marked("739158").mask("17391580 0.739158 1,739158,2"), "17391580 0.739158 1,********,2");
-    assert_eq!(marked("cat").mask("concatenate cat"), "concatenate ********");
+    assert_eq!(
+        marked("739158").mask("17391580 0.739158 1,739158,2"),
+        "17391580 0.739158 1,********,2"
+    );
+    assert_eq!(
+        marked("cat").mask("concatenate cat"),
+        "concatenate ********"
+    );
 }
 
 #[test]
@@ -52,7 +74,10 @@ fn an_ordinary_word_is_not_inferred() {
     for value in ["test", "admin", "password", "ab12", "marmalade"] {
         secrets.infer(value);
     }
-    assert_eq!(secrets.mask("test admin password ab12 marmalade"), "test admin password ******** ********");
+    assert_eq!(
+        secrets.mask("test admin password ab12 marmalade"),
+        "test admin password ******** ********"
+    );
 }
 
 #[test]
@@ -78,7 +103,14 @@ fn variables_are_known_by_name_and_urls_by_shape() {
     for (name, value) in credentials.into_iter().chain(others) {
         secrets.learn_variable(name, value);
     }
-    for secret in ["quince-1", "quince-2", "quince-3", "quin/ce-4", "quince-5", "quince6quince6quince6"] {
+    for secret in [
+        "quince-1",
+        "quince-2",
+        "quince-3",
+        "quin/ce-4",
+        "quince-5",
+        "quince6quince6quince6",
+    ] {
         assert_eq!(secrets.mask(secret), MASK);
     }
     assert_eq!(secrets.mask(&BASE64_STANDARD.encode("shop:quince-3")), MASK);
@@ -90,8 +122,13 @@ fn variables_are_known_by_name_and_urls_by_shape() {
 #[test]
 fn a_command_teaches_what_it_assigns() {
     let secrets = Secrets::default();
-    secrets.learn_from("API_KEY=sk-123 DB_PASSWORD='two words' TOKEN=$OTHER SECRET=missing PORT=8080 npm start");
-    assert_eq!(secrets.mask("sk-123 two words $OTHER missing 8080"), "******** ******** $OTHER missing 8080");
+    secrets.learn_from(
+        "API_KEY=sk-123 DB_PASSWORD='two words' TOKEN=$OTHER SECRET=missing PORT=8080 npm start",
+    );
+    assert_eq!(
+        secrets.mask("sk-123 two words $OTHER missing 8080"),
+        "******** ******** $OTHER missing 8080"
+    );
 }
 
 #[test]
@@ -99,7 +136,10 @@ fn the_password_of_any_url_is_masked_in_place() {
     let text = "at http://ada:p@ss@host/ and ftp://u:x@h, not http://host:80/a@b or pg://u:${PW}@h";
     let masked = "at http://ada:********@host/ and ftp://u:********@h, not http://host:80/a@b or pg://u:${PW}@h";
     assert_eq!(Secrets::default().mask(text), masked);
-    assert_eq!(without_credentials("a https://u:u@h/x ssh://git@h"), "a https://h/x ssh://git@h");
+    assert_eq!(
+        without_credentials("a https://u:u@h/x ssh://git@h"),
+        "a https://h/x ssh://git@h"
+    );
 }
 
 #[test]
@@ -107,7 +147,10 @@ fn our_own_paths_stay_usable() {
     let secrets = marked("myshop");
     secrets.spare_folder(Path::new("/home/ada/evidence"));
     let masked = secrets.mask("myshop: /home/ada/evidence/myshop-1/01.png?myshop");
-    assert_eq!(masked, "********: /home/ada/evidence/myshop-1/01.png?********");
+    assert_eq!(
+        masked,
+        "********: /home/ada/evidence/myshop-1/01.png?********"
+    );
 }
 
 #[test]
@@ -117,28 +160,42 @@ fn a_later_command_recognises_a_secret_that_was_never_written_down() {
     marked("plum-tree-47").save_digests(&file).unwrap();
     marked("plum-tree-47").save_digests(&file).unwrap();
     let saved = std::fs::read_to_string(&file).unwrap();
-    assert!(!saved.contains("plum") && saved.lines().count() == 1, "{saved}");
+    assert!(
+        !saved.contains("plum") && saved.lines().count() == 1,
+        "{saved}"
+    );
     let later = || {
         let secrets = Secrets::default();
         secrets.load_digests(&file);
         secrets
     };
-    assert_eq!(later().mask("I typed plum-tree-47, PLUM-TREE-47"), "I typed ********, ********");
-    assert_eq!(streamed(&later(), &["is plum-t", "ree-47\n"]), "is ************\n");
+    assert_eq!(
+        later().mask("I typed plum-tree-47, PLUM-TREE-47"),
+        "I typed ********, ********"
+    );
+    assert_eq!(
+        streamed(&later(), &["is plum-t", "ree-47\n"]),
+        "is ************\n"
+    );
 }
 
 #[test]
 fn colours_and_wraps_between_the_letters_hide_nothing_and_sequences_stay_whole() {
     let masked = streamed(&marked("plum-7"), &["a plum, \x1b[1mpl\x1b[0mum \r-7!"]);
     assert_eq!(masked, "a plum, \x1b[1m**\x1b[0m** \r**!");
-    assert_eq!(streamed(&marked("2004"), &["\x1b[?20", "04h\x1b[1m2004"]), "\x1b[?2004h\x1b[1m****");
+    assert_eq!(
+        streamed(&marked("2004"), &["\x1b[?20", "04h\x1b[1m2004"]),
+        "\x1b[?2004h\x1b[1m****"
+    );
 }
 
 #[test]
 fn a_pause_shows_two_letters_of_a_secret_at_most_and_leaves_a_finished_line_alone() {
     let paused = |pieces: Vec<&[u8]>| {
         let mut stream = MaskedStream::new(&marked("plum-7"));
-        let masked = pieces.into_iter().flat_map(|piece| [stream.feed(piece), stream.release()].concat());
+        let masked = pieces
+            .into_iter()
+            .flat_map(|piece| [stream.feed(piece), stream.release()].concat());
         String::from_utf8(masked.collect()).unwrap()
     };
     assert_eq!(paused(b"> plum-7.".chunks(1).collect()), "> pl****.");

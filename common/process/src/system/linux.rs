@@ -17,7 +17,9 @@ pub use self::tree::{descendants, state, threads};
 
 /// Keeps whatever the caller starts among its descendants, even once its parent has gone.
 pub fn adopt_orphans() -> io::Result<()> {
-    Ok(rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?)
+    Ok(rustix::process::set_child_subreaper(Some(
+        rustix::process::getpid(),
+    ))?)
 }
 
 /// With its orphans adopted, a supervisor that has no child has nothing left to end.
@@ -25,13 +27,23 @@ pub fn end_orphans(_program: Pid, _owner: &UnixStream) {}
 
 /// One bare system call, so it may run between `fork` and `exec`.
 pub fn die_with_parent() -> io::Result<()> {
-    Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?)
+    Ok(rustix::process::set_parent_process_death_signal(Some(
+        Signal::KILL,
+    ))?)
 }
 
 /// The process at the other end, if it runs in this hidden mode.
 pub fn peer_in_mode(stream: &UnixStream, mode: &str) -> Option<u32> {
-    let peer = rustix::net::sockopt::socket_peercred(stream).ok()?.pid.as_raw_nonzero().get().unsigned_abs();
-    fs::read(format!("/proc/{peer}/cmdline")).ok()?.ends_with(format!("\0{mode}\0").as_bytes()).then_some(peer)
+    let peer = rustix::net::sockopt::socket_peercred(stream)
+        .ok()?
+        .pid
+        .as_raw_nonzero()
+        .get()
+        .unsigned_abs();
+    fs::read(format!("/proc/{peer}/cmdline"))
+        .ok()?
+        .ends_with(format!("\0{mode}\0").as_bytes())
+        .then_some(peer)
 }
 
 /// Makes two paths change places in one step. Some network file systems cannot.

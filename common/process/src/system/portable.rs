@@ -17,24 +17,44 @@ struct Process {
 }
 
 fn processes() -> Vec<Process> {
-    let ps =
-        Command::new("/bin/ps").args(["-A", "-o", "pid=", "-o", "ppid=", "-o", "stat="]).stdout(Stdio::piped()).spawn();
+    let ps = Command::new("/bin/ps")
+        .args(["-A", "-o", "pid=", "-o", "ppid=", "-o", "stat="])
+        .stdout(Stdio::piped())
+        .spawn();
     let Ok(mut ps) = ps else { return Vec::new() };
-    let listed = ps.stdout.take().and_then(|out| io::read_to_string(out).ok()).unwrap_or_default();
+    let listed = ps
+        .stdout
+        .take()
+        .and_then(|out| io::read_to_string(out).ok())
+        .unwrap_or_default();
     // A supervisor's other thread may have reaped it already.
     let _ = ps.wait();
     let read = |line: &str| {
-        let [id, parent, state] = line.split_whitespace().collect::<Vec<_>>()[..] else { return None };
-        Some(Process { id: id.parse().ok()?, parent: parent.parse().ok()?, state: state.chars().next()? })
+        let [id, parent, state] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        Some(Process {
+            id: id.parse().ok()?,
+            parent: parent.parse().ok()?,
+            state: state.chars().next()?,
+        })
     };
-    listed.lines().filter_map(read).filter(|process| process.id != ps.id()).collect()
+    listed
+        .lines()
+        .filter_map(read)
+        .filter(|process| process.id != ps.id())
+        .collect()
 }
 
 /// Every live descendant of a process, parents first.
 pub fn descendants(root: u32) -> Vec<u32> {
     let (all, mut found, mut next) = (processes(), vec![root], 0);
     while let Some(&parent) = found.get(next) {
-        found.extend(all.iter().filter(|process| process.parent == parent).map(|process| process.id));
+        found.extend(
+            all.iter()
+                .filter(|process| process.parent == parent)
+                .map(|process| process.id),
+        );
         next += 1;
     }
     found.split_off(1)
@@ -47,11 +67,17 @@ pub fn threads(process: u32) -> Vec<u32> {
 
 /// The state letter of a process: `R` running, `S` asleep, `Z` ended and so on.
 pub fn state(id: u32) -> Option<char> {
-    processes().into_iter().find(|process| process.id == id).map(|process| process.state)
+    processes()
+        .into_iter()
+        .find(|process| process.id == id)
+        .map(|process| process.state)
 }
 
 pub fn attention(_supervisor: u32, _terminal: BorrowedFd) -> Attention {
-    Attention { is_unknown: true, ..Attention::default() }
+    Attention {
+        is_unknown: true,
+        ..Attention::default()
+    }
 }
 
 pub fn adopt_orphans() -> io::Result<()> {
@@ -86,5 +112,8 @@ pub fn enter(_fence: &Fence) -> io::Result<()> {
 
 /// Two renames would let a reader find nothing there, so it refuses.
 pub fn exchange(_one: &Path, _other: &Path) -> io::Result<()> {
-    Err(io::Error::new(io::ErrorKind::Unsupported, "swapping two folders in one step needs Linux"))
+    Err(io::Error::new(
+        io::ErrorKind::Unsupported,
+        "swapping two folders in one step needs Linux",
+    ))
 }

@@ -14,8 +14,7 @@ const MAY_LAUNCH: &str = "t.state = 'queued' AND $1 <> ''
 const HAS_ITS_TURN: &str = "(t.is_alone = 0 OR NOT EXISTS (SELECT 1 FROM tasks o WHERE o.project = t.project
     AND o.state = 'running' AND o.id <> t.id AND o.is_alone = 1 AND o.token IS NOT NULL AND o.due > {now}))";
 /// `p` is the project.
-const HAS_ROOM: &str =
-    "p.quiesced = 0 AND p.simultaneity > (SELECT count(*) FROM tasks r WHERE r.project = p.id AND r.state = 'running')";
+const HAS_ROOM: &str = "p.quiesced = 0 AND p.simultaneity > (SELECT count(*) FROM tasks r WHERE r.project = p.id AND r.state = 'running')";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lease {
@@ -48,7 +47,11 @@ pub struct Outlook {
 }
 
 pub(super) fn new_token() -> String {
-    format!("{:016x}{:016x}", RandomState::new().hash_one(0), RandomState::new().hash_one(std::time::SystemTime::now()))
+    format!(
+        "{:016x}{:016x}",
+        RandomState::new().hash_one(0),
+        RandomState::new().hash_one(std::time::SystemTime::now())
+    )
 }
 
 fn milliseconds(time: Duration) -> Value {
@@ -78,23 +81,45 @@ impl Lease {
 
 impl Queue {
     /// Leases the next phase of a task that `release` launched, or else, if it `launches`, the first of a queued one.
-    pub fn claim(&mut self, release: &str, launches: bool, length: Duration) -> Result<Option<(Lease, TaskRow)>> {
+    pub fn claim(
+        &mut self,
+        release: &str,
+        launches: bool,
+        length: Duration,
+    ) -> Result<Option<(Lease, TaskRow)>> {
         let due = format!("{} AND t.due <= {{now}}", may_go_on());
         // Most claims need no lock on their project.
-        if let Some(claim) = self.lease_first(&format!("{due} AND t.is_alone = 0"), "", release, None, length)? {
+        if let Some(claim) = self.lease_first(
+            &format!("{due} AND t.is_alone = 0"),
+            "",
+            release,
+            None,
+            length,
+        )? {
             return Ok(Some(claim));
         }
         let with_one_due = format!("SELECT DISTINCT t.project FROM tasks t WHERE {due}");
-        let has_room = format!("{} AND EXISTS (SELECT 1 FROM projects p WHERE p.id = $4 AND {HAS_ROOM})", may_launch());
-        let capture =
-            ", state = 'running', pinned_to = $1, settings = (SELECT settings FROM projects p WHERE p.id = $4)";
-        let ways = [(with_one_due, due, ""), (launching_projects(), has_room, capture)];
+        let has_room = format!(
+            "{} AND EXISTS (SELECT 1 FROM projects p WHERE p.id = $4 AND {HAS_ROOM})",
+            may_launch()
+        );
+        let capture = ", state = 'running', pinned_to = $1, settings = (SELECT settings FROM projects p WHERE p.id = $4)";
+        let ways = [
+            (with_one_due, due, ""),
+            (launching_projects(), has_room, capture),
+        ];
         for (projects, condition, also) in &ways[..1 + usize::from(launches)] {
             for mut row in self.link.query(projects, &[release.into()])? {
                 let project: String = row.take()?;
                 let claim = self.in_transaction(|queue| {
                     queue.lock_project(&project)?;
-                    queue.lease_first(&format!("t.project = $4 AND {condition}"), also, release, Some(&project), length)
+                    queue.lease_first(
+                        &format!("t.project = $4 AND {condition}"),
+                        also,
+                        release,
+                        Some(&project),
+                        length,
+                    )
                 })?;
                 if claim.is_some() {
                     return Ok(claim);
@@ -113,7 +138,10 @@ impl Queue {
         length: Duration,
     ) -> Result<Option<(Lease, TaskRow)>> {
         // A newer program may have migrated the queue since it was opened.
-        let is_known = format!("(SELECT oldest FROM queue_version) <= {}", self.migrations.len());
+        let is_known = format!(
+            "(SELECT oldest FROM queue_version) <= {}",
+            self.migrations.len()
+        );
         let sql = format!(
             "UPDATE tasks SET token = $2, due = {{now}} + $3, tries = tries + 1, updated = {{now}} {also}
              WHERE id = (SELECT t.id FROM tasks t WHERE {condition} ORDER BY t.id LIMIT 1 {{lock_or_skip}})
@@ -124,19 +152,41 @@ impl Queue {
             .into_iter()
             .chain(project.map(Value::from))
             .collect();
-        let task = self.link.query(&sql, &values)?.pop().map(TaskRow::of).transpose()?;
-        Ok(task.map(|task| (Lease { task: task.id, token }, task)))
+        let task = self
+            .link
+            .query(&sql, &values)?
+            .pop()
+            .map(TaskRow::of)
+            .transpose()?;
+        Ok(task.map(|task| {
+            (
+                Lease {
+                    task: task.id,
+                    token,
+                },
+                task,
+            )
+        }))
     }
 
     /// Sets columns of a task, in which `$3` is the first of `values`. False if the lease is lost.
     fn update_held(&mut self, lease: &Lease, changes: &str, values: &[Value]) -> Result<bool> {
         let sql = format!("UPDATE tasks SET {changes} WHERE id = $1 AND token = $2 RETURNING id");
-        Ok(!self.link.query(&sql, &[&[lease.task.into(), (&lease.token).into()], values].concat())?.is_empty())
+        Ok(!self
+            .link
+            .query(
+                &sql,
+                &[&[lease.task.into(), (&lease.token).into()], values].concat(),
+            )?
+            .is_empty())
     }
 
     pub fn holds(&mut self, lease: &Lease) -> Result<bool> {
         let sql = "SELECT id FROM tasks WHERE id = $1 AND token = $2";
-        Ok(!self.link.query(sql, &[lease.task.into(), (&lease.token).into()])?.is_empty())
+        Ok(!self
+            .link
+            .query(sql, &[lease.task.into(), (&lease.token).into()])?
+            .is_empty())
     }
 
     /// False if the lease is lost, as for those below.
@@ -146,21 +196,40 @@ impl Queue {
 
     /// Records progress in the middle of a phase, and renews the lease.
     pub fn checkpoint(&mut self, lease: &Lease, progress: &str, length: Duration) -> Result<bool> {
-        self.update_held(lease, "progress = $3, due = {now} + $4", &[progress.into(), milliseconds(length)])
+        self.update_held(
+            lease,
+            "progress = $3, due = {now} + $4",
+            &[progress.into(), milliseconds(length)],
+        )
     }
 
     /// Gives a phase back unfinished. It does not count as a try.
     pub fn release(&mut self, lease: &Lease) -> Result<bool> {
-        self.update_held(lease, "token = NULL, due = 0, tries = tries - 1", &[]).inspect(|_| self.link.ring())
+        self.update_held(lease, "token = NULL, due = 0, tries = tries - 1", &[])
+            .inspect(|_| self.link.ring())
     }
 
     pub fn complete(&mut self, lease: &Lease, completion: &Completion) -> Result<bool> {
-        let Completion { state, progress, tries, is_alone, pause, events } = completion;
-        let changes =
-            "state = $3, progress = $4, tries = $5, is_alone = $6, due = {now} + $7, token = NULL, updated = {now}";
-        let values = [state.name().into(), progress.into(), (*tries).into(), (*is_alone).into(), milliseconds(*pause)];
+        let Completion {
+            state,
+            progress,
+            tries,
+            is_alone,
+            pause,
+            events,
+        } = completion;
+        let changes = "state = $3, progress = $4, tries = $5, is_alone = $6, due = {now} + $7, token = NULL, updated = {now}";
+        let values = [
+            state.name().into(),
+            progress.into(),
+            (*tries).into(),
+            (*is_alone).into(),
+            milliseconds(*pause),
+        ];
         if events.is_empty() {
-            return self.update_held(lease, changes, &values).inspect(|_| self.link.ring());
+            return self
+                .update_held(lease, changes, &values)
+                .inspect(|_| self.link.ring());
         }
         self.announcing(|queue| {
             let is_held = queue.update_held(lease, changes, &values)?;
@@ -174,7 +243,10 @@ impl Queue {
 
     /// The releases that tasks are running on.
     pub fn releases_in_use(&mut self) -> Result<Vec<String>> {
-        let rows = self.link.query("SELECT DISTINCT pinned_to FROM tasks WHERE state = 'running'", &[])?;
+        let rows = self.link.query(
+            "SELECT DISTINCT pinned_to FROM tasks WHERE state = 'running'",
+            &[],
+        )?;
         rows.into_iter().map(|mut row| row.take()).collect()
     }
 
@@ -187,10 +259,20 @@ impl Queue {
             launching_projects(),
             may_go_on()
         );
-        let mut row = self.link.query(&sql, &[release.into()])?.pop().ok_or(crate::Error::Malformed)?;
-        let (runs, can_launch, wait) =
-            (row.take::<bool>()?, row.take::<bool>()? && launches, row.take::<Option<i64>>()?);
+        let mut row = self
+            .link
+            .query(&sql, &[release.into()])?
+            .pop()
+            .ok_or(crate::Error::Malformed)?;
+        let (runs, can_launch, wait) = (
+            row.take::<bool>()?,
+            row.take::<bool>()? && launches,
+            row.take::<Option<i64>>()?,
+        );
         let wait = if can_launch { Some(0) } else { wait };
-        Ok(Outlook { is_idle: !runs && !can_launch, wait: wait.map(|wait| Duration::from_millis(wait.max(0) as u64)) })
+        Ok(Outlook {
+            is_idle: !runs && !can_launch,
+            wait: wait.map(|wait| Duration::from_millis(wait.max(0) as u64)),
+        })
     }
 }

@@ -5,7 +5,11 @@ use super::{Queue, Result};
 
 /// Each table, the least value below its keys, and its columns. The key comes first.
 const TABLES: [(&str, Value, &str); 3] = [
-    ("projects", Value::Text(String::new()), "id, simultaneity, quiesced, settings, trusted_base"),
+    (
+        "projects",
+        Value::Text(String::new()),
+        "id, simultaneity, quiesced, settings, trusted_base",
+    ),
     (
         "tasks",
         Value::Integer(0),
@@ -34,12 +38,20 @@ pub enum CopyRefusal {
 impl Queue {
     /// One that a worker holds, and that would stop a copy.
     pub fn leased_task(&mut self) -> Result<Option<i64>> {
-        let sql = "SELECT id FROM tasks WHERE state = 'running' AND token IS NOT NULL AND due > {now}";
-        self.link.query(sql, &[])?.pop().map(|mut row| row.take()).transpose()
+        let sql =
+            "SELECT id FROM tasks WHERE state = 'running' AND token IS NOT NULL AND due > {now}";
+        self.link
+            .query(sql, &[])?
+            .pop()
+            .map(|mut row| row.take())
+            .transpose()
     }
 
     /// Keeps every id. This queue is left as it was.
-    pub fn copy_into(&mut self, target: &mut Self) -> Result<std::result::Result<Copied, CopyRefusal>> {
+    pub fn copy_into(
+        &mut self,
+        target: &mut Self,
+    ) -> Result<std::result::Result<Copied, CopyRefusal>> {
         self.in_transaction(|source| {
             if let Some(task) = source.leased_task()? {
                 return Ok(Err(CopyRefusal::Leased(task)));
@@ -53,22 +65,50 @@ impl Queue {
                 for (count, (table, least, columns)) in counts.iter_mut().zip(TABLES) {
                     *count = source.copy_table(target, table, least, columns)?;
                 }
-                ["tasks", "events"].into_iter().try_for_each(|table| target.link.resume_ids(table))?;
+                ["tasks", "events"]
+                    .into_iter()
+                    .try_for_each(|table| target.link.resume_ids(table))?;
                 let [projects, tasks, events] = counts;
-                Ok(Ok(Copied { projects, tasks, events }))
+                Ok(Ok(Copied {
+                    projects,
+                    tasks,
+                    events,
+                }))
             })
         })
     }
 
-    fn copy_table(&mut self, target: &mut Self, table: &str, mut last: Value, columns: &str) -> Result<usize> {
-        let select = format!("SELECT {columns} FROM {table} WHERE id > $1 ORDER BY id LIMIT {ROWS_AT_ONCE}");
+    fn copy_table(
+        &mut self,
+        target: &mut Self,
+        table: &str,
+        mut last: Value,
+        columns: &str,
+    ) -> Result<usize> {
+        let select =
+            format!("SELECT {columns} FROM {table} WHERE id > $1 ORDER BY id LIMIT {ROWS_AT_ONCE}");
         let (width, mut count) = (columns.split(',').count(), 0);
         loop {
-            let values: Vec<Value> = self.link.query(&select, &[last])?.into_iter().flat_map(|Row(row)| row).collect();
-            let Some([key, ..]) = values.chunks(width).next_back() else { return Ok(count) };
-            let marks: Vec<String> = (1..=values.len()).map(|number| format!("${number}")).collect();
-            let rows: Vec<String> = marks.chunks(width).map(|row| format!("({})", row.join(", "))).collect();
-            target.link.query(&format!("INSERT INTO {table} ({columns}) VALUES {}", rows.join(", ")), &values)?;
+            let values: Vec<Value> = self
+                .link
+                .query(&select, &[last])?
+                .into_iter()
+                .flat_map(|Row(row)| row)
+                .collect();
+            let Some([key, ..]) = values.chunks(width).next_back() else {
+                return Ok(count);
+            };
+            let marks: Vec<String> = (1..=values.len())
+                .map(|number| format!("${number}"))
+                .collect();
+            let rows: Vec<String> = marks
+                .chunks(width)
+                .map(|row| format!("({})", row.join(", ")))
+                .collect();
+            target.link.query(
+                &format!("INSERT INTO {table} ({columns}) VALUES {}", rows.join(", ")),
+                &values,
+            )?;
             (last, count) = (key.clone(), count + rows.len());
         }
     }

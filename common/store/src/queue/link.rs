@@ -54,7 +54,9 @@ impl Dialect {
             ("{lock_or_skip}", self.lock_or_skip),
             ("{lock_schema}", self.lock_schema),
         ];
-        words.iter().fold(sql.to_owned(), |sql, (word, meaning)| sql.replace(word, meaning))
+        words.iter().fold(sql.to_owned(), |sql, (word, meaning)| {
+            sql.replace(word, meaning)
+        })
     }
 }
 
@@ -67,13 +69,20 @@ pub trait Column: Sized {
 
 impl Row {
     pub fn take<T: Column>(&mut self) -> Result<T> {
-        self.0.next().and_then(T::from_value).ok_or(Error::Malformed)
+        self.0
+            .next()
+            .and_then(T::from_value)
+            .ok_or(Error::Malformed)
     }
 }
 
 impl Column for i64 {
     fn from_value(value: Value) -> Option<Self> {
-        if let Value::Integer(number) = value { Some(number) } else { None }
+        if let Value::Integer(number) = value {
+            Some(number)
+        } else {
+            None
+        }
     }
 }
 
@@ -85,13 +94,21 @@ impl Column for bool {
 
 impl Column for String {
     fn from_value(value: Value) -> Option<Self> {
-        if let Value::Text(text) = value { Some(text) } else { None }
+        if let Value::Text(text) = value {
+            Some(text)
+        } else {
+            None
+        }
     }
 }
 
 impl<T: Column> Column for Option<T> {
     fn from_value(value: Value) -> Option<Self> {
-        if value == Value::Null { Some(None) } else { T::from_value(value).map(Some) }
+        if value == Value::Null {
+            Some(None)
+        } else {
+            T::from_value(value).map(Some)
+        }
     }
 }
 

@@ -25,7 +25,8 @@ const DIALECT: Dialect = Dialect {
     lock_schema: "SELECT pg_advisory_xact_lock(1668441463);",
 };
 /// A worker that is paused inside a transaction must not keep its locks from the others.
-const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'";
+const BEGIN: &str =
+    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'";
 const PAUSE_TO_RECONNECT: Duration = Duration::from_millis(500);
 
 type Trouble = Box<dyn std::error::Error + Send + Sync>;
@@ -44,10 +45,15 @@ struct Session {
 
 impl From<postgres::Error> for Error {
     fn from(error: postgres::Error) -> Self {
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
+            error.source()
+        });
         Self::Postgres(match error.as_db_error() {
             Some(said) => said.message().to_owned(),
-            None => causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
+            None => causes
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join(": "),
         })
     }
 }
@@ -87,42 +93,67 @@ impl FromSql<'_> for Value {
 
 impl Session {
     fn open(database: &Database) -> Result<Self> {
-        Ok(Self { client: database.connect()?, prepared: HashMap::new() })
+        Ok(Self {
+            client: database.connect()?,
+            prepared: HashMap::new(),
+        })
     }
 
-    fn query(&mut self, sql: &str, parameters: &[Value]) -> std::result::Result<Vec<Row>, postgres::Error> {
+    fn query(
+        &mut self,
+        sql: &str,
+        parameters: &[Value],
+    ) -> std::result::Result<Vec<Row>, postgres::Error> {
         if !self.prepared.contains_key(sql) {
-            self.prepared.insert(sql.to_owned(), self.client.prepare(&DIALECT.render(sql))?);
+            self.prepared
+                .insert(sql.to_owned(), self.client.prepare(&DIALECT.render(sql))?);
         }
         let rows = self.client.query_raw(&self.prepared[sql], parameters)?;
         rows.map(|row| {
             let columns = (0..row.len()).map(|column| row.try_get(column));
-            Ok(Row(columns.collect::<std::result::Result<Vec<_>, _>>()?.into_iter()))
+            Ok(Row(columns
+                .collect::<std::result::Result<Vec<_>, _>>()?
+                .into_iter()))
         })
         .collect()
     }
 }
 
 fn ends_the_session(error: &postgres::Error) -> bool {
-    error.as_db_error().is_none_or(|said| said.parsed_severity() != Some(postgres::error::Severity::Error))
+    error
+        .as_db_error()
+        .is_none_or(|said| said.parsed_severity() != Some(postgres::error::Severity::Error))
 }
 
 impl Postgres {
     pub fn open(database: &Database) -> Result<Self> {
-        Ok(Self { session: Some(Session::open(database)?), database: database.clone(), is_in_transaction: false })
+        Ok(Self {
+            session: Some(Session::open(database)?),
+            database: database.clone(),
+            is_in_transaction: false,
+        })
     }
 
     /// Outside a transaction, work that meets a dead connection is done again on a new one. That is safe, as every write
     /// there is conditional on a token.
-    fn perform<T>(&mut self, work: impl Fn(&mut Session) -> std::result::Result<T, postgres::Error>) -> Result<T> {
+    fn perform<T>(
+        &mut self,
+        work: impl Fn(&mut Session) -> std::result::Result<T, postgres::Error>,
+    ) -> Result<T> {
         let mut lost = Error::Postgres("the connection was lost".to_owned());
         if let Some(session) = &mut self.session {
             match work(session) {
-                Err(error) if ends_the_session(&error) => (self.session, lost) = (None, error.into()),
+                Err(error) if ends_the_session(&error) => {
+                    (self.session, lost) = (None, error.into())
+                }
                 done => return Ok(done?),
             }
         }
-        if self.is_in_transaction { Err(lost) } else { Ok(work(self.session.insert(Session::open(&self.database)?))?) }
+        if self.is_in_transaction {
+            Err(lost)
+        } else {
+            Ok(work(self.session.insert(Session::open(&self.database)?))?)
+        }
     }
 }
 
@@ -147,7 +178,9 @@ impl Link for Postgres {
     }
 
     fn resume_ids(&mut self, table: &str) -> Result<()> {
-        self.run(&format!("SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"))
+        self.run(&format!(
+            "SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"
+        ))
     }
 
     /// On its own, because transactions that notify commit one at a time.
@@ -165,7 +198,9 @@ impl Link for Postgres {
         let mut listener = Some(subscribe()?);
         std::thread::spawn(move || {
             loop {
-                let hear = |client: &mut Client| matches!(client.notifications().blocking_iter().next(), Ok(Some(_)));
+                let hear = |client: &mut Client| {
+                    matches!(client.notifications().blocking_iter().next(), Ok(Some(_)))
+                };
                 if !listener.as_mut().is_some_and(hear) {
                     std::thread::sleep(PAUSE_TO_RECONNECT);
                     listener = subscribe().ok();

@@ -15,11 +15,21 @@ const SELECT: &str = "SELECT id, simultaneity, quiesced, settings FROM projects"
 
 impl ProjectRow {
     fn of(mut row: Row) -> Result<Self> {
-        Ok(Self { id: row.take()?, simultaneity: row.take()?, quiesced: row.take()?, settings: row.take()? })
+        Ok(Self {
+            id: row.take()?,
+            simultaneity: row.take()?,
+            quiesced: row.take()?,
+            settings: row.take()?,
+        })
     }
 
     fn values(&self) -> [Value; 4] {
-        [(&self.id).into(), self.simultaneity.into(), self.quiesced.into(), (&self.settings).into()]
+        [
+            (&self.id).into(),
+            self.simultaneity.into(),
+            self.quiesced.into(),
+            (&self.settings).into(),
+        ]
     }
 }
 
@@ -31,22 +41,37 @@ impl Queue {
     }
 
     pub fn project(&mut self, id: &str) -> Result<Option<ProjectRow>> {
-        self.link.query(&format!("{SELECT} WHERE id = $1"), &[id.into()])?.pop().map(ProjectRow::of).transpose()
+        self.link
+            .query(&format!("{SELECT} WHERE id = $1"), &[id.into()])?
+            .pop()
+            .map(ProjectRow::of)
+            .transpose()
     }
 
     pub fn projects(&mut self) -> Result<Vec<ProjectRow>> {
-        self.link.query(&format!("{SELECT} ORDER BY id"), &[])?.into_iter().map(ProjectRow::of).collect()
+        self.link
+            .query(&format!("{SELECT} ORDER BY id"), &[])?
+            .into_iter()
+            .map(ProjectRow::of)
+            .collect()
     }
 
     pub fn trusted_base(&mut self, project: &str) -> Result<Option<String>> {
-        let mut rows = self.link.query("SELECT trusted_base FROM projects WHERE id = $1", &[project.into()])?;
+        let mut rows = self.link.query(
+            "SELECT trusted_base FROM projects WHERE id = $1",
+            &[project.into()],
+        )?;
         rows.pop().map_or(Ok(None), |mut row| row.take())
     }
 
     /// False if it is no longer at `from`.
-    pub fn move_trusted_base(&mut self, project: &str, from: Option<&str>, to: &str) -> Result<bool> {
-        let sql =
-            "UPDATE projects SET trusted_base = $3 WHERE id = $1 AND coalesce(trusted_base, '') = $2 RETURNING id";
+    pub fn move_trusted_base(
+        &mut self,
+        project: &str,
+        from: Option<&str>,
+        to: &str,
+    ) -> Result<bool> {
+        let sql = "UPDATE projects SET trusted_base = $3 WHERE id = $1 AND coalesce(trusted_base, '') = $2 RETURNING id";
         let values = [project.into(), from.unwrap_or_default().into(), to.into()];
         self.announcing(|queue| Ok(!queue.link.query(sql, &values)?.is_empty()))
     }

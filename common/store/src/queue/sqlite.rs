@@ -32,7 +32,10 @@ impl Sqlite {
         let db = Store::open(home)?.db;
         // A power cut may then lose the last commits, which a worker does again. A killed process loses none.
         db.pragma_update(None, "synchronous", "NORMAL")?;
-        Ok(Self { db, bells: home.join("bells") })
+        Ok(Self {
+            db,
+            bells: home.join("bells"),
+        })
     }
 }
 
@@ -47,16 +50,24 @@ impl ToSql for Value {
 }
 
 fn value_of(column: ValueRef) -> Value {
-    column.as_i64().map(Value::from).or_else(|_| column.as_str().map(Value::from)).unwrap_or(Value::Null)
+    column
+        .as_i64()
+        .map(Value::from)
+        .or_else(|_| column.as_str().map(Value::from))
+        .unwrap_or(Value::Null)
 }
 
 impl Link for Sqlite {
     fn query(&mut self, sql: &str, parameters: &[Value]) -> Result<Vec<Row>> {
-        let mut statement = self.db.prepare_cached(&DIALECT.render(sql).replace('$', "?"))?;
+        let mut statement = self
+            .db
+            .prepare_cached(&DIALECT.render(sql).replace('$', "?"))?;
         let width = statement.column_count();
         let rows = statement.query_map(rusqlite::params_from_iter(parameters), |row| {
             let columns = (0..width).map(|column| row.get_ref(column).map(value_of));
-            Ok(Row(columns.collect::<rusqlite::Result<Vec<_>>>()?.into_iter()))
+            Ok(Row(columns
+                .collect::<rusqlite::Result<Vec<_>>>()?
+                .into_iter()))
         })?;
         Ok(rows.collect::<rusqlite::Result<_>>()?)
     }
@@ -70,9 +81,17 @@ impl Link for Sqlite {
     }
 
     fn ring(&mut self) {
-        let bells = fs::read_dir(&self.bells).into_iter().flatten().flatten().map(|entry| entry.path());
+        let bells = fs::read_dir(&self.bells)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
         for bell in bells.filter(|bell| bell.extension().is_none()) {
-            match rustix::fs::open(&bell, OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty()) {
+            match rustix::fs::open(
+                &bell,
+                OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC,
+                Mode::empty(),
+            ) {
                 Ok(pipe) => drop(rustix::io::write(pipe, &[0])),
                 Err(rustix::io::Errno::NXIO) => drop(fs::remove_file(bell)),
                 Err(_) => {}

@@ -12,7 +12,13 @@ pub enum State {
 }
 
 impl State {
-    pub const ALL: [Self; 5] = [Self::Parked, Self::Running, Self::Queued, Self::Done, Self::Cancelled];
+    pub const ALL: [Self; 5] = [
+        Self::Parked,
+        Self::Running,
+        Self::Queued,
+        Self::Done,
+        Self::Cancelled,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -25,7 +31,9 @@ impl State {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|state| state.name().eq_ignore_ascii_case(name))
+        Self::ALL
+            .into_iter()
+            .find(|state| state.name().eq_ignore_ascii_case(name))
     }
 
     pub fn is_finished(self) -> bool {
@@ -74,8 +82,7 @@ pub struct TaskRow {
     pub updated: i64,
 }
 
-pub(super) const COLUMNS: &str =
-    "id, project, brief, follows, state, progress, settings, pinned_to, tries, is_alone, created, updated";
+pub(super) const COLUMNS: &str = "id, project, brief, follows, state, progress, settings, pinned_to, tries, is_alone, created, updated";
 
 impl TaskRow {
     pub(super) fn of(mut row: Row) -> Result<Self> {
@@ -124,15 +131,33 @@ impl Queue {
             (&task.progress).into(),
             task.follows.into(),
             task.filed_as.as_ref().into(),
-            if task.is_parked { State::Parked } else { State::Queued }.name().into(),
+            if task.is_parked {
+                State::Parked
+            } else {
+                State::Queued
+            }
+            .name()
+            .into(),
             task.is_alone.into(),
         ];
         // An insert that is turned away would still use up an id, and wake every worker.
-        if task.filed_as.as_deref().map(|name| self.task_filed_as(name)).transpose()?.flatten().is_some() {
+        if task
+            .filed_as
+            .as_deref()
+            .map(|name| self.task_filed_as(name))
+            .transpose()?
+            .flatten()
+            .is_some()
+        {
             return Ok(None);
         }
         self.announcing(|queue| match queue.lock_project(&task.project)? {
-            Some(_) => queue.link.query(sql, &values)?.pop().map(|mut row| row.take()).transpose(),
+            Some(_) => queue
+                .link
+                .query(sql, &values)?
+                .pop()
+                .map(|mut row| row.take())
+                .transpose(),
             None => Ok(None),
         })
     }
@@ -147,13 +172,22 @@ impl Queue {
 
     /// The queued tasks that were filed to wait for this one.
     pub fn followers(&mut self, id: i64) -> Result<Vec<TaskRow>> {
-        self.tasks_where("state = 'queued' AND follows = $1 ORDER BY id", &[id.into()])
+        self.tasks_where(
+            "state = 'queued' AND follows = $1 ORDER BY id",
+            &[id.into()],
+        )
     }
 
     pub fn tasks(&mut self, filter: &Filter) -> Result<Vec<TaskRow>> {
-        let mut values = vec![filter.before.unwrap_or(i64::MAX).into(), filter.limit.into()];
+        let mut values = vec![
+            filter.before.unwrap_or(i64::MAX).into(),
+            filter.limit.into(),
+        ];
         let mut condition = "id < $1".to_owned();
-        for (column, wanted) in [("project", filter.project.as_deref()), ("state", filter.state.map(State::name))] {
+        for (column, wanted) in [
+            ("project", filter.project.as_deref()),
+            ("state", filter.state.map(State::name)),
+        ] {
             values.extend(wanted.map(Value::from));
             condition.extend(wanted.map(|_| format!(" AND {column} = ${}", values.len())));
         }
@@ -162,7 +196,10 @@ impl Queue {
 
     fn tasks_where(&mut self, condition: &str, values: &[Value]) -> Result<Vec<TaskRow>> {
         self.link
-            .query(&format!("SELECT {COLUMNS} FROM tasks WHERE {condition}"), values)?
+            .query(
+                &format!("SELECT {COLUMNS} FROM tasks WHERE {condition}"),
+                values,
+            )?
             .into_iter()
             .map(TaskRow::of)
             .collect()
@@ -198,7 +235,12 @@ impl Queue {
 
     pub(super) fn insert_event(&mut self, task: i64, event: &Event) -> Result<()> {
         let sql = "INSERT INTO events (task, time, kind, body) VALUES ($1, {now}, $2, $3)";
-        self.link.query(sql, &[task.into(), (&event.kind).into(), (&event.body).into()]).map(drop)
+        self.link
+            .query(
+                sql,
+                &[task.into(), (&event.kind).into(), (&event.body).into()],
+            )
+            .map(drop)
     }
 
     /// The time and body of a task's events of one kind, oldest first.
@@ -207,6 +249,8 @@ impl Queue {
             "SELECT time, body FROM events WHERE task = $1 AND kind = $2 ORDER BY id",
             &[task.into(), kind.into()],
         )?;
-        rows.into_iter().map(|mut row| Ok((row.take()?, row.take()?))).collect()
+        rows.into_iter()
+            .map(|mut row| Ok((row.take()?, row.take()?)))
+            .collect()
     }
 }

@@ -46,7 +46,12 @@ conformance!(
 );
 
 fn project(simultaneity: i64) -> ProjectRow {
-    ProjectRow { id: "shop".to_owned(), simultaneity, quiesced: false, settings: "first".to_owned() }
+    ProjectRow {
+        id: "shop".to_owned(),
+        simultaneity,
+        quiesced: false,
+        settings: "first".to_owned(),
+    }
 }
 
 fn file(queue: &mut Queue, follows: Option<i64>) -> i64 {
@@ -73,17 +78,33 @@ fn claim(queue: &mut Queue) -> Option<(Lease, TaskRow)> {
 }
 
 fn ending(state: State) -> Completion {
-    let events = vec![Event { kind: "note".to_owned(), body: "Ended".to_owned() }];
-    Completion { state, progress: "next".to_owned(), tries: 0, is_alone: false, pause: Duration::ZERO, events }
+    let events = vec![Event {
+        kind: "note".to_owned(),
+        body: "Ended".to_owned(),
+    }];
+    Completion {
+        state,
+        progress: "next".to_owned(),
+        tries: 0,
+        is_alone: false,
+        pause: Duration::ZERO,
+        events,
+    }
 }
 
 fn racing_workers_open_it_at_once_and_never_pass_simultaneity(open: Open) {
     let work = || {
         let mut queue = with_tasks(open, 3, 4);
-        std::iter::from_fn(|| claim(&mut queue)).map(|(_, task)| task.id).collect::<Vec<_>>()
+        std::iter::from_fn(|| claim(&mut queue))
+            .map(|(_, task)| task.id)
+            .collect::<Vec<_>>()
     };
     let mut claimed: Vec<i64> = std::thread::scope(|scope| {
-        [(); 8].map(|()| scope.spawn(work)).into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+        [(); 8]
+            .map(|()| scope.spawn(work))
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap())
+            .collect()
     });
     assert_eq!(claimed.len(), 3);
     claimed.sort();
@@ -102,7 +123,10 @@ fn a_lease_that_was_taken_over_can_write_nothing(open: Open) {
         queue.complete(&stale, &ending(State::Done)),
         queue.release(&stale),
     ];
-    assert!(writes.into_iter().all(|wrote| !wrote.unwrap()) && queue.events(task.id, "note").unwrap().is_empty());
+    assert!(
+        writes.into_iter().all(|wrote| !wrote.unwrap())
+            && queue.events(task.id, "note").unwrap().is_empty()
+    );
     assert!(queue.release(&fresh).unwrap());
     assert_eq!(claim(&mut queue).unwrap().1.tries, 2);
 }
@@ -112,9 +136,15 @@ fn a_task_waits_for_the_one_it_follows_and_for_a_quiesced_project(open: Open) {
     let first = file(&mut queue, None);
     let second = file(&mut queue, Some(first));
     let (lease, _) = claim(&mut queue).unwrap();
-    assert!(claim(&mut queue).is_none() && queue.outlook("1", true).unwrap().wait.unwrap() > MINUTE / 2);
+    assert!(
+        claim(&mut queue).is_none() && queue.outlook("1", true).unwrap().wait.unwrap() > MINUTE / 2
+    );
     let quiesce = |queue: &mut Queue, quiesced| {
-        queue.amend_project("shop", |old, _| Ok::<_, ()>(Some(ProjectRow { quiesced, ..old }))).unwrap()
+        queue
+            .amend_project("shop", |old, _| {
+                Ok::<_, ()>(Some(ProjectRow { quiesced, ..old }))
+            })
+            .unwrap()
     };
     quiesce(&mut queue, true);
     queue.complete(&lease, &ending(State::Done)).unwrap();
@@ -126,10 +156,20 @@ fn a_task_waits_for_the_one_it_follows_and_for_a_quiesced_project(open: Open) {
 fn a_project_merges_one_task_at_a_time(open: Open) {
     let mut queue = with_tasks(open, 2, 2);
     for (lease, _) in [claim(&mut queue).unwrap(), claim(&mut queue).unwrap()] {
-        queue.complete(&lease, &Completion { is_alone: true, ..ending(State::Running) }).unwrap();
+        queue
+            .complete(
+                &lease,
+                &Completion {
+                    is_alone: true,
+                    ..ending(State::Running)
+                },
+            )
+            .unwrap();
     }
     let (merging, _) = claim(&mut queue).unwrap();
-    assert!(claim(&mut queue).is_none() && queue.outlook("1", true).unwrap().wait.unwrap() > MINUTE / 2);
+    assert!(
+        claim(&mut queue).is_none() && queue.outlook("1", true).unwrap().wait.unwrap() > MINUTE / 2
+    );
     queue.complete(&merging, &ending(State::Done)).unwrap();
     assert!(claim(&mut queue).is_some());
 }
@@ -139,11 +179,25 @@ fn a_running_task_stays_with_its_settings_and_its_release(open: Open) {
     let (lease, task) = claim(&mut queue).unwrap();
     queue.complete(&lease, &ending(State::Running)).unwrap();
     let amend = |old, running| {
-        (running == Some(task.id)).then_some(Some(ProjectRow { settings: "second".to_owned(), ..old })).ok_or(())
+        (running == Some(task.id))
+            .then_some(Some(ProjectRow {
+                settings: "second".to_owned(),
+                ..old
+            }))
+            .ok_or(())
     };
     assert_eq!(queue.amend_project("shop", amend).unwrap(), Some(Ok(())));
     assert!(queue.claim("2", true, MINUTE).unwrap().is_none());
-    assert_eq!(queue.claim("1", false, MINUTE).unwrap().unwrap().1.settings.as_deref(), Some("first"));
+    assert_eq!(
+        queue
+            .claim("1", false, MINUTE)
+            .unwrap()
+            .unwrap()
+            .1
+            .settings
+            .as_deref(),
+        Some("first")
+    );
 }
 
 fn a_listener_hears_of_another_connections_change(open: Open) {
@@ -155,11 +209,23 @@ fn a_listener_hears_of_another_connections_change(open: Open) {
 
 fn a_newer_queue_is_used_if_it_allows_that_and_else_refused(open: Open) {
     let mut queue = with_tasks(open, 1, 1);
-    queue.link.run("ALTER TABLE tasks ADD COLUMN novelty TEXT; UPDATE queue_version SET version = 99").unwrap();
+    queue
+        .link
+        .run("ALTER TABLE tasks ADD COLUMN novelty TEXT; UPDATE queue_version SET version = 99")
+        .unwrap();
     assert!(claim(&mut open()).is_some());
-    queue.link.run("UPDATE queue_version SET oldest = 99; UPDATE tasks SET due = 0").unwrap();
-    assert!(claim(&mut queue).is_none() && queue.outlook("1", true).is_err(), "not even by a worker that has it open");
-    assert!(matches!(Queue::on(queue.link, MIGRATIONS), Err(Error::NewerQueue { needed: 99, .. })));
+    queue
+        .link
+        .run("UPDATE queue_version SET oldest = 99; UPDATE tasks SET due = 0")
+        .unwrap();
+    assert!(
+        claim(&mut queue).is_none() && queue.outlook("1", true).is_err(),
+        "not even by a worker that has it open"
+    );
+    assert!(matches!(
+        Queue::on(queue.link, MIGRATIONS),
+        Err(Error::NewerQueue { needed: 99, .. })
+    ));
 }
 
 fn a_migration_that_shuts_out_older_programs_waits_for_their_tasks(open: Open) {
@@ -170,55 +236,108 @@ fn a_migration_that_shuts_out_older_programs_waits_for_their_tasks(open: Open) {
     std::thread::scope(|scope| {
         (0..4).for_each(|_| _ = scope.spawn(|| Queue::on(open().link, &BREAKING[..2]).unwrap()))
     });
-    assert!(matches!(Queue::on(open().link, BREAKING), Err(Error::StillInUse { task: id }) if id == task.id));
+    assert!(
+        matches!(Queue::on(open().link, BREAKING), Err(Error::StillInUse { task: id }) if id == task.id)
+    );
     assert!(old.complete(&lease, &ending(State::Done)).unwrap());
     let new = Queue::on(open().link, BREAKING).unwrap();
-    assert!(matches!(Queue::on(new.link, MIGRATIONS), Err(Error::NewerQueue { needed: 3, known: 1 })));
+    assert!(matches!(
+        Queue::on(new.link, MIGRATIONS),
+        Err(Error::NewerQueue {
+            needed: 3,
+            known: 1
+        })
+    ));
 }
 
 fn a_named_task_is_filed_once_and_a_base_moves_only_from_where_it_is(open: Open) {
     let mut queue = with_tasks(open, 1, 0);
-    let task = NewTask { project: "shop".into(), filed_as: Some("once".into()), is_parked: true, ..NewTask::default() };
+    let task = NewTask {
+        project: "shop".into(),
+        filed_as: Some("once".into()),
+        is_parked: true,
+        ..NewTask::default()
+    };
     assert!(queue.add_task(&task).unwrap().is_some() && queue.add_task(&task).unwrap().is_none());
-    assert!(queue.task_filed_as("once").unwrap().unwrap().state == State::Parked && claim(&mut queue).is_none());
+    assert!(
+        queue.task_filed_as("once").unwrap().unwrap().state == State::Parked
+            && claim(&mut queue).is_none()
+    );
     let moves = [(None, "a"), (None, "b"), (Some("a"), "c")];
-    assert_eq!(moves.map(|(from, to)| queue.move_trusted_base("shop", from, to).unwrap()), [true, false, true]);
+    assert_eq!(
+        moves.map(|(from, to)| queue.move_trusted_base("shop", from, to).unwrap()),
+        [true, false, true]
+    );
     assert_eq!(queue.trusted_base("shop").unwrap().as_deref(), Some("c"));
 }
 
 fn a_copy_of_a_home_has_every_column_of_every_row(open: Open) {
     let home = tempfile::tempdir().unwrap();
-    let (mut source, mut target) = (with_tasks(&|| Queue::in_home(home.path()).unwrap(), 1, 450), open());
+    let (mut source, mut target) = (
+        with_tasks(&|| Queue::in_home(home.path()).unwrap(), 1, 450),
+        open(),
+    );
     source.move_trusted_base("shop", None, "a").unwrap();
     let (lease, _) = claim(&mut source).unwrap();
-    assert_eq!(source.copy_into(&mut target).unwrap(), Err(CopyRefusal::Leased(1)));
+    assert_eq!(
+        source.copy_into(&mut target).unwrap(),
+        Err(CopyRefusal::Leased(1))
+    );
     source.complete(&lease, &ending(State::Running)).unwrap();
-    assert_eq!(source.copy_into(&mut target).unwrap(), Ok(Copied { projects: 1, tasks: 450, events: 1 }));
+    assert_eq!(
+        source.copy_into(&mut target).unwrap(),
+        Ok(Copied {
+            projects: 1,
+            tasks: 450,
+            events: 1
+        })
+    );
     for table in ["projects", "tasks", "events"] {
         let [copy, original] = [&mut target, &mut source].map(|queue| {
-            let rows = queue.link.query(&format!("SELECT * FROM {table} ORDER BY id"), &[]).unwrap();
+            let rows = queue
+                .link
+                .query(&format!("SELECT * FROM {table} ORDER BY id"), &[])
+                .unwrap();
             rows.into_iter().flat_map(|row| row.0).collect::<Vec<_>>()
         });
         assert_eq!(copy, original);
     }
-    assert_eq!(source.copy_into(&mut target).unwrap(), Err(CopyRefusal::NotEmpty));
+    assert_eq!(
+        source.copy_into(&mut target).unwrap(),
+        Err(CopyRefusal::NotEmpty)
+    );
     let (lease, _) = claim(&mut target).unwrap();
-    assert!(target.complete(&lease, &ending(State::Done)).unwrap() && file(&mut target, None) == 451);
+    assert!(
+        target.complete(&lease, &ending(State::Done)).unwrap() && file(&mut target, None) == 451
+    );
 }
 
 #[test]
 fn each_sslmode_checks_what_psql_checks() {
     let server = Server::shared();
-    let (url, root) = (server.new_database(), format!("sslrootcert={}", server.root_certificate));
+    let (url, root) = (
+        server.new_database(),
+        format!("sslrootcert={}", server.root_certificate),
+    );
     // The server takes only TLS, and its certificate names only localhost.
     let opens = |host: &str, query: &str| {
         Database::at(&format!("{}?{query}", url.replace("localhost", host)))
             .and_then(|at| Queue::in_database(&at))
             .is_ok()
     };
-    assert!(opens("127.0.0.1", "") && opens("127.0.0.1", "sslmode=require") && !opens("localhost", "sslmode=disable"));
-    assert!(opens("127.0.0.1", &format!("sslmode=verify-ca&{root}")) && !opens("localhost", "sslmode=verify-ca"));
-    assert!(opens("localhost", &format!("sslmode=verify-full&{root}&channel_binding=require")));
+    assert!(
+        opens("127.0.0.1", "")
+            && opens("127.0.0.1", "sslmode=require")
+            && !opens("localhost", "sslmode=disable")
+    );
+    assert!(
+        opens("127.0.0.1", &format!("sslmode=verify-ca&{root}"))
+            && !opens("localhost", "sslmode=verify-ca")
+    );
+    assert!(opens(
+        "localhost",
+        &format!("sslmode=verify-full&{root}&channel_binding=require")
+    ));
     assert!(!opens("127.0.0.1", &format!("sslmode=verify-full&{root}")));
     assert!(!opens("localhost", "sslmode=require&sslrootcert=/nowhere"));
 }

@@ -56,7 +56,10 @@ pub fn all() -> [Tool; 5] {
 }
 
 fn bad_input(why: impl ToString) -> Failure {
-    Code::BadInput.because(why.to_string(), "The tool's description lists the keys of each verb.")
+    Code::BadInput.because(
+        why.to_string(),
+        "The tool's description lists the keys of each verb.",
+    )
 }
 
 fn typed<R: DeserializeOwned>(keys: Object) -> Result<R> {
@@ -64,22 +67,42 @@ fn typed<R: DeserializeOwned>(keys: Object) -> Result<R> {
 }
 
 /// It goes by way of its words, so that it meets every rule that a command line does.
-fn checked<R: DeserializeOwned + Serialize + Subcommand>(program: &str, keys: Object) -> Result<Command> {
-    Command::parse([program.to_owned()].into_iter().chain(words::of(&typed::<R>(keys)?)).collect())
+fn checked<R: DeserializeOwned + Serialize + Subcommand>(
+    program: &str,
+    keys: Object,
+) -> Result<Command> {
+    Command::parse(
+        [program.to_owned()]
+            .into_iter()
+            .chain(words::of(&typed::<R>(keys)?))
+            .collect(),
+    )
 }
 
 impl Tool {
     /// Models' APIs take no `oneOf` at the top of a schema, so the verbs' keys are pooled.
-    fn of<R: JsonSchema>(name: &'static str, about: &str, parse: fn(Object) -> Result<Command>) -> Self {
+    fn of<R: JsonSchema>(
+        name: &'static str,
+        about: &str,
+        parse: fn(Object) -> Result<Command>,
+    ) -> Self {
         let root = SchemaSettings::default()
             .with(|settings| settings.inline_subschemas = true)
             .into_generator()
             .into_root_schema_for::<R>()
             .to_value();
         let (mut pooled, mut keys, mut description) = (Object::new(), Vec::new(), about.to_owned());
-        for variant in root["oneOf"].as_array().map_or(std::slice::from_ref(&root), Vec::as_slice) {
-            let mut own = variant["properties"].as_object().cloned().unwrap_or_default();
-            let verb = own.shift_remove("verb").and_then(|verb| verb["const"].as_str().map(str::to_owned));
+        for variant in root["oneOf"]
+            .as_array()
+            .map_or(std::slice::from_ref(&root), Vec::as_slice)
+        {
+            let mut own = variant["properties"]
+                .as_object()
+                .cloned()
+                .unwrap_or_default();
+            let verb = own
+                .shift_remove("verb")
+                .and_then(|verb| verb["const"].as_str().map(str::to_owned));
             let names: Vec<String> = own.keys().cloned().collect();
             if let Some(verb) = &verb {
                 let listed: Vec<&str> = names
@@ -93,7 +116,8 @@ impl Tool {
                     variant["description"].as_str().unwrap_or_default()
                 );
             }
-            own.into_iter().for_each(|(key, schema)| pool(&mut pooled, key, schema));
+            own.into_iter()
+                .for_each(|(key, schema)| pool(&mut pooled, key, schema));
             keys.push((verb.unwrap_or_default(), names));
         }
         let has_verbs = root.get("oneOf").is_some();
@@ -105,7 +129,11 @@ impl Tool {
             );
         }
         pooled.insert("saw".to_owned(), json!({ "type": "string", "description": "What you saw in the step before, in place of a call to observe" }));
-        let required = if has_verbs { json!(["verb"]) } else { root["required"].clone() };
+        let required = if has_verbs {
+            json!(["verb"])
+        } else {
+            root["required"].clone()
+        };
         Self {
             name,
             description,
@@ -118,15 +146,28 @@ impl Tool {
     /// A key that the verb does not take is refused: a misspelt expectation must not pass unchecked.
     pub fn command(&self, keys: Object) -> Result<Command> {
         let verb = keys.get("verb").and_then(Value::as_str).unwrap_or_default();
-        let known = self.keys.iter().find(|(name, _)| name == verb).map(|(_, known)| known);
+        let known = self
+            .keys
+            .iter()
+            .find(|(name, _)| name == verb)
+            .map(|(_, known)| known);
         match known.and_then(|known| {
-            keys.iter().find(|(key, value)| *key != "verb" && !value.is_null() && !known.contains(key)).zip(Some(known))
+            keys.iter()
+                .find(|(key, value)| *key != "verb" && !value.is_null() && !known.contains(key))
+                .zip(Some(known))
         }) {
             Some(((key, _), known)) => Err(Code::BadInput.because(
-                format!("{} takes no `{key}`", format!("{} {verb}", self.name).trim()),
+                format!(
+                    "{} takes no `{key}`",
+                    format!("{} {verb}", self.name).trim()
+                ),
                 format!("It takes: {}.", known.join(", ")),
             )),
-            None => (self.parse)(keys.into_iter().filter(|(_, value)| !value.is_null()).collect()),
+            None => (self.parse)(
+                keys.into_iter()
+                    .filter(|(_, value)| !value.is_null())
+                    .collect(),
+            ),
         }
     }
 }
@@ -137,11 +178,21 @@ fn pool(pooled: &mut Object, key: String, mut schema: Value) {
         schema["type"] = kinds[0].clone();
     }
     if let Some(fields) = schema.as_object_mut() {
-        ["default", "format"].into_iter().for_each(|noise| drop(fields.shift_remove(noise)));
+        ["default", "format"]
+            .into_iter()
+            .for_each(|noise| drop(fields.shift_remove(noise)));
     }
     let known = pooled.entry(key).or_insert_with(|| schema.clone());
-    let is_alike = |other: &Value| ["type", "enum", "items"].iter().all(|part| other[part] == schema[part]);
-    if !is_alike(known) && !known["anyOf"].as_array().is_some_and(|all| all.iter().any(is_alike)) {
+    let is_alike = |other: &Value| {
+        ["type", "enum", "items"]
+            .iter()
+            .all(|part| other[part] == schema[part])
+    };
+    if !is_alike(known)
+        && !known["anyOf"]
+            .as_array()
+            .is_some_and(|all| all.iter().any(is_alike))
+    {
         *known = json!({ "anyOf": known["anyOf"].as_array().cloned().unwrap_or_else(|| vec![known.clone()]).into_iter().chain([schema]).collect::<Vec<_>>() });
     }
 }

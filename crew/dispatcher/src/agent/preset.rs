@@ -101,20 +101,36 @@ impl Trouble {
         let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric()).collect();
         let is = |codes: &[u64], phrases: &[&str]| {
             let has_code = |code: &u64| {
-                status.map_or_else(|| words.contains(&code.to_string().as_str()), |status| status == *code)
+                status.map_or_else(
+                    || words.contains(&code.to_string().as_str()),
+                    |status| status == *code,
+                )
             };
             codes.iter().any(has_code) || phrases.iter().any(|phrase| text.contains(phrase))
         };
         let trouble = match () {
             () if is(
                 &[401, 402, 403],
-                &["api key", "not logged in", "/login", "sign in again", "credit balance", "insufficient_quota"],
+                &[
+                    "api key",
+                    "not logged in",
+                    "/login",
+                    "sign in again",
+                    "credit balance",
+                    "insufficient_quota",
+                ],
             ) =>
             {
                 Self::SignIn
             }
             () if is(&[429], &["rate limit", "usage limit", "quota"]) => Self::RateLimit,
-            () if is(&[500, 502, 503, 529], &["overloaded", "high demand", "at capacity"]) => Self::Overload,
+            () if is(
+                &[500, 502, 503, 529],
+                &["overloaded", "high demand", "at capacity"],
+            ) =>
+            {
+                Self::Overload
+            }
             () if is(&[404], &["model is not supported"]) && text.contains("model") => Self::Model,
             () => Self::Other,
         };
@@ -143,15 +159,28 @@ impl Preset {
 
     /// The model that a name or a tier comes to. An agent with no preset has no tiers.
     pub(crate) fn model(preset: Option<Self>, asked: &str) -> Option<String> {
-        match TIERS.iter().position(|tier| tier.eq_ignore_ascii_case(asked)) {
+        match TIERS
+            .iter()
+            .position(|tier| tier.eq_ignore_ascii_case(asked))
+        {
             Some(tier) => preset.map(|preset| preset.spec().models[tier].to_owned()),
             None => Some(asked.to_owned()),
         }
     }
 
     pub(crate) fn knows(self, model: &str) -> bool {
-        let (Spec { models, model_names, .. }, model) = (self.spec(), model.trim_end_matches("[1m]"));
-        models.iter().chain(*model_names).any(|name| model == *name || (name.ends_with('-') && model.starts_with(name)))
+        let (
+            Spec {
+                models,
+                model_names,
+                ..
+            },
+            model,
+        ) = (self.spec(), model.trim_end_matches("[1m]"));
+        models
+            .iter()
+            .chain(*model_names)
+            .any(|name| model == *name || (name.ends_with('-') && model.starts_with(name)))
     }
 
     pub(crate) fn examples(self) -> String {
@@ -159,7 +188,12 @@ impl Preset {
     }
 
     pub(crate) fn owns_variable(self, name: &str) -> bool {
-        name != self.spec().folder.1 && self.spec().variables.iter().any(|start| name.starts_with(start))
+        name != self.spec().folder.1
+            && self
+                .spec()
+                .variables
+                .iter()
+                .any(|start| name.starts_with(start))
     }
 
     pub(crate) fn how_to_sign_in(self) -> &'static str {
@@ -170,7 +204,11 @@ impl Preset {
         let mut reading = self.read_output(&finished.stdout, &finished.stderr);
         if reading.trouble.is_none() && !finished.has_succeeded() {
             let (said, exit) = (super::last_lines(&finished.stderr, 6), finished.ending);
-            let by_exit = self.spec().exits.iter().find(|(code, _)| exit == Ending::Ended(Status::Exited(*code)));
+            let by_exit = self
+                .spec()
+                .exits
+                .iter()
+                .find(|(code, _)| exit == Ending::Ended(Status::Exited(*code)));
             reading.trouble = Some(by_exit.map_or_else(
                 || Trouble::of(None, &format!("it {exit}: {said}")),
                 |(_, trouble)| (*trouble, said.clone()),
@@ -181,7 +219,10 @@ impl Preset {
 
     fn read_output(self, stdout: &str, stderr: &str) -> Reading {
         (self.spec().read)(
-            &stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect::<Vec<_>>(),
+            &stdout
+                .lines()
+                .filter_map(|line| serde_json::from_str(line).ok())
+                .collect::<Vec<_>>(),
             stderr,
         )
     }

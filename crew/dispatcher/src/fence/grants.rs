@@ -8,17 +8,16 @@ use crew_process::ProcessEnv;
 
 const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix /snap /sys /var/cache/fontconfig /run/systemd/resolve /home/linuxbrew";
 /// Chromium's sandbox writes in /proc. Landlock itself keeps other processes' entries there closed.
-pub const DEVICES: &str =
-    "/proc /dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/ptmx /dev/pts /dev/shm";
+pub const DEVICES: &str = "/proc /dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/ptmx /dev/pts /dev/shm";
 /// In the person's home, as are the next two.
 pub const TOOLCHAINS: &str = ".cargo/bin .rustup .nvm .pyenv .rbenv .volta .asdf .tool-versions .bun .deno .sdkman .fonts .local/lib \
     .local/share/uv .local/share/mise .local/share/fnm .local/share/pipx .local/share/fonts .config/mise";
-pub const TOOL_SETTINGS: &str = ".cargo/config.toml .npmrc .yarnrc .config/pip .config/uv .m2/settings.xml";
+pub const TOOL_SETTINGS: &str =
+    ".cargo/config.toml .npmrc .yarnrc .config/pip .config/uv .m2/settings.xml";
 pub const CACHES: &str = ".cargo/registry .cargo/git .cargo/.package-cache .npm .cache/pip .cache/uv .cache/yarn .cache/node .cache/pnpm \
     .cache/go-build go/pkg/mod .m2/repository .gradle/caches .gradle/wrapper .local/share/pnpm";
 /// Variables that name something that tools must read.
-const POINTERS: &str =
-    "RUSTUP_HOME PYENV_ROOT NVM_DIR GOROOT JAVA_HOME SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS GIT_CONFIG_GLOBAL";
+const POINTERS: &str = "RUSTUP_HOME PYENV_ROOT NVM_DIR GOROOT JAVA_HOME SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS GIT_CONFIG_GLOBAL";
 
 /// What must not be granted along with something else.
 pub struct Bounds {
@@ -30,11 +29,16 @@ pub struct Bounds {
 
 impl Bounds {
     fn is_inside(&self, path: &Path) -> bool {
-        self.forbidden.iter().any(|forbidden| path.starts_with(forbidden))
+        self.forbidden
+            .iter()
+            .any(|forbidden| path.starts_with(forbidden))
     }
 
     fn is_above(&self, path: &Path) -> bool {
-        self.forbidden.iter().chain(&self.too_wide).any(|below| below.starts_with(path))
+        self.forbidden
+            .iter()
+            .chain(&self.too_wide)
+            .any(|below| below.starts_with(path))
     }
 
     pub fn allow(&self, path: &Path) -> bool {
@@ -49,8 +53,15 @@ impl Bounds {
         } else if !self.is_above(folder) {
             return vec![folder.to_owned()];
         }
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        entries.filter(|entry| !entry.is_symlink()).flat_map(|entry| self.carve(&entry)).collect()
+        let entries = fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        entries
+            .filter(|entry| !entry.is_symlink())
+            .flat_map(|entry| self.carve(&entry))
+            .collect()
     }
 
     /// The system's folders, those on PATH, and what programs in those need.
@@ -60,14 +71,23 @@ impl Bounds {
             .filter_map(|folder| fs::canonicalize(folder).ok())
             .flat_map(|folder| self.carve(&folder))
             .collect();
-        let on_path =
-            std::env::split_paths(env.variable("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute());
+        let on_path = std::env::split_paths(env.variable("PATH").unwrap_or_default())
+            .filter(|folder| folder.is_absolute());
         let with_its_libraries = |bin: PathBuf| {
-            ["lib", "libexec", "pyvenv.cfg"].map(|name| bin.with_file_name(name)).into_iter().chain([bin])
+            ["lib", "libexec", "pyvenv.cfg"]
+                .map(|name| bin.with_file_name(name))
+                .into_iter()
+                .chain([bin])
         };
-        let pointed_to = POINTERS.split(' ').filter_map(|name| env.variable(name)).map(PathBuf::from);
+        let pointed_to = POINTERS
+            .split(' ')
+            .filter_map(|name| env.variable(name))
+            .map(PathBuf::from);
         for path in on_path.flat_map(with_its_libraries).chain(pointed_to) {
-            if !granted.iter().any(|known| path.starts_with(known)) && path.exists() && self.allow(&path) {
+            if !granted.iter().any(|known| path.starts_with(known))
+                && path.exists()
+                && self.allow(&path)
+            {
                 granted.push(path);
             }
         }
@@ -77,8 +97,13 @@ impl Bounds {
     /// An agent's program, and the package or folder that it came in.
     pub fn around_program(&self, program: &Path) -> Vec<PathBuf> {
         let program = real_path(program);
-        let package = program.ancestors().filter(|folder| folder.ends_with("node_modules")).last();
-        let folder = package.or(program.parent().filter(|folder| self.allow(folder))).map(Path::to_owned);
+        let package = program
+            .ancestors()
+            .filter(|folder| folder.ends_with("node_modules"))
+            .last();
+        let folder = package
+            .or(program.parent().filter(|folder| self.allow(folder)))
+            .map(Path::to_owned);
         folder.into_iter().chain([program]).collect()
     }
 }
@@ -91,9 +116,15 @@ mod tests {
     fn a_system_folder_that_holds_the_repo_is_granted_around_it() {
         let root = tempfile::tempdir().unwrap();
         let usr = real_path(root.path());
-        ["bin", "src/app/.git", "src/linux"].iter().for_each(|folder| fs::create_dir_all(usr.join(folder)).unwrap());
+        ["bin", "src/app/.git", "src/linux"]
+            .iter()
+            .for_each(|folder| fs::create_dir_all(usr.join(folder)).unwrap());
         std::os::unix::fs::symlink(usr.join("src"), usr.join("sources")).unwrap();
-        let mut granted = Bounds { forbidden: vec![usr.join("src/app")], too_wide: Vec::new() }.carve(&usr);
+        let mut granted = Bounds {
+            forbidden: vec![usr.join("src/app")],
+            too_wide: Vec::new(),
+        }
+        .carve(&usr);
         granted.sort();
         assert_eq!(granted, [usr.join("bin"), usr.join("src/linux")]);
     }

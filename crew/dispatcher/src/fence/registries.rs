@@ -3,13 +3,23 @@
 use crew_evidence::Secrets;
 use crew_evidence::secrets::{credential_in, without_credentials};
 
-const VARIABLE_PREFIXES: [&str; 8] =
-    ["NPM_CONFIG_", "YARN_", "PNPM_", "BUN_CONFIG_", "PIP_", "UV_", "CARGO_REGISTRIES_", "GOPROXY"];
+const VARIABLE_PREFIXES: [&str; 8] = [
+    "NPM_CONFIG_",
+    "YARN_",
+    "PNPM_",
+    "BUN_CONFIG_",
+    "PIP_",
+    "UV_",
+    "CARGO_REGISTRIES_",
+    "GOPROXY",
+];
 /// In Maven's settings.
 const XML_SIGN_INS: [&str; 3] = ["password", "passphrase", "httpHeaders"];
 
 pub fn is_a_registry_variable(name: &str) -> bool {
-    VARIABLE_PREFIXES.iter().any(|prefix| name.to_uppercase().starts_with(prefix))
+    VARIABLE_PREFIXES
+        .iter()
+        .any(|prefix| name.to_uppercase().starts_with(prefix))
 }
 
 /// What is taken out is learned as a secret, since set-up gets it and could print it.
@@ -22,7 +32,9 @@ pub fn without_sign_ins(settings: &str, secrets: &Secrets) -> String {
             None => kept.push_str(line),
         }
     }
-    XML_SIGN_INS.iter().fold(kept, |xml, name| without_element(&xml, name, secrets))
+    XML_SIGN_INS
+        .iter()
+        .fold(kept, |xml, name| without_element(&xml, name, secrets))
 }
 
 /// The value of a line such as `//host/:_authToken=abc`, `token = "abc"` or Yarn's `"_auth" "abc"`, even in a comment.
@@ -30,7 +42,8 @@ fn sign_in_on(line: &str) -> Option<&str> {
     let line = line.trim_start_matches(['#', ';', ' ', '\t']);
     let (key, value) = line.split_once(['=', ' ', '\t'])?;
     let name = key.trim_matches(['"', '\'']).rsplit([':', '.']).next()?;
-    let value = value.trim_matches(|letter: char| letter.is_whitespace() || "=\"'".contains(letter));
+    let value =
+        value.trim_matches(|letter: char| letter.is_whitespace() || "=\"'".contains(letter));
     let is_a_reference = value.starts_with("${");
     (credential_in(name).is_some() && !is_a_reference).then_some(value)
 }
@@ -40,7 +53,9 @@ fn without_element(xml: &str, name: &str, secrets: &Secrets) -> String {
     let mut pieces = xml.split(&opening);
     let mut kept = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let (value, rest) = piece.split_once(&format!("</{name}>")).unwrap_or(("", piece));
+        let (value, rest) = piece
+            .split_once(&format!("</{name}>"))
+            .unwrap_or(("", piece));
         if value.starts_with("${") {
             kept.extend([&opening, piece]);
         } else {
@@ -62,12 +77,27 @@ mod tests {
                 "@shop:registry=https://npm.test/\n//npm.test/:_authToken=quince-1\n",
                 "@shop:registry=https://npm.test/\n",
             ),
-            ("_auth = quince-2\n# //old/:_password=\"quince-3\"\nalways-auth=true\n", "always-auth=true\n"),
-            ("//npm.test/:_authToken=${NPM_TOKEN}\n", "//npm.test/:_authToken=${NPM_TOKEN}\n"),
+            (
+                "_auth = quince-2\n# //old/:_password=\"quince-3\"\nalways-auth=true\n",
+                "always-auth=true\n",
+            ),
+            (
+                "//npm.test/:_authToken=${NPM_TOKEN}\n",
+                "//npm.test/:_authToken=${NPM_TOKEN}\n",
+            ),
             ("\"//npm.test/:_authToken\" \"quince-4\"\n", ""),
-            ("index-url = https://ada:quince-5@pypi.test/simple\n", "index-url = https://pypi.test/simple\n"),
-            ("[registries.shop]\ntoken = \"quince-6\"\n", "[registries.shop]\n"),
-            ("<server><id>a</id><password>quince-7</password></server>", "<server><id>a</id></server>"),
+            (
+                "index-url = https://ada:quince-5@pypi.test/simple\n",
+                "index-url = https://pypi.test/simple\n",
+            ),
+            (
+                "[registries.shop]\ntoken = \"quince-6\"\n",
+                "[registries.shop]\n",
+            ),
+            (
+                "<server><id>a</id><password>quince-7</password></server>",
+                "<server><id>a</id></server>",
+            ),
         ];
         let secrets = Secrets::default();
         for (theirs, lent) in settings {

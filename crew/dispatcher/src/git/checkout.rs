@@ -37,7 +37,10 @@ impl Checkout {
     /// The caller must be the only user of `root`.
     pub fn at(git: &Git, root: PathBuf) -> Self {
         let _ = fs::remove_file(root.with_extension("index.lock"));
-        Self { git: git.clone(), root }
+        Self {
+            git: git.clone(),
+            root,
+        }
     }
 
     /// A file of the dispatcher's that belongs to this checkout.
@@ -46,7 +49,10 @@ impl Checkout {
     }
 
     fn run(&self, arguments: &[&str]) -> Result<String> {
-        let mut command = self.git.command(&["-c", &format!("core.excludesFile={}", self.beside("exclude").display())]);
+        let mut command = self.git.command(&[
+            "-c",
+            &format!("core.excludesFile={}", self.beside("exclude").display()),
+        ]);
         output(
             command
                 .current_dir(&self.root)
@@ -80,8 +86,13 @@ impl Checkout {
     fn lend_a_repo(&self, at: &Snapshot) -> std::io::Result<()> {
         let repo = self.root.join(".git");
         let _ = fs::remove_dir_all(&repo).or_else(|_| fs::remove_file(&repo));
-        ["objects/info", "refs", "info"].into_iter().try_for_each(|folder| fs::create_dir_all(repo.join(folder)))?;
-        fs::write(repo.join("objects/info/alternates"), self.git.objects().as_os_str().as_encoded_bytes())?;
+        ["objects/info", "refs", "info"]
+            .into_iter()
+            .try_for_each(|folder| fs::create_dir_all(repo.join(folder)))?;
+        fs::write(
+            repo.join("objects/info/alternates"),
+            self.git.objects().as_os_str().as_encoded_bytes(),
+        )?;
         fs::write(repo.join("HEAD"), format!("{}\n", at.commit))?;
         let _ = fs::copy(self.beside("exclude"), repo.join("info/exclude"));
         let _ = fs::copy(self.git.clone.join("shallow"), repo.join("shallow"));
@@ -92,9 +103,24 @@ impl Checkout {
     pub fn stand_on(&self, branch: &str, remote: &str, base: (&str, &Snapshot)) -> Result<()> {
         let (base_branch, base) = base;
         self.in_lent_repo(&["remote", "add", "--", "origin", remote])?;
-        self.in_lent_repo(&["update-ref", &format!("refs/remotes/origin/{base_branch}"), &base.commit])?;
-        self.in_lent_repo(&["update-ref", &format!("refs/remotes/origin/{branch}"), "HEAD"])?;
-        self.in_lent_repo(&["checkout", "--quiet", "--track", "-b", branch, &format!("origin/{branch}")])
+        self.in_lent_repo(&[
+            "update-ref",
+            &format!("refs/remotes/origin/{base_branch}"),
+            &base.commit,
+        ])?;
+        self.in_lent_repo(&[
+            "update-ref",
+            &format!("refs/remotes/origin/{branch}"),
+            "HEAD",
+        ])?;
+        self.in_lent_repo(&[
+            "checkout",
+            "--quiet",
+            "--track",
+            "-b",
+            branch,
+            &format!("origin/{branch}"),
+        ])
     }
 
     /// Makes it a repo at this commit that has no file checked out, and in which git reports none as missing.
@@ -102,14 +128,20 @@ impl Checkout {
         fs::create_dir_all(&self.root).or_cannot("make", &self.root)?;
         self.run(&["read-tree", "--empty"])?;
         self.lend_a_repo(to).or_cannot("write in", &self.root)?;
-        fs::write(self.root.join(".git/info/sparse-checkout"), "!/*\n").or_cannot("write in", &self.root)?;
+        fs::write(self.root.join(".git/info/sparse-checkout"), "!/*\n")
+            .or_cannot("write in", &self.root)?;
         self.in_lent_repo(&["config", "core.sparseCheckout", "true"])?;
         self.in_lent_repo(&["read-tree", "--reset", "-u", "HEAD"])
     }
 
     fn in_lent_repo(&self, arguments: &[&str]) -> Result<()> {
         let mut command = self.git.env.command("git");
-        command.current_dir(&self.root).args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]);
+        command.current_dir(&self.root).args([
+            "-c",
+            "core.hooksPath=/dev/null",
+            "-c",
+            "core.fsmonitor=false",
+        ]);
         output(command.args(arguments)).map(drop)
     }
 
@@ -121,13 +153,22 @@ impl Checkout {
 
     /// Removes what git does not track from one of its folders.
     pub fn clear(&self, folder: &Path) -> Result<()> {
-        self.run(&["--literal-pathspecs", "clean", "-ffdxq", "--", &folder.to_string_lossy()]).map(drop)
+        self.run(&[
+            "--literal-pathspecs",
+            "clean",
+            "-ffdxq",
+            "--",
+            &folder.to_string_lossy(),
+        ])
+        .map(drop)
     }
 
     /// What git neither tracks nor ignores, each ended by a NUL. A great many are installed packages, and are named by their folders.
     fn untracked(&self) -> Result<String> {
         const MOST_NAMED: usize = 1000;
-        let list = |more: &[&str]| self.run(&[&["ls-files", "-z", "--others", "--exclude-standard"], more].concat());
+        let list = |more: &[&str]| {
+            self.run(&[&["ls-files", "-z", "--others", "--exclude-standard"], more].concat())
+        };
         let files = list(&[])?;
         if files.matches('\0').count() <= MOST_NAMED {
             Ok(files)
@@ -138,8 +179,18 @@ impl Checkout {
 
     /// What set-up has made is no part of any change, unless a role edits it.
     pub fn overlook_what_set_up_made(&self) -> Result<()> {
-        let ignored = self.run(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
-        let ignored: String = ignored.split_inclusive('\0').filter(|path| !path.ends_with("/\0")).collect();
+        let ignored = self.run(&[
+            "ls-files",
+            "-z",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--directory",
+        ])?;
+        let ignored: String = ignored
+            .split_inclusive('\0')
+            .filter(|path| !path.ends_with("/\0"))
+            .collect();
         let untracked = self.untracked()?;
         append(&self.beside("ignored"), &ignored)?;
         append(&self.beside("untracked"), &untracked)?;
@@ -151,7 +202,10 @@ impl Checkout {
             let paths = fs::read_to_string(self.beside(kind)).unwrap_or_default();
             paths.split_terminator('\0').map(str::to_owned).collect()
         };
-        MadeBySetUp { untracked: list("untracked"), ignored: list("ignored") }
+        MadeBySetUp {
+            untracked: list("untracked"),
+            ignored: list("ignored"),
+        }
     }
 
     /// What identifies the set-up that last ran well here.
@@ -168,13 +222,15 @@ impl Checkout {
     }
 
     pub fn tracks(&self, file: &str) -> bool {
-        self.run(&["--literal-pathspecs", "ls-files", "--", file]).is_ok_and(|listed| !listed.is_empty())
+        self.run(&["--literal-pathspecs", "ls-files", "--", file])
+            .is_ok_and(|listed| !listed.is_empty())
     }
 
     /// Makes a file that set-up made part of the tree. A reset may then remove it, so set-up must run again.
     pub fn track(&self, file: &str) -> Result<()> {
         self.forget_set_up();
-        self.run(&["--literal-pathspecs", "add", "--force", "--", file]).map(drop)
+        self.run(&["--literal-pathspecs", "add", "--force", "--", file])
+            .map(drop)
     }
 
     /// Removes it, with all that was noted of it.
@@ -182,7 +238,11 @@ impl Checkout {
         for kind in ["index", "exclude", "ignored", "untracked", "set-up"] {
             let _ = fs::remove_file(self.beside(kind));
         }
-        if self.root.exists() { fs::remove_dir_all(&self.root).or_cannot("remove", &self.root) } else { Ok(()) }
+        if self.root.exists() {
+            fs::remove_dir_all(&self.root).or_cannot("remove", &self.root)
+        } else {
+            Ok(())
+        }
     }
 
     /// From now on, these paths are no part of any change.
@@ -191,7 +251,10 @@ impl Checkout {
             format!(
                 "/{}\n",
                 file.chars()
-                    .flat_map(|c| ['\\'].into_iter().filter(move |_| "\\*?[ ".contains(c)).chain([c]))
+                    .flat_map(|c| ['\\']
+                        .into_iter()
+                        .filter(move |_| "\\*?[ ".contains(c))
+                        .chain([c]))
                     .collect::<String>()
             )
         };
@@ -206,6 +269,10 @@ impl Checkout {
 }
 
 fn append(path: &Path, text: &str) -> Result<()> {
-    let mut file = fs::File::options().create(true).append(true).open(path).or_cannot("write", path)?;
+    let mut file = fs::File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .or_cannot("write", path)?;
     file.write_all(text.as_bytes()).or_cannot("write", path)
 }

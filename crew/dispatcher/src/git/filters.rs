@@ -16,13 +16,31 @@ pub struct FilteredFile {
 
 impl Git {
     /// The files that are added or changed, and that have a filter in either tree. `scratch` is the caller's own folder.
-    pub fn filtered_files(&self, from: &Snapshot, to: &Snapshot, scratch: &Path) -> Result<Vec<FilteredFile>> {
-        let listed = self.line(&["diff-tree", "-r", "-z", "--name-status", &from.tree, &to.tree])?;
+    pub fn filtered_files(
+        &self,
+        from: &Snapshot,
+        to: &Snapshot,
+        scratch: &Path,
+    ) -> Result<Vec<FilteredFile>> {
+        let listed = self.line(&[
+            "diff-tree",
+            "-r",
+            "-z",
+            "--name-status",
+            &from.tree,
+            &to.tree,
+        ])?;
         let fields: Vec<&str> = listed.split_terminator('\0').collect();
         let changes = fields.as_chunks::<2>().0;
-        let written: Vec<&str> = changes.iter().filter(|[status, _]| *status != "D").map(|[_, file]| *file).collect();
+        let written: Vec<&str> = changes
+            .iter()
+            .filter(|[status, _]| *status != "D")
+            .map(|[_, file]| *file)
+            .collect();
         // A change must not be able to lift the filter from its own files.
-        let alters_attributes = changes.iter().any(|[_, file]| file.ends_with(".gitattributes"));
+        let alters_attributes = changes
+            .iter()
+            .any(|[_, file]| file.ends_with(".gitattributes"));
         let repo = self.repo_for_attributes(scratch)?;
         let paths = repo.join("paths");
         fs::write(&paths, written.join("\0")).or_cannot("write", &paths)?;
@@ -31,12 +49,16 @@ impl Git {
         for snapshot in [to].into_iter().chain(alters_attributes.then_some(from)) {
             let git = |arguments: &[&str]| {
                 let mut command = self.command(arguments);
-                command.current_dir(&repo).env("GIT_DIR", &repo).env("GIT_OBJECT_DIRECTORY", self.objects());
+                command
+                    .current_dir(&repo)
+                    .env("GIT_DIR", &repo)
+                    .env("GIT_OBJECT_DIRECTORY", self.objects());
                 command
             };
             output(&mut git(&["read-tree", &snapshot.tree]))?;
             let input = fs::File::open(&paths).or_cannot("read", &paths)?;
-            let answer = output(git(&["check-attr", "--cached", "-z", "--stdin", "filter"]).stdin(input))?;
+            let answer =
+                output(git(&["check-attr", "--cached", "-z", "--stdin", "filter"]).stdin(input))?;
             let fields: Vec<&str> = answer.split_terminator('\0').collect();
             for [file, _, filter] in fields.as_chunks::<3>().0 {
                 if !["unspecified", "unset", "set", ""].contains(filter) {
@@ -44,7 +66,10 @@ impl Git {
                 }
             }
         }
-        Ok(filters.into_iter().map(|(file, filter)| FilteredFile { file, filter }).collect())
+        Ok(filters
+            .into_iter()
+            .map(|(file, filter)| FilteredFile { file, filter })
+            .collect())
     }
 
     /// The clone turns every filter off, so attributes are asked of a repo that has the person's own instead.

@@ -26,21 +26,44 @@ impl Git {
         ]);
         let done = command.output().map_err(|error| not_installed(&error))?;
         let listed = String::from_utf8_lossy(&done.stdout);
-        let mut entries = listed.split('\0').filter(|entry| !entry.is_empty()).map(str::to_owned);
-        match (done.status.code(), entries.next(), entries.collect::<Vec<_>>()) {
+        let mut entries = listed
+            .split('\0')
+            .filter(|entry| !entry.is_empty())
+            .map(str::to_owned);
+        match (
+            done.status.code(),
+            entries.next(),
+            entries.collect::<Vec<_>>(),
+        ) {
             (Some(0), Some(tree), conflicts) => Ok(Merged { tree, conflicts }),
-            (Some(1), Some(tree), conflicts) if !conflicts.is_empty() => Ok(Merged { tree, conflicts }),
+            (Some(1), Some(tree), conflicts) if !conflicts.is_empty() => {
+                Ok(Merged { tree, conflicts })
+            }
             _ => Err(refusal(&String::from_utf8_lossy(&done.stderr))),
         }
     }
 
     /// Never forced, unless the refspec says so.
     pub fn push(&self, refspec: &str) -> Result<()> {
-        self.talk(&["push", "--quiet", "--no-verify", "--", &self.remote, refspec]).map(drop)
+        self.talk(&[
+            "push",
+            "--quiet",
+            "--no-verify",
+            "--",
+            &self.remote,
+            refspec,
+        ])
+        .map(drop)
     }
 
     /// Moves a branch of the remote forward. Where a person has it checked out, their uncommitted work survives or it fails.
-    pub fn advance(&self, branch: &str, to: &Snapshot, local: Option<&Path>, task: i64) -> Result<()> {
+    pub fn advance(
+        &self,
+        branch: &str,
+        to: &Snapshot,
+        local: Option<&Path>,
+        task: i64,
+    ) -> Result<()> {
         let Some(checkout) = local.and_then(|repo| self.checkout_of(repo, branch)) else {
             return self.push(&format!("{}:refs/heads/{branch}", to.commit));
         };
@@ -49,25 +72,46 @@ impl Git {
         // Its hooks may lie in the tree, where a model wrote them.
         let there = |arguments: &[&str]| {
             output(
-                self.env.command("git").current_dir(&checkout).args(["-c", "core.hooksPath=/dev/null"]).args(arguments),
+                self.env
+                    .command("git")
+                    .current_dir(&checkout)
+                    .args(["-c", "core.hooksPath=/dev/null"])
+                    .args(arguments),
             )
         };
-        let merged = there(&["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", &to.commit]);
+        let merged = there(&[
+            "merge",
+            "--quiet",
+            "--ff-only",
+            "--no-autostash",
+            "--no-overwrite-ignore",
+            &to.commit,
+        ]);
         let _ = there(&["update-ref", "-d", &arrival]);
         merged.map(drop).map_err(|failure| {
             failure.code.because(
-                format!("{branch} is checked out in {}, and {failure}", checkout.display()),
+                format!(
+                    "{branch} is checked out in {}, and {failure}",
+                    checkout.display()
+                ),
                 failure.hint.clone(),
             )
         })
     }
 
     fn checkout_of(&self, repo: &Path, branch: &str) -> Option<PathBuf> {
-        let listed =
-            output(self.env.command("git").current_dir(repo).args(["worktree", "list", "--porcelain", "-z"])).ok()?;
-        let holder = listed
-            .split("\0\0")
-            .find(|entry| entry.split('\0').any(|line| line.strip_prefix("branch refs/heads/") == Some(branch)))?;
+        let listed = output(self.env.command("git").current_dir(repo).args([
+            "worktree",
+            "list",
+            "--porcelain",
+            "-z",
+        ]))
+        .ok()?;
+        let holder = listed.split("\0\0").find(|entry| {
+            entry
+                .split('\0')
+                .any(|line| line.strip_prefix("branch refs/heads/") == Some(branch))
+        })?;
         Some(holder.split('\0').next()?.strip_prefix("worktree ")?.into())
     }
 }

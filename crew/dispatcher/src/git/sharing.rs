@@ -15,10 +15,16 @@ fn shelf(task: i64) -> String {
 impl Git {
     /// A ref is named for its commit, so a worker that has lost its lease overwrites nothing.
     pub fn share(&self, task: i64, commit: &str) -> Result<()> {
-        let (refspec, deadline) = (format!("{commit}:{}/{commit}", shelf(task)), Instant::now() + LONGEST_OUTAGE);
+        let (refspec, deadline) = (
+            format!("{commit}:{}/{commit}", shelf(task)),
+            Instant::now() + LONGEST_OUTAGE,
+        );
         // A role's whole turn would be lost, so it waits for a remote that is away. One that answers gets one more try.
         while self.push(&refspec).is_err() {
-            if self.listed("refs/crew/nothing").is_ok() || self.cancel.is_set() || Instant::now() > deadline {
+            if self.listed("refs/crew/nothing").is_ok()
+                || self.cancel.is_set()
+                || Instant::now() > deadline
+            {
                 return self.push(&refspec);
             }
             std::thread::sleep(Duration::from_secs(1));
@@ -33,16 +39,31 @@ impl Git {
         }
         self.fetch(&format!("refs/heads/{branch}"), holder)?;
         let mut missing = commits.iter().filter(|commit| !self.has_whole(&[commit]));
-        missing.try_for_each(|commit| self.fetch(&format!("{}/{commit}", shelf(task)), holder).map(drop))
+        missing.try_for_each(|commit| {
+            self.fetch(&format!("{}/{commit}", shelf(task)), holder)
+                .map(drop)
+        })
     }
 
     /// A fetch that was killed may have left a commit without its files.
     fn has_whole(&self, commits: &[&str]) -> bool {
-        commits.is_empty() || self.line(&[&["rev-list", "--quiet", "--objects", "--no-walk"], commits].concat()).is_ok()
+        commits.is_empty()
+            || self
+                .line(&[&["rev-list", "--quiet", "--objects", "--no-walk"], commits].concat())
+                .is_ok()
     }
 
     pub fn unshare(&self, task: i64) -> Result<()> {
         let refspec = format!("refs/crew/nothing/*:{}/*", shelf(task));
-        self.talk(&["push", "--quiet", "--no-verify", "--prune", "--", &self.remote, &refspec]).map(drop)
+        self.talk(&[
+            "push",
+            "--quiet",
+            "--no-verify",
+            "--prune",
+            "--",
+            &self.remote,
+            &refspec,
+        ])
+        .map(drop)
     }
 }

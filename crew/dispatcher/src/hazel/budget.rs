@@ -17,7 +17,11 @@ pub enum Purse {
 
 impl From<Viewport> for Purse {
     fn from(viewport: Viewport) -> Self {
-        if viewport == Viewport::Mobile { Self::Mobile } else { Self::Desktop }
+        if viewport == Viewport::Mobile {
+            Self::Mobile
+        } else {
+            Self::Desktop
+        }
     }
 }
 
@@ -39,7 +43,11 @@ pub fn moves_on(command: &Command) -> bool {
 
 impl Budget {
     pub fn new(allowance: u32) -> Self {
-        Self { allowance, spent: BTreeMap::new(), current: Purse::Desktop }
+        Self {
+            allowance,
+            spent: BTreeMap::new(),
+            current: Purse::Desktop,
+        }
     }
 
     /// The purses that it would be charged to, unless one of them is empty.
@@ -58,7 +66,9 @@ impl Budget {
             ) => Vec::new(),
             Command::See(request) => request
                 .viewports_of_shot()
-                .map_or(vec![self.current], |named| named.into_iter().map(Purse::from).collect()),
+                .map_or(vec![self.current], |named| {
+                    named.into_iter().map(Purse::from).collect()
+                }),
             Command::Term(_) if moves_on(command) => vec![Purse::Terminal],
             _ => Vec::new(),
         };
@@ -72,6 +82,8 @@ impl Budget {
     }
 
     pub fn charge(&mut self, purses: Vec<Purse>) {
-        purses.into_iter().for_each(|purse| *self.spent.entry(purse).or_default() += 1);
+        purses
+            .into_iter()
+            .for_each(|purse| *self.spent.entry(purse).or_default() += 1);
     }
 }

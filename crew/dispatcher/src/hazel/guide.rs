@@ -27,7 +27,11 @@ const TERMINAL: &str = r#"Run these in your shell, one at a time. Only what goes
 `term-act --help` has the rest. No shell is implied. You may make input files in your folder."#;
 
 pub fn guide(standard: Standard) -> String {
-    let Standard { surface, is_full, steps } = standard;
+    let Standard {
+        surface,
+        is_full,
+        steps,
+    } = standard;
     let (tools, budget, impossible) = match surface {
         Surface::Artifact => (
             BROWSER,

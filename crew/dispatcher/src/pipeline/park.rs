@@ -50,17 +50,30 @@ pub enum ParkCode {
 impl ParkCode {
     pub(crate) fn because(self, reason: impl AsRef<str>) -> Park {
         let reason = crew_evidence::text::cut_in_the_middle(reason.as_ref().trim(), 4000, "[…]");
-        Park { code: self, reason: crew_evidence::text::escape_controls(&reason).into_owned() }
+        Park {
+            code: self,
+            reason: crew_evidence::text::escape_controls(&reason).into_owned(),
+        }
     }
 
     pub(crate) fn loop_unavailable(surface: Surface) -> Self {
-        if surface == Surface::Artifact { Self::QaVisualLoopUnavailable } else { Self::QaTerminalLoopUnavailable }
+        if surface == Surface::Artifact {
+            Self::QaVisualLoopUnavailable
+        } else {
+            Self::QaTerminalLoopUnavailable
+        }
     }
 
     /// What a person can do.
     pub(crate) fn way_on(self, task: i64, project: &str) -> String {
-        let (resume, note) = (format!("`crew task resume {task}`"), format!("`crew task note {task} TEXT`"));
-        let (rework, cancel) = (format!("`crew task resume {task} --rework`"), format!("`crew task cancel {task}`"));
+        let (resume, note) = (
+            format!("`crew task resume {task}`"),
+            format!("`crew task note {task} TEXT`"),
+        );
+        let (rework, cancel) = (
+            format!("`crew task resume {task} --rework`"),
+            format!("`crew task cancel {task}`"),
+        );
         match self {
             Self::QaVisualLoopUnavailable
             | Self::QaTerminalLoopUnavailable
@@ -71,31 +84,47 @@ impl ParkCode {
                 )
             }
             Self::StallSameDiff | Self::StallSameFinding | Self::ReworkBudgetExhausted => {
-                format!("Say what Wren is missing with {note}. Then {resume} gives her a fresh set of rounds.")
+                format!(
+                    "Say what Wren is missing with {note}. Then {resume} gives her a fresh set of rounds."
+                )
             }
-            Self::RetriesExhausted => format!("Mend the cause, then run {resume} for three more tries."),
-            Self::SpendExhausted => format!("Run {resume} to let it spend as much again, or {cancel}."),
+            Self::RetriesExhausted => {
+                format!("Mend the cause, then run {resume} for three more tries.")
+            }
+            Self::SpendExhausted => {
+                format!("Run {resume} to let it spend as much again, or {cancel}.")
+            }
             Self::ScopeViolation => {
-                format!("That write was dropped. Run {resume} to try again, with `--card FILE` to allow more files.")
+                format!(
+                    "That write was dropped. Run {resume} to try again, with `--card FILE` to allow more files."
+                )
             }
             Self::FilteredFile => format!(
                 "Nothing was pushed. Change those files yourself, then run {resume} (with --rework if it is at merge) to have Wren leave them alone. Or run {cancel}."
             ),
             Self::NoChange => {
-                format!("If nothing needs doing, run {cancel}. Else say more with {note} and run {resume}.")
+                format!(
+                    "If nothing needs doing, run {cancel}. Else say more with {note} and run {resume}."
+                )
             }
             Self::SecurityFindings => {
-                format!("Run {rework} to have them fixed, or `crew task resume {task} --accept` to land it as it is.")
+                format!(
+                    "Run {rework} to have them fixed, or `crew task resume {task} --accept` to land it as it is."
+                )
             }
             Self::RoleBlocked => format!("Answer with {note}, then run {resume}."),
-            Self::NotReproduced => format!("Give the steps with {note} and run {resume}, or run {cancel}."),
+            Self::NotReproduced => {
+                format!("Give the steps with {note} and run {resume}, or run {cancel}.")
+            }
             Self::BaselineUnavailable => {
                 format!(
                     "Mend the branch, the project's commands (`crew project update {project}`) or the environment of `crew run`. Then run {resume}."
                 )
             }
             Self::EvidenceTampered => {
-                format!("Find out what altered it. {resume} sets that record aside and judges afresh.")
+                format!(
+                    "Find out what altered it. {resume} sets that record aside and judges afresh."
+                )
             }
             Self::MergeConflict => format!(
                 "Run {rework} to have Wren settle it on the branch as it now is, or mend the branch and run {resume}."
@@ -117,16 +146,26 @@ impl ParkCode {
                     "Push a fix, which `crew watch` files as a new task, and run {cancel}. To try this commit again, run {resume}."
                 )
             }
-            Self::UpgradeCrewTooOld => format!("Upgrade the crew (see docs/upgrades.md), then run {resume}."),
-            Self::UpgradeBadSource => {
-                format!("Run {cancel}, and file it again with `source: repo` or `source: git@X.Y.Z` as its first line.")
+            Self::UpgradeCrewTooOld => {
+                format!("Upgrade the crew (see docs/upgrades.md), then run {resume}.")
             }
-            Self::UpgradeDowngrade => format!("Run {cancel}. `crew release rollback` goes back to an earlier release."),
+            Self::UpgradeBadSource => {
+                format!(
+                    "Run {cancel}, and file it again with `source: repo` or `source: git@X.Y.Z` as its first line."
+                )
+            }
+            Self::UpgradeDowngrade => {
+                format!("Run {cancel}. `crew release rollback` goes back to an earlier release.")
+            }
             Self::UpgradeDeployFailed => {
-                format!("The current release stays. Mend the cause and run {resume}, or run {cancel}.")
+                format!(
+                    "The current release stays. Mend the cause and run {resume}, or run {cancel}."
+                )
             }
             Self::UpgradeUnverified => {
-                format!("Go back with `crew release rollback` and run {cancel}, or mend the cause and run {resume}.")
+                format!(
+                    "Go back with `crew release rollback` and run {cancel}, or mend the cause and run {resume}."
+                )
             }
         }
     }

@@ -66,11 +66,16 @@ impl Workflow {
     pub fn phases(self) -> &'static [Phase] {
         use Phase::*;
         match self {
-            Self::Change => &[Triage, Capture, Map, Build, Docs, Gates, Review, Qa, Security, Merge, Publish],
-            Self::Bugfix => {
-                &[Triage, Capture, Reproduce, Map, Build, Docs, Gates, Review, Qa, Security, Merge, Publish]
-            }
-            Self::Chore => &[Triage, Capture, Build, Gates, Review, Qa, Security, Merge, Publish],
+            Self::Change => &[
+                Triage, Capture, Map, Build, Docs, Gates, Review, Qa, Security, Merge, Publish,
+            ],
+            Self::Bugfix => &[
+                Triage, Capture, Reproduce, Map, Build, Docs, Gates, Review, Qa, Security, Merge,
+                Publish,
+            ],
+            Self::Chore => &[
+                Triage, Capture, Build, Gates, Review, Qa, Security, Merge, Publish,
+            ],
             Self::Upgrade => &[Deploy, Verify],
         }
     }
@@ -217,8 +222,12 @@ impl Progress {
     pub fn commits(&self) -> Vec<&str> {
         let reviewed = self.reviewed.as_ref().map(|(snapshot, _)| snapshot);
         let rebased = self.rebased.as_ref().map(|rebased| &rebased.candidate);
-        let all = [rebased, Some(&self.candidate), reviewed, Some(&self.base)].into_iter().flatten();
-        all.map(|snapshot| snapshot.commit.as_str()).filter(|commit| !commit.is_empty()).collect()
+        let all = [rebased, Some(&self.candidate), reviewed, Some(&self.base)]
+            .into_iter()
+            .flatten();
+        all.map(|snapshot| snapshot.commit.as_str())
+            .filter(|commit| !commit.is_empty())
+            .collect()
     }
 
     /// It has begun to change something outside the crew, and must be let finish.

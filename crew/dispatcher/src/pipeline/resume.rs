@@ -14,9 +14,18 @@ pub enum Way {
 }
 
 /// The error says why that way is not open.
-pub fn resume(mut progress: Progress, way: Way, card: Option<Card>, terms: Terms) -> Result<Progress, &'static str> {
-    let Some(Park { code, reason }) = progress.park.take() else { return Ok(progress) };
-    if (way == Way::Rework || card.is_some()) && (progress.phase > Phase::Merge || terms.brief.moved_to.is_some()) {
+pub fn resume(
+    mut progress: Progress,
+    way: Way,
+    card: Option<Card>,
+    terms: Terms,
+) -> Result<Progress, &'static str> {
+    let Some(Park { code, reason }) = progress.park.take() else {
+        return Ok(progress);
+    };
+    if (way == Way::Rework || card.is_some())
+        && (progress.phase > Phase::Merge || terms.brief.moved_to.is_some())
+    {
         return Err("this task has no more building to do, so --rework and --card do not apply");
     }
     if code == ParkCode::EvidenceTampered {
@@ -30,30 +39,50 @@ pub fn resume(mut progress: Progress, way: Way, card: Option<Card>, terms: Terms
             (progress.findings, progress.phase) = (Vec::new(), Phase::Merge);
         }
         (Way::Accept, _) => {
-            return Err("--accept is only for a task that is parked as security-findings, with its card unchanged");
+            return Err(
+                "--accept is only for a task that is parked as security-findings, with its card unchanged",
+            );
         }
-        (Way::Rework, _) if progress.phase < Phase::Build => return Err("--rework is for a task that has been built"),
+        (Way::Rework, _) if progress.phase < Phase::Build => {
+            return Err("--rework is for a task that has been built");
+        }
         (Way::Rework, _) if progress.phase > Phase::Docs => {
             if !progress.is_blocked() {
-                progress.findings.push(Finding::blocking(code.to_string(), reason));
+                progress
+                    .findings
+                    .push(Finding::blocking(code.to_string(), reason));
             }
             progress.record_round();
-            if let Some(Rebased { base, candidate, conflicts }) = progress.rebased.take() {
+            if let Some(Rebased {
+                base,
+                candidate,
+                conflicts,
+            }) = progress.rebased.take()
+            {
                 (progress.base, progress.candidate, progress.reviewed) = (base, candidate, None);
                 progress.conflicts = conflicts;
             }
             (progress.phase, progress.pass, progress.landing) = (Phase::Build, None, None);
             progress.forgiven = progress.history().len();
         }
-        (_, ParkCode::StallSameDiff | ParkCode::StallSameFinding | ParkCode::ReworkBudgetExhausted) => {
+        (
+            _,
+            ParkCode::StallSameDiff | ParkCode::StallSameFinding | ParkCode::ReworkBudgetExhausted,
+        ) => {
             progress.forgiven = progress.history().len();
         }
         (_, ParkCode::SpendExhausted) => progress.spent = Spent::default(),
         (_, ParkCode::BaselineUnavailable) if progress.candidate == progress.base => {
-            (progress.phase, progress.renews_base, progress.captured, progress.baseline) =
-                (Phase::Capture, true, 0, Vec::new());
+            (
+                progress.phase,
+                progress.renews_base,
+                progress.captured,
+                progress.baseline,
+            ) = (Phase::Capture, true, 0, Vec::new());
         }
-        (_, ParkCode::ScopeViolation | ParkCode::FilteredFile | ParkCode::NoChange) => progress.setback = Some(reason),
+        (_, ParkCode::ScopeViolation | ParkCode::FilteredFile | ParkCode::NoChange) => {
+            progress.setback = Some(reason)
+        }
         _ => {}
     }
     progress.rebased = None;
@@ -79,10 +108,23 @@ impl Progress {
             return Err("that card leaves out a file that the task has changed already");
         }
         let old = self.card.take().unwrap_or_else(|| card.clone());
-        let (grade, hardware) = (card.grade.max(old.grade), card.hardware || terms.brief.hardware);
-        self.card =
-            Some(Card { id: terms.task.into(), round: old.round, history: old.history, grade, hardware, ..card });
-        self.phase = if self.phase == Phase::Map { Phase::Capture } else { self.phase.min(Phase::Gates) };
+        let (grade, hardware) = (
+            card.grade.max(old.grade),
+            card.hardware || terms.brief.hardware,
+        );
+        self.card = Some(Card {
+            id: terms.task.into(),
+            round: old.round,
+            history: old.history,
+            grade,
+            hardware,
+            ..card
+        });
+        self.phase = if self.phase == Phase::Map {
+            Phase::Capture
+        } else {
+            self.phase.min(Phase::Gates)
+        };
         Ok(())
     }
 }

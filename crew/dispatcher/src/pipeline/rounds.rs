@@ -8,9 +8,11 @@ use crate::card::{Finding, Globs, Grade, Round};
 impl Progress {
     pub(super) fn refuse_out_of_scope(&self, touched: &Change) -> Result<(), Park> {
         let (who, scope, allowed) = match (self.phase, &self.card) {
-            (Phase::Build, Some(card)) => {
-                ("Wren", format!("the card's files ({})", card.files.join(", ")), Globs::of(&card.files))
-            }
+            (Phase::Build, Some(card)) => (
+                "Wren",
+                format!("the card's files ({})", card.files.join(", ")),
+                Globs::of(&card.files),
+            ),
             _ => ("Tate", "the public docs".to_owned(), Globs::public_docs()),
         };
         let strays: Vec<&str> = touched
@@ -33,12 +35,20 @@ impl Progress {
     pub(super) fn submit(&mut self, terms: Terms) -> Onward {
         self.phase = Phase::Build;
         if self.candidate.tree == self.base.tree {
-            let excuse =
-                if self.not_done.is_empty() { String::new() } else { format!(". Wren says: {}", self.not_done) };
-            return Err(ParkCode::NoChange.because(format!("the round left the tree as the base has it{excuse}")));
+            let excuse = if self.not_done.is_empty() {
+                String::new()
+            } else {
+                format!(". Wren says: {}", self.not_done)
+            };
+            return Err(ParkCode::NoChange.because(format!(
+                "the round left the tree as the base has it{excuse}"
+            )));
         }
-        if let Some(earlier) =
-            self.history().iter().skip(self.forgiven).find(|round| round.diff_hash == self.candidate.tree)
+        if let Some(earlier) = self
+            .history()
+            .iter()
+            .skip(self.forgiven)
+            .find(|round| round.diff_hash == self.candidate.tree)
         {
             let park = ParkCode::StallSameDiff.because(format!(
                 "Wren came back with the very tree of round {}, which failed on {}",
@@ -49,7 +59,11 @@ impl Progress {
             return Err(park);
         }
         let release = Globs::of(&terms.project.release_glob);
-        if let Some(card) = self.card.as_mut().filter(|_| self.change.files.iter().any(|file| release.cover(file))) {
+        if let Some(card) = self
+            .card
+            .as_mut()
+            .filter(|_| self.change.files.iter().any(|file| release.cover(file)))
+        {
             card.grade = Grade::Release;
         }
         Ok(Phase::Gates)
@@ -60,11 +74,17 @@ impl Progress {
     }
 
     pub(super) fn after_review(&mut self, findings: Vec<Finding>, terms: Terms) -> Onward {
-        self.findings.retain(|known| !findings.iter().any(|finding| finding.id == known.id && !known.blocking));
+        self.findings.retain(|known| {
+            !findings
+                .iter()
+                .any(|finding| finding.id == known.id && !known.blocking)
+        });
         self.findings.extend(findings);
-        let before = self.reviewed.replace((self.candidate.clone(), self.change.files.clone()));
-        self.needs_second_look =
-            !self.is_blocked() && before.is_some_and(|(_, files)| !self.change.files.is_subset(&files));
+        let before = self
+            .reviewed
+            .replace((self.candidate.clone(), self.change.files.clone()));
+        self.needs_second_look = !self.is_blocked()
+            && before.is_some_and(|(_, files)| !self.change.files.is_subset(&files));
         match () {
             () if self.needs_second_look => Ok(Phase::Review),
             () if !self.is_blocked() && self.needs_qa(terms) => Ok(Phase::Qa),
@@ -75,10 +95,18 @@ impl Progress {
     /// Adds the round to the history, and returns the ids that block.
     pub(super) fn record_round(&mut self) -> Vec<String> {
         let findings = std::mem::take(&mut self.findings);
-        let blocking: Vec<String> =
-            findings.iter().filter(|finding| finding.blocking).map(|finding| finding.id.clone()).collect();
+        let blocking: Vec<String> = findings
+            .iter()
+            .filter(|finding| finding.blocking)
+            .map(|finding| finding.id.clone())
+            .collect();
         if let Some(card) = &mut self.card {
-            let verdict = if blocking.is_empty() { "PASS" } else { "NEEDS_WORK" }.to_owned();
+            let verdict = if blocking.is_empty() {
+                "PASS"
+            } else {
+                "NEEDS_WORK"
+            }
+            .to_owned();
             card.history.push(Round {
                 round: card.round,
                 verdict,
@@ -92,30 +120,60 @@ impl Progress {
     }
 
     pub(super) fn close_round(&mut self, terms: Terms) -> Onward {
-        let before =
-            self.history().iter().skip(self.forgiven).next_back().map_or(Vec::new(), |round| round.blocking.clone());
+        let before = self
+            .history()
+            .iter()
+            .skip(self.forgiven)
+            .next_back()
+            .map_or(Vec::new(), |round| round.blocking.clone());
         let blocking = self.record_round();
         if blocking.is_empty() {
             let needs_security = self.needs_security() && terms.brief.moved_to.is_none();
-            return Ok(if needs_security { Phase::Security } else { self.towards_merging(terms) });
+            return Ok(if needs_security {
+                Phase::Security
+            } else {
+                self.towards_merging(terms)
+            });
         }
         (self.phase, self.pass) = (Phase::Build, None);
-        let findings = self.history().last().map_or(String::new(), |round| listed(&round.findings));
-        let failed = self.history().iter().skip(self.forgiven).filter(|round| !round.blocking.is_empty()).count();
+        let findings = self
+            .history()
+            .last()
+            .map_or(String::new(), |round| listed(&round.findings));
+        let failed = self
+            .history()
+            .iter()
+            .skip(self.forgiven)
+            .filter(|round| !round.blocking.is_empty())
+            .count();
         if let Some(id) = blocking.iter().find(|id| before.contains(id)) {
             self.stalls += 1;
-            Err(ParkCode::StallSameFinding.because(format!("{id} blocked two rounds running.\n{findings}")))
-        } else if self.card.as_ref().is_none_or(|card| failed > card.max_rounds as usize) {
-            Err(ParkCode::ReworkBudgetExhausted
-                .because(format!("it is still blocked after {}.\n{findings}", counted(failed - 1, "fix round"))))
+            Err(ParkCode::StallSameFinding
+                .because(format!("{id} blocked two rounds running.\n{findings}")))
+        } else if self
+            .card
+            .as_ref()
+            .is_none_or(|card| failed > card.max_rounds as usize)
+        {
+            Err(ParkCode::ReworkBudgetExhausted.because(format!(
+                "it is still blocked after {}.\n{findings}",
+                counted(failed - 1, "fix round")
+            )))
         } else {
             Ok(Phase::Build)
         }
     }
 
     fn needs_security(&self) -> bool {
-        let Change { files, added, removed, has_binary } = &self.change;
-        let is_css = files.iter().all(|file| file.to_lowercase().ends_with(".css"));
+        let Change {
+            files,
+            added,
+            removed,
+            has_binary,
+        } = &self.change;
+        let is_css = files
+            .iter()
+            .all(|file| file.to_lowercase().ends_with(".css"));
         let is_one_line = files.len() == 1 && *added.max(removed) <= 1 && !has_binary;
         self.grade() == Grade::Release || !(is_css || is_one_line)
     }
@@ -125,6 +183,7 @@ impl Progress {
             return Ok(self.towards_merging(terms));
         }
         self.findings = findings;
-        Err(ParkCode::SecurityFindings.because(format!("security found:\n{}", listed(&self.findings))))
+        Err(ParkCode::SecurityFindings
+            .because(format!("security found:\n{}", listed(&self.findings))))
     }
 }

@@ -4,7 +4,10 @@ use proptest::prelude::*;
 use super::*;
 
 fn snapshot(tree: u8) -> Snapshot {
-    Snapshot { commit: format!("c{tree}"), tree: format!("t{tree}") }
+    Snapshot {
+        commit: format!("c{tree}"),
+        tree: format!("t{tree}"),
+    }
 }
 
 fn change(files: &[&str], lines: u64) -> Change {
@@ -17,7 +20,12 @@ fn change(files: &[&str], lines: u64) -> Change {
 }
 
 fn edited(tree: u8, change: Change) -> Outcome {
-    Outcome::Edited { snapshot: snapshot(tree), touched: Change::default(), change, not_done: String::new() }
+    Outcome::Edited {
+        snapshot: snapshot(tree),
+        touched: Change::default(),
+        change,
+        not_done: String::new(),
+    }
 }
 
 fn finding(id: u8) -> Vec<Finding> {
@@ -35,7 +43,11 @@ fn outcome(progress: &Progress, (luck, pick): (u8, u8)) -> Outcome {
     match (progress.phase, luck) {
         (_, 0) => Outcome::Halted(Halt::Failed("it answered nonsense".to_owned())),
         (_, 1) if pick < 3 => Outcome::Halted(Halt::Parked(
-            [ParkCode::RoleBlocked, ParkCode::EvidenceTampered, ParkCode::QaExecutionImpossible][pick as usize]
+            [
+                ParkCode::RoleBlocked,
+                ParkCode::EvidenceTampered,
+                ParkCode::QaExecutionImpossible,
+            ][pick as usize]
                 .because("So"),
         )),
         (Phase::Triage, _) => Outcome::Triaged {
@@ -45,18 +57,28 @@ fn outcome(progress: &Progress, (luck, pick): (u8, u8)) -> Outcome {
             targets: Vec::new(),
             said: Passed::default(),
         },
-        (Phase::Capture, _) => Outcome::Captured { base: snapshot(0), baseline: Vec::new() },
+        (Phase::Capture, _) => Outcome::Captured {
+            base: snapshot(0),
+            baseline: Vec::new(),
+        },
         (Phase::Map, _) => Outcome::Mapped {
             card: Box::new(Card::open("Greet")),
             targets: vec![format!("/{pick}")],
             spec: Passed::default(),
         },
-        (Phase::Build | Phase::Docs, _) => edited(pick, change(&["a", "b", "c"][..1 + pick as usize % 3], luck.into())),
+        (Phase::Build | Phase::Docs, _) => edited(
+            pick,
+            change(&["a", "b", "c"][..1 + pick as usize % 3], luck.into()),
+        ),
         (Phase::Reproduce, 2..=8) | (Phase::Qa, 2..=4) => Outcome::Faulted(finding(pick)),
         (Phase::Reproduce | Phase::Qa, _) => Outcome::Passed(pass),
         (Phase::Merge, 2) => Outcome::Conflicted {
             reason: "Both changed it".to_owned(),
-            rebased: Rebased { base: snapshot(100), candidate: snapshot(101), conflicts: Vec::new() },
+            rebased: Rebased {
+                base: snapshot(100),
+                candidate: snapshot(101),
+                conflicts: Vec::new(),
+            },
         },
         (Phase::Merge, _) => Outcome::Landed(Landing {
             branch: "main".into(),
@@ -125,11 +147,28 @@ proptest! {
 
 /// The phases that a chore goes through, from its first build.
 fn phases_after(project: &Settings, outcomes: Vec<Outcome>) -> (Vec<Phase>, Progress) {
-    let brief = Brief { workflow: Workflow::Chore, ..Brief::default() };
-    let mut progress =
-        Progress { phase: Phase::Build, base: snapshot(0), card: Some(Card::open("Tidy")), ..Progress::default() };
+    let brief = Brief {
+        workflow: Workflow::Chore,
+        ..Brief::default()
+    };
+    let mut progress = Progress {
+        phase: Phase::Build,
+        base: snapshot(0),
+        card: Some(Card::open("Tidy")),
+        ..Progress::default()
+    };
     let take = |outcome| {
-        progress = step(progress.clone(), outcome, 1, Terms { task: 1, brief: &brief, project }).0;
+        progress = step(
+            progress.clone(),
+            outcome,
+            1,
+            Terms {
+                task: 1,
+                brief: &brief,
+                project,
+            },
+        )
+        .0;
         progress.phase
     };
     (outcomes.into_iter().map(take).collect(), progress)
@@ -141,17 +180,28 @@ fn clean() -> Outcome {
 
 #[test]
 fn security_is_skipped_for_css_and_one_line_unless_they_are_of_release_grade() {
-    let project = Settings { release_glob: vec!["api/**".to_owned()], ..Settings::default() };
+    let project = Settings {
+        release_glob: vec!["api/**".to_owned()],
+        ..Settings::default()
+    };
     let cases = [
         (change(&["a.css", "b.CSS"], 40), Phase::Merge),
         (change(&["a.js"], 1), Phase::Merge),
         (change(&["a.js"], 2), Phase::Security),
-        (Change { has_binary: true, ..change(&["tool"], 0) }, Phase::Security),
+        (
+            Change {
+                has_binary: true,
+                ..change(&["tool"], 0)
+            },
+            Phase::Security,
+        ),
         (change(&["api/a.css"], 1), Phase::Security),
     ];
     for (change, next) in cases {
         assert_eq!(
-            phases_after(&project, vec![edited(1, change.clone()), clean(), clean()]).1.phase,
+            phases_after(&project, vec![edited(1, change.clone()), clean(), clean()])
+                .1
+                .phase,
             next,
             "{change:?}"
         );
@@ -170,46 +220,145 @@ fn a_fix_that_reaches_a_new_file_is_reviewed_once_more_at_no_cost_in_rounds() {
         clean(),
     ];
     let (phases, progress) = phases_after(&Settings::default(), outcomes);
-    assert_eq!((&phases[4..], progress.history().len()), (&[Phase::Review, Phase::Review, Phase::Security][..], 2));
+    assert_eq!(
+        (&phases[4..], progress.history().len()),
+        (&[Phase::Review, Phase::Review, Phase::Security][..], 2)
+    );
 }
 
 #[test]
 fn a_stall_outranks_the_budget() {
-    let round = |tree, id| vec![edited(tree, change(&["a"], 2)), clean(), Outcome::Examined(finding(id))];
-    let code = |last| {
-        phases_after(&Settings::default(), [round(1, 1), round(2, 2), round(3, last)].concat()).1.park.unwrap().code
+    let round = |tree, id| {
+        vec![
+            edited(tree, change(&["a"], 2)),
+            clean(),
+            Outcome::Examined(finding(id)),
+        ]
     };
-    assert_eq!((code(2), code(1)), (ParkCode::StallSameFinding, ParkCode::ReworkBudgetExhausted));
+    let code = |last| {
+        phases_after(
+            &Settings::default(),
+            [round(1, 1), round(2, 2), round(3, last)].concat(),
+        )
+        .1
+        .park
+        .unwrap()
+        .code
+    };
+    assert_eq!(
+        (code(2), code(1)),
+        (ParkCode::StallSameFinding, ParkCode::ReworkBudgetExhausted)
+    );
 }
 
 #[test]
 fn a_wait_gives_back_even_the_last_try() {
-    let (brief, project, pause) = (Brief::default(), Settings::default(), Duration::from_secs(300));
-    let wait = Outcome::Halted(Halt::Postponed { pause, why: "a rate limit".to_owned() });
-    let (_, next) = step(Progress::default(), wait, MOST_TRIES, Terms { task: 1, brief: &brief, project: &project });
-    assert_eq!(next, Next::Again { tries: MOST_TRIES - 1, pause });
+    let (brief, project, pause) = (
+        Brief::default(),
+        Settings::default(),
+        Duration::from_secs(300),
+    );
+    let wait = Outcome::Halted(Halt::Postponed {
+        pause,
+        why: "a rate limit".to_owned(),
+    });
+    let (_, next) = step(
+        Progress::default(),
+        wait,
+        MOST_TRIES,
+        Terms {
+            task: 1,
+            brief: &brief,
+            project: &project,
+        },
+    );
+    assert_eq!(
+        next,
+        Next::Again {
+            tries: MOST_TRIES - 1,
+            pause
+        }
+    );
 }
 
 #[test]
 fn a_cap_stops_the_next_agent_but_not_a_merge() {
-    let (brief, project) = (Brief::default(), Settings { cost_cap: Some(1.0), ..Settings::default() });
+    let (brief, project) = (
+        Brief::default(),
+        Settings {
+            cost_cap: Some(1.0),
+            ..Settings::default()
+        },
+    );
     let at = |phase| {
-        let progress = Progress { phase, spent: Spent { dollars: 1.0, tokens: 0 }, ..Progress::default() };
-        objection(&progress, 1, Terms { task: 1, brief: &brief, project: &project }).map(|park| park.code)
+        let progress = Progress {
+            phase,
+            spent: Spent {
+                dollars: 1.0,
+                tokens: 0,
+            },
+            ..Progress::default()
+        };
+        objection(
+            &progress,
+            1,
+            Terms {
+                task: 1,
+                brief: &brief,
+                project: &project,
+            },
+        )
+        .map(|park| park.code)
     };
-    assert_eq!((at(Phase::Review), at(Phase::Merge)), (Some(ParkCode::SpendExhausted), None));
+    assert_eq!(
+        (at(Phase::Review), at(Phase::Merge)),
+        (Some(ParkCode::SpendExhausted), None)
+    );
 }
 
 #[test]
 fn a_new_card_keeps_the_grade_and_the_hardware_and_must_cover_the_work_so_far() {
-    let project = Settings { release_glob: vec!["api".to_owned()], ..Settings::default() };
-    let outcomes = vec![edited(1, change(&["api/a"], 1)), clean(), clean(), Outcome::Examined(finding(1))];
-    let (parked, brief) = (phases_after(&project, outcomes).1, Brief { hardware: true, ..Brief::default() });
+    let project = Settings {
+        release_glob: vec!["api".to_owned()],
+        ..Settings::default()
+    };
+    let outcomes = vec![
+        edited(1, change(&["api/a"], 1)),
+        clean(),
+        clean(),
+        Outcome::Examined(finding(1)),
+    ];
+    let (parked, brief) = (
+        phases_after(&project, outcomes).1,
+        Brief {
+            hardware: true,
+            ..Brief::default()
+        },
+    );
     let with_files = |files: &str| {
-        let card = Card { files: vec![files.to_owned()], ..Card::open("Tidy") };
-        resume(parked.clone(), Way::Retry, Some(card), Terms { task: 1, brief: &brief, project: &project })
+        let card = Card {
+            files: vec![files.to_owned()],
+            ..Card::open("Tidy")
+        };
+        resume(
+            parked.clone(),
+            Way::Retry,
+            Some(card),
+            Terms {
+                task: 1,
+                brief: &brief,
+                project: &project,
+            },
+        )
     };
     let resumed = with_files(".").unwrap();
-    assert_eq!((resumed.phase, resumed.grade(), resumed.card.unwrap().hardware), (Phase::Gates, Grade::Release, true));
+    assert_eq!(
+        (
+            resumed.phase,
+            resumed.grade(),
+            resumed.card.unwrap().hardware
+        ),
+        (Phase::Gates, Grade::Release, true)
+    );
     assert!(with_files("web").is_err());
 }

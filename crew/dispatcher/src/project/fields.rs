@@ -21,12 +21,21 @@ struct Field {
 
 impl Field {
     fn all() -> impl Iterator<Item = Self> {
-        let properties = schemars::schema_for!(Settings).get("properties").and_then(Value::as_object).cloned();
-        properties.into_iter().flatten().map(|(key, schema)| Self { key, schema })
+        let properties = schemars::schema_for!(Settings)
+            .get("properties")
+            .and_then(Value::as_object)
+            .cloned();
+        properties
+            .into_iter()
+            .flatten()
+            .map(|(key, schema)| Self { key, schema })
     }
 
     fn is(&self, kind: &str) -> bool {
-        self.schema["type"] == kind || self.schema["type"].as_array().is_some_and(|kinds| kinds.contains(&kind.into()))
+        self.schema["type"] == kind
+            || self.schema["type"]
+                .as_array()
+                .is_some_and(|kinds| kinds.contains(&kind.into()))
     }
 
     fn flag(&self) -> Arg {
@@ -43,10 +52,14 @@ impl Field {
     }
 
     fn value(&self, words: Vec<&String>) -> Value {
-        let is_literal = ["boolean", "integer", "number"].iter().any(|kind| self.is(kind));
+        let is_literal = ["boolean", "integer", "number"]
+            .iter()
+            .any(|kind| self.is(kind));
         match words[..] {
             [word] if word == "null" => Value::Null,
-            [word] if is_literal => serde_json::from_str(&word.to_lowercase()).unwrap_or_else(|_| word.as_str().into()),
+            [word] if is_literal => {
+                serde_json::from_str(&word.to_lowercase()).unwrap_or_else(|_| word.as_str().into())
+            }
             [word] if !self.is("array") => word.as_str().into(),
             _ => words.into_iter().cloned().collect(),
         }
@@ -65,7 +78,12 @@ impl Args for ProjectFields {
 
 impl FromArgMatches for ProjectFields {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = |field: Field| Some((field.key.clone(), field.value(matches.get_many(&field.key)?.collect())));
+        let given = |field: Field| {
+            Some((
+                field.key.clone(),
+                field.value(matches.get_many(&field.key)?.collect()),
+            ))
+        };
         Ok(Self(Field::all().filter_map(given).collect()))
     }
 

@@ -197,7 +197,9 @@ impl Default for Settings {
 /// Whether a path stays below the folder that it is taken from.
 pub fn is_within(path: &str) -> bool {
     !path.is_empty()
-        && Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        && Path::new(path)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 pub fn origin_of(url: &str) -> Option<String> {
@@ -210,21 +212,41 @@ pub fn origin_of(url: &str) -> Option<String> {
 impl Settings {
     /// The one resolver of a project's surface.
     pub fn surface(&self) -> Option<Surface> {
-        if self.deploy_type.as_deref() == Some("artifact") { Some(Surface::Artifact) } else { self.environment_type }
+        if self.deploy_type.as_deref() == Some("artifact") {
+            Some(Surface::Artifact)
+        } else {
+            self.environment_type
+        }
     }
 
     /// Learns the secrets in its URLs and commands.
     pub fn register_secrets(&self, secrets: &Secrets) {
-        let commands = [&self.setup, &self.build, &self.serve, &self.before, &self.on_land, &self.install];
+        let commands = [
+            &self.setup,
+            &self.build,
+            &self.serve,
+            &self.before,
+            &self.on_land,
+            &self.install,
+        ];
         let gates = self.gates().map(|gate| &gate.value);
-        for text in commands.into_iter().flatten().chain(gates).chain(&self.allow_origin).chain([&self.repo]) {
+        for text in commands
+            .into_iter()
+            .flatten()
+            .chain(gates)
+            .chain(&self.allow_origin)
+            .chain([&self.repo])
+        {
             secrets.learn_from(text);
         }
     }
 
     /// The folder of the built product, from the root of a checkout.
     pub fn product(&self) -> Option<&Path> {
-        self.artifact.as_deref().map(Path::new).or_else(|| Path::new(self.cli.as_deref()?).parent())
+        self.artifact
+            .as_deref()
+            .map(Path::new)
+            .or_else(|| Path::new(self.cli.as_deref()?).parent())
     }
 
     /// None if it is reached by a URL.
@@ -233,7 +255,14 @@ impl Settings {
     }
 
     fn gates(&self) -> impl Iterator<Item = &Assignment> {
-        [&self.gate, &self.live_gate, &self.hardware_gate, &self.release_gate].into_iter().flatten()
+        [
+            &self.gate,
+            &self.live_gate,
+            &self.hardware_gate,
+            &self.release_gate,
+        ]
+        .into_iter()
+        .flatten()
     }
 
     pub fn gate_named(&self, name: &str) -> Option<&Assignment> {
@@ -244,15 +273,40 @@ impl Settings {
     pub fn fault(&self) -> Option<(&'static str, &'static str)> {
         const WITHIN: &str = "give a path from the root of the repo, with no `..`";
         let is_clear = |gate: &Assignment| {
-            !gate.value.trim().is_empty() && self.gates().filter(|other| other.name == gate.name).count() == 1
+            !gate.value.trim().is_empty()
+                && self.gates().filter(|other| other.name == gate.name).count() == 1
         };
         let rules = [
-            ("repo", !self.repo.is_empty() && !self.repo.starts_with('-'), "give the path or URL of a git repo"),
-            ("simultaneity", (1..=100).contains(&self.simultaneity), "give a whole number from 1 to 100"),
-            ("qa_steps", (1..=1000).contains(&self.qa_steps), "give a whole number from 1 to 1000"),
-            ("command_timeout", (1..=86_400).contains(&self.command_timeout), "give 1 to 86400 seconds"),
-            ("cost_cap", self.cost_cap.is_none_or(|cap| cap > 0.0), "give an amount above 0, or null"),
-            ("artifact", self.artifact.as_deref().is_none_or(is_within), WITHIN),
+            (
+                "repo",
+                !self.repo.is_empty() && !self.repo.starts_with('-'),
+                "give the path or URL of a git repo",
+            ),
+            (
+                "simultaneity",
+                (1..=100).contains(&self.simultaneity),
+                "give a whole number from 1 to 100",
+            ),
+            (
+                "qa_steps",
+                (1..=1000).contains(&self.qa_steps),
+                "give a whole number from 1 to 1000",
+            ),
+            (
+                "command_timeout",
+                (1..=86_400).contains(&self.command_timeout),
+                "give 1 to 86400 seconds",
+            ),
+            (
+                "cost_cap",
+                self.cost_cap.is_none_or(|cap| cap > 0.0),
+                "give an amount above 0, or null",
+            ),
+            (
+                "artifact",
+                self.artifact.as_deref().is_none_or(is_within),
+                WITHIN,
+            ),
             ("cli", self.cli.as_deref().is_none_or(is_within), WITHIN),
             ("copy", self.copy.iter().all(|file| is_within(file)), WITHIN),
             (
@@ -270,9 +324,21 @@ impl Settings {
                 self.watch != Some(true) || self.upgrade_from.is_none(),
                 "the crew's own repo is watched as `upgrade_from` says",
             ),
-            ("gate", self.gates().all(is_clear), "each gate needs a command, and a name of its own"),
-            ("release_glob", Globs::new(&self.release_glob).is_ok(), "give a glob such as src/api/**"),
-            ("ready", self.ready.is_none() || self.serve.is_some(), "it is for an app that `serve` starts"),
+            (
+                "gate",
+                self.gates().all(is_clear),
+                "each gate needs a command, and a name of its own",
+            ),
+            (
+                "release_glob",
+                Globs::new(&self.release_glob).is_ok(),
+                "give a glob such as src/api/**",
+            ),
+            (
+                "ready",
+                self.ready.is_none() || self.serve.is_some(),
+                "it is for an app that `serve` starts",
+            ),
             (
                 "proxy",
                 self.proxy.is_empty() || self.serve.is_none(),
@@ -284,6 +350,9 @@ impl Settings {
                 "give an http:// or https:// URL",
             ),
         ];
-        rules.into_iter().find(|(_, holds, _)| !holds).map(|(field, _, rule)| (field, rule))
+        rules
+            .into_iter()
+            .find(|(_, holds, _)| !holds)
+            .map(|(field, _, rule)| (field, rule))
     }
 }

@@ -15,7 +15,11 @@ const LARGEST_TEXT: u64 = 1 << 20;
 
 #[derive(Debug, PartialEq)]
 enum Entry {
-    File { bytes: u64, sha256: String, is_program: bool },
+    File {
+        bytes: u64,
+        sha256: String,
+        is_program: bool,
+    },
     Link(PathBuf),
 }
 
@@ -32,7 +36,11 @@ impl Entry {
         }
         let (mut file, mut hash) = (File::open(found.path())?, Hashing::new(io::sink()));
         let is_program = file.metadata()?.permissions().mode() & 0o100 != 0;
-        Ok(Self::File { bytes: io::copy(&mut file, &mut hash)?, sha256: hash.finish().1, is_program })
+        Ok(Self::File {
+            bytes: io::copy(&mut file, &mut hash)?,
+            sha256: hash.finish().1,
+            is_program,
+        })
     }
 }
 
@@ -47,11 +55,18 @@ impl Manifest {
         {
             let found = found.map_err(io::Error::from).or_cannot("read", folder)?;
             if found.file_type().is_file() || found.path_is_symlink() {
-                let name = found.path().strip_prefix(folder).unwrap_or(found.path()).to_owned();
+                let name = found
+                    .path()
+                    .strip_prefix(folder)
+                    .unwrap_or(found.path())
+                    .to_owned();
                 entries.insert(name, Entry::of(&found).or_cannot("read", found.path())?);
             }
         }
-        Ok(Self { folder: folder.to_owned(), entries })
+        Ok(Self {
+            folder: folder.to_owned(),
+            entries,
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -61,20 +76,31 @@ impl Manifest {
     /// One that would not lead to the same place in a copy.
     pub fn stray_link(&self) -> Option<&Path> {
         let stays_inside = |link: &Path, target: &Path| {
-            let climbs = target.components().filter(|part| *part == Component::ParentDir).count();
+            let climbs = target
+                .components()
+                .filter(|part| *part == Component::ParentDir)
+                .count();
             target.is_relative()
                 && climbs < link.components().count()
-                && self.folder.join(link).canonicalize().is_ok_and(|real| real.starts_with(&self.folder))
+                && self
+                    .folder
+                    .join(link)
+                    .canonicalize()
+                    .is_ok_and(|real| real.starts_with(&self.folder))
         };
         self.entries.iter().find_map(|(name, entry)| {
-            matches!(entry, Entry::Link(target) if !stays_inside(name, target)).then_some(name.as_path())
+            matches!(entry, Entry::Link(target) if !stays_inside(name, target))
+                .then_some(name.as_path())
         })
     }
 
     /// The names of what only one of the two has, or each has differently.
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Path> {
         let names: BTreeSet<_> = self.entries.keys().chain(other.entries.keys()).collect();
-        names.into_iter().filter(|name| self.entries.get(*name) != other.entries.get(*name)).map(PathBuf::as_path)
+        names
+            .into_iter()
+            .filter(|name| self.entries.get(*name) != other.entries.get(*name))
+            .map(PathBuf::as_path)
     }
 
     /// A file's text, or a line in place of one that has none. It is empty for one that is not there.
@@ -83,8 +109,11 @@ impl Manifest {
             None => String::new(),
             Some(Entry::Link(target)) => format!("(a link to {})", target.display()),
             Some(Entry::File { bytes, sha256, .. }) => {
-                let text = (*bytes <= LARGEST_TEXT).then(|| fs::read_to_string(self.folder.join(name)).ok()).flatten();
-                text.filter(|text| !text.contains('\0')).unwrap_or_else(|| format!("({bytes} bytes, sha256 {sha256})"))
+                let text = (*bytes <= LARGEST_TEXT)
+                    .then(|| fs::read_to_string(self.folder.join(name)).ok())
+                    .flatten();
+                text.filter(|text| !text.contains('\0'))
+                    .unwrap_or_else(|| format!("({bytes} bytes, sha256 {sha256})"))
             }
         }
     }
@@ -95,9 +124,13 @@ impl Manifest {
             let to = folder.join(name);
             let copy = |()| match entry {
                 Entry::Link(target) => std::os::unix::fs::symlink(target, &to),
-                Entry::File { .. } => fs::copy(self.folder.join(name), &to).and_then(|_| File::open(&to)?.sync_all()),
+                Entry::File { .. } => {
+                    fs::copy(self.folder.join(name), &to).and_then(|_| File::open(&to)?.sync_all())
+                }
             };
-            fs::create_dir_all(to.parent().unwrap_or(folder)).and_then(copy).or_cannot("write", &to)
+            fs::create_dir_all(to.parent().unwrap_or(folder))
+                .and_then(copy)
+                .or_cannot("write", &to)
         })
     }
 }

@@ -6,7 +6,9 @@ use super::*;
 fn built(root: &Path, name: &str, files: &[(&str, &str)]) -> Manifest {
     let folder = root.canonicalize().unwrap().join(name);
     fs::create_dir_all(folder.join("css")).unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
+    files
+        .iter()
+        .for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
     Manifest::of(&folder, &[]).unwrap()
 }
 
@@ -14,13 +16,31 @@ fn built(root: &Path, name: &str, files: &[(&str, &str)]) -> Manifest {
 fn each_changed_file_is_one_block() {
     let root = tempfile::tempdir().unwrap();
     let shelf = Shelf::at(&root.path().join("site"));
-    let old = built(root.path(), "old", &[("index.html", "a\nb\n"), ("gone", "END_FILE"), ("same", "s")]);
+    let old = built(
+        root.path(),
+        "old",
+        &[
+            ("index.html", "a\nb\n"),
+            ("gone", "END_FILE"),
+            ("same", "s"),
+        ],
+    );
     shelf.stage(&old).unwrap().swap_in("1").unwrap();
-    let new = built(root.path(), "new", &[("index.html", "a\nc\n"), ("css/logo", "\0"), ("same", "s")]);
+    let new = built(
+        root.path(),
+        "new",
+        &[("index.html", "a\nc\n"), ("css/logo", "\0"), ("same", "s")],
+    );
     let changes = shelf.stage(&new).unwrap().changes();
     let (binary, rest) = changes.split_once("END_FILE\n").unwrap();
-    assert!(binary.starts_with("FILE: css/logo\nADDED: (1 bytes, sha256 6e340b9c"), "{binary}");
-    assert_eq!(rest, "FILE: gone\nREMOVED: END_FILE\nEND_FILE\nFILE: index.html\nREMOVED: b\nADDED: c\nEND_FILE\n");
+    assert!(
+        binary.starts_with("FILE: css/logo\nADDED: (1 bytes, sha256 6e340b9c"),
+        "{binary}"
+    );
+    assert_eq!(
+        rest,
+        "FILE: gone\nREMOVED: END_FILE\nEND_FILE\nFILE: index.html\nREMOVED: b\nADDED: c\nEND_FILE\n"
+    );
 }
 
 #[test]
@@ -31,9 +51,18 @@ fn a_release_that_reads_back_wrong_is_taken_out_again() {
     shelf.stage(&old).unwrap().swap_in("1").unwrap();
     let staged = shelf.stage(&new).unwrap();
     fs::write(staged.spare.join("index.html"), "rot").unwrap();
-    assert!(staged.swap_in("2").unwrap_err().error.ends_with("site/index.html is not as it was built"));
+    assert!(
+        staged
+            .swap_in("2")
+            .unwrap_err()
+            .error
+            .ends_with("site/index.html is not as it was built")
+    );
     assert_eq!(
-        (fs::read_to_string(shelf.dir.join("index.html")).unwrap(), shelf.commit()),
+        (
+            fs::read_to_string(shelf.dir.join("index.html")).unwrap(),
+            shelf.commit()
+        ),
         ("old".into(), Some("1".into()))
     );
 }
@@ -41,11 +70,17 @@ fn a_release_that_reads_back_wrong_is_taken_out_again() {
 #[test]
 fn files_that_the_crew_never_published_are_kept() {
     let root = tempfile::tempdir().unwrap();
-    let (shelf, build) = (Shelf::at(&root.path().join("site")), built(root.path(), "new", &[("index.html", "new")]));
+    let (shelf, build) = (
+        Shelf::at(&root.path().join("site")),
+        built(root.path(), "new", &[("index.html", "new")]),
+    );
     built(root.path(), "site", &[("notes", "mine")]);
     let kept = ["1", "2", "3"].map(|commit| shelf.stage(&build).unwrap().swap_in(commit).unwrap());
     assert_eq!(kept, [Some(shelf.beside("original-1")), None, None]);
-    assert_eq!(fs::read_to_string(shelf.beside("original-1").join("notes")).unwrap(), "mine");
+    assert_eq!(
+        fs::read_to_string(shelf.beside("original-1").join("notes")).unwrap(),
+        "mine"
+    );
 }
 
 #[test]
@@ -62,7 +97,9 @@ fn a_reader_always_finds_a_whole_file() {
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 while !is_done.load(Ordering::SeqCst) {
-                    assert!(texts.contains(&fs::read_to_string(shelf.dir.join("css/all")).unwrap()));
+                    assert!(
+                        texts.contains(&fs::read_to_string(shelf.dir.join("css/all")).unwrap())
+                    );
                 }
             });
             publish(n);
@@ -74,11 +111,23 @@ fn a_reader_always_finds_a_whole_file() {
 #[test]
 fn only_links_that_stay_in_the_build_are_published() {
     let root = tempfile::tempdir().unwrap();
-    for (n, (target, is_stray)) in
-        [("../a", false), ("/etc/passwd", true), ("../..", true), ("../../3/a", true)].iter().enumerate()
+    for (n, (target, is_stray)) in [
+        ("../a", false),
+        ("/etc/passwd", true),
+        ("../..", true),
+        ("../../3/a", true),
+    ]
+    .iter()
+    .enumerate()
     {
         built(root.path(), &n.to_string(), &[("a", "a")]);
         symlink(target, root.path().join(format!("{n}/css/link"))).unwrap();
-        assert_eq!(built(root.path(), &n.to_string(), &[]).stray_link().is_some(), *is_stray, "{target}");
+        assert_eq!(
+            built(root.path(), &n.to_string(), &[])
+                .stray_link()
+                .is_some(),
+            *is_stray,
+            "{target}"
+        );
     }
 }

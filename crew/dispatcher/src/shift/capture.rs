@@ -11,13 +11,23 @@ use crate::variables::Secrecy;
 
 impl Shift<'_> {
     pub(super) fn capture(&mut self) -> Worked {
-        let (progress, project, base) = (self.orders.progress, self.orders.terms.project, self.progress.base.clone());
-        let base = if progress.renews_base { self.tip()? } else { base };
+        let (progress, project, base) = (
+            self.orders.progress,
+            self.orders.terms.project,
+            self.progress.base.clone(),
+        );
+        let base = if progress.renews_base {
+            self.tip()?
+        } else {
+            base
+        };
         let targets = &progress.targets[progress.captured..];
         let excuse = match project.surface() {
             None => Err("the project has no surface"),
             _ if !progress.is_experiential => Err("the task is not experiential"),
-            Some(Surface::Artifact) if project.visual_protocol != Some(true) => Err("the visual protocol is off"),
+            Some(Surface::Artifact) if project.visual_protocol != Some(true) => {
+                Err("the visual protocol is off")
+            }
             _ if targets.is_empty() => Err("no targets were named"),
             Some(surface) => Ok(surface),
         };
@@ -25,7 +35,8 @@ impl Shift<'_> {
             Ok(surface) => self.record_targets(targets, &base, surface)?,
             Err(why) => {
                 self.leavings.notes.extend(
-                    (progress.captured == 0 && progress.spec.is_none()).then(|| format!("baseline: none, as {why}")),
+                    (progress.captured == 0 && progress.spec.is_none())
+                        .then(|| format!("baseline: none, as {why}")),
                 );
                 Vec::new()
             }
@@ -33,9 +44,19 @@ impl Shift<'_> {
         Ok(Outcome::Captured { base, baseline })
     }
 
-    fn record_targets(&mut self, targets: &[String], base: &Snapshot, surface: Surface) -> Worked<Vec<String>> {
-        let Product { mut session, checkout, quarters } =
-            self.start_product("base", base, surface)?.map_err(|why| no_baseline(&why))?;
+    fn record_targets(
+        &mut self,
+        targets: &[String],
+        base: &Snapshot,
+        surface: Surface,
+    ) -> Worked<Vec<String>> {
+        let Product {
+            mut session,
+            checkout,
+            quarters,
+        } = self
+            .start_product("base", base, surface)?
+            .map_err(|why| no_baseline(&why))?;
         let context = hazel::next_attempt(self.context, &self.kept("baseline"), "base-")?;
         let fenced = quarters.env(&quarters.path("tmp"), Secrecy::Plain, |_| false);
         let prelude = self.context.in_dir(&self.kept("prelude"));
@@ -45,22 +66,36 @@ impl Shift<'_> {
         let mut lines = Vec::new();
         for target in targets {
             for (label, command) in commands_for(target, session.origin())? {
-                let reply = session.perform(command.clone(), &hazel::context_for(&context, &command, &fenced));
+                let reply = session.perform(
+                    command.clone(),
+                    &hazel::context_for(&context, &command, &fenced),
+                );
                 let _ = record::observe(context.location(), "Captured as the baseline.");
-                let file =
-                    reply.body().and_then(|said| said.json["screenshot"].as_str().or(said.json["transcript"].as_str()));
+                let file = reply.body().and_then(|said| {
+                    said.json["screenshot"]
+                        .as_str()
+                        .or(said.json["transcript"].as_str())
+                });
                 match (
-                    reply.failure().filter(|failure| matches!(failure.code, Code::HttpStatus | Code::WouldNotStart)),
+                    reply.failure().filter(|failure| {
+                        matches!(failure.code, Code::HttpStatus | Code::WouldNotStart)
+                    }),
                     file,
                 ) {
                     (Some(failure), _) => {
-                        self.note(format!("baseline: none for {target}, which is new: {failure}"));
+                        self.note(format!(
+                            "baseline: none for {target}, which is new: {failure}"
+                        ));
                         break;
                     }
-                    (None, Some(file)) if reply.exit() != 3 => lines.push(format!("- {label}: {file}")),
+                    (None, Some(file)) if reply.exit() != 3 => {
+                        lines.push(format!("- {label}: {file}"))
+                    }
                     (None, _) => {
                         return Err(no_baseline(
-                            &reply.failure().map_or(format!("{target} gave no frame"), ToString::to_string),
+                            &reply
+                                .failure()
+                                .map_or(format!("{target} gave no frame"), ToString::to_string),
                         ));
                     }
                 }
@@ -68,7 +103,11 @@ impl Shift<'_> {
         }
         drop((session, checkout));
         self.leavings.notes.extend((!lines.is_empty()).then(|| {
-            format!("baseline: {} in {}", crew_evidence::text::counted(lines.len(), "capture"), context.dir().display())
+            format!(
+                "baseline: {} in {}",
+                crew_evidence::text::counted(lines.len(), "capture"),
+                context.dir().display()
+            )
         }));
         Ok(lines)
     }
@@ -81,13 +120,21 @@ fn commands_for(target: &str, origin: Option<&str>) -> Result<Vec<(String, Comma
             .map(str::to_owned)
             .into_iter()
             .chain(shell_words::split(target).unwrap_or_default());
-        return Ok(vec![(format!("`{target}`"), Command::parse(words.collect())?)]);
+        return Ok(vec![(
+            format!("`{target}`"),
+            Command::parse(words.collect())?,
+        )]);
     };
     let open = |viewport| {
         (
             format!("{target} on {viewport}"),
-            Command::See(see_act::Request::open(&format!("{origin}{target}"), viewport)),
+            Command::See(see_act::Request::open(
+                &format!("{origin}{target}"),
+                viewport,
+            )),
         )
     };
-    Ok([see_act::Viewport::Desktop, see_act::Viewport::Mobile].map(open).into())
+    Ok([see_act::Viewport::Desktop, see_act::Viewport::Mobile]
+        .map(open)
+        .into())
 }

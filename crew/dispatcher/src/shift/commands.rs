@@ -29,31 +29,46 @@ pub type Red = Option<Finding>;
 
 impl Gate {
     pub fn new(name: &str, command: &str) -> Self {
-        Self { name: name.to_owned(), command: command.to_owned(), exit: 0 }
+        Self {
+            name: name.to_owned(),
+            command: command.to_owned(),
+            exit: 0,
+        }
     }
 
     /// Those that a round must pass.
     pub fn all(project: &Settings, card: &Card) -> Vec<Self> {
-        let when = |holds: bool, gates: &'_ [Assignment]| if holds { gates.to_vec() } else { Vec::new() };
+        let when =
+            |holds: bool, gates: &'_ [Assignment]| if holds { gates.to_vec() } else { Vec::new() };
         let standing = [
             project.gate.clone(),
             when(card.grade == Grade::Release, &project.release_gate),
             when(card.hardware, &project.hardware_gate),
         ];
-        let mut gates: Vec<Self> = standing.concat().iter().map(|gate| Self::new(&gate.name, &gate.value)).collect();
+        let mut gates: Vec<Self> = standing
+            .concat()
+            .iter()
+            .map(|gate| Self::new(&gate.name, &gate.value))
+            .collect();
         gates.extend(card.acceptance.iter().zip(1..).map(|(test, number)| Self {
             exit: test.expect.0,
             ..Self::new(&format!("acceptance-{number}"), &test.cmd)
         }));
         for live in &card.live {
-            let Some(gate) =
-                project.gate_named(&live.gate).filter(|gate| card.hardware || !project.hardware_gate.contains(gate))
+            let Some(gate) = project
+                .gate_named(&live.gate)
+                .filter(|gate| card.hardware || !project.hardware_gate.contains(gate))
             else {
                 continue;
             };
             let gate = Self::new(
                 &gate.name,
-                format!("{} {}", gate.value.trim_end(), shell_words::join(live.arguments())).trim_end(),
+                format!(
+                    "{} {}",
+                    gate.value.trim_end(),
+                    shell_words::join(live.arguments())
+                )
+                .trim_end(),
             );
             gates.extend((!gates.contains(&gate)).then_some(gate));
         }
@@ -73,10 +88,19 @@ impl Shift<'_> {
             return Ok(None);
         }
         let (log, round) = (self.mask(&done.stderr), self.progress.history().len() + 1);
-        let path =
-            self.kept("logs").join(format!("{round}-{}-{}.log", self.progress.phase, text::slug(&gate.name, "gate")));
-        fs::create_dir_all(self.kept("logs")).and_then(|()| fs::write(&path, &log)).or_cannot("write", &path)?;
-        let wanted = if gate.exit == 0 { String::new() } else { format!(", where {} was wanted", gate.exit) };
+        let path = self.kept("logs").join(format!(
+            "{round}-{}-{}.log",
+            self.progress.phase,
+            text::slug(&gate.name, "gate")
+        ));
+        fs::create_dir_all(self.kept("logs"))
+            .and_then(|()| fs::write(&path, &log))
+            .or_cannot("write", &path)?;
+        let wanted = if gate.exit == 0 {
+            String::new()
+        } else {
+            format!(", where {} was wanted", gate.exit)
+        };
         let said = format!(
             "`{}` {}{wanted}. Its log is {}\n{}",
             self.mask(&gate.command),
@@ -84,7 +108,10 @@ impl Shift<'_> {
             path.display(),
             last_lines(&log, 20)
         );
-        Ok(Some(Finding::blocking(format!("gate:{}", gate.name), said.trim_end().to_owned())))
+        Ok(Some(Finding::blocking(
+            format!("gate:{}", gate.name),
+            said.trim_end().to_owned(),
+        )))
     }
 
     pub(super) fn inside(quarters: &Quarters, checkout: &Checkout) -> ProcessEnv {
@@ -92,33 +119,61 @@ impl Shift<'_> {
     }
 
     /// Builds a tree in a checkout that no role has touched.
-    pub(super) fn make_product(&self, checkout: &Checkout, tree: &Snapshot, quarters: &Quarters) -> Result<Red> {
+    pub(super) fn make_product(
+        &self,
+        checkout: &Checkout,
+        tree: &Snapshot,
+        quarters: &Quarters,
+    ) -> Result<Red> {
         let project = self.terms.project;
         let (has_been_built, red) = (checkout.root.exists(), self.prepare(checkout, tree)?);
-        let Some(build) = project.build.as_deref().filter(|_| red.is_none()) else { return Ok(red) };
+        let Some(build) = project.build.as_deref().filter(|_| red.is_none()) else {
+            return Ok(red);
+        };
         // What an earlier round built must not be taken for this one's.
         let stale = [&project.artifact, &project.cli]
             .into_iter()
             .flatten()
             .map(Path::new)
             .filter(|path| has_been_built && path.file_name().is_some());
-        stale.into_iter().try_for_each(|path| checkout.clear(path))?;
-        self.run_command(&Gate::new("build", build), &Self::inside(quarters, checkout))
+        stale
+            .into_iter()
+            .try_for_each(|path| checkout.clear(path))?;
+        self.run_command(
+            &Gate::new("build", build),
+            &Self::inside(quarters, checkout),
+        )
     }
 
     /// With the project's program first on PATH.
     pub(super) fn with_product(&self, mut quarters: Quarters, checkout: &Checkout) -> Quarters {
-        let program = self.terms.project.cli.as_ref().map(|cli| checkout.root.join(cli));
-        program.iter().filter_map(|program| program.parent()).for_each(|folder| quarters.put_on_path(folder));
+        let program = self
+            .terms
+            .project
+            .cli
+            .as_ref()
+            .map(|cli| checkout.root.join(cli));
+        program
+            .iter()
+            .filter_map(|program| program.parent())
+            .for_each(|folder| quarters.put_on_path(folder));
         quarters
     }
 
     /// What is wrong before any command is run.
     fn plain_faults(&self, tree: &Snapshot) -> Vec<Finding> {
         let is_marked = |file: &&String| {
-            self.git.content(tree, file).is_some_and(|text| text.lines().any(|line| line.starts_with("<<<<<<< ")))
+            self.git
+                .content(tree, file)
+                .is_some_and(|text| text.lines().any(|line| line.starts_with("<<<<<<< ")))
         };
-        let marked: Vec<&str> = self.progress.conflicts.iter().filter(is_marked).map(String::as_str).collect();
+        let marked: Vec<&str> = self
+            .progress
+            .conflicts
+            .iter()
+            .filter(is_marked)
+            .map(String::as_str)
+            .collect();
         let conflicts = (!marked.is_empty()).then(|| {
             Finding::blocking(
                 "gate:conflicts".to_owned(),
@@ -143,8 +198,15 @@ impl Shift<'_> {
 
     pub(super) fn run_gates(&self, tree: &Snapshot) -> Worked<Vec<Finding>> {
         let (project, mut findings) = (self.terms.project, self.plain_faults(tree));
-        let gates = self.progress.card.as_ref().map(|card| Gate::all(project, card)).unwrap_or_default();
-        if !findings.is_empty() || (gates.is_empty() && project.build.is_none() && project.setup.is_none()) {
+        let gates = self
+            .progress
+            .card
+            .as_ref()
+            .map(|card| Gate::all(project, card))
+            .unwrap_or_default();
+        if !findings.is_empty()
+            || (gates.is_empty() && project.build.is_none() && project.setup.is_none())
+        {
             return Ok(findings);
         }
         let checkout = self.checkout("candidate");
@@ -175,10 +237,22 @@ mod tests {
         let project = json!({ "gate": ["test=make test"], "live_gate": ["smoke=./smoke"], "release_gate": ["abi=./abi"], "hardware_gate": ["rig=./rig"] });
         let project: Settings = serde_json::from_value(project).unwrap();
         let live = json!([{ "gate": "smoke", "flags": ["; rm x"] }, { "gate": "rig" }]);
-        let mut card = Card::from_json(json!({ "goal": "Go", "files": ["a"], "live": live }), &project).unwrap();
-        let commands = |card: &Card| Gate::all(&project, card).into_iter().map(|gate| gate.command).collect::<Vec<_>>();
+        let mut card = Card::from_json(
+            json!({ "goal": "Go", "files": ["a"], "live": live }),
+            &project,
+        )
+        .unwrap();
+        let commands = |card: &Card| {
+            Gate::all(&project, card)
+                .into_iter()
+                .map(|gate| gate.command)
+                .collect::<Vec<_>>()
+        };
         assert_eq!(commands(&card), ["make test", "./smoke '; rm x'"]);
         (card.grade, card.hardware) = (Grade::Release, true);
-        assert_eq!(commands(&card), ["make test", "./abi", "./rig", "./smoke '; rm x'"]);
+        assert_eq!(
+            commands(&card),
+            ["make test", "./abi", "./rig", "./smoke '; rm x'"]
+        );
     }
 }

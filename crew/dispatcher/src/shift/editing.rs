@@ -20,14 +20,19 @@ impl Shift<'_> {
         match self.prepare(&checkout, &progress.candidate)? {
             // Once the tree is Wren's, a set-up that fails is hers to mend.
             Some(red) if progress.candidate == progress.base => Err(Halt::Parked(
-                ParkCode::BaselineUnavailable.because(format!("the base cannot be set up: {}", red.text)),
+                ParkCode::BaselineUnavailable
+                    .because(format!("the base cannot be set up: {}", red.text)),
             )),
             _ => Ok(checkout),
         }
     }
 
     pub(super) fn build(&mut self) -> Worked {
-        let (progress, project, checkout) = (self.orders.progress, self.orders.terms.project, self.workbench()?);
+        let (progress, project, checkout) = (
+            self.orders.progress,
+            self.orders.terms.project,
+            self.workbench()?,
+        );
         let gates = progress
             .card
             .iter()
@@ -37,22 +42,37 @@ impl Shift<'_> {
             .prompt(Role::Wren)?
             .quoting("The card", self.card_json())
             .passing_on("Mara's spec", progress.spec.as_ref())
-            .quoting("The bug, reproduced", progress.reproduction.as_deref().unwrap_or_default())
+            .quoting(
+                "The bug, reproduced",
+                progress.reproduction.as_deref().unwrap_or_default(),
+            )
             .section("The baseline", progress.baseline.join("\n"))
             .quoting(
                 "The gates that will be run",
-                project.build.iter().map(|build| format!("build: {build}")).chain(gates).collect::<Vec<_>>().join("\n"),
+                project
+                    .build
+                    .iter()
+                    .map(|build| format!("build: {build}"))
+                    .chain(gates)
+                    .collect::<Vec<_>>()
+                    .join("\n"),
             );
         for file in progress.card.iter().flat_map(|card| &card.rules) {
             prompt = prompt.quoting(
                 &format!("The rules in {file}"),
-                self.git.content(&progress.base, file).unwrap_or("There is no such file.".to_owned()),
+                self.git
+                    .content(&progress.base, file)
+                    .unwrap_or("There is no such file.".to_owned()),
             );
         }
         let prompt = prompt
             .quoting(
                 "What blocks your last round, whose work is in your checkout",
-                progress.history().last().map(|round| listed(&round.findings)).unwrap_or_default(),
+                progress
+                    .history()
+                    .last()
+                    .map(|round| listed(&round.findings))
+                    .unwrap_or_default(),
             )
             .quoting("What you said was not done", &progress.not_done)
             .asking_for(&[prompt::NOT_DONE]);
@@ -68,15 +88,28 @@ impl Shift<'_> {
             .passing_on("Mara's spec", progress.spec.as_ref())
             .quoting(
                 "What blocked the last round",
-                progress.history().last().map(|round| listed(&round.findings)).unwrap_or_default(),
+                progress
+                    .history()
+                    .last()
+                    .map(|round| listed(&round.findings))
+                    .unwrap_or_default(),
             )
-            .quoting("The change", self.git.diff(&progress.base, &progress.candidate)?)
+            .quoting(
+                "The change",
+                self.git.diff(&progress.base, &progress.candidate)?,
+            )
             .asking_for(&[]);
         self.ask_to_edit(Role::Tate, prompt, &checkout, &Globs::public_docs())?;
         self.edited(&checkout, String::new())
     }
 
-    fn ask_to_edit(&mut self, role: Role, prompt: String, checkout: &Checkout, allowed: &Globs) -> Worked<Answer> {
+    fn ask_to_edit(
+        &mut self,
+        role: Role,
+        prompt: String,
+        checkout: &Checkout,
+        allowed: &Globs,
+    ) -> Worked<Answer> {
         let before = self.set_up_files(checkout);
         let answer = self.ask(role, prompt, checkout)?;
         self.take_edits_to_set_up_files(checkout, &before, allowed)?;
@@ -89,9 +122,13 @@ impl Shift<'_> {
         if filtered.is_empty() {
             return Ok(());
         }
-        let listed: String =
-            filtered.iter().map(|found| format!("\n- {} (filter={})", found.file, found.filter)).collect();
-        let reason = format!("the repo stores these files through a git filter, which the crew does not run:{listed}");
+        let listed: String = filtered
+            .iter()
+            .map(|found| format!("\n- {} (filter={})", found.file, found.filter))
+            .collect();
+        let reason = format!(
+            "the repo stores these files through a git filter, which the crew does not run:{listed}"
+        );
         Err(Halt::Parked(ParkCode::FilteredFile.because(reason)))
     }
 
@@ -99,21 +136,52 @@ impl Shift<'_> {
     pub(super) fn commit_on(&self, tree: &str, base: &Snapshot) -> Result<Snapshot> {
         let text = self.mask(self.terms.brief.text.trim());
         let subject = clipped(text.lines().next().unwrap_or_default(), 72);
-        let body = if subject == text { String::new() } else { format!("{}\n\n", clipped(&text, 20_000)) };
-        self.git.commit(tree, &[&base.commit], &format!("{subject}\n\n{body}Crew-Task: {}", self.terms.task))
+        let body = if subject == text {
+            String::new()
+        } else {
+            format!("{}\n\n", clipped(&text, 20_000))
+        };
+        self.git.commit(
+            tree,
+            &[&base.commit],
+            &format!("{subject}\n\n{body}Crew-Task: {}", self.terms.task),
+        )
     }
 
     fn edited(&self, checkout: &Checkout, not_done: String) -> Worked {
-        let (tree, before, base) = (checkout.tree()?, &self.progress.candidate, &self.progress.base);
-        let snapshot = if tree == before.tree { before.clone() } else { self.commit_on(&tree, base)? };
+        let (tree, before, base) = (
+            checkout.tree()?,
+            &self.progress.candidate,
+            &self.progress.base,
+        );
+        let snapshot = if tree == before.tree {
+            before.clone()
+        } else {
+            self.commit_on(&tree, base)?
+        };
         if snapshot != *before {
             self.refuse_filtered_files(base, &snapshot)?;
         }
         let touched = self.git.change(before, &snapshot)?;
-        if let Some(folder) = touched.files.iter().find(|path| checkout.root.join(path).join(".git").exists()) {
-            return Err(Halt::Failed(format!("{folder} was made a git repo of its own, so its files would be lost")));
+        if let Some(folder) = touched
+            .files
+            .iter()
+            .find(|path| checkout.root.join(path).join(".git").exists())
+        {
+            return Err(Halt::Failed(format!(
+                "{folder} was made a git repo of its own, so its files would be lost"
+            )));
         }
-        let change = if before == base { touched.clone() } else { self.git.change(base, &snapshot)? };
-        Ok(Outcome::Edited { snapshot, touched, change, not_done })
+        let change = if before == base {
+            touched.clone()
+        } else {
+            self.git.change(base, &snapshot)?
+        };
+        Ok(Outcome::Edited {
+            snapshot,
+            touched,
+            change,
+            not_done,
+        })
     }
 }

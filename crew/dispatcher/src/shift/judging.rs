@@ -25,9 +25,12 @@ impl Shift<'_> {
     fn begin_attempt(&self, name: &str, prefix: &str) -> Worked<Context> {
         let (dir, context) = (self.kept(name), self.context.in_dir(&self.kept(name)));
         // A worker that was killed may have left a torn line.
-        match dir.exists().then(|| record::repair(context.location()).and_then(|_| record::verify(context.location())))
-        {
-            Some(Err(failure)) if failure.code == Code::Corrupt && self.progress.sets_record_aside => {
+        match dir.exists().then(|| {
+            record::repair(context.location()).and_then(|_| record::verify(context.location()))
+        }) {
+            Some(Err(failure))
+                if failure.code == Code::Corrupt && self.progress.sets_record_aside =>
+            {
                 let aside = (1..)
                     .map(|number| dir.with_extension(format!("altered-{number}")))
                     .find(|aside| !aside.exists())
@@ -52,28 +55,47 @@ impl Shift<'_> {
             .as_deref()
             .and_then(|cli| cli.rsplit('/').next())
             .map(|name| format!("It is on term-act's PATH as `{name}`.\n"));
-        let places = self.progress.targets.iter().map(|target| format!("- Begin with `{target}`\n"));
+        let places = self
+            .progress
+            .targets
+            .iter()
+            .map(|target| format!("- Begin with `{target}`\n"));
         Ok(self
             .prompt(role)?
             .quoting("Notes on the product", notes.unwrap_or_default())
-            .section("The product", program.into_iter().chain(places).collect::<String>())
+            .section(
+                "The product",
+                program.into_iter().chain(places).collect::<String>(),
+            )
             .section("Your instruments", hazel::guide(standard)))
     }
 
     pub(super) fn reproduce(&mut self) -> Worked {
-        let (progress, project, base) = (self.orders.progress, self.orders.terms.project, self.progress.base.clone());
-        let surface = project.surface().filter(|_| progress.layer == Some(Layer::Artifact));
+        let (progress, project, base) = (
+            self.orders.progress,
+            self.orders.terms.project,
+            self.progress.base.clone(),
+        );
+        let surface = project
+            .surface()
+            .filter(|_| progress.layer == Some(Layer::Artifact));
         let standard = Standard {
             surface: surface.unwrap_or(Surface::Terminal),
             is_full: false,
             steps: surface.map_or(INVESTIGATORS_STEPS, |_| project.qa_steps),
         };
         let (role, context) = (
-            if surface.is_some() { Role::Hazel } else { Role::Investigator },
+            if surface.is_some() {
+                Role::Hazel
+            } else {
+                Role::Investigator
+            },
             self.begin_attempt("reproduce", "repro-")?,
         );
         let job = match (surface, progress.layer) {
-            (Some(_), _) => "This is the product before any fix. Make the bug happen, in as few steps as you can.",
+            (Some(_), _) => {
+                "This is the product before any fix. Make the bug happen, in as few steps as you can."
+            }
             (None, Some(Layer::Docs)) => {
                 "Show that the docs are wrong, by printing the passage, and what contradicts it, with `term-act run`."
             }
@@ -81,9 +103,14 @@ impl Shift<'_> {
                 "This checkout is the code before any fix. Make the bug happen, by shell commands that you run with `term-act run`."
             }
         };
-        let prompt = self.judges_prompt(role, standard)?.section("Your job", job).asking_for(&[prompt::JUDGEMENT]);
+        let prompt = self
+            .judges_prompt(role, standard)?
+            .section("Your job", job)
+            .asking_for(&[prompt::JUDGEMENT]);
         let closeout = if surface.is_some() {
-            let product = self.start_product("base", &base, standard.surface)?.map_err(|why| no_baseline(&why))?;
+            let product = self
+                .start_product("base", &base, standard.surface)?
+                .map_err(|why| no_baseline(&why))?;
             self.seat_hazel(product, &base, standard, &context, prompt)?
         } else {
             self.seat_investigator(&base, standard, &context, prompt)?
@@ -94,11 +121,19 @@ impl Shift<'_> {
 
     pub(super) fn qa(&mut self) -> Worked {
         let (progress, project) = (self.orders.progress, self.orders.terms.project);
-        let surface = project.surface().ok_or(Halt::Parked(
-            ParkCode::QaTerminalLoopUnavailable.because("the project has lost its surface since this task reached QA"),
-        ))?;
-        let (standard, context) =
-            (Standard { surface, is_full: true, steps: project.qa_steps }, self.begin_attempt("qa", "")?);
+        let surface = project
+            .surface()
+            .ok_or(Halt::Parked(ParkCode::QaTerminalLoopUnavailable.because(
+                "the project has lost its surface since this task reached QA",
+            )))?;
+        let (standard, context) = (
+            Standard {
+                surface,
+                is_full: true,
+                steps: project.qa_steps,
+            },
+            self.begin_attempt("qa", "")?,
+        );
         let baseline = if progress.baseline.is_empty() {
             "There is none. Say in your summary that you judged on the rubric alone.".to_owned()
         } else {
@@ -131,17 +166,25 @@ impl Shift<'_> {
                     .filter(|_| progress.layer == Some(Layer::Artifact))
                     .unwrap_or_default(),
             )
-            .quoting("What you found in earlier rounds", crate::pipeline::listed(&earlier))
+            .quoting(
+                "What you found in earlier rounds",
+                crate::pipeline::listed(&earlier),
+            )
             .section("The baseline: the product before this change", baseline)
             .asking_for(&[prompt::JUDGEMENT]);
         let closeout = match self.start_product("candidate", &progress.candidate, surface)? {
-            Ok(product) => self.seat_hazel(product, &progress.candidate, standard, &context, prompt)?,
+            Ok(product) => {
+                self.seat_hazel(product, &progress.candidate, standard, &context, prompt)?
+            }
             Err(why) => Closeout::Impossible(format!("the candidate cannot be used: {why}")),
         };
         if matches!(closeout, Closeout::Passed(_)) {
             self.note(format!(
                 "visual_verdict: PASS, in attempt {} on tree {}",
-                context.attempt().map(ToString::to_string).unwrap_or_default(),
+                context
+                    .attempt()
+                    .map(ToString::to_string)
+                    .unwrap_or_default(),
                 progress.candidate.tree
             ));
         }
@@ -164,12 +207,23 @@ impl Shift<'_> {
         context: &Context,
         prompt: String,
     ) -> Worked<Closeout> {
-        let (project, Product { session, checkout, quarters: _app }) = (self.orders.terms.project, product);
-        let (mut hers, mut programs) =
-            (self.quarters(Tenant::Blind)?, self.with_product(self.quarters(Tenant::Blind)?, &checkout));
+        let (
+            project,
+            Product {
+                session,
+                checkout,
+                quarters: _app,
+            },
+        ) = (self.orders.terms.project, product);
+        let (mut hers, mut programs) = (
+            self.quarters(Tenant::Blind)?,
+            self.with_product(self.quarters(Tenant::Blind)?, &checkout),
+        );
         let (docs, files) = (hers.path("docs"), self.git.files(tree)?);
         hazel::lay_out_docs(&checkout.root, &files, &docs)?;
-        [docs.clone(), hers.path("tmp")].into_iter().for_each(|folder| programs.may_write(folder));
+        [docs.clone(), hers.path("tmp")]
+            .into_iter()
+            .for_each(|folder| programs.may_write(folder));
         let is_served = standard.surface == Surface::Artifact && project.serve.is_none();
         if let Some(folder) = project
             .product()
@@ -177,7 +231,9 @@ impl Shift<'_> {
             .map(|folder| crew_evidence::real_path(&checkout.root.join(folder)))
         {
             if !folder.starts_with(&checkout.root)
-                || files.iter().any(|file| checkout.root.join(file).starts_with(&folder))
+                || files
+                    .iter()
+                    .any(|file| checkout.root.join(file).starts_with(&folder))
             {
                 programs.breach();
             }
@@ -187,14 +243,25 @@ impl Shift<'_> {
         if project.require_fence && fencing != Fencing::Enforced {
             return Err(Halt::Parked(ParkCode::FenceUnavailable.because("the project requires an enforced fence, but its product or a toolchain that it names holds source. Build into a folder that git ignores")));
         }
-        let before = (fencing == Fencing::Checked).then(|| checkout.tree()).transpose()?;
+        let before = (fencing == Fencing::Checked)
+            .then(|| checkout.tree())
+            .transpose()?;
         let reads = [self.kept("baseline")]
             .into_iter()
             .chain((self.progress.layer == Some(Layer::Artifact)).then(|| self.kept("reproduce")));
-        let turn = self.turn(Role::Hazel, prompt, &docs, reads.filter(|path| path.exists()).collect());
+        let turn = self.turn(
+            Role::Hazel,
+            prompt,
+            &docs,
+            reads.filter(|path| path.exists()).collect(),
+        );
         let (terminal, other_origins) = (
             programs.env(&docs, Secrecy::Plain, |_| false),
-            project.allow_origin.iter().filter_map(|url| origin_of(url)).collect(),
+            project
+                .allow_origin
+                .iter()
+                .filter_map(|url| origin_of(url))
+                .collect(),
         );
         let sitting = Sitting {
             session,
@@ -206,11 +273,13 @@ impl Shift<'_> {
             prelude_dir: &self.kept("prelude"),
         };
         let (usage, closeout) = sitting.hold(turn, &mut hers);
-        usage.into_iter().for_each(|usage| self.account_for(Role::Hazel, usage));
+        usage
+            .into_iter()
+            .for_each(|usage| self.account_for(Role::Hazel, usage));
         match before {
-            Some(before) if checkout.tree()? != before => {
-                Ok(Closeout::Tampered("the tree was edited while it was being judged".to_owned()))
-            }
+            Some(before) if checkout.tree()? != before => Ok(Closeout::Tampered(
+                "the tree was edited while it was being judged".to_owned(),
+            )),
             _ => closeout,
         }
     }
@@ -225,8 +294,10 @@ impl Shift<'_> {
         let checkout = self.checkout("investigation");
         self.make_product(&checkout, base, &self.quarters_in(&checkout)?)?
             .map_or(Ok(()), |red| Err(no_baseline(&red.text)))?;
-        let (mut own, programs) =
-            (self.quarters_in(&checkout)?, self.with_product(self.quarters_in(&checkout)?, &checkout));
+        let (mut own, programs) = (
+            self.quarters_in(&checkout)?,
+            self.with_product(self.quarters_in(&checkout)?, &checkout),
+        );
         let terminal = programs.env(&checkout.root, Secrecy::Plain, |_| false);
         let sitting = Sitting {
             session: AppSession::default(),
@@ -237,9 +308,13 @@ impl Shift<'_> {
             fencing: own.fencing(),
             prelude_dir: &self.kept("prelude"),
         };
-        let (usage, closeout) =
-            sitting.hold(self.turn(Role::Investigator, prompt, &checkout.root, Vec::new()), &mut own);
-        usage.into_iter().for_each(|usage| self.account_for(Role::Investigator, usage));
+        let (usage, closeout) = sitting.hold(
+            self.turn(Role::Investigator, prompt, &checkout.root, Vec::new()),
+            &mut own,
+        );
+        usage
+            .into_iter()
+            .for_each(|usage| self.account_for(Role::Investigator, usage));
         closeout
     }
 }

@@ -33,8 +33,12 @@ impl Shift<'_> {
     pub(super) fn verdict(&self) -> Worked<Option<VerdictLine>> {
         let tampered = |why: String| Halt::Parked(ParkCode::EvidenceTampered.because(why));
         match self.progress.standing_pass() {
-            Some(pass) => hazel::confirm(pass, self.context).map(Some).map_err(tampered),
-            None if self.progress.needs_qa(self.terms) => Err(tampered("the candidate has no PASS".to_owned())),
+            Some(pass) => hazel::confirm(pass, self.context)
+                .map(Some)
+                .map_err(tampered),
+            None if self.progress.needs_qa(self.terms) => {
+                Err(tampered("the candidate has no PASS".to_owned()))
+            }
             None => Ok(None),
         }
     }
@@ -48,11 +52,18 @@ impl Shift<'_> {
             candidate_tree: self.progress.candidate.tree.clone(),
             merged_tree: merged.tree.clone(),
         };
-        self.record(&Progress { landing: Some(landing.clone()), ..self.progress.clone() }).map(|()| landing)
+        self.record(&Progress {
+            landing: Some(landing.clone()),
+            ..self.progress.clone()
+        })
+        .map(|()| landing)
     }
 
     fn push_a_branch(&self) -> Worked {
-        let landing = self.intend(format!("crew/{}", self.terms.task), &self.progress.candidate)?;
+        let landing = self.intend(
+            format!("crew/{}", self.terms.task),
+            &self.progress.candidate,
+        )?;
         self.git
             .push(&format!("{}:refs/heads/{}", landing.commit, landing.branch))
             .map_err(|failure| refused(&failure))?;
@@ -60,11 +71,17 @@ impl Shift<'_> {
     }
 
     fn merge(&self) -> Worked {
-        let (Progress { base, candidate, .. }, project) = (self.progress, self.terms.project);
+        let (
+            Progress {
+                base, candidate, ..
+            },
+            project,
+        ) = (self.progress, self.terms.project);
         let (mut tip, mut intended) = (self.tip()?, self.progress.landing.clone());
         for _ in 0..MOST_RACES {
             if tip != *base && self.git.is_ancestor(&candidate.commit, &tip.commit) {
-                let intended = intended.filter(|landing| self.git.is_ancestor(&landing.commit, &tip.commit));
+                let intended =
+                    intended.filter(|landing| self.git.is_ancestor(&landing.commit, &tip.commit));
                 let by_another = Landing {
                     branch: project.branch.clone(),
                     commit: tip.commit,
@@ -82,7 +99,12 @@ impl Shift<'_> {
                 self.refuse_filtered_files(&tip, &merged)?;
             }
             let landing = self.intend(project.branch.clone(), &merged)?;
-            let Err(failure) = self.git.advance(&project.branch, &merged, project.local_repo(), self.terms.task) else {
+            let Err(failure) = self.git.advance(
+                &project.branch,
+                &merged,
+                project.local_repo(),
+                self.terms.task,
+            ) else {
                 return Ok(Outcome::Landed(landing));
             };
             if std::mem::replace(&mut tip, self.tip()?) == tip {
@@ -95,7 +117,12 @@ impl Shift<'_> {
 
     /// The commit that would be the branch's new tip, or else the conflict.
     fn onto(&self, tip: &Snapshot) -> Worked<Result<Snapshot, Outcome>> {
-        let (Progress { base, candidate, .. }, branch) = (self.progress, &self.terms.project.branch);
+        let (
+            Progress {
+                base, candidate, ..
+            },
+            branch,
+        ) = (self.progress, &self.terms.project.branch);
         if tip == base {
             return Ok(Ok(candidate.clone()));
         } else if !self.git.is_ancestor(&base.commit, &tip.commit) {
@@ -104,7 +131,11 @@ impl Shift<'_> {
                 "{branch} does not hold the task's base, {}. A rework begins again from its tip; the work so far is commit {}",
                 base.commit, candidate.commit
             );
-            let rebased = Rebased { base: tip.clone(), candidate: tip.clone(), conflicts: Vec::new() };
+            let rebased = Rebased {
+                base: tip.clone(),
+                candidate: tip.clone(),
+                conflicts: Vec::new(),
+            };
             return Ok(Err(Outcome::Conflicted { reason, rebased }));
         }
         let merged = self.git.merge(tip, candidate)?;
@@ -116,7 +147,10 @@ impl Shift<'_> {
             )?;
             match &self.run_gates(&commit)?[..] {
                 [] => return Ok(Ok(commit)),
-                red => format!("{branch} has moved, and on top of it these gates are red:\n{}", listed(red)),
+                red => format!(
+                    "{branch} has moved, and on top of it these gates are red:\n{}",
+                    listed(red)
+                ),
             }
         } else {
             format!(
@@ -124,8 +158,11 @@ impl Shift<'_> {
                 merged.conflicts.join(", ")
             )
         };
-        let rebased =
-            Rebased { base: tip.clone(), candidate: self.commit_on(&merged.tree, tip)?, conflicts: merged.conflicts };
+        let rebased = Rebased {
+            base: tip.clone(),
+            candidate: self.commit_on(&merged.tree, tip)?,
+            conflicts: merged.conflicts,
+        };
         Ok(Err(Outcome::Conflicted { reason, rebased }))
     }
 

@@ -17,14 +17,20 @@ pub struct Lock(File);
 impl Lock {
     /// None if another holds it.
     fn take(path: &Path) -> Result<Option<Self>> {
-        let file = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path));
+        let file = path
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| File::create(path));
         let file = file.or_cannot("write", path)?;
         Ok((!matches!(file.try_lock(), Err(TryLockError::WouldBlock))).then(|| Self(file)))
     }
 
     pub fn or_postpone(path: &Path) -> Worked<Self> {
         let why = || format!("another worker holds {}", path.display());
-        Self::take(path)?.ok_or_else(|| Halt::Postponed { pause: PAUSE_FOR_A_LOCK, why: why() })
+        Self::take(path)?.ok_or_else(|| Halt::Postponed {
+            pause: PAUSE_FOR_A_LOCK,
+            why: why(),
+        })
     }
 }
 
@@ -51,7 +57,11 @@ impl Slot {
             let name = format!("{task}/{number}");
             let folder = crew.work_folders().join(&name);
             if let Some(lock) = Lock::take(&folder.join("lock"))? {
-                return Ok(Self { folder, name, _lock: lock });
+                return Ok(Self {
+                    folder,
+                    name,
+                    _lock: lock,
+                });
             }
         }
     }

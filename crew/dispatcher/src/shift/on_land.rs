@@ -15,8 +15,15 @@ const FORGE_CLIENTS: [&str; 3] = ["gh", "glab", "tea"];
 
 fn begins_with_a_forge_client(command: &str) -> bool {
     let is_an_assignment = |word: &&str| word.contains('=');
-    let program = command.split_whitespace().find(|word| !is_an_assignment(word)).unwrap_or_default();
-    let name = if program.starts_with('/') { program.rsplit('/').next().unwrap_or_default() } else { program };
+    let program = command
+        .split_whitespace()
+        .find(|word| !is_an_assignment(word))
+        .unwrap_or_default();
+    let name = if program.starts_with('/') {
+        program.rsplit('/').next().unwrap_or_default()
+    } else {
+        program
+    };
     FORGE_CLIENTS.contains(&name)
 }
 
@@ -24,8 +31,13 @@ impl Shift<'_> {
     /// The change has landed, so a failure of the command is only told.
     pub(super) fn run_on_land(&mut self, landing: &Landing, report: &Path) -> Worked<()> {
         let (project, progress) = (self.orders.terms.project, self.orders.progress);
-        let Some(command) = &project.on_land else { return Ok(()) };
-        let landed = self.git.snapshot_at(&landing.commit).unwrap_or_else(|_| progress.candidate.clone());
+        let Some(command) = &project.on_land else {
+            return Ok(());
+        };
+        let landed = self
+            .git
+            .snapshot_at(&landing.commit)
+            .unwrap_or_else(|_| progress.candidate.clone());
         let base = (project.branch.as_str(), &progress.base);
         let checkout = self.checkout("landed");
         checkout.remove()?;
@@ -39,18 +51,30 @@ impl Shift<'_> {
         let (red, how) = if project.on_land_unfenced || begins_with_a_forge_client(command) {
             checkout.reset_without_files(&landed)?;
             checkout.stand_on(&landing.branch, &project.repo, base)?;
-            let env = self.crew.env().clone().in_folder(&checkout.root).with_variable("PWD", &checkout.root);
-            (run(env.without_variable(DATABASE_VARIABLE))?, "It ran as you, with no file of the repo checked out")
+            let env = self
+                .crew
+                .env()
+                .clone()
+                .in_folder(&checkout.root)
+                .with_variable("PWD", &checkout.root);
+            (
+                run(env.without_variable(DATABASE_VARIABLE))?,
+                "It ran as you, with no file of the repo checked out",
+            )
         } else {
             checkout.reset(&landed)?;
             checkout.stand_on(&landing.branch, &without_credentials(&project.repo), base)?;
             let mut quarters = self.quarters_in(&checkout)?;
             quarters.may_read(report);
-            let how = "It ran fenced, as a gate does. If it needs your sign-ins, set --on-land-unfenced";
+            let how =
+                "It ran fenced, as a gate does. If it needs your sign-ins, set --on-land-unfenced";
             (run(Self::inside(&quarters, &checkout))?, how)
         };
         if let Some(red) = red {
-            self.note(format!("on_land failed, after the change had landed: {}\n{how}", red.text));
+            self.note(format!(
+                "on_land failed, after the change had landed: {}\n{how}",
+                red.text
+            ));
         }
         Ok(())
     }

@@ -14,14 +14,21 @@ use crate::upgrade::{Lineage, crew_needed, lineage, too_old};
 const MOST_TARGETS: usize = 20;
 
 fn targets(markers: &Markers, surface: Option<Surface>) -> Result<Vec<String>, Nonsense> {
-    let Some(surface) = surface else { return Ok(Vec::new()) };
-    let targets = markers.json::<Vec<String>>(prompt::targets(surface).0)?.concat();
+    let Some(surface) = surface else {
+        return Ok(Vec::new());
+    };
+    let targets = markers
+        .json::<Vec<String>>(prompt::targets(surface).0)?
+        .concat();
     let is_usable = |target: &&String| match surface {
         Surface::Artifact => target.starts_with('/') && !target.starts_with("//"),
         Surface::Terminal => shell_words::split(target).is_ok_and(|words| !words.is_empty()),
     };
     match targets.iter().find(|target| !is_usable(target)) {
-        Some(target) => Err(format!("gave the target {target:?}, where the form is {}", prompt::targets(surface).1)),
+        Some(target) => Err(format!(
+            "gave the target {target:?}, where the form is {}",
+            prompt::targets(surface).1
+        )),
         None => Ok(targets.into_iter().take(MOST_TARGETS).collect()),
     }
 }
@@ -29,24 +36,43 @@ fn targets(markers: &Markers, surface: Option<Surface>) -> Result<Vec<String>, N
 impl Shift<'_> {
     fn product_in_words(&self) -> String {
         let project = self.terms.project;
-        let program = project.cli.as_deref().and_then(|cli| cli.rsplit('/').next());
-        let gates =
-            project.gate.iter().map(|gate| format!("- The gate `{}` runs in every round: `{}`", gate.name, gate.value));
-        let live = project
-            .live_gate
-            .iter()
-            .map(|gate| format!("- The gate `{}` runs if the card names it in `live`: `{}`", gate.name, gate.value));
+        let program = project
+            .cli
+            .as_deref()
+            .and_then(|cli| cli.rsplit('/').next());
+        let gates = project.gate.iter().map(|gate| {
+            format!(
+                "- The gate `{}` runs in every round: `{}`",
+                gate.name, gate.value
+            )
+        });
+        let live = project.live_gate.iter().map(|gate| {
+            format!(
+                "- The gate `{}` runs if the card names it in `live`: `{}`",
+                gate.name, gate.value
+            )
+        });
         let facts = [
             program.map(|name| format!("- Its program is on PATH as `{name}`.")),
-            project.build.as_ref().map(|build| format!("- It is built by `{build}`.")),
+            project
+                .build
+                .as_ref()
+                .map(|build| format!("- It is built by `{build}`.")),
         ];
-        facts.into_iter().flatten().chain(gates).chain(live).collect::<Vec<_>>().join("\n")
+        facts
+            .into_iter()
+            .flatten()
+            .chain(gates)
+            .chain(live)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// The trusted base, or None if that has passed the move. Much may have changed since the task was filed.
     fn base_of_a_move(&self, moved_to: &Snapshot, tip: &Snapshot) -> Worked<Option<Snapshot>> {
         let trusted = self.trusted_base()?;
-        let Lineage::Follows(base) = lineage(&self.git, trusted.as_deref(), moved_to, tip).map_err(Halt::Parked)?
+        let Lineage::Follows(base) =
+            lineage(&self.git, trusted.as_deref(), moved_to, tip).map_err(Halt::Parked)?
         else {
             return Ok(None);
         };
@@ -59,11 +85,16 @@ impl Shift<'_> {
 
     pub(super) fn triage(&mut self) -> Worked {
         let (tip, brief) = (self.tip()?, self.orders.terms.brief);
-        let (surface, is_a_bug) = (self.terms.project.surface(), brief.workflow == Workflow::Bugfix);
+        let (surface, is_a_bug) = (
+            self.terms.project.surface(),
+            brief.workflow == Workflow::Bugfix,
+        );
         let (subject, change, base) = match &brief.moved_to {
             Some(moved_to) => {
                 let Some(base) = self.base_of_a_move(moved_to, &tip)? else {
-                    return Ok(Outcome::Finished("done: needless, as a later commit is the trusted base".to_owned()));
+                    return Ok(Outcome::Finished(
+                        "done: needless, as a later commit is the trusted base".to_owned(),
+                    ));
                 };
                 (moved_to, self.git.diff(&base, moved_to)?, base)
             }
@@ -80,12 +111,20 @@ impl Shift<'_> {
             .quoting("The change, which is in your checkout already", change)
             .asking_for(&wanted.into_iter().flatten().collect::<Vec<_>>());
         let answer = self.consult(Role::Sage, prompt, subject)?;
-        let (markers, layers) =
-            (answer.markers(), [("artifact", Layer::Artifact), ("engine", Layer::Engine), ("docs", Layer::Docs)]);
+        let (markers, layers) = (
+            answer.markers(),
+            [
+                ("artifact", Layer::Artifact),
+                ("engine", Layer::Engine),
+                ("docs", Layer::Docs),
+            ],
+        );
         let read = || {
             Ok(Outcome::Triaged {
                 is_experiential: markers.choice("experiential", &[("yes", true), ("no", false)])?,
-                layer: is_a_bug.then(|| markers.choice("layer", &layers)).transpose()?,
+                layer: is_a_bug
+                    .then(|| markers.choice("layer", &layers))
+                    .transpose()?,
                 targets: targets(&markers, surface)?,
                 said: answer.passed(),
                 base,
@@ -96,7 +135,10 @@ impl Shift<'_> {
 
     pub(super) fn map(&mut self) -> Worked {
         let (progress, project) = (self.orders.progress, self.orders.terms.project);
-        let wanted = [Some(prompt::CARD), project.surface().map(|surface| prompt::targets(surface).1)];
+        let wanted = [
+            Some(prompt::CARD),
+            project.surface().map(|surface| prompt::targets(surface).1),
+        ];
         let prompt = self
             .prompt(Role::Mara)?
             .section("The project", self.product_in_words())
@@ -108,11 +150,17 @@ impl Shift<'_> {
         let answer = self.consult(Role::Mara, prompt, &progress.base)?;
         let read = || {
             let markers = answer.markers();
-            let json = markers.json("card")?.pop().ok_or("gave no line `card: {…}`")?;
-            let card =
-                Card::from_json(json, project).map_err(|why| format!("gave a card that cannot be used: {why}"))?;
+            let json = markers
+                .json("card")?
+                .pop()
+                .ok_or("gave no line `card: {…}`")?;
+            let card = Card::from_json(json, project)
+                .map_err(|why| format!("gave a card that cannot be used: {why}"))?;
             // The budget of rounds is a person's to raise.
-            let card = Card { max_rounds: card.max_rounds.min(Card::open("").max_rounds), ..card };
+            let card = Card {
+                max_rounds: card.max_rounds.min(Card::open("").max_rounds),
+                ..card
+            };
             Ok(Outcome::Mapped {
                 card: Box::new(card),
                 targets: targets(&markers, project.surface())?,

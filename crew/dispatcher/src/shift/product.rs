@@ -37,7 +37,8 @@ impl Shift<'_> {
             return Ok(Err(red.text));
         }
         let quarters = self.with_product(quarters, &checkout);
-        let common = json!({ "before": project.before, "journey": Vec::from_iter(&project.qa_prelude) });
+        let common =
+            json!({ "before": project.before, "journey": Vec::from_iter(&project.qa_prelude) });
         let mut request = match (surface, &project.serve) {
             (Surface::Terminal, _) => {
                 json!({ "command": [project.cli.as_deref().and_then(|cli| cli.rsplit('/').next()).unwrap_or("sh")] })
@@ -51,20 +52,30 @@ impl Shift<'_> {
             .as_object_mut()
             .into_iter()
             .for_each(|request| request.extend(common.as_object().cloned().unwrap_or_default()));
-        if let Some(folder) =
-            project.artifact.as_ref().filter(|folder| project.serve.is_none() && !checkout.root.join(folder).is_dir())
+        if let Some(folder) = project
+            .artifact
+            .as_ref()
+            .filter(|folder| project.serve.is_none() && !checkout.root.join(folder).is_dir())
         {
             return Ok(Err(format!("the build made no folder {folder}")));
         }
         // On the base, the program may be the very thing that the task is to add.
-        if let Some(cli) =
-            project.cli.as_ref().filter(|cli| *tree != self.progress.base && !checkout.root.join(cli).is_file())
+        if let Some(cli) = project
+            .cli
+            .as_ref()
+            .filter(|cli| *tree != self.progress.base && !checkout.root.join(cli).is_file())
         {
             return Ok(Err(format!("the build made no program {cli}")));
         }
         let request = serde_json::from_value(request)
             .map_err(|error| Code::BadInput.because(error.to_string(), "Mend the project."))?;
         let session = AppSession::open(request, self.context, &Self::inside(&quarters, &checkout));
-        Ok(session.map(|session| Product { session, checkout, quarters }).map_err(|failure| self.mask(&failure.error)))
+        Ok(session
+            .map(|session| Product {
+                session,
+                checkout,
+                quarters,
+            })
+            .map_err(|failure| self.mask(&failure.error)))
     }
 }

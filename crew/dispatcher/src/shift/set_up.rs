@@ -15,7 +15,9 @@ use crate::pipeline::Snapshot;
 impl Shift<'_> {
     pub(super) fn prepare(&self, checkout: &Checkout, tree: &Snapshot) -> Result<Red> {
         self.check_out(checkout, tree)?;
-        let Some(setup) = &self.terms.project.setup else { return Ok(None) };
+        let Some(setup) = &self.terms.project.setup else {
+            return Ok(None);
+        };
         let wanted = sha256(format!("{setup}\n{}", checkout.lockfiles()?).as_bytes());
         if checkout.set_up_done().is_some_and(|done| done == wanted) {
             return Ok(None);
@@ -34,10 +36,20 @@ impl Shift<'_> {
 
     /// Set-up runs code from the tree, so it gets the registries' sign-ins only on the commit below the task's own.
     /// What it installs there, and leaves in the caches, then serves the task's tree.
-    fn set_up_from_private_registries(&self, setup: &str, checkout: &Checkout, tree: &Snapshot) -> Result<Red> {
+    fn set_up_from_private_registries(
+        &self,
+        setup: &str,
+        checkout: &Checkout,
+        tree: &Snapshot,
+    ) -> Result<Red> {
         let base = &self.progress.base;
-        let is_a_models = tree != base && !base.commit.is_empty() && self.terms.brief.moved_to.is_none();
-        let trusted = if is_a_models { self.git.snapshot_at(&format!("{}^", tree.commit))? } else { tree.clone() };
+        let is_a_models =
+            tree != base && !base.commit.is_empty() && self.terms.brief.moved_to.is_none();
+        let trusted = if is_a_models {
+            self.git.snapshot_at(&format!("{}^", tree.commit))?
+        } else {
+            tree.clone()
+        };
         // A role may have left files there that git ignores.
         checkout.remove()?;
         self.check_out(checkout, &trusted)?;
@@ -48,15 +60,17 @@ impl Shift<'_> {
         self.check_out(checkout, tree)?;
         let mut red = self.set_up(setup, checkout, Tenant::Builder)?;
         if let Some(finding) = &mut red {
-            finding.text +=
-                "\nIt had no sign-in to a private registry, so a new private package must reach the branch first.";
+            finding.text += "\nIt had no sign-in to a private registry, so a new private package must reach the branch first.";
         }
         Ok(red)
     }
 
     fn set_up(&self, setup: &str, checkout: &Checkout, tenant: Tenant) -> Result<Red> {
         let quarters = self.quarters_of(tenant, checkout)?;
-        let red = self.run_command(&Gate::new("setup", setup), &Self::inside(&quarters, checkout))?;
+        let red = self.run_command(
+            &Gate::new("setup", setup),
+            &Self::inside(&quarters, checkout),
+        )?;
         if red.is_none() {
             checkout.overlook_what_set_up_made()?;
         }
@@ -75,7 +89,9 @@ impl Shift<'_> {
             }
             let to = checkout.root.join(file);
             if !to.exists() {
-                to.parent().map_or(Ok(()), fs::create_dir_all).or_cannot("copy", &from)?;
+                to.parent()
+                    .map_or(Ok(()), fs::create_dir_all)
+                    .or_cannot("copy", &from)?;
                 fs::copy(&from, &to).or_cannot("copy", &from)?;
                 checkout.overlook([file.trim_start_matches("./")])?;
             }

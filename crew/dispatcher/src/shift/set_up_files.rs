@@ -29,9 +29,16 @@ struct FileState {
 
 impl SetUpFiles {
     fn insert(&mut self, checkout: &Checkout, path: &str, may_land: bool) {
-        let entries = WalkDir::new(checkout.root.join(path)).follow_root_links(false).into_iter().flatten();
+        let entries = WalkDir::new(checkout.root.join(path))
+            .follow_root_links(false)
+            .into_iter()
+            .flatten();
         for entry in entries.filter(|entry| entry.file_type().is_file()) {
-            let (Ok(found), Ok(name)) = (entry.metadata(), entry.path().strip_prefix(&checkout.root)) else { continue };
+            let (Ok(found), Ok(name)) =
+                (entry.metadata(), entry.path().strip_prefix(&checkout.root))
+            else {
+                continue;
+            };
             // The files of a whole folder are installed packages.
             let is_alone = entry.depth() == 0;
             let version = if is_alone && found.len() <= LARGEST_HASHED {
@@ -39,7 +46,13 @@ impl SetUpFiles {
             } else {
                 format!("{} {:?}", found.len(), found.modified().ok())
             };
-            self.0.insert(name.to_string_lossy().into_owned(), FileState { version, may_land: may_land && is_alone });
+            self.0.insert(
+                name.to_string_lossy().into_owned(),
+                FileState {
+                    version,
+                    may_land: may_land && is_alone,
+                },
+            );
         }
     }
 }
@@ -69,13 +82,20 @@ impl Shift<'_> {
     ) -> Result<()> {
         let mut left_out = Vec::new();
         for (path, now) in self.set_up_files(checkout).0 {
-            if before.0.get(&path).is_some_and(|then| then.version == now.version) {
+            if before
+                .0
+                .get(&path)
+                .is_some_and(|then| then.version == now.version)
+            {
                 continue;
             }
             if now.may_land && checkout.tracks(&path) {
                 continue;
             }
-            if now.may_land && allowed.cover(&path) && !self.holds_a_secret(&checkout.root.join(&path)) {
+            if now.may_land
+                && allowed.cover(&path)
+                && !self.holds_a_secret(&checkout.root.join(&path))
+            {
                 checkout.track(&path)?;
             } else if left_out.len() < MOST_KEPT {
                 left_out.push(path);
@@ -88,7 +108,8 @@ impl Shift<'_> {
         }
         let folder = self.kept("not-landed");
         for path in &left_out {
-            self.keep_masked(&checkout.root.join(path), &folder.join(path)).or_cannot("write in", &folder)?;
+            self.keep_masked(&checkout.root.join(path), &folder.join(path))
+                .or_cannot("write in", &folder)?;
         }
         self.note(format!(
             "these edits will not land, as set-up or `copy` made the files: {}. They are kept in {}",

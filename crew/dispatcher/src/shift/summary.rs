@@ -14,9 +14,16 @@ pub fn markdown(
     verdict: Option<&VerdictLine>,
     notes: &[Note],
 ) -> String {
-    let (change, goal) = (&progress.change, progress.card.as_ref().map_or("", |card| &card.goal));
+    let (change, goal) = (
+        &progress.change,
+        progress.card.as_ref().map_or("", |card| &card.goal),
+    );
     let mut lines = vec![
-        format!("## Task {}: {}\n", terms.task, plain(terms.brief.text.trim().lines().next().unwrap_or_default())),
+        format!(
+            "## Task {}: {}\n",
+            terms.task,
+            plain(terms.brief.text.trim().lines().next().unwrap_or_default())
+        ),
         format!("{}\n", plain(goal)),
         format!(
             "{}, +{} −{}, as commit {} on {}.\n",
@@ -27,13 +34,25 @@ pub fn markdown(
             plain(&landing.branch)
         ),
     ];
-    lines.extend((!progress.not_done.is_empty()).then(|| format!("**Not done:** {}\n", plain(&progress.not_done))));
+    lines.extend(
+        (!progress.not_done.is_empty())
+            .then(|| format!("**Not done:** {}\n", plain(&progress.not_done))),
+    );
     lines.push("| Round | Verdict | Findings |\n|---|---|---|".to_owned());
     for round in progress.history() {
         let findings = round.findings.iter().map(|finding| {
-            format!("{}: {}", plain(&finding.id), plain(finding.text.lines().next().unwrap_or_default()))
+            format!(
+                "{}: {}",
+                plain(&finding.id),
+                plain(finding.text.lines().next().unwrap_or_default())
+            )
         });
-        lines.push(format!("| {} | {} | {} |", round.round, round.verdict, findings.collect::<Vec<_>>().join("<br>")));
+        lines.push(format!(
+            "| {} | {} | {} |",
+            round.round,
+            round.verdict,
+            findings.collect::<Vec<_>>().join("<br>")
+        ));
     }
     lines.push(match verdict {
         Some(verdict) => format!(
@@ -43,12 +62,17 @@ pub fn markdown(
         ),
         None => "\nNo experiential QA was needed, and none was done.".to_owned(),
     });
-    lines.extend(
-        (landing.merged_tree != landing.candidate_tree).then(|| {
-            format!("The branch had moved. The gates passed again on the merged tree, {}.", landing.merged_tree)
-        }),
-    );
+    lines.extend((landing.merged_tree != landing.candidate_tree).then(|| {
+        format!(
+            "The branch had moved. The gates passed again on the merged tree, {}.",
+            landing.merged_tree
+        )
+    }));
     lines.extend((!notes.is_empty()).then(|| "\n### Notes\n".to_owned()));
-    lines.extend(notes.iter().map(|note| format!("- {}", plain(&note.line()))));
+    lines.extend(
+        notes
+            .iter()
+            .map(|note| format!("- {}", plain(&note.line()))),
+    );
     lines.join("\n") + "\n"
 }

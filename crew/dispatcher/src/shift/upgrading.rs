@@ -29,8 +29,10 @@ impl Shift<'_> {
     }
 
     fn install_and_switch(&self) -> Worked {
-        let (releases, source) =
-            (Releases::of(self.context), Source::of(&self.terms.brief.text).map_err(Halt::Parked)?);
+        let (releases, source) = (
+            Releases::of(self.context),
+            Source::of(&self.terms.brief.text).map_err(Halt::Parked)?,
+        );
         let _only_deploy = Lock::or_postpone(&releases.staging().join("lock"))?;
         let (version, snapshot) = match &source {
             Source::Repo => self.release_at_the_tip()?,
@@ -38,20 +40,30 @@ impl Shift<'_> {
         };
         let (release, current) = (version.to_string(), releases.current()?.version);
         if is_newer(&current, &version) {
-            return Err(parked(ParkCode::UpgradeDowngrade, format!("{release} is older than the current {current}")));
+            return Err(parked(
+                ParkCode::UpgradeDowngrade,
+                format!("{release} is older than the current {current}"),
+            ));
         }
         // A release never changes once it is there, as tasks may be running on it.
         let folder = releases.folder(&release);
         if !folder.exists() {
             let staging = releases.staging().join(&release);
             let staged = self.install(&snapshot, &version, &staging).and_then(|()| {
-                let moved = fs::create_dir_all(releases.folder("")).and_then(|()| fs::rename(&staging, &folder));
+                let moved = fs::create_dir_all(releases.folder(""))
+                    .and_then(|()| fs::rename(&staging, &folder));
                 Ok(moved.or_cannot("make", &folder)?)
             });
             staged.inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
         }
-        let deployment = Deployment { release, commit: (source == Source::Repo).then_some(snapshot.commit) };
-        self.record(&Progress { deployment: Some(deployment.clone()), ..self.progress.clone() })?;
+        let deployment = Deployment {
+            release,
+            commit: (source == Source::Repo).then_some(snapshot.commit),
+        };
+        self.record(&Progress {
+            deployment: Some(deployment.clone()),
+            ..self.progress.clone()
+        })?;
         releases.switch_to(&deployment.release)?;
         Ok(Outcome::Deployed(deployment))
     }
@@ -63,16 +75,31 @@ impl Shift<'_> {
             lineage(&self.git, trusted.as_deref(), &tip, &tip).map_err(Halt::Parked)?;
         }
         let version = version_at(&self.git, &tip).ok_or_else(|| {
-            parked(ParkCode::UpgradeBadVersion, format!("at {}, no Cargo.toml gives a version", short(&tip.commit)))
+            parked(
+                ParkCode::UpgradeBadVersion,
+                format!("at {}, no Cargo.toml gives a version", short(&tip.commit)),
+            )
         })?;
-        Ok((Version { build: BuildMetadata::new(short(&tip.commit)).unwrap_or_default(), ..version }, tip))
+        Ok((
+            Version {
+                build: BuildMetadata::new(short(&tip.commit)).unwrap_or_default(),
+                ..version
+            },
+            tip,
+        ))
     }
 
     fn tagged(&self, version: &Version) -> Worked<Snapshot> {
         let tags = version_tags(&self.git)?;
-        let (_, tag) = tags.iter().find(|(tagged, _)| tagged == version).ok_or_else(|| {
-            Halt::Failed(format!("the repo of {} has no tag v{version} or {version}", self.project_id))
-        })?;
+        let (_, tag) = tags
+            .iter()
+            .find(|(tagged, _)| tagged == version)
+            .ok_or_else(|| {
+                Halt::Failed(format!(
+                    "the repo of {} has no tag v{version} or {version}",
+                    self.project_id
+                ))
+            })?;
         Ok(self.git.fetch(tag, &self.slot.name)?)
     }
 
@@ -83,7 +110,14 @@ impl Shift<'_> {
         let mut quarters = self.quarters_in(&checkout)?;
         quarters.may_write(staging);
         quarters.set("CREW_STAGING", staging);
-        let install = Gate::new("install", self.terms.project.install.as_deref().unwrap_or(USUAL_INSTALL));
+        let install = Gate::new(
+            "install",
+            self.terms
+                .project
+                .install
+                .as_deref()
+                .unwrap_or(USUAL_INSTALL),
+        );
         let red = match self.prepare(&checkout, snapshot)? {
             None => self.run_command(&install, &Self::inside(&quarters, &checkout))?,
             red => red,
@@ -91,29 +125,43 @@ impl Shift<'_> {
         red.map_or(Ok(()), |red| Err(Halt::Failed(red.text)))?;
         match Releases::of(self.context).version_said_by(&staging.join("bin/crew"))? {
             said if said.cmp_precedence(version).is_eq() => Ok(()),
-            said => Err(Halt::Failed(format!("the install made crew {said}, where {version} was wanted"))),
+            said => Err(Halt::Failed(format!(
+                "the install made crew {said}, where {version} was wanted"
+            ))),
         }
     }
 
     /// It asks the new release itself.
     pub(super) fn verify(&self) -> Worked {
-        let unverified = |failure: Failure| parked(ParkCode::UpgradeUnverified, self.mask(&failure.error));
-        let Deployment { release, commit } =
-            self.progress.deployment.as_ref().ok_or(Halt::Failed("nothing was deployed".to_owned()))?;
+        let unverified =
+            |failure: Failure| parked(ParkCode::UpgradeUnverified, self.mask(&failure.error));
+        let Deployment { release, commit } = self
+            .progress
+            .deployment
+            .as_ref()
+            .ok_or(Halt::Failed("nothing was deployed".to_owned()))?;
         let releases = Releases::of(self.context);
         let program = releases.program(&releases.current_name());
-        let current = releases.ask(&program, &["release", "current"]).map_err(unverified)?;
+        let current = releases
+            .ask(&program, &["release", "current"])
+            .map_err(unverified)?;
         if current != *release {
             return Err(parked(
                 ParkCode::UpgradeUnverified,
                 format!("the current release is {current}, not {release}"),
             ));
         }
-        releases.ask(&program, &["release", "check"]).map_err(unverified)?;
+        releases
+            .ask(&program, &["release", "check"])
+            .map_err(unverified)?;
         if let Some(commit) = commit {
             let trusted = self.trusted_base()?;
-            self.crew.queue(|queue| queue.move_trusted_base(self.project_id, trusted.as_deref(), commit))?;
+            self.crew.queue(|queue| {
+                queue.move_trusted_base(self.project_id, trusted.as_deref(), commit)
+            })?;
         }
-        Ok(Outcome::Finished(format!("done: tasks now launch on release {release}")))
+        Ok(Outcome::Finished(format!(
+            "done: tasks now launch on release {release}"
+        )))
     }
 }

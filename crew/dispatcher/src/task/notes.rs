@@ -38,7 +38,10 @@ pub struct Entry {
 
 impl Author {
     pub(crate) fn says(self, text: &str) -> Event {
-        Event { kind: "note".to_owned(), body: serde_json::json!({ "by": self, "text": text }).to_string() }
+        Event {
+            kind: "note".to_owned(),
+            body: serde_json::json!({ "by": self, "text": text }).to_string(),
+        }
     }
 }
 
@@ -48,7 +51,10 @@ impl Entry {
     }
 
     pub(crate) fn event(&self) -> Event {
-        Event { kind: "phase".to_owned(), body: to_store(self) }
+        Event {
+            kind: "phase".to_owned(),
+            body: to_store(self),
+        }
     }
 }
 
@@ -59,17 +65,32 @@ impl Note {
     }
 
     pub fn line(&self) -> String {
-        format!("{}{}", if self.by == Author::Person { "a person says: " } else { "" }, self.text)
+        format!(
+            "{}{}",
+            if self.by == Author::Person {
+                "a person says: "
+            } else {
+                ""
+            },
+            self.text
+        )
     }
 }
 
 pub fn timestamp(milliseconds: i64) -> String {
-    humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_millis(milliseconds.max(0) as u64)).to_string()
+    humantime::format_rfc3339_seconds(
+        UNIX_EPOCH + Duration::from_millis(milliseconds.max(0) as u64),
+    )
+    .to_string()
 }
 
 impl Crew {
     /// With the time of each.
-    pub(crate) fn events<T: DeserializeOwned>(&self, task: i64, kind: &str) -> Result<Vec<(i64, T)>> {
+    pub(crate) fn events<T: DeserializeOwned>(
+        &self,
+        task: i64,
+        kind: &str,
+    ) -> Result<Vec<(i64, T)>> {
         self.queue(|queue| queue.events(task, kind))?
             .into_iter()
             .map(|(time, body)| Ok((time, stored(&body)?)))
@@ -77,10 +98,21 @@ impl Crew {
     }
 
     pub(crate) fn notes(&self, task: i64) -> Result<Vec<Note>> {
-        Ok(self.events(task, "note")?.into_iter().map(|(time, note)| Note { time: timestamp(time), ..note }).collect())
+        Ok(self
+            .events(task, "note")?
+            .into_iter()
+            .map(|(time, note)| Note {
+                time: timestamp(time),
+                ..note
+            })
+            .collect())
     }
 
     pub(crate) fn timeline(&self, task: i64) -> Result<Vec<Entry>> {
-        Ok(self.events(task, "phase")?.into_iter().map(|(_, entry)| entry).collect())
+        Ok(self
+            .events(task, "phase")?
+            .into_iter()
+            .map(|(_, entry)| entry)
+            .collect())
     }
 }

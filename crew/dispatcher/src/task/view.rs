@@ -79,22 +79,41 @@ pub struct Objections {
 
 impl Objections {
     pub(super) fn of(id: i64, progress: &Progress) -> Result<Self> {
-        if progress.park.as_ref().is_none_or(|park| park.code != ParkCode::SecurityFindings) {
+        if progress
+            .park
+            .as_ref()
+            .is_none_or(|park| park.code != ParkCode::SecurityFindings)
+        {
             let error = format!("task {id} is not parked for security's findings");
             return Err(Code::Refused.because(error, "There is nothing to accept."));
         }
         Ok(Self {
             findings: progress.findings.clone(),
             files: progress.change.files.iter().cloned().collect(),
-            fingerprint: sha256(to_store(&(id, &progress.candidate, &progress.findings)).as_bytes()),
+            fingerprint: sha256(
+                to_store(&(id, &progress.candidate, &progress.findings)).as_bytes(),
+            ),
         })
     }
 }
 
 impl TaskLine {
     fn whole(row: &TaskRow, progress: &Progress) -> Result<Self> {
-        let (Brief { text, workflow, moved_to, .. }, park) =
-            (stored(&row.brief)?, progress.park.as_ref().filter(|_| row.state == State::Parked));
+        let (
+            Brief {
+                text,
+                workflow,
+                moved_to,
+                ..
+            },
+            park,
+        ) = (
+            stored(&row.brief)?,
+            progress
+                .park
+                .as_ref()
+                .filter(|_| row.state == State::Parked),
+        );
         Ok(Self {
             id: row.id,
             project: row.project.clone(),
@@ -112,9 +131,12 @@ impl TaskLine {
     }
 
     fn of(row: &TaskRow) -> Result<Self> {
-        let (line, first) = (Self::whole(row, &stored(&row.progress)?)?, |text: &str, most| {
-            clipped(text.trim().lines().next().unwrap_or_default(), most).into_owned()
-        });
+        let (line, first) = (
+            Self::whole(row, &stored(&row.progress)?)?,
+            |text: &str, most| {
+                clipped(text.trim().lines().next().unwrap_or_default(), most).into_owned()
+            },
+        );
         Ok(Self {
             text: first(&line.text, 100),
             reason: line.reason.as_deref().map(|reason| first(reason, 300)),
@@ -124,13 +146,19 @@ impl TaskLine {
 
     /// Whether a resume may hand its reason to Wren.
     pub fn can_be_reworked(&self) -> bool {
-        self.park_code.is_some() && self.moved_to.is_none() && (Phase::Gates..=Phase::Merge).contains(&self.phase)
+        self.park_code.is_some()
+            && self.moved_to.is_none()
+            && (Phase::Gates..=Phase::Merge).contains(&self.phase)
     }
 
     /// Those that it has been through or may come to. Few projects publish, so that one shows only once it is reached.
     pub fn phases(&self) -> impl Iterator<Item = Phase> {
         let is_skipped = |phase| {
-            self.moved_to.is_some() && matches!(phase, Phase::Build | Phase::Review | Phase::Security | Phase::Merge)
+            self.moved_to.is_some()
+                && matches!(
+                    phase,
+                    Phase::Build | Phase::Review | Phase::Security | Phase::Merge
+                )
         };
         let is_shown = move |phase: &Phase| match phase {
             Phase::Publish => self.phase == Phase::Publish || self.moved_to.is_some(),
@@ -149,7 +177,9 @@ impl TaskLine {
         match (self.state, self.park_code, self.after) {
             (_, Some(code), _) => code.to_string(),
             (State::Running, ..) => self.phase.to_string(),
-            (State::Queued, _, Some(earlier)) if self.phase == self.workflow.phases()[0] => format!("after {earlier}"),
+            (State::Queued, _, Some(earlier)) if self.phase == self.workflow.phases()[0] => {
+                format!("after {earlier}")
+            }
             _ => String::new(),
         }
     }
@@ -157,14 +187,25 @@ impl TaskLine {
 
 impl TaskPage {
     pub(super) fn of(rows: &[TaskRow], limit: usize) -> Result<Self> {
-        let tasks: Vec<_> = rows.iter().take(limit).map(TaskLine::of).collect::<Result<_>>()?;
-        Ok(Self { next: tasks.last().filter(|_| rows.len() > limit).map(|last| last.id), tasks })
+        let tasks: Vec<_> = rows
+            .iter()
+            .take(limit)
+            .map(TaskLine::of)
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            next: tasks
+                .last()
+                .filter(|_| rows.len() > limit)
+                .map(|last| last.id),
+            tasks,
+        })
     }
 }
 
 impl Display for TaskPage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let widest = |length: &dyn Fn(&TaskLine) -> usize| self.tasks.iter().map(length).max().unwrap_or(0);
+        let widest =
+            |length: &dyn Fn(&TaskLine) -> usize| self.tasks.iter().map(length).max().unwrap_or(0);
         let (ids, projects, standings) = (
             widest(&|task| task.id.to_string().len()),
             widest(&|task| task.project.len()),
@@ -192,32 +233,59 @@ impl Display for TaskPage {
 impl Task {
     /// For the reply to a command that changed it.
     pub fn headline(&self) -> String {
-        let standing =
-            Some(self.line.standing()).filter(|standing| !standing.is_empty()).map(|standing| format!(" ({standing})"));
-        let stranded = self.followers.iter().filter(|_| self.line.state == State::Cancelled);
+        let standing = Some(self.line.standing())
+            .filter(|standing| !standing.is_empty())
+            .map(|standing| format!(" ({standing})"));
+        let stranded = self
+            .followers
+            .iter()
+            .filter(|_| self.line.state == State::Cancelled);
         let stranded: String = stranded
-            .map(|id| format!("\ntask {id} follows it, and will never start: `crew task cancel {id}`"))
+            .map(|id| {
+                format!("\ntask {id} follows it, and will never start: `crew task cancel {id}`")
+            })
             .collect();
-        let TaskLine { id, project, state, .. } = &self.line;
-        format!("task {id} of {project} is {}{}{stranded}", state.name(), standing.unwrap_or_default())
+        let TaskLine {
+            id, project, state, ..
+        } = &self.line;
+        format!(
+            "task {id} of {project} is {}{}{stranded}",
+            state.name(),
+            standing.unwrap_or_default()
+        )
     }
 }
 
 impl Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let indented = |text: &str, by: usize| text.trim().replace('\n', &format!("\n{}", " ".repeat(by)));
-        writeln!(f, "{}\n{}: {}", self.headline(), self.line.workflow, indented(&clipped(&self.line.text, 2000), 2))?;
+        let indented =
+            |text: &str, by: usize| text.trim().replace('\n', &format!("\n{}", " ".repeat(by)));
+        writeln!(
+            f,
+            "{}\n{}: {}",
+            self.headline(),
+            self.line.workflow,
+            indented(&clipped(&self.line.text, 2000), 2)
+        )?;
         if let (Some(reason), Some(way_on)) = (&self.line.reason, &self.line.way_on) {
             writeln!(f, "\nwhy: {}\nnext: {way_on}", indented(reason, 5))?;
         }
         writeln!(f)?;
-        self.timeline
+        self.timeline.iter().try_for_each(|entry| {
+            writeln!(f, "  {:<9}  {}", entry.phase, indented(&entry.text, 13))
+        })?;
+        self.notes
             .iter()
-            .try_for_each(|entry| writeln!(f, "  {:<9}  {}", entry.phase, indented(&entry.text, 13)))?;
-        self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", indented(&note.line(), 6)))?;
-        self.reports.iter().try_for_each(|report| writeln!(f, "report: {}", report.display()))?;
+            .try_for_each(|note| writeln!(f, "note: {}", indented(&note.line(), 6)))?;
+        self.reports
+            .iter()
+            .try_for_each(|report| writeln!(f, "report: {}", report.display()))?;
         if self.folder.exists() {
-            writeln!(f, "prompts, replies and evidence: {}", self.folder.display())
+            writeln!(
+                f,
+                "prompts, replies and evidence: {}",
+                self.folder.display()
+            )
         } else {
             Ok(())
         }
@@ -230,18 +298,29 @@ impl Crew {
         let progress: Progress = stored(&row.progress)?;
         let files = ["reproduce", "qa", ""]
             .into_iter()
-            .flat_map(|name| walkdir::WalkDir::new(folder.join(name)).max_depth(1).sort_by_file_name())
+            .flat_map(|name| {
+                walkdir::WalkDir::new(folder.join(name))
+                    .max_depth(1)
+                    .sort_by_file_name()
+            })
             .flatten();
         let commit = |commit: &String| Some(commit.clone()).filter(|commit| !commit.is_empty());
         Ok(Task {
             line: TaskLine::whole(&row, &progress)?,
             created: timestamp(row.created),
-            followers: self.queue(|queue| queue.followers(id))?.iter().map(|follower| follower.id).collect(),
+            followers: self
+                .queue(|queue| queue.followers(id))?
+                .iter()
+                .map(|follower| follower.id)
+                .collect(),
             notes: self.notes(id)?,
             timeline: self.timeline(id)?,
             base: commit(&progress.base.commit),
-            candidate: commit(&progress.candidate.commit).filter(|_| progress.candidate != progress.base),
-            landing: progress.landing.filter(|_| row.state == State::Done || progress.phase > Phase::Merge),
+            candidate: commit(&progress.candidate.commit)
+                .filter(|_| progress.candidate != progress.base),
+            landing: progress
+                .landing
+                .filter(|_| row.state == State::Done || progress.phase > Phase::Merge),
             card: progress.card,
             reports: files
                 .filter(|file| file.file_name().to_string_lossy().starts_with("report"))

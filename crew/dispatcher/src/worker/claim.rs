@@ -32,20 +32,38 @@ pub struct Claim {
 impl Claim {
     pub fn work(&self, tell: &dyn Fn(News)) {
         if let Err(failure) = self.work_and_complete(tell) {
-            tell(News::of_the_worker(format!("task {}: {failure}", self.task.id)));
+            tell(News::of_the_worker(format!(
+                "task {}: {failure}",
+                self.task.id
+            )));
         }
         let task = self.crew.task_row(self.task.id);
-        task.iter().filter(|task| task.state.is_finished()).for_each(|task| self.crew.clear_work(task));
+        task.iter()
+            .filter(|task| task.state.is_finished())
+            .for_each(|task| self.crew.clear_work(task));
     }
 
     fn work_and_complete(&self, tell: &dyn Fn(News)) -> Result<()> {
-        let (brief, project): (Brief, Settings) =
-            (stored(&self.task.brief)?, stored(self.task.settings.as_deref().unwrap_or("{}"))?);
+        let (brief, project): (Brief, Settings) = (
+            stored(&self.task.brief)?,
+            stored(self.task.settings.as_deref().unwrap_or("{}"))?,
+        );
         let (mut progress, began): (Progress, _) = (stored(&self.task.progress)?, Instant::now());
-        let (terms, phase, mut leavings) =
-            (Terms { task: self.task.id, brief: &brief, project: &project }, progress.phase, Leavings::default());
+        let (terms, phase, mut leavings) = (
+            Terms {
+                task: self.task.id,
+                brief: &brief,
+                project: &project,
+            },
+            progress.phase,
+            Leavings::default(),
+        );
         // What one task types must not be masked in every later one.
-        let context = self.crew.context.clone().with_secrets(self.crew.context.secrets().fork());
+        let context = self
+            .crew
+            .context
+            .clone()
+            .with_secrets(self.crew.context.secrets().fork());
         project.register_secrets(context.secrets());
         let mask = |text: &str| context.secrets().mask_long(text).into_owned();
         let news = |text: String| tell(News::of_a_task(self.task.id, phase, mask(&text)));
@@ -53,20 +71,30 @@ impl Claim {
         let outcome = match pipeline::objection(&progress, self.task.tries, terms) {
             Some(park) => Outcome::Halted(Halt::Parked(park)),
             None => {
-                super::news::opening(&progress, self.task.tries).into_iter().for_each(news);
+                super::news::opening(&progress, self.task.tries)
+                    .into_iter()
+                    .for_each(news);
                 self.run_shift(terms, &progress, &context, &mut leavings)
             }
         };
         // What a stopped phase found is not to be trusted: its gates were cut short, say.
         if self.cancel.is_set() && !matches!(outcome, Outcome::Landed(_)) {
             news("stopped".to_owned());
-            return self.crew.queue(|queue| queue.release(&self.lease)).map(drop);
+            return self
+                .crew
+                .queue(|queue| queue.release(&self.lease))
+                .map(drop);
         }
         progress.spent.dollars += leavings.spent.dollars;
         progress.spent.tokens += leavings.spent.tokens;
         let found = in_brief(&outcome, phase, &project);
         let (mut progress, next) = pipeline::step(progress, outcome, self.task.tries, terms);
-        for text in progress.park.iter_mut().map(|park| &mut park.reason).chain(&mut progress.setback) {
+        for text in progress
+            .park
+            .iter_mut()
+            .map(|park| &mut park.reason)
+            .chain(&mut progress.setback)
+        {
             *text = mask(text);
         }
         let (state, tries, pause) = match next {
@@ -75,10 +103,20 @@ impl Claim {
             Next::Park => (State::Parked, 0, Duration::ZERO),
             Next::Done => (State::Done, 0, Duration::ZERO),
         };
-        let entry = found
-            .clone()
-            .map(|text| Entry { phase, text: mask(&text), milliseconds: began.elapsed().as_millis() as u64 }.event());
-        let events = leavings.notes.iter().map(|note| Author::Crew.says(&mask(note))).chain(entry).collect();
+        let entry = found.clone().map(|text| {
+            Entry {
+                phase,
+                text: mask(&text),
+                milliseconds: began.elapsed().as_millis() as u64,
+            }
+            .event()
+        });
+        let events = leavings
+            .notes
+            .iter()
+            .map(|note| Author::Crew.says(&mask(note)))
+            .chain(entry)
+            .collect();
         self.keep_card(&progress, context.secrets());
         let completion = Completion {
             state,
@@ -98,16 +136,33 @@ impl Claim {
                     park.code.way_on(self.task.id, &self.task.project)
                 )
             });
-            leavings.printed.map(News::of_the_worker).into_iter().for_each(tell);
-            leavings.notes.into_iter().chain(found).chain(parked).for_each(news);
+            leavings
+                .printed
+                .map(News::of_the_worker)
+                .into_iter()
+                .for_each(tell);
+            leavings
+                .notes
+                .into_iter()
+                .chain(found)
+                .chain(parked)
+                .for_each(news);
         }
         Ok(())
     }
 
-    fn run_shift(&self, terms: Terms, progress: &Progress, context: &Context, leavings: &mut Leavings) -> Outcome {
+    fn run_shift(
+        &self,
+        terms: Terms,
+        progress: &Progress,
+        context: &Context,
+        leavings: &mut Leavings,
+    ) -> Outcome {
         let context = context.clone().with_cancel(self.cancel.clone());
         let checkpoint = |progress: &Progress| {
-            let store = |queue: &mut Queue| queue.checkpoint(&self.lease, &to_store(progress), self.lease_length);
+            let store = |queue: &mut Queue| {
+                queue.checkpoint(&self.lease, &to_store(progress), self.lease_length)
+            };
             !self.cancel.is_set() && self.patiently(store).unwrap_or(false)
         };
         let orders = Orders {
@@ -119,8 +174,11 @@ impl Claim {
             context: &context,
             checkpoint: &checkpoint,
         };
-        catch_unwind(AssertUnwindSafe(|| shift::work(orders, leavings)))
-            .unwrap_or_else(|_| Outcome::Halted(Halt::Failed("the dispatcher met a bug of its own".to_owned())))
+        catch_unwind(AssertUnwindSafe(|| shift::work(orders, leavings))).unwrap_or_else(|_| {
+            Outcome::Halted(Halt::Failed(
+                "the dispatcher met a bug of its own".to_owned(),
+            ))
+        })
     }
 
     /// The store has it too, so a failure loses nothing.
@@ -129,12 +187,15 @@ impl Claim {
         let folder = self.crew.task_folder(self.task.id);
         let mut json = serde_json::json!(card);
         secrets.mask_long_in_json(&mut json);
-        let _ =
-            fs::create_dir_all(&folder).and_then(|()| files::replace(&folder.join("card.json"), format!("{json:#}\n")));
+        let _ = fs::create_dir_all(&folder)
+            .and_then(|()| files::replace(&folder.join("card.json"), format!("{json:#}\n")));
     }
 
     /// Outlasts a store that is away for a while. False if the lease is lost.
-    fn patiently(&self, write: impl Fn(&mut Queue) -> Result<bool, crew_store::Error>) -> Result<bool> {
+    fn patiently(
+        &self,
+        write: impl Fn(&mut Queue) -> Result<bool, crew_store::Error>,
+    ) -> Result<bool> {
         loop {
             match self.crew.queue(&write) {
                 Err(_) if !self.cancel.is_set() => std::thread::sleep(Duration::from_millis(250)),

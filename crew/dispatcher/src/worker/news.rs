@@ -21,14 +21,24 @@ impl News {
     }
 
     pub(super) fn of_a_task(task: i64, phase: Phase, text: String) -> Self {
-        Self { about: Some((task, phase)), text }
+        Self {
+            about: Some((task, phase)),
+            text,
+        }
     }
 }
 
 impl Display for News {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lead = self.about.map_or(String::new(), |(task, phase)| format!("task {task}  {phase:<9}  "));
-        write!(f, "{lead}{}", self.text.replace('\n', &format!("\n{}", " ".repeat(lead.len()))))
+        let lead = self.about.map_or(String::new(), |(task, phase)| {
+            format!("task {task}  {phase:<9}  ")
+        });
+        write!(
+            f,
+            "{lead}{}",
+            self.text
+                .replace('\n', &format!("\n{}", " ".repeat(lead.len())))
+        )
     }
 }
 
@@ -38,7 +48,10 @@ pub(super) fn opening(progress: &Progress, tries: i64) -> Option<String> {
         Phase::Triage => "Sage is reading the task".to_owned(),
         Phase::Reproduce => "trying to make the bug happen".to_owned(),
         Phase::Map => "Mara is writing the spec".to_owned(),
-        Phase::Build => format!("Wren is building, in round {}", progress.card.as_ref().map_or(1, |card| card.round)),
+        Phase::Build => format!(
+            "Wren is building, in round {}",
+            progress.card.as_ref().map_or(1, |card| card.round)
+        ),
         Phase::Docs => "Tate is checking the docs".to_owned(),
         Phase::Review => "Cass is reading the diff".to_owned(),
         Phase::Qa => "Hazel is using it".to_owned(),
@@ -47,47 +60,101 @@ pub(super) fn opening(progress: &Progress, tries: i64) -> Option<String> {
         Phase::Deploy => "installing the release".to_owned(),
         _ => return None,
     };
-    Some(if tries > 1 { format!("{doing} (try {tries} of {MOST_TRIES}) …") } else { format!("{doing} …") })
+    Some(if tries > 1 {
+        format!("{doing} (try {tries} of {MOST_TRIES}) …")
+    } else {
+        format!("{doing} …")
+    })
 }
 
 fn blocked_by(findings: &[Finding]) -> Option<String> {
     let line = |finding: &Finding| {
-        format!("{}: {}", finding.id, clipped(finding.text.lines().next().unwrap_or_default(), 200))
+        format!(
+            "{}: {}",
+            finding.id,
+            clipped(finding.text.lines().next().unwrap_or_default(), 200)
+        )
     };
-    Some(findings.iter().filter(|finding| finding.blocking).map(line).collect::<Vec<_>>().join("\n"))
-        .filter(|lines| !lines.is_empty())
+    Some(
+        findings
+            .iter()
+            .filter(|finding| finding.blocking)
+            .map(line)
+            .collect::<Vec<_>>()
+            .join("\n"),
+    )
+    .filter(|lines| !lines.is_empty())
 }
 
 /// What a phase found, unless a note or a park says it.
 pub(super) fn in_brief(outcome: &Outcome, phase: Phase, project: &Settings) -> Option<String> {
     Some(match outcome {
-        Outcome::Triaged { is_experiential: true, .. } => "a user could notice this".to_owned(),
+        Outcome::Triaged {
+            is_experiential: true,
+            ..
+        } => "a user could notice this".to_owned(),
         Outcome::Triaged { .. } => "no user could notice this".to_owned(),
         Outcome::Mapped { card, .. } => {
-            format!("{} ({})", clipped(&card.goal, 200), clipped(&card.files.join(", "), 200))
+            format!(
+                "{} ({})",
+                clipped(&card.goal, 200),
+                clipped(&card.files.join(", "), 200)
+            )
         }
         Outcome::Edited { touched, .. } if touched.files.is_empty() => "no change".to_owned(),
         Outcome::Edited { touched, .. } => {
-            format!("{}, +{} −{}", counted(touched.files.len(), "file"), touched.added, touched.removed)
+            format!(
+                "{}, +{} −{}",
+                counted(touched.files.len(), "file"),
+                touched.added,
+                touched.removed
+            )
         }
-        Outcome::Examined(findings) => {
-            blocked_by(findings).unwrap_or(if phase == Phase::Gates { "green" } else { "PASS" }.to_owned())
-        }
+        Outcome::Examined(findings) => blocked_by(findings).unwrap_or(
+            if phase == Phase::Gates {
+                "green"
+            } else {
+                "PASS"
+            }
+            .to_owned(),
+        ),
         Outcome::Passed(_) if phase == Phase::Reproduce => "not reproduced".to_owned(),
-        Outcome::Passed(pass) => format!("PASS: {}", pass.dir.join(format!("report-{}.html", pass.attempt)).display()),
+        Outcome::Passed(pass) => format!(
+            "PASS: {}",
+            pass.dir
+                .join(format!("report-{}.html", pass.attempt))
+                .display()
+        ),
         Outcome::Faulted(findings) => {
-            format!("{}, {}", if phase == Phase::Qa { "FAIL" } else { "reproduced" }, blocked_by(findings)?)
+            format!(
+                "{}, {}",
+                if phase == Phase::Qa {
+                    "FAIL"
+                } else {
+                    "reproduced"
+                },
+                blocked_by(findings)?
+            )
         }
         Outcome::Landed(landing) => {
-            let lead = if project.publish_dir.is_none() { "done: " } else { "" };
+            let lead = if project.publish_dir.is_none() {
+                "done: "
+            } else {
+                ""
+            };
             format!("{lead}{} is on {}", short(&landing.commit), landing.branch)
         }
         Outcome::Deployed(deployment) => format!("release {} is current", deployment.release),
         Outcome::Finished(how) => how.clone(),
         Outcome::Halted(Halt::Failed(why)) => why.clone(),
         Outcome::Halted(Halt::Postponed { pause, why }) => {
-            format!("{why}\nWaiting {}, at no cost in tries", humantime::format_duration(*pause))
+            format!(
+                "{why}\nWaiting {}, at no cost in tries",
+                humantime::format_duration(*pause)
+            )
         }
-        Outcome::Captured { .. } | Outcome::Conflicted { .. } | Outcome::Halted(Halt::Parked(_)) => return None,
+        Outcome::Captured { .. }
+        | Outcome::Conflicted { .. }
+        | Outcome::Halted(Halt::Parked(_)) => return None,
     })
 }

@@ -27,16 +27,27 @@ impl<'a> Side<'a> {
         let mut contents = vec![0; scene.all().len()];
         for node in scene.all().rev() {
             let (facts, mut hasher) = (scene.node(node), DefaultHasher::new());
-            (&facts.tag, &facts.words, &facts.name, facts.picture.as_ref().map(|picture| &picture.source))
+            (
+                &facts.tag,
+                &facts.words,
+                &facts.name,
+                facts.picture.as_ref().map(|picture| &picture.source),
+            )
                 .hash(&mut hasher);
-            scene.children(node).for_each(|child| contents[child].hash(&mut hasher));
+            scene
+                .children(node)
+                .for_each(|child| contents[child].hash(&mut hasher));
             contents[node] = hasher.finish();
         }
         Self { scene, contents }
     }
 
     fn words(&self, node: usize) -> HashSet<&str> {
-        let nodes = self.scene.subtree(node).take(200).map(|inner| self.scene.node(inner));
+        let nodes = self
+            .scene
+            .subtree(node)
+            .take(200)
+            .map(|inner| self.scene.node(inner));
         nodes
             .flat_map(|facts| facts.words.split(' ').chain(facts.name.split(' ')))
             .filter(|word| !word.is_empty())
@@ -49,9 +60,15 @@ impl<'a> Side<'a> {
         for node in self.scene.all().filter(|node| twins[*node].is_none()) {
             let facts = self.scene.node(node);
             let says = !facts.name.is_empty() || !self.scene.words_in(node, 1).is_empty();
-            let marks = [(!facts.id.is_empty()).then_some((&*facts.id, 0)), says.then_some(("", self.contents[node]))];
+            let marks = [
+                (!facts.id.is_empty()).then_some((&*facts.id, 0)),
+                says.then_some(("", self.contents[node])),
+            ];
             for mark in marks.into_iter().flatten() {
-                strays.entry(mark).and_modify(|only| *only = None).or_insert(Some(node));
+                strays
+                    .entry(mark)
+                    .and_modify(|only| *only = None)
+                    .or_insert(Some(node));
             }
         }
         strays
@@ -60,22 +77,35 @@ impl<'a> Side<'a> {
 
 impl Pairing {
     pub fn of(before: &Scene, after: &Scene) -> Self {
-        let mut pairing = Self { before_of: vec![None; after.all().len()], after_of: vec![None; before.all().len()] };
+        let mut pairing = Self {
+            before_of: vec![None; after.all().len()],
+            after_of: vec![None; before.all().len()],
+        };
         let (old, new) = (Side::of(before), Side::of(after));
         pairing.pair(&old, &new, 0, 0);
         // What was wrapped, unwrapped or moved to another parent.
-        let (gone, come) = (old.strays(&pairing.after_of), new.strays(&pairing.before_of));
-        let mut rehoused: Vec<(usize, usize)> =
-            come.iter().filter_map(|(mark, b)| Some(((*gone.get(mark)?)?, (*b)?))).collect();
+        let (gone, come) = (
+            old.strays(&pairing.after_of),
+            new.strays(&pairing.before_of),
+        );
+        let mut rehoused: Vec<(usize, usize)> = come
+            .iter()
+            .filter_map(|(mark, b)| Some(((*gone.get(mark)?)?, (*b)?)))
+            .collect();
         rehoused.sort_unstable();
-        rehoused.into_iter().for_each(|(a, b)| pairing.pair(&old, &new, a, b));
+        rehoused
+            .into_iter()
+            .for_each(|(a, b)| pairing.pair(&old, &new, a, b));
         pairing
     }
 
     /// Each element of the later scene that has a twin, with that twin.
     pub fn twins(&self, before: &Scene, after: &Scene) -> HashMap<Handle, Handle> {
         // A text comes after its element, and so decides: it is the words that a finding is about.
-        after.all().filter_map(|b| Some((after.handle(b), before.handle(self.before_of[b]?)))).collect()
+        after
+            .all()
+            .filter_map(|b| Some((after.handle(b), before.handle(self.before_of[b]?))))
+            .collect()
     }
 
     fn pair(&mut self, old: &Side, new: &Side, a: usize, b: usize) {
@@ -83,22 +113,39 @@ impl Pairing {
             return;
         }
         (self.after_of[a], self.before_of[b]) = (Some(b), Some(a));
-        let (olds, news): (Vec<usize>, Vec<usize>) = (old.scene.children(a).collect(), new.scene.children(b).collect());
-        let contents =
-            |side: &Side, nodes: &[usize]| -> Vec<u64> { nodes.iter().map(|node| side.contents[*node]).collect() };
+        let (olds, news): (Vec<usize>, Vec<usize>) = (
+            old.scene.children(a).collect(),
+            new.scene.children(b).collect(),
+        );
+        let contents = |side: &Side, nodes: &[usize]| -> Vec<u64> {
+            nodes.iter().map(|node| side.contents[*node]).collect()
+        };
         let mut gaps = Vec::new();
-        for op in capture_diff_slices(Algorithm::Patience, &contents(old, &olds), &contents(new, &news)) {
+        for op in capture_diff_slices(
+            Algorithm::Patience,
+            &contents(old, &olds),
+            &contents(new, &news),
+        ) {
             let (olds, news) = (&olds[op.old_range()], &news[op.new_range()]);
             match op {
-                DiffOp::Equal { .. } => olds.iter().zip(news).for_each(|(a, b)| self.pair(old, new, *a, *b)),
+                DiffOp::Equal { .. } => olds
+                    .iter()
+                    .zip(news)
+                    .for_each(|(a, b)| self.pair(old, new, *a, *b)),
                 _ => gaps.push((olds, news)),
             }
         }
         // What changed places among its siblings.
         let mut left: HashMap<u64, Vec<usize>> = HashMap::new();
-        gaps.iter().flat_map(|(olds, _)| *olds).rev().for_each(|a| left.entry(old.contents[*a]).or_default().push(*a));
+        gaps.iter()
+            .flat_map(|(olds, _)| *olds)
+            .rev()
+            .for_each(|a| left.entry(old.contents[*a]).or_default().push(*a));
         for b in gaps.iter().flat_map(|(_, news)| *news) {
-            left.get_mut(&new.contents[*b]).and_then(Vec::pop).into_iter().for_each(|a| self.pair(old, new, a, *b));
+            left.get_mut(&new.contents[*b])
+                .and_then(Vec::pop)
+                .into_iter()
+                .for_each(|a| self.pair(old, new, a, *b));
         }
         for (olds, news) in gaps {
             let mut likely: Vec<(f64, usize, usize)> = if olds.len() * news.len() > MOST_COMPARED {
@@ -109,12 +156,16 @@ impl Pairing {
             } else {
                 olds.iter()
                     .flat_map(|a| {
-                        news.iter().filter_map(|b| resemblance(old, new, *a, *b).map(|score| (score, *a, *b)))
+                        news.iter().filter_map(|b| {
+                            resemblance(old, new, *a, *b).map(|score| (score, *a, *b))
+                        })
                     })
                     .collect()
             };
             likely.sort_by(|x, y| y.0.total_cmp(&x.0));
-            likely.into_iter().for_each(|(_, a, b)| self.pair(old, new, a, b));
+            likely
+                .into_iter()
+                .for_each(|(_, a, b)| self.pair(old, new, a, b));
         }
     }
 }
@@ -125,10 +176,18 @@ fn resemblance(old: &Side, new: &Side, a: usize, b: usize) -> Option<f64> {
     let (said, says) = (old.words(a), new.words(b));
     let shared = said.intersection(&says).count() as f64 / said.union(&says).count().max(1) as f64;
     let has_one_id = !was.id.is_empty() && was.id == is.id;
-    let is_wrapped = new.scene.children(b).any(|child| new.contents[child] == old.contents[a] && !said.is_empty());
-    let is_unwrapped = old.scene.children(a).any(|child| old.contents[child] == new.contents[b] && !says.is_empty());
-    let is_akin =
-        has_one_id || was.first_class() == is.first_class() || shared > 0.3 || (said.is_empty() && says.is_empty());
+    let is_wrapped = new
+        .scene
+        .children(b)
+        .any(|child| new.contents[child] == old.contents[a] && !said.is_empty());
+    let is_unwrapped = old
+        .scene
+        .children(a)
+        .any(|child| old.contents[child] == new.contents[b] && !says.is_empty());
+    let is_akin = has_one_id
+        || was.first_class() == is.first_class()
+        || shared > 0.3
+        || (said.is_empty() && says.is_empty());
     (was.tag == is.tag && is_akin && !is_wrapped && !is_unwrapped)
         .then(|| 4.0 * shared + 8.0 * f64::from(has_one_id) + f64::from(was.classes == is.classes))
 }

@@ -42,15 +42,34 @@ pub const RULE: Rule = Rule {
 const MOST_PADDING: f64 = 64.0;
 
 fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
-    let Some(clip) = scene.all().next().and_then(|root| scene.node(root).clip.as_deref()) else { return Vec::new() };
+    let Some(clip) = scene
+        .all()
+        .next()
+        .and_then(|root| scene.node(root).clip.as_deref())
+    else {
+        return Vec::new();
+    };
     let excess = clip.travel.left + clip.travel.right;
     if excess < 1.0 {
         return Vec::new();
     }
     let window = clip.r#box.moved(-clip.scrolled[0], 0.0);
-    let side = if clip.r#box.widened(clip.travel).left < -0.5 { Side::Left } else { Side::Right };
-    let edge = Edge { scene, window, side };
-    let is_outermost = |node: &usize| scene.lineage(*node).skip(1).all(|outer| !edge.is_crossed_by(outer));
+    let side = if clip.r#box.widened(clip.travel).left < -0.5 {
+        Side::Left
+    } else {
+        Side::Right
+    };
+    let edge = Edge {
+        scene,
+        window,
+        side,
+    };
+    let is_outermost = |node: &usize| {
+        scene
+            .lineage(*node)
+            .skip(1)
+            .all(|outer| !edge.is_crossed_by(outer))
+    };
     let mut culprits: Vec<usize> = scene
         .all()
         .filter(|node| edge.is_crossed_by(*node))
@@ -59,14 +78,28 @@ fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
         .collect();
     if culprits.is_empty() {
         // What `::before` and `::after` draw has no box to find.
-        let mut holders =
-            scene.all().filter(|node| scene.node(*node).is(Trait::Overhung) && scene.node(*node).clip.is_none());
-        culprits.push(holders.rfind(|node| scene.place(*node).bounds.pane == Some(0)).unwrap_or(0));
+        let mut holders = scene.all().filter(|node| {
+            scene.node(*node).is(Trait::Overhung) && scene.node(*node).clip.is_none()
+        });
+        culprits.push(
+            holders
+                .rfind(|node| scene.place(*node).bounds.pane == Some(0))
+                .unwrap_or(0),
+        );
     }
     let hit = |node: usize| {
-        let over = Some(edge.overhang(node)).filter(|over| *over > 0.0).unwrap_or(excess).max(1.0);
-        let fault = format!("reaches {} past the window's {side} edge, so the page scrolls sideways", px(over));
-        let area = scene.shapes(node).filter(|shape| shape.past(window, side) > 0.0).reduce(Rect::with);
+        let over = Some(edge.overhang(node))
+            .filter(|over| *over > 0.0)
+            .unwrap_or(excess)
+            .max(1.0);
+        let fault = format!(
+            "reaches {} past the window's {side} edge, so the page scrolls sideways",
+            px(over)
+        );
+        let area = scene
+            .shapes(node)
+            .filter(|shape| shape.past(window, side) > 0.0)
+            .reduce(Rect::with);
         Hit::new(node, area.unwrap_or(scene.rect(node)), fault).at_edge(window, side)
     };
     culprits.into_iter().map(hit).collect()
@@ -86,13 +119,16 @@ impl Edge<'_> {
     /// An element that cannot be seen makes the page scroll all the same.
     fn is_crossed_by(&self, node: usize) -> bool {
         let scene = self.scene;
-        scene.place(node).bounds.pane == Some(0) && scene.reachable(node).area() > 0.0 && self.overhang(node) >= 0.45
+        scene.place(node).bounds.pane == Some(0)
+            && scene.reachable(node).area() > 0.0
+            && self.overhang(node) >= 0.45
     }
 
     /// A table, or an item of a flex or grid container, grows to fit its content. Then the content is to blame.
     fn what_stretches(&self, outer: usize) -> usize {
         let scene = self.scene;
-        let may_grow = scene.style(outer).flow == Flow::Atomic || &*scene.node(outer).tag == "table";
+        let may_grow =
+            scene.style(outer).flow == Flow::Atomic || &*scene.node(outer).tag == "table";
         let is_stiff = |inner: &usize| {
             let facts = scene.node(*inner);
             (facts.is(Trait::Rigid) || facts.lines.len() == 1)
@@ -100,6 +136,10 @@ impl Edge<'_> {
                 && self.overhang(outer) - self.overhang(*inner) <= MOST_PADDING
                 && scene.rect(*inner).width() > scene.rect(outer).width() / 2.0
         };
-        scene.subtree(outer).find(is_stiff).filter(|_| may_grow && !scene.node(outer).is(Trait::Rigid)).unwrap_or(outer)
+        scene
+            .subtree(outer)
+            .find(is_stiff)
+            .filter(|_| may_grow && !scene.node(outer).is(Trait::Rigid))
+            .unwrap_or(outer)
     }
 }

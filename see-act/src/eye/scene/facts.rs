@@ -197,13 +197,21 @@ impl Node {
 
     /// Whether its role, id or classes hold any of these words.
     pub fn hints_at(&self, words: &[&str]) -> bool {
-        let names = format!("{} {} {} {}", self.tag, self.role, self.id, self.classes).to_lowercase();
+        let names =
+            format!("{} {} {} {}", self.tag, self.role, self.id, self.classes).to_lowercase();
         words.iter().any(|word| names.contains(word))
     }
 
     pub(super) fn move_by(&mut self, x: f64, y: f64) {
-        let boxes = self.clip.iter_mut().map(|clip| &mut clip.r#box).chain(self.inner.as_deref_mut());
-        boxes.chain(&mut self.lines).chain([&mut self.r#box]).for_each(|rect| *rect = rect.moved(x, y));
+        let boxes = self
+            .clip
+            .iter_mut()
+            .map(|clip| &mut clip.r#box)
+            .chain(self.inner.as_deref_mut());
+        boxes
+            .chain(&mut self.lines)
+            .chain([&mut self.r#box])
+            .for_each(|rect| *rect = rect.moved(x, y));
     }
 }
 

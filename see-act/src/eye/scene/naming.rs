@@ -26,15 +26,24 @@ impl Scene {
             || facts.is(Trait::Icon)
             || (facts.generated.is_some() && self.words_in(node, 1).is_empty());
         match self.place(node).control.filter(|control| *control != node) {
-            Some(control) if is_drawing && facts.name.is_empty() => format!("{} in {}", noun(), self.in_words(control)),
+            Some(control) if is_drawing && facts.name.is_empty() => {
+                format!("{} in {}", noun(), self.in_words(control))
+            }
             Some(control)
-                if self.words_in(control, LONGEST_QUOTE) == self.words_in(node, LONGEST_QUOTE) && !is_drawing =>
+                if self.words_in(control, LONGEST_QUOTE) == self.words_in(node, LONGEST_QUOTE)
+                    && !is_drawing =>
             {
                 self.in_words(control)
             }
-            _ if facts.is_text() && !is_drawing => format!("text {}", quoted(&facts.words, LONGEST_QUOTE)),
+            _ if facts.is_text() && !is_drawing => {
+                format!("text {}", quoted(&facts.words, LONGEST_QUOTE))
+            }
             _ if !facts.name.is_empty() => {
-                let kind = if facts.picture.is_some() { noun().to_owned() } else { self.kind(node) };
+                let kind = if facts.picture.is_some() {
+                    noun().to_owned()
+                } else {
+                    self.kind(node)
+                };
                 format!("{kind} {}", quoted(&facts.name, LONGEST_QUOTE))
             }
             _ if is_drawing => format!("{} {}", noun(), self.short_selector(self.element(node))),
@@ -55,10 +64,15 @@ impl Scene {
     pub fn words_in(&self, node: usize, enough: usize) -> String {
         let mut words = String::new();
         let is_read = |text: &usize| {
-            self.node(*text).is_text() && !self.node(*text).is(Trait::Icon) && !self.place(*text).is_erased
+            self.node(*text).is_text()
+                && !self.node(*text).is(Trait::Icon)
+                && !self.place(*text).is_erased
         };
         for text in self.subtree(node).filter(is_read) {
-            words.extend([if words.is_empty() { "" } else { " " }, &self.node(text).words]);
+            words.extend([
+                if words.is_empty() { "" } else { " " },
+                &self.node(text).words,
+            ]);
             if words.len() > enough * 4 {
                 break;
             }
@@ -92,7 +106,10 @@ impl Scene {
 
     /// What it shares with the same element in a like row.
     pub fn likeness(&self, node: usize) -> String {
-        let grandparent = self.lineage(self.element(node)).nth(2).map(|outer| self.node(outer));
+        let grandparent = self
+            .lineage(self.element(node))
+            .nth(2)
+            .map(|outer| self.node(outer));
         let (tag, class) = grandparent.map_or(("", ""), |outer| (&outer.tag, outer.first_class()));
         format!("{tag}.{class} > {}", self.lasting_selector(node))
     }

@@ -20,14 +20,22 @@ impl Scene {
     /// The part of a node's shape that `other` can meet: all that can be reached if they scroll as one, else what shows now.
     pub fn exposed_to(&self, node: usize, shape: Rect, other: usize) -> Rect {
         let (own, others) = (&self.place(node).bounds, &self.place(other).bounds);
-        shape.within(if own.pane == others.pane { own.reach } else { own.shown })
+        shape.within(if own.pane == others.pane {
+            own.reach
+        } else {
+            own.shown
+        })
     }
 
     /// Whether it hides what lies under its box. A picture may have holes, so it counts only if `pictures` do.
     pub fn is_opaque(&self, node: usize, pictures: bool) -> bool {
         let (facts, style) = (self.node(node), self.style(node));
         let is_pictured = facts.picture.is_some() || facts.inner.is_some() || style.image.is_some();
-        let cover = if pictures && is_pictured { 1.0 } else { style.background.alpha() };
+        let cover = if pictures && is_pictured {
+            1.0
+        } else {
+            style.background.alpha()
+        };
         !facts.is_text() && self.is_seen(node) && cover * self.place(node).opacity >= 0.85
     }
 
@@ -45,7 +53,8 @@ impl Scene {
     /// Whether a modal dialog's backdrop, or anything else that fills the window, lies over a node.
     pub fn is_behind_a_backdrop(&self, node: usize) -> bool {
         self.around(self.window.centre()).any(|other| {
-            let is_modal = self.style(other).z == Some(i64::from(i32::MAX)) && &*self.node(other).tag == "dialog";
+            let is_modal = self.style(other).z == Some(i64::from(i32::MAX))
+                && &*self.node(other).tag == "dialog";
             let fills = self.place(other).bounds.fixed.is_some()
                 && self.style(other).is_filled()
                 && self.rect(other).within(self.window).area() > 0.85 * self.window.area();
@@ -61,13 +70,24 @@ impl Scene {
         let centre = part.within(self.reachable(node)).centre();
         let mut under: Vec<usize> = self
             .around(centre)
-            .filter(|other| self.is_above(node, *other) && !self.are_related(node, *other) && self.is_seen(*other))
             .filter(|other| {
-                self.move_together(node, *other) && self.exposed_to(*other, self.rect(*other), node).holds(centre)
+                self.is_above(node, *other)
+                    && !self.are_related(node, *other)
+                    && self.is_seen(*other)
+            })
+            .filter(|other| {
+                self.move_together(node, *other)
+                    && self
+                        .exposed_to(*other, self.rect(*other), node)
+                        .holds(centre)
             })
             .filter(|other| !self.node(*other).is_text())
             // An ancestor's ground stays behind what is scrolled in it, and the root's fills the window.
-            .chain(self.lineage(node).skip(1).filter(|outer| self.is_backing(*outer, node, centre)))
+            .chain(
+                self.lineage(node)
+                    .skip(1)
+                    .filter(|outer| self.is_backing(*outer, node, centre)),
+            )
             .collect();
         under.sort_by_key(|other| std::cmp::Reverse(self.place(*other).order));
         let mut glazes = Vec::new();
@@ -75,7 +95,10 @@ impl Scene {
             let (facts, style) = (self.node(other), self.style(other));
             if facts.picture.is_some()
                 || style.image.is_some()
-                || facts.generated.as_ref().is_some_and(|generated| generated.is_layer)
+                || facts
+                    .generated
+                    .as_ref()
+                    .is_some_and(|generated| generated.is_layer)
             {
                 return None;
             }
@@ -84,36 +107,58 @@ impl Scene {
                 break;
             }
         }
-        let is_solid = glazes.last().is_some_and(|(colour, opacity)| colour.alpha() * opacity >= 1.0);
+        let is_solid = glazes
+            .last()
+            .is_some_and(|(colour, opacity)| colour.alpha() * opacity >= 1.0);
         let is_uncertain = self.lineage(node).any(|outer| self.style(outer).is_tinted)
-            || (!is_solid && (self.place(node).bounds.fixed.is_some() || self.node(0).is(Trait::Dark)));
-        (!is_uncertain)
-            .then(|| glazes.iter().rfold(Colour::WHITE, |ground, (glaze, opacity)| glaze.over(ground, *opacity)))
+            || (!is_solid
+                && (self.place(node).bounds.fixed.is_some() || self.node(0).is(Trait::Dark)));
+        (!is_uncertain).then(|| {
+            glazes
+                .iter()
+                .rfold(Colour::WHITE, |ground, (glaze, opacity)| {
+                    glaze.over(ground, *opacity)
+                })
+        })
     }
 
     fn is_backing(&self, outer: usize, node: usize, centre: Rect) -> bool {
         let is_canvas = matches!(&*self.node(outer).tag, "html" | "body");
-        let scrolls_it = self.panes(node).any(|pane| self.subtree(outer).contains(&pane));
+        let scrolls_it = self
+            .panes(node)
+            .any(|pane| self.subtree(outer).contains(&pane));
         // Anything may pass behind what is fixed.
         let stays_with_it = self.place(outer).bounds.fixed == self.place(node).bounds.fixed;
-        !self.style(outer).is_hidden && stays_with_it && (is_canvas || scrolls_it || self.rect(outer).holds(centre))
+        !self.style(outer).is_hidden
+            && stays_with_it
+            && (is_canvas || scrolls_it || self.rect(outer).holds(centre))
     }
 
     /// Whether its fill can be told from what lies behind it.
     pub fn shows_a_fill(&self, node: usize) -> bool {
         let style = self.style(node);
-        let differs =
-            |ground: Colour| style.background.over(ground, self.place(node).opacity).distance(ground) > SAME_COLOUR;
-        style.image.is_some() || (style.is_filled() && self.ground(node, self.rect(node)).is_none_or(differs))
+        let differs = |ground: Colour| {
+            style
+                .background
+                .over(ground, self.place(node).opacity)
+                .distance(ground)
+                > SAME_COLOUR
+        };
+        style.image.is_some()
+            || (style.is_filled() && self.ground(node, self.rect(node)).is_none_or(differs))
     }
 
     /// Whether a person can see where its box ends.
     pub fn shows_its_box(&self, node: usize) -> bool {
         let (facts, style) = (self.node(node), self.style(node));
-        let has_a_box = !facts.is_text() && style.flow != Flow::None && !matches!(&*facts.tag, "html" | "body");
+        let has_a_box =
+            !facts.is_text() && style.flow != Flow::None && !matches!(&*facts.tag, "html" | "body");
         has_a_box
             && self.is_seen(node)
-            && (style.is_framed() || style.has_shadow || facts.is(Trait::Native) || self.shows_a_fill(node))
+            && (style.is_framed()
+                || style.has_shadow
+                || facts.is(Trait::Native)
+                || self.shows_a_fill(node))
     }
 
     /// Whether it draws anything itself, leaving its descendants aside.
@@ -124,6 +169,7 @@ impl Scene {
             || facts.generated.is_some()
             || facts.is(Trait::Field)
             || facts.is(Trait::Native);
-        self.is_seen(node) && (has_content || style.is_filled() || style.has_border() || style.has_shadow)
+        self.is_seen(node)
+            && (has_content || style.is_filled() || style.has_border() || style.has_shadow)
     }
 }

@@ -47,35 +47,73 @@ struct Handed {
 
 pub fn place(nodes: &[Node], styles: &[Style], window: Rect) -> Vec<Place> {
     let open = Rect::EVERYWHERE;
-    let unbounded = Bounds { reach: open, shown: open, cutters: [None; 2], pane: None, fixed: None, trim: open };
-    let in_window = Bounds { reach: window, shown: window, cutters: [Some(0); 2], ..unbounded };
-    let (mut places, mut handed) = (Vec::<Place>::with_capacity(nodes.len()), Vec::<Handed>::new());
+    let unbounded = Bounds {
+        reach: open,
+        shown: open,
+        cutters: [None; 2],
+        pane: None,
+        fixed: None,
+        trim: open,
+    };
+    let in_window = Bounds {
+        reach: window,
+        shown: window,
+        cutters: [Some(0); 2],
+        ..unbounded
+    };
+    let (mut places, mut handed) = (
+        Vec::<Place>::with_capacity(nodes.len()),
+        Vec::<Handed>::new(),
+    );
     for (index, (node, order)) in nodes.iter().zip(painting_order(nodes, styles)).enumerate() {
-        let plain = Style { opacity: 1.0, ..Style::default() };
-        let style = if node.is_text() { &plain } else { &styles[node.style] };
+        let plain = Style {
+            opacity: 1.0,
+            ..Style::default()
+        };
+        let style = if node.is_text() {
+            &plain
+        } else {
+            &styles[node.style]
+        };
         let parent = node.parent.map(|parent| &places[parent]);
-        let outer = node
-            .parent
-            .map_or(Handed { flow: unbounded, absolute: unbounded, fixed: in_window }, |parent| handed[parent]);
+        let outer = node.parent.map_or(
+            Handed {
+                flow: unbounded,
+                absolute: unbounded,
+                fixed: in_window,
+            },
+            |parent| handed[parent],
+        );
         let bounds = match style.position {
-            Position::Fixed if outer.fixed.pane.is_none() => {
-                Bounds { fixed: outer.fixed.fixed.or(Some(index)), ..outer.fixed }
-            }
+            Position::Fixed if outer.fixed.pane.is_none() => Bounds {
+                fixed: outer.fixed.fixed.or(Some(index)),
+                ..outer.fixed
+            },
             Position::Fixed => outer.fixed,
             Position::Absolute => outer.absolute,
             _ => outer.flow,
         };
         let flow = inside(index, node, bounds);
-        let is_document = node.parent.is_none_or(|parent| nodes[parent].inner.is_some());
+        let is_document = node
+            .parent
+            .is_none_or(|parent| nodes[parent].inner.is_some());
         let is_frame = node.inner.is_some();
         handed.push(Handed {
             flow,
-            absolute: if style.position != Position::Static || style.holds_fixed || is_document || is_frame {
+            absolute: if style.position != Position::Static
+                || style.holds_fixed
+                || is_document
+                || is_frame
+            {
                 flow
             } else {
                 outer.absolute
             },
-            fixed: if style.holds_fixed || is_frame { flow } else { outer.fixed },
+            fixed: if style.holds_fixed || is_frame {
+                flow
+            } else {
+                outer.fixed
+            },
         });
         let inherited = |holds: fn(&Place) -> bool| parent.is_some_and(holds);
         places.push(Place {
@@ -83,10 +121,15 @@ pub fn place(nodes: &[Node], styles: &[Style], window: Rect) -> Vec<Place> {
             bounds,
             opacity: parent.map_or(1.0, |parent| parent.opacity) * style.opacity,
             is_erased: inherited(|place| place.is_erased) || style.is_erased,
-            is_unsteady: inherited(|place| place.is_unsteady) || style.is_turned || node.is(Trait::Arriving),
+            is_unsteady: inherited(|place| place.is_unsteady)
+                || style.is_turned
+                || node.is(Trait::Arriving),
             is_sticky: inherited(|place| place.is_sticky) || style.position == Position::Sticky,
             is_disabled: inherited(|place| place.is_disabled) || node.is(Trait::Disabled),
-            control: node.is(Trait::Control).then_some(index).or(parent.and_then(|parent| parent.control)),
+            control: node
+                .is(Trait::Control)
+                .then_some(index)
+                .or(parent.and_then(|parent| parent.control)),
             order,
         });
     }
@@ -101,17 +144,27 @@ pub fn place(nodes: &[Node], styles: &[Style], window: Rect) -> Vec<Place> {
 /// The bounds of an element's content, given its own.
 fn inside(index: usize, node: &Node, own: Bounds) -> Bounds {
     if let Some(inner) = &node.inner {
-        return Bounds { reach: own.reach.within(**inner), shown: own.shown.within(**inner), ..own };
+        return Bounds {
+            reach: own.reach.within(**inner),
+            shown: own.shown.within(**inner),
+            ..own
+        };
     }
     let Some(clip) = &node.clip else { return own };
-    let (mut inside, unrolled, is_page) = (own, clip.r#box.widened(clip.travel), node.parent.is_none());
+    let (mut inside, unrolled, is_page) =
+        (own, clip.r#box.widened(clip.travel), node.parent.is_none());
     let is_seen = clip.r#box.within(own.reach).is_seen();
     for axis in AXES.into_iter().filter(|axis| clip.cuts[*axis as usize]) {
         let only = |rect: Rect| Rect::EVERYWHERE.with_span(axis, rect.span(axis));
         let scrolls = is_seen && unrolled.length(axis) >= clip.r#box.length(axis) + 1.0;
-        inside.shown = inside.shown.within(only(if is_page { unrolled } else { clip.r#box }));
+        inside.shown = inside
+            .shown
+            .within(only(if is_page { unrolled } else { clip.r#box }));
         if scrolls {
-            (inside.reach, inside.pane) = (inside.reach.with_span(axis, unrolled.span(axis)), Some(index));
+            (inside.reach, inside.pane) = (
+                inside.reach.with_span(axis, unrolled.span(axis)),
+                Some(index),
+            );
             inside.cutters[axis as usize] = Some(index);
         } else if clip.ellipsis[axis as usize] && (axis == Axis::X || clip.r#box.is_seen()) {
             inside.trim = inside.trim.within(only(clip.r#box));
@@ -122,7 +175,10 @@ fn inside(index: usize, node: &Node, own: Bounds) -> Bounds {
             }
         }
     }
-    Bounds { pane: if is_page { Some(index) } else { inside.pane }, ..inside }
+    Bounds {
+        pane: if is_page { Some(index) } else { inside.pane },
+        ..inside
+    }
 }
 
 /// CSS's painting order: by layer, then blocks before text and what is placed in one piece, then as in the document.
@@ -140,32 +196,64 @@ fn painting_order(nodes: &[Node], styles: &[Style]) -> Vec<(usize, bool, usize)>
     let (mut paths, mut members): (Vec<Path>, Vec<Member>) = (vec![Vec::new()], Vec::new());
     let mut keys: Vec<(usize, bool)> = Vec::new();
     for (index, node) in nodes.iter().enumerate() {
-        let (outer, style) = (node.parent.map_or(Member::default(), |parent| members[parent]), &styles[node.style]);
+        let (outer, style) = (
+            node.parent
+                .map_or(Member::default(), |parent| members[parent]),
+            &styles[node.style],
+        );
         let stacks = style.stacks || style.z.is_some() || node.inner.is_some();
         let is_layer = !node.is_text() && (stacks || style.position != Position::Static);
         members.push(if is_layer {
-            let around = if style.z == Some(TOP_LAYER) { &[][..] } else { &paths[outer.context] };
+            let around = if style.z == Some(TOP_LAYER) {
+                &[][..]
+            } else {
+                &paths[outer.context]
+            };
             paths.push([around, &[(style.z.unwrap_or(0), index)]].concat());
             Member {
-                context: if stacks { paths.len() - 1 } else { outer.context },
+                context: if stacks {
+                    paths.len() - 1
+                } else {
+                    outer.context
+                },
                 layer: paths.len() - 1,
                 is_foreground: false,
             }
         } else {
-            let is_foreground =
-                outer.is_foreground || node.is_text() || node.picture.is_some() || style.flow != Flow::Block;
-            Member { is_foreground, ..outer }
+            let is_foreground = outer.is_foreground
+                || node.is_text()
+                || node.picture.is_some()
+                || style.flow != Flow::Block;
+            Member {
+                is_foreground,
+                ..outer
+            }
         });
         keys.push((members[index].layer, is_layer || index == 0));
     }
     // A layer's own background lies under its negative layers, and its content over them.
     let full = |(layer, is_its_root): (usize, bool)| {
-        [&paths[layer][..], &[(if is_its_root { i64::MIN } else { 0 }, 0)]].concat()
+        [
+            &paths[layer][..],
+            &[(if is_its_root { i64::MIN } else { 0 }, 0)],
+        ]
+        .concat()
     };
-    let mut sorted: Vec<(usize, bool)> = (0..paths.len()).flat_map(|layer| [(layer, false), (layer, true)]).collect();
+    let mut sorted: Vec<(usize, bool)> = (0..paths.len())
+        .flat_map(|layer| [(layer, false), (layer, true)])
+        .collect();
     sorted.sort_by_cached_key(|key| full(*key));
     let mut ranks = vec![[0; 2]; paths.len()];
-    sorted.iter().enumerate().for_each(|(rank, (layer, is_its_root))| ranks[*layer][usize::from(*is_its_root)] = rank);
-    let order = |index: usize| (ranks[keys[index].0][usize::from(keys[index].1)], members[index].is_foreground, index);
+    sorted
+        .iter()
+        .enumerate()
+        .for_each(|(rank, (layer, is_its_root))| ranks[*layer][usize::from(*is_its_root)] = rank);
+    let order = |index: usize| {
+        (
+            ranks[keys[index].0][usize::from(keys[index].1)],
+            members[index].is_foreground,
+            index,
+        )
+    };
     (0..nodes.len()).map(order).collect()
 }

@@ -26,8 +26,11 @@ pub fn breakpoints<'a>(queries: impl Iterator<Item = &'a str>) -> BTreeSet<u32> 
     let conditions = queries
         .flat_map(|query| query.split('('))
         .filter(|condition| condition.contains("width") || condition.contains("size"));
-    let lengths =
-        conditions.flat_map(|condition| LENGTH.iter().flat_map(move |length| length.captures_iter(condition)));
+    let lengths = conditions.flat_map(|condition| {
+        LENGTH
+            .iter()
+            .flat_map(move |length| length.captures_iter(condition))
+    });
     let sides = lengths.flat_map(|found| {
         let length = found[2].parse().unwrap_or(0.0) * if &found[3] == "px" { 1.0 } else { 16.0 };
         let (below, above): (f64, f64) = (f64::floor(length), f64::ceil(length));
@@ -42,17 +45,36 @@ pub fn breakpoints<'a>(queries: impl Iterator<Item = &'a str>) -> BTreeSet<u32> 
 
 /// The widths to look at before any bisection, the widest first.
 pub fn first_widths(Widths { least, most }: Widths, breakpoints: &BTreeSet<u32>) -> Vec<u32> {
-    let is_far_from_all =
-        |width: &u32| breakpoints.range((*width).saturating_sub(8).max(least)..=(width + 8).min(most)).next().is_none();
-    let coarse = (least..most).step_by(STRIDE).filter(is_far_from_all).chain([least, most]);
-    coarse.chain(breakpoints.range(least..=most).copied()).collect::<BTreeSet<u32>>().into_iter().rev().collect()
+    let is_far_from_all = |width: &u32| {
+        breakpoints
+            .range((*width).saturating_sub(8).max(least)..=(width + 8).min(most))
+            .next()
+            .is_none()
+    };
+    let coarse = (least..most)
+        .step_by(STRIDE)
+        .filter(is_far_from_all)
+        .chain([least, most]);
+    coarse
+        .chain(breakpoints.range(least..=most).copied())
+        .collect::<BTreeSet<u32>>()
+        .into_iter()
+        .rev()
+        .collect()
 }
 
 /// The middle of a gap whose two ends differ. The edges of defects come first, in case time runs out.
 pub fn next_width<K: Eq + Hash>(samples: &BTreeMap<u32, Sample<K>>) -> Option<u32> {
-    let gaps = || samples.iter().zip(samples.iter().skip(1)).filter(|((low, _), (high, _))| *high - *low > 1);
+    let gaps = || {
+        samples
+            .iter()
+            .zip(samples.iter().skip(1))
+            .filter(|((low, _), (high, _))| *high - *low > 1)
+    };
     let first = |differ: fn(&Sample<K>, &Sample<K>) -> bool| {
-        gaps().find(|((_, a), (_, b))| differ(a, b)).map(|((low, _), (high, _))| low.midpoint(*high))
+        gaps()
+            .find(|((_, a), (_, b))| differ(a, b))
+            .map(|((low, _), (high, _))| low.midpoint(*high))
     };
     first(|a, b| a.defects != b.defects)
         .or_else(|| first(|a, b| a.arrangement != b.arrangement))
@@ -62,9 +84,18 @@ pub fn next_width<K: Eq + Hash>(samples: &BTreeMap<u32, Sample<K>>) -> Option<u3
 pub fn ranges<K: Eq + Hash>(samples: &BTreeMap<u32, Sample<K>>, key: &K) -> Vec<[u32; 2]> {
     let holds: Vec<(u32, bool)> = samples
         .iter()
-        .map(|(width, sample)| (*width, sample.defects.contains(key) || sample.notes.contains(key)))
+        .map(|(width, sample)| {
+            (
+                *width,
+                sample.defects.contains(key) || sample.notes.contains(key),
+            )
+        })
         .collect();
-    holds.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1).map(|run| [run[0].0, run[run.len() - 1].0]).collect()
+    holds
+        .chunk_by(|a, b| a.1 == b.1)
+        .filter(|run| run[0].1)
+        .map(|run| [run[0].0, run[run.len() - 1].0])
+        .collect()
 }
 
 #[cfg(test)]
@@ -81,7 +112,10 @@ mod tests {
             "(900px < width)",
             "print",
         ];
-        assert_eq!(Vec::from_iter(breakpoints(queries.into_iter())), [719, 720, 767, 768, 899, 900, 901]);
+        assert_eq!(
+            Vec::from_iter(breakpoints(queries.into_iter())),
+            [719, 720, 767, 768, 899, 900, 901]
+        );
     }
 
     proptest! {

@@ -3,8 +3,8 @@
 use std::io;
 
 use landlock::{
-    ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
-    RulesetStatus, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    RulesetError, RulesetStatus, Scope, path_beneath_rules,
 };
 
 use crate::Fence;
@@ -18,7 +18,11 @@ fn kernel_has(abi: ABI) -> bool {
         let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
         let ruleset = ruleset.handle_access(AccessFs::from_all(abi))?;
         let scopes = Scope::from_all(abi);
-        if scopes.is_empty() { ruleset.create() } else { ruleset.scope(scopes)?.create() }
+        if scopes.is_empty() {
+            ruleset.create()
+        } else {
+            ruleset.scope(scopes)?.create()
+        }
     };
     create().is_ok()
 }
@@ -30,11 +34,23 @@ pub fn can_fence() -> bool {
 
 pub fn fence_gaps() -> Vec<&'static str> {
     let gaps = [
-        (ABI::V3, "empty a file that it cannot write (until Linux 6.2)"),
-        (ABI::V6, "signal your other processes, and reach their abstract sockets (until Linux 6.12)"),
-        (ABI::V9, "connect to your Unix sockets by their paths (until Landlock ABI 9)"),
+        (
+            ABI::V3,
+            "empty a file that it cannot write (until Linux 6.2)",
+        ),
+        (
+            ABI::V6,
+            "signal your other processes, and reach their abstract sockets (until Linux 6.12)",
+        ),
+        (
+            ABI::V9,
+            "connect to your Unix sockets by their paths (until Landlock ABI 9)",
+        ),
     ];
-    gaps.into_iter().filter(|(closed_by, _)| !kernel_has(*closed_by)).map(|(_, gap)| gap).collect()
+    gaps.into_iter()
+        .filter(|(closed_by, _)| !kernel_has(*closed_by))
+        .map(|(_, gap)| gap)
+        .collect()
 }
 
 /// Fences the calling thread, for good.
@@ -44,8 +60,14 @@ pub fn enter(fence: &Fence) -> io::Result<()> {
             .handle_access(AccessFs::from_all(NEWEST))?
             .scope(Scope::from_all(NEWEST))?
             .create()?
-            .add_rules(path_beneath_rules(&fence.readable, AccessFs::from_read(NEWEST)))?
-            .add_rules(path_beneath_rules(&fence.writable, AccessFs::from_all(NEWEST)))?
+            .add_rules(path_beneath_rules(
+                &fence.readable,
+                AccessFs::from_read(NEWEST),
+            ))?
+            .add_rules(path_beneath_rules(
+                &fence.writable,
+                AccessFs::from_all(NEWEST),
+            ))?
             .restrict_self()
     };
     match enter().map_err(io::Error::other)?.ruleset {

@@ -6,7 +6,8 @@ use std::fs;
 /// Every live descendant of a process, parents first.
 pub fn descendants(root: u32) -> Vec<u32> {
     // `children` files are far quicker than a scan of every process, but are a kernel option.
-    let scanned = (!fs::exists("/proc/thread-self/children").unwrap_or(false)).then(children_by_scan);
+    let scanned =
+        (!fs::exists("/proc/thread-self/children").unwrap_or(false)).then(children_by_scan);
     let mut found = vec![root];
     let mut next = 0;
     while let Some(&parent) = found.get(next) {
@@ -30,9 +31,14 @@ pub fn state(thread: u32) -> Option<char> {
 }
 
 fn children_of(parent: u32) -> Vec<u32> {
-    let of_thread = |thread| fs::read_to_string(format!("/proc/{parent}/task/{thread}/children")).unwrap_or_default();
+    let of_thread = |thread| {
+        fs::read_to_string(format!("/proc/{parent}/task/{thread}/children")).unwrap_or_default()
+    };
     let listed: String = threads(parent).into_iter().map(of_thread).collect();
-    listed.split_whitespace().filter_map(|child| child.parse().ok()).collect()
+    listed
+        .split_whitespace()
+        .filter_map(|child| child.parse().ok())
+        .collect()
 }
 
 fn children_by_scan() -> HashMap<u32, Vec<u32>> {
@@ -47,13 +53,22 @@ fn children_by_scan() -> HashMap<u32, Vec<u32>> {
 
 fn numbered_entries(folder: &str) -> Vec<u32> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+    entries
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect()
 }
 
 /// A field of `stat`, counted from the one after the program's name, which may itself hold spaces and brackets.
 fn stat_field(thread: u32, index: usize) -> Option<String> {
     let stat = fs::read(format!("/proc/{thread}/task/{thread}/stat")).ok()?;
-    Some(String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(index)?.to_owned())
+    Some(
+        String::from_utf8_lossy(&stat)
+            .rsplit_once(')')?
+            .1
+            .split_whitespace()
+            .nth(index)?
+            .to_owned(),
+    )
 }
 
 #[cfg(test)]

@@ -26,17 +26,27 @@ pub struct Database {
 impl Database {
     pub fn at(url: &str) -> Result<Self> {
         // The parser's own words could quote a piece of the password.
-        let malformed =
-            || Error::BadUrl("it is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE".to_owned());
+        let malformed = || {
+            Error::BadUrl(
+                "it is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE".to_owned(),
+            )
+        };
         let (place, query) = url.trim().split_once('?').unwrap_or((url.trim(), ""));
-        if !place.starts_with("postgres://") && !place.starts_with("postgresql://") || place.matches('@').count() > 1 {
+        if !place.starts_with("postgres://") && !place.starts_with("postgresql://")
+            || place.matches('@').count() > 1
+        {
             return Err(malformed());
         }
-        let (ours, others): (Vec<&str>, Vec<&str>) =
-            query.split('&').partition(|pair| pair.starts_with("sslmode=") || pair.starts_with("sslrootcert="));
+        let (ours, others): (Vec<&str>, Vec<&str>) = query
+            .split('&')
+            .partition(|pair| pair.starts_with("sslmode=") || pair.starts_with("sslrootcert="));
         let value = |key| ours.iter().rev().find_map(|pair| pair.strip_prefix(key));
         let roots = value("sslrootcert=").map(|path| percent_decode_str(path).decode_utf8_lossy());
-        let usual = if roots.as_deref() == Some("system") { "verify-full" } else { "prefer" };
+        let usual = if roots.as_deref() == Some("system") {
+            "verify-full"
+        } else {
+            "prefer"
+        };
         let (mode, scrutiny) = match value("sslmode=").unwrap_or(usual) {
             "disable" => (SslMode::Disable, Scrutiny::None),
             "allow" | "prefer" => (SslMode::Prefer, Scrutiny::None),
@@ -45,25 +55,40 @@ impl Database {
             "verify-full" => (SslMode::Require, Scrutiny::IssuerAndName),
             _ => {
                 return Err(Error::BadUrl(
-                    "its sslmode is not disable, prefer, require, verify-ca or verify-full".to_owned(),
+                    "its sslmode is not disable, prefer, require, verify-ca or verify-full"
+                        .to_owned(),
                 ));
             }
         };
-        let mut config: Config = format!("{place}?{}", others.join("&")).parse().map_err(|_| malformed())?;
+        let mut config: Config = format!("{place}?{}", others.join("&"))
+            .parse()
+            .map_err(|_| malformed())?;
         if config.get_hosts().is_empty() {
             return Err(malformed());
         }
-        let patience = config.get_connect_timeout().copied().unwrap_or(TIME_TO_CONNECT);
-        config.ssl_mode(mode).connect_timeout(patience).keepalives_idle(SILENCE).tcp_user_timeout(SILENCE);
-        Ok(Self { config, tls: tls::connector(scrutiny, roots.as_deref()).map_err(Error::BadUrl)? })
+        let patience = config
+            .get_connect_timeout()
+            .copied()
+            .unwrap_or(TIME_TO_CONNECT);
+        config
+            .ssl_mode(mode)
+            .connect_timeout(patience)
+            .keepalives_idle(SILENCE)
+            .tcp_user_timeout(SILENCE);
+        Ok(Self {
+            config,
+            tls: tls::connector(scrutiny, roots.as_deref()).map_err(Error::BadUrl)?,
+        })
     }
 
     /// The driver's own time limit ends where the server has accepted the socket, so this one covers the rest.
     pub(super) fn connect(&self) -> Result<Client> {
         let (Self { config, tls }, (answer, answered)) = (self.clone(), std::sync::mpsc::channel());
-        let patience = config.get_connect_timeout().copied().unwrap_or_default() * config.get_hosts().len() as u32;
+        let patience = config.get_connect_timeout().copied().unwrap_or_default()
+            * config.get_hosts().len() as u32;
         std::thread::spawn(move || drop(answer.send(config.connect(tls))));
-        let silent = |_| Error::Postgres(format!("it did not answer within {} s", patience.as_secs()));
+        let silent =
+            |_| Error::Postgres(format!("it did not answer within {} s", patience.as_secs()));
         Ok(answered.recv_timeout(patience).map_err(silent)??)
     }
 }
@@ -75,8 +100,16 @@ impl Display for Database {
             Some(Host::Unix(folder)) => folder.display().to_string(),
             None => String::new(),
         };
-        let name = self.config.get_dbname().or(self.config.get_user()).unwrap_or_default();
-        write!(f, "the database {name} at {host}:{}", self.config.get_ports().first().unwrap_or(&5432))
+        let name = self
+            .config
+            .get_dbname()
+            .or(self.config.get_user())
+            .unwrap_or_default();
+        write!(
+            f,
+            "the database {name} at {host}:{}",
+            self.config.get_ports().first().unwrap_or(&5432)
+        )
     }
 }
 
@@ -96,8 +129,13 @@ mod tests {
             "mysql://ada:hunter2@db.example/crew",
             "postgres://ada:hunter2@db.example/crew?sslmode=maybe",
         ];
-        let said = urls.map(|url| Database::at(url).map_or_else(|error| error.to_string(), |found| found.to_string()));
+        let said = urls.map(|url| {
+            Database::at(url).map_or_else(|error| error.to_string(), |found| found.to_string())
+        });
         assert_eq!(said[0], "the database crew at db.example:6543");
-        assert!(said.iter().all(|said| !said.contains("hunter2")), "{said:?}");
+        assert!(
+            said.iter().all(|said| !said.contains("hunter2")),
+            "{said:?}"
+        );
     }
 }

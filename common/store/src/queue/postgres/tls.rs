@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{
+    WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature,
+};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
@@ -33,15 +35,30 @@ pub fn connector(scrutiny: Scrutiny, root_file: Option<&str>) -> Result<MakeRust
             Some(file) => rustls_native_certs::load_certs_from_paths(Some(file.as_ref()), None),
         };
         if roots.add_parsable_certificates(found.certs).0 == 0 {
-            return Err(format!("its sslrootcert, {}, gives no certificate", root_file.unwrap_or("system")));
+            return Err(format!(
+                "its sslrootcert, {}, gives no certificate",
+                root_file.unwrap_or("system")
+            ));
         }
     }
-    #[allow(deprecated, reason = "the provider with post-quantum key exchange takes minutes of C to build")]
+    #[allow(
+        deprecated,
+        reason = "the provider with post-quantum key exchange takes minutes of C to build"
+    )]
     let provider = Arc::new(ring::default_provider());
-    let verifier = Verifier { scrutiny, roots, algorithms: provider.signature_verification_algorithms };
-    let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+    let verifier = Verifier {
+        scrutiny,
+        roots,
+        algorithms: provider.signature_verification_algorithms,
+    };
+    let builder =
+        ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
     let builder = builder.map_err(|error| error.to_string())?.dangerous();
-    Ok(MakeRustlsConnect::new(builder.with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth()))
+    Ok(MakeRustlsConnect::new(
+        builder
+            .with_custom_certificate_verifier(Arc::new(verifier))
+            .with_no_client_auth(),
+    ))
 }
 
 impl ServerCertVerifier for Verifier {
@@ -55,7 +72,13 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<ServerCertVerified, Error> {
         if self.scrutiny >= Scrutiny::Issuer {
             let parsed = ParsedCertificate::try_from(certificate)?;
-            verify_server_cert_signed_by_trust_anchor(&parsed, &self.roots, chain, now, self.algorithms.all)?;
+            verify_server_cert_signed_by_trust_anchor(
+                &parsed,
+                &self.roots,
+                chain,
+                now,
+                self.algorithms.all,
+            )?;
             if self.scrutiny == Scrutiny::IssuerAndName {
                 verify_server_name(&parsed, name)?;
             }

@@ -18,9 +18,19 @@ impl Server {
 
     pub fn start() -> Self {
         let folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
-        let script = folders.map(|folder| folder.join("scripts/postgres")).find(|script| script.exists()).unwrap();
-        let script = Command::new(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut server = Self { script: Mutex::new(script), root_certificate: String::new() };
+        let script = folders
+            .map(|folder| folder.join("scripts/postgres"))
+            .find(|script| script.exists())
+            .unwrap();
+        let script = Command::new(script)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut server = Self {
+            script: Mutex::new(script),
+            root_certificate: String::new(),
+        };
         server.root_certificate = server.ask("certificate");
         server
     }
@@ -28,7 +38,9 @@ impl Server {
     fn ask(&self, request: &str) -> String {
         let (mut script, mut answer) = (self.script.lock().unwrap(), String::new());
         writeln!(script.stdin.as_ref().unwrap(), "{request}").unwrap();
-        BufReader::new(script.stdout.as_mut().unwrap()).read_line(&mut answer).unwrap();
+        BufReader::new(script.stdout.as_mut().unwrap())
+            .read_line(&mut answer)
+            .unwrap();
         assert!(!answer.is_empty(), "scripts/postgres has ended");
         answer.trim_end().to_owned()
     }

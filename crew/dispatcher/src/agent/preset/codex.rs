@@ -18,7 +18,14 @@ pub const SPEC: Spec = Spec {
     variables: &["OPENAI_", "CODEX_", "AZURE_OPENAI_"],
     folder: (".codex", "CODEX_HOME"),
     settings: &["config.toml"],
-    withheld: &["mcp_servers", "notify", "plugins", "apps", "hooks", "projects"],
+    withheld: &[
+        "mcp_servers",
+        "notify",
+        "plugins",
+        "apps",
+        "hooks",
+        "projects",
+    ],
     sign_in: SignInFormat {
         file: "auth.json",
         keys: &["tokens", "last_refresh"],
@@ -39,11 +46,14 @@ pub const SPEC: Spec = Spec {
 fn expiry(file: &Value) -> Option<u64> {
     const EIGHT_DAYS: u64 = 8 * 24 * 60 * 60;
     let of_the_token = || {
-        let claims = BASE64_URL_SAFE_NO_PAD.decode(file["tokens"]["access_token"].as_str()?.split('.').nth(1)?).ok()?;
+        let claims = BASE64_URL_SAFE_NO_PAD
+            .decode(file["tokens"]["access_token"].as_str()?.split('.').nth(1)?)
+            .ok()?;
         serde_json::from_slice::<Value>(&claims).ok()?["exp"].as_u64()
     };
     let by_age = || {
-        let refreshed = humantime::parse_rfc3339_weak(file["last_refresh"].as_str()?.get(..19)?).ok()?;
+        let refreshed =
+            humantime::parse_rfc3339_weak(file["last_refresh"].as_str()?.get(..19)?).ok()?;
         Some(refreshed.duration_since(UNIX_EPOCH).ok()?.as_secs() + EIGHT_DAYS)
     };
     of_the_token().into_iter().chain(by_age()).min()
@@ -52,27 +62,45 @@ fn expiry(file: &Value) -> Option<u64> {
 fn set_up(turn: &Turn, quarters: &mut Quarters, env: &ProcessEnv) -> io::Result<Vec<String>> {
     let folder = quarters.home().join(SPEC.folder.0);
     // `codex exec` takes a key only under its own name.
-    if let (Some(key), None, false) =
-        (env.variable("OPENAI_API_KEY"), env.variable("CODEX_API_KEY"), folder.join("auth.json").exists())
-    {
+    if let (Some(key), None, false) = (
+        env.variable("OPENAI_API_KEY"),
+        env.variable("CODEX_API_KEY"),
+        folder.join("auth.json").exists(),
+    ) {
         quarters.set("CODEX_API_KEY", key);
     }
-    let mut config: toml_edit::DocumentMut =
-        fs::read_to_string(folder.join("config.toml")).unwrap_or_default().parse().map_err(io::Error::other)?;
+    let mut config: toml_edit::DocumentMut = fs::read_to_string(folder.join("config.toml"))
+        .unwrap_or_default()
+        .parse()
+        .map_err(io::Error::other)?;
     config["approval_policy"] = toml_edit::value("never");
     // A login shell would reset PATH, and lose the instruments.
     config["allow_login_shell"] = toml_edit::value(false);
-    config["web_search"] = toml_edit::value(if turn.casting.definition.rights.web { "live" } else { "disabled" });
+    config["web_search"] = toml_edit::value(if turn.casting.definition.rights.web {
+        "live"
+    } else {
+        "disabled"
+    });
     // These are the connectors of the person's ChatGPT account.
     config["features"]["apps"] = toml_edit::value(false);
-    let rules =
-        DENIED.map(|command| format!("prefix_rule(pattern = {}, decision = \"forbidden\")\n", json!(words(command))));
+    let rules = DENIED.map(|command| {
+        format!(
+            "prefix_rule(pattern = {}, decision = \"forbidden\")\n",
+            json!(words(command))
+        )
+    });
     fs::create_dir_all(folder.join("rules"))?;
     fs::write(folder.join("rules/crew.rules"), rules.concat())?;
     fs::write(folder.join("config.toml"), config.to_string())?;
     // Its own sandbox cannot start inside ours.
-    let mut arguments = words("exec --json --ephemeral --skip-git-repo-check --sandbox danger-full-access");
-    arguments.extend(turn.casting.model.iter().map(|model| format!("--model={model}")));
+    let mut arguments =
+        words("exec --json --ephemeral --skip-git-repo-check --sandbox danger-full-access");
+    arguments.extend(
+        turn.casting
+            .model
+            .iter()
+            .map(|model| format!("--model={model}")),
+    );
     Ok(arguments)
 }
 
@@ -81,7 +109,12 @@ fn read(events: &[Value], _: &str) -> Reading {
     let of_type = |kind: &'static str| events.iter().filter(move |event| event["type"] == kind);
     let items = || of_type("item.completed").map(|event| &event["item"]);
     let tokens = of_type("turn.completed")
-        .flat_map(|turn| [&turn["usage"]["input_tokens"], &turn["usage"]["output_tokens"]])
+        .flat_map(|turn| {
+            [
+                &turn["usage"]["input_tokens"],
+                &turn["usage"]["output_tokens"],
+            ]
+        })
         .filter_map(Value::as_u64);
     Reading {
         reply: items()

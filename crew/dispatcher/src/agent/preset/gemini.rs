@@ -16,17 +16,37 @@ pub const SPEC: Spec = Spec {
     variables: &["GEMINI_", "GOOGLE_"],
     folder: (".gemini", "GEMINI_CLI_HOME"),
     settings: &["settings.json", "google_accounts.json", ".env"],
-    withheld: &["mcpServers", "mcp", "hooks", "tools", "agents", "extensions", "policyPaths", "adminPolicyPaths"],
+    withheld: &[
+        "mcpServers",
+        "mcp",
+        "hooks",
+        "tools",
+        "agents",
+        "extensions",
+        "policyPaths",
+        "adminPolicyPaths",
+    ],
     sign_in: SignInFormat {
         file: "oauth_creds.json",
-        keys: &["access_token", "refresh_token", "id_token", "expiry_date", "scope", "token_type"],
+        keys: &[
+            "access_token",
+            "refresh_token",
+            "id_token",
+            "expiry_date",
+            "scope",
+            "token_type",
+        ],
         access_token: "/access_token",
         refresh_token: "/refresh_token",
         expiry: |file| Some(file["expiry_date"].as_u64()? / 1000),
         rotates: false,
         unused_with: &[],
     },
-    keys: &["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI"],
+    keys: &[
+        "GEMINI_API_KEY",
+        "GOOGLE_API_KEY",
+        "GOOGLE_GENAI_USE_VERTEXAI",
+    ],
     how_to_sign_in: "Run `gemini` once and sign in, or set GEMINI_API_KEY for `crew run`.",
     set_up,
     read,
@@ -45,7 +65,10 @@ fn set_up(turn: &Turn, quarters: &mut Quarters, _: &ProcessEnv) -> io::Result<Ve
         .filter(|(is_granted, _)| !is_granted)
         .flat_map(|(_, tools)| words(tools))
         .map(|tool| format!("toolName = \"{tool}\""));
-    let denied = format!("toolName = \"run_shell_command\"\ncommandPrefix = {}", json!(DENIED));
+    let denied = format!(
+        "toolName = \"run_shell_command\"\ncommandPrefix = {}",
+        json!(DENIED)
+    );
     let rules: String = withheld
         .chain([denied])
         .map(|rule| format!("[[rule]]\n{rule}\ndecision = \"deny\"\npriority = 900\n\n"))
@@ -53,7 +76,8 @@ fn set_up(turn: &Turn, quarters: &mut Quarters, _: &ProcessEnv) -> io::Result<Ve
     let policy = quarters.path("policy.toml");
     fs::write(&policy, rules)?;
     // Its plan mode is not read-only when nobody is there to ask, so rights are withheld by policy.
-    let mut arguments = words("--output-format stream-json --skip-trust --approval-mode yolo --extensions none");
+    let mut arguments =
+        words("--output-format stream-json --skip-trust --approval-mode yolo --extensions none");
     // The checkout and the system may name MCP servers too. An empty list would allow them all.
     arguments.push(format!(
         "--allowed-mcp-server-names={}",
@@ -66,20 +90,33 @@ fn set_up(turn: &Turn, quarters: &mut Quarters, _: &ProcessEnv) -> io::Result<Ve
             .filter(|path| path.is_dir())
             .map(|folder| format!("--include-directories={}", folder.display())),
     );
-    arguments.extend(turn.casting.model.iter().map(|model| format!("--model={model}")));
+    arguments.extend(
+        turn.casting
+            .model
+            .iter()
+            .map(|model| format!("--model={model}")),
+    );
     Ok(arguments)
 }
 
 /// It reports no cost.
 fn read(events: &[Value], stderr: &str) -> Reading {
     let results = || events.iter().filter(|event| event["type"] == "tool_result");
-    let since_its_last_tool = events.rsplit(|event| event["type"] == "tool_result").next().unwrap_or_default();
-    let last = events.iter().rfind(|event| event["type"] == "result").unwrap_or(&Value::Null);
+    let since_its_last_tool = events
+        .rsplit(|event| event["type"] == "tool_result")
+        .next()
+        .unwrap_or_default();
+    let last = events
+        .iter()
+        .rfind(|event| event["type"] == "result")
+        .unwrap_or(&Value::Null);
     let said = last["error"]["message"].as_str().unwrap_or_default();
     // Only the error that it dumps on stderr has the status.
     let status = stderr.lines().rev().find_map(|line| {
         let (key, value) = line.trim().split_once(": ")?;
-        ["status", "code"].contains(&key).then(|| value.trim_end_matches(',').parse().ok())?
+        ["status", "code"]
+            .contains(&key)
+            .then(|| value.trim_end_matches(',').parse().ok())?
     });
     Reading {
         reply: since_its_last_tool
@@ -92,7 +129,9 @@ fn read(events: &[Value], stderr: &str) -> Reading {
             images: Some(
                 results()
                     .filter(|result| {
-                        result["output"].as_str().is_some_and(|output| output.starts_with("Read image file"))
+                        result["output"]
+                            .as_str()
+                            .is_some_and(|output| output.starts_with("Read image file"))
                     })
                     .count() as u64,
             ),

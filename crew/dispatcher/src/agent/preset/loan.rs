@@ -59,30 +59,58 @@ struct Terms {
 
 impl Loan {
     /// Returns once the copy is there. That waits for any other turn that may be about to refresh the same token.
-    pub fn begin(preset: Preset, original: &Path, turn: Duration, context: &Context) -> io::Result<Self> {
+    pub fn begin(
+        preset: Preset,
+        original: &Path,
+        turn: Duration,
+        context: &Context,
+    ) -> io::Result<Self> {
         recover_sign_ins(context.home());
         let loans = context.home().join(LOANS);
-        DirBuilder::new().recursive(true).mode(0o700).create(&loans)?;
-        let folder = tempfile::Builder::new().prefix("loan-").tempdir_in(loans)?.keep();
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&loans)?;
+        let folder = tempfile::Builder::new()
+            .prefix("loan-")
+            .tempdir_in(loans)?
+            .keep();
         let in_use = mark_in_use(&folder)?;
         fs::create_dir(folder.join(AGENT_FOLDER))?;
         let original = original.to_owned();
-        let terms =
-            Terms { preset, original: original.clone(), turn_seconds: turn.as_secs(), history: History::default() };
+        let terms = Terms {
+            preset,
+            original: original.clone(),
+            turn_seconds: turn.as_secs(),
+            history: History::default(),
+        };
         terms.save(&folder)?;
 
         let (socket, theirs) = UnixStream::pair()?;
         let mut command = context.env().helper(SIGN_IN_MODE);
         command.arg(&folder).current_dir("/").process_group(0);
-        let keeper = command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        let keeper = command
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
         drop(command);
-        let mut loan = Self { folder, original, secrets: context.secrets().clone(), keeper, socket, _in_use: in_use };
+        let mut loan = Self {
+            folder,
+            original,
+            secrets: context.secrets().clone(),
+            keeper,
+            socket,
+            _in_use: in_use,
+        };
         loan.socket.set_read_timeout(Some(GLANCE))?;
         loop {
             match hear(&mut loan.socket) {
                 Heard::Signal => break,
                 Heard::End => return Err(io::Error::other("it could not be copied")),
-                Heard::Nothing if context.cancel().is_set() => return Err(ErrorKind::Interrupted.into()),
+                Heard::Nothing if context.cancel().is_set() => {
+                    return Err(ErrorKind::Interrupted.into());
+                }
                 Heard::Nothing => {}
             }
         }
@@ -113,7 +141,11 @@ impl Drop for Loan {
 
 /// Finishes the loans whose worker and keeper were both killed.
 pub fn recover_sign_ins(home: &Path) {
-    for entry in fs::read_dir(home.join(LOANS)).into_iter().flatten().flatten() {
+    for entry in fs::read_dir(home.join(LOANS))
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
         let folder = entry.path();
         if folder.join(TERMS).exists()
             && let Ok(unused) = File::open(&folder)
@@ -132,7 +164,9 @@ pub fn keep_sign_in(folder: &Path) -> io::Result<()> {
     let mut terms = Terms::load(folder)?;
     // Turns on every crew home of this machine lock the same folder, and so refresh one at a time.
     let refreshing = File::open(terms.original.parent().unwrap_or(&terms.original))?;
-    while terms.may_refresh_soon() && matches!(refreshing.try_lock(), Err(fs::TryLockError::WouldBlock)) {
+    while terms.may_refresh_soon()
+        && matches!(refreshing.try_lock(), Err(fs::TryLockError::WouldBlock))
+    {
         if hear(&mut worker) != Heard::Nothing {
             return settle(folder);
         }
@@ -141,13 +175,20 @@ pub fn keep_sign_in(folder: &Path) -> io::Result<()> {
     let _ = worker.write_all(&[SIGNAL]);
 
     let lent = terms.history.newest().cloned();
-    let refresh_due = lent.as_ref().and_then(|tokens| tokens.expiry).unwrap_or(0).max(now());
+    let refresh_due = lent
+        .as_ref()
+        .and_then(|tokens| tokens.expiry)
+        .unwrap_or(0)
+        .max(now());
     let mut last_glance = None;
     while last_glance.is_none_or(|last| Instant::now() < last) {
         // A file that is being written just now is read at the next glance.
         let _ = terms.exchange(folder);
         let is_refreshed = terms.history.newest() != lent.as_ref();
-        if is_refreshed || !terms.runs_out_in_the_turn(lent.as_ref()) || now() > refresh_due + LATE_REFRESH {
+        if is_refreshed
+            || !terms.runs_out_in_the_turn(lent.as_ref())
+            || now() > refresh_due + LATE_REFRESH
+        {
             let _ = refreshing.unlock();
         }
         match hear(&mut worker) {
@@ -178,7 +219,9 @@ impl Terms {
     }
 
     fn copy_in(&self, folder: &Path) -> PathBuf {
-        folder.join(AGENT_FOLDER).join(self.preset.spec().sign_in.file)
+        folder
+            .join(AGENT_FOLDER)
+            .join(self.preset.spec().sign_in.file)
     }
 
     fn may_refresh_soon(&self) -> bool {
@@ -190,7 +233,8 @@ impl Terms {
 
     fn runs_out_in_the_turn(&self, tokens: Option<&Tokens>) -> bool {
         let is_soon = |expiry: u64| expiry < now() + self.turn_seconds + EARLY_REFRESH;
-        self.preset.spec().sign_in.rotates && tokens.is_some_and(|tokens| tokens.expiry.is_none_or(is_soon))
+        self.preset.spec().sign_in.rotates
+            && tokens.is_some_and(|tokens| tokens.expiry.is_none_or(is_soon))
     }
 
     fn lend(&mut self, folder: &Path) -> io::Result<()> {
@@ -199,7 +243,10 @@ impl Terms {
             self.history.note(tokens, &Transfer::ToTheTurn);
             self.save(folder)?;
         }
-        files::replace_privately(&self.copy_in(folder), without_withheld(file, self.preset).to_string())
+        files::replace_privately(
+            &self.copy_in(folder),
+            without_withheld(file, self.preset).to_string(),
+        )
     }
 
     /// Copies the newer sign-in over the older, whichever way that is.
@@ -208,12 +255,17 @@ impl Terms {
         let copy = self.copy_in(folder);
         // A role could have put a link or a pipe there.
         let is_a_file = fs::symlink_metadata(&copy).is_ok_and(|found| found.is_file());
-        let Some(mut turns) = is_a_file.then(|| read_json(&copy).ok()).flatten() else { return Ok(()) };
+        let Some(mut turns) = is_a_file.then(|| read_json(&copy).ok()).flatten() else {
+            return Ok(());
+        };
         if !self.original.exists() {
             return Ok(());
         }
         let mut persons = read_json(&self.original)?;
-        let Some((tokens, transfer)) = self.history.next(&format.read(&persons), &format.read(&turns)) else {
+        let Some((tokens, transfer)) = self
+            .history
+            .next(&format.read(&persons), &format.read(&turns))
+        else {
             return Ok(());
         };
         match transfer {
@@ -242,7 +294,9 @@ enum Heard {
 fn hear(socket: &mut UnixStream) -> Heard {
     match socket.read(&mut [0]) {
         Ok(1..) => Heard::Signal,
-        Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => Heard::Nothing,
+        Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
+            Heard::Nothing
+        }
         Ok(0) | Err(_) => Heard::End,
     }
 }
@@ -254,9 +308,13 @@ fn mark_in_use(folder: &Path) -> io::Result<File> {
 }
 
 fn read_json(file: &Path) -> io::Result<Value> {
-    Ok(serde_json::from_slice(&files::read_bytes(file, file, Limit::SETTINGS).map_err(io::Error::other)?)?)
+    Ok(serde_json::from_slice(
+        &files::read_bytes(file, file, Limit::SETTINGS).map_err(io::Error::other)?,
+    )?)
 }
 
 fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |since| since.as_secs())
 }

@@ -17,7 +17,10 @@ use crate::fence::Quarters;
 use crate::variables::{Secrecy, secrecy};
 
 /// Claude Code's own file of settings grows with use.
-const SETTINGS: Limit = Limit { kind: "an agent's file of settings", megabytes: 256 };
+const SETTINGS: Limit = Limit {
+    kind: "an agent's file of settings",
+    megabytes: 256,
+};
 
 /// It must last until the agent has ended.
 pub struct Lodged {
@@ -28,9 +31,18 @@ pub struct Lodged {
 impl Preset {
     fn persons_folder(self, env: &ProcessEnv) -> Option<PathBuf> {
         let (name, variable) = self.spec().folder;
-        let moved = env.variable(variable).filter(|moved| !moved.is_empty()).map(PathBuf::from);
+        let moved = env
+            .variable(variable)
+            .filter(|moved| !moved.is_empty())
+            .map(PathBuf::from);
         // Gemini's variable names the folder above.
-        let moved = moved.map(|moved| if self == Self::Gemini { moved.join(name) } else { moved });
+        let moved = moved.map(|moved| {
+            if self == Self::Gemini {
+                moved.join(name)
+            } else {
+                moved
+            }
+        });
         moved.or_else(|| Some(Path::new(env.variable("HOME")?).join(name)))
     }
 
@@ -43,12 +55,21 @@ impl Preset {
         Some(self.persons_folder(env)?.join(self.spec().sign_in.file)).filter(|file| file.is_file())
     }
 
-    pub(crate) fn lodge(self, turn: &Turn, quarters: &mut Quarters, context: &Context) -> Result<Lodged> {
+    pub(crate) fn lodge(
+        self,
+        turn: &Turn,
+        quarters: &mut Quarters,
+        context: &Context,
+    ) -> Result<Lodged> {
         let spec = self.spec();
         let env = context.env();
         let own = quarters.home().join(spec.folder.0);
-        let sign_in = self.persons_sign_in(env).filter(|_| !has_any(env, spec.sign_in.unused_with));
-        let lend = |file: PathBuf| Loan::begin(self, &file, turn.casting.limit, context).or_cannot("lend", &file);
+        let sign_in = self
+            .persons_sign_in(env)
+            .filter(|_| !has_any(env, spec.sign_in.unused_with));
+        let lend = |file: PathBuf| {
+            Loan::begin(self, &file, turn.casting.limit, context).or_cannot("lend", &file)
+        };
         let loan = sign_in.map(lend).transpose()?;
         match &loan {
             Some(loan) => {
@@ -57,7 +78,14 @@ impl Preset {
             }
             None => fs::create_dir_all(&own).or_cannot("make", &own)?,
         }
-        quarters.set(spec.folder.1, if self == Self::Gemini { quarters.home() } else { own.clone() });
+        quarters.set(
+            spec.folder.1,
+            if self == Self::Gemini {
+                quarters.home()
+            } else {
+                own.clone()
+            },
+        );
         for name in spec.settings {
             if let Some(original) = self.persons_settings(name, env) {
                 let settings = self.settings_for_a_role(&original, context.secrets())?;
@@ -65,14 +93,22 @@ impl Preset {
             }
         }
         let arguments = (spec.set_up)(turn, quarters, env).or_cannot("write in", &own)?;
-        Ok(Lodged { arguments, _loan: loan })
+        Ok(Lodged {
+            arguments,
+            _loan: loan,
+        })
     }
 
     fn persons_settings(self, name: &str, env: &ProcessEnv) -> Option<PathBuf> {
         let folder = self.persons_folder(env)?;
         // Claude Code keeps one of its files beside its folder, unless that was moved.
-        let beside = name.starts_with(self.spec().folder.0).then(|| folder.with_file_name(name));
-        [folder.join(name)].into_iter().chain(beside).find(|file| file.is_file())
+        let beside = name
+            .starts_with(self.spec().folder.0)
+            .then(|| folder.with_file_name(name));
+        [folder.join(name)]
+            .into_iter()
+            .chain(beside)
+            .find(|file| file.is_file())
     }
 
     /// A file that cannot be understood is refused, as nothing could be withheld from it.
@@ -84,14 +120,19 @@ impl Preset {
         match file.extension().and_then(|extension| extension.to_str()) {
             _ if text.trim().is_empty() => Ok(text),
             Some("json") => {
-                let plain = io::read_to_string(StripComments::new(text.as_bytes())).map_err(|why| unreadable(&why))?;
-                let settings = without_withheld(serde_json::from_str(&plain).map_err(|why| unreadable(&why))?, self);
+                let plain = io::read_to_string(StripComments::new(text.as_bytes()))
+                    .map_err(|why| unreadable(&why))?;
+                let settings = without_withheld(
+                    serde_json::from_str(&plain).map_err(|why| unreadable(&why))?,
+                    self,
+                );
                 learn_credentials(&settings, secrets);
                 Ok(settings.to_string())
             }
             Some("toml") => {
-                let mut settings: toml::Table =
-                    text.parse().map_err(|why: toml::de::Error| unreadable(&why.message()))?;
+                let mut settings: toml::Table = text
+                    .parse()
+                    .map_err(|why: toml::de::Error| unreadable(&why.message()))?;
                 settings.retain(|key, _| !self.spec().withheld.contains(&key));
                 learn_credentials(&serde_json::json!(settings), secrets);
                 Ok(settings.to_string())
@@ -114,7 +155,9 @@ impl Preset {
 }
 
 fn has_any(env: &ProcessEnv, variables: &[&str]) -> bool {
-    variables.iter().any(|name| env.variable(name).is_some_and(|value| !value.is_empty()))
+    variables
+        .iter()
+        .any(|name| env.variable(name).is_some_and(|value| !value.is_empty()))
 }
 
 pub(super) fn without_withheld(mut settings: Value, preset: Preset) -> Value {

@@ -56,7 +56,11 @@ pub struct History {
 
 impl SignInFormat {
     pub fn read(&self, file: &Value) -> SignIn {
-        let token = |pointer| file.pointer(pointer).and_then(Value::as_str).filter(|token| !token.trim().is_empty());
+        let token = |pointer| {
+            file.pointer(pointer)
+                .and_then(Value::as_str)
+                .filter(|token| !token.trim().is_empty())
+        };
         match (token(self.access_token), token(self.refresh_token)) {
             (Some(access), Some(refresh)) => SignIn::Whole(Tokens {
                 access: sha256(access.as_bytes()),
@@ -70,7 +74,9 @@ impl SignInFormat {
 
     /// Gives one file the sign-in of another, and leaves the rest of it alone.
     pub fn graft(&self, from: &Value, onto: &mut Value) {
-        let Some(onto) = onto.as_object_mut() else { return };
+        let Some(onto) = onto.as_object_mut() else {
+            return;
+        };
         for key in self.keys {
             if let Some(value) = from.get(key) {
                 onto.insert((*key).to_owned(), value.clone());
@@ -95,7 +101,9 @@ impl History {
     pub fn next(&self, persons: &SignIn, turns: &SignIn) -> Option<(Tokens, Transfer)> {
         let turns_own = match turns {
             SignIn::Whole(tokens) if self.is_newer(tokens) => Some(tokens),
-            SignIn::Whole(tokens) if self.newest_is_the_turns && self.newest() == Some(tokens) => Some(tokens),
+            SignIn::Whole(tokens) if self.newest_is_the_turns && self.newest() == Some(tokens) => {
+                Some(tokens)
+            }
             _ => None,
         };
         match (persons, turns_own) {
@@ -112,7 +120,9 @@ impl History {
 
     /// Whether these could have come from refreshing the newest.
     fn is_newer(&self, tokens: &Tokens) -> bool {
-        let Some(newest) = self.newest() else { return false };
+        let Some(newest) = self.newest() else {
+            return false;
+        };
         if tokens.refresh == newest.refresh {
             return tokens.access != newest.access && tokens.expiry >= newest.expiry;
         }
@@ -120,7 +130,9 @@ impl History {
     }
 
     fn is_another_sign_in(&self, tokens: &Tokens) -> bool {
-        self.shared.iter().all(|shared| shared.refresh != tokens.refresh)
+        self.shared
+            .iter()
+            .all(|shared| shared.refresh != tokens.refresh)
     }
 }
 
@@ -136,7 +148,11 @@ mod tests {
     use super::*;
 
     fn tokens(number: u64) -> Tokens {
-        Tokens { access: format!("a{number}"), refresh: format!("r{number}"), expiry: Some(number) }
+        Tokens {
+            access: format!("a{number}"),
+            refresh: format!("r{number}"),
+            expiry: Some(number),
+        }
     }
 
     fn after_lending(number: u64) -> History {
@@ -157,8 +173,14 @@ mod tests {
 
     #[test]
     fn a_new_access_token_alone_goes_back_if_it_lasts_longer() {
-        let renewed = |expiry| Tokens { access: "new".to_owned(), expiry: Some(expiry), ..tokens(5) };
-        let next = |expiry| after_lending(5).next(&SignIn::Whole(tokens(5)), &SignIn::Whole(renewed(expiry)));
+        let renewed = |expiry| Tokens {
+            access: "new".to_owned(),
+            expiry: Some(expiry),
+            ..tokens(5)
+        };
+        let next = |expiry| {
+            after_lending(5).next(&SignIn::Whole(tokens(5)), &SignIn::Whole(renewed(expiry)))
+        };
         assert_eq!(next(9), Some((renewed(9), Transfer::ToThePerson)));
         assert_eq!(next(1), None);
     }

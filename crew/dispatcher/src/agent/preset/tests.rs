@@ -5,20 +5,38 @@ use clap::ValueEnum;
 use super::*;
 
 fn recorded(preset: Preset, name: &str) -> Reading {
-    let output =
-        std::fs::read_to_string(format!("{}/recordings/{preset}-{name}.jsonl", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let output = std::fs::read_to_string(format!(
+        "{}/recordings/{preset}-{name}.jsonl",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap();
     preset.read_output(&output, &output)
 }
 
 #[test]
 fn each_gives_its_final_reply_and_only_the_costs_that_it_knows() {
-    for (preset, images, has_a_price) in
-        [(Preset::Claude, Some(1), true), (Preset::Codex, None, false), (Preset::Gemini, Some(1), false)]
-    {
-        let Reading { reply, usage, trouble } = recorded(preset, "pass");
-        assert_eq!((reply.as_str(), trouble), ("It works.\nVERDICT: PASS", None), "{preset}");
+    for (preset, images, has_a_price) in [
+        (Preset::Claude, Some(1), true),
+        (Preset::Codex, None, false),
+        (Preset::Gemini, Some(1), false),
+    ] {
+        let Reading {
+            reply,
+            usage,
+            trouble,
+        } = recorded(preset, "pass");
         assert_eq!(
-            (usage.tokens, usage.images, usage.dollars.is_some(), usage.characters > 300),
+            (reply.as_str(), trouble),
+            ("It works.\nVERDICT: PASS", None),
+            "{preset}"
+        );
+        assert_eq!(
+            (
+                usage.tokens,
+                usage.images,
+                usage.dollars.is_some(),
+                usage.characters > 300
+            ),
             (Some(6300), images, has_a_price, true),
             "{preset}"
         );
@@ -28,11 +46,16 @@ fn each_gives_its_final_reply_and_only_the_costs_that_it_knows() {
 #[test]
 fn each_ones_failures_are_told_apart() {
     for preset in Preset::value_variants() {
-        for (status, wanted) in
-            [("401", Trouble::SignIn), ("404", Trouble::Model), ("429", Trouble::RateLimit), ("503", Trouble::Overload)]
-        {
+        for (status, wanted) in [
+            ("401", Trouble::SignIn),
+            ("404", Trouble::Model),
+            ("429", Trouble::RateLimit),
+            ("503", Trouble::Overload),
+        ] {
             assert_eq!(
-                recorded(*preset, status).trouble.map(|(trouble, _)| trouble),
+                recorded(*preset, status)
+                    .trouble
+                    .map(|(trouble, _)| trouble),
                 Some(wanted),
                 "{preset} {status}"
             );
