@@ -8,7 +8,7 @@ mod diff;
 mod exhibits;
 mod frame;
 mod lettering;
-mod request;
+pub mod request;
 mod run;
 
 pub use area::Area;

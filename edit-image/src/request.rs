@@ -11,7 +11,6 @@ use crate::area::BoxArgument;
 /// IMAGE is a PNG, JPEG or WebP file, or `step:N` for the frame of a step.
 #[derive(Clone, Debug, clap::Subcommand, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "verb", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Request {
     /// Cut a box out of an image, pixel for pixel
     #[command(after_help = "Example:\n  edit-image crop step:3 40,120,320,200")]
@@ -37,106 +36,106 @@ pub enum Request {
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Crop {
     /// A PNG, JPEG or WebP file, or step:N
-    pub(crate) image: Input,
+    pub image: Input,
     /// The box to keep
     #[arg(value_name = "X,Y,W,H")]
-    pub(crate) area: BoxArgument,
+    pub area: BoxArgument,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) to: Output,
+    pub to: Output,
 }
 
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Zoom {
     /// A PNG, JPEG or WebP file, or step:N
-    pub(crate) image: Input,
+    pub image: Input,
     /// The box to magnify [default: all of it]
     #[arg(value_name = "X,Y,W,H")]
-    pub(crate) area: Option<BoxArgument>,
+    pub area: Option<BoxArgument>,
     /// From 1 to 128 [default: enough for about 640 px, and at least 2]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=128))]
-    pub(crate) factor: Option<u32>,
+    pub factor: Option<u32>,
     /// Draw lines through the centre
     #[arg(long)]
     #[serde(default)]
-    pub(crate) guides: bool,
+    pub guides: bool,
     /// Draw lines between the pixels
     #[arg(long)]
     #[serde(default)]
-    pub(crate) grid: bool,
+    pub grid: bool,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) to: Output,
+    pub to: Output,
 }
 
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Label {
     /// A PNG, JPEG or WebP file, or step:N
-    pub(crate) image: Input,
+    pub image: Input,
     /// The caption. It wraps
     #[arg(allow_negative_numbers = true)]
-    pub(crate) text: String,
+    pub text: String,
     /// A box to outline. Several are numbered
     #[arg(long = "box", value_name = "X,Y,W,H")]
     #[serde(default)]
-    pub(crate) boxes: Vec<BoxArgument>,
+    pub boxes: Vec<BoxArgument>,
     /// A font file to try before the built-in one
     #[arg(long, value_name = "FILE")]
-    pub(crate) font: Option<ReadPath>,
+    pub font: Option<ReadPath>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) to: Output,
+    pub to: Output,
 }
 
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Nup {
     /// PNG, JPEG or WebP files, or step:N
     #[arg(value_name = "IMAGE", required = true)]
-    pub(crate) images: Vec<Input>,
+    pub images: Vec<Input>,
     /// How many to a row [default: up to three, then a square]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    pub(crate) cols: Option<u32>,
+    pub cols: Option<u32>,
     /// The caption of the next image
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     #[serde(default)]
-    pub(crate) label: Vec<String>,
+    pub label: Vec<String>,
     /// A font file to try before the built-in one
     #[arg(long, value_name = "FILE")]
-    pub(crate) font: Option<ReadPath>,
+    pub font: Option<ReadPath>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) to: Output,
+    pub to: Output,
 }
 
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Diff {
     /// A PNG, JPEG or WebP file, or step:N
     #[arg(value_name = "IMAGE")]
-    pub(crate) before: Input,
+    pub before: Input,
     /// The one to compare it with
     #[arg(value_name = "IMAGE")]
-    pub(crate) after: Input,
+    pub after: Input,
     /// From 0 to 1: how far apart two colours must be for a person to see it [default: 0.1]
     #[arg(long, value_name = "T")]
-    pub(crate) threshold: Option<f64>,
+    pub threshold: Option<f64>,
     /// A box that counts for nothing
     #[arg(long, value_name = "X,Y,W,H")]
     #[serde(default)]
-    pub(crate) ignore: Vec<BoxArgument>,
+    pub ignore: Vec<BoxArgument>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) to: Output,
+    pub to: Output,
 }
 
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Output {
+pub struct Output {
     /// Write the PNG here, instead of recording it as the attempt's next step
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<WritePath>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Input {
+pub enum Input {
     Step(u32),
     File(ReadPath),
 }

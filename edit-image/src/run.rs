@@ -20,7 +20,6 @@ use crate::{Area, codec, exhibits, in_parallel};
 
 /// The picture that a request made.
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Edited {
     /// Where it is.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -12,7 +12,7 @@ mod eye;
 mod observed;
 mod page;
 mod reading;
-mod request;
+pub mod request;
 mod session;
 mod step;
 

@@ -15,7 +15,6 @@ use crate::request::Viewport;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct BrowserReply {
     /// The frame. With `--viewport both`, the first of `screenshots`.
     pub screenshot: Option<PathBuf>,
@@ -28,7 +27,7 @@ pub struct BrowserReply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
     /// What the action hit.
-    pub(crate) target: Option<Hit>,
+    pub target: Option<Hit>,
     /// How the page differs: `+` a line of the outline came, `-` one went, `~` something was altered.
     pub changes: Vec<String>,
     /// What had changed between the step before and this one's action.
@@ -38,17 +37,17 @@ pub struct BrowserReply {
     pub console: Vec<ConsoleEntry>,
     /// Failed requests since the step before; for `requests`, every request.
     pub requests: Vec<RequestEntry>,
-    pub(crate) dialog: Option<OpenDialog>,
+    pub dialog: Option<OpenDialog>,
     /// Every tab, if any opened, closed or became current.
-    pub(crate) tabs: Vec<TabEntry>,
-    pub(crate) downloads: Vec<Download>,
+    pub tabs: Vec<TabEntry>,
+    pub downloads: Vec<Download>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outline: Option<String>,
     /// What a field holds, when that is not what was typed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) scrolled: Option<Scrolled>,
+    pub scrolled: Option<Scrolled>,
     /// The answer of `eval` or `clipboard`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<serde_json::Value>,
@@ -77,7 +76,7 @@ pub struct BrowserReply {
     pub whole: Option<PathBuf>,
     /// The page was compared with how it stood before an action.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) acted: bool,
+    pub acted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -89,7 +88,7 @@ pub enum State {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Hit {
+pub struct Hit {
     pub role: String,
     pub name: String,
     pub r#ref: String,
@@ -100,7 +99,6 @@ pub(crate) struct Hit {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ConsoleEntry {
     /// `exception`, or the console's own `error`, `warning`, `log` and so on.
     pub level: String,
@@ -112,7 +110,7 @@ pub struct ConsoleEntry {
 }
 
 impl ConsoleEntry {
-    pub(crate) const EXCEPTION: &str = "exception";
+    pub const EXCEPTION: &str = "exception";
 
     pub fn is_exception(&self) -> bool {
         self.level == Self::EXCEPTION
@@ -121,7 +119,6 @@ impl ConsoleEntry {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct RequestEntry {
     pub method: String,
     pub url: String,
@@ -141,12 +138,12 @@ pub struct RequestEntry {
 }
 
 impl RequestEntry {
-    pub(crate) fn has_failed(&self) -> bool {
+    pub fn has_failed(&self) -> bool {
         !self.cancelled && (self.error.is_some() || self.status.is_some_and(|status| status >= 400))
     }
 
     /// Browsers ask for this by themselves.
-    pub(crate) fn is_for_favicon(&self) -> bool {
+    pub fn is_for_favicon(&self) -> bool {
         self.url
             .split('?')
             .next()
@@ -166,28 +163,28 @@ impl RequestEntry {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct OpenDialog {
+pub struct OpenDialog {
     /// `alert`, `confirm`, `prompt` or `beforeunload`.
     pub r#type: String,
     pub message: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct TabEntry {
+pub struct TabEntry {
     pub tab: u32,
     pub url: String,
     pub current: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Download {
+pub struct Download {
     pub name: String,
     /// Where it is archived; none if it did not finish.
     pub path: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Scrolled {
+pub struct Scrolled {
     pub pane: String,
     /// How far it moved, to the right and down.
     pub x: i64,
@@ -198,7 +195,7 @@ pub(crate) struct Scrolled {
 
 impl BrowserReply {
     /// Outlines, messages and requests were masked as they were read, before anything could cut a secret in two.
-    pub(crate) fn mask(&mut self, secrets: &Secrets) {
+    pub fn mask(&mut self, secrets: &Secrets) {
         let texts = (self
             .url
             .iter_mut()

@@ -11,18 +11,15 @@ use crew_evidence::record::Action;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::expectations::*;
-pub use self::patterns::RequestPattern;
-pub(crate) use self::patterns::UrlGlob;
-pub(crate) use self::target::*;
-pub(crate) use self::values::*;
-pub use self::values::{Viewport, Widths};
-pub(crate) use self::verbs::*;
+pub use self::expectations::*;
+pub use self::patterns::*;
+pub use self::target::*;
+pub use self::values::*;
+pub use self::verbs::*;
 
-/// What `see-act` can be asked. Make one by parsing words or JSON.
+/// What `see-act` can be asked.
 #[derive(Clone, Debug, clap::Subcommand, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "verb", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Request {
     /// Load a URL, or serve a folder or file and load that. Starts the browser
     #[command(
@@ -160,7 +157,7 @@ impl Request {
     }
 
     /// What an acting verb must bring about.
-    pub(crate) fn expectations(&self) -> Option<&Expectations> {
+    pub fn expectations(&self) -> Option<&Expectations> {
         match self {
             Self::Open(open) => Some(&open.then),
             Self::Click(Click { then, .. })
@@ -182,7 +179,7 @@ impl Request {
         }
     }
 
-    pub(crate) fn time_limit(&self) -> std::time::Duration {
+    pub fn time_limit(&self) -> std::time::Duration {
         let given = match self {
             Self::Inspect(inspect) => return inspect.time_limit(),
             Self::Aria(Aria { limit, .. })
@@ -193,7 +190,7 @@ impl Request {
         Seconds::or(given, 10)
     }
 
-    pub(crate) fn logged_as(&self) -> Action {
+    pub fn logged_as(&self) -> Action {
         match self {
             Self::Click(_) | Self::Hover(_) | Self::Drag(_) | Self::Dialog(_) | Self::Tab(_) => {
                 Action::Click
@@ -212,7 +209,7 @@ impl Request {
     }
 
     /// The targets, each with the words that narrow it, in the order in which they are acted on.
-    pub(crate) fn targets_mut(&mut self) -> Vec<(&mut Target, Option<&mut Option<String>>)> {
+    pub fn targets_mut(&mut self) -> Vec<(&mut Target, Option<&mut Option<String>>)> {
         let (target, near) = match self {
             Self::Drag(drag) => {
                 return vec![

@@ -11,7 +11,7 @@ mod live;
 mod probe;
 mod program;
 mod recording;
-mod request;
+pub mod request;
 mod run;
 mod screen;
 mod shown;

@@ -11,13 +11,12 @@ use crew_evidence::record::{Action, Intent, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::values::*;
-pub(crate) use self::verbs::*;
+pub use self::values::*;
+pub use self::verbs::*;
 
-/// What `term-act` can be asked. Make one by parsing words or JSON.
+/// What `term-act` can be asked.
 #[derive(Clone, Debug, clap::Subcommand, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "verb", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Request {
     /// Run a command to its end, and record stdout and stderr apart
     #[command(
@@ -103,7 +102,7 @@ impl Request {
     }
 
     /// The folders and files that the recorder itself looks into, which the program's own fence does not cover.
-    pub(crate) fn files_read(&self) -> Vec<ReadPath> {
+    pub fn files_read(&self) -> Vec<ReadPath> {
         let (launch, expected) = match self {
             Self::Run(run) => (Some(&run.launch), &run.expect_file[..]),
             Self::Start(start) => (Some(&start.launch), &[][..]),
@@ -132,7 +131,7 @@ impl Request {
     }
 
     /// What a verb of a live program must bring about.
-    pub(crate) fn then(&self) -> Option<&Then> {
+    pub fn then(&self) -> Option<&Then> {
         match self {
             Self::Start(Start { then, .. })
             | Self::Type(Type { then, .. })
@@ -146,7 +145,7 @@ impl Request {
         }
     }
 
-    pub(crate) fn time_limit(&self) -> Duration {
+    pub fn time_limit(&self) -> Duration {
         Seconds::or(
             if let Self::Wait(wait) = self {
                 wait.timeout
@@ -157,12 +156,12 @@ impl Request {
         )
     }
 
-    pub(crate) fn wants_styles(&self) -> bool {
+    pub fn wants_styles(&self) -> bool {
         matches!(self, Self::Screen(Look { styles: true }))
             || self.then().is_some_and(|then| then.look.styles)
     }
 
-    pub(crate) fn intent(&self) -> Intent {
+    pub fn intent(&self) -> Intent {
         Intent::new(Tool::TermAct, Action::Terminal, self)
     }
 }

@@ -15,7 +15,6 @@ use crate::watch::FileChanges;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct TerminalReply {
     pub transcript: Option<PathBuf>,
     /// None if the program never started.
@@ -26,17 +25,17 @@ pub struct TerminalReply {
     pub stdout: String,
     pub stderr: String,
     pub screen: String,
-    pub(crate) cursor: Option<Cursor>,
+    pub cursor: Option<Cursor>,
     /// Text in reverse video, or on a background unlike its neighbours'.
     pub highlighted: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) styles: Option<Vec<Style>>,
+    pub styles: Option<Vec<Style>>,
     /// It was begun with `start`. Then `stdout` is all that it has printed since the last input.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub live: bool,
     /// What `--watch` saw.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) files: Option<FileChanges>,
+    pub files: Option<FileChanges>,
     /// What `probe` found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub findings: Option<Vec<Finding>>,
@@ -62,7 +61,7 @@ pub enum Ended {
 }
 
 impl TerminalReply {
-    pub(crate) fn of(screen: &Screen) -> Self {
+    pub fn of(screen: &Screen) -> Self {
         Self {
             screen: screen.text(),
             cursor: Some(screen.cursor()),
@@ -71,7 +70,7 @@ impl TerminalReply {
         }
     }
 
-    pub(crate) fn set_status(&mut self, status: Status) {
+    pub fn set_status(&mut self, status: Status) {
         (self.ended, self.exit_code, self.signal) = match status {
             Status::Exited(code) => (Some(Ended::Exited), Some(code), None),
             Status::Signalled(signal) => (Some(Ended::Signalled), None, Some(signal)),
@@ -131,7 +130,7 @@ impl TerminalReply {
     }
 
     /// The transcript's last lines.
-    pub(crate) fn ending(&self, every_file: Option<&FileChanges>, duration: Duration) -> String {
+    pub fn ending(&self, every_file: Option<&FileChanges>, duration: Duration) -> String {
         let notes: String = self
             .notes
             .iter()
@@ -147,7 +146,7 @@ impl TerminalReply {
     }
 
     /// How it ended, as the rest of a sentence about the program.
-    pub(crate) fn past(&self) -> String {
+    pub fn past(&self) -> String {
         match self.ended {
             Some(Ended::Running) => "is still running".to_owned(),
             Some(Ended::Signalled | Ended::Stopped) => format!("was {}", self.status()),
@@ -156,7 +155,7 @@ impl TerminalReply {
     }
 
     /// How it ended, in words.
-    pub(crate) fn status(&self) -> String {
+    pub fn status(&self) -> String {
         match self.ended {
             Some(Ended::Exited) => format!("exited {}", self.exit_code.unwrap_or_default()),
             Some(Ended::Signalled) => {

@@ -13,7 +13,6 @@ const MOST_BYTES: usize = 2 << 20;
 const PAUSE_MICROSECONDS: u64 = 40_000;
 
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Still {
     pub milliseconds: u64,
     /// Rows end in a line feed.

@@ -113,7 +113,6 @@ impl FromStr for Seconds {
 
 /// `NAME=VALUE`, split at the first `=`.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Assignment {
     pub name: String,
     pub value: String,

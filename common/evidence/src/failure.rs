@@ -9,7 +9,6 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
 /// What went wrong, and how to fix it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Failure {
     pub code: Code,
     pub error: String,
@@ -19,7 +18,6 @@ pub struct Failure {
 /// The kind of a failure. It alone decides the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Code {
     TargetMissing,
     TargetAmbiguous,

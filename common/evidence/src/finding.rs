@@ -5,7 +5,6 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 /// Something wrong with the software under test. It is a result, never an error.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Finding {
     pub rule: String,
     pub severity: Severity,
@@ -42,7 +41,6 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Option<C
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Severity {
     Defect,
     Note,
@@ -50,7 +48,6 @@ pub enum Severity {
 
 /// In CSS pixels from the page's top left corner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct PageBox {
     pub x: i64,
     pub y: i64,
@@ -60,7 +57,6 @@ pub struct PageBox {
 
 /// The CSS declaration without which a finding is gone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Cause {
     pub selector: String,
     pub declaration: String,
@@ -70,7 +66,6 @@ pub struct Cause {
 
 /// One difference between a baseline and what is judged. By itself it fails nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Change {
     pub kind: ChangeKind,
     /// What differs: an element in a person's words, or a command.
@@ -84,7 +79,6 @@ pub struct Change {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum ChangeKind {
     Added,
     Removed,

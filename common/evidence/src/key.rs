@@ -8,7 +8,6 @@ use crate::text_argument;
 
 /// One key, with the modifiers held while it is pressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Chord {
     pub ctrl: bool,
     pub alt: bool,

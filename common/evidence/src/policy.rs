@@ -12,7 +12,6 @@ use crate::{Code, Failure};
 
 /// What a context allows. A context without one allows everything.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Policy {
     /// What pages may be loaded from and talk to, such as `http://127.0.0.1:3000`.
     pub origins: Vec<String>,

@@ -5,7 +5,6 @@ use crate::{AttemptId, Failure, Result};
 
 /// Which step of the record a reply belongs to.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct StepId {
     pub attempt: AttemptId,
     pub step: u32,

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 /// What all the threads of a program's processes are doing at one moment.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Attention {
     /// Some thread waits for the terminal.
     pub listener: Option<Listener>,
@@ -19,7 +18,6 @@ pub struct Attention {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Listener {
     /// When it will stop waiting by itself.
     pub timeout: Option<Duration>,

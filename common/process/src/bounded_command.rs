@@ -28,7 +28,6 @@ pub struct BoundedCommand<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Ending {
     Ended(Status),
     TimedOut(Duration),
@@ -36,7 +35,6 @@ pub enum Ending {
     Cancelled,
 }
 
-#[non_exhaustive]
 pub struct Finished {
     pub ending: Ending,
     pub stdout: String,

@@ -24,7 +24,6 @@ const BUILD: &str = env!("CARGO_PKG_VERSION");
 
 /// Why a call got no answer.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Unanswered {
     #[error("no daemon is running")]
     Absent,

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 /// Files and folders, with all that lies below them. Every other path is closed. One that does not exist is skipped.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Fence {
     /// May be read and run.
     pub readable: Vec<PathBuf>,

@@ -13,7 +13,6 @@ const MIGRATIONS: &[&str] = &[include_str!("../migrations/001-attempts.sql")];
 const FILE: &str = "crew.db";
 
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     #[error("it is at version {found}, and this program knows only {}", MIGRATIONS.len())]
     Newer { found: usize },

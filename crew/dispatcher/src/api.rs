@@ -8,7 +8,6 @@ use crate::crew::{Crew, strictly};
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 #[value(rename_all = "lower")]
-#[non_exhaustive]
 pub enum Action {
     CreateProject,
     UpdateProject,

@@ -37,7 +37,6 @@ pub struct Question {
 }
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Answered {
     /// At most 25 lines.
     pub answer: String,

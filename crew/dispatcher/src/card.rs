@@ -14,7 +14,6 @@ const MOST_ROUNDS: u32 = 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Card {
     #[serde(default)]
     pub id: Value,
@@ -116,7 +115,6 @@ impl Live {
 
 /// How one round ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Round {
     pub round: u32,
     /// PASS or NEEDS_WORK.
@@ -129,7 +127,6 @@ pub struct Round {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Finding {
     pub id: String,
     pub blocking: bool,

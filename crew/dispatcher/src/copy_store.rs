@@ -13,7 +13,6 @@ use crate::publish::Manifest;
 use crate::release::Releases;
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct CopiedStore {
     pub projects: usize,
     pub tasks: usize,

@@ -31,7 +31,6 @@ const CHECKS: [(&str, bool, Examination); 7] = [
 ];
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Diagnosis {
     checks: Vec<Check>,
 }

@@ -27,7 +27,6 @@ pub struct Gc {
 }
 
 #[derive(Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct Collected {
     pub removed: Vec<PathBuf>,
     pub bytes: u64,

@@ -38,7 +38,6 @@ pub struct Init {
 }
 
 #[derive(Serialize)]
-#[non_exhaustive]
 pub struct Initialised {
     pub home: PathBuf,
     pub config: PathBuf,

@@ -27,7 +27,6 @@ pub struct Spending {
 
 /// A sum over turns. It is null if any of them is unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Tally {
     pub calls: usize,
     /// Read by the roles: what was delegated.
@@ -42,7 +41,6 @@ pub struct Tally {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct TaskMeasures {
     pub id: i64,
     pub rounds: usize,
@@ -52,7 +50,6 @@ pub struct TaskMeasures {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Measures {
     pub roles: BTreeMap<Role, Tally>,
     pub tasks: Vec<TaskMeasures>,

@@ -22,7 +22,6 @@ pub(crate) const DASHBOARD: &str = "dashboard";
 pub(crate) const PUBLISHED: &str = "published";
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Project {
     pub id: String,
     #[serde(flatten)]

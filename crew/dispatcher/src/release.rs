@@ -20,7 +20,6 @@ pub(crate) const INSTALLED: &str = "installed";
 const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Release {
     pub name: String,
     #[serde(serialize_with = "as_text")]
@@ -33,7 +32,6 @@ fn as_text<S: Serializer>(version: &Version, serializer: S) -> Result<S::Ok, S::
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct ReleaseList {
     /// Oldest first.
     pub releases: Vec<String>,

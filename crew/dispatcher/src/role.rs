@@ -12,7 +12,6 @@ use crate::crew::read_typed;
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
 )]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Role {
     Sage,
     Mara,

@@ -49,7 +49,6 @@ pub struct Solo {
 }
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Opinion {
     pub verdict: Verdict,
     /// Why it did not pass; for a PASS, her summary.

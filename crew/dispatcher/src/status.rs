@@ -10,7 +10,6 @@ use crate::crew::Crew;
 use crate::task::{Listing, TaskLine, TaskPage};
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Status {
     pub projects: Vec<ProjectLine>,
     pub parked: Vec<TaskLine>,
@@ -23,7 +22,6 @@ pub struct Status {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct ProjectLine {
     pub id: String,
     pub about: String,

@@ -62,7 +62,6 @@ pub struct Resume {
 
 #[derive(Clone, Debug, Default, clap::Args, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Listing {
     /// Only this project's
     pub project: Option<String>,

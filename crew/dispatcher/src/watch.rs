@@ -16,14 +16,12 @@ use crate::release::Releases;
 use crate::upgrade::{Source, crew_needed, is_newer, lineage, too_old, version_at, version_tags};
 
 #[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct Watched {
     pub projects: Vec<Sighting>,
 }
 
 /// What a poll found in one project.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Sighting {
     pub project: String,
     pub found: String,

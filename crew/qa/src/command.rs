@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 /// What a command line, a journey's line, an MCP call and a fenced agent's forwarded call all come to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Command {
     See(see_act::Request),
     Term(term_act::Request),

@@ -13,7 +13,6 @@ use serde::Serialize;
 const LISTED: usize = 20;
 
 #[derive(Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct QaResult {
     pub verdict: Verdict,
     /// Why it did not pass; for a PASS, what was done.
@@ -87,7 +86,6 @@ impl Display for QaResult {
     }
 }
 
-#[non_exhaustive]
 pub enum Progress<'a> {
     Run(&'a Run),
     Step {

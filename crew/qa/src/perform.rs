@@ -8,7 +8,6 @@ use crate::command::Command;
 use crate::stage::Stage;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct RenderedReply {
     pub json: Value,
     pub words: String,

@@ -11,61 +11,61 @@ use crate::checks::rule_names;
 pub struct Request {
     /// A web app: its URL, or the folder of its build
     #[arg(value_name = "URL|DIR")]
-    pub(crate) target: Option<String>,
+    pub target: Option<String>,
     /// A file of see-act and term-act commands, or a folder of *.journey files
     #[arg(long, value_name = "FILE|DIR")]
-    pub(crate) journey: Vec<ReadPath>,
+    pub journey: Vec<ReadPath>,
     /// desktop, mobile or WxH [default: desktop and mobile]
     #[arg(long)]
-    pub(crate) viewport: Vec<Viewport>,
+    pub viewport: Vec<Viewport>,
     /// Run the journeys on this too, list what differs, and fail only on what is new
     #[arg(long, value_name = "URL|DIR|CMD")]
-    pub(crate) baseline: Option<String>,
+    pub baseline: Option<String>,
     /// Also examine each page at every width in this range, such as 320..1400
     #[arg(long, value_name = "MIN..MAX")]
-    pub(crate) widths: Option<Widths>,
+    pub widths: Option<Widths>,
     /// With no journey, follow the app's own links to this many pages in all [default: 10]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
-    pub(crate) pages: Option<u16>,
+    pub pages: Option<u16>,
     /// Start the app with this shell command, on the free port in $PORT, and end it afterwards
     #[arg(long, value_name = "CMD")]
-    pub(crate) serve: Option<String>,
+    pub serve: Option<String>,
     /// The app is ready once this answers below 400 [default: /]
     #[arg(long, value_name = "PATH")]
-    pub(crate) ready: Option<String>,
+    pub ready: Option<String>,
     /// With a folder, pass this path to a backend
     #[arg(long, value_name = "PREFIX=URL")]
-    pub(crate) proxy: Vec<Proxy>,
+    pub proxy: Vec<Proxy>,
     /// A shell command to run before each journey on each viewport, with the app's origin in $CREW_URL
     #[arg(long, value_name = "CMD")]
-    pub(crate) before: Option<String>,
+    pub before: Option<String>,
     /// Run each terminal journey in a fresh copy of this folder
     #[arg(long, value_name = "DIR")]
-    pub(crate) fixture: Option<ReadPath>,
+    pub fixture: Option<ReadPath>,
     /// Such a request may fail
     #[arg(long, value_name = "GLOB[=STATUS]")]
-    pub(crate) allow_request: Vec<RequestPattern>,
+    pub allow_request: Vec<RequestPattern>,
     /// A list of known findings, which do not fail the run
     #[arg(long, value_name = "FILE")]
-    pub(crate) accept: Option<WritePath>,
+    pub accept: Option<WritePath>,
     /// Write this run's defects to the --accept file
     #[arg(long)]
-    pub(crate) update_accepted: bool,
+    pub update_accepted: bool,
     /// Count this rule's notes as defects
     #[arg(long, value_name = "RULE", value_parser = rule_names(), hide_possible_values = true)]
-    pub(crate) fail_on: Vec<String>,
+    pub fail_on: Vec<String>,
     /// Leave this rule's findings out
     #[arg(long, value_name = "RULE", value_parser = rule_names())]
-    pub(crate) ignore: Vec<String>,
+    pub ignore: Vec<String>,
     /// How long the app may take to get ready, and --before to finish [default: 60]
     #[arg(long, value_name = "SECONDS")]
-    pub(crate) timeout: Option<Seconds>,
+    pub timeout: Option<Seconds>,
     /// Read these flags from a TOML file. Those given here win
     #[arg(long, value_name = "FILE")]
-    pub(crate) config: Option<ReadPath>,
+    pub config: Option<ReadPath>,
     /// A command to judge instead. In a journey it is {cmd}
     #[arg(last = true, value_name = "CMD")]
-    pub(crate) command: Vec<String>,
+    pub command: Vec<String>,
 }
 
 impl Request {

@@ -21,7 +21,6 @@ pub use self::markdown::{markdown_text, markdown_verdict};
 pub const STYLE: &str = include_str!("../templates/base.css");
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
 pub enum Format {
     #[default]
     Html,
@@ -32,7 +31,6 @@ pub enum Format {
 
 /// A report of the attempt that a context names, else of its newest.
 #[derive(Clone, Default)]
-#[non_exhaustive]
 pub struct Report {
     pub format: Format,
     /// The latest few attempts before it are inside the file. Otherwise it only links to their own reports.

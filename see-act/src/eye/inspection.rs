@@ -18,7 +18,6 @@ pub struct Inspection {
 }
 
 /// A finding, as a judge needs it.
-#[non_exhaustive]
 pub struct Sighting {
     pub finding: Finding,
     /// What it is known by in any run, wherever its element sits.

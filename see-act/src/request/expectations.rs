@@ -14,45 +14,45 @@ use super::{RequestPattern, Target, UrlGlob};
 pub struct Expectations {
     /// This text is visible
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_words)]
-    pub(crate) expect: Vec<String>,
+    pub expect: Vec<String>,
     /// This text is not visible
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_words)]
-    pub(crate) expect_gone: Vec<String>,
+    pub expect_gone: Vec<String>,
     /// The URL or its path matches
     #[arg(long, value_name = "GLOB")]
-    pub(crate) expect_url: Vec<UrlGlob>,
+    pub expect_url: Vec<UrlGlob>,
     /// So many of these are visible
     #[arg(long, value_name = "TARGET=N")]
-    pub(crate) expect_count: Vec<TargetCount>,
+    pub expect_count: Vec<TargetCount>,
     /// This field holds exactly this
     #[arg(long, value_name = "TARGET=TEXT")]
-    pub(crate) expect_value: Vec<TargetText>,
+    pub expect_value: Vec<TargetText>,
     /// This text is visible inside this element
     #[arg(long, value_name = "TARGET=TEXT")]
-    pub(crate) expect_in: Vec<TargetText>,
+    pub expect_in: Vec<TargetText>,
     /// Such a request was answered so during this step
     #[arg(long, value_name = "GLOB=STATUS")]
-    pub(crate) expect_request: Vec<RequestPattern>,
+    pub expect_request: Vec<RequestPattern>,
     /// Such a request may fail during this step without failing `crew qa`
     #[arg(long, value_name = "GLOB[=STATUS]")]
-    pub(crate) allow_request: Vec<RequestPattern>,
+    pub allow_request: Vec<RequestPattern>,
     /// Take the frame as soon as the expectations hold, to catch a loading state
     #[arg(long)]
-    pub(crate) no_settle: bool,
+    pub no_settle: bool,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) limit: Limit,
+    pub limit: Limit,
 }
 
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Limit {
+pub struct Limit {
     /// How long to wait for the target and the expectations [default: 10]
     #[arg(long, value_name = "SECONDS", help_heading = None)]
     pub timeout: Option<Seconds>,
 }
 
 /// Empty text is on every page, so expecting it could not fail.
-pub(crate) fn some_words(text: &str) -> Result<String, BadArgument> {
+pub fn some_words(text: &str) -> Result<String, BadArgument> {
     if text.trim().is_empty() {
         Err("it needs some words".into())
     } else {
@@ -61,10 +61,10 @@ pub(crate) fn some_words(text: &str) -> Result<String, BadArgument> {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct TargetCount(pub Target, pub usize);
+pub struct TargetCount(pub Target, pub usize);
 
 #[derive(Clone, Debug)]
-pub(crate) struct TargetText(pub Target, pub String);
+pub struct TargetText(pub Target, pub String);
 
 text_argument!(TargetCount, TargetText);
 

@@ -10,7 +10,7 @@ use regex::Regex;
 /// `*` is anything but a slash, `**` is anything, and `{a,b}` is either. It matches a whole URL or its path, with or
 /// without the query and the fragment.
 #[derive(Clone, Debug)]
-pub(crate) struct UrlGlob {
+pub struct UrlGlob {
     text: String,
     pattern: Regex,
 }
@@ -18,7 +18,7 @@ pub(crate) struct UrlGlob {
 /// `GLOB` or `GLOB=STATUS`.
 #[derive(Clone, Debug)]
 pub struct RequestPattern {
-    pub(crate) glob: UrlGlob,
+    pub glob: UrlGlob,
     status: Option<u16>,
 }
 

@@ -15,7 +15,7 @@ const ROLES: &str = "alert alertdialog application article audio banner blockquo
 
 /// How a request names something on the page.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Target {
+pub enum Target {
     Words(String),
     /// The name may be empty.
     Role {
@@ -29,7 +29,7 @@ pub(crate) enum Target {
 text_argument!(Target);
 
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Near {
+pub struct Near {
     /// Take the match nearest to these words, such as those of its row
     #[arg(id = "in", long = "in", value_name = "WORDS", value_parser = super::some_words)]
     #[serde(rename = "in")]

@@ -14,7 +14,6 @@ text_argument!(Viewport, Viewports, Widths, Spot, Header);
 
 /// The device that the page is shown on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Viewport {
     /// 1280x800, with a mouse, hover and scrollbars.
     #[default]
@@ -26,7 +25,7 @@ pub enum Viewport {
 }
 
 impl Viewport {
-    pub(crate) fn size(self) -> (u32, u32) {
+    pub fn size(self) -> (u32, u32) {
         match self {
             Self::Desktop => (1280, 800),
             Self::Mobile => (390, 844),
@@ -34,7 +33,7 @@ impl Viewport {
         }
     }
 
-    pub(crate) fn is_touch(self) -> bool {
+    pub fn is_touch(self) -> bool {
         self == Self::Mobile
     }
 }
@@ -71,8 +70,8 @@ impl Display for Viewport {
 /// An inclusive range of window widths: `320..1400`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Widths {
-    pub(crate) least: u32,
-    pub(crate) most: u32,
+    pub least: u32,
+    pub most: u32,
 }
 
 impl FromStr for Widths {
@@ -98,7 +97,7 @@ impl Display for Widths {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Viewports {
+pub enum Viewports {
     One(Viewport),
     Both,
 }
@@ -127,7 +126,7 @@ impl Display for Viewports {
 
 /// A pixel of the frame.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Spot(pub u32, pub u32);
+pub struct Spot(pub u32, pub u32);
 
 impl FromStr for Spot {
     type Err = BadArgument;
@@ -146,7 +145,7 @@ impl Display for Spot {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Header {
+pub struct Header {
     pub name: String,
     pub value: String,
 }
@@ -221,14 +220,14 @@ impl Display for Header {
 
 #[derive(Clone, Copy, Debug, ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum ColorScheme {
+pub enum ColorScheme {
     Light,
     Dark,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Direction {
+pub enum Direction {
     Down,
     Up,
     Left,
@@ -239,7 +238,7 @@ pub(crate) enum Direction {
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Answer {
+pub enum Answer {
     Accept,
     Dismiss,
 }

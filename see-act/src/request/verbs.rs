@@ -15,31 +15,31 @@ use super::{
 pub struct Open {
     /// A URL, a folder or file to serve, or a /path on the current origin
     #[arg(value_name = "URL|DIR|FILE")]
-    pub(crate) address: String,
+    pub address: String,
     /// desktop, mobile or WxH [default: the current one, at first desktop]
     #[arg(long)]
-    pub(crate) viewport: Option<Viewport>,
+    pub viewport: Option<Viewport>,
     /// Cookies and local storage to begin with, as `state` saves them
     #[arg(long, value_name = "FILE")]
-    pub(crate) state: Option<ReadPath>,
+    pub state: Option<ReadPath>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) preferences: Preferences,
+    pub preferences: Preferences,
     /// Show the browser's window
     #[arg(long)]
     #[serde(default)]
-    pub(crate) headed: bool,
+    pub headed: bool,
     /// Drive a browser that is running already, by its debugging URL
     #[arg(long, value_name = "URL", conflicts_with = "headed")]
-    pub(crate) connect: Option<String>,
+    pub connect: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub(crate) struct Preferences {
+pub struct Preferences {
     /// A header to send with every request to the origin that is opened
     #[arg(long, value_name = "NAME: VALUE")]
     pub header: Vec<Header>,
@@ -63,206 +63,206 @@ pub(crate) struct Preferences {
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Aria {
     /// Outline only this
-    pub(crate) target: Option<Target>,
+    pub target: Option<Target>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) near: Near,
+    pub near: Near,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) limit: Limit,
+    pub limit: Limit,
 }
 
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Shot {
     /// Take only this
-    pub(crate) target: Option<Target>,
+    pub target: Option<Target>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) near: Near,
+    pub near: Near,
     /// Take the whole page, down to 16,384 px
     #[arg(long, conflicts_with = "target")]
     #[serde(default)]
-    pub(crate) full: bool,
+    pub full: bool,
     /// desktop, mobile, WxH or both, for this step only
     #[arg(long)]
-    pub(crate) viewport: Option<Viewports>,
+    pub viewport: Option<Viewports>,
     /// Pixels in the frame for each CSS pixel, 1 to 8
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=8))]
-    pub(crate) scale: Option<u8>,
+    pub scale: Option<u8>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) limit: Limit,
+    pub limit: Limit,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Click {
     /// Visible words, role:name, @ref or css:selector
     #[arg(required_unless_present = "at")]
-    pub(crate) target: Option<Target>,
+    pub target: Option<Target>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) near: Near,
+    pub near: Near,
     /// Click this point of the frame instead
     #[arg(long, value_name = "X,Y", conflicts_with = "target")]
-    pub(crate) at: Option<Spot>,
+    pub at: Option<Spot>,
     /// Click twice
     #[arg(long)]
     #[serde(default)]
-    pub(crate) double: bool,
+    pub double: bool,
     /// Use the right button
     #[arg(long)]
     #[serde(default)]
-    pub(crate) right: bool,
+    pub right: bool,
     /// Answer the file chooser that opens with this file
     #[arg(long, value_name = "FILE")]
     #[serde(default)]
-    pub(crate) choose: Vec<ReadPath>,
+    pub choose: Vec<ReadPath>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Type {
     /// The field: its label or placeholder, role:name, @ref or css:selector
-    pub(crate) target: Target,
+    pub target: Target,
     /// What to type. A date is YYYY-MM-DD
     #[arg(required_unless_present = "from_env", allow_negative_numbers = true)]
-    pub(crate) text: Option<String>,
+    pub text: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) near: Near,
+    pub near: Near,
     /// Type this variable's value, and mask it in every reply, file and frame
     #[arg(long, value_name = "NAME", conflicts_with = "text")]
-    pub(crate) from_env: Option<String>,
+    pub from_env: Option<String>,
     /// Press Enter afterwards
     #[arg(long)]
     #[serde(default)]
-    pub(crate) enter: bool,
+    pub enter: bool,
     /// Keep what the field holds, and add to it
     #[arg(long)]
     #[serde(default)]
-    pub(crate) append: bool,
+    pub append: bool,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Press {
     /// Such as Enter, Down, Escape, Ctrl+A, Shift+Tab or F5
     #[arg(value_name = "KEY", required = true)]
-    pub(crate) keys: Vec<Chord>,
+    pub keys: Vec<Chord>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Select {
     /// The list
-    pub(crate) target: Target,
+    pub target: Target,
     /// An option's words, or else its value
     #[arg(value_name = "OPTION", required = true, allow_negative_numbers = true)]
-    pub(crate) options: Vec<String>,
+    pub options: Vec<String>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) near: Near,
+    pub near: Near,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Hover {
     /// Visible words, role:name, @ref or css:selector
-    pub(crate) target: Target,
+    pub target: Target,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) near: Near,
+    pub near: Near,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Drag {
     /// What to pick up
-    pub(crate) target: Target,
+    pub target: Target,
     /// Where to drop it
-    pub(crate) onto: Target,
+    pub onto: Target,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) near: Near,
+    pub near: Near,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Scroll {
     #[arg(required_unless_present = "to", ignore_case = true)]
-    pub(crate) direction: Option<Direction>,
+    pub direction: Option<Direction>,
     /// How far [default: most of what the pane shows]
     #[arg(value_name = "PX", value_parser = clap::value_parser!(u32).range(1..))]
-    pub(crate) pixels: Option<u32>,
+    pub pixels: Option<u32>,
     /// Bring this into view instead
     #[arg(long, value_name = "TARGET", conflicts_with = "direction")]
-    pub(crate) to: Option<Target>,
+    pub to: Option<Target>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) near: Near,
+    pub near: Near,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Dialog {
     #[arg(ignore_case = true)]
-    pub(crate) answer: Answer,
+    pub answer: Answer,
     /// What to answer a prompt with
-    pub(crate) text: Option<String>,
+    pub text: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Tab {
     /// The tab's number [default: the current one]
     #[arg(value_name = "N")]
-    pub(crate) number: Option<u32>,
+    pub number: Option<u32>,
     /// Close it
     #[arg(long)]
     #[serde(default)]
-    pub(crate) close: bool,
+    pub close: bool,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Wait {
     /// Text that a person can see
     #[arg(value_parser = super::some_words)]
-    pub(crate) text: String,
+    pub text: String,
     /// Wait for it to go instead
     #[arg(long)]
     #[serde(default)]
-    pub(crate) gone: bool,
+    pub gone: bool,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct SetViewport {
     /// desktop, mobile or WxH
-    pub(crate) viewport: Viewport,
+    pub viewport: Viewport,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
@@ -271,10 +271,10 @@ pub struct SetViewport {
 pub struct Route {
     /// The URLs or paths to fake. `*` stops at a slash and `**` does not
     #[arg(required_unless_present = "clear")]
-    pub(crate) glob: Option<UrlGlob>,
+    pub glob: Option<UrlGlob>,
     /// Answer with this status
     #[arg(long, value_name = "N", group = "fault", value_parser = clap::value_parser!(u16).range(200..600))]
-    pub(crate) status: Option<u16>,
+    pub status: Option<u16>,
     /// Answer with this body
     #[arg(
         long,
@@ -282,46 +282,46 @@ pub struct Route {
         requires = "status",
         allow_hyphen_values = true
     )]
-    pub(crate) body: Option<String>,
+    pub body: Option<String>,
     /// Hold each request back this long
     #[arg(long, value_name = "MS", group = "fault")]
-    pub(crate) delay: Option<u32>,
+    pub delay: Option<u32>,
     /// Fail as if nothing answered
     #[arg(long, group = "fault", conflicts_with = "status")]
-    pub(crate) abort: bool,
+    pub abort: bool,
     /// Remove this route, or with no GLOB every route
     #[arg(long, group = "fault", conflicts_with_all = ["status", "delay", "abort"])]
-    pub(crate) clear: bool,
+    pub clear: bool,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct SaveState {
     /// Where to save them, in Playwright's storage-state format
     #[arg(required_unless_present = "clear")]
-    pub(crate) file: Option<WritePath>,
+    pub file: Option<WritePath>,
     /// Forget them instead
     #[arg(long, conflicts_with = "file")]
     #[serde(default)]
-    pub(crate) clear: bool,
+    pub clear: bool,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Eval {
     /// JavaScript. Its last value is the answer, and a promise is awaited
-    pub(crate) script: String,
+    pub script: String,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Expectations,
+    pub then: Expectations,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Compose {
     /// The page. It may show frames by their paths
     #[arg(value_name = "FILE.html")]
-    pub(crate) file: ReadPath,
+    pub file: ReadPath,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) limit: Limit,
+    pub limit: Limit,
 }
 
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
@@ -329,17 +329,17 @@ pub struct Compose {
 pub struct Inspect {
     /// Examine every width in this range instead, as a window with no scrollbar
     #[arg(long, value_name = "MIN..MAX")]
-    pub(crate) widths: Option<Widths>,
+    pub widths: Option<Widths>,
     /// Name the CSS declaration to blame for each defect
     #[arg(long)]
-    pub(crate) explain: bool,
+    pub explain: bool,
     /// How long it may take [default: 30, and 120 with --widths]
     #[arg(long, value_name = "SECONDS")]
-    pub(crate) timeout: Option<Seconds>,
+    pub timeout: Option<Seconds>,
 }
 
 impl Inspect {
-    pub(crate) fn time_limit(&self) -> std::time::Duration {
+    pub fn time_limit(&self) -> std::time::Duration {
         Seconds::or(self.timeout, if self.widths.is_some() { 120 } else { 30 })
     }
 }

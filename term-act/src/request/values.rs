@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 text_argument!(Size, ByteCount, Cell, Pattern, SignalName);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Size {
+pub struct Size {
     pub columns: u16,
     pub rows: u16,
 }
@@ -45,7 +45,7 @@ impl Display for Size {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct ByteCount(pub u64);
+pub struct ByteCount(pub u64);
 
 impl Default for ByteCount {
     fn default() -> Self {
@@ -89,7 +89,7 @@ impl Display for ByteCount {
 
 /// Counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Cell {
+pub struct Cell {
     pub column: u16,
     pub row: u16,
 }
@@ -113,7 +113,7 @@ impl Display for Cell {
 
 /// `^` and `$` match at each line.
 #[derive(Clone, Debug)]
-pub(crate) struct Pattern(pub Regex);
+pub struct Pattern(pub Regex);
 
 impl FromStr for Pattern {
     type Err = BadArgument;
@@ -134,7 +134,7 @@ impl Display for Pattern {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct SignalName(&'static str, pub Signal);
+pub struct SignalName(&'static str, pub Signal);
 
 const SIGNALS: [SignalName; 15] = [
     SignalName("HUP", Signal::HUP),
@@ -180,7 +180,7 @@ impl Display for SignalName {
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Wheel {
+pub enum Wheel {
     Up,
     Down,
 }

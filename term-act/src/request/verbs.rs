@@ -11,7 +11,7 @@ use super::{ByteCount, Cell, Pattern, SignalName, Size, Wheel};
 
 /// A command and its surroundings.
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Launch {
+pub struct Launch {
     /// The folder to run in
     #[arg(long, value_name = "DIR")]
     pub cwd: Option<ReadPath>,
@@ -39,31 +39,31 @@ pub struct Run {
     /// Give it pipes instead of a terminal, as `| jq` would
     #[arg(long)]
     #[serde(default)]
-    pub(crate) pipe: bool,
+    pub pipe: bool,
     /// Feed it this file, and then the end of input
     #[arg(long, value_name = "FILE")]
-    pub(crate) stdin: Option<ReadPath>,
+    pub stdin: Option<ReadPath>,
     /// It prints this, on either stream
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
     #[serde(default)]
-    pub(crate) expect: Vec<String>,
+    pub expect: Vec<String>,
     /// It exits with this status
     #[arg(long, value_name = "N")]
-    pub(crate) expect_exit: Option<u8>,
+    pub expect_exit: Option<u8>,
     /// Afterwards this file holds this text
     #[arg(long, value_name = "PATH=TEXT")]
     #[serde(default)]
-    pub(crate) expect_file: Vec<Assignment>,
+    pub expect_file: Vec<Assignment>,
     /// How long it may run [default: 60]
     #[arg(long, value_name = "SECONDS")]
-    pub(crate) timeout: Option<Seconds>,
+    pub timeout: Option<Seconds>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) launch: Launch,
+    pub launch: Launch,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Then {
+pub struct Then {
     /// Wait until the program shows this, other than as the echo of our own typing
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
     #[serde(default)]
@@ -81,101 +81,101 @@ pub struct Look {
     /// Also list each run of styled text, with its colours
     #[arg(long)]
     #[serde(default)]
-    pub(crate) styles: bool,
+    pub styles: bool,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Start {
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) launch: Launch,
+    pub launch: Launch,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Then,
+    pub then: Then,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Type {
     /// What to type
     #[arg(required_unless_present = "from_env", allow_negative_numbers = true)]
-    pub(crate) text: Option<String>,
+    pub text: Option<String>,
     /// Type this variable's value, as a secret
     #[arg(long, value_name = "NAME", conflicts_with = "text")]
-    pub(crate) from_env: Option<String>,
+    pub from_env: Option<String>,
     /// Press Enter afterwards
     #[arg(long)]
     #[serde(default)]
-    pub(crate) enter: bool,
+    pub enter: bool,
     /// Mask it in every reply and file. At a line prompt with echo off, this goes without saying
     #[arg(long)]
     #[serde(default)]
-    pub(crate) secret: bool,
+    pub secret: bool,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Then,
+    pub then: Then,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Press {
     /// Such as Enter, Down, Escape, Ctrl+C, Shift+Tab or F5
     #[arg(value_name = "KEY", required = true)]
-    pub(crate) keys: Vec<Chord>,
+    pub keys: Vec<Chord>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Then,
+    pub then: Then,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Paste {
     /// What to paste
-    pub(crate) text: String,
+    pub text: String,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Then,
+    pub then: Then,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Click {
     /// Text that is on the screen once
     #[arg(required_unless_present = "at", value_parser = NonEmptyStringValueParser::new())]
-    pub(crate) text: Option<String>,
+    pub text: Option<String>,
     /// A cell instead, counting from 1
     #[arg(long, value_name = "COL,ROW", conflicts_with = "text")]
-    pub(crate) at: Option<Cell>,
+    pub at: Option<Cell>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Then,
+    pub then: Then,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Scroll {
     #[arg(ignore_case = true)]
-    pub(crate) direction: Wheel,
+    pub direction: Wheel,
     /// How many turns [default: 1]
     #[arg(value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    pub(crate) turns: Option<u16>,
+    pub turns: Option<u16>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Then,
+    pub then: Then,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct SendSignal {
     /// Such as TERM, INT, HUP or 9
-    pub(crate) name: SignalName,
+    pub name: SignalName,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Then,
+    pub then: Then,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Resize {
     /// The new size
     #[arg(value_name = "COLSxROWS")]
-    pub(crate) size: Size,
+    pub size: Size,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(crate) then: Then,
+    pub then: Then,
 }
 
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
@@ -184,25 +184,25 @@ pub struct Resize {
 pub struct Wait {
     /// Text on the screen, or printed since the last input
     #[arg(group = "for", value_parser = NonEmptyStringValueParser::new())]
-    pub(crate) text: Option<String>,
+    pub text: Option<String>,
     /// A regular expression instead
     #[arg(long, value_name = "RE", group = "for", allow_hyphen_values = true)]
-    pub(crate) regex: Option<Pattern>,
+    pub regex: Option<Pattern>,
     /// Wait for the text or the expression to leave the screen
     #[arg(long)]
-    pub(crate) gone: bool,
+    pub gone: bool,
     /// The program's end
     #[arg(long, group = "for")]
-    pub(crate) exit: bool,
+    pub exit: bool,
     /// Its end, with this status
     #[arg(long, value_name = "N", group = "for")]
-    pub(crate) expect_exit: Option<u8>,
+    pub expect_exit: Option<u8>,
     /// A file that holds this text
     #[arg(long, value_name = "PATH=TEXT", group = "for")]
-    pub(crate) expect_file: Vec<Assignment>,
+    pub expect_file: Vec<Assignment>,
     /// How long to wait [default: 10]
     #[arg(long, value_name = "SECONDS")]
-    pub(crate) timeout: Option<Seconds>,
+    pub timeout: Option<Seconds>,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
@@ -210,30 +210,30 @@ pub struct Probe {
     /// Also run the command with nothing added
     #[arg(long)]
     #[serde(default)]
-    pub(crate) bare: bool,
+    pub bare: bool,
     /// Run it in this folder instead of an empty one
     #[arg(long, value_name = "DIR")]
-    pub(crate) cwd: Option<ReadPath>,
+    pub cwd: Option<ReadPath>,
     /// How long each invocation may run [default: 10]
     #[arg(long, value_name = "SECONDS")]
-    pub(crate) timeout: Option<Seconds>,
+    pub timeout: Option<Seconds>,
     /// The program, and any arguments to keep in front
     #[arg(last = true, required = true, value_name = "CMD")]
-    pub(crate) command: Vec<String>,
+    pub command: Vec<String>,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Diff {
     /// A transcript's path, or step:N
     #[arg(value_name = "TRANSCRIPT")]
-    pub(crate) before: ReadPath,
+    pub before: ReadPath,
     /// The one to compare it with
     #[arg(value_name = "TRANSCRIPT")]
-    pub(crate) after: ReadPath,
+    pub after: ReadPath,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Cast {
     /// The step [default: the latest terminal step]
-    pub(crate) step: Option<u32>,
+    pub step: Option<u32>,
 }

@@ -55,7 +55,6 @@ fn name_of(colour: Color) -> Option<String> {
 
 /// Text of one look.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Span {
     pub text: String,
     /// None is the terminal's own.

@@ -237,7 +237,6 @@ pub fn new_attempt(location: &RecordLocation, id: Option<&AttemptId>) -> Result<
 }
 
 #[derive(Serialize)]
-#[non_exhaustive]
 pub struct AttemptSummary {
     pub attempt: AttemptId,
     pub began: String,

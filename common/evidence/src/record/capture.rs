@@ -9,7 +9,6 @@ use super::log::Action;
 use crate::Failure;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Capture {
     pub format: u32,
     pub step: u32,
@@ -52,7 +51,6 @@ impl Capture {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Tool {
     SeeAct,
     TermAct,
@@ -70,7 +68,6 @@ impl Display for Tool {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct HashedFile {
     /// Relative to the attempt's folder.
     pub path: String,
@@ -80,7 +77,6 @@ pub struct HashedFile {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum FileKind {
     Frame,
     Transcript,
@@ -94,7 +90,6 @@ pub enum FileKind {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Source {
     /// As the request named it.
     pub name: String,

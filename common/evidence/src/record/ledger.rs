@@ -35,7 +35,6 @@ impl Display for Verdict {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct VerdictLine {
     pub seq: usize,
     pub attempt: AttemptId,
@@ -105,7 +104,6 @@ impl VerdictLine {
 
 /// How `crew qa` reached a verdict.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Judgement {
     pub judge: String,
     /// The URL, folder or command that was judged.
@@ -123,7 +121,6 @@ pub struct Judgement {
 
 /// One journey on one viewport.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Run {
     pub journey: String,
     pub viewport: Option<String>,
@@ -165,7 +162,6 @@ impl Display for Run {
 
 /// One point of a rubric, judged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Point {
     pub id: String,
     pub mark: Mark,

@@ -20,7 +20,6 @@ use crate::{AttemptId, Code, Context, Failure, IoContext, Result};
 const DEEPEST_JSON: usize = 100;
 
 #[derive(Clone, Debug, clap::Subcommand, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Request {
     /// Add one line to a log. Needs --attempt
     Append(Append),

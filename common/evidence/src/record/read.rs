@@ -12,7 +12,6 @@ use super::{files, log};
 use crate::argument::WritePath;
 use crate::{AttemptId, Code, Context, RecordLocation, Result, StepId};
 
-#[non_exhaustive]
 pub struct AttemptRecord {
     pub attempt: AttemptId,
     pub folder: PathBuf,

@@ -76,7 +76,6 @@ impl Intent {
 
 /// How a step turned out.
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Outcome {
     pub failure: Option<Failure>,
     /// Whether it has a ready frame or a finished transcript.

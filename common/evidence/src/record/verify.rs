@@ -18,7 +18,6 @@ use crate::{Code, RecordLocation, Result};
 
 /// How much was checked and found as it was written.
 #[derive(Default, Serialize)]
-#[non_exhaustive]
 pub struct Verified {
     pub attempts: usize,
     pub sealed: usize,
@@ -185,7 +184,6 @@ pub(super) fn fault_in(folder: &Path, file: &HashedFile) -> Option<String> {
 }
 
 #[derive(Serialize)]
-#[non_exhaustive]
 pub struct Repaired {
     /// The files that now hold the torn lines.
     pub set_aside: Vec<PathBuf>,

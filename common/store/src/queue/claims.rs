@@ -38,7 +38,6 @@ pub struct Completion {
 
 /// What there is for a worker to wait for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Outlook {
     /// Nothing runs, and nothing can launch.
     pub is_idle: bool,

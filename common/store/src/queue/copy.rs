@@ -20,7 +20,6 @@ const TABLES: [(&str, Value, &str); 3] = [
 const ROWS_AT_ONCE: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Copied {
     pub projects: usize,
     pub tasks: usize,

@@ -63,7 +63,6 @@ pub struct NewTask {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct TaskRow {
     pub id: i64,
     pub project: String,

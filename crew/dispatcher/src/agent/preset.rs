@@ -39,7 +39,6 @@ const DENIED: [&str; 12] = [
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Preset {
     /// Claude Code
     Claude,

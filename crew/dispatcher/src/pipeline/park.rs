@@ -11,7 +11,6 @@ pub struct Park {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum ParkCode {
     QaVisualLoopUnavailable,
     QaTerminalLoopUnavailable,

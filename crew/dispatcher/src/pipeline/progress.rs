@@ -24,7 +24,6 @@ displayed_as_stored!(Phase, Workflow, Layer, super::ParkCode);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Phase {
     #[default]
     Triage,
@@ -52,7 +51,6 @@ impl Phase {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Workflow {
     #[default]
     Change,
@@ -129,7 +127,6 @@ pub struct Pass {
 
 /// A merge, recorded before it is pushed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Landing {
     pub branch: String,
     pub commit: String,

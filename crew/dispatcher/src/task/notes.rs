@@ -12,14 +12,12 @@ use crate::pipeline::Phase;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Author {
     Person,
     Crew,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Note {
     #[serde(default)]
     pub time: String,
@@ -29,7 +27,6 @@ pub struct Note {
 
 /// What one phase found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Entry {
     pub phase: Phase,
     pub text: String,

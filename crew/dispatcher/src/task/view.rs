@@ -16,7 +16,6 @@ use crate::pipeline::{Brief, Landing, ParkCode, Phase, Progress, Workflow};
 
 /// A task, as a list has it.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct TaskLine {
     pub id: i64,
     pub project: String,
@@ -41,7 +40,6 @@ fn by_name<S: Serializer>(state: &State, serializer: S) -> Result<S::Ok, S::Erro
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Task {
     #[serde(flatten)]
     pub line: TaskLine,
@@ -61,7 +59,6 @@ pub struct Task {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct TaskPage {
     pub tasks: Vec<TaskLine>,
     /// The `before` of the next page, if there is one.
