@@ -80,7 +80,8 @@ function focusedElement() {
 
 /** @param {Element} element */
 function labelsOf(element) {
-  return [.../** @type {Partial<HTMLInputElement>} */ (element.labels ?? [])];
+  const { labels } = /** @type {Partial<HTMLInputElement>} */ (element);
+  return [...(labels ?? [])];
 }
 
 /**

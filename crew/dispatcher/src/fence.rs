@@ -92,17 +92,12 @@ impl Quarters {
                 .chain(["/tmp".into()])
                 .collect(),
         };
-        let mut fence = Fence::default();
-        fence.readable = bounds.programs(env);
-        fence
-            .readable
-            .extend(PROGRAMS.map(|name| env.helper_program().with_file_name(name)));
-        fence.writable = DEVICES
-            .split(' ')
-            .map(PathBuf::from)
-            .filter(|device| bounds.allow(device))
-            .chain([scratch.path().to_owned()])
-            .collect();
+        let mut readable = bounds.programs(env);
+        readable.extend(PROGRAMS.map(|name| env.helper_program().with_file_name(name)));
+        let devices = DEVICES.split(' ').map(PathBuf::from);
+        let mut writable: Vec<_> = devices.filter(|device| bounds.allow(device)).collect();
+        writable.push(scratch.path().to_owned());
+        let fence = Fence { readable, writable };
         let (ceiling, passed) = (ceiling(config), project.pass_env.clone());
         let mut quarters = Self {
             scratch,

@@ -38,7 +38,7 @@ pub struct Git {
     cancel: Cancel,
 }
 
-fn env(env: &ProcessEnv) -> ProcessEnv {
+fn env_for_git(env: &ProcessEnv) -> ProcessEnv {
     env.clone()
         .keeping(|name| !MISLEADING.contains(&name))
         .with_variable("GIT_TERMINAL_PROMPT", "0")
@@ -126,7 +126,7 @@ pub fn check_remote(
     env: &ProcessEnv,
     project: &Settings,
 ) -> Result<String, (&'static str, String)> {
-    let (env, Settings { repo, branch, .. }) = (env(env), project);
+    let (env, Settings { repo, branch, .. }) = (env_for_git(env), project);
     let reference = format!("refs/heads/{branch}");
     if !branch.is_empty()
         && (branch.starts_with('-')
@@ -185,7 +185,7 @@ pub fn enclosing_repo(env: &ProcessEnv) -> Option<String> {
 impl Git {
     pub fn open(env: &ProcessEnv, clone: PathBuf, remote: &str, cancel: &Cancel) -> Result<Self> {
         let git = Self {
-            env: env(env),
+            env: env_for_git(env),
             clone,
             remote: remote.to_owned(),
             cancel: cancel.clone(),

@@ -139,17 +139,13 @@ impl Sitting<'_> {
         mut turn: Turn,
         quarters: &mut Quarters,
     ) -> (Option<Usage>, Result<Closeout, Halt>) {
-        let mut policy = Policy::default();
-        policy.origins = self
-            .session
-            .origin()
-            .map(str::to_owned)
-            .into_iter()
-            .chain(self.other_origins)
-            .collect();
-        policy.writable = vec![turn.folder.to_owned(), quarters.path("")];
         turn.reads.push(self.context.dir().to_owned());
-        policy.readable.clone_from(&turn.reads);
+        let own_origin = self.session.origin().map(str::to_owned);
+        let policy = Policy {
+            origins: own_origin.into_iter().chain(self.other_origins).collect(),
+            readable: turn.reads.clone(),
+            writable: vec![turn.folder.to_owned(), quarters.path("")],
+        };
         let origins = policy.origins.clone();
         let prelude = self
             .context
