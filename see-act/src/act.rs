@@ -17,8 +17,8 @@ pub use self::storage::StorageState;
 use crew_evidence::Secrets;
 
 use crate::call::Answer;
-use crate::page::{Page, Try};
-use crate::reading::{Outline, Tree};
+use crate::page::{Page, PageResult};
+use crate::page_tree::{Outline, Tree};
 use crate::request::{Request, Target};
 
 /// How a tab stood at some moment.
@@ -31,7 +31,7 @@ pub struct Standing {
 }
 
 impl Standing {
-    pub fn of(page: &Page, tree: &Tree, secrets: &Secrets) -> Try<Self> {
+    pub fn of(page: &Page, tree: &Tree, secrets: &Secrets) -> PageResult<Self> {
         let tab = page.tab()?;
         Ok(Self {
             session: tab.session,
@@ -81,7 +81,7 @@ impl<'a> Acting<'a> {
     }
 
     /// Does what the request asks. `open` has a start of its own, and verbs that only look do nothing here.
-    pub fn act(&mut self, secret: Option<&str>, files: Vec<PathBuf>) -> Try<()> {
+    pub fn act(&mut self, secret: Option<&str>, files: Vec<PathBuf>) -> PageResult<()> {
         match self.request {
             Request::Click(click) => self.click(click, files),
             Request::Type(typing) => self.type_text(
@@ -111,12 +111,12 @@ impl<'a> Acting<'a> {
     }
 
     /// Reads the page, as what the action's changes are measured from.
-    fn look_before(&mut self) -> Try<Tree> {
+    fn look_before(&mut self) -> PageResult<Tree> {
         let tree = self.page.retry(|page| page.read())?;
         self.begin_from(&tree).map(|()| tree)
     }
 
-    fn begin_from(&mut self, tree: &Tree) -> Try<()> {
+    fn begin_from(&mut self, tree: &Tree) -> PageResult<()> {
         self.before = Some(Standing::of(&self.page, tree, self.secrets)?);
         let expected = self
             .request

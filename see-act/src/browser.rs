@@ -7,9 +7,9 @@ mod headers;
 mod launch;
 mod network;
 mod routes;
+mod state;
 mod tabs;
 mod tally;
-mod world;
 
 use std::net::{Shutdown, TcpStream};
 use std::path::PathBuf;
@@ -22,8 +22,8 @@ use url::Url;
 
 pub use self::emulation::Emulation;
 pub use self::routes::{Routes, SCRATCH_PATH};
+pub use self::state::{BrowserState, JsContext};
 pub use self::tabs::Tab;
-pub use self::world::{Realm, World};
 use crate::cdp::commands::CloseTarget;
 use crate::cdp::{Link, Outgoing, Transport};
 
@@ -47,7 +47,7 @@ enum Hold {
 
 /// Dropping it ends a browser that we started, and closes only our own tabs in one that we did not.
 pub struct Browser {
-    pub link: Arc<Link<World>>,
+    pub link: Arc<Link<BrowserState>>,
     pub choice: Choice,
     hold: Hold,
     /// The profile and the downloads. Declared last, so that it goes after the process that writes in it.
@@ -58,7 +58,7 @@ impl Browser {
     pub fn start(
         choice: Choice,
         env: &ProcessEnv,
-        world: World,
+        world: BrowserState,
         adapt: impl FnOnce(Transport) -> Transport,
     ) -> Result<Self> {
         let scratch = Scratch::new(env).or_cannot("make a browser profile in", "/tmp".as_ref())?;
@@ -114,7 +114,7 @@ impl Drop for Browser {
                     self.link
                         .tell(&Outgoing::new(None, &CloseTarget { target_id }));
                 }
-                let closed = |world: &World| {
+                let closed = |world: &BrowserState| {
                     (world.is_closed || world.tabs.iter().next().is_none()).then_some(())
                 };
                 self.link.wait(

@@ -44,9 +44,9 @@ pub enum Destination {
 pub struct Answer {
     pub observed: BrowserReply,
     pub failure: Option<Failure>,
-    pub frames: Vec<Frame>,
+    pub frames: Vec<Screenshot>,
     /// The crops of what a watching judge's inspection found.
-    pub sheet: Option<Frame>,
+    pub sheet: Option<Screenshot>,
     /// The downloads lie in a person's own folder, and are to stay there.
     pub leaves_downloads: bool,
     /// What `state` saves.
@@ -60,7 +60,7 @@ pub struct Answer {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Frame {
+pub struct Screenshot {
     pub viewport: crate::Viewport,
     /// Base64, as the browser gave it.
     pub png: String,

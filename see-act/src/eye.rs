@@ -29,7 +29,7 @@ use self::present::Gallery;
 use self::rules::{RULES, Rule, Snapshot, off_centre};
 use self::scene::{Handle, Scene, Survey, Trait};
 use self::views::View;
-use crate::page::{Fault, PATIENCE_WITH_A_FRAME, Page, Try};
+use crate::page::{IFRAME_TIMEOUT, Page, PageError, PageResult};
 use crate::request::Widths;
 
 /// Elements past this many are not examined.
@@ -107,7 +107,7 @@ pub fn inspect(
     secrets: &Secrets,
     brief: Brief,
     recall: &mut Recall,
-) -> Try<Inspected> {
+) -> PageResult<Inspected> {
     let (views, followed, unexamined) = Default::default();
     let mut eye = Eye {
         page: page.clone(),
@@ -128,7 +128,7 @@ pub fn inspect(
 }
 
 /// How the page stands after `pause`, with no rule applied.
-pub fn glance(page: &Page, secrets: &Secrets, pause: Duration) -> Try<Inspection> {
+pub fn glance(page: &Page, secrets: &Secrets, pause: Duration) -> PageResult<Inspection> {
     page.within(pause).wait_for(|_| None::<()>)?;
     page.run_everywhere("holdStill");
     let scene = survey(page, secrets);
@@ -136,9 +136,9 @@ pub fn glance(page: &Page, secrets: &Secrets, pause: Duration) -> Try<Inspection
     scene.map(|scene| Inspection::new(scene, Vec::new(), Vec::new()))
 }
 
-fn survey(page: &Page, secrets: &Secrets) -> Try<Scene> {
+fn survey(page: &Page, secrets: &Secrets) -> PageResult<Scene> {
     let mut inner = |frame: &Handle, so_far: usize| {
-        let page = page.within(PATIENCE_WITH_A_FRAME);
+        let page = page.within(IFRAME_TIMEOUT);
         let survey = |realm| {
             Ok((
                 page.run_in::<Survey>(&realm, "survey", (MOST_ELEMENTS.saturating_sub(so_far),))?,
@@ -149,21 +149,21 @@ fn survey(page: &Page, secrets: &Secrets) -> Try<Scene> {
             .realm_inside(&frame.realm, "surveyedElement", frame.number)
             .and_then(|realm| realm.map(survey).transpose())
         {
-            Err(Fault::Protocol(_) | Fault::Unresponsive) => Ok(None),
+            Err(PageError::Protocol(_) | PageError::Unresponsive) => Ok(None),
             surveyed => surveyed.map(|surveyed| surveyed.map(|(survey, realm)| (realm, survey))),
         }
     };
-    let (mut scene, realm) = (Scene::default(), page.realm()?);
+    let (mut scene, realm) = (Scene::default(), page.main_context()?);
     let main: Survey = page.run_in(&realm, "survey", (MOST_ELEMENTS,))?;
     if main.nodes.is_empty() {
-        return Err(Fault::Protocol("the page draws nothing".to_owned()));
+        return Err(PageError::Protocol("the page draws nothing".to_owned()));
     }
     scene.add(realm, main, &mut inner)?;
     Ok(scene.finish(|words| secrets.mask_in_place(words)))
 }
 
 impl Eye<'_> {
-    fn examine(&mut self) -> Try<Inspected> {
+    fn examine(&mut self) -> PageResult<Inspected> {
         let (mut gallery, here) = (
             Gallery::default(),
             self.look(if self.brief.here { &RULES } else { &[] })?,
@@ -191,7 +191,7 @@ impl Eye<'_> {
         })
     }
 
-    fn look(&mut self, rules: &[&'static Rule]) -> Try<Look> {
+    fn look(&mut self, rules: &[&'static Rule]) -> PageResult<Look> {
         let scene = self.survey()?;
         let rules: Vec<&Rule> = rules
             .iter()
@@ -220,7 +220,7 @@ impl Eye<'_> {
         })
     }
 
-    fn survey(&mut self) -> Try<Scene> {
+    fn survey(&mut self) -> PageResult<Scene> {
         self.scroll_home();
         self.views.clear();
         let scene = survey(&self.page, self.secrets)?;
@@ -250,7 +250,7 @@ impl Eye<'_> {
         Ok(scene)
     }
 
-    fn measure_icons(&mut self, scene: &Scene) -> Try<HashMap<usize, Ink>> {
+    fn measure_icons(&mut self, scene: &Scene) -> PageResult<HashMap<usize, Ink>> {
         let (mut inks, mut missed) = (HashMap::new(), false);
         for holder in off_centre::holders(scene) {
             let look = off_centre::look_of(scene, holder);

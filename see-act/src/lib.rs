@@ -11,7 +11,7 @@ mod daemon;
 mod eye;
 mod observed;
 mod page;
-mod reading;
+mod page_tree;
 pub mod request;
 mod session;
 mod step;

@@ -227,7 +227,7 @@ impl BrowserReply {
             (_, Some(scrolled), _) => scrolled.to_string(),
             (.., []) if self.acted => "Nothing changed.".to_owned(),
             (.., []) => self.notes.join("; "),
-            (.., [first, ..]) if first == crate::reading::NEW_PAGE => {
+            (.., [first, ..]) if first == crate::page_tree::NEW_PAGE => {
                 format!("It shows {}", self.url.as_deref().unwrap_or_default())
             }
             (.., changes) => format!("It changed: {}", changes[..changes.len().min(4)].join("; ")),

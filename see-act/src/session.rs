@@ -10,12 +10,12 @@ use serve_artifact::{Server, Site};
 use url::Url;
 
 use crate::act::{self, Acting};
-use crate::browser::{Browser, Choice, Routes, World};
+use crate::browser::{Browser, BrowserState, Choice, Routes};
 use crate::call::{Answer, Call, Destination, Opening};
 use crate::cdp::commands::*;
 use crate::cdp::{Outgoing, Transport};
 use crate::eye::{self, Inspection};
-use crate::page::{Fault, Page, Try};
+use crate::page::{Page, PageError, PageResult};
 use crate::request::{Open, Request, Route};
 use crate::step::{Memory, Watch};
 
@@ -52,13 +52,13 @@ impl Session {
         let Some(browser) = &self.browser else { return };
         let (cancel, secrets) = (Cancel::default(), self.secrets.clone());
         let page = Page::new(&browser.link, &cancel, Instant::now() + TIME_TO_START);
-        let disposed = page.world(|world| world.context.clone()).map(|id| {
+        let disposed = page.with_state(|world| world.context.clone()).map(|id| {
             page.call_browser(&DisposeBrowserContext {
                 browser_context_id: id,
             })
         });
         if matches!(disposed, Some(Ok(_))) {
-            page.world(|world| *world = World::new(secrets, Routes::default()));
+            page.with_state(|world| *world = BrowserState::new(secrets, Routes::default()));
         } else {
             self.browser = None;
         }
@@ -107,11 +107,11 @@ impl Session {
             (Ok(url), Some(browser)) => (url, browser),
         };
         let page = Page::new(&browser.link, cancel, Instant::now() + request.time_limit());
-        let is_blocked = page.world(|world| world.tabs.with_dialog().is_some())
+        let is_blocked = page.with_state(|world| world.tabs.with_dialog().is_some())
             && !matches!(request, Request::Dialog(_));
         // The step that answers a dialog goes on with what the step that opened it set going.
         if !is_blocked && !matches!(request, Request::Dialog(_)) {
-            page.world(World::begin_step);
+            page.with_state(BrowserState::begin_step);
         }
         let mut step = Acting::new(page, &request, &self.secrets);
         let acted = match (&request, url) {
@@ -208,12 +208,12 @@ impl Session {
             let browser = running.map_or_else(|| self.start(choice.clone(), opening), Ok)?;
             let page = Page::new(&browser.link, cancel, Instant::now() + TIME_TO_START);
             match self.set_up(&browser, &page, open) {
-                Err(Fault::BrowserGone | Fault::Unresponsive) if is_new => {
+                Err(PageError::BrowserGone | PageError::Unresponsive) if is_new => {
                     failure = Some(browser.failure_to_start())
                 }
                 Err(fault)
                     if !fault.leaves_a_page()
-                        && !matches!(fault, Fault::Dialog | Fault::Cancelled) =>
+                        && !matches!(fault, PageError::Dialog | PageError::Cancelled) =>
                 {
                     failure = Some(fault.into())
                 }
@@ -274,29 +274,29 @@ impl Session {
 
     fn start(&mut self, choice: Choice, opening: &Opening) -> Result<Browser> {
         (self.memory, self.has_context) = Default::default();
-        let world = World::new(self.secrets.clone(), self.routes.clone());
+        let world = BrowserState::new(self.secrets.clone(), self.routes.clone());
         Browser::start(choice, &opening.env, world, |transport| match &self.adapt {
             Some(adapt) => adapt(transport),
             None => transport,
         })
     }
 
-    fn set_up(&mut self, browser: &Browser, page: &Page, open: &Open) -> Try<()> {
+    fn set_up(&mut self, browser: &Browser, page: &Page, open: &Open) -> PageResult<()> {
         if !self.has_context {
             new_context(browser, page)?;
             self.has_context = true;
         }
-        if page.world(|world| world.tabs.with_dialog().is_some()) {
-            return Err(Fault::Dialog);
+        if page.with_state(|world| world.tabs.with_dialog().is_some()) {
+            return Err(PageError::Dialog);
         }
-        let former = page.world(|world| world.emulation.clone());
-        page.world(|world| world.emulation.update(open.viewport, &open.preferences));
+        let former = page.with_state(|world| world.emulation.clone());
+        page.with_state(|world| world.emulation.update(open.viewport, &open.preferences));
         let page = match page.tab() {
             Ok(_) if act::is_responsive(page) => page.clone(),
             Ok(hung) => act::close_tab(page, &hung).and_then(|()| act::fresh_tab(page))?,
             Err(_) => act::fresh_tab(page)?,
         };
-        let emulation = page.world(|world| world.emulation.clone());
+        let emulation = page.with_state(|world| world.emulation.clone());
         // Waiting for these also lets a new tab finish its blank page, whose events would be taken for the next one's.
         // Chromium takes an unknown zone without a word once another tab has set one.
         let zone = open
@@ -305,9 +305,9 @@ impl Session {
             .iter()
             .try_for_each(|zone| page.run::<String>("timezoneNamed", (zone,)).map(drop));
         if let Err(fault) = zone.and_then(|()| page.call_all(emulation.user(&page.session))) {
-            page.world(|world| world.emulation = former);
+            page.with_state(|world| world.emulation = former);
             return Err(match fault {
-                Fault::Protocol(why) => Code::Refused
+                PageError::Protocol(why) => Code::Refused
                     .because(
                         format!("the browser refused a setting: {why}"),
                         "Check --locale and --timezone.",
@@ -365,7 +365,7 @@ impl Session {
 }
 
 /// In a browser of our own, tabs live in a context that keeps nothing on disk. In another's, they share its sign-ins.
-fn new_context(browser: &Browser, page: &Page) -> Try<()> {
+fn new_context(browser: &Browser, page: &Page) -> PageResult<()> {
     let version = browser.link.ask(None, &GetVersion {});
     let context = browser
         .is_own()
@@ -373,7 +373,9 @@ fn new_context(browser: &Browser, page: &Page) -> Try<()> {
         .transpose()?
         .map(|made| made.browser_context_id);
     let user_agent = page.browser_reply(version)?.user_agent;
-    page.world(|world| (world.context, world.emulation.user_agent) = (context.clone(), user_agent));
+    page.with_state(|world| {
+        (world.context, world.emulation.user_agent) = (context.clone(), user_agent)
+    });
     // The setting holds for a whole profile, so a person's browser goes on saving where it always does.
     let behavior = if browser.is_own() {
         "allowAndName"

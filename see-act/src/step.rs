@@ -1,9 +1,9 @@
 //! What follows the action: settle, check the expectations, take the frame, and say what happened.
 
-mod camera;
 mod expect;
 mod inspect;
-mod restate;
+mod redact;
+mod screenshot;
 mod settle;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -13,15 +13,15 @@ use base64::prelude::*;
 use crew_evidence::Failure;
 use serde::Deserialize;
 
-pub use self::camera::{snap, unnoticed};
 use self::expect::Expected;
 pub use self::inspect::Watch;
+pub use self::screenshot::{snap, unnoticed};
 use crate::act::{Acting, Standing};
-use crate::browser::{Tab, World};
-use crate::call::{Answer, Frame};
+use crate::browser::{BrowserState, Tab};
+use crate::call::{Answer, Screenshot};
 use crate::observed::{Download, OpenDialog, State, TabEntry};
-use crate::page::{Fault, Page, Try};
-use crate::reading::Tree;
+use crate::page::{Page, PageError, PageResult};
+use crate::page_tree::Tree;
 use crate::request::{Aria, Request, Shot};
 
 /// For the frame and the outline, which come after the step's own deadline may have passed.
@@ -40,22 +40,23 @@ impl Acting<'_> {
     /// Ends a step whose action came out as `acted`.
     pub fn conclude(
         mut self,
-        acted: Try<()>,
+        acted: PageResult<()>,
         memory: &mut Memory,
         watch: Option<&mut Watch>,
         downloads: &std::path::Path,
     ) -> Answer {
-        self.page.world(|world| world.network.is_prompting = false);
+        self.page
+            .with_state(|world| world.network.is_prompting = false);
         let concluded = match acted {
             // The action may have closed its own tab, and then the opener shows the result.
-            Ok(()) | Err(Fault::TabClosed) if self.page.current().tab().is_ok() => {
+            Ok(()) | Err(PageError::TabClosed) if self.page.current().tab().is_ok() => {
                 self.look(memory)
             }
             Err(fault) if fault.leaves_a_page() => self.look_at_refusal(fault.into(), memory),
             other => other,
         };
         self.answer.failure = match concluded {
-            Err(Fault::Dialog) => self.unmet_under_dialog(),
+            Err(PageError::Dialog) => self.unmet_under_dialog(),
             other => other.err().map(Failure::from),
         };
         if self.answer.observed.state.is_none() {
@@ -71,12 +72,12 @@ impl Acting<'_> {
 
     /// The answer to any verb while a dialog waits for its own.
     pub fn refuse_for_dialog(mut self) -> Answer {
-        self.answer.observed.dialog = self.page.world(|world| open_dialog(world));
-        self.answer.failure = Some(Fault::Dialog.into());
+        self.answer.observed.dialog = self.page.with_state(|world| open_dialog(world));
+        self.answer.failure = Some(PageError::Dialog.into());
         self.finish()
     }
 
-    fn look(&mut self, memory: &mut Memory) -> Try<()> {
+    fn look(&mut self, memory: &mut Memory) -> PageResult<()> {
         match self.request {
             Request::Aria(aria) => self.outline(aria, memory),
             Request::Shot(shot) => self.shoot(shot, memory),
@@ -90,7 +91,7 @@ impl Acting<'_> {
             ),
             _ if self.request.expectations().is_some() => match self.look_after_action(memory) {
                 // The tab may set off for another page at any moment of the look. The action took place all the same.
-                Err(Fault::NotYet(_) | Fault::Unresponsive)
+                Err(PageError::NotYet(_) | PageError::Unresponsive)
                     if self.page.tab()?.heading_for.is_some()
                         && Expected::of(self.request).is_empty() =>
                 {
@@ -102,7 +103,7 @@ impl Acting<'_> {
         }
     }
 
-    fn look_after_action(&mut self, memory: &mut Memory) -> Try<()> {
+    fn look_after_action(&mut self, memory: &mut Memory) -> PageResult<()> {
         let expected = Expected::of(self.request);
         let settles = self
             .request
@@ -118,7 +119,7 @@ impl Acting<'_> {
         let mut busy = settle(&self.page)?;
         let mut seen = self.frame_and_tree()?;
         let mut outcome = Ok(());
-        let holds = |page: &Page, seen: &Option<(Frame, Tree)>| {
+        let holds = |page: &Page, seen: &Option<(Screenshot, Tree)>| {
             seen.as_ref().map_or(Ok(expected.is_empty()), |(_, tree)| {
                 expected.all_hold(page, tree)
             })
@@ -153,7 +154,7 @@ impl Acting<'_> {
     }
 
     /// A refusal is recorded with the frame that shows why.
-    fn look_at_refusal(&mut self, failure: Failure, memory: &mut Memory) -> Try<()> {
+    fn look_at_refusal(&mut self, failure: Failure, memory: &mut Memory) -> PageResult<()> {
         let is_waiting = self
             .page
             .current()
@@ -173,19 +174,19 @@ impl Acting<'_> {
     }
 
     /// None while the tab is between pages, when it can give neither.
-    fn frame_and_tree(&mut self) -> Try<Option<(Frame, Tree)>> {
+    fn frame_and_tree(&mut self) -> PageResult<Option<(Screenshot, Tree)>> {
         let seen =
             self.page
                 .with_at_least(TIME_TO_LOOK)
                 .retry(|page| match page.tab()?.heading_for {
                     Some(_) => Ok(None),
-                    None => camera::window(page, self.secrets).map(Some),
+                    None => screenshot::window(page, self.secrets).map(Some),
                 });
         self.page = self.page.current();
         seen
     }
 
-    fn outline(&mut self, aria: &Aria, memory: &mut Memory) -> Try<()> {
+    fn outline(&mut self, aria: &Aria, memory: &mut Memory) -> PageResult<()> {
         let (tree, part) = match &aria.target {
             Some(target) => self
                 .locate_to_read(target, aria.near.words.as_deref())
@@ -202,7 +203,7 @@ impl Acting<'_> {
         Ok(())
     }
 
-    fn shoot(&mut self, shot: &Shot, memory: &mut Memory) -> Try<()> {
+    fn shoot(&mut self, shot: &Shot, memory: &mut Memory) -> PageResult<()> {
         let busy = settle::settle(&self.page)?;
         let mut frames = self.take_shots(shot)?;
         let tree = self
@@ -217,10 +218,10 @@ impl Acting<'_> {
 
     fn report(
         &mut self,
-        seen: Option<(Frame, Tree)>,
+        seen: Option<(Screenshot, Tree)>,
         busy: Option<String>,
         memory: &mut Memory,
-    ) -> Try<()> {
+    ) -> PageResult<()> {
         let Some((frame, tree)) = seen else {
             let url = self.page.tab()?.heading_for.unwrap_or_default();
             self.note(format!(
@@ -235,7 +236,7 @@ impl Acting<'_> {
         let observed = &mut self.answer.observed;
         if matches!(self.request, Request::Open(_)) {
             observed.outline = Some(standing.outline.to_string());
-            observed.changes = vec![crate::reading::NEW_PAGE.to_owned()];
+            observed.changes = vec![crate::page_tree::NEW_PAGE.to_owned()];
         }
         self.answer.observed.state = Some(self.state(&tree, Some(&frame), busy)?);
         self.answer.observed.viewport = Some(frame.viewport);
@@ -253,7 +254,7 @@ impl Acting<'_> {
             has_timers: bool,
         }
         let facts: Vec<Unoutlined> = tree
-            .realms()
+            .contexts()
             .filter_map(|realm| self.page.run_in(realm, "endStep", ()).ok())
             .collect();
         let observed = &mut self.answer.observed;
@@ -289,7 +290,7 @@ impl Acting<'_> {
     }
 
     /// Fills in the changes, and returns how the page stands now.
-    fn compare(&mut self, tree: &Tree, memory: &Memory) -> Try<Standing> {
+    fn compare(&mut self, tree: &Tree, memory: &Memory) -> PageResult<Standing> {
         let now = Standing::of(&self.page, tree, self.secrets)?;
         let observed = &mut self.answer.observed;
         if let (Some(last), Some(before)) = (&memory.standing, &self.before) {
@@ -307,7 +308,12 @@ impl Acting<'_> {
         Ok(now)
     }
 
-    fn state(&mut self, tree: &Tree, frame: Option<&Frame>, busy: Option<String>) -> Try<State> {
+    fn state(
+        &mut self,
+        tree: &Tree,
+        frame: Option<&Screenshot>,
+        busy: Option<String>,
+    ) -> PageResult<State> {
         const SCROLLBAR: u32 = 16;
         if self.page.tab()?.is_unreachable {
             self.note("the page could not be loaded, and this is the browser's own error page");
@@ -317,7 +323,7 @@ impl Acting<'_> {
             self.note(format!("still waiting for {awaited}"));
             return Ok(State::Busy);
         }
-        let is_flat = |frame: &Frame| {
+        let is_flat = |frame: &Screenshot| {
             BASE64_STANDARD
                 .decode(&frame.png)
                 .is_ok_and(|png| edit_image::is_flat(&png, SCROLLBAR).unwrap_or(false))
@@ -339,11 +345,11 @@ impl Acting<'_> {
     fn unmet_under_dialog(&self) -> Option<Failure> {
         let message = self
             .page
-            .world(|world| open_dialog(world))
+            .with_state(|world| open_dialog(world))
             .map(|dialog| dialog.message)
             .unwrap_or_default();
         if self.request.expectations().is_none() {
-            Some(Fault::Dialog.into())
+            Some(PageError::Dialog.into())
         } else {
             Expected::of(self.request).unmet_under_dialog(&message)
         }
@@ -352,7 +358,7 @@ impl Acting<'_> {
     /// All that the browser has told of since the step before.
     fn collect_events(&mut self, memory: &mut Memory, downloads: &std::path::Path) {
         let (request, observed) = (self.request, &mut self.answer.observed);
-        self.page.world(|world| {
+        self.page.with_state(|world| {
             let current = world.tabs.current();
             observed.url = current.map(|tab| tab.url.clone());
             observed.viewport = observed.viewport.or(current.map(|tab| tab.viewport));
@@ -421,7 +427,7 @@ impl Acting<'_> {
     }
 }
 
-fn open_dialog(world: &World) -> Option<OpenDialog> {
+fn open_dialog(world: &BrowserState) -> Option<OpenDialog> {
     world
         .tabs
         .with_dialog()?

@@ -9,8 +9,8 @@ use serde::de::IgnoredAny;
 use super::locate::{Aimed, Purpose};
 use super::pointer::{Button, Pointer};
 use super::{Acting, keyboard};
-use crate::page::{Fault, Try};
-use crate::reading::{Flag, holds_words};
+use crate::page::{PageError, PageResult};
+use crate::page_tree::{Flag, holds_words};
 use crate::request::{Select, Target, Type};
 
 #[derive(Deserialize)]
@@ -48,7 +48,7 @@ struct Choice {
 }
 
 impl Acting<'_> {
-    pub(super) fn type_text(&mut self, request: &Type, text: &str) -> Try<()> {
+    pub(super) fn type_text(&mut self, request: &Type, text: &str) -> PageResult<()> {
         let field = self.reach(
             &request.target,
             request.near.words.as_deref(),
@@ -59,14 +59,14 @@ impl Acting<'_> {
             Some(kind) => self.pick(&field, kind, text)?,
             None => self.fill(&field, &facts, text, request.append)?,
         };
-        let held =
-            match self
-                .page
-                .run_in::<Option<String>>(field.tree.realm(field.node), "typedValue", ())
-            {
-                Err(Fault::Protocol(_)) => None,
-                held => held?,
-            };
+        let held = match self.page.run_in::<Option<String>>(
+            field.tree.context(field.node),
+            "typedValue",
+            (),
+        ) {
+            Err(PageError::Protocol(_)) => None,
+            held => held?,
+        };
         let is_secret = self.is_password == Some(true) || request.from_env.is_some();
         if let Some(held) =
             held.filter(|held| held.split_whitespace().ne(wanted.split_whitespace()))
@@ -91,9 +91,9 @@ impl Acting<'_> {
         facts: &FieldFacts,
         text: &str,
         appends: bool,
-    ) -> Try<String> {
+    ) -> PageResult<String> {
         let refusal = |what: &str, hint| {
-            Fault::from(Code::Refused.because(
+            PageError::from(Code::Refused.because(
                 format!("{} {what}", field.tree.describe(field.node, self.secrets)),
                 hint,
             ))
@@ -123,9 +123,12 @@ impl Acting<'_> {
         let is_secret = typing.is_password || !self.secrets.find(text).is_empty();
         if is_secret {
             self.page
-                .world(|world| world.mask.being_typed = Some(text.to_owned()));
-            self.page
-                .run_in::<IgnoredAny>(field.tree.realm(field.node), "beginSecret", (text,))?;
+                .with_state(|world| world.mask.being_typed = Some(text.to_owned()));
+            self.page.run_in::<IgnoredAny>(
+                field.tree.context(field.node),
+                "beginSecret",
+                (text,),
+            )?;
         }
         let text = text.replace("\r\n", "\n");
         if text.is_empty() && !appends && !typing.held.is_empty() {
@@ -143,7 +146,7 @@ impl Acting<'_> {
         Ok(if appends { typing.held + &text } else { text })
     }
 
-    fn pick(&mut self, field: &Aimed, kind: &str, text: &str) -> Try<String> {
+    fn pick(&mut self, field: &Aimed, kind: &str, text: &str) -> PageResult<String> {
         self.is_password = Some(false);
         if field.run(&self.page, "pickValue", text)? {
             return Ok(text.to_owned());
@@ -163,7 +166,7 @@ impl Acting<'_> {
             .into())
     }
 
-    pub(super) fn select(&mut self, request: &Select) -> Try<()> {
+    pub(super) fn select(&mut self, request: &Select) -> PageResult<()> {
         let aimed = self.reach(
             &request.target,
             request.near.words.as_deref(),
@@ -183,7 +186,7 @@ impl Acting<'_> {
                 .options
                 .iter()
                 .map(|words| list.index_of(words, &name))
-                .collect::<Try<Vec<usize>>>()?;
+                .collect::<PageResult<Vec<usize>>>()?;
             Ok((list, chosen))
         })?;
         match chosen[..] {
@@ -197,12 +200,12 @@ impl Acting<'_> {
         }
         // This finishes what the keys could not: a list of many choices, or a browser whose menu takes no keys.
         match aimed.run::<IgnoredAny>(&self.page, "chooseOptions", &chosen) {
-            Err(Fault::Protocol(_)) => Ok(()),
+            Err(PageError::Protocol(_)) => Ok(()),
             other => other.map(drop),
         }
     }
 
-    fn choose_by_keys(&self, aimed: &Aimed, list: &List, index: usize) -> Try<()> {
+    fn choose_by_keys(&self, aimed: &Aimed, list: &List, index: usize) -> PageResult<()> {
         Pointer::of(&self.page)?.click(aimed.point, Button::Left, 1)?;
         if !aimed.run::<List>(&self.page, "optionsOf", ())?.is_open {
             return Ok(());
@@ -220,7 +223,7 @@ impl Acting<'_> {
     }
 
     /// A list that the page draws itself is opened, and its options are clicked.
-    fn select_in_custom_list(&mut self, list: &Aimed, options: &[String]) -> Try<()> {
+    fn select_in_custom_list(&mut self, list: &Aimed, options: &[String]) -> PageResult<()> {
         let row = list.tree.row(list.node);
         if &*row.role != "listbox" && !row.states.iter().any(|state| state == "expanded") {
             Pointer::of(&self.page)?.click(list.point, Button::Left, 1)?;
@@ -244,7 +247,7 @@ impl Acting<'_> {
 
 impl List {
     /// By the words that a person sees, then by value, then by part of the words if only one option has it.
-    fn index_of(&self, words: &str, list: &str) -> Try<usize> {
+    fn index_of(&self, words: &str, list: &str) -> PageResult<usize> {
         let lower = words.to_lowercase();
         let find = |fits: &dyn Fn(&Choice) -> bool| {
             (0..self.options.len())
@@ -263,7 +266,7 @@ impl List {
         .filter(|found| found.len() == 1);
         match exact.into_iter().chain(partial).flatten().next() {
             Some(index) if self.options[index].is_offered => Ok(index),
-            Some(_) => Err(Fault::NotYet(Code::Disabled.because(
+            Some(_) => Err(PageError::NotYet(Code::Disabled.because(
                 format!("the option \"{words}\" of {list} is disabled"),
                 "Choose another.",
             ))),
@@ -278,7 +281,7 @@ impl List {
                     "It offers: {}.",
                     crew_evidence::text::clipped(&offered.join(", "), 400)
                 );
-                Err(Fault::NotYet(
+                Err(PageError::NotYet(
                     Code::TargetMissing.because(format!("{list} has no option \"{words}\""), hint),
                 ))
             }

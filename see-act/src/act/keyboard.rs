@@ -4,7 +4,7 @@ use crew_evidence::key::{Chord, Key};
 
 use super::Acting;
 use crate::cdp::commands::{InsertText, KeyEvent};
-use crate::page::{Page, Try};
+use crate::page::{Page, PageResult};
 use crate::request::Press;
 
 /// Of a longer text only the end is typed key by key; the rest arrives as a paste does.
@@ -33,7 +33,7 @@ const META: u8 = 4;
 const SHIFT: u8 = 8;
 
 impl Acting<'_> {
-    pub(super) fn press(&mut self, keys: &Press) -> Try<()> {
+    pub(super) fn press(&mut self, keys: &Press) -> PageResult<()> {
         self.look_before()?;
         keys.keys
             .iter()
@@ -49,7 +49,7 @@ impl Acting<'_> {
     }
 }
 
-pub fn press(page: &Page, chord: Chord) -> Try<()> {
+pub fn press(page: &Page, chord: Chord) -> PageResult<()> {
     let held = [
         (chord.ctrl, CTRL, "Control", 17),
         (chord.alt, ALT, "Alt", 18),
@@ -86,7 +86,7 @@ pub fn press(page: &Page, chord: Chord) -> Try<()> {
     Ok(())
 }
 
-pub fn type_text(page: &Page, text: &str) -> Try<()> {
+pub fn type_text(page: &Page, text: &str) -> PageResult<()> {
     let (pasted, typed) = text.split_at(
         text.char_indices()
             .nth_back(MOST_KEYS - 1)

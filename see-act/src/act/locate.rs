@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::Acting;
 use crate::cdp::commands::Point;
 use crate::observed::Hit;
-use crate::page::{Fault, Page, Try};
-use crate::reading::{Flag, Tree, Wanted};
+use crate::page::{Page, PageError, PageResult};
+use crate::page_tree::{Flag, Tree, Wanted};
 use crate::request::Target;
 
 /// Of a long run of twins, so many at each end are tried. A dialog's own comes last.
@@ -43,9 +43,9 @@ impl Aimed {
         page: &Page,
         function: &str,
         argument: impl Serialize,
-    ) -> Try<T> {
+    ) -> PageResult<T> {
         page.run_in(
-            self.tree.realm(self.node),
+            self.tree.context(self.node),
             function,
             (self.tree.row(self.node).number, argument),
         )
@@ -70,7 +70,12 @@ struct Search<'a> {
 
 impl Acting<'_> {
     /// Finds a target, brings it into view and checks that it can be seen and hit, trying until the deadline.
-    pub fn locate(&mut self, target: &Target, near: Option<&str>, purpose: Purpose) -> Try<Aimed> {
+    pub fn locate(
+        &mut self,
+        target: &Target,
+        near: Option<&str>,
+        purpose: Purpose,
+    ) -> PageResult<Aimed> {
         self.locate_and(target, near, purpose, |_, _| Ok(()))
     }
 
@@ -80,8 +85,8 @@ impl Acting<'_> {
         target: &Target,
         near: Option<&str>,
         purpose: Purpose,
-        then: impl Fn(&Page, &mut Aimed) -> Try<()>,
-    ) -> Try<Aimed> {
+        then: impl Fn(&Page, &mut Aimed) -> PageResult<()>,
+    ) -> PageResult<Aimed> {
         let search = Search {
             target,
             near,
@@ -102,7 +107,7 @@ impl Acting<'_> {
         });
         self.page = self.page.current();
         let aimed = found.map_err(|fault| match fault {
-            Fault::NotYet(failure) if failure.code == Code::TargetMissing => {
+            PageError::NotYet(failure) if failure.code == Code::TargetMissing => {
                 search.explain_missing(&self.page).unwrap_or(failure).into()
             }
             other => other,
@@ -112,7 +117,11 @@ impl Acting<'_> {
     }
 
     /// Finds a target that is only to be read, wherever it is.
-    pub fn locate_to_read(&mut self, target: &Target, near: Option<&str>) -> Try<(Tree, usize)> {
+    pub fn locate_to_read(
+        &mut self,
+        target: &Target,
+        near: Option<&str>,
+    ) -> PageResult<(Tree, usize)> {
         let search = Search {
             target,
             near,
@@ -124,20 +133,22 @@ impl Acting<'_> {
                 .and_then(|tree| Ok((search.choose(page, &tree)?, tree)))
         });
         let (node, tree) = found.map_err(|fault| match fault {
-            Fault::NotYet(failure) => search.explain_missing(&self.page).unwrap_or(failure).into(),
+            PageError::NotYet(failure) => {
+                search.explain_missing(&self.page).unwrap_or(failure).into()
+            }
             other => other,
         })?;
         self.report_hit(&tree, node).map(|()| (tree, node))
     }
 
-    pub(super) fn report_hit(&mut self, tree: &Tree, node: usize) -> Try<()> {
+    pub(super) fn report_hit(&mut self, tree: &Tree, node: usize) -> PageResult<()> {
         let number = tree.row(node).number;
         let (target, near) = match tree.sole_target(node) {
             Some(sole) => sole,
             None => (
                 Target::Css(
                     self.page
-                        .run_in(tree.realm(node), "selectorAt", (number,))?,
+                        .run_in(tree.context(node), "selectorAt", (number,))?,
                 ),
                 None,
             ),
@@ -157,7 +168,7 @@ impl Acting<'_> {
 }
 
 impl Search<'_> {
-    fn candidates(&self, page: &Page, tree: &Tree) -> Try<Vec<usize>> {
+    fn candidates(&self, page: &Page, tree: &Tree) -> PageResult<Vec<usize>> {
         let wanted = if self.purpose == Purpose::Type {
             Wanted::Field
         } else {
@@ -167,7 +178,7 @@ impl Search<'_> {
     }
 
     /// Among equal matches, the one that a person could act on now.
-    fn choose(&self, page: &Page, tree: &Tree) -> Try<usize> {
+    fn choose(&self, page: &Page, tree: &Tree) -> PageResult<usize> {
         let candidates = self.candidates(page, tree)?;
         let first = match candidates[..] {
             [] => return Err(self.missing(page)?),
@@ -196,7 +207,7 @@ impl Search<'_> {
             .aim(page, tree, node, true)
             {
                 Ok(_) => usable.push(node),
-                Err(Fault::NotYet(_)) => {}
+                Err(PageError::NotYet(_)) => {}
                 Err(fault) => return Err(fault),
             }
         }
@@ -218,7 +229,13 @@ impl Search<'_> {
     }
 
     /// The point in the target's own frame, and in the main one, through every frame between.
-    fn aim(&self, page: &Page, tree: &Tree, node: usize, is_trial: bool) -> Try<(Point, Point)> {
+    fn aim(
+        &self,
+        page: &Page,
+        tree: &Tree,
+        node: usize,
+        is_trial: bool,
+    ) -> PageResult<(Point, Point)> {
         // A scroll moves sticky bars and wakes lazy content, so what was aimed at is checked once it is drawn.
         let mut tries_left = if is_trial { 0 } else { 3 };
         loop {
@@ -228,20 +245,20 @@ impl Search<'_> {
                     has_scrolled |= scrolled;
                     Ok(point)
                 }
-                Aim::Refused { code, why } => Err(Fault::NotYet(code.because(
+                Aim::Refused { code, why } => Err(PageError::NotYet(code.because(
                     format!("{} {why}", tree.describe(node, self.secrets)),
                     hint_for(code),
                 ))),
             };
             let own_point = take(page.run_in(
-                tree.realm(node),
+                tree.context(node),
                 "aim",
                 (tree.row(node).number, self.purpose, is_trial),
             )?)?;
             let mut point = own_point;
             for frame in tree.frames_around(node) {
                 point = take(page.run_in(
-                    tree.realm(frame),
+                    tree.context(frame),
                     "aimThrough",
                     (tree.row(frame).number, point, is_trial),
                 )?)?;
@@ -266,7 +283,7 @@ impl Search<'_> {
         )
     }
 
-    fn missing(&self, page: &Page) -> Try<Fault> {
+    fn missing(&self, page: &Page) -> PageResult<PageError> {
         if matches!(self.target, Target::Ref(_))
             && self.candidates(page, &page.read_with_hidden()?)?.is_empty()
         {
@@ -275,7 +292,7 @@ impl Search<'_> {
                 .because(format!("{} is gone from the page", self.target), hint)
                 .into());
         }
-        Ok(Fault::NotYet(Code::TargetMissing.because(
+        Ok(PageError::NotYet(Code::TargetMissing.because(
             format!("nothing on the page matches {}", self.named()),
             "Run `see-act aria` to see what is there.",
         )))
@@ -285,7 +302,7 @@ impl Search<'_> {
     fn explain_missing(&self, page: &Page) -> Option<Failure> {
         let tree = page.read_with_hidden().ok()?;
         if let Some(&node) = self.candidates(page, &tree).ok()?.first() {
-            return if let Err(Fault::NotYet(failure)) = self.aim(page, &tree, node, true) {
+            return if let Err(PageError::NotYet(failure)) = self.aim(page, &tree, node, true) {
                 Some(failure)
             } else {
                 None

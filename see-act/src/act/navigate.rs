@@ -8,12 +8,12 @@ use serde::de::IgnoredAny;
 use super::Acting;
 use crate::browser::Emulation;
 use crate::cdp::commands::*;
-use crate::page::{Fault, Page, Try};
+use crate::page::{Page, PageError, PageResult};
 use crate::request::{Answer, Dialog, Tab, Viewport};
 
 /// Opens a blank tab, which becomes the current one.
-pub fn fresh_tab<'a>(page: &Page<'a>) -> Try<Page<'a>> {
-    let browser_context_id = page.world(|world| {
+pub fn fresh_tab<'a>(page: &Page<'a>) -> PageResult<Page<'a>> {
+    let browser_context_id = page.with_state(|world| {
         world.expects_tab = true;
         world.context.clone()
     });
@@ -25,7 +25,7 @@ pub fn fresh_tab<'a>(page: &Page<'a>) -> Try<Page<'a>> {
     Ok(page.current())
 }
 
-pub fn close_tab(page: &Page, tab: &crate::browser::Tab) -> Try<()> {
+pub fn close_tab(page: &Page, tab: &crate::browser::Tab) -> PageResult<()> {
     page.call_browser(&CloseTarget {
         target_id: tab.target.clone(),
     })?;
@@ -49,9 +49,9 @@ pub fn is_responsive(page: &Page) -> bool {
 }
 
 /// Makes the tab, and those that open later, this device.
-pub fn set_viewport(page: &Page, viewport: Viewport) -> Try<()> {
+pub fn set_viewport(page: &Page, viewport: Viewport) -> PageResult<()> {
     let tab = page.tab()?;
-    let emulation = page.world(|world| {
+    let emulation = page.with_state(|world| {
         world.emulation.viewport = viewport;
         world
             .tabs
@@ -91,16 +91,16 @@ pub fn set_viewport(page: &Page, viewport: Viewport) -> Try<()> {
 }
 
 impl Acting<'_> {
-    pub fn navigate(&mut self, url: &str) -> Try<()> {
+    pub fn navigate(&mut self, url: &str) -> PageResult<()> {
         let (page, frame) = (&self.page, self.page.tab()?.target);
-        let kept = page.world(|world| {
+        let kept = page.with_state(|world| {
             world.is_leaving = true;
             world.network.statuses.remove(&frame)
         });
         let navigated = page.call(&Navigate {
             url: url.to_owned(),
         });
-        let status = page.world(|world| {
+        let status = page.with_state(|world| {
             world.is_leaving = false;
             world.network.statuses.get(&frame).copied()
         });
@@ -110,7 +110,7 @@ impl Acting<'_> {
                 .into())
         };
         let error = match navigated {
-            Err(Fault::Unresponsive) => {
+            Err(PageError::Unresponsive) => {
                 page.call(&StopLoading {})?;
                 return unreachable(
                     "it sent no page in time",
@@ -143,7 +143,7 @@ impl Acting<'_> {
         }
     }
 
-    pub(super) fn travel(&mut self, by: isize) -> Try<()> {
+    pub(super) fn travel(&mut self, by: isize) -> PageResult<()> {
         self.look_before()?;
         let history = self.page.call(&GetNavigationHistory {})?;
         let entry = history
@@ -162,22 +162,24 @@ impl Acting<'_> {
         let entry = entry
             .filter(|entry| entry.url != "about:blank")
             .ok_or_else(none)?;
-        self.page.world(|world| world.promise_navigation());
+        self.page.with_state(|world| world.promise_navigation());
         self.page
             .call(&NavigateToHistoryEntry { entry_id: entry.id })
             .map(drop)
     }
 
-    pub(super) fn reload(&mut self) -> Try<()> {
+    pub(super) fn reload(&mut self) -> PageResult<()> {
         self.look_before()?;
         // That the same words come back is the very point of a reload.
         self.answer.observed.already_held.clear();
-        self.page.world(|world| world.promise_navigation());
+        self.page.with_state(|world| world.promise_navigation());
         self.page.call(&Reload {}).map(drop)
     }
 
-    pub(super) fn answer_dialog(&mut self, request: &Dialog) -> Try<()> {
-        let asking = self.page.world(|world| world.tabs.with_dialog().cloned());
+    pub(super) fn answer_dialog(&mut self, request: &Dialog) -> PageResult<()> {
+        let asking = self
+            .page
+            .with_state(|world| world.tabs.with_dialog().cloned());
         let tab = asking.ok_or_else(|| {
             Code::Refused.because(
                 "no dialog is open",
@@ -189,7 +191,7 @@ impl Acting<'_> {
             .clone()
             .or(tab.dialog.map(|dialog| dialog.default_prompt));
         // Cleared first, because the page may open the next one at once.
-        self.page.world(|world| {
+        self.page.with_state(|world| {
             world
                 .tabs
                 .numbered_mut(tab.number)
@@ -208,10 +210,10 @@ impl Acting<'_> {
             .map(drop)
     }
 
-    pub(super) fn switch_tab(&mut self, request: &Tab) -> Try<()> {
+    pub(super) fn switch_tab(&mut self, request: &Tab) -> PageResult<()> {
         let tabs: Vec<_> = self
             .page
-            .world(|world| world.tabs.iter().cloned().collect());
+            .with_state(|world| world.tabs.iter().cloned().collect());
         let number = request
             .number
             .map_or_else(|| self.page.tab().map(|tab| tab.number), Ok)?;
@@ -240,17 +242,17 @@ impl Acting<'_> {
                     .into());
             }
             (true, _) => close_tab(&self.page, tab)?,
-            (false, _) => self.page.world(|world| world.tabs.switch_to(number)),
+            (false, _) => self.page.with_state(|world| world.tabs.switch_to(number)),
         }
         self.page = self.page.current();
         self.page.call(&BringToFront {})?;
         set_viewport(
             &self.page,
-            self.page.world(|world| world.emulation.viewport),
+            self.page.with_state(|world| world.emulation.viewport),
         )
     }
 
-    pub(super) fn eval(&mut self, script: &str) -> Try<()> {
+    pub(super) fn eval(&mut self, script: &str) -> PageResult<()> {
         self.look_before()?;
         self.answer.observed.acted = false;
         self.note("a script is no person's action, and this step is not evidence");
@@ -277,7 +279,7 @@ impl Acting<'_> {
                 return_by_value: true,
             };
             match is_data.then(|| self.page.call(&copy)) {
-                None | Some(Err(Fault::Protocol(_))) => {}
+                None | Some(Err(PageError::Protocol(_))) => {}
                 Some(copied) => evaluated = copied?,
             }
         }

@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use super::Acting;
 use super::locate::{Aimed, Purpose};
 use crate::cdp::commands::*;
-use crate::page::{Fault, Page, Try};
+use crate::page::{Page, PageError, PageResult};
 use crate::request::{Click, Drag, Hover, Spot, Target};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +27,7 @@ pub struct Pointer<'p, 'a> {
 }
 
 impl<'p, 'a> Pointer<'p, 'a> {
-    pub fn of(page: &'p Page<'a>) -> Try<Self> {
+    pub fn of(page: &'p Page<'a>) -> PageResult<Self> {
         let is_finger = page.tab()?.viewport.is_touch();
         let view = if is_finger {
             page.call(&GetLayoutMetrics {})?.css_visual_viewport
@@ -69,7 +69,7 @@ impl<'p, 'a> Pointer<'p, 'a> {
     }
 
     /// A finger does not travel.
-    pub fn approach(&self, point: Point) -> Try<()> {
+    pub fn approach(&self, point: Point) -> PageResult<()> {
         if self.is_finger {
             Ok(())
         } else {
@@ -79,7 +79,7 @@ impl<'p, 'a> Pointer<'p, 'a> {
         }
     }
 
-    pub fn turn_wheel(&self, point: Point, by: Point) -> Try<()> {
+    pub fn turn_wheel(&self, point: Point, by: Point) -> PageResult<()> {
         self.page
             .call(&self.mouse(
                 "mouseWheel",
@@ -93,7 +93,7 @@ impl<'p, 'a> Pointer<'p, 'a> {
             .map(drop)
     }
 
-    fn touch(&self, kind: &'static str, point: Option<Point>) -> Try<()> {
+    fn touch(&self, kind: &'static str, point: Option<Point>) -> PageResult<()> {
         self.page
             .call(&TouchEvent {
                 r#type: kind,
@@ -102,7 +102,13 @@ impl<'p, 'a> Pointer<'p, 'a> {
             .map(drop)
     }
 
-    fn button(&self, kind: &'static str, point: Point, button: Button, click_count: u8) -> Try<()> {
+    fn button(
+        &self,
+        kind: &'static str,
+        point: Point,
+        button: Button,
+        click_count: u8,
+    ) -> PageResult<()> {
         let (name, bit) = if button == Button::Left {
             ("left", 1)
         } else {
@@ -123,7 +129,7 @@ impl<'p, 'a> Pointer<'p, 'a> {
             .map(drop)
     }
 
-    fn down(&self, point: Point, button: Button, count: u8) -> Try<()> {
+    fn down(&self, point: Point, button: Button, count: u8) -> PageResult<()> {
         if self.is_finger && button == Button::Left {
             self.touch("touchStart", Some(point))
         } else {
@@ -131,7 +137,7 @@ impl<'p, 'a> Pointer<'p, 'a> {
         }
     }
 
-    fn up(&self, point: Point, button: Button, count: u8) -> Try<()> {
+    fn up(&self, point: Point, button: Button, count: u8) -> PageResult<()> {
         if self.is_finger && button == Button::Left {
             self.touch("touchEnd", None)
         } else {
@@ -139,7 +145,7 @@ impl<'p, 'a> Pointer<'p, 'a> {
         }
     }
 
-    pub fn click(&self, point: Point, button: Button, times: u8) -> Try<()> {
+    pub fn click(&self, point: Point, button: Button, times: u8) -> PageResult<()> {
         if self.is_finger {
             self.let_last_tap_pass(point)?;
         }
@@ -152,19 +158,19 @@ impl<'p, 'a> Pointer<'p, 'a> {
             return Ok(());
         }
         self.page
-            .world(|world| world.last_tap = Some((Instant::now(), point)));
+            .with_state(|world| world.last_tap = Some((Instant::now(), point)));
         self.page.pause(0)
     }
 
     /// Steps come faster than a person's taps, and two in one place would count as a double tap.
-    fn let_last_tap_pass(&self, point: Point) -> Try<()> {
+    fn let_last_tap_pass(&self, point: Point) -> PageResult<()> {
         const DOUBLE_TAP: Duration = Duration::from_millis(420);
         let is_near = |(_, last): &(Instant, Point)| {
             (last.x - point.x).hypot(last.y - point.y) * self.view.scale < 24.0
         };
         let left = self
             .page
-            .world(|world| world.last_tap)
+            .with_state(|world| world.last_tap)
             .filter(is_near)
             .map(|(when, _)| DOUBLE_TAP.saturating_sub(when.elapsed()));
         self.page
@@ -173,7 +179,7 @@ impl<'p, 'a> Pointer<'p, 'a> {
             .map(drop)
     }
 
-    fn carry(&self, from: Point, to: Point, steps: u8) -> Try<()> {
+    fn carry(&self, from: Point, to: Point, steps: u8) -> PageResult<()> {
         (1..=steps).try_for_each(|step| {
             let along =
                 |from: f64, to: f64| from + (to - from) * f64::from(step) / f64::from(steps);
@@ -197,7 +203,7 @@ impl Acting<'_> {
         target: &Target,
         near: Option<&str>,
         purpose: Purpose,
-    ) -> Try<Aimed> {
+    ) -> PageResult<Aimed> {
         let aimed = self.locate_and(target, near, purpose, |page, aimed| {
             let pointer = Pointer::of(page)?;
             if pointer.is_finger {
@@ -208,7 +214,7 @@ impl Acting<'_> {
                 let error = format!(
                     "\"{target}\" gets away, flickers or is covered as the pointer arrives"
                 );
-                Fault::NotYet(Code::Covered.because(
+                PageError::NotYet(Code::Covered.because(
                     error,
                     "That is a defect, if a person cannot catch it either.",
                 ))
@@ -227,7 +233,7 @@ impl Acting<'_> {
         self.begin_from(&aimed.tree).map(|()| aimed)
     }
 
-    pub(super) fn click(&mut self, click: &Click, files: Vec<PathBuf>) -> Try<()> {
+    pub(super) fn click(&mut self, click: &Click, files: Vec<PathBuf>) -> PageResult<()> {
         let point = match (&click.target, click.at) {
             (Some(target), _) => {
                 self.reach(target, click.near.words.as_deref(), Purpose::Click)?
@@ -248,7 +254,7 @@ impl Acting<'_> {
         }
     }
 
-    fn reach_spot(&mut self, spot: Spot) -> Try<Point> {
+    fn reach_spot(&mut self, spot: Spot) -> PageResult<Point> {
         let (width, height) = self.page.tab()?.viewport.size();
         if spot.0 >= width || spot.1 >= height {
             let hint = "Scroll first, and count from the frame's top left corner.";
@@ -273,7 +279,7 @@ impl Acting<'_> {
         Ok(point)
     }
 
-    fn choose(&mut self, files: Vec<PathBuf>) -> Try<()> {
+    fn choose(&mut self, files: Vec<PathBuf>) -> PageResult<()> {
         let none = || {
             Code::Refused.because(
                 "the click opened no file chooser",
@@ -300,7 +306,7 @@ impl Acting<'_> {
             .map(drop)
     }
 
-    pub(super) fn hover(&mut self, hover: &Hover) -> Try<()> {
+    pub(super) fn hover(&mut self, hover: &Hover) -> PageResult<()> {
         if self.page.tab()?.viewport.is_touch() {
             let hint = "Tap it with `click`. If only hovering reveals something, a phone's user cannot reach it.";
             return Err(Code::Refused.because("a finger cannot hover", hint).into());
@@ -310,7 +316,7 @@ impl Acting<'_> {
         Pointer::of(&self.page)?.approach(aimed.point)
     }
 
-    pub(super) fn drag(&mut self, drag: &Drag) -> Try<()> {
+    pub(super) fn drag(&mut self, drag: &Drag) -> PageResult<()> {
         let (tree, onto) = self.locate_to_read(&drag.onto, None)?;
         self.answer.observed.target = None;
         let from = self
@@ -318,7 +324,7 @@ impl Acting<'_> {
             .point;
         self.lasting_targets.reverse();
         let page = self.page.clone();
-        page.world(|world| world.dragged = None);
+        page.with_state(|world| world.dragged = None);
         page.call(&InterceptDrags { enabled: true })?;
         let pointer = Pointer::of(&page)?;
         pointer.down(from, Button::Left, 1)?;
@@ -342,7 +348,7 @@ impl Acting<'_> {
 }
 
 /// HTML drag and drop leaves the browser for the window system, so its events are given separately.
-fn drop_at(pointer: &Pointer, from: Point, to: Point) -> Try<()> {
+fn drop_at(pointer: &Pointer, from: Point, to: Point) -> PageResult<()> {
     let page = pointer.page;
     pointer.carry(from, to, 5)?;
     page.run::<IgnoredAny>("nextFrame", ())?;

@@ -7,11 +7,11 @@ use serde::de::IgnoredAny;
 use super::Acting;
 use super::locate::Purpose;
 use super::pointer::Pointer;
-use crate::browser::Realm;
+use crate::browser::JsContext;
 use crate::cdp::commands::Point;
 use crate::observed::Scrolled;
-use crate::page::{Fault, Page, Try};
-use crate::reading::Tree;
+use crate::page::{Page, PageError, PageResult};
+use crate::page_tree::Tree;
 use crate::request::{Direction, Scroll, Target};
 
 /// With no distance given, this much of the pane's own size, so that some lines stay in view.
@@ -42,10 +42,10 @@ struct Inside {
 }
 
 /// Where a point of a node's frame lies in the main frame.
-pub fn in_main_frame(page: &Page, tree: &Tree, node: usize, point: Point) -> Try<Point> {
+pub fn in_main_frame(page: &Page, tree: &Tree, node: usize, point: Point) -> PageResult<Point> {
     tree.frames_around(node).try_fold(point, |point, frame| {
         let inside: Inside = page.run_in(
-            tree.realm(frame),
+            tree.context(frame),
             "insideOfFrame",
             (tree.row(frame).number,),
         )?;
@@ -57,7 +57,7 @@ pub fn in_main_frame(page: &Page, tree: &Tree, node: usize, point: Point) -> Try
 }
 
 impl Acting<'_> {
-    pub(super) fn scroll(&mut self, request: &Scroll) -> Try<()> {
+    pub(super) fn scroll(&mut self, request: &Scroll) -> PageResult<()> {
         let near = request.near.words.as_deref();
         let (None, Some(direction)) = (&request.to, request.direction) else {
             return request
@@ -75,7 +75,7 @@ impl Acting<'_> {
         let Some((node, pane)) = found else {
             return self.scroll_blind(direction, request.pixels);
         };
-        let (from, realm) = (pane.position, tree.realm(node));
+        let (from, realm) = (pane.position, tree.context(node));
         let distance = request
             .pixels
             .map_or((pane.extent * PAGE_TURN).round(), f64::from);
@@ -94,7 +94,7 @@ impl Acting<'_> {
     }
 
     /// The wheel is acknowledged before the page has moved, and a page that snaps or glides goes on moving.
-    fn position_after_wheel(&self, realm: &Realm, from: Position) -> Try<Position> {
+    fn position_after_wheel(&self, realm: &JsContext, from: Position) -> PageResult<Position> {
         let mut last = from;
         for frame in 0..60 {
             self.page.run::<IgnoredAny>("nextFrame", ())?;
@@ -109,7 +109,7 @@ impl Acting<'_> {
     }
 
     /// Maps and script-driven panes answer the wheel without being scrollable.
-    fn scroll_blind(&mut self, direction: Direction, pixels: Option<u32>) -> Try<()> {
+    fn scroll_blind(&mut self, direction: Direction, pixels: Option<u32>) -> PageResult<()> {
         let (width, height) = self.page.tab()?.viewport.size();
         let middle = Point {
             x: f64::from(width) / 2.0,
@@ -128,10 +128,10 @@ impl Acting<'_> {
         Ok(())
     }
 
-    fn scroll_to(&mut self, target: &Target, near: Option<&str>) -> Try<()> {
+    fn scroll_to(&mut self, target: &Target, near: Option<&str>) -> PageResult<()> {
         let (tree, node) = self.locate_to_read(target, near)?;
         self.begin_from(&tree)?;
-        let (realm, number) = (tree.realm(node), tree.row(node).number);
+        let (realm, number) = (tree.context(node), tree.row(node).number);
         let from = self.page.run_in(realm, "followPanesOf", (number,))?;
         self.locate(&Target::Ref(number), None, Purpose::See)?;
         self.answer.observed.scrolled = Some(moved(
@@ -150,7 +150,7 @@ fn find_pane(
     tree: &Tree,
     is_sideways: bool,
     near: Option<&str>,
-) -> Try<Option<(usize, Pane)>> {
+) -> PageResult<Option<(usize, Pane)>> {
     let starts: Vec<(usize, Option<u32>)> = match near {
         Some(words) => tree
             .anchors(words)
@@ -162,7 +162,7 @@ fn find_pane(
     };
     for &(node, holding) in &starts {
         if let Some(pane) = page.run_in(
-            tree.realm(node),
+            tree.context(node),
             "choosePane",
             (if is_sideways { "x" } else { "y" }, holding),
         )? {
@@ -171,7 +171,7 @@ fn find_pane(
     }
     match near {
         None => Ok(None),
-        Some(words) if starts.is_empty() => Err(Fault::NotYet(Code::TargetMissing.because(
+        Some(words) if starts.is_empty() => Err(PageError::NotYet(Code::TargetMissing.because(
             format!("the words \"{words}\" are not on the page"),
             "Run `see-act aria` to see what is there.",
         ))),

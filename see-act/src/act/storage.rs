@@ -9,7 +9,7 @@ use url::Url;
 use super::{Acting, close_tab, fresh_tab};
 use crate::browser::SCRATCH_PATH;
 use crate::cdp::commands::*;
-use crate::page::{Page, Try};
+use crate::page::{Page, PageResult};
 
 #[derive(Serialize, Deserialize)]
 pub struct StorageState {
@@ -27,10 +27,10 @@ struct Origin {
 }
 
 impl Acting<'_> {
-    pub fn save_state(&mut self) -> Try<()> {
+    pub fn save_state(&mut self) -> PageResult<()> {
         let (browser_context_id, visited) = self
             .page
-            .world(|world| (world.context.clone(), world.own_origins()));
+            .with_state(|world| (world.context.clone(), world.own_origins()));
         let is_a_persons = browser_context_id.is_none();
         let mut cookies = self
             .page
@@ -61,7 +61,7 @@ impl Acting<'_> {
         Ok(())
     }
 
-    pub fn restore_state(&mut self, mut state: StorageState, url: &str) -> Try<()> {
+    pub fn restore_state(&mut self, mut state: StorageState, url: &str) -> PageResult<()> {
         // A served folder gets another port each time.
         let here = Url::parse(url)
             .ok()
@@ -88,7 +88,7 @@ impl Acting<'_> {
             .cookies
             .iter_mut()
             .for_each(|cookie| cookie.expires = cookie.expires.filter(|expires| *expires >= 0.0));
-        let browser_context_id = self.page.world(|world| world.context.clone());
+        let browser_context_id = self.page.with_state(|world| world.context.clone());
         self.page.call_browser(&SetCookies {
             cookies: state.cookies,
             browser_context_id,
@@ -108,10 +108,10 @@ impl Acting<'_> {
         )
     }
 
-    pub fn clear_state(&mut self) -> Try<()> {
+    pub fn clear_state(&mut self) -> PageResult<()> {
         let (context, visited) = self
             .page
-            .world(|world| (world.context.clone(), world.own_origins()));
+            .with_state(|world| (world.context.clone(), world.own_origins()));
         // In a browser that is not ours, only the sites that we opened are ours to clear.
         if context.is_some() {
             self.page.call_browser(&ClearCookies {
@@ -131,7 +131,7 @@ impl Acting<'_> {
         Ok(())
     }
 
-    pub fn read_clipboard(&mut self) -> Try<()> {
+    pub fn read_clipboard(&mut self) -> PageResult<()> {
         let text: Option<String> = self.page.run("clipboardText", ())?;
         let insecure = || {
             Code::Refused.because(
@@ -160,15 +160,15 @@ fn is_sent_to(cookie: &Cookie, origin: &str) -> bool {
 fn visit(
     page: &Page,
     origins: impl IntoIterator<Item = String>,
-    mut work: impl FnMut(&Page, &str) -> Try<()>,
-) -> Try<()> {
+    mut work: impl FnMut(&Page, &str) -> PageResult<()>,
+) -> PageResult<()> {
     let mut origins = origins.into_iter().peekable();
     if origins.peek().is_none() {
         return Ok(());
     }
-    page.world(|world| world.routes.serves_scratch = true);
+    page.with_state(|world| world.routes.serves_scratch = true);
     let visited = fresh_tab(page).and_then(|scratch| {
-        scratch.realm()?;
+        scratch.main_context()?;
         let visited = origins.try_for_each(|origin| {
             let navigated = scratch.call(&Navigate {
                 url: format!("{origin}{SCRATCH_PATH}"),
@@ -180,9 +180,9 @@ fn visit(
             }
         });
         close_tab(page, &scratch.tab()?)?;
-        page.world(|world| world.tabs.unnumber());
+        page.with_state(|world| world.tabs.unnumber());
         visited
     });
-    page.world(|world| world.routes.serves_scratch = false);
+    page.with_state(|world| world.routes.serves_scratch = false);
     visited
 }

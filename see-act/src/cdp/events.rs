@@ -91,8 +91,8 @@ shapes! {
     LogEntry { source: String, level: String, text: String }
 
     OfFrame { frame_id: String, url: String, disposition: String, reason: String, navigation_type: String }
-    FrameNavigated { frame: Frame }
-    Frame { id: String, url: String, url_fragment: String, loader_id: String, security_origin: String, unreachable_url: Option<String> }
+    FrameNavigated { frame: FrameInfo }
+    FrameInfo { id: String, url: String, url_fragment: String, loader_id: String, security_origin: String, unreachable_url: Option<String> }
     DialogOpened { r#type: String, message: String, default_prompt: String }
     ChooserOpened { backend_node_id: i64, mode: String }
     DragBegan { data: Value }

@@ -10,7 +10,7 @@ use crew_evidence::{Code, Context, IoContext, Reply, Result, files, text};
 
 use super::{brief, guarded, intent};
 use crate::act::StorageState;
-use crate::call::{Answer, Frame};
+use crate::call::{Answer, Screenshot};
 use crate::observed::{BrowserReply, Download, State};
 use crate::request::{Request, SaveState};
 
@@ -115,7 +115,12 @@ pub fn finish(
     ))
 }
 
-fn write_frame(step: &mut Step, verb: &str, frame: Frame, is_derived: bool) -> Result<PathBuf> {
+fn write_frame(
+    step: &mut Step,
+    verb: &str,
+    frame: Screenshot,
+    is_derived: bool,
+) -> Result<PathBuf> {
     let png = BASE64_STANDARD
         .decode(frame.png)
         .map_err(std::io::Error::other)

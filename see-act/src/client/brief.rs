@@ -21,7 +21,7 @@ pub fn of(whole: &BrowserReply, request: &Request) -> (BrowserReply, bool) {
     let is_new_page = whole
         .changes
         .first()
-        .is_some_and(|change| change.starts_with(crate::reading::NEW_PAGE));
+        .is_some_and(|change| change.starts_with(crate::page_tree::NEW_PAGE));
     let mut was_cut = cut_lines(
         &mut brief.changes,
         if is_new_page {

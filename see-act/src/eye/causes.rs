@@ -10,7 +10,7 @@ use super::rules::{RULES, Rule};
 use super::scene::Handle;
 use super::{Eye, Look, TIME_TO_TIDY};
 use crate::cdp::commands::*;
-use crate::page::{Fault, Try};
+use crate::page::{PageError, PageResult};
 
 const MOST_TRIALS: usize = 40;
 const LONGEST_SEARCH: Duration = Duration::from_secs(6);
@@ -31,7 +31,7 @@ struct Suspect {
 }
 
 impl Eye<'_> {
-    pub(super) fn cause_of(&mut self, look: &Look, group: &Group) -> Try<Option<Cause>> {
+    pub(super) fn cause_of(&mut self, look: &Look, group: &Group) -> PageResult<Option<Cause>> {
         let began = Instant::now();
         let mut second_best = None;
         for suspect in self.suspects(look, group)?.into_iter().take(MOST_TRIALS) {
@@ -63,7 +63,7 @@ impl Eye<'_> {
     }
 
     /// The likeliest first.
-    fn suspects(&mut self, look: &Look, group: &Group) -> Try<Vec<Suspect>> {
+    fn suspects(&mut self, look: &Look, group: &Group) -> PageResult<Vec<Suspect>> {
         let (scene, hit) = (&look.scene, group.lead());
         let element = scene.element(hit.node);
         let parties = [element]
@@ -126,7 +126,7 @@ impl Eye<'_> {
     }
 
     /// None if the browser will not edit that rule.
-    fn look_without(&mut self, suspect: &Suspect, rule: &'static Rule) -> Try<Option<Look>> {
+    fn look_without(&mut self, suspect: &Suspect, rule: &'static Rule) -> PageResult<Option<Look>> {
         let session = &suspect.element.realm.session;
         let edit = |style: &CssStyle, text: &str| {
             let (style_sheet_id, range) = (
@@ -147,7 +147,7 @@ impl Eye<'_> {
             .page
             .call_in(session, &edit(&suspect.style, &suspect.without))
         {
-            Err(Fault::Protocol(_)) => Vec::new(),
+            Err(PageError::Protocol(_)) => Vec::new(),
             edited => edited?.styles,
         };
         // Only the rule that is in question is worth the pictures that measuring icons takes.
@@ -186,10 +186,10 @@ impl Eye<'_> {
             element,
             ..
         }: Suspect,
-    ) -> Try<Cause> {
+    ) -> PageResult<Cause> {
         let tab = self.page.tab()?;
         let page_url = tab.url.split('#').next().unwrap_or_default().to_owned();
-        let sheet = self.page.world(|world| {
+        let sheet = self.page.with_state(|world| {
             world
                 .sheets
                 .iter()

@@ -6,7 +6,7 @@ use super::rules::{Doubt, Snapshot, off_centre};
 use super::scene::Scene;
 use super::{Eye, survey};
 use crate::cdp::commands::ForcePseudoState;
-use crate::page::Try;
+use crate::page::PageResult;
 
 /// In one look. Any more are only notes.
 const MOST_ASKED: usize = 24;
@@ -19,7 +19,11 @@ pub enum Settled {
 }
 
 impl Eye<'_> {
-    pub(super) fn settle_doubts(&mut self, scene: &Scene, groups: Vec<Group>) -> Try<Vec<Group>> {
+    pub(super) fn settle_doubts(
+        &mut self,
+        scene: &Scene,
+        groups: Vec<Group>,
+    ) -> PageResult<Vec<Group>> {
         let (mut kept, mut asked, mut later) = (Vec::new(), 0, None);
         for group in groups {
             let settled = match (group.lead().doubt, self.recall.doubts.get(&group.key)) {
@@ -59,7 +63,7 @@ impl Eye<'_> {
         scene: &Scene,
         group: &Group,
         later: &mut Option<Scene>,
-    ) -> Try<Settled> {
+    ) -> PageResult<Settled> {
         let later = match later {
             Some(later) => later,
             None => {
@@ -80,7 +84,7 @@ impl Eye<'_> {
         Ok(Settled::NoFault)
     }
 
-    fn try_seeing_through(&self, scene: &Scene, picture: usize, part: Rect) -> Try<Settled> {
+    fn try_seeing_through(&self, scene: &Scene, picture: usize, part: Rect) -> PageResult<Settled> {
         let (whole, handle) = (scene.rect(picture), scene.handle(picture));
         let part = part.moved(-whole.left, -whole.top);
         let shares = [
@@ -104,7 +108,7 @@ impl Eye<'_> {
     }
 
     /// Styles the control as if the pointer and the focus were on it. No script hears of that.
-    fn try_revealing(&mut self, scene: &Scene, group: &Group) -> Try<Settled> {
+    fn try_revealing(&mut self, scene: &Scene, group: &Group) -> PageResult<Settled> {
         let (control, handle) = (group.lead().node, scene.handle(group.lead().node));
         let elder = |node: usize| {
             scene

@@ -6,7 +6,7 @@ use edit_image::Picture;
 use super::grouping::Group;
 use super::inspection::{Found, Member};
 use super::{Eye, Look};
-use crate::page::Try;
+use crate::page::PageResult;
 
 const MOST_CROPS: usize = 12;
 const MOST_EXPLAINED: usize = 20;
@@ -71,7 +71,7 @@ impl Eye<'_> {
         look: &Look,
         mut groups: Vec<(&Group, Vec<[u32; 2]>)>,
         gallery: &mut Gallery,
-    ) -> Try<()> {
+    ) -> PageResult<()> {
         groups.sort_by_key(|(group, _)| group.severity());
         if groups.len() > MOST_FINDINGS {
             self.unexamined.insert(format!(
@@ -136,7 +136,12 @@ impl Eye<'_> {
         Ok(())
     }
 
-    fn found(&self, Look { scene, .. }: &Look, group: &Group, widths: Vec<[u32; 2]>) -> Try<Found> {
+    fn found(
+        &self,
+        Look { scene, .. }: &Look,
+        group: &Group,
+        widths: Vec<[u32; 2]>,
+    ) -> PageResult<Found> {
         let members: Vec<Member> = group
             .hits
             .iter()

@@ -11,7 +11,7 @@ pub use self::facts::{Flow, Node, Position, Style, Survey, Trait};
 pub use self::naming::quoted;
 pub use self::placing::Place;
 use super::geometry::Rect;
-use crate::browser::Realm;
+use crate::browser::JsContext;
 
 /// Below this opacity, nothing can be made out.
 pub const FAINTEST: f64 = 0.05;
@@ -22,7 +22,7 @@ const MOST_STRIPS: f64 = 32_768.0;
 /// Means one element in every snapshot of a document.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Handle {
-    pub realm: Realm,
+    pub realm: JsContext,
     pub number: u32,
 }
 
@@ -32,7 +32,7 @@ pub struct Scene {
     nodes: Vec<Node>,
     styles: Vec<Style>,
     places: Vec<Place>,
-    realms: Vec<Realm>,
+    realms: Vec<JsContext>,
     /// For each node, its frame's place in `realms`.
     frames: Vec<usize>,
     strips: Vec<Vec<usize>>,
@@ -50,9 +50,9 @@ impl Scene {
     /// Adds a frame's nodes under its `iframe`, or as the root. `inner` surveys the document of an `iframe` in it.
     pub fn add<E>(
         &mut self,
-        realm: Realm,
+        realm: JsContext,
         survey: Survey,
-        inner: &mut impl FnMut(&Handle, usize) -> Result<Option<(Realm, Survey)>, E>,
+        inner: &mut impl FnMut(&Handle, usize) -> Result<Option<(JsContext, Survey)>, E>,
     ) -> Result<(), E> {
         let owner = self.nodes.len().checked_sub(1);
         let [x, y] = match owner.and_then(|owner| self.nodes[owner].inner.as_deref()) {

@@ -5,10 +5,10 @@ use serde::de::IgnoredAny;
 use super::Eye;
 use super::scene::Handle;
 use crate::cdp::commands::*;
-use crate::page::Try;
+use crate::page::PageResult;
 
 impl Eye<'_> {
-    pub(super) fn follow_styles(&mut self, session: &str) -> Try<()> {
+    pub(super) fn follow_styles(&mut self, session: &str) -> PageResult<()> {
         if self.followed.insert(session.to_owned()) {
             self.page.call_in(session, &GetDocument { depth: 0 })?;
             self.page.call_in(session, &EnableCss {})?;
@@ -24,11 +24,11 @@ impl Eye<'_> {
                 .call_in(&session, &DisableCss {})
                 .and_then(|_| self.page.call_in(&session, &DisableDom {}));
         }
-        self.page.world(|world| world.sheets.clear());
+        self.page.with_state(|world| world.sheets.clear());
     }
 
     /// The protocol's id for an element, or with `nth` from 1 for one of its descendants.
-    pub(super) fn node_id(&mut self, handle: &Handle, nth: usize) -> Try<Option<i64>> {
+    pub(super) fn node_id(&mut self, handle: &Handle, nth: usize) -> PageResult<Option<i64>> {
         self.follow_styles(&handle.realm.session)?;
         let object = self.page.handle(
             &handle.realm,
@@ -48,7 +48,7 @@ impl Eye<'_> {
     }
 
     /// Ends the transitions that a change of style has set going.
-    pub(super) fn skip_transitions(&self, handle: &Handle) -> Try<()> {
+    pub(super) fn skip_transitions(&self, handle: &Handle) -> PageResult<()> {
         self.page
             .run_in::<IgnoredAny>(&handle.realm, "finishTransitions", ())
             .map(drop)

@@ -17,7 +17,7 @@ use super::scene::{Handle, Scene};
 use super::{Eye, Look, TIME_TO_TIDY};
 use crate::browser::Emulation;
 use crate::cdp::commands::GetMediaQueries;
-use crate::page::Try;
+use crate::page::PageResult;
 use crate::request::Widths;
 
 const MOST_SAMPLES: usize = 400;
@@ -34,7 +34,7 @@ struct Sweep {
 }
 
 impl Eye<'_> {
-    pub(super) fn sweep(&mut self, widths: Widths, gallery: &mut Gallery) -> Try<()> {
+    pub(super) fn sweep(&mut self, widths: Widths, gallery: &mut Gallery) -> PageResult<()> {
         self.scroll_home();
         self.page.run_everywhere("noteScrollPlaces");
         let swept = self.sweep_and_present(widths, gallery);
@@ -42,7 +42,7 @@ impl Eye<'_> {
         self.scroll_home();
         self.is_swept = false;
         let (emulation, viewport) = (
-            self.page.world(|world| world.emulation.clone()),
+            self.page.with_state(|world| world.emulation.clone()),
             self.page.tab()?.viewport,
         );
         self.page.call_all(
@@ -61,7 +61,7 @@ impl Eye<'_> {
         swept
     }
 
-    fn sweep_and_present(&mut self, widths: Widths, gallery: &mut Gallery) -> Try<()> {
+    fn sweep_and_present(&mut self, widths: Widths, gallery: &mut Gallery) -> PageResult<()> {
         let session = self.page.session.clone();
         self.follow_styles(&session)?;
         let media = self.page.call(&GetMediaQueries {})?.medias;
@@ -128,7 +128,7 @@ impl Eye<'_> {
         Ok(())
     }
 
-    fn resize(&mut self, width: u32) -> Try<()> {
+    fn resize(&mut self, width: u32) -> PageResult<()> {
         self.scroll_home();
         self.views.clear();
         self.page.call_all(Emulation::bare_window(
@@ -144,7 +144,7 @@ impl Eye<'_> {
             .map(drop)
     }
 
-    fn look_at_width(&mut self, width: u32, sweep: &mut Sweep) -> Try<Look> {
+    fn look_at_width(&mut self, width: u32, sweep: &mut Sweep) -> PageResult<Look> {
         self.resize(width)?;
         let Look { scene, mut groups } = self.look(&RULES)?;
         sweep.note_rows(&scene, width);

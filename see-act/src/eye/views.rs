@@ -8,7 +8,7 @@ use super::ink::Patch;
 use super::rules::Hit;
 use super::scene::Scene;
 use crate::cdp::commands::{Clip, Point};
-use crate::page::Try;
+use crate::page::PageResult;
 
 /// Around the subject of a crop.
 const MARGIN: f64 = 20.0;
@@ -91,7 +91,7 @@ impl Eye<'_> {
         scene: &Scene,
         holder: usize,
         may_take: bool,
-    ) -> Try<Option<Patch>> {
+    ) -> PageResult<Option<Patch>> {
         let (rect, style) = (scene.rect(holder), scene.style(holder));
         let view = self
             .view_of(scene, holder, rect, may_take)?
@@ -117,7 +117,7 @@ impl Eye<'_> {
         scene: &Scene,
         hit: &Hit,
         may_take: bool,
-    ) -> Try<Option<Picture>> {
+    ) -> PageResult<Option<Picture>> {
         let guide = |axis: Axis| {
             hit.guides
                 .iter()
@@ -177,7 +177,7 @@ impl Eye<'_> {
         node: usize,
         part: Rect,
         may_take: bool,
-    ) -> Try<Option<&View>> {
+    ) -> PageResult<Option<&View>> {
         if let Some(known) = self
             .views
             .iter()
@@ -239,7 +239,7 @@ impl Eye<'_> {
         Ok(self.views.last())
     }
 
-    fn picture(&self, scene: &Scene, view: &View) -> Try<Picture> {
+    fn picture(&self, scene: &Scene, view: &View) -> PageResult<Picture> {
         let viewport = self.page.tab()?.viewport;
         let page_moved = view
             .moved
@@ -261,7 +261,7 @@ impl Eye<'_> {
         if !view.moved.is_empty()
             && self
                 .page
-                .realms()
+                .contexts()
                 .iter()
                 .any(|realm| realm.session != self.page.session)
         {

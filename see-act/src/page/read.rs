@@ -6,14 +6,14 @@ use crew_evidence::Code;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Fault, Page, Try};
-use crate::browser::Realm;
+use super::{Page, PageError, PageResult};
+use crate::browser::JsContext;
 use crate::cdp::commands::{CallFunctionOn, DescribeNode, Evaluate, ResolveNode};
-use crate::reading::{Flag, Query, Row, Tree, TreeBuilder};
+use crate::page_tree::{Flag, Query, Row, Tree, TreeBuilder};
 use crate::request::Target;
 
 /// An advert that hangs must not take the page with it.
-pub const PATIENCE_WITH_A_FRAME: Duration = Duration::from_secs(2);
+pub const IFRAME_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -26,29 +26,37 @@ struct Reading {
 
 impl Page<'_> {
     /// What is displayed.
-    pub fn read(&self) -> Try<Tree> {
+    pub fn read(&self) -> PageResult<Tree> {
         self.read_frames(false)
     }
 
     /// What is not displayed too.
-    pub fn read_with_hidden(&self) -> Try<Tree> {
+    pub fn read_with_hidden(&self) -> PageResult<Tree> {
         self.read_frames(true)
     }
 
-    fn read_frames(&self, with_hidden: bool) -> Try<Tree> {
+    fn read_frames(&self, with_hidden: bool) -> PageResult<Tree> {
         let mut tree = TreeBuilder::default();
-        self.read_frame(self.realm()?, with_hidden, &mut tree)?;
+        self.read_frame(self.main_context()?, with_hidden, &mut tree)?;
         Ok(tree.finish())
     }
 
-    fn read_frame(&self, realm: Realm, with_hidden: bool, tree: &mut TreeBuilder) -> Try<()> {
+    fn read_frame(
+        &self,
+        realm: JsContext,
+        with_hidden: bool,
+        tree: &mut TreeBuilder,
+    ) -> PageResult<()> {
         let reading = loop {
             let reading: Reading = self.run_in(
                 &realm,
                 "read",
-                (self.world(|world| world.next_element.max(1)), with_hidden),
+                (
+                    self.with_state(|world| world.next_element.max(1)),
+                    with_hidden,
+                ),
             )?;
-            self.world(|world| world.next_element = reading.next_number);
+            self.with_state(|world| world.next_element = reading.next_number);
             if reading.suspects == 0 || !self.adopt_closed_roots(&realm)? {
                 break reading;
             }
@@ -59,14 +67,14 @@ impl Page<'_> {
             tree.push(frame, row);
             let Some(number) = inner else { continue };
             let read_inner = |inner| {
-                self.within(PATIENCE_WITH_A_FRAME)
+                self.within(IFRAME_TIMEOUT)
                     .read_frame(inner, with_hidden, tree)
             };
             match self
                 .realm_inside(&realm, "elementOf", number)
                 .and_then(|inner| inner.map_or(Ok(()), read_inner))
             {
-                Ok(()) | Err(Fault::Protocol(_) | Fault::Unresponsive) => {}
+                Ok(()) | Err(PageError::Protocol(_) | PageError::Unresponsive) => {}
                 Err(fault) => return Err(fault),
             }
         }
@@ -74,7 +82,12 @@ impl Page<'_> {
     }
 
     /// The realm of the document in an `iframe`, which the page's function `finder` knows by this number.
-    pub fn realm_inside(&self, realm: &Realm, finder: &str, number: u32) -> Try<Option<Realm>> {
+    pub fn realm_inside(
+        &self,
+        realm: &JsContext,
+        finder: &str,
+        number: u32,
+    ) -> PageResult<Option<JsContext>> {
         let object_id = self
             .handle(realm, finder, (number,), Evaluate::default())?
             .object_id
@@ -83,11 +96,11 @@ impl Page<'_> {
             .call_in(&realm.session, &DescribeNode { object_id })?
             .node
             .frame_id;
-        Ok(frame.and_then(|frame| self.world(|world| world.realms.get(&frame).cloned())))
+        Ok(frame.and_then(|frame| self.with_state(|world| world.realms.get(&frame).cloned())))
     }
 
     /// No script can see a closed shadow root, but the protocol can. Returns whether it found any.
-    fn adopt_closed_roots(&self, realm: &Realm) -> Try<bool> {
+    fn adopt_closed_roots(&self, realm: &JsContext) -> PageResult<bool> {
         let options = json!({ "serialization": "deep", "additionalParameters": { "maxNodeDepth": 0, "includeShadowTree": "all" } });
         let suspects = self.handle(
             realm,
@@ -134,7 +147,7 @@ impl Page<'_> {
     }
 
     /// A target as something to look for in the tree. Only the page can match a selector.
-    pub fn query<'t>(&self, tree: &Tree, target: &'t Target) -> Try<Query<'t>> {
+    pub fn query<'t>(&self, tree: &Tree, target: &'t Target) -> PageResult<Query<'t>> {
         Ok(match target {
             Target::Words(words) => Query::Words(words),
             Target::Role { role, name } => Query::Role(role, name),
@@ -151,9 +164,9 @@ impl Page<'_> {
                         .ok_or_else(|| invalid().into())
                 };
                 Query::Numbers(
-                    tree.realms()
+                    tree.contexts()
                         .map(in_frame)
-                        .collect::<Try<Vec<_>>>()?
+                        .collect::<PageResult<Vec<_>>>()?
                         .into_iter()
                         .flatten()
                         .collect(),

@@ -6,8 +6,8 @@ use crew_evidence::Code;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Fault, Page, Try};
-use crate::browser::{Realm, World};
+use super::{Page, PageError, PageResult};
+use crate::browser::{BrowserState, JsContext};
 use crate::cdp;
 use crate::cdp::commands::Evaluate;
 use crate::cdp::events::RemoteObject;
@@ -33,32 +33,36 @@ fn invocation(function: &str, arguments: &impl Serialize) -> String {
 
 impl Page<'_> {
     /// The main frame's realm. While the tab waits for another page it has none, as it answers no script.
-    pub fn realm(&self) -> Try<Realm> {
-        let ready = |world: &mut World| {
+    pub fn main_context(&self) -> PageResult<JsContext> {
+        let ready = |world: &mut BrowserState| {
             let tab = self.tab_in(world).filter(|tab| tab.heading_for.is_none())?;
             world.realms.get(&tab.target).cloned()
         };
         self.wait_for(ready)?
             .ok_or_else(|| match self.tab().ok().and_then(|tab| tab.heading_for) {
-                Some(url) => Fault::NotYet(Code::Timeout.because(
+                Some(url) => PageError::NotYet(Code::Timeout.because(
                     format!("the page is still waiting for {url}"),
                     "Allow more time with --timeout.",
                 )),
-                None => Fault::Unresponsive,
+                None => PageError::Unresponsive,
             })
     }
 
-    pub fn run<T: DeserializeOwned>(&self, function: &str, arguments: impl Serialize) -> Try<T> {
-        self.run_in(&self.realm()?, function, arguments)
+    pub fn run<T: DeserializeOwned>(
+        &self,
+        function: &str,
+        arguments: impl Serialize,
+    ) -> PageResult<T> {
+        self.run_in(&self.main_context()?, function, arguments)
     }
 
     /// The answer travels as one string, which is several times quicker than the protocol's own copying of objects.
     pub fn run_in<T: DeserializeOwned>(
         &self,
-        realm: &Realm,
+        realm: &JsContext,
         function: &str,
         arguments: impl Serialize,
-    ) -> Try<T> {
+    ) -> PageResult<T> {
         let expression = format!(
             "(async () => JSON.stringify((await {}) ?? null))()",
             invocation(function, &arguments)
@@ -78,7 +82,7 @@ impl Page<'_> {
             .and_then(|value| value.as_str())
             .unwrap_or_default();
         cdp::parse(json).map_err(|error| {
-            Fault::Protocol(format!("{function} gave no answer that we know: {error}"))
+            PageError::Protocol(format!("{function} gave no answer that we know: {error}"))
         })
     }
 
@@ -86,8 +90,8 @@ impl Page<'_> {
     ///
     /// It must be awaited: input and screenshots travel by other ways than scripts, and would overtake it.
     pub fn run_everywhere(&self, function: &str) {
-        let (page, realms) = (self.within(Duration::ZERO), self.realms());
-        let ask = |realm: &Realm| {
+        let (page, realms) = (self.within(Duration::ZERO), self.contexts());
+        let ask = |realm: &JsContext| {
             let command = Evaluate {
                 expression: format!("(async () => void await {function}())()"),
                 await_promise: true,
@@ -103,8 +107,8 @@ impl Page<'_> {
             .for_each(|(realm, ticket)| drop(page.reply_from(realm, ticket)));
     }
 
-    pub fn realms(&self) -> Vec<Realm> {
-        self.world(|world| {
+    pub fn contexts(&self) -> Vec<JsContext> {
+        self.with_state(|world| {
             world
                 .realms
                 .values()
@@ -117,11 +121,11 @@ impl Page<'_> {
     /// A function's result, left in the page.
     pub fn handle(
         &self,
-        realm: &Realm,
+        realm: &JsContext,
         function: &str,
         arguments: impl Serialize,
         command: Evaluate,
-    ) -> Try<RemoteObject> {
+    ) -> PageResult<RemoteObject> {
         self.evaluate(
             realm,
             Evaluate {
@@ -131,7 +135,7 @@ impl Page<'_> {
         )
     }
 
-    fn evaluate(&self, realm: &Realm, command: Evaluate) -> Try<RemoteObject> {
+    fn evaluate(&self, realm: &JsContext, command: Evaluate) -> PageResult<RemoteObject> {
         let ticket = self.link.ask(
             Some(&realm.session),
             &Evaluate {
@@ -143,7 +147,7 @@ impl Page<'_> {
         evaluated
             .exception_details
             .map_or(Ok(evaluated.result), |thrown| {
-                Err(Fault::Protocol(thrown.message()))
+                Err(PageError::Protocol(thrown.message()))
             })
     }
 }

@@ -3,8 +3,8 @@
 use crew_evidence::text::clipped;
 use crew_evidence::{Code, Failure};
 
-use crate::page::{Fault, Page, Try};
-use crate::reading::{Flag, Query, Tree, Wanted};
+use crate::page::{Page, PageError, PageResult};
+use crate::page_tree::{Flag, Query, Tree, Wanted};
 use crate::request::{Expectations, Request, RequestPattern, Target, TargetCount, TargetText};
 
 pub struct Expected(Expectations);
@@ -47,15 +47,15 @@ impl Expected {
         ] == [0; 6]
     }
 
-    pub fn all_hold(&self, page: &Page, tree: &Tree) -> Try<bool> {
+    pub fn all_hold(&self, page: &Page, tree: &Tree) -> PageResult<bool> {
         match self.check(page, tree) {
-            Err(Fault::NotYet(_) | Fault::Protocol(_)) => Ok(false),
+            Err(PageError::NotYet(_) | PageError::Protocol(_)) => Ok(false),
             other => other.map(|()| true),
         }
     }
 
     /// "Not yet", naming each that does not hold and what is so instead.
-    pub fn check(&self, page: &Page, tree: &Tree) -> Try<()> {
+    pub fn check(&self, page: &Page, tree: &Tree) -> PageResult<()> {
         let (all, url) = (&self.0, page.tab()?.url);
         let mut unmet: Vec<String> = all
             .expect
@@ -80,7 +80,7 @@ impl Expected {
                 .filter_map(|pattern| unanswered(page, pattern)),
         );
         let find = |target: &Target, wanted| {
-            Ok::<_, Fault>(tree.find(&page.query(tree, target)?, None, wanted))
+            Ok::<_, PageError>(tree.find(&page.query(tree, target)?, None, wanted))
         };
         for TargetCount(target, count) in &all.expect_count {
             let found = find(target, Wanted::Seen)?.len();
@@ -109,7 +109,7 @@ impl Expected {
         if unmet.is_empty() {
             Ok(())
         } else {
-            Err(Fault::NotYet(missed(&unmet)))
+            Err(PageError::NotYet(missed(&unmet)))
         }
     }
 
@@ -134,7 +134,9 @@ fn missed(unmet: &[String]) -> Failure {
 
 fn short(page: &Page, text: &str) -> String {
     clipped(
-        &page.world(|world| world.mask.secrets.clone()).mask(text),
+        &page
+            .with_state(|world| world.mask.secrets.clone())
+            .mask(text),
         200,
     )
     .into_owned()
@@ -166,7 +168,7 @@ fn absent(page: &Page, tree: &Tree, words: &str) -> String {
 }
 
 fn unanswered(page: &Page, pattern: &RequestPattern) -> Option<String> {
-    let mut alike = page.world(|world| world.network.of_this_step());
+    let mut alike = page.with_state(|world| world.network.of_this_step());
     alike.retain(|request| pattern.glob.matches(&request.url));
     if alike
         .iter()
@@ -183,7 +185,12 @@ fn unanswered(page: &Page, pattern: &RequestPattern) -> Option<String> {
 }
 
 /// What is so instead, unless the one field holds exactly this.
-fn wrong_value(page: &Page, tree: &Tree, found: &[usize], wanted: &str) -> Try<Option<String>> {
+fn wrong_value(
+    page: &Page,
+    tree: &Tree,
+    found: &[usize],
+    wanted: &str,
+) -> PageResult<Option<String>> {
     let seen: Vec<usize> = found
         .iter()
         .copied()
@@ -194,8 +201,8 @@ fn wrong_value(page: &Page, tree: &Tree, found: &[usize], wanted: &str) -> Try<O
     };
     let row = tree.row(node);
     if row.has(Flag::Password) {
-        page.world(|world| world.mask.secrets.infer(wanted));
-        let holds: bool = page.run_in(tree.realm(node), "holds", (row.number, wanted))?;
+        page.with_state(|world| world.mask.secrets.infer(wanted));
+        let holds: bool = page.run_in(tree.context(node), "holds", (row.number, wanted))?;
         return Ok((!holds).then(|| "it holds another password".to_owned()));
     }
     let is_checked = row.states.iter().any(|state| state == "checked");

@@ -7,10 +7,10 @@ use base64::prelude::*;
 
 use super::{Memory, TIME_TO_LOOK, settle};
 use crate::act::Acting;
-use crate::call::Frame;
+use crate::call::Screenshot;
 use crate::eye::{self, Brief, Inspected, Recall};
 use crate::observed::State;
-use crate::page::{Fault, Try};
+use crate::page::{PageError, PageResult};
 use crate::request::{Inspect, Request, Widths};
 
 /// A judge's standing order to inspect each state that a step reaches.
@@ -32,7 +32,7 @@ pub struct Watched {
 }
 
 impl Acting<'_> {
-    pub(super) fn inspect(&mut self, request: &Inspect, memory: &mut Memory) -> Try<()> {
+    pub(super) fn inspect(&mut self, request: &Inspect, memory: &mut Memory) -> PageResult<()> {
         let busy = settle::settle(&self.page)?;
         let tree = self.page.retry(|page| page.read())?;
         let brief = Brief {
@@ -95,7 +95,7 @@ impl Acting<'_> {
             let inspected = eye::inspect(&page, self.secrets, brief, &mut watched.recall)?;
             let sheet = self.take_in(inspected)?;
             self.answer.sheet = sheet;
-            Ok::<(), Fault>(())
+            Ok::<(), PageError>(())
         };
         if let Err(fault) = inspect() {
             let why = crew_evidence::Failure::from(fault).error;
@@ -114,7 +114,7 @@ impl Acting<'_> {
             fresh,
             sheet,
         }: Inspected,
-    ) -> Try<Option<Frame>> {
+    ) -> PageResult<Option<Screenshot>> {
         let (viewport, observed) = (
             self.page.current().tab()?.viewport,
             &mut self.answer.observed,
@@ -123,7 +123,7 @@ impl Acting<'_> {
         observed.findings = Some(fresh).filter(|fresh| is_asked || !fresh.is_empty());
         observed.unexamined = inspection.unexamined().to_vec();
         observed.inspection = Some(Arc::new(inspection));
-        Ok(sheet.map(|sheet| Frame {
+        Ok(sheet.map(|sheet| Screenshot {
             viewport,
             png: BASE64_STANDARD.encode(sheet),
         }))

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
-use crate::page::{Fault, Page, Try};
+use crate::page::{Page, PageError, PageResult};
 
 /// With the frame after it, a step that never settles answers within five seconds.
 const LIMIT: Duration = Duration::from_millis(4700);
@@ -20,7 +20,7 @@ enum Work {
 }
 
 /// None once the page has settled; else what it was still waiting for at the limit.
-pub fn settle(page: &Page) -> Try<Option<String>> {
+pub fn settle(page: &Page) -> PageResult<Option<String>> {
     let limited = page.within(LIMIT);
     let mut churning_since = None;
     loop {
@@ -31,17 +31,17 @@ pub fn settle(page: &Page) -> Try<Option<String>> {
         }) {
             Ok(Some(answers)) => answers,
             Ok(None) => return Ok(glance(&page)),
-            Err(Fault::TabClosed) if page.current().tab().is_ok() => continue,
+            Err(PageError::TabClosed) if page.current().tab().is_ok() => continue,
             Err(fault) => return Err(fault),
         };
         let work = match work_after_a_frame(&page) {
             Ok(work) => work,
-            Err(Fault::Protocol(_) | Fault::NotYet(_)) => Some(Work::Changes),
-            Err(Fault::Unresponsive) => return Ok(Some("the page's own script".to_owned())),
-            Err(Fault::TabClosed) if page.current().tab().is_ok() => continue,
+            Err(PageError::Protocol(_) | PageError::NotYet(_)) => Some(Work::Changes),
+            Err(PageError::Unresponsive) => return Ok(Some("the page's own script".to_owned())),
+            Err(PageError::TabClosed) if page.current().tab().is_ok() => continue,
             Err(fault) => return Err(fault),
         };
-        let is_quiet = page.world(|world| {
+        let is_quiet = page.with_state(|world| {
             world.unfinished().is_none()
                 && world.network.answers == answers
                 && !is_elsewhere(&page, world)
@@ -65,7 +65,7 @@ pub fn settle(page: &Page) -> Try<Option<String>> {
 }
 
 /// Whether another tab has become the current one.
-fn is_elsewhere(page: &Page, world: &crate::browser::World) -> bool {
+fn is_elsewhere(page: &Page, world: &crate::browser::BrowserState) -> bool {
     world
         .tabs
         .current()
@@ -73,16 +73,16 @@ fn is_elsewhere(page: &Page, world: &crate::browser::World) -> bool {
 }
 
 /// The main frame's clock serves for all: a frame that is out of view, or may run no script, has none.
-fn work_after_a_frame(page: &Page) -> Try<Option<Work>> {
-    let main = page.realm()?;
+fn work_after_a_frame(page: &Page) -> PageResult<Option<Work>> {
+    let main = page.main_context()?;
     let mut work = page.run_in(&main, "workAfterAFrame", ())?;
-    for realm in page.realms().into_iter().filter(|realm| *realm != main) {
+    for realm in page.contexts().into_iter().filter(|realm| *realm != main) {
         match page
             .within(Duration::ZERO)
             .run_in::<Option<Work>>(&realm, "unfinishedWork", ())
         {
             Ok(more) => work = more.max(work),
-            Err(Fault::Protocol(_) | Fault::Unresponsive) => {}
+            Err(PageError::Protocol(_) | PageError::Unresponsive) => {}
             Err(fault) => return Err(fault),
         }
     }
@@ -91,7 +91,7 @@ fn work_after_a_frame(page: &Page) -> Try<Option<Work>> {
 
 /// What the step set going that has not finished, without waiting for it.
 pub fn glance(page: &Page) -> Option<String> {
-    page.world(|world| world.unfinished())
+    page.with_state(|world| world.unfinished())
 }
 
 /// What an earlier step left unfinished. An unanswered call may be a long poll, so it counts only if the page says so.
@@ -100,7 +100,7 @@ pub fn still_loading(page: &Page) -> Option<String> {
     if tab.loading.contains_key(&tab.target) {
         return Some("the page to load".to_owned());
     }
-    let url = page.world(|world| world.network.lingering().map(str::to_owned))?;
+    let url = page.with_state(|world| world.network.lingering().map(str::to_owned))?;
     page.run::<bool>("showsLoading", ())
         .ok()?
         .then(|| format!("a request to {url}"))

@@ -297,7 +297,7 @@ fn same_letters(name: &str, text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::reading::sketch;
+    use crate::page_tree::sketch;
 
     #[test]
     fn text_is_said_once_and_empty_structure_is_left_out() {

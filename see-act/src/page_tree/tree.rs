@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use crate::browser::Realm;
+use crate::browser::JsContext;
 
 /// The same bits as `Flag` in read.js.
 #[derive(Clone, Copy)]
@@ -77,7 +77,7 @@ struct Node {
 }
 
 struct Frame {
-    realm: Realm,
+    realm: JsContext,
     /// The node of its `iframe` element.
     owner: Option<usize>,
 }
@@ -162,11 +162,11 @@ impl Tree {
         self.nodes[node].text.start as usize..self.nodes[node].text.end as usize
     }
 
-    pub fn realm(&self, node: usize) -> &Realm {
+    pub fn context(&self, node: usize) -> &JsContext {
         &self.frames[self.nodes[node].frame as usize].realm
     }
 
-    pub fn realms(&self) -> impl Iterator<Item = &Realm> {
+    pub fn contexts(&self) -> impl Iterator<Item = &JsContext> {
         self.frames.iter().map(|frame| &frame.realm)
     }
 
@@ -259,7 +259,7 @@ pub struct FrameMark {
 
 impl TreeBuilder {
     /// Begins a frame, inside the node that was pushed last.
-    pub fn enter_frame(&mut self, realm: Realm, is_huge: bool, rows: usize) -> FrameMark {
+    pub fn enter_frame(&mut self, realm: JsContext, is_huge: bool, rows: usize) -> FrameMark {
         let owner = self.tree.nodes.len().checked_sub(1);
         let (depth, flags) = self
             .tree
@@ -336,7 +336,7 @@ impl TreeBuilder {
 
 #[cfg(test)]
 mod tests {
-    use crate::reading::sketch;
+    use crate::page_tree::sketch;
 
     #[test]
     fn text_runs_on_through_inline_elements_and_a_number_is_whole() {

@@ -10,11 +10,11 @@ use serde::de::IgnoredAny;
 
 use super::{TIME_TO_LOOK, settle};
 use crate::act::{Acting, Purpose, in_main_frame, set_viewport};
-use crate::browser::{Emulation, Realm};
-use crate::call::Frame;
+use crate::browser::{Emulation, JsContext};
+use crate::call::Screenshot;
 use crate::cdp::commands::*;
-use crate::page::{Fault, PATIENCE_WITH_A_FRAME, Page, Try};
-use crate::reading::Tree;
+use crate::page::{IFRAME_TIMEOUT, Page, PageError, PageResult};
+use crate::page_tree::Tree;
 use crate::request::{Request, Shot, Viewport, Viewports};
 
 /// In pixels of the frame.
@@ -36,7 +36,7 @@ impl Bounds {
         tree: &Tree,
         node: usize,
         view: &VisualViewport,
-    ) -> Try<Clip> {
+    ) -> PageResult<Clip> {
         let corner = |x, y| in_main_frame(page, tree, node, Point { x, y });
         let (start, end) = (
             corner(self.left, self.top)?,
@@ -61,11 +61,15 @@ impl Bounds {
 }
 
 /// The window as it is, with the page read while the picture is being made.
-pub fn window(page: &Page, secrets: &Secrets) -> Try<(Frame, Tree)> {
+pub fn window(page: &Page, secrets: &Secrets) -> PageResult<(Screenshot, Tree)> {
     capture(page, None, secrets)
 }
 
-fn capture(page: &Page, clip: Option<(Clip, bool)>, secrets: &Secrets) -> Try<(Frame, Tree)> {
+fn capture(
+    page: &Page,
+    clip: Option<(Clip, bool)>,
+    secrets: &Secrets,
+) -> PageResult<(Screenshot, Tree)> {
     let viewport = page.tab()?.viewport;
     let covers = secret_places(page, clip.as_ref().map(|(clip, _)| clip), secrets)?;
     let capture_beyond_viewport = clip.as_ref().is_some_and(|(_, is_beyond)| *is_beyond);
@@ -85,11 +89,11 @@ fn capture(page: &Page, clip: Option<(Clip, bool)>, secrets: &Secrets) -> Try<(F
     } else {
         BASE64_STANDARD.encode(painted_over(&png, &covers)?)
     };
-    Ok((Frame { viewport, png }, tree))
+    Ok((Screenshot { viewport, png }, tree))
 }
 
 /// The window or a part of the page as a PNG, for a caller that holds the page still itself.
-pub fn snap(page: &Page, clip: Option<Clip>, secrets: &Secrets) -> Try<Vec<u8>> {
+pub fn snap(page: &Page, clip: Option<Clip>, secrets: &Secrets) -> PageResult<Vec<u8>> {
     let covers = secret_places(page, clip.as_ref(), secrets)?;
     let picture = page.ask(&CaptureScreenshot {
         optimize_for_speed: true,
@@ -99,10 +103,10 @@ pub fn snap(page: &Page, clip: Option<Clip>, secrets: &Secrets) -> Try<Vec<u8>> 
     painted_over(&page.reply_from_this_document(picture)?.data, &covers)
 }
 
-fn painted_over(base64: &str, covers: &[Area]) -> Try<Vec<u8>> {
+fn painted_over(base64: &str, covers: &[Area]) -> PageResult<Vec<u8>> {
     let png = BASE64_STANDARD
         .decode(base64)
-        .map_err(|error| Fault::Protocol(error.to_string()))?;
+        .map_err(|error| PageError::Protocol(error.to_string()))?;
     Ok(if covers.is_empty() {
         png
     } else {
@@ -111,7 +115,7 @@ fn painted_over(base64: &str, covers: &[Area]) -> Try<Vec<u8>> {
 }
 
 /// For each document that shows a secret, where its text has one, in UTF-16 units. No secret is sent to the page.
-fn secrets_shown(page: &Page, secrets: &Secrets) -> HashMap<Realm, Vec<[usize; 2]>> {
+fn secrets_shown(page: &Page, secrets: &Secrets) -> HashMap<JsContext, Vec<[usize; 2]>> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct ShownText {
@@ -119,12 +123,12 @@ fn secrets_shown(page: &Page, secrets: &Secrets) -> HashMap<Realm, Vec<[usize; 2
         has_secret_fields: bool,
     }
     let mut shown = HashMap::new();
-    let main = page.realm().ok();
-    for realm in page.realms() {
+    let main = page.main_context().ok();
+    for realm in page.contexts() {
         let page = if Some(&realm) == main.as_ref() {
             page.clone()
         } else {
-            page.within(PATIENCE_WITH_A_FRAME)
+            page.within(IFRAME_TIMEOUT)
         };
         // A document that is gone or hangs is left out of the tree too.
         let Ok(ShownText {
@@ -148,7 +152,7 @@ fn secrets_shown(page: &Page, secrets: &Secrets) -> HashMap<Realm, Vec<[usize; 2
 }
 
 /// Where a frame of this part of the page would show a secret.
-fn secret_places(page: &Page, clip: Option<&Clip>, secrets: &Secrets) -> Try<Vec<Area>> {
+fn secret_places(page: &Page, clip: Option<&Clip>, secrets: &Secrets) -> PageResult<Vec<Area>> {
     let shown = secrets_shown(page, secrets);
     if shown.is_empty() {
         return Ok(Vec::new());
@@ -162,10 +166,10 @@ fn secret_places(page: &Page, clip: Option<&Clip>, secrets: &Secrets) -> Try<Vec
     });
     let mut places = Vec::new();
     for root in tree.frame_roots() {
-        let Some(ranges) = shown.get(tree.realm(root)) else {
+        let Some(ranges) = shown.get(tree.context(root)) else {
             continue;
         };
-        for bounds in page.run_in::<Vec<Bounds>>(tree.realm(root), "boxesOfSecrets", (ranges,))? {
+        for bounds in page.run_in::<Vec<Bounds>>(tree.context(root), "boxesOfSecrets", (ranges,))? {
             let place = bounds.on_the_page(page, &tree, root, &view)?;
             let pixel = |page_pixels: f64| (page_pixels * scale).round() as u32;
             let (x, y) = (pixel(place.x - left - 1.0), pixel(place.y - top - 1.0));
@@ -185,7 +189,7 @@ fn secret_places(page: &Page, clip: Option<&Clip>, secrets: &Secrets) -> Try<Vec
 }
 
 /// Runs a capture that resizes the window, keeps that from the page, and mends what Chromium forgets afterwards.
-pub fn unnoticed<T>(page: &Page, capture: impl FnOnce() -> Try<T>) -> Try<T> {
+pub fn unnoticed<T>(page: &Page, capture: impl FnOnce() -> PageResult<T>) -> PageResult<T> {
     let restore = page
         .run::<IgnoredAny>("shield", ())
         .and_then(|_| page.tab())?;
@@ -198,7 +202,7 @@ pub fn unnoticed<T>(page: &Page, capture: impl FnOnce() -> Try<T>) -> Try<T> {
 }
 
 impl Acting<'_> {
-    pub(super) fn take_shots(&mut self, shot: &Shot) -> Try<Vec<Frame>> {
+    pub(super) fn take_shots(&mut self, shot: &Shot) -> PageResult<Vec<Screenshot>> {
         let own = self.page.tab()?.viewport;
         let viewports = match shot.viewport {
             None => vec![own],
@@ -217,7 +221,12 @@ impl Acting<'_> {
             .collect()
     }
 
-    fn take_shot_on(&mut self, viewport: Viewport, own: Viewport, shot: &Shot) -> Try<Frame> {
+    fn take_shot_on(
+        &mut self,
+        viewport: Viewport,
+        own: Viewport,
+        shot: &Shot,
+    ) -> PageResult<Screenshot> {
         let page = self.page.with_at_least(TIME_TO_LOOK * 2);
         page.run::<IgnoredAny>("noteScrollPlaces", ())?;
         let frame = set_viewport(&page, viewport)
@@ -229,7 +238,7 @@ impl Acting<'_> {
         frame
     }
 
-    fn take_shot(&mut self, shot: &Shot) -> Try<Frame> {
+    fn take_shot(&mut self, shot: &Shot) -> PageResult<Screenshot> {
         let element = shot
             .target
             .as_ref()

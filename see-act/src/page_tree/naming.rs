@@ -130,7 +130,7 @@ impl Tree {
 
 #[cfg(test)]
 mod tests {
-    use crate::reading::sketch;
+    use crate::page_tree::sketch;
 
     #[test]
     fn a_twin_is_told_by_the_words_of_its_row() {

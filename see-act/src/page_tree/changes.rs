@@ -76,7 +76,7 @@ fn replaced(old: &[&Line], new: &[&Line]) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use crate::reading::sketch;
+    use crate::page_tree::sketch;
 
     fn changes(before: &str, after: &str) -> Vec<String> {
         let outline = |lines| sketch(lines).outline(&Default::default());

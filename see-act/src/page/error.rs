@@ -1,10 +1,10 @@
 use crew_evidence::{Code, Failure};
 
-pub type Try<T> = Result<T, Fault>;
+pub type PageResult<T> = Result<T, PageError>;
 
 /// Why a call to the page came to nothing.
 #[derive(Debug)]
-pub enum Fault {
+pub enum PageError {
     /// It may work later. This is the failure if it never does.
     NotYet(Failure),
     No(Failure),
@@ -18,40 +18,40 @@ pub enum Fault {
     Cancelled,
 }
 
-impl Fault {
+impl PageError {
     /// Whether the page can still be asked for a frame.
     pub fn leaves_a_page(&self) -> bool {
         matches!(self, Self::NotYet(_) | Self::No(_))
     }
 }
 
-impl From<Failure> for Fault {
+impl From<Failure> for PageError {
     fn from(failure: Failure) -> Self {
         Self::No(failure)
     }
 }
 
-impl From<Fault> for Failure {
-    fn from(fault: Fault) -> Self {
+impl From<PageError> for Failure {
+    fn from(fault: PageError) -> Self {
         let reopen = "Run `see-act open` to go on.";
         match fault {
-            Fault::NotYet(failure) | Fault::No(failure) => failure,
-            Fault::Protocol(why) => Code::BrowserLost.because(
+            PageError::NotYet(failure) | PageError::No(failure) => failure,
+            PageError::Protocol(why) => Code::BrowserLost.because(
                 format!("the browser refused a command: {why}"),
                 "Try again, or run `see-act open`.",
             ),
-            Fault::Dialog => Code::DialogOpen.because(
+            PageError::Dialog => Code::DialogOpen.because(
                 "a dialog is open",
                 "Answer it with `see-act dialog accept` or `see-act dialog dismiss`.",
             ),
-            Fault::TabClosed => Code::BrowserLost.because("no tab is open", reopen),
-            Fault::Unresponsive => {
+            PageError::TabClosed => Code::BrowserLost.because("no tab is open", reopen),
+            PageError::Unresponsive => {
                 let hint = "Its script may be in an endless loop. Allow more time with --timeout, or run `see-act open` to replace it.";
                 Code::Timeout.because("the page does not respond", hint)
             }
-            Fault::Crashed => Code::BrowserLost.because("the page crashed", reopen),
-            Fault::BrowserGone => Code::BrowserLost.because("the browser has ended", reopen),
-            Fault::Cancelled => Code::Interrupted.because("the step was cut short", reopen),
+            PageError::Crashed => Code::BrowserLost.because("the page crashed", reopen),
+            PageError::BrowserGone => Code::BrowserLost.because("the browser has ended", reopen),
+            PageError::Cancelled => Code::Interrupted.because("the step was cut short", reopen),
         }
     }
 }

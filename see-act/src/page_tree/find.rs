@@ -275,7 +275,7 @@ impl Tree {
     fn meant_by(&self, node: usize) -> (usize, bool) {
         for outer in self
             .lineage(node)
-            .take_while(|outer| self.realm(*outer) == self.realm(node))
+            .take_while(|outer| self.context(*outer) == self.context(node))
         {
             match self.row(outer) {
                 row if row.has(Flag::Control)
@@ -348,7 +348,7 @@ fn best(matches: &BTreeMap<usize, Rank>) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::reading::sketch;
+    use crate::page_tree::sketch;
 
     fn found(page: &str, query: &Query, near: Option<&str>) -> Vec<u32> {
         let tree = sketch(page);

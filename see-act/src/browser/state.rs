@@ -13,7 +13,7 @@ use super::tabs::{Tab, Tabs};
 use super::{Emulation, Routes};
 use crate::cdp::commands::*;
 use crate::cdp::events::{
-    Attached, ChooserOpened, DialogOpened, DownloadEvent, Event, Frame, SheetHeader,
+    Attached, ChooserOpened, DialogOpened, DownloadEvent, Event, FrameInfo, SheetHeader,
 };
 use crate::cdp::{Listener, Outgoing, SessionId};
 use crate::page::{ISOLATED_SCRIPT, ISOLATED_WORLD, TIMERS_SCRIPT};
@@ -23,13 +23,13 @@ const PROMISE: Duration = Duration::from_millis(500);
 
 /// Where our script runs in one frame.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Realm {
+pub struct JsContext {
     pub session: SessionId,
     pub context: i64,
 }
 
 #[derive(Default)]
-pub struct World {
+pub struct BrowserState {
     pub is_closed: bool,
     /// The browser context that holds our tabs; none in a browser that is not ours.
     pub context: Option<String>,
@@ -44,7 +44,7 @@ pub struct World {
     /// The tab of each session: its own, its frames' and its workers'.
     pub sessions: HashMap<SessionId, u32>,
     /// By frame.
-    pub realms: HashMap<String, Realm>,
+    pub realms: HashMap<String, JsContext>,
     pub next_element: u32,
     /// Of every page and frame that our tabs have shown.
     visited_origins: BTreeSet<String>,
@@ -65,7 +65,7 @@ pub struct World {
     promised_window: Option<Instant>,
 }
 
-impl World {
+impl BrowserState {
     pub fn new(secrets: Secrets, routes: Routes) -> Self {
         Self {
             mask: EventMask {
@@ -238,7 +238,7 @@ impl World {
         self.network.forget_session(session);
     }
 
-    fn navigated(&mut self, session: Option<&str>, frame: Frame) {
+    fn navigated(&mut self, session: Option<&str>, frame: FrameInfo) {
         self.network.forget_frame(&frame.id, &frame.loader_id);
         if frame.security_origin.starts_with("http") {
             self.visited_origins.insert(frame.security_origin);
@@ -280,7 +280,7 @@ impl World {
     }
 }
 
-impl Listener for World {
+impl Listener for BrowserState {
     fn hear(&mut self, session: Option<&str>, event: Event) -> Vec<Outgoing> {
         let own = session.unwrap_or_default();
         match event {
@@ -294,7 +294,7 @@ impl Listener for World {
             Event::ContextCreated(created) if created.context.name == ISOLATED_WORLD => {
                 self.realms.insert(
                     created.context.aux_data.frame_id,
-                    Realm {
+                    JsContext {
                         session: own.to_owned(),
                         context: created.context.id,
                     },
