@@ -108,7 +108,7 @@ async function world(context, agent, script) {
       .replaceAll(folder, "/scratch")
       .replaceAll(root, "/crew-qa");
     if (process.env.RECORD)
-      writeFileSync(join(root, `crew/dispatcher/recordings/${agent}-${name}.jsonl`), short);
+      writeFileSync(join(root, `crew/agents/recordings/${agent}-${name}.jsonl`), short);
     return log;
   };
   const git = (/** @type {string} */ line) =>

@@ -17,14 +17,15 @@ const ALLOWED: &[(&str, &str)] = &[
         "see-act",
         "crew-process crew-evidence edit-image serve-artifact",
     ),
+    ("crew/agents", "crew-process crew-evidence term-act"),
     ("crew/report", "crew-evidence term-act"),
     (
         "crew/qa",
-        "crew-process crew-evidence crew-report see-act term-act edit-image serve-artifact",
+        "crew-process crew-evidence crew-agents crew-report see-act term-act edit-image serve-artifact",
     ),
     (
         "crew/dispatcher",
-        "crew-process crew-store crew-evidence crew-report crew-judge see-act term-act serve-artifact",
+        "crew-process crew-store crew-evidence crew-agents crew-report crew-judge see-act term-act serve-artifact",
     ),
     (
         "crew/dashboard",
@@ -32,7 +33,7 @@ const ALLOWED: &[(&str, &str)] = &[
     ),
     (
         "crew/cli",
-        "crew-process crew-evidence crew-report crew-judge crew-dispatcher crew-dashboard see-act term-act edit-image serve-artifact",
+        "crew-process crew-evidence crew-agents crew-report crew-judge crew-dispatcher crew-dashboard see-act term-act edit-image serve-artifact",
     ),
 ];
 

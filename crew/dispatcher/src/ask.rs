@@ -4,19 +4,13 @@ use std::fmt::{self, Display};
 use std::fs;
 use std::path::PathBuf;
 
-use crew_evidence::{Code, IoContext, Result};
+use crew_agents::{Answer, Config, Prompt, Role, Sandbox, SandboxKind, Turn, TurnError, terse};
+use crew_evidence::{IoContext, Result};
 use serde::Serialize;
 
-use crate::agent::{Answer, Turn};
-use crate::config::Config;
 use crate::crew::Crew;
-use crate::fence::{Quarters, Tenant};
 use crate::git::{self, Checkout};
-use crate::markers::terse;
-use crate::pipeline::Halt;
 use crate::project::Settings;
-use crate::prompt::Prompt;
-use crate::role::Role;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum Asked {
@@ -57,16 +51,6 @@ impl Display for Answered {
     }
 }
 
-impl Halt {
-    /// For a turn that belongs to no task.
-    pub(crate) fn failure(self) -> crew_evidence::Failure {
-        let (Self::Failed(why)
-        | Self::Postponed { why, .. }
-        | Self::Parked(crate::pipeline::Park { reason: why, .. })) = self;
-        Code::NotPossible.because(why, "`crew doctor` checks the set-up.")
-    }
-}
-
 impl Crew {
     /// The project, and the ref of it to look at.
     fn subject_of(&self, question: &Question) -> Result<Option<(Settings, String)>> {
@@ -101,27 +85,32 @@ impl Crew {
         };
         crate::task::check_text(&question.question)?;
         let config = Config::read(self.home())?;
-        let (casting, subject) = (
-            config.casting(role, &self.context)?,
+        let (agent_config, subject) = (
+            config.agent_config(role, &self.context)?,
             self.subject_of(question)?,
         );
         let project = subject
             .as_ref()
             .map(|(project, _)| project.clone())
             .unwrap_or_default();
-        let mut quarters = Quarters::new(&self.context, &config, &project, Tenant::Builder)?;
-        let folder = quarters.path("copy");
+        let mut sandbox = Sandbox::new(
+            &self.context,
+            &config,
+            &project.sandbox(),
+            SandboxKind::Builder,
+        )?;
+        let folder = sandbox.path("copy");
         fs::create_dir(&folder).or_cannot("make", &folder)?;
         if let Some((_, reference)) = &subject {
             let git = self.git(&project, self.context.cancel())?;
             Checkout::at(&git, folder.clone()).reset(&git.fetch(reference, "asked")?)?;
-            quarters.may_read(git.objects());
+            sandbox.may_read(git.objects());
         }
-        let prompt = Prompt::new(&casting, self.home(), project.surface())?
+        let prompt = Prompt::new(&agent_config, self.home(), project.surface())?
             .quoting("The question", &question.question)
             .asking_for(&[]);
         let turn = Turn {
-            casting: &casting,
+            agent_config: &agent_config,
             prompt,
             phase: "ask".to_owned(),
             task: None,
@@ -130,12 +119,12 @@ impl Crew {
             archive: self.evidence().join("questions"),
             dollars_left: None,
         };
-        let (usage, answer) = turn.take(&mut quarters, &self.context);
-        let Answer { text, whole } = answer.map_err(Halt::failure)?;
+        let (usage, answer) = turn.take(&mut sandbox, &self.context);
+        let Answer { text, whole } = answer?;
         let answer = Some(terse(text.lines().filter(|line| !line.trim().is_empty())))
             .filter(|answer| !answer.is_empty());
-        let answer = answer
-            .ok_or_else(|| Halt::Failed(format!("{} gave no answer", role.name())).failure())?;
+        let answer =
+            answer.ok_or_else(|| TurnError::Failed(format!("{} gave no answer", role.name())))?;
         Ok(Answered {
             answer,
             whole,

@@ -1,8 +1,8 @@
 //! The card: what one task may change, and how it is proved.
 
+use crew_agents::{Globs, ReviewFinding};
 use crew_evidence::files::{self, Limit};
 use crew_evidence::{Code, Result};
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -121,26 +121,9 @@ pub struct Round {
     pub verdict: String,
     /// The ids of the findings that blocked.
     pub blocking: Vec<String>,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<ReviewFinding>,
     /// The git tree that was judged.
     pub diff_hash: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
-    pub id: String,
-    pub blocking: bool,
-    pub text: String,
-}
-
-impl Finding {
-    pub(crate) fn blocking(id: String, text: String) -> Self {
-        Self {
-            id,
-            blocking: true,
-            text,
-        }
-    }
 }
 
 impl Card {
@@ -218,75 +201,11 @@ impl Card {
     }
 }
 
-/// Paths in a repo. `*` stays within a folder, `**` crosses folders, and a folder's name covers all that is in it.
-pub struct Globs(GlobSet);
-
-impl Globs {
-    pub fn new(patterns: &[impl AsRef<str>]) -> Result<Self, String> {
-        let mut set = GlobSetBuilder::new();
-        for pattern in patterns {
-            let pattern = pattern
-                .as_ref()
-                .trim()
-                .trim_start_matches("./")
-                .trim_matches('/');
-            let pattern = if matches!(pattern, "" | ".") {
-                "**"
-            } else {
-                pattern
-            };
-            // `app/[id]/page.tsx` is a path as well as a pattern.
-            for form in [
-                pattern.to_owned(),
-                format!("{pattern}/**"),
-                globset::escape(pattern),
-            ] {
-                set.add(
-                    GlobBuilder::new(&form)
-                        .literal_separator(true)
-                        .build()
-                        .map_err(|error| error.to_string())?,
-                );
-            }
-        }
-        set.build().map(Self).map_err(|error| error.to_string())
-    }
-
-    /// Of patterns that were checked when they were given.
-    pub fn of(patterns: &[impl AsRef<str>]) -> Self {
-        Self::new(patterns).unwrap_or(Self(GlobSet::empty()))
-    }
-
-    /// What Tate may write and Hazel may read.
-    pub fn public_docs() -> Self {
-        Self::of(&["README*", "CHANGELOG*", "docs/**"])
-    }
-
-    pub fn cover(&self, path: &str) -> bool {
-        self.0.is_match(path)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
-
-    #[test]
-    fn globs_cover_what_a_person_means_by_them() {
-        let globs = Globs::of(&["src/*.rs", "./web/", "app/[id]/page.tsx"]);
-        assert!(
-            ["src/a.rs", "web/a/b.css", "app/[id]/page.tsx"]
-                .iter()
-                .all(|path| globs.cover(path))
-        );
-        assert!(
-            !["src/a/b.rs", "website/a", "a.rs"]
-                .iter()
-                .any(|path| globs.cover(path))
-        );
-    }
 
     #[test]
     fn a_bad_card_is_refused_by_the_key_that_is_wrong() {

@@ -2,13 +2,14 @@
 
 use std::fmt::{self, Display};
 
+use crew_agents::{DATABASE_VARIABLE, SHARED_VARIABLE};
 use crew_evidence::text::counted;
 use crew_evidence::{Code, Context, Result};
 use crew_store::queue::{CopyRefusal, Filter, Queue, State};
 use serde::Serialize;
 
-use crate::crew::{Crew, DATABASE_VARIABLE, SHARED_VARIABLE, stored};
-use crate::pipeline::{Brief, Progress};
+use crate::crew::{Crew, stored};
+use crate::pipeline::{Progress, TaskRequest};
 use crate::publish::Manifest;
 use crate::release::Releases;
 
@@ -99,7 +100,7 @@ fn share_unfinished_work(crew: &Crew) -> Result<()> {
                 ..Filter::default()
             })
         })? {
-            let (brief, progress): (Brief, Progress) =
+            let (brief, progress): (TaskRequest, Progress) =
                 (stored(&task.brief)?, stored(&task.progress)?);
             let git = crew.git(
                 &crew.project(&task.project)?.settings,

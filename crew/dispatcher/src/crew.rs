@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crew_evidence::files::{self, Limit};
-use crew_evidence::{Code, Context, Failure, Result, real_path, text};
+use crew_agents::{DATABASE_VARIABLE, shared_folder};
+use crew_evidence::{Code, Context, Failure, Result, text};
 use crew_process::ProcessEnv;
 use crew_process::daemon::Cancel;
 use crew_store::Error;
@@ -14,8 +14,6 @@ use serde::de::DeserializeOwned;
 use crate::git::Git;
 use crate::project::Settings;
 
-pub const DATABASE_VARIABLE: &str = "CREW_DATABASE_URL";
-pub const SHARED_VARIABLE: &str = "CREW_SHARED_DIR";
 pub(crate) const TASK_FOLDERS: &str = "evidence/tasks";
 
 pub struct Crew {
@@ -23,17 +21,6 @@ pub struct Crew {
     /// None where the queue is the home's own.
     database: Option<Database>,
     queue: Mutex<Queue>,
-}
-
-/// The folder that all the workers of one queue share: evidence, and the crew's releases.
-pub(crate) fn shared_folder(context: &Context) -> PathBuf {
-    let env = context.env();
-    let given = env
-        .variable(SHARED_VARIABLE)
-        .filter(|folder| !folder.is_empty());
-    given.map_or(context.home().to_owned(), |folder| {
-        real_path(&env.folder().join(folder))
-    })
 }
 
 impl Crew {
@@ -171,9 +158,4 @@ pub(crate) fn strictly<T: DeserializeOwned>(json: serde_json::Value) -> Result<T
         }
         path => format!("{path}: {}", error.inner()),
     })
-}
-
-/// The text of a file of settings or instructions that a person saved.
-pub(crate) fn read_typed(path: &Path) -> Result<String> {
-    files::read_text(path, path, Limit::SETTINGS)
 }

@@ -5,17 +5,14 @@ use std::fs;
 use std::time::Duration;
 
 use clap::ValueEnum;
+use crew_agents::{Agents, Config, Role, Sandbox, SandboxKind, Secrecy};
 use crew_evidence::{Code, Context, Failure, Fencing, IoContext, Reply, Result};
 use crew_judge::{AppSession, Command};
 use crew_process::{BoundedCommand, Fence, ProcessEnv, Scratch};
 use serde::Serialize;
 
-use crate::config::{Cast, Config};
 use crate::crew::Crew;
-use crate::fence::{Quarters, Tenant};
 use crate::project::Settings;
-use crate::role::Role;
-use crate::variables::Secrecy;
 
 type Examination = fn(&Context) -> Result<String>;
 
@@ -188,9 +185,9 @@ fn node(context: &Context) -> Result<String> {
 }
 
 fn agent(context: &Context) -> Result<String> {
-    let (cast, mut found) = (Cast::read(context)?, Vec::new());
-    for casting in Role::value_variants().iter().map(|role| cast.of(*role)) {
-        if let Some(preset) = casting
+    let (agents, mut found) = (Agents::read(context)?, Vec::new());
+    for agent_config in Role::value_variants().iter().map(|role| agents.of(*role)) {
+        if let Some(preset) = agent_config
             .preset
             .filter(|preset| !preset.has_credentials(context.env()))
         {
@@ -199,11 +196,12 @@ fn agent(context: &Context) -> Result<String> {
                 preset.how_to_sign_in(),
             ));
         }
-        let program = casting.program.display().to_string();
+        let program = agent_config.program.display().to_string();
         found.extend((!found.contains(&program)).then_some(program));
     }
     let model = |role| {
-        cast.of(role)
+        agents
+            .of(role)
             .model
             .as_ref()
             .map(|model| format!("; {} is on {model}", role.name()))
@@ -230,11 +228,11 @@ fn fence(context: &Context) -> Result<String> {
         Config::read(context.home()).unwrap_or_default(),
         Settings::default(),
     );
-    let (quarters, other) = (
-        Quarters::new(context, &config, &settings, Tenant::Blind)?,
+    let (sandbox, other) = (
+        Sandbox::new(context, &config, &settings.sandbox(), SandboxKind::Blind)?,
         Scratch::new(context.env()).or_cannot("make a folder in", "/tmp".as_ref())?,
     );
-    if quarters.fencing() != Fencing::Enforced {
+    if sandbox.fencing() != Fencing::Enforced {
         let fix = if config.fence.is_some() {
             "Remove `fence` from crew.toml."
         } else {
@@ -243,7 +241,7 @@ fn fence(context: &Context) -> Result<String> {
         return Err(lacking(
             &format!(
                 "it is only `{}`: nothing stops a role from taking a shortcut",
-                quarters.fencing()
+                sandbox.fencing()
             ),
             fix,
         ));
@@ -251,14 +249,14 @@ fn fence(context: &Context) -> Result<String> {
     let can_read = |file: std::path::PathBuf| {
         fs::write(&file, "words\n").is_ok()
             && says(
-                &quarters.env(&quarters.home(), Secrecy::Plain, |_| false),
+                &sandbox.env(&sandbox.home(), Secrecy::Plain, |_| false),
                 context,
                 &["cat", &file.to_string_lossy()],
             )
             .is_some()
     };
     match (
-        can_read(quarters.path("own")),
+        can_read(sandbox.path("own")),
         can_read(other.path().join("other")),
     ) {
         (true, false) => {

@@ -12,7 +12,7 @@ use serde::Serialize;
 use walkdir::WalkDir;
 
 use crate::crew::{Crew, TASK_FOLDERS, stored};
-use crate::pipeline::{Brief, Workflow};
+use crate::pipeline::{TaskRequest, Workflow};
 use crate::project::Settings;
 use crate::release::{INSTALLED, ReleaseList, Releases};
 
@@ -191,7 +191,7 @@ impl Crew {
     }
 
     fn unshare(&self, task: &TaskRow) -> Result<()> {
-        let (brief, project): (Brief, Settings) = (
+        let (brief, project): (TaskRequest, Settings) = (
             stored(&task.brief)?,
             stored(task.settings.as_deref().unwrap_or("{}"))?,
         );

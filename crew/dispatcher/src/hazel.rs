@@ -9,6 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crew_agents::{Sandbox, Turn, TurnError, Usage};
 use crew_evidence::record::{self, Verdict};
 use crew_evidence::{AttemptId, Code, Context, Fencing, IoContext, Policy, Reply, Result, Surface};
 use crew_judge::{AppSession, Command, RenderedReply};
@@ -18,9 +19,6 @@ use crew_process::daemon::Address;
 pub use self::closeout::{Closeout, confirm};
 use self::desk::{Answer, Call, Desk};
 pub use self::guide::guide;
-use crate::agent::{Turn, Usage};
-use crate::fence::Quarters;
-use crate::pipeline::Halt;
 
 /// Where it is set, the five programs hand their requests to the desk that listens there.
 pub const SOCKET_VARIABLE: &str = "CREW_SOCKET";
@@ -111,7 +109,7 @@ pub fn context_for(context: &Context, command: &Command, terminal: &ProcessEnv) 
 
 /// Copies those of `files` that are public docs from `root` to `folder`.
 pub fn lay_out_docs(root: &Path, files: &[String], folder: &Path) -> Result<()> {
-    let public = crate::card::Globs::public_docs();
+    let public = crew_agents::Globs::public_docs();
     let copy = |file: &String| {
         folder
             .join(file)
@@ -137,14 +135,14 @@ impl Sitting<'_> {
     pub fn hold(
         mut self,
         mut turn: Turn,
-        quarters: &mut Quarters,
-    ) -> (Option<Usage>, Result<Closeout, Halt>) {
+        sandbox: &mut Sandbox,
+    ) -> (Option<Usage>, Result<Closeout, TurnError>) {
         turn.reads.push(self.context.dir().to_owned());
         let own_origin = self.session.origin().map(str::to_owned);
         let policy = Policy {
             origins: own_origin.into_iter().chain(self.other_origins).collect(),
             readable: turn.reads.clone(),
-            writable: vec![turn.folder.to_owned(), quarters.path("")],
+            writable: vec![turn.folder.to_owned(), sandbox.path("")],
         };
         let origins = policy.origins.clone();
         let prelude = self
@@ -163,15 +161,15 @@ impl Sitting<'_> {
             );
         }
         let (socket, attempt): (PathBuf, _) = (
-            quarters.path("desk"),
+            sandbox.path("desk"),
             self.context
                 .attempt()
                 .map(ToString::to_string)
                 .unwrap_or_default(),
         );
-        quarters.set(SOCKET_VARIABLE, &socket);
-        quarters.set("CREW_DIR", self.context.dir());
-        quarters.set("CREW_ATTEMPT", &attempt);
+        sandbox.set(SOCKET_VARIABLE, &socket);
+        sandbox.set("CREW_DIR", self.context.dir());
+        sandbox.set("CREW_ATTEMPT", &attempt);
         let context = self
             .context
             .clone()
@@ -179,7 +177,7 @@ impl Sitting<'_> {
             .with_fencing(self.fencing);
         let desk = Desk::new(self.session, self.standard, context, self.terminal);
         let (usage, answer) = match Address::at(socket.clone())
-            .answer_during(&desk, || turn.take(quarters, &self.context))
+            .answer_during(&desk, || turn.take(sandbox, &self.context))
             .or_cannot("listen at", &socket)
         {
             Ok(taken) => taken,
@@ -196,8 +194,9 @@ impl Sitting<'_> {
                 ("NOT_POSSIBLE", Verdict::NotPossible),
             ];
             let said = answer.markers().choice("VERDICT", &choices);
-            closeout::close(&self.context, said, self.standard, &origins, refused_pass)
-                .map_err(|why| Halt::Failed(format!("{} {why}", turn.casting.role.name())))
+            closeout::close(&self.context, said, self.standard, &origins, refused_pass).map_err(
+                |why| TurnError::Failed(format!("{} {why}", turn.agent_config.role.name())),
+            )
         });
         (Some(usage), closeout)
     }

@@ -4,14 +4,12 @@ use std::fmt::{self, Display};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crew_agents::{Agents, CONFIG_FILE, Config, Preset, doctrine, read_settings, shared_folder};
 use crew_evidence::{Code, Context, IoContext, Result, Surface, files, real_path};
 use serde::Serialize;
 use serde_json::{Map, json};
 
-use crate::agent::Preset;
-use crate::config::{self, Cast, Config};
-use crate::crew::{Crew, read_typed, shared_folder};
-use crate::doctrine;
+use crate::crew::Crew;
 use crate::project::{DASHBOARD, PUBLISHED, Project};
 
 const TEMPLATE: &str = r#"format = 1
@@ -70,7 +68,7 @@ impl Display for Initialised {
 }
 
 pub fn init(request: &Init, context: &Context) -> Result<Initialised> {
-    let (home, config) = (context.home(), context.home().join(config::FILE));
+    let (home, config) = (context.home(), context.home().join(CONFIG_FILE));
     Config::read(home)?;
     let command = request
         .agent_command
@@ -85,7 +83,7 @@ pub fn init(request: &Init, context: &Context) -> Result<Initialised> {
         .transpose()?;
     fs::create_dir_all(home).or_cannot("make", home)?;
     let mut text = if config.exists() {
-        read_typed(&config)?
+        read_settings(&config)?
     } else {
         TEMPLATE.to_owned()
     };
@@ -106,7 +104,7 @@ pub fn init(request: &Init, context: &Context) -> Result<Initialised> {
             .and_then(|()| files::replace(path, text))
             .or_cannot("write", path)?;
     }
-    let warning = Cast::read(context)
+    let warning = Agents::read(context)
         .err()
         .map(|failure| format!("{failure}. {}", failure.hint));
     Ok(Initialised {

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
+use crew_agents::{Role, Usage};
 use crew_evidence::Result;
 use crew_store::queue::{Event, Filter};
 use serde::{Deserialize, Serialize};
 
-use crate::agent::Usage;
 use crate::crew::{Crew, stored, to_store};
 use crate::pipeline::Progress;
-use crate::role::Role;
 
 const KIND: &str = "turn";
 const LATEST_TASKS: i64 = 50;

@@ -7,10 +7,12 @@ mod rounds;
 
 use std::time::Duration;
 
+use crew_agents::{Blocker, Handoff, ReviewFinding, TurnError};
+
 pub use self::park::{Park, ParkCode};
 pub use self::progress::*;
 pub use self::resume::{Way, resume};
-use crate::card::{Card, Finding, Grade, Round};
+use crate::card::{Card, Grade, Round};
 use crate::project::Settings;
 
 pub const MOST_TRIES: i64 = 3;
@@ -18,9 +20,9 @@ const PAUSE_AFTER_A_FAILURE: Duration = Duration::from_millis(300);
 
 /// What does not change while a task runs.
 #[derive(Clone, Copy)]
-pub struct Terms<'a> {
-    pub task: i64,
-    pub brief: &'a Brief,
+pub struct TaskInfo<'a> {
+    pub id: i64,
+    pub request: &'a TaskRequest,
     pub project: &'a Settings,
 }
 
@@ -32,7 +34,7 @@ pub enum Outcome {
         is_experiential: bool,
         layer: Option<Layer>,
         targets: Vec<String>,
-        said: Passed,
+        said: Handoff,
     },
     Captured {
         base: Snapshot,
@@ -41,7 +43,7 @@ pub enum Outcome {
     Mapped {
         card: Box<Card>,
         targets: Vec<String>,
-        spec: Passed,
+        spec: Handoff,
     },
     /// By Wren or Tate. `touched` is what this turn wrote, and `change` the whole diff from the base.
     Edited {
@@ -51,11 +53,11 @@ pub enum Outcome {
         not_done: String,
     },
     /// By the gates, Cass or security.
-    Examined(Vec<Finding>),
+    Examined(Vec<ReviewFinding>),
     /// In QA or a reproduction.
     Passed(Pass),
     /// The same. It has at least one finding.
-    Faulted(Vec<Finding>),
+    Faulted(Vec<ReviewFinding>),
     Landed(Landing),
     Conflicted {
         reason: String,
@@ -64,7 +66,7 @@ pub enum Outcome {
     Deployed(Deployment),
     /// Published, verified or needless. It says which.
     Finished(String),
-    Halted(Halt),
+    Halted(PhaseError),
 }
 
 impl Outcome {
@@ -89,7 +91,7 @@ impl Outcome {
 
 /// Why a phase came to nothing.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Halt {
+pub enum PhaseError {
     /// It costs a try.
     Failed(String),
     /// It costs none.
@@ -98,6 +100,30 @@ pub enum Halt {
         why: String,
     },
     Parked(Park),
+}
+
+impl From<crew_evidence::Failure> for PhaseError {
+    fn from(failure: crew_evidence::Failure) -> Self {
+        Self::Failed(failure.error)
+    }
+}
+
+impl From<TurnError> for PhaseError {
+    fn from(error: TurnError) -> Self {
+        match error {
+            TurnError::Failed(why) => Self::Failed(why),
+            TurnError::Postponed { pause, why } => Self::Postponed { pause, why },
+            TurnError::NeedsPerson(blocker, why) => {
+                let code = match blocker {
+                    Blocker::NotSignedIn => ParkCode::AgentAuth,
+                    Blocker::UnusableModel => ParkCode::AgentModel,
+                    Blocker::CostCap => ParkCode::SpendExhausted,
+                    Blocker::RoleBlocked => ParkCode::RoleBlocked,
+                };
+                Self::Parked(code.because(why))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,14 +140,14 @@ pub enum Next {
 }
 
 /// A reason not to begin a phase that has just been claimed for the `tries`th time.
-pub fn objection(progress: &Progress, tries: i64, terms: Terms) -> Option<Park> {
+pub fn objection(progress: &Progress, tries: i64, task: TaskInfo) -> Option<Park> {
     let Spent { dollars, tokens } = progress.spent;
     let is_free =
         matches!(progress.phase, Phase::Capture | Phase::Gates) || progress.phase.is_alone();
     // A push that may have gone through must be looked into, however many workers died at it.
     if tries > MOST_TRIES * if progress.landing.is_some() { 2 } else { 1 } {
         Some(out_of_tries(progress, "its worker stopped before it ended"))
-    } else if let Some(cap) = terms
+    } else if let Some(cap) = task
         .project
         .cost_cap
         .filter(|cap| dollars >= *cap && !is_free)
@@ -130,7 +156,7 @@ pub fn objection(progress: &Progress, tries: i64, terms: Terms) -> Option<Park> 
             "it has cost ${dollars:.2}, and the cap is ${cap:.2}"
         )))
     } else {
-        let cap = terms
+        let cap = task
             .project
             .token_cap
             .filter(|cap| tokens >= *cap && !is_free)?;
@@ -153,32 +179,32 @@ pub fn step(
     mut progress: Progress,
     outcome: Outcome,
     tries: i64,
-    terms: Terms,
+    task: TaskInfo,
 ) -> (Progress, Next) {
     progress.setback = None;
     let next = match outcome {
-        Outcome::Halted(Halt::Failed(why)) if tries < MOST_TRIES => {
+        Outcome::Halted(PhaseError::Failed(why)) if tries < MOST_TRIES => {
             progress.setback = Some(why);
             Ok(Next::Again {
                 tries,
                 pause: PAUSE_AFTER_A_FAILURE,
             })
         }
-        Outcome::Halted(Halt::Failed(why)) => Err(out_of_tries(&progress, &why)),
-        Outcome::Halted(Halt::Postponed { pause, why }) => {
+        Outcome::Halted(PhaseError::Failed(why)) => Err(out_of_tries(&progress, &why)),
+        Outcome::Halted(PhaseError::Postponed { pause, why }) => {
             progress.setback = Some(why);
             Ok(Next::Again {
                 tries: tries - 1,
                 pause,
             })
         }
-        Outcome::Halted(Halt::Parked(park)) => Err(park),
-        Outcome::Landed(landing) if terms.project.publish_dir.is_none() => {
+        Outcome::Halted(PhaseError::Parked(park)) => Err(park),
+        Outcome::Landed(landing) if task.project.publish_dir.is_none() => {
             progress.landing = Some(landing);
             Ok(Next::Done)
         }
         Outcome::Finished(_) => Ok(Next::Done),
-        outcome => progress.advance(outcome, terms).map(|phase| {
+        outcome => progress.advance(outcome, task).map(|phase| {
             progress.phase = phase;
             Next::Advance
         }),
@@ -191,8 +217,8 @@ pub fn step(
 type Onward = Result<Phase, Park>;
 
 impl Progress {
-    pub fn needs_qa(&self, terms: Terms) -> bool {
-        self.is_experiential && terms.project.surface().is_some()
+    pub fn needs_qa(&self, task: TaskInfo) -> bool {
+        self.is_experiential && task.project.surface().is_some()
     }
 
     /// The PASS that QA gave to the candidate as it now is.
@@ -210,7 +236,7 @@ impl Progress {
         self.card.as_ref().map_or(Grade::Task, |card| card.grade)
     }
 
-    fn advance(&mut self, outcome: Outcome, terms: Terms) -> Onward {
+    fn advance(&mut self, outcome: Outcome, task: TaskInfo) -> Onward {
         self.sets_record_aside &= !matches!(outcome, Outcome::Passed(_) | Outcome::Faulted(_));
         match (self.phase, outcome) {
             (
@@ -233,7 +259,7 @@ impl Progress {
                     (base.clone(), base, self.targets.len());
                 self.baseline.extend(baseline);
                 self.renews_base = false;
-                Ok(self.towards_building(terms))
+                Ok(self.towards_building(task))
             }
             (Phase::Reproduce, Outcome::Faulted(findings)) => {
                 self.reproduction = Some(
@@ -243,7 +269,7 @@ impl Progress {
                         .collect::<Vec<_>>()
                         .join("\n"),
                 );
-                Ok(self.towards_building(terms))
+                Ok(self.towards_building(task))
             }
             (Phase::Reproduce, Outcome::Passed(Pass { dir, attempt, .. })) => {
                 Err(ParkCode::NotReproduced.because(format!(
@@ -270,7 +296,7 @@ impl Progress {
                 Ok(if self.captured < self.targets.len() {
                     Phase::Capture
                 } else {
-                    self.towards_building(terms)
+                    self.towards_building(task)
                 })
             }
             (
@@ -287,17 +313,17 @@ impl Progress {
                 if self.phase == Phase::Build {
                     self.not_done = not_done;
                 }
-                if self.phase == Phase::Build && terms.brief.workflow != Workflow::Chore {
+                if self.phase == Phase::Build && task.request.workflow != Workflow::Chore {
                     Ok(Phase::Docs)
                 } else {
-                    self.submit(terms)
+                    self.submit(task)
                 }
             }
             (_, Outcome::Examined(findings) | Outcome::Faulted(findings))
-                if terms.brief.moved_to.is_some() =>
+                if task.request.moved_to.is_some() =>
             {
                 match listed(&findings) {
-                    faults if faults.is_empty() => Ok(self.towards_merging(terms)),
+                    faults if faults.is_empty() => Ok(self.towards_merging(task)),
                     faults => Err(ParkCode::UpgradeRejected
                         .because(format!("it was not published:\n{faults}"))),
                 }
@@ -306,15 +332,15 @@ impl Progress {
                 self.findings = findings;
                 Ok(Phase::Review)
             }
-            (Phase::Security, Outcome::Examined(findings)) => self.after_security(findings, terms),
-            (_, Outcome::Examined(findings)) => self.after_review(findings, terms),
+            (Phase::Security, Outcome::Examined(findings)) => self.after_security(findings, task),
+            (_, Outcome::Examined(findings)) => self.after_review(findings, task),
             (_, Outcome::Passed(pass)) => {
                 self.pass = Some(pass);
-                self.close_round(terms)
+                self.close_round(task)
             }
             (_, Outcome::Faulted(findings)) => {
                 self.findings.extend(findings);
-                self.close_round(terms)
+                self.close_round(task)
             }
             (_, Outcome::Conflicted { reason, rebased }) => {
                 (self.rebased, self.landing) = (Some(rebased), None);
@@ -340,17 +366,16 @@ impl Progress {
         }
     }
 
-    fn towards_building(&mut self, terms: Terms) -> Phase {
-        match (terms.brief.workflow, &self.reproduction, &self.card) {
+    fn towards_building(&mut self, task: TaskInfo) -> Phase {
+        match (task.request.workflow, &self.reproduction, &self.card) {
             (Workflow::Bugfix, None, _) => Phase::Reproduce,
             (Workflow::Change | Workflow::Bugfix, _, None) => Phase::Map,
             _ => {
                 let card = self
                     .card
-                    .get_or_insert_with(|| Card::open(&terms.brief.text));
-                (card.id, card.hardware) =
-                    (terms.task.into(), card.hardware || terms.brief.hardware);
-                let Some(moved_to) = &terms.brief.moved_to else {
+                    .get_or_insert_with(|| Card::open(&task.request.text));
+                (card.id, card.hardware) = (task.id.into(), card.hardware || task.request.hardware);
+                let Some(moved_to) = &task.request.moved_to else {
                     return Phase::Build;
                 };
                 // What it changed was never held against the release globs.
@@ -361,9 +386,9 @@ impl Progress {
     }
 
     /// The only way to land. A project may have gained its surface while the task was parked.
-    fn towards_merging(&self, terms: Terms) -> Phase {
-        match terms.brief.moved_to {
-            _ if self.needs_qa(terms) && self.standing_pass().is_none() => Phase::Qa,
+    fn towards_merging(&self, task: TaskInfo) -> Phase {
+        match task.request.moved_to {
+            _ if self.needs_qa(task) && self.standing_pass().is_none() => Phase::Qa,
             Some(_) => Phase::Publish,
             None => Phase::Merge,
         }
@@ -371,8 +396,8 @@ impl Progress {
 }
 
 /// The findings that block, one to a line.
-pub fn listed(findings: &[Finding]) -> String {
-    let line = |finding: &Finding| {
+pub fn listed(findings: &[ReviewFinding]) -> String {
+    let line = |finding: &ReviewFinding| {
         format!(
             "- {}: {}",
             finding.id,

@@ -6,6 +6,7 @@ mod settings;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
+use crew_agents::shared_folder;
 use crew_evidence::{Code, Failure, IoContext, Result, real_path};
 use crew_store::queue::ProjectRow;
 use serde::Serialize;
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 
 pub use self::fields::ProjectFields;
 pub(crate) use self::settings::{Channel, Land, Settings, is_within, origin_of};
-use crate::crew::{Crew, shared_folder, stored, strictly, to_store};
+use crate::crew::{Crew, stored, strictly, to_store};
 use crate::git;
 
 /// The id of the project that is watched by default.

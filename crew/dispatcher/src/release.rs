@@ -5,14 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crew_agents::{Agents, last_lines, shared_folder};
 use crew_evidence::{Code, Context, IoContext, Result};
 use crew_process::BoundedCommand;
 use semver::Version;
 use serde::{Serialize, Serializer};
 
-use crate::agent::last_lines;
-use crate::config::Cast;
-use crate::crew::{Crew, shared_folder};
+use crate::crew::Crew;
 use crate::publish::Manifest;
 
 /// The name of the programs that a person installed, wherever they are.
@@ -182,7 +181,7 @@ impl Releases {
 
     /// Loads all that this program's workflows need: the home's settings, each role, each agent and the store.
     pub fn check(&self) -> Result<Release> {
-        Cast::read(&self.context)?;
+        Agents::read(&self.context)?;
         // A migration may be waiting for the very upgrade that asks.
         Crew::open(&self.context)
             .err()

@@ -6,6 +6,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use crew_agents::{
+    AgentConfig, Config, Preset, Prompt, Role, Sandbox, SandboxKind, Secrecy, Turn, Usage, prompt,
+};
 use crew_evidence::record::{self, AttemptRecord, Mark, Point, Verdict, VerdictRequest};
 use crew_evidence::{
     AttemptId, Code, Context, Finding, Reply, Result, Severity, Surface, real_path, words,
@@ -13,15 +16,9 @@ use crew_evidence::{
 use crew_judge::AppSession;
 use serde::Serialize;
 
-use crate::agent::{Casting, Preset, Turn, Usage};
-use crate::config::Config;
-use crate::fence::{Quarters, Tenant};
 use crate::git::enclosing_repo;
 use crate::hazel::{self, Closeout, Sitting, Standard};
 use crate::project::{Settings, origin_of};
-use crate::prompt::{self, Prompt};
-use crate::role::Role;
-use crate::variables::Secrecy;
 
 /// The name of whichever agent `crew.toml` gives Hazel.
 const CONFIGURED: &str = "hazel";
@@ -109,7 +106,7 @@ impl Solo {
         }
     }
 
-    fn casting(&self, config: &Config, context: &Context) -> Result<Casting> {
+    fn agent_config(&self, config: &Config, context: &Context) -> Result<AgentConfig> {
         let name = self.agent.as_deref().unwrap_or(CONFIGURED);
         match (Preset::from_str(name, true), context.env().find(name)) {
             _ if name.eq_ignore_ascii_case(CONFIGURED) => config.clone(),
@@ -124,20 +121,20 @@ impl Solo {
                 ));
             }
         }
-        .casting(Role::Hazel, context)
+        .agent_config(Role::Hazel, context)
     }
 
     fn opinion(&self, request: crew_judge::Request, context: &Context) -> Result<Opinion> {
         let (config, here) = (Config::read(context.home())?, context.env().folder());
-        let (casting, repo) = (
-            self.casting(&config, context)?,
+        let (agent_config, repo) = (
+            self.agent_config(&config, context)?,
             enclosing_repo(context.env()),
         );
         let project = Settings {
             repo: repo.clone().unwrap_or_default(),
             ..Settings::default()
         };
-        let mut app = Quarters::new(context, &config, &project, Tenant::Builder)?;
+        let mut app = Sandbox::new(context, &config, &project.sandbox(), SandboxKind::Builder)?;
         app.may_write(repo.as_deref().map_or(here, Path::new));
         request
             .folder(context)
@@ -162,7 +159,7 @@ impl Solo {
             .with_attempt(Some(record::new_attempt(context.location(), None)?))
             .with_saw(None);
         let (usage, obstacle) = match session {
-            Ok(session) => self.sit(session, &casting, &config, &project, &context)?,
+            Ok(session) => self.sit(session, &agent_config, &config, &project, &context)?,
             Err(failure) => (None, Some(failure.error)),
         };
         conclude(
@@ -177,14 +174,14 @@ impl Solo {
     fn sit(
         &self,
         session: AppSession,
-        casting: &Casting,
+        agent_config: &AgentConfig,
         config: &Config,
         project: &Settings,
         context: &Context,
     ) -> Result<(Option<Usage>, Option<String>)> {
         let (mut hers, mut programs) = (
-            Quarters::new(context, config, project, Tenant::Blind)?,
-            Quarters::new(context, config, project, Tenant::Blind)?,
+            Sandbox::new(context, config, &project.sandbox(), SandboxKind::Blind)?,
+            Sandbox::new(context, config, &project.sandbox(), SandboxKind::Blind)?,
         );
         let (here, folder) = (
             real_path(context.env().folder()),
@@ -200,7 +197,7 @@ impl Solo {
         };
         [&mut hers, &mut programs]
             .into_iter()
-            .for_each(|quarters| quarters.may_write(&folder));
+            .for_each(|sandbox| sandbox.may_write(&folder));
         let command: Vec<String> = session
             .command()
             .iter()
@@ -240,7 +237,7 @@ impl Solo {
             is_full: true,
             steps: self.qa_steps.unwrap_or(project.qa_steps),
         };
-        let prompt = Prompt::new(casting, context.home(), Some(surface))?
+        let prompt = Prompt::new(agent_config, context.home(), Some(surface))?
             .quoting("What you have come to do", self.goal.as_deref().unwrap_or_default())
             .section(
                 "The product",
@@ -249,7 +246,7 @@ impl Solo {
             .section("Your instruments", hazel::guide(standard))
             .asking_for(&[prompt::JUDGEMENT]);
         let turn = Turn {
-            casting,
+            agent_config,
             prompt,
             phase: "qa".to_owned(),
             task: None,
@@ -277,7 +274,7 @@ impl Solo {
             Ok(
                 Closeout::Impossible(why) | Closeout::Unavailable(why) | Closeout::Tampered(why),
             ) => Some(why),
-            Err(halt) => Some(halt.failure().error),
+            Err(error) => Some(crew_evidence::Failure::from(error).error),
         };
         Ok((usage, obstacle))
     }
@@ -299,7 +296,7 @@ fn docs_in(root: &Path) -> Vec<String> {
 fn admit(
     word: &str,
     is_the_program: bool,
-    programs: &mut Quarters,
+    programs: &mut Sandbox,
     project: &Settings,
     context: &Context,
 ) -> String {

@@ -12,7 +12,7 @@ pub use self::notes::{Author, Entry, Note};
 pub use self::view::{Objections, Task, TaskLine, TaskPage};
 use crate::card::Card;
 use crate::crew::{Crew, stored, to_store};
-use crate::pipeline::{self, Brief, Progress, Terms, Way, Workflow};
+use crate::pipeline::{self, Progress, TaskInfo, TaskRequest, Way, Workflow};
 use crate::project::Settings;
 
 /// In characters, of a task's text, a note and a card.
@@ -142,7 +142,7 @@ impl Crew {
             ));
         }
         let text = self.context.secrets().mask_long(&text).into_owned();
-        let brief = Brief {
+        let brief = TaskRequest {
             text,
             workflow,
             hardware,
@@ -161,7 +161,7 @@ impl Crew {
     pub(crate) fn file(
         &self,
         project: &str,
-        brief: &Brief,
+        brief: &TaskRequest,
         progress: Progress,
         follows: Option<i64>,
         filed_as: Option<String>,
@@ -268,7 +268,7 @@ impl Crew {
                     "Only a parked task can be resumed.",
                 ));
             }
-            let (brief, progress): (Brief, Progress) =
+            let (brief, progress): (TaskRequest, Progress) =
                 (stored(&task.brief)?, stored(&task.progress)?);
             check(&progress)?;
             let from = progress
@@ -280,9 +280,9 @@ impl Crew {
                 progress,
                 way,
                 card,
-                Terms {
-                    task: id,
-                    brief: &brief,
+                TaskInfo {
+                    id,
+                    request: &brief,
                     project: &project,
                 },
             );

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::crew::{Crew, stored};
 use crate::git::{Git, is_full_id, short};
-use crate::pipeline::{Brief, Progress, Snapshot, Workflow};
+use crate::pipeline::{Progress, Snapshot, TaskRequest, Workflow};
 use crate::project::{Channel, DASHBOARD, Project};
 use crate::release::Releases;
 use crate::upgrade::{Source, crew_needed, is_newer, lineage, too_old, version_at, version_tags};
@@ -244,7 +244,7 @@ impl<'a> Lookout<'a> {
     fn file(
         &self,
         name: String,
-        brief: &Brief,
+        brief: &TaskRequest,
         progress: Progress,
         after: Option<i64>,
         filed: &mut Vec<i64>,
@@ -265,10 +265,10 @@ impl<'a> Lookout<'a> {
     }
 
     fn file_an_upgrade(&self, name: String, source: &Source, filed: &mut Vec<i64>) -> Result<i64> {
-        let brief = Brief {
+        let brief = TaskRequest {
             text: source.to_string(),
             workflow: Workflow::Upgrade,
-            ..Brief::default()
+            ..TaskRequest::default()
         };
         self.file(name, &brief, Progress::default(), None, filed)
     }
@@ -319,7 +319,7 @@ impl<'a> Lookout<'a> {
             short(&tip.commit),
             self.project.settings.branch
         );
-        let brief = Brief {
+        let brief = TaskRequest {
             text,
             workflow: Workflow::Chore,
             hardware: false,

@@ -8,6 +8,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use crew_agents::Agents;
 use crew_evidence::{Code, Context, Result};
 use crew_process::daemon::Cancel;
 use crew_store::queue::Lease;
@@ -15,7 +16,6 @@ use crew_store::queue::Lease;
 use self::claim::Claim;
 use self::deputies::Deputies;
 pub use self::news::News;
-use crate::config::Cast;
 use crate::crew::Crew;
 use crate::release::Releases;
 
@@ -88,7 +88,7 @@ fn watchdog(cancel: Cancel, lease_length: Duration) -> Sender<()> {
 
 pub struct Worker {
     crew: Arc<Crew>,
-    cast: Arc<Cast>,
+    agents: Arc<Agents>,
     request: Run,
     lease_length: Duration,
     signals: (Sender<Signal>, Receiver<Signal>),
@@ -119,10 +119,10 @@ fn lease_length(context: &Context) -> Result<Duration> {
 impl Worker {
     /// Refuses, before any task is claimed, whatever would keep a role from starting.
     pub fn new(request: Run, context: &Context) -> Result<Self> {
-        crate::agent::recover_sign_ins(context.home());
-        let (lease_length, cast, crew, signals) = (
+        crew_agents::recover_sign_ins(context.home());
+        let (lease_length, agents, crew, signals) = (
             lease_length(context)?,
-            Cast::read(context)?,
+            Agents::read(context)?,
             Crew::open(context)?,
             channel(),
         );
@@ -132,10 +132,10 @@ impl Worker {
             Releases::of(context),
             Deputies::new(request.jobs, signals.0.clone()),
         );
-        let (crew, cast) = (Arc::new(crew), Arc::new(cast));
+        let (crew, agents) = (Arc::new(crew), Arc::new(agents));
         Ok(Self {
             crew,
-            cast,
+            agents,
             request,
             lease_length,
             signals,
@@ -236,7 +236,8 @@ impl Worker {
                 ));
             };
             // A person may have mended crew.toml. If they have broken it, the last good one stands.
-            self.cast = Cast::read(&self.crew.context).map_or_else(|_| self.cast.clone(), Arc::new);
+            self.agents =
+                Agents::read(&self.crew.context).map_or_else(|_| self.agents.clone(), Arc::new);
             let (cancel, signals) = (Cancel::default(), self.signals.0.clone());
             let watchdog = self
                 .crew
@@ -250,7 +251,7 @@ impl Worker {
             });
             let claim = Claim {
                 crew: self.crew.clone(),
-                cast: self.cast.clone(),
+                agents: self.agents.clone(),
                 lease,
                 task,
                 cancel,

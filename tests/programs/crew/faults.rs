@@ -123,7 +123,7 @@ fn a_worker_that_was_paused_past_its_lease_merges_nothing() {
 fn turned_away_with(status: u16) -> Team {
     let team = Team::new("");
     let recording = format!(
-        "{}/crew/dispatcher/recordings/claude-{status}.jsonl",
+        "{}/crew/agents/recordings/claude-{status}.jsonl",
         env!("CARGO_MANIFEST_DIR")
     );
     team.world

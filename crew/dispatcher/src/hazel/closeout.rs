@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crew_agents::{ReplyError, ReviewFinding};
 use crew_evidence::record::{
     self, AttemptRecord, Capture, FileKind, Mark, Point, Tool, Verdict, VerdictLine,
 };
@@ -9,14 +10,12 @@ use crew_evidence::text::clipped;
 use crew_evidence::{Code, Context, Surface};
 
 use super::Standard;
-use crate::card::Finding;
-use crate::markers::Nonsense;
-use crate::pipeline::{Halt, Outcome, ParkCode, Pass};
+use crate::pipeline::{Outcome, ParkCode, Pass, PhaseError};
 
 pub enum Closeout {
     /// With the SHA-256 of the seal.
     Passed(String),
-    Faulted(Vec<Finding>),
+    Faulted(Vec<ReviewFinding>),
     /// The product would not show itself.
     Impossible(String),
     /// She could not look, or passed it without looking.
@@ -82,11 +81,11 @@ pub fn shortfall(
 /// An error means that the phase is to be tried again.
 pub fn close(
     context: &Context,
-    said: Result<Verdict, Nonsense>,
+    said: Result<Verdict, ReplyError>,
     standard: Standard,
     origins: &[String],
     refused_pass: Option<String>,
-) -> Result<Closeout, Nonsense> {
+) -> Result<Closeout, ReplyError> {
     let record = match record::verify(context.location())
         .and_then(|_| AttemptRecord::read(context.location()))
     {
@@ -155,7 +154,7 @@ fn seal_hash(record: &AttemptRecord) -> Option<String> {
 }
 
 /// One for each failed point. The first also carries the verdict's own words.
-fn findings(line: &VerdictLine, record: &AttemptRecord) -> Vec<Finding> {
+fn findings(line: &VerdictLine, record: &AttemptRecord) -> Vec<ReviewFinding> {
     let cited = |step: &u32| {
         record
             .step(*step)
@@ -197,19 +196,26 @@ fn findings(line: &VerdictLine, record: &AttemptRecord) -> Vec<Finding> {
     );
     findings
         .into_iter()
-        .map(|(id, text)| Finding::blocking(format!("qa:{id}"), clipped(&text, 3000).into_owned()))
+        .map(|(id, text)| {
+            ReviewFinding::blocking(format!("qa:{id}"), clipped(&text, 3000).into_owned())
+        })
         .collect()
 }
 
 impl Closeout {
     /// For the pipeline. `tree` is what was judged.
-    pub fn outcome(self, context: &Context, surface: Surface, tree: &str) -> Result<Outcome, Halt> {
+    pub fn outcome(
+        self,
+        context: &Context,
+        surface: Surface,
+        tree: &str,
+    ) -> Result<Outcome, PhaseError> {
         let (dir, attempt) = (
             context.dir().to_owned(),
             context
                 .attempt()
                 .cloned()
-                .ok_or(Halt::Failed("no attempt was begun".to_owned()))?,
+                .ok_or(PhaseError::Failed("no attempt was begun".to_owned()))?,
         );
         let (code, why) = match self {
             Self::Passed(sha256) => {
@@ -233,7 +239,7 @@ impl Closeout {
             Self::Unavailable(why) => (ParkCode::loop_unavailable(surface), why),
             Self::Tampered(why) => (ParkCode::EvidenceTampered, why),
         };
-        Err(Halt::Parked(code.because(format!(
+        Err(PhaseError::Parked(code.because(format!(
             "{why}\nThat is attempt {attempt} of {}",
             dir.display()
         ))))

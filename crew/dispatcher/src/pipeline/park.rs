@@ -48,10 +48,9 @@ pub enum ParkCode {
 
 impl ParkCode {
     pub(crate) fn because(self, reason: impl AsRef<str>) -> Park {
-        let reason = crew_evidence::text::cut_in_the_middle(reason.as_ref().trim(), 4000, "[…]");
         Park {
             code: self,
-            reason: crew_evidence::text::escape_controls(&reason).into_owned(),
+            reason: crew_agents::printable_reason(reason.as_ref()),
         }
     }
 

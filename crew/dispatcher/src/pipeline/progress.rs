@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use crew_agents::{Handoff, ReviewFinding};
 use crew_evidence::AttemptId;
 use serde::{Deserialize, Serialize};
 
 use super::Park;
-use crate::card::{Card, Finding};
+use crate::card::Card;
 
 /// Gives an enum its stored name as its `Display`.
 macro_rules! displayed_as_stored {
@@ -90,7 +91,7 @@ pub enum Layer {
 
 /// What a person asked for. It never changes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Brief {
+pub struct TaskRequest {
     pub text: String,
     pub workflow: Workflow,
     #[serde(default)]
@@ -151,13 +152,6 @@ pub struct Rebased {
     pub conflicts: Vec<String>,
 }
 
-/// What a role passed on, and where its whole reply is.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Passed {
-    pub block: String,
-    pub whole: PathBuf,
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Spent {
     pub dollars: f64,
@@ -182,14 +176,14 @@ pub struct Progress {
     pub base: Snapshot,
     pub is_experiential: bool,
     pub layer: Option<Layer>,
-    pub triage: Passed,
+    pub triage: Handoff,
     pub targets: Vec<String>,
     /// How many of the targets capture has dealt with.
     pub captured: usize,
     /// A line for each capture of the base, with its path.
     pub baseline: Vec<String>,
     pub reproduction: Option<String>,
-    pub spec: Option<Passed>,
+    pub spec: Option<Handoff>,
     pub card: Option<Card>,
 
     /// The base, until Wren has changed it.
@@ -198,7 +192,7 @@ pub struct Progress {
     pub change: Change,
     pub not_done: String,
     /// This round's, so far.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<ReviewFinding>,
     /// What Cass last saw, and its files.
     pub reviewed: Option<(Snapshot, BTreeSet<String>)>,
     /// The round reached into new files, so the whole diff is reviewed once more.

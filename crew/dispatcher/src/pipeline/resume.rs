@@ -1,7 +1,9 @@
 //! What a person's resume does to a parked task. Pure.
 
-use super::{Park, ParkCode, Phase, Progress, Rebased, Spent, Terms};
-use crate::card::{Card, Finding, Globs};
+use crew_agents::{Globs, ReviewFinding};
+
+use super::{Park, ParkCode, Phase, Progress, Rebased, Spent, TaskInfo};
+use crate::card::Card;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Way {
@@ -18,13 +20,13 @@ pub fn resume(
     mut progress: Progress,
     way: Way,
     card: Option<Card>,
-    terms: Terms,
+    task: TaskInfo,
 ) -> Result<Progress, &'static str> {
     let Some(Park { code, reason }) = progress.park.take() else {
         return Ok(progress);
     };
     if (way == Way::Rework || card.is_some())
-        && (progress.phase > Phase::Merge || terms.brief.moved_to.is_some())
+        && (progress.phase > Phase::Merge || task.request.moved_to.is_some())
     {
         return Err("this task has no more building to do, so --rework and --card do not apply");
     }
@@ -32,7 +34,7 @@ pub fn resume(
         (progress.pass, progress.sets_record_aside) = (None, true);
     }
     if let Some(card) = card {
-        progress.take_card(card, terms)?;
+        progress.take_card(card, task)?;
     }
     match (way, code) {
         (Way::Accept, ParkCode::SecurityFindings) if progress.phase == Phase::Security => {
@@ -50,7 +52,7 @@ pub fn resume(
             if !progress.is_blocked() {
                 progress
                     .findings
-                    .push(Finding::blocking(code.to_string(), reason));
+                    .push(ReviewFinding::blocking(code.to_string(), reason));
             }
             progress.record_round();
             if let Some(Rebased {
@@ -90,14 +92,14 @@ pub fn resume(
         progress.findings.clear();
     }
     if matches!(progress.phase, Phase::Merge | Phase::Publish) && progress.landing.is_none() {
-        progress.phase = progress.towards_merging(terms);
+        progress.phase = progress.towards_merging(task);
     }
     Ok(progress)
 }
 
 impl Progress {
     /// A person's card replaces the old one, but cannot lower what the work so far calls for.
-    fn take_card(&mut self, card: Card, terms: Terms) -> Result<(), &'static str> {
+    fn take_card(&mut self, card: Card, task: TaskInfo) -> Result<(), &'static str> {
         let (allowed, docs) = (Globs::of(&card.files), Globs::public_docs());
         if !self
             .change
@@ -110,10 +112,10 @@ impl Progress {
         let old = self.card.take().unwrap_or_else(|| card.clone());
         let (grade, hardware) = (
             card.grade.max(old.grade),
-            card.hardware || terms.brief.hardware,
+            card.hardware || task.request.hardware,
         );
         self.card = Some(Card {
-            id: terms.task.into(),
+            id: task.id.into(),
             round: old.round,
             history: old.history,
             grade,

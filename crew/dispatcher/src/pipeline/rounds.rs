@@ -1,9 +1,10 @@
 //! One round of build, gates, review and QA: its scope, and when it ends, stalls or runs out. Pure.
 
+use crew_agents::{Globs, ReviewFinding};
 use crew_evidence::text::counted;
 
-use super::{Change, Onward, Park, ParkCode, Phase, Progress, Terms, listed};
-use crate::card::{Finding, Globs, Grade, Round};
+use super::{Change, Onward, Park, ParkCode, Phase, Progress, TaskInfo, listed};
+use crate::card::{Grade, Round};
 
 impl Progress {
     pub(super) fn refuse_out_of_scope(&self, touched: &Change) -> Result<(), Park> {
@@ -32,7 +33,7 @@ impl Progress {
     }
 
     /// The round's editing is over.
-    pub(super) fn submit(&mut self, terms: Terms) -> Onward {
+    pub(super) fn submit(&mut self, task: TaskInfo) -> Onward {
         self.phase = Phase::Build;
         if self.candidate.tree == self.base.tree {
             let excuse = if self.not_done.is_empty() {
@@ -58,7 +59,7 @@ impl Progress {
             self.stalls += 1;
             return Err(park);
         }
-        let release = Globs::of(&terms.project.release_glob);
+        let release = Globs::of(&task.project.release_glob);
         if let Some(card) = self
             .card
             .as_mut()
@@ -73,7 +74,7 @@ impl Progress {
         self.findings.iter().any(|finding| finding.blocking)
     }
 
-    pub(super) fn after_review(&mut self, findings: Vec<Finding>, terms: Terms) -> Onward {
+    pub(super) fn after_review(&mut self, findings: Vec<ReviewFinding>, task: TaskInfo) -> Onward {
         self.findings.retain(|known| {
             !findings
                 .iter()
@@ -87,8 +88,8 @@ impl Progress {
             && before.is_some_and(|(_, files)| !self.change.files.is_subset(&files));
         match () {
             () if self.needs_second_look => Ok(Phase::Review),
-            () if !self.is_blocked() && self.needs_qa(terms) => Ok(Phase::Qa),
-            () => self.close_round(terms),
+            () if !self.is_blocked() && self.needs_qa(task) => Ok(Phase::Qa),
+            () => self.close_round(task),
         }
     }
 
@@ -119,7 +120,7 @@ impl Progress {
         blocking
     }
 
-    pub(super) fn close_round(&mut self, terms: Terms) -> Onward {
+    pub(super) fn close_round(&mut self, task: TaskInfo) -> Onward {
         let before = self
             .history()
             .iter()
@@ -128,11 +129,11 @@ impl Progress {
             .map_or(Vec::new(), |round| round.blocking.clone());
         let blocking = self.record_round();
         if blocking.is_empty() {
-            let needs_security = self.needs_security() && terms.brief.moved_to.is_none();
+            let needs_security = self.needs_security() && task.request.moved_to.is_none();
             return Ok(if needs_security {
                 Phase::Security
             } else {
-                self.towards_merging(terms)
+                self.towards_merging(task)
             });
         }
         (self.phase, self.pass) = (Phase::Build, None);
@@ -178,9 +179,13 @@ impl Progress {
         self.grade() == Grade::Release || !(is_css || is_one_line)
     }
 
-    pub(super) fn after_security(&mut self, findings: Vec<Finding>, terms: Terms) -> Onward {
+    pub(super) fn after_security(
+        &mut self,
+        findings: Vec<ReviewFinding>,
+        task: TaskInfo,
+    ) -> Onward {
         if findings.is_empty() {
-            return Ok(self.towards_merging(terms));
+            return Ok(self.towards_merging(task));
         }
         self.findings = findings;
         Err(ParkCode::SecurityFindings

@@ -28,8 +28,11 @@ fn edited(tree: u8, change: Change) -> Outcome {
     }
 }
 
-fn finding(id: u8) -> Vec<Finding> {
-    vec![Finding::blocking(format!("f{id}"), "Wrong".to_owned())]
+fn finding(id: u8) -> Vec<ReviewFinding> {
+    vec![ReviewFinding::blocking(
+        format!("f{id}"),
+        "Wrong".to_owned(),
+    )]
 }
 
 /// Something that the phase might find, chosen by a roll of two dice.
@@ -41,8 +44,8 @@ fn outcome(progress: &Progress, (luck, pick): (u8, u8)) -> Outcome {
         sha256: String::new(),
     };
     match (progress.phase, luck) {
-        (_, 0) => Outcome::Halted(Halt::Failed("it answered nonsense".to_owned())),
-        (_, 1) if pick < 3 => Outcome::Halted(Halt::Parked(
+        (_, 0) => Outcome::Halted(PhaseError::Failed("it answered nonsense".to_owned())),
+        (_, 1) if pick < 3 => Outcome::Halted(PhaseError::Parked(
             [
                 ParkCode::RoleBlocked,
                 ParkCode::EvidenceTampered,
@@ -55,7 +58,7 @@ fn outcome(progress: &Progress, (luck, pick): (u8, u8)) -> Outcome {
             is_experiential: pick > 1,
             layer: None,
             targets: Vec::new(),
-            said: Passed::default(),
+            said: Handoff::default(),
         },
         (Phase::Capture, _) => Outcome::Captured {
             base: snapshot(0),
@@ -64,7 +67,7 @@ fn outcome(progress: &Progress, (luck, pick): (u8, u8)) -> Outcome {
         (Phase::Map, _) => Outcome::Mapped {
             card: Box::new(Card::open("Greet")),
             targets: vec![format!("/{pick}")],
-            spec: Passed::default(),
+            spec: Handoff::default(),
         },
         (Phase::Build | Phase::Docs, _) => edited(
             pick,
@@ -104,14 +107,14 @@ proptest! {
         ways in prop::collection::vec(prop::sample::select(vec![Way::Retry, Way::Rework, Way::Accept]), 4),
     ) {
         let moved_to = (is_a_move && workflow == Workflow::Chore).then(|| snapshot(50));
-        let (brief, mut rolls, mut progress) = (Brief { workflow, moved_to, ..Brief::default() }, rolls.into_iter(), Progress::default());
+        let (brief, mut rolls, mut progress) = (TaskRequest { workflow, moved_to, ..TaskRequest::default() }, rolls.into_iter(), Progress::default());
         let mut passed_trees = Vec::new();
         // A person resumes it up to three times, and may change the project in between.
         for (has_surface, way) in surfaces.into_iter().zip(ways) {
             let publish_dir = publishes.then(|| "site".into());
             let project = Settings { environment_type: has_surface.then_some(Surface::Terminal), publish_dir, ..Settings::default() };
-            let terms = Terms { task: 1, brief: &brief, project: &project };
-            progress = resume(progress.clone(), way, None, terms).or_else(|_| resume(progress, Way::Retry, None, terms)).unwrap();
+            let task = TaskInfo { id: 1, request: &brief, project: &project };
+            progress = resume(progress.clone(), way, None, task).or_else(|_| resume(progress, Way::Retry, None, task)).unwrap();
             let (mut tries, mut builds) = (0, 0);
             for turn in 0.. {
                 tries += 1;
@@ -132,7 +135,7 @@ proptest! {
                     passed_trees.push(pass.tree.clone());
                 }
                 let next;
-                (progress, next) = step(progress, found, tries, terms);
+                (progress, next) = step(progress, found, tries, task);
                 match next {
                     Next::Advance => tries = 0,
                     Next::Again { tries: had, .. } => tries = had,
@@ -147,9 +150,9 @@ proptest! {
 
 /// The phases that a chore goes through, from its first build.
 fn phases_after(project: &Settings, outcomes: Vec<Outcome>) -> (Vec<Phase>, Progress) {
-    let brief = Brief {
+    let brief = TaskRequest {
         workflow: Workflow::Chore,
-        ..Brief::default()
+        ..TaskRequest::default()
     };
     let mut progress = Progress {
         phase: Phase::Build,
@@ -162,9 +165,9 @@ fn phases_after(project: &Settings, outcomes: Vec<Outcome>) -> (Vec<Phase>, Prog
             progress.clone(),
             outcome,
             1,
-            Terms {
-                task: 1,
-                brief: &brief,
+            TaskInfo {
+                id: 1,
+                request: &brief,
                 project,
             },
         )
@@ -254,11 +257,11 @@ fn a_stall_outranks_the_budget() {
 #[test]
 fn a_wait_gives_back_even_the_last_try() {
     let (brief, project, pause) = (
-        Brief::default(),
+        TaskRequest::default(),
         Settings::default(),
         Duration::from_secs(300),
     );
-    let wait = Outcome::Halted(Halt::Postponed {
+    let wait = Outcome::Halted(PhaseError::Postponed {
         pause,
         why: "a rate limit".to_owned(),
     });
@@ -266,9 +269,9 @@ fn a_wait_gives_back_even_the_last_try() {
         Progress::default(),
         wait,
         MOST_TRIES,
-        Terms {
-            task: 1,
-            brief: &brief,
+        TaskInfo {
+            id: 1,
+            request: &brief,
             project: &project,
         },
     );
@@ -284,7 +287,7 @@ fn a_wait_gives_back_even_the_last_try() {
 #[test]
 fn a_cap_stops_the_next_agent_but_not_a_merge() {
     let (brief, project) = (
-        Brief::default(),
+        TaskRequest::default(),
         Settings {
             cost_cap: Some(1.0),
             ..Settings::default()
@@ -302,9 +305,9 @@ fn a_cap_stops_the_next_agent_but_not_a_merge() {
         objection(
             &progress,
             1,
-            Terms {
-                task: 1,
-                brief: &brief,
+            TaskInfo {
+                id: 1,
+                request: &brief,
                 project: &project,
             },
         )
@@ -330,9 +333,9 @@ fn a_new_card_keeps_the_grade_and_the_hardware_and_must_cover_the_work_so_far() 
     ];
     let (parked, brief) = (
         phases_after(&project, outcomes).1,
-        Brief {
+        TaskRequest {
             hardware: true,
-            ..Brief::default()
+            ..TaskRequest::default()
         },
     );
     let with_files = |files: &str| {
@@ -344,9 +347,9 @@ fn a_new_card_keeps_the_grade_and_the_hardware_and_must_cover_the_work_so_far() 
             parked.clone(),
             Way::Retry,
             Some(card),
-            Terms {
-                task: 1,
-                brief: &brief,
+            TaskInfo {
+                id: 1,
+                request: &brief,
                 project: &project,
             },
         )

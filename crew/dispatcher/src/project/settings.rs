@@ -2,13 +2,12 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crew_agents::{Globs, SandboxSettings};
 use crew_evidence::argument::Assignment;
 use crew_evidence::{Secrets, Surface};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serve_artifact::Proxy;
-
-use crate::card::Globs;
 
 /// A field's title is the name of its value in the help.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -252,6 +251,15 @@ impl Settings {
     /// None if it is reached by a URL.
     pub fn local_repo(&self) -> Option<&Path> {
         crate::git::local_path(&self.repo)
+    }
+
+    pub fn sandbox(&self) -> SandboxSettings {
+        SandboxSettings {
+            repo: self.local_repo().map(Path::to_owned),
+            toolchains: self.toolchain.clone(),
+            caches: self.cache.clone(),
+            passed_variables: self.pass_env.clone(),
+        }
     }
 
     fn gates(&self) -> impl Iterator<Item = &Assignment> {

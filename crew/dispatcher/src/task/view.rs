@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 
+use crew_agents::ReviewFinding;
 use crew_evidence::record::sha256;
 use crew_evidence::text::clipped;
 use crew_evidence::{Code, Result};
@@ -10,9 +11,9 @@ use crew_store::queue::{State, TaskRow};
 use serde::{Serialize, Serializer};
 
 use super::notes::{Entry, Note, timestamp};
-use crate::card::{Card, Finding};
+use crate::card::Card;
 use crate::crew::{Crew, stored, to_store};
-use crate::pipeline::{Brief, Landing, ParkCode, Phase, Progress, Workflow};
+use crate::pipeline::{Landing, ParkCode, Phase, Progress, TaskRequest, Workflow};
 
 /// A task, as a list has it.
 #[derive(Clone, Debug, Serialize)]
@@ -67,7 +68,7 @@ pub struct TaskPage {
 
 /// Security's findings on a task that is parked for them.
 pub struct Objections {
-    pub findings: Vec<Finding>,
+    pub findings: Vec<ReviewFinding>,
     /// The files that would land.
     pub files: Vec<String>,
     /// Changes with the findings and with the commit.
@@ -97,7 +98,7 @@ impl Objections {
 impl TaskLine {
     fn whole(row: &TaskRow, progress: &Progress) -> Result<Self> {
         let (
-            Brief {
+            TaskRequest {
                 text,
                 workflow,
                 moved_to,

@@ -5,22 +5,22 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use crew_agents::Agents;
 use crew_evidence::{Context, Result, Secrets, files};
 use crew_process::daemon::Cancel;
 use crew_store::queue::{Completion, Lease, Queue, State, TaskRow};
 
 use super::News;
 use super::news::in_brief;
-use crate::config::Cast;
 use crate::crew::{Crew, stored, to_store};
-use crate::pipeline::{self, Brief, Halt, Next, Outcome, Progress, Terms};
+use crate::phase::{self, PhaseInput, PhaseOutput};
+use crate::pipeline::{self, Next, Outcome, PhaseError, Progress, TaskInfo, TaskRequest};
 use crate::project::Settings;
-use crate::shift::{self, Leavings, Orders};
 use crate::task::{Author, Entry};
 
 pub struct Claim {
     pub crew: Arc<Crew>,
-    pub cast: Arc<Cast>,
+    pub agents: Arc<Agents>,
     pub lease: Lease,
     pub task: TaskRow,
     pub cancel: Cancel,
@@ -44,19 +44,19 @@ impl Claim {
     }
 
     fn work_and_complete(&self, tell: &dyn Fn(News)) -> Result<()> {
-        let (brief, project): (Brief, Settings) = (
+        let (brief, project): (TaskRequest, Settings) = (
             stored(&self.task.brief)?,
             stored(self.task.settings.as_deref().unwrap_or("{}"))?,
         );
         let (mut progress, began): (Progress, _) = (stored(&self.task.progress)?, Instant::now());
-        let (terms, phase, mut leavings) = (
-            Terms {
-                task: self.task.id,
-                brief: &brief,
+        let (task, phase, mut output) = (
+            TaskInfo {
+                id: self.task.id,
+                request: &brief,
                 project: &project,
             },
             progress.phase,
-            Leavings::default(),
+            PhaseOutput::default(),
         );
         // What one task types must not be masked in every later one.
         let context = self
@@ -68,13 +68,13 @@ impl Claim {
         let mask = |text: &str| context.secrets().mask_long(text).into_owned();
         let news = |text: String| tell(News::of_a_task(self.task.id, phase, mask(&text)));
         drop(self.floor.lock());
-        let outcome = match pipeline::objection(&progress, self.task.tries, terms) {
-            Some(park) => Outcome::Halted(Halt::Parked(park)),
+        let outcome = match pipeline::objection(&progress, self.task.tries, task) {
+            Some(park) => Outcome::Halted(PhaseError::Parked(park)),
             None => {
                 super::news::opening(&progress, self.task.tries)
                     .into_iter()
                     .for_each(news);
-                self.run_shift(terms, &progress, &context, &mut leavings)
+                self.run_shift(task, &progress, &context, &mut output)
             }
         };
         // What a stopped phase found is not to be trusted: its gates were cut short, say.
@@ -85,10 +85,10 @@ impl Claim {
                 .queue(|queue| queue.release(&self.lease))
                 .map(drop);
         }
-        progress.spent.dollars += leavings.spent.dollars;
-        progress.spent.tokens += leavings.spent.tokens;
+        progress.spent.dollars += output.spent.dollars;
+        progress.spent.tokens += output.spent.tokens;
         let found = in_brief(&outcome, phase, &project);
-        let (mut progress, next) = pipeline::step(progress, outcome, self.task.tries, terms);
+        let (mut progress, next) = pipeline::step(progress, outcome, self.task.tries, task);
         for text in progress
             .park
             .iter_mut()
@@ -111,7 +111,7 @@ impl Claim {
             }
             .event()
         });
-        let events = leavings
+        let events = output
             .notes
             .iter()
             .map(|note| Author::Crew.says(&mask(note)))
@@ -136,12 +136,12 @@ impl Claim {
                     park.code.way_on(self.task.id, &self.task.project)
                 )
             });
-            leavings
+            output
                 .printed
                 .map(News::of_the_worker)
                 .into_iter()
                 .for_each(tell);
-            leavings
+            output
                 .notes
                 .into_iter()
                 .chain(found)
@@ -153,10 +153,10 @@ impl Claim {
 
     fn run_shift(
         &self,
-        terms: Terms,
+        task: TaskInfo,
         progress: &Progress,
         context: &Context,
-        leavings: &mut Leavings,
+        output: &mut PhaseOutput,
     ) -> Outcome {
         let context = context.clone().with_cancel(self.cancel.clone());
         let checkpoint = |progress: &Progress| {
@@ -165,17 +165,17 @@ impl Claim {
             };
             !self.cancel.is_set() && self.patiently(store).unwrap_or(false)
         };
-        let orders = Orders {
+        let input = PhaseInput {
             crew: &self.crew,
-            cast: &self.cast,
-            terms,
+            agents: &self.agents,
+            task,
             project_id: &self.task.project,
             progress,
             context: &context,
             checkpoint: &checkpoint,
         };
-        catch_unwind(AssertUnwindSafe(|| shift::work(orders, leavings))).unwrap_or_else(|_| {
-            Outcome::Halted(Halt::Failed(
+        catch_unwind(AssertUnwindSafe(|| phase::work(input, output))).unwrap_or_else(|_| {
+            Outcome::Halted(PhaseError::Failed(
                 "the dispatcher met a bug of its own".to_owned(),
             ))
         })

@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Display};
 
+use crew_agents::ReviewFinding;
 use crew_evidence::text::{clipped, counted};
 
-use crate::card::Finding;
 use crate::git::short;
-use crate::pipeline::{Halt, MOST_TRIES, Outcome, Phase, Progress};
+use crate::pipeline::{MOST_TRIES, Outcome, Phase, PhaseError, Progress};
 use crate::project::Settings;
 
 #[derive(Clone, Debug)]
@@ -67,8 +67,8 @@ pub(super) fn opening(progress: &Progress, tries: i64) -> Option<String> {
     })
 }
 
-fn blocked_by(findings: &[Finding]) -> Option<String> {
-    let line = |finding: &Finding| {
+fn blocked_by(findings: &[ReviewFinding]) -> Option<String> {
+    let line = |finding: &ReviewFinding| {
         format!(
             "{}: {}",
             finding.id,
@@ -146,8 +146,8 @@ pub(super) fn in_brief(outcome: &Outcome, phase: Phase, project: &Settings) -> O
         }
         Outcome::Deployed(deployment) => format!("release {} is current", deployment.release),
         Outcome::Finished(how) => how.clone(),
-        Outcome::Halted(Halt::Failed(why)) => why.clone(),
-        Outcome::Halted(Halt::Postponed { pause, why }) => {
+        Outcome::Halted(PhaseError::Failed(why)) => why.clone(),
+        Outcome::Halted(PhaseError::Postponed { pause, why }) => {
             format!(
                 "{why}\nWaiting {}, at no cost in tries",
                 humantime::format_duration(*pause)
@@ -155,6 +155,6 @@ pub(super) fn in_brief(outcome: &Outcome, phase: Phase, project: &Settings) -> O
         }
         Outcome::Captured { .. }
         | Outcome::Conflicted { .. }
-        | Outcome::Halted(Halt::Parked(_)) => return None,
+        | Outcome::Halted(PhaseError::Parked(_)) => return None,
     })
 }

@@ -1,0 +1,28 @@
+//! Runs one turn of a coding agent: a prompt goes in, and a reply with markers comes out.
+//!
+//! `crew.toml` says which agent plays each role. A [`Turn`] runs that agent in a [`Sandbox`].
+
+mod config;
+pub mod doctrine;
+mod globs;
+mod home;
+mod markers;
+mod preset;
+pub mod prompt;
+mod role;
+mod sandbox;
+mod turn;
+mod variables;
+
+pub use config::{Agents, CONFIG_FILE, Config};
+pub use globs::Globs;
+pub use home::{read_settings, shared_folder};
+pub use markers::{Handoff, Markers, ReplyError, ReviewFinding, terse};
+pub use preset::{Preset, SIGN_IN_MODE, keep_sign_in, recover_sign_ins};
+pub use prompt::Prompt;
+pub use role::Role;
+pub use sandbox::{Sandbox, SandboxKind, SandboxSettings, strongest_fence};
+pub use turn::{
+    AgentConfig, Answer, Blocker, Turn, TurnError, Usage, last_lines, printable_reason,
+};
+pub use variables::{DATABASE_VARIABLE, SHARED_VARIABLE, Secrecy};

@@ -1,0 +1,239 @@
+//! The agents that the crew knows how to drive. Each is a [`Spec`] in a file of its own.
+
+mod agent_home;
+mod claude;
+mod codex;
+mod gemini;
+mod sign_in;
+mod sign_in_keeper;
+
+use std::fmt::{self, Display};
+use std::io;
+
+use crew_process::{Ending, Finished, ProcessEnv, Status};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use self::sign_in::SignInFormat;
+pub use self::sign_in_keeper::{SIGN_IN_MODE, keep_sign_in, recover_sign_ins};
+use crate::sandbox::Sandbox;
+use crate::turn::{Turn, Usage, last_lines};
+
+/// The models that a role's file may ask for without naming one.
+const TIERS: [&str; 3] = ["strong", "second", "quick"];
+/// No role has any business with these.
+const DENIED: [&str; 12] = [
+    "ssh",
+    "scp",
+    "sftp",
+    "rsync",
+    "sudo",
+    "git push",
+    "gh pr",
+    "gh release",
+    "npm publish",
+    "cargo publish",
+    "docker push",
+    "twine upload",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    /// Claude Code
+    Claude,
+    /// Codex
+    Codex,
+    /// Gemini CLI
+    Gemini,
+}
+
+struct Spec {
+    package: &'static str,
+    /// One for each tier.
+    models: [&'static str; 3],
+    /// Its other models' names are one of these, or begin with one that ends in `-`.
+    model_names: &'static [&'static str],
+    /// The beginnings of the names of the variables that it reads.
+    variables: &'static [&'static str],
+    /// Its folder in a home, and the variable that moves it.
+    folder: (&'static str, &'static str),
+    /// Files in that folder.
+    settings: &'static [&'static str],
+    /// Keys of those files, and of its sign-in, that lead to the person's other tools and work. No role gets them.
+    withheld: &'static [&'static str],
+    sign_in: SignInFormat,
+    /// Variables, any of which stands in for signing in.
+    keys: &'static [&'static str],
+    how_to_sign_in: &'static str,
+    /// Writes what it needs in its private home, and gives its arguments.
+    set_up: fn(&Turn, &mut Sandbox, &ProcessEnv) -> io::Result<Vec<String>>,
+    /// Reads the JSON events of its stdout, and its stderr.
+    read: fn(&[Value], &str) -> Reading,
+    /// Exit statuses that say what went wrong.
+    exits: &'static [(i32, Trouble)],
+}
+
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub reply: String,
+    pub usage: Usage,
+    /// With its own words.
+    pub trouble: Option<(Trouble, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Trouble {
+    SignIn,
+    Model,
+    RateLimit,
+    Overload,
+    TurnLimit,
+    Spend,
+    Other,
+}
+
+impl Trouble {
+    /// None of the three gives a code for every failure, so its words are read too.
+    fn of(status: Option<u64>, said: &str) -> (Self, String) {
+        let text = said.to_lowercase();
+        let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric()).collect();
+        let is = |codes: &[u64], phrases: &[&str]| {
+            let has_code = |code: &u64| {
+                status.map_or_else(
+                    || words.contains(&code.to_string().as_str()),
+                    |status| status == *code,
+                )
+            };
+            codes.iter().any(has_code) || phrases.iter().any(|phrase| text.contains(phrase))
+        };
+        let trouble = match () {
+            () if is(
+                &[401, 402, 403],
+                &[
+                    "api key",
+                    "not logged in",
+                    "/login",
+                    "sign in again",
+                    "credit balance",
+                    "insufficient_quota",
+                ],
+            ) =>
+            {
+                Self::SignIn
+            }
+            () if is(&[429], &["rate limit", "usage limit", "quota"]) => Self::RateLimit,
+            () if is(
+                &[500, 502, 503, 529],
+                &["overloaded", "high demand", "at capacity"],
+            ) =>
+            {
+                Self::Overload
+            }
+            () if is(&[404], &["model is not supported"]) && text.contains("model") => Self::Model,
+            () => Self::Other,
+        };
+        (trouble, said.to_owned())
+    }
+}
+
+impl Display for Preset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl Preset {
+    fn spec(self) -> &'static Spec {
+        match self {
+            Self::Claude => &claude::SPEC,
+            Self::Codex => &codex::SPEC,
+            Self::Gemini => &gemini::SPEC,
+        }
+    }
+
+    pub(crate) fn package(self) -> &'static str {
+        self.spec().package
+    }
+
+    /// The model that a name or a tier comes to. An agent with no preset has no tiers.
+    pub(crate) fn model(preset: Option<Self>, asked: &str) -> Option<String> {
+        match TIERS
+            .iter()
+            .position(|tier| tier.eq_ignore_ascii_case(asked))
+        {
+            Some(tier) => preset.map(|preset| preset.spec().models[tier].to_owned()),
+            None => Some(asked.to_owned()),
+        }
+    }
+
+    pub(crate) fn knows(self, model: &str) -> bool {
+        let (
+            Spec {
+                models,
+                model_names,
+                ..
+            },
+            model,
+        ) = (self.spec(), model.trim_end_matches("[1m]"));
+        models
+            .iter()
+            .chain(*model_names)
+            .any(|name| model == *name || (name.ends_with('-') && model.starts_with(name)))
+    }
+
+    pub(crate) fn examples(self) -> String {
+        self.spec().models[..2].join(" or ")
+    }
+
+    pub(crate) fn owns_variable(self, name: &str) -> bool {
+        name != self.spec().folder.1
+            && self
+                .spec()
+                .variables
+                .iter()
+                .any(|start| name.starts_with(start))
+    }
+
+    pub fn how_to_sign_in(self) -> &'static str {
+        self.spec().how_to_sign_in
+    }
+
+    pub(crate) fn read(self, finished: &Finished) -> Reading {
+        let mut reading = self.read_output(&finished.stdout, &finished.stderr);
+        if reading.trouble.is_none() && !finished.has_succeeded() {
+            let (said, exit) = (last_lines(&finished.stderr, 6), finished.ending);
+            let by_exit = self
+                .spec()
+                .exits
+                .iter()
+                .find(|(code, _)| exit == Ending::Ended(Status::Exited(*code)));
+            reading.trouble = Some(by_exit.map_or_else(
+                || Trouble::of(None, &format!("it {exit}: {said}")),
+                |(_, trouble)| (*trouble, said.clone()),
+            ));
+        }
+        reading
+    }
+
+    fn read_output(self, stdout: &str, stderr: &str) -> Reading {
+        (self.spec().read)(
+            &stdout
+                .lines()
+                .filter_map(|line| serde_json::from_str(line).ok())
+                .collect::<Vec<_>>(),
+            stderr,
+        )
+    }
+}
+
+fn words(line: &str) -> Vec<String> {
+    line.split_whitespace().map(str::to_owned).collect()
+}
+
+fn length(text: &Value) -> u64 {
+    text.as_str().map_or(0, |text| text.chars().count() as u64)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,182 @@
+//! Seeds an agent's private home with the person's settings and sign-in, less what leads to their other tools and work.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crew_evidence::files::{self, Limit};
+use crew_evidence::{Code, Context, IoContext, Result, Secrets};
+use crew_process::ProcessEnv;
+use json_comments::StripComments;
+use serde_json::Value;
+
+use super::Preset;
+use super::sign_in_keeper::Loan;
+use crate::sandbox::Sandbox;
+use crate::turn::Turn;
+use crate::variables::{Secrecy, secrecy};
+
+/// Claude Code's own file of settings grows with use.
+const SETTINGS: Limit = Limit {
+    kind: "an agent's file of settings",
+    megabytes: 256,
+};
+
+/// It must last until the agent has ended.
+pub struct AgentHome {
+    pub arguments: Vec<String>,
+    _loan: Option<Loan>,
+}
+
+impl Preset {
+    fn persons_folder(self, env: &ProcessEnv) -> Option<PathBuf> {
+        let (name, variable) = self.spec().folder;
+        let moved = env
+            .variable(variable)
+            .filter(|moved| !moved.is_empty())
+            .map(PathBuf::from);
+        // Gemini's variable names the folder above.
+        let moved = moved.map(|moved| {
+            if self == Self::Gemini {
+                moved.join(name)
+            } else {
+                moved
+            }
+        });
+        moved.or_else(|| Some(Path::new(env.variable("HOME")?).join(name)))
+    }
+
+    /// Whether there is a key or a sign-in to try. Only the provider can say that it is good.
+    pub fn has_credentials(self, env: &ProcessEnv) -> bool {
+        has_any(env, self.spec().keys) || self.persons_sign_in(env).is_some()
+    }
+
+    fn persons_sign_in(self, env: &ProcessEnv) -> Option<PathBuf> {
+        Some(self.persons_folder(env)?.join(self.spec().sign_in.file)).filter(|file| file.is_file())
+    }
+
+    pub(crate) fn prepare_home(
+        self,
+        turn: &Turn,
+        sandbox: &mut Sandbox,
+        context: &Context,
+    ) -> Result<AgentHome> {
+        let spec = self.spec();
+        let env = context.env();
+        let own = sandbox.home().join(spec.folder.0);
+        let sign_in = self
+            .persons_sign_in(env)
+            .filter(|_| !has_any(env, spec.sign_in.unused_with));
+        let lend = |file: PathBuf| {
+            Loan::begin(self, &file, turn.agent_config.limit, context).or_cannot("lend", &file)
+        };
+        let loan = sign_in.map(lend).transpose()?;
+        match &loan {
+            Some(loan) => {
+                sandbox.may_write(loan.agent_folder());
+                std::os::unix::fs::symlink(loan.agent_folder(), &own).or_cannot("make", &own)?;
+            }
+            None => fs::create_dir_all(&own).or_cannot("make", &own)?,
+        }
+        sandbox.set(
+            spec.folder.1,
+            if self == Self::Gemini {
+                sandbox.home()
+            } else {
+                own.clone()
+            },
+        );
+        for name in spec.settings {
+            if let Some(original) = self.persons_settings(name, env) {
+                let settings = self.settings_for_a_role(&original, context.secrets())?;
+                files::replace_privately(&own.join(name), settings).or_cannot("write in", &own)?;
+            }
+        }
+        let arguments = (spec.set_up)(turn, sandbox, env).or_cannot("write in", &own)?;
+        Ok(AgentHome {
+            arguments,
+            _loan: loan,
+        })
+    }
+
+    fn persons_settings(self, name: &str, env: &ProcessEnv) -> Option<PathBuf> {
+        let folder = self.persons_folder(env)?;
+        // Claude Code keeps one of its files beside its folder, unless that was moved.
+        let beside = name
+            .starts_with(self.spec().folder.0)
+            .then(|| folder.with_file_name(name));
+        [folder.join(name)]
+            .into_iter()
+            .chain(beside)
+            .find(|file| file.is_file())
+    }
+
+    /// A file that cannot be understood is refused, as nothing could be withheld from it.
+    fn settings_for_a_role(self, file: &Path, secrets: &Secrets) -> Result<String> {
+        let text = files::read_text(file, file, SETTINGS)?;
+        let unreadable = |why: &dyn std::fmt::Display| {
+            Code::BadInput.because(format!("cannot read {}: {why}", file.display()), "Mend it.")
+        };
+        match file.extension().and_then(|extension| extension.to_str()) {
+            _ if text.trim().is_empty() => Ok(text),
+            Some("json") => {
+                let plain = io::read_to_string(StripComments::new(text.as_bytes()))
+                    .map_err(|why| unreadable(&why))?;
+                let settings = without_withheld(
+                    serde_json::from_str(&plain).map_err(|why| unreadable(&why))?,
+                    self,
+                );
+                learn_credentials(&settings, secrets);
+                Ok(settings.to_string())
+            }
+            Some("toml") => {
+                let mut settings: toml::Table = text
+                    .parse()
+                    .map_err(|why: toml::de::Error| unreadable(&why.message()))?;
+                settings.retain(|key, _| !self.spec().withheld.contains(&key));
+                learn_credentials(&serde_json::json!(settings), secrets);
+                Ok(settings.to_string())
+            }
+            _ => {
+                secrets.learn_from(&text);
+                let is_lent = |line: &&str| {
+                    let name = line.split('=').next().unwrap_or_default();
+                    self.may_have_variable(name.trim().trim_start_matches("export "))
+                };
+                Ok(text.split_inclusive('\n').filter(is_lent).collect())
+            }
+        }
+    }
+
+    /// The same rule as for the variables of the environment.
+    fn may_have_variable(self, name: &str) -> bool {
+        secrecy(name) <= Secrecy::Password || self.owns_variable(name)
+    }
+}
+
+fn has_any(env: &ProcessEnv, variables: &[&str]) -> bool {
+    variables
+        .iter()
+        .any(|name| env.variable(name).is_some_and(|value| !value.is_empty()))
+}
+
+pub(super) fn without_withheld(mut settings: Value, preset: Preset) -> Value {
+    if let Some(keys) = settings.as_object_mut() {
+        keys.retain(|key, _| !preset.spec().withheld.contains(&key.as_str()));
+    }
+    if let Some(variables) = settings.get_mut("env").and_then(Value::as_object_mut) {
+        variables.retain(|name, _| preset.may_have_variable(name));
+    }
+    settings
+}
+
+/// A role can read the files that it is lent, and could print them.
+pub(super) fn learn_credentials(settings: &Value, secrets: &Secrets) {
+    const SHORTEST_KEY: usize = 12;
+    for (key, value) in settings.as_object().into_iter().flatten() {
+        match value.as_str() {
+            Some(text) if text.len() >= SHORTEST_KEY => secrets.learn_variable(key, text),
+            _ => learn_credentials(value, secrets),
+        }
+    }
+}

@@ -1,0 +1,327 @@
+//! Where a role or a project's command lives while it runs: a home and a temporary folder of its own, and a fence.
+
+mod grants;
+mod registries;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crew_evidence::secrets::without_credentials;
+use crew_evidence::{Context, Fencing, IoContext, Result, Secrets, real_path};
+use crew_process::{Fence, ProcessEnv, RUNTIME_VARIABLE, Scratch};
+use walkdir::WalkDir;
+
+use self::grants::{Bounds, CACHES, DEVICES, TOOL_SETTINGS, TOOLCHAINS};
+use crate::config::Config;
+use crate::home::shared_folder;
+use crate::variables::{DATABASE_VARIABLE, Secrecy, secrecy};
+
+const PROGRAMS: [&str; 5] = [
+    "crew",
+    "see-act",
+    "term-act",
+    "serve-artifact",
+    "edit-image",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SandboxKind {
+    /// Set-up, on a tree that no model has changed. It is a builder that also gets the sign-ins to package registries.
+    Installer,
+    /// It works on source, so it gets the toolchains' caches.
+    Builder,
+    /// Hazel, and the programs that she runs.
+    Blind,
+}
+
+/// What a project adds to its sandboxes, and what it keeps out of them.
+#[derive(Clone, Debug, Default)]
+pub struct SandboxSettings {
+    /// The person's own checkout, which is never granted along with something else.
+    pub repo: Option<PathBuf>,
+    /// Folders that may be read and run.
+    pub toolchains: Vec<PathBuf>,
+    /// Folders that may be written, except in a blind sandbox.
+    pub caches: Vec<PathBuf>,
+    /// Variables that are passed although their names mark them as secret.
+    pub passed_variables: Vec<String>,
+}
+
+/// Its folders go when it is dropped.
+pub struct Sandbox {
+    scratch: Scratch,
+    env: ProcessEnv,
+    bounds: Bounds,
+    fence: Fence,
+    /// The firmest that can be had here.
+    ceiling: Fencing,
+    is_breached: bool,
+    /// The person has a sign-in to a package registry, and it was left out.
+    lacks_registry_sign_ins: bool,
+    passed: Vec<String>,
+}
+
+/// The firmest fence that this machine and `crew.toml` allow.
+pub fn strongest_fence(config: &Config) -> Fencing {
+    config
+        .fence
+        .unwrap_or(Fencing::Enforced)
+        .min(if Fence::is_available() {
+            Fencing::Enforced
+        } else {
+            Fencing::Checked
+        })
+}
+
+fn link(real: &Path, own: &Path) -> std::io::Result<()> {
+    own.parent().map_or(Ok(()), fs::create_dir_all)?;
+    std::os::unix::fs::symlink(real, own)
+}
+
+impl Sandbox {
+    pub fn new(
+        context: &Context,
+        config: &Config,
+        settings: &SandboxSettings,
+        kind: SandboxKind,
+    ) -> Result<Self> {
+        let env = context.env();
+        let scratch = Scratch::new(env).or_cannot("make a folder in", "/tmp".as_ref())?;
+        let persons_home = env
+            .variable("HOME")
+            .filter(|home| !home.is_empty())
+            .map(|home| real_path(home.as_ref()));
+        let bounds = Bounds {
+            forbidden: settings
+                .repo
+                .as_deref()
+                .into_iter()
+                .chain([context.home(), &shared_folder(context)])
+                .map(real_path)
+                .collect(),
+            too_wide: persons_home
+                .iter()
+                .cloned()
+                .chain(["/tmp".into()])
+                .collect(),
+        };
+        let mut readable = bounds.programs(env);
+        readable.extend(PROGRAMS.map(|name| env.helper_program().with_file_name(name)));
+        let devices = DEVICES.split(' ').map(PathBuf::from);
+        let mut writable: Vec<_> = devices.filter(|device| bounds.allow(device)).collect();
+        writable.push(scratch.path().to_owned());
+        let fence = Fence { readable, writable };
+        let (ceiling, passed) = (strongest_fence(config), settings.passed_variables.clone());
+        let mut sandbox = Self {
+            scratch,
+            env: env.clone(),
+            bounds,
+            fence,
+            ceiling,
+            is_breached: false,
+            lacks_registry_sign_ins: false,
+            passed,
+        };
+        sandbox
+            .furnish(persons_home.as_deref(), kind, context.secrets())
+            .or_cannot("write in", sandbox.scratch.path())?;
+        for folder in settings.toolchains.iter().chain(
+            settings
+                .caches
+                .iter()
+                .filter(|_| kind != SandboxKind::Blind),
+        ) {
+            sandbox.is_breached |= !sandbox.bounds.allow(folder);
+            if settings.caches.contains(folder) {
+                sandbox.may_write(folder)
+            } else {
+                sandbox.may_read(folder)
+            }
+        }
+        sandbox.put_on_path(env.helper_program().parent().unwrap_or(Path::new("/")));
+        Ok(sandbox)
+    }
+
+    /// Links the person's toolchains into the private home, so that tools find them where they always do.
+    fn furnish(
+        &mut self,
+        persons_home: Option<&Path>,
+        kind: SandboxKind,
+        secrets: &Secrets,
+    ) -> std::io::Result<()> {
+        let (home, temporary) = (self.home(), self.path("tmp"));
+        [&home, &temporary]
+            .into_iter()
+            .try_for_each(fs::create_dir)?;
+        for (name, real) in self.found_in(persons_home, TOOLCHAINS) {
+            link(&real, &home.join(name))?;
+            self.may_read(real);
+        }
+        if kind != SandboxKind::Blind {
+            for (name, real) in self.found_in(persons_home, CACHES) {
+                link(&real, &home.join(name))?;
+                self.may_write(real);
+            }
+            for (name, real) in self.found_in(persons_home, TOOL_SETTINGS) {
+                self.lend_settings(&real, &home.join(name), kind, secrets)?;
+            }
+        }
+        if kind != SandboxKind::Installer {
+            self.strip_registry_variables();
+        }
+        let own = [
+            ("HOME", home.clone()),
+            ("TMPDIR", temporary),
+            ("CREW_HOME", home.join(".crew")),
+            (RUNTIME_VARIABLE, self.path("run")),
+        ];
+        let env = self.env.clone().keeping(|name| {
+            !name.starts_with("XDG_")
+                && !["CARGO_HOME", "CARGO_TARGET_DIR", "TMP", "TEMP", "OLDPWD"].contains(&name)
+        });
+        self.env = own
+            .into_iter()
+            .fold(env, |env, (name, path)| env.with_variable(name, path));
+        Ok(())
+    }
+
+    /// Those of a list of paths that the person's home has and that may be granted, with where each really is.
+    fn found_in(
+        &self,
+        persons_home: Option<&Path>,
+        list: &'static str,
+    ) -> Vec<(&'static str, PathBuf)> {
+        let find = |name: &'static str| {
+            let moved = || {
+                Some(
+                    Path::new(self.env.variable("CARGO_HOME")?).join(name.strip_prefix(".cargo/")?),
+                )
+            };
+            let real = moved().or(persons_home.map(|home| home.join(name)))?;
+            (real.exists() && self.bounds.allow(&real)).then_some((name, real))
+        };
+        list.split(' ').filter_map(find).collect()
+    }
+
+    /// Gives the private home a file or folder of a package manager's settings, without its sign-ins unless it installs.
+    fn lend_settings(
+        &mut self,
+        real: &Path,
+        own: &Path,
+        kind: SandboxKind,
+        secrets: &Secrets,
+    ) -> std::io::Result<()> {
+        let files = WalkDir::new(real)
+            .follow_links(true)
+            .max_depth(1)
+            .into_iter()
+            .flatten();
+        for file in files.filter(|entry| entry.file_type().is_file()) {
+            let copy = if file.depth() == 0 {
+                own.to_owned()
+            } else {
+                own.join(file.file_name())
+            };
+            let Ok(text) = crate::home::read_settings(file.path()) else {
+                continue;
+            };
+            let stripped = registries::without_sign_ins(&text, secrets);
+            self.lacks_registry_sign_ins |= stripped != text && kind != SandboxKind::Installer;
+            copy.parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::write(
+                copy,
+                if kind == SandboxKind::Installer {
+                    text
+                } else {
+                    stripped
+                },
+            )?;
+        }
+        Ok(())
+    }
+
+    fn strip_registry_variables(&mut self) {
+        let env = self.env.clone();
+        for name in env
+            .names()
+            .filter(|name| registries::is_a_registry_variable(name))
+        {
+            let value = env.variable(name).unwrap_or_default();
+            let stripped = without_credentials(value);
+            if stripped != value && !self.passed.iter().any(|passed| passed == name) {
+                self.lacks_registry_sign_ins = true;
+                self.env = self.env.clone().with_variable(name, stripped);
+            }
+        }
+    }
+
+    pub fn lacks_registry_sign_ins(&self) -> bool {
+        self.lacks_registry_sign_ins
+    }
+
+    /// A place in its own folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.path("home")
+    }
+
+    pub fn may_read(&mut self, path: impl Into<PathBuf>) {
+        self.fence.readable.push(path.into());
+    }
+
+    pub fn may_write(&mut self, path: impl Into<PathBuf>) {
+        self.fence.writable.push(path.into());
+    }
+
+    pub fn may_run(&mut self, program: &Path) {
+        self.fence
+            .readable
+            .extend(self.bounds.around_program(program));
+    }
+
+    /// Records that it has been granted files that its fence is there to keep from it.
+    pub fn breach(&mut self) {
+        self.is_breached = true;
+    }
+
+    pub fn put_on_path(&mut self, folder: &Path) {
+        self.set(
+            "PATH",
+            format!(
+                "{}:{}",
+                folder.display(),
+                self.env.variable("PATH").unwrap_or("/usr/bin:/bin")
+            ),
+        );
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<std::ffi::OsString>) {
+        self.env = self.env.clone().with_variable(name, value);
+        self.passed.push(name.to_owned());
+    }
+
+    pub fn fencing(&self) -> Fencing {
+        self.ceiling.min(if self.is_breached {
+            Fencing::Checked
+        } else {
+            Fencing::Enforced
+        })
+    }
+
+    /// What a program starts in. It gets the variables that are at most this secret, and those that `also` picks.
+    pub fn env(&self, folder: &Path, most: Secrecy, also: impl Fn(&str) -> bool) -> ProcessEnv {
+        let is_passed = |name: &str| {
+            name != DATABASE_VARIABLE && self.passed.iter().any(|passed| passed == name)
+        };
+        let env = self
+            .env
+            .clone()
+            .keeping(|name| secrecy(name) <= most || is_passed(name) || also(name));
+        env.in_folder(folder)
+            .with_variable("PWD", folder)
+            .within((self.ceiling == Fencing::Enforced).then(|| self.fence.clone()))
+    }
+}

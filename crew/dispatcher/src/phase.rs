@@ -1,0 +1,298 @@
+//! One claimed phase of one task: the work, and what it found. It decides nothing.
+
+mod capture;
+mod commands;
+mod editing;
+mod judging;
+mod landing;
+mod locks;
+mod on_land;
+mod planning;
+mod product;
+mod publishing;
+mod reviewing;
+mod set_up;
+mod set_up_files;
+mod summary;
+mod upgrading;
+
+use std::path::PathBuf;
+
+use crew_agents::{Agents, Answer, Prompt, ReplyError, Role, Sandbox, SandboxKind, Turn, Usage};
+use crew_evidence::{Context, Fencing, Result};
+
+use self::locks::{Lock, Slot};
+use crate::crew::Crew;
+use crate::git::{Checkout, Git};
+use crate::measure::Spending;
+use crate::pipeline::{Outcome, ParkCode, Phase, PhaseError, Progress, Snapshot, Spent, TaskInfo};
+use crate::task::Note;
+
+type PhaseResult<T = Outcome> = Result<T, PhaseError>;
+
+/// What a worker gives a shift.
+#[derive(Clone, Copy)]
+pub struct PhaseInput<'a> {
+    pub crew: &'a Crew,
+    pub agents: &'a Agents,
+    pub task: TaskInfo<'a>,
+    pub project_id: &'a str,
+    pub progress: &'a Progress,
+    /// Its cancel is set once the lease is lost.
+    pub context: &'a Context,
+    /// Stores progress at once. False if the lease is lost.
+    pub checkpoint: &'a dyn Fn(&Progress) -> bool,
+}
+
+/// What a shift leaves besides its outcome.
+#[derive(Default)]
+pub struct PhaseOutput {
+    pub notes: Vec<String>,
+    pub spent: Spent,
+    /// For the worker to print as it is.
+    pub printed: Option<String>,
+}
+
+struct PhaseRun<'a> {
+    input: PhaseInput<'a>,
+    git: Git,
+    slot: Slot,
+    output: &'a mut PhaseOutput,
+}
+
+impl<'a> std::ops::Deref for PhaseRun<'a> {
+    type Target = PhaseInput<'a>;
+
+    fn deref(&self) -> &PhaseInput<'a> {
+        &self.input
+    }
+}
+
+pub fn work(input: PhaseInput, output: &mut PhaseOutput) -> Outcome {
+    let (crew, project) = (input.crew, input.task.project);
+    let mut work = || {
+        if project.require_fence
+            && crew_agents::strongest_fence(&input.agents.config) != Fencing::Enforced
+        {
+            return Err(PhaseError::Parked(ParkCode::FenceUnavailable.because(
+                "the project requires an enforced fence, and Landlock is missing or turned off in crew.toml",
+            )));
+        }
+        let git = crew.git(project, input.context.cancel())?;
+        let mut run = PhaseRun {
+            input,
+            git,
+            slot: Slot::take(crew, input.task.id)?,
+            output,
+        };
+        if crew.is_shared() {
+            run.work_among_others()
+        } else {
+            run.work()
+        }
+    };
+    work().unwrap_or_else(Outcome::Halted)
+}
+
+fn bad_reply(role: Role) -> impl Fn(ReplyError) -> PhaseError {
+    move |why| PhaseError::Failed(format!("{} {why}", role.name()))
+}
+
+impl<'a> PhaseRun<'a> {
+    fn work(&mut self) -> PhaseResult {
+        match self.progress.phase {
+            Phase::Triage => self.triage(),
+            Phase::Capture => self.capture(),
+            Phase::Reproduce => self.reproduce(),
+            Phase::Map => self.map(),
+            Phase::Build => self.build(),
+            Phase::Docs => self.docs(),
+            Phase::Gates => self
+                .run_gates(&self.progress.candidate)
+                .map(Outcome::Examined),
+            Phase::Review => self.review(),
+            Phase::Qa => self.qa(),
+            Phase::Security => self.security(),
+            Phase::Merge => self.land(),
+            Phase::Publish => self.publish(),
+            Phase::Deploy => self.deploy(),
+            Phase::Verify => self.verify(),
+        }
+    }
+
+    /// The phase before may have run on another home, and so may the next.
+    fn work_among_others(&mut self) -> PhaseResult {
+        let (
+            TaskInfo {
+                id: task,
+                request: brief,
+                project,
+            },
+            known,
+        ) = (self.task, self.input.progress.commits());
+        self.git
+            .gather(task, &known, &project.branch, &self.slot.name)?;
+        let outcome = self.work()?;
+        // All of a watched move is on its branch, which the crew may have no right to push to.
+        if let Some(commit) = outcome
+            .new_commit()
+            .filter(|commit| !known.contains(commit) && brief.moved_to.is_none())
+        {
+            self.git
+                .share(task, commit)
+                .map_err(|failure| landing::refused(&failure))?;
+        }
+        Ok(outcome)
+    }
+
+    /// Stores progress at once, which also shows that the lease is still held.
+    fn record(&self, progress: &Progress) -> PhaseResult<()> {
+        (self.checkpoint)(progress)
+            .then_some(())
+            .ok_or(PhaseError::Failed("its lease was lost".to_owned()))
+    }
+
+    /// A place among what is kept of the task.
+    fn task_path(&self, name: &str) -> PathBuf {
+        self.crew.task_folder(self.task.id).join(name)
+    }
+
+    fn checkout(&self, name: &str) -> Checkout {
+        Checkout::at(&self.git, self.slot.folder.join(name))
+    }
+
+    fn tip(&self) -> Result<Snapshot> {
+        self.git.fetch(
+            &format!("refs/heads/{}", self.task.project.branch),
+            &self.slot.name,
+        )
+    }
+
+    fn trusted_base(&self) -> Result<Option<String>> {
+        self.crew.queue(|queue| queue.trusted_base(self.project_id))
+    }
+
+    fn note(&mut self, text: impl Into<String>) {
+        self.output.notes.push(text.into());
+    }
+
+    fn mask(&self, text: &str) -> String {
+        self.context.secrets().mask_long(text).into_owned()
+    }
+
+    fn sandbox(&self, kind: SandboxKind) -> Result<Sandbox> {
+        Sandbox::new(
+            self.context,
+            &self.agents.config,
+            &self.task.project.sandbox(),
+            kind,
+        )
+    }
+
+    /// Wren's fence, around one checkout.
+    fn sandbox_in(&self, checkout: &Checkout) -> Result<Sandbox> {
+        self.sandbox_of(SandboxKind::Builder, checkout)
+    }
+
+    fn sandbox_of(&self, kind: SandboxKind, checkout: &Checkout) -> Result<Sandbox> {
+        let mut sandbox = self.sandbox(kind)?;
+        sandbox.may_write(&checkout.root);
+        sandbox.may_read(self.git.objects());
+        Ok(sandbox)
+    }
+
+    /// What every role is told.
+    fn prompt(&self, role: Role) -> Result<Prompt> {
+        let notes = self.crew.notes(self.task.id)?;
+        let notes: Vec<_> = notes
+            .iter()
+            .filter(|note| note.is_for_roles())
+            .map(Note::line)
+            .collect();
+        Ok(Prompt::new(
+            self.agents.of(role),
+            self.crew.home(),
+            self.task.project.surface(),
+        )?
+        .quoting(
+            &format!("The task (a {})", self.task.request.workflow),
+            &self.task.request.text,
+        )
+        .quoting("Notes on the task", notes.join("\n"))
+        .quoting(
+            "Why the last try at this came to nothing",
+            self.progress.setback.as_deref().unwrap_or_default(),
+        ))
+    }
+
+    fn card_json(&self) -> String {
+        let card = self.progress.card.clone().map(|mut card| {
+            card.history.clear();
+            card
+        });
+        serde_json::json!(card).to_string()
+    }
+
+    fn turn<'t>(
+        &self,
+        role: Role,
+        prompt: String,
+        folder: &'t std::path::Path,
+        reads: Vec<PathBuf>,
+    ) -> Turn<'t>
+    where
+        'a: 't,
+    {
+        let dollars_left = self
+            .task
+            .project
+            .cost_cap
+            .map(|cap| cap - self.progress.spent.dollars);
+        let (phase, task) = (self.progress.phase.to_string(), Some(self.task.id));
+        Turn {
+            agent_config: self.input.agents.of(role),
+            prompt,
+            phase,
+            task,
+            folder,
+            reads,
+            archive: self.task_path("turns"),
+            dollars_left,
+        }
+    }
+
+    /// Stored at once, as it was spent whatever becomes of the lease.
+    fn account_for(&mut self, role: Role, usage: Usage) {
+        self.output.spent.dollars += usage.dollars.unwrap_or(0.0);
+        self.output.spent.tokens += usage.tokens.unwrap_or(0);
+        let _ = self
+            .crew
+            .record_spending(self.task.id, &Spending { role, usage });
+    }
+
+    /// Runs a role at the root of a checkout.
+    fn ask(&mut self, role: Role, prompt: String, checkout: &Checkout) -> PhaseResult<Answer> {
+        let passed_on = [Some(&self.progress.triage), self.progress.spec.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(|passed| passed.whole.clone());
+        let reads = ["baseline", "reproduce", "qa"]
+            .map(|name| self.task_path(name))
+            .into_iter()
+            .chain(passed_on)
+            .filter(|path| path.exists())
+            .collect();
+        let (usage, answer) = self
+            .turn(role, prompt, &checkout.root, reads)
+            .take(&mut self.sandbox_in(checkout)?, self.context);
+        self.account_for(role, usage);
+        Ok(answer?)
+    }
+
+    /// Runs a role that writes nothing, in a throwaway copy of a tree.
+    fn consult(&mut self, role: Role, prompt: String, tree: &Snapshot) -> PhaseResult<Answer> {
+        let copy = self.checkout("copy");
+        copy.reset(tree)?;
+        self.ask(role, prompt, &copy)
+    }
+}

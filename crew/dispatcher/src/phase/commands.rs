@@ -1,0 +1,253 @@
+//! The project's own commands: set-up, the build and the gates. A model wrote what they run, so they are fenced.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use crew_agents::{ReviewFinding, Sandbox, Secrecy, last_lines};
+use crew_evidence::argument::Assignment;
+use crew_evidence::{IoContext, Result, text};
+use crew_process::{BoundedCommand, Ending, ProcessEnv, Status};
+
+use super::{PhaseResult, PhaseRun};
+use crate::card::{Card, Grade};
+use crate::git::Checkout;
+use crate::pipeline::Snapshot;
+use crate::project::Settings;
+
+#[derive(Debug, PartialEq)]
+pub struct Gate {
+    pub name: String,
+    pub command: String,
+    pub exit: u8,
+}
+
+/// A command that did not do what it must, as a blocking finding.
+pub type CommandFailure = Option<ReviewFinding>;
+
+impl Gate {
+    pub fn new(name: &str, command: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            command: command.to_owned(),
+            exit: 0,
+        }
+    }
+
+    /// Those that a round must pass.
+    pub fn all(project: &Settings, card: &Card) -> Vec<Self> {
+        let when =
+            |holds: bool, gates: &'_ [Assignment]| if holds { gates.to_vec() } else { Vec::new() };
+        let standing = [
+            project.gate.clone(),
+            when(card.grade == Grade::Release, &project.release_gate),
+            when(card.hardware, &project.hardware_gate),
+        ];
+        let mut gates: Vec<Self> = standing
+            .concat()
+            .iter()
+            .map(|gate| Self::new(&gate.name, &gate.value))
+            .collect();
+        gates.extend(card.acceptance.iter().zip(1..).map(|(test, number)| Self {
+            exit: test.expect.0,
+            ..Self::new(&format!("acceptance-{number}"), &test.cmd)
+        }));
+        for live in &card.live {
+            let Some(gate) = project
+                .gate_named(&live.gate)
+                .filter(|gate| card.hardware || !project.hardware_gate.contains(gate))
+            else {
+                continue;
+            };
+            let gate = Self::new(
+                &gate.name,
+                format!(
+                    "{} {}",
+                    gate.value.trim_end(),
+                    shell_words::join(live.arguments())
+                )
+                .trim_end(),
+            );
+            gates.extend((!gates.contains(&gate)).then_some(gate));
+        }
+        gates
+    }
+}
+
+impl PhaseRun<'_> {
+    /// Runs a shell command, keeps its log, and says what is wrong if it does not exit as it must.
+    pub(super) fn run_command(&self, gate: &Gate, env: &ProcessEnv) -> Result<CommandFailure> {
+        let limit = Duration::from_secs(self.task.project.command_timeout.into());
+        let done = BoundedCommand::new(env, limit, self.context.cancel())
+            .logged()
+            .run(&["/bin/sh", "-c", &gate.command])
+            .or_cannot("run a command in", env.folder())?;
+        if done.ending == Ending::Ended(Status::Exited(gate.exit.into())) {
+            return Ok(None);
+        }
+        let (log, round) = (self.mask(&done.stderr), self.progress.history().len() + 1);
+        let path = self.task_path("logs").join(format!(
+            "{round}-{}-{}.log",
+            self.progress.phase,
+            text::slug(&gate.name, "gate")
+        ));
+        fs::create_dir_all(self.task_path("logs"))
+            .and_then(|()| fs::write(&path, &log))
+            .or_cannot("write", &path)?;
+        let wanted = if gate.exit == 0 {
+            String::new()
+        } else {
+            format!(", where {} was wanted", gate.exit)
+        };
+        let said = format!(
+            "`{}` {}{wanted}. Its log is {}\n{}",
+            self.mask(&gate.command),
+            done.ending,
+            path.display(),
+            last_lines(&log, 20)
+        );
+        Ok(Some(ReviewFinding::blocking(
+            format!("gate:{}", gate.name),
+            said.trim_end().to_owned(),
+        )))
+    }
+
+    pub(super) fn inside(sandbox: &Sandbox, checkout: &Checkout) -> ProcessEnv {
+        sandbox.env(&checkout.root, Secrecy::Password, |_| false)
+    }
+
+    /// Builds a tree in a checkout that no role has touched.
+    pub(super) fn make_product(
+        &self,
+        checkout: &Checkout,
+        tree: &Snapshot,
+        sandbox: &Sandbox,
+    ) -> Result<CommandFailure> {
+        let project = self.task.project;
+        let (has_been_built, red) = (checkout.root.exists(), self.prepare(checkout, tree)?);
+        let Some(build) = project.build.as_deref().filter(|_| red.is_none()) else {
+            return Ok(red);
+        };
+        // What an earlier round built must not be taken for this one's.
+        let stale = [&project.artifact, &project.cli]
+            .into_iter()
+            .flatten()
+            .map(Path::new)
+            .filter(|path| has_been_built && path.file_name().is_some());
+        stale
+            .into_iter()
+            .try_for_each(|path| checkout.clear(path))?;
+        self.run_command(&Gate::new("build", build), &Self::inside(sandbox, checkout))
+    }
+
+    /// With the project's program first on PATH.
+    pub(super) fn with_product(&self, mut sandbox: Sandbox, checkout: &Checkout) -> Sandbox {
+        let program = self
+            .task
+            .project
+            .cli
+            .as_ref()
+            .map(|cli| checkout.root.join(cli));
+        program
+            .iter()
+            .filter_map(|program| program.parent())
+            .for_each(|folder| sandbox.put_on_path(folder));
+        sandbox
+    }
+
+    /// What is wrong before any command is run.
+    fn plain_faults(&self, tree: &Snapshot) -> Vec<ReviewFinding> {
+        let is_marked = |file: &&String| {
+            self.git
+                .content(tree, file)
+                .is_some_and(|text| text.lines().any(|line| line.starts_with("<<<<<<< ")))
+        };
+        let marked: Vec<&str> = self
+            .progress
+            .conflicts
+            .iter()
+            .filter(is_marked)
+            .map(String::as_str)
+            .collect();
+        let conflicts = (!marked.is_empty()).then(|| {
+            ReviewFinding::blocking(
+                "gate:conflicts".to_owned(),
+                format!("there are conflict markers in {}", marked.join(", ")),
+            )
+        });
+        let gone = self
+            .progress
+            .card
+            .iter()
+            .flat_map(|card| &card.live)
+            .filter(|live| self.task.project.gate_named(&live.gate).is_none());
+        gone.map(|live| {
+            ReviewFinding::blocking(
+                format!("gate:{}", live.gate),
+                "the card names this gate, and the project no longer has it".to_owned(),
+            )
+        })
+        .chain(conflicts)
+        .collect()
+    }
+
+    pub(super) fn run_gates(&self, tree: &Snapshot) -> PhaseResult<Vec<ReviewFinding>> {
+        let (project, mut findings) = (self.task.project, self.plain_faults(tree));
+        let gates = self
+            .progress
+            .card
+            .as_ref()
+            .map(|card| Gate::all(project, card))
+            .unwrap_or_default();
+        if !findings.is_empty()
+            || (gates.is_empty() && project.build.is_none() && project.setup.is_none())
+        {
+            return Ok(findings);
+        }
+        let checkout = self.checkout("candidate");
+        let sandbox = self.sandbox_in(&checkout)?;
+        if let Some(red) = self.make_product(&checkout, tree, &sandbox)? {
+            return Ok(vec![red]);
+        }
+        let sandbox = self.with_product(sandbox, &checkout);
+        let env = Self::inside(&sandbox, &checkout);
+        let built = (gates.len() > 1).then(|| checkout.tree()).transpose()?;
+        for gate in &gates {
+            // One that mends files, as a formatter does, must not turn the next one green.
+            built.iter().try_for_each(|built| checkout.restore(built))?;
+            findings.extend(self.run_command(gate, &env)?);
+        }
+        Ok(findings)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_gate_runs_only_when_its_kind_is_due_and_live_flags_stay_arguments() {
+        let project = json!({ "gate": ["test=make test"], "live_gate": ["smoke=./smoke"], "release_gate": ["abi=./abi"], "hardware_gate": ["rig=./rig"] });
+        let project: Settings = serde_json::from_value(project).unwrap();
+        let live = json!([{ "gate": "smoke", "flags": ["; rm x"] }, { "gate": "rig" }]);
+        let mut card = Card::from_json(
+            json!({ "goal": "Go", "files": ["a"], "live": live }),
+            &project,
+        )
+        .unwrap();
+        let commands = |card: &Card| {
+            Gate::all(&project, card)
+                .into_iter()
+                .map(|gate| gate.command)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(commands(&card), ["make test", "./smoke '; rm x'"]);
+        (card.grade, card.hardware) = (Grade::Release, true);
+        assert_eq!(
+            commands(&card),
+            ["make test", "./abi", "./rig", "./smoke '; rm x'"]
+        );
+    }
+}
