@@ -57,19 +57,55 @@ pub enum Code {
     NotPossible,
 }
 
-impl Code {
-    /// 1: it ran and the answer is no. 2: bad input or a corrupt record. 3: it could not run.
+/// The three classes of failure, each with its own exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FailureKind {
+    /// It ran, and the answer is no.
+    Negative,
+    /// Bad input, or a corrupt record.
+    BadInput,
+    /// It could not run.
+    NotPossible,
+}
+
+impl FailureKind {
     pub fn exit(self) -> u8 {
+        match self {
+            Self::Negative => 1,
+            Self::BadInput => 2,
+            Self::NotPossible => 3,
+        }
+    }
+
+    /// The kind that an exit status in the record stands for.
+    pub fn from_exit(exit: impl Into<i64>) -> Option<Self> {
+        match exit.into() {
+            1 => Some(Self::Negative),
+            2 => Some(Self::BadInput),
+            3 => Some(Self::NotPossible),
+            _ => None,
+        }
+    }
+}
+
+impl Code {
+    pub fn kind(self) -> FailureKind {
         use Code::*;
         match self {
             TargetMissing | TargetAmbiguous | Covered | Invisible | CutOff | Disabled
             | ReadOnly | Refused | DialogOpen | ExpectationMissed | Timeout | HttpStatus
             | ScriptFailed | WaitingForInput | Different | NoEvidence | FailedPoint | Busy
-            | Fail => 1,
-            BadInput | Sealed | Corrupt | Missing | Contradiction | NoReason => 2,
+            | Fail => FailureKind::Negative,
+            BadInput | Sealed | Corrupt | Missing | Contradiction | NoReason => {
+                FailureKind::BadInput
+            }
             NoBrowser | BrowserLost | Unreachable | WouldNotStart | NoTerminal | Interrupted
-            | PortTaken | Io | NotPossible => 3,
+            | PortTaken | Io | NotPossible => FailureKind::NotPossible,
         }
+    }
+
+    pub fn exit(self) -> u8 {
+        self.kind().exit()
     }
 
     pub fn because(self, error: impl Into<String>, hint: impl Into<String>) -> Failure {
@@ -82,6 +118,10 @@ impl Code {
 }
 
 impl Failure {
+    pub fn kind(&self) -> FailureKind {
+        self.code.kind()
+    }
+
     pub fn exit(&self) -> u8 {
         self.code.exit()
     }

@@ -15,7 +15,7 @@ pub mod text;
 pub mod words;
 
 pub use context::{AttemptId, Context, RecordLocation, real_path};
-pub use failure::{Code, Failure, IoContext, Result};
+pub use failure::{Code, Failure, FailureKind, IoContext, Result};
 pub use finding::{Cause, Change, ChangeKind, Finding, PageBox, Severity};
 pub use policy::{Fencing, Policy};
 pub use reply::{Reply, StepId};

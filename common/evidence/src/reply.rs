@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{AttemptId, Failure, Result};
+use crate::{AttemptId, Failure, FailureKind, Result};
 
 /// Which step of the record a reply belongs to.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -40,6 +40,11 @@ impl<T> Reply<T> {
 
     pub fn exit(&self) -> u8 {
         self.exit
+    }
+
+    /// None if it succeeded.
+    pub fn failure_kind(&self) -> Option<FailureKind> {
+        self.failure.as_ref().map(Failure::kind)
     }
 
     pub fn step(&self) -> Option<&StepId> {

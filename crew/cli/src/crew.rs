@@ -7,7 +7,7 @@ use clap::{Parser, Subcommand};
 use crew_evidence::argument::WritePath;
 use crew_evidence::record::{self, AttemptSummary, VerdictRequest, ooda};
 use crew_evidence::text::counted;
-use crew_evidence::{AttemptId, Context, Reply, Result};
+use crew_evidence::{AttemptId, Context, FailureKind, Reply, Result};
 use crew_judge::Command;
 use serde::Serialize;
 use serde_json::json;
@@ -251,7 +251,7 @@ fn verdict<T: Serialize + std::fmt::Display>(reply: &Reply<T>, output: &Output) 
             output.reply(&Reply::from(Ok(judged)), ToString::to_string);
             reply
                 .failure()
-                .filter(|failure| failure.exit() == 3)
+                .filter(|failure| failure.kind() == FailureKind::NotPossible)
                 .inspect(|failure| output.remark(&format!("hint: {}", failure.hint)));
             reply.exit().into()
         }

@@ -138,7 +138,7 @@ fn result(reply: &Reply<RenderedReply>, context: &Context) -> CallToolResult {
         .into_iter()
         .chain(reply.body().into_iter().flat_map(frames))
         .collect();
-    if reply.exit() == 0 {
+    if reply.failure().is_none() {
         CallToolResult::success(content)
     } else {
         CallToolResult::error(content)

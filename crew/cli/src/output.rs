@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use crew_evidence::text::{clipped, cut_in_the_middle, escape_controls};
-use crew_evidence::{Failure, Reply, Result, Secrets};
+use crew_evidence::{Failure, FailureKind, Reply, Result, Secrets};
 use crew_judge::RenderedReply;
 use serde::Serialize;
 use serde_json::Value;
@@ -97,7 +97,7 @@ impl Output {
     }
 
     pub fn failure_in_words(&self, failure: &Failure) -> String {
-        let label = if failure.exit() == 3 {
+        let label = if failure.kind() == FailureKind::NotPossible {
             "NOT POSSIBLE"
         } else {
             "error"

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use crew_dispatcher::{Crew, Releases};
-use crew_evidence::Context;
+use crew_evidence::{Context, FailureKind};
 
 use crate::output::Output;
 
@@ -40,7 +40,8 @@ impl Watch {
         let mut last = None;
         loop {
             let reply = crew.watch(project);
-            let Some(pause) = self.every.filter(|_| reply.exit() != 2) else {
+            let is_bad_input = reply.failure_kind() == Some(FailureKind::BadInput);
+            let Some(pause) = self.every.filter(|_| !is_bad_input) else {
                 return output.reply(&reply, ToString::to_string);
             };
             let news = output.answer_in_words(&reply, ToString::to_string);

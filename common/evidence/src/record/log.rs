@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::capture::{Capture, FileKind};
 use super::files::{Lines, corrupt};
 use crate::words::VERB;
-use crate::{AttemptId, Result};
+use crate::{AttemptId, FailureKind, Result};
 
 /// The actions that the log knows. Any other verb is logged under the nearest, with its own name in `args.verb`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -75,7 +75,7 @@ impl LogLine {
         let impossible = capture
             .failure
             .as_ref()
-            .filter(|failure| failure.exit() == 3);
+            .filter(|failure| failure.kind() == FailureKind::NotPossible);
         Self {
             step: capture.step,
             attempt: attempt.clone(),

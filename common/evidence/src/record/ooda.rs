@@ -14,7 +14,7 @@ use super::log::{self, Action, LogLine};
 use super::phase::{LOG, Phase};
 use super::seal;
 use crate::argument::{BadArgument, ReadPath, WritePath};
-use crate::{AttemptId, Code, Context, Failure, IoContext, Result};
+use crate::{AttemptId, Code, Context, Failure, FailureKind, IoContext, Result};
 
 /// The record wraps an argument in a few levels of its own, and must stay within what JSON readers take.
 const DEEPEST_JSON: usize = 100;
@@ -282,7 +282,8 @@ pub fn read_verdict(expected: Verdict, context: &Context) -> Result<VerdictRead>
     let impossible = || {
         log.iter()
             .map(|(step, _)| step)
-            .filter(|step| step.attempt == line.attempt && step.exit == 3)
+            .filter(|step| step.attempt == line.attempt)
+            .filter(|step| FailureKind::from_exit(step.exit) == Some(FailureKind::NotPossible))
     };
     Ok(VerdictRead {
         visual_loop_unavailable: impossible().any(|step| step.action != Action::Terminal),
