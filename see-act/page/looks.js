@@ -1,4 +1,4 @@
-// How an element is drawn, in the few terms that `inspect` needs. The same as `Style` in eye/scene/facts.rs.
+// How an element is drawn, in the few terms that `inspect` needs. The same as `Style` in layout/src/scene/survey.rs.
 
 /** @type {Map<string, Colour>} */
 const colours = new Map();

@@ -12,8 +12,8 @@ use crew_evidence::{Code, Context, Failure, Reply, Result, Secrets};
 use crew_process::daemon::{Address, Unanswered};
 
 use crate::DAEMON_MODE;
+use crate::Inspection;
 use crate::call::{Answer, Call};
-use crate::eye::Inspection;
 use crate::observed::BrowserReply;
 use crate::request::{Request, Widths};
 use crate::session::{Session, no_browser};

@@ -8,7 +8,7 @@ mod call;
 mod cdp;
 mod client;
 mod daemon;
-mod eye;
+mod inspect;
 mod observed;
 mod page;
 mod page_tree;
@@ -18,9 +18,9 @@ mod step;
 
 pub use client::{PrivateBrowser, execute};
 pub use daemon::{DAEMON_MODE, serve_daemon};
-pub use eye::{Inspection, Sighting, rule_names};
 pub use observed::{BrowserReply, ConsoleEntry, RequestEntry, State};
 pub use request::{Request, RequestPattern, Viewport, Widths};
+pub use see_act_layout::{Inspection, Sighting, rule_names};
 
 /// What tells one page of an app from another: its URL without a fragment, unless that is a route such as `#/settings`.
 pub fn page_of(url: &str) -> String {

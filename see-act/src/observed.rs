@@ -10,7 +10,7 @@ use crew_evidence::text::{clipped, counted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::eye::Inspection;
+use crate::Inspection;
 use crate::request::Viewport;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

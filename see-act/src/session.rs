@@ -14,10 +14,10 @@ use crate::browser::{Browser, BrowserState, Choice, Routes};
 use crate::call::{Answer, Call, Destination, Opening};
 use crate::cdp::commands::*;
 use crate::cdp::{Outgoing, Transport};
-use crate::eye::{self, Inspection};
 use crate::page::{Page, PageError, PageResult};
 use crate::request::{Open, Request, Route};
 use crate::step::{Memory, Watch};
+use crate::{Inspection, inspect};
 
 /// However short the step's own limit, a busy machine gets this long to start a browser.
 const TIME_TO_START: Duration = Duration::from_secs(30);
@@ -145,7 +145,7 @@ impl Session {
             &cancel,
             Instant::now() + TIME_TO_START,
         );
-        eye::glance(&page, &self.secrets, pause).ok()
+        inspect::glance(&page, &self.secrets, pause).ok()
     }
 
     fn apply_routes(&self) {

@@ -13,9 +13,10 @@ const ALLOWED: &[(&str, &str)] = &[
     ("edit-image", "crew-process crew-evidence"),
     ("serve-artifact", "crew-process crew-evidence"),
     ("term-act", "crew-process crew-evidence"),
+    ("see-act/layout", "crew-evidence"),
     (
         "see-act",
-        "crew-process crew-evidence edit-image serve-artifact",
+        "crew-process crew-evidence edit-image serve-artifact see-act-layout",
     ),
     ("crew/agents", "crew-process crew-evidence term-act"),
     ("crew/report", "crew-evidence term-act"),

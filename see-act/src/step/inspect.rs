@@ -8,7 +8,7 @@ use base64::prelude::*;
 use super::{Memory, TIME_TO_LOOK, settle};
 use crate::act::Acting;
 use crate::call::Screenshot;
-use crate::eye::{self, Brief, Inspected, Recall};
+use crate::inspect::{self, Brief, Inspected, Recall};
 use crate::observed::State;
 use crate::page::{PageError, PageResult};
 use crate::request::{Inspect, Request, Widths};
@@ -44,7 +44,7 @@ impl Acting<'_> {
         };
         let inspected = self
             .page
-            .retry(|page| eye::inspect(page, self.secrets, brief, &mut Recall::default()))?;
+            .retry(|page| inspect::inspect(page, self.secrets, brief, &mut Recall::default()))?;
         let seen = match self.take_in(inspected)? {
             Some(sheet) => Some((sheet, tree)),
             None => self.frame_and_tree()?,
@@ -92,7 +92,7 @@ impl Acting<'_> {
                 explains: watch.explains,
                 pictures_notes: false,
             };
-            let inspected = eye::inspect(&page, self.secrets, brief, &mut watched.recall)?;
+            let inspected = inspect::inspect(&page, self.secrets, brief, &mut watched.recall)?;
             let sheet = self.take_in(inspected)?;
             self.answer.sheet = sheet;
             Ok::<(), PageError>(())

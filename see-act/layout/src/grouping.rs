@@ -1,0 +1,71 @@
+//! Like elements with one fault are one finding. Pure.
+
+use std::collections::HashMap;
+
+use crew_evidence::Severity;
+
+use crate::rules::{Hit, Manner, Rule};
+use crate::scene::Scene;
+
+/// What a group is known by, at any width.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    rule: &'static str,
+    manner: Manner,
+    likeness: String,
+    is_unsure: bool,
+}
+
+pub struct Group {
+    pub key: Key,
+    pub rule: &'static Rule,
+    /// In the page's order. There is at least one.
+    pub hits: Vec<Hit>,
+}
+
+impl Group {
+    pub fn lead(&self) -> &Hit {
+        &self.hits[0]
+    }
+
+    pub fn severity(&self) -> Severity {
+        if self.key.is_unsure {
+            Severity::Note
+        } else {
+            self.rule.severity
+        }
+    }
+
+    pub fn doubted(mut self) -> Self {
+        self.key.is_unsure = true;
+        self
+    }
+}
+
+pub fn group(scene: &Scene, rule: &'static Rule, mut hits: Vec<Hit>) -> Vec<Group> {
+    hits.sort_by_key(|hit| hit.node);
+    let (mut groups, mut places) = (Vec::<Group>::new(), HashMap::new());
+    for hit in hits {
+        let likeness = if matches!(hit.manner, Manner::Alike(_)) {
+            scene.likeness(hit.node)
+        } else {
+            String::new()
+        };
+        let key = Key {
+            rule: rule.name,
+            manner: hit.manner.clone(),
+            likeness,
+            is_unsure: hit.is_unsure,
+        };
+        let place = *places.entry(key.clone()).or_insert_with(|| {
+            groups.push(Group {
+                key,
+                rule,
+                hits: Vec::new(),
+            });
+            groups.len() - 1
+        });
+        groups[place].hits.push(hit);
+    }
+    groups
+}

@@ -1,0 +1,177 @@
+//! What one inspection leaves: its findings, and the page's layout, to set against a baseline's. Pure.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use crew_evidence::{Change, Finding};
+
+use crate::compare::{self, Pairing};
+use crate::geometry::Rect;
+use crate::rules::Hit;
+use crate::scene::{Handle, Scene};
+
+/// One state of a page, as `inspect` found it.
+pub struct Inspection {
+    scene: Scene,
+    found: Vec<Found>,
+    unexamined: Vec<String>,
+}
+
+/// A finding, as a judge needs it.
+pub struct Sighting {
+    pub finding: Finding,
+    /// What it is known by in any run, wherever its element sits.
+    pub key: String,
+    /// Whether the baseline has this rule on this element. None if the baseline lacks the element.
+    pub is_old: Option<bool>,
+}
+
+#[derive(Clone)]
+pub struct Found {
+    pub finding: Finding,
+    pub key: String,
+    members: Vec<Member>,
+}
+
+/// One of the like elements that share a finding.
+#[derive(Clone)]
+pub struct Member {
+    pub handle: Handle,
+    element: String,
+    place: String,
+    fault: String,
+    area: Rect,
+}
+
+impl Member {
+    pub fn of(scene: &Scene, hit: &Hit) -> Self {
+        let (element, place) = (scene.in_words(hit.node), scene.lasting_selector(hit.node));
+        Self {
+            handle: scene.handle(hit.node),
+            element,
+            place,
+            fault: hit.fault.clone(),
+            area: hit.area,
+        }
+    }
+}
+
+impl Found {
+    /// Completes a finding from its members, of which there is at least one.
+    pub fn led_by_the_first(mut finding: Finding, members: Vec<Member>) -> Self {
+        let Member {
+            element,
+            place,
+            fault,
+            area,
+            ..
+        } = &members[0];
+        let more = if members.len() > 1 {
+            format!(" (and {} more like it)", members.len() - 1)
+        } else {
+            String::new()
+        };
+        (finding.message, finding.count) = (
+            format!("{element} {fault}{more}"),
+            Some(members.len()).filter(|count| *count > 1),
+        );
+        (finding.element, finding.r#box) = (Some(element.clone()), Some((*area).into()));
+        Self {
+            key: format!("{} {element} in {place}", finding.rule),
+            finding,
+            members,
+        }
+    }
+
+    fn sighting(self, is_old: Option<bool>) -> Sighting {
+        Sighting {
+            finding: self.finding,
+            key: self.key,
+            is_old,
+        }
+    }
+}
+
+impl Inspection {
+    pub fn new(scene: Scene, found: Vec<Found>, unexamined: Vec<String>) -> Self {
+        Self {
+            scene,
+            found,
+            unexamined,
+        }
+    }
+
+    /// What it did not examine, and why.
+    pub fn unexamined(&self) -> &[String] {
+        &self.unexamined
+    }
+
+    /// Where each of the page's links leads, and its words.
+    pub fn links(&self) -> &[(String, String)] {
+        &self.scene.links
+    }
+
+    /// Its findings. Like elements part company if the baseline has the fault on only some of them.
+    pub fn sightings(&self, baseline: Option<&Self>) -> Vec<Sighting> {
+        let Some(baseline) = baseline.filter(|_| !self.found.is_empty()) else {
+            return self
+                .found
+                .iter()
+                .map(|found| found.clone().sighting(None))
+                .collect();
+        };
+        let twins = Pairing::of(&baseline.scene, &self.scene).twins(&baseline.scene, &self.scene);
+        let faulty: HashSet<(&str, &Handle)> = baseline
+            .found
+            .iter()
+            .flat_map(|found| {
+                found
+                    .members
+                    .iter()
+                    .map(|member| (found.finding.rule.as_str(), &member.handle))
+            })
+            .collect();
+        let mut sightings = Vec::new();
+        for found in &self.found {
+            let is_old = |member: &Member| {
+                twins
+                    .get(&member.handle)
+                    .map(|twin| faulty.contains(&(found.finding.rule.as_str(), twin)))
+            };
+            for age in [Some(false), None, Some(true)] {
+                let members: Vec<Member> = found
+                    .members
+                    .iter()
+                    .filter(|member| is_old(member) == age)
+                    .cloned()
+                    .collect();
+                let Some(lead) = members.first() else {
+                    continue;
+                };
+                let mut finding = found.finding.clone();
+                if lead.handle != found.members[0].handle {
+                    (finding.selector, finding.cause) = (Some(lead.place.clone()), None);
+                }
+                sightings.push(Found::led_by_the_first(finding, members).sighting(age));
+            }
+        }
+        sightings
+    }
+
+    /// How it differs from a baseline. `later` is that baseline a moment on, which shows what changes by itself.
+    pub fn changes_from(&self, baseline: &Self, later: Option<&Self>) -> Vec<Change> {
+        compare::changes(
+            &baseline.scene,
+            &self.scene,
+            later.map(|later| &later.scene),
+        )
+    }
+}
+
+impl fmt::Debug for Inspection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list()
+            .entries(self.found.iter().map(|found| &found.key))
+            .finish()
+    }
+}

@@ -1,0 +1,167 @@
+//! A control that takes clicks, but is transparent or the colour of its ground.
+
+use crew_evidence::Severity;
+
+use super::{Doubt, Hit, Rule, Snapshot};
+use crate::geometry::Colour;
+use crate::scene::{FAINTEST, Scene, Trait};
+
+pub const RULE: Rule = Rule {
+    name: "invisible-control",
+    severity: Severity::Defect,
+    find,
+    suspects: &[
+        "opacity",
+        "color",
+        "background",
+        "border",
+        "visibility",
+        "filter",
+    ],
+};
+
+const SMALLEST: f64 = 4.0;
+/// Colours closer than this in every channel cannot be told apart in a letter.
+const SAME_COLOUR: u8 = 12;
+
+fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
+    let controls = scene.all().filter(|node| {
+        scene.node(*node).is(Trait::Control) && !scene.node(*node).is(Trait::Labelled)
+    });
+    controls.filter_map(|node| judge(scene, node)).collect()
+}
+
+fn judge(scene: &Scene, node: usize) -> Option<Hit> {
+    let (place, area) = (scene.place(node), scene.reachable(node));
+    let is_live = scene.is_laid_out(node)
+        && !scene.style(node).lets_clicks_through
+        && !place.is_disabled
+        && !place.is_unsteady;
+    if !is_live || area.width().min(area.height()) < SMALLEST {
+        return None;
+    }
+    let is_empty = || {
+        scene.words_in(node, 1).is_empty()
+            && !scene
+                .subtree(node)
+                .any(|inner| scene.node(inner).picture.is_some())
+    };
+    let faded = scene
+        .lineage(node)
+        .find(|outer| scene.style(*outer).opacity < FAINTEST)
+        .or((place.opacity < FAINTEST).then_some(node));
+    let why = match faded {
+        Some(faded) if faded == node => "is transparent".to_owned(),
+        Some(faded) => format!(
+            "is transparent, with all of {}",
+            scene.short_selector(faded)
+        ),
+        None if !is_lost_in_its_ground(scene, node) => return None,
+        None if is_empty() => "draws nothing".to_owned(),
+        None => "is the colour of its ground".to_owned(),
+    };
+    let is_animated = scene.lineage(node).any(|outer| {
+        scene.node(outer).is(Trait::Spinning) || scene.node(outer).is(Trait::WatchesPointer)
+    });
+    if is_animated
+        || !takes_clicks(scene, node)
+        || ((is_empty() || scene.node(node).is(Trait::Field)) && lies_on_a_drawing(scene, node))
+    {
+        return None;
+    }
+    // Content that fades in when it is scrolled to, and an icon whose font or script never came.
+    let may_fade_in = faded.is_some_and(|faded| {
+        let style = scene.style(faded);
+        let is_ahead = !scene
+            .window
+            .grown(-scene.window.height() / 8.0)
+            .within(area)
+            .is_seen();
+        is_ahead
+            && place.bounds.fixed.is_none()
+            && (style.holds_fixed
+                || (style.fades_in && faded != node)
+                || scene
+                    .node(faded)
+                    .hints_at(&["reveal", "animate", "aos", "fade", "wow"]))
+    });
+    let lacks_its_icon = faded.is_none()
+        && is_empty()
+        && (scene.subtree(node).len() > 1
+            || !scene.node(node).classes.is_empty()
+                && scene.node(node).hints_at(&["icon", "fa-", "bi-"]));
+    let hit = Hit::new(node, area, format!("takes clicks, but {why}"));
+    Some(
+        Hit {
+            doubt: Some(Doubt::Revealed),
+            other: faded,
+            ..hit
+        }
+        .unsure_if(may_fade_in || lacks_its_icon),
+    )
+}
+
+/// Whether nothing in it can be told from what lies behind it.
+fn is_lost_in_its_ground(scene: &Scene, control: usize) -> bool {
+    let stands_out = |inner: usize, ground: Colour| {
+        let (facts, style) = (scene.node(inner), scene.style(inner));
+        let shows = |colour: Colour, least: u8| {
+            colour
+                .over(ground, scene.place(inner).opacity)
+                .distance(ground)
+                > least
+        };
+        match facts.picture.as_deref() {
+            _ if facts.is_text() => style.is_outlined || shows(style.colour, SAME_COLOUR),
+            Some(picture) => picture
+                .paints
+                .as_ref()
+                .is_none_or(|paints| paints.iter().any(|paint| shows(*paint, SAME_COLOUR))),
+            None => {
+                let has_a_mark = facts.generated.is_some()
+                    || facts.is(Trait::Field)
+                    || (facts.is(Trait::Native) && !style.is_filled());
+                has_a_mark
+                    || style.image.is_some()
+                    || style.has_shadow
+                    || shows(style.background, 3)
+                    || shows(style.border_colour, 3)
+            }
+        }
+    };
+    scene
+        .ground(control, scene.rect(control))
+        .is_some_and(|ground| {
+            !scene
+                .subtree(control)
+                .any(|inner| scene.is_seen(inner) && stands_out(inner, ground))
+        })
+}
+
+/// Whether a click in its middle would land on it.
+fn takes_clicks(scene: &Scene, node: usize) -> bool {
+    let is_in_the_way = |other: usize| {
+        let takes_them = !scene.node(other).is_text() && !scene.style(other).lets_clicks_through;
+        takes_them
+            && scene.is_above(other, node)
+            && !scene.subtree(node).contains(&other)
+            && scene.move_together(other, node)
+    };
+    !scene
+        .around(scene.reachable(node).centre())
+        .any(is_in_the_way)
+        && !scene.is_behind_a_backdrop(node)
+}
+
+/// An empty link that is stretched over a card, or a hot spot on a picture.
+fn lies_on_a_drawing(scene: &Scene, node: usize) -> bool {
+    let area = scene.reachable(node);
+    scene.around(area).any(|other| {
+        let is_its_face = scene.rect(other).area() < 4.0 * area.area() && scene.draws(other);
+        let is_drawn = scene.is_seen(other)
+            && (scene.node(other).picture.is_some()
+                || scene.node(other).is_text()
+                || scene.style(other).image.is_some());
+        !scene.subtree(node).contains(&other) && (is_drawn || is_its_face)
+    })
+}

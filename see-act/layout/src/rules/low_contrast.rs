@@ -1,0 +1,47 @@
+//! Text below WCAG AA, on a ground whose colour is certain.
+
+use crew_evidence::Severity;
+
+use super::{Hit, Manner, Rule, Snapshot};
+use crate::scene::Scene;
+
+pub const RULE: Rule = Rule {
+    name: "low-contrast",
+    severity: Severity::Note,
+    find,
+    suspects: &["color", "opacity", "background"],
+};
+
+fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
+    scene
+        .all()
+        .filter(|node| scene.is_reading_matter(*node))
+        .filter_map(|text| judge(scene, text))
+        .collect()
+}
+
+fn judge(scene: &Scene, text: usize) -> Option<Hit> {
+    let (style, place) = (scene.style(text), scene.place(text));
+    if place.is_disabled
+        || style.is_outlined
+        || !scene.node(text).words.contains(char::is_alphanumeric)
+    {
+        return None;
+    }
+    let ground = scene.ground(text, scene.shapes(text).next()?)?;
+    let ink = style.colour.over(ground, place.opacity);
+    let is_large =
+        style.font.size >= 24.0 || (style.font.size >= 18.66 && style.font.weight >= 700.0);
+    let (contrast, wanted) = (ink.contrast(ground), if is_large { 3.0 } else { 4.5 });
+    if contrast >= wanted || scene.is_covered(text, scene.reachable(text)) {
+        return None;
+    }
+    let fault = format!(
+        "is {ink} on {ground}, {:.1} to 1, where {wanted} is the least",
+        (contrast * 10.0).floor() / 10.0
+    );
+    Some(Hit {
+        manner: Manner::Anywhere(format!("{ink} {ground}")),
+        ..Hit::new(text, scene.reachable(text).grown(2.0), fault)
+    })
+}

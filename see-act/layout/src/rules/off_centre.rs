@@ -1,0 +1,230 @@
+//! A lone icon or glyph that is not drawn in the middle of its round or square holder.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crew_evidence::Severity;
+
+use super::{Doubt, Hit, Manner, Rule, Snapshot};
+use crate::geometry::{AXES, Rect, displacement};
+use crate::ink::Ink;
+use crate::scene::{Scene, Trait};
+
+pub const RULE: Rule = Rule {
+    name: "off-centre",
+    severity: Severity::Defect,
+    find,
+    suspects: &[
+        "top",
+        "left",
+        "bottom",
+        "right",
+        "inset",
+        "transform",
+        "translate",
+        "margin",
+        "padding",
+        "line-height",
+        "vertical-align",
+        "text-",
+        "align-",
+        "justify-",
+        "place-",
+        "background-position",
+        "letter-spacing",
+        "display",
+        "position",
+        "font-size",
+        "height",
+        "width",
+    ],
+};
+
+/// Two pixels, less what anti-aliasing may take.
+const LEAST_OFFSET: f64 = 1.95;
+const SIDES: std::ops::RangeInclusive<f64> = 16.0..=200.0;
+const MOST_PARTS: usize = 12;
+
+fn find(Snapshot { scene, inks, .. }: &Snapshot) -> Vec<Hit> {
+    let mut holders: Vec<(&usize, &Ink)> = inks.iter().collect();
+    holders.sort_by_key(|(holder, _)| **holder);
+    holders
+        .into_iter()
+        .filter_map(|(holder, ink)| judge(scene, *holder, ink))
+        .collect()
+}
+
+fn judge(scene: &Scene, holder: usize, ink: &Ink) -> Option<Hit> {
+    // Bounds alone would blame a play triangle that is centred by its weight, and mass alone a warning sign.
+    let offset = |axis: usize| {
+        let (bounds, mass) = (ink.bounds[axis], ink.mass[axis]);
+        let least = bounds.abs().min(mass.abs());
+        if least >= LEAST_OFFSET && bounds * mass > 0.0 {
+            least.copysign(bounds)
+        } else {
+            0.0
+        }
+    };
+    let ([x, y], rect) = ([offset(0), offset(1)], scene.rect(holder));
+    let is_round = scene.style(holder).radius > rect.width() * 0.4;
+    // A number in the corner of a calendar's square was put there.
+    let is_in_a_corner = x.abs().max(y.abs()) > rect.width() / 5.0
+        && !is_round
+        && !scene.node(holder).is(Trait::Control);
+    if (x == 0.0 && y == 0.0) || is_in_a_corner {
+        return None;
+    }
+    let icon = parts(scene, holder).next().unwrap_or(holder);
+    let within = if scene.place(icon).control.is_some() || icon == holder {
+        "its holder".to_owned()
+    } else {
+        scene.short_selector(holder)
+    };
+    let way = displacement(x, y)
+        .replace("down", "low")
+        .replace("up", "high");
+    let hit = Hit::new(
+        icon,
+        rect,
+        format!("is drawn off centre in {within}: {way}"),
+    )
+    .against(holder);
+    let manner = Manner::Alike(format!("{:?}", [x, y].map(|by| by.partial_cmp(&0.0))));
+    let guides = AXES.map(|axis| (axis, rect.rounded().middle(axis))).into();
+    Some(Hit {
+        guides,
+        manner,
+        doubt: Some(Doubt::Moved),
+        ..hit
+    })
+}
+
+/// What is drawn inside a holder.
+fn parts(scene: &Scene, holder: usize) -> impl Iterator<Item = usize> {
+    scene
+        .subtree(holder)
+        .skip(1)
+        .filter(|inner| scene.draws(*inner))
+}
+
+/// The elements whose pixels this rule needs.
+pub fn holders(scene: &Scene) -> Vec<usize> {
+    let is_square = |rect: Rect| {
+        SIDES.contains(&rect.width())
+            && (rect.width() - rect.height()).abs() <= (rect.width() * 0.1).max(2.0)
+    };
+    let is_holder = |node: &usize| {
+        let (facts, rect) = (scene.node(*node), scene.rect(*node));
+        is_square(rect)
+            && !facts.is(Trait::Field)
+            && !matches!(
+                &*facts.tag,
+                "td" | "th" | "input" | "img" | "canvas" | "video"
+            )
+            && scene.subtree(*node).len() <= MOST_PARTS
+            && scene.is_measurable(*node)
+            && scene.reachable(*node).holds(rect)
+            && scene.shows_its_box(*node)
+            && holds_a_lone_icon(scene, *node)
+            && is_in_the_clear(scene, *node)
+    };
+    scene.all().filter(is_holder).collect()
+}
+
+fn holds_a_lone_icon(scene: &Scene, holder: usize) -> bool {
+    let rect = scene.rect(holder);
+    let is_content = |node: &usize| {
+        let facts = scene.node(*node);
+        let has_an_image = scene
+            .style(*node)
+            .image
+            .as_ref()
+            .is_some_and(|image| !image.contains("gradient("));
+        facts.is_text()
+            || facts.picture.is_some()
+            || facts.generated.is_some()
+            || (has_an_image && (*node != holder || facts.is(Trait::Control)))
+    };
+    let (contents, strokes): (Vec<usize>, Vec<usize>) = scene
+        .subtree(holder)
+        .filter(|node| scene.draws(*node) && (*node != holder || is_content(node)))
+        .partition(is_content);
+    let is_moving = scene
+        .subtree(holder)
+        .any(|node| scene.node(node).is(Trait::Spinning) || scene.node(node).is(Trait::Arriving));
+    let is_lone = match contents[..] {
+        // Bars that CSS draws, as in a menu button.
+        [] => strokes.len() >= 2 && scene.place(holder).control.is_some(),
+        [only] => {
+            let facts = scene.node(only);
+            let is_a_photograph = &*facts.tag != "svg"
+                && facts.picture.is_some()
+                && scene.rect(only).area()
+                    > 0.75 * rect.grown(-scene.style(holder).borders[0]).area();
+            let has_words = facts.generated.as_ref().is_some_and(|generated| {
+                generated.has_words && generated.content.chars().count() > 3
+            });
+            let is_glyph = !facts.is_text() || facts.is(Trait::Icon) || is_a_glyph(&facts.words);
+            strokes.is_empty()
+                && is_glyph
+                && !is_a_photograph
+                && !has_words
+                && !facts.is(Trait::Broken)
+        }
+        _ => false,
+    };
+    is_lone && !is_moving
+}
+
+/// One character that a designer would centre. Punctuation and small letters keep to the baseline by nature.
+fn is_a_glyph(words: &str) -> bool {
+    let mut characters = words
+        .chars()
+        .filter(|c| !matches!(c, '\u{fe0e}' | '\u{fe0f}'));
+    let keeps_to_the_line =
+        |c: char| (c.is_lowercase() && !"xi".contains(c)) || ".,_…'\"`´‘’“”*^°".contains(c);
+    characters.next().is_some_and(|c| !keeps_to_the_line(c)) && characters.next().is_none()
+}
+
+/// Nothing else, such as a badge, is drawn over it.
+fn is_in_the_clear(scene: &Scene, holder: usize) -> bool {
+    let intrudes = |other: usize| {
+        let is_seen_there = scene.is_above(other, holder) || !scene.is_opaque(holder, false);
+        let is_a_ground = !scene.is_above(other, holder)
+            && scene.rect(other).holds(scene.rect(holder))
+            && scene.node(other).picture.is_none();
+        !scene.are_related(other, holder)
+            && scene.move_together(other, holder)
+            && scene.draws(other)
+            && is_seen_there
+            && !is_a_ground
+    };
+    !scene.around(scene.rect(holder).grown(-2.0)).any(intrudes)
+        && !scene.is_behind_a_backdrop(holder)
+}
+
+/// Holders with one look are drawn alike, so only one of them needs measuring.
+pub fn look_of(scene: &Scene, holder: usize) -> u64 {
+    let (mut hasher, origin) = (DefaultHasher::new(), scene.rect(holder));
+    for node in scene.subtree(holder) {
+        let (facts, rect) = (
+            scene.node(node),
+            scene.rect(node).moved(-origin.left, -origin.top),
+        );
+        let place = <[f64; 4]>::from(rect).map(|edge| (edge * 4.0).round() as i64);
+        let picture = facts.picture.as_ref().map(|picture| {
+            (
+                &picture.source,
+                picture.offset.map(|by| (by * 4.0).round() as i64),
+            )
+        });
+        let words = Some(&facts.words).filter(|_| scene.is_seen(node));
+        (
+            scene.is_seen(node).then_some(place),
+            picture,
+            words,
+            format!("{:?} {:?}", scene.style(node), facts.generated),
+        )
+            .hash(&mut hasher);
+    }
+    hasher.finish()
+}

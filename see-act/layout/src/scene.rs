@@ -1,0 +1,302 @@
+//! One snapshot of a whole page, through frames and shadow roots, in the page's own pixels. Pure.
+
+mod facts;
+mod naming;
+mod paint;
+mod placing;
+
+use std::ops::Range;
+
+pub use self::facts::{Flow, Node, Position, Style, Survey, Trait};
+pub use self::naming::quoted;
+pub use self::placing::Place;
+use crate::geometry::Rect;
+
+/// Below this opacity, nothing can be made out.
+pub const FAINTEST: f64 = 0.05;
+/// The height of the strips that nodes are filed in, so that finding a node's neighbours does not grow with the page.
+const STRIP: f64 = 64.0;
+const MOST_STRIPS: f64 = 32_768.0;
+
+/// The document of one frame. The caller numbers them, and gives one the same id in each survey.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DocumentId(pub usize);
+
+/// Means one element in every survey of a document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Handle {
+    pub document: DocumentId,
+    pub number: u32,
+}
+
+/// A node is named by its index. Its descendants follow it, and the root is 0.
+#[derive(Default)]
+pub struct Scene {
+    nodes: Vec<Node>,
+    styles: Vec<Style>,
+    places: Vec<Place>,
+    /// The document of each node.
+    documents: Vec<DocumentId>,
+    strips: Vec<Vec<usize>>,
+    bars: Vec<usize>,
+    /// What fixed elements are laid out in, where the page is scrolled to.
+    pub window: Rect,
+    pub minutes: [u32; 2],
+    pub links: Vec<(String, String)>,
+    /// Elements that there was no room for, and frames that did not answer.
+    pub left_out: usize,
+    pub silent_frames: usize,
+}
+
+impl Scene {
+    /// Adds a frame's nodes under its `iframe`, or as the root. `inner` surveys the document of an `iframe` in it.
+    pub fn add<E>(
+        &mut self,
+        document: DocumentId,
+        survey: Survey,
+        inner: &mut impl FnMut(&Handle, usize) -> Result<Option<(DocumentId, Survey)>, E>,
+    ) -> Result<(), E> {
+        let owner = self.nodes.len().checked_sub(1);
+        let [x, y] = match owner.and_then(|owner| self.nodes[owner].inner.as_deref()) {
+            Some(frame) => [frame.left, frame.top],
+            None => survey
+                .nodes
+                .first()
+                .and_then(|root| root.clip.as_ref())
+                .map_or([0.0; 2], |clip| clip.scrolled),
+        };
+        if owner.is_none() {
+            self.links = survey.links;
+            (self.window, self.minutes) = (
+                [x, y, x + survey.window[0], y + survey.window[1]].into(),
+                survey.minutes,
+            );
+        }
+        let first_style = self.styles.len();
+        let size = survey.nodes.len();
+        self.styles.extend(survey.styles);
+        self.left_out += survey.left_out;
+        let mut indices: Vec<usize> = Vec::with_capacity(size);
+        for mut node in survey.nodes {
+            node.move_by(x, y);
+            node.parent = node
+                .parent
+                .and_then(|parent| indices.get(parent).copied())
+                .or(owner);
+            node.style += first_style;
+            if let Some(parent) = node.parent.filter(|_| node.is_text()) {
+                node.style = self.nodes[parent].style;
+                node.r#box = node
+                    .lines
+                    .iter()
+                    .copied()
+                    .reduce(Rect::with)
+                    .unwrap_or_default();
+            }
+            let (index, shows_a_document) = (
+                self.nodes.len(),
+                node.inner.as_ref().is_some_and(|inner| inner.is_seen()),
+            );
+            indices.push(index);
+            self.nodes.push(node);
+            self.documents.push(document);
+            if shows_a_document {
+                match inner(&self.handle(index), self.nodes.len() + size - indices.len())? {
+                    Some((document, survey)) => self.add(document, survey, inner)?,
+                    None => self.silent_frames += 1,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Works out all that follows from the facts. `mask` hides secrets in their words.
+    pub fn finish(mut self, mask: impl Fn(&mut String)) -> Self {
+        self.nodes
+            .iter_mut()
+            .flat_map(|node| [&mut node.words, &mut node.name])
+            .filter(|text| !text.is_empty())
+            .for_each(mask);
+        self.places = placing::place(&self.nodes, &self.styles, self.window);
+        for node in self
+            .all()
+            .filter(|node| self.is_laid_out(*node))
+            .collect::<Vec<_>>()
+        {
+            let strips = strips_of(self.reachable(node));
+            self.strips
+                .resize_with(self.strips.len().max(strips.end), Vec::new);
+            self.strips[strips]
+                .iter_mut()
+                .for_each(|strip| strip.push(node));
+        }
+        let is_a_bar = |node: &usize| {
+            (self.places[*node].bounds.fixed.is_some() || self.places[*node].is_sticky)
+                && self.is_seen(*node)
+        };
+        self.bars = self.all().filter(is_a_bar).collect();
+        self
+    }
+
+    /// All that is seen and is fixed or sticky, or in something that is.
+    pub fn bars(&self) -> &[usize] {
+        &self.bars
+    }
+
+    pub fn all(&self) -> Range<usize> {
+        0..self.nodes.len()
+    }
+
+    pub fn node(&self, node: usize) -> &Node {
+        &self.nodes[node]
+    }
+
+    /// A text has its element's.
+    pub fn style(&self, node: usize) -> &Style {
+        &self.styles[self.nodes[node].style]
+    }
+
+    pub fn place(&self, node: usize) -> &Place {
+        &self.places[node]
+    }
+
+    pub fn rect(&self, node: usize) -> Rect {
+        self.nodes[node].r#box
+    }
+
+    /// The node itself, or the element of a text.
+    pub fn element(&self, node: usize) -> usize {
+        self.nodes[node]
+            .parent
+            .filter(|_| self.nodes[node].is_text())
+            .unwrap_or(node)
+    }
+
+    pub fn handle(&self, node: usize) -> Handle {
+        Handle {
+            document: self.documents[node],
+            number: self.nodes[self.element(node)].number,
+        }
+    }
+
+    pub fn find(&self, handle: &Handle) -> Option<usize> {
+        self.all().find(|node| {
+            self.nodes[*node].number == handle.number && self.documents[*node] == handle.document
+        })
+    }
+
+    /// A node and its descendants.
+    pub fn subtree(&self, node: usize) -> Range<usize> {
+        node..self.places[node].end
+    }
+
+    pub fn children(&self, node: usize) -> impl Iterator<Item = usize> {
+        let inside = move |child: usize| self.subtree(node).contains(&child).then_some(child);
+        std::iter::successors(inside(node + 1), move |child| {
+            inside(self.places[*child].end)
+        })
+    }
+
+    /// A node and its ancestors, innermost first.
+    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |node| self.nodes[*node].parent)
+    }
+
+    /// The elements around a node, itself included, that do not also hold `other`.
+    pub fn apart_from(&self, node: usize, other: usize) -> impl Iterator<Item = usize> {
+        self.lineage(self.element(node))
+            .take_while(move |around| !self.subtree(*around).contains(&other))
+    }
+
+    pub fn are_related(&self, a: usize, b: usize) -> bool {
+        self.subtree(a).contains(&b) || self.subtree(b).contains(&a)
+    }
+
+    /// Siblings that are made the same way, as the rows of a list are.
+    pub fn are_alike(&self, a: usize, b: usize) -> bool {
+        let (a, b) = (self.node(a), self.node(b));
+        a.tag == b.tag && a.first_class() == b.first_class()
+    }
+
+    /// The panes that scroll a node, innermost first.
+    pub fn panes(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.places[node].bounds.pane, |pane| {
+            self.places[*pane].bounds.pane
+        })
+    }
+
+    /// The part of its box that a person can bring into view.
+    pub fn reachable(&self, node: usize) -> Rect {
+        let bounds = &self.places[node].bounds;
+        self.rect(node).within(bounds.reach).within(bounds.trim)
+    }
+
+    /// It takes up room where a person can look, though it may be transparent.
+    pub fn is_laid_out(&self, node: usize) -> bool {
+        !self.style(node).is_hidden
+            && !self.places[node].is_erased
+            && self.reachable(node).is_seen()
+    }
+
+    pub fn is_seen(&self, node: usize) -> bool {
+        let has_no_ink = self.nodes[node].is_text()
+            && self.style(node).colour.alpha() < FAINTEST
+            && !self.style(node).is_outlined;
+        self.is_laid_out(node) && self.places[node].opacity >= FAINTEST && !has_no_ink
+    }
+
+    /// It is seen, and its box says where.
+    pub fn is_measurable(&self, node: usize) -> bool {
+        self.is_seen(node) && !self.places[node].is_unsteady
+    }
+
+    /// Text that a person would read, as against an icon.
+    pub fn is_reading_matter(&self, node: usize) -> bool {
+        self.nodes[node].is_text() && !self.nodes[node].is(Trait::Icon) && self.is_measurable(node)
+    }
+
+    /// The lines of a text as far as any ellipsis, or else the node's box.
+    pub fn shapes(&self, node: usize) -> impl Iterator<Item = Rect> {
+        let (node, trim) = (&self.nodes[node], self.places[node].bounds.trim);
+        let shapes = if node.is_text() {
+            &node.lines[..]
+        } else {
+            std::slice::from_ref(&node.r#box)
+        };
+        shapes
+            .iter()
+            .map(move |shape| shape.within(trim))
+            .filter(|shape| shape.area() > 0.0)
+    }
+
+    /// The nodes that are laid out over any part of a box.
+    pub fn around(&self, rect: Rect) -> impl Iterator<Item = usize> {
+        let Range { start, end } = strips_of(rect);
+        let in_strip = move |strip: usize| {
+            self.strips[strip].iter().copied().filter(move |node| {
+                let reachable = self.reachable(*node);
+                reachable.within(rect).area() > 0.0
+                    && strip == start.max(strips_of(reachable).start)
+            })
+        };
+        (start..end.min(self.strips.len())).flat_map(in_strip)
+    }
+
+    /// Whether `data-qa-ignore` on it or around it names this rule, or none.
+    pub fn ignores(&self, node: usize, rule: &str) -> bool {
+        let names_it = |named: &str| {
+            named.trim().is_empty()
+                || named
+                    .split([' ', ','])
+                    .any(|name| name.eq_ignore_ascii_case(rule))
+        };
+        self.lineage(node)
+            .filter_map(|around| self.nodes[around].ignores.as_deref())
+            .any(names_it)
+    }
+}
+
+fn strips_of(rect: Rect) -> Range<usize> {
+    let strip = |y: f64| (y / STRIP).clamp(0.0, MOST_STRIPS) as usize;
+    strip(rect.top)..strip(rect.bottom.max(rect.top)) + 1
+}

@@ -1,0 +1,259 @@
+//! What each node inherits from all that lies around it: its clips, its opacity, and its place in the order of painting.
+
+use super::facts::{Flow, Node, Position, Style, Trait};
+use crate::geometry::{AXES, Axis, Rect};
+
+/// The clips that hold for some content.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    /// Where it can be seen, after any scrolling that a person can do.
+    pub reach: Rect,
+    /// Where it is seen with every pane as it stands. The page itself counts as unrolled.
+    pub shown: Rect,
+    /// For each axis, the innermost element that cuts it and does not scroll.
+    pub cutters: [Option<usize>; 2],
+    /// The nearest element that scrolls it. The root stands for the page.
+    pub pane: Option<usize>,
+    /// The fixed element that it is part of.
+    pub fixed: Option<usize>,
+    /// Where an ellipsis ends its lines.
+    pub trim: Rect,
+}
+
+#[derive(Clone)]
+pub struct Place {
+    /// The node after its last descendant.
+    pub end: usize,
+    pub bounds: Bounds,
+    pub opacity: f64,
+    pub is_erased: bool,
+    /// It is turned or on the move, so its box cannot be trusted.
+    pub is_unsteady: bool,
+    pub is_sticky: bool,
+    pub is_disabled: bool,
+    /// The control that it is, or is in.
+    pub control: Option<usize>,
+    /// What has the greater order is painted over what has the lesser.
+    pub order: (usize, bool, usize),
+}
+
+/// For descendants that are in the flow, absolute and fixed: the last two escape some clips.
+#[derive(Clone, Copy)]
+struct Handed {
+    flow: Bounds,
+    absolute: Bounds,
+    fixed: Bounds,
+}
+
+pub fn place(nodes: &[Node], styles: &[Style], window: Rect) -> Vec<Place> {
+    let open = Rect::EVERYWHERE;
+    let unbounded = Bounds {
+        reach: open,
+        shown: open,
+        cutters: [None; 2],
+        pane: None,
+        fixed: None,
+        trim: open,
+    };
+    let in_window = Bounds {
+        reach: window,
+        shown: window,
+        cutters: [Some(0); 2],
+        ..unbounded
+    };
+    let (mut places, mut handed) = (
+        Vec::<Place>::with_capacity(nodes.len()),
+        Vec::<Handed>::new(),
+    );
+    for (index, (node, order)) in nodes.iter().zip(painting_order(nodes, styles)).enumerate() {
+        let plain = Style {
+            opacity: 1.0,
+            ..Style::default()
+        };
+        let style = if node.is_text() {
+            &plain
+        } else {
+            &styles[node.style]
+        };
+        let parent = node.parent.map(|parent| &places[parent]);
+        let outer = node.parent.map_or(
+            Handed {
+                flow: unbounded,
+                absolute: unbounded,
+                fixed: in_window,
+            },
+            |parent| handed[parent],
+        );
+        let bounds = match style.position {
+            Position::Fixed if outer.fixed.pane.is_none() => Bounds {
+                fixed: outer.fixed.fixed.or(Some(index)),
+                ..outer.fixed
+            },
+            Position::Fixed => outer.fixed,
+            Position::Absolute => outer.absolute,
+            _ => outer.flow,
+        };
+        let flow = inside(index, node, bounds);
+        let is_document = node
+            .parent
+            .is_none_or(|parent| nodes[parent].inner.is_some());
+        let is_frame = node.inner.is_some();
+        handed.push(Handed {
+            flow,
+            absolute: if style.position != Position::Static
+                || style.holds_fixed
+                || is_document
+                || is_frame
+            {
+                flow
+            } else {
+                outer.absolute
+            },
+            fixed: if style.holds_fixed || is_frame {
+                flow
+            } else {
+                outer.fixed
+            },
+        });
+        let inherited = |holds: fn(&Place) -> bool| parent.is_some_and(holds);
+        places.push(Place {
+            end: index + 1,
+            bounds,
+            opacity: parent.map_or(1.0, |parent| parent.opacity) * style.opacity,
+            is_erased: inherited(|place| place.is_erased) || style.is_erased,
+            is_unsteady: inherited(|place| place.is_unsteady)
+                || style.is_turned
+                || node.is(Trait::Arriving),
+            is_sticky: inherited(|place| place.is_sticky) || style.position == Position::Sticky,
+            is_disabled: inherited(|place| place.is_disabled) || node.is(Trait::Disabled),
+            control: node
+                .is(Trait::Control)
+                .then_some(index)
+                .or(parent.and_then(|parent| parent.control)),
+            order,
+        });
+    }
+    for (index, node) in nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            places[parent].end = places[parent].end.max(places[index].end);
+        }
+    }
+    places
+}
+
+/// The bounds of an element's content, given its own.
+fn inside(index: usize, node: &Node, own: Bounds) -> Bounds {
+    if let Some(inner) = &node.inner {
+        return Bounds {
+            reach: own.reach.within(**inner),
+            shown: own.shown.within(**inner),
+            ..own
+        };
+    }
+    let Some(clip) = &node.clip else { return own };
+    let (mut inside, unrolled, is_page) =
+        (own, clip.r#box.widened(clip.travel), node.parent.is_none());
+    let is_seen = clip.r#box.within(own.reach).is_seen();
+    for axis in AXES.into_iter().filter(|axis| clip.cuts[*axis as usize]) {
+        let only = |rect: Rect| Rect::EVERYWHERE.with_span(axis, rect.span(axis));
+        let scrolls = is_seen && unrolled.length(axis) >= clip.r#box.length(axis) + 1.0;
+        inside.shown = inside
+            .shown
+            .within(only(if is_page { unrolled } else { clip.r#box }));
+        if scrolls {
+            (inside.reach, inside.pane) = (
+                inside.reach.with_span(axis, unrolled.span(axis)),
+                Some(index),
+            );
+            inside.cutters[axis as usize] = Some(index);
+        } else if clip.ellipsis[axis as usize] && (axis == Axis::X || clip.r#box.is_seen()) {
+            inside.trim = inside.trim.within(only(clip.r#box));
+        } else {
+            let reach = inside.reach.within(only(clip.r#box));
+            if reach != inside.reach {
+                (inside.reach, inside.cutters[axis as usize]) = (reach, Some(index));
+            }
+        }
+    }
+    Bounds {
+        pane: if is_page { Some(index) } else { inside.pane },
+        ..inside
+    }
+}
+
+/// CSS's painting order: by layer, then blocks before text and what is placed in one piece, then as in the document.
+fn painting_order(nodes: &[Node], styles: &[Style]) -> Vec<(usize, bool, usize)> {
+    const TOP_LAYER: i64 = i32::MAX as i64;
+    /// The z-index and the node of each layer, from the root's inwards.
+    type Path = Vec<(i64, usize)>;
+    #[derive(Clone, Copy, Default)]
+    struct Member {
+        /// The stacking context that its positioned descendants are sorted in.
+        context: usize,
+        layer: usize,
+        is_foreground: bool,
+    }
+    let (mut paths, mut members): (Vec<Path>, Vec<Member>) = (vec![Vec::new()], Vec::new());
+    let mut keys: Vec<(usize, bool)> = Vec::new();
+    for (index, node) in nodes.iter().enumerate() {
+        let (outer, style) = (
+            node.parent
+                .map_or(Member::default(), |parent| members[parent]),
+            &styles[node.style],
+        );
+        let stacks = style.stacks || style.z.is_some() || node.inner.is_some();
+        let is_layer = !node.is_text() && (stacks || style.position != Position::Static);
+        members.push(if is_layer {
+            let around = if style.z == Some(TOP_LAYER) {
+                &[][..]
+            } else {
+                &paths[outer.context]
+            };
+            paths.push([around, &[(style.z.unwrap_or(0), index)]].concat());
+            Member {
+                context: if stacks {
+                    paths.len() - 1
+                } else {
+                    outer.context
+                },
+                layer: paths.len() - 1,
+                is_foreground: false,
+            }
+        } else {
+            let is_foreground = outer.is_foreground
+                || node.is_text()
+                || node.picture.is_some()
+                || style.flow != Flow::Block;
+            Member {
+                is_foreground,
+                ..outer
+            }
+        });
+        keys.push((members[index].layer, is_layer || index == 0));
+    }
+    // A layer's own background lies under its negative layers, and its content over them.
+    let full = |(layer, is_its_root): (usize, bool)| {
+        [
+            &paths[layer][..],
+            &[(if is_its_root { i64::MIN } else { 0 }, 0)],
+        ]
+        .concat()
+    };
+    let mut sorted: Vec<(usize, bool)> = (0..paths.len())
+        .flat_map(|layer| [(layer, false), (layer, true)])
+        .collect();
+    sorted.sort_by_cached_key(|key| full(*key));
+    let mut ranks = vec![[0; 2]; paths.len()];
+    sorted
+        .iter()
+        .enumerate()
+        .for_each(|(rank, (layer, is_its_root))| ranks[*layer][usize::from(*is_its_root)] = rank);
+    let order = |index: usize| {
+        (
+            ranks[keys[index].0][usize::from(keys[index].1)],
+            members[index].is_foreground,
+            index,
+        )
+    };
+    (0..nodes.len()).map(order).collect()
+}
