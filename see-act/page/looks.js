@@ -5,13 +5,13 @@ const colours = new Map();
 /** How far a font reaches above and below its baseline, in ems. @type {Map<string, {ascent: number, descent: number}>} */
 const fonts = new Map();
 /** @type {OffscreenCanvasRenderingContext2D | null} */
-let sketchpad = null;
+let scratchCanvas = null;
 
-function pad() {
-  sketchpad ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  if (!sketchpad) throw new Error("there is no canvas");
-  sketchpad.clearRect(0, 0, 1, 1);
-  return sketchpad;
+function clearedCanvas() {
+  scratchCanvas ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  if (!scratchCanvas) throw new Error("there is no canvas");
+  scratchCanvas.clearRect(0, 0, 1, 1);
+  return scratchCanvas;
 }
 
 /**
@@ -22,7 +22,7 @@ function pad() {
 function colourOf(css) {
   const known = colours.get(css);
   if (known) return known;
-  const context = pad();
+  const context = clearedCanvas();
   context.fillStyle = css;
   context.fillRect(0, 0, 1, 1);
   const [red, green, blue, alpha] = context.getImageData(0, 0, 1, 1).data;
@@ -34,7 +34,7 @@ function colourOf(css) {
 function fontOf({ fontFamily }) {
   const known = fonts.get(fontFamily);
   if (known) return known;
-  const { fontBoundingBoxAscent, fontBoundingBoxDescent } = Object.assign(pad(), {
+  const { fontBoundingBoxAscent, fontBoundingBoxDescent } = Object.assign(clearedCanvas(), {
     font: `100px ${fontFamily}`,
   }).measureText("x");
   const font = { ascent: fontBoundingBoxAscent / 100, descent: fontBoundingBoxDescent / 100 };
@@ -62,7 +62,7 @@ function digest(text) {
  * Whether a transform turns or mirrors, after which boxes say little about what is drawn.
  * @param {CSSStyleDeclaration} style
  */
-function isTurned({ transform, rotate, writingMode }) {
+function isRotated({ transform, rotate, writingMode }) {
   if ((rotate !== "none" && parseFloat(rotate) !== 0) || writingMode !== "horizontal-tb")
     return true;
   if (transform === "none") return false;
@@ -80,7 +80,7 @@ function layoutOf(element, style, isItem) {
     style;
   const isPlaced = position !== "static";
   const isTransformed = transform !== "none" || translate !== "none" || style.scale !== "none";
-  const holdsFixed =
+  const containsFixed =
     isTransformed ||
     filter !== "none" ||
     /paint|layout|strict|content/.test(contain) ||
@@ -100,19 +100,19 @@ function layoutOf(element, style, isItem) {
           : display.startsWith("inline") || isItem || style.cssFloat !== "none"
             ? "atomic"
             : "block",
-    arranges: display.endsWith("flex") || display.endsWith("grid"),
+    isFlexOrGrid: display.endsWith("flex") || display.endsWith("grid"),
     position,
     z: isPlaced && element.matches(":modal, :popover-open") ? 2 ** 31 - 1 : z,
     stacks:
-      holdsFixed ||
+      containsFixed ||
       style.opacity !== "1" ||
       style.isolation === "isolate" ||
       position === "fixed" ||
       position === "sticky",
-    holdsFixed,
+    containsFixed,
     isShifted: Boolean(isNudged) || isTransformed || style.margin.includes("-"),
-    isTurned: isTurned(style),
-    isErased: hasEmptyClip || /^(inset\((50|100)%\)|circle\(0)/.test(clipPath),
+    isRotated: isRotated(style),
+    isClippedAway: hasEmptyClip || /^(inset\((50|100)%\)|circle\(0)/.test(clipPath),
     isMasked: maskImage !== "none" || clipPath !== "none",
     isTinted: filter !== "none" || style.mixBlendMode !== "normal",
   };

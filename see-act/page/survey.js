@@ -95,7 +95,7 @@ class Surveyor {
       number,
       box: edgesOf(box),
       style: this.styles.get(look),
-      traits: this.traitsOf(element, style, box, role),
+      flags: this.flagsOf(element, style, box, role),
       clip:
         parent === undefined
           ? this.windowClip()
@@ -118,7 +118,7 @@ class Surveyor {
         this.element(
           /** @type {Element} */ (child),
           index,
-          layout.flow === "none" ? isItem : layout.arranges,
+          layout.flow === "none" ? isItem : layout.isFlexOrGrid,
         );
     }
   }
@@ -129,12 +129,12 @@ class Surveyor {
    * @param {DOMRect} box
    * @param {string} role
    */
-  traitsOf(element, style, box, role) {
+  flagsOf(element, style, box, role) {
     const isControl =
       CONTROL_ROLES.has(role) || (element.hasAttribute("onclick") && element !== document.body);
     const isPastTheEdge =
       this.scrollsSideways && (box.right + scrollX > this.pageWidth || box.left + scrollX < 0);
-    const traits = {
+    const flags = {
       control: isControl,
       field: FIELD_ROLES.has(role),
       native:
@@ -148,19 +148,19 @@ class Surveyor {
       expanded: element.getAttribute("aria-expanded") === "true",
       collapsed: element.getAttribute("aria-expanded") === "false",
       watchesPointer: element.hasAttribute("onmouseenter") || element.hasAttribute("onmouseover"),
-      spinning: this.animated.get(element) === Infinity,
-      arriving: Number.isFinite(this.animated.get(element)),
-      restless: isRestless(element),
+      animatedForever: this.animated.get(element) === Infinity,
+      animating: Number.isFinite(this.animated.get(element)),
+      selfUpdating: isRestless(element),
       broken: this.isBroken(element, style),
       dark:
         element === document.documentElement &&
         (style.colorScheme.includes("dark") ||
           Boolean(document.querySelector("meta[name=color-scheme][content*=dark]"))),
-      rigid: isPastTheEdge && hasOwnWidth(element),
-      overhung:
+      fixedWidth: isPastTheEdge && hasOwnWidth(element),
+      hasOverflowingContent:
         this.scrollsSideways && box.left + scrollX + element.scrollWidth > this.pageWidth + 1,
     };
-    const held = Object.entries(traits).filter(([, holds]) => holds);
+    const held = Object.entries(flags).filter(([, holds]) => holds);
     return held.length > 0 ? held.map(([name]) => name) : undefined;
   }
 
@@ -234,8 +234,8 @@ class Surveyor {
       this.nodes.push({
         parent,
         words,
-        lines: trimmed.map((line) => inkOf(line, words, style)),
-        traits: isIcon ? ["icon"] : undefined,
+        lines: trimmed.map((line) => letterBoxOf(line, words, style)),
+        flags: isIcon ? ["icon"] : undefined,
       });
   }
 
@@ -250,7 +250,7 @@ class Surveyor {
     const words = recase(button.value, style.textTransform).trim();
     if (!words || style.whiteSpace !== "pre" || parseFloat(style.textIndent) !== 0) return;
     const inner = contentBox(button, style, box);
-    const { width } = Object.assign(pad(), {
+    const { width } = Object.assign(clearedCanvas(), {
       font: `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`,
     }).measureText(words);
     const [left, middle, half] = [
@@ -270,7 +270,7 @@ class Surveyor {
  * @param {CSSStyleDeclaration} style
  * @returns {Edges}
  */
-function inkOf({ left, top, right, bottom }, words, style) {
+function letterBoxOf({ left, top, right, bottom }, words, style) {
   const { ascent, descent } = fontOf(style);
   const em = (bottom - top) / (ascent + descent || 1);
   const baseline = top + ascent * em;

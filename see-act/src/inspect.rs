@@ -1,14 +1,14 @@
 //! `inspect`: measures a page as a designer's eye would, and leaves it as it was.
 //!
-//! `Eye` does all the talking to the page. What it learns is a `Scene`, and every rule is a pure function of that.
+//! `Inspector` does all the talking to the page. What it learns is a `Scene`, and every rule is a pure function of that.
 
+mod annotate;
 mod causes;
-mod doubts;
-mod present;
+mod live_checks;
+mod pictures;
 mod stylesheets;
 mod survey;
 mod sweep;
-mod views;
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
@@ -17,25 +17,25 @@ use crew_evidence::Secrets;
 use edit_image::Picture;
 
 use see_act_layout::Inspection;
-use see_act_layout::grouping::{self, Group, Key};
-use see_act_layout::ink::Ink;
-use see_act_layout::rules::{RULES, Rule, Snapshot, off_centre};
-use see_act_layout::scene::{Scene, Trait};
+use see_act_layout::grouping::{self, Group, GroupKey};
+use see_act_layout::icon_pixels::IconOffset;
+use see_act_layout::rules::{RULES, Rule, RuleInput, off_centre};
+use see_act_layout::scene::{Flag, Scene};
 
-use self::present::Gallery;
+use self::annotate::AnnotatedFindings;
+use self::pictures::View;
 use self::survey::{Documents, MOST_ELEMENTS};
-use self::views::View;
 use crate::page::{Page, PageResult};
 use crate::request::Widths;
 
 /// Pictures of the window that one look may take to measure icons.
 const MOST_VIEWS: usize = 24;
 /// For putting the page back, which must happen even after the deadline.
-const TIME_TO_TIDY: Duration = Duration::from_secs(10);
+const CLEANUP_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What one inspection is to do.
 #[derive(Clone, Copy)]
-pub struct Brief<'a> {
+pub struct InspectOptions<'a> {
     /// The rules to leave out.
     pub ignored: &'a [String],
     /// Examine the page in its own viewport.
@@ -48,34 +48,34 @@ pub struct Brief<'a> {
 
 /// What earlier inspections of one document have learnt, and need not find out again.
 #[derive(Default)]
-pub struct Recall {
+pub struct InspectionCache {
     /// By the look of the holder.
-    inks: HashMap<u64, Option<Ink>>,
-    doubts: HashMap<Key, doubts::Settled>,
+    icon_offsets: HashMap<u64, Option<IconOffset>>,
+    live_checks: HashMap<GroupKey, live_checks::CheckResult>,
     /// The findings that have been pictured and explained, by their keys.
-    told: HashMap<String, crew_evidence::Finding>,
+    reported: HashMap<String, crew_evidence::Finding>,
 }
 
-impl Recall {
-    /// Keeps what has been told, and forgets what was measured.
-    pub fn turn_the_page(&mut self) {
-        (self.inks, self.doubts) = Default::default();
+impl InspectionCache {
+    /// Keeps what has been reported, and forgets what was measured.
+    pub fn forget_measurements(&mut self) {
+        (self.icon_offsets, self.live_checks) = Default::default();
     }
 }
 
 pub struct Inspected {
     pub inspection: Inspection,
-    /// The findings that `Recall` had not been told of.
+    /// The findings that `InspectionCache` had not been reported of.
     pub fresh: Vec<crew_evidence::Finding>,
     /// A PNG of their crops.
     pub sheet: Option<Vec<u8>>,
 }
 
-struct Eye<'a> {
+struct Inspector<'a> {
     page: Page<'a>,
     secrets: &'a Secrets,
-    recall: &'a mut Recall,
-    brief: Brief<'a>,
+    cache: &'a mut InspectionCache,
+    options: InspectOptions<'a>,
     documents: Documents,
     /// Pictures of the page as the latest look found it.
     views: Vec<View>,
@@ -87,7 +87,7 @@ struct Eye<'a> {
 }
 
 /// The page at one moment, and what the rules make of it.
-struct Look {
+struct Analysis {
     scene: Scene,
     groups: Vec<Group>,
 }
@@ -95,15 +95,15 @@ struct Look {
 pub fn inspect(
     page: &Page,
     secrets: &Secrets,
-    brief: Brief,
-    recall: &mut Recall,
+    options: InspectOptions,
+    cache: &mut InspectionCache,
 ) -> PageResult<Inspected> {
     let (views, followed, unexamined) = Default::default();
-    let mut eye = Eye {
+    let mut inspector = Inspector {
         page: page.clone(),
         secrets,
-        recall,
-        brief,
+        cache,
+        options,
         documents: Documents::default(),
         views,
         followed,
@@ -111,10 +111,10 @@ pub fn inspect(
         is_swept: false,
     };
     page.run_everywhere("beginExamining");
-    let inspected = eye.examine();
-    eye.page = page.with_at_least(TIME_TO_TIDY);
-    eye.stop_following_styles();
-    eye.page.run_everywhere("endExamining");
+    let inspected = inspector.examine();
+    inspector.page = page.with_at_least(CLEANUP_TIMEOUT);
+    inspector.stop_following_styles();
+    inspector.page.run_everywhere("endExamining");
     inspected
 }
 
@@ -127,24 +127,24 @@ pub fn glance(page: &Page, secrets: &Secrets, pause: Duration) -> PageResult<Ins
     scene.map(|scene| Inspection::new(scene, Vec::new(), Vec::new()))
 }
 
-impl Eye<'_> {
+impl Inspector<'_> {
     fn examine(&mut self) -> PageResult<Inspected> {
-        let (mut gallery, here) = (
-            Gallery::default(),
-            self.look(if self.brief.here { &RULES } else { &[] })?,
+        let (mut annotated, here) = (
+            AnnotatedFindings::default(),
+            self.analyse(if self.options.here { &RULES } else { &[] })?,
         );
-        self.present(
+        self.annotate(
             &here,
             here.groups
                 .iter()
                 .map(|group| (group, Vec::new()))
                 .collect(),
-            &mut gallery,
+            &mut annotated,
         )?;
-        if let Some(widths) = self.brief.widths {
-            self.sweep(widths, &mut gallery)?;
+        if let Some(widths) = self.options.widths {
+            self.sweep(widths, &mut annotated)?;
         }
-        let (found, fresh, crops) = gallery.finish();
+        let (found, fresh, crops) = annotated.finish();
         let sheet = (!crops.is_empty())
             .then(|| Picture::sheet(&crops))
             .transpose()?;
@@ -156,31 +156,31 @@ impl Eye<'_> {
         })
     }
 
-    fn look(&mut self, rules: &[&'static Rule]) -> PageResult<Look> {
+    fn analyse(&mut self, rules: &[&'static Rule]) -> PageResult<Analysis> {
         let scene = self.survey()?;
         let rules: Vec<&Rule> = rules
             .iter()
             .copied()
-            .filter(|rule| !self.brief.ignored.iter().any(|name| name == rule.name))
+            .filter(|rule| !self.options.ignored.iter().any(|name| name == rule.name))
             .collect();
         let needs_pixels = rules.iter().any(|rule| rule.name == off_centre::RULE.name);
-        let inks = if needs_pixels {
+        let icon_offsets = if needs_pixels {
             self.measure_icons(&scene)?
         } else {
             HashMap::new()
         };
-        let snapshot = Snapshot {
+        let input = RuleInput {
             scene: &scene,
-            inks: &inks,
+            icon_offsets: &icon_offsets,
             is_touch: self.page.tab()?.viewport.is_touch(),
             is_swept: self.is_swept,
         };
         let groups = rules
             .iter()
-            .flat_map(|rule| grouping::group(&scene, rule, rule.hits(&snapshot)))
+            .flat_map(|rule| grouping::group(&scene, rule, rule.hits(&input)))
             .collect();
-        Ok(Look {
-            groups: self.settle_doubts(&scene, groups)?,
+        Ok(Analysis {
+            groups: self.run_live_checks(&scene, groups)?,
             scene,
         })
     }
@@ -191,7 +191,7 @@ impl Eye<'_> {
         let scene = self.documents.survey(&self.page, self.secrets)?;
         let arriving = scene
             .all()
-            .filter(|node| scene.node(*node).is(Trait::Arriving))
+            .filter(|node| scene.node(*node).is(Flag::Animating))
             .count();
         let gaps = [
             (
@@ -215,21 +215,25 @@ impl Eye<'_> {
         Ok(scene)
     }
 
-    fn measure_icons(&mut self, scene: &Scene) -> PageResult<HashMap<usize, Ink>> {
-        let (mut inks, mut missed) = (HashMap::new(), false);
+    fn measure_icons(&mut self, scene: &Scene) -> PageResult<HashMap<usize, IconOffset>> {
+        let (mut icon_offsets, mut missed) = (HashMap::new(), false);
         for holder in off_centre::holders(scene) {
-            let look = off_centre::look_of(scene, holder);
-            if !self.recall.inks.contains_key(&look) {
+            let appearance = off_centre::appearance_hash(scene, holder);
+            if !self.cache.icon_offsets.contains_key(&appearance) {
                 let may_take = self.views.len() < MOST_VIEWS && !self.is_out_of_time();
-                match self.patch_of(scene, holder, may_take)? {
-                    Some(patch) => drop(self.recall.inks.insert(look, patch.ink())),
+                match self.icon_pixels_of(scene, holder, may_take)? {
+                    Some(patch) => drop(
+                        self.cache
+                            .icon_offsets
+                            .insert(appearance, patch.icon_offset()),
+                    ),
                     None => missed |= !may_take,
                 }
             }
-            inks.extend(
-                self.recall
-                    .inks
-                    .get(&look)
+            icon_offsets.extend(
+                self.cache
+                    .icon_offsets
+                    .get(&appearance)
                     .copied()
                     .flatten()
                     .map(|ink| (holder, ink)),
@@ -238,7 +242,7 @@ impl Eye<'_> {
         self.unexamined.extend(missed.then(|| {
             format!("the centring of some icons, which lie beyond the {MOST_VIEWS} windows that are pictured")
         }));
-        Ok(inks)
+        Ok(icon_offsets)
     }
 
     /// Work that can be left out stops here, to leave time for the answer.

@@ -9,16 +9,16 @@ use std::sync::LazyLock;
 use crew_evidence::{Change, ChangeKind};
 use regex::Regex;
 
-use self::differences::{Difference, Versions, at_rest};
+use self::differences::{Difference, PairedScenes, unscrolled_rect};
 pub use self::pairing::Pairing;
 use crate::geometry::{displacement, px};
-use crate::scene::{Scene, Trait, quoted};
+use crate::scene::{Flag, Scene, quoted};
 
 /// In characters.
 const LONGEST_QUOTE: usize = 160;
 
 /// Differences that are told as one, and how far they pushed what follows.
-struct Tale<'a> {
+struct ChangeGroup<'a> {
     differences: Vec<&'a Difference>,
     /// For a move, what is left once the push of an earlier change is taken off.
     by: [f64; 2],
@@ -26,9 +26,9 @@ struct Tale<'a> {
 }
 
 pub fn changes(before: &Scene, after: &Scene, later: Option<&Scene>) -> Vec<Change> {
-    let versions = Versions::new(before, after);
+    let scenes = PairedScenes::new(before, after);
     let drift = later
-        .map(|later| Versions::new(before, later).differences())
+        .map(|later| PairedScenes::new(before, later).differences())
         .unwrap_or_default();
     let restless: HashSet<usize> = drift
         .iter()
@@ -38,37 +38,37 @@ pub fn changes(before: &Scene, after: &Scene, later: Option<&Scene>) -> Vec<Chan
     let is_passing = |difference: &Difference| {
         let spins = |scene: &Scene, node: usize| {
             scene
-                .lineage(node)
-                .any(|outer| scene.node(outer).is(Trait::Spinning))
+                .self_and_ancestors(node)
+                .any(|outer| scene.node(outer).is(Flag::AnimatedForever))
         };
         let ticks =
-            |scene: &Scene, node: usize| scene.node(scene.element(node)).is(Trait::Restless);
+            |scene: &Scene, node: usize| scene.node(scene.element(node)).is(Flag::SelfUpdating);
         let pair = difference.before.zip(difference.after);
         pair.is_some_and(|(a, b)| {
-            let is_a_clock =
-                difference.kind == ChangeKind::Reworded && tell_the_time((before, a), (after, b));
+            let is_a_clock = difference.kind == ChangeKind::Reworded
+                && are_clock_readings((before, a), (after, b));
             let is_in_motion = (spins(before, a) && spins(after, b))
                 || (ticks(before, a) && ticks(after, b))
                 || restless.contains(&a);
             is_a_clock || is_in_motion
         })
     };
-    let differences = versions.differences();
-    let tales = gather(&versions, &differences);
-    tales
+    let differences = scenes.differences();
+    let groups = group_differences(&scenes, &differences);
+    groups
         .iter()
-        .filter(|tale| {
-            !tale
+        .filter(|group| {
+            !group
                 .differences
                 .iter()
                 .all(|difference| is_passing(difference))
         })
-        .map(|tale| tell(&versions, tale))
+        .map(|group| describe_change(&scenes, group))
         .collect()
 }
 
 /// Whether two texts differ only in their digits, and each holds the time at which it was seen.
-fn tell_the_time(before: (&Scene, usize), after: (&Scene, usize)) -> bool {
+fn are_clock_readings(before: (&Scene, usize), after: (&Scene, usize)) -> bool {
     static TIME: LazyLock<Result<Regex, regex::Error>> =
         LazyLock::new(|| Regex::new(r"(\d\d?)[:.](\d\d)"));
     let is_now = |(scene, text): (&Scene, usize)| {
@@ -91,13 +91,16 @@ fn tell_the_time(before: (&Scene, usize), after: (&Scene, usize)) -> bool {
 }
 
 /// What moved together is one tale, and what was only pushed aside is part of the tale of what pushed it.
-fn gather<'a>(versions: &Versions, differences: &'a [Difference]) -> Vec<Tale<'a>> {
-    let after = versions.after;
+fn group_differences<'a>(
+    scenes: &PairedScenes,
+    differences: &'a [Difference],
+) -> Vec<ChangeGroup<'a>> {
+    let after = scenes.after;
     let takes_room = |difference: &Difference| {
         difference.kind != ChangeKind::Moved
             && (difference.kind != ChangeKind::Restyled || difference.what.contains("font"))
     };
-    let (mut tales, mut places) = (Vec::<Tale>::new(), HashMap::new());
+    let (mut groups, mut places) = (Vec::<ChangeGroup>::new(), HashMap::new());
     // The latest change that may have pushed something, and for each holder how far its content has been pushed.
     let (mut pusher, mut pushed) = (
         None::<(usize, &Difference)>,
@@ -116,13 +119,13 @@ fn gather<'a>(versions: &Versions, differences: &'a [Difference]) -> Vec<Tale<'a
             continue;
         }
         if difference.kind == ChangeKind::Moved {
-            let holder = versions.holder(node);
-            let line = at_rest(after, node);
+            let holder = scenes.holder(node);
+            let line = unscrolled_rect(after, node);
             let is_on_its_line = |other: &Difference| {
                 takes_room(other)
-                    && other
-                        .after
-                        .is_some_and(|other| at_rest(after, other).within(line).height() > 0.0)
+                    && other.after.is_some_and(|other| {
+                        unscrolled_rect(after, other).within(line).height() > 0.0
+                    })
             };
             let nearby = &differences[nth.saturating_sub(8)..differences.len().min(nth + 8)];
             let so_far = pushed.get(&holder).copied().unwrap_or_default();
@@ -131,10 +134,10 @@ fn gather<'a>(versions: &Versions, differences: &'a [Difference]) -> Vec<Tale<'a
                     .filter(|rest| rest.abs() >= 0.75 && by[axis] != 0.0)
                     .unwrap_or(0.0)
             });
-            if let Some((tale, _)) = pusher.filter(|(_, cause)| is_pushed_by(versions, cause, node))
+            if let Some((group, _)) = pusher.filter(|(_, cause)| is_pushed_by(scenes, cause, node))
             {
                 pushed.insert(holder, [0.0, difference.by[1]]);
-                tales[tale].push = tales[tale].push.or(Some(by).filter(|by| *by != [0.0; 2]));
+                groups[group].push = groups[group].push.or(Some(by).filter(|by| *by != [0.0; 2]));
                 continue;
             }
             if by == [0.0; 2] || (by[1] == 0.0 && nearby.iter().any(is_on_its_line)) {
@@ -151,41 +154,41 @@ fn gather<'a>(versions: &Versions, differences: &'a [Difference]) -> Vec<Tale<'a
             by.map(|by| (by * 2.0).round() as i64),
             if is_shared { 0 } else { nth },
         );
-        let tale = *places.entry(key).or_insert_with(|| {
-            tales.push(Tale {
+        let group = *places.entry(key).or_insert_with(|| {
+            groups.push(ChangeGroup {
                 differences: Vec::new(),
                 by,
                 push: None,
             });
-            tales.len() - 1
+            groups.len() - 1
         });
-        tales[tale].differences.push(difference);
+        groups[group].differences.push(difference);
         if takes_room(difference) {
-            pusher = Some((tale, difference));
+            pusher = Some((group, difference));
         }
     }
-    tales
+    groups
 }
 
 /// Whether a node is the next thing after a change in one of the boxes around it, or is a like sibling that made way.
-fn is_pushed_by(versions: &Versions, cause: &Difference, node: usize) -> bool {
-    let after = versions.after;
+fn is_pushed_by(scenes: &PairedScenes, cause: &Difference, node: usize) -> bool {
+    let after = scenes.after;
     let (end, anchor) = match cause.after {
         Some(own) => (after.place(own).end, after.node(own).parent),
         None => (
             cause.position,
             cause.before.and_then(|gone| {
-                versions
+                scenes
                     .before
-                    .lineage(gone)
-                    .find_map(|outer| versions.pairing.after_of[outer])
+                    .self_and_ancestors(gone)
+                    .find_map(|outer| scenes.pairing.after_of[outer])
             }),
         ),
     };
-    let holder = versions.holder(node);
+    let holder = scenes.holder(node);
     let is_beside = |other: usize| {
-        versions.twin_thing(other).is_some()
-            && versions.holder(other) == holder
+        scenes.drawn_twin(other).is_some()
+            && scenes.holder(other) == holder
             && !shares_a_row(after, cause, other)
     };
     let is_next = || node >= end && !(end..node).any(is_beside);
@@ -195,12 +198,12 @@ fn is_pushed_by(versions: &Versions, cause: &Difference, node: usize) -> bool {
         let tag = cause
             .after
             .map(|own| after.node(own))
-            .or(cause.before.map(|gone| versions.before.node(gone)))
+            .or(cause.before.map(|gone| scenes.before.node(gone)))
             .map(|facts| (&facts.tag, facts.first_class()));
         let is_listed = matches!(cause.kind, ChangeKind::Added | ChangeKind::Removed)
-            && anchor.is_some_and(|list| after.style(list).arranges);
+            && anchor.is_some_and(|list| after.style(list).is_flex_or_grid);
         is_listed
-            && after.lineage(node).any(|item| {
+            && after.self_and_ancestors(node).any(|item| {
                 after.node(item).parent == anchor
                     && tag == Some((&after.node(item).tag, after.node(item).first_class()))
             })
@@ -215,17 +218,20 @@ fn shares_a_row(after: &Scene, cause: &Difference, other: usize) -> bool {
         .is_some_and(|own| after.rect(other).top < after.rect(own).bottom)
 }
 
-fn tell(Versions { before, after, .. }: &Versions, tale: &Tale) -> Change {
-    let first = tale.differences[0];
+fn describe_change(
+    PairedScenes { before, after, .. }: &PairedScenes,
+    group: &ChangeGroup,
+) -> Change {
+    let first = group.differences[0];
     let (scene, node) = first
         .after
         .map_or((*before, first.before.unwrap_or(0)), |node| (*after, node));
     let said = |scene: &Scene, node: usize| {
-        Some(scene.words_in(node, LONGEST_QUOTE))
+        Some(scene.text_in(node, LONGEST_QUOTE))
             .filter(|words| !words.is_empty())
             .unwrap_or(scene.node(node).name.clone())
     };
-    let mut element = scene.in_words(node);
+    let mut element = scene.describe(node);
     let size = |scene: &Scene, node: usize| {
         format!(
             "{}x{} px",
@@ -253,7 +259,7 @@ fn tell(Versions { before, after, .. }: &Versions, tale: &Tale) -> Change {
         }
         (ChangeKind::Reworded, Some(was)) => {
             let (old, new) = (said(before, was), said(after, node));
-            let [old, new] = from_where_they_part(&old, &new);
+            let [old, new] = from_first_difference(&old, &new);
             element = format!("text in {}", scene.short_selector(node));
             format!(
                 "changed from {} to {}",
@@ -261,14 +267,14 @@ fn tell(Versions { before, after, .. }: &Versions, tale: &Tale) -> Change {
                 quoted(&new, LONGEST_QUOTE)
             )
         }
-        (ChangeKind::Moved, _) => format!("moved {}", displacement(tale.by[0], tale.by[1])),
+        (ChangeKind::Moved, _) => format!("moved {}", displacement(group.by[0], group.by[1])),
         (ChangeKind::Resized, Some(was)) => {
             let leg = |by: f64, less, more| {
                 (by != 0.0).then(|| format!("{} {}", px(by), if by < 0.0 { less } else { more }))
             };
             let legs: Vec<String> = [
-                leg(tale.by[0], "narrower", "wider"),
-                leg(tale.by[1], "shorter", "taller"),
+                leg(group.by[0], "narrower", "wider"),
+                leg(group.by[1], "shorter", "taller"),
             ]
             .into_iter()
             .flatten()
@@ -282,12 +288,12 @@ fn tell(Versions { before, after, .. }: &Versions, tale: &Tale) -> Change {
         }
         _ => first.what.clone(),
     };
-    let others = if tale.differences.len() > 1 {
-        format!(" and {} more", tale.differences.len() - 1)
+    let others = if group.differences.len() > 1 {
+        format!(" and {} more", group.differences.len() - 1)
     } else {
         String::new()
     };
-    let push = tale.push.map_or(String::new(), |[x, y]| {
+    let push = group.push.map_or(String::new(), |[x, y]| {
         format!(", and what follows moved {}", displacement(x, y))
     });
     Change::new(
@@ -298,7 +304,7 @@ fn tell(Versions { before, after, .. }: &Versions, tale: &Tale) -> Change {
 }
 
 /// Two long texts, each from a few words before the first that differs.
-fn from_where_they_part(old: &str, new: &str) -> [String; 2] {
+fn from_first_difference(old: &str, new: &str) -> [String; 2] {
     let alike = old
         .split(' ')
         .zip(new.split(' '))

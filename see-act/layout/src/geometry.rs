@@ -253,10 +253,11 @@ impl Colour {
     }
 
     /// Laid on an opaque colour, with its own alpha times `opacity`.
-    pub fn over(self, ground: Self, opacity: f64) -> Self {
+    pub fn over(self, background: Self, opacity: f64) -> Self {
         let alpha = self.alpha() * opacity;
         let mix = |i: usize| {
-            (f64::from(self.0[i]) * alpha + f64::from(ground.0[i]) * (1.0 - alpha)).round() as u8
+            (f64::from(self.0[i]) * alpha + f64::from(background.0[i]) * (1.0 - alpha)).round()
+                as u8
         };
         Self([mix(0), mix(1), mix(2), 255])
     }

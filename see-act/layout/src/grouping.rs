@@ -4,20 +4,20 @@ use std::collections::HashMap;
 
 use crew_evidence::Severity;
 
-use crate::rules::{Hit, Manner, Rule};
+use crate::rules::{GroupBy, Hit, Rule};
 use crate::scene::Scene;
 
 /// What a group is known by, at any width.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Key {
+pub struct GroupKey {
     rule: &'static str,
-    manner: Manner,
-    likeness: String,
+    group_by: GroupBy,
+    similarity_key: String,
     is_unsure: bool,
 }
 
 pub struct Group {
-    pub key: Key,
+    pub key: GroupKey,
     pub rule: &'static Rule,
     /// In the page's order. There is at least one.
     pub hits: Vec<Hit>,
@@ -36,7 +36,7 @@ impl Group {
         }
     }
 
-    pub fn doubted(mut self) -> Self {
+    pub fn into_unsure(mut self) -> Self {
         self.key.is_unsure = true;
         self
     }
@@ -46,15 +46,15 @@ pub fn group(scene: &Scene, rule: &'static Rule, mut hits: Vec<Hit>) -> Vec<Grou
     hits.sort_by_key(|hit| hit.node);
     let (mut groups, mut places) = (Vec::<Group>::new(), HashMap::new());
     for hit in hits {
-        let likeness = if matches!(hit.manner, Manner::Alike(_)) {
-            scene.likeness(hit.node)
+        let similarity_key = if matches!(hit.group_by, GroupBy::LikeElements(_)) {
+            scene.similarity_key(hit.node)
         } else {
             String::new()
         };
-        let key = Key {
+        let key = GroupKey {
             rule: rule.name,
-            manner: hit.manner.clone(),
-            likeness,
+            group_by: hit.group_by.clone(),
+            similarity_key,
             is_unsure: hit.is_unsure,
         };
         let place = *places.entry(key.clone()).or_insert_with(|| {

@@ -8,12 +8,12 @@ use crew_evidence::{Change, Finding};
 use crate::compare::{self, Pairing};
 use crate::geometry::Rect;
 use crate::rules::Hit;
-use crate::scene::{Handle, Scene};
+use crate::scene::{ElementId, Scene};
 
 /// One state of a page, as `inspect` found it.
 pub struct Inspection {
     scene: Scene,
-    found: Vec<Found>,
+    found: Vec<GroupedFinding>,
     unexamined: Vec<String>,
 }
 
@@ -27,7 +27,7 @@ pub struct Sighting {
 }
 
 #[derive(Clone)]
-pub struct Found {
+pub struct GroupedFinding {
     pub finding: Finding,
     pub key: String,
     members: Vec<Member>,
@@ -36,7 +36,7 @@ pub struct Found {
 /// One of the like elements that share a finding.
 #[derive(Clone)]
 pub struct Member {
-    pub handle: Handle,
+    pub element_id: ElementId,
     element: String,
     place: String,
     fault: String,
@@ -45,9 +45,9 @@ pub struct Member {
 
 impl Member {
     pub fn of(scene: &Scene, hit: &Hit) -> Self {
-        let (element, place) = (scene.in_words(hit.node), scene.lasting_selector(hit.node));
+        let (element, place) = (scene.describe(hit.node), scene.stable_selector(hit.node));
         Self {
-            handle: scene.handle(hit.node),
+            element_id: scene.element_id(hit.node),
             element,
             place,
             fault: hit.fault.clone(),
@@ -56,9 +56,9 @@ impl Member {
     }
 }
 
-impl Found {
+impl GroupedFinding {
     /// Completes a finding from its members, of which there is at least one.
-    pub fn led_by_the_first(mut finding: Finding, members: Vec<Member>) -> Self {
+    pub fn from_members(mut finding: Finding, members: Vec<Member>) -> Self {
         let Member {
             element,
             place,
@@ -93,7 +93,7 @@ impl Found {
 }
 
 impl Inspection {
-    pub fn new(scene: Scene, found: Vec<Found>, unexamined: Vec<String>) -> Self {
+    pub fn new(scene: Scene, found: Vec<GroupedFinding>, unexamined: Vec<String>) -> Self {
         Self {
             scene,
             found,
@@ -121,21 +121,21 @@ impl Inspection {
                 .collect();
         };
         let twins = Pairing::of(&baseline.scene, &self.scene).twins(&baseline.scene, &self.scene);
-        let faulty: HashSet<(&str, &Handle)> = baseline
+        let faulty: HashSet<(&str, &ElementId)> = baseline
             .found
             .iter()
             .flat_map(|found| {
                 found
                     .members
                     .iter()
-                    .map(|member| (found.finding.rule.as_str(), &member.handle))
+                    .map(|member| (found.finding.rule.as_str(), &member.element_id))
             })
             .collect();
         let mut sightings = Vec::new();
         for found in &self.found {
             let is_old = |member: &Member| {
                 twins
-                    .get(&member.handle)
+                    .get(&member.element_id)
                     .map(|twin| faulty.contains(&(found.finding.rule.as_str(), twin)))
             };
             for age in [Some(false), None, Some(true)] {
@@ -149,10 +149,10 @@ impl Inspection {
                     continue;
                 };
                 let mut finding = found.finding.clone();
-                if lead.handle != found.members[0].handle {
+                if lead.element_id != found.members[0].element_id {
                     (finding.selector, finding.cause) = (Some(lead.place.clone()), None);
                 }
-                sightings.push(Found::led_by_the_first(finding, members).sighting(age));
+                sightings.push(GroupedFinding::from_members(finding, members).sighting(age));
             }
         }
         sightings

@@ -7,7 +7,7 @@
 mod compare;
 pub mod geometry;
 pub mod grouping;
-pub mod ink;
+pub mod icon_pixels;
 pub mod inspection;
 pub mod rules;
 pub mod scene;

@@ -19,8 +19,8 @@ use std::collections::HashMap;
 use crew_evidence::Severity;
 
 use crate::geometry::{Axis, Rect, Side};
-use crate::ink::Ink;
-use crate::scene::{Flow, Scene, Trait};
+use crate::icon_pixels::IconOffset;
+use crate::scene::{Flag, Flow, Scene};
 
 pub const RULES: [&Rule; 13] = [
     &overflow::RULE,
@@ -46,16 +46,16 @@ pub fn rule_names() -> impl Iterator<Item = &'static str> {
 pub struct Rule {
     pub name: &'static str,
     pub severity: Severity,
-    find: fn(&Snapshot) -> Vec<Hit>,
+    find: fn(&RuleInput) -> Vec<Hit>,
     /// The beginnings of the CSS properties that could be to blame, the likeliest first.
-    pub suspects: &'static [&'static str],
+    pub likely_causes: &'static [&'static str],
 }
 
 /// All that a rule may look at.
-pub struct Snapshot<'a> {
+pub struct RuleInput<'a> {
     pub scene: &'a Scene,
     /// How the icon in each holder is drawn.
-    pub inks: &'a HashMap<usize, Ink>,
+    pub icon_offsets: &'a HashMap<usize, IconOffset>,
     pub is_touch: bool,
     pub is_swept: bool,
 }
@@ -68,27 +68,27 @@ pub struct Hit {
     /// What is wrong, to follow the element's name.
     pub fault: String,
     /// Like elements are one finding if they share this.
-    pub manner: Manner,
+    pub group_by: GroupBy,
     /// The other party: what cuts, covers or holds it.
     pub other: Option<usize>,
     /// Lines that show the fault in a crop, each at a place on its axis.
     pub guides: Vec<(Axis, f64)>,
     /// It may be meant, so it is only a note.
     pub is_unsure: bool,
-    pub doubt: Option<Doubt>,
+    pub live_check: Option<LiveCheck>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Manner {
+pub enum GroupBy {
     /// Among like elements.
-    Alike(String),
+    LikeElements(String),
     /// Among any elements.
-    Anywhere(String),
+    AnyElements(String),
 }
 
 /// What only the living page can settle. If it is so, the hit is no fault.
 #[derive(Clone, Copy)]
-pub enum Doubt {
+pub enum LiveCheck {
     /// The pointer or the focus reveals it.
     Revealed,
     /// The picture that is the other party has a hole here.
@@ -99,18 +99,18 @@ pub enum Doubt {
 
 impl Rule {
     /// Whether applying it may take pictures or trials, besides a survey.
-    pub fn needs_the_page(&self) -> bool {
+    pub fn needs_live_page(&self) -> bool {
         [off_centre::RULE.name, invisible_control::RULE.name].contains(&self.name)
     }
 
-    pub fn hits(&self, snapshot: &Snapshot) -> Vec<Hit> {
+    pub fn hits(&self, input: &RuleInput) -> Vec<Hit> {
         let is_ignored = |hit: &Hit| {
             [hit.node]
                 .iter()
                 .chain(&hit.other)
-                .any(|node| snapshot.scene.ignores(*node, self.name))
+                .any(|node| input.scene.ignores(*node, self.name))
         };
-        (self.find)(snapshot)
+        (self.find)(input)
             .into_iter()
             .filter(|hit| !is_ignored(hit))
             .collect()
@@ -119,16 +119,16 @@ impl Rule {
 
 impl Hit {
     fn new(node: usize, area: Rect, fault: String) -> Self {
-        let manner = Manner::Alike(String::new());
+        let group_by = GroupBy::LikeElements(String::new());
         Self {
             node,
             area,
             fault,
-            manner,
+            group_by,
             other: None,
             guides: Vec::new(),
             is_unsure: false,
-            doubt: None,
+            live_check: None,
         }
     }
 
@@ -143,7 +143,7 @@ impl Hit {
     fn at_edge(self, of: Rect, side: Side) -> Self {
         Self {
             guides: vec![(side.axis(), of.edge(side))],
-            manner: Manner::Alike(side.to_string()),
+            group_by: GroupBy::LikeElements(side.to_string()),
             ..self
         }
     }
@@ -154,10 +154,10 @@ impl Hit {
 }
 
 /// The children of an element that stand side by side or one under another, and in which something is drawn.
-fn pieces(scene: &Scene, parent: usize) -> Vec<usize> {
+fn laid_out_children(scene: &Scene, parent: usize) -> Vec<usize> {
     let is_piece = |child: &usize| {
         let style = scene.style(*child);
-        let is_in_line = style.flow == Flow::Inline && !scene.node(*child).is(Trait::Control);
+        let is_in_line = style.flow == Flow::Inline && !scene.node(*child).is(Flag::Control);
         !scene.node(*child).is_text()
             && !is_in_line
             && !style.is_out_of_flow()

@@ -1,15 +1,15 @@
 //! One snapshot of a whole page, through frames and shadow roots, in the page's own pixels. Pure.
 
-mod facts;
 mod naming;
 mod paint;
-mod placing;
+mod placement;
+mod survey;
 
 use std::ops::Range;
 
-pub use self::facts::{Flow, Node, Position, Style, Survey, Trait};
 pub use self::naming::quoted;
-pub use self::placing::Place;
+pub use self::placement::Placement;
+pub use self::survey::{Flag, Flow, Node, Position, Style, Survey};
 use crate::geometry::Rect;
 
 /// Below this opacity, nothing can be made out.
@@ -24,7 +24,7 @@ pub struct DocumentId(pub usize);
 
 /// Means one element in every survey of a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Handle {
+pub struct ElementId {
     pub document: DocumentId,
     pub number: u32,
 }
@@ -34,7 +34,7 @@ pub struct Handle {
 pub struct Scene {
     nodes: Vec<Node>,
     styles: Vec<Style>,
-    places: Vec<Place>,
+    places: Vec<Placement>,
     /// The document of each node.
     documents: Vec<DocumentId>,
     strips: Vec<Vec<usize>>,
@@ -54,7 +54,7 @@ impl Scene {
         &mut self,
         document: DocumentId,
         survey: Survey,
-        inner: &mut impl FnMut(&Handle, usize) -> Result<Option<(DocumentId, Survey)>, E>,
+        inner: &mut impl FnMut(&ElementId, usize) -> Result<Option<(DocumentId, Survey)>, E>,
     ) -> Result<(), E> {
         let owner = self.nodes.len().checked_sub(1);
         let [x, y] = match owner.and_then(|owner| self.nodes[owner].inner.as_deref()) {
@@ -101,7 +101,10 @@ impl Scene {
             self.nodes.push(node);
             self.documents.push(document);
             if shows_a_document {
-                match inner(&self.handle(index), self.nodes.len() + size - indices.len())? {
+                match inner(
+                    &self.element_id(index),
+                    self.nodes.len() + size - indices.len(),
+                )? {
                     Some((document, survey)) => self.add(document, survey, inner)?,
                     None => self.silent_frames += 1,
                 }
@@ -117,7 +120,7 @@ impl Scene {
             .flat_map(|node| [&mut node.words, &mut node.name])
             .filter(|text| !text.is_empty())
             .for_each(mask);
-        self.places = placing::place(&self.nodes, &self.styles, self.window);
+        self.places = placement::place(&self.nodes, &self.styles, self.window);
         for node in self
             .all()
             .filter(|node| self.is_laid_out(*node))
@@ -156,7 +159,7 @@ impl Scene {
         &self.styles[self.nodes[node].style]
     }
 
-    pub fn place(&self, node: usize) -> &Place {
+    pub fn place(&self, node: usize) -> &Placement {
         &self.places[node]
     }
 
@@ -172,16 +175,17 @@ impl Scene {
             .unwrap_or(node)
     }
 
-    pub fn handle(&self, node: usize) -> Handle {
-        Handle {
+    pub fn element_id(&self, node: usize) -> ElementId {
+        ElementId {
             document: self.documents[node],
             number: self.nodes[self.element(node)].number,
         }
     }
 
-    pub fn find(&self, handle: &Handle) -> Option<usize> {
+    pub fn find(&self, element_id: &ElementId) -> Option<usize> {
         self.all().find(|node| {
-            self.nodes[*node].number == handle.number && self.documents[*node] == handle.document
+            self.nodes[*node].number == element_id.number
+                && self.documents[*node] == element_id.document
         })
     }
 
@@ -198,13 +202,13 @@ impl Scene {
     }
 
     /// A node and its ancestors, innermost first.
-    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub fn self_and_ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |node| self.nodes[*node].parent)
     }
 
     /// The elements around a node, itself included, that do not also hold `other`.
     pub fn apart_from(&self, node: usize, other: usize) -> impl Iterator<Item = usize> {
-        self.lineage(self.element(node))
+        self.self_and_ancestors(self.element(node))
             .take_while(move |around| !self.subtree(*around).contains(&other))
     }
 
@@ -234,7 +238,7 @@ impl Scene {
     /// It takes up room where a person can look, though it may be transparent.
     pub fn is_laid_out(&self, node: usize) -> bool {
         !self.style(node).is_hidden
-            && !self.places[node].is_erased
+            && !self.places[node].is_clipped_away
             && self.reachable(node).is_seen()
     }
 
@@ -247,12 +251,12 @@ impl Scene {
 
     /// It is seen, and its box says where.
     pub fn is_measurable(&self, node: usize) -> bool {
-        self.is_seen(node) && !self.places[node].is_unsteady
+        self.is_seen(node) && !self.places[node].has_unreliable_box
     }
 
     /// Text that a person would read, as against an icon.
-    pub fn is_reading_matter(&self, node: usize) -> bool {
-        self.nodes[node].is_text() && !self.nodes[node].is(Trait::Icon) && self.is_measurable(node)
+    pub fn is_readable_text(&self, node: usize) -> bool {
+        self.nodes[node].is_text() && !self.nodes[node].is(Flag::Icon) && self.is_measurable(node)
     }
 
     /// The lines of a text as far as any ellipsis, or else the node's box.
@@ -290,7 +294,7 @@ impl Scene {
                     .split([' ', ','])
                     .any(|name| name.eq_ignore_ascii_case(rule))
         };
-        self.lineage(node)
+        self.self_and_ancestors(node)
             .filter_map(|around| self.nodes[around].ignores.as_deref())
             .any(names_it)
     }

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use crew_evidence::{Cause, Severity};
 
-use super::{Eye, Look, TIME_TO_TIDY};
+use super::{Analysis, CLEANUP_TIMEOUT, Inspector};
 use crate::cdp::commands::*;
 use crate::page::{PageError, PageResult};
 use see_act_layout::grouping::Group;
 use see_act_layout::rules::{RULES, Rule};
-use see_act_layout::scene::Handle;
+use see_act_layout::scene::ElementId;
 
 const MOST_TRIALS: usize = 40;
 const LONGEST_SEARCH: Duration = Duration::from_secs(6);
@@ -18,7 +18,7 @@ const ANCESTORS: usize = 8;
 const DESCENDANTS: usize = 4;
 
 /// One declaration, as it stands in its rule.
-struct Suspect {
+struct Declaration {
     /// None for a `style` attribute.
     selector: Option<String>,
     style: CssStyle,
@@ -26,75 +26,86 @@ struct Suspect {
     /// The rule's text without it.
     without: String,
     /// The element that it was found on, and how far that is from the fault.
-    element: Handle,
+    element: ElementId,
     distance: usize,
 }
 
-impl Eye<'_> {
-    pub(super) fn cause_of(&mut self, look: &Look, group: &Group) -> PageResult<Option<Cause>> {
+impl Inspector<'_> {
+    pub(super) fn cause_of(
+        &mut self,
+        analysis: &Analysis,
+        group: &Group,
+    ) -> PageResult<Option<Cause>> {
         let began = Instant::now();
         let mut second_best = None;
-        for suspect in self.suspects(look, group)?.into_iter().take(MOST_TRIALS) {
+        for candidate in self
+            .candidates(analysis, group)?
+            .into_iter()
+            .take(MOST_TRIALS)
+        {
             if began.elapsed() > LONGEST_SEARCH || self.is_out_of_time() {
                 self.unexamined.insert(
                     "some of the declarations that could be to blame, for lack of time".to_owned(),
                 );
                 break;
             }
-            let Some(without) = self.look_without(&suspect, group.rule)? else {
+            let Some(without) = self.analyse_without(&candidate, group.rule)? else {
                 continue;
             };
-            if !is_cleared(look, group, &without) {
+            if !is_cleared(analysis, group, &without) {
                 continue;
             }
             // Letting cut text overflow only makes another defect, so something else may be more to blame.
             let is_new = |other: &Group| {
                 other.severity() == Severity::Defect
-                    && !look.groups.iter().any(|old| old.key == other.key)
+                    && !analysis.groups.iter().any(|old| old.key == other.key)
             };
             if !without.groups.iter().any(is_new) {
-                return self.describe(suspect).map(Some);
+                return self.to_cause(candidate).map(Some);
             }
-            second_best.get_or_insert(suspect);
+            second_best.get_or_insert(candidate);
         }
         second_best
-            .map(|suspect| self.describe(suspect))
+            .map(|candidate| self.to_cause(candidate))
             .transpose()
     }
 
     /// The likeliest first.
-    fn suspects(&mut self, look: &Look, group: &Group) -> PageResult<Vec<Suspect>> {
-        let (scene, hit) = (&look.scene, group.lead());
+    fn candidates(&mut self, analysis: &Analysis, group: &Group) -> PageResult<Vec<Declaration>> {
+        let (scene, hit) = (&analysis.scene, group.lead());
         let element = scene.element(hit.node);
         let parties = [element]
             .into_iter()
             .chain(hit.other.map(|other| scene.element(other)));
         let ancestors = parties.clone().flat_map(|party| {
             scene
-                .lineage(party)
+                .self_and_ancestors(party)
                 .enumerate()
                 .take(ANCESTORS)
                 .map(|(height, node)| (node, 0, height))
         });
         let descendants = (1..=DESCENDANTS).map(|nth| (element, nth, 1));
-        let elders = scene.lineage(element).take(2).filter_map(|node| {
-            scene
-                .children(scene.node(node).parent?)
-                .take_while(|sibling| *sibling != node)
-                .last()
-        });
-        let (mut suspects, mut visited) = (Vec::new(), HashSet::new());
+        let previous_siblings = scene
+            .self_and_ancestors(element)
+            .take(2)
+            .filter_map(|node| {
+                scene
+                    .children(scene.node(node).parent?)
+                    .take_while(|sibling| *sibling != node)
+                    .last()
+            });
+        let (mut candidates, mut visited) = (Vec::new(), HashSet::new());
         for (node, nth, distance) in ancestors
             .chain(descendants)
-            .chain(elders.map(|elder| (elder, 0, 3)))
+            .chain(previous_siblings.map(|previous_sibling| (previous_sibling, 0, 3)))
             .filter(|(node, nth, _)| visited.insert((*node, *nth)))
         {
-            let handle = scene.handle(node);
-            let Some(node_id) = self.node_id(&handle, nth)? else {
+            let element_id = scene.element_id(node);
+            let Some(node_id) = self.node_id(&element_id, nth)? else {
                 continue;
             };
             let matched = self.page.call_in(
-                &self.documents.context_of(&handle).session,
+                &self.documents.context_of(&element_id).session,
                 &GetMatchedStyles { node_id },
             )?;
             let own = matched
@@ -102,33 +113,41 @@ impl Eye<'_> {
                 .map(|style| (None, style))
                 .into_iter()
                 .chain(styles_of(matched.matched_rules));
-            suspects.extend(in_force(own, &handle, distance));
+            candidates.extend(in_force(own, &element_id, distance));
             for pseudo in matched.pseudo_elements {
-                suspects.extend(in_force(styles_of(pseudo.matches), &handle, distance));
+                candidates.extend(in_force(styles_of(pseudo.matches), &element_id, distance));
             }
         }
-        let rank = |suspect: &Suspect| {
+        let rank = |candidate: &Declaration| {
             group
                 .rule
-                .suspects
+                .likely_causes
                 .iter()
-                .position(|start| suspect.property.name.starts_with(start))
+                .position(|start| candidate.property.name.starts_with(start))
         };
         let mut seen = HashSet::new();
-        suspects.retain(|suspect| {
-            rank(suspect).is_some()
+        candidates.retain(|candidate| {
+            rank(candidate).is_some()
                 && seen.insert((
-                    suspect.style.style_sheet_id.clone(),
-                    format!("{:?}", suspect.property.range),
+                    candidate.style.style_sheet_id.clone(),
+                    format!("{:?}", candidate.property.range),
                 ))
         });
-        suspects.sort_by_key(|suspect| rank(suspect).unwrap_or(0) + 3 * suspect.distance);
-        Ok(suspects)
+        candidates.sort_by_key(|candidate| rank(candidate).unwrap_or(0) + 3 * candidate.distance);
+        Ok(candidates)
     }
 
     /// None if the browser will not edit that rule.
-    fn look_without(&mut self, suspect: &Suspect, rule: &'static Rule) -> PageResult<Option<Look>> {
-        let session = &self.documents.context_of(&suspect.element).session.clone();
+    fn analyse_without(
+        &mut self,
+        candidate: &Declaration,
+        rule: &'static Rule,
+    ) -> PageResult<Option<Analysis>> {
+        let session = &self
+            .documents
+            .context_of(&candidate.element)
+            .session
+            .clone();
         let edit = |style: &CssStyle, text: &str| {
             let (style_sheet_id, range) = (
                 style.style_sheet_id.clone(),
@@ -146,7 +165,7 @@ impl Eye<'_> {
         self.page.run_everywhere("noteScrollPlaces");
         let edited = match self
             .page
-            .call_in(session, &edit(&suspect.style, &suspect.without))
+            .call_in(session, &edit(&candidate.style, &candidate.without))
         {
             Err(PageError::Protocol(_)) => Vec::new(),
             edited => edited?.styles,
@@ -156,37 +175,37 @@ impl Eye<'_> {
             .into_iter()
             .filter(|other| {
                 other.name == rule.name
-                    || (other.severity == Severity::Defect && !other.needs_the_page())
+                    || (other.severity == Severity::Defect && !other.needs_live_page())
             })
             .collect();
-        let look = edited
+        let analysis = edited
             .first()
             .map(|_| {
-                self.skip_transitions(&suspect.element)
-                    .and_then(|()| self.look(&rules))
+                self.skip_transitions(&candidate.element)
+                    .and_then(|()| self.analyse(&rules))
             })
             .transpose();
         self.scroll_home();
         self.views.clear();
-        let page = self.page.with_at_least(TIME_TO_TIDY);
+        let page = self.page.with_at_least(CLEANUP_TIMEOUT);
         edited.iter().try_for_each(|edited| {
-            page.call_in(session, &edit(edited, &suspect.style.css_text))
+            page.call_in(session, &edit(edited, &candidate.style.css_text))
                 .map(drop)
         })?;
-        self.skip_transitions(&suspect.element)?;
+        self.skip_transitions(&candidate.element)?;
         page.run_everywhere("putScrollPlacesBack");
-        look
+        analysis
     }
 
-    fn describe(
+    fn to_cause(
         &self,
-        Suspect {
+        Declaration {
             selector,
             style,
             property,
             element,
             ..
-        }: Suspect,
+        }: Declaration,
     ) -> PageResult<Cause> {
         let tab = self.page.tab()?;
         let page_url = tab.url.split('#').next().unwrap_or_default().to_owned();
@@ -245,8 +264,11 @@ impl Eye<'_> {
 }
 
 /// Whether the element is still drawn, and neither it nor anything in or around it has the fault now.
-fn is_cleared(with: &Look, group: &Group, without: &Look) -> bool {
-    let Some(element) = without.scene.find(&with.scene.handle(group.lead().node)) else {
+fn is_cleared(with: &Analysis, group: &Group, without: &Analysis) -> bool {
+    let Some(element) = without
+        .scene
+        .find(&with.scene.element_id(group.lead().node))
+    else {
         return false;
     };
     let is_still_drawn = without
@@ -283,12 +305,12 @@ fn styles_of(matches: Vec<RuleMatch>) -> impl Iterator<Item = (Option<String>, C
 /// The declarations that an author wrote and that no other of the same name overrides.
 fn in_force(
     styles: impl Iterator<Item = (Option<String>, CssStyle)>,
-    element: &Handle,
+    element: &ElementId,
     distance: usize,
-) -> Vec<Suspect> {
-    let mut suspects = Vec::new();
+) -> Vec<Declaration> {
+    let mut candidates = Vec::new();
     for (selector, style) in styles.filter(|(_, style)| style.range.is_some()) {
-        let (first, mut from) = (suspects.len(), 0);
+        let (first, mut from) = (candidates.len(), 0);
         for property in style
             .css_properties
             .iter()
@@ -305,9 +327,9 @@ fn in_force(
                 let without = [&style.css_text[..start], &style.css_text[from..]].concat();
                 let (selector, style, property, element) =
                     (selector.clone(), style.clone(), property.clone(), *element);
-                suspects.insert(
+                candidates.insert(
                     first,
-                    Suspect {
+                    Declaration {
                         selector,
                         style,
                         property,
@@ -319,8 +341,8 @@ fn in_force(
             }
         }
     }
-    suspects.sort_by_key(|suspect| !suspect.property.important);
+    candidates.sort_by_key(|candidate| !candidate.property.important);
     let mut named = HashSet::new();
-    suspects.retain(|suspect| named.insert(suspect.property.name.clone()));
-    suspects
+    candidates.retain(|candidate| named.insert(candidate.property.name.clone()));
+    candidates
 }

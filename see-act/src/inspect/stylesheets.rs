@@ -2,12 +2,12 @@
 
 use serde::de::IgnoredAny;
 
-use super::Eye;
+use super::Inspector;
 use crate::cdp::commands::*;
 use crate::page::PageResult;
-use see_act_layout::scene::Handle;
+use see_act_layout::scene::ElementId;
 
-impl Eye<'_> {
+impl Inspector<'_> {
     pub(super) fn follow_styles(&mut self, session: &str) -> PageResult<()> {
         if self.followed.insert(session.to_owned()) {
             self.page.call_in(session, &GetDocument { depth: 0 })?;
@@ -28,13 +28,17 @@ impl Eye<'_> {
     }
 
     /// The protocol's id for an element, or with `nth` from 1 for one of its descendants.
-    pub(super) fn node_id(&mut self, handle: &Handle, nth: usize) -> PageResult<Option<i64>> {
-        let context = self.documents.context_of(handle).clone();
+    pub(super) fn node_id(
+        &mut self,
+        element_id: &ElementId,
+        nth: usize,
+    ) -> PageResult<Option<i64>> {
+        let context = self.documents.context_of(element_id).clone();
         self.follow_styles(&context.session)?;
         let object = self.page.handle(
             &context,
             "surveyedPart",
-            (handle.number, nth),
+            (element_id.number, nth),
             Evaluate::default(),
         )?;
         let request = |object_id| {
@@ -49,9 +53,13 @@ impl Eye<'_> {
     }
 
     /// Ends the transitions that a change of style has set going.
-    pub(super) fn skip_transitions(&self, handle: &Handle) -> PageResult<()> {
+    pub(super) fn skip_transitions(&self, element_id: &ElementId) -> PageResult<()> {
         self.page
-            .run_in::<IgnoredAny>(self.documents.context_of(handle), "finishTransitions", ())
+            .run_in::<IgnoredAny>(
+                self.documents.context_of(element_id),
+                "finishTransitions",
+                (),
+            )
             .map(drop)
     }
 }

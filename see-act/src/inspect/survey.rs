@@ -1,7 +1,7 @@
 //! Runs `page/survey.js` in each frame of a page, and joins the answers into one scene.
 
 use crew_evidence::Secrets;
-use see_act_layout::scene::{DocumentId, Handle, Scene, Survey};
+use see_act_layout::scene::{DocumentId, ElementId, Scene, Survey};
 
 use crate::browser::JsContext;
 use crate::page::{IFRAME_TIMEOUT, Page, PageError, PageResult};
@@ -17,7 +17,7 @@ pub struct Documents {
 
 impl Documents {
     /// Where scripts can reach the element. The handle must come from one of these surveys.
-    pub fn context_of(&self, element: &Handle) -> &JsContext {
+    pub fn context_of(&self, element: &ElementId) -> &JsContext {
         &self.contexts[element.document.0]
     }
 
@@ -42,7 +42,7 @@ impl Documents {
     fn survey_iframe(
         &mut self,
         page: &Page,
-        iframe: &Handle,
+        iframe: &ElementId,
         room: usize,
     ) -> PageResult<Option<(DocumentId, Survey)>> {
         let outer = self.context_of(iframe);

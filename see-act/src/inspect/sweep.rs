@@ -7,15 +7,15 @@ use std::time::Instant;
 use crew_evidence::Severity;
 use serde::de::IgnoredAny;
 
-use super::present::Gallery;
-use super::{Eye, Look, TIME_TO_TIDY};
+use super::annotate::AnnotatedFindings;
+use super::{Analysis, CLEANUP_TIMEOUT, Inspector};
 use crate::browser::Emulation;
 use crate::cdp::commands::GetMediaQueries;
 use crate::page::PageResult;
 use crate::request::Widths;
-use see_act_layout::grouping::Key;
+use see_act_layout::grouping::GroupKey;
 use see_act_layout::rules::{RULES, stray_wrap};
-use see_act_layout::scene::{Handle, Scene};
+use see_act_layout::scene::{ElementId, Scene};
 use see_act_layout::sweep_plan::{self as plan, Sample};
 
 const MOST_SAMPLES: usize = 400;
@@ -24,19 +24,23 @@ const WIDE: u32 = 1920;
 
 #[derive(Default)]
 struct Sweep {
-    samples: BTreeMap<u32, Sample<Key>>,
+    samples: BTreeMap<u32, Sample<GroupKey>>,
     /// For the last item of each row, the widest window that has it in that row.
-    widest_in_row: HashMap<Handle, u32>,
+    widest_in_row: HashMap<ElementId, u32>,
     /// Both sides of each container query.
     container_widths: BTreeSet<u32>,
 }
 
-impl Eye<'_> {
-    pub(super) fn sweep(&mut self, widths: Widths, gallery: &mut Gallery) -> PageResult<()> {
+impl Inspector<'_> {
+    pub(super) fn sweep(
+        &mut self,
+        widths: Widths,
+        annotated: &mut AnnotatedFindings,
+    ) -> PageResult<()> {
         self.scroll_home();
         self.page.run_everywhere("noteScrollPlaces");
-        let swept = self.sweep_and_present(widths, gallery);
-        self.page = self.page.with_at_least(TIME_TO_TIDY);
+        let swept = self.sweep_and_annotate(widths, annotated);
+        self.page = self.page.with_at_least(CLEANUP_TIMEOUT);
         self.scroll_home();
         self.is_swept = false;
         let (emulation, viewport) = (
@@ -59,7 +63,11 @@ impl Eye<'_> {
         swept
     }
 
-    fn sweep_and_present(&mut self, widths: Widths, gallery: &mut Gallery) -> PageResult<()> {
+    fn sweep_and_annotate(
+        &mut self,
+        widths: Widths,
+        annotated: &mut AnnotatedFindings,
+    ) -> PageResult<()> {
         let session = self.page.session.clone();
         self.follow_styles(&session)?;
         let media = self.page.call(&GetMediaQueries {})?.medias;
@@ -94,12 +102,12 @@ impl Eye<'_> {
                 ));
                 break;
             }
-            let look = self.look_at_width(width, &mut sweep)?;
-            sweep.samples.insert(width, sweep.sample_of(&look));
+            let analysis = self.analyse_at_width(width, &mut sweep)?;
+            sweep.samples.insert(width, sweep.sample_of(&analysis));
         }
 
-        let mut by_first_width: BTreeMap<u32, HashMap<Key, Vec<[u32; 2]>>> = BTreeMap::new();
-        let keys: HashSet<&Key> = sweep
+        let mut by_first_width: BTreeMap<u32, HashMap<GroupKey, Vec<[u32; 2]>>> = BTreeMap::new();
+        let keys: HashSet<&GroupKey> = sweep
             .samples
             .values()
             .flat_map(|sample| sample.defects.iter().chain(&sample.notes))
@@ -114,14 +122,14 @@ impl Eye<'_> {
                 .insert(key, ranges);
         }
         for (width, mut due) in by_first_width {
-            self.page = self.page.with_at_least(TIME_TO_TIDY / 5);
-            let look = self.look_at_width(width, &mut sweep)?;
-            let groups = look
+            self.page = self.page.with_at_least(CLEANUP_TIMEOUT / 5);
+            let analysis = self.analyse_at_width(width, &mut sweep)?;
+            let groups = analysis
                 .groups
                 .iter()
                 .filter_map(|group| Some((group, due.remove(&group.key)?)))
                 .collect();
-            self.present(&look, groups, gallery)?;
+            self.annotate(&analysis, groups, annotated)?;
         }
         Ok(())
     }
@@ -142,9 +150,9 @@ impl Eye<'_> {
             .map(drop)
     }
 
-    fn look_at_width(&mut self, width: u32, sweep: &mut Sweep) -> PageResult<Look> {
+    fn analyse_at_width(&mut self, width: u32, sweep: &mut Sweep) -> PageResult<Analysis> {
         self.resize(width)?;
-        let Look { scene, mut groups } = self.look(&RULES)?;
+        let Analysis { scene, mut groups } = self.analyse(&RULES)?;
         sweep.note_rows(&scene, width);
         for group in groups
             .iter_mut()
@@ -153,12 +161,12 @@ impl Eye<'_> {
             group.hits.retain(|hit| {
                 sweep
                     .widest_in_row
-                    .get(&scene.handle(hit.node))
+                    .get(&scene.element_id(hit.node))
                     .is_some_and(|widest| *widest > width)
             });
         }
         groups.retain(|group| !group.hits.is_empty());
-        Ok(Look { scene, groups })
+        Ok(Analysis { scene, groups })
     }
 }
 
@@ -169,13 +177,13 @@ impl Sweep {
         {
             let widest = self
                 .widest_in_row
-                .entry(scene.handle(items[items.len() - 1]))
+                .entry(scene.element_id(items[items.len() - 1]))
                 .or_default();
             *widest = width.max(*widest);
         }
     }
 
-    fn sample_of(&self, Look { scene, groups }: &Look) -> Sample<Key> {
+    fn sample_of(&self, Analysis { scene, groups }: &Analysis) -> Sample<GroupKey> {
         let keys = |severity| {
             groups
                 .iter()
@@ -194,7 +202,7 @@ impl Sweep {
             scene
                 .node(items[0])
                 .parent
-                .is_some_and(|parent| scene.style(parent).arranges)
+                .is_some_and(|parent| scene.style(parent).is_flex_or_grid)
                 && scene.rect(items[0]).height() >= 48.0
         };
         stray_wrap::rows(scene)

@@ -8,7 +8,7 @@ use base64::prelude::*;
 use super::{Memory, TIME_TO_LOOK, settle};
 use crate::act::Acting;
 use crate::call::Screenshot;
-use crate::inspect::{self, Brief, Inspected, Recall};
+use crate::inspect::{self, InspectOptions, Inspected, InspectionCache};
 use crate::observed::State;
 use crate::page::{PageError, PageResult};
 use crate::request::{Inspect, Request, Widths};
@@ -26,7 +26,7 @@ pub struct Watch {
 /// What a watch has learnt in one browser state.
 #[derive(Default)]
 pub struct Watched {
-    recall: Recall,
+    cache: InspectionCache,
     /// The document and the viewport that `recall` has measured.
     subject: (String, crate::Viewport),
 }
@@ -35,16 +35,16 @@ impl Acting<'_> {
     pub(super) fn inspect(&mut self, request: &Inspect, memory: &mut Memory) -> PageResult<()> {
         let busy = settle::settle(&self.page)?;
         let tree = self.page.retry(|page| page.read())?;
-        let brief = Brief {
+        let options = InspectOptions {
             ignored: &[],
             here: request.widths.is_none(),
             widths: request.widths,
             explains: request.explain,
             pictures_notes: true,
         };
-        let inspected = self
-            .page
-            .retry(|page| inspect::inspect(page, self.secrets, brief, &mut Recall::default()))?;
+        let inspected = self.page.retry(|page| {
+            inspect::inspect(page, self.secrets, options, &mut InspectionCache::default())
+        })?;
         let seen = match self.take_in(inspected)? {
             Some(sheet) => Some((sheet, tree)),
             None => self.frame_and_tree()?,
@@ -72,7 +72,7 @@ impl Acting<'_> {
             if std::mem::replace(&mut watched.subject, (tab.loader.clone(), tab.viewport))
                 != watched.subject
             {
-                watched.recall.turn_the_page();
+                watched.cache.forget_measurements();
             }
             let widths = watch
                 .widths
@@ -85,14 +85,14 @@ impl Acting<'_> {
                 .time_limit()
                 .max(TIME_TO_LOOK),
             );
-            let brief = Brief {
+            let options = InspectOptions {
                 ignored: &watch.ignored,
                 here: true,
                 widths,
                 explains: watch.explains,
                 pictures_notes: false,
             };
-            let inspected = inspect::inspect(&page, self.secrets, brief, &mut watched.recall)?;
+            let inspected = inspect::inspect(&page, self.secrets, options, &mut watched.cache)?;
             let sheet = self.take_in(inspected)?;
             self.answer.sheet = sheet;
             Ok::<(), PageError>(())

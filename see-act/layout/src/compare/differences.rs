@@ -4,7 +4,7 @@ use crew_evidence::ChangeKind;
 
 use super::Pairing;
 use crate::geometry::{Axis, Colour, Rect};
-use crate::scene::{Flow, Node, Position, Scene, Trait};
+use crate::scene::{Flag, Flow, Node, Position, Scene};
 
 pub struct Difference {
     pub kind: ChangeKind,
@@ -20,21 +20,21 @@ pub struct Difference {
 }
 
 /// Two scenes, paired.
-pub struct Versions<'a> {
+pub struct PairedScenes<'a> {
     pub before: &'a Scene,
     pub after: &'a Scene,
     pub pairing: Pairing,
 }
 
 /// Whether a person would see it, and not only what is in it.
-pub fn is_a_thing(scene: &Scene, node: usize) -> bool {
+pub fn is_drawn(scene: &Scene, node: usize) -> bool {
     let is_canvas = matches!(&*scene.node(node).tag, "html" | "body");
     let is_boxed_in = !scene.node(node).is_text() && scene.style(node).flow == Flow::None;
     scene.draws(node) && !is_canvas && !is_boxed_in
 }
 
 /// Its box, or its first line's, with every pane scrolled to its start.
-pub fn at_rest(scene: &Scene, node: usize) -> Rect {
+pub fn unscrolled_rect(scene: &Scene, node: usize) -> Rect {
     let rect = scene
         .node(node)
         .lines
@@ -60,7 +60,7 @@ pub fn at_rest(scene: &Scene, node: usize) -> Rect {
     }
 }
 
-impl<'a> Versions<'a> {
+impl<'a> PairedScenes<'a> {
     pub fn new(before: &'a Scene, after: &'a Scene) -> Self {
         Self {
             before,
@@ -103,15 +103,14 @@ impl<'a> Versions<'a> {
                 || self.after.node(*outer).generated.is_none()
         };
         self.after
-            .lineage(b)
+            .self_and_ancestors(b)
             .skip(1)
             .filter(is_a_box)
-            .find(|outer| self.twin_thing(*outer).is_some())
+            .find(|outer| self.drawn_twin(*outer).is_some())
     }
 
-    pub fn twin_thing(&self, b: usize) -> Option<usize> {
-        self.pairing.before_of[b]
-            .filter(|a| is_a_thing(self.after, b) && is_a_thing(self.before, *a))
+    pub fn drawn_twin(&self, b: usize) -> Option<usize> {
+        self.pairing.before_of[b].filter(|a| is_drawn(self.after, b) && is_drawn(self.before, *a))
     }
 
     fn between(&self, a: usize, b: usize) -> Vec<Difference> {
@@ -130,15 +129,13 @@ impl<'a> Versions<'a> {
             })
             .collect();
         if was.words != is.words
-            || (was.name != is.name
-                && self.after.words_in(b, 1).is_empty()
-                && is.is(Trait::Control))
+            || (was.name != is.name && self.after.text_in(b, 1).is_empty() && is.is(Flag::Control))
         {
             all.push(found(ChangeKind::Reworded));
         }
-        if self.twin_thing(b).is_none()
-            || self.after.place(b).is_unsteady
-            || self.before.place(a).is_unsteady
+        if self.drawn_twin(b).is_none()
+            || self.after.place(b).has_unreliable_box
+            || self.before.place(a).has_unreliable_box
         {
             return all;
         }
@@ -167,7 +164,7 @@ impl<'a> Versions<'a> {
         });
         let is_stuck = self
             .after
-            .lineage(b)
+            .self_and_ancestors(b)
             .take_while(|outer| Some(*outer) != self.holder(b))
             .any(|outer| self.after.style(outer).position == Position::Sticky);
         if moved != [0.0; 2] && !is_stuck {
@@ -195,7 +192,10 @@ impl<'a> Versions<'a> {
 
     /// How far a node moved, and how much it grew. An SVG's drawing may move inside its box.
     fn motion(&self, a: usize, b: usize) -> ([f64; 2], [f64; 2]) {
-        let (was, is) = (at_rest(self.before, a), at_rest(self.after, b));
+        let (was, is) = (
+            unscrolled_rect(self.before, a),
+            unscrolled_rect(self.after, b),
+        );
         let growth = [Axis::X, Axis::Y].map(|axis| is.length(axis) - was.length(axis));
         let drawn = match (&self.before.node(a).picture, &self.after.node(b).picture) {
             (Some(was), Some(is)) if was.source == is.source && growth == [0.0; 2] => {
@@ -256,7 +256,7 @@ impl<'a> Versions<'a> {
             has_a_shadow(new.has_shadow),
         );
         note("opacity", old.opacity.to_string(), new.opacity.to_string());
-        if self.twin_thing(b).is_some() && self.motion(a, b).1.iter().all(|by| by.abs() < 0.75) {
+        if self.drawn_twin(b).is_some() && self.motion(a, b).1.iter().all(|by| by.abs() < 0.75) {
             note("corner radius", pixels(old.radius), pixels(new.radius));
         }
         let paints = |node: &Node| node.picture.as_ref()?.paints.as_ref()?.first().copied();
@@ -297,8 +297,8 @@ fn only_in(scene: &Scene, other: &Scene, twins: &[Option<usize>]) -> Vec<usize> 
     let (mut has_shared, mut has_own) = (vec![false; twins.len()], vec![false; twins.len()]);
     for node in scene.all().rev() {
         let is_shown_there = twins[node].is_some_and(|twin| other.is_seen(twin));
-        has_shared[node] |= is_a_thing(scene, node) && is_shown_there;
-        has_own[node] |= is_a_thing(scene, node) && !is_shown_there;
+        has_shared[node] |= is_drawn(scene, node) && is_shown_there;
+        has_own[node] |= is_drawn(scene, node) && !is_shown_there;
         if let Some(parent) = scene.node(node).parent {
             (has_shared[parent], has_own[parent]) = (
                 has_shared[parent] || has_shared[node],

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use crate::scene::{Handle, Scene};
+use crate::scene::{ElementId, Scene};
 
 /// Past this many pairs, the siblings in a gap are paired in order instead of by resemblance.
 const MOST_COMPARED: usize = 2_500;
@@ -55,23 +55,23 @@ impl<'a> Side<'a> {
     }
 
     /// The unpaired nodes that can be known anywhere, by an id or by what they say, and that are alone in that.
-    fn strays(&self, twins: &[Option<usize>]) -> HashMap<(&str, u64), Option<usize>> {
-        let mut strays = HashMap::new();
+    fn unpaired(&self, twins: &[Option<usize>]) -> HashMap<(&str, u64), Option<usize>> {
+        let mut unpaired = HashMap::new();
         for node in self.scene.all().filter(|node| twins[*node].is_none()) {
             let facts = self.scene.node(node);
-            let says = !facts.name.is_empty() || !self.scene.words_in(node, 1).is_empty();
+            let says = !facts.name.is_empty() || !self.scene.text_in(node, 1).is_empty();
             let marks = [
                 (!facts.id.is_empty()).then_some((&*facts.id, 0)),
                 says.then_some(("", self.contents[node])),
             ];
             for mark in marks.into_iter().flatten() {
-                strays
+                unpaired
                     .entry(mark)
                     .and_modify(|only| *only = None)
                     .or_insert(Some(node));
             }
         }
-        strays
+        unpaired
     }
 }
 
@@ -85,26 +85,26 @@ impl Pairing {
         pairing.pair(&old, &new, 0, 0);
         // What was wrapped, unwrapped or moved to another parent.
         let (gone, come) = (
-            old.strays(&pairing.after_of),
-            new.strays(&pairing.before_of),
+            old.unpaired(&pairing.after_of),
+            new.unpaired(&pairing.before_of),
         );
-        let mut rehoused: Vec<(usize, usize)> = come
+        let mut reparented: Vec<(usize, usize)> = come
             .iter()
             .filter_map(|(mark, b)| Some(((*gone.get(mark)?)?, (*b)?)))
             .collect();
-        rehoused.sort_unstable();
-        rehoused
+        reparented.sort_unstable();
+        reparented
             .into_iter()
             .for_each(|(a, b)| pairing.pair(&old, &new, a, b));
         pairing
     }
 
     /// Each element of the later scene that has a twin, with that twin.
-    pub fn twins(&self, before: &Scene, after: &Scene) -> HashMap<Handle, Handle> {
+    pub fn twins(&self, before: &Scene, after: &Scene) -> HashMap<ElementId, ElementId> {
         // A text comes after its element, and so decides: it is the words that a finding is about.
         after
             .all()
-            .filter_map(|b| Some((after.handle(b), before.handle(self.before_of[b]?))))
+            .filter_map(|b| Some((after.element_id(b), before.element_id(self.before_of[b]?))))
             .collect()
     }
 

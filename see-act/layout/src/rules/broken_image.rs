@@ -2,17 +2,17 @@
 
 use crew_evidence::Severity;
 
-use super::{Hit, Rule, Snapshot};
-use crate::scene::Trait;
+use super::{Hit, Rule, RuleInput};
+use crate::scene::Flag;
 
 pub const RULE: Rule = Rule {
     name: "broken-image",
     severity: Severity::Defect,
     find,
-    suspects: &["background"],
+    likely_causes: &["background"],
 };
 
-fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
+fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
     let hit = |node: usize| {
         let fault = match &scene.node(node).picture {
             Some(picture) => format!("failed to load from {}", picture.source),
@@ -30,7 +30,7 @@ fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
     };
     scene
         .all()
-        .filter(|node| scene.node(*node).is(Trait::Broken) && scene.is_seen(*node))
+        .filter(|node| scene.node(*node).is(Flag::Broken) && scene.is_seen(*node))
         .map(hit)
         .collect()
 }

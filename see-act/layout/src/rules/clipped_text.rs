@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use crew_evidence::Severity;
 
-use super::{Hit, Rule, Snapshot};
+use super::{Hit, Rule, RuleInput};
 use crate::geometry::{Axis, Rect, SIDES, Side, px};
-use crate::scene::{Flow, Scene, Trait};
+use crate::scene::{Flag, Flow, Scene};
 
 pub const RULE: Rule = Rule {
     name: "clipped-text",
     severity: Severity::Defect,
     find,
-    suspects: &[
+    likely_causes: &[
         "width",
         "height",
         "max-",
@@ -61,12 +61,12 @@ const SCRIPTED: [&str; 14] = [
     "leaflet",
 ];
 
-fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
+fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
     // The words of one paragraph are judged together, as its last line may be in an element of its own.
     let mut paragraphs: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for text in scene.all().filter(|node| is_meant_to_be_read(scene, *node)) {
         let block = scene
-            .lineage(text)
+            .self_and_ancestors(text)
             .skip(1)
             .find(|outer| !matches!(scene.style(*outer).flow, Flow::Inline | Flow::None));
         paragraphs.entry(block.unwrap_or(0)).or_default().push(text);
@@ -82,11 +82,11 @@ fn is_meant_to_be_read(scene: &Scene, node: usize) -> bool {
     let is_strong =
         place.opacity * style.colour.alpha() > 0.25 || (style.is_outlined && place.opacity > 0.25);
     facts.is_text()
-        && !facts.is(Trait::Icon)
+        && !facts.is(Flag::Icon)
         && is_strong
         && !style.is_hidden
-        && !place.is_erased
-        && !place.is_unsteady
+        && !place.is_clipped_away
+        && !place.has_unreliable_box
 }
 
 fn judge(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
@@ -121,7 +121,7 @@ fn judge(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
     let (text, side, lost, _) = losses.filter(counts).max_by(|a, b| a.2.total_cmp(&b.2))?;
     let cutter = scene.place(text).bounds.cutters[side.axis() as usize]?;
     let between: Vec<usize> = scene
-        .lineage(scene.element(text))
+        .self_and_ancestors(scene.element(text))
         .take_while(|outer| *outer != cutter)
         .chain([cutter])
         .collect();
@@ -129,8 +129,8 @@ fn judge(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
         let facts = scene.node(*outer);
         let is_page = matches!(&*facts.tag, "html" | "body");
         scene.style(*outer).is_masked
-            || facts.is(Trait::Spinning)
-            || facts.is(Trait::Decorative)
+            || facts.is(Flag::AnimatedForever)
+            || facts.is(Flag::Decorative)
             || (!is_page && facts.hints_at(&SCRIPTED))
     };
     let is_a_control_off_the_page =
@@ -152,9 +152,9 @@ fn judge(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
         .find(|outer| *outer != cutter && is_a_slide(scene, *outer, reach(text), side.axis()));
     let is_moved_in = |slide: usize| {
         scene
-            .lineage(slide)
+            .self_and_ancestors(slide)
             .take_while(|outer| *outer != cutter)
-            .any(|outer| scene.style(outer).holds_fixed)
+            .any(|outer| scene.style(outer).contains_fixed)
     };
     if slide.is_some_and(is_moved_in)
         || between
@@ -202,9 +202,9 @@ pub fn is_a_closed_drawer(scene: &Scene, node: usize) -> bool {
     let is_panel = scene
         .children(node)
         .any(|child| !scene.node(child).is_text())
-        && !scene.node(node).is(Trait::Control);
+        && !scene.node(node).is(Flag::Control);
     is_panel
-        && (style.is_out_of_flow() || style.holds_fixed)
+        && (style.is_out_of_flow() || style.contains_fixed)
         && scene.reachable(node).area() < rect.area() / 2.0
 }
 
@@ -222,8 +222,8 @@ fn has_a_layer_open(scene: &Scene) -> bool {
 fn can_be_unfolded(scene: &Scene, cutter: usize) -> bool {
     let is_toggle = |node: usize| {
         let facts = scene.node(node);
-        facts.is(Trait::Collapsed)
-            || (facts.is(Trait::Control)
+        facts.is(Flag::Collapsed)
+            || (facts.is(Flag::Control)
                 && ["more", "expand", "show all"]
                     .iter()
                     .any(|word| facts.name.to_lowercase().contains(word)))

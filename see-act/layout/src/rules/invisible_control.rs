@@ -2,15 +2,15 @@
 
 use crew_evidence::Severity;
 
-use super::{Doubt, Hit, Rule, Snapshot};
+use super::{Hit, LiveCheck, Rule, RuleInput};
 use crate::geometry::Colour;
-use crate::scene::{FAINTEST, Scene, Trait};
+use crate::scene::{FAINTEST, Flag, Scene};
 
 pub const RULE: Rule = Rule {
     name: "invisible-control",
     severity: Severity::Defect,
     find,
-    suspects: &[
+    likely_causes: &[
         "opacity",
         "color",
         "background",
@@ -24,9 +24,9 @@ const SMALLEST: f64 = 4.0;
 /// Colours closer than this in every channel cannot be told apart in a letter.
 const SAME_COLOUR: u8 = 12;
 
-fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
+fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
     let controls = scene.all().filter(|node| {
-        scene.node(*node).is(Trait::Control) && !scene.node(*node).is(Trait::Labelled)
+        scene.node(*node).is(Flag::Control) && !scene.node(*node).is(Flag::Labelled)
     });
     controls.filter_map(|node| judge(scene, node)).collect()
 }
@@ -36,18 +36,18 @@ fn judge(scene: &Scene, node: usize) -> Option<Hit> {
     let is_live = scene.is_laid_out(node)
         && !scene.style(node).lets_clicks_through
         && !place.is_disabled
-        && !place.is_unsteady;
+        && !place.has_unreliable_box;
     if !is_live || area.width().min(area.height()) < SMALLEST {
         return None;
     }
     let is_empty = || {
-        scene.words_in(node, 1).is_empty()
+        scene.text_in(node, 1).is_empty()
             && !scene
                 .subtree(node)
                 .any(|inner| scene.node(inner).picture.is_some())
     };
     let faded = scene
-        .lineage(node)
+        .self_and_ancestors(node)
         .find(|outer| scene.style(*outer).opacity < FAINTEST)
         .or((place.opacity < FAINTEST).then_some(node));
     let why = match faded {
@@ -60,12 +60,12 @@ fn judge(scene: &Scene, node: usize) -> Option<Hit> {
         None if is_empty() => "draws nothing".to_owned(),
         None => "is the colour of its ground".to_owned(),
     };
-    let is_animated = scene.lineage(node).any(|outer| {
-        scene.node(outer).is(Trait::Spinning) || scene.node(outer).is(Trait::WatchesPointer)
+    let is_animated = scene.self_and_ancestors(node).any(|outer| {
+        scene.node(outer).is(Flag::AnimatedForever) || scene.node(outer).is(Flag::WatchesPointer)
     });
     if is_animated
         || !takes_clicks(scene, node)
-        || ((is_empty() || scene.node(node).is(Trait::Field)) && lies_on_a_drawing(scene, node))
+        || ((is_empty() || scene.node(node).is(Flag::Field)) && lies_on_a_drawing(scene, node))
     {
         return None;
     }
@@ -79,7 +79,7 @@ fn judge(scene: &Scene, node: usize) -> Option<Hit> {
             .is_seen();
         is_ahead
             && place.bounds.fixed.is_none()
-            && (style.holds_fixed
+            && (style.contains_fixed
                 || (style.fades_in && faded != node)
                 || scene
                     .node(faded)
@@ -93,7 +93,7 @@ fn judge(scene: &Scene, node: usize) -> Option<Hit> {
     let hit = Hit::new(node, area, format!("takes clicks, but {why}"));
     Some(
         Hit {
-            doubt: Some(Doubt::Revealed),
+            live_check: Some(LiveCheck::Revealed),
             other: faded,
             ..hit
         }
@@ -103,12 +103,12 @@ fn judge(scene: &Scene, node: usize) -> Option<Hit> {
 
 /// Whether nothing in it can be told from what lies behind it.
 fn is_lost_in_its_ground(scene: &Scene, control: usize) -> bool {
-    let stands_out = |inner: usize, ground: Colour| {
+    let stands_out = |inner: usize, background: Colour| {
         let (facts, style) = (scene.node(inner), scene.style(inner));
         let shows = |colour: Colour, least: u8| {
             colour
-                .over(ground, scene.place(inner).opacity)
-                .distance(ground)
+                .over(background, scene.place(inner).opacity)
+                .distance(background)
                 > least
         };
         match facts.picture.as_deref() {
@@ -119,8 +119,8 @@ fn is_lost_in_its_ground(scene: &Scene, control: usize) -> bool {
                 .is_none_or(|paints| paints.iter().any(|paint| shows(*paint, SAME_COLOUR))),
             None => {
                 let has_a_mark = facts.generated.is_some()
-                    || facts.is(Trait::Field)
-                    || (facts.is(Trait::Native) && !style.is_filled());
+                    || facts.is(Flag::Field)
+                    || (facts.is(Flag::Native) && !style.is_filled());
                 has_a_mark
                     || style.image.is_some()
                     || style.has_shadow
@@ -130,11 +130,11 @@ fn is_lost_in_its_ground(scene: &Scene, control: usize) -> bool {
         }
     };
     scene
-        .ground(control, scene.rect(control))
-        .is_some_and(|ground| {
+        .background_behind(control, scene.rect(control))
+        .is_some_and(|background| {
             !scene
                 .subtree(control)
-                .any(|inner| scene.is_seen(inner) && stands_out(inner, ground))
+                .any(|inner| scene.is_seen(inner) && stands_out(inner, background))
         })
 }
 

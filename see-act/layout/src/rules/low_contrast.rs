@@ -2,20 +2,20 @@
 
 use crew_evidence::Severity;
 
-use super::{Hit, Manner, Rule, Snapshot};
+use super::{GroupBy, Hit, Rule, RuleInput};
 use crate::scene::Scene;
 
 pub const RULE: Rule = Rule {
     name: "low-contrast",
     severity: Severity::Note,
     find,
-    suspects: &["color", "opacity", "background"],
+    likely_causes: &["color", "opacity", "background"],
 };
 
-fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
+fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
     scene
         .all()
-        .filter(|node| scene.is_reading_matter(*node))
+        .filter(|node| scene.is_readable_text(*node))
         .filter_map(|text| judge(scene, text))
         .collect()
 }
@@ -28,20 +28,20 @@ fn judge(scene: &Scene, text: usize) -> Option<Hit> {
     {
         return None;
     }
-    let ground = scene.ground(text, scene.shapes(text).next()?)?;
-    let ink = style.colour.over(ground, place.opacity);
+    let background = scene.background_behind(text, scene.shapes(text).next()?)?;
+    let ink = style.colour.over(background, place.opacity);
     let is_large =
         style.font.size >= 24.0 || (style.font.size >= 18.66 && style.font.weight >= 700.0);
-    let (contrast, wanted) = (ink.contrast(ground), if is_large { 3.0 } else { 4.5 });
+    let (contrast, wanted) = (ink.contrast(background), if is_large { 3.0 } else { 4.5 });
     if contrast >= wanted || scene.is_covered(text, scene.reachable(text)) {
         return None;
     }
     let fault = format!(
-        "is {ink} on {ground}, {:.1} to 1, where {wanted} is the least",
+        "is {ink} on {background}, {:.1} to 1, where {wanted} is the least",
         (contrast * 10.0).floor() / 10.0
     );
     Some(Hit {
-        manner: Manner::Anywhere(format!("{ink} {ground}")),
+        group_by: GroupBy::AnyElements(format!("{ink} {background}")),
         ..Hit::new(text, scene.reachable(text).grown(2.0), fault)
     })
 }

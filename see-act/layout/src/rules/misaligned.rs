@@ -2,7 +2,7 @@
 
 use crew_evidence::Severity;
 
-use super::{Hit, Rule, Snapshot, is_prose, pieces};
+use super::{Hit, Rule, RuleInput, is_prose, laid_out_children};
 use crate::geometry::{Rect, Side, px};
 use crate::scene::Scene;
 
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     name: "misaligned",
     severity: Severity::Note,
     find,
-    suspects: &[
+    likely_causes: &[
         "margin",
         "left",
         "top",
@@ -28,12 +28,12 @@ pub const RULE: Rule = Rule {
 const OFFSETS: std::ops::RangeInclusive<f64> = 1.95..=4.05;
 const SHARED: f64 = 0.5;
 
-fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
+fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
     let families = scene
         .all()
         .filter(|parent| scene.children(*parent).nth(2).is_some() && !is_prose(scene, *parent));
     let judged = families
-        .map(|parent| pieces(scene, parent))
+        .map(|parent| laid_out_children(scene, parent))
         .filter(|siblings| siblings.len() >= 3);
     judged
         .filter_map(|siblings| {
@@ -52,10 +52,10 @@ fn judge(scene: &Scene, siblings: &[usize], side: Side) -> Option<Hit> {
     } else {
         &siblings[2]
     };
-    let (strays, others): (Vec<usize>, Vec<usize>) = siblings
+    let (unpaired, others): (Vec<usize>, Vec<usize>) = siblings
         .iter()
         .partition(|node| (edge(**node) - edge(usual)).abs() >= SHARED);
-    let [stray] = strays[..] else { return None };
+    let [stray] = unpaired[..] else { return None };
     let (offset, axis, rect) = (edge(stray) - edge(usual), side.axis(), scene.rect(stray));
     let all_share = |measure: &dyn Fn(Rect) -> f64| {
         others

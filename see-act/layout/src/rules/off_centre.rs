@@ -4,16 +4,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crew_evidence::Severity;
 
-use super::{Doubt, Hit, Manner, Rule, Snapshot};
+use super::{GroupBy, Hit, LiveCheck, Rule, RuleInput};
 use crate::geometry::{AXES, Rect, displacement};
-use crate::ink::Ink;
-use crate::scene::{Scene, Trait};
+use crate::icon_pixels::IconOffset;
+use crate::scene::{Flag, Scene};
 
 pub const RULE: Rule = Rule {
     name: "off-centre",
     severity: Severity::Defect,
     find,
-    suspects: &[
+    likely_causes: &[
         "top",
         "left",
         "bottom",
@@ -44,8 +44,14 @@ const LEAST_OFFSET: f64 = 1.95;
 const SIDES: std::ops::RangeInclusive<f64> = 16.0..=200.0;
 const MOST_PARTS: usize = 12;
 
-fn find(Snapshot { scene, inks, .. }: &Snapshot) -> Vec<Hit> {
-    let mut holders: Vec<(&usize, &Ink)> = inks.iter().collect();
+fn find(
+    RuleInput {
+        scene,
+        icon_offsets,
+        ..
+    }: &RuleInput,
+) -> Vec<Hit> {
+    let mut holders: Vec<(&usize, &IconOffset)> = icon_offsets.iter().collect();
     holders.sort_by_key(|(holder, _)| **holder);
     holders
         .into_iter()
@@ -53,7 +59,7 @@ fn find(Snapshot { scene, inks, .. }: &Snapshot) -> Vec<Hit> {
         .collect()
 }
 
-fn judge(scene: &Scene, holder: usize, ink: &Ink) -> Option<Hit> {
+fn judge(scene: &Scene, holder: usize, ink: &IconOffset) -> Option<Hit> {
     // Bounds alone would blame a play triangle that is centred by its weight, and mass alone a warning sign.
     let offset = |axis: usize| {
         let (bounds, mass) = (ink.bounds[axis], ink.mass[axis]);
@@ -69,7 +75,7 @@ fn judge(scene: &Scene, holder: usize, ink: &Ink) -> Option<Hit> {
     // A number in the corner of a calendar's square was put there.
     let is_in_a_corner = x.abs().max(y.abs()) > rect.width() / 5.0
         && !is_round
-        && !scene.node(holder).is(Trait::Control);
+        && !scene.node(holder).is(Flag::Control);
     if (x == 0.0 && y == 0.0) || is_in_a_corner {
         return None;
     }
@@ -88,12 +94,12 @@ fn judge(scene: &Scene, holder: usize, ink: &Ink) -> Option<Hit> {
         format!("is drawn off centre in {within}: {way}"),
     )
     .against(holder);
-    let manner = Manner::Alike(format!("{:?}", [x, y].map(|by| by.partial_cmp(&0.0))));
+    let group_by = GroupBy::LikeElements(format!("{:?}", [x, y].map(|by| by.partial_cmp(&0.0))));
     let guides = AXES.map(|axis| (axis, rect.rounded().middle(axis))).into();
     Some(Hit {
         guides,
-        manner,
-        doubt: Some(Doubt::Moved),
+        group_by,
+        live_check: Some(LiveCheck::Moved),
         ..hit
     })
 }
@@ -115,7 +121,7 @@ pub fn holders(scene: &Scene) -> Vec<usize> {
     let is_holder = |node: &usize| {
         let (facts, rect) = (scene.node(*node), scene.rect(*node));
         is_square(rect)
-            && !facts.is(Trait::Field)
+            && !facts.is(Flag::Field)
             && !matches!(
                 &*facts.tag,
                 "td" | "th" | "input" | "img" | "canvas" | "video"
@@ -125,7 +131,7 @@ pub fn holders(scene: &Scene) -> Vec<usize> {
             && scene.reachable(*node).holds(rect)
             && scene.shows_its_box(*node)
             && holds_a_lone_icon(scene, *node)
-            && is_in_the_clear(scene, *node)
+            && is_unobstructed(scene, *node)
     };
     scene.all().filter(is_holder).collect()
 }
@@ -142,15 +148,15 @@ fn holds_a_lone_icon(scene: &Scene, holder: usize) -> bool {
         facts.is_text()
             || facts.picture.is_some()
             || facts.generated.is_some()
-            || (has_an_image && (*node != holder || facts.is(Trait::Control)))
+            || (has_an_image && (*node != holder || facts.is(Flag::Control)))
     };
     let (contents, strokes): (Vec<usize>, Vec<usize>) = scene
         .subtree(holder)
         .filter(|node| scene.draws(*node) && (*node != holder || is_content(node)))
         .partition(is_content);
-    let is_moving = scene
-        .subtree(holder)
-        .any(|node| scene.node(node).is(Trait::Spinning) || scene.node(node).is(Trait::Arriving));
+    let is_moving = scene.subtree(holder).any(|node| {
+        scene.node(node).is(Flag::AnimatedForever) || scene.node(node).is(Flag::Animating)
+    });
     let is_lone = match contents[..] {
         // Bars that CSS draws, as in a menu button.
         [] => strokes.len() >= 2 && scene.place(holder).control.is_some(),
@@ -163,12 +169,12 @@ fn holds_a_lone_icon(scene: &Scene, holder: usize) -> bool {
             let has_words = facts.generated.as_ref().is_some_and(|generated| {
                 generated.has_words && generated.content.chars().count() > 3
             });
-            let is_glyph = !facts.is_text() || facts.is(Trait::Icon) || is_a_glyph(&facts.words);
+            let is_glyph = !facts.is_text() || facts.is(Flag::Icon) || is_a_glyph(&facts.words);
             strokes.is_empty()
                 && is_glyph
                 && !is_a_photograph
                 && !has_words
-                && !facts.is(Trait::Broken)
+                && !facts.is(Flag::Broken)
         }
         _ => false,
     };
@@ -186,7 +192,7 @@ fn is_a_glyph(words: &str) -> bool {
 }
 
 /// Nothing else, such as a badge, is drawn over it.
-fn is_in_the_clear(scene: &Scene, holder: usize) -> bool {
+fn is_unobstructed(scene: &Scene, holder: usize) -> bool {
     let intrudes = |other: usize| {
         let is_seen_there = scene.is_above(other, holder) || !scene.is_opaque(holder, false);
         let is_a_ground = !scene.is_above(other, holder)
@@ -203,7 +209,7 @@ fn is_in_the_clear(scene: &Scene, holder: usize) -> bool {
 }
 
 /// Holders with one look are drawn alike, so only one of them needs measuring.
-pub fn look_of(scene: &Scene, holder: usize) -> u64 {
+pub fn appearance_hash(scene: &Scene, holder: usize) -> u64 {
     let (mut hasher, origin) = (DefaultHasher::new(), scene.rect(holder));
     for node in scene.subtree(holder) {
         let (facts, rect) = (

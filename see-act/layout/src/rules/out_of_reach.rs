@@ -3,15 +3,15 @@
 use crew_evidence::Severity;
 
 use super::clipped_text::is_a_closed_drawer;
-use super::{Hit, Rule, Snapshot};
+use super::{Hit, Rule, RuleInput};
 use crate::geometry::{AXES, Axis, Rect, SIDES, Side, px};
-use crate::scene::{Scene, Trait};
+use crate::scene::{Flag, Scene};
 
 pub const RULE: Rule = Rule {
     name: "out-of-reach",
     severity: Severity::Defect,
     find,
-    suspects: &[
+    likely_causes: &[
         "margin",
         "left",
         "transform",
@@ -47,7 +47,7 @@ const DISMISSIBLE: [&str; 8] = [
     "cookie", "consent", "accept", "dismiss", "close", "got it", "agree", "alert",
 ];
 
-fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
+fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
     let bars = scene.all().filter_map(|node| Bar::of(scene, node));
     let mut hits: Vec<Hit> = bars
         .flat_map(|bar| scene.all().filter_map(move |node| bar.covers(scene, node)))
@@ -82,10 +82,11 @@ impl Bar {
         let (rect, window) = (scene.reachable(node), scene.window);
         let share = |axis: Axis| rect.length(axis) / window.length(axis);
         let is_across = share(Axis::X) > 0.5 && share(Axis::Y) < 0.4;
-        let is_down_a_side =
-            share(Axis::Y) > 0.7 && share(Axis::X) < 1.0 / 3.0 && !scene.style(fixed).holds_fixed;
+        let is_down_a_side = share(Axis::Y) > 0.7
+            && share(Axis::X) < 1.0 / 3.0
+            && !scene.style(fixed).contains_fixed;
         let hides = scene.is_opaque(node, true) && scene.is_measurable(node);
-        let is_open = |inner: usize| scene.node(inner).is(Trait::Expanded) && is_across;
+        let is_open = |inner: usize| scene.node(inner).is(Flag::Expanded) && is_across;
         let is_passing = || {
             scene
                 .apart_from(node, 0)
@@ -119,9 +120,9 @@ impl Bar {
     }
 
     fn covers(self, scene: &Scene, node: usize) -> Option<Hit> {
-        let is_a_control = scene.node(node).is(Trait::Control) && scene.is_measurable(node);
+        let is_a_control = scene.node(node).is(Flag::Control) && scene.is_measurable(node);
         let place = scene.place(node);
-        if !(scene.is_reading_matter(node) || is_a_control)
+        if !(scene.is_readable_text(node) || is_a_control)
             || place.bounds.fixed.is_some()
             || place.is_sticky
             || !scene.is_above(self.node, node)
@@ -169,7 +170,7 @@ impl Bar {
 
 fn past_the_left_edge(scene: &Scene, node: usize) -> Option<Hit> {
     let bounds = &scene.place(node).bounds;
-    if !scene.node(node).is(Trait::Control)
+    if !scene.node(node).is(Flag::Control)
         || !scene.is_measurable(node)
         || bounds.cutters[0] != Some(0)
     {
@@ -177,7 +178,7 @@ fn past_the_left_edge(scene: &Scene, node: usize) -> Option<Hit> {
     }
     let drawn = scene
         .subtree(node)
-        .filter(|inner| !scene.place(*inner).is_erased && !scene.style(*inner).is_hidden);
+        .filter(|inner| !scene.place(*inner).is_clipped_away && !scene.style(*inner).is_hidden);
     let is_visible_part = |inner: &usize| {
         scene.node(*inner).is_text()
             || scene.node(*inner).picture.is_some()
@@ -190,7 +191,7 @@ fn past_the_left_edge(scene: &Scene, node: usize) -> Option<Hit> {
     let lost = parts.reduce(Rect::with)?.past(bounds.reach, Side::Left);
     let is_parked = |outer: usize| {
         is_a_closed_drawer(scene, outer)
-            || scene.node(outer).is(Trait::Spinning)
+            || scene.node(outer).is(Flag::AnimatedForever)
             || scene.node(outer).hints_at(&["carousel", "slide", "swiper"])
     };
     let fault = format!(

@@ -2,15 +2,15 @@
 
 use crew_evidence::Severity;
 
-use super::{Hit, Rule, Snapshot};
+use super::{Hit, Rule, RuleInput};
 use crate::geometry::{Rect, Side, px};
-use crate::scene::{Flow, Scene, Trait};
+use crate::scene::{Flag, Flow, Scene};
 
 pub const RULE: Rule = Rule {
     name: "overflow",
     severity: Severity::Defect,
     find,
-    suspects: &[
+    likely_causes: &[
         "min-width",
         "width",
         "min-inline",
@@ -41,7 +41,7 @@ pub const RULE: Rule = Rule {
 /// Content that stretches its container stops short of the container's edge by no more padding than this.
 const MOST_PADDING: f64 = 64.0;
 
-fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
+fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
     let Some(clip) = scene
         .all()
         .next()
@@ -66,7 +66,7 @@ fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
     };
     let is_outermost = |node: &usize| {
         scene
-            .lineage(*node)
+            .self_and_ancestors(*node)
             .skip(1)
             .all(|outer| !edge.is_crossed_by(outer))
     };
@@ -79,7 +79,7 @@ fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
     if culprits.is_empty() {
         // What `::before` and `::after` draw has no box to find.
         let mut holders = scene.all().filter(|node| {
-            scene.node(*node).is(Trait::Overhung) && scene.node(*node).clip.is_none()
+            scene.node(*node).is(Flag::HasOverflowingContent) && scene.node(*node).clip.is_none()
         });
         culprits.push(
             holders
@@ -131,7 +131,7 @@ impl Edge<'_> {
             scene.style(outer).flow == Flow::Atomic || &*scene.node(outer).tag == "table";
         let is_stiff = |inner: &usize| {
             let facts = scene.node(*inner);
-            (facts.is(Trait::Rigid) || facts.lines.len() == 1)
+            (facts.is(Flag::FixedWidth) || facts.lines.len() == 1)
                 && self.is_crossed_by(*inner)
                 && self.overhang(outer) - self.overhang(*inner) <= MOST_PADDING
                 && scene.rect(*inner).width() > scene.rect(outer).width() / 2.0
@@ -139,7 +139,7 @@ impl Edge<'_> {
         scene
             .subtree(outer)
             .find(is_stiff)
-            .filter(|_| may_grow && !scene.node(outer).is(Trait::Rigid))
+            .filter(|_| may_grow && !scene.node(outer).is(Flag::FixedWidth))
             .unwrap_or(outer)
     }
 }

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use crew_evidence::Severity;
 
-use super::{Doubt, Hit, Manner, Rule, Snapshot};
+use super::{GroupBy, Hit, LiveCheck, Rule, RuleInput};
 use crate::geometry::{Rect, px};
-use crate::scene::{Flow, Position, Scene, Trait};
+use crate::scene::{Flag, Flow, Position, Scene};
 
 pub const RULE: Rule = Rule {
     name: "overlap",
     severity: Severity::Defect,
     find,
-    suspects: &[
+    likely_causes: &[
         "margin",
         "top",
         "left",
@@ -68,15 +68,15 @@ enum Kind {
     Picture,
 }
 
-fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
+fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
     let kind = |node: usize| match scene.node(node) {
         _ if !scene.is_measurable(node) => None,
-        _ if scene.is_reading_matter(node) => {
+        _ if scene.is_readable_text(node) => {
             (scene.place(node).opacity * scene.style(node).colour.alpha() > 0.25)
                 .then_some(Kind::Text)
         }
         facts
-            if facts.is(Trait::Control)
+            if facts.is(Flag::Control)
                 && scene.style(node).flow != Flow::Inline
                 && scene.shows_its_box(node) =>
         {
@@ -195,17 +195,17 @@ impl Pair<'_> {
         }
         let fault = format!(
             "lies under {}: they share {} by {}",
-            scene.in_words(upper),
+            scene.describe(upper),
             px(shared.width()),
             px(shared.height())
         );
-        let doubt = (self.over == Kind::Picture).then_some(Doubt::SeeThrough(shared));
+        let live_check = (self.over == Kind::Picture).then_some(LiveCheck::SeeThrough(shared));
         let hit =
             Hit::new(lower, below.with(above.within(below.grown(96.0))), fault).against(upper);
         Some(
             Hit {
-                doubt,
-                manner: Manner::Alike(scene.likeness(upper)),
+                live_check,
+                group_by: GroupBy::LikeElements(scene.similarity_key(upper)),
                 ..hit
             }
             .unsure_if(panel.is_some_and(is_floating)),
@@ -246,11 +246,11 @@ impl Pair<'_> {
                 let (facts, style) = (scene.node(outer), scene.style(outer));
                 (style.position != Position::Static && facts.hints_at(&LAYERS))
                     || style.position == Position::Sticky
-                    || facts.is(Trait::Spinning)
+                    || facts.is(Flag::AnimatedForever)
             };
             is_lifted && scene.apart_from(node, other).any(says_so)
         };
-        let is_field = |node: usize| scene.node(node).is(Trait::Field);
+        let is_field = |node: usize| scene.node(node).is(Flag::Field);
         let lies_in = |inner: Rect, outer: Rect| {
             inner.left >= outer.left - 2.0 && inner.right <= outer.right + 2.0
         };
@@ -274,9 +274,7 @@ impl Pair<'_> {
             (Kind::Text, Kind::Text) => {
                 scene.node(lower).words == scene.node(upper).words && below.grown(4.0).holds(above)
             }
-            (Kind::Control, Kind::Text) => {
-                below.holds(above) && scene.words_in(lower, 1).is_empty()
-            }
+            (Kind::Control, Kind::Text) => below.holds(above) && scene.text_in(lower, 1).is_empty(),
             (Kind::Control, Kind::Control) => {
                 below.holds(above)
                     || (is_round(lower) && is_round(upper))

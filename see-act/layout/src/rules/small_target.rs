@@ -2,23 +2,23 @@
 
 use crew_evidence::Severity;
 
-use super::{Hit, Rule, Snapshot, is_prose};
+use super::{Hit, Rule, RuleInput, is_prose};
 use crate::geometry::{Axis, Rect};
-use crate::scene::{Flow, Scene, Trait};
+use crate::scene::{Flag, Flow, Scene};
 
 pub const RULE: Rule = Rule {
     name: "small-target",
     severity: Severity::Note,
     find,
-    suspects: &["width", "height", "padding", "font-size"],
+    likely_causes: &["width", "height", "padding", "font-size"],
 };
 
 const LEAST: f64 = 24.0;
 
 fn find(
-    Snapshot {
+    RuleInput {
         scene, is_touch, ..
-    }: &Snapshot,
+    }: &RuleInput,
 ) -> Vec<Hit> {
     let hit = |node: usize| {
         let rect = target(scene, node);
@@ -28,7 +28,7 @@ fn find(
         let size = format!("{}x{}", rect.width().round(), rect.height().round());
         let fault = format!(
             "is {size} px, under {LEAST} a side, and close to {}",
-            scene.in_words(neighbour)
+            scene.describe(neighbour)
         );
         Some(Hit::new(node, rect, fault))
     };
@@ -49,7 +49,7 @@ fn find(
 }
 
 fn is_target(scene: &Scene, node: usize) -> bool {
-    scene.node(node).is(Trait::Control)
+    scene.node(node).is(Flag::Control)
         && scene.is_measurable(node)
         && !scene.place(node).is_disabled
 }
@@ -76,7 +76,7 @@ fn is_exempt(scene: &Scene, node: usize) -> bool {
     let facts = scene.node(node);
     let is_in_a_sentence = scene.style(node).flow == Flow::Inline
         && facts.parent.is_some_and(|parent| is_prose(scene, parent));
-    is_in_a_sentence || facts.is(Trait::Labelled) || facts.is(Trait::Native)
+    is_in_a_sentence || facts.is(Flag::Labelled) || facts.is(Flag::Native)
 }
 
 /// Whether a circle of the least size on `node` meets another target, or the circle of another small one.

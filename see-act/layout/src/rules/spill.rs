@@ -2,15 +2,15 @@
 
 use crew_evidence::Severity;
 
-use super::{Hit, Rule, Snapshot};
+use super::{Hit, Rule, RuleInput};
 use crate::geometry::{Axis, Rect, SIDES, Side, px};
-use crate::scene::{Flow, Scene, Trait};
+use crate::scene::{Flag, Flow, Scene};
 
 pub const RULE: Rule = Rule {
     name: "spill",
     severity: Severity::Defect,
     find,
-    suspects: &[
+    likely_causes: &[
         "white-space",
         "text-wrap",
         "overflow-wrap",
@@ -39,11 +39,11 @@ pub const RULE: Rule = Rule {
 
 const LEAST: f64 = 4.0;
 
-fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
+fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
     let is_subject = |node: &usize| {
         let is_a_control =
-            scene.node(*node).is(Trait::Control) && scene.style(*node).flow != Flow::Inline;
-        scene.is_reading_matter(*node)
+            scene.node(*node).is(Flag::Control) && scene.style(*node).flow != Flow::Inline;
+        scene.is_readable_text(*node)
             || (is_a_control && scene.is_measurable(*node) && scene.shows_its_box(*node))
     };
     let mut hits: Vec<(f64, Hit)> = scene
@@ -64,7 +64,7 @@ fn judge(scene: &Scene, node: usize) -> Option<(f64, Hit)> {
             && (style.is_filled() || style.is_framed() || style.has_shadow)
             && scene.shows_its_box(*outer)
     };
-    let holder = scene.lineage(node).skip(1).find(is_a_box)?;
+    let holder = scene.self_and_ancestors(node).skip(1).find(is_a_box)?;
     let (room, reach) = (scene.rect(holder), scene.place(node).bounds.reach);
     let shapes = || {
         scene
@@ -78,11 +78,12 @@ fn judge(scene: &Scene, node: usize) -> Option<(f64, Hit)> {
         .max_by(|a, b| a.0.total_cmp(&b.0))?;
     let between = || {
         scene
-            .lineage(scene.element(node))
+            .self_and_ancestors(scene.element(node))
             .take_while(|outer| *outer != holder)
     };
-    let is_pinned = between()
-        .any(|outer| scene.style(outer).is_out_of_flow() || scene.node(outer).is(Trait::Spinning));
+    let is_pinned = between().any(|outer| {
+        scene.style(outer).is_out_of_flow() || scene.node(outer).is(Flag::AnimatedForever)
+    });
     let is_scrolled = scene.place(node).bounds.pane != scene.place(holder).bounds.pane;
     // A band that runs to the window's edge has no edge there to spill over, and `overflow` tells of the rest.
     let is_at_the_window = side.axis() == Axis::X && is_full_bleed(scene, room, side);
@@ -99,7 +100,7 @@ fn judge(scene: &Scene, node: usize) -> Option<(f64, Hit)> {
         && between().any(|outer| {
             scene.style(outer).is_shifted
                 && scene.rect(outer).past(room, side) > 0.0
-                && !scene.style(outer).arranges
+                && !scene.style(outer).is_flex_or_grid
         });
     let of = if scene.place(node).control == Some(holder) {
         "its own box".to_owned()

@@ -2,20 +2,20 @@
 
 use crew_evidence::Severity;
 
-use super::{Hit, Rule, Snapshot, is_prose, pieces};
+use super::{Hit, Rule, RuleInput, is_prose, laid_out_children};
 use crate::scene::Scene;
 
 pub const RULE: Rule = Rule {
     name: "stray-wrap",
     severity: Severity::Note,
     find,
-    suspects: &["flex", "width", "gap", "margin", "padding"],
+    likely_causes: &["flex", "width", "gap", "margin", "padding"],
 };
 
 fn find(
-    Snapshot {
+    RuleInput {
         scene, is_swept, ..
-    }: &Snapshot,
+    }: &RuleInput,
 ) -> Vec<Hit> {
     let stray = |(items, in_the_first_line): (Vec<usize>, usize)| {
         let last = *items.last()?;
@@ -39,7 +39,7 @@ pub fn rows(scene: &Scene) -> impl Iterator<Item = (Vec<usize>, usize)> {
         .all()
         .filter(|parent| scene.children(*parent).nth(2).is_some() && !is_prose(scene, *parent));
     families
-        .map(|parent| pieces(scene, parent))
+        .map(|parent| laid_out_children(scene, parent))
         .filter(|items| items.len() >= 3)
         .filter_map(|items| {
             let is_beside = |pair: &&[usize]| {

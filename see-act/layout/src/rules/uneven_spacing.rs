@@ -2,7 +2,7 @@
 
 use crew_evidence::Severity;
 
-use super::{Hit, Rule, Snapshot, is_prose, pieces};
+use super::{Hit, Rule, RuleInput, is_prose, laid_out_children};
 use crate::geometry::{AXES, Axis, px};
 use crate::scene::Scene;
 
@@ -10,20 +10,20 @@ pub const RULE: Rule = Rule {
     name: "uneven-spacing",
     severity: Severity::Note,
     find,
-    suspects: &["margin", "top", "left", "transform", "translate"],
+    likely_causes: &["margin", "top", "left", "transform", "translate"],
 };
 
 /// A greater difference parts two groups.
 const DIFFERENCES: std::ops::RangeInclusive<f64> = 1.95..=48.0;
 const SAME: f64 = 0.75;
 
-fn find(Snapshot { scene, .. }: &Snapshot) -> Vec<Hit> {
+fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
     let mut hits = Vec::new();
     for parent in scene
         .all()
         .filter(|parent| scene.children(*parent).nth(3).is_some() && !is_prose(scene, *parent))
     {
-        for run in pieces(scene, parent)
+        for run in laid_out_children(scene, parent)
             .chunk_by(|a, b| scene.are_alike(*a, *b))
             .filter(|run| run.len() >= 4)
         {

@@ -2,7 +2,7 @@
 
 use crew_evidence::text::clipped;
 
-use super::{Scene, Trait};
+use super::{Flag, Scene};
 
 /// In characters.
 const LONGEST_QUOTE: usize = 48;
@@ -15,25 +15,25 @@ pub fn quoted(words: &str, most: usize) -> String {
 
 impl Scene {
     /// `button "Save"`, `icon in button "Add trip"`, `text "Two left"`, `div#promo`.
-    pub fn in_words(&self, node: usize) -> String {
+    pub fn describe(&self, node: usize) -> String {
         let facts = self.node(node);
         let noun = || match self.rect(node) {
-            _ if facts.is_text() && !facts.is(Trait::Icon) => "text",
+            _ if facts.is_text() && !facts.is(Flag::Icon) => "text",
             rect if rect.width().max(rect.height()) <= LARGEST_ICON => "icon",
             _ => "image",
         };
         let is_drawing = facts.picture.is_some()
-            || facts.is(Trait::Icon)
-            || (facts.generated.is_some() && self.words_in(node, 1).is_empty());
+            || facts.is(Flag::Icon)
+            || (facts.generated.is_some() && self.text_in(node, 1).is_empty());
         match self.place(node).control.filter(|control| *control != node) {
             Some(control) if is_drawing && facts.name.is_empty() => {
-                format!("{} in {}", noun(), self.in_words(control))
+                format!("{} in {}", noun(), self.describe(control))
             }
             Some(control)
-                if self.words_in(control, LONGEST_QUOTE) == self.words_in(node, LONGEST_QUOTE)
+                if self.text_in(control, LONGEST_QUOTE) == self.text_in(node, LONGEST_QUOTE)
                     && !is_drawing =>
             {
-                self.in_words(control)
+                self.describe(control)
             }
             _ if facts.is_text() && !is_drawing => {
                 format!("text {}", quoted(&facts.words, LONGEST_QUOTE))
@@ -47,7 +47,7 @@ impl Scene {
                 format!("{kind} {}", quoted(&facts.name, LONGEST_QUOTE))
             }
             _ if is_drawing => format!("{} {}", noun(), self.short_selector(self.element(node))),
-            _ => match self.words_in(node, LONGEST_QUOTE) {
+            _ => match self.text_in(node, LONGEST_QUOTE) {
                 words if words.is_empty() || node == 0 => self.short_selector(node),
                 words => format!("{} {}", self.kind(node), quoted(&words, LONGEST_QUOTE)),
             },
@@ -61,12 +61,12 @@ impl Scene {
     }
 
     /// The text that is drawn in and under a node, stopping soon after `enough` bytes.
-    pub fn words_in(&self, node: usize, enough: usize) -> String {
+    pub fn text_in(&self, node: usize, enough: usize) -> String {
         let mut words = String::new();
         let is_read = |text: &usize| {
             self.node(*text).is_text()
-                && !self.node(*text).is(Trait::Icon)
-                && !self.place(*text).is_erased
+                && !self.node(*text).is(Flag::Icon)
+                && !self.place(*text).is_clipped_away
         };
         for text in self.subtree(node).filter(is_read) {
             words.extend([
@@ -92,7 +92,7 @@ impl Scene {
     }
 
     /// `ul > li.row`: it holds when the element moves, and when numbered ids do.
-    pub fn lasting_selector(&self, node: usize) -> String {
+    pub fn stable_selector(&self, node: usize) -> String {
         let part = |node: usize| match self.node(node) {
             facts if !facts.id.is_empty() && !facts.id.contains(char::is_numeric) => {
                 format!("{}#{}", facts.tag, facts.id)
@@ -100,17 +100,21 @@ impl Scene {
             facts if facts.first_class().is_empty() => facts.tag.to_string(),
             facts => format!("{}.{}", facts.tag, facts.first_class()),
         };
-        let parts: Vec<String> = self.lineage(self.element(node)).take(2).map(part).collect();
+        let parts: Vec<String> = self
+            .self_and_ancestors(self.element(node))
+            .take(2)
+            .map(part)
+            .collect();
         parts.into_iter().rev().collect::<Vec<_>>().join(" > ")
     }
 
     /// What it shares with the same element in a like row.
-    pub fn likeness(&self, node: usize) -> String {
+    pub fn similarity_key(&self, node: usize) -> String {
         let grandparent = self
-            .lineage(self.element(node))
+            .self_and_ancestors(self.element(node))
             .nth(2)
             .map(|outer| self.node(outer));
         let (tag, class) = grandparent.map_or(("", ""), |outer| (&outer.tag, outer.first_class()));
-        format!("{tag}.{class} > {}", self.lasting_selector(node))
+        format!("{tag}.{class} > {}", self.stable_selector(node))
     }
 }

@@ -1,6 +1,6 @@
 //! What lies over and under what.
 
-use super::{Flow, Scene, Trait};
+use super::{Flag, Flow, Scene};
 use crate::geometry::{Colour, Rect};
 
 /// Colours closer than this in every channel pass for one.
@@ -66,7 +66,7 @@ impl Scene {
     }
 
     /// The colour behind a part of a node, if it is certain to be one plain colour.
-    pub fn ground(&self, node: usize, part: Rect) -> Option<Colour> {
+    pub fn background_behind(&self, node: usize, part: Rect) -> Option<Colour> {
         let centre = part.within(self.reachable(node)).centre();
         let mut under: Vec<usize> = self
             .around(centre)
@@ -84,13 +84,13 @@ impl Scene {
             .filter(|other| !self.node(*other).is_text())
             // An ancestor's ground stays behind what is scrolled in it, and the root's fills the window.
             .chain(
-                self.lineage(node)
+                self.self_and_ancestors(node)
                     .skip(1)
                     .filter(|outer| self.is_backing(*outer, node, centre)),
             )
             .collect();
         under.sort_by_key(|other| std::cmp::Reverse(self.place(*other).order));
-        let mut glazes = Vec::new();
+        let mut layers = Vec::new();
         for other in under {
             let (facts, style) = (self.node(other), self.style(other));
             if facts.picture.is_some()
@@ -102,22 +102,24 @@ impl Scene {
             {
                 return None;
             }
-            glazes.push((style.background, self.place(other).opacity));
+            layers.push((style.background, self.place(other).opacity));
             if style.background.alpha() * self.place(other).opacity >= 1.0 {
                 break;
             }
         }
-        let is_solid = glazes
+        let is_solid = layers
             .last()
             .is_some_and(|(colour, opacity)| colour.alpha() * opacity >= 1.0);
-        let is_uncertain = self.lineage(node).any(|outer| self.style(outer).is_tinted)
+        let is_uncertain = self
+            .self_and_ancestors(node)
+            .any(|outer| self.style(outer).is_tinted)
             || (!is_solid
-                && (self.place(node).bounds.fixed.is_some() || self.node(0).is(Trait::Dark)));
+                && (self.place(node).bounds.fixed.is_some() || self.node(0).is(Flag::Dark)));
         (!is_uncertain).then(|| {
-            glazes
+            layers
                 .iter()
-                .rfold(Colour::WHITE, |ground, (glaze, opacity)| {
-                    glaze.over(ground, *opacity)
+                .rfold(Colour::WHITE, |background, (layer, opacity)| {
+                    layer.over(background, *opacity)
                 })
         })
     }
@@ -137,15 +139,18 @@ impl Scene {
     /// Whether its fill can be told from what lies behind it.
     pub fn shows_a_fill(&self, node: usize) -> bool {
         let style = self.style(node);
-        let differs = |ground: Colour| {
+        let differs = |background: Colour| {
             style
                 .background
-                .over(ground, self.place(node).opacity)
-                .distance(ground)
+                .over(background, self.place(node).opacity)
+                .distance(background)
                 > SAME_COLOUR
         };
         style.image.is_some()
-            || (style.is_filled() && self.ground(node, self.rect(node)).is_none_or(differs))
+            || (style.is_filled()
+                && self
+                    .background_behind(node, self.rect(node))
+                    .is_none_or(differs))
     }
 
     /// Whether a person can see where its box ends.
@@ -157,7 +162,7 @@ impl Scene {
             && self.is_seen(node)
             && (style.is_framed()
                 || style.has_shadow
-                || facts.is(Trait::Native)
+                || facts.is(Flag::Native)
                 || self.shows_a_fill(node))
     }
 
@@ -167,8 +172,8 @@ impl Scene {
         let has_content = facts.is_text()
             || facts.picture.is_some()
             || facts.generated.is_some()
-            || facts.is(Trait::Field)
-            || facts.is(Trait::Native);
+            || facts.is(Flag::Field)
+            || facts.is(Flag::Native);
         self.is_seen(node)
             && (has_content || style.is_filled() || style.has_border() || style.has_shadow)
     }

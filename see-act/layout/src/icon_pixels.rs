@@ -9,14 +9,14 @@ const FAINTEST: f64 = 24.0;
 
 /// How far the drawing lies from the holder's centre, to the right and down.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ink {
+pub struct IconOffset {
     /// By the centre of its bounds.
     pub bounds: [f64; 2],
     /// By its centre of mass.
     pub mass: [f64; 2],
 }
 
-pub struct Patch {
+pub struct IconPixels {
     pub width: usize,
     pub height: usize,
     pub pixels: Vec<Colour>,
@@ -24,7 +24,7 @@ pub struct Patch {
     pub border: f64,
 }
 
-impl Patch {
+impl IconPixels {
     /// Where a pixel's centre is, from the patch's.
     fn offset(&self, index: usize) -> [f64; 2] {
         let (x, y) = ((index % self.width) as f64, (index / self.width) as f64);
@@ -45,7 +45,7 @@ impl Patch {
     }
 
     /// None if nothing stands out from a plain ground.
-    pub fn ink(&self) -> Option<Ink> {
+    pub fn icon_offset(&self) -> Option<IconOffset> {
         let inside: Vec<usize> = (0..self.pixels.len())
             .filter(|index| self.depth(*index) > 0.0)
             .collect();
@@ -55,13 +55,13 @@ impl Patch {
             .map(|index| self.pixels[*index])
             .collect();
         let channel = |channel: usize| percentile(ring.iter().map(|pixel| pixel.0[channel]), 50);
-        let ground = Colour([channel(0)?, channel(1)?, channel(2)?, 255]);
+        let background = Colour([channel(0)?, channel(1)?, channel(2)?, 255]);
         // A gradient makes the ground itself vary.
         let noise = f64::from(percentile(
-            ring.iter().map(|pixel| pixel.distance(ground)),
+            ring.iter().map(|pixel| pixel.distance(background)),
             75,
         )?) * 1.5;
-        let strength = |index: &usize| f64::from(self.pixels[*index].distance(ground)) - noise;
+        let strength = |index: &usize| f64::from(self.pixels[*index].distance(background)) - noise;
         let strongest = inside.iter().map(strength).fold(0.0, f64::max);
         let marks: Vec<&usize> = inside
             .iter()
@@ -82,7 +82,7 @@ impl Patch {
         if strongest < FAINTEST.max(noise) || (fills(0) && fills(1)) {
             return None;
         }
-        Some(Ink {
+        Some(IconOffset {
             bounds: [0, 1].map(|axis| extent(axis).0.midpoint(extent(axis).1)),
             mass: [0, 1].map(|axis| {
                 along(axis)
@@ -107,8 +107,8 @@ mod tests {
 
     use super::*;
 
-    fn round_holder(is_ink: impl Fn(f64, f64) -> bool, shading: f64) -> Patch {
-        let mut patch = Patch {
+    fn round_holder(is_ink: impl Fn(f64, f64) -> bool, shading: f64) -> IconPixels {
+        let mut patch = IconPixels {
             width: 48,
             height: 48,
             pixels: Vec::new(),
@@ -127,9 +127,9 @@ mod tests {
 
     #[test]
     fn an_empty_holder_has_no_ink_and_a_triangles_weight_lies_behind_its_bounds() {
-        assert_eq!(round_holder(|_, _| false, 1.0).ink(), None);
+        assert_eq!(round_holder(|_, _| false, 1.0).icon_offset(), None);
         let play = round_holder(|x, y| x > -6.0 && y.abs() < (12.0 - x) / 2.0, 0.0)
-            .ink()
+            .icon_offset()
             .unwrap();
         assert!(play.bounds[0] > 2.0 && play.mass[0].abs() < 0.5, "{play:?}");
     }
@@ -141,7 +141,7 @@ mod tests {
         fn a_plus_is_found_where_it_was_drawn(dx in -6..=6, dy in -6..=6, shading in 0.0..1.0) {
             let (dx, dy) = (f64::from(dx), f64::from(dy));
             let plus = |x: f64, y: f64| (x - dx).abs().min((y - dy).abs()) < 1.0 && (x - dx).abs().max((y - dy).abs()) < 8.0;
-            let ink = round_holder(plus, shading).ink().unwrap();
+            let ink = round_holder(plus, shading).icon_offset().unwrap();
             prop_assert_eq!(ink.bounds, [dx, dy]);
             prop_assert!((ink.mass[0] - dx).abs() < 0.01 && (ink.mass[1] - dy).abs() < 0.01);
         }

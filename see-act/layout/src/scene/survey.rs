@@ -34,7 +34,7 @@ pub struct Node {
     pub ignores: Option<Box<str>>,
     pub r#box: Rect,
     pub style: usize,
-    pub traits: Box<[Trait]>,
+    pub flags: Box<[Flag]>,
     pub clip: Option<Box<Clip>>,
     pub generated: Option<Box<Generated>>,
     pub picture: Option<Box<Picture>>,
@@ -49,7 +49,7 @@ pub struct Node {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Trait {
+pub enum Flag {
     Control,
     Field,
     /// The browser draws it.
@@ -62,16 +62,16 @@ pub enum Trait {
     Collapsed,
     WatchesPointer,
     /// It is animated without end.
-    Spinning,
+    AnimatedForever,
     /// It is part way through an animation that will end.
-    Arriving,
+    Animating,
     /// It keeps changing by itself.
-    Restless,
+    SelfUpdating,
     Broken,
     /// It is past the page's edge, with a width of its own.
-    Rigid,
+    FixedWidth,
     /// Something in it reaches past the page's edge.
-    Overhung,
+    HasOverflowingContent,
     /// The root of a page whose canvas may be dark.
     Dark,
     /// A text that an icon font draws.
@@ -142,16 +142,16 @@ pub enum Position {
 pub struct Style {
     pub flow: Flow,
     /// It is a flex or grid container.
-    pub arranges: bool,
+    pub is_flex_or_grid: bool,
     pub position: Position,
     pub z: Option<i64>,
     pub stacks: bool,
-    pub holds_fixed: bool,
+    pub contains_fixed: bool,
     /// An offset, a transform or a negative margin moves it.
     pub is_shifted: bool,
-    pub is_turned: bool,
+    pub is_rotated: bool,
     /// It is clipped to nothing.
-    pub is_erased: bool,
+    pub is_clipped_away: bool,
     pub is_masked: bool,
     /// A filter or a blend mode alters its colours.
     pub is_tinted: bool,
@@ -183,8 +183,8 @@ pub struct Font {
 }
 
 impl Node {
-    pub fn is(&self, wanted: Trait) -> bool {
-        self.traits.contains(&wanted)
+    pub fn is(&self, wanted: Flag) -> bool {
+        self.flags.contains(&wanted)
     }
 
     pub fn is_text(&self) -> bool {

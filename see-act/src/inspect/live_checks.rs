@@ -1,57 +1,60 @@
 //! Asks the living page what no snapshot can tell.
 
-use super::Eye;
+use super::Inspector;
 use crate::cdp::commands::ForcePseudoState;
 use crate::page::PageResult;
 use see_act_layout::geometry::Rect;
 use see_act_layout::grouping::Group;
-use see_act_layout::rules::{Doubt, Snapshot, off_centre};
+use see_act_layout::rules::{LiveCheck, RuleInput, off_centre};
 use see_act_layout::scene::Scene;
 
 /// In one look. Any more are only notes.
 const MOST_ASKED: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Settled {
+pub enum CheckResult {
     Fault,
     NoFault,
     Unknown,
 }
 
-impl Eye<'_> {
-    pub(super) fn settle_doubts(
+impl Inspector<'_> {
+    pub(super) fn run_live_checks(
         &mut self,
         scene: &Scene,
         groups: Vec<Group>,
     ) -> PageResult<Vec<Group>> {
         let (mut kept, mut asked, mut later) = (Vec::new(), 0, None);
         for group in groups {
-            let settled = match (group.lead().doubt, self.recall.doubts.get(&group.key)) {
-                (None, _) => Settled::Fault,
+            let result = match (
+                group.lead().live_check,
+                self.cache.live_checks.get(&group.key),
+            ) {
+                (None, _) => CheckResult::Fault,
                 // A sweep knows the icon from the widths before.
-                (Some(Doubt::Moved), _) if self.views.is_empty() => Settled::Fault,
-                (Some(Doubt::Moved), _) => self.check_it_stayed(scene, &group, &mut later)?,
+                (Some(LiveCheck::Moved), _) if self.views.is_empty() => CheckResult::Fault,
+                (Some(LiveCheck::Moved), _) => self.check_it_stayed(scene, &group, &mut later)?,
                 (_, Some(known)) => *known,
-                _ if asked == MOST_ASKED || self.is_out_of_time() => Settled::Unknown,
-                (Some(doubt), None) => {
+                _ if asked == MOST_ASKED || self.is_out_of_time() => CheckResult::Unknown,
+                (Some(live_check), None) => {
                     asked += 1;
-                    let settled = match doubt {
-                        Doubt::SeeThrough(part) => {
+                    let result = match live_check {
+                        LiveCheck::SeeThrough(part) => {
                             self.try_seeing_through(scene, group.lead().other.unwrap_or(0), part)?
                         }
                         _ => self.try_revealing(scene, &group)?,
                     };
                     *self
-                        .recall
-                        .doubts
+                        .cache
+                        .live_checks
                         .entry(group.key.clone())
-                        .or_insert(settled)
+                        .or_insert(result)
                 }
             };
-            match settled {
-                Settled::Fault => kept.push(group),
-                Settled::Unknown => kept.push(group.doubted()),
-                Settled::NoFault => {}
+            match result {
+                CheckResult::Fault => kept.push(group),
+                CheckResult::Unknown => kept.push(group.into_unsure()),
+                CheckResult::NoFault => {}
             }
         }
         Ok(kept)
@@ -63,7 +66,7 @@ impl Eye<'_> {
         scene: &Scene,
         group: &Group,
         later: &mut Option<Scene>,
-    ) -> PageResult<Settled> {
+    ) -> PageResult<CheckResult> {
         let later = match later {
             Some(later) => later,
             None => {
@@ -73,19 +76,27 @@ impl Eye<'_> {
         };
         let holder = group.lead().other.unwrap_or(0);
         let is_there = |node: usize| {
-            later.handle(node) == scene.handle(holder) && later.rect(node) == scene.rect(holder)
+            later.element_id(node) == scene.element_id(holder)
+                && later.rect(node) == scene.rect(holder)
         };
         if later.all().any(is_there) {
-            return Ok(Settled::Fault);
+            return Ok(CheckResult::Fault);
         }
-        self.recall.inks.remove(&off_centre::look_of(scene, holder));
+        self.cache
+            .icon_offsets
+            .remove(&off_centre::appearance_hash(scene, holder));
         self.unexamined
             .insert("the centring of some icons, which were still moving".to_owned());
-        Ok(Settled::NoFault)
+        Ok(CheckResult::NoFault)
     }
 
-    fn try_seeing_through(&self, scene: &Scene, picture: usize, part: Rect) -> PageResult<Settled> {
-        let (whole, handle) = (scene.rect(picture), scene.handle(picture));
+    fn try_seeing_through(
+        &self,
+        scene: &Scene,
+        picture: usize,
+        part: Rect,
+    ) -> PageResult<CheckResult> {
+        let (whole, element_id) = (scene.rect(picture), scene.element_id(picture));
         let part = part.moved(-whole.left, -whole.top);
         let shares = [
             part.left / whole.width(),
@@ -95,41 +106,41 @@ impl Eye<'_> {
         ];
         Ok(
             match self.page.run_in::<Option<bool>>(
-                self.documents.context_of(&handle),
+                self.documents.context_of(&element_id),
                 "isOpaqueAt",
-                (handle.number, shares),
+                (element_id.number, shares),
             )? {
-                _ if scene.place(picture).opacity < 0.85 => Settled::NoFault,
-                Some(true) => Settled::Fault,
-                Some(false) => Settled::NoFault,
-                None => Settled::Unknown,
+                _ if scene.place(picture).opacity < 0.85 => CheckResult::NoFault,
+                Some(true) => CheckResult::Fault,
+                Some(false) => CheckResult::NoFault,
+                None => CheckResult::Unknown,
             },
         )
     }
 
     /// Styles the control as if the pointer and the focus were on it. No script hears of that.
-    fn try_revealing(&mut self, scene: &Scene, group: &Group) -> PageResult<Settled> {
-        let (control, handle) = (group.lead().node, scene.handle(group.lead().node));
-        let elder = |node: usize| {
+    fn try_revealing(&mut self, scene: &Scene, group: &Group) -> PageResult<CheckResult> {
+        let (control, element_id) = (group.lead().node, scene.element_id(group.lead().node));
+        let previous_sibling = |node: usize| {
             scene
                 .children(scene.node(node).parent?)
                 .take_while(|sibling| *sibling != node)
                 .last()
         };
         let around = scene
-            .lineage(control)
+            .self_and_ancestors(control)
             .take(12)
-            .flat_map(|node| [Some(node), elder(node)])
+            .flat_map(|node| [Some(node), previous_sibling(node)])
             .flatten();
         let mut forced = Vec::new();
-        for node in around.filter(|node| scene.handle(*node).document == handle.document) {
+        for node in around.filter(|node| scene.element_id(*node).document == element_id.document) {
             let states = if node == control {
                 vec!["hover", "focus", "focus-visible", "focus-within"]
             } else {
                 vec!["hover", "focus-within"]
             };
             forced.extend(
-                self.node_id(&scene.handle(node), 0)?
+                self.node_id(&scene.element_id(node), 0)?
                     .map(|node_id| (node_id, states)),
             );
         }
@@ -137,14 +148,14 @@ impl Eye<'_> {
             for (node_id, states) in &forced {
                 let forced_pseudo_classes = if is_on { states.clone() } else { Vec::new() };
                 this.page.call_in(
-                    &this.documents.context_of(&handle).session,
+                    &this.documents.context_of(&element_id).session,
                     &ForcePseudoState {
                         node_id: *node_id,
                         forced_pseudo_classes,
                     },
                 )?;
             }
-            this.skip_transitions(&handle)
+            this.skip_transitions(&element_id)
         };
         self.page.run_everywhere("scrollHome");
         let hovered =
@@ -152,23 +163,23 @@ impl Eye<'_> {
         force(self, false)?;
         let hovered = hovered?;
         self.views.clear();
-        let snapshot = Snapshot {
+        let input = RuleInput {
             scene: &hovered,
-            inks: &Default::default(),
+            icon_offsets: &Default::default(),
             is_touch: false,
             is_swept: false,
         };
         Ok(
             match group
                 .rule
-                .hits(&snapshot)
+                .hits(&input)
                 .iter()
-                .any(|hit| hovered.handle(hit.node) == handle)
+                .any(|hit| hovered.element_id(hit.node) == element_id)
             {
-                false => Settled::NoFault,
+                false => CheckResult::NoFault,
                 // The same control, hidden in every row, is most likely shown by a script when the pointer comes.
-                true if is_in_every_row(scene, group) => Settled::Unknown,
-                true => Settled::Fault,
+                true if is_in_every_row(scene, group) => CheckResult::Unknown,
+                true => CheckResult::Fault,
             },
         )
     }

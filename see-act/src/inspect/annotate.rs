@@ -3,10 +3,10 @@
 use crew_evidence::{Finding, Severity};
 use edit_image::Picture;
 
-use super::{Eye, Look};
+use super::{Analysis, Inspector};
 use crate::page::PageResult;
 use see_act_layout::grouping::Group;
-use see_act_layout::inspection::{Found, Member};
+use see_act_layout::inspection::{GroupedFinding, Member};
 
 const MOST_CROPS: usize = 12;
 const MOST_EXPLAINED: usize = 20;
@@ -14,27 +14,27 @@ const MOST_EXPLAINED: usize = 20;
 const MOST_FINDINGS: usize = 500;
 
 #[derive(Default)]
-pub struct Gallery {
-    exhibits: Vec<Exhibit>,
+pub struct AnnotatedFindings {
+    entries: Vec<Annotated>,
 }
 
-struct Exhibit {
-    found: Found,
+struct Annotated {
+    found: GroupedFinding,
     is_fresh: bool,
     crop: Option<Picture>,
 }
 
-impl Gallery {
+impl AnnotatedFindings {
     /// All that was found, the fresh findings among that, and their numbered crops. Defects come first.
-    pub fn finish(mut self) -> (Vec<Found>, Vec<Finding>, Vec<(Picture, String)>) {
-        self.exhibits
-            .sort_by_key(|exhibit| exhibit.found.finding.severity);
+    pub fn finish(mut self) -> (Vec<GroupedFinding>, Vec<Finding>, Vec<(Picture, String)>) {
+        self.entries
+            .sort_by_key(|entry| entry.found.finding.severity);
         let (mut all, mut fresh, mut crops) = (Vec::new(), Vec::new(), Vec::new());
-        for Exhibit {
+        for Annotated {
             found,
             is_fresh,
             crop,
-        } in self.exhibits
+        } in self.entries
         {
             let finding = &found.finding;
             fresh.extend(is_fresh.then(|| finding.clone()));
@@ -56,21 +56,18 @@ impl Gallery {
         (all, fresh, crops)
     }
 
-    fn count(&self, wanted: impl Fn(&Exhibit) -> bool) -> usize {
-        self.exhibits
-            .iter()
-            .filter(|exhibit| wanted(exhibit))
-            .count()
+    fn count(&self, wanted: impl Fn(&Annotated) -> bool) -> usize {
+        self.entries.iter().filter(|entry| wanted(entry)).count()
     }
 }
 
-impl Eye<'_> {
+impl Inspector<'_> {
     /// Each group comes with the widths where it holds, if they were swept.
-    pub(super) fn present(
+    pub(super) fn annotate(
         &mut self,
-        look: &Look,
+        analysis: &Analysis,
         mut groups: Vec<(&Group, Vec<[u32; 2]>)>,
-        gallery: &mut Gallery,
+        annotated: &mut AnnotatedFindings,
     ) -> PageResult<()> {
         groups.sort_by_key(|(group, _)| group.severity());
         if groups.len() > MOST_FINDINGS {
@@ -82,27 +79,28 @@ impl Eye<'_> {
         }
         let mut shown = Vec::new();
         for (group, widths) in groups {
-            let mut found = self.found(look, group, widths)?;
-            let told = self.recall.told.get(&found.key);
-            let is_fresh =
-                told.is_none_or(|told| told.widths.is_empty() && !found.finding.widths.is_empty());
-            found.finding.cause = told.and_then(|told| told.cause.clone());
+            let mut found = self.found(analysis, group, widths)?;
+            let reported = self.cache.reported.get(&found.key);
+            let is_fresh = reported.is_none_or(|reported| {
+                reported.widths.is_empty() && !found.finding.widths.is_empty()
+            });
+            found.finding.cause = reported.and_then(|reported| reported.cause.clone());
             let is_defect = found.finding.is_defect();
-            let rivals = gallery.count(|exhibit| {
-                exhibit.crop.is_some() && (!is_defect || exhibit.found.finding.is_defect())
+            let rivals = annotated.count(|entry| {
+                entry.crop.is_some() && (!is_defect || entry.found.finding.is_defect())
             });
             let wants_a_crop =
-                is_fresh && (is_defect || self.brief.pictures_notes) && rivals < MOST_CROPS;
+                is_fresh && (is_defect || self.options.pictures_notes) && rivals < MOST_CROPS;
             // Pictures are most of the cost, so notes make do with those that there are.
             let may_take =
                 (is_defect || rivals == 0 || self.views.is_empty()) && !self.is_out_of_time();
             let crop = if wants_a_crop {
-                self.crop(&look.scene, group.lead(), may_take)?
+                self.crop(&analysis.scene, group.lead(), may_take)?
             } else {
                 None
             };
-            shown.push((group, gallery.exhibits.len()));
-            gallery.exhibits.push(Exhibit {
+            shown.push((group, annotated.entries.len()));
+            annotated.entries.push(Annotated {
                 found,
                 is_fresh,
                 crop,
@@ -110,56 +108,56 @@ impl Eye<'_> {
         }
         // After all the crops, as a trial spoils the views.
         for (group, place) in shown {
-            let is_due = self.brief.explains
+            let is_due = self.options.explains
                 && group.severity() == Severity::Defect
-                && gallery.exhibits[place].found.finding.cause.is_none();
+                && annotated.entries[place].found.finding.cause.is_none();
             if is_due
-                && gallery
-                    .count(|exhibit| exhibit.is_fresh && exhibit.found.finding.cause.is_some())
+                && annotated.count(|entry| entry.is_fresh && entry.found.finding.cause.is_some())
                     >= MOST_EXPLAINED
             {
                 self.unexamined.insert(format!(
                     "the causes of defects past the first {MOST_EXPLAINED}"
                 ));
-                gallery.exhibits[place].found.finding.cause = Some(None);
+                annotated.entries[place].found.finding.cause = Some(None);
             } else if is_due {
-                gallery.exhibits[place].found.finding.cause = Some(self.cause_of(look, group)?);
+                annotated.entries[place].found.finding.cause =
+                    Some(self.cause_of(analysis, group)?);
             }
         }
-        self.recall.told.extend(
-            gallery
-                .exhibits
+        self.cache.reported.extend(
+            annotated
+                .entries
                 .iter()
-                .filter(|exhibit| exhibit.is_fresh)
-                .map(|exhibit| (exhibit.found.key.clone(), exhibit.found.finding.clone())),
+                .filter(|entry| entry.is_fresh)
+                .map(|entry| (entry.found.key.clone(), entry.found.finding.clone())),
         );
         Ok(())
     }
 
     fn found(
         &self,
-        Look { scene, .. }: &Look,
+        Analysis { scene, .. }: &Analysis,
         group: &Group,
         widths: Vec<[u32; 2]>,
-    ) -> PageResult<Found> {
+    ) -> PageResult<GroupedFinding> {
         let members: Vec<Member> = group
             .hits
             .iter()
             .map(|hit| Member::of(scene, hit))
             .collect();
-        let handle = &members[0].handle;
+        let element_id = &members[0].element_id;
         let selector = self
             .page
             .run_in::<Vec<String>>(
-                self.documents.context_of(handle),
+                self.documents.context_of(element_id),
                 "selectorsOf",
-                ([handle.number],),
+                ([element_id.number],),
             )?
             .concat();
         let mut finding = Finding::new(group.rule.name, group.severity(), 0, "");
         (finding.selector, finding.widths) =
             (Some(self.secrets.mask(&selector).into_owned()), widths);
-        let mut found = Found::led_by_the_first(finding, members);
+        let mut found = GroupedFinding::from_members(finding, members);
         self.secrets.mask_in_place(&mut found.finding.message);
         Ok(found)
     }

@@ -1,6 +1,6 @@
 //! What each node inherits from all that lies around it: its clips, its opacity, and its place in the order of painting.
 
-use super::facts::{Flow, Node, Position, Style, Trait};
+use super::survey::{Flag, Flow, Node, Position, Style};
 use crate::geometry::{AXES, Axis, Rect};
 
 /// The clips that hold for some content.
@@ -21,14 +21,14 @@ pub struct Bounds {
 }
 
 #[derive(Clone)]
-pub struct Place {
+pub struct Placement {
     /// The node after its last descendant.
     pub end: usize,
     pub bounds: Bounds,
     pub opacity: f64,
-    pub is_erased: bool,
+    pub is_clipped_away: bool,
     /// It is turned or on the move, so its box cannot be trusted.
-    pub is_unsteady: bool,
+    pub has_unreliable_box: bool,
     pub is_sticky: bool,
     pub is_disabled: bool,
     /// The control that it is, or is in.
@@ -39,13 +39,13 @@ pub struct Place {
 
 /// For descendants that are in the flow, absolute and fixed: the last two escape some clips.
 #[derive(Clone, Copy)]
-struct Handed {
+struct InheritedBounds {
     flow: Bounds,
     absolute: Bounds,
     fixed: Bounds,
 }
 
-pub fn place(nodes: &[Node], styles: &[Style], window: Rect) -> Vec<Place> {
+pub fn place(nodes: &[Node], styles: &[Style], window: Rect) -> Vec<Placement> {
     let open = Rect::EVERYWHERE;
     let unbounded = Bounds {
         reach: open,
@@ -61,9 +61,9 @@ pub fn place(nodes: &[Node], styles: &[Style], window: Rect) -> Vec<Place> {
         cutters: [Some(0); 2],
         ..unbounded
     };
-    let (mut places, mut handed) = (
-        Vec::<Place>::with_capacity(nodes.len()),
-        Vec::<Handed>::new(),
+    let (mut places, mut handed_down) = (
+        Vec::<Placement>::with_capacity(nodes.len()),
+        Vec::<InheritedBounds>::new(),
     );
     for (index, (node, order)) in nodes.iter().zip(painting_order(nodes, styles)).enumerate() {
         let plain = Style {
@@ -77,12 +77,12 @@ pub fn place(nodes: &[Node], styles: &[Style], window: Rect) -> Vec<Place> {
         };
         let parent = node.parent.map(|parent| &places[parent]);
         let outer = node.parent.map_or(
-            Handed {
+            InheritedBounds {
                 flow: unbounded,
                 absolute: unbounded,
                 fixed: in_window,
             },
-            |parent| handed[parent],
+            |parent| handed_down[parent],
         );
         let bounds = match style.position {
             Position::Fixed if outer.fixed.pane.is_none() => Bounds {
@@ -98,10 +98,10 @@ pub fn place(nodes: &[Node], styles: &[Style], window: Rect) -> Vec<Place> {
             .parent
             .is_none_or(|parent| nodes[parent].inner.is_some());
         let is_frame = node.inner.is_some();
-        handed.push(Handed {
+        handed_down.push(InheritedBounds {
             flow,
             absolute: if style.position != Position::Static
-                || style.holds_fixed
+                || style.contains_fixed
                 || is_document
                 || is_frame
             {
@@ -109,25 +109,25 @@ pub fn place(nodes: &[Node], styles: &[Style], window: Rect) -> Vec<Place> {
             } else {
                 outer.absolute
             },
-            fixed: if style.holds_fixed || is_frame {
+            fixed: if style.contains_fixed || is_frame {
                 flow
             } else {
                 outer.fixed
             },
         });
-        let inherited = |holds: fn(&Place) -> bool| parent.is_some_and(holds);
-        places.push(Place {
+        let inherited = |holds: fn(&Placement) -> bool| parent.is_some_and(holds);
+        places.push(Placement {
             end: index + 1,
             bounds,
             opacity: parent.map_or(1.0, |parent| parent.opacity) * style.opacity,
-            is_erased: inherited(|place| place.is_erased) || style.is_erased,
-            is_unsteady: inherited(|place| place.is_unsteady)
-                || style.is_turned
-                || node.is(Trait::Arriving),
+            is_clipped_away: inherited(|place| place.is_clipped_away) || style.is_clipped_away,
+            has_unreliable_box: inherited(|place| place.has_unreliable_box)
+                || style.is_rotated
+                || node.is(Flag::Animating),
             is_sticky: inherited(|place| place.is_sticky) || style.position == Position::Sticky,
-            is_disabled: inherited(|place| place.is_disabled) || node.is(Trait::Disabled),
+            is_disabled: inherited(|place| place.is_disabled) || node.is(Flag::Disabled),
             control: node
-                .is(Trait::Control)
+                .is(Flag::Control)
                 .then_some(index)
                 .or(parent.and_then(|parent| parent.control)),
             order,

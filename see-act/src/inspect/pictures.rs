@@ -2,11 +2,11 @@
 
 use edit_image::{Area, Picture};
 
-use super::Eye;
+use super::Inspector;
 use crate::cdp::commands::{Clip, Point};
 use crate::page::PageResult;
 use see_act_layout::geometry::{AXES, Axis, Colour, Rect};
-use see_act_layout::ink::Patch;
+use see_act_layout::icon_pixels::IconPixels;
 use see_act_layout::rules::Hit;
 use see_act_layout::scene::Scene;
 
@@ -84,14 +84,14 @@ fn area_of(rect: Rect) -> Area {
     }
 }
 
-impl Eye<'_> {
+impl Inspector<'_> {
     /// The pixels of a holder, if a person could get a clear sight of it.
-    pub(super) fn patch_of(
+    pub(super) fn icon_pixels_of(
         &mut self,
         scene: &Scene,
         holder: usize,
         may_take: bool,
-    ) -> PageResult<Option<Patch>> {
+    ) -> PageResult<Option<IconPixels>> {
         let (rect, style) = (scene.rect(holder), scene.style(holder));
         let view = self
             .view_of(scene, holder, rect, may_take)?
@@ -101,7 +101,7 @@ impl Eye<'_> {
             let (width, height) = (area.width as usize, area.height as usize);
             let pixels: Vec<Colour> = view.picture.pixels(area).into_iter().map(Colour).collect();
             let border = style.borders.into_iter().fold(0.0, f64::max);
-            (pixels.len() == width * height).then_some(Patch {
+            (pixels.len() == width * height).then_some(IconPixels {
                 width,
                 height,
                 pixels,
@@ -221,8 +221,8 @@ impl Eye<'_> {
                 },
                 y: place.top - opening.top - lead_in,
             };
-            let (handle, by) = (
-                scene.handle(pane),
+            let (element_id, by) = (
+                scene.element_id(pane),
                 Point {
                     x: by.x.round(),
                     y: by.y.round(),
@@ -231,9 +231,9 @@ impl Eye<'_> {
             view.moved.push((
                 pane,
                 self.page.run_in(
-                    self.documents.context_of(&handle),
+                    self.documents.context_of(&element_id),
                     "scrollFromHome",
-                    (handle.number, by),
+                    (element_id.number, by),
                 )?,
             ));
         }
