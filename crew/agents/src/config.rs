@@ -110,10 +110,8 @@ impl Config {
     }
 
     pub fn agent_config(&self, role: Role, context: &Context) -> Result<AgentConfig> {
-        let (own, definition) = (
-            self.roles.get(&role).cloned().unwrap_or_default(),
-            role.definition(context.home())?,
-        );
+        let own = self.roles.get(&role).cloned().unwrap_or_default();
+        let definition = role.definition(context.home())?;
         let (preset, command) = if own.agent.is_some() || own.command.is_some() {
             (own.agent, own.command)
         } else {

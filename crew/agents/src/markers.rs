@@ -58,13 +58,11 @@ pub struct Markers<'a> {
 impl<'a> Markers<'a> {
     /// A marker starts in column 0, outside code fences.
     pub fn of(reply: &'a str) -> Self {
-        let (mut markers, mut fence) = (
-            Self {
-                found: Vec::new(),
-                prose: Vec::new(),
-            },
-            None::<&str>,
-        );
+        let mut markers = Self {
+            found: Vec::new(),
+            prose: Vec::new(),
+        };
+        let mut fence = None::<&str>;
         for line in reply.trim_start_matches('\u{feff}').lines() {
             let marker = line
                 .split_once(':')

@@ -168,14 +168,12 @@ impl Preset {
     }
 
     pub(crate) fn knows(self, model: &str) -> bool {
-        let (
-            Spec {
-                models,
-                model_names,
-                ..
-            },
-            model,
-        ) = (self.spec(), model.trim_end_matches("[1m]"));
+        let Spec {
+            models,
+            model_names,
+            ..
+        } = self.spec();
+        let model = model.trim_end_matches("[1m]");
         models
             .iter()
             .chain(*model_names)
@@ -202,7 +200,8 @@ impl Preset {
     pub(crate) fn read(self, finished: &Finished) -> Reading {
         let mut reading = self.read_output(&finished.stdout, &finished.stderr);
         if reading.trouble.is_none() && !finished.has_succeeded() {
-            let (said, exit) = (last_lines(&finished.stderr, 6), finished.ending);
+            let said = last_lines(&finished.stderr, 6);
+            let exit = finished.ending;
             let by_exit = self
                 .spec()
                 .exits

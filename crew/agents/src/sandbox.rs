@@ -111,7 +111,8 @@ impl Sandbox {
         let mut writable: Vec<_> = devices.filter(|device| bounds.allow(device)).collect();
         writable.push(scratch.path().to_owned());
         let fence = Fence { readable, writable };
-        let (ceiling, passed) = (strongest_fence(config), settings.passed_variables.clone());
+        let ceiling = strongest_fence(config);
+        let passed = settings.passed_variables.clone();
         let mut sandbox = Self {
             scratch,
             env: env.clone(),
@@ -149,7 +150,8 @@ impl Sandbox {
         kind: SandboxKind,
         secrets: &Secrets,
     ) -> std::io::Result<()> {
-        let (home, temporary) = (self.home(), self.path("tmp"));
+        let home = self.home();
+        let temporary = self.path("tmp");
         [&home, &temporary]
             .into_iter()
             .try_for_each(fs::create_dir)?;

@@ -128,7 +128,8 @@ impl Turn<'_> {
         sandbox: &mut Sandbox,
         context: &Context,
     ) -> (Usage, Result<Answer, TurnError>) {
-        let (mut usage, began) = (Usage::default(), Instant::now());
+        let mut usage = Usage::default();
+        let began = Instant::now();
         let answer = self.run(sandbox, context, &mut usage);
         (
             Usage {
@@ -226,10 +227,8 @@ impl Turn<'_> {
         fs::write(&answer.whole, &answer.text)
             .and_then(|()| fs::write(stem.with_extension("log"), log))
             .or_cannot("write in", &self.archive)?;
-        let (read, passed_up) = (
-            prompt.chars().count() as u64,
-            answer.markers().return_block().chars().count() as u64,
-        );
+        let read = prompt.chars().count() as u64;
+        let passed_up = answer.markers().return_block().chars().count() as u64;
         *usage = Usage {
             characters: reading.usage.characters + read,
             passed_up,

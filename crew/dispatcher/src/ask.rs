@@ -85,10 +85,8 @@ impl Crew {
         };
         crate::task::check_text(&question.question)?;
         let config = Config::read(self.home())?;
-        let (agent_config, subject) = (
-            config.agent_config(role, &self.context)?,
-            self.subject_of(question)?,
-        );
+        let agent_config = config.agent_config(role, &self.context)?;
+        let subject = self.subject_of(question)?;
         let project = subject
             .as_ref()
             .map(|(project, _)| project.clone())

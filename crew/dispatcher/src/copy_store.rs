@@ -23,10 +23,8 @@ pub struct CopiedStore {
 
 impl Display for CopiedStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (projects, tasks) = (
-            counted(self.projects, "project"),
-            counted(self.tasks, "task"),
-        );
+        let projects = counted(self.projects, "project");
+        let tasks = counted(self.tasks, "task");
         write!(
             f,
             "copied {projects} and {tasks}, with their notes and history, to {}",
@@ -100,8 +98,8 @@ fn share_unfinished_work(crew: &Crew) -> Result<()> {
                 ..Filter::default()
             })
         })? {
-            let (brief, progress): (TaskRequest, Progress) =
-                (stored(&task.brief)?, stored(&task.progress)?);
+            let brief: TaskRequest = stored(&task.brief)?;
+            let progress: Progress = stored(&task.progress)?;
             let git = crew.git(
                 &crew.project(&task.project)?.settings,
                 crew.context.cancel(),

@@ -117,10 +117,8 @@ fn lacking(what: &str, fix: &str) -> Failure {
 
 fn browser(context: &Context) -> Result<String> {
     let scratch = Scratch::new(context.env()).or_cannot("make a folder in", "/tmp".as_ref())?;
-    let (context, mut session) = (
-        Context::new(context.env().clone(), &scratch.path().join("home"), None),
-        AppSession::default(),
-    );
+    let context = Context::new(context.env().clone(), &scratch.path().join("home"), None);
+    let mut session = AppSession::default();
     let mut see = |verb: &str, argument: &str| {
         let (_, said, failure) = session
             .perform(
@@ -185,7 +183,8 @@ fn node(context: &Context) -> Result<String> {
 }
 
 fn agent(context: &Context) -> Result<String> {
-    let (agents, mut found) = (Agents::read(context)?, Vec::new());
+    let agents = Agents::read(context)?;
+    let mut found = Vec::new();
     for agent_config in Role::value_variants().iter().map(|role| agents.of(*role)) {
         if let Some(preset) = agent_config
             .preset
@@ -224,14 +223,10 @@ fn store(context: &Context) -> Result<String> {
 
 /// It must let a program run, and keep it from a file that lies outside.
 fn fence(context: &Context) -> Result<String> {
-    let (config, settings) = (
-        Config::read(context.home()).unwrap_or_default(),
-        Settings::default(),
-    );
-    let (sandbox, other) = (
-        Sandbox::new(context, &config, &settings.sandbox(), SandboxKind::Blind)?,
-        Scratch::new(context.env()).or_cannot("make a folder in", "/tmp".as_ref())?,
-    );
+    let config = Config::read(context.home()).unwrap_or_default();
+    let settings = Settings::default();
+    let sandbox = Sandbox::new(context, &config, &settings.sandbox(), SandboxKind::Blind)?;
+    let other = Scratch::new(context.env()).or_cannot("make a folder in", "/tmp".as_ref())?;
     if sandbox.fencing() != Fencing::Enforced {
         let fix = if config.fence.is_some() {
             "Remove `fence` from crew.toml."

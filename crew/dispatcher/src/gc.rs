@@ -81,10 +81,8 @@ fn size_if_idle(folder: &Path, idle: Duration) -> Option<u64> {
 
 impl Crew {
     pub fn gc(&self, request: &Gc) -> Result<Collected> {
-        let (work, kept) = (
-            self.folders_of_finished_tasks(&self.work_folders())?,
-            self.folders_of_finished_tasks(&self.task_folders())?,
-        );
+        let work = self.folders_of_finished_tasks(&self.work_folders())?;
+        let kept = self.folders_of_finished_tasks(&self.task_folders())?;
         let old = kept
             .into_iter()
             .map(|(folder, _)| folder)
@@ -129,10 +127,8 @@ impl Crew {
 
     /// Those that no link names and no task runs on.
     fn spare_releases(&self) -> Result<Vec<PathBuf>> {
-        let (releases, in_use) = (
-            Releases::of(&self.context),
-            self.queue(|queue| queue.releases_in_use())?,
-        );
+        let releases = Releases::of(&self.context);
+        let in_use = self.queue(|queue| queue.releases_in_use())?;
         let ReleaseList {
             releases: names,
             current,
@@ -191,10 +187,8 @@ impl Crew {
     }
 
     fn unshare(&self, task: &TaskRow) -> Result<()> {
-        let (brief, project): (TaskRequest, Settings) = (
-            stored(&task.brief)?,
-            stored(task.settings.as_deref().unwrap_or("{}"))?,
-        );
+        let brief: TaskRequest = stored(&task.brief)?;
+        let project: Settings = stored(task.settings.as_deref().unwrap_or("{}"))?;
         if brief.moved_to.is_some() || brief.workflow == Workflow::Upgrade {
             return Ok(());
         }

@@ -126,7 +126,8 @@ pub fn check_remote(
     env: &ProcessEnv,
     project: &Settings,
 ) -> Result<String, (&'static str, String)> {
-    let (env, Settings { repo, branch, .. }) = (env_for_git(env), project);
+    let env = env_for_git(env);
+    let Settings { repo, branch, .. } = project;
     let reference = format!("refs/heads/{branch}");
     if !branch.is_empty()
         && (branch.starts_with('-')

@@ -68,7 +68,8 @@ impl Display for Initialised {
 }
 
 pub fn init(request: &Init, context: &Context) -> Result<Initialised> {
-    let (home, config) = (context.home(), context.home().join(CONFIG_FILE));
+    let home = context.home();
+    let config = context.home().join(CONFIG_FILE);
     Config::read(home)?;
     let command = request
         .agent_command

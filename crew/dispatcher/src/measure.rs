@@ -157,15 +157,15 @@ impl Crew {
                 })
             })?,
         };
-        let (mut tasks, mut turns) = (Vec::new(), Vec::new());
+        let mut tasks = Vec::new();
+        let mut turns = Vec::new();
         for row in rows {
-            let (progress, own): (Progress, Vec<Spending>) = (
-                stored(&row.progress)?,
-                self.events(row.id, KIND)?
-                    .into_iter()
-                    .map(|(_, turn)| turn)
-                    .collect(),
-            );
+            let progress: Progress = stored(&row.progress)?;
+            let own: Vec<Spending> = self
+                .events(row.id, KIND)?
+                .into_iter()
+                .map(|(_, turn)| turn)
+                .collect();
             tasks.push(TaskMeasures {
                 id: row.id,
                 rounds: progress.history().len(),

@@ -69,7 +69,8 @@ impl<'a> std::ops::Deref for PhaseRun<'a> {
 }
 
 pub fn work(input: PhaseInput, output: &mut PhaseOutput) -> Outcome {
-    let (crew, project) = (input.crew, input.task.project);
+    let crew = input.crew;
+    let project = input.task.project;
     let mut work = || {
         if project.require_fence
             && crew_agents::strongest_fence(&input.agents.config) != Fencing::Enforced
@@ -122,14 +123,12 @@ impl<'a> PhaseRun<'a> {
 
     /// The phase before may have run on another home, and so may the next.
     fn work_among_others(&mut self) -> PhaseResult {
-        let (
-            TaskInfo {
-                id: task,
-                request: brief,
-                project,
-            },
-            known,
-        ) = (self.task, self.input.progress.commits());
+        let TaskInfo {
+            id: task,
+            request: brief,
+            project,
+        } = self.task;
+        let known = self.input.progress.commits();
         self.git
             .gather(task, &known, &project.branch, &self.slot.name)?;
         let outcome = self.work()?;
@@ -248,7 +247,8 @@ impl<'a> PhaseRun<'a> {
             .project
             .cost_cap
             .map(|cap| cap - self.progress.spent.dollars);
-        let (phase, task) = (self.progress.phase.to_string(), Some(self.task.id));
+        let phase = self.progress.phase.to_string();
+        let task = Some(self.task.id);
         Turn {
             agent_config: self.input.agents.of(role),
             prompt,

@@ -249,14 +249,18 @@ impl Progress {
                     said,
                 },
             ) => {
-                (self.base, self.candidate) = (base.clone(), base);
-                (self.is_experiential, self.layer, self.triage) = (is_experiential, layer, said);
+                self.base = base.clone();
+                self.candidate = base;
+                self.is_experiential = is_experiential;
+                self.layer = layer;
+                self.triage = said;
                 self.add_targets(targets);
                 Ok(Phase::Capture)
             }
             (_, Outcome::Captured { base, baseline }) => {
-                (self.base, self.candidate, self.captured) =
-                    (base.clone(), base, self.targets.len());
+                self.base = base.clone();
+                self.candidate = base;
+                self.captured = self.targets.len();
                 self.baseline.extend(baseline);
                 self.renews_base = false;
                 Ok(self.towards_building(task))
@@ -285,13 +289,11 @@ impl Progress {
                     spec,
                 },
             ) => {
-                (self.card, self.spec) = (
-                    Some(Card {
-                        hardware: false,
-                        ..*card
-                    }),
-                    Some(spec),
-                );
+                self.card = Some(Card {
+                    hardware: false,
+                    ..*card
+                });
+                self.spec = Some(spec);
                 self.add_targets(targets);
                 Ok(if self.captured < self.targets.len() {
                     Phase::Capture
@@ -309,7 +311,8 @@ impl Progress {
                 },
             ) => {
                 self.refuse_out_of_scope(&touched)?;
-                (self.candidate, self.change) = (snapshot, change);
+                self.candidate = snapshot;
+                self.change = change;
                 if self.phase == Phase::Build {
                     self.not_done = not_done;
                 }
@@ -343,7 +346,8 @@ impl Progress {
                 self.close_round(task)
             }
             (_, Outcome::Conflicted { reason, rebased }) => {
-                (self.rebased, self.landing) = (Some(rebased), None);
+                self.rebased = Some(rebased);
+                self.landing = None;
                 Err(ParkCode::MergeConflict.because(reason))
             }
             (_, Outcome::Landed(landing)) => {
@@ -374,12 +378,14 @@ impl Progress {
                 let card = self
                     .card
                     .get_or_insert_with(|| Card::open(&task.request.text));
-                (card.id, card.hardware) = (task.id.into(), card.hardware || task.request.hardware);
+                card.id = task.id.into();
+                card.hardware = card.hardware || task.request.hardware;
                 let Some(moved_to) = &task.request.moved_to else {
                     return Phase::Build;
                 };
                 // What it changed was never held against the release globs.
-                (self.candidate, card.grade) = (moved_to.clone(), Grade::Release);
+                self.candidate = moved_to.clone();
+                card.grade = Grade::Release;
                 Phase::Gates
             }
         }

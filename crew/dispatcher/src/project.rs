@@ -94,7 +94,8 @@ impl Project {
 /// Its id, and the fields that it does not have by default.
 impl Display for Project {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (own, usual) = (json!(self.settings), json!(Settings::default()));
+        let own = json!(self.settings);
+        let usual = json!(Settings::default());
         writeln!(f, "project {}", self.id)?;
         for (key, value) in own
             .as_object()
@@ -123,7 +124,8 @@ impl Display for Project {
 impl Settings {
     /// With these fields changed. Paths in them are taken from `folder`.
     fn with(&self, fields: &ProjectFields, folder: &Path) -> Result<Self> {
-        let (mut json, usual) = (json!(self), json!(Self::default()));
+        let mut json = json!(self);
+        let usual = json!(Self::default());
         for (key, value) in &fields.0 {
             let usual = usual
                 .get(key)
@@ -219,7 +221,8 @@ impl Crew {
 
     /// All that is in it will be replaced.
     fn check_publish_dir(&self, id: &str, dir: &Path, project: &Settings) -> Result<()> {
-        let (shared, persons_home) = (shared_folder(&self.context), self.env().variable("HOME"));
+        let shared = shared_folder(&self.context);
+        let persons_home = self.env().variable("HOME");
         let others = self.projects()?.into_iter().filter(|other| other.id != id);
         let mut taken: Vec<PathBuf> = others
             .filter_map(|other| other.settings.publish_dir)
@@ -291,7 +294,8 @@ impl Crew {
             if new.branch.is_empty() {
                 new.branch = branch;
             }
-            let (before, after) = (json!(old), json!(new));
+            let before = json!(old);
+            let after = json!(new);
             match (
                 running,
                 ["repo", "branch", "deploy_type", "publish_dir"]

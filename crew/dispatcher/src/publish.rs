@@ -97,7 +97,8 @@ impl Staged<'_> {
 
     /// On a failure, what was published stays or is put back. The answer is where files that were not the crew's now lie.
     pub fn swap_in(self, commit: &str) -> Result<Option<PathBuf>> {
-        let (dir, marker) = (&self.shelf.dir, self.shelf.beside("commit"));
+        let dir = &self.shelf.dir;
+        let marker = self.shelf.beside("commit");
         let swap = |from: &Path, to: &Path| {
             if to.exists() {
                 crew_process::exchange(from, to)

@@ -235,10 +235,8 @@ impl Releases {
             return Ok(());
         }
         if self.own() == INSTALLED {
-            let (folder, programs) = (
-                self.folder(INSTALLED),
-                self.own_program().parent().unwrap_or(Path::new("/")),
-            );
+            let folder = self.folder(INSTALLED);
+            let programs = self.own_program().parent().unwrap_or(Path::new("/"));
             fs::create_dir_all(&folder).or_cannot("make", &folder)?;
             relink(&folder.join("bin"), programs)?;
         }

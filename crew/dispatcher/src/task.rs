@@ -249,16 +249,14 @@ impl Crew {
         request: &Resume,
         check: impl FnOnce(&Progress) -> Result<()>,
     ) -> Result<Task> {
-        let (id, way) = (
-            request.id,
-            if request.rework {
-                Way::Rework
-            } else if request.accept {
-                Way::Accept
-            } else {
-                Way::Retry
-            },
-        );
+        let id = request.id;
+        let way = if request.rework {
+            Way::Rework
+        } else if request.accept {
+            Way::Accept
+        } else {
+            Way::Retry
+        };
         let project = self.project(&self.task_row(id)?.project)?.settings;
         let card = self.read_card(request.card.as_ref(), &project)?;
         let resume = |task: &mut TaskRow| {
@@ -268,8 +266,8 @@ impl Crew {
                     "Only a parked task can be resumed.",
                 ));
             }
-            let (brief, progress): (TaskRequest, Progress) =
-                (stored(&task.brief)?, stored(&task.progress)?);
+            let brief: TaskRequest = stored(&task.brief)?;
+            let progress: Progress = stored(&task.progress)?;
             check(&progress)?;
             let from = progress
                 .park
@@ -289,11 +287,9 @@ impl Crew {
             let progress = progress.map_err(|why| {
                 Code::Refused.because(why, format!("`crew task show {id}` gives the way on."))
             })?;
-            (task.state, task.progress, task.is_alone) = (
-                State::Queued,
-                to_store(&progress),
-                progress.phase.is_alone(),
-            );
+            task.state = State::Queued;
+            task.progress = to_store(&progress);
+            task.is_alone = progress.phase.is_alone();
             Ok(Author::Crew.says(&format!(
                 "a person {} {from}, at {}",
                 if way == Way::Accept {

@@ -63,7 +63,8 @@ impl Crew {
                 Ok(projects) => projects,
                 Err(failure) => return failure.into(),
             };
-        let (mut watched, mut trouble) = (Watched::default(), None);
+        let mut watched = Watched::default();
+        let mut trouble = None;
         for project in projects.iter().filter(|project| is_polled(project)) {
             let mut filed = Vec::new();
             let found = Lookout::on(self, project)
@@ -95,7 +96,8 @@ impl Crew {
 
     /// Sets the commit that all of a watched project's later ones must descend from.
     pub fn enrol(&self, project: Option<&str>, sha: &str, is_forced: bool) -> Result<Sighting> {
-        let (id, sha) = (project.unwrap_or(DASHBOARD), sha.trim().to_lowercase());
+        let id = project.unwrap_or(DASHBOARD);
+        let sha = sha.trim().to_lowercase();
         if !is_full_id(&sha) {
             return Err(Code::BadInput.because(
                 format!("{sha:?} is not a full sha"),

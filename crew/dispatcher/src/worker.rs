@@ -120,19 +120,16 @@ impl Worker {
     /// Refuses, before any task is claimed, whatever would keep a role from starting.
     pub fn new(request: Run, context: &Context) -> Result<Self> {
         crew_agents::recover_sign_ins(context.home());
-        let (lease_length, agents, crew, signals) = (
-            lease_length(context)?,
-            Agents::read(context)?,
-            Crew::open(context)?,
-            channel(),
-        );
+        let lease_length = lease_length(context)?;
+        let agents = Agents::read(context)?;
+        let crew = Crew::open(context)?;
+        let signals = channel();
         let bell = signals.0.clone();
         crew.on_change(move || bell.send(Signal::Wake).is_ok())?;
-        let (releases, deputies) = (
-            Releases::of(context),
-            Deputies::new(request.jobs, signals.0.clone()),
-        );
-        let (crew, agents) = (Arc::new(crew), Arc::new(agents));
+        let releases = Releases::of(context);
+        let deputies = Deputies::new(request.jobs, signals.0.clone());
+        let crew = Arc::new(crew);
+        let agents = Arc::new(agents);
         Ok(Self {
             crew,
             agents,
@@ -216,7 +213,8 @@ impl Worker {
             self.deputies.tend(&self.crew, &self.releases)?
         };
         while self.held.len() < usize::from(self.request.jobs) {
-            let (renewed, launches) = (Instant::now(), self.releases.current_name() == own);
+            let renewed = Instant::now();
+            let launches = self.releases.current_name() == own;
             let Some((lease, task)) = self
                 .crew
                 .queue(|queue| queue.claim(&own, launches, self.lease_length))?
@@ -238,7 +236,8 @@ impl Worker {
             // A person may have mended crew.toml. If they have broken it, the last good one stands.
             self.agents =
                 Agents::read(&self.crew.context).map_or_else(|_| self.agents.clone(), Arc::new);
-            let (cancel, signals) = (Cancel::default(), self.signals.0.clone());
+            let cancel = Cancel::default();
+            let signals = self.signals.0.clone();
             let watchdog = self
                 .crew
                 .is_shared()
@@ -274,10 +273,8 @@ impl Worker {
     /// Ends the work of any lease that is lost, or that has run out while the store could not be reached.
     fn keep_leases(&mut self) {
         for held in self.held.iter_mut().filter(|held| !held.cancel.is_set()) {
-            let (now, is_due) = (
-                Instant::now(),
-                held.renewed.elapsed() >= self.lease_length / 3,
-            );
+            let now = Instant::now();
+            let is_due = held.renewed.elapsed() >= self.lease_length / 3;
             match self.crew.queue(|queue| {
                 if is_due {
                     queue.renew(&held.lease, self.lease_length)

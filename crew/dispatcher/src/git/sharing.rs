@@ -15,10 +15,8 @@ fn shelf(task: i64) -> String {
 impl Git {
     /// A ref is named for its commit, so a worker that has lost its lease overwrites nothing.
     pub fn share(&self, task: i64, commit: &str) -> Result<()> {
-        let (refspec, deadline) = (
-            format!("{commit}:{}/{commit}", shelf(task)),
-            Instant::now() + LONGEST_OUTAGE,
-        );
+        let refspec = format!("{commit}:{}/{commit}", shelf(task));
+        let deadline = Instant::now() + LONGEST_OUTAGE;
         // A role's whole turn would be lost, so it waits for a remote that is away. One that answers gets one more try.
         while self.push(&refspec).is_err() {
             if self.listed("refs/crew/nothing").is_ok()

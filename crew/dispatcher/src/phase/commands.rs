@@ -85,7 +85,8 @@ impl PhaseRun<'_> {
         if done.ending == Ending::Ended(Status::Exited(gate.exit.into())) {
             return Ok(None);
         }
-        let (log, round) = (self.mask(&done.stderr), self.progress.history().len() + 1);
+        let log = self.mask(&done.stderr);
+        let round = self.progress.history().len() + 1;
         let path = self.task_path("logs").join(format!(
             "{round}-{}-{}.log",
             self.progress.phase,
@@ -124,7 +125,8 @@ impl PhaseRun<'_> {
         sandbox: &Sandbox,
     ) -> Result<CommandFailure> {
         let project = self.task.project;
-        let (has_been_built, red) = (checkout.root.exists(), self.prepare(checkout, tree)?);
+        let has_been_built = checkout.root.exists();
+        let red = self.prepare(checkout, tree)?;
         let Some(build) = project.build.as_deref().filter(|_| red.is_none()) else {
             return Ok(red);
         };
@@ -192,7 +194,8 @@ impl PhaseRun<'_> {
     }
 
     pub(super) fn run_gates(&self, tree: &Snapshot) -> PhaseResult<Vec<ReviewFinding>> {
-        let (project, mut findings) = (self.task.project, self.plain_faults(tree));
+        let project = self.task.project;
+        let mut findings = self.plain_faults(tree);
         let gates = self
             .progress
             .card
@@ -244,7 +247,8 @@ mod tests {
                 .collect::<Vec<_>>()
         };
         assert_eq!(commands(&card), ["make test", "./smoke '; rm x'"]);
-        (card.grade, card.hardware) = (Grade::Release, true);
+        card.grade = Grade::Release;
+        card.hardware = true;
         assert_eq!(
             commands(&card),
             ["make test", "./abi", "./rig", "./smoke '; rm x'"]

@@ -12,7 +12,8 @@ use crate::pipeline::{Outcome, ParkCode, PhaseError, Snapshot, listed};
 impl PhaseRun<'_> {
     /// A retry begins from the round's last snapshot, whatever the try before it left.
     fn workbench(&self) -> PhaseResult<Checkout> {
-        let (checkout, progress) = (self.checkout("edit"), self.progress);
+        let checkout = self.checkout("edit");
+        let progress = self.progress;
         match self.prepare(&checkout, &progress.candidate)? {
             // Once the tree is Wren's, a set-up that fails is hers to mend.
             Some(red) if progress.candidate == progress.base => Err(PhaseError::Parked(
@@ -24,11 +25,9 @@ impl PhaseRun<'_> {
     }
 
     pub(super) fn build(&mut self) -> PhaseResult {
-        let (progress, project, checkout) = (
-            self.input.progress,
-            self.input.task.project,
-            self.workbench()?,
-        );
+        let progress = self.input.progress;
+        let project = self.input.task.project;
+        let checkout = self.workbench()?;
         let gates = progress
             .card
             .iter()
@@ -78,7 +77,8 @@ impl PhaseRun<'_> {
     }
 
     pub(super) fn docs(&mut self) -> PhaseResult {
-        let (progress, checkout) = (self.input.progress, self.workbench()?);
+        let progress = self.input.progress;
+        let checkout = self.workbench()?;
         let prompt = self
             .prompt(Role::Tate)?
             .passing_on("Mara's spec", progress.spec.as_ref())
@@ -145,11 +145,9 @@ impl PhaseRun<'_> {
     }
 
     fn edited(&self, checkout: &Checkout, not_done: String) -> PhaseResult {
-        let (tree, before, base) = (
-            checkout.tree()?,
-            &self.progress.candidate,
-            &self.progress.base,
-        );
+        let tree = checkout.tree()?;
+        let before = &self.progress.candidate;
+        let base = &self.progress.base;
         let snapshot = if tree == before.tree {
             before.clone()
         } else {

@@ -70,13 +70,12 @@ impl PhaseRun<'_> {
     }
 
     fn merge(&self) -> PhaseResult {
-        let (
-            Progress {
-                base, candidate, ..
-            },
-            project,
-        ) = (self.progress, self.task.project);
-        let (mut tip, mut intended) = (self.tip()?, self.progress.landing.clone());
+        let Progress {
+            base, candidate, ..
+        } = self.progress;
+        let project = self.task.project;
+        let mut tip = self.tip()?;
+        let mut intended = self.progress.landing.clone();
         for _ in 0..MOST_RACES {
             if tip != *base && self.git.is_ancestor(&candidate.commit, &tip.commit) {
                 let intended =
@@ -117,12 +116,10 @@ impl PhaseRun<'_> {
 
     /// The commit that would be the branch's new tip, or else the conflict.
     fn onto(&self, tip: &Snapshot) -> PhaseResult<Result<Snapshot, Outcome>> {
-        let (
-            Progress {
-                base, candidate, ..
-            },
-            branch,
-        ) = (self.progress, &self.task.project.branch);
+        let Progress {
+            base, candidate, ..
+        } = self.progress;
+        let branch = &self.task.project.branch;
         if tip == base {
             return Ok(Ok(candidate.clone()));
         } else if !self.git.is_ancestor(&base.commit, &tip.commit) {

@@ -30,7 +30,8 @@ fn begins_with_a_forge_client(command: &str) -> bool {
 impl PhaseRun<'_> {
     /// The change has landed, so a failure of the command is only told.
     pub(super) fn run_on_land(&mut self, landing: &Landing, report: &Path) -> PhaseResult<()> {
-        let (project, progress) = (self.input.task.project, self.input.progress);
+        let project = self.input.task.project;
+        let progress = self.input.progress;
         let Some(command) = &project.on_land else {
             return Ok(());
         };

@@ -82,11 +82,10 @@ impl PhaseRun<'_> {
     }
 
     pub(super) fn triage(&mut self) -> PhaseResult {
-        let (tip, brief) = (self.tip()?, self.input.task.request);
-        let (surface, is_a_bug) = (
-            self.task.project.surface(),
-            brief.workflow == Workflow::Bugfix,
-        );
+        let tip = self.tip()?;
+        let brief = self.input.task.request;
+        let surface = self.task.project.surface();
+        let is_a_bug = brief.workflow == Workflow::Bugfix;
         let (subject, change, base) = match &brief.moved_to {
             Some(moved_to) => {
                 let Some(base) = self.base_of_a_move(moved_to, &tip)? else {
@@ -109,14 +108,12 @@ impl PhaseRun<'_> {
             .quoting("The change, which is in your checkout already", change)
             .asking_for(&wanted.into_iter().flatten().collect::<Vec<_>>());
         let answer = self.consult(Role::Sage, prompt, subject)?;
-        let (markers, layers) = (
-            answer.markers(),
-            [
-                ("artifact", Layer::Artifact),
-                ("engine", Layer::Engine),
-                ("docs", Layer::Docs),
-            ],
-        );
+        let markers = answer.markers();
+        let layers = [
+            ("artifact", Layer::Artifact),
+            ("engine", Layer::Engine),
+            ("docs", Layer::Docs),
+        ];
         let read = || {
             Ok(Outcome::Triaged {
                 is_experiential: markers.choice("experiential", &[("yes", true), ("no", false)])?,
@@ -132,7 +129,8 @@ impl PhaseRun<'_> {
     }
 
     pub(super) fn map(&mut self) -> PhaseResult {
-        let (progress, project) = (self.input.progress, self.input.task.project);
+        let progress = self.input.progress;
+        let project = self.input.task.project;
         let wanted = [
             Some(prompt::CARD),
             project.surface().map(|surface| prompt::targets(surface).1),

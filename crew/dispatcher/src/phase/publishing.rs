@@ -21,7 +21,8 @@ fn unverified(why: impl AsRef<str>) -> PhaseError {
 
 impl PhaseRun<'_> {
     pub(super) fn publish(&mut self) -> PhaseResult {
-        let (tip, trusted) = (self.tip()?, self.trusted_base()?);
+        let tip = self.tip()?;
+        let trusted = self.trusted_base()?;
         let landed = match &self.progress.landing {
             Some(landing) => self.git.snapshot_at(&landing.commit)?,
             None => self.verdict().map(|_| self.progress.candidate.clone())?,
@@ -64,9 +65,8 @@ impl PhaseRun<'_> {
         if let Some(needless) = self.superseded(shelf, landed, tip) {
             return Ok(needless);
         }
-        let (build, failed) = (self.build_to_publish(landed)?, |failure: Failure| {
-            unverified(failure.error)
-        });
+        let build = self.build_to_publish(landed)?;
+        let failed = |failure: Failure| unverified(failure.error);
         let _only_publisher =
             Lock::or_postpone(&shelf.beside("lock")).map_err(|halt| match halt {
                 PhaseError::Failed(why) => unverified(why),
@@ -83,7 +83,8 @@ impl PhaseRun<'_> {
             set_aside.map(|folder| format!("what the folder held is kept in {}", folder.display())),
         );
         self.tell_changes(&changes)?;
-        let (files, dir) = (counted(build.len(), "file"), shelf.dir().display());
+        let files = counted(build.len(), "file");
+        let dir = shelf.dir().display();
         Ok(format!(
             "{} is published in {dir}: {files}, read back and checked",
             short(&landed.commit)
@@ -99,7 +100,8 @@ impl PhaseRun<'_> {
     }
 
     fn build_to_publish(&self, landed: &Snapshot) -> PhaseResult<Manifest> {
-        let (project, checkout) = (self.task.project, self.checkout("published"));
+        let project = self.task.project;
+        let checkout = self.checkout("published");
         if let Some(red) = self.make_product(&checkout, landed, &self.sandbox_in(&checkout)?)? {
             return Err(unverified(format!("it does not build: {}", red.text)));
         }
@@ -137,7 +139,8 @@ impl PhaseRun<'_> {
         fs::create_dir_all(self.task_path(""))
             .and_then(|()| fs::write(&path, changes))
             .or_cannot("write", &path)?;
-        let (mut lines, mut count) = (String::new(), 0);
+        let mut lines = String::new();
+        let mut count = 0;
         for block in changes.split_inclusive("\nEND_FILE\n") {
             count += block.lines().count();
             if count > MOST_LINES_PRINTED {

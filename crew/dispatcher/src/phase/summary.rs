@@ -14,10 +14,8 @@ pub fn markdown(
     verdict: Option<&VerdictLine>,
     notes: &[Note],
 ) -> String {
-    let (change, goal) = (
-        &progress.change,
-        progress.card.as_ref().map_or("", |card| &card.goal),
-    );
+    let change = &progress.change;
+    let goal = progress.card.as_ref().map_or("", |card| &card.goal);
     let mut lines = vec![
         format!(
             "## Task {}: {}\n",

@@ -29,16 +29,15 @@ impl PhaseRun<'_> {
     }
 
     fn install_and_switch(&self) -> PhaseResult {
-        let (releases, source) = (
-            Releases::of(self.context),
-            Source::of(&self.task.request.text).map_err(PhaseError::Parked)?,
-        );
+        let releases = Releases::of(self.context);
+        let source = Source::of(&self.task.request.text).map_err(PhaseError::Parked)?;
         let _only_deploy = Lock::or_postpone(&releases.staging().join("lock"))?;
         let (version, snapshot) = match &source {
             Source::Repo => self.release_at_the_tip()?,
             Source::Tag(version) => (version.clone(), self.tagged(version)?),
         };
-        let (release, current) = (version.to_string(), releases.current()?.version);
+        let release = version.to_string();
+        let current = releases.current()?.version;
         if is_newer(&current, &version) {
             return Err(parked(
                 ParkCode::UpgradeDowngrade,
@@ -70,7 +69,8 @@ impl PhaseRun<'_> {
 
     /// The first such upgrade needs no trusted base. It sets one.
     fn release_at_the_tip(&self) -> PhaseResult<(Version, Snapshot)> {
-        let (tip, trusted) = (self.tip()?, self.trusted_base()?);
+        let tip = self.tip()?;
+        let trusted = self.trusted_base()?;
         if trusted.is_some() {
             lineage(&self.git, trusted.as_deref(), &tip, &tip).map_err(PhaseError::Parked)?;
         }

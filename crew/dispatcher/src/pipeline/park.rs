@@ -64,14 +64,10 @@ impl ParkCode {
 
     /// What a person can do.
     pub(crate) fn way_on(self, task: i64, project: &str) -> String {
-        let (resume, note) = (
-            format!("`crew task resume {task}`"),
-            format!("`crew task note {task} TEXT`"),
-        );
-        let (rework, cancel) = (
-            format!("`crew task resume {task} --rework`"),
-            format!("`crew task cancel {task}`"),
-        );
+        let resume = format!("`crew task resume {task}`");
+        let note = format!("`crew task note {task} TEXT`");
+        let rework = format!("`crew task resume {task} --rework`");
+        let cancel = format!("`crew task cancel {task}`");
         match self {
             Self::QaVisualLoopUnavailable
             | Self::QaTerminalLoopUnavailable

@@ -31,14 +31,16 @@ pub fn resume(
         return Err("this task has no more building to do, so --rework and --card do not apply");
     }
     if code == ParkCode::EvidenceTampered {
-        (progress.pass, progress.sets_record_aside) = (None, true);
+        progress.pass = None;
+        progress.sets_record_aside = true;
     }
     if let Some(card) = card {
         progress.take_card(card, task)?;
     }
     match (way, code) {
         (Way::Accept, ParkCode::SecurityFindings) if progress.phase == Phase::Security => {
-            (progress.findings, progress.phase) = (Vec::new(), Phase::Merge);
+            progress.findings = Vec::new();
+            progress.phase = Phase::Merge;
         }
         (Way::Accept, _) => {
             return Err(
@@ -61,10 +63,14 @@ pub fn resume(
                 conflicts,
             }) = progress.rebased.take()
             {
-                (progress.base, progress.candidate, progress.reviewed) = (base, candidate, None);
+                progress.base = base;
+                progress.candidate = candidate;
+                progress.reviewed = None;
                 progress.conflicts = conflicts;
             }
-            (progress.phase, progress.pass, progress.landing) = (Phase::Build, None, None);
+            progress.phase = Phase::Build;
+            progress.pass = None;
+            progress.landing = None;
             progress.forgiven = progress.history().len();
         }
         (
@@ -75,12 +81,10 @@ pub fn resume(
         }
         (_, ParkCode::SpendExhausted) => progress.spent = Spent::default(),
         (_, ParkCode::BaselineUnavailable) if progress.candidate == progress.base => {
-            (
-                progress.phase,
-                progress.renews_base,
-                progress.captured,
-                progress.baseline,
-            ) = (Phase::Capture, true, 0, Vec::new());
+            progress.phase = Phase::Capture;
+            progress.renews_base = true;
+            progress.captured = 0;
+            progress.baseline = Vec::new();
         }
         (_, ParkCode::ScopeViolation | ParkCode::FilteredFile | ParkCode::NoChange) => {
             progress.setback = Some(reason)
@@ -100,7 +104,8 @@ pub fn resume(
 impl Progress {
     /// A person's card replaces the old one, but cannot lower what the work so far calls for.
     fn take_card(&mut self, card: Card, task: TaskInfo) -> Result<(), &'static str> {
-        let (allowed, docs) = (Globs::of(&card.files), Globs::public_docs());
+        let allowed = Globs::of(&card.files);
+        let docs = Globs::public_docs();
         if !self
             .change
             .files
@@ -110,10 +115,8 @@ impl Progress {
             return Err("that card leaves out a file that the task has changed already");
         }
         let old = self.card.take().unwrap_or_else(|| card.clone());
-        let (grade, hardware) = (
-            card.grade.max(old.grade),
-            card.hardware || task.request.hardware,
-        );
+        let grade = card.grade.max(old.grade);
+        let hardware = card.hardware || task.request.hardware;
         self.card = Some(Card {
             id: task.id.into(),
             round: old.round,

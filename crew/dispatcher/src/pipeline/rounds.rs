@@ -136,7 +136,8 @@ impl Progress {
                 self.towards_merging(task)
             });
         }
-        (self.phase, self.pass) = (Phase::Build, None);
+        self.phase = Phase::Build;
+        self.pass = None;
         let findings = self
             .history()
             .last()

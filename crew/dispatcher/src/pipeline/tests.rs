@@ -107,7 +107,9 @@ proptest! {
         ways in prop::collection::vec(prop::sample::select(vec![Way::Retry, Way::Rework, Way::Accept]), 4),
     ) {
         let moved_to = (is_a_move && workflow == Workflow::Chore).then(|| snapshot(50));
-        let (brief, mut rolls, mut progress) = (TaskRequest { workflow, moved_to, ..TaskRequest::default() }, rolls.into_iter(), Progress::default());
+let brief = TaskRequest { workflow, moved_to, ..TaskRequest::default() };
+let mut rolls = rolls.into_iter();
+let mut progress = Progress::default();
         let mut passed_trees = Vec::new();
         // A person resumes it up to three times, and may change the project in between.
         for (has_surface, way) in surfaces.into_iter().zip(ways) {
@@ -115,7 +117,8 @@ proptest! {
             let project = Settings { environment_type: has_surface.then_some(Surface::Terminal), publish_dir, ..Settings::default() };
             let task = TaskInfo { id: 1, request: &brief, project: &project };
             progress = resume(progress.clone(), way, None, task).or_else(|_| resume(progress, Way::Retry, None, task)).unwrap();
-            let (mut tries, mut builds) = (0, 0);
+let mut tries = 0;
+let mut builds = 0;
             for turn in 0.. {
                 tries += 1;
                 prop_assert!(turn < 100 && tries <= MOST_TRIES && builds <= 3);
@@ -256,11 +259,9 @@ fn a_stall_outranks_the_budget() {
 
 #[test]
 fn a_wait_gives_back_even_the_last_try() {
-    let (brief, project, pause) = (
-        TaskRequest::default(),
-        Settings::default(),
-        Duration::from_secs(300),
-    );
+    let brief = TaskRequest::default();
+    let project = Settings::default();
+    let pause = Duration::from_secs(300);
     let wait = Outcome::Halted(PhaseError::Postponed {
         pause,
         why: "a rate limit".to_owned(),
@@ -286,13 +287,11 @@ fn a_wait_gives_back_even_the_last_try() {
 
 #[test]
 fn a_cap_stops_the_next_agent_but_not_a_merge() {
-    let (brief, project) = (
-        TaskRequest::default(),
-        Settings {
-            cost_cap: Some(1.0),
-            ..Settings::default()
-        },
-    );
+    let brief = TaskRequest::default();
+    let project = Settings {
+        cost_cap: Some(1.0),
+        ..Settings::default()
+    };
     let at = |phase| {
         let progress = Progress {
             phase,
@@ -331,13 +330,11 @@ fn a_new_card_keeps_the_grade_and_the_hardware_and_must_cover_the_work_so_far() 
         clean(),
         Outcome::Examined(finding(1)),
     ];
-    let (parked, brief) = (
-        phases_after(&project, outcomes).1,
-        TaskRequest {
-            hardware: true,
-            ..TaskRequest::default()
-        },
-    );
+    let parked = phases_after(&project, outcomes).1;
+    let brief = TaskRequest {
+        hardware: true,
+        ..TaskRequest::default()
+    };
     let with_files = |files: &str| {
         let card = Card {
             files: vec![files.to_owned()],

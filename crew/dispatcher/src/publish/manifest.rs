@@ -34,7 +34,8 @@ impl Entry {
         if found.path_is_symlink() {
             return fs::read_link(found.path()).map(Self::Link);
         }
-        let (mut file, mut hash) = (File::open(found.path())?, Hashing::new(io::sink()));
+        let mut file = File::open(found.path())?;
+        let mut hash = Hashing::new(io::sink());
         let is_program = file.metadata()?.permissions().mode() & 0o100 != 0;
         Ok(Self::File {
             bytes: io::copy(&mut file, &mut hash)?,

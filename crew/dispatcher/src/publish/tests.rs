@@ -70,10 +70,8 @@ fn a_release_that_reads_back_wrong_is_taken_out_again() {
 #[test]
 fn files_that_the_crew_never_published_are_kept() {
     let root = tempfile::tempdir().unwrap();
-    let (shelf, build) = (
-        Shelf::at(&root.path().join("site")),
-        built(root.path(), "new", &[("index.html", "new")]),
-    );
+    let shelf = Shelf::at(&root.path().join("site"));
+    let build = built(root.path(), "new", &[("index.html", "new")]);
     built(root.path(), "site", &[("notes", "mine")]);
     let kept = ["1", "2", "3"].map(|commit| shelf.stage(&build).unwrap().swap_in(commit).unwrap());
     assert_eq!(kept, [Some(shelf.beside("original-1")), None, None]);
@@ -86,7 +84,8 @@ fn files_that_the_crew_never_published_are_kept() {
 #[test]
 fn a_reader_always_finds_a_whole_file() {
     let root = tempfile::tempdir().unwrap();
-    let (shelf, is_done) = (Shelf::at(&root.path().join("site")), AtomicBool::new(false));
+    let shelf = Shelf::at(&root.path().join("site"));
+    let is_done = AtomicBool::new(false);
     let texts = ["a", "b"].map(|letter| letter.repeat(50_000));
     let builds = [0, 1].map(|n| built(root.path(), &n.to_string(), &[("css/all", &texts[n])]));
     let publish = |n: usize| shelf.stage(&builds[n % 2]).unwrap().swap_in("1").unwrap();

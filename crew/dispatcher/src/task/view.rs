@@ -97,21 +97,16 @@ impl Objections {
 
 impl TaskLine {
     fn whole(row: &TaskRow, progress: &Progress) -> Result<Self> {
-        let (
-            TaskRequest {
-                text,
-                workflow,
-                moved_to,
-                ..
-            },
-            park,
-        ) = (
-            stored(&row.brief)?,
-            progress
-                .park
-                .as_ref()
-                .filter(|_| row.state == State::Parked),
-        );
+        let TaskRequest {
+            text,
+            workflow,
+            moved_to,
+            ..
+        } = stored(&row.brief)?;
+        let park = progress
+            .park
+            .as_ref()
+            .filter(|_| row.state == State::Parked);
         Ok(Self {
             id: row.id,
             project: row.project.clone(),
@@ -129,12 +124,10 @@ impl TaskLine {
     }
 
     fn of(row: &TaskRow) -> Result<Self> {
-        let (line, first) = (
-            Self::whole(row, &stored(&row.progress)?)?,
-            |text: &str, most| {
-                clipped(text.trim().lines().next().unwrap_or_default(), most).into_owned()
-            },
-        );
+        let line = Self::whole(row, &stored(&row.progress)?)?;
+        let first = |text: &str, most| {
+            clipped(text.trim().lines().next().unwrap_or_default(), most).into_owned()
+        };
         Ok(Self {
             text: first(&line.text, 100),
             reason: line.reason.as_deref().map(|reason| first(reason, 300)),
@@ -204,11 +197,9 @@ impl Display for TaskPage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let widest =
             |length: &dyn Fn(&TaskLine) -> usize| self.tasks.iter().map(length).max().unwrap_or(0);
-        let (ids, projects, standings) = (
-            widest(&|task| task.id.to_string().len()),
-            widest(&|task| task.project.len()),
-            widest(&|task| task.standing().len()),
-        );
+        let ids = widest(&|task| task.id.to_string().len());
+        let projects = widest(&|task| task.project.len());
+        let standings = widest(&|task| task.standing().len());
         for task in &self.tasks {
             writeln!(
                 f,
@@ -292,7 +283,8 @@ impl Display for Task {
 
 impl Crew {
     pub fn task(&self, id: i64) -> Result<Task> {
-        let (row, folder) = (self.task_row(id)?, self.task_folder(id));
+        let row = self.task_row(id)?;
+        let folder = self.task_folder(id);
         let progress: Progress = stored(&row.progress)?;
         let files = ["reproduce", "qa", ""]
             .into_iter()

@@ -44,20 +44,17 @@ impl Claim {
     }
 
     fn work_and_complete(&self, tell: &dyn Fn(News)) -> Result<()> {
-        let (brief, project): (TaskRequest, Settings) = (
-            stored(&self.task.brief)?,
-            stored(self.task.settings.as_deref().unwrap_or("{}"))?,
-        );
-        let (mut progress, began): (Progress, _) = (stored(&self.task.progress)?, Instant::now());
-        let (task, phase, mut output) = (
-            TaskInfo {
-                id: self.task.id,
-                request: &brief,
-                project: &project,
-            },
-            progress.phase,
-            PhaseOutput::default(),
-        );
+        let brief: TaskRequest = stored(&self.task.brief)?;
+        let project: Settings = stored(self.task.settings.as_deref().unwrap_or("{}"))?;
+        let mut progress: Progress = stored(&self.task.progress)?;
+        let began = Instant::now();
+        let task = TaskInfo {
+            id: self.task.id,
+            request: &brief,
+            project: &project,
+        };
+        let phase = progress.phase;
+        let mut output = PhaseOutput::default();
         // What one task types must not be masked in every later one.
         let context = self
             .crew

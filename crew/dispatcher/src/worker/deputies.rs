@@ -39,10 +39,8 @@ impl Deputy {
 
 /// The other releases that have a task running or could launch one.
 fn with_work(crew: &Crew, releases: &Releases) -> Result<Vec<String>> {
-    let (current, mut busy) = (
-        releases.current_name(),
-        crew.queue(|queue| queue.releases_in_use())?,
-    );
+    let current = releases.current_name();
+    let mut busy = crew.queue(|queue| queue.releases_in_use())?;
     if current != releases.own()
         && !busy.contains(&current)
         && !crew.queue(|queue| queue.outlook(&current, true))?.is_idle
@@ -78,7 +76,8 @@ impl Deputies {
                 match self.start(crew, releases, &release) {
                     Ok(process) => deputy.process = Some(process),
                     Err(error) => {
-                        let (program, why) = (releases.program(&release), text::in_words(&error));
+                        let program = releases.program(&release);
+                        let why = text::in_words(&error);
                         self.tell(format!(
                             "release {release} has work, and {} does not start: {why}",
                             program.display()
@@ -118,11 +117,9 @@ impl Deputies {
             .stderr(Stdio::piped())
             .spawn()?;
         self.tell(format!("release {release} is at work"));
-        let (said, signals, release) = (
-            process.stderr.take(),
-            self.signals.clone(),
-            release.to_owned(),
-        );
+        let said = process.stderr.take();
+        let signals = self.signals.clone();
+        let release = release.to_owned();
         std::thread::spawn(move || {
             for line in said
                 .into_iter()
