@@ -74,7 +74,7 @@ impl Config {
         })?;
         let config = Self { path, ..config };
         if config.format > FORMAT {
-            return Err(config.fault(
+            return Err(config.invalid(
                 format!(
                     "it has format {}, and this program knows only {FORMAT}",
                     config.format
@@ -85,7 +85,7 @@ impl Config {
         Ok(config)
     }
 
-    fn fault(&self, what: String, hint: &str) -> Failure {
+    fn invalid(&self, what: String, hint: &str) -> Failure {
         Code::BadInput.because(format!("{}: {what}", self.path.display()), hint)
     }
 
@@ -153,7 +153,7 @@ impl Config {
                 "Name one such as {}. If it is right, list it: models = [\"{model}\"]",
                 preset.examples()
             );
-            return Err(self.fault(
+            return Err(self.invalid(
                 format!(
                     "{}'s model is {model}, which {preset} does not have",
                     role.name()
@@ -163,7 +163,7 @@ impl Config {
         }
         let seconds = own.timeout.or(self.timeout).unwrap_or(USUAL_SECONDS);
         if !(1..=86_400).contains(&seconds) {
-            return Err(self.fault(
+            return Err(self.invalid(
                 format!("{}'s timeout is {seconds}", role.name()),
                 "Give 1 to 86400 seconds.",
             ));
@@ -190,7 +190,7 @@ impl Agents {
             .collect::<Result<BTreeMap<_, _>>>()?;
         match (&roles[&Role::Wren].model, &roles[&Role::Cass].model) {
             (Some(builder), Some(reviewer)) if builder.eq_ignore_ascii_case(reviewer) && !config.same_model_review => {
-                Err(config.fault(
+                Err(config.invalid(
                     format!("Wren and Cass both run on {builder}, and a model is slow to see its own mistakes"),
                     "Give [roles.cass] another model, or set same_model_review = true.",
                 ))

@@ -1,4 +1,4 @@
-//! The agents that the crew knows how to drive. Each is a [`Spec`] in a file of its own.
+//! The agents that the crew knows how to drive. Each is a [`PresetSpec`] in a file of its own.
 
 mod agent_home;
 mod claude;
@@ -48,7 +48,7 @@ pub enum Preset {
     Gemini,
 }
 
-struct Spec {
+struct PresetSpec {
     package: &'static str,
     /// One for each tier.
     models: [&'static str; 3],
@@ -69,21 +69,21 @@ struct Spec {
     /// Writes what it needs in its private home, and gives its arguments.
     set_up: fn(&Turn, &mut Sandbox, &ProcessEnv) -> io::Result<Vec<String>>,
     /// Reads the JSON events of its stdout, and its stderr.
-    read: fn(&[Value], &str) -> Reading,
+    read: fn(&[Value], &str) -> AgentOutput,
     /// Exit statuses that say what went wrong.
-    exits: &'static [(i32, Trouble)],
+    exits: &'static [(i32, AgentError)],
 }
 
 #[derive(Debug, Default)]
-pub struct Reading {
+pub struct AgentOutput {
     pub reply: String,
     pub usage: Usage,
     /// With its own words.
-    pub trouble: Option<(Trouble, String)>,
+    pub error: Option<(AgentError, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Trouble {
+pub enum AgentError {
     SignIn,
     Model,
     RateLimit,
@@ -93,7 +93,7 @@ pub enum Trouble {
     Other,
 }
 
-impl Trouble {
+impl AgentError {
     /// None of the three gives a code for every failure, so its words are read too.
     fn of(status: Option<u64>, said: &str) -> (Self, String) {
         let text = said.to_lowercase();
@@ -107,7 +107,7 @@ impl Trouble {
             };
             codes.iter().any(has_code) || phrases.iter().any(|phrase| text.contains(phrase))
         };
-        let trouble = match () {
+        let error = match () {
             () if is(
                 &[401, 402, 403],
                 &[
@@ -133,7 +133,7 @@ impl Trouble {
             () if is(&[404], &["model is not supported"]) && text.contains("model") => Self::Model,
             () => Self::Other,
         };
-        (trouble, said.to_owned())
+        (error, said.to_owned())
     }
 }
 
@@ -144,7 +144,7 @@ impl Display for Preset {
 }
 
 impl Preset {
-    fn spec(self) -> &'static Spec {
+    fn spec(self) -> &'static PresetSpec {
         match self {
             Self::Claude => &claude::SPEC,
             Self::Codex => &codex::SPEC,
@@ -168,7 +168,7 @@ impl Preset {
     }
 
     pub(crate) fn knows(self, model: &str) -> bool {
-        let Spec {
+        let PresetSpec {
             models,
             model_names,
             ..
@@ -197,9 +197,9 @@ impl Preset {
         self.spec().how_to_sign_in
     }
 
-    pub(crate) fn read(self, finished: &Finished) -> Reading {
-        let mut reading = self.read_output(&finished.stdout, &finished.stderr);
-        if reading.trouble.is_none() && !finished.has_succeeded() {
+    pub(crate) fn read(self, finished: &Finished) -> AgentOutput {
+        let mut output = self.read_output(&finished.stdout, &finished.stderr);
+        if output.error.is_none() && !finished.has_succeeded() {
             let said = last_lines(&finished.stderr, 6);
             let exit = finished.ending;
             let by_exit = self
@@ -207,15 +207,15 @@ impl Preset {
                 .exits
                 .iter()
                 .find(|(code, _)| exit == Ending::Ended(Status::Exited(*code)));
-            reading.trouble = Some(by_exit.map_or_else(
-                || Trouble::of(None, &format!("it {exit}: {said}")),
-                |(_, trouble)| (*trouble, said.clone()),
+            output.error = Some(by_exit.map_or_else(
+                || AgentError::of(None, &format!("it {exit}: {said}")),
+                |(_, error)| (*error, said.clone()),
             ));
         }
-        reading
+        output
     }
 
-    fn read_output(self, stdout: &str, stderr: &str) -> Reading {
+    fn read_output(self, stdout: &str, stderr: &str) -> AgentOutput {
         (self.spec().read)(
             &stdout
                 .lines()

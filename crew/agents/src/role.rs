@@ -39,7 +39,7 @@ pub struct Rights {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Definition {
+pub struct RoleDefinition {
     /// A model's name, or a tier that each preset has a model for.
     pub model: String,
     pub rights: Rights,
@@ -71,10 +71,10 @@ impl Role {
         }
     }
 
-    pub(crate) fn definition(self, home: &Path) -> Result<Definition> {
+    pub(crate) fn definition(self, home: &Path) -> Result<RoleDefinition> {
         let path = home.join("roles").join(format!("{self}.md"));
         let own = path.exists().then(|| read_settings(&path)).transpose()?;
-        let blank = Definition {
+        let blank = RoleDefinition {
             model: String::new(),
             rights: Rights::default(),
             text: String::new(),
@@ -82,7 +82,7 @@ impl Role {
         [Some(self.file()), own.as_deref()]
             .into_iter()
             .flatten()
-            .try_fold(blank, Definition::overridden_by)
+            .try_fold(blank, RoleDefinition::overridden_by)
             .map_err(|why| {
                 Code::BadInput.because(
                     format!("{}: {why}", path.display()),
@@ -92,7 +92,7 @@ impl Role {
     }
 }
 
-impl Definition {
+impl RoleDefinition {
     fn overridden_by(mut self, file: &str) -> Result<Self, String> {
         let (front, text) = match file.trim_start().strip_prefix("---") {
             Some(rest) => rest

@@ -11,7 +11,7 @@ use crew_evidence::{Context, Fencing, IoContext, Result, Secrets, real_path};
 use crew_process::{Fence, ProcessEnv, RUNTIME_VARIABLE, Scratch};
 use walkdir::WalkDir;
 
-use self::grants::{Bounds, CACHES, DEVICES, TOOL_SETTINGS, TOOLCHAINS};
+use self::grants::{CACHES, DEVICES, GrantLimits, TOOL_SETTINGS, TOOLCHAINS};
 use crate::config::Config;
 use crate::home::shared_folder;
 use crate::variables::{DATABASE_VARIABLE, Secrecy, secrecy};
@@ -51,10 +51,10 @@ pub struct SandboxSettings {
 pub struct Sandbox {
     scratch: Scratch,
     env: ProcessEnv,
-    bounds: Bounds,
+    limits: GrantLimits,
     fence: Fence,
     /// The firmest that can be had here.
-    ceiling: Fencing,
+    strongest_fence: Fencing,
     is_breached: bool,
     /// The person has a sign-in to a package registry, and it was left out.
     lacks_registry_sign_ins: bool,
@@ -91,7 +91,7 @@ impl Sandbox {
             .variable("HOME")
             .filter(|home| !home.is_empty())
             .map(|home| real_path(home.as_ref()));
-        let bounds = Bounds {
+        let limits = GrantLimits {
             forbidden: settings
                 .repo
                 .as_deref()
@@ -105,26 +105,26 @@ impl Sandbox {
                 .chain(["/tmp".into()])
                 .collect(),
         };
-        let mut readable = bounds.programs(env);
+        let mut readable = limits.programs(env);
         readable.extend(PROGRAMS.map(|name| env.helper_program().with_file_name(name)));
         let devices = DEVICES.split(' ').map(PathBuf::from);
-        let mut writable: Vec<_> = devices.filter(|device| bounds.allow(device)).collect();
+        let mut writable: Vec<_> = devices.filter(|device| limits.allow(device)).collect();
         writable.push(scratch.path().to_owned());
         let fence = Fence { readable, writable };
-        let ceiling = strongest_fence(config);
+        let strongest_fence = strongest_fence(config);
         let passed = settings.passed_variables.clone();
         let mut sandbox = Self {
             scratch,
             env: env.clone(),
-            bounds,
+            limits,
             fence,
-            ceiling,
+            strongest_fence,
             is_breached: false,
             lacks_registry_sign_ins: false,
             passed,
         };
         sandbox
-            .furnish(persons_home.as_deref(), kind, context.secrets())
+            .fill_home(persons_home.as_deref(), kind, context.secrets())
             .or_cannot("write in", sandbox.scratch.path())?;
         for folder in settings.toolchains.iter().chain(
             settings
@@ -132,7 +132,7 @@ impl Sandbox {
                 .iter()
                 .filter(|_| kind != SandboxKind::Blind),
         ) {
-            sandbox.is_breached |= !sandbox.bounds.allow(folder);
+            sandbox.is_breached |= !sandbox.limits.allow(folder);
             if settings.caches.contains(folder) {
                 sandbox.may_write(folder)
             } else {
@@ -144,7 +144,7 @@ impl Sandbox {
     }
 
     /// Links the person's toolchains into the private home, so that tools find them where they always do.
-    fn furnish(
+    fn fill_home(
         &mut self,
         persons_home: Option<&Path>,
         kind: SandboxKind,
@@ -200,7 +200,7 @@ impl Sandbox {
                 )
             };
             let real = moved().or(persons_home.map(|home| home.join(name)))?;
-            (real.exists() && self.bounds.allow(&real)).then_some((name, real))
+            (real.exists() && self.limits.allow(&real)).then_some((name, real))
         };
         list.split(' ').filter_map(find).collect()
     }
@@ -281,7 +281,7 @@ impl Sandbox {
     pub fn may_run(&mut self, program: &Path) {
         self.fence
             .readable
-            .extend(self.bounds.around_program(program));
+            .extend(self.limits.around_program(program));
     }
 
     /// Records that it has been granted files that its fence is there to keep from it.
@@ -306,7 +306,7 @@ impl Sandbox {
     }
 
     pub fn fencing(&self) -> Fencing {
-        self.ceiling.min(if self.is_breached {
+        self.strongest_fence.min(if self.is_breached {
             Fencing::Checked
         } else {
             Fencing::Enforced
@@ -324,6 +324,6 @@ impl Sandbox {
             .keeping(|name| secrecy(name) <= most || is_passed(name) || also(name));
         env.in_folder(folder)
             .with_variable("PWD", folder)
-            .within((self.ceiling == Fencing::Enforced).then(|| self.fence.clone()))
+            .within((self.strongest_fence == Fencing::Enforced).then(|| self.fence.clone()))
     }
 }

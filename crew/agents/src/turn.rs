@@ -10,8 +10,8 @@ use crew_process::{BoundedCommand, Ending, Finished};
 use serde::{Deserialize, Serialize};
 
 use crate::markers::{Handoff, Markers};
-use crate::preset::{Preset, Reading, Trouble};
-use crate::role::{Definition, Role};
+use crate::preset::{AgentError, AgentOutput, Preset};
+use crate::role::{Role, RoleDefinition};
 use crate::sandbox::Sandbox;
 use crate::variables::Secrecy;
 
@@ -22,7 +22,7 @@ const PAUSE_WHEN_OVERLOADED: Duration = Duration::from_secs(60);
 #[derive(Clone)]
 pub struct AgentConfig {
     pub role: Role,
-    pub definition: Definition,
+    pub definition: RoleDefinition,
     pub preset: Option<Preset>,
     pub program: PathBuf,
     pub arguments: Vec<String>,
@@ -202,15 +202,15 @@ impl Turn<'_> {
                 text::in_words(&error)
             ))
         })?;
-        let reading = preset.map_or_else(
-            || Reading {
+        let output = preset.map_or_else(
+            || AgentOutput {
                 reply: finished.stdout.clone(),
-                ..Reading::default()
+                ..AgentOutput::default()
             },
             |preset| preset.read(&finished),
         );
         let answer = Answer {
-            text: mask(&reading.reply),
+            text: mask(&output.reply),
             whole: stem.with_extension("reply.md"),
         };
         let log = mask(
@@ -230,14 +230,12 @@ impl Turn<'_> {
         let read = prompt.chars().count() as u64;
         let passed_up = answer.markers().return_block().chars().count() as u64;
         *usage = Usage {
-            characters: reading.usage.characters + read,
+            characters: output.usage.characters + read,
             passed_up,
-            ..reading.usage
+            ..output.usage
         };
-        let trouble = reading
-            .trouble
-            .map(|(trouble, said)| (trouble, mask(&said)));
-        self.objection(&answer, &finished, trouble, context.secrets())
+        let error = output.error.map(|(error, said)| (error, mask(&said)));
+        self.error_in(&answer, &finished, error, context.secrets())
             .map_or(Ok(answer), Err)
     }
 
@@ -257,45 +255,47 @@ impl Turn<'_> {
         fs::write(stem.with_extension("prompt.md"), prompt).map(|()| stem)
     }
 
-    fn objection(
+    fn error_in(
         &self,
         answer: &Answer,
         finished: &Finished,
-        trouble: Option<(Trouble, String)>,
+        error: Option<(AgentError, String)>,
         secrets: &Secrets,
     ) -> Option<TurnError> {
         let who = self.agent_config.role.name();
-        if let (Some(preset), Some((trouble, said))) = (
+        if let (Some(preset), Some((error, said))) = (
             self.agent_config.preset,
-            trouble.filter(|_| matches!(finished.ending, Ending::Ended(_))),
+            error.filter(|_| matches!(finished.ending, Ending::Ended(_))),
         ) {
             let said = format!("{preset} said: {}", clipped(said.trim(), 600));
-            return Some(match trouble {
-                Trouble::SignIn => TurnError::NeedsPerson(
+            return Some(match error {
+                AgentError::SignIn => TurnError::NeedsPerson(
                     Blocker::NotSignedIn,
                     format!(
                         "{who}'s agent is not signed in. {said}\n{}",
                         preset.how_to_sign_in()
                     ),
                 ),
-                Trouble::Model => TurnError::NeedsPerson(
+                AgentError::Model => TurnError::NeedsPerson(
                     Blocker::UnusableModel,
                     format!("{who}'s model cannot be used. {said}\nName another in crew.toml."),
                 ),
-                Trouble::Spend => TurnError::NeedsPerson(
+                AgentError::Spend => TurnError::NeedsPerson(
                     Blocker::CostCap,
                     format!("{who} reached the task's cost cap. {said}"),
                 ),
-                Trouble::RateLimit => TurnError::Postponed {
+                AgentError::RateLimit => TurnError::Postponed {
                     pause: PAUSE_WHEN_LIMITED,
                     why: format!("{who} met a rate limit. {said}"),
                 },
-                Trouble::Overload => TurnError::Postponed {
+                AgentError::Overload => TurnError::Postponed {
                     pause: PAUSE_WHEN_OVERLOADED,
                     why: format!("{who}'s provider is overloaded. {said}"),
                 },
-                Trouble::TurnLimit => TurnError::Failed(format!("{who} ran out of turns. {said}")),
-                Trouble::Other => TurnError::Failed(format!("{who}'s agent failed. {said}")),
+                AgentError::TurnLimit => {
+                    TurnError::Failed(format!("{who} ran out of turns. {said}"))
+                }
+                AgentError::Other => TurnError::Failed(format!("{who}'s agent failed. {said}")),
             });
         }
         if !finished.has_succeeded() {

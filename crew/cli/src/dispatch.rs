@@ -188,8 +188,8 @@ impl Verb {
 }
 
 fn work(request: Run, context: &Context, output: &Output) -> Result<()> {
-    let (is_a_deputy, mut signals, worker) = (
-        request.is_a_deputy(),
+    let (is_release_worker, mut signals, worker) = (
+        request.is_release_worker(),
         edge::stop_signals()?,
         Worker::new(request, context)?,
     );
@@ -203,7 +203,7 @@ fn work(request: Run, context: &Context, output: &Output) -> Result<()> {
         );
         std::process::exit(3)
     };
-    if is_a_deputy {
+    if is_release_worker {
         let stop = stop.clone();
         std::thread::spawn(move || io::copy(&mut io::stdin(), &mut io::sink()).map(|_| stop()));
     }

@@ -4,7 +4,7 @@ use crew_evidence::{Code, Result};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::crew::{Crew, strictly};
+use crate::crew::{Crew, parse_strictly};
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 #[value(rename_all = "lower")]
@@ -34,7 +34,7 @@ fn invalid(why: String) -> crew_evidence::Failure {
 
 impl Keys {
     fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<T> {
-        strictly(
+        parse_strictly(
             self.0
                 .remove(key)
                 .ok_or_else(|| invalid(format!("{key} is missing")))?,
@@ -55,7 +55,7 @@ impl Keys {
     }
 
     fn all<T: DeserializeOwned>(self) -> Result<T> {
-        strictly(self.0.into()).map_err(invalid)
+        parse_strictly(self.0.into()).map_err(invalid)
     }
 }
 

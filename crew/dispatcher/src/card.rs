@@ -6,7 +6,7 @@ use crew_evidence::{Code, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::crew::strictly;
+use crate::crew::parse_strictly;
 use crate::project::Settings;
 use crate::task::LONGEST_TEXT;
 
@@ -150,7 +150,7 @@ impl Card {
 
     /// A card as a person or Mara wrote it. Its rounds begin afresh.
     pub(crate) fn from_json(json: Value, project: &Settings) -> Result<Self, String> {
-        let card: Self = strictly(json)?;
+        let card: Self = parse_strictly(json)?;
         if card.goal.trim().is_empty() || card.files.is_empty() {
             return Err("it needs a `goal`, and at least one glob in `files`".to_owned());
         }

@@ -8,7 +8,7 @@ use crew_evidence::{Code, Context, Result};
 use crew_store::queue::{CopyRefusal, Filter, Queue, State};
 use serde::Serialize;
 
-use crate::crew::{Crew, stored};
+use crate::crew::{Crew, from_store};
 use crate::pipeline::{Progress, TaskRequest};
 use crate::publish::Manifest;
 use crate::release::Releases;
@@ -98,8 +98,8 @@ fn share_unfinished_work(crew: &Crew) -> Result<()> {
                 ..Filter::default()
             })
         })? {
-            let brief: TaskRequest = stored(&task.brief)?;
-            let progress: Progress = stored(&task.progress)?;
+            let brief: TaskRequest = from_store(&task.brief)?;
+            let progress: Progress = from_store(&task.progress)?;
             let git = crew.git(
                 &crew.project(&task.project)?.settings,
                 crew.context.cancel(),

@@ -137,7 +137,7 @@ fn store_failure(context: &Context, database: Option<&Database>, error: &Error) 
 }
 
 /// Reads JSON that was written to the store.
-pub(crate) fn stored<T: DeserializeOwned>(json: &str) -> Result<T> {
+pub(crate) fn from_store<T: DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(|error| {
         Code::Corrupt.because(
             format!("the store holds a row that this program cannot read: {error}"),
@@ -151,7 +151,7 @@ pub(crate) fn to_store(value: &impl serde::Serialize) -> String {
 }
 
 /// Reads JSON that a person or a model wrote. The error names the key that is wrong.
-pub(crate) fn strictly<T: DeserializeOwned>(json: serde_json::Value) -> Result<T, String> {
+pub(crate) fn parse_strictly<T: DeserializeOwned>(json: serde_json::Value) -> Result<T, String> {
     serde_path_to_error::deserialize(json).map_err(|error| match error.path().to_string() {
         path if path == "." || error.inner().to_string().contains(&format!("`{path}`")) => {
             error.inner().to_string()

@@ -14,10 +14,10 @@ use serde::Serialize;
 use crate::crew::Crew;
 use crate::project::Settings;
 
-type Examination = fn(&Context) -> Result<String>;
+type CheckFn = fn(&Context) -> Result<String>;
 
 /// Each check's name, whether the crew can do without it, and the check.
-const CHECKS: [(&str, bool, Examination); 7] = [
+const CHECKS: [(&str, bool, CheckFn); 7] = [
     ("browser", false, browser),
     ("fonts", false, fonts),
     ("git", false, git),
@@ -70,32 +70,31 @@ impl Display for Diagnosis {
 }
 
 pub fn doctor(context: &Context) -> Reply<Diagnosis> {
-    let check =
-        |(name, optional, examine): (&'static str, bool, Examination)| match examine(context) {
-            Ok(detail) => Check {
-                name,
-                ok: true,
-                optional,
-                detail,
-                fix: None,
-            },
-            Err(Failure { error, hint, .. }) => Check {
-                name,
-                ok: false,
-                optional,
-                detail: error,
-                fix: Some(hint),
-            },
-        };
+    let check = |(name, optional, examine): (&'static str, bool, CheckFn)| match examine(context) {
+        Ok(detail) => Check {
+            name,
+            ok: true,
+            optional,
+            detail,
+            fix: None,
+        },
+        Err(Failure { error, hint, .. }) => Check {
+            name,
+            ok: false,
+            optional,
+            detail: error,
+            fix: Some(hint),
+        },
+    };
     let checks: Vec<Check> = CHECKS.into_iter().map(check).collect();
-    let amiss: Vec<&str> = checks
+    let failed: Vec<&str> = checks
         .iter()
         .filter(|check| !check.ok && !check.optional)
         .map(|check| check.name)
         .collect();
-    let failure = (!amiss.is_empty()).then(|| {
+    let failure = (!failed.is_empty()).then(|| {
         Code::Fail.because(
-            format!("not ready: {}", amiss.join(", ")),
+            format!("not ready: {}", failed.join(", ")),
             "Each has its fix beside it.",
         )
     });
@@ -103,7 +102,7 @@ pub fn doctor(context: &Context) -> Reply<Diagnosis> {
 }
 
 /// The first line that a command prints, if it succeeds.
-fn says(env: &ProcessEnv, context: &Context, command: &[&str]) -> Option<String> {
+fn first_line_of(env: &ProcessEnv, context: &Context, command: &[&str]) -> Option<String> {
     let done = BoundedCommand::new(env, Duration::from_secs(30), context.cancel())
         .run(command)
         .ok()
@@ -139,7 +138,7 @@ fn browser(context: &Context) -> Result<String> {
 }
 
 fn fonts(context: &Context) -> Result<String> {
-    let found = says(
+    let found = first_line_of(
         context.env(),
         context,
         &["fc-match", "--format=%{family}", "sans-serif"],
@@ -157,7 +156,7 @@ fn fonts(context: &Context) -> Result<String> {
 
 fn git(context: &Context) -> Result<String> {
     const FIX: &str = "Install git 2.38 or later.";
-    let version = says(context.env(), context, &["git", "--version"])
+    let version = first_line_of(context.env(), context, &["git", "--version"])
         .ok_or_else(|| lacking("git is not on PATH", FIX))?;
     let numbers: Vec<u32> = version
         .split([' ', '.'])
@@ -174,7 +173,7 @@ fn git(context: &Context) -> Result<String> {
 }
 
 fn node(context: &Context) -> Result<String> {
-    says(context.env(), context, &["node", "--version"]).ok_or_else(|| {
+    first_line_of(context.env(), context, &["node", "--version"]).ok_or_else(|| {
         lacking(
             "Node is not on PATH",
             "Install it if an app has server actions, or the agent comes from npm.",
@@ -243,7 +242,7 @@ fn fence(context: &Context) -> Result<String> {
     }
     let can_read = |file: std::path::PathBuf| {
         fs::write(&file, "words\n").is_ok()
-            && says(
+            && first_line_of(
                 &sandbox.env(&sandbox.home(), Secrecy::Plain, |_| false),
                 context,
                 &["cat", &file.to_string_lossy()],

@@ -11,7 +11,7 @@ use crew_store::queue::{State, TaskRow};
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use crate::crew::{Crew, TASK_FOLDERS, stored};
+use crate::crew::{Crew, TASK_FOLDERS, from_store};
 use crate::pipeline::{TaskRequest, Workflow};
 use crate::project::Settings;
 use crate::release::{INSTALLED, ReleaseList, Releases};
@@ -27,13 +27,13 @@ pub struct Gc {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Collected {
+pub struct GcReport {
     pub removed: Vec<PathBuf>,
     pub bytes: u64,
     pub dry_run: bool,
 }
 
-impl Display for Collected {
+impl Display for GcReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.removed
             .iter()
@@ -80,7 +80,7 @@ fn size_if_idle(folder: &Path, idle: Duration) -> Option<u64> {
 }
 
 impl Crew {
-    pub fn gc(&self, request: &Gc) -> Result<Collected> {
+    pub fn gc(&self, request: &Gc) -> Result<GcReport> {
         let work = self.folders_of_finished_tasks(&self.work_folders())?;
         let kept = self.folders_of_finished_tasks(&self.task_folders())?;
         let old = kept
@@ -105,9 +105,9 @@ impl Crew {
                 .filter(|dir| !dir.ends_with(TASK_FOLDERS) && !is_in_use(dir))
                 .map(|dir| (dir, request.older_than)),
         );
-        let mut collected = Collected {
+        let mut collected = GcReport {
             dry_run: request.dry_run,
-            ..Collected::default()
+            ..GcReport::default()
         };
         for (folder, idle) in candidates {
             let Some(bytes) = size_if_idle(&folder, idle) else {
@@ -183,12 +183,13 @@ impl Crew {
 
     fn clear_local_work(&self, task: i64) {
         let _ = fs::remove_dir_all(self.work_folders().join(task.to_string()));
-        folders_in(&self.home().join("repos")).for_each(|clone| crate::git::forget(&clone, task));
+        folders_in(&self.home().join("repos"))
+            .for_each(|clone| crate::git::delete_task_refs(&clone, task));
     }
 
     fn unshare(&self, task: &TaskRow) -> Result<()> {
-        let brief: TaskRequest = stored(&task.brief)?;
-        let project: Settings = stored(task.settings.as_deref().unwrap_or("{}"))?;
+        let brief: TaskRequest = from_store(&task.brief)?;
+        let project: Settings = from_store(task.settings.as_deref().unwrap_or("{}"))?;
         if brief.moved_to.is_some() || brief.workflow == Workflow::Upgrade {
             return Ok(());
         }

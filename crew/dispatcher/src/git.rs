@@ -21,7 +21,7 @@ use crate::project::Settings;
 
 const TIME_FOR_THE_REMOTE: Duration = Duration::from_secs(900);
 /// With these, git would look at whatever repo the crew was started from.
-const MISLEADING: [&str; 6] = [
+const REPO_VARIABLES: [&str; 6] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",
@@ -40,7 +40,7 @@ pub struct Git {
 
 fn env_for_git(env: &ProcessEnv) -> ProcessEnv {
     env.clone()
-        .keeping(|name| !MISLEADING.contains(&name))
+        .keeping(|name| !REPO_VARIABLES.contains(&name))
         .with_variable("GIT_TERMINAL_PROMPT", "0")
         .in_folder("/")
 }
@@ -91,11 +91,11 @@ fn output(command: &mut Command) -> Result<String> {
     if done.status.success() {
         Ok(said(&done.stdout))
     } else {
-        Err(refusal(&said(&done.stderr)))
+        Err(git_failure(&said(&done.stderr)))
     }
 }
 
-fn refusal(said: &str) -> Failure {
+fn git_failure(said: &str) -> Failure {
     let said: Vec<&str> = said
         .lines()
         .map(str::trim_end)
@@ -107,13 +107,18 @@ fn refusal(said: &str) -> Failure {
     )
 }
 
-fn talk(env: &ProcessEnv, cancel: &Cancel, limit: Duration, arguments: &[&str]) -> Result<String> {
+fn run_remote(
+    env: &ProcessEnv,
+    cancel: &Cancel,
+    limit: Duration,
+    arguments: &[&str],
+) -> Result<String> {
     let done = BoundedCommand::new(env, limit, cancel)
         .run(&[&["git"], arguments].concat())
         .map_err(|error| not_installed(&error))?;
     match done.ending {
         _ if done.has_succeeded() => Ok(done.stdout),
-        crew_process::Ending::Ended(_) => Err(refusal(&done.stderr)),
+        crew_process::Ending::Ended(_) => Err(git_failure(&done.stderr)),
         ending => Err(Code::Timeout.because(
             format!("git {ending}"),
             "Check that you can reach the repo from a shell.",
@@ -139,7 +144,7 @@ pub fn check_remote(
     if !branch.is_empty() && project.local_repo().is_none() && repo.contains(':') {
         return Ok(branch.clone());
     }
-    let listed = talk(
+    let listed = run_remote(
         &env,
         &Cancel::default(),
         Duration::from_secs(60),
@@ -243,7 +248,7 @@ impl Git {
     fn global_excludes(&self) -> String {
         let usual = || Some(Path::new(self.env.variable("HOME")?).join(".config/git/ignore"));
         let file = self
-            .line(&["config", "--type=path", "core.excludesFile"])
+            .run(&["config", "--type=path", "core.excludesFile"])
             .ok()
             .map(PathBuf::from)
             .or_else(usual);
@@ -251,13 +256,13 @@ impl Git {
             .unwrap_or_default()
     }
 
-    fn line(&self, arguments: &[&str]) -> Result<String> {
+    fn run(&self, arguments: &[&str]) -> Result<String> {
         Ok(output(&mut self.command(arguments))?.trim_end().to_owned())
     }
 
-    fn talk(&self, arguments: &[&str]) -> Result<String> {
+    fn run_remote(&self, arguments: &[&str]) -> Result<String> {
         let clone = format!("--git-dir={}", self.clone.display());
-        let said = talk(
+        let said = run_remote(
             &self.env,
             &self.cancel,
             TIME_FOR_THE_REMOTE,
@@ -285,7 +290,7 @@ impl Git {
             "--no-recurse-submodules",
             "--update-shallow",
         ];
-        self.talk(
+        self.run_remote(
             &[
                 &flags[..],
                 &["--", &self.remote, &format!("+{reference}:{local}")],
@@ -303,7 +308,7 @@ impl Git {
     }
 
     pub fn snapshot_at(&self, revision: &str) -> Result<Snapshot> {
-        let both = self.line(&[
+        let both = self.run(&[
             "rev-parse",
             &format!("{revision}^{{commit}}"),
             &format!("{revision}^{{tree}}"),
@@ -316,28 +321,28 @@ impl Git {
     }
 
     /// The remote's refs that match a pattern: the name and the id of each.
-    pub fn listed(&self, pattern: &str) -> Result<Vec<(String, String)>> {
+    pub fn remote_refs(&self, pattern: &str) -> Result<Vec<(String, String)>> {
         let read = |line: &str| {
             let (id, name) = line
                 .split_once('\t')
                 .filter(|(id, name)| is_full_id(id) && name.starts_with("refs/"))?;
             Some((name.to_owned(), id.to_owned()))
         };
-        let listed = self.talk(&["ls-remote", "--refs", "--", &self.remote, pattern])?;
+        let listed = self.run_remote(&["ls-remote", "--refs", "--", &self.remote, pattern])?;
         listed
             .lines()
             .map(read)
             .collect::<Option<_>>()
-            .ok_or_else(|| refusal("something that is no list of refs"))
+            .ok_or_else(|| git_failure("something that is no list of refs"))
     }
 
     pub fn has_commit(&self, id: &str) -> bool {
-        self.line(&["cat-file", "-t", id])
+        self.run(&["cat-file", "-t", id])
             .is_ok_and(|kind| kind == "commit")
     }
 
     pub fn is_ancestor(&self, commit: &str, of: &str) -> bool {
-        self.line(&["merge-base", "--is-ancestor", commit, of])
+        self.run(&["merge-base", "--is-ancestor", commit, of])
             .is_ok()
     }
 
@@ -376,7 +381,7 @@ impl Git {
             return Ok(change);
         }
         for entry in self
-            .line(&["diff-tree", "-r", "-z", "--numstat", &from.tree, &to.tree])?
+            .run(&["diff-tree", "-r", "-z", "--numstat", &from.tree, &to.tree])?
             .split_terminator('\0')
         {
             let [added, removed, file] = entry.splitn(3, '\t').collect::<Vec<_>>()[..] else {
@@ -391,7 +396,7 @@ impl Git {
     }
 
     pub fn diff(&self, from: &Snapshot, to: &Snapshot) -> Result<String> {
-        self.line(&[
+        self.run(&[
             "diff-tree",
             "-r",
             "-p",
@@ -404,7 +409,7 @@ impl Git {
 
     /// The regular files of a tree.
     pub fn files(&self, snapshot: &Snapshot) -> Result<Vec<String>> {
-        let listed = self.line(&["ls-tree", "-r", "-z", &snapshot.tree])?;
+        let listed = self.run(&["ls-tree", "-r", "-z", &snapshot.tree])?;
         let regular = listed.split('\0').filter(|entry| entry.starts_with("100"));
         Ok(regular
             .filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned()))
@@ -412,12 +417,12 @@ impl Git {
     }
 
     pub fn content(&self, snapshot: &Snapshot, file: &str) -> Option<String> {
-        self.line(&["cat-file", "blob", &format!("{}:{file}", snapshot.tree)])
+        self.run(&["cat-file", "blob", &format!("{}:{file}", snapshot.tree)])
             .ok()
     }
 }
 
 /// Drops the refs that a task's checkouts held in a clone.
-pub fn forget(clone: &Path, task: i64) {
+pub fn delete_task_refs(clone: &Path, task: i64) {
     let _ = fs::remove_dir_all(clone.join(format!("refs/crew/{task}")));
 }

@@ -8,7 +8,7 @@ use crew_evidence::Result;
 use crew_store::queue::{Event, Filter};
 use serde::{Deserialize, Serialize};
 
-use crate::crew::{Crew, stored, to_store};
+use crate::crew::{Crew, from_store, to_store};
 use crate::pipeline::Progress;
 
 const KIND: &str = "turn";
@@ -160,7 +160,7 @@ impl Crew {
         let mut tasks = Vec::new();
         let mut turns = Vec::new();
         for row in rows {
-            let progress: Progress = stored(&row.progress)?;
+            let progress: Progress = from_store(&row.progress)?;
             let own: Vec<Spending> = self
                 .events(row.id, KIND)?
                 .into_iter()

@@ -87,12 +87,12 @@ pub fn work(input: PhaseInput, output: &mut PhaseOutput) -> Outcome {
             output,
         };
         if crew.is_shared() {
-            run.work_among_others()
+            run.work_with_shared_store()
         } else {
             run.work()
         }
     };
-    work().unwrap_or_else(Outcome::Halted)
+    work().unwrap_or_else(Outcome::Error)
 }
 
 fn bad_reply(role: Role) -> impl Fn(ReplyError) -> PhaseError {
@@ -122,7 +122,7 @@ impl<'a> PhaseRun<'a> {
     }
 
     /// The phase before may have run on another home, and so may the next.
-    fn work_among_others(&mut self) -> PhaseResult {
+    fn work_with_shared_store(&mut self) -> PhaseResult {
         let TaskInfo {
             id: task,
             request: brief,
@@ -130,7 +130,7 @@ impl<'a> PhaseRun<'a> {
         } = self.task;
         let known = self.input.progress.commits();
         self.git
-            .gather(task, &known, &project.branch, &self.slot.name)?;
+            .fetch_shared(task, &known, &project.branch, &self.slot.name)?;
         let outcome = self.work()?;
         // All of a watched move is on its branch, which the crew may have no right to push to.
         if let Some(commit) = outcome
@@ -145,7 +145,7 @@ impl<'a> PhaseRun<'a> {
     }
 
     /// Stores progress at once, which also shows that the lease is still held.
-    fn record(&self, progress: &Progress) -> PhaseResult<()> {
+    fn save_progress(&self, progress: &Progress) -> PhaseResult<()> {
         (self.checkpoint)(progress)
             .then_some(())
             .ok_or(PhaseError::Failed("its lease was lost".to_owned()))
@@ -220,7 +220,7 @@ impl<'a> PhaseRun<'a> {
         .quoting("Notes on the task", notes.join("\n"))
         .quoting(
             "Why the last try at this came to nothing",
-            self.progress.setback.as_deref().unwrap_or_default(),
+            self.progress.last_failure.as_deref().unwrap_or_default(),
         ))
     }
 
@@ -290,7 +290,7 @@ impl<'a> PhaseRun<'a> {
     }
 
     /// Runs a role that writes nothing, in a throwaway copy of a tree.
-    fn consult(&mut self, role: Role, prompt: String, tree: &Snapshot) -> PhaseResult<Answer> {
+    fn ask_in_copy(&mut self, role: Role, prompt: String, tree: &Snapshot) -> PhaseResult<Answer> {
         let copy = self.checkout("copy");
         copy.reset(tree)?;
         self.ask(role, prompt, &copy)

@@ -11,7 +11,7 @@ use crew_agents::{Blocker, Handoff, ReviewFinding, TurnError};
 
 pub use self::park::{Park, ParkCode};
 pub use self::progress::*;
-pub use self::resume::{Way, resume};
+pub use self::resume::{ResumeMode, resume};
 use crate::card::{Card, Grade, Round};
 use crate::project::Settings;
 
@@ -66,7 +66,7 @@ pub enum Outcome {
     Deployed(Deployment),
     /// Published, verified or needless. It says which.
     Finished(String),
-    Halted(PhaseError),
+    Error(PhaseError),
 }
 
 impl Outcome {
@@ -140,7 +140,7 @@ pub enum Next {
 }
 
 /// A reason not to begin a phase that has just been claimed for the `tries`th time.
-pub fn objection(progress: &Progress, tries: i64, task: TaskInfo) -> Option<Park> {
+pub fn reason_to_park(progress: &Progress, tries: i64, task: TaskInfo) -> Option<Park> {
     let Spent { dollars, tokens } = progress.spent;
     let is_free =
         matches!(progress.phase, Phase::Capture | Phase::Gates) || progress.phase.is_alone();
@@ -181,24 +181,24 @@ pub fn step(
     tries: i64,
     task: TaskInfo,
 ) -> (Progress, Next) {
-    progress.setback = None;
+    progress.last_failure = None;
     let next = match outcome {
-        Outcome::Halted(PhaseError::Failed(why)) if tries < MOST_TRIES => {
-            progress.setback = Some(why);
+        Outcome::Error(PhaseError::Failed(why)) if tries < MOST_TRIES => {
+            progress.last_failure = Some(why);
             Ok(Next::Again {
                 tries,
                 pause: PAUSE_AFTER_A_FAILURE,
             })
         }
-        Outcome::Halted(PhaseError::Failed(why)) => Err(out_of_tries(&progress, &why)),
-        Outcome::Halted(PhaseError::Postponed { pause, why }) => {
-            progress.setback = Some(why);
+        Outcome::Error(PhaseError::Failed(why)) => Err(out_of_tries(&progress, &why)),
+        Outcome::Error(PhaseError::Postponed { pause, why }) => {
+            progress.last_failure = Some(why);
             Ok(Next::Again {
                 tries: tries - 1,
                 pause,
             })
         }
-        Outcome::Halted(PhaseError::Parked(park)) => Err(park),
+        Outcome::Error(PhaseError::Parked(park)) => Err(park),
         Outcome::Landed(landing) if task.project.publish_dir.is_none() => {
             progress.landing = Some(landing);
             Ok(Next::Done)
@@ -214,7 +214,7 @@ pub fn step(
 }
 
 /// The next phase, or why there is none. A park leaves `phase` at where a person's resume re-enters.
-type Onward = Result<Phase, Park>;
+type NextPhase = Result<Phase, Park>;
 
 impl Progress {
     pub fn needs_qa(&self, task: TaskInfo) -> bool {
@@ -236,7 +236,7 @@ impl Progress {
         self.card.as_ref().map_or(Grade::Task, |card| card.grade)
     }
 
-    fn advance(&mut self, outcome: Outcome, task: TaskInfo) -> Onward {
+    fn advance(&mut self, outcome: Outcome, task: TaskInfo) -> NextPhase {
         self.sets_record_aside &= !matches!(outcome, Outcome::Passed(_) | Outcome::Faulted(_));
         match (self.phase, outcome) {
             (
@@ -263,7 +263,7 @@ impl Progress {
                 self.captured = self.targets.len();
                 self.baseline.extend(baseline);
                 self.renews_base = false;
-                Ok(self.towards_building(task))
+                Ok(self.phase_before_build(task))
             }
             (Phase::Reproduce, Outcome::Faulted(findings)) => {
                 self.reproduction = Some(
@@ -273,7 +273,7 @@ impl Progress {
                         .collect::<Vec<_>>()
                         .join("\n"),
                 );
-                Ok(self.towards_building(task))
+                Ok(self.phase_before_build(task))
             }
             (Phase::Reproduce, Outcome::Passed(Pass { dir, attempt, .. })) => {
                 Err(ParkCode::NotReproduced.because(format!(
@@ -298,7 +298,7 @@ impl Progress {
                 Ok(if self.captured < self.targets.len() {
                     Phase::Capture
                 } else {
-                    self.towards_building(task)
+                    self.phase_before_build(task)
                 })
             }
             (
@@ -326,7 +326,7 @@ impl Progress {
                 if task.request.moved_to.is_some() =>
             {
                 match listed(&findings) {
-                    faults if faults.is_empty() => Ok(self.towards_merging(task)),
+                    faults if faults.is_empty() => Ok(self.phase_before_merge(task)),
                     faults => Err(ParkCode::UpgradeRejected
                         .because(format!("it was not published:\n{faults}"))),
                 }
@@ -358,7 +358,7 @@ impl Progress {
                 self.deployment = Some(deployment);
                 Ok(Phase::Verify)
             }
-            (phase, Outcome::Finished(_) | Outcome::Halted(_)) => Ok(phase),
+            (phase, Outcome::Finished(_) | Outcome::Error(_)) => Ok(phase),
         }
     }
 
@@ -370,7 +370,7 @@ impl Progress {
         }
     }
 
-    fn towards_building(&mut self, task: TaskInfo) -> Phase {
+    fn phase_before_build(&mut self, task: TaskInfo) -> Phase {
         match (task.request.workflow, &self.reproduction, &self.card) {
             (Workflow::Bugfix, None, _) => Phase::Reproduce,
             (Workflow::Change | Workflow::Bugfix, _, None) => Phase::Map,
@@ -392,7 +392,7 @@ impl Progress {
     }
 
     /// The only way to land. A project may have gained its surface while the task was parked.
-    fn towards_merging(&self, task: TaskInfo) -> Phase {
+    fn phase_before_merge(&self, task: TaskInfo) -> Phase {
         match task.request.moved_to {
             _ if self.needs_qa(task) && self.standing_pass().is_none() => Phase::Qa,
             Some(_) => Phase::Publish,

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 pub use self::fields::ProjectFields;
 pub(crate) use self::settings::{Channel, Land, Settings, is_within, origin_of};
-use crate::crew::{Crew, stored, strictly, to_store};
+use crate::crew::{Crew, from_store, parse_strictly, to_store};
 use crate::git;
 
 /// The id of the project that is watched by default.
@@ -47,7 +47,7 @@ impl Project {
     fn of(row: &ProjectRow) -> Result<Self> {
         Ok(Self {
             id: row.id.clone(),
-            settings: stored(&row.settings)?,
+            settings: from_store(&row.settings)?,
         })
     }
 
@@ -138,13 +138,13 @@ impl Settings {
             if value.to_string().contains("\\u0000") {
                 return Err(invalid(key, "it holds a NUL"));
             }
-            strictly::<Self>(json!({ key: json[key] }))
+            parse_strictly::<Self>(json!({ key: json[key] }))
                 .map_err(|why| invalid(key, why.split_once(": ").map_or(&*why, |(_, why)| why)))?;
         }
-        let mut settings: Self = strictly(json).map_err(|why| invalid("the project", why))?;
+        let mut settings: Self = parse_strictly(json).map_err(|why| invalid("the project", why))?;
         settings.anchor_paths(fields, folder)?;
         settings
-            .fault()
+            .first_invalid_field()
             .map_or(Ok(settings), |(field, rule)| Err(invalid(field, rule)))
     }
 
@@ -185,7 +185,12 @@ impl Settings {
 
 impl Crew {
     /// Checks what the fields point to, and finds the default branch.
-    fn settle(&self, id: &str, mut settings: Settings, given: &ProjectFields) -> Result<Settings> {
+    fn check_and_resolve(
+        &self,
+        id: &str,
+        mut settings: Settings,
+        given: &ProjectFields,
+    ) -> Result<Settings> {
         let is_given = |field: &str| given.0.contains_key(field);
         if is_given("repo") || is_given("branch") {
             settings.branch = git::check_remote(self.env(), &settings)
@@ -262,7 +267,7 @@ impl Crew {
                 "give up to 64 letters, digits, `-`, `_` and `.`, beginning with a letter or a digit",
             ));
         }
-        let settings = self.settle(
+        let settings = self.check_and_resolve(
             id,
             Settings::default().with(fields, self.env().folder())?,
             fields,
@@ -286,7 +291,7 @@ impl Crew {
         let folder = self.env().folder();
         // The remote is asked before the project is locked, as that may take long.
         let branch = self
-            .settle(id, self.project(id)?.settings.with(fields, folder)?, fields)?
+            .check_and_resolve(id, self.project(id)?.settings.with(fields, folder)?, fields)?
             .branch;
         let amend = |row: ProjectRow, running: Option<i64>| {
             let old = Project::of(&row)?.settings;

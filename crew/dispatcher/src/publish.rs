@@ -10,18 +10,18 @@ use crew_evidence::{Code, IoContext, Result};
 
 pub use self::manifest::Manifest;
 
-pub struct Shelf {
+pub struct PublishDir {
     dir: PathBuf,
 }
 
 /// A build that lies beside the published folder, whole and checked.
 pub struct Staged<'a> {
-    shelf: &'a Shelf,
+    target: &'a PublishDir,
     build: &'a Manifest,
-    spare: PathBuf,
+    staging: PathBuf,
 }
 
-impl Shelf {
+impl PublishDir {
     pub fn at(dir: &Path) -> Self {
         Self {
             dir: dir.to_owned(),
@@ -56,21 +56,21 @@ impl Shelf {
         let is_foreign = self.commit().is_none()
             && fs::read_dir(&self.dir).is_ok_and(|mut all| all.next().is_some());
         let originals = (1..).map(|number| self.beside(&format!("original-{number}")));
-        let spare = originals
+        let staging = originals
             .take_while(|_| is_foreign)
             .find(|folder| !folder.exists());
-        let spare = spare.unwrap_or(self.beside("previous"));
-        let _ = fs::remove_dir_all(&spare);
+        let staging = staging.unwrap_or(self.beside("previous"));
+        let _ = fs::remove_dir_all(&staging);
         build
-            .copy_to(&spare)
-            .and_then(|()| check(build, &spare))
-            .inspect_err(|_| drop(fs::remove_dir_all(&spare)))?;
+            .copy_to(&staging)
+            .and_then(|()| check(build, &staging))
+            .inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
         let _ = fs::metadata(&self.dir)
-            .and_then(|live| fs::set_permissions(&spare, live.permissions()));
+            .and_then(|live| fs::set_permissions(&staging, live.permissions()));
         Ok(Staged {
-            shelf: self,
+            target: self,
             build,
-            spare,
+            staging,
         })
     }
 }
@@ -88,7 +88,7 @@ fn check(build: &Manifest, folder: &Path) -> Result<()> {
 impl Staged<'_> {
     /// From what is published now.
     pub fn changes(&self) -> String {
-        let live = Manifest::of(&self.shelf.dir, &[]).unwrap_or_default();
+        let live = Manifest::of(&self.target.dir, &[]).unwrap_or_default();
         self.build
             .differences(&live)
             .map(|file| changes::block(file, &live.content(file), &self.build.content(file)))
@@ -97,8 +97,8 @@ impl Staged<'_> {
 
     /// On a failure, what was published stays or is put back. The answer is where files that were not the crew's now lie.
     pub fn swap_in(self, commit: &str) -> Result<Option<PathBuf>> {
-        let dir = &self.shelf.dir;
-        let marker = self.shelf.beside("commit");
+        let dir = &self.target.dir;
+        let marker = self.target.beside("commit");
         let swap = |from: &Path, to: &Path| {
             if to.exists() {
                 crew_process::exchange(from, to)
@@ -106,13 +106,15 @@ impl Staged<'_> {
                 fs::rename(from, to)
             }
         };
-        swap(&self.spare, dir).or_cannot("swap the build into", dir)?;
+        swap(&self.staging, dir).or_cannot("swap the build into", dir)?;
         let verified = check(self.build, dir)
             .and_then(|()| fs::write(&marker, format!("{commit}\n")).or_cannot("write", &marker));
         if verified.is_err() {
-            swap(dir, &self.spare).or_cannot("put back what was in", dir)?;
+            swap(dir, &self.staging).or_cannot("put back what was in", dir)?;
         }
-        verified.map(|()| Some(self.spare).filter(|spare| *spare != self.shelf.beside("previous")))
+        verified.map(|()| {
+            Some(self.staging).filter(|staging| *staging != self.target.beside("previous"))
+        })
     }
 }
 

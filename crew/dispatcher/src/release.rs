@@ -113,7 +113,7 @@ impl Releases {
         let program = self.program(&name);
         let version = match name.parse().or_else(|_| env!("CARGO_PKG_VERSION").parse()) {
             Ok(version) if name != INSTALLED || self.own() == INSTALLED => version,
-            _ => self.version_said_by(&program)?,
+            _ => self.version_reported_by(&program)?,
         };
         Ok(Release {
             name,
@@ -147,7 +147,7 @@ impl Releases {
         ))
     }
 
-    pub(crate) fn version_said_by(&self, program: &Path) -> Result<Version> {
+    pub(crate) fn version_reported_by(&self, program: &Path) -> Result<Version> {
         let said = self.ask(program, &["--version"])?;
         said.strip_prefix("crew ")
             .and_then(|version| version.parse().ok())
@@ -203,7 +203,7 @@ impl Releases {
         if !releases.contains(&name) {
             return Err(missing(format!("there is no release {name}")));
         }
-        self.version_said_by(&self.program(&name))?;
+        self.version_reported_by(&self.program(&name))?;
         self.switch_to(&name)?;
         // Workers that do not hear of it see the link at their next claim.
         let _ = Crew::open(&self.context).map(|crew| crew.announce());

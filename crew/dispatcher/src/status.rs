@@ -93,7 +93,7 @@ impl Display for Status {
                 "\ntask {}: {}\n{}",
                 task.id,
                 task.reason.as_deref().unwrap_or_default(),
-                task.way_on.as_deref().unwrap_or_default()
+                task.next_step.as_deref().unwrap_or_default()
             )?;
         }
         Ok(())

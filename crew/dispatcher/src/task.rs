@@ -11,53 +11,53 @@ use serde::{Deserialize, Deserializer};
 pub use self::notes::{Author, Entry, Note};
 pub use self::view::{Objections, Task, TaskLine, TaskPage};
 use crate::card::Card;
-use crate::crew::{Crew, stored, to_store};
-use crate::pipeline::{self, Progress, TaskInfo, TaskRequest, Way, Workflow};
+use crate::crew::{Crew, from_store, to_store};
+use crate::pipeline::{self, Progress, ResumeMode, TaskInfo, TaskRequest, Workflow};
 use crate::project::Settings;
 
 /// In characters, of a task's text, a note and a card.
 pub(crate) const LONGEST_TEXT: usize = 100_000;
 
-#[derive(Clone, Debug, clap::Args, Deserialize)]
+#[derive(Clone, Debug, Default, clap::Args, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NewTask {
     /// The project's id
-    project: String,
+    pub project: String,
     /// What is wanted, or what is wrong
     #[arg(allow_hyphen_values = true)]
-    text: String,
+    pub text: String,
     /// A bugfix is reproduced first. A chore skips map and docs. An upgrade installs a release of the crew
     #[arg(long, default_value = "change", ignore_case = true)]
     #[serde(default)]
-    workflow: Workflow,
+    pub workflow: Workflow,
     /// A card of your own, as JSON. Map is then skipped
     #[arg(long, value_name = "FILE")]
-    card: Option<ReadPath>,
+    pub card: Option<ReadPath>,
     /// Stay queued until this task is done
     #[arg(long, value_name = "TASK")]
-    after: Option<i64>,
+    pub after: Option<i64>,
     /// Let the gates that need hardware run
     #[arg(long)]
     #[serde(default)]
-    hardware: bool,
+    pub hardware: bool,
 }
 
-#[derive(Clone, Debug, clap::Args, Deserialize)]
+#[derive(Clone, Debug, Default, clap::Args, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Resume {
     #[arg(value_name = "TASK")]
-    id: i64,
+    pub id: i64,
     /// Hand the reason to Wren as a new round, in place of trying the parked phase again
     #[arg(long)]
     #[serde(default)]
-    rework: bool,
+    pub rework: bool,
     /// Land it in spite of security's findings
     #[arg(long, conflicts_with_all = ["rework", "card"])]
     #[serde(default)]
-    accept: bool,
+    pub accept: bool,
     /// Replace its card
     #[arg(long, value_name = "FILE")]
-    card: Option<ReadPath>,
+    pub card: Option<ReadPath>,
 }
 
 #[derive(Clone, Debug, Default, clap::Args, Deserialize)]
@@ -207,7 +207,7 @@ impl Crew {
         self.queue(|queue| {
             queue.add_event(
                 id,
-                &Author::Person.says(&self.context.secrets().mask_long(text)),
+                &Author::Person.first_line_of(&self.context.secrets().mask_long(text)),
             )
         })?;
         self.task(id)
@@ -219,7 +219,7 @@ impl Crew {
 
     /// What a person must see before a task lands in spite of it.
     pub fn objections(&self, id: i64) -> Result<Objections> {
-        Objections::of(id, &stored(&self.task_row(id)?.progress)?)
+        Objections::of(id, &from_store(&self.task_row(id)?.progress)?)
     }
 
     /// Lands a task in spite of security's findings, if they are still those whose fingerprint the person was shown.
@@ -250,12 +250,12 @@ impl Crew {
         check: impl FnOnce(&Progress) -> Result<()>,
     ) -> Result<Task> {
         let id = request.id;
-        let way = if request.rework {
-            Way::Rework
+        let mode = if request.rework {
+            ResumeMode::Rework
         } else if request.accept {
-            Way::Accept
+            ResumeMode::Accept
         } else {
-            Way::Retry
+            ResumeMode::Retry
         };
         let project = self.project(&self.task_row(id)?.project)?.settings;
         let card = self.read_card(request.card.as_ref(), &project)?;
@@ -266,8 +266,8 @@ impl Crew {
                     "Only a parked task can be resumed.",
                 ));
             }
-            let brief: TaskRequest = stored(&task.brief)?;
-            let progress: Progress = stored(&task.progress)?;
+            let brief: TaskRequest = from_store(&task.brief)?;
+            let progress: Progress = from_store(&task.progress)?;
             check(&progress)?;
             let from = progress
                 .park
@@ -276,7 +276,7 @@ impl Crew {
                 .unwrap_or_default();
             let progress = pipeline::resume(
                 progress,
-                way,
+                mode,
                 card,
                 TaskInfo {
                     id,
@@ -290,9 +290,9 @@ impl Crew {
             task.state = State::Queued;
             task.progress = to_store(&progress);
             task.is_alone = progress.phase.is_alone();
-            Ok(Author::Crew.says(&format!(
+            Ok(Author::Crew.first_line_of(&format!(
                 "a person {} {from}, at {}",
-                if way == Way::Accept {
+                if mode == ResumeMode::Accept {
                     "accepted its"
                 } else {
                     "resumed it from"
@@ -308,7 +308,7 @@ impl Crew {
     /// Its agent ends, and nothing of it lands. Its evidence stays.
     pub fn cancel_task(&self, id: i64) -> Result<Task> {
         let cancel = |task: &mut TaskRow| {
-            let progress: Progress = stored(&task.progress)?;
+            let progress: Progress = from_store(&task.progress)?;
             let is_landing = task.state == State::Running && progress.is_landing();
             if task.state.is_finished() || is_landing {
                 let what = if is_landing {
@@ -322,7 +322,7 @@ impl Crew {
                 ));
             }
             task.state = State::Cancelled;
-            Ok(Author::Crew.says("a person cancelled it"))
+            Ok(Author::Crew.first_line_of("a person cancelled it"))
         };
         self.queue(|queue| queue.amend_task(id, cancel))?
             .ok_or_else(|| no_task(id))??;

@@ -65,7 +65,7 @@ pub fn version_tags(git: &Git) -> crew_evidence::Result<Vec<(Version, String)>> 
         ))
     };
     Ok(git
-        .listed("refs/tags/*")?
+        .remote_refs("refs/tags/*")?
         .into_iter()
         .filter_map(read)
         .collect())

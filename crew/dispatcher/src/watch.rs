@@ -8,7 +8,7 @@ use crew_store::queue::{Filter, State};
 use semver::Version;
 use serde::Serialize;
 
-use crate::crew::{Crew, stored};
+use crate::crew::{Crew, from_store};
 use crate::git::{Git, is_full_id, short};
 use crate::pipeline::{Progress, Snapshot, TaskRequest, Workflow};
 use crate::project::{Channel, DASHBOARD, Project};
@@ -16,26 +16,26 @@ use crate::release::Releases;
 use crate::upgrade::{Source, crew_needed, is_newer, lineage, too_old, version_at, version_tags};
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Watched {
-    pub projects: Vec<Sighting>,
+pub struct WatchReport {
+    pub projects: Vec<PollResult>,
 }
 
 /// What a poll found in one project.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Sighting {
+pub struct PollResult {
     pub project: String,
     pub found: String,
     /// The tasks that this poll filed.
     pub filed: Vec<i64>,
 }
 
-impl Display for Sighting {
+impl Display for PollResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.project, self.found)
     }
 }
 
-impl Display for Watched {
+impl Display for WatchReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.projects.is_empty() {
             return f.write_str(
@@ -44,12 +44,12 @@ impl Display for Watched {
         }
         self.projects
             .iter()
-            .try_for_each(|sighting| writeln!(f, "{sighting}"))
+            .try_for_each(|result| writeln!(f, "{result}"))
     }
 }
 
 /// A project's repo, as it is seen from outside any task.
-struct Lookout<'a> {
+struct RepoPoller<'a> {
     crew: &'a Crew,
     project: &'a Project,
     git: Git,
@@ -57,18 +57,18 @@ struct Lookout<'a> {
 
 impl Crew {
     /// A repo that cannot be read files nothing, and does not keep the others from being polled.
-    pub fn watch(&self, only: Option<&str>) -> Reply<Watched> {
+    pub fn watch(&self, only: Option<&str>) -> Reply<WatchReport> {
         let projects =
             match only.map_or_else(|| self.projects(), |id| Ok(vec![self.watched_project(id)?])) {
                 Ok(projects) => projects,
                 Err(failure) => return failure.into(),
             };
-        let mut watched = Watched::default();
+        let mut watched = WatchReport::default();
         let mut trouble = None;
         for project in projects.iter().filter(|project| is_polled(project)) {
             let mut filed = Vec::new();
-            let found = Lookout::on(self, project)
-                .and_then(|lookout| lookout.poll(&mut filed))
+            let found = RepoPoller::on(self, project)
+                .and_then(|poller| poller.poll(&mut filed))
                 .unwrap_or_else(|failure| {
                     trouble = Some(
                         Code::Unreachable
@@ -76,7 +76,7 @@ impl Crew {
                     );
                     format!("nothing was filed, as {failure}")
                 });
-            watched.projects.push(Sighting {
+            watched.projects.push(PollResult {
                 project: project.id.clone(),
                 found,
                 filed,
@@ -95,7 +95,7 @@ impl Crew {
     }
 
     /// Sets the commit that all of a watched project's later ones must descend from.
-    pub fn enrol(&self, project: Option<&str>, sha: &str, is_forced: bool) -> Result<Sighting> {
+    pub fn enrol(&self, project: Option<&str>, sha: &str, is_forced: bool) -> Result<PollResult> {
         let id = project.unwrap_or(DASHBOARD);
         let sha = sha.trim().to_lowercase();
         if !is_full_id(&sha) {
@@ -105,29 +105,29 @@ impl Crew {
             ));
         }
         let project = self.watched_project(id)?;
-        let lookout = Lookout::on(self, &project)?;
-        lookout.tip()?;
-        if !lookout.git.has_commit(&sha)
-            && (lookout.fetch(&sha).is_err() || !lookout.git.has_commit(&sha))
+        let poller = RepoPoller::on(self, &project)?;
+        poller.tip()?;
+        if !poller.git.has_commit(&sha)
+            && (poller.fetch(&sha).is_err() || !poller.git.has_commit(&sha))
         {
             return Err(Code::Missing.because(
                 format!("the repo of {id} has no commit {sha}"),
                 "Push it first.",
             ));
         }
-        let before = lookout.trusted_base()?;
+        let before = poller.trusted_base()?;
         if before
             .as_ref()
             .is_some_and(|before| *before != sha && !is_forced)
             || !self.queue(|queue| queue.move_trusted_base(id, before.as_deref(), &sha))?
         {
-            let base = lookout.trusted_base()?.unwrap_or_default();
+            let base = poller.trusted_base()?.unwrap_or_default();
             return Err(Code::Refused.because(
                 format!("the trusted base of {id} is {base} already"),
                 "To move it, add --force.",
             ));
         }
-        Ok(Sighting {
+        Ok(PollResult {
             project: project.id.clone(),
             found: format!("the trusted base is {sha}"),
             filed: Vec::new(),
@@ -136,10 +136,10 @@ impl Crew {
 
     /// Enrols the branch's tip, unless there is a base. The answer is the base.
     pub(crate) fn enrol_the_tip(&self, project: &Project) -> Result<String> {
-        let lookout = Lookout::on(self, project)?;
-        let tip = lookout.tip()?.commit;
+        let poller = RepoPoller::on(self, project)?;
+        let tip = poller.tip()?.commit;
         self.queue(|queue| queue.move_trusted_base(&project.id, None, &tip))?;
-        Ok(lookout.trusted_base()?.unwrap_or(tip))
+        Ok(poller.trusted_base()?.unwrap_or(tip))
     }
 }
 
@@ -147,7 +147,7 @@ fn is_polled(project: &Project) -> bool {
     project.is_watched() || project.settings.upgrade_from.is_some()
 }
 
-impl<'a> Lookout<'a> {
+impl<'a> RepoPoller<'a> {
     fn on(crew: &'a Crew, project: &'a Project) -> Result<Self> {
         Ok(Self {
             crew,
@@ -181,7 +181,7 @@ impl<'a> Lookout<'a> {
         let branch = self.branch();
         let (_, tip) = self
             .git
-            .listed(&branch)?
+            .remote_refs(&branch)?
             .into_iter()
             .find(|(name, _)| *name == branch)
             .ok_or_else(|| {
@@ -232,7 +232,7 @@ impl<'a> Lookout<'a> {
             .line
             .reason
             .iter()
-            .chain(&task.line.way_on)
+            .chain(&task.line.next_step)
             .map(|line| format!("\n  {line}"))
             .collect::<String>();
         Ok(format!(
@@ -351,7 +351,7 @@ impl<'a> Lookout<'a> {
         let tasks = self.crew.queue(|queue| queue.tasks(&running))?;
         let mut landings = tasks
             .iter()
-            .filter_map(|task| stored::<Progress>(&task.progress).ok()?.landing);
+            .filter_map(|task| from_store::<Progress>(&task.progress).ok()?.landing);
         Ok(self.project.settings.publish_dir.is_some()
             && landings.any(|landing| landing.commit == tip.commit))
     }
@@ -370,20 +370,20 @@ impl<'a> Lookout<'a> {
         else {
             return Ok(None);
         };
-        let lookout = Lookout::on(self.crew, own)?;
+        let poller = RepoPoller::on(self.crew, own)?;
         let upgrade = match own.settings.upgrade_from {
-            Some(Channel::Branch) => lookout.file_the_tip(running, filed)?,
+            Some(Channel::Branch) => poller.file_the_tip(running, filed)?,
             channel => {
                 let will_do =
                     |tag: &Version| tag == needed || (tag.pre.is_empty() && is_newer(tag, needed));
-                let enough = lookout.tagged_versions()?.into_iter().filter(will_do);
+                let enough = poller.tagged_versions()?.into_iter().filter(will_do);
                 let chosen = if channel == Some(Channel::Tags) {
                     enough.max()
                 } else {
                     enough.min()
                 };
                 chosen
-                    .map(|version| lookout.file_the_tag(version, filed))
+                    .map(|version| poller.file_the_tag(version, filed))
                     .transpose()?
             }
         };

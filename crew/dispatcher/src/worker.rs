@@ -1,8 +1,8 @@
 //! `crew run`: claims phases, works each on a thread of its own, and keeps their leases. It sleeps until it is woken.
 
 mod claim;
-mod deputies;
-mod news;
+mod log_line;
+mod release_workers;
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex};
@@ -14,8 +14,8 @@ use crew_process::daemon::Cancel;
 use crew_store::queue::Lease;
 
 use self::claim::Claim;
-use self::deputies::Deputies;
-pub use self::news::News;
+pub use self::log_line::LogLine;
+use self::release_workers::ReleaseWorkers;
 use crate::crew::Crew;
 use crate::release::Releases;
 
@@ -33,37 +33,37 @@ pub struct Run {
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u16).range(1..))]
     jobs: u16,
     /// Work as this release, for a worker of another. Releases start each other so, and it must not change
-    #[arg(long, value_name = "RELEASE", hide = true)]
-    deputy: Option<String>,
+    #[arg(long = "deputy", value_name = "RELEASE", hide = true)]
+    as_release: Option<String>,
 }
 
 impl Run {
-    /// A deputy is to be stopped when its stdin closes.
-    pub fn is_a_deputy(&self) -> bool {
-        self.deputy.is_some()
+    /// Such a worker is to be stopped when its stdin closes.
+    pub fn is_release_worker(&self) -> bool {
+        self.as_release.is_some()
     }
 }
 
-enum Signal {
+enum Event {
     Wake,
     Stop,
-    Told(News),
+    Log(LogLine),
     Finished(Lease),
-    /// The deputy of this release has exited.
-    Left(String),
+    /// The worker of this release has exited.
+    Exited(String),
 }
 
 /// Stops a worker from another thread. Its agents end, and their phases go back to the queue at no cost.
 #[derive(Clone)]
-pub struct Stopper(Sender<Signal>);
+pub struct Stopper(Sender<Event>);
 
 impl Stopper {
     pub fn stop(&self) {
-        let _ = self.0.send(Signal::Stop);
+        let _ = self.0.send(Event::Stop);
     }
 }
 
-struct Held {
+struct HeldLease {
     lease: Lease,
     cancel: Cancel,
     renewed: Instant,
@@ -91,11 +91,11 @@ pub struct Worker {
     agents: Arc<Agents>,
     request: Run,
     lease_length: Duration,
-    signals: (Sender<Signal>, Receiver<Signal>),
-    held: Vec<Held>,
+    events: (Sender<Event>, Receiver<Event>),
+    held: Vec<HeldLease>,
     releases: Releases,
-    deputies: Deputies,
-    floor: Arc<Mutex<()>>,
+    release_workers: ReleaseWorkers,
+    log_order: Arc<Mutex<()>>,
 }
 
 fn lease_length(context: &Context) -> Result<Duration> {
@@ -123,11 +123,11 @@ impl Worker {
         let lease_length = lease_length(context)?;
         let agents = Agents::read(context)?;
         let crew = Crew::open(context)?;
-        let signals = channel();
-        let bell = signals.0.clone();
-        crew.on_change(move || bell.send(Signal::Wake).is_ok())?;
+        let events = channel();
+        let waker = events.0.clone();
+        crew.on_change(move || waker.send(Event::Wake).is_ok())?;
         let releases = Releases::of(context);
-        let deputies = Deputies::new(request.jobs, signals.0.clone());
+        let release_workers = ReleaseWorkers::new(request.jobs, events.0.clone());
         let crew = Arc::new(crew);
         let agents = Arc::new(agents);
         Ok(Self {
@@ -135,29 +135,29 @@ impl Worker {
             agents,
             request,
             lease_length,
-            signals,
+            events,
             held: Vec::new(),
             releases,
-            deputies,
-            floor: Arc::default(),
+            release_workers,
+            log_order: Arc::default(),
         })
     }
 
     pub fn stopper(&self) -> Stopper {
-        Stopper(self.signals.0.clone())
+        Stopper(self.events.0.clone())
     }
 
-    pub fn run(mut self, tell: &mut dyn FnMut(&News)) -> Result<()> {
-        let mut complaint = None;
+    pub fn run(mut self, log: &mut dyn FnMut(&LogLine)) -> Result<()> {
+        let mut last_error = None;
         loop {
             let wait = match self.look_for_work() {
-                Ok(None) => return self.deputies.failure(),
+                Ok(None) => return self.release_workers.failure(),
                 Err(failure) if failure.code == Code::Corrupt => {
-                    return self.stop(tell).and(Err(failure));
+                    return self.stop(log).and(Err(failure));
                 }
                 Err(failure) => {
-                    if complaint.replace(failure.error.clone()).as_ref() != Some(&failure.error) {
-                        tell(&News::of_the_worker(format!("{failure}. Trying again.")));
+                    if last_error.replace(failure.error.clone()).as_ref() != Some(&failure.error) {
+                        log(&LogLine::for_worker(format!("{failure}. Trying again.")));
                     }
                     PAUSE_FOR_THE_STORE
                 }
@@ -170,32 +170,32 @@ impl Worker {
                 .map(|held| (self.lease_length / 3).saturating_sub(held.renewed.elapsed()))
                 .min();
             let first = self
-                .signals
+                .events
                 .1
                 .recv_timeout(wait.min(renewal.unwrap_or(wait)).max(LEAST_WAIT))
                 .ok();
-            for signal in first
+            for event in first
                 .into_iter()
-                .chain(self.signals.1.try_iter())
+                .chain(self.events.1.try_iter())
                 .collect::<Vec<_>>()
             {
-                if !self.heed(signal, tell) {
-                    return self.stop(tell);
+                if !self.handle(event, log) {
+                    return self.stop(log);
                 }
             }
-            self.keep_leases();
+            self.renew_leases();
         }
     }
 
     /// False if it is to stop.
-    fn heed(&mut self, signal: Signal, tell: &mut dyn FnMut(&News)) -> bool {
-        match &signal {
-            Signal::Told(news) => tell(news),
-            Signal::Finished(lease) => self.held.retain(|held| held.lease != *lease),
-            Signal::Left(release) => self.deputies.has_left(release),
-            Signal::Wake | Signal::Stop => {}
+    fn handle(&mut self, event: Event, log: &mut dyn FnMut(&LogLine)) -> bool {
+        match &event {
+            Event::Log(line) => log(line),
+            Event::Finished(lease) => self.held.retain(|held| held.lease != *lease),
+            Event::Exited(release) => self.release_workers.on_exit(release),
+            Event::Wake | Event::Stop => {}
         }
-        !matches!(signal, Signal::Stop)
+        !matches!(event, Event::Stop)
     }
 
     /// Claims all that it has room for. Returns how long it may then sleep, or None if it is done.
@@ -203,14 +203,15 @@ impl Worker {
         // The queue hands a running task only to workers of the release that launched it.
         let own = self
             .request
-            .deputy
+            .as_release
             .as_deref()
             .unwrap_or(self.releases.own())
             .to_owned();
-        let others = if self.request.is_a_deputy() {
+        let others = if self.request.is_release_worker() {
             None
         } else {
-            self.deputies.tend(&self.crew, &self.releases)?
+            self.release_workers
+                .start_missing(&self.crew, &self.releases)?
         };
         while self.held.len() < usize::from(self.request.jobs) {
             let renewed = Instant::now();
@@ -221,7 +222,7 @@ impl Worker {
             else {
                 let outlook = self.crew.queue(|queue| queue.outlook(&own, launches))?;
                 let is_idle = outlook.is_idle && self.held.is_empty();
-                if self.request.until_idle && is_idle && !self.has_deputies_to_wait_for()? {
+                if self.request.until_idle && is_idle && !self.must_wait_for_release_workers()? {
                     return Ok(None);
                 }
                 return Ok(Some(
@@ -237,12 +238,12 @@ impl Worker {
             self.agents =
                 Agents::read(&self.crew.context).map_or_else(|_| self.agents.clone(), Arc::new);
             let cancel = Cancel::default();
-            let signals = self.signals.0.clone();
+            let events = self.events.0.clone();
             let watchdog = self
                 .crew
                 .is_shared()
                 .then(|| watchdog(cancel.clone(), self.lease_length));
-            self.held.push(Held {
+            self.held.push(HeldLease {
                 lease: lease.clone(),
                 cancel: cancel.clone(),
                 renewed,
@@ -255,23 +256,26 @@ impl Worker {
                 task,
                 cancel,
                 lease_length: self.lease_length,
-                floor: self.floor.clone(),
+                log_order: self.log_order.clone(),
             };
             std::thread::spawn(move || {
-                claim.work(&|news| drop(signals.send(Signal::Told(news))));
-                let _ = signals.send(Signal::Finished(claim.lease));
+                claim.work(&|line| drop(events.send(Event::Log(line))));
+                let _ = events.send(Event::Finished(claim.lease));
             });
         }
         Ok(Some(others.unwrap_or(Duration::MAX)))
     }
 
     /// It looks afresh, as another worker may have finished an upgrade a moment ago.
-    fn has_deputies_to_wait_for(&mut self) -> Result<bool> {
-        Ok(!self.request.is_a_deputy() && self.deputies.are_needed(&self.crew, &self.releases)?)
+    fn must_wait_for_release_workers(&mut self) -> Result<bool> {
+        Ok(!self.request.is_release_worker()
+            && self
+                .release_workers
+                .are_needed(&self.crew, &self.releases)?)
     }
 
     /// Ends the work of any lease that is lost, or that has run out while the store could not be reached.
-    fn keep_leases(&mut self) {
+    fn renew_leases(&mut self) {
         for held in self.held.iter_mut().filter(|held| !held.cancel.is_set()) {
             let now = Instant::now();
             let is_due = held.renewed.elapsed() >= self.lease_length / 3;
@@ -295,17 +299,17 @@ impl Worker {
         }
     }
 
-    fn stop(&mut self, tell: &mut dyn FnMut(&News)) -> Result<()> {
+    fn stop(&mut self, log: &mut dyn FnMut(&LogLine)) -> Result<()> {
         self.held.iter().for_each(|held| held.cancel.set());
-        self.deputies.dismiss();
+        self.release_workers.stop_all();
         let deadline = Instant::now() + TIME_TO_STOP;
-        while (!self.held.is_empty() || self.deputies.are_at_work())
-            && let Ok(signal) = self
-                .signals
+        while (!self.held.is_empty() || self.release_workers.any_running())
+            && let Ok(event) = self
+                .events
                 .1
                 .recv_timeout(deadline.saturating_duration_since(Instant::now()))
         {
-            self.heed(signal, tell);
+            self.handle(event, log);
         }
         // What these still run ends with this process.
         self.held.iter().try_for_each(|held| {

@@ -11,7 +11,7 @@ use json_comments::StripComments;
 use serde_json::Value;
 
 use super::Preset;
-use super::sign_in_keeper::Loan;
+use super::sign_in_keeper::SignInCopy;
 use crate::sandbox::Sandbox;
 use crate::turn::Turn;
 use crate::variables::{Secrecy, secrecy};
@@ -25,7 +25,7 @@ const SETTINGS: Limit = Limit {
 /// It must last until the agent has ended.
 pub struct AgentHome {
     pub arguments: Vec<String>,
-    _loan: Option<Loan>,
+    _sign_in: Option<SignInCopy>,
 }
 
 impl Preset {
@@ -68,13 +68,14 @@ impl Preset {
             .persons_sign_in(env)
             .filter(|_| !has_any(env, spec.sign_in.unused_with));
         let lend = |file: PathBuf| {
-            Loan::begin(self, &file, turn.agent_config.limit, context).or_cannot("lend", &file)
+            SignInCopy::begin(self, &file, turn.agent_config.limit, context)
+                .or_cannot("lend", &file)
         };
-        let loan = sign_in.map(lend).transpose()?;
-        match &loan {
-            Some(loan) => {
-                sandbox.may_write(loan.agent_folder());
-                std::os::unix::fs::symlink(loan.agent_folder(), &own).or_cannot("make", &own)?;
+        let lent = sign_in.map(lend).transpose()?;
+        match &lent {
+            Some(lent) => {
+                sandbox.may_write(lent.agent_folder());
+                std::os::unix::fs::symlink(lent.agent_folder(), &own).or_cannot("make", &own)?;
             }
             None => fs::create_dir_all(&own).or_cannot("make", &own)?,
         }
@@ -95,7 +96,7 @@ impl Preset {
         let arguments = (spec.set_up)(turn, sandbox, env).or_cannot("write in", &own)?;
         Ok(AgentHome {
             arguments,
-            _loan: loan,
+            _sign_in: lent,
         })
     }
 

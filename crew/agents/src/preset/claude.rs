@@ -5,7 +5,7 @@ use std::io;
 use crew_process::ProcessEnv;
 use serde_json::Value;
 
-use super::{DENIED, Reading, SignInFormat, Spec, Trouble, length, words};
+use super::{AgentError, AgentOutput, DENIED, PresetSpec, SignInFormat, length, words};
 use crate::sandbox::Sandbox;
 use crate::turn::{Turn, Usage};
 
@@ -17,7 +17,7 @@ const KEYS: &[&str] = &[
     "CLAUDE_CODE_USE_VERTEX",
 ];
 
-pub const SPEC: Spec = Spec {
+pub const SPEC: PresetSpec = PresetSpec {
     package: "@anthropic-ai/claude-code",
     models: ["opus", "sonnet", "sonnet"],
     model_names: &[
@@ -105,7 +105,7 @@ fn set_up(turn: &Turn, sandbox: &mut Sandbox, _: &ProcessEnv) -> io::Result<Vec<
     Ok(arguments)
 }
 
-fn read(events: &[Value], _: &str) -> Reading {
+fn read(events: &[Value], _: &str) -> AgentOutput {
     fn items(list: &Value) -> impl Iterator<Item = &Value> {
         list.as_array().into_iter().flatten()
     }
@@ -153,16 +153,16 @@ fn read(events: &[Value], _: &str) -> Reading {
         .or(last["errors"][0].as_str())
         .unwrap_or_default()
         .to_owned();
-    let trouble = match last["subtype"].as_str() {
-        Some("error_max_turns") => Some((Trouble::TurnLimit, reply.clone())),
-        Some("error_max_budget_usd") => Some((Trouble::Spend, reply.clone())),
+    let error = match last["subtype"].as_str() {
+        Some("error_max_turns") => Some((AgentError::TurnLimit, reply.clone())),
+        Some("error_max_budget_usd") => Some((AgentError::Spend, reply.clone())),
         // A failure of the API has the subtype `success`.
         _ => (last["is_error"] == true)
-            .then(|| Trouble::of(last["api_error_status"].as_u64(), &reply)),
+            .then(|| AgentError::of(last["api_error_status"].as_u64(), &reply)),
     };
-    Reading {
+    AgentOutput {
         reply,
         usage,
-        trouble,
+        error,
     }
 }

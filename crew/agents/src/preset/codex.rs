@@ -7,11 +7,11 @@ use base64::prelude::*;
 use crew_process::ProcessEnv;
 use serde_json::{Value, json};
 
-use super::{DENIED, Reading, SignInFormat, Spec, Trouble, length, words};
+use super::{AgentError, AgentOutput, DENIED, PresetSpec, SignInFormat, length, words};
 use crate::sandbox::Sandbox;
 use crate::turn::{Turn, Usage};
 
-pub const SPEC: Spec = Spec {
+pub const SPEC: PresetSpec = PresetSpec {
     package: "@openai/codex",
     models: ["gpt-6.3-astra", "gpt-6.2-sol", "gpt-6.2-sol"],
     model_names: &["gpt-"],
@@ -105,7 +105,7 @@ fn set_up(turn: &Turn, sandbox: &mut Sandbox, env: &ProcessEnv) -> io::Result<Ve
 }
 
 /// It reports neither cost nor the images that it viewed.
-fn read(events: &[Value], _: &str) -> Reading {
+fn read(events: &[Value], _: &str) -> AgentOutput {
     let of_type = |kind: &'static str| events.iter().filter(move |event| event["type"] == kind);
     let items = || of_type("item.completed").map(|event| &event["item"]);
     let tokens = of_type("turn.completed")
@@ -116,7 +116,7 @@ fn read(events: &[Value], _: &str) -> Reading {
             ]
         })
         .filter_map(Value::as_u64);
-    Reading {
+    AgentOutput {
         reply: items()
             .rfind(|item| item["type"] == "agent_message")
             .and_then(|item| item["text"].as_str())
@@ -127,8 +127,8 @@ fn read(events: &[Value], _: &str) -> Reading {
             tokens: tokens.reduce(|a, b| a + b),
             ..Usage::default()
         },
-        trouble: of_type("turn.failed")
-            .next_back()
-            .map(|turn| Trouble::of(None, turn["error"]["message"].as_str().unwrap_or_default())),
+        error: of_type("turn.failed").next_back().map(|turn| {
+            AgentError::of(None, turn["error"]["message"].as_str().unwrap_or_default())
+        }),
     }
 }

@@ -5,11 +5,11 @@ use std::{fs, io};
 use crew_process::ProcessEnv;
 use serde_json::{Value, json};
 
-use super::{DENIED, Reading, SignInFormat, Spec, Trouble, length, words};
+use super::{AgentError, AgentOutput, DENIED, PresetSpec, SignInFormat, length, words};
 use crate::sandbox::Sandbox;
 use crate::turn::{Turn, Usage};
 
-pub const SPEC: Spec = Spec {
+pub const SPEC: PresetSpec = PresetSpec {
     package: "@google/gemini-cli",
     models: ["pro", "flash", "flash"],
     model_names: &["auto", "flash-lite", "gemini-"],
@@ -50,7 +50,7 @@ pub const SPEC: Spec = Spec {
     how_to_sign_in: "Run `gemini` once and sign in, or set GEMINI_API_KEY for `crew run`.",
     set_up,
     read,
-    exits: &[(41, Trouble::SignIn), (53, Trouble::TurnLimit)],
+    exits: &[(41, AgentError::SignIn), (53, AgentError::TurnLimit)],
 };
 
 fn set_up(turn: &Turn, sandbox: &mut Sandbox, _: &ProcessEnv) -> io::Result<Vec<String>> {
@@ -100,7 +100,7 @@ fn set_up(turn: &Turn, sandbox: &mut Sandbox, _: &ProcessEnv) -> io::Result<Vec<
 }
 
 /// It reports no cost.
-fn read(events: &[Value], stderr: &str) -> Reading {
+fn read(events: &[Value], stderr: &str) -> AgentOutput {
     let results = || events.iter().filter(|event| event["type"] == "tool_result");
     let since_its_last_tool = events
         .rsplit(|event| event["type"] == "tool_result")
@@ -118,7 +118,7 @@ fn read(events: &[Value], stderr: &str) -> Reading {
             .contains(&key)
             .then(|| value.trim_end_matches(',').parse().ok())?
     });
-    Reading {
+    AgentOutput {
         reply: since_its_last_tool
             .iter()
             .filter(|event| event["role"] == "assistant")
@@ -138,9 +138,9 @@ fn read(events: &[Value], stderr: &str) -> Reading {
             tokens: last["stats"]["total_tokens"].as_u64(),
             ..Usage::default()
         },
-        trouble: (last["status"] == "error").then(|| match last["error"]["type"].as_str() {
-            Some("FatalTurnLimitedError") => (Trouble::TurnLimit, said.to_owned()),
-            _ => Trouble::of(status, said),
+        error: (last["status"] == "error").then(|| match last["error"]["type"].as_str() {
+            Some("FatalTurnLimitedError") => (AgentError::TurnLimit, said.to_owned()),
+            _ => AgentError::of(status, said),
         }),
     }
 }

@@ -73,7 +73,7 @@ impl SignInFormat {
     }
 
     /// Gives one file the sign-in of another, and leaves the rest of it alone.
-    pub fn graft(&self, from: &Value, onto: &mut Value) {
+    pub fn copy_tokens(&self, from: &Value, onto: &mut Value) {
         let Some(onto) = onto.as_object_mut() else {
             return;
         };

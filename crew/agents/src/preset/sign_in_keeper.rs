@@ -25,11 +25,11 @@ use super::sign_in::{History, SignIn, Tokens, Transfer};
 /// The hidden mode that a helper program must answer by calling [`keep_sign_in`].
 pub const SIGN_IN_MODE: &str = "__keep-sign-in";
 
-const LOANS: &str = "sign-ins";
-const TERMS: &str = "terms.json";
+const COPIES_FOLDER: &str = "sign-ins";
+const STATE_FILE: &str = "terms.json";
 /// The agent's own folder, within a loan's.
 const AGENT_FOLDER: &str = "agent";
-const GLANCE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// An agent refreshes a few minutes before its token runs out.
 const EARLY_REFRESH: u64 = 600;
 /// One that has not refreshed so many seconds after it had to is not using its sign-in.
@@ -39,7 +39,7 @@ const LAST_WRITES: Duration = Duration::from_secs(1);
 const SIGNAL: u8 = b'.';
 
 /// The worker's side. Dropping it carries the sign-in back and removes the copy.
-pub struct Loan {
+pub struct SignInCopy {
     folder: PathBuf,
     original: PathBuf,
     secrets: Secrets,
@@ -50,14 +50,14 @@ pub struct Loan {
 
 /// What a keeper, or a later worker, needs to know.
 #[derive(Serialize, Deserialize)]
-struct Terms {
+struct KeeperState {
     preset: Preset,
     original: PathBuf,
     turn_seconds: u64,
     history: History,
 }
 
-impl Loan {
+impl SignInCopy {
     /// Returns once the copy is there. That waits for any other turn that may be about to refresh the same token.
     pub fn begin(
         preset: Preset,
@@ -66,25 +66,25 @@ impl Loan {
         context: &Context,
     ) -> io::Result<Self> {
         recover_sign_ins(context.home());
-        let loans = context.home().join(LOANS);
+        let copies = context.home().join(COPIES_FOLDER);
         DirBuilder::new()
             .recursive(true)
             .mode(0o700)
-            .create(&loans)?;
+            .create(&copies)?;
         let folder = tempfile::Builder::new()
             .prefix("loan-")
-            .tempdir_in(loans)?
+            .tempdir_in(copies)?
             .keep();
         let in_use = mark_in_use(&folder)?;
         fs::create_dir(folder.join(AGENT_FOLDER))?;
         let original = original.to_owned();
-        let terms = Terms {
+        let state = KeeperState {
             preset,
             original: original.clone(),
             turn_seconds: turn.as_secs(),
             history: History::default(),
         };
-        terms.save(&folder)?;
+        state.save(&folder)?;
 
         let (socket, theirs) = UnixStream::pair()?;
         let mut command = context.env().helper(SIGN_IN_MODE);
@@ -95,7 +95,7 @@ impl Loan {
             .stderr(Stdio::null())
             .spawn()?;
         drop(command);
-        let mut loan = Self {
+        let mut lent = Self {
             folder,
             original,
             secrets: context.secrets().clone(),
@@ -103,19 +103,19 @@ impl Loan {
             socket,
             _in_use: in_use,
         };
-        loan.socket.set_read_timeout(Some(GLANCE))?;
+        lent.socket.set_read_timeout(Some(POLL_INTERVAL))?;
         loop {
-            match hear(&mut loan.socket) {
-                Heard::Signal => break,
-                Heard::End => return Err(io::Error::other("it could not be copied")),
-                Heard::Nothing if context.cancel().is_set() => {
+            match poll_socket(&mut lent.socket) {
+                SocketEvent::Signal => break,
+                SocketEvent::End => return Err(io::Error::other("it could not be copied")),
+                SocketEvent::Nothing if context.cancel().is_set() => {
                     return Err(ErrorKind::Interrupted.into());
                 }
-                Heard::Nothing => {}
+                SocketEvent::Nothing => {}
             }
         }
-        loan.learn_tokens();
-        Ok(loan)
+        lent.learn_tokens();
+        Ok(lent)
     }
 
     pub fn agent_folder(&self) -> PathBuf {
@@ -129,11 +129,11 @@ impl Loan {
     }
 }
 
-impl Drop for Loan {
+impl Drop for SignInCopy {
     fn drop(&mut self) {
         let _ = self.socket.write_all(&[SIGNAL]);
         if !self.keeper.wait().is_ok_and(|status| status.success()) {
-            let _ = settle(&self.folder);
+            let _ = finish(&self.folder);
         }
         self.learn_tokens();
     }
@@ -141,17 +141,17 @@ impl Drop for Loan {
 
 /// Finishes the loans whose worker and keeper were both killed.
 pub fn recover_sign_ins(home: &Path) {
-    for entry in fs::read_dir(home.join(LOANS))
+    for entry in fs::read_dir(home.join(COPIES_FOLDER))
         .into_iter()
         .flatten()
         .flatten()
     {
         let folder = entry.path();
-        if folder.join(TERMS).exists()
+        if folder.join(STATE_FILE).exists()
             && let Ok(unused) = File::open(&folder)
             && unused.try_lock().is_ok()
         {
-            let _ = settle(&folder);
+            let _ = finish(&folder);
         }
     }
 }
@@ -159,63 +159,63 @@ pub fn recover_sign_ins(home: &Path) {
 /// The keeper's own main. Its worker is at the other end of stdin.
 pub fn keep_sign_in(folder: &Path) -> io::Result<()> {
     let mut worker = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    worker.set_read_timeout(Some(GLANCE))?;
+    worker.set_read_timeout(Some(POLL_INTERVAL))?;
     let _in_use = mark_in_use(folder)?;
-    let mut terms = Terms::load(folder)?;
+    let mut state = KeeperState::load(folder)?;
     // Turns on every crew home of this machine lock the same folder, and so refresh one at a time.
-    let refreshing = File::open(terms.original.parent().unwrap_or(&terms.original))?;
-    while terms.may_refresh_soon()
+    let refreshing = File::open(state.original.parent().unwrap_or(&state.original))?;
+    while state.may_refresh_soon()
         && matches!(refreshing.try_lock(), Err(fs::TryLockError::WouldBlock))
     {
-        if hear(&mut worker) != Heard::Nothing {
-            return settle(folder);
+        if poll_socket(&mut worker) != SocketEvent::Nothing {
+            return finish(folder);
         }
     }
-    terms.lend(folder)?;
+    state.lend(folder)?;
     let _ = worker.write_all(&[SIGNAL]);
 
-    let lent = terms.history.newest().cloned();
+    let lent = state.history.newest().cloned();
     let refresh_due = lent
         .as_ref()
         .and_then(|tokens| tokens.expiry)
         .unwrap_or(0)
         .max(now());
-    let mut last_glance = None;
-    while last_glance.is_none_or(|last| Instant::now() < last) {
+    let mut stop_at = None;
+    while stop_at.is_none_or(|last| Instant::now() < last) {
         // A file that is being written just now is read at the next glance.
-        let _ = terms.exchange(folder);
-        let is_refreshed = terms.history.newest() != lent.as_ref();
+        let _ = state.exchange(folder);
+        let is_refreshed = state.history.newest() != lent.as_ref();
         if is_refreshed
-            || !terms.runs_out_in_the_turn(lent.as_ref())
+            || !state.runs_out_in_the_turn(lent.as_ref())
             || now() > refresh_due + LATE_REFRESH
         {
             let _ = refreshing.unlock();
         }
-        match hear(&mut worker) {
-            Heard::Nothing => {}
-            Heard::Signal => break,
-            Heard::End => {
-                last_glance.get_or_insert(Instant::now() + LAST_WRITES);
-                std::thread::sleep(GLANCE);
+        match poll_socket(&mut worker) {
+            SocketEvent::Nothing => {}
+            SocketEvent::Signal => break,
+            SocketEvent::End => {
+                stop_at.get_or_insert(Instant::now() + LAST_WRITES);
+                std::thread::sleep(POLL_INTERVAL);
             }
         }
     }
-    settle(folder)
+    finish(folder)
 }
 
 /// Carries the sign-in back for the last time. The copy goes only once that has worked.
-fn settle(folder: &Path) -> io::Result<()> {
-    Terms::load(folder)?.exchange(folder)?;
+fn finish(folder: &Path) -> io::Result<()> {
+    KeeperState::load(folder)?.exchange(folder)?;
     fs::remove_dir_all(folder)
 }
 
-impl Terms {
+impl KeeperState {
     fn load(folder: &Path) -> io::Result<Self> {
-        Ok(serde_json::from_slice(&fs::read(folder.join(TERMS))?)?)
+        Ok(serde_json::from_slice(&fs::read(folder.join(STATE_FILE))?)?)
     }
 
     fn save(&self, folder: &Path) -> io::Result<()> {
-        files::replace(&folder.join(TERMS), serde_json::to_vec(self)?)
+        files::replace(&folder.join(STATE_FILE), serde_json::to_vec(self)?)
     }
 
     fn copy_in(&self, folder: &Path) -> PathBuf {
@@ -270,11 +270,11 @@ impl Terms {
         };
         match transfer {
             Transfer::ToThePerson => {
-                format.graft(&turns, &mut persons);
+                format.copy_tokens(&turns, &mut persons);
                 files::replace_privately(&self.original, persons.to_string())?;
             }
             Transfer::ToTheTurn => {
-                format.graft(&persons, &mut turns);
+                format.copy_tokens(&persons, &mut turns);
                 files::replace_privately(&copy, turns.to_string())?;
             }
         }
@@ -284,20 +284,20 @@ impl Terms {
 }
 
 #[derive(PartialEq)]
-enum Heard {
+enum SocketEvent {
     Nothing,
     Signal,
     End,
 }
 
 /// Waits for one glance at most.
-fn hear(socket: &mut UnixStream) -> Heard {
+fn poll_socket(socket: &mut UnixStream) -> SocketEvent {
     match socket.read(&mut [0]) {
-        Ok(1..) => Heard::Signal,
+        Ok(1..) => SocketEvent::Signal,
         Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
-            Heard::Nothing
+            SocketEvent::Nothing
         }
-        Ok(0) | Err(_) => Heard::End,
+        Ok(0) | Err(_) => SocketEvent::End,
     }
 }
 

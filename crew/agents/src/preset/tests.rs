@@ -4,7 +4,7 @@ use clap::ValueEnum;
 
 use super::*;
 
-fn recorded(preset: Preset, name: &str) -> Reading {
+fn recorded(preset: Preset, name: &str) -> AgentOutput {
     let output = std::fs::read_to_string(format!(
         "{}/recordings/{preset}-{name}.jsonl",
         env!("CARGO_MANIFEST_DIR")
@@ -20,13 +20,13 @@ fn each_gives_its_final_reply_and_only_the_costs_that_it_knows() {
         (Preset::Codex, None, false),
         (Preset::Gemini, Some(1), false),
     ] {
-        let Reading {
+        let AgentOutput {
             reply,
             usage,
-            trouble,
+            error,
         } = recorded(preset, "pass");
         assert_eq!(
-            (reply.as_str(), trouble),
+            (reply.as_str(), error),
             ("It works.\nVERDICT: PASS", None),
             "{preset}"
         );
@@ -47,15 +47,13 @@ fn each_gives_its_final_reply_and_only_the_costs_that_it_knows() {
 fn each_ones_failures_are_told_apart() {
     for preset in Preset::value_variants() {
         for (status, wanted) in [
-            ("401", Trouble::SignIn),
-            ("404", Trouble::Model),
-            ("429", Trouble::RateLimit),
-            ("503", Trouble::Overload),
+            ("401", AgentError::SignIn),
+            ("404", AgentError::Model),
+            ("429", AgentError::RateLimit),
+            ("503", AgentError::Overload),
         ] {
             assert_eq!(
-                recorded(*preset, status)
-                    .trouble
-                    .map(|(trouble, _)| trouble),
+                recorded(*preset, status).error.map(|(error, _)| error),
                 Some(wanted),
                 "{preset} {status}"
             );

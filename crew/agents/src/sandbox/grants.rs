@@ -20,14 +20,14 @@ pub const CACHES: &str = ".cargo/registry .cargo/git .cargo/.package-cache .npm 
 const POINTERS: &str = "RUSTUP_HOME PYENV_ROOT NVM_DIR GOROOT JAVA_HOME SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS GIT_CONFIG_GLOBAL";
 
 /// What must not be granted along with something else.
-pub struct Bounds {
+pub struct GrantLimits {
     /// The project's repo and the crew's folders.
     pub forbidden: Vec<PathBuf>,
     /// The person's home and /tmp, parts of which may be granted.
     pub too_wide: Vec<PathBuf>,
 }
 
-impl Bounds {
+impl GrantLimits {
     fn is_inside(&self, path: &Path) -> bool {
         self.forbidden
             .iter()
@@ -47,7 +47,7 @@ impl Bounds {
     }
 
     /// Landlock cannot subtract, so a folder with something forbidden in it is granted entry by entry.
-    fn carve(&self, folder: &Path) -> Vec<PathBuf> {
+    fn grant_around(&self, folder: &Path) -> Vec<PathBuf> {
         if self.is_inside(folder) || self.too_wide.iter().any(|wide| wide == folder) {
             return Vec::new();
         } else if !self.is_above(folder) {
@@ -60,7 +60,7 @@ impl Bounds {
             .map(|entry| entry.path());
         entries
             .filter(|entry| !entry.is_symlink())
-            .flat_map(|entry| self.carve(&entry))
+            .flat_map(|entry| self.grant_around(&entry))
             .collect()
     }
 
@@ -69,7 +69,7 @@ impl Bounds {
         let mut granted: Vec<PathBuf> = SYSTEM
             .split(' ')
             .filter_map(|folder| fs::canonicalize(folder).ok())
-            .flat_map(|folder| self.carve(&folder))
+            .flat_map(|folder| self.grant_around(&folder))
             .collect();
         let on_path = std::env::split_paths(env.variable("PATH").unwrap_or_default())
             .filter(|folder| folder.is_absolute());
@@ -120,11 +120,11 @@ mod tests {
             .iter()
             .for_each(|folder| fs::create_dir_all(usr.join(folder)).unwrap());
         std::os::unix::fs::symlink(usr.join("src"), usr.join("sources")).unwrap();
-        let mut granted = Bounds {
+        let mut granted = GrantLimits {
             forbidden: vec![usr.join("src/app")],
             too_wide: Vec::new(),
         }
-        .carve(&usr);
+        .grant_around(&usr);
         granted.sort();
         assert_eq!(granted, [usr.join("bin"), usr.join("src/linux")]);
     }

@@ -74,7 +74,7 @@ impl Checkout {
         } else {
             self.run(&["clean", "-ffdq"])?;
         }
-        self.lend_a_repo(to).or_cannot("write in", &self.root)
+        self.write_role_repo(to).or_cannot("write in", &self.root)
     }
 
     /// Puts back the files of a tree, and leaves any others.
@@ -83,7 +83,7 @@ impl Checkout {
     }
 
     /// A repo of the role's own, so that `git diff` and `git log` work. Nothing is ever read back from it.
-    fn lend_a_repo(&self, at: &Snapshot) -> std::io::Result<()> {
+    fn write_role_repo(&self, at: &Snapshot) -> std::io::Result<()> {
         let repo = self.root.join(".git");
         let _ = fs::remove_dir_all(&repo).or_else(|_| fs::remove_file(&repo));
         ["objects/info", "refs", "info"]
@@ -100,20 +100,20 @@ impl Checkout {
     }
 
     /// Puts its lent repo on a branch, with `remote` as its origin, as `gh pr create` expects. No role may have used it.
-    pub fn stand_on(&self, branch: &str, remote: &str, base: (&str, &Snapshot)) -> Result<()> {
+    pub fn set_branch(&self, branch: &str, remote: &str, base: (&str, &Snapshot)) -> Result<()> {
         let (base_branch, base) = base;
-        self.in_lent_repo(&["remote", "add", "--", "origin", remote])?;
-        self.in_lent_repo(&[
+        self.run_in_role_repo(&["remote", "add", "--", "origin", remote])?;
+        self.run_in_role_repo(&[
             "update-ref",
             &format!("refs/remotes/origin/{base_branch}"),
             &base.commit,
         ])?;
-        self.in_lent_repo(&[
+        self.run_in_role_repo(&[
             "update-ref",
             &format!("refs/remotes/origin/{branch}"),
             "HEAD",
         ])?;
-        self.in_lent_repo(&[
+        self.run_in_role_repo(&[
             "checkout",
             "--quiet",
             "--track",
@@ -127,14 +127,14 @@ impl Checkout {
     pub fn reset_without_files(&self, to: &Snapshot) -> Result<()> {
         fs::create_dir_all(&self.root).or_cannot("make", &self.root)?;
         self.run(&["read-tree", "--empty"])?;
-        self.lend_a_repo(to).or_cannot("write in", &self.root)?;
+        self.write_role_repo(to).or_cannot("write in", &self.root)?;
         fs::write(self.root.join(".git/info/sparse-checkout"), "!/*\n")
             .or_cannot("write in", &self.root)?;
-        self.in_lent_repo(&["config", "core.sparseCheckout", "true"])?;
-        self.in_lent_repo(&["read-tree", "--reset", "-u", "HEAD"])
+        self.run_in_role_repo(&["config", "core.sparseCheckout", "true"])?;
+        self.run_in_role_repo(&["read-tree", "--reset", "-u", "HEAD"])
     }
 
-    fn in_lent_repo(&self, arguments: &[&str]) -> Result<()> {
+    fn run_in_role_repo(&self, arguments: &[&str]) -> Result<()> {
         let mut command = self.git.env.command("git");
         command.current_dir(&self.root).args([
             "-c",
@@ -178,7 +178,7 @@ impl Checkout {
     }
 
     /// What set-up has made is no part of any change, unless a role edits it.
-    pub fn overlook_what_set_up_made(&self) -> Result<()> {
+    pub fn exclude_set_up_files(&self) -> Result<()> {
         let ignored = self.run(&[
             "ls-files",
             "-z",
@@ -194,7 +194,7 @@ impl Checkout {
         let untracked = self.untracked()?;
         append(&self.beside("ignored"), &ignored)?;
         append(&self.beside("untracked"), &untracked)?;
-        self.overlook(untracked.split_terminator('\0'))
+        self.exclude(untracked.split_terminator('\0'))
     }
 
     pub fn made_by_set_up(&self) -> MadeBySetUp {
@@ -246,7 +246,7 @@ impl Checkout {
     }
 
     /// From now on, these paths are no part of any change.
-    pub fn overlook<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    pub fn exclude<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Result<()> {
         let pattern = |file: &str| {
             format!(
                 "/{}\n",

@@ -22,7 +22,7 @@ impl Git {
         to: &Snapshot,
         scratch: &Path,
     ) -> Result<Vec<FilteredFile>> {
-        let listed = self.line(&[
+        let listed = self.run(&[
             "diff-tree",
             "-r",
             "-z",

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crew_evidence::Result;
 
-use super::{Git, not_installed, output, refusal};
+use super::{Git, git_failure, not_installed, output};
 use crate::pipeline::Snapshot;
 
 pub struct Merged {
@@ -39,13 +39,13 @@ impl Git {
             (Some(1), Some(tree), conflicts) if !conflicts.is_empty() => {
                 Ok(Merged { tree, conflicts })
             }
-            _ => Err(refusal(&String::from_utf8_lossy(&done.stderr))),
+            _ => Err(git_failure(&String::from_utf8_lossy(&done.stderr))),
         }
     }
 
     /// Never forced, unless the refspec says so.
     pub fn push(&self, refspec: &str) -> Result<()> {
-        self.talk(&[
+        self.run_remote(&[
             "push",
             "--quiet",
             "--no-verify",

@@ -8,18 +8,18 @@ use super::Git;
 
 const LONGEST_OUTAGE: Duration = Duration::from_secs(120);
 
-fn shelf(task: i64) -> String {
+fn shared_refs(task: i64) -> String {
     format!("refs/crew/{task}/shared")
 }
 
 impl Git {
     /// A ref is named for its commit, so a worker that has lost its lease overwrites nothing.
     pub fn share(&self, task: i64, commit: &str) -> Result<()> {
-        let refspec = format!("{commit}:{}/{commit}", shelf(task));
+        let refspec = format!("{commit}:{}/{commit}", shared_refs(task));
         let deadline = Instant::now() + LONGEST_OUTAGE;
         // A role's whole turn would be lost, so it waits for a remote that is away. One that answers gets one more try.
         while self.push(&refspec).is_err() {
-            if self.listed("refs/crew/nothing").is_ok()
+            if self.remote_refs("refs/crew/nothing").is_ok()
                 || self.cancel.is_set()
                 || Instant::now() > deadline
             {
@@ -31,29 +31,37 @@ impl Git {
     }
 
     /// Fetches those of `commits` that this clone lacks, from the branch or from where they were shared.
-    pub fn gather(&self, task: i64, commits: &[&str], branch: &str, holder: &str) -> Result<()> {
-        if self.has_whole(commits) {
+    pub fn fetch_shared(
+        &self,
+        task: i64,
+        commits: &[&str],
+        branch: &str,
+        holder: &str,
+    ) -> Result<()> {
+        if self.has_all_objects(commits) {
             return Ok(());
         }
         self.fetch(&format!("refs/heads/{branch}"), holder)?;
-        let mut missing = commits.iter().filter(|commit| !self.has_whole(&[commit]));
+        let mut missing = commits
+            .iter()
+            .filter(|commit| !self.has_all_objects(&[commit]));
         missing.try_for_each(|commit| {
-            self.fetch(&format!("{}/{commit}", shelf(task)), holder)
+            self.fetch(&format!("{}/{commit}", shared_refs(task)), holder)
                 .map(drop)
         })
     }
 
     /// A fetch that was killed may have left a commit without its files.
-    fn has_whole(&self, commits: &[&str]) -> bool {
+    fn has_all_objects(&self, commits: &[&str]) -> bool {
         commits.is_empty()
             || self
-                .line(&[&["rev-list", "--quiet", "--objects", "--no-walk"], commits].concat())
+                .run(&[&["rev-list", "--quiet", "--objects", "--no-walk"], commits].concat())
                 .is_ok()
     }
 
     pub fn unshare(&self, task: i64) -> Result<()> {
-        let refspec = format!("refs/crew/nothing/*:{}/*", shelf(task));
-        self.talk(&[
+        let refspec = format!("refs/crew/nothing/*:{}/*", shared_refs(task));
+        self.run_remote(&[
             "push",
             "--quiet",
             "--no-verify",

@@ -113,7 +113,7 @@ impl PhaseRun<'_> {
         )))
     }
 
-    pub(super) fn inside(sandbox: &Sandbox, checkout: &Checkout) -> ProcessEnv {
+    pub(super) fn command_env(sandbox: &Sandbox, checkout: &Checkout) -> ProcessEnv {
         sandbox.env(&checkout.root, Secrecy::Password, |_| false)
     }
 
@@ -126,9 +126,9 @@ impl PhaseRun<'_> {
     ) -> Result<CommandFailure> {
         let project = self.task.project;
         let has_been_built = checkout.root.exists();
-        let red = self.prepare(checkout, tree)?;
-        let Some(build) = project.build.as_deref().filter(|_| red.is_none()) else {
-            return Ok(red);
+        let failure = self.prepare(checkout, tree)?;
+        let Some(build) = project.build.as_deref().filter(|_| failure.is_none()) else {
+            return Ok(failure);
         };
         // What an earlier round built must not be taken for this one's.
         let stale = [&project.artifact, &project.cli]
@@ -139,7 +139,10 @@ impl PhaseRun<'_> {
         stale
             .into_iter()
             .try_for_each(|path| checkout.clear(path))?;
-        self.run_command(&Gate::new("build", build), &Self::inside(sandbox, checkout))
+        self.run_command(
+            &Gate::new("build", build),
+            &Self::command_env(sandbox, checkout),
+        )
     }
 
     /// With the project's program first on PATH.
@@ -158,7 +161,7 @@ impl PhaseRun<'_> {
     }
 
     /// What is wrong before any command is run.
-    fn plain_faults(&self, tree: &Snapshot) -> Vec<ReviewFinding> {
+    fn findings_before_commands(&self, tree: &Snapshot) -> Vec<ReviewFinding> {
         let is_marked = |file: &&String| {
             self.git
                 .content(tree, file)
@@ -195,7 +198,7 @@ impl PhaseRun<'_> {
 
     pub(super) fn run_gates(&self, tree: &Snapshot) -> PhaseResult<Vec<ReviewFinding>> {
         let project = self.task.project;
-        let mut findings = self.plain_faults(tree);
+        let mut findings = self.findings_before_commands(tree);
         let gates = self
             .progress
             .card
@@ -209,11 +212,11 @@ impl PhaseRun<'_> {
         }
         let checkout = self.checkout("candidate");
         let sandbox = self.sandbox_in(&checkout)?;
-        if let Some(red) = self.make_product(&checkout, tree, &sandbox)? {
-            return Ok(vec![red]);
+        if let Some(failure) = self.make_product(&checkout, tree, &sandbox)? {
+            return Ok(vec![failure]);
         }
         let sandbox = self.with_product(sandbox, &checkout);
-        let env = Self::inside(&sandbox, &checkout);
+        let env = Self::command_env(&sandbox, &checkout);
         let built = (gates.len() > 1).then(|| checkout.tree()).transpose()?;
         for gate in &gates {
             // One that mends files, as a formatter does, must not turn the next one green.

@@ -11,14 +11,14 @@ use crate::pipeline::{Outcome, ParkCode, PhaseError, Snapshot, listed};
 
 impl PhaseRun<'_> {
     /// A retry begins from the round's last snapshot, whatever the try before it left.
-    fn workbench(&self) -> PhaseResult<Checkout> {
+    fn checkout_to_edit(&self) -> PhaseResult<Checkout> {
         let checkout = self.checkout("edit");
         let progress = self.progress;
         match self.prepare(&checkout, &progress.candidate)? {
             // Once the tree is Wren's, a set-up that fails is hers to mend.
-            Some(red) if progress.candidate == progress.base => Err(PhaseError::Parked(
+            Some(failure) if progress.candidate == progress.base => Err(PhaseError::Parked(
                 ParkCode::BaselineUnavailable
-                    .because(format!("the base cannot be set up: {}", red.text)),
+                    .because(format!("the base cannot be set up: {}", failure.text)),
             )),
             _ => Ok(checkout),
         }
@@ -27,7 +27,7 @@ impl PhaseRun<'_> {
     pub(super) fn build(&mut self) -> PhaseResult {
         let progress = self.input.progress;
         let project = self.input.task.project;
-        let checkout = self.workbench()?;
+        let checkout = self.checkout_to_edit()?;
         let gates = progress
             .card
             .iter()
@@ -78,7 +78,7 @@ impl PhaseRun<'_> {
 
     pub(super) fn docs(&mut self) -> PhaseResult {
         let progress = self.input.progress;
-        let checkout = self.workbench()?;
+        let checkout = self.checkout_to_edit()?;
         let prompt = self
             .prompt(Role::Tate)?
             .passing_on("Mara's spec", progress.spec.as_ref())

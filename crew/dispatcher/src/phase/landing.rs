@@ -26,7 +26,7 @@ impl PhaseRun<'_> {
             Land::Branch => self.push_a_branch()?,
         };
         if let Outcome::Landed(landing) = &outcome {
-            self.announce(landing)?;
+            self.report_landing(landing)?;
         }
         Ok(outcome)
     }
@@ -46,7 +46,7 @@ impl PhaseRun<'_> {
     }
 
     /// Records the intent, which also shows that the lease is still held.
-    fn intend(&self, branch: String, merged: &Snapshot) -> PhaseResult<Landing> {
+    fn record_intent(&self, branch: String, merged: &Snapshot) -> PhaseResult<Landing> {
         self.verdict()?;
         let landing = Landing {
             branch,
@@ -54,7 +54,7 @@ impl PhaseRun<'_> {
             candidate_tree: self.progress.candidate.tree.clone(),
             merged_tree: merged.tree.clone(),
         };
-        self.record(&Progress {
+        self.save_progress(&Progress {
             landing: Some(landing.clone()),
             ..self.progress.clone()
         })
@@ -62,7 +62,8 @@ impl PhaseRun<'_> {
     }
 
     fn push_a_branch(&self) -> PhaseResult {
-        let landing = self.intend(format!("crew/{}", self.task.id), &self.progress.candidate)?;
+        let landing =
+            self.record_intent(format!("crew/{}", self.task.id), &self.progress.candidate)?;
         self.git
             .push(&format!("{}:refs/heads/{}", landing.commit, landing.branch))
             .map_err(|failure| refused(&failure))?;
@@ -88,7 +89,7 @@ impl PhaseRun<'_> {
                 };
                 return Ok(Outcome::Landed(intended.unwrap_or(by_another)));
             }
-            let merged = match self.onto(&tip)? {
+            let merged = match self.merge_onto(&tip)? {
                 Ok(merged) => merged,
                 Err(conflict) => return Ok(conflict),
             };
@@ -96,7 +97,7 @@ impl PhaseRun<'_> {
             if tip != *base {
                 self.refuse_filtered_files(&tip, &merged)?;
             }
-            let landing = self.intend(project.branch.clone(), &merged)?;
+            let landing = self.record_intent(project.branch.clone(), &merged)?;
             let Err(failure) =
                 self.git
                     .advance(&project.branch, &merged, project.local_repo(), self.task.id)
@@ -115,7 +116,7 @@ impl PhaseRun<'_> {
     }
 
     /// The commit that would be the branch's new tip, or else the conflict.
-    fn onto(&self, tip: &Snapshot) -> PhaseResult<Result<Snapshot, Outcome>> {
+    fn merge_onto(&self, tip: &Snapshot) -> PhaseResult<Result<Snapshot, Outcome>> {
         let Progress {
             base, candidate, ..
         } = self.progress;
@@ -144,9 +145,9 @@ impl PhaseRun<'_> {
             )?;
             match &self.run_gates(&commit)?[..] {
                 [] => return Ok(Ok(commit)),
-                red => format!(
+                failure => format!(
                     "{branch} has moved, and on top of it these gates are red:\n{}",
-                    listed(red)
+                    listed(failure)
                 ),
             }
         } else {
@@ -164,7 +165,7 @@ impl PhaseRun<'_> {
     }
 
     /// Writes the report and runs `--on-land`. The change has landed, so a failure here is only told.
-    fn announce(&mut self, landing: &Landing) -> PhaseResult<()> {
+    fn report_landing(&mut self, landing: &Landing) -> PhaseResult<()> {
         let report = self.task_path("report.md");
         let text = summary::markdown(
             self.task,

@@ -49,9 +49,9 @@ impl PhaseRun<'_> {
                 .with_variable("CREW_TASK", self.task.id.to_string());
             self.run_command(&Gate::new("on-land", command), &env)
         };
-        let (red, how) = if project.on_land_unfenced || begins_with_a_forge_client(command) {
+        let (failure, how) = if project.on_land_unfenced || begins_with_a_forge_client(command) {
             checkout.reset_without_files(&landed)?;
-            checkout.stand_on(&landing.branch, &project.repo, base)?;
+            checkout.set_branch(&landing.branch, &project.repo, base)?;
             let env = self
                 .crew
                 .env()
@@ -64,17 +64,17 @@ impl PhaseRun<'_> {
             )
         } else {
             checkout.reset(&landed)?;
-            checkout.stand_on(&landing.branch, &without_credentials(&project.repo), base)?;
+            checkout.set_branch(&landing.branch, &without_credentials(&project.repo), base)?;
             let mut sandbox = self.sandbox_in(&checkout)?;
             sandbox.may_read(report);
             let how =
                 "It ran fenced, as a gate does. If it needs your sign-ins, set --on-land-unfenced";
-            (run(Self::inside(&sandbox, &checkout))?, how)
+            (run(Self::command_env(&sandbox, &checkout))?, how)
         };
-        if let Some(red) = red {
+        if let Some(failure) = failure {
             self.note(format!(
                 "on_land failed, after the change had landed: {}\n{how}",
-                red.text
+                failure.text
             ));
         }
         Ok(())

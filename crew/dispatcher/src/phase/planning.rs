@@ -107,7 +107,7 @@ impl PhaseRun<'_> {
             .section("The project", self.product_in_words())
             .quoting("The change, which is in your checkout already", change)
             .asking_for(&wanted.into_iter().flatten().collect::<Vec<_>>());
-        let answer = self.consult(Role::Sage, prompt, subject)?;
+        let answer = self.ask_in_copy(Role::Sage, prompt, subject)?;
         let markers = answer.markers();
         let layers = [
             ("artifact", Layer::Artifact),
@@ -143,7 +143,7 @@ impl PhaseRun<'_> {
             .section("The baseline", progress.baseline.join("\n"))
             .section("The card", "Only `goal` and `files` are required. Tate writes the public docs, so leave those out. Add targets only if Sage missed some.")
             .asking_for(&wanted.into_iter().flatten().collect::<Vec<_>>());
-        let answer = self.consult(Role::Mara, prompt, &progress.base)?;
+        let answer = self.ask_in_copy(Role::Mara, prompt, &progress.base)?;
         let read = || {
             let markers = answer.markers();
             let json = markers

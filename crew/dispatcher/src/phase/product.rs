@@ -71,7 +71,11 @@ impl PhaseRun<'_> {
         }
         let request = serde_json::from_value(request)
             .map_err(|error| Code::BadInput.because(error.to_string(), "Mend the project."))?;
-        let session = AppSession::open(request, self.context, &Self::inside(&sandbox, &checkout));
+        let session = AppSession::open(
+            request,
+            self.context,
+            &Self::command_env(&sandbox, &checkout),
+        );
         Ok(session
             .map(|session| Product {
                 session,

@@ -9,7 +9,7 @@ use crew_evidence::{Failure, IoContext, real_path};
 use super::{Lock, PhaseResult, PhaseRun};
 use crate::git::short;
 use crate::pipeline::{Outcome, ParkCode, PhaseError, Snapshot};
-use crate::publish::{Manifest, Shelf};
+use crate::publish::{Manifest, PublishDir};
 use crate::upgrade::{Lineage, lineage};
 
 /// The rest is in the task's folder.
@@ -42,7 +42,7 @@ impl PhaseRun<'_> {
             return Ok(Outcome::Finished(format!("done: {why}")));
         }
         let done = match &self.input.task.project.publish_dir {
-            Some(dir) => self.publish_in(&Shelf::at(dir), &landed, &tip)?,
+            Some(dir) => self.publish_in(&PublishDir::at(dir), &landed, &tip)?,
             None => format!(
                 "{} has passed, and there is no folder to publish in",
                 short(&landed.commit)
@@ -58,33 +58,33 @@ impl PhaseRun<'_> {
 
     fn publish_in(
         &mut self,
-        shelf: &Shelf,
+        target: &PublishDir,
         landed: &Snapshot,
         tip: &Snapshot,
     ) -> PhaseResult<String> {
-        if let Some(needless) = self.superseded(shelf, landed, tip) {
+        if let Some(needless) = self.superseded(target, landed, tip) {
             return Ok(needless);
         }
         let build = self.build_to_publish(landed)?;
         let failed = |failure: Failure| unverified(failure.error);
         let _only_publisher =
-            Lock::or_postpone(&shelf.beside("lock")).map_err(|halt| match halt {
+            Lock::or_postpone(&target.beside("lock")).map_err(|error| match error {
                 PhaseError::Failed(why) => unverified(why),
-                halt => halt,
+                error => error,
             })?;
-        if let Some(needless) = self.superseded(shelf, landed, &self.tip()?) {
+        if let Some(needless) = self.superseded(target, landed, &self.tip()?) {
             return Ok(needless);
         }
-        let staged = shelf.stage(&build).map_err(failed)?;
+        let staged = target.stage(&build).map_err(failed)?;
         let changes = self.mask(&staged.changes());
-        self.record(self.progress)?;
+        self.save_progress(self.progress)?;
         let set_aside = staged.swap_in(&landed.commit).map_err(failed)?;
         self.output.notes.extend(
             set_aside.map(|folder| format!("what the folder held is kept in {}", folder.display())),
         );
-        self.tell_changes(&changes)?;
+        self.report_changes(&changes)?;
         let files = counted(build.len(), "file");
-        let dir = shelf.dir().display();
+        let dir = target.dir().display();
         Ok(format!(
             "{} is published in {dir}: {files}, read back and checked",
             short(&landed.commit)
@@ -92,8 +92,8 @@ impl PhaseRun<'_> {
     }
 
     /// Tasks need not publish in the order in which they merged.
-    fn superseded(&self, shelf: &Shelf, landed: &Snapshot, tip: &Snapshot) -> Option<String> {
-        let live = shelf.commit().filter(|live| *live != landed.commit)?;
+    fn superseded(&self, target: &PublishDir, landed: &Snapshot, tip: &Snapshot) -> Option<String> {
+        let live = target.commit().filter(|live| *live != landed.commit)?;
         let is_later =
             self.git.is_ancestor(&landed.commit, &live) && self.git.is_ancestor(&live, &tip.commit);
         is_later.then(|| format!("a later commit, {}, is published already", short(&live)))
@@ -102,8 +102,8 @@ impl PhaseRun<'_> {
     fn build_to_publish(&self, landed: &Snapshot) -> PhaseResult<Manifest> {
         let project = self.task.project;
         let checkout = self.checkout("published");
-        if let Some(red) = self.make_product(&checkout, landed, &self.sandbox_in(&checkout)?)? {
-            return Err(unverified(format!("it does not build: {}", red.text)));
+        if let Some(failure) = self.make_product(&checkout, landed, &self.sandbox_in(&checkout)?)? {
+            return Err(unverified(format!("it does not build: {}", failure.text)));
         }
         let name = project.product().unwrap_or(Path::new(""));
         let folder = real_path(&checkout.root.join(name));
@@ -134,7 +134,7 @@ impl PhaseRun<'_> {
         }
     }
 
-    fn tell_changes(&mut self, changes: &str) -> PhaseResult<()> {
+    fn report_changes(&mut self, changes: &str) -> PhaseResult<()> {
         let path = self.task_path("published.txt");
         fs::create_dir_all(self.task_path(""))
             .and_then(|()| fs::write(&path, changes))

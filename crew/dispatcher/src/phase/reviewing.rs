@@ -43,7 +43,7 @@ impl PhaseRun<'_> {
                     .diff(since.unwrap_or(&progress.base), &progress.candidate)?,
             )
             .asking_for(&prompt::REVIEW);
-        let answer = self.consult(Role::Cass, prompt, &progress.candidate)?;
+        let answer = self.ask_in_copy(Role::Cass, prompt, &progress.candidate)?;
         answer
             .markers()
             .findings()
@@ -60,7 +60,7 @@ impl PhaseRun<'_> {
                 "The change",
                 self.git.diff(&progress.base, &progress.candidate)?,
             );
-        let answer = self.consult(
+        let answer = self.ask_in_copy(
             Role::Security,
             prompt.asking_for(&prompt::REVIEW),
             &progress.candidate,

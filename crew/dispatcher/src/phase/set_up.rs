@@ -23,15 +23,15 @@ impl PhaseRun<'_> {
             return Ok(None);
         }
         checkout.forget_set_up();
-        let red = if self.sandbox_in(checkout)?.lacks_registry_sign_ins() {
+        let failure = if self.sandbox_in(checkout)?.lacks_registry_sign_ins() {
             self.set_up_from_private_registries(setup, checkout, tree)?
         } else {
             self.set_up(setup, checkout, SandboxKind::Builder)?
         };
-        if red.is_none() {
+        if failure.is_none() {
             checkout.note_set_up(&wanted)?;
         }
-        checkout.reset(tree).map(|()| red)
+        checkout.reset(tree).map(|()| failure)
     }
 
     /// Set-up runs code from the tree, so it gets the registries' sign-ins only on the commit below the task's own.
@@ -43,9 +43,9 @@ impl PhaseRun<'_> {
         tree: &Snapshot,
     ) -> Result<CommandFailure> {
         let base = &self.progress.base;
-        let is_a_models =
+        let is_agents_work =
             tree != base && !base.commit.is_empty() && self.task.request.moved_to.is_none();
-        let trusted = if is_a_models {
+        let trusted = if is_agents_work {
             self.git.snapshot_at(&format!("{}^", tree.commit))?
         } else {
             tree.clone()
@@ -53,16 +53,16 @@ impl PhaseRun<'_> {
         // A role may have left files there that git ignores.
         checkout.remove()?;
         self.check_out(checkout, &trusted)?;
-        let red = self.set_up(setup, checkout, SandboxKind::Installer)?;
-        if !is_a_models {
-            return Ok(red);
+        let failure = self.set_up(setup, checkout, SandboxKind::Installer)?;
+        if !is_agents_work {
+            return Ok(failure);
         }
         self.check_out(checkout, tree)?;
-        let mut red = self.set_up(setup, checkout, SandboxKind::Builder)?;
-        if let Some(finding) = &mut red {
+        let mut failure = self.set_up(setup, checkout, SandboxKind::Builder)?;
+        if let Some(finding) = &mut failure {
             finding.text += "\nIt had no sign-in to a private registry, so a new private package must reach the branch first.";
         }
-        Ok(red)
+        Ok(failure)
     }
 
     fn set_up(
@@ -72,14 +72,14 @@ impl PhaseRun<'_> {
         kind: SandboxKind,
     ) -> Result<CommandFailure> {
         let sandbox = self.sandbox_of(kind, checkout)?;
-        let red = self.run_command(
+        let failure = self.run_command(
             &Gate::new("setup", setup),
-            &Self::inside(&sandbox, checkout),
+            &Self::command_env(&sandbox, checkout),
         )?;
-        if red.is_none() {
-            checkout.overlook_what_set_up_made()?;
+        if failure.is_none() {
+            checkout.exclude_set_up_files()?;
         }
-        Ok(red)
+        Ok(failure)
     }
 
     fn check_out(&self, checkout: &Checkout, tree: &Snapshot) -> Result<()> {
@@ -98,7 +98,7 @@ impl PhaseRun<'_> {
                     .map_or(Ok(()), fs::create_dir_all)
                     .or_cannot("copy", &from)?;
                 fs::copy(&from, &to).or_cannot("copy", &from)?;
-                checkout.overlook([file.trim_start_matches("./")])?;
+                checkout.exclude([file.trim_start_matches("./")])?;
             }
         }
         Ok(())

@@ -22,9 +22,9 @@ fn parked(code: ParkCode, reason: impl AsRef<str>) -> PhaseError {
 impl PhaseRun<'_> {
     /// A deploy that fails is never tried again by itself.
     pub(super) fn deploy(&self) -> PhaseResult {
-        self.install_and_switch().map_err(|halt| match halt {
+        self.install_and_switch().map_err(|error| match error {
             PhaseError::Failed(why) => parked(ParkCode::UpgradeDeployFailed, why),
-            halt => halt,
+            error => error,
         })
     }
 
@@ -59,7 +59,7 @@ impl PhaseRun<'_> {
             release,
             commit: (source == Source::Repo).then_some(snapshot.commit),
         };
-        self.record(&Progress {
+        self.save_progress(&Progress {
             deployment: Some(deployment.clone()),
             ..self.progress.clone()
         })?;
@@ -118,12 +118,12 @@ impl PhaseRun<'_> {
                 .as_deref()
                 .unwrap_or(USUAL_INSTALL),
         );
-        let red = match self.prepare(&checkout, snapshot)? {
-            None => self.run_command(&install, &Self::inside(&sandbox, &checkout))?,
-            red => red,
+        let failure = match self.prepare(&checkout, snapshot)? {
+            None => self.run_command(&install, &Self::command_env(&sandbox, &checkout))?,
+            failure => failure,
         };
-        red.map_or(Ok(()), |red| Err(PhaseError::Failed(red.text)))?;
-        match Releases::of(self.context).version_said_by(&staging.join("bin/crew"))? {
+        failure.map_or(Ok(()), |failure| Err(PhaseError::Failed(failure.text)))?;
+        match Releases::of(self.context).version_reported_by(&staging.join("bin/crew"))? {
             said if said.cmp_precedence(version).is_eq() => Ok(()),
             said => Err(PhaseError::Failed(format!(
                 "the install made crew {said}, where {version} was wanted"

@@ -63,7 +63,7 @@ impl ParkCode {
     }
 
     /// What a person can do.
-    pub(crate) fn way_on(self, task: i64, project: &str) -> String {
+    pub(crate) fn next_step(self, task: i64, project: &str) -> String {
         let resume = format!("`crew task resume {task}`");
         let note = format!("`crew task note {task} TEXT`");
         let rework = format!("`crew task resume {task} --rework`");

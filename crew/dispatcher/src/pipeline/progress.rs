@@ -164,7 +164,8 @@ pub struct Progress {
     pub phase: Phase,
     pub park: Option<Park>,
     /// Why the last try at this phase came to nothing.
-    pub setback: Option<String>,
+    #[serde(rename = "setback")]
+    pub last_failure: Option<String>,
     /// Since a person last reset it.
     pub spent: Spent,
     pub stalls: u32,
@@ -198,7 +199,8 @@ pub struct Progress {
     /// The round reached into new files, so the whole diff is reviewed once more.
     pub needs_second_look: bool,
     /// Rounds of the history that a person has taken off the budget.
-    pub forgiven: usize,
+    #[serde(rename = "forgiven")]
+    pub rounds_off_budget: usize,
     pub pass: Option<Pass>,
     /// Where a rework would begin, after a conflict.
     pub rebased: Option<Rebased>,

@@ -6,7 +6,7 @@ use super::{Park, ParkCode, Phase, Progress, Rebased, Spent, TaskInfo};
 use crate::card::Card;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Way {
+pub enum ResumeMode {
     /// Re-enter the parked phase.
     Retry,
     /// Hand the reason to Wren, as a new round.
@@ -18,14 +18,14 @@ pub enum Way {
 /// The error says why that way is not open.
 pub fn resume(
     mut progress: Progress,
-    way: Way,
+    mode: ResumeMode,
     card: Option<Card>,
     task: TaskInfo,
 ) -> Result<Progress, &'static str> {
     let Some(Park { code, reason }) = progress.park.take() else {
         return Ok(progress);
     };
-    if (way == Way::Rework || card.is_some())
+    if (mode == ResumeMode::Rework || card.is_some())
         && (progress.phase > Phase::Merge || task.request.moved_to.is_some())
     {
         return Err("this task has no more building to do, so --rework and --card do not apply");
@@ -37,20 +37,20 @@ pub fn resume(
     if let Some(card) = card {
         progress.take_card(card, task)?;
     }
-    match (way, code) {
-        (Way::Accept, ParkCode::SecurityFindings) if progress.phase == Phase::Security => {
+    match (mode, code) {
+        (ResumeMode::Accept, ParkCode::SecurityFindings) if progress.phase == Phase::Security => {
             progress.findings = Vec::new();
             progress.phase = Phase::Merge;
         }
-        (Way::Accept, _) => {
+        (ResumeMode::Accept, _) => {
             return Err(
                 "--accept is only for a task that is parked as security-findings, with its card unchanged",
             );
         }
-        (Way::Rework, _) if progress.phase < Phase::Build => {
+        (ResumeMode::Rework, _) if progress.phase < Phase::Build => {
             return Err("--rework is for a task that has been built");
         }
-        (Way::Rework, _) if progress.phase > Phase::Docs => {
+        (ResumeMode::Rework, _) if progress.phase > Phase::Docs => {
             if !progress.is_blocked() {
                 progress
                     .findings
@@ -71,13 +71,13 @@ pub fn resume(
             progress.phase = Phase::Build;
             progress.pass = None;
             progress.landing = None;
-            progress.forgiven = progress.history().len();
+            progress.rounds_off_budget = progress.history().len();
         }
         (
             _,
             ParkCode::StallSameDiff | ParkCode::StallSameFinding | ParkCode::ReworkBudgetExhausted,
         ) => {
-            progress.forgiven = progress.history().len();
+            progress.rounds_off_budget = progress.history().len();
         }
         (_, ParkCode::SpendExhausted) => progress.spent = Spent::default(),
         (_, ParkCode::BaselineUnavailable) if progress.candidate == progress.base => {
@@ -87,7 +87,7 @@ pub fn resume(
             progress.baseline = Vec::new();
         }
         (_, ParkCode::ScopeViolation | ParkCode::FilteredFile | ParkCode::NoChange) => {
-            progress.setback = Some(reason)
+            progress.last_failure = Some(reason)
         }
         _ => {}
     }
@@ -96,7 +96,7 @@ pub fn resume(
         progress.findings.clear();
     }
     if matches!(progress.phase, Phase::Merge | Phase::Publish) && progress.landing.is_none() {
-        progress.phase = progress.towards_merging(task);
+        progress.phase = progress.phase_before_merge(task);
     }
     Ok(progress)
 }

@@ -3,7 +3,7 @@
 use crew_agents::{Globs, ReviewFinding};
 use crew_evidence::text::counted;
 
-use super::{Change, Onward, Park, ParkCode, Phase, Progress, TaskInfo, listed};
+use super::{Change, NextPhase, Park, ParkCode, Phase, Progress, TaskInfo, listed};
 use crate::card::{Grade, Round};
 
 impl Progress {
@@ -16,39 +16,39 @@ impl Progress {
             ),
             _ => ("Tate", "the public docs".to_owned(), Globs::public_docs()),
         };
-        let strays: Vec<&str> = touched
+        let outside: Vec<&str> = touched
             .files
             .iter()
             .filter(|file| !allowed.cover(file) && !self.conflicts.contains(file))
             .map(String::as_str)
             .collect();
-        match strays.len() {
+        match outside.len() {
             0 => Ok(()),
             count => Err(ParkCode::ScopeViolation.because(format!(
                 "{who} wrote {} outside {scope}: {}",
                 counted(count, "file"),
-                strays[..count.min(20)].join(", ")
+                outside[..count.min(20)].join(", ")
             ))),
         }
     }
 
     /// The round's editing is over.
-    pub(super) fn submit(&mut self, task: TaskInfo) -> Onward {
+    pub(super) fn submit(&mut self, task: TaskInfo) -> NextPhase {
         self.phase = Phase::Build;
         if self.candidate.tree == self.base.tree {
-            let excuse = if self.not_done.is_empty() {
+            let explanation = if self.not_done.is_empty() {
                 String::new()
             } else {
                 format!(". Wren says: {}", self.not_done)
             };
             return Err(ParkCode::NoChange.because(format!(
-                "the round left the tree as the base has it{excuse}"
+                "the round left the tree as the base has it{explanation}"
             )));
         }
         if let Some(earlier) = self
             .history()
             .iter()
-            .skip(self.forgiven)
+            .skip(self.rounds_off_budget)
             .find(|round| round.diff_hash == self.candidate.tree)
         {
             let park = ParkCode::StallSameDiff.because(format!(
@@ -74,7 +74,11 @@ impl Progress {
         self.findings.iter().any(|finding| finding.blocking)
     }
 
-    pub(super) fn after_review(&mut self, findings: Vec<ReviewFinding>, task: TaskInfo) -> Onward {
+    pub(super) fn after_review(
+        &mut self,
+        findings: Vec<ReviewFinding>,
+        task: TaskInfo,
+    ) -> NextPhase {
         self.findings.retain(|known| {
             !findings
                 .iter()
@@ -120,11 +124,11 @@ impl Progress {
         blocking
     }
 
-    pub(super) fn close_round(&mut self, task: TaskInfo) -> Onward {
+    pub(super) fn close_round(&mut self, task: TaskInfo) -> NextPhase {
         let before = self
             .history()
             .iter()
-            .skip(self.forgiven)
+            .skip(self.rounds_off_budget)
             .next_back()
             .map_or(Vec::new(), |round| round.blocking.clone());
         let blocking = self.record_round();
@@ -133,7 +137,7 @@ impl Progress {
             return Ok(if needs_security {
                 Phase::Security
             } else {
-                self.towards_merging(task)
+                self.phase_before_merge(task)
             });
         }
         self.phase = Phase::Build;
@@ -145,7 +149,7 @@ impl Progress {
         let failed = self
             .history()
             .iter()
-            .skip(self.forgiven)
+            .skip(self.rounds_off_budget)
             .filter(|round| !round.blocking.is_empty())
             .count();
         if let Some(id) = blocking.iter().find(|id| before.contains(id)) {
@@ -184,9 +188,9 @@ impl Progress {
         &mut self,
         findings: Vec<ReviewFinding>,
         task: TaskInfo,
-    ) -> Onward {
+    ) -> NextPhase {
         if findings.is_empty() {
-            return Ok(self.towards_merging(task));
+            return Ok(self.phase_before_merge(task));
         }
         self.findings = findings;
         Err(ParkCode::SecurityFindings

@@ -44,8 +44,8 @@ fn outcome(progress: &Progress, (luck, pick): (u8, u8)) -> Outcome {
         sha256: String::new(),
     };
     match (progress.phase, luck) {
-        (_, 0) => Outcome::Halted(PhaseError::Failed("it answered nonsense".to_owned())),
-        (_, 1) if pick < 3 => Outcome::Halted(PhaseError::Parked(
+        (_, 0) => Outcome::Error(PhaseError::Failed("it answered nonsense".to_owned())),
+        (_, 1) if pick < 3 => Outcome::Error(PhaseError::Parked(
             [
                 ParkCode::RoleBlocked,
                 ParkCode::EvidenceTampered,
@@ -104,7 +104,7 @@ proptest! {
         workflow in prop::sample::select(vec![Workflow::Change, Workflow::Bugfix, Workflow::Chore]),
         surfaces in any::<[bool; 4]>(),
         (is_a_move, publishes) in any::<(bool, bool)>(),
-        ways in prop::collection::vec(prop::sample::select(vec![Way::Retry, Way::Rework, Way::Accept]), 4),
+        ways in prop::collection::vec(prop::sample::select(vec![ResumeMode::Retry, ResumeMode::Rework, ResumeMode::Accept]), 4),
     ) {
         let moved_to = (is_a_move && workflow == Workflow::Chore).then(|| snapshot(50));
 let brief = TaskRequest { workflow, moved_to, ..TaskRequest::default() };
@@ -112,11 +112,11 @@ let mut rolls = rolls.into_iter();
 let mut progress = Progress::default();
         let mut passed_trees = Vec::new();
         // A person resumes it up to three times, and may change the project in between.
-        for (has_surface, way) in surfaces.into_iter().zip(ways) {
+        for (has_surface, mode) in surfaces.into_iter().zip(ways) {
             let publish_dir = publishes.then(|| "site".into());
             let project = Settings { environment_type: has_surface.then_some(Surface::Terminal), publish_dir, ..Settings::default() };
             let task = TaskInfo { id: 1, request: &brief, project: &project };
-            progress = resume(progress.clone(), way, None, task).or_else(|_| resume(progress, Way::Retry, None, task)).unwrap();
+            progress = resume(progress.clone(), mode, None, task).or_else(|_| resume(progress, ResumeMode::Retry, None, task)).unwrap();
 let mut tries = 0;
 let mut builds = 0;
             for turn in 0.. {
@@ -262,7 +262,7 @@ fn a_wait_gives_back_even_the_last_try() {
     let brief = TaskRequest::default();
     let project = Settings::default();
     let pause = Duration::from_secs(300);
-    let wait = Outcome::Halted(PhaseError::Postponed {
+    let wait = Outcome::Error(PhaseError::Postponed {
         pause,
         why: "a rate limit".to_owned(),
     });
@@ -301,7 +301,7 @@ fn a_cap_stops_the_next_agent_but_not_a_merge() {
             },
             ..Progress::default()
         };
-        objection(
+        reason_to_park(
             &progress,
             1,
             TaskInfo {
@@ -342,7 +342,7 @@ fn a_new_card_keeps_the_grade_and_the_hardware_and_must_cover_the_work_so_far() 
         };
         resume(
             parked.clone(),
-            Way::Retry,
+            ResumeMode::Retry,
             Some(card),
             TaskInfo {
                 id: 1,

@@ -278,7 +278,7 @@ impl Settings {
     }
 
     /// The first field that breaks its rule, and the rule.
-    pub fn fault(&self) -> Option<(&'static str, &'static str)> {
+    pub fn first_invalid_field(&self) -> Option<(&'static str, &'static str)> {
         const WITHIN: &str = "give a path from the root of the repo, with no `..`";
         let is_clear = |gate: &Assignment| {
             !gate.value.trim().is_empty()

@@ -15,7 +15,7 @@ fn built(root: &Path, name: &str, files: &[(&str, &str)]) -> Manifest {
 #[test]
 fn each_changed_file_is_one_block() {
     let root = tempfile::tempdir().unwrap();
-    let shelf = Shelf::at(&root.path().join("site"));
+    let target = PublishDir::at(&root.path().join("site"));
     let old = built(
         root.path(),
         "old",
@@ -25,13 +25,13 @@ fn each_changed_file_is_one_block() {
             ("same", "s"),
         ],
     );
-    shelf.stage(&old).unwrap().swap_in("1").unwrap();
+    target.stage(&old).unwrap().swap_in("1").unwrap();
     let new = built(
         root.path(),
         "new",
         &[("index.html", "a\nc\n"), ("css/logo", "\0"), ("same", "s")],
     );
-    let changes = shelf.stage(&new).unwrap().changes();
+    let changes = target.stage(&new).unwrap().changes();
     let (binary, rest) = changes.split_once("END_FILE\n").unwrap();
     assert!(
         binary.starts_with("FILE: css/logo\nADDED: (1 bytes, sha256 6e340b9c"),
@@ -46,11 +46,11 @@ fn each_changed_file_is_one_block() {
 #[test]
 fn a_release_that_reads_back_wrong_is_taken_out_again() {
     let root = tempfile::tempdir().unwrap();
-    let shelf = Shelf::at(&root.path().join("site"));
+    let target = PublishDir::at(&root.path().join("site"));
     let [old, new] = ["old", "new"].map(|name| built(root.path(), name, &[("index.html", name)]));
-    shelf.stage(&old).unwrap().swap_in("1").unwrap();
-    let staged = shelf.stage(&new).unwrap();
-    fs::write(staged.spare.join("index.html"), "rot").unwrap();
+    target.stage(&old).unwrap().swap_in("1").unwrap();
+    let staged = target.stage(&new).unwrap();
+    fs::write(staged.staging.join("index.html"), "rot").unwrap();
     assert!(
         staged
             .swap_in("2")
@@ -60,8 +60,8 @@ fn a_release_that_reads_back_wrong_is_taken_out_again() {
     );
     assert_eq!(
         (
-            fs::read_to_string(shelf.dir.join("index.html")).unwrap(),
-            shelf.commit()
+            fs::read_to_string(target.dir.join("index.html")).unwrap(),
+            target.commit()
         ),
         ("old".into(), Some("1".into()))
     );
@@ -70,13 +70,13 @@ fn a_release_that_reads_back_wrong_is_taken_out_again() {
 #[test]
 fn files_that_the_crew_never_published_are_kept() {
     let root = tempfile::tempdir().unwrap();
-    let shelf = Shelf::at(&root.path().join("site"));
+    let target = PublishDir::at(&root.path().join("site"));
     let build = built(root.path(), "new", &[("index.html", "new")]);
     built(root.path(), "site", &[("notes", "mine")]);
-    let kept = ["1", "2", "3"].map(|commit| shelf.stage(&build).unwrap().swap_in(commit).unwrap());
-    assert_eq!(kept, [Some(shelf.beside("original-1")), None, None]);
+    let kept = ["1", "2", "3"].map(|commit| target.stage(&build).unwrap().swap_in(commit).unwrap());
+    assert_eq!(kept, [Some(target.beside("original-1")), None, None]);
     assert_eq!(
-        fs::read_to_string(shelf.beside("original-1").join("notes")).unwrap(),
+        fs::read_to_string(target.beside("original-1").join("notes")).unwrap(),
         "mine"
     );
 }
@@ -84,11 +84,11 @@ fn files_that_the_crew_never_published_are_kept() {
 #[test]
 fn a_reader_always_finds_a_whole_file() {
     let root = tempfile::tempdir().unwrap();
-    let shelf = Shelf::at(&root.path().join("site"));
+    let target = PublishDir::at(&root.path().join("site"));
     let is_done = AtomicBool::new(false);
     let texts = ["a", "b"].map(|letter| letter.repeat(50_000));
     let builds = [0, 1].map(|n| built(root.path(), &n.to_string(), &[("css/all", &texts[n])]));
-    let publish = |n: usize| shelf.stage(&builds[n % 2]).unwrap().swap_in("1").unwrap();
+    let publish = |n: usize| target.stage(&builds[n % 2]).unwrap().swap_in("1").unwrap();
     publish(0);
     // One release each: a reader that is slower than two finds its folder gone.
     for n in 1..20 {
@@ -97,7 +97,7 @@ fn a_reader_always_finds_a_whole_file() {
             scope.spawn(|| {
                 while !is_done.load(Ordering::SeqCst) {
                     assert!(
-                        texts.contains(&fs::read_to_string(shelf.dir.join("css/all")).unwrap())
+                        texts.contains(&fs::read_to_string(target.dir.join("css/all")).unwrap())
                     );
                 }
             });

@@ -7,7 +7,7 @@ use crew_store::queue::Event;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::crew::{Crew, stored, to_store};
+use crate::crew::{Crew, from_store, to_store};
 use crate::pipeline::Phase;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub struct Entry {
 }
 
 impl Author {
-    pub(crate) fn says(self, text: &str) -> Event {
+    pub(crate) fn first_line_of(self, text: &str) -> Event {
         Event {
             kind: "note".to_owned(),
             body: serde_json::json!({ "by": self, "text": text }).to_string(),
@@ -90,7 +90,7 @@ impl Crew {
     ) -> Result<Vec<(i64, T)>> {
         self.queue(|queue| queue.events(task, kind))?
             .into_iter()
-            .map(|(time, body)| Ok((time, stored(&body)?)))
+            .map(|(time, body)| Ok((time, from_store(&body)?)))
             .collect()
     }
 

@@ -12,7 +12,7 @@ use serde::{Serialize, Serializer};
 
 use super::notes::{Entry, Note, timestamp};
 use crate::card::Card;
-use crate::crew::{Crew, stored, to_store};
+use crate::crew::{Crew, from_store, to_store};
 use crate::pipeline::{Landing, ParkCode, Phase, Progress, TaskRequest, Workflow};
 
 /// A task, as a list has it.
@@ -29,7 +29,8 @@ pub struct TaskLine {
     pub park_code: Option<ParkCode>,
     pub reason: Option<String>,
     /// What a person can do about a parked task.
-    pub way_on: Option<String>,
+    #[serde(rename = "way_on")]
+    pub next_step: Option<String>,
     pub after: Option<i64>,
     /// The commit that it judges, if `crew watch` filed it for a branch that moved.
     pub moved_to: Option<String>,
@@ -102,7 +103,7 @@ impl TaskLine {
             workflow,
             moved_to,
             ..
-        } = stored(&row.brief)?;
+        } = from_store(&row.brief)?;
         let park = progress
             .park
             .as_ref()
@@ -116,7 +117,7 @@ impl TaskLine {
             phase: progress.phase,
             park_code: park.map(|park| park.code),
             reason: park.map(|park| park.reason.clone()),
-            way_on: park.map(|park| park.code.way_on(row.id, &row.project)),
+            next_step: park.map(|park| park.code.next_step(row.id, &row.project)),
             after: row.follows,
             moved_to: moved_to.map(|snapshot| snapshot.commit),
             updated: timestamp(row.updated),
@@ -124,7 +125,7 @@ impl TaskLine {
     }
 
     fn of(row: &TaskRow) -> Result<Self> {
-        let line = Self::whole(row, &stored(&row.progress)?)?;
+        let line = Self::whole(row, &from_store(&row.progress)?)?;
         let first = |text: &str, most| {
             clipped(text.trim().lines().next().unwrap_or_default(), most).into_owned()
         };
@@ -256,8 +257,8 @@ impl Display for Task {
             self.line.workflow,
             indented(&clipped(&self.line.text, 2000), 2)
         )?;
-        if let (Some(reason), Some(way_on)) = (&self.line.reason, &self.line.way_on) {
-            writeln!(f, "\nwhy: {}\nnext: {way_on}", indented(reason, 5))?;
+        if let (Some(reason), Some(next_step)) = (&self.line.reason, &self.line.next_step) {
+            writeln!(f, "\nwhy: {}\nnext: {next_step}", indented(reason, 5))?;
         }
         writeln!(f)?;
         self.timeline.iter().try_for_each(|entry| {
@@ -285,7 +286,7 @@ impl Crew {
     pub fn task(&self, id: i64) -> Result<Task> {
         let row = self.task_row(id)?;
         let folder = self.task_folder(id);
-        let progress: Progress = stored(&row.progress)?;
+        let progress: Progress = from_store(&row.progress)?;
         let files = ["reproduce", "qa", ""]
             .into_iter()
             .flat_map(|name| {

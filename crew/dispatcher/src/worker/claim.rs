@@ -10,9 +10,9 @@ use crew_evidence::{Context, Result, Secrets, files};
 use crew_process::daemon::Cancel;
 use crew_store::queue::{Completion, Lease, Queue, State, TaskRow};
 
-use super::News;
-use super::news::in_brief;
-use crate::crew::{Crew, stored, to_store};
+use super::LogLine;
+use super::log_line::outcome_text;
+use crate::crew::{Crew, from_store, to_store};
 use crate::phase::{self, PhaseInput, PhaseOutput};
 use crate::pipeline::{self, Next, Outcome, PhaseError, Progress, TaskInfo, TaskRequest};
 use crate::project::Settings;
@@ -26,13 +26,13 @@ pub struct Claim {
     pub cancel: Cancel,
     pub lease_length: Duration,
     /// Held from a completion until it has been told, so that the next phase does not speak first.
-    pub floor: Arc<Mutex<()>>,
+    pub log_order: Arc<Mutex<()>>,
 }
 
 impl Claim {
-    pub fn work(&self, tell: &dyn Fn(News)) {
-        if let Err(failure) = self.work_and_complete(tell) {
-            tell(News::of_the_worker(format!(
+    pub fn work(&self, log: &dyn Fn(LogLine)) {
+        if let Err(failure) = self.work_and_complete(log) {
+            log(LogLine::for_worker(format!(
                 "task {}: {failure}",
                 self.task.id
             )));
@@ -43,10 +43,10 @@ impl Claim {
             .for_each(|task| self.crew.clear_work(task));
     }
 
-    fn work_and_complete(&self, tell: &dyn Fn(News)) -> Result<()> {
-        let brief: TaskRequest = stored(&self.task.brief)?;
-        let project: Settings = stored(self.task.settings.as_deref().unwrap_or("{}"))?;
-        let mut progress: Progress = stored(&self.task.progress)?;
+    fn work_and_complete(&self, log: &dyn Fn(LogLine)) -> Result<()> {
+        let brief: TaskRequest = from_store(&self.task.brief)?;
+        let project: Settings = from_store(self.task.settings.as_deref().unwrap_or("{}"))?;
+        let mut progress: Progress = from_store(&self.task.progress)?;
         let began = Instant::now();
         let task = TaskInfo {
             id: self.task.id,
@@ -63,20 +63,20 @@ impl Claim {
             .with_secrets(self.crew.context.secrets().fork());
         project.register_secrets(context.secrets());
         let mask = |text: &str| context.secrets().mask_long(text).into_owned();
-        let news = |text: String| tell(News::of_a_task(self.task.id, phase, mask(&text)));
-        drop(self.floor.lock());
-        let outcome = match pipeline::objection(&progress, self.task.tries, task) {
-            Some(park) => Outcome::Halted(PhaseError::Parked(park)),
+        let log_phase = |text: String| log(LogLine::for_task(self.task.id, phase, mask(&text)));
+        drop(self.log_order.lock());
+        let outcome = match pipeline::reason_to_park(&progress, self.task.tries, task) {
+            Some(park) => Outcome::Error(PhaseError::Parked(park)),
             None => {
-                super::news::opening(&progress, self.task.tries)
+                super::log_line::start_text(&progress, self.task.tries)
                     .into_iter()
-                    .for_each(news);
-                self.run_shift(task, &progress, &context, &mut output)
+                    .for_each(log_phase);
+                self.run_phase(task, &progress, &context, &mut output)
             }
         };
         // What a stopped phase found is not to be trusted: its gates were cut short, say.
         if self.cancel.is_set() && !matches!(outcome, Outcome::Landed(_)) {
-            news("stopped".to_owned());
+            log_phase("stopped".to_owned());
             return self
                 .crew
                 .queue(|queue| queue.release(&self.lease))
@@ -84,13 +84,13 @@ impl Claim {
         }
         progress.spent.dollars += output.spent.dollars;
         progress.spent.tokens += output.spent.tokens;
-        let found = in_brief(&outcome, phase, &project);
+        let found = outcome_text(&outcome, phase, &project);
         let (mut progress, next) = pipeline::step(progress, outcome, self.task.tries, task);
         for text in progress
             .park
             .iter_mut()
             .map(|park| &mut park.reason)
-            .chain(&mut progress.setback)
+            .chain(&mut progress.last_failure)
         {
             *text = mask(text);
         }
@@ -111,10 +111,10 @@ impl Claim {
         let events = output
             .notes
             .iter()
-            .map(|note| Author::Crew.says(&mask(note)))
+            .map(|note| Author::Crew.first_line_of(&mask(note)))
             .chain(entry)
             .collect();
-        self.keep_card(&progress, context.secrets());
+        self.save_card(&progress, context.secrets());
         let completion = Completion {
             state,
             progress: to_store(&progress),
@@ -123,32 +123,32 @@ impl Claim {
             pause,
             events,
         };
-        let _floor = self.floor.lock();
-        if self.patiently(|queue| queue.complete(&self.lease, &completion))? {
+        let _log_order = self.log_order.lock();
+        if self.retry_write(|queue| queue.complete(&self.lease, &completion))? {
             let parked = progress.park.map(|park| {
                 format!(
                     "parked as {}: {}\n{}",
                     park.code,
                     park.reason,
-                    park.code.way_on(self.task.id, &self.task.project)
+                    park.code.next_step(self.task.id, &self.task.project)
                 )
             });
             output
                 .printed
-                .map(News::of_the_worker)
+                .map(LogLine::for_worker)
                 .into_iter()
-                .for_each(tell);
+                .for_each(log);
             output
                 .notes
                 .into_iter()
                 .chain(found)
                 .chain(parked)
-                .for_each(news);
+                .for_each(log_phase);
         }
         Ok(())
     }
 
-    fn run_shift(
+    fn run_phase(
         &self,
         task: TaskInfo,
         progress: &Progress,
@@ -160,7 +160,7 @@ impl Claim {
             let store = |queue: &mut Queue| {
                 queue.checkpoint(&self.lease, &to_store(progress), self.lease_length)
             };
-            !self.cancel.is_set() && self.patiently(store).unwrap_or(false)
+            !self.cancel.is_set() && self.retry_write(store).unwrap_or(false)
         };
         let input = PhaseInput {
             crew: &self.crew,
@@ -172,14 +172,14 @@ impl Claim {
             checkpoint: &checkpoint,
         };
         catch_unwind(AssertUnwindSafe(|| phase::work(input, output))).unwrap_or_else(|_| {
-            Outcome::Halted(PhaseError::Failed(
+            Outcome::Error(PhaseError::Failed(
                 "the dispatcher met a bug of its own".to_owned(),
             ))
         })
     }
 
     /// The store has it too, so a failure loses nothing.
-    fn keep_card(&self, progress: &Progress, secrets: &Secrets) {
+    fn save_card(&self, progress: &Progress, secrets: &Secrets) {
         let Some(card) = &progress.card else { return };
         let folder = self.crew.task_folder(self.task.id);
         let mut json = serde_json::json!(card);
@@ -189,7 +189,7 @@ impl Claim {
     }
 
     /// Outlasts a store that is away for a while. False if the lease is lost.
-    fn patiently(
+    fn retry_write(
         &self,
         write: impl Fn(&mut Queue) -> Result<bool, crew_store::Error>,
     ) -> Result<bool> {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use crew_evidence::{Code, Result, text};
 
-use super::{News, Signal};
+use super::{Event, LogLine};
 use crate::crew::Crew;
 use crate::release::Releases;
 
@@ -17,20 +17,20 @@ const MOST_FAILURES: u32 = 3;
 const LEAST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
-struct Deputy {
+struct ReleaseWorker {
     process: Option<Child>,
     failures: u32,
     may_start: Instant,
 }
 
-pub struct Deputies {
-    by_release: BTreeMap<String, Deputy>,
+pub struct ReleaseWorkers {
+    by_release: BTreeMap<String, ReleaseWorker>,
     jobs: u16,
-    signals: Sender<Signal>,
+    events: Sender<Event>,
 }
 
-impl Deputy {
-    fn rest(&mut self, has_failed: bool) {
+impl ReleaseWorker {
+    fn back_off(&mut self, has_failed: bool) {
         self.failures = if has_failed { self.failures + 1 } else { 0 };
         self.may_start =
             Instant::now() + (LEAST_PAUSE * 3_u32.pow(self.failures.min(6))).min(LONGEST_PAUSE);
@@ -51,54 +51,54 @@ fn with_work(crew: &Crew, releases: &Releases) -> Result<Vec<String>> {
     Ok(busy)
 }
 
-impl Deputies {
-    pub fn new(jobs: u16, signals: Sender<Signal>) -> Self {
+impl ReleaseWorkers {
+    pub fn new(jobs: u16, events: Sender<Event>) -> Self {
         Self {
             by_release: BTreeMap::new(),
             jobs,
-            signals,
+            events,
         }
     }
 
     /// Starts those that are missing. The answer is how soon one that is resting may start.
-    pub fn tend(&mut self, crew: &Crew, releases: &Releases) -> Result<Option<Duration>> {
+    pub fn start_missing(&mut self, crew: &Crew, releases: &Releases) -> Result<Option<Duration>> {
         let wanted = with_work(crew, releases)?;
         self.by_release
-            .retain(|release, deputy| deputy.process.is_some() || wanted.contains(release));
+            .retain(|release, worker| worker.process.is_some() || wanted.contains(release));
         for release in wanted {
-            let new = Deputy {
+            let new = ReleaseWorker {
                 process: None,
                 failures: 0,
                 may_start: Instant::now(),
             };
-            let mut deputy = self.by_release.remove(&release).unwrap_or(new);
-            if deputy.process.is_none() && deputy.may_start <= Instant::now() {
+            let mut worker = self.by_release.remove(&release).unwrap_or(new);
+            if worker.process.is_none() && worker.may_start <= Instant::now() {
                 match self.start(crew, releases, &release) {
-                    Ok(process) => deputy.process = Some(process),
+                    Ok(process) => worker.process = Some(process),
                     Err(error) => {
                         let program = releases.program(&release);
                         let why = text::in_words(&error);
-                        self.tell(format!(
+                        self.log(format!(
                             "release {release} has work, and {} does not start: {why}",
                             program.display()
                         ));
-                        deputy.rest(true);
+                        worker.back_off(true);
                     }
                 }
             }
-            self.by_release.insert(release, deputy);
+            self.by_release.insert(release, worker);
         }
-        let resting = self
+        let backing_off = self
             .by_release
             .values()
-            .filter(|deputy| deputy.process.is_none());
-        Ok(resting
-            .map(|deputy| deputy.may_start.saturating_duration_since(Instant::now()))
+            .filter(|worker| worker.process.is_none());
+        Ok(backing_off
+            .map(|worker| worker.may_start.saturating_duration_since(Instant::now()))
             .min())
     }
 
-    fn tell(&self, text: String) {
-        let _ = self.signals.send(Signal::Told(News::of_the_worker(text)));
+    fn log(&self, text: String) {
+        let _ = self.events.send(Event::Log(LogLine::for_worker(text)));
     }
 
     fn start(&self, crew: &Crew, releases: &Releases, release: &str) -> std::io::Result<Child> {
@@ -116,53 +116,53 @@ impl Deputies {
             .stdout(Stdio::null())
             .stderr(Stdio::piped())
             .spawn()?;
-        self.tell(format!("release {release} is at work"));
-        let said = process.stderr.take();
-        let signals = self.signals.clone();
+        self.log(format!("release {release} is at work"));
+        let stderr = process.stderr.take();
+        let events = self.events.clone();
         let release = release.to_owned();
         std::thread::spawn(move || {
-            for line in said
+            for line in stderr
                 .into_iter()
-                .flat_map(|said| BufReader::new(said).split(b'\n'))
+                .flat_map(|stderr| BufReader::new(stderr).split(b'\n'))
                 .map_while(Result::ok)
             {
-                let _ = signals.send(Signal::Told(News::of_the_worker(
+                let _ = events.send(Event::Log(LogLine::for_worker(
                     String::from_utf8_lossy(&line).into_owned(),
                 )));
             }
-            let _ = signals.send(Signal::Left(release));
+            let _ = events.send(Event::Exited(release));
         });
         Ok(process)
     }
 
-    pub fn has_left(&mut self, release: &str) {
-        if let Some(deputy) = self.by_release.get_mut(release) {
-            let has_succeeded = deputy
+    pub fn on_exit(&mut self, release: &str) {
+        if let Some(worker) = self.by_release.get_mut(release) {
+            let has_succeeded = worker
                 .process
                 .take()
                 .is_some_and(|mut it| it.wait().is_ok_and(|exit| exit.success()));
-            deputy.rest(!has_succeeded);
+            worker.back_off(!has_succeeded);
         }
     }
 
-    pub fn are_at_work(&self) -> bool {
+    pub fn any_running(&self) -> bool {
         self.by_release
             .values()
-            .any(|deputy| deputy.process.is_some())
+            .any(|worker| worker.process.is_some())
     }
 
     pub fn are_needed(&self, crew: &Crew, releases: &Releases) -> Result<bool> {
         let may_yet_work = |release| {
             self.by_release
                 .get(release)
-                .is_none_or(|deputy| deputy.failures < MOST_FAILURES)
+                .is_none_or(|worker| worker.failures < MOST_FAILURES)
         };
-        Ok(self.are_at_work() || with_work(crew, releases)?.iter().any(may_yet_work))
+        Ok(self.any_running() || with_work(crew, releases)?.iter().any(may_yet_work))
     }
 
     /// Whether one has been given up on.
     pub fn failure(&self) -> Result<()> {
-        match self.by_release.iter().find(|(_, deputy)| deputy.failures >= MOST_FAILURES) {
+        match self.by_release.iter().find(|(_, worker)| worker.failures >= MOST_FAILURES) {
             Some((release, _)) => Err(Code::WouldNotStart.because(
                 format!("release {release} has tasks to run, and failed {MOST_FAILURES} times"),
                 "Mend what it said above, check CREW_SHARED_DIR, or go back with `crew release rollback`.",
@@ -172,10 +172,10 @@ impl Deputies {
     }
 
     /// They stop as on Ctrl+C. So they do if this process is killed.
-    pub fn dismiss(&mut self) {
+    pub fn stop_all(&mut self) {
         self.by_release
             .values_mut()
-            .filter_map(|deputy| deputy.process.as_mut())
+            .filter_map(|worker| worker.process.as_mut())
             .for_each(|it| drop(it.stdin.take()));
     }
 }

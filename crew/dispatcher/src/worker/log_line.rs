@@ -10,17 +10,17 @@ use crate::pipeline::{MOST_TRIES, Outcome, Phase, PhaseError, Progress};
 use crate::project::Settings;
 
 #[derive(Clone, Debug)]
-pub struct News {
+pub struct LogLine {
     about: Option<(i64, Phase)>,
     text: String,
 }
 
-impl News {
-    pub(super) fn of_the_worker(text: String) -> Self {
+impl LogLine {
+    pub(super) fn for_worker(text: String) -> Self {
         Self { about: None, text }
     }
 
-    pub(super) fn of_a_task(task: i64, phase: Phase, text: String) -> Self {
+    pub(super) fn for_task(task: i64, phase: Phase, text: String) -> Self {
         Self {
             about: Some((task, phase)),
             text,
@@ -28,7 +28,7 @@ impl News {
     }
 }
 
-impl Display for News {
+impl Display for LogLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let lead = self.about.map_or(String::new(), |(task, phase)| {
             format!("task {task}  {phase:<9}  ")
@@ -43,7 +43,7 @@ impl Display for News {
 }
 
 /// That a phase begins, if it is one that takes a while.
-pub(super) fn opening(progress: &Progress, tries: i64) -> Option<String> {
+pub(super) fn start_text(progress: &Progress, tries: i64) -> Option<String> {
     let doing = match progress.phase {
         Phase::Triage => "Sage is reading the task".to_owned(),
         Phase::Reproduce => "trying to make the bug happen".to_owned(),
@@ -87,7 +87,7 @@ fn blocked_by(findings: &[ReviewFinding]) -> Option<String> {
 }
 
 /// What a phase found, unless a note or a park says it.
-pub(super) fn in_brief(outcome: &Outcome, phase: Phase, project: &Settings) -> Option<String> {
+pub(super) fn outcome_text(outcome: &Outcome, phase: Phase, project: &Settings) -> Option<String> {
     Some(match outcome {
         Outcome::Triaged {
             is_experiential: true,
@@ -146,8 +146,8 @@ pub(super) fn in_brief(outcome: &Outcome, phase: Phase, project: &Settings) -> O
         }
         Outcome::Deployed(deployment) => format!("release {} is current", deployment.release),
         Outcome::Finished(how) => how.clone(),
-        Outcome::Halted(PhaseError::Failed(why)) => why.clone(),
-        Outcome::Halted(PhaseError::Postponed { pause, why }) => {
+        Outcome::Error(PhaseError::Failed(why)) => why.clone(),
+        Outcome::Error(PhaseError::Postponed { pause, why }) => {
             format!(
                 "{why}\nWaiting {}, at no cost in tries",
                 humantime::format_duration(*pause)
@@ -155,6 +155,6 @@ pub(super) fn in_brief(outcome: &Outcome, phase: Phase, project: &Settings) -> O
         }
         Outcome::Captured { .. }
         | Outcome::Conflicted { .. }
-        | Outcome::Halted(PhaseError::Parked(_)) => return None,
+        | Outcome::Error(PhaseError::Parked(_)) => return None,
     })
 }
