@@ -208,7 +208,7 @@ impl Context {
     /// Where this phase directory's daemon of one kind listens.
     pub fn daemon(&self, kind: &str) -> Result<Address> {
         let name = format!("{kind}-{}", self.short_name());
-        Address::among(&self.env, &name).or_cannot("make a socket for", self.dir())
+        Address::in_env(&self.env, &name).or_cannot("make a socket for", self.dir())
     }
 }
 

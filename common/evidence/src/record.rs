@@ -9,7 +9,7 @@ mod journal;
 mod ledger;
 mod log;
 pub mod ooda;
-mod phase;
+mod phase_dir;
 mod read;
 mod seal;
 mod step;

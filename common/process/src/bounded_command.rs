@@ -14,7 +14,7 @@ use crate::{ProcessEnv, Status, Supervised};
 const MOST_STDOUT: usize = 64 << 20;
 /// Of stderr, the last so many bytes are kept.
 const STDERR_KEPT: usize = 1 << 20;
-const GLANCE: Timespec = Timespec {
+const POLL_INTERVAL: Timespec = Timespec {
     tv_sec: 0,
     tv_nsec: 100_000_000,
 };
@@ -103,8 +103,11 @@ impl<'a> BoundedCommand<'a> {
         drop((stdin, stdout, stderr));
         // A command may never read it.
         std::thread::spawn(move || feeder.write_all(&self.input));
-        let (mut out, mut err, deadline) =
-            (Tap::on(out), Tap::on(err), Instant::now() + self.limit);
+        let (mut out, mut err, deadline) = (
+            BufferedPipe::on(out),
+            BufferedPipe::on(err),
+            Instant::now() + self.limit,
+        );
         let ending = loop {
             if let Some(status) = process.status(Duration::ZERO) {
                 break Ending::Ended(status);
@@ -124,9 +127,9 @@ impl<'a> BoundedCommand<'a> {
             let mut sources: Vec<_> = sources
                 .map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN))
                 .collect();
-            let _ = poll(&mut sources, Some(&GLANCE));
-            out.draw();
-            err.draw();
+            let _ = poll(&mut sources, Some(&POLL_INTERVAL));
+            out.read_ready();
+            err.read_ready();
             if err.bytes.len() > 2 * STDERR_KEPT {
                 err.bytes.drain(..err.bytes.len() - STDERR_KEPT);
             }
@@ -140,13 +143,13 @@ impl<'a> BoundedCommand<'a> {
     }
 }
 
-struct Tap {
+struct BufferedPipe {
     /// None once it has ended.
     pipe: Option<PipeReader>,
     bytes: Vec<u8>,
 }
 
-impl Tap {
+impl BufferedPipe {
     fn on(pipe: PipeReader) -> Self {
         Self {
             pipe: Some(pipe),
@@ -155,7 +158,7 @@ impl Tap {
     }
 
     /// Reads what is ready, and returns whether there may be more.
-    fn draw(&mut self) -> bool {
+    fn read_ready(&mut self) -> bool {
         let is_ready = |pipe: &&mut PipeReader| {
             poll(
                 &mut [PollFd::new(pipe, PollFlags::IN)],
@@ -174,7 +177,7 @@ impl Tap {
     }
 
     fn finish(mut self) -> String {
-        while self.draw() {}
+        while self.read_ready() {}
         String::from_utf8_lossy(&self.bytes).into_owned()
     }
 }

@@ -53,8 +53,8 @@ impl Address {
         Ok(Self::at(runtime_folder(None)?.join(format!("{name}.sock"))))
     }
 
-    /// As [`Address::new`], in the runtime folder that these surroundings name.
-    pub fn among(env: &ProcessEnv, name: &str) -> io::Result<Self> {
+    /// As [`Address::new`], in the runtime folder that `env` names.
+    pub fn in_env(env: &ProcessEnv, name: &str) -> io::Result<Self> {
         Ok(Self::at(
             runtime_folder(Some(env))?.join(format!("{name}.sock")),
         ))
@@ -120,11 +120,11 @@ impl Address {
     pub fn call<A: DeserializeOwned>(
         &self,
         call: &impl Serialize,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<A, Unanswered> {
         let stream = UnixStream::connect(&self.socket).map_err(|_| Unanswered::Absent)?;
-        stream.set_read_timeout(Some(patience))?;
-        stream.set_write_timeout(Some(patience))?;
+        stream.set_read_timeout(Some(timeout))?;
+        stream.set_write_timeout(Some(timeout))?;
         send(&stream, call)
             .and_then(|()| receive(&stream))
             .map_err(|error| match error.kind() {
@@ -140,11 +140,11 @@ impl Address {
         env: &ProcessEnv,
         mode: &str,
         call: &impl Serialize,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<A, Unanswered> {
         let attempt = || {
             self.start(env, mode)?;
-            self.call(call, patience)
+            self.call(call, timeout)
         };
         attempt().or_else(|_| {
             self.evict(mode);
@@ -193,7 +193,7 @@ pub trait Service: Send + Sync + 'static {
 
 /// A daemon's own main: serves the socket on stdin until the service is finished or has had no call for `idle`.
 pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
-    const GLANCE: Timespec = Timespec {
+    const POLL_INTERVAL: Timespec = Timespec {
         tv_sec: 1,
         tv_nsec: 0,
     };
@@ -209,7 +209,7 @@ pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
             PollFd::new(&listener, PollFlags::IN),
             PollFd::new(&answered, PollFlags::IN),
         ];
-        let _ = poll(&mut ready, Some(&GLANCE));
+        let _ = poll(&mut ready, Some(&POLL_INTERVAL));
         let [called, finished] = ready.map(|source| !source.revents().is_empty());
         if called && let Ok((stream, _)) = listener.accept() {
             let (service, answering, calls) = (service.clone(), answering.clone(), calls.clone());

@@ -33,7 +33,7 @@ pub const RUNTIME_VARIABLE: &str = "CREW_RUNTIME_DIR";
 /// The hidden mode that a helper program must answer by calling [`sweep`].
 pub const SWEEPER_MODE: &str = "__sweep";
 
-/// This process's own stderr, for a child whose remarks belong there.
+/// This process's own stderr, for a child whose messages belong there.
 pub fn own_stderr() -> std::os::fd::BorrowedFd<'static> {
     rustix::stdio::stderr()
 }

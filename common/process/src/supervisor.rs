@@ -88,13 +88,13 @@ impl Supervised {
         }
     }
 
-    /// The program's status, waiting at most `patience` for it to end.
-    pub fn status(&mut self, patience: Duration) -> Option<Status> {
-        let patience = Timespec::try_from(patience).ok();
+    /// The program's status, waiting at most `timeout` for it to end.
+    pub fn status(&mut self, timeout: Duration) -> Option<Status> {
+        let timeout = Timespec::try_from(timeout).ok();
         if self.status.is_none()
             && poll(
                 &mut [PollFd::new(&self.socket, PollFlags::IN)],
-                patience.as_ref(),
+                timeout.as_ref(),
             ) == Ok(1)
         {
             self.status = Some(match self.notice() {
@@ -116,8 +116,8 @@ impl Supervised {
         system::attention(self.supervisor.id(), terminal)
     }
 
-    /// Asks the whole tree to end, and gives the program `patience` to do so.
-    pub fn terminate(&mut self, patience: Duration) {
+    /// Asks the whole tree to end, and gives the program `timeout` to do so.
+    pub fn terminate(&mut self, timeout: Duration) {
         for process in self
             .processes()
             .into_iter()
@@ -125,7 +125,7 @@ impl Supervised {
         {
             let _ = rustix::process::kill_process(process, Signal::TERM);
         }
-        self.status(patience);
+        self.status(timeout);
     }
 
     /// Kills the whole tree, and returns once it is gone.

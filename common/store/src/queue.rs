@@ -1,8 +1,8 @@
 //! Projects and tasks, shared by any number of workers. What they mean is the dispatcher's business.
 
+mod backend;
 mod claims;
 mod copy;
-mod link;
 mod postgres;
 mod projects;
 mod sqlite;
@@ -10,9 +10,9 @@ mod tasks;
 
 use std::path::Path;
 
-pub use self::claims::{Completion, Lease, Outlook};
+use self::backend::Backend;
+pub use self::claims::{Completion, Lease, Workload};
 pub use self::copy::{Copied, CopyRefusal};
-use self::link::Link;
 pub use self::postgres::Database;
 pub use self::projects::ProjectRow;
 pub use self::tasks::{Event, Filter, NewTask, State, TaskRow};
@@ -27,7 +27,7 @@ type Migrations = &'static [(&'static str, i64)];
 const MIGRATIONS: Migrations = &[(include_str!("../migrations/queue-001.sql"), 1)];
 
 pub struct Queue {
-    link: Box<dyn Link>,
+    backend: Box<dyn Backend>,
     migrations: Migrations,
 }
 
@@ -42,8 +42,11 @@ impl Queue {
         Self::on(Box::new(postgres::Postgres::open(database)?), MIGRATIONS)
     }
 
-    fn on(link: Box<dyn Link>, migrations: Migrations) -> Result<Self> {
-        let mut queue = Self { link, migrations };
+    fn on(backend: Box<dyn Backend>, migrations: Migrations) -> Result<Self> {
+        let mut queue = Self {
+            backend,
+            migrations,
+        };
         // Most openings find it up to date, and take no lock.
         if !queue
             .version()
@@ -57,7 +60,7 @@ impl Queue {
     /// It may be past the last migration, if the newer ones allow that.
     fn version(&mut self) -> Result<usize> {
         let (version, needed) = match self
-            .link
+            .backend
             .query("SELECT version, oldest FROM queue_version", &[])?
             .pop()
         {
@@ -73,21 +76,21 @@ impl Queue {
     }
 
     fn migrate(&mut self) -> Result<()> {
-        self.link.run(
+        self.backend.run(
             "{lock_schema} CREATE TABLE IF NOT EXISTS queue_version (version BIGINT NOT NULL, oldest BIGINT NOT NULL)",
         )?;
         let found = self.version()?;
         for (version, (script, oldest)) in (1..).zip(self.migrations).skip(found) {
             if (1..*oldest).contains(&(found as i64))
                 && let Some(mut row) = self
-                    .link
+                    .backend
                     .query("SELECT id FROM tasks WHERE state = 'running'", &[])?
                     .pop()
             {
                 return Err(Error::StillInUse { task: row.take()? });
             }
-            self.link.run(script)?;
-            self.link.run(&format!(
+            self.backend.run(script)?;
+            self.backend.run(&format!(
                 "DELETE FROM queue_version; INSERT INTO queue_version VALUES ({version}, {oldest})"
             ))?;
         }
@@ -95,24 +98,27 @@ impl Queue {
     }
 
     fn in_transaction<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.link.begin()?;
-        let done = work(self).and_then(|done| self.link.end("COMMIT").map(|()| done));
-        done.inspect_err(|_| drop(self.link.end("ROLLBACK")))
+        self.backend.begin()?;
+        let done = work(self).and_then(|done| self.backend.end("COMMIT").map(|()| done));
+        done.inspect_err(|_| drop(self.backend.end("ROLLBACK")))
     }
 
-    /// As a transaction, after which every listener is woken.
-    fn announcing<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.in_transaction(work).inspect(|_| self.link.ring())
+    /// As a transaction, after which every listener is notified.
+    fn in_notifying_transaction<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.in_transaction(work).inspect(|_| self.backend.notify())
     }
 
-    /// Wakes every listener, for a change that lies outside the queue.
+    /// Notifies every listener, for a change that lies outside the queue.
     pub fn announce(&mut self) {
-        self.link.ring();
+        self.backend.notify();
     }
 
-    /// From now on, calls `wake` whenever any process changes a project or a task. It stops once `wake` returns false.
-    pub fn listen(&mut self, wake: impl FnMut() -> bool + Send + 'static) -> Result<()> {
-        self.link.listen(Box::new(wake))
+    /// From now on, calls `on_change` whenever any process changes a project or a task. It stops once `on_change` returns false.
+    pub fn listen(&mut self, on_change: impl FnMut() -> bool + Send + 'static) -> Result<()> {
+        self.backend.listen(Box::new(on_change))
     }
 }
 

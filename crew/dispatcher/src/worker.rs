@@ -220,7 +220,7 @@ impl Worker {
                 .crew
                 .queue(|queue| queue.claim(&own, launches, self.lease_length))?
             else {
-                let outlook = self.crew.queue(|queue| queue.outlook(&own, launches))?;
+                let outlook = self.crew.queue(|queue| queue.workload(&own, launches))?;
                 let is_idle = outlook.is_idle && self.held.is_empty();
                 if self.request.until_idle && is_idle && !self.must_wait_for_release_workers()? {
                     return Ok(None);

@@ -12,7 +12,7 @@ use super::FORMAT;
 use super::capture::Capture;
 use super::files::{self, Lines};
 use super::ledger::{self, Verdict};
-use super::phase::{ATTEMPT_PREFIX, Phase};
+use super::phase_dir::{ATTEMPT_PREFIX, PhaseDir};
 use crate::{AttemptId, Code, Failure, IoContext, RecordLocation, Result};
 
 pub(super) const IDENTITY: &str = "attempt.json";
@@ -34,7 +34,7 @@ pub(super) struct Identity {
 }
 
 impl Attempt {
-    pub fn named(phase: &Phase, id: &AttemptId) -> Self {
+    pub fn named(phase: &PhaseDir, id: &AttemptId) -> Self {
         Self {
             id: id.clone(),
             folder: phase.folder_of(id),
@@ -42,7 +42,7 @@ impl Attempt {
     }
 
     /// In no order.
-    fn found(phase: &Phase) -> Vec<Self> {
+    fn found(phase: &PhaseDir) -> Vec<Self> {
         let names = fs::read_dir(&phase.dir)
             .into_iter()
             .flatten()
@@ -56,14 +56,14 @@ impl Attempt {
     }
 
     /// Oldest first.
-    pub fn all(phase: &Phase) -> Vec<Self> {
+    pub fn all(phase: &PhaseDir) -> Vec<Self> {
         let mut all = Self::found(phase);
         all.sort_by_cached_key(Self::began);
         all
     }
 
     /// The attempt that a step or a verdict goes to. It may not have begun yet.
-    pub fn for_writing(phase: &Phase, asked: Option<&AttemptId>) -> Result<Self> {
+    pub fn for_writing(phase: &PhaseDir, asked: Option<&AttemptId>) -> Result<Self> {
         if let Some(id) = asked {
             return Self::named(phase, id).unsealed();
         }
@@ -76,7 +76,7 @@ impl Attempt {
             .unwrap_or_else(|| Self::next(phase)))
     }
 
-    pub fn for_reading(phase: &Phase, asked: Option<&AttemptId>) -> Result<Self> {
+    pub fn for_reading(phase: &PhaseDir, asked: Option<&AttemptId>) -> Result<Self> {
         let found = match asked {
             Some(id) => Some(Self::named(phase, id)).filter(|attempt| attempt.folder.is_dir()),
             None => Self::all(phase).pop(),
@@ -88,7 +88,7 @@ impl Attempt {
         })
     }
 
-    fn next(phase: &Phase) -> Self {
+    fn next(phase: &PhaseDir) -> Self {
         let highest = Self::found(phase)
             .iter()
             .filter_map(|attempt| attempt.id.number())
@@ -110,7 +110,7 @@ impl Attempt {
     }
 
     /// Makes the folder and lists the attempt in the store, unless that was done.
-    pub fn begin(&self, phase: &Phase, home: &Path) -> Result<Identity> {
+    pub fn begin(&self, phase: &PhaseDir, home: &Path) -> Result<Identity> {
         if let Some(identity) = self.identity()? {
             return Ok(identity);
         }
@@ -134,7 +134,7 @@ impl Attempt {
     pub fn put_in_store(
         &self,
         store: &Store,
-        phase: &Phase,
+        phase: &PhaseDir,
         home: &Path,
         identity: &Identity,
         seal: Option<&str>,
@@ -224,7 +224,7 @@ pub fn store_failure(home: &Path, error: &crew_store::Error) -> Failure {
 
 /// Begins an attempt: the one that is named, else the next number.
 pub fn new_attempt(location: &RecordLocation, id: Option<&AttemptId>) -> Result<AttemptId> {
-    let phase = Phase::write(&location.dir)?;
+    let phase = PhaseDir::write(&location.dir)?;
     let attempt = id
         .or(location.attempt.as_ref())
         .map_or_else(|| Attempt::next(&phase), |id| Attempt::named(&phase, id));
@@ -247,7 +247,7 @@ pub struct AttemptSummary {
 
 /// The attempts of a phase, oldest first.
 pub fn attempts(location: &RecordLocation) -> Result<Vec<AttemptSummary>> {
-    let phase = Phase::read(&location.dir)?;
+    let phase = PhaseDir::read(&location.dir)?;
     let verdicts = ledger::read(&phase)?;
     let summary = |attempt: Attempt| {
         Ok(AttemptSummary {

@@ -14,7 +14,7 @@ use super::attempt::Attempt;
 use super::capture::{Capture, FileKind, HashedFile};
 use super::files;
 use super::log::LogLine;
-use super::phase::Phase;
+use super::phase_dir::PhaseDir;
 use crate::{Code, IoContext, Result, Secrets};
 
 #[derive(Serialize, Deserialize)]
@@ -26,14 +26,14 @@ pub(super) enum Note {
 }
 
 pub(super) struct Journal<'a> {
-    phase: &'a Phase,
+    phase: &'a PhaseDir,
     attempt: &'a Attempt,
     folder: PathBuf,
     logged: u32,
 }
 
 impl<'a> Journal<'a> {
-    pub fn open(phase: &'a Phase, attempt: &'a Attempt) -> Result<Self> {
+    pub fn open(phase: &'a PhaseDir, attempt: &'a Attempt) -> Result<Self> {
         attempt.captures().refuse_if_torn()?;
         let last = phase
             .log()

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::capture::HashedFile;
 use super::files;
-use super::phase::Phase;
+use super::phase_dir::PhaseDir;
 use crate::argument::BadArgument;
 use crate::{AttemptId, Change, Code, Finding, Result};
 
@@ -217,7 +217,7 @@ impl FromStr for Point {
 }
 
 /// Every verdict with its text, if `seq` runs 1, 2, 3.
-pub(super) fn read_with_text(phase: &Phase) -> Result<Vec<(VerdictLine, String)>> {
+pub(super) fn read_with_text(phase: &PhaseDir) -> Result<Vec<(VerdictLine, String)>> {
     let lines = phase.ledger().with_text::<VerdictLine>()?;
     match lines
         .iter()
@@ -232,14 +232,14 @@ pub(super) fn read_with_text(phase: &Phase) -> Result<Vec<(VerdictLine, String)>
     }
 }
 
-pub(super) fn read(phase: &Phase) -> Result<Vec<VerdictLine>> {
+pub(super) fn read(phase: &PhaseDir) -> Result<Vec<VerdictLine>> {
     Ok(read_with_text(phase)?
         .into_iter()
         .map(|(line, _)| line)
         .collect())
 }
 
-pub(super) fn append(phase: &Phase, line: &VerdictLine) -> Result<()> {
+pub(super) fn append(phase: &PhaseDir, line: &VerdictLine) -> Result<()> {
     phase.ledger().append_durably(line)?;
     files::write_whole(&phase.latest_verdict(), &files::json_line(line)?)
 }

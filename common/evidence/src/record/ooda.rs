@@ -11,7 +11,7 @@ use super::files::{self, Lines};
 use super::journal::{Journal, Note};
 use super::ledger::{self, Verdict, VerdictLine};
 use super::log::{self, Action, LogLine};
-use super::phase::{LOG, Phase};
+use super::phase_dir::{LOG, PhaseDir};
 use super::seal;
 use crate::argument::{BadArgument, ReadPath, WritePath};
 use crate::{AttemptId, Code, Context, Failure, FailureKind, IoContext, Result};
@@ -166,7 +166,7 @@ pub fn append(request: Append, context: &Context) -> Result<Appended> {
     if line.step > 1 && !log.0.parent().is_some_and(Path::exists) {
         return Err(out_of_turn(&line, 1));
     }
-    let phase = Phase::write(log.0.parent().unwrap_or(Path::new("/")))?;
+    let phase = PhaseDir::write(log.0.parent().unwrap_or(Path::new("/")))?;
     let due = log::read(&log)?
         .iter()
         .filter(|(earlier, _)| earlier.attempt == line.attempt)
@@ -250,7 +250,7 @@ pub fn write_verdict(request: WriteVerdict, context: &Context) -> Result<Written
     };
     line.mask(|text| context.secrets().mask(text));
     line.refuse_without_reason()?;
-    let phase = Phase::write(context.dir())?;
+    let phase = PhaseDir::write(context.dir())?;
     let attempt = Attempt::named(&phase, &line.attempt).unsealed()?;
     line.seq = seal::catch_up(&phase)? + 1;
     Journal::open(&phase, &attempt)?.log_finished(u32::MAX)?;
@@ -263,7 +263,7 @@ pub fn write_verdict(request: WriteVerdict, context: &Context) -> Result<Written
 }
 
 pub fn read_verdict(expected: Verdict, context: &Context) -> Result<VerdictRead> {
-    let phase = Phase::read(context.dir())?;
+    let phase = PhaseDir::read(context.dir())?;
     let asked = context.location().attempt.as_ref();
     let line = files::read_json::<VerdictLine>(&phase.latest_verdict())?
         .filter(|line| asked.is_none_or(|asked| *asked == line.attempt))

@@ -7,7 +7,7 @@ use super::attempt::{Attempt, IDENTITY};
 use super::capture::{Capture, HashedFile};
 use super::journal::Journal;
 use super::ledger::{self, VerdictLine};
-use super::phase::{ATTEMPT_PREFIX, LATEST_VERDICT, LEDGER, LOG, Phase};
+use super::phase_dir::{ATTEMPT_PREFIX, LATEST_VERDICT, LEDGER, LOG, PhaseDir};
 use super::{files, log};
 use crate::argument::WritePath;
 use crate::{AttemptId, Code, Context, RecordLocation, Result, StepId};
@@ -25,7 +25,7 @@ pub struct AttemptRecord {
 impl AttemptRecord {
     /// The attempt that the place names, else the newest.
     pub fn read(location: &RecordLocation) -> Result<Self> {
-        let phase = Phase::read(&location.dir)?;
+        let phase = PhaseDir::read(&location.dir)?;
         let attempt = Attempt::for_reading(&phase, location.attempt.as_ref())?;
         let mut captures = attempt.captures().all::<Capture>()?;
         captures.sort_by_key(|capture| capture.step);
@@ -86,7 +86,7 @@ impl AttemptRecord {
 
 /// Every verdict of the phase, oldest first.
 pub fn verdicts(location: &RecordLocation) -> Result<Vec<VerdictLine>> {
-    ledger::read(&Phase::read(&location.dir)?)
+    ledger::read(&PhaseDir::read(&location.dir)?)
 }
 
 impl WritePath {

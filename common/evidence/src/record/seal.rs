@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attempt::{Attempt, IDENTITY};
 use super::ledger::{self, VerdictLine};
-use super::phase::Phase;
+use super::phase_dir::PhaseDir;
 use super::{FORMAT, files, log};
 use crate::Result;
 
@@ -43,7 +43,7 @@ impl Hashes {
 }
 
 impl Seal {
-    pub fn over(phase: &Phase, attempt: &Attempt, verdict: VerdictLine) -> Result<Self> {
+    pub fn over(phase: &PhaseDir, attempt: &Attempt, verdict: VerdictLine) -> Result<Self> {
         Ok(Self {
             format: FORMAT,
             time: files::now(),
@@ -55,7 +55,7 @@ impl Seal {
 
 /// The seal is written before the ledger and `verdict.json`. This finishes that work for a writer that was killed
 /// between them, and returns the number of verdicts.
-pub(super) fn catch_up(phase: &Phase) -> Result<usize> {
+pub(super) fn catch_up(phase: &PhaseDir) -> Result<usize> {
     let verdicts = ledger::read(phase)?;
     let unlisted = |attempt: &Attempt| {
         !verdicts

@@ -12,7 +12,7 @@ use super::attempt::Attempt;
 use super::capture::{Capture, FileKind, HashedFile, Source, Tool};
 use super::journal::Journal;
 use super::log::Action;
-use super::phase::Phase;
+use super::phase_dir::PhaseDir;
 use super::{FORMAT, Hashing, files};
 use crate::{Code, Failure, IoContext, RecordLocation, Result, Secrets, StepId, words};
 
@@ -144,7 +144,7 @@ pub struct Step {
 
 impl Step {
     pub fn begin(location: &RecordLocation, intent: &Intent) -> Result<Self> {
-        let phase = Phase::write(&location.dir)?;
+        let phase = PhaseDir::write(&location.dir)?;
         let attempt = Attempt::for_writing(&phase, location.attempt.as_ref())?;
         let mut journal = Journal::open(&phase, &attempt)?;
         intent.register_secrets(&location.secrets);
@@ -229,7 +229,7 @@ impl Step {
             replay: outcome.replay,
             ..self.capture
         };
-        let phase = Phase::write(&self.dir)?;
+        let phase = PhaseDir::write(&self.dir)?;
         self.attempt.captures().append_durably(&capture)?;
         // The marker's request was written before all of its secrets were known.
         let _ = self.marker.set_len(0);
@@ -273,7 +273,7 @@ fn interrupted(step: u32, intent: &Intent, secrets: &Secrets) -> Capture {
 
 /// Logs what was seen in the latest step.
 pub fn observe(location: &RecordLocation, text: &str) -> Result<StepId> {
-    let phase = Phase::read(&location.dir)?;
+    let phase = PhaseDir::read(&location.dir)?;
     let attempt = Attempt::for_writing(&phase, location.attempt.as_ref())?;
     let step = Journal::open(&phase, &attempt)?.observe(text, &location.secrets)?;
     Ok(StepId {

@@ -7,7 +7,7 @@ use super::attempt::{Attempt, open_store};
 use super::capture::{Capture, FileKind, HashedFile};
 use super::journal::Journal;
 use super::ledger::{self, Judgement, Mark, Point, Verdict, VerdictLine};
-use super::phase::Phase;
+use super::phase_dir::PhaseDir;
 use super::seal::{self, Seal};
 use super::{files, verify};
 use crate::{Code, RecordLocation, Result};
@@ -98,7 +98,7 @@ pub fn record_verdict(
     request: VerdictRequest,
     stop_terminal: impl FnOnce(),
 ) -> Result<VerdictLine> {
-    let phase = Phase::read(&location.dir)?;
+    let phase = PhaseDir::read(&location.dir)?;
     let attempt = Attempt::for_writing(&phase, location.attempt.as_ref())?;
     let mut line = request.into_line(location, &attempt, None);
     line.mask(|text| location.secrets.mask(text));
@@ -119,7 +119,7 @@ pub fn record_judgement(
     mut judgement: Judgement,
     logs: &[(&str, String)],
 ) -> Result<VerdictLine> {
-    let phase = Phase::write(&location.dir)?;
+    let phase = PhaseDir::write(&location.dir)?;
     let attempt = Attempt::for_writing(&phase, location.attempt.as_ref())?;
     attempt.begin(&phase, &location.home)?;
     for (name, text) in logs {
@@ -138,7 +138,7 @@ pub fn record_judgement(
 }
 
 fn seal_with(location: &RecordLocation, mut line: VerdictLine) -> Result<VerdictLine> {
-    let phase = Phase::write(&location.dir)?;
+    let phase = PhaseDir::write(&location.dir)?;
     let attempt = Attempt::named(&phase, &line.attempt).unsealed()?;
     let mut journal = Journal::open(&phase, &attempt)?;
     super::log::read(&phase.log())?;

@@ -12,7 +12,7 @@ use super::files;
 use super::journal::Journal;
 use super::ledger::{self, VerdictLine};
 use super::log::{self, LogLine};
-use super::phase::{LATEST_VERDICT, LEDGER, LOG, Phase};
+use super::phase_dir::{LATEST_VERDICT, LEDGER, LOG, PhaseDir};
 use super::seal::{self, Hashes, Seal};
 use crate::{Code, RecordLocation, Result};
 
@@ -39,9 +39,9 @@ pub fn verify_attempt(location: &RecordLocation) -> Result<Verified> {
 
 fn audit(
     location: &RecordLocation,
-    attempts: impl FnOnce(&Phase) -> Result<Vec<Attempt>>,
+    attempts: impl FnOnce(&PhaseDir) -> Result<Vec<Attempt>>,
 ) -> Result<Verified> {
-    let phase = Phase::read(&location.dir)?;
+    let phase = PhaseDir::read(&location.dir)?;
     let (log, verdicts, attempts) = (
         log::read(&phase.log())?,
         ledger::read(&phase)?,
@@ -77,7 +77,7 @@ fn audit(
 }
 
 struct Audit<'a> {
-    phase: &'a Phase,
+    phase: &'a PhaseDir,
     log: Vec<(LogLine, String)>,
     verdicts: Vec<VerdictLine>,
     store: Option<Store>,
@@ -191,7 +191,7 @@ pub struct Repaired {
 
 /// Moves each torn last line to a file beside it, and finishes a verdict whose writer was killed.
 pub fn repair(location: &RecordLocation) -> Result<Repaired> {
-    let phase = Phase::read(&location.dir)?;
+    let phase = PhaseDir::read(&location.dir)?;
     let captures = Attempt::all(&phase)
         .into_iter()
         .map(|attempt| attempt.captures());

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
-use super::link::Value;
+use super::backend::Value;
 use super::tasks::{COLUMNS, Event, State, TaskRow};
 use super::{Queue, Result};
 
@@ -11,7 +11,7 @@ use super::{Queue, Result};
 const MAY_GO_ON: &str = "t.state = 'running' AND t.pinned_to = $1";
 const MAY_LAUNCH: &str = "t.state = 'queued' AND $1 <> ''
     AND (t.follows IS NULL OR EXISTS (SELECT 1 FROM tasks f WHERE f.id = t.follows AND f.state = 'done'))";
-const HAS_ITS_TURN: &str = "(t.is_alone = 0 OR NOT EXISTS (SELECT 1 FROM tasks o WHERE o.project = t.project
+const IS_NOT_BLOCKED: &str = "(t.is_alone = 0 OR NOT EXISTS (SELECT 1 FROM tasks o WHERE o.project = t.project
     AND o.state = 'running' AND o.id <> t.id AND o.is_alone = 1 AND o.token IS NOT NULL AND o.due > {now}))";
 /// `p` is the project.
 const HAS_ROOM: &str = "p.quiesced = 0 AND p.simultaneity > (SELECT count(*) FROM tasks r WHERE r.project = p.id AND r.state = 'running')";
@@ -38,7 +38,7 @@ pub struct Completion {
 
 /// What there is for a worker to wait for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Outlook {
+pub struct Workload {
     /// Nothing runs, and nothing can launch.
     pub is_idle: bool,
     /// Until a task can be claimed, if nobody changes anything.
@@ -58,11 +58,11 @@ fn milliseconds(time: Duration) -> Value {
 }
 
 fn may_go_on() -> String {
-    format!("{MAY_GO_ON} AND {HAS_ITS_TURN}")
+    format!("{MAY_GO_ON} AND {IS_NOT_BLOCKED}")
 }
 
 fn may_launch() -> String {
-    format!("{MAY_LAUNCH} AND {HAS_ITS_TURN}")
+    format!("{MAY_LAUNCH} AND {IS_NOT_BLOCKED}")
 }
 
 fn launching_projects() -> String {
@@ -108,7 +108,7 @@ impl Queue {
             (launching_projects(), has_room, capture),
         ];
         for (projects, condition, also) in &ways[..1 + usize::from(launches)] {
-            for mut row in self.link.query(projects, &[release.into()])? {
+            for mut row in self.backend.query(projects, &[release.into()])? {
                 let project: String = row.take()?;
                 let claim = self.in_transaction(|queue| {
                     queue.lock_project(&project)?;
@@ -152,7 +152,7 @@ impl Queue {
             .chain(project.map(Value::from))
             .collect();
         let task = self
-            .link
+            .backend
             .query(&sql, &values)?
             .pop()
             .map(TaskRow::of)
@@ -172,7 +172,7 @@ impl Queue {
     fn update_held(&mut self, lease: &Lease, changes: &str, values: &[Value]) -> Result<bool> {
         let sql = format!("UPDATE tasks SET {changes} WHERE id = $1 AND token = $2 RETURNING id");
         Ok(!self
-            .link
+            .backend
             .query(
                 &sql,
                 &[&[lease.task.into(), (&lease.token).into()], values].concat(),
@@ -183,7 +183,7 @@ impl Queue {
     pub fn holds(&mut self, lease: &Lease) -> Result<bool> {
         let sql = "SELECT id FROM tasks WHERE id = $1 AND token = $2";
         Ok(!self
-            .link
+            .backend
             .query(sql, &[lease.task.into(), (&lease.token).into()])?
             .is_empty())
     }
@@ -205,7 +205,7 @@ impl Queue {
     /// Gives a phase back unfinished. It does not count as a try.
     pub fn release(&mut self, lease: &Lease) -> Result<bool> {
         self.update_held(lease, "token = NULL, due = 0, tries = tries - 1", &[])
-            .inspect(|_| self.link.ring())
+            .inspect(|_| self.backend.notify())
     }
 
     pub fn complete(&mut self, lease: &Lease, completion: &Completion) -> Result<bool> {
@@ -228,9 +228,9 @@ impl Queue {
         if events.is_empty() {
             return self
                 .update_held(lease, changes, &values)
-                .inspect(|_| self.link.ring());
+                .inspect(|_| self.backend.notify());
         }
-        self.announcing(|queue| {
+        self.in_notifying_transaction(|queue| {
             let is_held = queue.update_held(lease, changes, &values)?;
             events
                 .iter()
@@ -242,7 +242,7 @@ impl Queue {
 
     /// The releases that tasks are running on.
     pub fn releases_in_use(&mut self) -> Result<Vec<String>> {
-        let rows = self.link.query(
+        let rows = self.backend.query(
             "SELECT DISTINCT pinned_to FROM tasks WHERE state = 'running'",
             &[],
         )?;
@@ -250,7 +250,7 @@ impl Queue {
     }
 
     /// For a worker that calls [`Queue::claim`] with the same arguments.
-    pub fn outlook(&mut self, release: &str, launches: bool) -> Result<Outlook> {
+    pub fn workload(&mut self, release: &str, launches: bool) -> Result<Workload> {
         self.version()?;
         let sql = format!(
             "SELECT (SELECT count(*) FROM tasks t WHERE {MAY_GO_ON}),
@@ -259,7 +259,7 @@ impl Queue {
             may_go_on()
         );
         let mut row = self
-            .link
+            .backend
             .query(&sql, &[release.into()])?
             .pop()
             .ok_or(crate::Error::Malformed)?;
@@ -269,7 +269,7 @@ impl Queue {
             row.take::<Option<i64>>()?,
         );
         let wait = if can_launch { Some(0) } else { wait };
-        Ok(Outlook {
+        Ok(Workload {
             is_idle: !runs && !can_launch,
             wait: wait.map(|wait| Duration::from_millis(wait.max(0) as u64)),
         })

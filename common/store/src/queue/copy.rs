@@ -1,6 +1,6 @@
 //! Copies one queue into another, whole or not at all.
 
-use super::link::{Row, Value};
+use super::backend::{Row, Value};
 use super::{Queue, Result};
 
 /// Each table, the least value below its keys, and its columns. The key comes first.
@@ -39,7 +39,7 @@ impl Queue {
     pub fn leased_task(&mut self) -> Result<Option<i64>> {
         let sql =
             "SELECT id FROM tasks WHERE state = 'running' AND token IS NOT NULL AND due > {now}";
-        self.link
+        self.backend
             .query(sql, &[])?
             .pop()
             .map(|mut row| row.take())
@@ -55,9 +55,9 @@ impl Queue {
             if let Some(task) = source.leased_task()? {
                 return Ok(Err(CopyRefusal::Leased(task)));
             }
-            target.announcing(|target| {
+            target.in_notifying_transaction(|target| {
                 let any = "SELECT id FROM projects UNION ALL SELECT project FROM tasks LIMIT 1";
-                if !target.link.query(any, &[])?.is_empty() {
+                if !target.backend.query(any, &[])?.is_empty() {
                     return Ok(Err(CopyRefusal::NotEmpty));
                 }
                 let mut counts = [0; 3];
@@ -66,7 +66,7 @@ impl Queue {
                 }
                 ["tasks", "events"]
                     .into_iter()
-                    .try_for_each(|table| target.link.resume_ids(table))?;
+                    .try_for_each(|table| target.backend.resume_ids(table))?;
                 let [projects, tasks, events] = counts;
                 Ok(Ok(Copied {
                     projects,
@@ -89,7 +89,7 @@ impl Queue {
         let (width, mut count) = (columns.split(',').count(), 0);
         loop {
             let values: Vec<Value> = self
-                .link
+                .backend
                 .query(&select, &[last])?
                 .into_iter()
                 .flat_map(|Row(row)| row)
@@ -104,7 +104,7 @@ impl Queue {
                 .chunks(width)
                 .map(|row| format!("({})", row.join(", ")))
                 .collect();
-            target.link.query(
+            target.backend.query(
                 &format!("INSERT INTO {table} ({columns}) VALUES {}", rows.join(", ")),
                 &values,
             )?;

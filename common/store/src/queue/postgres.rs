@@ -13,7 +13,7 @@ use postgres::{Client, Statement};
 
 pub use self::database::Database;
 use super::Result;
-use super::link::{Dialect, Link, Row, Value, Wake};
+use super::backend::{Backend, Dialect, OnChange, Row, Value};
 use crate::Error;
 
 const DIALECT: Dialect = Dialect {
@@ -29,7 +29,7 @@ const BEGIN: &str =
     "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'";
 const PAUSE_TO_RECONNECT: Duration = Duration::from_millis(500);
 
-type Trouble = Box<dyn std::error::Error + Send + Sync>;
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 pub struct Postgres {
     database: Database,
@@ -59,7 +59,7 @@ impl From<postgres::Error> for Error {
 }
 
 impl ToSql for Value {
-    fn to_sql(&self, kind: &Type, out: &mut BytesMut) -> std::result::Result<IsNull, Trouble> {
+    fn to_sql(&self, kind: &Type, out: &mut BytesMut) -> std::result::Result<IsNull, BoxError> {
         match self {
             Self::Null => Ok(IsNull::Yes),
             Self::Integer(number) => number.to_sql_checked(kind, out),
@@ -75,14 +75,14 @@ impl ToSql for Value {
 }
 
 impl FromSql<'_> for Value {
-    fn from_sql(kind: &Type, raw: &[u8]) -> std::result::Result<Self, Trouble> {
+    fn from_sql(kind: &Type, raw: &[u8]) -> std::result::Result<Self, BoxError> {
         match *kind {
             Type::INT8 => i64::from_sql(kind, raw).map(Self::Integer),
             _ => String::from_sql(kind, raw).map(Self::Text),
         }
     }
 
-    fn from_sql_null(_: &Type) -> std::result::Result<Self, Trouble> {
+    fn from_sql_null(_: &Type) -> std::result::Result<Self, BoxError> {
         Ok(Self::Null)
     }
 
@@ -157,7 +157,7 @@ impl Postgres {
     }
 }
 
-impl Link for Postgres {
+impl Backend for Postgres {
     fn query(&mut self, sql: &str, parameters: &[Value]) -> Result<Vec<Row>> {
         self.perform(|session| session.query(sql, parameters))
     }
@@ -184,11 +184,11 @@ impl Link for Postgres {
     }
 
     /// On its own, because transactions that notify commit one at a time.
-    fn ring(&mut self) {
+    fn notify(&mut self) {
         let _ = self.run("NOTIFY crew_queue");
     }
 
-    fn listen(&mut self, mut wake: Wake) -> Result<()> {
+    fn listen(&mut self, mut on_change: OnChange) -> Result<()> {
         let database = self.database.clone();
         let subscribe = move || -> Result<Client> {
             let mut client = database.connect()?;
@@ -206,7 +206,7 @@ impl Link for Postgres {
                     listener = subscribe().ok();
                 }
                 // After a reconnection too, for whatever changed meanwhile.
-                if !wake() {
+                if !on_change() {
                     break;
                 }
             }

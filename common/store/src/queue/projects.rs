@@ -1,4 +1,4 @@
-use super::link::{Row, Value};
+use super::backend::{Row, Value};
 use super::{Queue, Result};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,11 +37,13 @@ impl Queue {
     /// False if the id is taken.
     pub fn add_project(&mut self, project: &ProjectRow) -> Result<bool> {
         let sql = "INSERT INTO projects (id, simultaneity, quiesced, settings) VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO NOTHING RETURNING id";
-        self.announcing(|queue| Ok(!queue.link.query(sql, &project.values())?.is_empty()))
+        self.in_notifying_transaction(|queue| {
+            Ok(!queue.backend.query(sql, &project.values())?.is_empty())
+        })
     }
 
     pub fn project(&mut self, id: &str) -> Result<Option<ProjectRow>> {
-        self.link
+        self.backend
             .query(&format!("{SELECT} WHERE id = $1"), &[id.into()])?
             .pop()
             .map(ProjectRow::of)
@@ -49,7 +51,7 @@ impl Queue {
     }
 
     pub fn projects(&mut self) -> Result<Vec<ProjectRow>> {
-        self.link
+        self.backend
             .query(&format!("{SELECT} ORDER BY id"), &[])?
             .into_iter()
             .map(ProjectRow::of)
@@ -57,7 +59,7 @@ impl Queue {
     }
 
     pub fn trusted_base(&mut self, project: &str) -> Result<Option<String>> {
-        let mut rows = self.link.query(
+        let mut rows = self.backend.query(
             "SELECT trusted_base FROM projects WHERE id = $1",
             &[project.into()],
         )?;
@@ -73,11 +75,11 @@ impl Queue {
     ) -> Result<bool> {
         let sql = "UPDATE projects SET trusted_base = $3 WHERE id = $1 AND coalesce(trusted_base, '') = $2 RETURNING id";
         let values = [project.into(), from.unwrap_or_default().into(), to.into()];
-        self.announcing(|queue| Ok(!queue.link.query(sql, &values)?.is_empty()))
+        self.in_notifying_transaction(|queue| Ok(!queue.backend.query(sql, &values)?.is_empty()))
     }
 
     pub(super) fn lock_project(&mut self, id: &str) -> Result<Option<ProjectRow>> {
-        self.link
+        self.backend
             .query(&format!("{SELECT} WHERE id = $1 {{lock}}"), &[id.into()])?
             .pop()
             .map(ProjectRow::of)
@@ -91,21 +93,21 @@ impl Queue {
         id: &str,
         amend: impl FnOnce(ProjectRow, Option<i64>) -> std::result::Result<Option<ProjectRow>, E>,
     ) -> Result<Option<std::result::Result<(), E>>> {
-        self.announcing(|queue| {
+        self.in_notifying_transaction(|queue| {
             let Some(project) = queue.lock_project(id)? else { return Ok(None) };
             let sql = "SELECT id FROM tasks WHERE project = $1 AND state = 'running' LIMIT 1";
-            let running = queue.link.query(sql, &[id.into()])?.pop().map(|mut row| row.take()).transpose()?;
+            let running = queue.backend.query(sql, &[id.into()])?.pop().map(|mut row| row.take()).transpose()?;
             match amend(project, running) {
                 Err(refusal) => return Ok(Some(Err(refusal))),
                 Ok(Some(project)) => {
                     let sql = "UPDATE projects SET simultaneity = $2, quiesced = $3, settings = $4 WHERE id = $1";
-                    queue.link.query(sql, &project.values())?
+                    queue.backend.query(sql, &project.values())?
                 }
                 Ok(None) => {
                     let sql = "UPDATE tasks SET state = 'cancelled', updated = {now} WHERE project = $1 AND state IN ('queued', 'parked')";
-                    queue.link.query(sql, &[id.into()])?;
-                    queue.link.query("UPDATE tasks SET filed_as = NULL WHERE project = $1", &[id.into()])?;
-                    queue.link.query("DELETE FROM projects WHERE id = $1", &[id.into()])?
+                    queue.backend.query(sql, &[id.into()])?;
+                    queue.backend.query("UPDATE tasks SET filed_as = NULL WHERE project = $1", &[id.into()])?;
+                    queue.backend.query("DELETE FROM projects WHERE id = $1", &[id.into()])?
                 }
             };
             Ok(Some(Ok(())))

@@ -9,8 +9,8 @@ use rusqlite::{Connection, ToSql};
 use rustix::fs::{CWD, Mode, OFlags};
 
 use super::Result;
+use super::backend::{Backend, Dialect, OnChange, Row, Value};
 use super::claims::new_token;
-use super::link::{Dialect, Link, Row, Value, Wake};
 use crate::Store;
 
 const DIALECT: Dialect = Dialect {
@@ -24,7 +24,7 @@ const DIALECT: Dialect = Dialect {
 
 pub struct Sqlite {
     db: Connection,
-    bells: PathBuf,
+    pipes_folder: PathBuf,
 }
 
 impl Sqlite {
@@ -34,7 +34,7 @@ impl Sqlite {
         db.pragma_update(None, "synchronous", "NORMAL")?;
         Ok(Self {
             db,
-            bells: home.join("bells"),
+            pipes_folder: home.join("bells"),
         })
     }
 }
@@ -57,7 +57,7 @@ fn value_of(column: ValueRef) -> Value {
         .unwrap_or(Value::Null)
 }
 
-impl Link for Sqlite {
+impl Backend for Sqlite {
     fn query(&mut self, sql: &str, parameters: &[Value]) -> Result<Vec<Row>> {
         let mut statement = self
             .db
@@ -80,34 +80,34 @@ impl Link for Sqlite {
         self.run("BEGIN IMMEDIATE")
     }
 
-    fn ring(&mut self) {
-        let bells = fs::read_dir(&self.bells)
+    fn notify(&mut self) {
+        let pipes_folder = fs::read_dir(&self.pipes_folder)
             .into_iter()
             .flatten()
             .flatten()
             .map(|entry| entry.path());
-        for bell in bells.filter(|bell| bell.extension().is_none()) {
+        for pipe_path in pipes_folder.filter(|pipe_path| pipe_path.extension().is_none()) {
             match rustix::fs::open(
-                &bell,
+                &pipe_path,
                 OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC,
                 Mode::empty(),
             ) {
                 Ok(pipe) => drop(rustix::io::write(pipe, &[0])),
-                Err(rustix::io::Errno::NXIO) => drop(fs::remove_file(bell)),
+                Err(rustix::io::Errno::NXIO) => drop(fs::remove_file(pipe_path)),
                 Err(_) => {}
             }
         }
     }
 
-    fn listen(&mut self, mut wake: Wake) -> Result<()> {
-        fs::create_dir_all(&self.bells)?;
-        // It takes its name only once it is open, or a ringer would clear it away as a dead listener's.
-        let bell = self.bells.join(new_token());
-        let draft = bell.with_extension("draft");
+    fn listen(&mut self, mut on_change: OnChange) -> Result<()> {
+        fs::create_dir_all(&self.pipes_folder)?;
+        // It takes its name only once it is open, or a writer would clear it away as a dead listener's.
+        let pipe_path = self.pipes_folder.join(new_token());
+        let draft = pipe_path.with_extension("draft");
         rustix::fs::mkfifoat(CWD, &draft, Mode::RUSR | Mode::WUSR).map_err(io::Error::from)?;
         let mut pipe = File::options().read(true).write(true).open(&draft)?;
-        fs::rename(draft, bell)?;
-        std::thread::spawn(move || while pipe.read(&mut [0; 512]).is_ok() && wake() {});
+        fs::rename(draft, pipe_path)?;
+        std::thread::spawn(move || while pipe.read(&mut [0; 512]).is_ok() && on_change() {});
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-use super::link::{Column, Row, Value};
+use super::backend::{Column, Row, Value};
 use super::{Queue, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,9 +150,9 @@ impl Queue {
         {
             return Ok(None);
         }
-        self.announcing(|queue| match queue.lock_project(&task.project)? {
+        self.in_notifying_transaction(|queue| match queue.lock_project(&task.project)? {
             Some(_) => queue
-                .link
+                .backend
                 .query(sql, &values)?
                 .pop()
                 .map(|mut row| row.take())
@@ -194,7 +194,7 @@ impl Queue {
     }
 
     fn tasks_where(&mut self, condition: &str, values: &[Value]) -> Result<Vec<TaskRow>> {
-        self.link
+        self.backend
             .query(
                 &format!("SELECT {COLUMNS} FROM tasks WHERE {condition}"),
                 values,
@@ -211,7 +211,7 @@ impl Queue {
         id: i64,
         amend: impl FnOnce(&mut TaskRow) -> std::result::Result<Event, E>,
     ) -> Result<Option<std::result::Result<(), E>>> {
-        self.announcing(|queue| {
+        self.in_notifying_transaction(|queue| {
             let Some(mut task) = queue.tasks_where("id = $1 {lock}", &[id.into()])?.pop() else { return Ok(None) };
             match amend(&mut task) {
                 Ok(event) => queue.insert_event(id, &event)?,
@@ -220,21 +220,21 @@ impl Queue {
             if task.state == State::Cancelled {
                 // No person chose that these wait, so none would know to cancel them.
                 let sql = "UPDATE tasks SET follows = NULL WHERE state = 'queued' AND follows = $1 AND filed_as IS NOT NULL";
-                queue.link.query(sql, &[id.into()])?;
+                queue.backend.query(sql, &[id.into()])?;
             }
             let sql = "UPDATE tasks SET state = $2, progress = $3, is_alone = $4, tries = 0, token = NULL, due = 0, updated = {now} WHERE id = $1";
             let values = [id.into(), task.state.name().into(), (&task.progress).into(), task.is_alone.into()];
-            queue.link.query(sql, &values).map(|_| Some(Ok(())))
+            queue.backend.query(sql, &values).map(|_| Some(Ok(())))
         })
     }
 
     pub fn add_event(&mut self, task: i64, event: &Event) -> Result<()> {
-        self.announcing(|queue| queue.insert_event(task, event))
+        self.in_notifying_transaction(|queue| queue.insert_event(task, event))
     }
 
     pub(super) fn insert_event(&mut self, task: i64, event: &Event) -> Result<()> {
         let sql = "INSERT INTO events (task, time, kind, body) VALUES ($1, {now}, $2, $3)";
-        self.link
+        self.backend
             .query(
                 sql,
                 &[task.into(), (&event.kind).into(), (&event.body).into()],
@@ -244,7 +244,7 @@ impl Queue {
 
     /// The time and body of a task's events of one kind, oldest first.
     pub fn events(&mut self, task: i64, kind: &str) -> Result<Vec<(i64, String)>> {
-        let rows = self.link.query(
+        let rows = self.backend.query(
             "SELECT time, body FROM events WHERE task = $1 AND kind = $2 ORDER BY id",
             &[task.into(), kind.into()],
         )?;

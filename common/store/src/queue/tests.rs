@@ -137,7 +137,8 @@ fn a_task_waits_for_the_one_it_follows_and_for_a_quiesced_project(open: Open) {
     let second = file(&mut queue, Some(first));
     let (lease, _) = claim(&mut queue).unwrap();
     assert!(
-        claim(&mut queue).is_none() && queue.outlook("1", true).unwrap().wait.unwrap() > MINUTE / 2
+        claim(&mut queue).is_none()
+            && queue.workload("1", true).unwrap().wait.unwrap() > MINUTE / 2
     );
     let quiesce = |queue: &mut Queue, quiesced| {
         queue
@@ -148,7 +149,7 @@ fn a_task_waits_for_the_one_it_follows_and_for_a_quiesced_project(open: Open) {
     };
     quiesce(&mut queue, true);
     queue.complete(&lease, &ending(State::Done)).unwrap();
-    assert!(claim(&mut queue).is_none() && queue.outlook("1", true).unwrap().is_idle);
+    assert!(claim(&mut queue).is_none() && queue.workload("1", true).unwrap().is_idle);
     quiesce(&mut queue, false);
     assert_eq!(claim(&mut queue).unwrap().1.id, second);
 }
@@ -168,7 +169,8 @@ fn a_project_merges_one_task_at_a_time(open: Open) {
     }
     let (merging, _) = claim(&mut queue).unwrap();
     assert!(
-        claim(&mut queue).is_none() && queue.outlook("1", true).unwrap().wait.unwrap() > MINUTE / 2
+        claim(&mut queue).is_none()
+            && queue.workload("1", true).unwrap().wait.unwrap() > MINUTE / 2
     );
     queue.complete(&merging, &ending(State::Done)).unwrap();
     assert!(claim(&mut queue).is_some());
@@ -201,8 +203,8 @@ fn a_running_task_stays_with_its_settings_and_its_release(open: Open) {
 }
 
 fn a_listener_hears_of_another_connections_change(open: Open) {
-    let (mut listener, (bell, heard)) = (open(), mpsc::channel());
-    listener.listen(move || bell.send(()).is_ok()).unwrap();
+    let (mut listener, (sender, heard)) = (open(), mpsc::channel());
+    listener.listen(move || sender.send(()).is_ok()).unwrap();
     with_tasks(open, 1, 1);
     heard.recv_timeout(MINUTE).unwrap();
 }
@@ -210,20 +212,20 @@ fn a_listener_hears_of_another_connections_change(open: Open) {
 fn a_newer_queue_is_used_if_it_allows_that_and_else_refused(open: Open) {
     let mut queue = with_tasks(open, 1, 1);
     queue
-        .link
+        .backend
         .run("ALTER TABLE tasks ADD COLUMN novelty TEXT; UPDATE queue_version SET version = 99")
         .unwrap();
     assert!(claim(&mut open()).is_some());
     queue
-        .link
+        .backend
         .run("UPDATE queue_version SET oldest = 99; UPDATE tasks SET due = 0")
         .unwrap();
     assert!(
-        claim(&mut queue).is_none() && queue.outlook("1", true).is_err(),
+        claim(&mut queue).is_none() && queue.workload("1", true).is_err(),
         "not even by a worker that has it open"
     );
     assert!(matches!(
-        Queue::on(queue.link, MIGRATIONS),
+        Queue::on(queue.backend, MIGRATIONS),
         Err(Error::NewerQueue { needed: 99, .. })
     ));
 }
@@ -234,15 +236,15 @@ fn a_migration_that_shuts_out_older_programs_waits_for_their_tasks(open: Open) {
     let mut old = with_tasks(open, 1, 1);
     let (lease, task) = claim(&mut old).unwrap();
     std::thread::scope(|scope| {
-        (0..4).for_each(|_| _ = scope.spawn(|| Queue::on(open().link, &BREAKING[..2]).unwrap()))
+        (0..4).for_each(|_| _ = scope.spawn(|| Queue::on(open().backend, &BREAKING[..2]).unwrap()))
     });
     assert!(
-        matches!(Queue::on(open().link, BREAKING), Err(Error::StillInUse { task: id }) if id == task.id)
+        matches!(Queue::on(open().backend, BREAKING), Err(Error::StillInUse { task: id }) if id == task.id)
     );
     assert!(old.complete(&lease, &ending(State::Done)).unwrap());
-    let new = Queue::on(open().link, BREAKING).unwrap();
+    let new = Queue::on(open().backend, BREAKING).unwrap();
     assert!(matches!(
-        Queue::on(new.link, MIGRATIONS),
+        Queue::on(new.backend, MIGRATIONS),
         Err(Error::NewerQueue {
             needed: 3,
             known: 1
@@ -295,7 +297,7 @@ fn a_copy_of_a_home_has_every_column_of_every_row(open: Open) {
     for table in ["projects", "tasks", "events"] {
         let [copy, original] = [&mut target, &mut source].map(|queue| {
             let rows = queue
-                .link
+                .backend
                 .query(&format!("SELECT * FROM {table} ORDER BY id"), &[])
                 .unwrap();
             rows.into_iter().flat_map(|row| row.0).collect::<Vec<_>>()
@@ -347,13 +349,14 @@ fn leases_and_listeners_outlast_a_restart_and_a_transaction_does_not() {
     let server = Server::start();
     let database = Database::at(&server.new_database()).unwrap();
     let open = || Queue::in_database(&database).unwrap();
-    let (mut queue, mut other, (bell, heard)) = (with_tasks(&open, 1, 1), open(), mpsc::channel());
+    let (mut queue, mut other, (sender, heard)) =
+        (with_tasks(&open, 1, 1), open(), mpsc::channel());
     let (lease, _) = claim(&mut queue).unwrap();
-    queue.listen(move || bell.send(()).is_ok()).unwrap();
+    queue.listen(move || sender.send(()).is_ok()).unwrap();
     let cut_short = other.in_transaction(|other| {
-        other.link.run("DELETE FROM tasks")?;
+        other.backend.run("DELETE FROM tasks")?;
         server.restart();
-        other.link.run("DELETE FROM projects")
+        other.backend.run("DELETE FROM projects")
     });
     assert!(cut_short.is_err() && other.projects().unwrap().len() == 1);
     heard.recv_timeout(MINUTE).unwrap();

@@ -43,7 +43,7 @@ fn with_work(crew: &Crew, releases: &Releases) -> Result<Vec<String>> {
     let mut busy = crew.queue(|queue| queue.releases_in_use())?;
     if current != releases.own()
         && !busy.contains(&current)
-        && !crew.queue(|queue| queue.outlook(&current, true))?.is_idle
+        && !crew.queue(|queue| queue.workload(&current, true))?.is_idle
     {
         busy.push(current);
     }

@@ -8,7 +8,7 @@ use postgres::config::{Host, SslMode};
 use postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::tls::{self, Scrutiny};
+use super::tls::{self, TlsVerification};
 use crate::Error;
 use crate::queue::Result;
 
@@ -47,12 +47,12 @@ impl Database {
         } else {
             "prefer"
         };
-        let (mode, scrutiny) = match value("sslmode=").unwrap_or(usual) {
-            "disable" => (SslMode::Disable, Scrutiny::None),
-            "allow" | "prefer" => (SslMode::Prefer, Scrutiny::None),
-            "require" if roots.is_none() => (SslMode::Require, Scrutiny::None),
-            "require" | "verify-ca" => (SslMode::Require, Scrutiny::Issuer),
-            "verify-full" => (SslMode::Require, Scrutiny::IssuerAndName),
+        let (mode, verification) = match value("sslmode=").unwrap_or(usual) {
+            "disable" => (SslMode::Disable, TlsVerification::None),
+            "allow" | "prefer" => (SslMode::Prefer, TlsVerification::None),
+            "require" if roots.is_none() => (SslMode::Require, TlsVerification::None),
+            "require" | "verify-ca" => (SslMode::Require, TlsVerification::Issuer),
+            "verify-full" => (SslMode::Require, TlsVerification::IssuerAndName),
             _ => {
                 return Err(Error::BadUrl(
                     "its sslmode is not disable, prefer, require, verify-ca or verify-full"
@@ -66,30 +66,30 @@ impl Database {
         if config.get_hosts().is_empty() {
             return Err(malformed());
         }
-        let patience = config
+        let timeout = config
             .get_connect_timeout()
             .copied()
             .unwrap_or(TIME_TO_CONNECT);
         config
             .ssl_mode(mode)
-            .connect_timeout(patience)
+            .connect_timeout(timeout)
             .keepalives_idle(SILENCE)
             .tcp_user_timeout(SILENCE);
         Ok(Self {
             config,
-            tls: tls::connector(scrutiny, roots.as_deref()).map_err(Error::BadUrl)?,
+            tls: tls::connector(verification, roots.as_deref()).map_err(Error::BadUrl)?,
         })
     }
 
     /// The driver's own time limit ends where the server has accepted the socket, so this one covers the rest.
     pub(super) fn connect(&self) -> Result<Client> {
         let (Self { config, tls }, (answer, answered)) = (self.clone(), std::sync::mpsc::channel());
-        let patience = config.get_connect_timeout().copied().unwrap_or_default()
+        let timeout = config.get_connect_timeout().copied().unwrap_or_default()
             * config.get_hosts().len() as u32;
         std::thread::spawn(move || drop(answer.send(config.connect(tls))));
         let silent =
-            |_| Error::Postgres(format!("it did not answer within {} s", patience.as_secs()));
-        Ok(answered.recv_timeout(patience).map_err(silent)??)
+            |_| Error::Postgres(format!("it did not answer within {} s", timeout.as_secs()));
+        Ok(answered.recv_timeout(timeout).map_err(silent)??)
     }
 }
 

@@ -13,7 +13,7 @@ use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, Signatur
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Scrutiny {
+pub enum TlsVerification {
     None,
     Issuer,
     IssuerAndName,
@@ -21,15 +21,18 @@ pub enum Scrutiny {
 
 #[derive(Debug)]
 struct Verifier {
-    scrutiny: Scrutiny,
+    verification: TlsVerification,
     roots: RootCertStore,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
 /// `root_file` holds the certificates to trust in place of the system's. The error says what is wrong with it.
-pub fn connector(scrutiny: Scrutiny, root_file: Option<&str>) -> Result<MakeRustlsConnect, String> {
+pub fn connector(
+    verification: TlsVerification,
+    root_file: Option<&str>,
+) -> Result<MakeRustlsConnect, String> {
     let mut roots = RootCertStore::empty();
-    if scrutiny > Scrutiny::None {
+    if verification > TlsVerification::None {
         let found = match root_file {
             None | Some("system") => rustls_native_certs::load_native_certs(),
             Some(file) => rustls_native_certs::load_certs_from_paths(Some(file.as_ref()), None),
@@ -47,7 +50,7 @@ pub fn connector(scrutiny: Scrutiny, root_file: Option<&str>) -> Result<MakeRust
     )]
     let provider = Arc::new(ring::default_provider());
     let verifier = Verifier {
-        scrutiny,
+        verification,
         roots,
         algorithms: provider.signature_verification_algorithms,
     };
@@ -70,7 +73,7 @@ impl ServerCertVerifier for Verifier {
         _ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        if self.scrutiny >= Scrutiny::Issuer {
+        if self.verification >= TlsVerification::Issuer {
             let parsed = ParsedCertificate::try_from(certificate)?;
             verify_server_cert_signed_by_trust_anchor(
                 &parsed,
@@ -79,7 +82,7 @@ impl ServerCertVerifier for Verifier {
                 now,
                 self.algorithms.all,
             )?;
-            if self.scrutiny == Scrutiny::IssuerAndName {
+            if self.verification == TlsVerification::IssuerAndName {
                 verify_server_name(&parsed, name)?;
             }
         }

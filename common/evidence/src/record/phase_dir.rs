@@ -11,12 +11,12 @@ pub(super) const LEDGER: &str = "verdicts.jsonl";
 pub(super) const LATEST_VERDICT: &str = "verdict.json";
 pub(super) const ATTEMPT_PREFIX: &str = "attempt-";
 
-pub(super) struct Phase {
+pub(super) struct PhaseDir {
     pub dir: PathBuf,
     _lock: Option<File>,
 }
 
-impl Phase {
+impl PhaseDir {
     /// Makes the directory if need be, and holds its lock until dropped.
     pub fn write(dir: &Path) -> Result<Self> {
         fs::create_dir_all(dir).or_cannot("make", dir)?;

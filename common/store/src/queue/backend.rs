@@ -10,9 +10,9 @@ pub enum Value {
     Text(String),
 }
 
-pub type Wake = Box<dyn FnMut() -> bool + Send>;
+pub type OnChange = Box<dyn FnMut() -> bool + Send>;
 
-pub trait Link: Send {
+pub trait Backend: Send {
     fn query(&mut self, sql: &str, parameters: &[Value]) -> Result<Vec<Row>>;
 
     /// Runs statements that have no parameters and give no rows.
@@ -30,10 +30,10 @@ pub trait Link: Send {
         Ok(())
     }
 
-    /// Wakes the listeners. One that misses it finds out when its next lease or pause ends.
-    fn ring(&mut self);
+    /// Notifies the listeners. One that misses it finds out when its next lease or pause ends.
+    fn notify(&mut self);
 
-    fn listen(&mut self, wake: Wake) -> Result<()>;
+    fn listen(&mut self, on_change: OnChange) -> Result<()>;
 }
 
 /// A database's way to say each thing that differs.
