@@ -1,9 +1,10 @@
 //! Attempts, steps, the log, verdicts and seals.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::time::{Duration, SystemTime};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{World, eventually};
 
@@ -81,27 +82,49 @@ fn twenty_steps_at_once_get_twenty_numbers() {
 fn a_kill_at_any_moment_loses_no_step_that_was_answered() {
     let world = World::new();
     let mut answered = Vec::new();
-    for moment in 0..60 {
+    let mut unanswered = 0;
+    // The kills come later and later, so that they cover a whole step on a machine of any speed.
+    let mut delay = Duration::ZERO;
+    while answered.len() < 5 {
+        assert!(
+            delay < Duration::from_secs(10),
+            "no killed step had answered"
+        );
         let mut step = world.spawn("term-act --json run -- echo apple");
         // The moment of the kill is the input here, and not a wait for anything.
-        std::thread::sleep(Duration::from_micros(moment * moment * 12));
+        std::thread::sleep(delay);
         step.kill().unwrap();
-        answered.extend(
-            serde_json::from_slice::<serde_json::Value>(&step.wait_with_output().unwrap().stdout)
-                .map(|reply| reply["step"].clone()),
-        );
+        match serde_json::from_slice::<Value>(&step.wait_with_output().unwrap().stdout) {
+            Ok(reply) => answered.push(reply["step"].clone()),
+            Err(_) => unanswered += 1,
+        }
+        delay = delay.mul_f64(1.08) + Duration::from_micros(100);
     }
+    assert!(unanswered > 0, "no step was killed before it answered");
+
+    // This one is killed the moment that its answer is read.
+    let mut step = world.spawn("term-act --json run -- echo apple");
+    let mut reply = String::new();
+    BufReader::new(step.stdout.take().unwrap())
+        .read_line(&mut reply)
+        .unwrap();
+    step.kill().unwrap();
+    step.wait().unwrap();
+    answered.push(serde_json::from_str::<Value>(&reply).unwrap()["step"].clone());
+
     world.assert_nothing_runs();
-    answered.push(world.ok(STEP)["step"].clone());
     world.ok(PASS);
     world.ok("crew verify");
     let captures = world.lines("attempt-1/captures.jsonl");
     assert_eq!(captures.len(), observations(&world).len());
-    assert!(answered.iter().all(|step| {
-        captures
-            .iter()
-            .any(|capture| capture["step"] == *step && capture["exit"] == 0)
-    }));
+    for step in answered {
+        let capture = captures.iter().find(|capture| capture["step"] == step);
+        assert_eq!(
+            capture.map(|capture| &capture["exit"]),
+            Some(&json!(0)),
+            "step {step}"
+        );
+    }
 }
 
 #[test]
