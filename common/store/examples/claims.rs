@@ -8,7 +8,9 @@ use crew_store::queue::{Completion, Database, NewTask, ProjectRow, Queue, State}
 const LEASE: Duration = Duration::from_secs(60);
 
 fn work(mut queue: Queue, until: Instant) -> Result<u32, crew_store::Error> {
-    let (progress, pause, mut phases) = ("{}".to_owned(), Duration::ZERO, 0);
+    let progress = "{}".to_owned();
+    let pause = Duration::ZERO;
+    let mut phases = 0;
     let onward = Completion {
         state: State::Running,
         progress,
@@ -29,7 +31,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [url, workers, seconds] = &std::env::args().skip(1).collect::<Vec<_>>()[..] else {
         return Err("usage: claims URL WORKERS SECONDS".into());
     };
-    let (database, workers, seconds) = (Database::at(url)?, workers.parse()?, seconds.parse()?);
+    let database = Database::at(url)?;
+    let workers = workers.parse()?;
+    let seconds = seconds.parse()?;
     let mut queues = (0..workers)
         .map(|_| Queue::in_database(&database))
         .collect::<Result<Vec<_>, _>>()?;

@@ -12,6 +12,13 @@ use rusqlite::{Connection, OptionalExtension, params};
 const MIGRATIONS: &[&str] = &[include_str!("../migrations/001-attempts.sql")];
 const FILE: &str = "crew.db";
 
+/// 128 random bits, in hex.
+pub fn random_token() -> std::io::Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)?;
+    Ok(format!("{:032x}", u128::from_be_bytes(bytes)))
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("it is at version {found}, and this program knows only {}", MIGRATIONS.len())]

@@ -1,7 +1,6 @@
 //! Attempts: finding, choosing and beginning them.
 
 use std::fs;
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -114,16 +113,10 @@ impl Attempt {
         if let Some(identity) = self.identity()? {
             return Ok(identity);
         }
-        let began = files::now();
-        let token = format!(
-            "{:016x}{:016x}",
-            RandomState::new().hash_one(&began),
-            RandomState::new().hash_one(&self.folder)
-        );
         let identity = Identity {
             format: FORMAT,
-            began,
-            token,
+            began: files::now(),
+            token: crew_store::random_token().or_cannot("make a token for", &self.folder)?,
         };
         self.put_in_store(&open_store(home)?, phase, home, &identity, None)?;
         fs::create_dir_all(&self.folder).or_cannot("make", &self.folder)?;

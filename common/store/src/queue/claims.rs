@@ -1,6 +1,5 @@
 //! Leases. A worker holds a task for one phase, and all that it writes is conditional on its token.
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use super::backend::Value;
@@ -43,14 +42,6 @@ pub struct Workload {
     pub is_idle: bool,
     /// Until a task can be claimed, if nobody changes anything.
     pub wait: Option<Duration>,
-}
-
-pub(super) fn new_token() -> String {
-    format!(
-        "{:016x}{:016x}",
-        RandomState::new().hash_one(0),
-        RandomState::new().hash_one(std::time::SystemTime::now())
-    )
 }
 
 fn milliseconds(time: Duration) -> Value {
@@ -103,11 +94,11 @@ impl Queue {
             may_launch()
         );
         let capture = ", state = 'running', pinned_to = $1, settings = (SELECT settings FROM projects p WHERE p.id = $4)";
-        let ways = [
-            (with_one_due, due, ""),
-            (launching_projects(), has_room, capture),
-        ];
-        for (projects, condition, also) in &ways[..1 + usize::from(launches)] {
+        let mut ways = vec![(with_one_due, due, "")];
+        if launches {
+            ways.push((launching_projects(), has_room, capture));
+        }
+        for (projects, condition, also) in &ways {
             for mut row in self.backend.query(projects, &[release.into()])? {
                 let project: String = row.take()?;
                 let claim = self.in_transaction(|queue| {
@@ -146,7 +137,7 @@ impl Queue {
              WHERE id = (SELECT t.id FROM tasks t WHERE {condition} ORDER BY t.id LIMIT 1 {{lock_or_skip}})
              AND {is_known} RETURNING {COLUMNS}"
         );
-        let token = new_token();
+        let token = crate::random_token()?;
         let values: Vec<Value> = [release.into(), (&token).into(), milliseconds(length)]
             .into_iter()
             .chain(project.map(Value::from))
@@ -232,11 +223,12 @@ impl Queue {
         }
         self.in_notifying_transaction(|queue| {
             let is_held = queue.update_held(lease, changes, &values)?;
-            events
-                .iter()
-                .filter(|_| is_held)
-                .try_for_each(|event| queue.insert_event(lease.task, event))
-                .map(|()| is_held)
+            if is_held {
+                for event in events {
+                    queue.insert_event(lease.task, event)?;
+                }
+            }
+            Ok(is_held)
         })
     }
 
@@ -263,11 +255,9 @@ impl Queue {
             .query(&sql, &[release.into()])?
             .pop()
             .ok_or(crate::Error::Malformed)?;
-        let (runs, can_launch, wait) = (
-            row.take::<bool>()?,
-            row.take::<bool>()? && launches,
-            row.take::<Option<i64>>()?,
-        );
+        let runs = row.take::<bool>()?;
+        let can_launch = row.take::<bool>()? && launches;
+        let wait = row.take::<Option<i64>>()?;
         let wait = if can_launch { Some(0) } else { wait };
         Ok(Workload {
             is_idle: !runs && !can_launch,

@@ -64,9 +64,8 @@ impl Queue {
                 for (count, (table, least, columns)) in counts.iter_mut().zip(TABLES) {
                     *count = source.copy_table(target, table, least, columns)?;
                 }
-                ["tasks", "events"]
-                    .into_iter()
-                    .try_for_each(|table| target.backend.resume_ids(table))?;
+                target.backend.resume_ids("tasks")?;
+                target.backend.resume_ids("events")?;
                 let [projects, tasks, events] = counts;
                 Ok(Ok(Copied {
                     projects,
@@ -86,7 +85,8 @@ impl Queue {
     ) -> Result<usize> {
         let select =
             format!("SELECT {columns} FROM {table} WHERE id > $1 ORDER BY id LIMIT {ROWS_AT_ONCE}");
-        let (width, mut count) = (columns.split(',').count(), 0);
+        let width = columns.split(',').count();
+        let mut count = 0;
         loop {
             let values: Vec<Value> = self
                 .backend
@@ -108,7 +108,8 @@ impl Queue {
                 &format!("INSERT INTO {table} ({columns}) VALUES {}", rows.join(", ")),
                 &values,
             )?;
-            (last, count) = (key.clone(), count + rows.len());
+            last = key.clone();
+            count += rows.len();
         }
     }
 }

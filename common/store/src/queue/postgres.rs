@@ -144,7 +144,8 @@ impl Postgres {
         if let Some(session) = &mut self.session {
             match work(session) {
                 Err(error) if ends_the_session(&error) => {
-                    (self.session, lost) = (None, error.into())
+                    self.session = None;
+                    lost = error.into();
                 }
                 done => return Ok(done?),
             }
@@ -167,7 +168,9 @@ impl Backend for Postgres {
     }
 
     fn begin(&mut self) -> Result<()> {
-        self.run(BEGIN).map(|()| self.is_in_transaction = true)
+        self.run(BEGIN)?;
+        self.is_in_transaction = true;
+        Ok(())
     }
 
     fn end(&mut self, how: &str) -> Result<()> {

@@ -10,7 +10,6 @@ use rustix::fs::{CWD, Mode, OFlags};
 
 use super::Result;
 use super::backend::{Backend, Dialect, OnChange, Row, Value};
-use super::claims::new_token;
 use crate::Store;
 
 const DIALECT: Dialect = Dialect {
@@ -102,7 +101,7 @@ impl Backend for Sqlite {
     fn listen(&mut self, mut on_change: OnChange) -> Result<()> {
         fs::create_dir_all(&self.pipes_folder)?;
         // It takes its name only once it is open, or a writer would clear it away as a dead listener's.
-        let pipe_path = self.pipes_folder.join(new_token());
+        let pipe_path = self.pipes_folder.join(crate::random_token()?);
         let draft = pipe_path.with_extension("draft");
         rustix::fs::mkfifoat(CWD, &draft, Mode::RUSR | Mode::WUSR).map_err(io::Error::from)?;
         let mut pipe = File::options().read(true).write(true).open(&draft)?;

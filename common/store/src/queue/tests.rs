@@ -69,7 +69,9 @@ fn file(queue: &mut Queue, follows: Option<i64>) -> i64 {
 fn with_tasks(open: Open, simultaneity: i64, count: usize) -> Queue {
     let mut queue = open();
     queue.add_project(&project(simultaneity)).unwrap();
-    (0..count).for_each(|_| _ = file(&mut queue, None));
+    for _ in 0..count {
+        file(&mut queue, None);
+    }
     queue
 }
 
@@ -203,7 +205,8 @@ fn a_running_task_stays_with_its_settings_and_its_release(open: Open) {
 }
 
 fn a_listener_hears_of_another_connections_change(open: Open) {
-    let (mut listener, (sender, heard)) = (open(), mpsc::channel());
+    let mut listener = open();
+    let (sender, heard) = mpsc::channel();
     listener.listen(move || sender.send(()).is_ok()).unwrap();
     with_tasks(open, 1, 1);
     heard.recv_timeout(MINUTE).unwrap();
@@ -236,7 +239,9 @@ fn a_migration_that_shuts_out_older_programs_waits_for_their_tasks(open: Open) {
     let mut old = with_tasks(open, 1, 1);
     let (lease, task) = claim(&mut old).unwrap();
     std::thread::scope(|scope| {
-        (0..4).for_each(|_| _ = scope.spawn(|| Queue::on(open().backend, &BREAKING[..2]).unwrap()))
+        for _ in 0..4 {
+            scope.spawn(|| Queue::on(open().backend, &BREAKING[..2]).unwrap());
+        }
     });
     assert!(
         matches!(Queue::on(open().backend, BREAKING), Err(Error::StillInUse { task: id }) if id == task.id)
@@ -275,10 +280,8 @@ fn a_named_task_is_filed_once_and_a_base_moves_only_from_where_it_is(open: Open)
 
 fn a_copy_of_a_home_has_every_column_of_every_row(open: Open) {
     let home = tempfile::tempdir().unwrap();
-    let (mut source, mut target) = (
-        with_tasks(&|| Queue::in_home(home.path()).unwrap(), 1, 450),
-        open(),
-    );
+    let mut source = with_tasks(&|| Queue::in_home(home.path()).unwrap(), 1, 450);
+    let mut target = open();
     source.move_trusted_base("shop", None, "a").unwrap();
     let (lease, _) = claim(&mut source).unwrap();
     assert_eq!(
@@ -317,10 +320,8 @@ fn a_copy_of_a_home_has_every_column_of_every_row(open: Open) {
 #[test]
 fn each_sslmode_checks_what_psql_checks() {
     let server = Server::shared();
-    let (url, root) = (
-        server.new_database(),
-        format!("sslrootcert={}", server.root_certificate),
-    );
+    let url = server.new_database();
+    let root = format!("sslrootcert={}", server.root_certificate);
     // The server takes only TLS, and its certificate names only localhost.
     let opens = |host: &str, query: &str| {
         Database::at(&format!("{}?{query}", url.replace("localhost", host)))
@@ -349,8 +350,9 @@ fn leases_and_listeners_outlast_a_restart_and_a_transaction_does_not() {
     let server = Server::start();
     let database = Database::at(&server.new_database()).unwrap();
     let open = || Queue::in_database(&database).unwrap();
-    let (mut queue, mut other, (sender, heard)) =
-        (with_tasks(&open, 1, 1), open(), mpsc::channel());
+    let mut queue = with_tasks(&open, 1, 1);
+    let mut other = open();
+    let (sender, heard) = mpsc::channel();
     let (lease, _) = claim(&mut queue).unwrap();
     queue.listen(move || sender.send(()).is_ok()).unwrap();
     let cut_short = other.in_transaction(|other| {

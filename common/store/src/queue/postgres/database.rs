@@ -83,7 +83,8 @@ impl Database {
 
     /// The driver's own time limit ends where the server has accepted the socket, so this one covers the rest.
     pub(super) fn connect(&self) -> Result<Client> {
-        let (Self { config, tls }, (answer, answered)) = (self.clone(), std::sync::mpsc::channel());
+        let Self { config, tls } = self.clone();
+        let (answer, answered) = std::sync::mpsc::channel();
         let timeout = config.get_connect_timeout().copied().unwrap_or_default()
             * config.get_hosts().len() as u32;
         std::thread::spawn(move || drop(answer.send(config.connect(tls))));

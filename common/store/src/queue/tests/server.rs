@@ -36,7 +36,8 @@ impl Server {
     }
 
     fn ask(&self, request: &str) -> String {
-        let (mut script, mut answer) = (self.script.lock().unwrap(), String::new());
+        let mut script = self.script.lock().unwrap();
+        let mut answer = String::new();
         writeln!(script.stdin.as_ref().unwrap(), "{request}").unwrap();
         BufReader::new(script.stdout.as_mut().unwrap())
             .read_line(&mut answer)
