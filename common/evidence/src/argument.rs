@@ -1,16 +1,12 @@
 //! Argument types that more than one program takes. Each has one spelling, on the command line and in JSON.
 
 use std::fmt::{self, Display};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::Context;
-use crate::context::real_path;
-use crate::files::{self, Limit};
 
 /// Why some words are not the argument that was wanted, and what would be.
 #[derive(Debug, PartialEq)]
@@ -149,11 +145,6 @@ macro_rules! path_argument {
         pub struct $name(String);
 
         impl $name {
-            /// Where it is, taken from the context's working directory.
-            pub fn resolve(&self, context: &Context) -> PathBuf {
-                real_path(&context.env().folder().join(&self.0))
-            }
-
             /// The path as it was given.
             pub fn as_given(&self) -> &Path {
                 Path::new(&self.0)
@@ -182,23 +173,4 @@ path_argument! {
 path_argument! {
     /// A path that a request writes.
     WritePath
-}
-
-impl ReadPath {
-    /// Where it is, if the context's policy lets it be read.
-    pub fn readable(&self, context: &Context) -> crate::Result<PathBuf> {
-        let path = self.resolve(context);
-        context
-            .policy()
-            .filter(|policy| !policy.may_read(&path))
-            .map_or(Ok(path), |policy| Err(policy.refusal(self)))
-    }
-
-    pub fn read_bytes(&self, context: &Context, limit: Limit) -> crate::Result<Vec<u8>> {
-        files::read_bytes(&self.readable(context)?, self.as_given(), limit)
-    }
-
-    pub fn read_text(&self, context: &Context, limit: Limit) -> crate::Result<String> {
-        files::read_text(&self.readable(context)?, self.as_given(), limit)
-    }
 }

@@ -1,16 +1,15 @@
-use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use crew_process::ProcessEnv;
 use crew_process::daemon::{Address, Cancel};
 use serde::{Deserialize, Serialize};
 
-use crate::argument::BadArgument;
-use crate::record::sha256;
-use crate::{Code, Fencing, IoContext, Policy, Result, Secrets, text_argument};
+use crate::argument::{ReadPath, WritePath};
+use crate::files::{self, Limit};
+use crate::hash::sha256;
+use crate::{AttemptId, Code, Fencing, IoContext, Policy, Result, Secrets, real_path};
 
-/// Everything that a request needs besides its own words. Only the command-line edge builds one from the environment.
+/// Everything that a request needs besides its own words. Only the command line builds one from the environment.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Context {
     location: RecordLocation,
@@ -64,7 +63,7 @@ impl Context {
     /// For another phase directory, with no attempt and no policy. It shares this one's secrets.
     #[must_use]
     pub fn in_dir(&self, dir: &Path) -> Self {
-        let dir = real_path(&self.env.folder().join(dir));
+        let dir = self.resolve(dir);
         self.secrets().spare_folder(&dir);
         let location = RecordLocation {
             dir,
@@ -192,6 +191,10 @@ impl Context {
         &self.env
     }
 
+    fn resolve(&self, path: &Path) -> PathBuf {
+        real_path(&self.env.folder().join(path))
+    }
+
     /// The value behind `--from-env NAME`, which is masked from now on.
     pub fn secret(&self, name: &str) -> Result<String> {
         let value = self.env.variable(name).filter(|value| !value.is_empty());
@@ -212,6 +215,37 @@ impl Context {
     }
 }
 
+impl ReadPath {
+    /// Where it is, taken from the context's working directory.
+    pub fn resolve(&self, context: &Context) -> PathBuf {
+        context.resolve(self.as_given())
+    }
+
+    /// Where it is, if the context's policy lets it be read.
+    pub fn readable(&self, context: &Context) -> Result<PathBuf> {
+        let path = self.resolve(context);
+        match context.policy() {
+            Some(policy) if !policy.may_read(&path) => Err(policy.refusal(self)),
+            _ => Ok(path),
+        }
+    }
+
+    pub fn read_bytes(&self, context: &Context, limit: Limit) -> Result<Vec<u8>> {
+        files::read_bytes(&self.readable(context)?, self.as_given(), limit)
+    }
+
+    pub fn read_text(&self, context: &Context, limit: Limit) -> Result<String> {
+        files::read_text(&self.readable(context)?, self.as_given(), limit)
+    }
+}
+
+impl WritePath {
+    /// Where it is, taken from the context's working directory.
+    pub fn resolve(&self, context: &Context) -> PathBuf {
+        context.resolve(self.as_given())
+    }
+}
+
 fn default_dir(home: &Path, folder: &Path) -> PathBuf {
     let folder = real_path(folder);
     let project = folder
@@ -226,48 +260,4 @@ fn default_dir(home: &Path, folder: &Path) -> PathBuf {
         "{name}-{}",
         &sha256(project.as_os_str().as_encoded_bytes())[..8]
     ))
-}
-
-/// A path with its links resolved as far as it exists, so that two spellings of one place are equal.
-pub fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize()
-        .unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-            (Some(parent), Some(name)) => real_path(parent).join(name),
-            _ => path.to_owned(),
-        })
-}
-
-/// The name of an attempt: letters, digits, `-` and `_`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct AttemptId(String);
-
-text_argument!(AttemptId);
-
-impl AttemptId {
-    pub(crate) fn numbered(number: u64) -> Self {
-        Self(number.to_string())
-    }
-
-    pub(crate) fn number(&self) -> Option<u64> {
-        self.0.parse().ok()
-    }
-}
-
-impl FromStr for AttemptId {
-    type Err = BadArgument;
-
-    fn from_str(text: &str) -> Result<Self, BadArgument> {
-        let allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-        if (1..=64).contains(&text.len()) && text.chars().all(allowed) {
-            Ok(Self(text.to_owned()))
-        } else {
-            Err("an attempt's name is 1 to 64 letters, digits, `-` and `_`, such as `1` or `repro-1`".into())
-        }
-    }
-}
-
-impl Display for AttemptId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
-    }
 }

@@ -92,7 +92,8 @@ pub enum ChangeKind {
 
 impl Finding {
     pub fn new(rule: &str, severity: Severity, step: u32, message: impl Into<String>) -> Self {
-        let (rule, message) = (rule.to_owned(), message.into());
+        let rule = rule.to_owned();
+        let message = message.into();
         Self {
             rule,
             severity,

@@ -7,8 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::context::real_path;
-use crate::{Code, Failure};
+use crate::{Code, Failure, real_path};
 
 /// What a context allows. A context without one allows everything.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -86,13 +85,10 @@ mod tests {
     #[test]
     fn no_spelling_of_a_path_or_a_url_leads_out() {
         let root = tempfile::tempdir().unwrap();
-        let (own, other) = (
-            real_path(&root.path().join("own")),
-            real_path(&root.path().join("owner")),
-        );
-        [&own, &other]
-            .iter()
-            .for_each(|folder| std::fs::create_dir(folder).unwrap());
+        let own = real_path(&root.path().join("own"));
+        let other = real_path(&root.path().join("owner"));
+        std::fs::create_dir(&own).unwrap();
+        std::fs::create_dir(&other).unwrap();
         std::os::unix::fs::symlink(&other, own.join("link")).unwrap();
         let policy = Policy {
             origins: vec!["http://127.0.0.1:81".to_owned()],

@@ -17,14 +17,14 @@ mod verdict;
 mod verify;
 
 pub use attempt::{AttemptSummary, attempts, new_attempt, store_failure};
-pub use capture::{Capture, FileKind, HashedFile, Source, Tool};
-pub use files::{Hashing, sha256};
+pub use capture::{Action, Capture, FileKind, HashedFile, Source, Tool};
 pub use ledger::{Judgement, Mark, Point, Run, Verdict, VerdictLine};
-pub use log::Action;
 pub use read::{AttemptRecord, verdicts};
 pub use step::{Intent, Outcome, Step, observe};
 pub use verdict::{VerdictRequest, record_judgement, record_verdict};
 pub use verify::{Repaired, Verified, repair, verify, verify_attempt};
+
+pub use crate::hash::{Hashing, sha256};
 
 /// The version of every format in the record that states one.
 const FORMAT: u32 = 1;

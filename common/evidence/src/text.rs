@@ -39,7 +39,8 @@ pub fn cut_in_the_middle<'a>(text: &'a str, most: usize, mark: &str) -> Cow<'a, 
     if tail <= head {
         return Cow::Borrowed(text);
     }
-    let (head, tail) = (&text[..head], &text[tail..]);
+    let head = &text[..head];
+    let tail = &text[tail..];
     let head = head
         .rsplit_once('\n')
         .map_or(head, |(whole_lines, _)| whole_lines);

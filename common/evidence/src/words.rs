@@ -24,7 +24,9 @@ pub fn of<R: Subcommand + Serialize>(request: &R) -> Vec<String> {
     let given = given(request);
     let verb = given.get(VERB).and_then(Value::as_str).unwrap_or_default();
     let verbs = R::augment_subcommands(clap::Command::new(""));
-    let (mut positional, mut flags, mut last) = (Vec::new(), Vec::new(), Vec::new());
+    let mut positional = Vec::new();
+    let mut flags = Vec::new();
+    let mut last = Vec::new();
     for argument in verbs
         .find_subcommand(verb)
         .into_iter()

@@ -5,8 +5,8 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::log::Action;
 use crate::Failure;
+use crate::hash;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Capture {
@@ -100,7 +100,33 @@ impl Source {
     pub fn new(name: String, content: &[u8]) -> Self {
         Self {
             name,
-            sha256: super::sha256(content),
+            sha256: hash::sha256(content),
         }
+    }
+}
+
+/// The actions that the log knows. Any other verb is logged under the nearest, with its own name in `args.verb`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Aria,
+    Shot,
+    Click,
+    Scroll,
+    Type,
+    Crop,
+    Zoom,
+    Label,
+    Nup,
+    Compose,
+    Terminal,
+}
+
+impl Action {
+    pub(super) fn makes_a_frame(self) -> bool {
+        matches!(
+            self,
+            Self::Shot | Self::Crop | Self::Zoom | Self::Label | Self::Nup | Self::Compose
+        )
     }
 }

@@ -1,64 +1,16 @@
 //! The few ways in which the record touches the disk.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{ErrorKind, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sha2::{Digest, Sha256};
+use tracing::debug_span;
 
 use crate::{Code, Failure, IoContext, Result};
-
-pub fn sha256(bytes: &[u8]) -> String {
-    in_hex(&Sha256::digest(bytes))
-}
-
-fn in_hex(hash: &[u8]) -> String {
-    hash.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-pub(super) fn sha256_of_file(path: &Path) -> io::Result<String> {
-    let mut hashing = Hashing::new(io::sink());
-    io::copy(
-        &mut io::BufReader::with_capacity(1 << 16, File::open(path)?),
-        &mut hashing,
-    )?;
-    Ok(hashing.finish().1)
-}
-
-/// A writer that hashes what passes through it, so that a large file need not be read back.
-pub struct Hashing<W> {
-    writer: W,
-    hash: Sha256,
-}
-
-impl<W> Hashing<W> {
-    pub fn new(writer: W) -> Self {
-        Self {
-            writer,
-            hash: Sha256::new(),
-        }
-    }
-
-    pub fn finish(self) -> (W, String) {
-        (self.writer, in_hex(&self.hash.finalize()))
-    }
-}
-
-impl<W: Write> Write for Hashing<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.writer.write(bytes)?;
-        self.hash.update(&bytes[..written]);
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
-    }
-}
 
 pub(super) fn now() -> String {
     timestamp(SystemTime::now())
@@ -98,6 +50,12 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     read_if_there(path)?.map(parse).transpose()
 }
 
+/// Returns once the file's content is on the disk.
+pub(super) fn sync(file: &File) -> std::io::Result<()> {
+    let _span = debug_span!("sync").entered();
+    file.sync_data()
+}
+
 /// Puts a whole file in place, or none of it.
 pub(super) fn write_whole(path: &Path, content: &str) -> Result<()> {
     crate::files::replace(path, content).or_cannot("write", path)
@@ -130,7 +88,8 @@ impl Lines {
     }
 
     pub fn append_durably(&self, value: &impl Serialize) -> Result<()> {
-        self.append(value)?.sync_data().or_cannot("write", &self.0)
+        let file = self.append(value)?;
+        sync(&file).or_cannot("write", &self.0)
     }
 
     /// Every line, parsed, with its text.

@@ -15,6 +15,7 @@ use super::capture::{Capture, FileKind, HashedFile};
 use super::files;
 use super::log::LogLine;
 use super::phase_dir::PhaseDir;
+use crate::hash;
 use crate::{Code, IoContext, Result, Secrets};
 
 #[derive(Serialize, Deserialize)]
@@ -61,10 +62,8 @@ impl<'a> Journal<'a> {
 
     /// Takes a number for a step. The marker holds the capture that is recorded if the step never finishes.
     pub fn mark(&self, if_interrupted: &Capture) -> Result<File> {
-        let (path, line) = (
-            self.marker(if_interrupted.step),
-            files::json_line(if_interrupted)?,
-        );
+        let path = self.marker(if_interrupted.step);
+        let line = files::json_line(if_interrupted)?;
         let draft = self.folder.join("draft");
         let mark = || {
             fs::create_dir_all(&self.folder)?;
@@ -134,7 +133,8 @@ impl<'a> Journal<'a> {
 
     fn log_next(&mut self, note: Option<Note>) -> Result<()> {
         let step = self.logged + 1;
-        let (id, folder) = (&self.attempt.id, &self.attempt.folder);
+        let id = &self.attempt.id;
+        let folder = &self.attempt.folder;
         let line = match (note, self.capture_of(step)?) {
             (Some(Note::Claim(line)), _) => line,
             (Some(Note::Observation(text)), Some(capture)) => {
@@ -186,7 +186,7 @@ impl<'a> Journal<'a> {
                 _ => return None,
             };
             Some(HashedFile {
-                sha256: files::sha256_of_file(&entry.path()).ok()?,
+                sha256: hash::sha256_of_file(&entry.path()).ok()?,
                 path,
                 kind,
             })
@@ -234,9 +234,12 @@ impl<'a> Journal<'a> {
 
     /// Records every step that was cut off, even one that waits behind a step that still runs.
     pub fn record_interrupted(&self) -> Result<()> {
-        self.waiting()?
-            .filter(|step| !self.is_running(*step))
-            .try_for_each(|step| self.capture_of(step).map(drop))
+        for step in self.waiting()? {
+            if !self.is_running(step) {
+                self.capture_of(step)?;
+            }
+        }
+        Ok(())
     }
 
     /// Logs everything, as a verdict needs. A step that still runs refuses it.

@@ -6,36 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::capture::{Capture, FileKind};
+use super::capture::{Action, Capture, FileKind};
 use super::files::{Lines, corrupt};
 use crate::words::VERB;
 use crate::{AttemptId, FailureKind, Result};
-
-/// The actions that the log knows. Any other verb is logged under the nearest, with its own name in `args.verb`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Action {
-    Aria,
-    Shot,
-    Click,
-    Scroll,
-    Type,
-    Crop,
-    Zoom,
-    Label,
-    Nup,
-    Compose,
-    Terminal,
-}
-
-impl Action {
-    pub(super) fn makes_a_frame(self) -> bool {
-        matches!(
-            self,
-            Self::Shot | Self::Crop | Self::Zoom | Self::Label | Self::Nup | Self::Compose
-        )
-    }
-}
 
 /// The order of these fields is part of the format.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::attempt::Attempt;
+use super::capture::Action;
 use super::files::{self, Lines};
 use super::journal::{Journal, Note};
 use super::ledger::{self, Verdict, VerdictLine};
-use super::log::{self, Action, LogLine};
+use super::log::{self, LogLine};
 use super::phase_dir::{LOG, PhaseDir};
 use super::seal;
 use crate::argument::{BadArgument, ReadPath, WritePath};

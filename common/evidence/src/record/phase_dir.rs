@@ -3,6 +3,8 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use tracing::debug_span;
+
 use super::files::Lines;
 use crate::{AttemptId, IoContext, Result};
 
@@ -25,15 +27,13 @@ impl PhaseDir {
 
     /// Holds the lock of a directory that may not exist, so that no half-made change is seen.
     pub fn read(dir: &Path) -> Result<Self> {
-        let lock = dir
-            .exists()
-            .then(|| File::open(dir))
-            .transpose()
-            .or_cannot("open", dir)?;
-        lock.as_ref()
-            .map(File::lock)
-            .transpose()
-            .or_cannot("lock", dir)?;
+        let mut lock = None;
+        if dir.exists() {
+            let _span = debug_span!("lock_record").entered();
+            let folder = File::open(dir).or_cannot("open", dir)?;
+            folder.lock().or_cannot("lock", dir)?;
+            lock = Some(folder);
+        }
         Ok(Self {
             dir: dir.to_owned(),
             _lock: lock,

@@ -10,6 +10,7 @@ use super::ledger::{self, VerdictLine};
 use super::phase_dir::{ATTEMPT_PREFIX, LATEST_VERDICT, LEDGER, LOG, PhaseDir};
 use super::{files, log};
 use crate::argument::WritePath;
+use crate::hash;
 use crate::{AttemptId, Code, Context, RecordLocation, Result, StepId};
 
 pub struct AttemptRecord {
@@ -77,7 +78,7 @@ impl AttemptRecord {
             .folder
             .join(Path::new(&file.path).file_name().unwrap_or_default());
         match files::read_if_there(&path)? {
-            Some(content) if files::sha256(&content) == file.sha256 => Ok(content),
+            Some(content) if hash::sha256(&content) == file.sha256 => Ok(content),
             Some(_) => Err(files::corrupt(&path, "it was altered")),
             None => Err(files::corrupt(&path, "it is missing")),
         }

@@ -7,6 +7,7 @@ use super::ledger::{self, VerdictLine};
 use super::phase_dir::PhaseDir;
 use super::{FORMAT, files, log};
 use crate::Result;
+use crate::hash;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Seal {
@@ -27,7 +28,7 @@ pub(super) struct Hashes {
 impl Hashes {
     pub fn of(attempt: &Attempt, log: &[(log::LogLine, String)]) -> Result<Self> {
         let of_file = |path: &std::path::Path| {
-            files::read_if_there(path).map(|bytes| files::sha256(&bytes.unwrap_or_default()))
+            files::read_if_there(path).map(|bytes| hash::sha256(&bytes.unwrap_or_default()))
         };
         let own_lines: String = log
             .iter()
@@ -37,7 +38,7 @@ impl Hashes {
         Ok(Self {
             identity: of_file(&attempt.folder.join(IDENTITY))?,
             captures: of_file(&attempt.captures().0)?,
-            log: files::sha256(own_lines.as_bytes()),
+            log: hash::sha256(own_lines.as_bytes()),
         })
     }
 }

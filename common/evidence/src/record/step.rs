@@ -7,14 +7,17 @@ use std::time::Instant;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
+use tracing::debug_span;
 
 use super::attempt::Attempt;
-use super::capture::{Capture, FileKind, HashedFile, Source, Tool};
+use super::capture::{Action, Capture, FileKind, HashedFile, Source, Tool};
 use super::journal::Journal;
-use super::log::Action;
 use super::phase_dir::PhaseDir;
-use super::{FORMAT, Hashing, files};
-use crate::{Code, Failure, IoContext, RecordLocation, Result, Secrets, StepId, words};
+use super::{FORMAT, files};
+use crate::hash::Hashing;
+use crate::{
+    Code, Failure, FailureKind, IoContext, RecordLocation, Result, Secrets, StepId, words,
+};
 
 /// What a step is about to do. It goes to disk at once, so it must hold no secret that the registry does not know.
 #[derive(Clone)]
@@ -94,10 +97,8 @@ impl Outcome {
         details: &(impl Serialize + ToString),
         failure: Option<Failure>,
     ) -> Self {
-        let (summary, details) = (
-            details.to_string(),
-            serde_json::to_value(details).unwrap_or_default(),
-        );
+        let summary = details.to_string();
+        let details = serde_json::to_value(details).unwrap_or_default();
         Self {
             failure,
             subject: subject.into(),
@@ -144,6 +145,7 @@ pub struct Step {
 
 impl Step {
     pub fn begin(location: &RecordLocation, intent: &Intent) -> Result<Self> {
+        let _span = debug_span!("begin_step").entered();
         let phase = PhaseDir::write(&location.dir)?;
         let attempt = Attempt::for_writing(&phase, location.attempt.as_ref())?;
         let mut journal = Journal::open(&phase, &attempt)?;
@@ -193,12 +195,13 @@ impl Step {
 
     /// The same, for content that need not fit in memory.
     pub fn copy(&mut self, name: &str, kind: FileKind, mut content: impl Read) -> Result<PathBuf> {
+        let _span = debug_span!("archive_file", ?kind).entered();
         let path = self.path(name);
         let mut write = || {
             let mut hashing = Hashing::new(File::create_new(&path)?);
             io::copy(&mut content, &mut hashing)?;
             let (file, sha256) = hashing.finish();
-            file.sync_data().map(|()| sha256)
+            files::sync(&file).map(|()| sha256)
         };
         self.adopt(name, kind, write().or_cannot("write", &path)?);
         Ok(path)
@@ -214,13 +217,16 @@ impl Step {
     }
 
     pub fn finish(self, outcome: Outcome) -> Result<StepId> {
+        let _span = debug_span!("finish_step", step = self.capture.step).entered();
         let outcome = outcome.masked(&self.secrets);
         let id = self.id();
         let exit = outcome.failure.as_ref().map_or(0, Failure::exit);
+        let kind = outcome.failure.as_ref().map(Failure::kind);
+        let has_run = matches!(kind, None | Some(FailureKind::Negative));
         let capture = Capture {
             duration_ms: self.began.elapsed().as_millis() as u64,
             exit,
-            evidence: outcome.evidence && exit < 2,
+            evidence: outcome.evidence && has_run,
             failure: outcome.failure,
             subject: outcome.subject,
             sources: outcome.sources,
@@ -287,8 +293,9 @@ pub fn observe(location: &RecordLocation, text: &str) -> Result<StepId> {
 impl RecordLocation {
     /// Logs `--saw`, for a request that is no step of its own.
     pub fn note_saw(&self) -> Result<()> {
-        self.saw
-            .as_ref()
-            .map_or(Ok(()), |saw| observe(self, saw).map(drop))
+        if let Some(saw) = &self.saw {
+            observe(self, saw)?;
+        }
+        Ok(())
     }
 }

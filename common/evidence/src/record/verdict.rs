@@ -10,6 +10,7 @@ use super::ledger::{self, Judgement, Mark, Point, Verdict, VerdictLine};
 use super::phase_dir::PhaseDir;
 use super::seal::{self, Seal};
 use super::{files, verify};
+use crate::hash;
 use crate::{Code, RecordLocation, Result};
 
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize, JsonSchema)]
@@ -127,7 +128,7 @@ pub fn record_judgement(
         files::write_whole(&attempt.folder.join(name), &text)?;
         judgement.files.push(HashedFile {
             path: (*name).to_owned(),
-            sha256: files::sha256(text.as_bytes()),
+            sha256: hash::sha256(text.as_bytes()),
             kind: FileKind::Log,
         });
     }

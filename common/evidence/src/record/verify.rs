@@ -14,6 +14,7 @@ use super::ledger::{self, VerdictLine};
 use super::log::{self, LogLine};
 use super::phase_dir::{LATEST_VERDICT, LEDGER, LOG, PhaseDir};
 use super::seal::{self, Hashes, Seal};
+use crate::hash;
 use crate::{Code, RecordLocation, Result};
 
 /// How much was checked and found as it was written.
@@ -42,11 +43,9 @@ fn audit(
     attempts: impl FnOnce(&PhaseDir) -> Result<Vec<Attempt>>,
 ) -> Result<Verified> {
     let phase = PhaseDir::read(&location.dir)?;
-    let (log, verdicts, attempts) = (
-        log::read(&phase.log())?,
-        ledger::read(&phase)?,
-        attempts(&phase)?,
-    );
+    let log = log::read(&phase.log())?;
+    let verdicts = ledger::read(&phase)?;
+    let attempts = attempts(&phase)?;
     if attempts.is_empty() && log.is_empty() && verdicts.is_empty() {
         let error = format!("there is no record in {}", location.dir.display());
         return Err(Code::Missing.because(error, "Name the phase directory with --dir."));
@@ -87,7 +86,9 @@ struct Audit<'a> {
 
 impl Audit<'_> {
     fn require(&mut self, holds: bool, otherwise: impl FnOnce() -> String) {
-        self.faults.extend((!holds).then(otherwise));
+        if !holds {
+            self.faults.push(otherwise());
+        }
     }
 
     fn ledger(&mut self) -> Result<()> {
@@ -176,7 +177,7 @@ impl Audit<'_> {
 /// What is wrong with an archived file, if anything.
 pub(super) fn fault_in(folder: &Path, file: &HashedFile) -> Option<String> {
     let name = Path::new(folder.file_name()?).join(&file.path);
-    match files::sha256_of_file(&folder.join(&file.path)) {
+    match hash::sha256_of_file(&folder.join(&file.path)) {
         Ok(hash) if hash == file.sha256 => None,
         Ok(_) => Some(format!("{} was altered", name.display())),
         Err(_) => Some(format!("{} is missing", name.display())),
