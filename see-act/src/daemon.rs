@@ -55,6 +55,10 @@ impl Service for Daemon {
         session.perform(call, cancel)
     }
 
+    fn mask_log(answer: &Answer, lines: String) -> String {
+        answer.secrets.mask(&lines).into_owned()
+    }
+
     fn is_finished(&self) -> bool {
         self.session
             .lock()

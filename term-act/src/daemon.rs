@@ -138,6 +138,10 @@ impl Service for Terminal {
         }
     }
 
+    fn mask_log(answer: &Answer, lines: String) -> String {
+        answer.secrets.mask(&lines).into_owned()
+    }
+
     fn is_finished(&self) -> bool {
         locked(&self.live).is_none()
     }

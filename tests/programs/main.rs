@@ -10,6 +10,7 @@ mod frozen;
 mod images;
 mod interface;
 mod limits;
+mod logging;
 mod manual;
 mod mcp;
 mod ourselves;

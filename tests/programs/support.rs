@@ -197,6 +197,7 @@ impl World {
             .env_remove("CREW_ATTEMPT");
         command
             .env_remove("CREW_DATABASE_URL")
+            .env_remove("CREW_LOG")
             .env_remove("CREW_SHARED_DIR");
         command
             .env("CREW_HOME", self.root().join("home"))

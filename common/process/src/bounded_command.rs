@@ -6,6 +6,7 @@ use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use tracing::{debug, debug_span};
 
 use crate::daemon::Cancel;
 use crate::{ProcessEnv, Status, Supervised};
@@ -88,8 +89,10 @@ impl<'a> BoundedCommand<'a> {
 
     /// Returns once the command and all that it started are gone. The error is that it would not start.
     pub fn run(self, command: &[impl AsRef<OsStr>]) -> io::Result<Finished> {
-        let ((stdin, mut feeder), (out, stdout), (err, stderr)) =
-            (io::pipe()?, io::pipe()?, io::pipe()?);
+        let _span = debug_span!("run_command").entered();
+        let (stdin, mut feeder) = io::pipe()?;
+        let (out, stdout) = io::pipe()?;
+        let (err, stderr) = io::pipe()?;
         let streams = [
             stdin.as_fd(),
             if self.is_logged {
@@ -103,11 +106,9 @@ impl<'a> BoundedCommand<'a> {
         drop((stdin, stdout, stderr));
         // A command may never read it.
         std::thread::spawn(move || feeder.write_all(&self.input));
-        let (mut out, mut err, deadline) = (
-            BufferedPipe::on(out),
-            BufferedPipe::on(err),
-            Instant::now() + self.limit,
-        );
+        let mut out = BufferedPipe::on(out);
+        let mut err = BufferedPipe::on(err);
+        let deadline = Instant::now() + self.limit;
         let ending = loop {
             if let Some(status) = process.status(Duration::ZERO) {
                 break Ending::Ended(status);
@@ -134,6 +135,7 @@ impl<'a> BoundedCommand<'a> {
                 err.bytes.drain(..err.bytes.len() - STDERR_KEPT);
             }
         };
+        debug!("the command {ending}");
         process.end();
         Ok(Finished {
             ending,

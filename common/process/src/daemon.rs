@@ -16,9 +16,10 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tracing::{debug, debug_span};
 
 use crate::scratch::{lock_folder, runtime_folder};
-use crate::{ProcessEnv, exec, tree};
+use crate::{ProcessEnv, exec, logging, tree};
 
 const BUILD: &str = env!("CARGO_PKG_VERSION");
 
@@ -41,6 +42,16 @@ pub enum Unanswered {
 struct Envelope<T> {
     build: String,
     body: T,
+    /// In a call, the caller's log filter. In an answer, what was logged under it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    log: Option<String>,
+}
+
+/// Who receives what is logged while a call is answered.
+#[derive(Clone, Copy)]
+enum LogTo {
+    Caller,
+    OwnProcess,
 }
 
 /// Where one daemon listens, whether or not it runs.
@@ -65,12 +76,15 @@ impl Address {
     }
 
     /// Answers calls here, in this process, for as long as `work` takes.
+    ///
+    /// The callers may be fenced, so they receive nothing of this process's log.
     pub fn answer_during<T>(
         &self,
         service: &impl Service,
         work: impl FnOnce() -> T,
     ) -> io::Result<T> {
-        let (listener, (stopped, stop)) = (UnixListener::bind(&self.socket)?, UnixStream::pair()?);
+        let listener = UnixListener::bind(&self.socket)?;
+        let (stopped, stop) = UnixStream::pair()?;
         Ok(thread::scope(|scope| {
             scope.spawn(move || {
                 loop {
@@ -83,7 +97,8 @@ impl Address {
                     if is_over {
                         return;
                     } else if called && let Ok((stream, _)) = listener.accept() {
-                        scope.spawn(move || answer_and_hang_up(service, &stream));
+                        scope
+                            .spawn(move || answer_and_hang_up(service, &stream, LogTo::OwnProcess));
                     }
                 }
             });
@@ -102,6 +117,7 @@ impl Address {
         if self.is_listening() {
             return Ok(());
         }
+        let _span = debug_span!("start_daemon", mode).entered();
         let _ = fs::remove_file(&self.socket);
         let listener = OwnedFd::from(UnixListener::bind(&self.socket)?);
         let mut helper = env.helper(mode);
@@ -125,13 +141,19 @@ impl Address {
         let stream = UnixStream::connect(&self.socket).map_err(|_| Unanswered::Absent)?;
         stream.set_read_timeout(Some(timeout))?;
         stream.set_write_timeout(Some(timeout))?;
-        send(&stream, call)
+        let _span = debug_span!("call_daemon").entered();
+        let answer: Envelope<A> = send(&stream, call, logging::own_filter())
             .and_then(|()| receive(&stream))
             .map_err(|error| match error.kind() {
                 ErrorKind::WouldBlock | ErrorKind::TimedOut => Unanswered::Silent,
                 ErrorKind::InvalidData => Unanswered::OtherBuild,
                 _ => Unanswered::Died,
             })
+            .inspect_err(|why| debug!("{why}"))?;
+        if let Some(lines) = &answer.log {
+            logging::relay(lines);
+        }
+        Ok(answer.body)
     }
 
     /// Calls the daemon, starting it if need be. One that does not answer is replaced, once.
@@ -158,7 +180,9 @@ impl Address {
         let daemon = UnixStream::connect(&self.socket)
             .ok()
             .and_then(|stream| crate::system::peer_in_mode(&stream, mode));
-        daemon.into_iter().for_each(tree::kill);
+        if let Some(daemon) = daemon {
+            tree::kill(daemon);
+        }
         let _ = fs::remove_file(&self.socket);
     }
 }
@@ -184,6 +208,11 @@ pub trait Service: Send + Sync + 'static {
 
     fn answer(&self, call: Self::Call, cancel: &Cancel) -> Self::Answer;
 
+    /// Masks a call's log before it goes to the caller, who does not yet know the secrets that the call found.
+    fn mask_log(_answer: &Self::Answer, lines: String) -> String {
+        lines
+    }
+
     /// Whether there is nothing left to keep alive. Asked after each call, and now and then.
     fn is_finished(&self) -> bool;
 
@@ -202,7 +231,8 @@ pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
     // Listening again makes this process, not the one that bound the socket, the peer that callers see.
     rustix::net::listen(&listener, 128)?;
     let (mut answered, answering) = UnixStream::pair()?;
-    let (answering, calls) = (Arc::new(answering), Arc::new(AtomicUsize::new(0)));
+    let answering = Arc::new(answering);
+    let calls = Arc::new(AtomicUsize::new(0));
     let mut last_call = Instant::now();
     loop {
         let mut ready = [
@@ -212,10 +242,12 @@ pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
         let _ = poll(&mut ready, Some(&POLL_INTERVAL));
         let [called, finished] = ready.map(|source| !source.revents().is_empty());
         if called && let Ok((stream, _)) = listener.accept() {
-            let (service, answering, calls) = (service.clone(), answering.clone(), calls.clone());
+            let service = service.clone();
+            let answering = answering.clone();
+            let calls = calls.clone();
             calls.fetch_add(1, Ordering::SeqCst);
             thread::spawn(move || {
-                answer_and_hang_up(&*service, &stream);
+                answer_and_hang_up(&*service, &stream, LogTo::Caller);
                 calls.fetch_sub(1, Ordering::SeqCst);
                 let _ = (&*answering).write(&[0]);
             });
@@ -237,13 +269,15 @@ pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
     }
 }
 
-fn answer_and_hang_up(service: &impl Service, stream: &UnixStream) {
-    let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| answer(service, stream)));
+fn answer_and_hang_up(service: &impl Service, stream: &UnixStream, log_to: LogTo) {
+    let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        answer(service, stream, log_to)
+    }));
     let _ = stream.shutdown(std::net::Shutdown::Both);
 }
 
-fn answer(service: &impl Service, stream: &UnixStream) -> io::Result<()> {
-    let call = match receive(stream) {
+fn answer<S: Service>(service: &S, stream: &UnixStream, log_to: LogTo) -> io::Result<()> {
+    let call: Envelope<S::Call> = match receive(stream) {
         Ok(call) => call,
         // No caller can read this as an answer, so it learns that the builds differ.
         Err(error) if error.kind() == ErrorKind::InvalidData => {
@@ -252,31 +286,43 @@ fn answer(service: &impl Service, stream: &UnixStream) -> io::Result<()> {
         Err(error) => return Err(error),
     };
     let cancel = Cancel::default();
-    let (mut caller, hung_up) = (stream.try_clone()?, cancel.clone());
+    let mut caller = stream.try_clone()?;
+    let hung_up = cancel.clone();
     thread::spawn(move || {
         let _ = caller.read(&mut [0]);
         hung_up.set();
     });
-    send(stream, &service.answer(call, &cancel))
+    let filter = match log_to {
+        LogTo::Caller => call.log.and_then(|filter| filter.parse().ok()),
+        LogTo::OwnProcess => None,
+    };
+    let Some(filter) = filter else {
+        return send(stream, &service.answer(call.body, &cancel), None);
+    };
+    let (answer, lines) = logging::capture(&filter, || {
+        debug_span!("daemon").in_scope(|| service.answer(call.body, &cancel))
+    });
+    send(stream, &answer, Some(S::mask_log(&answer, lines)))
 }
 
-fn send(mut stream: &UnixStream, body: &impl Serialize) -> io::Result<()> {
+fn send(mut stream: &UnixStream, body: &impl Serialize, log: Option<String>) -> io::Result<()> {
     let mut line = serde_json::to_vec(&Envelope {
         build: BUILD.to_owned(),
         body,
+        log,
     })?;
     line.push(b'\n');
     stream.write_all(&line)
 }
 
-fn receive<T: DeserializeOwned>(stream: &UnixStream) -> io::Result<T> {
+fn receive<T: DeserializeOwned>(stream: &UnixStream) -> io::Result<Envelope<T>> {
     let mut line = Vec::new();
     BufReader::with_capacity(1 << 16, stream).read_until(b'\n', &mut line)?;
     if !line.ends_with(b"\n") {
         return Err(ErrorKind::UnexpectedEof.into());
     }
     match serde_json::from_slice::<Envelope<T>>(&line) {
-        Ok(envelope) if envelope.build == BUILD => Ok(envelope.body),
+        Ok(envelope) if envelope.build == BUILD => Ok(envelope),
         _ => Err(ErrorKind::InvalidData.into()),
     }
 }

@@ -7,6 +7,7 @@ mod env;
 #[allow(unsafe_code)]
 mod exec;
 mod fence;
+pub mod logging;
 mod scratch;
 mod supervisor;
 mod system;

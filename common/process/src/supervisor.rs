@@ -20,6 +20,7 @@ use rustix::net::{
     SendAncillaryMessage, SendFlags,
 };
 use rustix::process::{Pid, Signal, WaitOptions};
+use tracing::debug_span;
 
 use crate::{Attention, FENCED_MODE, Fence, ProcessEnv, SUPERVISOR_MODE, exec, system, tree};
 
@@ -61,6 +62,9 @@ impl Supervised {
         command: &[impl AsRef<OsStr>],
         streams: Streams,
     ) -> io::Result<Self> {
+        // Arguments may hold secrets that the registry does not know.
+        let program = command.first().map(AsRef::as_ref).unwrap_or_default();
+        let _span = debug_span!("start_process", program = %program.display()).entered();
         let (socket, theirs) = UnixStream::pair()?;
         let mut helper = env.helper(if env.fence().is_some() {
             FENCED_MODE
@@ -130,6 +134,10 @@ impl Supervised {
 
     /// Kills the whole tree, and returns once it is gone.
     pub fn end(&mut self) {
+        if matches!(self.supervisor.try_wait(), Ok(Some(_))) {
+            return;
+        }
+        let _span = debug_span!("end_process").entered();
         let _ = self.socket.shutdown(Shutdown::Write);
         let _ = self.supervisor.wait();
     }
@@ -182,9 +190,9 @@ pub fn supervise(command: &[OsString]) -> io::Result<()> {
         let _ = owner.read(&mut [0]);
         // Again and again, because a process may fork between the listing and the kill.
         loop {
-            tree::descendants(std::process::id())
-                .into_iter()
-                .for_each(tree::kill);
+            for process in tree::descendants(std::process::id()) {
+                tree::kill(process);
+            }
             thread::sleep(Duration::from_millis(2));
         }
     });
@@ -248,9 +256,9 @@ fn receive_streams(socket: &UnixStream) -> io::Result<[OwnedFd; 3]> {
         Some(RecvAncillaryMessage::ScmRights(streams)) => streams.collect(),
         _ => Vec::new(),
     };
-    streams
-        .iter()
-        .try_for_each(|stream| rustix::io::fcntl_setfd(stream, FdFlags::CLOEXEC))?;
+    for stream in &streams {
+        rustix::io::fcntl_setfd(stream, FdFlags::CLOEXEC)?;
+    }
     streams
         .try_into()
         .map_err(|_| io::Error::other("the owner sent no streams"))

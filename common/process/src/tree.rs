@@ -9,7 +9,9 @@ pub use crate::system::{descendants, state, threads};
 /// Kills a child of the caller's and all that descends from it, and returns once none of them runs.
 pub fn kill_with_descendants(child: u32) {
     let all: Vec<u32> = [child].into_iter().chain(descendants(child)).collect();
-    all.iter().copied().for_each(kill);
+    for process in &all {
+        kill(*process);
+    }
     let deadline = Instant::now() + Duration::from_secs(2);
     while all
         .iter()

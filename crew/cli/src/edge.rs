@@ -14,7 +14,7 @@ use crew_process::ProcessEnv;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use crate::output::Output;
+use crate::output::{self, Output};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Record")]
@@ -67,6 +67,9 @@ pub fn main<P: Program>() -> ExitCode {
             };
             context.secrets().absorb(&output.secrets);
             context.recall_secrets();
+            if let Err(failure) = start_logging(context.secrets()) {
+                return output.failure(failure);
+            }
             let exit = program.run(
                 &context,
                 &Output {
@@ -130,6 +133,21 @@ fn hidden_mode(arguments: &[OsString]) -> Option<ExitCode> {
         _ => return None,
     };
     Some(served.map_or(ExitCode::from(3), |()| ExitCode::SUCCESS))
+}
+
+fn start_logging(secrets: &Secrets) -> Result<()> {
+    let Some(filter) = variable("CREW_LOG") else {
+        return Ok(());
+    };
+    let filter = filter.to_string_lossy().parse().map_err(|why| {
+        Code::BadInput.because(
+            format!("CREW_LOG is not usable: {why}"),
+            "Set it to a level, such as debug, or to targets, such as see_act=debug,term_act=trace.",
+        )
+    })?;
+    let secrets = secrets.clone();
+    crew_process::logging::install(filter, move |lines| output::log(lines, &secrets));
+    Ok(())
 }
 
 /// An empty variable is an unset one.

@@ -139,6 +139,11 @@ impl Output {
     }
 }
 
+/// Writes whole lines of the log to stderr.
+pub fn log(lines: &str, secrets: &Secrets) {
+    let _ = io::stderr().write_all(escape_controls(&secrets.mask(lines)).as_bytes());
+}
+
 /// A reader that has gone, as `head` does, is no error of ours.
 fn answer(text: &str) {
     let mut stdout = io::stdout().lock();

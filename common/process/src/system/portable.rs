@@ -48,7 +48,9 @@ fn processes() -> Vec<Process> {
 
 /// Every live descendant of a process, parents first.
 pub fn descendants(root: u32) -> Vec<u32> {
-    let (all, mut found, mut next) = (processes(), vec![root], 0);
+    let all = processes();
+    let mut found = vec![root];
+    let mut next = 0;
     while let Some(&parent) = found.get(next) {
         found.extend(
             all.iter()
