@@ -1,6 +1,7 @@
 //! The `crew` command.
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -10,7 +11,6 @@ use crew_evidence::text::counted;
 use crew_evidence::{AttemptId, Context, FailureKind, Reply, Result};
 use crew_judge::Command;
 use serde::Serialize;
-use serde_json::json;
 
 use crate::edge::{self, Common, Program};
 use crate::output::{self, Output};
@@ -161,11 +161,9 @@ impl Program for Crew {
                 output.said(edge::perform(Command::Verdict(request), context))
             }
             Verb::Attempt(AttemptVerb::New { id }) => {
-                let begun = record::new_attempt(place, id.as_ref())
-                    .map(|attempt| json!({ "attempt": attempt }));
-                output.result(begun, |begun| {
-                    begun["attempt"].as_str().unwrap_or_default().to_owned()
-                })
+                let begun =
+                    record::new_attempt(place, id.as_ref()).map(|attempt| NewAttempt { attempt });
+                output.result(begun, |begun| begun.attempt.to_string())
             }
             Verb::Attempt(AttemptVerb::List) => output.result(
                 record::attempts(place).map(|attempts| Attempts {
@@ -178,10 +176,8 @@ impl Program for Crew {
                 let to = to.map(|to| to.outside_the_record(context)).transpose();
                 let written = to
                     .and_then(|to| crew_report::Report::new(format).write(context, to.as_deref()))
-                    .map(|path| json!({ "report": path }));
-                output.result(written, |written| {
-                    written["report"].as_str().unwrap_or_default().to_owned()
-                })
+                    .map(|report| WrittenReport { report });
+                output.result(written, |written| written.report.display().to_string())
             }
             Verb::Journey => match crew_judge::recorded_journey(context) {
                 Ok(journey) if !output.json => {
@@ -195,16 +191,14 @@ impl Program for Crew {
                     output::export(&crew_evidence::text::escape_controls(&journey))
                 }
                 journey => output
-                    .result(journey.map(|journey| json!({ "journey": journey })), |_| {
+                    .result(journey.map(|journey| RecordedJourney { journey }), |_| {
                         String::new()
                     }),
             },
             Verb::Verify => output.result(record::verify(place), |found| {
-                let (attempts, steps, files) = (
-                    counted(found.attempts, "attempt"),
-                    counted(found.steps, "step"),
-                    counted(found.files, "file"),
-                );
+                let attempts = counted(found.attempts, "attempt");
+                let steps = counted(found.steps, "step");
+                let files = counted(found.files, "file");
                 format!(
                     "the record is sound: {attempts} ({} sealed), {steps}, {files}",
                     found.sealed
@@ -222,21 +216,14 @@ impl Program for Crew {
             Verb::Ooda(request) => output.said(edge::perform(Command::Ooda(request), context)),
             Verb::Dispatch(verb) => verb.run(context, output),
             Verb::Dashboard { port } => {
-                let listening = crew_dashboard::Dashboard::listen(port.unwrap_or(0), context);
-                let served = listening
-                    .inspect(|dashboard| {
-                        output.ready_with_link(dashboard.port(), &dashboard.link())
-                    })
-                    .and_then(crew_dashboard::Dashboard::serve);
-                served.map_or_else(|failure| output.failure(failure), |()| ExitCode::SUCCESS)
+                output.exit_status(serve_dashboard(port.unwrap_or(0), context, output))
             }
-            Verb::Mcp => crate::mcp::serve(context)
-                .map_or_else(|failure| output.failure(failure), |()| ExitCode::SUCCESS),
+            Verb::Mcp => output.exit_status(crate::mcp::serve(context)),
             Verb::Skill => output.document(include_str!("../skill.md")),
             Verb::Completions { shell } => output.document(&crate::manuals::completions(shell)),
             Verb::Man { folder } => {
                 let written = crate::manuals::write_man_pages(&folder.resolve(context))
-                    .map(|folder| json!({ "folder": folder }));
+                    .map(|folder| ManPages { folder });
                 output.result(written, |_| format!("wrote the man pages in {folder}"))
             }
         }
@@ -259,9 +246,35 @@ fn verdict<T: Serialize + std::fmt::Display>(reply: &Reply<T>, output: &Output) 
     }
 }
 
+fn serve_dashboard(port: u16, context: &Context, output: &Output) -> Result<()> {
+    let dashboard = crew_dashboard::Dashboard::listen(port, context)?;
+    output.ready_with_link(dashboard.port(), &dashboard.link());
+    dashboard.serve()
+}
+
+#[derive(Serialize)]
+struct NewAttempt {
+    attempt: AttemptId,
+}
+
+#[derive(Serialize)]
+struct WrittenReport {
+    report: PathBuf,
+}
+
+#[derive(Serialize)]
+struct RecordedJourney {
+    journey: String,
+}
+
+#[derive(Serialize)]
+struct ManPages {
+    folder: PathBuf,
+}
+
 #[derive(Serialize)]
 struct Attempts<'a> {
-    dir: &'a std::path::Path,
+    dir: &'a Path,
     attempts: Vec<AttemptSummary>,
 }
 

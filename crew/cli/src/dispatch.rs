@@ -10,8 +10,8 @@ use crew_dispatcher::{
     Action, Crew, Gc, Init, Listing, NewTask, Project, ProjectFields, Question, Resume, Role, Run,
     Task, Worker,
 };
-use crew_evidence::{Context, Result, Surface};
-use serde_json::json;
+use crew_evidence::{Context, FailureKind, Result, Surface};
+use serde::Serialize;
 
 use crate::edge;
 use crate::output::Output;
@@ -38,7 +38,7 @@ pub enum Verb {
     #[command(
         after_help = "Examples:\n  crew watch --every 5m\n  crew watch --record-dashboard-sha $(git rev-parse HEAD)"
     )]
-    Watch(crate::upgrades::Watch),
+    Watch(crate::upgrades::WatchRequest),
     /// Show the crew's own releases, or go back to an earlier one
     #[command(subcommand)]
     Release(crate::upgrades::ReleaseVerb),
@@ -141,21 +141,12 @@ impl Verb {
         let crew = || Crew::open(context);
         match self {
             Self::Init(request) => output.shown(crew_dispatcher::init(&request, context)),
-            Self::Project(verb) => crew().map_or_else(
-                |failure| output.failure(failure),
-                |crew| verb.run(&crew, output),
-            ),
-            Self::Task(verb) => crew().map_or_else(
-                |failure| output.failure(failure),
-                |crew| verb.run(&crew, output),
-            ),
+            Self::Project(verb) => with_crew(context, output, |crew| verb.run(crew, output)),
+            Self::Task(verb) => with_crew(context, output, |crew| verb.run(crew, output)),
             Self::Run(request) => {
-                output.shown(work(request, context, output).and_then(|()| crew()?.status()))
+                output.shown(run_worker(request, context, output).and_then(|()| crew()?.status()))
             }
-            Self::Watch(request) => crew().map_or_else(
-                |failure| output.failure(failure),
-                |crew| request.run(&crew, output),
-            ),
+            Self::Watch(request) => with_crew(context, output, |crew| request.run(crew, output)),
             Self::Release(verb) => verb.run(context, output),
             Self::CopyStore => output.shown(crew_dispatcher::copy_store(context)),
             Self::Status => output.shown(crew().and_then(|crew| crew.status())),
@@ -176,8 +167,12 @@ impl Verb {
                     }
                     None => PathBuf::from(crew_dispatcher::doctrine_page(surface)),
                 });
-                output.result(Ok(json!({ "page": found })), |found| {
-                    found["page"].as_str().unwrap_or_default().to_owned()
+                output.result(Ok(DoctrinePage { page: found }), |found| {
+                    found
+                        .page
+                        .as_ref()
+                        .map(|page| page.display().to_string())
+                        .unwrap_or_default()
                 })
             }
             Self::Role { role } => output.document(role.file()),
@@ -187,28 +182,62 @@ impl Verb {
     }
 }
 
-fn work(request: Run, context: &Context, output: &Output) -> Result<()> {
-    let (is_release_worker, mut signals, worker) = (
-        request.is_release_worker(),
-        edge::stop_signals()?,
-        Worker::new(request, context)?,
-    );
+#[derive(Serialize)]
+struct DoctrinePage {
+    page: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct ProjectList {
+    projects: Vec<Project>,
+}
+
+impl ProjectList {
+    fn in_words(&self) -> String {
+        if self.projects.is_empty() {
+            return "no projects".to_owned();
+        }
+        let line = |project: &Project| format!("{}: {}\n", project.id, project.in_brief());
+        self.projects.iter().map(line).collect()
+    }
+}
+
+fn with_crew(context: &Context, output: &Output, run: impl FnOnce(&Crew) -> ExitCode) -> ExitCode {
+    match Crew::open(context) {
+        Ok(crew) => run(&crew),
+        Err(failure) => output.failure(failure),
+    }
+}
+
+fn run_worker(request: Run, context: &Context, output: &Output) -> Result<()> {
+    let is_release_worker = request.is_release_worker();
+    let mut signals = edge::stop_signals()?;
+    let worker = Worker::new(request, context)?;
     let stopper = worker.stopper();
-    let last_words = output.clone();
+    let stop_output = output.clone();
     let stop = move || {
         stopper.stop();
         std::thread::sleep(LONGEST_STOP);
-        last_words.remark(
+        stop_output.remark(
             "The store does not answer. Leaving all the same; this worker's leases will run out.",
         );
-        std::process::exit(3)
+        std::process::exit(FailureKind::NotPossible.exit().into())
     };
     if is_release_worker {
         let stop = stop.clone();
-        std::thread::spawn(move || io::copy(&mut io::stdin(), &mut io::sink()).map(|_| stop()));
+        // Its stdin closes when the worker that started it ends.
+        std::thread::spawn(move || {
+            if io::copy(&mut io::stdin(), &mut io::sink()).is_ok() {
+                stop();
+            }
+        });
     }
-    std::thread::spawn(move || signals.forever().next().map(|_| stop()));
-    worker.run(&mut |news| output.remark(&news.to_string()))
+    std::thread::spawn(move || {
+        if signals.forever().next().is_some() {
+            stop();
+        }
+    });
+    worker.run(&mut |line| output.remark(&line.to_string()))
 }
 
 impl ProjectVerb {
@@ -218,15 +247,13 @@ impl ProjectVerb {
             Self::Update { id, fields } => output.shown(crew.update_project(&id, &fields)),
             Self::Show { id } => output.shown(crew.project(&id)),
             Self::Remove { id } => output.result(crew.remove_project(&id), |_| {
-                format!("removed the project {id}, and cancelled any task of it that was queued or parked")
+                format!(
+                    "removed the project {id}, and cancelled any task of it that was queued or parked"
+                )
             }),
             Self::List => {
-                let projects = crew.projects();
-                let line = |project: &Project| format!("{}: {}\n", project.id, project.in_brief());
-                let lines: String = projects.iter().flatten().map(line).collect();
-                output.result(projects.map(|projects| json!({ "projects": projects })), |_| {
-                    if lines.is_empty() { "no projects".to_owned() } else { lines }
-                })
+                let list = crew.projects().map(|projects| ProjectList { projects });
+                output.result(list, ProjectList::in_words)
             }
         }
     }

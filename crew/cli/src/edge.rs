@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use clap::Parser;
 use clap::error::ErrorKind;
-use crew_evidence::{AttemptId, Code, Context, Failure, IoContext, Reply, Result, Secrets};
+use crew_evidence::{AttemptId, Code, Context, FailureKind, IoContext, Reply, Result, Secrets};
 use crew_judge::{Command, RenderedReply};
 use crew_process::ProcessEnv;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -95,12 +95,6 @@ pub fn main<P: Program>() -> ExitCode {
     }
 }
 
-impl Output {
-    pub fn failure(&self, failure: Failure) -> ExitCode {
-        self.reply(&Reply::<()>::from(failure), |()| String::new())
-    }
-}
-
 /// Performs a command here, or has the dispatcher do so for a fenced role.
 pub fn perform(command: Command, context: &Context) -> Reply<RenderedReply> {
     match variable(crew_dispatcher::SOCKET_VARIABLE) {
@@ -132,7 +126,9 @@ fn hidden_mode(arguments: &[OsString]) -> Option<ExitCode> {
         term_act::DAEMON_MODE => term_act::serve_daemon(idle()),
         _ => return None,
     };
-    Some(served.map_or(ExitCode::from(3), |()| ExitCode::SUCCESS))
+    Some(served.map_or(FailureKind::NotPossible.exit().into(), |()| {
+        ExitCode::SUCCESS
+    }))
 }
 
 fn start_logging(secrets: &Secrets) -> Result<()> {

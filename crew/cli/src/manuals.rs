@@ -23,9 +23,9 @@ pub fn completions(shell: Shell) -> String {
 
 /// A page for each program and each verb.
 pub fn write_man_pages(folder: &Path) -> Result<PathBuf> {
-    let write = || programs().try_for_each(|program| clap_mangen::generate_to(program, folder));
-    std::fs::create_dir_all(folder)
-        .and_then(|()| write())
-        .or_bad_path("write in", folder)
-        .map(|()| folder.to_owned())
+    std::fs::create_dir_all(folder).or_bad_path("write in", folder)?;
+    for program in programs() {
+        clap_mangen::generate_to(program, folder).or_bad_path("write in", folder)?;
+    }
+    Ok(folder.to_owned())
 }

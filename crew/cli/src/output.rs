@@ -9,7 +9,7 @@ use crew_judge::RenderedReply;
 use serde::Serialize;
 use serde_json::Value;
 
-/// In characters. Instruments cut their own replies well below this; it is the net under them.
+/// In characters. Instruments cut their own replies well below this; it is a last resort.
 const LONGEST_REPLY: usize = 29_000;
 const CUT: &str = "… cut to fit the reply; the record has the whole";
 
@@ -18,6 +18,29 @@ pub struct Output {
     pub json: bool,
     /// Nothing is printed before it has passed through these.
     pub secrets: Secrets,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    text: &'a str,
+}
+
+#[derive(Serialize)]
+struct Listening<'a> {
+    port: u16,
+    url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    link: Option<&'a str>,
+}
+
+impl<'a> Listening<'a> {
+    fn new(port: u16, link: Option<&'a str>) -> Self {
+        Self {
+            port,
+            url: format!("http://127.0.0.1:{port}"),
+            link,
+        }
+    }
 }
 
 impl Output {
@@ -33,10 +56,22 @@ impl Output {
         self.result(result, T::to_string)
     }
 
+    pub fn failure(&self, failure: Failure) -> ExitCode {
+        self.reply(&Reply::<()>::from(failure), |()| String::new())
+    }
+
+    /// For a command that has no answer to print unless it fails.
+    pub fn exit_status(&self, result: Result<()>) -> ExitCode {
+        match result {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(failure) => self.failure(failure),
+        }
+    }
+
     /// Text that is meant for a file.
     pub fn document(&self, text: &str) -> ExitCode {
         if self.json {
-            self.result(Ok(serde_json::json!({ "text": text })), |_| String::new())
+            self.result(Ok(Document { text }), |_| String::new())
         } else {
             export(text)
         }
@@ -44,16 +79,14 @@ impl Output {
 
     /// Says that a server listens.
     pub fn ready(&self, port: u16) {
-        let url = format!("http://127.0.0.1:{port}");
-        self.result(Ok(serde_json::json!({ "port": port, "url": url })), |_| {
-            format!("READY port={port}")
-        });
-        self.remark(&format!("Serving at {url}/ until Ctrl+C."));
+        let listening = Listening::new(port, None);
+        self.result(Ok(&listening), |_| format!("READY port={port}"));
+        self.remark(&format!("Serving at {}/ until Ctrl+C.", listening.url));
     }
 
     /// Says that a server listens, and gives the link that signs a person in.
     pub fn ready_with_link(&self, port: u16, link: &str) {
-        let ready = serde_json::json!({ "port": port, "url": format!("http://127.0.0.1:{port}"), "link": link });
+        let ready = Listening::new(port, Some(link));
         self.result(Ok(ready), |_| format!("READY port={port}\n{link}"));
         self.remark("Open that link to sign in. It works until Ctrl+C.");
     }
@@ -194,7 +227,9 @@ fn shrink(value: &mut Value, budget: usize) {
             *text = cut_in_the_middle(text, budget.max(400), CUT).into_owned()
         }
         Value::Array(items) => {
-            items.iter_mut().for_each(|item| shrink(item, budget));
+            for item in items.iter_mut() {
+                shrink(item, budget);
+            }
             let mut total = 0;
             items.retain(|item| {
                 let before = total;
@@ -202,7 +237,11 @@ fn shrink(value: &mut Value, budget: usize) {
                 before <= budget
             });
         }
-        Value::Object(fields) => fields.values_mut().for_each(|field| shrink(field, budget)),
+        Value::Object(fields) => {
+            for field in fields.values_mut() {
+                shrink(field, budget);
+            }
+        }
         _ => {}
     }
 }

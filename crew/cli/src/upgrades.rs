@@ -9,7 +9,7 @@ use crew_evidence::{Context, FailureKind};
 use crate::output::Output;
 
 #[derive(clap::Args)]
-pub struct Watch {
+pub struct WatchRequest {
     /// Poll again after this long, such as 30s or 5m, until Ctrl+C [default: poll once]
     #[arg(long, value_name = "TIME", value_parser = interval, conflicts_with = "record_dashboard_sha")]
     every: Option<Duration>,
@@ -31,7 +31,7 @@ fn interval(text: &str) -> Result<Duration, &'static str> {
         .ok_or("give 1s or more, with its unit")
 }
 
-impl Watch {
+impl WatchRequest {
     pub fn run(self, crew: &Crew, output: &Output) -> ExitCode {
         let project = self.project.as_deref();
         if let Some(sha) = &self.record_dashboard_sha {
@@ -44,9 +44,10 @@ impl Watch {
             let Some(pause) = self.every.filter(|_| !is_bad_input) else {
                 return output.reply(&reply, ToString::to_string);
             };
-            let news = output.answer_in_words(&reply, ToString::to_string);
-            if last.replace(news.clone()) != Some(news) {
+            let answer = Some(output.answer_in_words(&reply, ToString::to_string));
+            if answer != last {
                 output.reply(&reply, ToString::to_string);
+                last = answer;
             }
             std::thread::sleep(pause);
         }

@@ -35,10 +35,11 @@ impl Dashboard {
                 "Stop what uses it, or leave out --port to get a free one.",
             )
         })?;
-        let (crew, (bell, changes)) = (Crew::open(context)?, watch::channel(0));
+        let crew = Crew::open(context)?;
+        let (sender, changes) = watch::channel(0);
         crew.on_change(move || {
-            bell.send_modify(|count| *count += 1);
-            !bell.is_closed()
+            sender.send_modify(|count| *count += 1);
+            !sender.is_closed()
         })?;
         let sign_in = listener
             .local_addr()

@@ -1,5 +1,6 @@
 //! What each page shows.
 
+use std::cmp::Ordering;
 use std::path::Path;
 
 use askama::Template;
@@ -158,7 +159,11 @@ fn tone(task: &TaskLine) -> &'static str {
 
 /// Each phase, and whether the task is past it, at it or short of it.
 fn progress(task: &TaskLine) -> Vec<(Phase, &'static str)> {
-    let place = |phase: &Phase| ["past", "now", ""][(phase.cmp(&task.phase) as i8 + 1) as usize];
+    let place = |phase: &Phase| match phase.cmp(&task.phase) {
+        Ordering::Less => "past",
+        Ordering::Equal => "now",
+        Ordering::Greater => "",
+    };
     task.phases().map(|phase| (phase, place(&phase))).collect()
 }
 

@@ -1,6 +1,5 @@
 //! What each address does.
 
-use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 
@@ -11,10 +10,10 @@ use axum::http::{StatusCode, header};
 use axum::response::sse::{Event, Sse};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-use crew_dispatcher::{Action, Crew, Listing};
-use crew_evidence::{Code, IoContext, Result};
+use crew_dispatcher::{Crew, Listing, NewTask, Resume, Task, Workflow};
+use crew_evidence::{Code, Failure, FailureKind, IoContext, Result};
 use serde::Deserialize;
-use serde_json::json;
+use serde::de::IntoDeserializer;
 
 use crate::pages::{self, Confirmation, Overview, Refusal, TaskList, TaskPage};
 use crate::{Shared, guard, sign_in};
@@ -32,13 +31,13 @@ pub fn all(shared: Arc<Shared>) -> Router {
             "/",
             get(|app| answer(app, |crew| page(&Overview::of(crew)?))),
         )
-        .route("/tasks", get(list).post(file))
+        .route("/tasks", get(list_tasks).post(add_task))
         .route(
             "/tasks/{id}",
             get(|app, Path(id)| answer(app, move |crew| page(&TaskPage::of(crew, id)?))),
         )
         .route("/tasks/{id}/accept", get(confirm).post(accept))
-        .route("/tasks/{id}/{verb}", post(act))
+        .route("/tasks/{id}/{verb}", post(change_task))
         .route("/tasks/{id}/reports/{*name}", get(report))
         .route("/changes", get(changes))
         .route(
@@ -55,7 +54,7 @@ pub fn all(shared: Arc<Shared>) -> Router {
         .fallback(|app| {
             answer(app, |_| {
                 Err(Code::Missing
-                    .because("there is no such page", "The overview leads to them all."))
+                    .because("there is no such page", "The overview links to every page."))
             })
         })
         .layer(axum::middleware::from_fn_with_state(
@@ -67,13 +66,18 @@ pub fn all(shared: Arc<Shared>) -> Router {
 }
 
 fn page(template: &impl Template) -> Result<Response> {
-    Ok(Html(
-        template
-            .render()
-            .map_err(std::io::Error::other)
-            .or_cannot("write", "a page".as_ref())?,
-    )
-    .into_response())
+    let html = template.render().map_err(std::io::Error::other);
+    Ok(Html(html.or_cannot("write", "a page".as_ref())?).into_response())
+}
+
+fn error_page(failure: Failure) -> Response {
+    let status = match failure.kind() {
+        FailureKind::BadInput if failure.code == Code::Missing => StatusCode::NOT_FOUND,
+        FailureKind::BadInput => StatusCode::BAD_REQUEST,
+        FailureKind::Negative => StatusCode::CONFLICT,
+        FailureKind::NotPossible => StatusCode::SERVICE_UNAVAILABLE,
+    };
+    (status, Html(Refusal { failure }.to_string())).into_response()
 }
 
 /// The store is synchronous, so its work is done off the server's thread.
@@ -81,21 +85,12 @@ async fn answer(
     State(shared): App,
     work: impl FnOnce(&Crew) -> Result<Response> + Send + 'static,
 ) -> Response {
-    let refusal = |failure: crew_evidence::Failure| {
-        let status = match (failure.code, failure.exit()) {
-            (Code::Missing, _) => StatusCode::NOT_FOUND,
-            (_, 1) => StatusCode::CONFLICT,
-            (_, 2) => StatusCode::BAD_REQUEST,
-            _ => StatusCode::SERVICE_UNAVAILABLE,
-        };
-        (status, Html(Refusal { failure }.to_string())).into_response()
-    };
     let done =
-        tokio::task::spawn_blocking(move || work(&shared.crew).unwrap_or_else(refusal)).await;
+        tokio::task::spawn_blocking(move || work(&shared.crew).unwrap_or_else(error_page)).await;
     done.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
-async fn list(app: App, Query(listing): Query<Listing>) -> Response {
+async fn list_tasks(app: App, Query(listing): Query<Listing>) -> Response {
     answer(app, move |crew| {
         page(&TaskList {
             page: crew.tasks(&listing)?,
@@ -105,38 +100,38 @@ async fn list(app: App, Query(listing): Query<Listing>) -> Response {
     .await
 }
 
-/// Does what `crew api` would, and goes to the task.
-async fn change(app: App, action: Action, keys: serde_json::Value) -> Response {
-    answer(app, move |crew| {
-        Ok(Redirect::to(&format!(
-            "/tasks/{}",
-            crew.api(action, &keys.to_string())?["id"]
-        ))
-        .into_response())
-    })
-    .await
+fn redirect_to(task: &Task) -> Response {
+    Redirect::to(&format!("/tasks/{}", task.line.id)).into_response()
+}
+
+/// Browsers send a text area's line ends as CRLF.
+fn with_unix_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n")
 }
 
 #[derive(Deserialize)]
-struct Filing {
+struct NewTaskForm {
     project: String,
     text: String,
+    /// Parsed later, so that an unknown one gets the dashboard's own error page.
     workflow: String,
 }
 
-async fn file(
-    app: App,
-    Form(Filing {
-        project,
-        text,
-        workflow,
-    }): Form<Filing>,
-) -> Response {
-    change(
-        app,
-        Action::CreateTask,
-        json!({ "project": project, "text": text.replace("\r\n", "\n"), "workflow": workflow }),
-    )
+async fn add_task(app: App, Form(form): Form<NewTaskForm>) -> Response {
+    answer(app, move |crew| {
+        let workflow = Workflow::deserialize(form.workflow.into_deserializer()).map_err(
+            |why: serde::de::value::Error| {
+                Code::BadInput.because(format!("workflow: {why}"), "Choose one from the list.")
+            },
+        )?;
+        let task = crew.add_task(NewTask {
+            project: form.project,
+            text: with_unix_line_ends(&form.text),
+            workflow,
+            ..NewTask::default()
+        })?;
+        Ok(redirect_to(&task))
+    })
     .await
 }
 
@@ -149,21 +144,32 @@ enum Verb {
     Note,
 }
 
-async fn act(
+#[derive(Deserialize)]
+struct NoteForm {
+    #[serde(default)]
+    text: String,
+}
+
+async fn change_task(
     app: App,
     Path((id, verb)): Path<(i64, Verb)>,
-    Form(form): Form<HashMap<String, String>>,
+    Form(form): Form<NoteForm>,
 ) -> Response {
-    let (action, keys) = match verb {
-        Verb::Resume => (Action::ResumeTask, json!({ "id": id })),
-        Verb::Rework => (Action::ResumeTask, json!({ "id": id, "rework": true })),
-        Verb::Cancel => (Action::CancelTask, json!({ "id": id })),
-        Verb::Note => (
-            Action::NoteTask,
-            json!({ "id": id, "text": form.get("text").map(|text| text.replace("\r\n", "\n")) }),
-        ),
-    };
-    change(app, action, keys).await
+    answer(app, move |crew| {
+        let resume = |rework| Resume {
+            id,
+            rework,
+            ..Resume::default()
+        };
+        let task = match verb {
+            Verb::Resume => crew.resume_task(&resume(false)),
+            Verb::Rework => crew.resume_task(&resume(true)),
+            Verb::Cancel => crew.cancel_task(id),
+            Verb::Note => crew.note_task(id, &with_unix_line_ends(&form.text)),
+        };
+        Ok(redirect_to(&task?))
+    })
+    .await
 }
 
 async fn confirm(app: App, Path(id): Path<i64>) -> Response {

@@ -91,7 +91,9 @@ impl Tool {
             .into_generator()
             .into_root_schema_for::<R>()
             .to_value();
-        let (mut pooled, mut keys, mut description) = (Object::new(), Vec::new(), about.to_owned());
+        let mut pooled = Object::new();
+        let mut keys = Vec::new();
+        let mut description = about.to_owned();
         for variant in root["oneOf"]
             .as_array()
             .map_or(std::slice::from_ref(&root), Vec::as_slice)
@@ -116,8 +118,9 @@ impl Tool {
                     variant["description"].as_str().unwrap_or_default()
                 );
             }
-            own.into_iter()
-                .for_each(|(key, schema)| pool(&mut pooled, key, schema));
+            for (key, schema) in own {
+                pool(&mut pooled, key, schema);
+            }
             keys.push((verb.unwrap_or_default(), names));
         }
         let has_verbs = root.get("oneOf").is_some();
@@ -146,29 +149,20 @@ impl Tool {
     /// A key that the verb does not take is refused: a misspelt expectation must not pass unchecked.
     pub fn command(&self, keys: Object) -> Result<Command> {
         let verb = keys.get("verb").and_then(Value::as_str).unwrap_or_default();
-        let known = self
-            .keys
-            .iter()
-            .find(|(name, _)| name == verb)
-            .map(|(_, known)| known);
-        match known.and_then(|known| {
-            keys.iter()
-                .find(|(key, value)| *key != "verb" && !value.is_null() && !known.contains(key))
-                .zip(Some(known))
-        }) {
-            Some(((key, _), known)) => Err(Code::BadInput.because(
-                format!(
-                    "{} takes no `{key}`",
-                    format!("{} {verb}", self.name).trim()
-                ),
-                format!("It takes: {}.", known.join(", ")),
-            )),
-            None => (self.parse)(
-                keys.into_iter()
-                    .filter(|(_, value)| !value.is_null())
-                    .collect(),
-            ),
+        if let Some((_, known)) = self.keys.iter().find(|(name, _)| name == verb) {
+            let unknown = keys
+                .iter()
+                .find(|(key, value)| *key != "verb" && !value.is_null() && !known.contains(key));
+            if let Some((key, _)) = unknown {
+                let name = format!("{} {verb}", self.name);
+                return Err(Code::BadInput.because(
+                    format!("{} takes no `{key}`", name.trim()),
+                    format!("It takes: {}.", known.join(", ")),
+                ));
+            }
         }
+        let given = keys.into_iter().filter(|(_, value)| !value.is_null());
+        (self.parse)(given.collect())
     }
 }
 
@@ -178,9 +172,8 @@ fn pool(pooled: &mut Object, key: String, mut schema: Value) {
         schema["type"] = kinds[0].clone();
     }
     if let Some(fields) = schema.as_object_mut() {
-        ["default", "format"]
-            .into_iter()
-            .for_each(|noise| drop(fields.shift_remove(noise)));
+        fields.shift_remove("default");
+        fields.shift_remove("format");
     }
     let known = pooled.entry(key).or_insert_with(|| schema.clone());
     let is_alike = |other: &Value| {
@@ -188,11 +181,12 @@ fn pool(pooled: &mut Object, key: String, mut schema: Value) {
             .iter()
             .all(|part| other[part] == schema[part])
     };
-    if !is_alike(known)
-        && !known["anyOf"]
-            .as_array()
-            .is_some_and(|all| all.iter().any(is_alike))
-    {
-        *known = json!({ "anyOf": known["anyOf"].as_array().cloned().unwrap_or_else(|| vec![known.clone()]).into_iter().chain([schema]).collect::<Vec<_>>() });
+    let mut choices = match known["anyOf"].as_array() {
+        Some(choices) => choices.clone(),
+        None => vec![known.clone()],
+    };
+    if !is_alike(known) && !choices.iter().any(is_alike) {
+        choices.push(schema);
+        *known = json!({ "anyOf": choices });
     }
 }
