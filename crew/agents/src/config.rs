@@ -10,8 +10,7 @@ use serde::Deserialize;
 
 use crate::home::read_settings;
 use crate::preset::Preset;
-use crate::role::Role;
-use crate::turn::AgentConfig;
+use crate::role::{Role, RoleDefinition};
 
 pub const CONFIG_FILE: &str = "crew.toml";
 const FORMAT: u32 = 1;
@@ -28,7 +27,7 @@ pub struct Config {
     same_model_review: bool,
     /// Models that their preset does not know of.
     models: Vec<String>,
-    /// The firmest fence to use.
+    /// The strongest fence to use.
     pub fence: Option<Fencing>,
     roles: BTreeMap<Role, RoleConfig>,
     #[serde(skip)]
@@ -44,6 +43,18 @@ struct RoleConfig {
     timeout: Option<u32>,
 }
 
+/// The agent that plays one role, and how to start it.
+#[derive(Clone)]
+pub struct AgentConfig {
+    pub role: Role,
+    pub definition: RoleDefinition,
+    pub preset: Option<Preset>,
+    pub program: PathBuf,
+    pub arguments: Vec<String>,
+    pub model: Option<String>,
+    pub limit: Duration,
+}
+
 /// Every role, ready to be started.
 pub struct Agents {
     pub config: Config,
@@ -54,11 +65,11 @@ impl Config {
     /// A home with no file has the defaults, and no agent.
     pub fn read(home: &Path) -> Result<Self> {
         let path = home.join(CONFIG_FILE);
-        let text = path
-            .exists()
-            .then(|| read_settings(&path))
-            .transpose()?
-            .unwrap_or_default();
+        let text = if path.exists() {
+            read_settings(&path)?
+        } else {
+            String::new()
+        };
         let config = toml::from_str::<Self>(&text).map_err(|error| {
             let line = 1 + text[..error.span().map_or(0, |span| span.start)]
                 .matches('\n')
@@ -69,7 +80,7 @@ impl Config {
                     path.display(),
                     error.message().trim()
                 ),
-                "Mend that line. docs/agents.md lists the keys.",
+                "Fix that line. docs/agents.md lists the keys.",
             )
         })?;
         let config = Self { path, ..config };
@@ -133,7 +144,7 @@ impl Config {
             .find(name)
             .ok_or_else(|| {
                 let hint = preset.map_or(
-                    format!("Mend `command` in {}.", self.path.display()),
+                    format!("Fix `command` in {}.", self.path.display()),
                     |preset| format!("Install it: npm install -g {}", preset.package()),
                 );
                 Code::WouldNotStart.because(
@@ -191,7 +202,7 @@ impl Agents {
         match (&roles[&Role::Wren].model, &roles[&Role::Cass].model) {
             (Some(builder), Some(reviewer)) if builder.eq_ignore_ascii_case(reviewer) && !config.same_model_review => {
                 Err(config.invalid(
-                    format!("Wren and Cass both run on {builder}, and a model is slow to see its own mistakes"),
+                    format!("Wren and Cass both run on {builder}, and a model tends to miss its own mistakes"),
                     "Give [roles.cass] another model, or set same_model_review = true.",
                 ))
             }

@@ -4,6 +4,7 @@
 
 mod config;
 pub mod doctrine;
+mod excerpt;
 mod globs;
 mod home;
 mod markers;
@@ -12,9 +13,11 @@ pub mod prompt;
 mod role;
 mod sandbox;
 mod turn;
+mod usage;
 mod variables;
 
-pub use config::{Agents, CONFIG_FILE, Config};
+pub use config::{AgentConfig, Agents, CONFIG_FILE, Config};
+pub use excerpt::{last_lines, printable_reason};
 pub use globs::Globs;
 pub use home::{read_settings, shared_folder};
 pub use markers::{Handoff, Markers, ReplyError, ReviewFinding, terse};
@@ -22,7 +25,6 @@ pub use preset::{Preset, SIGN_IN_MODE, keep_sign_in, recover_sign_ins};
 pub use prompt::Prompt;
 pub use role::Role;
 pub use sandbox::{Sandbox, SandboxKind, SandboxSettings, strongest_fence};
-pub use turn::{
-    AgentConfig, Answer, Blocker, Turn, TurnError, Usage, last_lines, printable_reason,
-};
+pub use turn::{Answer, Blocker, Turn, TurnError};
+pub use usage::Usage;
 pub use variables::{DATABASE_VARIABLE, SHARED_VARIABLE, Secrecy};

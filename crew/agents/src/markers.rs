@@ -69,9 +69,8 @@ impl<'a> Markers<'a> {
                 .filter(|(name, _)| fence.is_none() && NAMES.contains(name));
             match marker {
                 Some((name, value)) => markers.found.push((name, value.trim())),
-                None => markers
-                    .prose
-                    .extend(Some(line.trim_end()).filter(|line| !line.is_empty())),
+                None if line.trim_end().is_empty() => {}
+                None => markers.prose.push(line.trim_end()),
             }
             fence = match (fence, fence_in(line)) {
                 (Some(open), Some((run, ""))) if run.starts_with(open) => None,
@@ -112,7 +111,7 @@ impl<'a> Markers<'a> {
                 Ok(first)
             }
             _ => Err(format!(
-                "gave `{name}:` lines that do not come to one of {words}"
+                "gave `{name}:` lines that do not agree on one of {words}"
             )),
         }
     }

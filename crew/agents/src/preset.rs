@@ -3,12 +3,15 @@
 mod agent_home;
 mod claude;
 mod codex;
+mod credentials;
 mod gemini;
 mod sign_in;
 mod sign_in_keeper;
 
 use std::fmt::{self, Display};
 use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crew_process::{Ending, Finished, ProcessEnv, Status};
 use serde::{Deserialize, Serialize};
@@ -16,12 +19,14 @@ use serde_json::Value;
 
 use self::sign_in::SignInFormat;
 pub use self::sign_in_keeper::{SIGN_IN_MODE, keep_sign_in, recover_sign_ins};
+use crate::excerpt::last_lines;
+use crate::role::Rights;
 use crate::sandbox::Sandbox;
-use crate::turn::{Turn, Usage, last_lines};
+use crate::usage::Usage;
 
 /// The models that a role's file may ask for without naming one.
 const TIERS: [&str; 3] = ["strong", "second", "quick"];
-/// No role has any business with these.
+/// Commands that no role may run.
 const DENIED: [&str; 12] = [
     "ssh",
     "scp",
@@ -48,6 +53,25 @@ pub enum Preset {
     Gemini,
 }
 
+/// What a preset needs to know of one turn.
+pub struct Launch<'a> {
+    pub rights: Rights,
+    pub model: Option<&'a str>,
+    pub limit: Duration,
+    /// Paths outside its folder that it will need to read.
+    pub reads: &'a [PathBuf],
+    pub dollars_left: Option<f64>,
+}
+
+impl Launch<'_> {
+    fn folders_to_read(&self) -> impl Iterator<Item = &Path> {
+        self.reads
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(|path| path.is_dir())
+    }
+}
+
 struct PresetSpec {
     package: &'static str,
     /// One for each tier.
@@ -67,7 +91,7 @@ struct PresetSpec {
     keys: &'static [&'static str],
     how_to_sign_in: &'static str,
     /// Writes what it needs in its private home, and gives its arguments.
-    set_up: fn(&Turn, &mut Sandbox, &ProcessEnv) -> io::Result<Vec<String>>,
+    set_up: fn(&Launch, &mut Sandbox, &ProcessEnv) -> io::Result<Vec<String>>,
     /// Reads the JSON events of its stdout, and its stderr.
     read: fn(&[Value], &str) -> AgentOutput,
     /// Exit statuses that say what went wrong.
@@ -82,6 +106,17 @@ pub struct AgentOutput {
     pub error: Option<(AgentError, String)>,
 }
 
+impl AgentOutput {
+    /// Of an agent that has no preset, whose whole stdout is its reply.
+    pub fn plain(stdout: &str) -> Self {
+        Self {
+            reply: stdout.to_owned(),
+            ..Self::default()
+        }
+    }
+}
+
+/// A failure that an agent reports of itself or of its provider.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AgentError {
     SignIn,
@@ -107,31 +142,27 @@ impl AgentError {
             };
             codes.iter().any(has_code) || phrases.iter().any(|phrase| text.contains(phrase))
         };
-        let error = match () {
-            () if is(
-                &[401, 402, 403],
-                &[
-                    "api key",
-                    "not logged in",
-                    "/login",
-                    "sign in again",
-                    "credit balance",
-                    "insufficient_quota",
-                ],
-            ) =>
-            {
-                Self::SignIn
-            }
-            () if is(&[429], &["rate limit", "usage limit", "quota"]) => Self::RateLimit,
-            () if is(
-                &[500, 502, 503, 529],
-                &["overloaded", "high demand", "at capacity"],
-            ) =>
-            {
-                Self::Overload
-            }
-            () if is(&[404], &["model is not supported"]) && text.contains("model") => Self::Model,
-            () => Self::Other,
+        let sign_in_phrases = [
+            "api key",
+            "not logged in",
+            "/login",
+            "sign in again",
+            "credit balance",
+            "insufficient_quota",
+        ];
+        let error = if is(&[401, 402, 403], &sign_in_phrases) {
+            Self::SignIn
+        } else if is(&[429], &["rate limit", "usage limit", "quota"]) {
+            Self::RateLimit
+        } else if is(
+            &[500, 502, 503, 529],
+            &["overloaded", "high demand", "at capacity"],
+        ) {
+            Self::Overload
+        } else if is(&[404], &["model is not supported"]) && text.contains("model") {
+            Self::Model
+        } else {
+            Self::Other
         };
         (error, said.to_owned())
     }

@@ -5,9 +5,9 @@ use std::path::Path;
 use crew_evidence::Surface;
 use crew_evidence::text::cut_in_the_middle;
 
+use crate::config::AgentConfig;
 use crate::doctrine;
 use crate::markers::Handoff;
-use crate::turn::AgentConfig;
 
 /// In characters.
 const LONGEST_QUOTE: usize = 300_000;

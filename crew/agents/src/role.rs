@@ -30,7 +30,7 @@ impl Display for Role {
     }
 }
 
-/// The tools that a preset gives a role besides reading. What it may touch with them is its fence's business.
+/// The tools that a preset gives a role besides reading. Its fence decides what they can reach.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rights {
     pub run: bool,
@@ -117,32 +117,27 @@ impl RoleDefinition {
                 }
             }
         }
-        let text = Some(text.trim())
-            .filter(|text| !text.is_empty())
-            .map_or(self.text, str::to_owned);
-        Ok(Self { text, ..self })
+        if !text.trim().is_empty() {
+            text.trim().clone_into(&mut self.text);
+        }
+        Ok(self)
     }
 }
 
 fn rights(list: &str) -> Result<Rights, String> {
-    list.to_lowercase()
-        .split([' ', ','])
-        .try_fold(Rights::default(), |rights, word| match word {
-            "run" => Ok(Rights {
-                run: true,
-                ..rights
-            }),
-            "edit" => Ok(Rights {
-                edit: true,
-                ..rights
-            }),
-            "web" => Ok(Rights {
-                web: true,
-                ..rights
-            }),
-            "" => Ok(rights),
-            _ => Err(format!(
-                "`{word}` is no right; there are `run`, `edit` and `web`"
-            )),
-        })
+    let mut rights = Rights::default();
+    for word in list.to_lowercase().split([' ', ',']) {
+        match word {
+            "run" => rights.run = true,
+            "edit" => rights.edit = true,
+            "web" => rights.web = true,
+            "" => {}
+            _ => {
+                return Err(format!(
+                    "`{word}` is not a right; the rights are `run`, `edit` and `web`"
+                ));
+            }
+        }
+    }
+    Ok(rights)
 }

@@ -1,4 +1,4 @@
-//! Where a role or a project's command lives while it runs: a home and a temporary folder of its own, and a fence.
+//! Where a role or a project's command runs: a home and a temporary folder of its own, and a fence.
 
 mod grants;
 mod registries;
@@ -53,7 +53,7 @@ pub struct Sandbox {
     env: ProcessEnv,
     limits: GrantLimits,
     fence: Fence,
-    /// The firmest that can be had here.
+    /// The strongest that can be had here.
     strongest_fence: Fencing,
     is_breached: bool,
     /// The person has a sign-in to a package registry, and it was left out.
@@ -61,16 +61,14 @@ pub struct Sandbox {
     passed: Vec<String>,
 }
 
-/// The firmest fence that this machine and `crew.toml` allow.
+/// The strongest fence that this machine and `crew.toml` allow.
 pub fn strongest_fence(config: &Config) -> Fencing {
-    config
-        .fence
-        .unwrap_or(Fencing::Enforced)
-        .min(if Fence::is_available() {
-            Fencing::Enforced
-        } else {
-            Fencing::Checked
-        })
+    let available = if Fence::is_available() {
+        Fencing::Enforced
+    } else {
+        Fencing::Checked
+    };
+    config.fence.unwrap_or(Fencing::Enforced).min(available)
 }
 
 fn link(real: &Path, own: &Path) -> std::io::Result<()> {
@@ -126,12 +124,11 @@ impl Sandbox {
         sandbox
             .fill_home(persons_home.as_deref(), kind, context.secrets())
             .or_cannot("write in", sandbox.scratch.path())?;
-        for folder in settings.toolchains.iter().chain(
-            settings
-                .caches
-                .iter()
-                .filter(|_| kind != SandboxKind::Blind),
-        ) {
+        let caches = match kind {
+            SandboxKind::Blind => &[][..],
+            SandboxKind::Installer | SandboxKind::Builder => &settings.caches,
+        };
+        for folder in settings.toolchains.iter().chain(caches) {
             sandbox.is_breached |= !sandbox.limits.allow(folder);
             if settings.caches.contains(folder) {
                 sandbox.may_write(folder)
@@ -152,9 +149,8 @@ impl Sandbox {
     ) -> std::io::Result<()> {
         let home = self.home();
         let temporary = self.path("tmp");
-        [&home, &temporary]
-            .into_iter()
-            .try_for_each(fs::create_dir)?;
+        fs::create_dir(&home)?;
+        fs::create_dir(&temporary)?;
         for (name, real) in self.found_in(persons_home, TOOLCHAINS) {
             link(&real, &home.join(name))?;
             self.may_read(real);
@@ -177,13 +173,14 @@ impl Sandbox {
             ("CREW_HOME", home.join(".crew")),
             (RUNTIME_VARIABLE, self.path("run")),
         ];
-        let env = self.env.clone().keeping(|name| {
+        let mut env = self.env.clone().keeping(|name| {
             !name.starts_with("XDG_")
                 && !["CARGO_HOME", "CARGO_TARGET_DIR", "TMP", "TEMP", "OLDPWD"].contains(&name)
         });
-        self.env = own
-            .into_iter()
-            .fold(env, |env, (name, path)| env.with_variable(name, path));
+        for (name, path) in own {
+            env = env.with_variable(name, path);
+        }
+        self.env = env;
         Ok(())
     }
 

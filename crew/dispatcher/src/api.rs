@@ -4,7 +4,8 @@ use crew_evidence::{Code, Result};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::crew::{Crew, parse_strictly};
+use crate::crew::Crew;
+use crate::json::parse_strictly;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 #[value(rename_all = "lower")]
@@ -49,9 +50,10 @@ impl Keys {
     }
 
     fn none(self) -> Result<()> {
-        self.0
-            .keys()
-            .try_for_each(|key| Err(invalid(format!("{key} is no key of this action"))))
+        match self.0.keys().next() {
+            Some(key) => Err(invalid(format!("{key} is not a key of this action"))),
+            None => Ok(()),
+        }
     }
 
     fn all<T: DeserializeOwned>(self) -> Result<T> {
@@ -72,10 +74,11 @@ impl Crew {
             Action::UpdateProject => {
                 json!(self.update_project(&keys.take::<String>("id")?, &keys.0.into())?)
             }
-            Action::DeleteProject => self.remove_project(&keys.only::<String>("id")?)?,
+            Action::DeleteProject => json!(self.remove_project(&keys.only::<String>("id")?)?),
             Action::GetProject => json!(self.project(&keys.only::<String>("id")?)?),
             Action::ListProjects => {
-                json!({ "projects": keys.none().and_then(|()| self.projects())? })
+                keys.none()?;
+                json!({ "projects": self.projects()? })
             }
             Action::CreateTask => json!(self.add_task(keys.all()?)?),
             Action::GetTask => json!(self.task(keys.only("id")?)?),
@@ -85,7 +88,10 @@ impl Crew {
             }
             Action::ResumeTask => json!(self.resume_task(&keys.all()?)?),
             Action::CancelTask => json!(self.cancel_task(keys.only("id")?)?),
-            Action::Status => json!(keys.none().and_then(|()| self.status())?),
+            Action::Status => {
+                keys.none()?;
+                json!(self.status()?)
+            }
         })
     }
 }

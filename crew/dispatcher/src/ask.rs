@@ -119,10 +119,10 @@ impl Crew {
         };
         let (usage, answer) = turn.take(&mut sandbox, &self.context);
         let Answer { text, whole } = answer?;
-        let answer = Some(terse(text.lines().filter(|line| !line.trim().is_empty())))
-            .filter(|answer| !answer.is_empty());
-        let answer =
-            answer.ok_or_else(|| TurnError::Failed(format!("{} gave no answer", role.name())))?;
+        let answer = terse(text.lines().filter(|line| !line.trim().is_empty()));
+        if answer.is_empty() {
+            return Err(TurnError::Failed(format!("{} gave no answer", role.name())).into());
+        }
         Ok(Answered {
             answer,
             whole,

@@ -6,10 +6,11 @@ use crew_evidence::{Code, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::crew::parse_strictly;
+use crate::json::{parse_strictly, to_store};
 use crate::project::Settings;
-use crate::task::LONGEST_TEXT;
 
+/// In characters, of a task's text, a note and a card.
+pub(crate) const LONGEST_TEXT: usize = 100_000;
 const MOST_ROUNDS: u32 = 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -177,7 +178,7 @@ impl Card {
             history: Vec::new(),
             ..card
         };
-        if crate::crew::to_store(&card).chars().count() > LONGEST_TEXT {
+        if to_store(&card).chars().count() > LONGEST_TEXT {
             return Err(format!("it has more than {LONGEST_TEXT} characters"));
         }
         Ok(card)

@@ -8,7 +8,8 @@ use crew_evidence::{Code, Context, Result};
 use crew_store::queue::{CopyRefusal, Filter, Queue, State};
 use serde::Serialize;
 
-use crate::crew::{Crew, from_store};
+use crate::crew::Crew;
+use crate::json::from_store;
 use crate::pipeline::{Progress, TaskRequest};
 use crate::publish::Manifest;
 use crate::release::Releases;
@@ -34,14 +35,13 @@ impl Display for CopiedStore {
 }
 
 pub fn copy_store(context: &Context) -> Result<CopiedStore> {
-    let target = Some(Crew::open(context)?)
-        .filter(Crew::is_shared)
-        .ok_or_else(|| {
-            Code::BadInput.because(
-                "there is no database to copy to",
-                format!("Set {DATABASE_VARIABLE} to an empty one."),
-            )
-        })?;
+    let target = Crew::open(context)?;
+    if !target.is_shared() {
+        return Err(Code::BadInput.because(
+            "there is no database to copy to",
+            format!("Set {DATABASE_VARIABLE} to an empty one."),
+        ));
+    }
     let not_empty = || {
         Code::Refused.because(
             format!("{} is in use already", target.store_in_words()),
@@ -91,25 +91,23 @@ pub fn copy_store(context: &Context) -> Result<CopiedStore> {
 /// So far, only this home's clones have it.
 fn share_unfinished_work(crew: &Crew) -> Result<()> {
     for state in State::ALL.into_iter().filter(|state| !state.is_finished()) {
-        for task in crew.queue(|queue| {
-            queue.tasks(&Filter {
-                state: Some(state),
-                limit: i64::MAX,
-                ..Filter::default()
-            })
-        })? {
-            let brief: TaskRequest = from_store(&task.brief)?;
+        let filter = Filter {
+            state: Some(state),
+            limit: i64::MAX,
+            ..Filter::default()
+        };
+        for task in crew.queue(|queue| queue.tasks(&filter))? {
+            let task_request: TaskRequest = from_store(&task.brief)?;
             let progress: Progress = from_store(&task.progress)?;
             let git = crew.git(
                 &crew.project(&task.project)?.settings,
                 crew.context.cancel(),
             )?;
-            let own = progress
-                .commits()
-                .into_iter()
-                .filter(|_| brief.moved_to.is_none());
-            own.into_iter()
-                .try_for_each(|commit| git.share(task.id, commit))?;
+            if task_request.moved_to.is_none() {
+                for commit in progress.commits() {
+                    git.share(task.id, commit)?;
+                }
+            }
         }
     }
     Ok(())

@@ -9,7 +9,6 @@ use crew_process::ProcessEnv;
 use crew_process::daemon::Cancel;
 use crew_store::Error;
 use crew_store::queue::{Database, Queue};
-use serde::de::DeserializeOwned;
 
 use crate::git::Git;
 use crate::project::Settings;
@@ -32,7 +31,7 @@ impl Crew {
         let database = url.map(Database::at).transpose().map_err(|why| {
             Code::BadInput.because(
                 format!("{DATABASE_VARIABLE} is not usable: {why}"),
-                "Mend or unset it. In a password, write @ as %40, / as %2F and ? as %3F.",
+                "Fix or unset it. In a password, write @ as %40, / as %2F and ? as %3F.",
             )
         })?;
         let queue = database
@@ -134,28 +133,4 @@ fn store_failure(context: &Context, database: Option<&Database>, error: &Error) 
             format!("Check that the server is up, and {DATABASE_VARIABLE}."),
         ),
     }
-}
-
-/// Reads JSON that was written to the store.
-pub(crate) fn from_store<T: DeserializeOwned>(json: &str) -> Result<T> {
-    serde_json::from_str(json).map_err(|error| {
-        Code::Corrupt.because(
-            format!("the store holds a row that this program cannot read: {error}"),
-            "Upgrade crew-qa.",
-        )
-    })
-}
-
-pub(crate) fn to_store(value: &impl serde::Serialize) -> String {
-    serde_json::json!(value).to_string()
-}
-
-/// Reads JSON that a person or a model wrote. The error names the key that is wrong.
-pub(crate) fn parse_strictly<T: DeserializeOwned>(json: serde_json::Value) -> Result<T, String> {
-    serde_path_to_error::deserialize(json).map_err(|error| match error.path().to_string() {
-        path if path == "." || error.inner().to_string().contains(&format!("`{path}`")) => {
-            error.inner().to_string()
-        }
-        path => format!("{path}: {}", error.inner()),
-    })
 }

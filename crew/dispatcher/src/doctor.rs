@@ -1,4 +1,4 @@
-//! `crew doctor`: tries each thing that the crew needs, and gives the fix for what is amiss.
+//! `crew doctor`: tries each thing that the crew needs, and gives the fix for what is wrong.
 
 use std::fmt::{self, Display};
 use std::fs;
@@ -62,8 +62,9 @@ impl Display for Diagnosis {
                     "FAIL"
                 }
             )?;
-            fix.iter()
-                .try_for_each(|fix| writeln!(f, "{:15}{fix}", ""))?;
+            if let Some(fix) = fix {
+                writeln!(f, "{:15}{fix}", "")?;
+            }
         }
         Ok(())
     }
@@ -95,7 +96,7 @@ pub fn doctor(context: &Context) -> Reply<Diagnosis> {
     let failure = (!failed.is_empty()).then(|| {
         Code::Fail.because(
             format!("not ready: {}", failed.join(", ")),
-            "Each has its fix beside it.",
+            "The fix is shown under each failed check.",
         )
     });
     Reply::new(None, Some(Diagnosis { checks }), failure)
@@ -195,7 +196,9 @@ fn agent(context: &Context) -> Result<String> {
             ));
         }
         let program = agent_config.program.display().to_string();
-        found.extend((!found.contains(&program)).then_some(program));
+        if !found.contains(&program) {
+            found.push(program);
+        }
     }
     let model = |role| {
         agents
@@ -234,7 +237,7 @@ fn fence(context: &Context) -> Result<String> {
         };
         return Err(lacking(
             &format!(
-                "it is only `{}`: nothing stops a role from taking a shortcut",
+                "it is only `{}`: nothing stops a role from reaching files outside its own",
                 sandbox.fencing()
             ),
             fix,

@@ -1,4 +1,4 @@
-//! `crew gc`: removes evidence and releases that have lain idle, and never an unfinished task's.
+//! `crew gc`: removes evidence and releases that have been idle, and never an unfinished task's.
 
 use std::fmt::{self, Display};
 use std::fs;
@@ -11,7 +11,8 @@ use crew_store::queue::{State, TaskRow};
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use crate::crew::{Crew, TASK_FOLDERS, from_store};
+use crate::crew::{Crew, TASK_FOLDERS};
+use crate::json::from_store;
 use crate::pipeline::{TaskRequest, Workflow};
 use crate::project::Settings;
 use crate::release::{INSTALLED, ReleaseList, Releases};
@@ -35,10 +36,9 @@ pub struct GcReport {
 
 impl Display for GcReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.removed
-            .iter()
-            .take(100)
-            .try_for_each(|folder| writeln!(f, "{}", folder.display()))?;
+        for folder in self.removed.iter().take(100) {
+            writeln!(f, "{}", folder.display())?;
+        }
         let verb = if self.dry_run {
             "would remove"
         } else {
@@ -119,9 +119,11 @@ impl Crew {
             collected.removed.push(folder);
             collected.bytes += bytes;
         }
-        work.iter()
-            .filter(|_| !request.dry_run)
-            .for_each(|(_, task)| self.clear_work(task));
+        if !request.dry_run {
+            for (_, task) in &work {
+                self.clear_work(task);
+            }
+        }
         Ok(collected)
     }
 
@@ -156,11 +158,11 @@ impl Crew {
             else {
                 continue;
             };
-            found.extend(
-                self.queue(|queue| queue.task(id))?
-                    .filter(|task| task.state.is_finished())
-                    .map(|task| (folder, task)),
-            );
+            if let Some(task) = self.queue(|queue| queue.task(id))?
+                && task.state.is_finished()
+            {
+                found.push((folder, task));
+            }
         }
         Ok(found)
     }
@@ -175,22 +177,25 @@ impl Crew {
                 .folders_of_finished_tasks(&self.work_folders())
                 .into_iter()
                 .flatten();
-            others
-                .filter(|(_, task)| task.state == State::Done)
-                .for_each(|(_, task)| self.clear_local_work(task.id));
+            for (_, other) in others {
+                if other.state == State::Done {
+                    self.clear_local_work(other.id);
+                }
+            }
         }
     }
 
     fn clear_local_work(&self, task: i64) {
         let _ = fs::remove_dir_all(self.work_folders().join(task.to_string()));
-        folders_in(&self.home().join("repos"))
-            .for_each(|clone| crate::git::delete_task_refs(&clone, task));
+        for clone in folders_in(&self.home().join("repos")) {
+            crate::git::delete_task_refs(&clone, task);
+        }
     }
 
     fn unshare(&self, task: &TaskRow) -> Result<()> {
-        let brief: TaskRequest = from_store(&task.brief)?;
+        let task_request: TaskRequest = from_store(&task.brief)?;
         let project: Settings = from_store(task.settings.as_deref().unwrap_or("{}"))?;
-        if brief.moved_to.is_some() || brief.workflow == Workflow::Upgrade {
+        if task_request.moved_to.is_some() || task_request.workflow == Workflow::Upgrade {
             return Ok(());
         }
         self.git(&project, self.context.cancel())?.unshare(task.id)

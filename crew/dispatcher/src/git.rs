@@ -18,6 +18,7 @@ use crew_process::{BoundedCommand, ProcessEnv};
 pub use self::checkout::Checkout;
 use crate::pipeline::{Change, Snapshot};
 use crate::project::Settings;
+use crate::repo_address::{local_path, without_password};
 
 const TIME_FOR_THE_REMOTE: Duration = Duration::from_secs(900);
 /// With these, git would look at whatever repo the crew was started from.
@@ -61,25 +62,6 @@ pub fn short(commit: &str) -> &str {
     commit.get(..12).unwrap_or(commit)
 }
 
-/// None for a repo that is reached by a URL.
-pub fn local_path(repo: &str) -> Option<&Path> {
-    Some(Path::new(repo.strip_prefix("file://").unwrap_or(repo))).filter(|path| path.is_absolute())
-}
-
-/// A URL as it may be shown.
-pub fn without_password(repo: &str) -> String {
-    let mut url = url::Url::parse(repo)
-        .ok()
-        .filter(|url| url.password().is_some());
-    url.as_mut()
-        .and_then(|url| {
-            url.set_password(Some(crew_evidence::secrets::MASK))
-                .ok()
-                .map(|()| url.to_string())
-        })
-        .unwrap_or_else(|| crew_evidence::Secrets::default().mask(repo).into_owned())
-}
-
 /// Its stdout. The failure is what git said.
 fn output(command: &mut Command) -> Result<String> {
     // A group of its own keeps a Ctrl+C from ending it half way.
@@ -113,6 +95,11 @@ fn run_remote(
     limit: Duration,
     arguments: &[&str],
 ) -> Result<String> {
+    let verb = arguments
+        .iter()
+        .find(|word| !word.starts_with('-'))
+        .copied();
+    let _span = tracing::debug_span!("git", verb).entered();
     let done = BoundedCommand::new(env, limit, cancel)
         .run(&[&["git"], arguments].concat())
         .map_err(|error| not_installed(&error))?;
@@ -154,7 +141,7 @@ pub fn check_remote(
         (
             "repo",
             format!(
-                "{} is no git repo that can be read; {}",
+                "{} is not a readable git repo; {}",
                 without_password(repo),
                 failure.error.lines().next().unwrap_or_default()
             ),
@@ -333,7 +320,7 @@ impl Git {
             .lines()
             .map(read)
             .collect::<Option<_>>()
-            .ok_or_else(|| git_failure("something that is no list of refs"))
+            .ok_or_else(|| git_failure("something that is not a list of refs"))
     }
 
     pub fn has_commit(&self, id: &str) -> bool {

@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use crew_agents::{Agents, CONFIG_FILE, Config, Preset, doctrine, read_settings, shared_folder};
 use crew_evidence::{Code, Context, IoContext, Result, Surface, files, real_path};
 use serde::Serialize;
-use serde_json::{Map, json};
 
 use crate::crew::Crew;
-use crate::project::{DASHBOARD, PUBLISHED, Project};
+use crate::project::{DASHBOARD, PUBLISHED, Project, ProjectFields};
 
 const TEMPLATE: &str = r#"format = 1
 # timeout = 1800    # seconds, for one turn of any role
@@ -54,15 +53,15 @@ impl Display for Initialised {
             self.home.display(),
             self.config.display()
         )?;
-        self.doctrine
-            .iter()
-            .try_for_each(|page| writeln!(f, "doctrine: {}", page.display()))?;
-        self.dashboard_sha
-            .iter()
-            .try_for_each(|sha| writeln!(f, "dashboard: `crew watch` files what follows {sha}"))?;
-        self.warning
-            .iter()
-            .try_for_each(|warning| writeln!(f, "warning: {warning}"))?;
+        for page in &self.doctrine {
+            writeln!(f, "doctrine: {}", page.display())?;
+        }
+        if let Some(sha) = &self.dashboard_sha {
+            writeln!(f, "dashboard: `crew watch` files what follows {sha}")?;
+        }
+        if let Some(warning) = &self.warning {
+            writeln!(f, "warning: {warning}")?;
+        }
         writeln!(f, "next: crew project add ID --repo PATH")
     }
 }
@@ -90,7 +89,7 @@ pub fn init(request: &Init, context: &Context) -> Result<Initialised> {
     };
     if request.agent.is_some() || command.is_some() {
         text = with_agent(&text, request.agent, command)
-            .map_err(|error| Code::BadInput.because(error.to_string(), "Mend crew.toml."))?;
+            .map_err(|error| Code::BadInput.because(error.to_string(), "Fix crew.toml."))?;
     }
     files::replace(&config, text).or_cannot("write", &config)?;
     let pages = Surface::ALL.map(|surface| {
@@ -124,20 +123,14 @@ fn add_dashboard(crew: &Crew, repo: &str) -> Result<String> {
             || Path::new(&project.settings.repo) == real_path(&crew.env().folder().join(repo))
     };
     let published = shared_folder(&crew.context).join(PUBLISHED).join(DASHBOARD);
-    let fields = [
-        ("repo", json!(repo)),
-        ("environment_type", json!("artifact")),
-        ("publish_dir", json!(published)),
-    ];
-    let fields: Map<_, _> = fields
-        .into_iter()
-        .map(|(key, value)| (key.to_owned(), value))
-        .collect();
-    let known = crew.project(DASHBOARD).ok().filter(is_the_same);
-    crew.enrol_the_tip(&known.map_or_else(|| crew.add_project(DASHBOARD, &fields.into()), Ok)?)
+    let project = match crew.project(DASHBOARD) {
+        Ok(known) if is_the_same(&known) => known,
+        _ => crew.add_project(DASHBOARD, &ProjectFields::for_artifact(repo, &published))?,
+    };
+    crew.enrol_the_tip(&project)
 }
 
-/// A program's path, or a command in shell quoting. A path in it is made whole, as roles start elsewhere.
+/// A program's path, or a command in shell quoting. A path in it is made absolute, as roles start elsewhere.
 fn command_words(given: &str, context: &Context) -> Result<Vec<String>> {
     let folder = context.env().folder();
     let words = if folder.join(given).is_file() {

@@ -8,7 +8,8 @@ use crew_evidence::Result;
 use crew_store::queue::{Event, Filter};
 use serde::{Deserialize, Serialize};
 
-use crate::crew::{Crew, from_store, to_store};
+use crate::crew::Crew;
+use crate::json::{from_store, to_store};
 use crate::pipeline::Progress;
 
 const KIND: &str = "turn";
@@ -101,9 +102,9 @@ impl Display for Measures {
             f,
             "             calls  characters   images     tokens     cost  passed up  rounds  stalls"
         )?;
-        self.roles
-            .iter()
-            .try_for_each(|(role, tally)| writeln!(f, "{role:<12} {tally}"))?;
+        for (role, tally) in &self.roles {
+            writeln!(f, "{role:<12} {tally}")?;
+        }
         for TaskMeasures {
             id,
             rounds,

@@ -30,7 +30,7 @@ use crate::task::Note;
 
 type PhaseResult<T = Outcome> = Result<T, PhaseError>;
 
-/// What a worker gives a shift.
+/// What a worker gives a phase.
 #[derive(Clone, Copy)]
 pub struct PhaseInput<'a> {
     pub crew: &'a Crew,
@@ -44,7 +44,7 @@ pub struct PhaseInput<'a> {
     pub checkpoint: &'a dyn Fn(&Progress) -> bool,
 }
 
-/// What a shift leaves besides its outcome.
+/// What a phase produces besides its outcome.
 #[derive(Default)]
 pub struct PhaseOutput {
     pub notes: Vec<String>,
@@ -69,30 +69,30 @@ impl<'a> std::ops::Deref for PhaseRun<'a> {
 }
 
 pub fn work(input: PhaseInput, output: &mut PhaseOutput) -> Outcome {
+    try_work(input, output).unwrap_or_else(Outcome::Error)
+}
+
+fn try_work(input: PhaseInput, output: &mut PhaseOutput) -> PhaseResult {
     let crew = input.crew;
     let project = input.task.project;
-    let mut work = || {
-        if project.require_fence
-            && crew_agents::strongest_fence(&input.agents.config) != Fencing::Enforced
-        {
-            return Err(PhaseError::Parked(ParkCode::FenceUnavailable.because(
-                "the project requires an enforced fence, and Landlock is missing or turned off in crew.toml",
-            )));
-        }
-        let git = crew.git(project, input.context.cancel())?;
-        let mut run = PhaseRun {
-            input,
-            git,
-            slot: Slot::take(crew, input.task.id)?,
-            output,
-        };
-        if crew.is_shared() {
-            run.work_with_shared_store()
-        } else {
-            run.work()
-        }
+    if project.require_fence
+        && crew_agents::strongest_fence(&input.agents.config) != Fencing::Enforced
+    {
+        return Err(PhaseError::Parked(ParkCode::FenceUnavailable.because(
+"the project requires an enforced fence, and Landlock is missing or turned off in crew.toml",
+)));
+    }
+    let mut run = PhaseRun {
+        input,
+        git: crew.git(project, input.context.cancel())?,
+        slot: Slot::take(crew, input.task.id)?,
+        output,
     };
-    work().unwrap_or_else(Outcome::Error)
+    if crew.is_shared() {
+        run.work_with_shared_store()
+    } else {
+        run.work()
+    }
 }
 
 fn bad_reply(role: Role) -> impl Fn(ReplyError) -> PhaseError {
@@ -123,22 +123,18 @@ impl<'a> PhaseRun<'a> {
 
     /// The phase before may have run on another home, and so may the next.
     fn work_with_shared_store(&mut self) -> PhaseResult {
-        let TaskInfo {
-            id: task,
-            request: brief,
-            project,
-        } = self.task;
+        let task = self.task;
         let known = self.input.progress.commits();
         self.git
-            .fetch_shared(task, &known, &project.branch, &self.slot.name)?;
+            .fetch_shared(task.id, &known, &task.project.branch, &self.slot.name)?;
         let outcome = self.work()?;
         // All of a watched move is on its branch, which the crew may have no right to push to.
-        if let Some(commit) = outcome
-            .new_commit()
-            .filter(|commit| !known.contains(commit) && brief.moved_to.is_none())
+        if let Some(commit) = outcome.new_commit()
+            && !known.contains(&commit)
+            && task.request.moved_to.is_none()
         {
             self.git
-                .share(task, commit)
+                .share(task.id, commit)
                 .map_err(|failure| landing::refused(&failure))?;
         }
         Ok(outcome)
@@ -146,12 +142,14 @@ impl<'a> PhaseRun<'a> {
 
     /// Stores progress at once, which also shows that the lease is still held.
     fn save_progress(&self, progress: &Progress) -> PhaseResult<()> {
-        (self.checkpoint)(progress)
-            .then_some(())
-            .ok_or(PhaseError::Failed("its lease was lost".to_owned()))
+        if (self.checkpoint)(progress) {
+            Ok(())
+        } else {
+            Err(PhaseError::Failed("its lease was lost".to_owned()))
+        }
     }
 
-    /// A place among what is kept of the task.
+    /// A path in the task's folder, which outlives its checkouts.
     fn task_path(&self, name: &str) -> PathBuf {
         self.crew.task_folder(self.task.id).join(name)
     }
@@ -219,7 +217,7 @@ impl<'a> PhaseRun<'a> {
         )
         .quoting("Notes on the task", notes.join("\n"))
         .quoting(
-            "Why the last try at this came to nothing",
+            "Why the last try at this failed",
             self.progress.last_failure.as_deref().unwrap_or_default(),
         ))
     }

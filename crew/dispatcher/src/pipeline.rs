@@ -64,7 +64,7 @@ pub enum Outcome {
         rebased: Rebased,
     },
     Deployed(Deployment),
-    /// Published, verified or needless. It says which.
+    /// Published, verified or not needed. It says which.
     Finished(String),
     Error(PhaseError),
 }
@@ -89,7 +89,7 @@ impl Outcome {
     }
 }
 
-/// Why a phase came to nothing.
+/// Why a phase has no result.
 #[derive(Clone, Debug, PartialEq)]
 pub enum PhaseError {
     /// It costs a try.
@@ -145,26 +145,30 @@ pub fn reason_to_park(progress: &Progress, tries: i64, task: TaskInfo) -> Option
     let is_free =
         matches!(progress.phase, Phase::Capture | Phase::Gates) || progress.phase.is_alone();
     // A push that may have gone through must be looked into, however many workers died at it.
-    if tries > MOST_TRIES * if progress.landing.is_some() { 2 } else { 1 } {
-        Some(out_of_tries(progress, "its worker stopped before it ended"))
-    } else if let Some(cap) = task
-        .project
-        .cost_cap
-        .filter(|cap| dollars >= *cap && !is_free)
-    {
-        Some(ParkCode::SpendExhausted.because(format!(
-            "it has cost ${dollars:.2}, and the cap is ${cap:.2}"
-        )))
+    let most_tries = if progress.landing.is_some() {
+        2 * MOST_TRIES
     } else {
-        let cap = task
-            .project
-            .token_cap
-            .filter(|cap| tokens >= *cap && !is_free)?;
-        Some(
-            ParkCode::SpendExhausted
-                .because(format!("it has used {tokens} tokens, and the cap is {cap}")),
-        )
+        MOST_TRIES
+    };
+    if tries > most_tries {
+        return Some(out_of_tries(progress, "its worker stopped before it ended"));
     }
+    if is_free {
+        return None;
+    }
+    if let Some(cap) = task.project.cost_cap
+        && dollars >= cap
+    {
+        let reason = format!("it has cost ${dollars:.2}, and the cap is ${cap:.2}");
+        return Some(ParkCode::SpendExhausted.because(reason));
+    }
+    if let Some(cap) = task.project.token_cap
+        && tokens >= cap
+    {
+        let reason = format!("it has used {tokens} tokens, and the cap is {cap}");
+        return Some(ParkCode::SpendExhausted.because(reason));
+    }
+    None
 }
 
 fn out_of_tries(progress: &Progress, last: &str) -> Park {
@@ -237,7 +241,9 @@ impl Progress {
     }
 
     fn advance(&mut self, outcome: Outcome, task: TaskInfo) -> NextPhase {
-        self.sets_record_aside &= !matches!(outcome, Outcome::Passed(_) | Outcome::Faulted(_));
+        if matches!(outcome, Outcome::Passed(_) | Outcome::Faulted(_)) {
+            self.sets_record_aside = false;
+        }
         match (self.phase, outcome) {
             (
                 _,

@@ -52,19 +52,24 @@ impl PublishDir {
 
     /// The caller must be the folder's only publisher.
     pub fn stage<'a>(&'a self, build: &'a Manifest) -> Result<Staged<'a>> {
-        // The spare folder ends up with what is there now, and files that the crew never wrote must not be lost.
+        // The staging folder ends up with what is there now, and files that the crew never wrote must not be lost.
         let is_foreign = self.commit().is_none()
             && fs::read_dir(&self.dir).is_ok_and(|mut all| all.next().is_some());
-        let originals = (1..).map(|number| self.beside(&format!("original-{number}")));
-        let staging = originals
-            .take_while(|_| is_foreign)
-            .find(|folder| !folder.exists());
-        let staging = staging.unwrap_or(self.beside("previous"));
+        let mut originals = (1..).map(|number| self.beside(&format!("original-{number}")));
+        let staging = if is_foreign && let Some(unused) = originals.find(|folder| !folder.exists())
+        {
+            unused
+        } else {
+            self.beside("previous")
+        };
         let _ = fs::remove_dir_all(&staging);
-        build
+        if let Err(failure) = build
             .copy_to(&staging)
             .and_then(|()| check(build, &staging))
-            .inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
+        {
+            let _ = fs::remove_dir_all(&staging);
+            return Err(failure);
+        }
         let _ = fs::metadata(&self.dir)
             .and_then(|live| fs::set_permissions(&staging, live.permissions()));
         Ok(Staged {
@@ -78,7 +83,7 @@ impl PublishDir {
 fn check(build: &Manifest, folder: &Path) -> Result<()> {
     match build.differences(&Manifest::of(folder, &[])?).next() {
         Some(file) => Err(Code::Different.because(
-            format!("{} is not as it was built", folder.join(file).display()),
+            format!("{} differs from the build", folder.join(file).display()),
             "Find what else writes there.",
         )),
         None => Ok(()),
@@ -95,7 +100,7 @@ impl Staged<'_> {
             .collect()
     }
 
-    /// On a failure, what was published stays or is put back. The answer is where files that were not the crew's now lie.
+    /// On a failure, what was published stays or is put back. Returns where files that were not the crew's now lie.
     pub fn swap_in(self, commit: &str) -> Result<Option<PathBuf>> {
         let dir = &self.target.dir;
         let marker = self.target.beside("commit");

@@ -40,11 +40,16 @@ pub struct ReleaseList {
 
 impl Display for ReleaseList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.releases.iter().try_for_each(|name| match () {
-            () if *name == self.current => writeln!(f, "{name} (current)"),
-            () if Some(name) == self.previous.as_ref() => writeln!(f, "{name} (previous)"),
-            () => writeln!(f, "{name}"),
-        })
+        for name in &self.releases {
+            if *name == self.current {
+                writeln!(f, "{name} (current)")?;
+            } else if Some(name) == self.previous.as_ref() {
+                writeln!(f, "{name} (previous)")?;
+            } else {
+                writeln!(f, "{name}")?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -183,10 +188,11 @@ impl Releases {
     pub fn check(&self) -> Result<Release> {
         Agents::read(&self.context)?;
         // A migration may be waiting for the very upgrade that asks.
-        Crew::open(&self.context)
-            .err()
-            .filter(|failure| failure.code != Code::Busy)
-            .map_or(Ok(()), Err)?;
+        if let Err(failure) = Crew::open(&self.context)
+            && failure.code != Code::Busy
+        {
+            return Err(failure);
+        }
         self.release(self.own().to_owned())
     }
 
@@ -206,7 +212,9 @@ impl Releases {
         self.version_reported_by(&self.program(&name))?;
         self.switch_to(&name)?;
         // Workers that do not hear of it see the link at their next claim.
-        let _ = Crew::open(&self.context).map(|crew| crew.announce());
+        if let Ok(crew) = Crew::open(&self.context) {
+            crew.announce();
+        }
         self.release(name)
     }
 
@@ -217,16 +225,12 @@ impl Releases {
         }
         let _ = fs::remove_file(other.folder(INSTALLED).join("bin"));
         Manifest::of(&self.folder(""), &[])?.copy_to(&other.folder(""))?;
-        let link = |link| {
-            Some(relink(
-                &other.root.join(link),
-                &Path::new("releases").join(self.linked(link)?),
-            ))
-        };
-        ["previous", "current"]
-            .into_iter()
-            .filter_map(link)
-            .collect()
+        for link in ["previous", "current"] {
+            if let Some(name) = self.linked(link) {
+                relink(&other.root.join(link), &Path::new("releases").join(name))?;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn switch_to(&self, name: &str) -> Result<()> {

@@ -30,21 +30,21 @@ pub struct ProjectLine {
 impl Crew {
     pub fn status(&self) -> Result<Status> {
         let mut more = Vec::new();
-        let mut list = |state: State, limit| {
+        let mut list = |state: State, limit| -> Result<Vec<TaskLine>> {
             let page = self.tasks(&Listing {
                 state: Some(state),
                 limit: Some(limit),
                 ..Listing::default()
             })?;
-            more.extend(page.next.map(|_| state.name()));
+            if page.next.is_some() {
+                more.push(state.name());
+            }
             Ok(page.tasks)
         };
-        let [parked, running, queued, done]: [Result<_>; 4] = [
-            list(State::Parked, 20),
-            list(State::Running, 30),
-            list(State::Queued, 20),
-            list(State::Done, 5),
-        ];
+        let parked = list(State::Parked, 20)?;
+        let running = list(State::Running, 30)?;
+        let queued = list(State::Queued, 20)?;
+        let done = list(State::Done, 5)?;
         let projects = self
             .projects()?
             .into_iter()
@@ -55,10 +55,10 @@ impl Crew {
             .collect();
         Ok(Status {
             projects,
-            parked: parked?,
-            running: running?,
-            queued: queued?,
-            done: done?,
+            parked,
+            running,
+            queued,
+            done,
             more,
         })
     }
@@ -72,21 +72,21 @@ impl Display for Status {
                 "no projects yet: add one with `crew project add ID --repo PATH`"
             )?;
         }
-        self.projects
-            .iter()
-            .try_for_each(|project| writeln!(f, "project {}: {}", project.id, project.about))?;
+        for project in &self.projects {
+            writeln!(f, "project {}: {}", project.id, project.about)?;
+        }
         let tasks = [&self.parked, &self.running, &self.queued, &self.done]
             .into_iter()
             .flatten()
             .cloned()
             .collect();
         write!(f, "\n{}", TaskPage { tasks, next: None })?;
-        self.more.iter().try_for_each(|state| {
+        for state in &self.more {
             writeln!(
                 f,
                 "… and more that are {state}: `crew task list --state {state}`"
-            )
-        })?;
+            )?;
+        }
         for task in &self.parked {
             writeln!(
                 f,

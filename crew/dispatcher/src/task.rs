@@ -10,13 +10,11 @@ use serde::{Deserialize, Deserializer};
 
 pub use self::notes::{Author, Entry, Note};
 pub use self::view::{Objections, Task, TaskLine, TaskPage};
-use crate::card::Card;
-use crate::crew::{Crew, from_store, to_store};
+use crate::card::{Card, LONGEST_TEXT};
+use crate::crew::Crew;
+use crate::json::{from_store, to_store};
 use crate::pipeline::{self, Progress, ResumeMode, TaskInfo, TaskRequest, Workflow};
 use crate::project::Settings;
-
-/// In characters, of a task's text, a note and a card.
-pub(crate) const LONGEST_TEXT: usize = 100_000;
 
 #[derive(Clone, Debug, Default, clap::Args, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -100,7 +98,7 @@ pub(crate) fn check_text(text: &str) -> Result<()> {
     if text.trim().is_empty() || text.contains('\0') || text.chars().count() > LONGEST_TEXT {
         return Err(Code::BadInput.because(
             "the text is empty, too long or not text",
-            format!("Say it in 1 to {LONGEST_TEXT} characters."),
+            format!("Give 1 to {LONGEST_TEXT} characters."),
         ));
     }
     Ok(())
@@ -132,23 +130,21 @@ impl Crew {
             ..Progress::default()
         };
         if let Some(earlier) = after
-            .map(|id| self.task_row(id))
-            .transpose()?
-            .filter(|earlier| earlier.state == State::Cancelled)
+            && self.task_row(earlier)?.state == State::Cancelled
         {
             return Err(Code::BadInput.because(
-                format!("task {} is cancelled, and will never be done", earlier.id),
+                format!("task {earlier} is cancelled, and will never be done"),
                 "Leave out --after.",
             ));
         }
         let text = self.context.secrets().mask_long(&text).into_owned();
-        let brief = TaskRequest {
+        let task_request = TaskRequest {
             text,
             workflow,
             hardware,
             moved_to: None,
         };
-        let id = self.file(&project, &brief, progress, after, None)?;
+        let id = self.file(&project, &task_request, progress, after, None)?;
         self.task(id.ok_or_else(|| {
             Code::Missing.because(
                 format!("the project {project} has just been removed"),
@@ -161,18 +157,18 @@ impl Crew {
     pub(crate) fn file(
         &self,
         project: &str,
-        brief: &TaskRequest,
+        task_request: &TaskRequest,
         progress: Progress,
         follows: Option<i64>,
         filed_as: Option<String>,
     ) -> Result<Option<i64>> {
         let progress = Progress {
-            phase: brief.workflow.phases()[0],
+            phase: task_request.workflow.phases()[0],
             ..progress
         };
         let task = queue::NewTask {
             project: project.to_owned(),
-            brief: to_store(brief),
+            brief: to_store(task_request),
             progress: to_store(&progress),
             follows,
             filed_as,
@@ -192,11 +188,12 @@ impl Crew {
             limit: limit as i64 + 1,
         };
         let rows = self.queue(|queue| queue.tasks(&filter))?;
-        listing
-            .project
-            .iter()
-            .filter(|_| rows.is_empty())
-            .try_for_each(|id| self.project(id).map(drop))?;
+        // An unknown project is an error, not an empty list.
+        if rows.is_empty()
+            && let Some(id) = &listing.project
+        {
+            self.project(id)?;
+        }
         TaskPage::of(&rows, limit)
     }
 
@@ -207,7 +204,7 @@ impl Crew {
         self.queue(|queue| {
             queue.add_event(
                 id,
-                &Author::Person.first_line_of(&self.context.secrets().mask_long(text)),
+                &Author::Person.note(&self.context.secrets().mask_long(text)),
             )
         })?;
         self.task(id)
@@ -266,7 +263,7 @@ impl Crew {
                     "Only a parked task can be resumed.",
                 ));
             }
-            let brief: TaskRequest = from_store(&task.brief)?;
+            let task_request: TaskRequest = from_store(&task.brief)?;
             let progress: Progress = from_store(&task.progress)?;
             check(&progress)?;
             let from = progress
@@ -280,25 +277,22 @@ impl Crew {
                 card,
                 TaskInfo {
                     id,
-                    request: &brief,
+                    request: &task_request,
                     project: &project,
                 },
             );
             let progress = progress.map_err(|why| {
-                Code::Refused.because(why, format!("`crew task show {id}` gives the way on."))
+                Code::Refused.because(why, format!("`crew task show {id}` says what to do next."))
             })?;
             task.state = State::Queued;
             task.progress = to_store(&progress);
             task.is_alone = progress.phase.is_alone();
-            Ok(Author::Crew.first_line_of(&format!(
-                "a person {} {from}, at {}",
-                if mode == ResumeMode::Accept {
-                    "accepted its"
-                } else {
-                    "resumed it from"
-                },
-                progress.phase
-            )))
+            let verb = if mode == ResumeMode::Accept {
+                "accepted its"
+            } else {
+                "resumed it from"
+            };
+            Ok(Author::Crew.note(&format!("a person {verb} {from}, at {}", progress.phase)))
         };
         self.queue(|queue| queue.amend_task(id, resume))?
             .ok_or_else(|| no_task(id))??;
@@ -322,7 +316,7 @@ impl Crew {
                 ));
             }
             task.state = State::Cancelled;
-            Ok(Author::Crew.first_line_of("a person cancelled it"))
+            Ok(Author::Crew.note("a person cancelled it"))
         };
         self.queue(|queue| queue.amend_task(id, cancel))?
             .ok_or_else(|| no_task(id))??;

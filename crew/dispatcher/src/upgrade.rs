@@ -28,16 +28,11 @@ impl Source {
                 .split_once(':')
                 .filter(|(key, _)| key.eq_ignore_ascii_case("source"))?;
             match source.trim().split_once('@') {
-                Some((git, version)) => Some(Self::Tag(
-                    version
-                        .parse()
-                        .ok()
-                        .filter(|_| git.eq_ignore_ascii_case("git"))?,
-                )),
-                None => source
-                    .trim()
-                    .eq_ignore_ascii_case("repo")
-                    .then_some(Self::Repo),
+                Some((git, version)) if git.eq_ignore_ascii_case("git") => {
+                    version.parse().ok().map(Self::Tag)
+                }
+                None if source.trim().eq_ignore_ascii_case("repo") => Some(Self::Repo),
+                _ => None,
             }
         };
         read().ok_or_else(|| {
@@ -139,21 +134,27 @@ pub fn lineage(
         );
         Err(ParkCode::UpgradeHistoryRewritten.because(reason))
     };
-    match () {
-        () if !git.has_commit(base) => Err(ParkCode::UpgradeUnknownBase
-            .because(format!("the trusted base, {base}, is not in the repo"))),
-        () if !git.is_ancestor(base, &tip.commit) => rewritten("the trusted base", base),
-        () if !git.is_ancestor(&commit.commit, &tip.commit) => {
-            rewritten("this task's commit", &commit.commit)
-        }
-        () if git.is_ancestor(base, &commit.commit) => Ok(Lineage::Follows(base.to_owned())),
-        () if git.is_ancestor(&commit.commit, base) => Ok(Lineage::Superseded),
-        () => Err(ParkCode::UpgradeHistoryRewritten.because(format!(
-            "{} does not descend from the trusted base, {}",
-            short(&commit.commit),
-            short(base)
-        ))),
+    if !git.has_commit(base) {
+        let reason = format!("the trusted base, {base}, is not in the repo");
+        return Err(ParkCode::UpgradeUnknownBase.because(reason));
     }
+    if !git.is_ancestor(base, &tip.commit) {
+        return rewritten("the trusted base", base);
+    }
+    if !git.is_ancestor(&commit.commit, &tip.commit) {
+        return rewritten("this task's commit", &commit.commit);
+    }
+    if git.is_ancestor(base, &commit.commit) {
+        return Ok(Lineage::Follows(base.to_owned()));
+    }
+    if git.is_ancestor(&commit.commit, base) {
+        return Ok(Lineage::Superseded);
+    }
+    Err(ParkCode::UpgradeHistoryRewritten.because(format!(
+        "{} does not descend from the trusted base, {}",
+        short(&commit.commit),
+        short(base)
+    )))
 }
 
 #[cfg(test)]

@@ -8,8 +8,9 @@ use crew_store::queue::{Filter, State};
 use semver::Version;
 use serde::Serialize;
 
-use crate::crew::{Crew, from_store};
+use crate::crew::Crew;
 use crate::git::{Git, is_full_id, short};
+use crate::json::from_store;
 use crate::pipeline::{Progress, Snapshot, TaskRequest, Workflow};
 use crate::project::{Channel, DASHBOARD, Project};
 use crate::release::Releases;
@@ -42,9 +43,10 @@ impl Display for WatchReport {
                 "no project is watched: give one --watch or --upgrade-from, or run `crew init --dashboard REPO`",
             );
         }
-        self.projects
-            .iter()
-            .try_for_each(|result| writeln!(f, "{result}"))
+        for result in &self.projects {
+            writeln!(f, "{result}")?;
+        }
+        Ok(())
     }
 }
 
@@ -134,7 +136,7 @@ impl Crew {
         })
     }
 
-    /// Enrols the branch's tip, unless there is a base. The answer is the base.
+    /// Enrols the branch's tip, unless there is a base. Returns the base.
     pub(crate) fn enrol_the_tip(&self, project: &Project) -> Result<String> {
         let poller = RepoPoller::on(self, project)?;
         let tip = poller.tip()?.commit;
@@ -190,9 +192,10 @@ impl<'a> RepoPoller<'a> {
                     "Check the project's repo and branch.",
                 )
             })?;
-        (Some(tip) != self.trusted_base()?)
-            .then(|| self.tip())
-            .transpose()
+        if Some(tip) == self.trusted_base()? {
+            return Ok(None);
+        }
+        self.tip().map(Some)
     }
 
     fn tagged_versions(&self) -> Result<Vec<Version>> {
@@ -203,6 +206,7 @@ impl<'a> RepoPoller<'a> {
     }
 
     fn poll(&self, filed: &mut Vec<i64>) -> Result<String> {
+        let _span = tracing::debug_span!("poll", project = self.project.id).entered();
         let running = Releases::of(&self.crew.context).current()?.version;
         let task = match self.project.settings.upgrade_from {
             None => self.file_a_move(&running, filed)?,
@@ -246,18 +250,20 @@ impl<'a> RepoPoller<'a> {
     fn file(
         &self,
         name: String,
-        brief: &TaskRequest,
+        task_request: &TaskRequest,
         progress: Progress,
         after: Option<i64>,
         filed: &mut Vec<i64>,
     ) -> Result<i64> {
-        filed.extend(self.crew.file(
+        if let Some(id) = self.crew.file(
             &self.project.id,
-            brief,
+            task_request,
             progress,
             after,
             Some(name.clone()),
-        )?);
+        )? {
+            filed.push(id);
+        }
         let gone = || Code::Missing.because("the project has just been removed", "Add it again.");
         Ok(self
             .crew
@@ -267,12 +273,12 @@ impl<'a> RepoPoller<'a> {
     }
 
     fn file_an_upgrade(&self, name: String, source: &Source, filed: &mut Vec<i64>) -> Result<i64> {
-        let brief = TaskRequest {
+        let task_request = TaskRequest {
             text: source.to_string(),
             workflow: Workflow::Upgrade,
             ..TaskRequest::default()
         };
-        self.file(name, &brief, Progress::default(), None, filed)
+        self.file(name, &task_request, Progress::default(), None, filed)
     }
 
     fn file_the_tag(&self, version: Version, filed: &mut Vec<i64>) -> Result<i64> {
@@ -321,7 +327,7 @@ impl<'a> RepoPoller<'a> {
             short(&tip.commit),
             self.project.settings.branch
         );
-        let brief = TaskRequest {
+        let task_request = TaskRequest {
             text,
             workflow: Workflow::Chore,
             hardware: false,
@@ -329,7 +335,7 @@ impl<'a> RepoPoller<'a> {
         };
         self.file(
             name,
-            &brief,
+            &task_request,
             Progress {
                 park,
                 ..Progress::default()

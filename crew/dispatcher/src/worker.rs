@@ -1,6 +1,7 @@
 //! `crew run`: claims phases, works each on a thread of its own, and keeps their leases. It sleeps until it is woken.
 
 mod claim;
+mod event;
 mod log_line;
 mod release_workers;
 
@@ -11,9 +12,11 @@ use std::time::{Duration, Instant};
 use crew_agents::Agents;
 use crew_evidence::{Code, Context, Result};
 use crew_process::daemon::Cancel;
-use crew_store::queue::Lease;
+use crew_store::queue::{Lease, TaskRow};
+use tracing::debug;
 
 use self::claim::Claim;
+use self::event::Event;
 pub use self::log_line::LogLine;
 use self::release_workers::ReleaseWorkers;
 use crate::crew::Crew;
@@ -42,15 +45,6 @@ impl Run {
     pub fn is_release_worker(&self) -> bool {
         self.as_release.is_some()
     }
-}
-
-enum Event {
-    Wake,
-    Stop,
-    Log(LogLine),
-    Finished(Lease),
-    /// The worker of this release has exited.
-    Exited(String),
 }
 
 /// Stops a worker from another thread. Its agents end, and their phases go back to the queue at no cost.
@@ -91,7 +85,8 @@ pub struct Worker {
     agents: Arc<Agents>,
     request: Run,
     lease_length: Duration,
-    events: (Sender<Event>, Receiver<Event>),
+    sender: Sender<Event>,
+    events: Receiver<Event>,
     held: Vec<HeldLease>,
     releases: Releases,
     release_workers: ReleaseWorkers,
@@ -123,11 +118,11 @@ impl Worker {
         let lease_length = lease_length(context)?;
         let agents = Agents::read(context)?;
         let crew = Crew::open(context)?;
-        let events = channel();
-        let waker = events.0.clone();
+        let (sender, events) = channel();
+        let waker = sender.clone();
         crew.on_change(move || waker.send(Event::Wake).is_ok())?;
         let releases = Releases::of(context);
-        let release_workers = ReleaseWorkers::new(request.jobs, events.0.clone());
+        let release_workers = ReleaseWorkers::new(request.jobs, sender.clone());
         let crew = Arc::new(crew);
         let agents = Arc::new(agents);
         Ok(Self {
@@ -135,6 +130,7 @@ impl Worker {
             agents,
             request,
             lease_length,
+            sender,
             events,
             held: Vec::new(),
             releases,
@@ -144,7 +140,7 @@ impl Worker {
     }
 
     pub fn stopper(&self) -> Stopper {
-        Stopper(self.events.0.clone())
+        Stopper(self.sender.clone())
     }
 
     pub fn run(mut self, log: &mut dyn FnMut(&LogLine)) -> Result<()> {
@@ -169,16 +165,14 @@ impl Worker {
                 .filter(|held| !held.cancel.is_set())
                 .map(|held| (self.lease_length / 3).saturating_sub(held.renewed.elapsed()))
                 .min();
-            let first = self
-                .events
-                .1
-                .recv_timeout(wait.min(renewal.unwrap_or(wait)).max(LEAST_WAIT))
-                .ok();
-            for event in first
-                .into_iter()
-                .chain(self.events.1.try_iter())
-                .collect::<Vec<_>>()
-            {
+            let wait = wait.min(renewal.unwrap_or(wait)).max(LEAST_WAIT);
+            let mut events = Vec::new();
+            match self.events.recv_timeout(wait) {
+                Ok(first) => events.push(first),
+                Err(_) => debug!(?wait, "the worker's wait ran out with no event"),
+            }
+            events.extend(self.events.try_iter());
+            for event in events {
                 if !self.handle(event, log) {
                     return self.stop(log);
                 }
@@ -234,36 +228,44 @@ impl Worker {
                         .unwrap_or(Duration::MAX),
                 ));
             };
-            // A person may have mended crew.toml. If they have broken it, the last good one stands.
-            self.agents =
-                Agents::read(&self.crew.context).map_or_else(|_| self.agents.clone(), Arc::new);
-            let cancel = Cancel::default();
-            let events = self.events.0.clone();
-            let watchdog = self
-                .crew
-                .is_shared()
-                .then(|| watchdog(cancel.clone(), self.lease_length));
-            self.held.push(HeldLease {
-                lease: lease.clone(),
-                cancel: cancel.clone(),
-                renewed,
-                watchdog,
-            });
-            let claim = Claim {
-                crew: self.crew.clone(),
-                agents: self.agents.clone(),
-                lease,
-                task,
-                cancel,
-                lease_length: self.lease_length,
-                log_order: self.log_order.clone(),
-            };
-            std::thread::spawn(move || {
-                claim.work(&|line| drop(events.send(Event::Log(line))));
-                let _ = events.send(Event::Finished(claim.lease));
-            });
+
+            self.start_phase(lease, task, renewed);
         }
         Ok(Some(others.unwrap_or(Duration::MAX)))
+    }
+
+    fn start_phase(&mut self, lease: Lease, task: TaskRow, renewed: Instant) {
+        // A person may have fixed crew.toml. If they have broken it, the last good one stands.
+        if let Ok(agents) = Agents::read(&self.crew.context) {
+            self.agents = Arc::new(agents);
+        }
+        let cancel = Cancel::default();
+        let sender = self.sender.clone();
+        let watchdog = self
+            .crew
+            .is_shared()
+            .then(|| watchdog(cancel.clone(), self.lease_length));
+        self.held.push(HeldLease {
+            lease: lease.clone(),
+            cancel: cancel.clone(),
+            renewed,
+            watchdog,
+        });
+        let claim = Claim {
+            crew: self.crew.clone(),
+            agents: self.agents.clone(),
+            lease,
+            task,
+            cancel,
+            lease_length: self.lease_length,
+            log_order: self.log_order.clone(),
+        };
+        std::thread::spawn(move || {
+            claim.work(&|line| {
+                let _ = sender.send(Event::Log(line));
+            });
+            let _ = sender.send(Event::Finished(claim.lease));
+        });
     }
 
     /// It looks afresh, as another worker may have finished an upgrade a moment ago.
@@ -279,43 +281,50 @@ impl Worker {
         for held in self.held.iter_mut().filter(|held| !held.cancel.is_set()) {
             let now = Instant::now();
             let is_due = held.renewed.elapsed() >= self.lease_length / 3;
-            match self.crew.queue(|queue| {
+            let is_held = self.crew.queue(|queue| {
                 if is_due {
                     queue.renew(&held.lease, self.lease_length)
                 } else {
                     queue.holds(&held.lease)
                 }
-            }) {
+            });
+            match is_held {
                 Ok(true) if is_due => {
                     held.renewed = now;
-                    held.watchdog
-                        .iter()
-                        .for_each(|watchdog| watchdog.send(()).unwrap_or_default());
+                    if let Some(watchdog) = &held.watchdog {
+                        let _ = watchdog.send(());
+                    }
                 }
-                Ok(false) => held.cancel.set(),
-                Err(_) if held.renewed.elapsed() >= self.lease_length => held.cancel.set(),
+                Ok(false) => {
+                    debug!("a lease was lost");
+                    held.cancel.set();
+                }
+                Err(_) if held.renewed.elapsed() >= self.lease_length => {
+                    debug!("a lease ran out while the store was unreachable");
+                    held.cancel.set();
+                }
                 Ok(true) | Err(_) => {}
             }
         }
     }
 
     fn stop(&mut self, log: &mut dyn FnMut(&LogLine)) -> Result<()> {
-        self.held.iter().for_each(|held| held.cancel.set());
+        for held in &self.held {
+            held.cancel.set();
+        }
         self.release_workers.stop_all();
         let deadline = Instant::now() + TIME_TO_STOP;
         while (!self.held.is_empty() || self.release_workers.any_running())
             && let Ok(event) = self
                 .events
-                .1
                 .recv_timeout(deadline.saturating_duration_since(Instant::now()))
         {
             self.handle(event, log);
         }
         // What these still run ends with this process.
-        self.held.iter().try_for_each(|held| {
-            self.crew
-                .queue(|queue| queue.release(&held.lease))
-                .map(drop)
-        })
+        for held in &self.held {
+            self.crew.queue(|queue| queue.release(&held.lease))?;
+        }
+        Ok(())
     }
 }

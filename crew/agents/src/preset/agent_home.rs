@@ -8,13 +8,11 @@ use crew_evidence::files::{self, Limit};
 use crew_evidence::{Code, Context, IoContext, Result, Secrets};
 use crew_process::ProcessEnv;
 use json_comments::StripComments;
-use serde_json::Value;
 
-use super::Preset;
+use super::credentials::{learn_credentials, without_withheld};
 use super::sign_in_keeper::SignInCopy;
+use super::{Launch, Preset};
 use crate::sandbox::Sandbox;
-use crate::turn::Turn;
-use crate::variables::{Secrecy, secrecy};
 
 /// Claude Code's own file of settings grows with use.
 const SETTINGS: Limit = Limit {
@@ -57,7 +55,7 @@ impl Preset {
 
     pub(crate) fn prepare_home(
         self,
-        turn: &Turn,
+        launch: &Launch,
         sandbox: &mut Sandbox,
         context: &Context,
     ) -> Result<AgentHome> {
@@ -68,8 +66,7 @@ impl Preset {
             .persons_sign_in(env)
             .filter(|_| !has_any(env, spec.sign_in.unused_with));
         let lend = |file: PathBuf| {
-            SignInCopy::begin(self, &file, turn.agent_config.limit, context)
-                .or_cannot("lend", &file)
+            SignInCopy::begin(self, &file, launch.limit, context).or_cannot("lend", &file)
         };
         let lent = sign_in.map(lend).transpose()?;
         match &lent {
@@ -93,7 +90,7 @@ impl Preset {
                 files::replace_privately(&own.join(name), settings).or_cannot("write in", &own)?;
             }
         }
-        let arguments = (spec.set_up)(turn, sandbox, env).or_cannot("write in", &own)?;
+        let arguments = (spec.set_up)(launch, sandbox, env).or_cannot("write in", &own)?;
         Ok(AgentHome {
             arguments,
             _sign_in: lent,
@@ -116,7 +113,7 @@ impl Preset {
     fn settings_for_a_role(self, file: &Path, secrets: &Secrets) -> Result<String> {
         let text = files::read_text(file, file, SETTINGS)?;
         let unreadable = |why: &dyn std::fmt::Display| {
-            Code::BadInput.because(format!("cannot read {}: {why}", file.display()), "Mend it.")
+            Code::BadInput.because(format!("cannot read {}: {why}", file.display()), "Fix it.")
         };
         match file.extension().and_then(|extension| extension.to_str()) {
             _ if text.trim().is_empty() => Ok(text),
@@ -148,36 +145,10 @@ impl Preset {
             }
         }
     }
-
-    /// The same rule as for the variables of the environment.
-    fn may_have_variable(self, name: &str) -> bool {
-        secrecy(name) <= Secrecy::Password || self.owns_variable(name)
-    }
 }
 
 fn has_any(env: &ProcessEnv, variables: &[&str]) -> bool {
     variables
         .iter()
         .any(|name| env.variable(name).is_some_and(|value| !value.is_empty()))
-}
-
-pub(super) fn without_withheld(mut settings: Value, preset: Preset) -> Value {
-    if let Some(keys) = settings.as_object_mut() {
-        keys.retain(|key, _| !preset.spec().withheld.contains(&key.as_str()));
-    }
-    if let Some(variables) = settings.get_mut("env").and_then(Value::as_object_mut) {
-        variables.retain(|name, _| preset.may_have_variable(name));
-    }
-    settings
-}
-
-/// A role can read the files that it is lent, and could print them.
-pub(super) fn learn_credentials(settings: &Value, secrets: &Secrets) {
-    const SHORTEST_KEY: usize = 12;
-    for (key, value) in settings.as_object().into_iter().flatten() {
-        match value.as_str() {
-            Some(text) if text.len() >= SHORTEST_KEY => secrets.learn_variable(key, text),
-            _ => learn_credentials(value, secrets),
-        }
-    }
 }

@@ -5,9 +5,9 @@ use std::io;
 use crew_process::ProcessEnv;
 use serde_json::Value;
 
-use super::{AgentError, AgentOutput, DENIED, PresetSpec, SignInFormat, length, words};
+use super::{AgentError, AgentOutput, DENIED, Launch, PresetSpec, SignInFormat, length, words};
 use crate::sandbox::Sandbox;
-use crate::turn::{Turn, Usage};
+use crate::usage::Usage;
 
 const KEYS: &[&str] = &[
     "ANTHROPIC_API_KEY",
@@ -56,10 +56,10 @@ pub const SPEC: PresetSpec = PresetSpec {
     exits: &[],
 };
 
-fn set_up(turn: &Turn, sandbox: &mut Sandbox, _: &ProcessEnv) -> io::Result<Vec<String>> {
+fn set_up(launch: &Launch, sandbox: &mut Sandbox, _: &ProcessEnv) -> io::Result<Vec<String>> {
     sandbox.set("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
     sandbox.set("CLAUDE_CODE_TMPDIR", sandbox.path("tmp"));
-    let rights = turn.agent_config.definition.rights;
+    let rights = launch.rights;
     let tools = [
         (true, "Read,Grep,Glob"),
         (rights.run, "Bash"),
@@ -86,22 +86,15 @@ fn set_up(turn: &Turn, sandbox: &mut Sandbox, _: &ProcessEnv) -> io::Result<Vec<
         "--disallowedTools={}",
         DENIED.map(|command| format!("Bash({command} *)")).join(",")
     ));
-    arguments.extend(
-        turn.reads
-            .iter()
-            .filter(|path| path.is_dir())
-            .map(|folder| format!("--add-dir={}", folder.display())),
-    );
-    arguments.extend(
-        turn.agent_config
-            .model
-            .iter()
-            .map(|model| format!("--model={model}")),
-    );
-    arguments.extend(
-        turn.dollars_left
-            .map(|dollars| format!("--max-budget-usd={dollars:.4}")),
-    );
+    for folder in launch.folders_to_read() {
+        arguments.push(format!("--add-dir={}", folder.display()));
+    }
+    if let Some(model) = launch.model {
+        arguments.push(format!("--model={model}"));
+    }
+    if let Some(dollars) = launch.dollars_left {
+        arguments.push(format!("--max-budget-usd={dollars:.4}"));
+    }
     Ok(arguments)
 }
 

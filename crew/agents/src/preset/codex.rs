@@ -7,9 +7,9 @@ use base64::prelude::*;
 use crew_process::ProcessEnv;
 use serde_json::{Value, json};
 
-use super::{AgentError, AgentOutput, DENIED, PresetSpec, SignInFormat, length, words};
+use super::{AgentError, AgentOutput, DENIED, Launch, PresetSpec, SignInFormat, length, words};
 use crate::sandbox::Sandbox;
-use crate::turn::{Turn, Usage};
+use crate::usage::Usage;
 
 pub const SPEC: PresetSpec = PresetSpec {
     package: "@openai/codex",
@@ -59,14 +59,13 @@ fn expiry(file: &Value) -> Option<u64> {
     of_the_token().into_iter().chain(by_age()).min()
 }
 
-fn set_up(turn: &Turn, sandbox: &mut Sandbox, env: &ProcessEnv) -> io::Result<Vec<String>> {
+fn set_up(launch: &Launch, sandbox: &mut Sandbox, env: &ProcessEnv) -> io::Result<Vec<String>> {
     let folder = sandbox.home().join(SPEC.folder.0);
     // `codex exec` takes a key only under its own name.
-    if let (Some(key), None, false) = (
-        env.variable("OPENAI_API_KEY"),
-        env.variable("CODEX_API_KEY"),
-        folder.join("auth.json").exists(),
-    ) {
+    if let Some(key) = env.variable("OPENAI_API_KEY")
+        && env.variable("CODEX_API_KEY").is_none()
+        && !folder.join("auth.json").exists()
+    {
         sandbox.set("CODEX_API_KEY", key);
     }
     let mut config: toml_edit::DocumentMut = fs::read_to_string(folder.join("config.toml"))
@@ -76,7 +75,7 @@ fn set_up(turn: &Turn, sandbox: &mut Sandbox, env: &ProcessEnv) -> io::Result<Ve
     config["approval_policy"] = toml_edit::value("never");
     // A login shell would reset PATH, and lose the instruments.
     config["allow_login_shell"] = toml_edit::value(false);
-    config["web_search"] = toml_edit::value(if turn.agent_config.definition.rights.web {
+    config["web_search"] = toml_edit::value(if launch.rights.web {
         "live"
     } else {
         "disabled"
@@ -95,12 +94,9 @@ fn set_up(turn: &Turn, sandbox: &mut Sandbox, env: &ProcessEnv) -> io::Result<Ve
     // Its own sandbox cannot start inside ours.
     let mut arguments =
         words("exec --json --ephemeral --skip-git-repo-check --sandbox danger-full-access");
-    arguments.extend(
-        turn.agent_config
-            .model
-            .iter()
-            .map(|model| format!("--model={model}")),
-    );
+    if let Some(model) = launch.model {
+        arguments.push(format!("--model={model}"));
+    }
     Ok(arguments)
 }
 

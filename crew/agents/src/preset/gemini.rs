@@ -5,9 +5,9 @@ use std::{fs, io};
 use crew_process::ProcessEnv;
 use serde_json::{Value, json};
 
-use super::{AgentError, AgentOutput, DENIED, PresetSpec, SignInFormat, length, words};
+use super::{AgentError, AgentOutput, DENIED, Launch, PresetSpec, SignInFormat, length, words};
 use crate::sandbox::Sandbox;
-use crate::turn::{Turn, Usage};
+use crate::usage::Usage;
 
 pub const SPEC: PresetSpec = PresetSpec {
     package: "@google/gemini-cli",
@@ -53,8 +53,8 @@ pub const SPEC: PresetSpec = PresetSpec {
     exits: &[(41, AgentError::SignIn), (53, AgentError::TurnLimit)],
 };
 
-fn set_up(turn: &Turn, sandbox: &mut Sandbox, _: &ProcessEnv) -> io::Result<Vec<String>> {
-    let rights = turn.agent_config.definition.rights;
+fn set_up(launch: &Launch, sandbox: &mut Sandbox, _: &ProcessEnv) -> io::Result<Vec<String>> {
+    let rights = launch.rights;
     let tools = [
         (rights.run, "run_shell_command"),
         (rights.edit, "write_file replace"),
@@ -84,18 +84,12 @@ fn set_up(turn: &Turn, sandbox: &mut Sandbox, _: &ProcessEnv) -> io::Result<Vec<
         crew_evidence::record::sha256(policy.as_os_str().as_encoded_bytes())
     ));
     arguments.push(format!("--policy={}", policy.display()));
-    arguments.extend(
-        turn.reads
-            .iter()
-            .filter(|path| path.is_dir())
-            .map(|folder| format!("--include-directories={}", folder.display())),
-    );
-    arguments.extend(
-        turn.agent_config
-            .model
-            .iter()
-            .map(|model| format!("--model={model}")),
-    );
+    for folder in launch.folders_to_read() {
+        arguments.push(format!("--include-directories={}", folder.display()));
+    }
+    if let Some(model) = launch.model {
+        arguments.push(format!("--model={model}"));
+    }
     Ok(arguments)
 }
 

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Preset;
-use super::agent_home::{learn_credentials, without_withheld};
+use super::credentials::{learn_credentials, without_withheld};
 use super::sign_in::{History, SignIn, Tokens, Transfer};
 
 /// The hidden mode that a helper program must answer by calling [`keep_sign_in`].
@@ -27,7 +27,7 @@ pub const SIGN_IN_MODE: &str = "__keep-sign-in";
 
 const COPIES_FOLDER: &str = "sign-ins";
 const STATE_FILE: &str = "terms.json";
-/// The agent's own folder, within a loan's.
+/// The agent's own folder, within the copy's.
 const AGENT_FOLDER: &str = "agent";
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// An agent refreshes a few minutes before its token runs out.
@@ -103,6 +103,7 @@ impl SignInCopy {
             socket,
             _in_use: in_use,
         };
+        let _span = tracing::debug_span!("wait_for_sign_in").entered();
         lent.socket.set_read_timeout(Some(POLL_INTERVAL))?;
         loop {
             match poll_socket(&mut lent.socket) {
@@ -114,6 +115,7 @@ impl SignInCopy {
                 SocketEvent::Nothing => {}
             }
         }
+        tracing::debug!("the keeper has copied the sign-in");
         lent.learn_tokens();
         Ok(lent)
     }
@@ -139,7 +141,7 @@ impl Drop for SignInCopy {
     }
 }
 
-/// Finishes the loans whose worker and keeper were both killed.
+/// Takes back the copies whose worker and keeper were both killed.
 pub fn recover_sign_ins(home: &Path) {
     for entry in fs::read_dir(home.join(COPIES_FOLDER))
         .into_iter()
@@ -182,7 +184,7 @@ pub fn keep_sign_in(folder: &Path) -> io::Result<()> {
         .max(now());
     let mut stop_at = None;
     while stop_at.is_none_or(|last| Instant::now() < last) {
-        // A file that is being written just now is read at the next glance.
+        // A file that is being written just now is read at the next poll.
         let _ = state.exchange(folder);
         let is_refreshed = state.history.newest() != lent.as_ref();
         if is_refreshed
@@ -255,12 +257,12 @@ impl KeeperState {
         let copy = self.copy_in(folder);
         // A role could have put a link or a pipe there.
         let is_a_file = fs::symlink_metadata(&copy).is_ok_and(|found| found.is_file());
-        let Some(mut turns) = is_a_file.then(|| read_json(&copy).ok()).flatten() else {
-            return Ok(());
-        };
-        if !self.original.exists() {
+        if !is_a_file || !self.original.exists() {
             return Ok(());
         }
+        let Ok(mut turns) = read_json(&copy) else {
+            return Ok(());
+        };
         let mut persons = read_json(&self.original)?;
         let Some((tokens, transfer)) = self
             .history
@@ -290,7 +292,7 @@ enum SocketEvent {
     End,
 }
 
-/// Waits for one glance at most.
+/// Waits for one poll interval at most.
 fn poll_socket(socket: &mut UnixStream) -> SocketEvent {
     match socket.read(&mut [0]) {
         Ok(1..) => SocketEvent::Signal,

@@ -116,9 +116,9 @@ mod tests {
     fn a_system_folder_that_holds_the_repo_is_granted_around_it() {
         let root = tempfile::tempdir().unwrap();
         let usr = real_path(root.path());
-        ["bin", "src/app/.git", "src/linux"]
-            .iter()
-            .for_each(|folder| fs::create_dir_all(usr.join(folder)).unwrap());
+        for folder in ["bin", "src/app/.git", "src/linux"] {
+            fs::create_dir_all(usr.join(folder)).unwrap();
+        }
         std::os::unix::fs::symlink(usr.join("src"), usr.join("sources")).unwrap();
         let mut granted = GrantLimits {
             forbidden: vec![usr.join("src/app")],

@@ -86,9 +86,9 @@ impl Checkout {
     fn write_role_repo(&self, at: &Snapshot) -> std::io::Result<()> {
         let repo = self.root.join(".git");
         let _ = fs::remove_dir_all(&repo).or_else(|_| fs::remove_file(&repo));
-        ["objects/info", "refs", "info"]
-            .into_iter()
-            .try_for_each(|folder| fs::create_dir_all(repo.join(folder)))?;
+        for folder in ["objects/info", "refs", "info"] {
+            fs::create_dir_all(repo.join(folder))?;
+        }
         fs::write(
             repo.join("objects/info/alternates"),
             self.git.objects().as_os_str().as_encoded_bytes(),
@@ -99,7 +99,7 @@ impl Checkout {
         fs::copy(self.beside("index"), repo.join("index")).map(drop)
     }
 
-    /// Puts its lent repo on a branch, with `remote` as its origin, as `gh pr create` expects. No role may have used it.
+    /// Puts the role's repo on a branch, with `remote` as its origin, as `gh pr create` expects. No role may have used it.
     pub fn set_branch(&self, branch: &str, remote: &str, base: (&str, &Snapshot)) -> Result<()> {
         let (base_branch, base) = base;
         self.run_in_role_repo(&["remote", "add", "--", "origin", remote])?;
@@ -247,18 +247,17 @@ impl Checkout {
 
     /// From now on, these paths are no part of any change.
     pub fn exclude<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Result<()> {
-        let pattern = |file: &str| {
-            format!(
-                "/{}\n",
-                file.chars()
-                    .flat_map(|c| ['\\']
-                        .into_iter()
-                        .filter(move |_| "\\*?[ ".contains(c))
-                        .chain([c]))
-                    .collect::<String>()
-            )
-        };
-        let patterns: String = paths.into_iter().map(pattern).collect();
+        let mut patterns = String::new();
+        for path in paths {
+            patterns.push('/');
+            for letter in path.chars() {
+                if "\\*?[ ".contains(letter) {
+                    patterns.push('\\');
+                }
+                patterns.push(letter);
+            }
+            patterns.push('\n');
+        }
         append(&self.beside("exclude"), &patterns)
     }
 

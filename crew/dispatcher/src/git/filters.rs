@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use crew_evidence::{IoContext, Result};
 
-use super::{Git, local_path, output};
+use super::{Git, output};
 use crate::pipeline::Snapshot;
+use crate::repo_address::local_path;
 
 pub struct FilteredFile {
     pub file: String,
@@ -46,7 +47,12 @@ impl Git {
         fs::write(&paths, written.join("\0")).or_cannot("write", &paths)?;
 
         let mut filters = BTreeMap::new();
-        for snapshot in [to].into_iter().chain(alters_attributes.then_some(from)) {
+        let snapshots: &[&Snapshot] = if alters_attributes {
+            &[to, from]
+        } else {
+            &[to]
+        };
+        for snapshot in snapshots {
             let git = |arguments: &[&str]| {
                 let mut command = self.command(arguments);
                 command

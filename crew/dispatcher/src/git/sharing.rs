@@ -23,6 +23,7 @@ impl Git {
                 || self.cancel.is_set()
                 || Instant::now() > deadline
             {
+                tracing::debug!("one last push: the remote answers, or the wait is over");
                 return self.push(&refspec);
             }
             std::thread::sleep(Duration::from_secs(1));
@@ -42,13 +43,12 @@ impl Git {
             return Ok(());
         }
         self.fetch(&format!("refs/heads/{branch}"), holder)?;
-        let mut missing = commits
-            .iter()
-            .filter(|commit| !self.has_all_objects(&[commit]));
-        missing.try_for_each(|commit| {
-            self.fetch(&format!("{}/{commit}", shared_refs(task)), holder)
-                .map(drop)
-        })
+        for commit in commits {
+            if !self.has_all_objects(&[commit]) {
+                self.fetch(&format!("{}/{commit}", shared_refs(task)), holder)?;
+            }
+        }
+        Ok(())
     }
 
     /// A fetch that was killed may have left a commit without its files.

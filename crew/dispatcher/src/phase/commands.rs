@@ -8,6 +8,7 @@ use crew_agents::{ReviewFinding, Sandbox, Secrecy, last_lines};
 use crew_evidence::argument::Assignment;
 use crew_evidence::{IoContext, Result, text};
 use crew_process::{BoundedCommand, Ending, ProcessEnv, Status};
+use tracing::{debug, debug_span};
 
 use super::{PhaseResult, PhaseRun};
 use crate::card::{Card, Grade};
@@ -36,15 +37,14 @@ impl Gate {
 
     /// Those that a round must pass.
     pub fn all(project: &Settings, card: &Card) -> Vec<Self> {
-        let when =
-            |holds: bool, gates: &'_ [Assignment]| if holds { gates.to_vec() } else { Vec::new() };
-        let standing = [
-            project.gate.clone(),
-            when(card.grade == Grade::Release, &project.release_gate),
-            when(card.hardware, &project.hardware_gate),
-        ];
-        let mut gates: Vec<Self> = standing
-            .concat()
+        let mut due: Vec<&Assignment> = project.gate.iter().collect();
+        if card.grade == Grade::Release {
+            due.extend(&project.release_gate);
+        }
+        if card.hardware {
+            due.extend(&project.hardware_gate);
+        }
+        let mut gates: Vec<Self> = due
             .iter()
             .map(|gate| Self::new(&gate.name, &gate.value))
             .collect();
@@ -68,7 +68,9 @@ impl Gate {
                 )
                 .trim_end(),
             );
-            gates.extend((!gates.contains(&gate)).then_some(gate));
+            if !gates.contains(&gate) {
+                gates.push(gate);
+            }
         }
         gates
     }
@@ -77,11 +79,13 @@ impl Gate {
 impl PhaseRun<'_> {
     /// Runs a shell command, keeps its log, and says what is wrong if it does not exit as it must.
     pub(super) fn run_command(&self, gate: &Gate, env: &ProcessEnv) -> Result<CommandFailure> {
+        let _span = debug_span!("command", name = gate.name).entered();
         let limit = Duration::from_secs(self.task.project.command_timeout.into());
         let done = BoundedCommand::new(env, limit, self.context.cancel())
             .logged()
             .run(&["/bin/sh", "-c", &gate.command])
             .or_cannot("run a command in", env.folder())?;
+        debug!(ending = %done.ending, "the command ended");
         if done.ending == Ending::Ended(Status::Exited(gate.exit.into())) {
             return Ok(None);
         }
@@ -126,19 +130,19 @@ impl PhaseRun<'_> {
     ) -> Result<CommandFailure> {
         let project = self.task.project;
         let has_been_built = checkout.root.exists();
-        let failure = self.prepare(checkout, tree)?;
-        let Some(build) = project.build.as_deref().filter(|_| failure.is_none()) else {
-            return Ok(failure);
+        if let Some(failure) = self.prepare(checkout, tree)? {
+            return Ok(Some(failure));
+        }
+        let Some(build) = &project.build else {
+            return Ok(None);
         };
         // What an earlier round built must not be taken for this one's.
-        let stale = [&project.artifact, &project.cli]
-            .into_iter()
-            .flatten()
-            .map(Path::new)
-            .filter(|path| has_been_built && path.file_name().is_some());
-        stale
-            .into_iter()
-            .try_for_each(|path| checkout.clear(path))?;
+        for product in [&project.artifact, &project.cli].into_iter().flatten() {
+            let path = Path::new(product);
+            if has_been_built && path.file_name().is_some() {
+                checkout.clear(path)?;
+            }
+        }
         self.run_command(
             &Gate::new("build", build),
             &Self::command_env(sandbox, checkout),
@@ -147,16 +151,11 @@ impl PhaseRun<'_> {
 
     /// With the project's program first on PATH.
     pub(super) fn with_product(&self, mut sandbox: Sandbox, checkout: &Checkout) -> Sandbox {
-        let program = self
-            .task
-            .project
-            .cli
-            .as_ref()
-            .map(|cli| checkout.root.join(cli));
-        program
-            .iter()
-            .filter_map(|program| program.parent())
-            .for_each(|folder| sandbox.put_on_path(folder));
+        if let Some(cli) = &self.task.project.cli
+            && let Some(folder) = checkout.root.join(cli).parent()
+        {
+            sandbox.put_on_path(folder);
+        }
         sandbox
     }
 
@@ -174,26 +173,22 @@ impl PhaseRun<'_> {
             .filter(is_marked)
             .map(String::as_str)
             .collect();
-        let conflicts = (!marked.is_empty()).then(|| {
-            ReviewFinding::blocking(
+        let mut findings = Vec::new();
+        for live in self.progress.card.iter().flat_map(|card| &card.live) {
+            if self.task.project.gate_named(&live.gate).is_none() {
+                findings.push(ReviewFinding::blocking(
+                    format!("gate:{}", live.gate),
+                    "the card names this gate, and the project no longer has it".to_owned(),
+                ));
+            }
+        }
+        if !marked.is_empty() {
+            findings.push(ReviewFinding::blocking(
                 "gate:conflicts".to_owned(),
                 format!("there are conflict markers in {}", marked.join(", ")),
-            )
-        });
-        let gone = self
-            .progress
-            .card
-            .iter()
-            .flat_map(|card| &card.live)
-            .filter(|live| self.task.project.gate_named(&live.gate).is_none());
-        gone.map(|live| {
-            ReviewFinding::blocking(
-                format!("gate:{}", live.gate),
-                "the card names this gate, and the project no longer has it".to_owned(),
-            )
-        })
-        .chain(conflicts)
-        .collect()
+            ));
+        }
+        findings
     }
 
     pub(super) fn run_gates(&self, tree: &Snapshot) -> PhaseResult<Vec<ReviewFinding>> {
@@ -219,9 +214,13 @@ impl PhaseRun<'_> {
         let env = Self::command_env(&sandbox, &checkout);
         let built = (gates.len() > 1).then(|| checkout.tree()).transpose()?;
         for gate in &gates {
-            // One that mends files, as a formatter does, must not turn the next one green.
-            built.iter().try_for_each(|built| checkout.restore(built))?;
-            findings.extend(self.run_command(gate, &env)?);
+            // One that fixes files, as a formatter does, must not turn the next one green.
+            if let Some(built) = &built {
+                checkout.restore(built)?;
+            }
+            if let Some(failure) = self.run_command(gate, &env)? {
+                findings.push(failure);
+            }
         }
         Ok(findings)
     }

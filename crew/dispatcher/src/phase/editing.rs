@@ -15,7 +15,7 @@ impl PhaseRun<'_> {
         let checkout = self.checkout("edit");
         let progress = self.progress;
         match self.prepare(&checkout, &progress.candidate)? {
-            // Once the tree is Wren's, a set-up that fails is hers to mend.
+            // Once the tree is Wren's, a set-up that fails is hers to fix.
             Some(failure) if progress.candidate == progress.base => Err(PhaseError::Parked(
                 ParkCode::BaselineUnavailable
                     .because(format!("the base cannot be set up: {}", failure.text)),

@@ -1,4 +1,4 @@
-//! Merge: one push from the crew's own clone. Whether it has happened is told by ancestry, so it never happens twice.
+//! Merge: one push from the crew's own clone. Whether it has happened is shown by ancestry, so it never happens twice.
 
 use std::fs;
 
@@ -57,8 +57,8 @@ impl PhaseRun<'_> {
         self.save_progress(&Progress {
             landing: Some(landing.clone()),
             ..self.progress.clone()
-        })
-        .map(|()| landing)
+        })?;
+        Ok(landing)
     }
 
     fn push_a_branch(&self) -> PhaseResult {
@@ -104,9 +104,11 @@ impl PhaseRun<'_> {
             else {
                 return Ok(Outcome::Landed(landing));
             };
-            if std::mem::replace(&mut tip, self.tip()?) == tip {
+            let new_tip = self.tip()?;
+            if new_tip == tip {
                 return Err(refused(&failure));
             }
+            tip = new_tip;
             intended = Some(landing);
         }
         Err(PhaseError::Failed(format!(
@@ -146,7 +148,7 @@ impl PhaseRun<'_> {
             match &self.run_gates(&commit)?[..] {
                 [] => return Ok(Ok(commit)),
                 failure => format!(
-                    "{branch} has moved, and on top of it these gates are red:\n{}",
+                    "{branch} has moved, and on top of it these gates fail:\n{}",
                     listed(failure)
                 ),
             }
@@ -164,7 +166,7 @@ impl PhaseRun<'_> {
         Ok(Err(Outcome::Conflicted { reason, rebased }))
     }
 
-    /// Writes the report and runs `--on-land`. The change has landed, so a failure here is only told.
+    /// Writes the report and runs `--on-land`. The change has landed, so a failure here is only reported.
     fn report_landing(&mut self, landing: &Landing) -> PhaseResult<()> {
         let report = self.task_path("report.md");
         let text = summary::markdown(

@@ -1,4 +1,4 @@
-//! File locks that keep two shifts from one folder. A lease cannot, as a paused worker may wake after losing it.
+//! File locks that keep two phases out of one folder. A lease cannot, as a paused worker may wake after losing it.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -22,7 +22,10 @@ impl Lock {
             .map_or(Ok(()), fs::create_dir_all)
             .and_then(|()| File::create(path));
         let file = file.or_cannot("write", path)?;
-        Ok((!matches!(file.try_lock(), Err(TryLockError::WouldBlock))).then(|| Self(file)))
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => Ok(None),
+            _ => Ok(Some(Self(file))),
+        }
     }
 
     pub fn or_postpone(path: &Path) -> PhaseResult<Self> {

@@ -28,7 +28,7 @@ fn begins_with_a_forge_client(command: &str) -> bool {
 }
 
 impl PhaseRun<'_> {
-    /// The change has landed, so a failure of the command is only told.
+    /// The change has landed, so a failure of the command is only reported.
     pub(super) fn run_on_land(&mut self, landing: &Landing, report: &Path) -> PhaseResult<()> {
         let project = self.input.task.project;
         let progress = self.input.progress;

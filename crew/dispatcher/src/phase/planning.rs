@@ -83,14 +83,14 @@ impl PhaseRun<'_> {
 
     pub(super) fn triage(&mut self) -> PhaseResult {
         let tip = self.tip()?;
-        let brief = self.input.task.request;
+        let task_request = self.input.task.request;
         let surface = self.task.project.surface();
-        let is_a_bug = brief.workflow == Workflow::Bugfix;
-        let (subject, change, base) = match &brief.moved_to {
+        let is_a_bug = task_request.workflow == Workflow::Bugfix;
+        let (subject, change, base) = match &task_request.moved_to {
             Some(moved_to) => {
                 let Some(base) = self.base_of_a_move(moved_to, &tip)? else {
                     return Ok(Outcome::Finished(
-                        "done: needless, as a later commit is the trusted base".to_owned(),
+                        "done: not needed, as a later commit is the trusted base".to_owned(),
                     ));
                 };
                 (moved_to, self.git.diff(&base, moved_to)?, base)

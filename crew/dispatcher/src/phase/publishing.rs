@@ -25,7 +25,10 @@ impl PhaseRun<'_> {
         let trusted = self.trusted_base()?;
         let landed = match &self.progress.landing {
             Some(landing) => self.git.snapshot_at(&landing.commit)?,
-            None => self.verdict().map(|_| self.progress.candidate.clone())?,
+            None => {
+                self.verdict()?;
+                self.progress.candidate.clone()
+            }
         };
         let is_watched = trusted.is_some() && self.crew.project(self.project_id)?.is_watched();
         let lineage = is_watched.then(|| lineage(&self.git, trusted.as_deref(), &landed, &tip));
@@ -38,7 +41,7 @@ impl PhaseRun<'_> {
             ]
             .contains(&base)
         {
-            let why = "it lies on commits that are not trusted yet, and `crew watch` will file them all for publishing";
+            let why = "it is built on commits that are not trusted yet, and `crew watch` will file them all for publishing";
             return Ok(Outcome::Finished(format!("done: {why}")));
         }
         let done = match &self.input.task.project.publish_dir {
@@ -79,9 +82,12 @@ impl PhaseRun<'_> {
         let changes = self.mask(&staged.changes());
         self.save_progress(self.progress)?;
         let set_aside = staged.swap_in(&landed.commit).map_err(failed)?;
-        self.output.notes.extend(
-            set_aside.map(|folder| format!("what the folder held is kept in {}", folder.display())),
-        );
+        if let Some(folder) = set_aside {
+            self.note(format!(
+                "the folder's earlier contents are kept in {}",
+                folder.display()
+            ));
+        }
         self.report_changes(&changes)?;
         let files = counted(build.len(), "file");
         let dir = target.dir().display();

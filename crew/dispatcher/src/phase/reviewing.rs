@@ -3,6 +3,7 @@
 use crew_agents::{ReviewFinding, Role, prompt};
 
 use super::{PhaseResult, PhaseRun, bad_reply};
+use crate::json::to_store;
 use crate::pipeline::{Outcome, listed};
 
 impl PhaseRun<'_> {
@@ -16,7 +17,7 @@ impl PhaseRun<'_> {
         let title = match since {
             Some(_) => "What this round changed",
             None if progress.needs_second_look => {
-                "The whole change once more, as the last fix reached into new files"
+                "The whole change once more, as the last fix touched new files"
             }
             None => "The change",
         };
@@ -24,7 +25,7 @@ impl PhaseRun<'_> {
             .history()
             .iter()
             .flat_map(|round| &round.findings)
-            .map(|finding| serde_json::json!(finding).to_string());
+            .map(to_store);
         let prompt = self
             .prompt(Role::Cass)?
             .quoting("The card", self.card_json())
@@ -34,7 +35,7 @@ impl PhaseRun<'_> {
                 earlier.collect::<Vec<_>>().join("\n"),
             )
             .quoting(
-                "Gates that are red, which you need not report",
+                "Gates that failed, which you need not report",
                 listed(&progress.findings),
             )
             .quoting(
@@ -74,12 +75,12 @@ impl PhaseRun<'_> {
             .map_err(bad_reply(Role::Security))?
             .into_iter()
             .partition(|finding| finding.blocking || objects);
-        minor.iter().for_each(|finding| {
+        for finding in minor {
             self.note(format!(
                 "security, not blocking: {}: {}",
                 finding.id, finding.text
-            ))
-        });
+            ));
+        }
         Ok(Outcome::Examined(
             stopping
                 .into_iter()

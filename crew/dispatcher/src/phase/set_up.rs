@@ -18,6 +18,7 @@ impl PhaseRun<'_> {
         let Some(setup) = &self.task.project.setup else {
             return Ok(None);
         };
+        let _span = tracing::debug_span!("set_up").entered();
         let wanted = sha256(format!("{setup}\n{}", checkout.lockfiles()?).as_bytes());
         if checkout.set_up_done().is_some_and(|done| done == wanted) {
             return Ok(None);
@@ -31,7 +32,8 @@ impl PhaseRun<'_> {
         if failure.is_none() {
             checkout.note_set_up(&wanted)?;
         }
-        checkout.reset(tree).map(|()| failure)
+        checkout.reset(tree)?;
+        Ok(failure)
     }
 
     /// Set-up runs code from the tree, so it gets the registries' sign-ins only on the commit below the task's own.

@@ -73,7 +73,7 @@ impl PhaseRun<'_> {
         files
     }
 
-    /// An edited file joins the change if the role may write it and it holds no secret. Any other is kept, and told.
+    /// An edited file joins the change if the role may write it and it holds no secret. Any other is kept, and reported.
     pub(super) fn take_edits_to_set_up_files(
         &mut self,
         checkout: &Checkout,

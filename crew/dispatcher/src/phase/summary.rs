@@ -32,10 +32,9 @@ pub fn markdown(
             plain(&landing.branch)
         ),
     ];
-    lines.extend(
-        (!progress.not_done.is_empty())
-            .then(|| format!("**Not done:** {}\n", plain(&progress.not_done))),
-    );
+    if !progress.not_done.is_empty() {
+        lines.push(format!("**Not done:** {}\n", plain(&progress.not_done)));
+    }
     lines.push("| Round | Verdict | Findings |\n|---|---|---|".to_owned());
     for round in progress.history() {
         let findings = round.findings.iter().map(|finding| {
@@ -60,13 +59,15 @@ pub fn markdown(
         ),
         None => "\nNo experiential QA was needed, and none was done.".to_owned(),
     });
-    lines.extend((landing.merged_tree != landing.candidate_tree).then(|| {
-        format!(
+    if landing.merged_tree != landing.candidate_tree {
+        lines.push(format!(
             "The branch had moved. The gates passed again on the merged tree, {}.",
             landing.merged_tree
-        )
-    }));
-    lines.extend((!notes.is_empty()).then(|| "\n### Notes\n".to_owned()));
+        ));
+    }
+    if !notes.is_empty() {
+        lines.push("\n### Notes\n".to_owned());
+    }
     lines.extend(
         notes
             .iter()

@@ -53,7 +53,10 @@ impl PhaseRun<'_> {
                     .and_then(|()| fs::rename(&staging, &folder));
                 Ok(moved.or_cannot("make", &folder)?)
             });
-            staged.inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
+            if let Err(error) = staged {
+                let _ = fs::remove_dir_all(&staging);
+                return Err(error);
+            }
         }
         let deployment = Deployment {
             release,
@@ -122,7 +125,9 @@ impl PhaseRun<'_> {
             None => self.run_command(&install, &Self::command_env(&sandbox, &checkout))?,
             failure => failure,
         };
-        failure.map_or(Ok(()), |failure| Err(PhaseError::Failed(failure.text)))?;
+        if let Some(failure) = failure {
+            return Err(PhaseError::Failed(failure.text));
+        }
         match Releases::of(self.context).version_reported_by(&staging.join("bin/crew"))? {
             said if said.cmp_precedence(version).is_eq() => Ok(()),
             said => Err(PhaseError::Failed(format!(

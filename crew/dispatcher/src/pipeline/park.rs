@@ -74,16 +74,16 @@ impl ParkCode {
             | Self::QaRenderingImpossible
             | Self::QaExecutionImpossible => {
                 format!(
-                    "If the machine or the project's settings are at fault, mend them (try `crew doctor`) and run {resume}. If the change is, run {rework}."
+                    "If the machine or the project's settings are at fault, fix them (try `crew doctor`) and run {resume}. If the change is at fault, run {rework}."
                 )
             }
             Self::StallSameDiff | Self::StallSameFinding | Self::ReworkBudgetExhausted => {
                 format!(
-                    "Say what Wren is missing with {note}. Then {resume} gives her a fresh set of rounds."
+                    "Say what Wren is missing with {note}. Then {resume} resets her limit of fix rounds."
                 )
             }
             Self::RetriesExhausted => {
-                format!("Mend the cause, then run {resume} for three more tries.")
+                format!("Fix the cause, then run {resume} for three more tries.")
             }
             Self::SpendExhausted => {
                 format!("Run {resume} to let it spend as much again, or {cancel}.")
@@ -98,7 +98,7 @@ impl ParkCode {
             ),
             Self::NoChange => {
                 format!(
-                    "If nothing needs doing, run {cancel}. Else say more with {note} and run {resume}."
+                    "If nothing needs doing, run {cancel}. Otherwise say more with {note} and run {resume}."
                 )
             }
             Self::SecurityFindings => {
@@ -112,25 +112,25 @@ impl ParkCode {
             }
             Self::BaselineUnavailable => {
                 format!(
-                    "Mend the branch, the project's commands (`crew project update {project}`) or the environment of `crew run`. Then run {resume}."
+                    "Fix the branch, the project's commands (`crew project update {project}`) or the environment of `crew run`. Then run {resume}."
                 )
             }
             Self::EvidenceTampered => {
                 format!(
-                    "Find out what altered it. {resume} sets that record aside and judges afresh."
+                    "Find out what altered it. {resume} moves that record aside and judges again."
                 )
             }
             Self::MergeConflict => format!(
-                "Run {rework} to have Wren settle it on the branch as it now is, or mend the branch and run {resume}."
+                "Run {rework} to have Wren resolve it on the current branch, or fix the branch and run {resume}."
             ),
             Self::PushRefused => format!(
-                "Clear the way, then run {resume}. If the branch is protected, `--land branch` has the crew use pull requests."
+                "Fix what blocks the push, then run {resume}. If the branch is protected, `--land branch` has the crew use pull requests."
             ),
             Self::AgentAuth | Self::AgentModel | Self::FenceUnavailable => {
-                format!("Mend that and run {resume}. `crew doctor` checks the set-up.")
+                format!("Fix that and run {resume}. `crew doctor` checks the set-up.")
             }
             Self::PublishUnverified => {
-                format!("What was published stays as it was. Mend the cause, then run {resume}.")
+                format!("The published folder is unchanged. Fix the cause, then run {resume}.")
             }
             Self::UpgradeUnknownBase | Self::UpgradeHistoryRewritten => format!(
                 "Read the branch's history. Enrol the last commit that you trust, up to this task's, with `crew watch --project {project} --record-dashboard-sha SHA --force`, and run {resume}. Or run {cancel}."
@@ -153,12 +153,12 @@ impl ParkCode {
             }
             Self::UpgradeDeployFailed => {
                 format!(
-                    "The current release stays. Mend the cause and run {resume}, or run {cancel}."
+                    "The current release stays. Fix the cause and run {resume}, or run {cancel}."
                 )
             }
             Self::UpgradeUnverified => {
                 format!(
-                    "Go back with `crew release rollback` and run {cancel}, or mend the cause and run {resume}."
+                    "Go back with `crew release rollback` and run {cancel}, or fix the cause and run {resume}."
                 )
             }
         }

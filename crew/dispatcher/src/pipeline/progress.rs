@@ -163,7 +163,7 @@ pub struct Spent {
 pub struct Progress {
     pub phase: Phase,
     pub park: Option<Park>,
-    /// Why the last try at this phase came to nothing.
+    /// Why the last try at this phase failed.
     #[serde(rename = "setback")]
     pub last_failure: Option<String>,
     /// Since a person last reset it.

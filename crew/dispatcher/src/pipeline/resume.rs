@@ -15,7 +15,7 @@ pub enum ResumeMode {
     Accept,
 }
 
-/// The error says why that way is not open.
+/// The error says why that mode does not apply.
 pub fn resume(
     mut progress: Progress,
     mode: ResumeMode,

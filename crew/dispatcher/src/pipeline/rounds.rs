@@ -41,9 +41,9 @@ impl Progress {
             } else {
                 format!(". Wren says: {}", self.not_done)
             };
-            return Err(ParkCode::NoChange.because(format!(
-                "the round left the tree as the base has it{explanation}"
-            )));
+            return Err(
+                ParkCode::NoChange.because(format!("the round changed nothing{explanation}"))
+            );
         }
         if let Some(earlier) = self
             .history()
@@ -52,7 +52,7 @@ impl Progress {
             .find(|round| round.diff_hash == self.candidate.tree)
         {
             let park = ParkCode::StallSameDiff.because(format!(
-                "Wren came back with the very tree of round {}, which failed on {}",
+                "Wren produced the same tree as in round {}, which failed on {}",
                 earlier.round,
                 earlier.blocking.join(", ")
             ));
@@ -60,10 +60,8 @@ impl Progress {
             return Err(park);
         }
         let release = Globs::of(&task.project.release_glob);
-        if let Some(card) = self
-            .card
-            .as_mut()
-            .filter(|_| self.change.files.iter().any(|file| release.cover(file)))
+        if let Some(card) = &mut self.card
+            && self.change.files.iter().any(|file| release.cover(file))
         {
             card.grade = Grade::Release;
         }
@@ -90,10 +88,12 @@ impl Progress {
             .replace((self.candidate.clone(), self.change.files.clone()));
         self.needs_second_look = !self.is_blocked()
             && before.is_some_and(|(_, files)| !self.change.files.is_subset(&files));
-        match () {
-            () if self.needs_second_look => Ok(Phase::Review),
-            () if !self.is_blocked() && self.needs_qa(task) => Ok(Phase::Qa),
-            () => self.close_round(task),
+        if self.needs_second_look {
+            Ok(Phase::Review)
+        } else if !self.is_blocked() && self.needs_qa(task) {
+            Ok(Phase::Qa)
+        } else {
+            self.close_round(task)
         }
     }
 
@@ -119,7 +119,9 @@ impl Progress {
                 findings,
                 diff_hash: self.candidate.tree.clone(),
             });
-            card.round += u32::from(!blocking.is_empty());
+            if !blocking.is_empty() {
+                card.round += 1;
+            }
         }
         blocking
     }
@@ -155,7 +157,7 @@ impl Progress {
         if let Some(id) = blocking.iter().find(|id| before.contains(id)) {
             self.stalls += 1;
             Err(ParkCode::StallSameFinding
-                .because(format!("{id} blocked two rounds running.\n{findings}")))
+                .because(format!("{id} blocked two rounds in a row.\n{findings}")))
         } else if self
             .card
             .as_ref()

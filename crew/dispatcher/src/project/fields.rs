@@ -1,6 +1,9 @@
 //! Some of a project's fields, as given by flags or by JSON. An absent one is left alone, and null clears it.
 
+use std::path::Path;
+
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use crew_evidence::Surface;
 use serde_json::{Map, Value};
 
 use super::Settings;
@@ -11,6 +14,27 @@ pub struct ProjectFields(pub(super) Map<String, Value>);
 impl From<Map<String, Value>> for ProjectFields {
     fn from(fields: Map<String, Value>) -> Self {
         Self(fields)
+    }
+}
+
+impl ProjectFields {
+    /// Those of an artifact project that is published in `publish_dir`.
+    pub(crate) fn for_artifact(repo: &str, publish_dir: &Path) -> Self {
+        let mut fields = Map::new();
+        fields.insert("repo".to_owned(), repo.into());
+        fields.insert(
+            "environment_type".to_owned(),
+            Surface::Artifact.to_string().into(),
+        );
+        fields.insert(
+            "publish_dir".to_owned(),
+            publish_dir.to_string_lossy().into(),
+        );
+        Self(fields)
+    }
+
+    pub(crate) fn has(&self, field: &str) -> bool {
+        self.0.contains_key(field)
     }
 }
 
@@ -44,10 +68,12 @@ impl Field {
             .long(self.key.replace('_', "-"))
             .value_name(text("title"))
             .help(text("description"));
-        match () {
-            () if self.is("array") => flag.action(ArgAction::Append),
-            () if self.is("boolean") => flag.num_args(0..=1).default_missing_value("true"),
-            () => flag,
+        if self.is("array") {
+            flag.action(ArgAction::Append)
+        } else if self.is("boolean") {
+            flag.num_args(0..=1).default_missing_value("true")
+        } else {
+            flag
         }
     }
 
@@ -88,6 +114,7 @@ impl FromArgMatches for ProjectFields {
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|more| self.0.extend(more.0))
+        self.0.extend(Self::from_arg_matches(matches)?.0);
+        Ok(())
     }
 }

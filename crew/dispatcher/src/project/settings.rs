@@ -250,7 +250,7 @@ impl Settings {
 
     /// None if it is reached by a URL.
     pub fn local_repo(&self) -> Option<&Path> {
-        crate::git::local_path(&self.repo)
+        crate::repo_address::local_path(&self.repo)
     }
 
     pub fn sandbox(&self) -> SandboxSettings {
@@ -275,6 +275,20 @@ impl Settings {
 
     pub fn gate_named(&self, name: &str) -> Option<&Assignment> {
         self.gates().find(|gate| gate.name == name)
+    }
+
+    /// The first field that differs in `new` and cannot change while a task runs.
+    pub fn changed_fixed_field(&self, new: &Self) -> Option<&'static str> {
+        let fields = [
+            ("repo", self.repo != new.repo),
+            ("branch", self.branch != new.branch),
+            ("deploy_type", self.deploy_type != new.deploy_type),
+            ("publish_dir", self.publish_dir != new.publish_dir),
+        ];
+        fields
+            .into_iter()
+            .find(|(_, differs)| *differs)
+            .map(|(field, _)| field)
     }
 
     /// The first field that breaks its rule, and the rule.

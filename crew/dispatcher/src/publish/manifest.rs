@@ -10,7 +10,7 @@ use crew_evidence::record::Hashing;
 use crew_evidence::{IoContext, Result};
 use walkdir::{DirEntry, WalkDir};
 
-/// A larger file's change is told by its size and hash.
+/// A larger file's change is shown by its size and hash.
 const LARGEST_TEXT: u64 = 1 << 20;
 
 #[derive(Debug, PartialEq)]
@@ -110,18 +110,20 @@ impl Manifest {
             None => String::new(),
             Some(Entry::Link(target)) => format!("(a link to {})", target.display()),
             Some(Entry::File { bytes, sha256, .. }) => {
-                let text = (*bytes <= LARGEST_TEXT)
-                    .then(|| fs::read_to_string(self.folder.join(name)).ok())
-                    .flatten();
-                text.filter(|text| !text.contains('\0'))
-                    .unwrap_or_else(|| format!("({bytes} bytes, sha256 {sha256})"))
+                if *bytes <= LARGEST_TEXT
+                    && let Ok(text) = fs::read_to_string(self.folder.join(name))
+                    && !text.contains('\0')
+                {
+                    return text;
+                }
+                format!("({bytes} bytes, sha256 {sha256})")
             }
         }
     }
 
     /// Returns once the copy is on the disk.
     pub fn copy_to(&self, folder: &Path) -> Result<()> {
-        self.entries.iter().try_for_each(|(name, entry)| {
+        for (name, entry) in &self.entries {
             let to = folder.join(name);
             let copy = |()| match entry {
                 Entry::Link(target) => std::os::unix::fs::symlink(target, &to),
@@ -131,7 +133,8 @@ impl Manifest {
             };
             fs::create_dir_all(to.parent().unwrap_or(folder))
                 .and_then(copy)
-                .or_cannot("write", &to)
-        })
+                .or_cannot("write", &to)?;
+        }
+        Ok(())
     }
 }

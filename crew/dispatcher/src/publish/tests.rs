@@ -6,9 +6,9 @@ use super::*;
 fn built(root: &Path, name: &str, files: &[(&str, &str)]) -> Manifest {
     let folder = root.canonicalize().unwrap().join(name);
     fs::create_dir_all(folder.join("css")).unwrap();
-    files
-        .iter()
-        .for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
+    for (name, text) in files {
+        fs::write(folder.join(name), text).unwrap();
+    }
     Manifest::of(&folder, &[]).unwrap()
 }
 

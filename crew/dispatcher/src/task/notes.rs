@@ -7,7 +7,8 @@ use crew_store::queue::Event;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::crew::{Crew, from_store, to_store};
+use crate::crew::Crew;
+use crate::json::{from_store, to_store};
 use crate::pipeline::Phase;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,10 +35,15 @@ pub struct Entry {
 }
 
 impl Author {
-    pub(crate) fn first_line_of(self, text: &str) -> Event {
+    pub(crate) fn note(self, text: &str) -> Event {
+        #[derive(Serialize)]
+        struct Body<'a> {
+            by: Author,
+            text: &'a str,
+        }
         Event {
             kind: "note".to_owned(),
-            body: serde_json::json!({ "by": self, "text": text }).to_string(),
+            body: to_store(&Body { by: self, text }),
         }
     }
 }

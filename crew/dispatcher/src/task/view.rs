@@ -12,7 +12,8 @@ use serde::{Serialize, Serializer};
 
 use super::notes::{Entry, Note, timestamp};
 use crate::card::Card;
-use crate::crew::{Crew, from_store, to_store};
+use crate::crew::Crew;
+use crate::json::{from_store, to_store};
 use crate::pipeline::{Landing, ParkCode, Phase, Progress, TaskRequest, Workflow};
 
 /// A task, as a list has it.
@@ -223,26 +224,22 @@ impl Display for TaskPage {
 impl Task {
     /// For the reply to a command that changed it.
     pub fn headline(&self) -> String {
-        let standing = Some(self.line.standing())
-            .filter(|standing| !standing.is_empty())
-            .map(|standing| format!(" ({standing})"));
-        let stranded = self
-            .followers
-            .iter()
-            .filter(|_| self.line.state == State::Cancelled);
-        let stranded: String = stranded
-            .map(|id| {
-                format!("\ntask {id} follows it, and will never start: `crew task cancel {id}`")
-            })
-            .collect();
         let TaskLine {
             id, project, state, ..
         } = &self.line;
-        format!(
-            "task {id} of {project} is {}{}{stranded}",
-            state.name(),
-            standing.unwrap_or_default()
-        )
+        let mut headline = format!("task {id} of {project} is {}", state.name());
+        let standing = self.line.standing();
+        if !standing.is_empty() {
+            headline += &format!(" ({standing})");
+        }
+        if *state == State::Cancelled {
+            for id in &self.followers {
+                headline += &format!(
+                    "\ntask {id} follows it, and will never start: `crew task cancel {id}`"
+                );
+            }
+        }
+        headline
     }
 }
 
@@ -261,15 +258,15 @@ impl Display for Task {
             writeln!(f, "\nwhy: {}\nnext: {next_step}", indented(reason, 5))?;
         }
         writeln!(f)?;
-        self.timeline.iter().try_for_each(|entry| {
-            writeln!(f, "  {:<9}  {}", entry.phase, indented(&entry.text, 13))
-        })?;
-        self.notes
-            .iter()
-            .try_for_each(|note| writeln!(f, "note: {}", indented(&note.line(), 6)))?;
-        self.reports
-            .iter()
-            .try_for_each(|report| writeln!(f, "report: {}", report.display()))?;
+        for entry in &self.timeline {
+            writeln!(f, "  {:<9}  {}", entry.phase, indented(&entry.text, 13))?;
+        }
+        for note in &self.notes {
+            writeln!(f, "note: {}", indented(&note.line(), 6))?;
+        }
+        for report in &self.reports {
+            writeln!(f, "report: {}", report.display())?;
+        }
         if self.folder.exists() {
             writeln!(
                 f,

@@ -9,12 +9,13 @@ use crew_agents::Agents;
 use crew_evidence::{Context, Result, Secrets, files};
 use crew_process::daemon::Cancel;
 use crew_store::queue::{Completion, Lease, Queue, State, TaskRow};
+use tracing::{debug, debug_span};
 
-use super::LogLine;
-use super::log_line::outcome_text;
-use crate::crew::{Crew, from_store, to_store};
+use super::log_line::{LogLine, outcome_text, start_text};
+use crate::crew::Crew;
+use crate::json::{from_store, to_store};
 use crate::phase::{self, PhaseInput, PhaseOutput};
-use crate::pipeline::{self, Next, Outcome, PhaseError, Progress, TaskInfo, TaskRequest};
+use crate::pipeline::{self, Next, Outcome, Park, PhaseError, Progress, TaskInfo, TaskRequest};
 use crate::project::Settings;
 use crate::task::{Author, Entry};
 
@@ -25,7 +26,7 @@ pub struct Claim {
     pub task: TaskRow,
     pub cancel: Cancel,
     pub lease_length: Duration,
-    /// Held from a completion until it has been told, so that the next phase does not speak first.
+    /// Held from a completion until it has been logged, so that the next phase logs after it.
     pub log_order: Arc<Mutex<()>>,
 }
 
@@ -37,23 +38,26 @@ impl Claim {
                 self.task.id
             )));
         }
-        let task = self.crew.task_row(self.task.id);
-        task.iter()
-            .filter(|task| task.state.is_finished())
-            .for_each(|task| self.crew.clear_work(task));
+        if let Ok(task) = self.crew.task_row(self.task.id)
+            && task.state.is_finished()
+        {
+            self.crew.clear_work(&task);
+        }
     }
 
     fn work_and_complete(&self, log: &dyn Fn(LogLine)) -> Result<()> {
-        let brief: TaskRequest = from_store(&self.task.brief)?;
+        let task_request: TaskRequest = from_store(&self.task.brief)?;
         let project: Settings = from_store(self.task.settings.as_deref().unwrap_or("{}"))?;
         let mut progress: Progress = from_store(&self.task.progress)?;
         let began = Instant::now();
         let task = TaskInfo {
             id: self.task.id,
-            request: &brief,
+            request: &task_request,
             project: &project,
         };
         let phase = progress.phase;
+        let _span =
+            debug_span!("phase", task = self.task.id, %phase, tries = self.task.tries).entered();
         let mut output = PhaseOutput::default();
         // What one task types must not be masked in every later one.
         let context = self
@@ -64,18 +68,20 @@ impl Claim {
         project.register_secrets(context.secrets());
         let mask = |text: &str| context.secrets().mask_long(text).into_owned();
         let log_phase = |text: String| log(LogLine::for_task(self.task.id, phase, mask(&text)));
+        // Waits for the phase before to finish its lines.
         drop(self.log_order.lock());
         let outcome = match pipeline::reason_to_park(&progress, self.task.tries, task) {
             Some(park) => Outcome::Error(PhaseError::Parked(park)),
             None => {
-                super::log_line::start_text(&progress, self.task.tries)
-                    .into_iter()
-                    .for_each(log_phase);
+                if let Some(text) = start_text(&progress, self.task.tries) {
+                    log_phase(text);
+                }
                 self.run_phase(task, &progress, &context, &mut output)
             }
         };
         // What a stopped phase found is not to be trusted: its gates were cut short, say.
         if self.cancel.is_set() && !matches!(outcome, Outcome::Landed(_)) {
+            debug!("the phase was stopped");
             log_phase("stopped".to_owned());
             return self
                 .crew
@@ -86,13 +92,12 @@ impl Claim {
         progress.spent.tokens += output.spent.tokens;
         let found = outcome_text(&outcome, phase, &project);
         let (mut progress, next) = pipeline::step(progress, outcome, self.task.tries, task);
-        for text in progress
-            .park
-            .iter_mut()
-            .map(|park| &mut park.reason)
-            .chain(&mut progress.last_failure)
-        {
-            *text = mask(text);
+        debug!(?next, "the phase ended");
+        if let Some(park) = &mut progress.park {
+            park.reason = mask(&park.reason);
+        }
+        if let Some(why) = &mut progress.last_failure {
+            *why = mask(why);
         }
         let (state, tries, pause) = match next {
             Next::Advance => (State::Running, 0, Duration::ZERO),
@@ -100,20 +105,19 @@ impl Claim {
             Next::Park => (State::Parked, 0, Duration::ZERO),
             Next::Done => (State::Done, 0, Duration::ZERO),
         };
-        let entry = found.clone().map(|text| {
-            Entry {
-                phase,
-                text: mask(&text),
-                milliseconds: began.elapsed().as_millis() as u64,
-            }
-            .event()
-        });
-        let events = output
+        let mut events: Vec<_> = output
             .notes
             .iter()
-            .map(|note| Author::Crew.first_line_of(&mask(note)))
-            .chain(entry)
+            .map(|note| Author::Crew.note(&mask(note)))
             .collect();
+        if let Some(text) = &found {
+            let entry = Entry {
+                phase,
+                text: mask(text),
+                milliseconds: began.elapsed().as_millis() as u64,
+            };
+            events.push(entry.event());
+        }
         self.save_card(&progress, context.secrets());
         let completion = Completion {
             state,
@@ -124,26 +128,21 @@ impl Claim {
             events,
         };
         let _log_order = self.log_order.lock();
-        if self.retry_write(|queue| queue.complete(&self.lease, &completion))? {
-            let parked = progress.park.map(|park| {
-                format!(
-                    "parked as {}: {}\n{}",
-                    park.code,
-                    park.reason,
-                    park.code.next_step(self.task.id, &self.task.project)
-                )
-            });
-            output
-                .printed
-                .map(LogLine::for_worker)
-                .into_iter()
-                .for_each(log);
-            output
-                .notes
-                .into_iter()
-                .chain(found)
-                .chain(parked)
-                .for_each(log_phase);
+        if !self.retry_write(|queue| queue.complete(&self.lease, &completion))? {
+            return Ok(());
+        }
+        if let Some(text) = output.printed {
+            log(LogLine::for_worker(text));
+        }
+        for note in output.notes {
+            log_phase(note);
+        }
+        if let Some(text) = found {
+            log_phase(text);
+        }
+        if let Some(Park { code, reason }) = progress.park {
+            let next_step = code.next_step(self.task.id, &self.task.project);
+            log_phase(format!("parked as {code}: {reason}\n{next_step}"));
         }
         Ok(())
     }
@@ -173,7 +172,7 @@ impl Claim {
         };
         catch_unwind(AssertUnwindSafe(|| phase::work(input, output))).unwrap_or_else(|_| {
             Outcome::Error(PhaseError::Failed(
-                "the dispatcher met a bug of its own".to_owned(),
+                "the dispatcher hit an internal bug".to_owned(),
             ))
         })
     }
@@ -188,7 +187,7 @@ impl Claim {
             .and_then(|()| files::replace(&folder.join("card.json"), format!("{json:#}\n")));
     }
 
-    /// Outlasts a store that is away for a while. False if the lease is lost.
+    /// Retries while the store is unreachable. False if the lease is lost.
     fn retry_write(
         &self,
         write: impl Fn(&mut Queue) -> Result<bool, crew_store::Error>,

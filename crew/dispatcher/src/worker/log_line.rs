@@ -1,4 +1,4 @@
-//! What a worker says as it goes.
+//! The lines that a worker prints as it goes.
 
 use std::fmt::{self, Display};
 
@@ -75,15 +75,16 @@ fn blocked_by(findings: &[ReviewFinding]) -> Option<String> {
             clipped(finding.text.lines().next().unwrap_or_default(), 200)
         )
     };
-    Some(
-        findings
-            .iter()
-            .filter(|finding| finding.blocking)
-            .map(line)
-            .collect::<Vec<_>>()
-            .join("\n"),
-    )
-    .filter(|lines| !lines.is_empty())
+    let lines: Vec<_> = findings
+        .iter()
+        .filter(|finding| finding.blocking)
+        .map(line)
+        .collect();
+    if lines.is_empty() {
+        None
+    } else {
+        Some(lines.join("\n"))
+    }
 }
 
 /// What a phase found, unless a note or a park says it.
@@ -110,14 +111,11 @@ pub(super) fn outcome_text(outcome: &Outcome, phase: Phase, project: &Settings) 
                 touched.removed
             )
         }
-        Outcome::Examined(findings) => blocked_by(findings).unwrap_or(
-            if phase == Phase::Gates {
-                "green"
-            } else {
-                "PASS"
-            }
-            .to_owned(),
-        ),
+        Outcome::Examined(findings) => match blocked_by(findings) {
+            Some(lines) => lines,
+            None if phase == Phase::Gates => "green".to_owned(),
+            None => "PASS".to_owned(),
+        },
         Outcome::Passed(_) if phase == Phase::Reproduce => "not reproduced".to_owned(),
         Outcome::Passed(pass) => format!(
             "PASS: {}",

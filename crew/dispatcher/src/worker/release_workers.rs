@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 
 use crew_evidence::{Code, Result, text};
 
-use super::{Event, LogLine};
+use super::event::Event;
+use super::log_line::LogLine;
 use crate::crew::Crew;
 use crate::release::Releases;
 
-/// After so many failures running, `--until-idle` gives up on a release.
+/// After this many failures in a row, `--until-idle` gives up on a release.
 const MOST_FAILURES: u32 = 3;
 const LEAST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
@@ -60,7 +61,7 @@ impl ReleaseWorkers {
         }
     }
 
-    /// Starts those that are missing. The answer is how soon one that is resting may start.
+    /// Starts those that are missing. Returns how soon one that is backing off may start.
     pub fn start_missing(&mut self, crew: &Crew, releases: &Releases) -> Result<Option<Duration>> {
         let wanted = with_work(crew, releases)?;
         self.by_release
@@ -165,17 +166,18 @@ impl ReleaseWorkers {
         match self.by_release.iter().find(|(_, worker)| worker.failures >= MOST_FAILURES) {
             Some((release, _)) => Err(Code::WouldNotStart.because(
                 format!("release {release} has tasks to run, and failed {MOST_FAILURES} times"),
-                "Mend what it said above, check CREW_SHARED_DIR, or go back with `crew release rollback`.",
+                "Fix the error above, check CREW_SHARED_DIR, or go back with `crew release rollback`.",
             )),
             None => Ok(()),
         }
     }
 
-    /// They stop as on Ctrl+C. So they do if this process is killed.
+    /// Closes their stdin, which stops them as Ctrl+C would. It closes too if this process is killed.
     pub fn stop_all(&mut self) {
-        self.by_release
-            .values_mut()
-            .filter_map(|worker| worker.process.as_mut())
-            .for_each(|it| drop(it.stdin.take()));
+        for worker in self.by_release.values_mut() {
+            if let Some(process) = &mut worker.process {
+                drop(process.stdin.take());
+            }
+        }
     }
 }
