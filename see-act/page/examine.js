@@ -1,4 +1,4 @@
-// What `inspect` does to a frame besides surveying it. Whatever it scrolls, it scrolls back, and the page hears of neither.
+// What `inspect` does to a frame besides surveying it. Whatever it scrolls, it scrolls back, and the page gets no scroll event.
 
 const MOST_LAZY_PICTURES = 200;
 
@@ -78,8 +78,8 @@ async function restAtWidth(width) {
   dispatchEvent(new Event("crew-qa:step"));
   for (;;) {
     const work = await workAfterAFrame();
-    const patience =
-      innerWidth === (width ?? innerWidth) ? (work ? PATIENCE[work] : 0) : PATIENCE.fonts;
+    let patience = work ? PATIENCE[work] : 0;
+    if (width !== null && innerWidth !== width) patience = PATIENCE.fonts;
     if (performance.now() - began >= patience) return;
   }
 }
@@ -128,15 +128,14 @@ function containerQueries() {
     .flatMap(conditions);
 }
 
-/** @param {number[]} wanted */
-function selectorsOf(wanted) {
-  return wanted.map((number) =>
-    surveyed.get(number)?.isConnected ? selectorOf(surveyedElement(number)) : "",
-  );
+/** @param {number} number */
+function surveyedSelector(number) {
+  const element = surveyed.get(number);
+  return element?.isConnected ? selectorOf(element) : "";
 }
 
 /**
- * Whether a picture hides what lies under this part of it, which is given in shares of its size. Null if it will not tell.
+ * Whether a picture hides what lies under this part of it, which is given in shares of its size. Null if its pixels cannot be read.
  * @param {number} number
  * @param {Edges} part
  */

@@ -75,6 +75,19 @@ function isRotated({ transform, rotate, writingMode }) {
  * @param {CSSStyleDeclaration} style
  * @param {boolean} isItem It is laid out by a flex or grid container.
  */
+function flowOf(element, { display, cssFloat }, isItem) {
+  if (display === "contents") return "none";
+  const isReplaced = LEAVES.has(element.localName) || element instanceof SVGElement;
+  if (display === "inline" && !isReplaced) return "inline";
+  if (display.startsWith("inline") || isItem || cssFloat !== "none") return "atomic";
+  return "block";
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {boolean} isItem It is laid out by a flex or grid container.
+ */
 function layoutOf(element, style, isItem) {
   const { display, position, transform, translate, zIndex, filter, contain, clipPath, maskImage } =
     style;
@@ -87,19 +100,11 @@ function layoutOf(element, style, isItem) {
     style.willChange.includes("transform");
   const isNudged = position === "relative" && (parseFloat(style.top) || parseFloat(style.left));
   const z = zIndex !== "auto" && (isPlaced || isItem) ? Number(zIndex) : undefined;
-  const isInline =
-    display === "inline" && !LEAVES.has(element.localName) && !(element instanceof SVGElement);
+
   const hasEmptyClip =
     isPlaced && /^rect\((\dpx), \1, \1, \1\)/.test(style.getPropertyValue("clip"));
   return {
-    flow:
-      display === "contents"
-        ? "none"
-        : isInline
-          ? "inline"
-          : display.startsWith("inline") || isItem || style.cssFloat !== "none"
-            ? "atomic"
-            : "block",
+    flow: flowOf(element, style, isItem),
     isFlexOrGrid: display.endsWith("flex") || display.endsWith("grid"),
     position,
     z: isPlaced && element.matches(":modal, :popover-open") ? 2 ** 31 - 1 : z,
@@ -229,10 +234,8 @@ function pictureIn(picture, box) {
       ? []
       : [...picture.children].slice(0, 16).map((part) => part.getBoundingClientRect());
   const drawn = parts.filter((part) => part.width + part.height > 0);
-  const [left, top] = [
-    Math.min(...drawn.map((part) => part.left)),
-    Math.min(...drawn.map((part) => part.top)),
-  ];
+  const left = Math.min(...drawn.map((part) => part.left));
+  const top = Math.min(...drawn.map((part) => part.top));
   const shapes = digest(
     picture.innerHTML.replace(/ (id|class|data-[\w-]+)="[^"]*"|#[\w:-]+(?=\))|\s+/g, ""),
   );

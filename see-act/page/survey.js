@@ -58,14 +58,15 @@ class Surveyor {
   element(element, parent, isItem) {
     const tag = element.localName;
     if (UNREAD.has(tag) || tag === "br") return;
-    if (this.room <= 0) return void (this.leftOut += 1 + element.getElementsByTagName("*").length);
+    if (this.room <= 0) {
+      this.leftOut += 1 + element.getElementsByTagName("*").length;
+      return;
+    }
     const style = getComputedStyle(element);
     if (style.display !== "contents" && !element.checkVisibility()) return;
-    const [box, index, number] = [
-      element.getBoundingClientRect(),
-      this.nodes.length,
-      surveyNumbers.get(element) ?? nextSurveyNumber++,
-    ];
+    const box = element.getBoundingClientRect();
+    const index = this.nodes.length;
+    const number = surveyNumbers.get(element) ?? nextSurveyNumber++;
     surveyNumbers.set(element, number);
     surveyed.set(number, element);
     this.room--;
@@ -77,16 +78,18 @@ class Surveyor {
       : childrenOf(element).filter((child) =>
           child instanceof Text ? !isFolded && child.data.trim() : child instanceof Element,
         );
-    const [role, generated, layout] = [
-      roleOf(element),
-      isLeaf ? undefined : generatedBy(element),
-      layoutOf(element, style, isItem),
-    ];
-    const hasInk = isLeaf || generated || children.some((child) => child instanceof Text);
+    const role = roleOf(element);
+    const generated = isLeaf ? undefined : generatedBy(element);
+    const layout = layoutOf(element, style, isItem);
+    let clip;
+    if (parent === undefined) clip = this.windowClip();
+    else if (element !== this.source && layout.flow !== "inline" && !isLeaf)
+      clip = clipOf(element, style, box);
+    const hasLettering = isLeaf || generated || children.some((child) => child instanceof Text);
     const look = JSON.stringify({
       ...layout,
       ...paintOf(style, box),
-      ...(hasInk ? letteringOf(style) : {}),
+      ...(hasLettering ? letteringOf(style) : {}),
     });
     if (!this.styles.has(look)) this.styles.set(look, this.styles.size);
     this.nodes.push({
@@ -96,12 +99,7 @@ class Surveyor {
       box: edgesOf(box),
       style: this.styles.get(look),
       flags: this.flagsOf(element, style, box, role),
-      clip:
-        parent === undefined
-          ? this.windowClip()
-          : element === this.source || layout.flow === "inline" || isLeaf
-            ? undefined
-            : clipOf(element, style, box),
+      clip,
       generated,
       picture: PICTURES.has(tag) ? pictureIn(element, box) : undefined,
       queriedWidth:
@@ -253,11 +251,9 @@ class Surveyor {
     const { width } = Object.assign(clearedCanvas(), {
       font: `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`,
     }).measureText(words);
-    const [left, middle, half] = [
-      Math.max(inner.left, (inner.left + inner.right - width) / 2),
-      (inner.top + inner.bottom) / 2,
-      parseFloat(style.fontSize) * 0.36,
-    ];
+    const left = Math.max(inner.left, (inner.left + inner.right - width) / 2);
+    const middle = (inner.top + inner.bottom) / 2;
+    const half = parseFloat(style.fontSize) * 0.36;
     Object.assign(this.nodes[parent], { clip: clipOf(button, style, box) });
     this.nodes.push({ parent, words, lines: [[left, middle - half, left + width, middle + half]] });
   }
@@ -274,10 +270,8 @@ function letterBoxOf({ left, top, right, bottom }, words, style) {
   const { ascent, descent } = fontOf(style);
   const em = (bottom - top) / (ascent + descent || 1);
   const baseline = top + ascent * em;
-  const [rise, drop] = [
-    /^[acegmnopqrsuvwxyz.,\s-]*$/.test(words) ? 0.52 : 0.72,
-    /[gjpqy]/.test(words) ? 0.2 : 0,
-  ];
+  const rise = /^[acegmnopqrsuvwxyz.,\s-]*$/.test(words) ? 0.52 : 0.72;
+  const drop = /[gjpqy]/.test(words) ? 0.2 : 0;
   return [left, Math.max(top, baseline - rise * em), right, Math.min(bottom, baseline + drop * em)];
 }
 
@@ -348,13 +342,11 @@ function travelOf(pane, opens, isReversed) {
   const [[left, right], [up, down]] = [
     [pane.scrollLeft, pane.scrollWidth - pane.clientWidth],
     [pane.scrollTop, pane.scrollHeight - pane.clientHeight],
-  ].map(([at, most], axis) =>
-    !opens[axis] || most <= 0
-      ? [0, 0]
-      : isReversed[axis] && at <= 0
-        ? [most + at, -at]
-        : [at, most - at],
-  );
+  ].map(([at, most], axis) => {
+    if (!opens[axis] || most <= 0) return [0, 0];
+    if (isReversed[axis] && at <= 0) return [most + at, -at];
+    return [at, most - at];
+  });
   return [left, up, right, down];
 }
 
@@ -365,11 +357,10 @@ function travelOf(pane, opens, isReversed) {
  * @returns {Box}
  */
 function contentBox(element, style, box) {
-  const [left, top] = [box.left + element.clientLeft, box.top + element.clientTop];
-  const [right, bottom] = [
-    left + element.clientWidth - parseFloat(style.paddingRight),
-    top + element.clientHeight - parseFloat(style.paddingBottom),
-  ];
+  const left = box.left + element.clientLeft;
+  const top = box.top + element.clientTop;
+  const right = left + element.clientWidth - parseFloat(style.paddingRight);
+  const bottom = top + element.clientHeight - parseFloat(style.paddingBottom);
   return {
     left: left + parseFloat(style.paddingLeft),
     top: top + parseFloat(style.paddingTop),

@@ -1,9 +1,11 @@
-//! `inspect`: measures a page as a designer's eye would, and leaves it as it was.
+//! The part of `inspect` that talks to the page. It leaves the page as it found it.
 //!
-//! `Inspector` does all the talking to the page. What it learns is a `Scene`, and every rule is a pure function of that.
+//! It surveys the page, hands the scene to the rules in `see_act_layout`, and then asks the page
+//! for what a scene cannot hold: pixels, hover states, selectors and the CSS that is to blame.
 
 mod annotate;
 mod causes;
+mod declarations;
 mod live_checks;
 mod pictures;
 mod stylesheets;
@@ -13,23 +15,23 @@ mod sweep;
 use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
-use crew_evidence::Secrets;
+use crew_evidence::{Finding, Secrets};
 use edit_image::Picture;
-
 use see_act_layout::Inspection;
-use see_act_layout::grouping::{self, Group, GroupKey};
+use see_act_layout::analysis::Analysis;
+use see_act_layout::grouping::{GroupKey, find_groups};
 use see_act_layout::icon_pixels::IconOffset;
 use see_act_layout::rules::{RULES, Rule, RuleInput, off_centre};
 use see_act_layout::scene::{Flag, Scene};
+use tracing::{debug, debug_span};
 
 use self::annotate::AnnotatedFindings;
-use self::pictures::View;
+use self::live_checks::CheckResult;
+use self::pictures::Screenshot;
 use self::survey::{Documents, MOST_ELEMENTS};
 use crate::page::{Page, PageResult};
 use crate::request::Widths;
 
-/// Pictures of the window that one look may take to measure icons.
-const MOST_VIEWS: usize = 24;
 /// For putting the page back, which must happen even after the deadline.
 const CLEANUP_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -49,24 +51,25 @@ pub struct InspectOptions<'a> {
 /// What earlier inspections of one document have learnt, and need not find out again.
 #[derive(Default)]
 pub struct InspectionCache {
-    /// By the look of the holder.
+    /// By the hash of the holder's appearance.
     icon_offsets: HashMap<u64, Option<IconOffset>>,
-    live_checks: HashMap<GroupKey, live_checks::CheckResult>,
+    live_checks: HashMap<GroupKey, CheckResult>,
     /// The findings that have been pictured and explained, by their keys.
-    reported: HashMap<String, crew_evidence::Finding>,
+    reported: HashMap<String, Finding>,
 }
 
 impl InspectionCache {
-    /// Keeps what has been reported, and forgets what was measured.
+    /// For a new document or viewport. What has been reported is kept.
     pub fn forget_measurements(&mut self) {
-        (self.icon_offsets, self.live_checks) = Default::default();
+        self.icon_offsets.clear();
+        self.live_checks.clear();
     }
 }
 
 pub struct Inspected {
     pub inspection: Inspection,
-    /// The findings that `InspectionCache` had not been reported of.
-    pub fresh: Vec<crew_evidence::Finding>,
+    /// The findings that no earlier inspection with this cache has reported.
+    pub fresh: Vec<Finding>,
     /// A PNG of their crops.
     pub sheet: Option<Vec<u8>>,
 }
@@ -77,19 +80,13 @@ struct Inspector<'a> {
     cache: &'a mut InspectionCache,
     options: InspectOptions<'a>,
     documents: Documents,
-    /// Pictures of the page as the latest look found it.
-    views: Vec<View>,
-    /// The sessions in which style sheets are being followed.
-    followed: BTreeSet<String>,
+    /// Of the page as the latest survey found it.
+    screenshots: Vec<Screenshot>,
+    /// The CDP sessions in which the CSS domain is on.
+    css_sessions: BTreeSet<String>,
     unexamined: BTreeSet<String>,
     /// The window is not the tab's own, but one width of a sweep.
     is_swept: bool,
-}
-
-/// The page at one moment, and what the rules make of it.
-struct Analysis {
-    scene: Scene,
-    groups: Vec<Group>,
 }
 
 pub fn inspect(
@@ -98,22 +95,22 @@ pub fn inspect(
     options: InspectOptions,
     cache: &mut InspectionCache,
 ) -> PageResult<Inspected> {
-    let (views, followed, unexamined) = Default::default();
+    let _span = debug_span!("inspect").entered();
     let mut inspector = Inspector {
         page: page.clone(),
         secrets,
         cache,
         options,
         documents: Documents::default(),
-        views,
-        followed,
-        unexamined,
+        screenshots: Vec::new(),
+        css_sessions: BTreeSet::new(),
+        unexamined: BTreeSet::new(),
         is_swept: false,
     };
     page.run_everywhere("beginExamining");
-    let inspected = inspector.examine();
+    let inspected = inspector.run();
     inspector.page = page.with_at_least(CLEANUP_TIMEOUT);
-    inspector.stop_following_styles();
+    inspector.disable_css();
     inspector.page.run_everywhere("endExamining");
     inspected
 }
@@ -128,41 +125,35 @@ pub fn glance(page: &Page, secrets: &Secrets, pause: Duration) -> PageResult<Ins
 }
 
 impl Inspector<'_> {
-    fn examine(&mut self) -> PageResult<Inspected> {
-        let (mut annotated, here) = (
-            AnnotatedFindings::default(),
-            self.analyse(if self.options.here { &RULES } else { &[] })?,
-        );
-        self.annotate(
-            &here,
-            here.groups
-                .iter()
-                .map(|group| (group, Vec::new()))
-                .collect(),
-            &mut annotated,
-        )?;
+    fn run(&mut self) -> PageResult<Inspected> {
+        let rules = if self.options.here { RULES } else { &[] };
+        let analysis = self.analyse(rules)?;
+        let mut annotated = AnnotatedFindings::default();
+        let groups = analysis.groups.iter().map(|group| (group, Vec::new()));
+        self.annotate(&analysis, groups.collect(), &mut annotated)?;
         if let Some(widths) = self.options.widths {
             self.sweep(widths, &mut annotated)?;
         }
         let (found, fresh, crops) = annotated.finish();
-        let sheet = (!crops.is_empty())
-            .then(|| Picture::sheet(&crops))
-            .transpose()?;
+        let sheet = if crops.is_empty() {
+            None
+        } else {
+            let _span = debug_span!("crop_sheet", crops = crops.len()).entered();
+            Some(Picture::sheet(&crops)?)
+        };
         let unexamined = std::mem::take(&mut self.unexamined).into_iter().collect();
         Ok(Inspected {
-            inspection: Inspection::new(here.scene, found, unexamined),
+            inspection: Inspection::new(analysis.scene, found, unexamined),
             fresh,
             sheet,
         })
     }
 
+    /// Surveys the page as it stands, and applies those of the rules that are not ignored.
     fn analyse(&mut self, rules: &[&'static Rule]) -> PageResult<Analysis> {
         let scene = self.survey()?;
-        let rules: Vec<&Rule> = rules
-            .iter()
-            .copied()
-            .filter(|rule| !self.options.ignored.iter().any(|name| name == rule.name))
-            .collect();
+        let mut rules = rules.to_vec();
+        rules.retain(|rule| !self.options.ignored.iter().any(|name| name == rule.name));
         let needs_pixels = rules.iter().any(|rule| rule.name == off_centre::RULE.name);
         let icon_offsets = if needs_pixels {
             self.measure_icons(&scene)?
@@ -175,74 +166,43 @@ impl Inspector<'_> {
             is_touch: self.page.tab()?.viewport.is_touch(),
             is_swept: self.is_swept,
         };
-        let groups = rules
-            .iter()
-            .flat_map(|rule| grouping::group(&scene, rule, rule.hits(&input)))
-            .collect();
-        Ok(Analysis {
-            groups: self.run_live_checks(&scene, groups)?,
-            scene,
-        })
+        let groups =
+            debug_span!("rules", rules = rules.len()).in_scope(|| find_groups(&rules, &input));
+        let groups = self.run_live_checks(&scene, groups)?;
+        debug!(
+            nodes = scene.all().len(),
+            findings = groups.len(),
+            "analysed the page"
+        );
+        Ok(Analysis { scene, groups })
     }
 
     fn survey(&mut self) -> PageResult<Scene> {
         self.scroll_home();
-        self.views.clear();
+        self.screenshots.clear();
         let scene = self.documents.survey(&self.page, self.secrets)?;
-        let arriving = scene
+        if scene.left_out > 0 {
+            self.unexamined.insert(format!(
+                "{} elements, as only the first {MOST_ELEMENTS} are examined",
+                scene.left_out
+            ));
+        }
+        if scene.silent_frames > 0 {
+            self.unexamined.insert(format!(
+                "{} of the page's frames, which did not answer",
+                scene.silent_frames
+            ));
+        }
+        let animating = scene
             .all()
             .filter(|node| scene.node(*node).is(Flag::Animating))
             .count();
-        let gaps = [
-            (
-                scene.left_out,
-                format!("elements, as only the first {MOST_ELEMENTS} are examined"),
-            ),
-            (
-                scene.silent_frames,
-                "of the page's frames, which did not answer".to_owned(),
-            ),
-            (
-                arriving,
-                "of the page's elements, part way through an animation".to_owned(),
-            ),
-        ];
-        self.unexamined.extend(
-            gaps.into_iter()
-                .filter(|(count, _)| *count > 0)
-                .map(|(count, what)| format!("{count} {what}")),
-        );
-        Ok(scene)
-    }
-
-    fn measure_icons(&mut self, scene: &Scene) -> PageResult<HashMap<usize, IconOffset>> {
-        let (mut icon_offsets, mut missed) = (HashMap::new(), false);
-        for holder in off_centre::holders(scene) {
-            let appearance = off_centre::appearance_hash(scene, holder);
-            if !self.cache.icon_offsets.contains_key(&appearance) {
-                let may_take = self.views.len() < MOST_VIEWS && !self.is_out_of_time();
-                match self.icon_pixels_of(scene, holder, may_take)? {
-                    Some(patch) => drop(
-                        self.cache
-                            .icon_offsets
-                            .insert(appearance, patch.icon_offset()),
-                    ),
-                    None => missed |= !may_take,
-                }
-            }
-            icon_offsets.extend(
-                self.cache
-                    .icon_offsets
-                    .get(&appearance)
-                    .copied()
-                    .flatten()
-                    .map(|ink| (holder, ink)),
-            );
+        if animating > 0 {
+            self.unexamined.insert(format!(
+                "{animating} of the page's elements, part way through an animation"
+            ));
         }
-        self.unexamined.extend(missed.then(|| {
-            format!("the centring of some icons, which lie beyond the {MOST_VIEWS} windows that are pictured")
-        }));
-        Ok(icon_offsets)
+        Ok(scene)
     }
 
     /// Work that can be left out stops here, to leave time for the answer.

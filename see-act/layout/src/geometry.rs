@@ -178,12 +178,11 @@ impl Rect {
 
     /// How far it reaches beyond one side of another box.
     pub fn past(self, other: Self, side: Side) -> f64 {
-        (self.edge(side) - other.edge(side))
-            * if matches!(side, Side::Left | Side::Top) {
-                -1.0
-            } else {
-                1.0
-            }
+        let difference = self.edge(side) - other.edge(side);
+        match side {
+            Side::Left | Side::Top => -difference,
+            Side::Right | Side::Bottom => difference,
+        }
     }
 
     pub fn moved(self, x: f64, y: f64) -> Self {
@@ -211,12 +210,13 @@ impl Rect {
     }
 
     pub fn centre(self) -> Self {
-        let (x, y) = (self.middle(Axis::X), self.middle(Axis::Y));
+        let x = self.middle(Axis::X);
+        let y = self.middle(Axis::Y);
         [x - 0.5, y - 0.5, x + 0.5, y + 0.5].into()
     }
 }
 
-/// A distance as it is told: `3 px`, `2.5 px`.
+/// A distance in a message: `3 px`, `2.5 px`.
 pub fn px(distance: f64) -> String {
     let distance = distance.abs();
     format!(
@@ -231,14 +231,19 @@ pub fn px(distance: f64) -> String {
 
 /// `3 px down`, `2 px left and 4 px up`.
 pub fn displacement(x: f64, y: f64) -> String {
-    let leg = |by: f64, back, forth| {
-        (by.abs() >= 0.5).then(|| format!("{} {}", px(by), if by < 0.0 { back } else { forth }))
-    };
-    [leg(x, "left", "right"), leg(y, "up", "down")]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" and ")
+    describe_offset([x, y], [["left", "right"], ["up", "down"]])
+}
+
+/// `words` has, for each axis, the word for a negative offset and the word for a positive one.
+pub fn describe_offset(offset: [f64; 2], words: [[&str; 2]; 2]) -> String {
+    let mut parts = Vec::new();
+    for (by, [negative, positive]) in offset.into_iter().zip(words) {
+        if by.abs() >= 0.5 {
+            let word = if by < 0.0 { negative } else { positive };
+            parts.push(format!("{} {word}", px(by)));
+        }
+    }
+    parts.join(" and ")
 }
 
 /// sRGB and alpha.
@@ -272,7 +277,8 @@ impl Colour {
 
     /// As WCAG 2 defines it: from 1 to 21.
     pub fn contrast(self, other: Self) -> f64 {
-        let (a, b) = (self.luminance() + 0.05, other.luminance() + 0.05);
+        let a = self.luminance() + 0.05;
+        let b = other.luminance() + 0.05;
         a.max(b) / a.min(b)
     }
 

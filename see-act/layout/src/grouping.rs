@@ -1,13 +1,13 @@
-//! Like elements with one fault are one finding. Pure.
+//! Makes one finding of like elements that have the same fault.
 
 use std::collections::HashMap;
 
 use crew_evidence::Severity;
 
-use crate::rules::{GroupBy, Hit, Rule};
+use crate::rules::{GroupBy, Hit, Rule, RuleInput};
 use crate::scene::Scene;
 
-/// What a group is known by, at any width.
+/// Identifies a group at any width of the window.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct GroupKey {
     rule: &'static str,
@@ -24,6 +24,7 @@ pub struct Group {
 }
 
 impl Group {
+    /// The hit that the finding describes.
     pub fn lead(&self) -> &Hit {
         &self.hits[0]
     }
@@ -42,9 +43,18 @@ impl Group {
     }
 }
 
-pub fn group(scene: &Scene, rule: &'static Rule, mut hits: Vec<Hit>) -> Vec<Group> {
+/// Applies the rules, and groups what each of them finds.
+pub fn find_groups(rules: &[&'static Rule], input: &RuleInput) -> Vec<Group> {
+    rules
+        .iter()
+        .flat_map(|rule| group(input.scene, rule, rule.hits(input)))
+        .collect()
+}
+
+fn group(scene: &Scene, rule: &'static Rule, mut hits: Vec<Hit>) -> Vec<Group> {
     hits.sort_by_key(|hit| hit.node);
-    let (mut groups, mut places) = (Vec::<Group>::new(), HashMap::new());
+    let mut groups = Vec::<Group>::new();
+    let mut places = HashMap::new();
     for hit in hits {
         let similarity_key = if matches!(hit.group_by, GroupBy::LikeElements(_)) {
             scene.similarity_key(hit.node)

@@ -1,8 +1,9 @@
-//! Where an icon is drawn in its holder, from pixels alone. Pure.
+//! Where an icon is drawn in its holder, from pixels alone.
 
 use crate::geometry::Colour;
+use crate::scene::Style;
 
-/// The rim of a holder is anti-aliased, and tells nothing.
+/// The rim of a holder is anti-aliased, and is left out.
 const RIM: f64 = 1.5;
 /// A mark that differs less than this from its ground is no icon.
 const FAINTEST: f64 = 24.0;
@@ -16,18 +17,34 @@ pub struct IconOffset {
     pub mass: [f64; 2],
 }
 
+/// The pixels of one holder, row by row.
 pub struct IconPixels {
-    pub width: usize,
-    pub height: usize,
-    pub pixels: Vec<Colour>,
-    pub radius: f64,
-    pub border: f64,
+    width: usize,
+    height: usize,
+    pixels: Vec<Colour>,
+    radius: f64,
+    border: f64,
 }
 
 impl IconPixels {
-    /// Where a pixel's centre is, from the patch's.
+    /// None if `rgba` does not fill the size, as when the holder is partly outside the screenshot.
+    pub fn new(holder: &Style, width: usize, height: usize, rgba: Vec<[u8; 4]>) -> Option<Self> {
+        if rgba.len() != width * height {
+            return None;
+        }
+        Some(Self {
+            width,
+            height,
+            pixels: rgba.into_iter().map(Colour).collect(),
+            radius: holder.radius,
+            border: holder.widest_border(),
+        })
+    }
+
+    /// Where a pixel's centre is, from the holder's.
     fn offset(&self, index: usize) -> [f64; 2] {
-        let (x, y) = ((index % self.width) as f64, (index / self.width) as f64);
+        let x = (index % self.width) as f64;
+        let y = (index / self.width) as f64;
         [
             x + 0.5 - self.width as f64 / 2.0,
             y + 0.5 - self.height as f64 / 2.0,
@@ -37,10 +54,8 @@ impl IconPixels {
     /// How far inside the holder's border and rim a pixel lies.
     fn depth(&self, index: usize) -> f64 {
         let [x, y] = self.offset(index);
-        let (x, y) = (
-            x.abs() - self.width as f64 / 2.0 + self.radius,
-            y.abs() - self.height as f64 / 2.0 + self.radius,
-        );
+        let x = x.abs() - self.width as f64 / 2.0 + self.radius;
+        let y = y.abs() - self.height as f64 / 2.0 + self.radius;
         self.radius - x.max(0.0).hypot(y.max(0.0)) - x.max(y).min(0.0) - self.border - RIM
     }
 
@@ -135,15 +150,16 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+            #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
-        #[test]
-        fn a_plus_is_found_where_it_was_drawn(dx in -6..=6, dy in -6..=6, shading in 0.0..1.0) {
-            let (dx, dy) = (f64::from(dx), f64::from(dy));
-            let plus = |x: f64, y: f64| (x - dx).abs().min((y - dy).abs()) < 1.0 && (x - dx).abs().max((y - dy).abs()) < 8.0;
-            let ink = round_holder(plus, shading).icon_offset().unwrap();
-            prop_assert_eq!(ink.bounds, [dx, dy]);
-            prop_assert!((ink.mass[0] - dx).abs() < 0.01 && (ink.mass[1] - dy).abs() < 0.01);
+            #[test]
+            fn a_plus_is_found_where_it_was_drawn(dx in -6..=6, dy in -6..=6, shading in 0.0..1.0) {
+                let dx = f64::from(dx);
+    let dy = f64::from(dy);
+                let plus = |x: f64, y: f64| (x - dx).abs().min((y - dy).abs()) < 1.0 && (x - dx).abs().max((y - dy).abs()) < 8.0;
+                let ink = round_holder(plus, shading).icon_offset().unwrap();
+                prop_assert_eq!(ink.bounds, [dx, dy]);
+                prop_assert!((ink.mass[0] - dx).abs() < 0.01 && (ink.mass[1] - dy).abs() < 0.01);
+            }
         }
-    }
 }

@@ -1,4 +1,4 @@
-//! What one inspection leaves: its findings, and the page's layout, to set against a baseline's. Pure.
+//! The result of one inspection: its findings, and the scene, which can be compared with a baseline.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -7,6 +7,7 @@ use crew_evidence::{Change, Finding};
 
 use crate::compare::{self, Pairing};
 use crate::geometry::Rect;
+use crate::grouping::Group;
 use crate::rules::Hit;
 use crate::scene::{ElementId, Scene};
 
@@ -20,7 +21,7 @@ pub struct Inspection {
 /// A finding, as a judge needs it.
 pub struct Sighting {
     pub finding: Finding,
-    /// What it is known by in any run, wherever its element sits.
+    /// Identifies it in any run, wherever its element sits.
     pub key: String,
     /// Whether the baseline has this rule on this element. None if the baseline lacks the element.
     pub is_old: Option<bool>,
@@ -35,21 +36,22 @@ pub struct GroupedFinding {
 
 /// One of the like elements that share a finding.
 #[derive(Clone)]
-pub struct Member {
-    pub element_id: ElementId,
+struct Member {
+    element_id: ElementId,
     element: String,
-    place: String,
+    stable_selector: String,
     fault: String,
     area: Rect,
 }
 
 impl Member {
-    pub fn of(scene: &Scene, hit: &Hit) -> Self {
-        let (element, place) = (scene.describe(hit.node), scene.stable_selector(hit.node));
+    fn of(scene: &Scene, hit: &Hit) -> Self {
+        let element = scene.describe(hit.node);
+        let stable_selector = scene.stable_selector(hit.node);
         Self {
             element_id: scene.element_id(hit.node),
             element,
-            place,
+            stable_selector,
             fault: hit.fault.clone(),
             area: hit.area,
         }
@@ -57,11 +59,24 @@ impl Member {
 }
 
 impl GroupedFinding {
+    /// The finding for a group, as yet with no selector, widths or cause.
+    pub fn of(scene: &Scene, group: &Group) -> Self {
+        let members = group
+            .hits
+            .iter()
+            .map(|hit| Member::of(scene, hit))
+            .collect();
+        Self::from_members(
+            Finding::new(group.rule.name, group.severity(), 0, ""),
+            members,
+        )
+    }
+
     /// Completes a finding from its members, of which there is at least one.
-    pub fn from_members(mut finding: Finding, members: Vec<Member>) -> Self {
+    fn from_members(mut finding: Finding, members: Vec<Member>) -> Self {
         let Member {
             element,
-            place,
+            stable_selector,
             fault,
             area,
             ..
@@ -71,13 +86,12 @@ impl GroupedFinding {
         } else {
             String::new()
         };
-        (finding.message, finding.count) = (
-            format!("{element} {fault}{more}"),
-            Some(members.len()).filter(|count| *count > 1),
-        );
-        (finding.element, finding.r#box) = (Some(element.clone()), Some((*area).into()));
+        finding.message = format!("{element} {fault}{more}");
+        finding.count = Some(members.len()).filter(|count| *count > 1);
+        finding.element = Some(element.clone());
+        finding.r#box = Some((*area).into());
         Self {
-            key: format!("{} {element} in {place}", finding.rule),
+            key: format!("{} {element} in {stable_selector}", finding.rule),
             finding,
             members,
         }
@@ -111,7 +125,7 @@ impl Inspection {
         &self.scene.links
     }
 
-    /// Its findings. Like elements part company if the baseline has the fault on only some of them.
+    /// Its findings. A group is split if the baseline has the fault on only some of them.
     pub fn sightings(&self, baseline: Option<&Self>) -> Vec<Sighting> {
         let Some(baseline) = baseline.filter(|_| !self.found.is_empty()) else {
             return self
@@ -150,7 +164,8 @@ impl Inspection {
                 };
                 let mut finding = found.finding.clone();
                 if lead.element_id != found.members[0].element_id {
-                    (finding.selector, finding.cause) = (Some(lead.place.clone()), None);
+                    finding.selector = Some(lead.stable_selector.clone());
+                    finding.cause = None;
                 }
                 sightings.push(GroupedFinding::from_members(finding, members).sighting(age));
             }

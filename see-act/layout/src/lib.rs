@@ -4,6 +4,7 @@
 //! scene to hits, [`grouping`] makes like hits one finding, and an [`Inspection`] holds the result
 //! and compares it with a baseline's.
 
+pub mod analysis;
 mod compare;
 pub mod geometry;
 pub mod grouping;
@@ -11,7 +12,8 @@ pub mod icon_pixels;
 pub mod inspection;
 pub mod rules;
 pub mod scene;
-pub mod sweep_plan;
+pub mod sweep;
+pub mod view;
 
 pub use inspection::{Inspection, Sighting};
 pub use rules::rule_names;

@@ -1,4 +1,5 @@
-//! The rules. Each is a pure function of a scene, in a file of its own; to add one, list it in [`RULES`].
+//! The rules. Each is a pure function of a scene, in a file of its own, and is listed in [`RULES`].
+//! `surveys/README.md` has the steps for adding one.
 
 mod broken_image;
 mod clipped_text;
@@ -9,6 +10,7 @@ pub mod off_centre;
 mod out_of_reach;
 mod overflow;
 mod overlap;
+mod patterns;
 mod small_target;
 mod spill;
 pub mod stray_wrap;
@@ -20,9 +22,9 @@ use crew_evidence::Severity;
 
 use crate::geometry::{Axis, Rect, Side};
 use crate::icon_pixels::IconOffset;
-use crate::scene::{Flag, Flow, Scene};
+use crate::scene::Scene;
 
-pub const RULES: [&Rule; 13] = [
+pub const RULES: &[&Rule] = &[
     &overflow::RULE,
     &clipped_text::RULE,
     &off_centre::RULE,
@@ -57,6 +59,7 @@ pub struct RuleInput<'a> {
     /// How the icon in each holder is drawn.
     pub icon_offsets: &'a HashMap<usize, IconOffset>,
     pub is_touch: bool,
+    /// The window is at one width of a sweep.
     pub is_swept: bool,
 }
 
@@ -67,53 +70,47 @@ pub struct Hit {
     pub area: Rect,
     /// What is wrong, to follow the element's name.
     pub fault: String,
-    /// Like elements are one finding if they share this.
+
     pub group_by: GroupBy,
-    /// The other party: what cuts, covers or holds it.
+    /// The other element involved: what cuts, covers or holds it.
     pub other: Option<usize>,
     /// Lines that show the fault in a crop, each at a place on its axis.
     pub guides: Vec<(Axis, f64)>,
-    /// It may be meant, so it is only a note.
+    /// It may be by design, so it is only a note.
     pub is_unsure: bool,
     pub live_check: Option<LiveCheck>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum GroupBy {
-    /// Among like elements.
+    /// Hits with this text are one finding if their elements are alike.
     LikeElements(String),
-    /// Among any elements.
+    /// Hits with this text are one finding wherever they are.
     AnyElements(String),
 }
 
-/// What only the living page can settle. If it is so, the hit is no fault.
+/// A question that only the live page can answer. If the answer is yes, the hit is dropped.
 #[derive(Clone, Copy)]
 pub enum LiveCheck {
-    /// The pointer or the focus reveals it.
+    /// Does hovering or focusing reveal it?
     Revealed,
-    /// The picture that is the other party has a hole here.
+    /// Is the picture in `other` transparent here?
     SeeThrough(Rect),
-    /// The other party moved while it was pictured.
+    /// Did `other` move while the screenshot was taken?
     Moved,
 }
 
 impl Rule {
-    /// Whether applying it may take pictures or trials, besides a survey.
+    /// Whether applying it may take screenshots or forced states, besides a survey.
     pub fn needs_live_page(&self) -> bool {
         [off_centre::RULE.name, invisible_control::RULE.name].contains(&self.name)
     }
 
     pub fn hits(&self, input: &RuleInput) -> Vec<Hit> {
-        let is_ignored = |hit: &Hit| {
-            [hit.node]
-                .iter()
-                .chain(&hit.other)
-                .any(|node| input.scene.ignores(*node, self.name))
-        };
-        (self.find)(input)
-            .into_iter()
-            .filter(|hit| !is_ignored(hit))
-            .collect()
+        let is_ignored = |node: usize| input.scene.ignores(node, self.name);
+        let mut hits = (self.find)(input);
+        hits.retain(|hit| !is_ignored(hit.node) && !hit.other.is_some_and(is_ignored));
+        hits
     }
 }
 
@@ -130,6 +127,12 @@ impl Hit {
             is_unsure: false,
             live_check: None,
         }
+    }
+
+    /// Where its guide line crosses this axis, if it has one.
+    pub fn guide(&self, axis: Axis) -> Option<f64> {
+        let guide = self.guides.iter().find(|(along, _)| *along == axis);
+        guide.map(|(_, at)| *at)
     }
 
     fn against(self, other: usize) -> Self {
@@ -151,25 +154,4 @@ impl Hit {
     fn unsure_if(self, is_unsure: bool) -> Self {
         Self { is_unsure, ..self }
     }
-}
-
-/// The children of an element that stand side by side or one under another, and in which something is drawn.
-fn laid_out_children(scene: &Scene, parent: usize) -> Vec<usize> {
-    let is_piece = |child: &usize| {
-        let style = scene.style(*child);
-        let is_in_line = style.flow == Flow::Inline && !scene.node(*child).is(Flag::Control);
-        !scene.node(*child).is_text()
-            && !is_in_line
-            && !style.is_out_of_flow()
-            && scene.is_measurable(*child)
-            && scene.subtree(*child).any(|inner| scene.draws(inner))
-    };
-    scene.children(parent).filter(is_piece).collect()
-}
-
-/// Whether there are words directly in an element, so that its children are part of a sentence.
-fn is_prose(scene: &Scene, parent: usize) -> bool {
-    scene
-        .children(parent)
-        .any(|child| scene.node(child).words.contains(char::is_alphanumeric))
 }

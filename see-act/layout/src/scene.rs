@@ -1,7 +1,8 @@
-//! One snapshot of a whole page, through frames and shadow roots, in the page's own pixels. Pure.
+//! One snapshot of a whole page, through frames and shadow roots, in the page's own pixels.
 
 mod naming;
 mod paint;
+mod paint_order;
 mod placement;
 mod survey;
 
@@ -41,6 +42,7 @@ pub struct Scene {
     bars: Vec<usize>,
     /// What fixed elements are laid out in, where the page is scrolled to.
     pub window: Rect,
+    /// The minute of the day, on the page's clock and in UTC.
     pub minutes: [u32; 2],
     pub links: Vec<(String, String)>,
     /// Elements that there was no room for, and frames that did not answer.
@@ -67,10 +69,8 @@ impl Scene {
         };
         if owner.is_none() {
             self.links = survey.links;
-            (self.window, self.minutes) = (
-                [x, y, x + survey.window[0], y + survey.window[1]].into(),
-                survey.minutes,
-            );
+            self.window = [x, y, x + survey.window[0], y + survey.window[1]].into();
+            self.minutes = survey.minutes;
         }
         let first_style = self.styles.len();
         let size = survey.nodes.len();
@@ -93,10 +93,8 @@ impl Scene {
                     .reduce(Rect::with)
                     .unwrap_or_default();
             }
-            let (index, shows_a_document) = (
-                self.nodes.len(),
-                node.inner.as_ref().is_some_and(|inner| inner.is_seen()),
-            );
+            let index = self.nodes.len();
+            let shows_a_document = node.inner.as_ref().is_some_and(|inner| inner.is_seen());
             indices.push(index);
             self.nodes.push(node);
             self.documents.push(document);
@@ -115,23 +113,24 @@ impl Scene {
 
     /// Works out all that follows from the facts. `mask` hides secrets in their words.
     pub fn finish(mut self, mask: impl Fn(&mut String)) -> Self {
-        self.nodes
-            .iter_mut()
-            .flat_map(|node| [&mut node.words, &mut node.name])
-            .filter(|text| !text.is_empty())
-            .for_each(mask);
+        for node in &mut self.nodes {
+            for text in [&mut node.words, &mut node.name] {
+                if !text.is_empty() {
+                    mask(text);
+                }
+            }
+        }
         self.places = placement::place(&self.nodes, &self.styles, self.window);
-        for node in self
-            .all()
-            .filter(|node| self.is_laid_out(*node))
-            .collect::<Vec<_>>()
-        {
+        for node in self.all() {
+            if !self.is_laid_out(node) {
+                continue;
+            }
             let strips = strips_of(self.reachable(node));
             self.strips
                 .resize_with(self.strips.len().max(strips.end), Vec::new);
-            self.strips[strips]
-                .iter_mut()
-                .for_each(|strip| strip.push(node));
+            for strip in &mut self.strips[strips] {
+                strip.push(node);
+            }
         }
         let is_a_bar = |node: &usize| {
             (self.places[*node].bounds.fixed.is_some() || self.places[*node].is_sticky)
@@ -201,6 +200,12 @@ impl Scene {
         })
     }
 
+    pub fn previous_sibling(&self, node: usize) -> Option<usize> {
+        self.children(self.nodes[node].parent?)
+            .take_while(|sibling| *sibling != node)
+            .last()
+    }
+
     /// A node and its ancestors, innermost first.
     pub fn self_and_ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |node| self.nodes[*node].parent)
@@ -218,7 +223,8 @@ impl Scene {
 
     /// Siblings that are made the same way, as the rows of a list are.
     pub fn are_alike(&self, a: usize, b: usize) -> bool {
-        let (a, b) = (self.node(a), self.node(b));
+        let a = self.node(a);
+        let b = self.node(b);
         a.tag == b.tag && a.first_class() == b.first_class()
     }
 
@@ -243,10 +249,10 @@ impl Scene {
     }
 
     pub fn is_seen(&self, node: usize) -> bool {
-        let has_no_ink = self.nodes[node].is_text()
+        let is_transparent_text = self.nodes[node].is_text()
             && self.style(node).colour.alpha() < FAINTEST
             && !self.style(node).is_outlined;
-        self.is_laid_out(node) && self.places[node].opacity >= FAINTEST && !has_no_ink
+        self.is_laid_out(node) && self.places[node].opacity >= FAINTEST && !is_transparent_text
     }
 
     /// It is seen, and its box says where.
@@ -261,7 +267,8 @@ impl Scene {
 
     /// The lines of a text as far as any ellipsis, or else the node's box.
     pub fn shapes(&self, node: usize) -> impl Iterator<Item = Rect> {
-        let (node, trim) = (&self.nodes[node], self.places[node].bounds.trim);
+        let trim = self.places[node].bounds.trim;
+        let node = &self.nodes[node];
         let shapes = if node.is_text() {
             &node.lines[..]
         } else {

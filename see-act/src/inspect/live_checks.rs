@@ -1,66 +1,87 @@
-//! Asks the living page what no snapshot can tell.
+//! Asks the live page the questions that a rule could not answer from the scene.
+
+use std::collections::HashMap;
+
+use see_act_layout::geometry::Rect;
+use see_act_layout::grouping::Group;
+use see_act_layout::rules::{LiveCheck, RuleInput, off_centre};
+use see_act_layout::scene::{ElementId, Scene};
+use tracing::debug_span;
 
 use super::Inspector;
 use crate::cdp::commands::ForcePseudoState;
 use crate::page::PageResult;
-use see_act_layout::geometry::Rect;
-use see_act_layout::grouping::Group;
-use see_act_layout::rules::{LiveCheck, RuleInput, off_centre};
-use see_act_layout::scene::Scene;
 
-/// In one look. Any more are only notes.
-const MOST_ASKED: usize = 24;
+/// After one survey. The findings that go unchecked are only notes.
+const MOST_CHECKS: usize = 24;
+const MOST_HOVERED_ANCESTORS: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum CheckResult {
-    Fault,
-    NoFault,
+    Confirmed,
+    Dismissed,
     Unknown,
 }
 
+/// A CDP node, and the pseudo-classes to force on it.
+type ForcedState = (i64, Vec<&'static str>);
+
 impl Inspector<'_> {
+    /// Drops the groups that the page shows to be sound, and makes notes of those left in doubt.
     pub(super) fn run_live_checks(
         &mut self,
         scene: &Scene,
         groups: Vec<Group>,
     ) -> PageResult<Vec<Group>> {
-        let (mut kept, mut asked, mut later) = (Vec::new(), 0, None);
+        let _span = debug_span!("live_checks").entered();
+        let mut kept = Vec::new();
+        let mut checks_left = MOST_CHECKS;
+        let mut later_scene = None;
         for group in groups {
-            let result = match (
-                group.lead().live_check,
-                self.cache.live_checks.get(&group.key),
-            ) {
-                (None, _) => CheckResult::Fault,
-                // A sweep knows the icon from the widths before.
-                (Some(LiveCheck::Moved), _) if self.views.is_empty() => CheckResult::Fault,
-                (Some(LiveCheck::Moved), _) => self.check_it_stayed(scene, &group, &mut later)?,
-                (_, Some(known)) => *known,
-                _ if asked == MOST_ASKED || self.is_out_of_time() => CheckResult::Unknown,
-                (Some(live_check), None) => {
-                    asked += 1;
-                    let result = match live_check {
-                        LiveCheck::SeeThrough(part) => {
-                            self.try_seeing_through(scene, group.lead().other.unwrap_or(0), part)?
-                        }
-                        _ => self.try_revealing(scene, &group)?,
-                    };
-                    *self
-                        .cache
-                        .live_checks
-                        .entry(group.key.clone())
-                        .or_insert(result)
+            let result = match group.lead().live_check {
+                None => CheckResult::Confirmed,
+                // With no screenshot, the icon's offset came from the cache.
+                Some(LiveCheck::Moved) if self.screenshots.is_empty() => CheckResult::Confirmed,
+                Some(LiveCheck::Moved) => self.check_it_stayed(scene, &group, &mut later_scene)?,
+                Some(LiveCheck::SeeThrough(part)) => {
+                    self.check_once(&group, &mut checks_left, |this| {
+                        this.check_it_is_opaque(scene, group.lead().other.unwrap_or(0), part)
+                    })?
                 }
+                Some(LiveCheck::Revealed) => self.check_once(&group, &mut checks_left, |this| {
+                    this.check_it_stays_hidden(scene, &group)
+                })?,
             };
             match result {
-                CheckResult::Fault => kept.push(group),
+                CheckResult::Confirmed => kept.push(group),
                 CheckResult::Unknown => kept.push(group.into_unsure()),
-                CheckResult::NoFault => {}
+                CheckResult::Dismissed => {}
             }
         }
         Ok(kept)
     }
 
-    /// A picture of a page that is still laying itself out shows a holder away from where the survey found it.
+    /// Runs a check unless its result is cached, or there is no time for it.
+    fn check_once(
+        &mut self,
+        group: &Group,
+        checks_left: &mut usize,
+        check: impl FnOnce(&mut Self) -> PageResult<CheckResult>,
+    ) -> PageResult<CheckResult> {
+        if let Some(known) = self.cache.live_checks.get(&group.key) {
+            return Ok(*known);
+        }
+        if *checks_left == 0 || self.is_out_of_time() {
+            return Ok(CheckResult::Unknown);
+        }
+        *checks_left -= 1;
+        let result = check(self)?;
+        self.cache.live_checks.insert(group.key.clone(), result);
+        Ok(result)
+    }
+
+    /// If the page was still laying itself out, the screenshot has the holder in another place
+    /// than the survey did.
     fn check_it_stayed(
         &mut self,
         scene: &Scene,
@@ -80,23 +101,26 @@ impl Inspector<'_> {
                 && later.rect(node) == scene.rect(holder)
         };
         if later.all().any(is_there) {
-            return Ok(CheckResult::Fault);
+            return Ok(CheckResult::Confirmed);
         }
         self.cache
             .icon_offsets
             .remove(&off_centre::appearance_hash(scene, holder));
         self.unexamined
             .insert("the centring of some icons, which were still moving".to_owned());
-        Ok(CheckResult::NoFault)
+        Ok(CheckResult::Dismissed)
     }
 
-    fn try_seeing_through(
+    fn check_it_is_opaque(
         &self,
         scene: &Scene,
         picture: usize,
         part: Rect,
     ) -> PageResult<CheckResult> {
-        let (whole, element_id) = (scene.rect(picture), scene.element_id(picture));
+        if scene.place(picture).opacity < 0.85 {
+            return Ok(CheckResult::Dismissed);
+        }
+        let whole = scene.rect(picture);
         let part = part.moved(-whole.left, -whole.top);
         let shares = [
             part.left / whole.width(),
@@ -104,84 +128,88 @@ impl Inspector<'_> {
             part.right / whole.width(),
             part.bottom / whole.height(),
         ];
-        Ok(
-            match self.page.run_in::<Option<bool>>(
-                self.documents.context_of(&element_id),
-                "isOpaqueAt",
-                (element_id.number, shares),
-            )? {
-                _ if scene.place(picture).opacity < 0.85 => CheckResult::NoFault,
-                Some(true) => CheckResult::Fault,
-                Some(false) => CheckResult::NoFault,
-                None => CheckResult::Unknown,
-            },
-        )
+        let element = scene.element_id(picture);
+        let context = self.documents.context_of(&element);
+        let is_opaque: Option<bool> =
+            self.page
+                .run_in(context, "isOpaqueAt", (element.number, shares))?;
+        Ok(match is_opaque {
+            Some(true) => CheckResult::Confirmed,
+            Some(false) => CheckResult::Dismissed,
+            None => CheckResult::Unknown,
+        })
     }
 
-    /// Styles the control as if the pointer and the focus were on it. No script hears of that.
-    fn try_revealing(&mut self, scene: &Scene, group: &Group) -> PageResult<CheckResult> {
-        let (control, element_id) = (group.lead().node, scene.element_id(group.lead().node));
-        let previous_sibling = |node: usize| {
-            scene
-                .children(scene.node(node).parent?)
-                .take_while(|sibling| *sibling != node)
-                .last()
-        };
-        let around = scene
+    /// Styles the control as if it were hovered and focused. The page's scripts get no event.
+    fn check_it_stays_hidden(&mut self, scene: &Scene, group: &Group) -> PageResult<CheckResult> {
+        let control = scene.element_id(group.lead().node);
+        let states = self.hover_states(scene, group.lead().node)?;
+        let cleared: Vec<ForcedState> = states
+            .iter()
+            .map(|(node_id, _)| (*node_id, Vec::new()))
+            .collect();
+        self.page.run_everywhere("scrollHome");
+        let hovered = self
+            .force_states(&control, states)
+            .and_then(|()| self.documents.survey(&self.page, self.secrets));
+        self.force_states(&control, cleared)?;
+        let hovered = hovered?;
+        self.screenshots.clear();
+        let hits = group.rule.hits(&RuleInput {
+            scene: &hovered,
+            icon_offsets: &HashMap::new(),
+            is_touch: false,
+            is_swept: false,
+        });
+        if !hits
+            .iter()
+            .any(|hit| hovered.element_id(hit.node) == control)
+        {
+            return Ok(CheckResult::Dismissed);
+        }
+        // A control that is hidden in every row is most likely shown by a script on hover.
+        if is_in_every_row(scene, group) {
+            return Ok(CheckResult::Unknown);
+        }
+        Ok(CheckResult::Confirmed)
+    }
+
+    /// The states of a control, its ancestors and their previous siblings, which a rule may test.
+    fn hover_states(&mut self, scene: &Scene, control: usize) -> PageResult<Vec<ForcedState>> {
+        let document = scene.element_id(control).document;
+        let nearby = scene
             .self_and_ancestors(control)
-            .take(12)
-            .flat_map(|node| [Some(node), previous_sibling(node)])
-            .flatten();
-        let mut forced = Vec::new();
-        for node in around.filter(|node| scene.element_id(*node).document == element_id.document) {
-            let states = if node == control {
+            .take(MOST_HOVERED_ANCESTORS)
+            .flat_map(|node| [Some(node), scene.previous_sibling(node)])
+            .flatten()
+            .filter(|node| scene.element_id(*node).document == document);
+        let mut states = Vec::new();
+        for node in nearby {
+            let Some(node_id) = self.node_id(&scene.element_id(node), 0)? else {
+                continue;
+            };
+            let classes = if node == control {
                 vec!["hover", "focus", "focus-visible", "focus-within"]
             } else {
                 vec!["hover", "focus-within"]
             };
-            forced.extend(
-                self.node_id(&scene.element_id(node), 0)?
-                    .map(|node_id| (node_id, states)),
-            );
+            states.push((node_id, classes));
         }
-        let force = |this: &Self, is_on: bool| {
-            for (node_id, states) in &forced {
-                let forced_pseudo_classes = if is_on { states.clone() } else { Vec::new() };
-                this.page.call_in(
-                    &this.documents.context_of(&element_id).session,
-                    &ForcePseudoState {
-                        node_id: *node_id,
-                        forced_pseudo_classes,
-                    },
-                )?;
-            }
-            this.skip_transitions(&element_id)
-        };
-        self.page.run_everywhere("scrollHome");
-        let hovered =
-            force(self, true).and_then(|()| self.documents.survey(&self.page, self.secrets));
-        force(self, false)?;
-        let hovered = hovered?;
-        self.views.clear();
-        let input = RuleInput {
-            scene: &hovered,
-            icon_offsets: &Default::default(),
-            is_touch: false,
-            is_swept: false,
-        };
-        Ok(
-            match group
-                .rule
-                .hits(&input)
-                .iter()
-                .any(|hit| hovered.element_id(hit.node) == element_id)
-            {
-                false => CheckResult::NoFault,
-                // The same control, hidden in every row, is most likely shown by a script when the pointer comes.
-                true if is_in_every_row(scene, group) => CheckResult::Unknown,
-                true => CheckResult::Fault,
-            },
-        )
+        Ok(states)
+    }
+
+    fn force_states(&self, control: &ElementId, states: Vec<ForcedState>) -> PageResult<()> {
+        let session = &self.documents.context_of(control).session;
+        for (node_id, forced_pseudo_classes) in states {
+            self.page.call_in(
+                session,
+                &ForcePseudoState {
+                    node_id,
+                    forced_pseudo_classes,
+                },
+            )?;
+        }
+        self.skip_transitions(control)
     }
 }
 

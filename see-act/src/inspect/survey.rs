@@ -2,6 +2,7 @@
 
 use crew_evidence::Secrets;
 use see_act_layout::scene::{DocumentId, ElementId, Scene, Survey};
+use tracing::{debug, debug_span};
 
 use crate::browser::JsContext;
 use crate::page::{IFRAME_TIMEOUT, Page, PageError, PageResult};
@@ -9,19 +10,20 @@ use crate::page::{IFRAME_TIMEOUT, Page, PageError, PageResult};
 /// Elements past this many are not examined.
 pub const MOST_ELEMENTS: usize = 30_000;
 
-/// The documents that one inspection has surveyed. It leads from a scene's handles back to the page.
+/// The documents that one inspection has surveyed. It leads from a scene's element ids back to the page.
 #[derive(Default)]
 pub struct Documents {
     contexts: Vec<JsContext>,
 }
 
 impl Documents {
-    /// Where scripts can reach the element. The handle must come from one of these surveys.
+    /// Where scripts can reach the element. Its id must come from one of these surveys.
     pub fn context_of(&self, element: &ElementId) -> &JsContext {
         &self.contexts[element.document.0]
     }
 
     pub fn survey(&mut self, page: &Page, secrets: &Secrets) -> PageResult<Scene> {
+        let _span = debug_span!("survey").entered();
         let context = page.main_context()?;
         let main: Survey = page.run_in(&context, "survey", (MOST_ELEMENTS,))?;
         if main.nodes.is_empty() {
@@ -32,7 +34,10 @@ impl Documents {
         scene.add(document, main, &mut |iframe, nodes_so_far| {
             let room = MOST_ELEMENTS.saturating_sub(nodes_so_far);
             match self.survey_iframe(&page.within(IFRAME_TIMEOUT), iframe, room) {
-                Err(PageError::Protocol(_) | PageError::Unresponsive) => Ok(None),
+                Err(PageError::Protocol(_) | PageError::Unresponsive) => {
+                    debug!("an iframe did not answer, and is left out");
+                    Ok(None)
+                }
                 surveyed => surveyed,
             }
         })?;

@@ -2,9 +2,10 @@
 
 use crew_evidence::ChangeKind;
 
-use super::Pairing;
-use crate::geometry::{Axis, Colour, Rect};
-use crate::scene::{Flag, Flow, Node, Position, Scene};
+use self::Property::{Font, Paint};
+use super::pairing::Pairing;
+use crate::geometry::{Axis, Rect};
+use crate::scene::{Flag, Flow, Node, Position, Scene, Style};
 
 pub struct Difference {
     pub kind: ChangeKind,
@@ -17,6 +18,8 @@ pub struct Difference {
     pub by: [f64; 2],
     /// How its style differs.
     pub what: String,
+    /// It may push what follows, as a new element or a larger font does.
+    pub takes_room: bool,
 }
 
 /// Two scenes, paired.
@@ -26,9 +29,9 @@ pub struct PairedScenes<'a> {
     pub pairing: Pairing,
 }
 
-/// Whether a person would see it, and not only what is in it.
+/// Whether it draws something itself, and is not the page.
 pub fn is_drawn(scene: &Scene, node: usize) -> bool {
-    let is_canvas = matches!(&*scene.node(node).tag, "html" | "body");
+    let is_canvas = scene.node(node).is_page();
     let is_boxed_in = !scene.node(node).is_text() && scene.style(node).flow == Flow::None;
     scene.draws(node) && !is_canvas && !is_boxed_in
 }
@@ -86,17 +89,15 @@ impl<'a> PairedScenes<'a> {
             ));
         }
         for b in self.after.all() {
-            all.extend(
-                self.pairing.before_of[b]
-                    .into_iter()
-                    .flat_map(|a| self.between(a, b)),
-            );
+            if let Some(a) = self.pairing.before_of[b] {
+                all.extend(self.between(a, b));
+            }
         }
         all.sort_by_key(|difference| difference.position);
         all
     }
 
-    /// The nearest thing around a node that both scenes show.
+    /// The nearest drawn element around a node that both scenes show.
     pub fn holder(&self, b: usize) -> Option<usize> {
         let is_a_box = |outer: &usize| {
             self.after.style(*outer).flow != Flow::Inline
@@ -114,20 +115,14 @@ impl<'a> PairedScenes<'a> {
     }
 
     fn between(&self, a: usize, b: usize) -> Vec<Difference> {
-        let (was, is) = (self.before.node(a), self.after.node(b));
+        let was = self.before.node(a);
+        let is = self.after.node(b);
         let found = |kind| Difference::new(kind, Some(a), Some(b), b);
-        let is_canvas = matches!(&*is.tag, "html" | "body");
+        let is_canvas = is.is_page();
         if !is_canvas && (!self.before.is_seen(a) || !self.after.is_seen(b)) {
             return Vec::new();
         }
-        let mut all: Vec<Difference> = self
-            .restylings(a, b)
-            .into_iter()
-            .map(|what| Difference {
-                what,
-                ..found(ChangeKind::Restyled)
-            })
-            .collect();
+        let mut all = self.restylings(a, b);
         if was.words != is.words
             || (was.name != is.name && self.after.text_in(b, 1).is_empty() && is.is(Flag::Control))
         {
@@ -192,10 +187,8 @@ impl<'a> PairedScenes<'a> {
 
     /// How far a node moved, and how much it grew. An SVG's drawing may move inside its box.
     fn motion(&self, a: usize, b: usize) -> ([f64; 2], [f64; 2]) {
-        let (was, is) = (
-            unscrolled_rect(self.before, a),
-            unscrolled_rect(self.after, b),
-        );
+        let was = unscrolled_rect(self.before, a);
+        let is = unscrolled_rect(self.after, b);
         let growth = [Axis::X, Axis::Y].map(|axis| is.length(axis) - was.length(axis));
         let drawn = match (&self.before.node(a).picture, &self.after.node(b).picture) {
             (Some(was), Some(is)) if was.source == is.source && growth == [0.0; 2] => {
@@ -209,74 +202,110 @@ impl<'a> PairedScenes<'a> {
         )
     }
 
-    fn restylings(&self, a: usize, b: usize) -> Vec<String> {
-        let (was, is, old, new) = (
-            self.before.node(a),
-            self.after.node(b),
-            self.before.style(a),
-            self.after.style(b),
-        );
-        let mut all = Vec::new();
-        let mut note = |what: &str, old: String, new: String| {
-            all.extend((old != new).then(|| format!("changed {what} from {old} to {new}")))
+    fn restylings(&self, a: usize, b: usize) -> Vec<Difference> {
+        let was = self.before.node(a);
+        let is = self.after.node(b);
+        let old = self.before.style(a);
+        let new = self.after.style(b);
+        let restyled = |what: String, takes_room: bool| Difference {
+            what,
+            takes_room,
+            ..Difference::new(ChangeKind::Restyled, Some(a), Some(b), b)
         };
-        let pixels = |length: f64| format!("{} px", (length * 10.0).round() / 10.0);
-        if is.is_text() || is.generated.is_some() && was.generated.is_some() {
-            note("colour", old.colour.to_string(), new.colour.to_string());
-            note("font size", pixels(old.font.size), pixels(new.font.size));
-            note(
-                "font weight",
+        let mut all = Vec::new();
+        let mut compare = |property: Property, old: String, new: String| {
+            if old != new {
+                let (Font(name) | Paint(name)) = property;
+                let what = format!("changed {name} from {old} to {new}");
+                all.push(restyled(what, matches!(property, Font(_))));
+            }
+        };
+        if is.is_text() || (is.generated.is_some() && was.generated.is_some()) {
+            compare(
+                Paint("colour"),
+                old.colour.to_string(),
+                new.colour.to_string(),
+            );
+            compare(
+                Font("font size"),
+                pixels(old.font.size),
+                pixels(new.font.size),
+            );
+            compare(
+                Font("font weight"),
                 old.font.weight.to_string(),
                 new.font.weight.to_string(),
             );
-            note("font", old.font.family.clone(), new.font.family.clone());
+            compare(
+                Font("font"),
+                old.font.family.clone(),
+                new.font.family.clone(),
+            );
         }
         if is.is_text() {
             return all;
         }
-        let border = |widths: [f64; 4], colour: Colour| match widths.into_iter().fold(0.0, f64::max)
-        {
-            0.0 => "none".to_owned(),
-            widest => format!("{} {colour}", pixels(widest)),
-        };
-        let has_a_shadow = |has: bool| if has { "some" } else { "none" }.to_owned();
-        note(
-            "background",
+        compare(
+            Paint("background"),
             old.background.to_string(),
             new.background.to_string(),
         );
-        note(
-            "border",
-            border(old.borders, old.border_colour),
-            border(new.borders, new.border_colour),
+        compare(Paint("border"), border_of(old), border_of(new));
+        compare(Paint("shadow"), shadow_of(old), shadow_of(new));
+        compare(
+            Paint("opacity"),
+            old.opacity.to_string(),
+            new.opacity.to_string(),
         );
-        note(
-            "shadow",
-            has_a_shadow(old.has_shadow),
-            has_a_shadow(new.has_shadow),
-        );
-        note("opacity", old.opacity.to_string(), new.opacity.to_string());
         if self.drawn_twin(b).is_some() && self.motion(a, b).1.iter().all(|by| by.abs() < 0.75) {
-            note("corner radius", pixels(old.radius), pixels(new.radius));
+            compare(
+                Paint("corner radius"),
+                pixels(old.radius),
+                pixels(new.radius),
+            );
         }
         let paints = |node: &Node| node.picture.as_ref()?.paints.as_ref()?.first().copied();
         if let Some((old, new)) = paints(was).zip(paints(is)) {
-            note("colour", old.to_string(), new.to_string());
+            compare(Paint("colour"), old.to_string(), new.to_string());
         }
         let drawing = |scene: &'a Scene, node: usize| {
-            let facts = scene.node(node);
+            let surveyed = scene.node(node);
             (
-                facts.picture.as_ref().map(|picture| &picture.source),
-                facts.generated.as_ref().map(|generated| &generated.content),
+                surveyed.picture.as_ref().map(|picture| &picture.source),
+                surveyed
+                    .generated
+                    .as_ref()
+                    .map(|generated| &generated.content),
                 &scene.style(node).image,
             )
         };
-        all.extend(
-            (drawing(self.before, a) != drawing(self.after, b))
-                .then(|| "shows another picture".to_owned()),
-        );
+        if drawing(self.before, a) != drawing(self.after, b) {
+            all.push(restyled("shows another picture".to_owned(), false));
+        }
         all
     }
+}
+
+/// A style property, by its name in a message. A change of font can move what follows.
+enum Property {
+    Font(&'static str),
+    Paint(&'static str),
+}
+
+fn pixels(length: f64) -> String {
+    format!("{} px", (length * 10.0).round() / 10.0)
+}
+
+fn border_of(style: &Style) -> String {
+    if style.has_border() {
+        format!("{} {}", pixels(style.widest_border()), style.border_colour)
+    } else {
+        "none".to_owned()
+    }
+}
+
+fn shadow_of(style: &Style) -> String {
+    if style.has_shadow { "some" } else { "none" }.to_owned()
 }
 
 impl Difference {
@@ -288,27 +317,25 @@ impl Difference {
             position,
             by: [0.0; 2],
             what: String::new(),
+            takes_room: !matches!(kind, ChangeKind::Moved | ChangeKind::Restyled),
         }
     }
 }
 
 /// The outermost nodes of `scene` in which something is drawn, and nothing that `other` shows too.
 fn only_in(scene: &Scene, other: &Scene, twins: &[Option<usize>]) -> Vec<usize> {
-    let (mut has_shared, mut has_own) = (vec![false; twins.len()], vec![false; twins.len()]);
+    let mut has_shared = vec![false; twins.len()];
+    let mut has_own = vec![false; twins.len()];
     for node in scene.all().rev() {
         let is_shown_there = twins[node].is_some_and(|twin| other.is_seen(twin));
         has_shared[node] |= is_drawn(scene, node) && is_shown_there;
         has_own[node] |= is_drawn(scene, node) && !is_shown_there;
         if let Some(parent) = scene.node(node).parent {
-            (has_shared[parent], has_own[parent]) = (
-                has_shared[parent] || has_shared[node],
-                has_own[parent] || has_own[node],
-            );
+            has_shared[parent] |= has_shared[node];
+            has_own[parent] |= has_own[node];
         }
     }
-    let is_own = |node: usize| {
-        has_own[node] && !has_shared[node] && !matches!(&*scene.node(node).tag, "html" | "body")
-    };
+    let is_own = |node: usize| has_own[node] && !has_shared[node] && !scene.node(node).is_page();
     scene
         .all()
         .filter(|node| is_own(*node) && !scene.node(*node).parent.is_some_and(is_own))

@@ -16,27 +16,28 @@ pub struct Pairing {
     pub after_of: Vec<Option<usize>>,
 }
 
-struct Side<'a> {
+struct HashedScene<'a> {
     scene: &'a Scene,
     /// Equal for subtrees that hold the same. Ids and classes are left out, as builds make them up.
     contents: Vec<u64>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> HashedScene<'a> {
     fn of(scene: &'a Scene) -> Self {
         let mut contents = vec![0; scene.all().len()];
         for node in scene.all().rev() {
-            let (facts, mut hasher) = (scene.node(node), DefaultHasher::new());
+            let surveyed = scene.node(node);
+            let mut hasher = DefaultHasher::new();
             (
-                &facts.tag,
-                &facts.words,
-                &facts.name,
-                facts.picture.as_ref().map(|picture| &picture.source),
+                &surveyed.tag,
+                &surveyed.words,
+                &surveyed.name,
+                surveyed.picture.as_ref().map(|picture| &picture.source),
             )
                 .hash(&mut hasher);
-            scene
-                .children(node)
-                .for_each(|child| contents[child].hash(&mut hasher));
+            for child in scene.children(node) {
+                contents[child].hash(&mut hasher);
+            }
             contents[node] = hasher.finish();
         }
         Self { scene, contents }
@@ -49,7 +50,7 @@ impl<'a> Side<'a> {
             .take(200)
             .map(|inner| self.scene.node(inner));
         nodes
-            .flat_map(|facts| facts.words.split(' ').chain(facts.name.split(' ')))
+            .flat_map(|surveyed| surveyed.words.split(' ').chain(surveyed.name.split(' ')))
             .filter(|word| !word.is_empty())
             .collect()
     }
@@ -58,11 +59,11 @@ impl<'a> Side<'a> {
     fn unpaired(&self, twins: &[Option<usize>]) -> HashMap<(&str, u64), Option<usize>> {
         let mut unpaired = HashMap::new();
         for node in self.scene.all().filter(|node| twins[*node].is_none()) {
-            let facts = self.scene.node(node);
-            let says = !facts.name.is_empty() || !self.scene.text_in(node, 1).is_empty();
+            let surveyed = self.scene.node(node);
+            let has_words = !surveyed.name.is_empty() || !self.scene.text_in(node, 1).is_empty();
             let marks = [
-                (!facts.id.is_empty()).then_some((&*facts.id, 0)),
-                says.then_some(("", self.contents[node])),
+                (!surveyed.id.is_empty()).then_some((&*surveyed.id, 0)),
+                has_words.then_some(("", self.contents[node])),
             ];
             for mark in marks.into_iter().flatten() {
                 unpaired
@@ -81,21 +82,20 @@ impl Pairing {
             before_of: vec![None; after.all().len()],
             after_of: vec![None; before.all().len()],
         };
-        let (old, new) = (Side::of(before), Side::of(after));
+        let old = HashedScene::of(before);
+        let new = HashedScene::of(after);
         pairing.pair(&old, &new, 0, 0);
         // What was wrapped, unwrapped or moved to another parent.
-        let (gone, come) = (
-            old.unpaired(&pairing.after_of),
-            new.unpaired(&pairing.before_of),
-        );
-        let mut reparented: Vec<(usize, usize)> = come
+        let gone = old.unpaired(&pairing.after_of);
+        let arrived = new.unpaired(&pairing.before_of);
+        let mut reparented: Vec<(usize, usize)> = arrived
             .iter()
             .filter_map(|(mark, b)| Some(((*gone.get(mark)?)?, (*b)?)))
             .collect();
         reparented.sort_unstable();
-        reparented
-            .into_iter()
-            .for_each(|(a, b)| pairing.pair(&old, &new, a, b));
+        for (a, b) in reparented {
+            pairing.pair(&old, &new, a, b);
+        }
         pairing
     }
 
@@ -108,16 +108,15 @@ impl Pairing {
             .collect()
     }
 
-    fn pair(&mut self, old: &Side, new: &Side, a: usize, b: usize) {
+    fn pair(&mut self, old: &HashedScene, new: &HashedScene, a: usize, b: usize) {
         if self.after_of[a].is_some() || self.before_of[b].is_some() {
             return;
         }
-        (self.after_of[a], self.before_of[b]) = (Some(b), Some(a));
-        let (olds, news): (Vec<usize>, Vec<usize>) = (
-            old.scene.children(a).collect(),
-            new.scene.children(b).collect(),
-        );
-        let contents = |side: &Side, nodes: &[usize]| -> Vec<u64> {
+        self.after_of[a] = Some(b);
+        self.before_of[b] = Some(a);
+        let olds: Vec<usize> = old.scene.children(a).collect();
+        let news: Vec<usize> = new.scene.children(b).collect();
+        let contents = |side: &HashedScene, nodes: &[usize]| -> Vec<u64> {
             nodes.iter().map(|node| side.contents[*node]).collect()
         };
         let mut gaps = Vec::new();
@@ -126,26 +125,26 @@ impl Pairing {
             &contents(old, &olds),
             &contents(new, &news),
         ) {
-            let (olds, news) = (&olds[op.old_range()], &news[op.new_range()]);
+            let olds = &olds[op.old_range()];
+            let news = &news[op.new_range()];
             match op {
-                DiffOp::Equal { .. } => olds
-                    .iter()
-                    .zip(news)
-                    .for_each(|(a, b)| self.pair(old, new, *a, *b)),
+                DiffOp::Equal { .. } => {
+                    for (a, b) in olds.iter().zip(news) {
+                        self.pair(old, new, *a, *b);
+                    }
+                }
                 _ => gaps.push((olds, news)),
             }
         }
         // What changed places among its siblings.
         let mut left: HashMap<u64, Vec<usize>> = HashMap::new();
-        gaps.iter()
-            .flat_map(|(olds, _)| *olds)
-            .rev()
-            .for_each(|a| left.entry(old.contents[*a]).or_default().push(*a));
+        for a in gaps.iter().flat_map(|(olds, _)| *olds).rev() {
+            left.entry(old.contents[*a]).or_default().push(*a);
+        }
         for b in gaps.iter().flat_map(|(_, news)| *news) {
-            left.get_mut(&new.contents[*b])
-                .and_then(Vec::pop)
-                .into_iter()
-                .for_each(|a| self.pair(old, new, a, *b));
+            if let Some(a) = left.get_mut(&new.contents[*b]).and_then(Vec::pop) {
+                self.pair(old, new, a, *b);
+            }
         }
         for (olds, news) in gaps {
             let mut likely: Vec<(f64, usize, usize)> = if olds.len() * news.len() > MOST_COMPARED {
@@ -163,31 +162,34 @@ impl Pairing {
                     .collect()
             };
             likely.sort_by(|x, y| y.0.total_cmp(&x.0));
-            likely
-                .into_iter()
-                .for_each(|(_, a, b)| self.pair(old, new, a, b));
+            for (_, a, b) in likely {
+                self.pair(old, new, a, b);
+            }
         }
     }
 }
 
 /// None if they cannot be one element.
-fn resemblance(old: &Side, new: &Side, a: usize, b: usize) -> Option<f64> {
-    let (was, is) = (old.scene.node(a), new.scene.node(b));
-    let (said, says) = (old.words(a), new.words(b));
-    let shared = said.intersection(&says).count() as f64 / said.union(&says).count().max(1) as f64;
+fn resemblance(old: &HashedScene, new: &HashedScene, a: usize, b: usize) -> Option<f64> {
+    let was = old.scene.node(a);
+    let is = new.scene.node(b);
+    let old_words = old.words(a);
+    let new_words = new.words(b);
+    let shared = old_words.intersection(&new_words).count() as f64
+        / old_words.union(&new_words).count().max(1) as f64;
     let has_one_id = !was.id.is_empty() && was.id == is.id;
     let is_wrapped = new
         .scene
         .children(b)
-        .any(|child| new.contents[child] == old.contents[a] && !said.is_empty());
+        .any(|child| new.contents[child] == old.contents[a] && !old_words.is_empty());
     let is_unwrapped = old
         .scene
         .children(a)
-        .any(|child| old.contents[child] == new.contents[b] && !says.is_empty());
+        .any(|child| old.contents[child] == new.contents[b] && !new_words.is_empty());
     let is_akin = has_one_id
         || was.first_class() == is.first_class()
         || shared > 0.3
-        || (said.is_empty() && says.is_empty());
+        || (old_words.is_empty() && new_words.is_empty());
     (was.tag == is.tag && is_akin && !is_wrapped && !is_unwrapped)
         .then(|| 4.0 * shared + 8.0 * f64::from(has_one_id) + f64::from(was.classes == is.classes))
 }

@@ -12,7 +12,8 @@ pub const RULE: Rule = Rule {
     likely_causes: &["background"],
 };
 
-fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
+fn find(input: &RuleInput) -> Vec<Hit> {
+    let scene = input.scene;
     let hit = |node: usize| {
         let fault = match &scene.node(node).picture {
             Some(picture) => format!("failed to load from {}", picture.source),

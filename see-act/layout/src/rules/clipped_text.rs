@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crew_evidence::Severity;
 
+use super::patterns::is_a_closed_drawer;
 use super::{Hit, Rule, RuleInput};
 use crate::geometry::{Axis, Rect, SIDES, Side, px};
 use crate::scene::{Flag, Flow, Scene};
@@ -61,7 +62,8 @@ const SCRIPTED: [&str; 14] = [
     "leaflet",
 ];
 
-fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
+fn find(input: &RuleInput) -> Vec<Hit> {
+    let scene = input.scene;
     // The words of one paragraph are judged together, as its last line may be in an element of its own.
     let mut paragraphs: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for text in scene.all().filter(|node| is_meant_to_be_read(scene, *node)) {
@@ -73,23 +75,25 @@ fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
     }
     paragraphs
         .into_iter()
-        .filter_map(|(block, texts)| judge(scene, block, &texts))
+        .filter_map(|(block, texts)| check(scene, block, &texts))
         .collect()
 }
 
 fn is_meant_to_be_read(scene: &Scene, node: usize) -> bool {
-    let (facts, style, place) = (scene.node(node), scene.style(node), scene.place(node));
+    let surveyed = scene.node(node);
+    let style = scene.style(node);
+    let place = scene.place(node);
     let is_strong =
         place.opacity * style.colour.alpha() > 0.25 || (style.is_outlined && place.opacity > 0.25);
-    facts.is_text()
-        && !facts.is(Flag::Icon)
+    surveyed.is_text()
+        && !surveyed.is(Flag::Icon)
         && is_strong
         && !style.is_hidden
         && !place.is_clipped_away
         && !place.has_unreliable_box
 }
 
-fn judge(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
+fn check(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
     let lines = || {
         texts
             .iter()
@@ -110,13 +114,13 @@ fn judge(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
             LEAST_CUT
         };
         // What is parked far to one side, or is put there by itself, was never meant to show.
-        let is_parked = !line.within(reach(*text)).is_seen()
+        let is_off_screen_by_design = !line.within(reach(*text)).is_seen()
             && (side.axis() == Axis::X
                 || *side == Side::Top
                 || scene
                     .apart_from(*text, block)
                     .any(|outer| scene.style(outer).is_shifted));
-        *lost >= least && !is_parked
+        *lost >= least && !is_off_screen_by_design
     };
     let (text, side, lost, _) = losses.filter(counts).max_by(|a, b| a.2.total_cmp(&b.2))?;
     let cutter = scene.place(text).bounds.cutters[side.axis() as usize]?;
@@ -126,12 +130,12 @@ fn judge(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
         .chain([cutter])
         .collect();
     let is_by_design = |outer: &usize| {
-        let facts = scene.node(*outer);
-        let is_page = matches!(&*facts.tag, "html" | "body");
+        let surveyed = scene.node(*outer);
+        let is_page = surveyed.is_page();
         scene.style(*outer).is_masked
-            || facts.is(Flag::AnimatedForever)
-            || facts.is(Flag::Decorative)
-            || (!is_page && facts.hints_at(&SCRIPTED))
+            || surveyed.is(Flag::AnimatedForever)
+            || surveyed.is(Flag::Decorative)
+            || (!is_page && surveyed.hints_at(&SCRIPTED))
     };
     let is_a_control_off_the_page =
         cutter == 0 && side == Side::Left && scene.place(text).control.is_some();
@@ -196,18 +200,6 @@ fn is_a_slide(scene: &Scene, node: usize, window: Rect, axis: Axis) -> bool {
             .is_some_and(|track| scene.children(track).any(is_beside))
 }
 
-/// A panel that is placed mostly out of sight, to slide in later.
-pub fn is_a_closed_drawer(scene: &Scene, node: usize) -> bool {
-    let (style, rect) = (scene.style(node), scene.rect(node));
-    let is_panel = scene
-        .children(node)
-        .any(|child| !scene.node(child).is_text())
-        && !scene.node(node).is(Flag::Control);
-    is_panel
-        && (style.is_out_of_flow() || style.contains_fixed)
-        && scene.reachable(node).area() < rect.area() / 2.0
-}
-
 /// A page stops scrolling while a dialog or a menu is open.
 fn has_a_layer_open(scene: &Scene) -> bool {
     scene.around(scene.window).any(|node| {
@@ -221,12 +213,12 @@ fn has_a_layer_open(scene: &Scene) -> bool {
 /// Whether a "Read more" stands by, or a fade says that there is more.
 fn can_be_unfolded(scene: &Scene, cutter: usize) -> bool {
     let is_toggle = |node: usize| {
-        let facts = scene.node(node);
-        facts.is(Flag::Collapsed)
-            || (facts.is(Flag::Control)
+        let surveyed = scene.node(node);
+        surveyed.is(Flag::Collapsed)
+            || (surveyed.is(Flag::Control)
                 && ["more", "expand", "show all"]
                     .iter()
-                    .any(|word| facts.name.to_lowercase().contains(word)))
+                    .any(|word| surveyed.name.to_lowercase().contains(word)))
     };
     let next = scene.place(cutter).end..scene.all().end;
     scene

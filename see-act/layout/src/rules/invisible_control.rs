@@ -24,15 +24,17 @@ const SMALLEST: f64 = 4.0;
 /// Colours closer than this in every channel cannot be told apart in a letter.
 const SAME_COLOUR: u8 = 12;
 
-fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
+fn find(input: &RuleInput) -> Vec<Hit> {
+    let scene = input.scene;
     let controls = scene.all().filter(|node| {
         scene.node(*node).is(Flag::Control) && !scene.node(*node).is(Flag::Labelled)
     });
-    controls.filter_map(|node| judge(scene, node)).collect()
+    controls.filter_map(|node| check(scene, node)).collect()
 }
 
-fn judge(scene: &Scene, node: usize) -> Option<Hit> {
-    let (place, area) = (scene.place(node), scene.reachable(node));
+fn check(scene: &Scene, node: usize) -> Option<Hit> {
+    let place = scene.place(node);
+    let area = scene.reachable(node);
     let is_live = scene.is_laid_out(node)
         && !scene.style(node).lets_clicks_through
         && !place.is_disabled
@@ -104,23 +106,26 @@ fn judge(scene: &Scene, node: usize) -> Option<Hit> {
 /// Whether nothing in it can be told from what lies behind it.
 fn is_lost_in_its_ground(scene: &Scene, control: usize) -> bool {
     let stands_out = |inner: usize, background: Colour| {
-        let (facts, style) = (scene.node(inner), scene.style(inner));
+        let surveyed = scene.node(inner);
+        let style = scene.style(inner);
         let shows = |colour: Colour, least: u8| {
             colour
                 .over(background, scene.place(inner).opacity)
                 .distance(background)
                 > least
         };
-        match facts.picture.as_deref() {
-            _ if facts.is_text() => style.is_outlined || shows(style.colour, SAME_COLOUR),
+        if surveyed.is_text() {
+            return style.is_outlined || shows(style.colour, SAME_COLOUR);
+        }
+        match surveyed.picture.as_deref() {
             Some(picture) => picture
                 .paints
                 .as_ref()
                 .is_none_or(|paints| paints.iter().any(|paint| shows(*paint, SAME_COLOUR))),
             None => {
-                let has_a_mark = facts.generated.is_some()
-                    || facts.is(Flag::Field)
-                    || (facts.is(Flag::Native) && !style.is_filled());
+                let has_a_mark = surveyed.generated.is_some()
+                    || surveyed.is(Flag::Field)
+                    || (surveyed.is(Flag::Native) && !style.is_filled());
                 has_a_mark
                     || style.image.is_some()
                     || style.has_shadow

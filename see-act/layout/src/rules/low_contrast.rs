@@ -12,16 +12,18 @@ pub const RULE: Rule = Rule {
     likely_causes: &["color", "opacity", "background"],
 };
 
-fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
+fn find(input: &RuleInput) -> Vec<Hit> {
+    let scene = input.scene;
     scene
         .all()
         .filter(|node| scene.is_readable_text(*node))
-        .filter_map(|text| judge(scene, text))
+        .filter_map(|text| check(scene, text))
         .collect()
 }
 
-fn judge(scene: &Scene, text: usize) -> Option<Hit> {
-    let (style, place) = (scene.style(text), scene.place(text));
+fn check(scene: &Scene, text: usize) -> Option<Hit> {
+    let style = scene.style(text);
+    let place = scene.place(text);
     if place.is_disabled
         || style.is_outlined
         || !scene.node(text).words.contains(char::is_alphanumeric)
@@ -29,19 +31,20 @@ fn judge(scene: &Scene, text: usize) -> Option<Hit> {
         return None;
     }
     let background = scene.background_behind(text, scene.shapes(text).next()?)?;
-    let ink = style.colour.over(background, place.opacity);
+    let colour = style.colour.over(background, place.opacity);
     let is_large =
         style.font.size >= 24.0 || (style.font.size >= 18.66 && style.font.weight >= 700.0);
-    let (contrast, wanted) = (ink.contrast(background), if is_large { 3.0 } else { 4.5 });
+    let contrast = colour.contrast(background);
+    let wanted = if is_large { 3.0 } else { 4.5 };
     if contrast >= wanted || scene.is_covered(text, scene.reachable(text)) {
         return None;
     }
     let fault = format!(
-        "is {ink} on {background}, {:.1} to 1, where {wanted} is the least",
+        "is {colour} on {background}, {:.1} to 1, where {wanted} is the least",
         (contrast * 10.0).floor() / 10.0
     );
     Some(Hit {
-        group_by: GroupBy::AnyElements(format!("{ink} {background}")),
+        group_by: GroupBy::AnyElements(format!("{colour} {background}")),
         ..Hit::new(text, scene.reachable(text).grown(2.0), fault)
     })
 }

@@ -2,7 +2,8 @@
 
 use crew_evidence::Severity;
 
-use super::{Hit, Rule, RuleInput, is_prose, laid_out_children};
+use super::patterns::{is_prose, laid_out_children};
+use super::{Hit, Rule, RuleInput};
 use crate::geometry::{Rect, Side, px};
 use crate::scene::Scene;
 
@@ -28,7 +29,8 @@ pub const RULE: Rule = Rule {
 const OFFSETS: std::ops::RangeInclusive<f64> = 1.95..=4.05;
 const SHARED: f64 = 0.5;
 
-fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
+fn find(input: &RuleInput) -> Vec<Hit> {
+    let scene = input.scene;
     let families = scene
         .all()
         .filter(|parent| scene.children(*parent).nth(2).is_some() && !is_prose(scene, *parent));
@@ -39,24 +41,27 @@ fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
         .filter_map(|siblings| {
             [Side::Left, Side::Top, Side::Right, Side::Bottom]
                 .into_iter()
-                .find_map(|side| judge(scene, &siblings, side))
+                .find_map(|side| check(scene, &siblings, side))
         })
         .collect()
 }
 
-fn judge(scene: &Scene, siblings: &[usize], side: Side) -> Option<Hit> {
+fn check(scene: &Scene, siblings: &[usize], side: Side) -> Option<Hit> {
     let edge = |node: usize| scene.rect(node).edge(side);
     // Of any three, at least two are on the shared edge.
-    let usual = *if (edge(siblings[0]) - edge(siblings[1])).abs() < SHARED {
-        &siblings[0]
+    let first_two_agree = (edge(siblings[0]) - edge(siblings[1])).abs() < SHARED;
+    let usual = if first_two_agree {
+        siblings[0]
     } else {
-        &siblings[2]
+        siblings[2]
     };
-    let (unpaired, others): (Vec<usize>, Vec<usize>) = siblings
+    let (outliers, others): (Vec<usize>, Vec<usize>) = siblings
         .iter()
         .partition(|node| (edge(**node) - edge(usual)).abs() >= SHARED);
-    let [stray] = unpaired[..] else { return None };
-    let (offset, axis, rect) = (edge(stray) - edge(usual), side.axis(), scene.rect(stray));
+    let [outlier] = outliers[..] else { return None };
+    let offset = edge(outlier) - edge(usual);
+    let axis = side.axis();
+    let rect = scene.rect(outlier);
     let all_share = |measure: &dyn Fn(Rect) -> f64| {
         others
             .iter()
@@ -66,12 +71,12 @@ fn judge(scene: &Scene, siblings: &[usize], side: Side) -> Option<Hit> {
     let is_centred = all_share(&|rect| rect.middle(axis));
     let is_same_size = all_share(&|rect| rect.length(axis));
     let is_a_column =
-        side == Side::Left && (scene.are_alike(stray, usual) || !all_share(&|rect| rect.right));
+        side == Side::Left && (scene.are_alike(outlier, usual) || !all_share(&|rect| rect.right));
     let fault = format!(
         "is {} off the {side} edge that its {} siblings share",
         px(offset),
         others.len()
     );
     (OFFSETS.contains(&offset.abs()) && !is_centred && (is_same_size || is_a_column))
-        .then(|| Hit::new(stray, rect, fault).at_edge(scene.rect(usual), side))
+        .then(|| Hit::new(outlier, rect, fault).at_edge(scene.rect(usual), side))
 }

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use crew_evidence::Severity;
 
 use super::{GroupBy, Hit, LiveCheck, Rule, RuleInput};
-use crate::geometry::{AXES, Rect, displacement};
+use crate::geometry::{AXES, Rect, describe_offset};
 use crate::icon_pixels::IconOffset;
 use crate::scene::{Flag, Scene};
 
@@ -44,25 +44,21 @@ const LEAST_OFFSET: f64 = 1.95;
 const SIDES: std::ops::RangeInclusive<f64> = 16.0..=200.0;
 const MOST_PARTS: usize = 12;
 
-fn find(
-    RuleInput {
-        scene,
-        icon_offsets,
-        ..
-    }: &RuleInput,
-) -> Vec<Hit> {
-    let mut holders: Vec<(&usize, &IconOffset)> = icon_offsets.iter().collect();
+fn find(input: &RuleInput) -> Vec<Hit> {
+    let scene = input.scene;
+    let mut holders: Vec<(&usize, &IconOffset)> = input.icon_offsets.iter().collect();
     holders.sort_by_key(|(holder, _)| **holder);
     holders
         .into_iter()
-        .filter_map(|(holder, ink)| judge(scene, *holder, ink))
+        .filter_map(|(holder, icon_offset)| check(scene, *holder, icon_offset))
         .collect()
 }
 
-fn judge(scene: &Scene, holder: usize, ink: &IconOffset) -> Option<Hit> {
+fn check(scene: &Scene, holder: usize, icon_offset: &IconOffset) -> Option<Hit> {
     // Bounds alone would blame a play triangle that is centred by its weight, and mass alone a warning sign.
     let offset = |axis: usize| {
-        let (bounds, mass) = (ink.bounds[axis], ink.mass[axis]);
+        let bounds = icon_offset.bounds[axis];
+        let mass = icon_offset.mass[axis];
         let least = bounds.abs().min(mass.abs());
         if least >= LEAST_OFFSET && bounds * mass > 0.0 {
             least.copysign(bounds)
@@ -70,7 +66,8 @@ fn judge(scene: &Scene, holder: usize, ink: &IconOffset) -> Option<Hit> {
             0.0
         }
     };
-    let ([x, y], rect) = ([offset(0), offset(1)], scene.rect(holder));
+    let [x, y] = [offset(0), offset(1)];
+    let rect = scene.rect(holder);
     let is_round = scene.style(holder).radius > rect.width() * 0.4;
     // A number in the corner of a calendar's square was put there.
     let is_in_a_corner = x.abs().max(y.abs()) > rect.width() / 5.0
@@ -85,13 +82,11 @@ fn judge(scene: &Scene, holder: usize, ink: &IconOffset) -> Option<Hit> {
     } else {
         scene.short_selector(holder)
     };
-    let way = displacement(x, y)
-        .replace("down", "low")
-        .replace("up", "high");
+    let direction = describe_offset([x, y], [["left", "right"], ["high", "low"]]);
     let hit = Hit::new(
         icon,
         rect,
-        format!("is drawn off centre in {within}: {way}"),
+        format!("is drawn off centre in {within}: {direction}"),
     )
     .against(holder);
     let group_by = GroupBy::LikeElements(format!("{:?}", [x, y].map(|by| by.partial_cmp(&0.0))));
@@ -119,11 +114,12 @@ pub fn holders(scene: &Scene) -> Vec<usize> {
             && (rect.width() - rect.height()).abs() <= (rect.width() * 0.1).max(2.0)
     };
     let is_holder = |node: &usize| {
-        let (facts, rect) = (scene.node(*node), scene.rect(*node));
+        let surveyed = scene.node(*node);
+        let rect = scene.rect(*node);
         is_square(rect)
-            && !facts.is(Flag::Field)
+            && !surveyed.is(Flag::Field)
             && !matches!(
-                &*facts.tag,
+                &*surveyed.tag,
                 "td" | "th" | "input" | "img" | "canvas" | "video"
             )
             && scene.subtree(*node).len() <= MOST_PARTS
@@ -139,16 +135,16 @@ pub fn holders(scene: &Scene) -> Vec<usize> {
 fn holds_a_lone_icon(scene: &Scene, holder: usize) -> bool {
     let rect = scene.rect(holder);
     let is_content = |node: &usize| {
-        let facts = scene.node(*node);
+        let surveyed = scene.node(*node);
         let has_an_image = scene
             .style(*node)
             .image
             .as_ref()
             .is_some_and(|image| !image.contains("gradient("));
-        facts.is_text()
-            || facts.picture.is_some()
-            || facts.generated.is_some()
-            || (has_an_image && (*node != holder || facts.is(Flag::Control)))
+        surveyed.is_text()
+            || surveyed.picture.is_some()
+            || surveyed.generated.is_some()
+            || (has_an_image && (*node != holder || surveyed.is(Flag::Control)))
     };
     let (contents, strokes): (Vec<usize>, Vec<usize>) = scene
         .subtree(holder)
@@ -161,20 +157,21 @@ fn holds_a_lone_icon(scene: &Scene, holder: usize) -> bool {
         // Bars that CSS draws, as in a menu button.
         [] => strokes.len() >= 2 && scene.place(holder).control.is_some(),
         [only] => {
-            let facts = scene.node(only);
-            let is_a_photograph = &*facts.tag != "svg"
-                && facts.picture.is_some()
+            let surveyed = scene.node(only);
+            let is_a_photograph = &*surveyed.tag != "svg"
+                && surveyed.picture.is_some()
                 && scene.rect(only).area()
                     > 0.75 * rect.grown(-scene.style(holder).borders[0]).area();
-            let has_words = facts.generated.as_ref().is_some_and(|generated| {
+            let has_words = surveyed.generated.as_ref().is_some_and(|generated| {
                 generated.has_words && generated.content.chars().count() > 3
             });
-            let is_glyph = !facts.is_text() || facts.is(Flag::Icon) || is_a_glyph(&facts.words);
+            let is_glyph =
+                !surveyed.is_text() || surveyed.is(Flag::Icon) || is_a_glyph(&surveyed.words);
             strokes.is_empty()
                 && is_glyph
                 && !is_a_photograph
                 && !has_words
-                && !facts.is(Flag::Broken)
+                && !surveyed.is(Flag::Broken)
         }
         _ => false,
     };
@@ -208,27 +205,26 @@ fn is_unobstructed(scene: &Scene, holder: usize) -> bool {
         && !scene.is_behind_a_backdrop(holder)
 }
 
-/// Holders with one look are drawn alike, so only one of them needs measuring.
+/// Holders with the same hash are drawn alike, so only one of them needs measuring.
 pub fn appearance_hash(scene: &Scene, holder: usize) -> u64 {
-    let (mut hasher, origin) = (DefaultHasher::new(), scene.rect(holder));
+    let mut hasher = DefaultHasher::new();
+    let origin = scene.rect(holder);
     for node in scene.subtree(holder) {
-        let (facts, rect) = (
-            scene.node(node),
-            scene.rect(node).moved(-origin.left, -origin.top),
-        );
+        let surveyed = scene.node(node);
+        let rect = scene.rect(node).moved(-origin.left, -origin.top);
         let place = <[f64; 4]>::from(rect).map(|edge| (edge * 4.0).round() as i64);
-        let picture = facts.picture.as_ref().map(|picture| {
+        let picture = surveyed.picture.as_ref().map(|picture| {
             (
                 &picture.source,
                 picture.offset.map(|by| (by * 4.0).round() as i64),
             )
         });
-        let words = Some(&facts.words).filter(|_| scene.is_seen(node));
+        let words = Some(&surveyed.words).filter(|_| scene.is_seen(node));
         (
             scene.is_seen(node).then_some(place),
             picture,
             words,
-            format!("{:?} {:?}", scene.style(node), facts.generated),
+            format!("{:?} {:?}", scene.style(node), surveyed.generated),
         )
             .hash(&mut hasher);
     }

@@ -2,7 +2,7 @@
 
 use crew_evidence::Severity;
 
-use super::clipped_text::is_a_closed_drawer;
+use super::patterns::is_a_closed_drawer;
 use super::{Hit, Rule, RuleInput};
 use crate::geometry::{AXES, Axis, Rect, SIDES, Side, px};
 use crate::scene::{Flag, Scene};
@@ -32,7 +32,7 @@ const LEAST_PAST_THE_EDGE: f64 = 4.0;
 /// Of a line's or a control's height.
 const LEAST_COVERED: f64 = 0.4;
 /// These come and go.
-const PASSING: [&str; 9] = [
+const TRANSIENT: [&str; 9] = [
     "dialog",
     "modal",
     "drawer",
@@ -47,7 +47,8 @@ const DISMISSIBLE: [&str; 8] = [
     "cookie", "consent", "accept", "dismiss", "close", "got it", "agree", "alert",
 ];
 
-fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
+fn find(input: &RuleInput) -> Vec<Hit> {
+    let scene = input.scene;
     let bars = scene.all().filter_map(|node| Bar::of(scene, node));
     let mut hits: Vec<Hit> = bars
         .flat_map(|bar| scene.all().filter_map(move |node| bar.covers(scene, node)))
@@ -72,14 +73,15 @@ fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
 struct Bar {
     node: usize,
     /// Its box, stretched without end past each edge of the window that it touches.
-    shadow: Rect,
+    extent: Rect,
     is_dismissible: bool,
 }
 
 impl Bar {
     fn of(scene: &Scene, node: usize) -> Option<Self> {
         let fixed = scene.place(node).bounds.fixed?;
-        let (rect, window) = (scene.reachable(node), scene.window);
+        let rect = scene.reachable(node);
+        let window = scene.window;
         let share = |axis: Axis| rect.length(axis) / window.length(axis);
         let is_across = share(Axis::X) > 0.5 && share(Axis::Y) < 0.4;
         let is_down_a_side = share(Axis::Y) > 0.7
@@ -87,13 +89,13 @@ impl Bar {
             && !scene.style(fixed).contains_fixed;
         let hides = scene.is_opaque(node, true) && scene.is_measurable(node);
         let is_open = |inner: usize| scene.node(inner).is(Flag::Expanded) && is_across;
-        let is_passing = || {
+        let is_transient = || {
             scene
                 .apart_from(node, 0)
-                .any(|outer| scene.node(outer).hints_at(&PASSING))
+                .any(|outer| scene.node(outer).hints_at(&TRANSIENT))
                 || scene.subtree(fixed).any(is_open)
         };
-        if !hides || !(is_across || is_down_a_side) || is_passing() {
+        if !hides || !(is_across || is_down_a_side) || is_transient() {
             return None;
         }
         let beyond = SIDES.map(|side| {
@@ -105,17 +107,17 @@ impl Bar {
                 0.0
             }
         });
-        let says_so = |inner: usize| {
-            let facts = scene.node(inner);
+        let is_named_so = |inner: usize| {
+            let surveyed = scene.node(inner);
             DISMISSIBLE
                 .iter()
-                .any(|word| facts.name.to_lowercase().contains(word))
-                || (inner == fixed && facts.hints_at(&DISMISSIBLE))
+                .any(|word| surveyed.name.to_lowercase().contains(word))
+                || (inner == fixed && surveyed.hints_at(&DISMISSIBLE))
         };
         Some(Self {
             node,
-            shadow: rect.widened(beyond.into()),
-            is_dismissible: scene.subtree(fixed).any(says_so),
+            extent: rect.widened(beyond.into()),
+            is_dismissible: scene.subtree(fixed).any(is_named_so),
         })
     }
 
@@ -134,7 +136,7 @@ impl Bar {
             .panes(node)
             .filter_map(|pane| scene.node(pane).clip.as_ref())
             .map(|clip| clip.travel);
-        let always = travels.fold(self.shadow, |under, travel| {
+        let always = travels.fold(self.extent, |under, travel| {
             under.widened([-travel.right, -travel.bottom, -travel.left, -travel.top].into())
         });
         let shapes = scene
@@ -189,7 +191,7 @@ fn past_the_left_edge(scene: &Scene, node: usize) -> Option<Hit> {
         .map(|inner| scene.rect(inner))
         .filter(|part| part.is_seen() && scene.rect(node).grown(4.0).holds(*part));
     let lost = parts.reduce(Rect::with)?.past(bounds.reach, Side::Left);
-    let is_parked = |outer: usize| {
+    let is_off_screen_by_design = |outer: usize| {
         is_a_closed_drawer(scene, outer)
             || scene.node(outer).is(Flag::AnimatedForever)
             || scene.node(outer).hints_at(&["carousel", "slide", "swiper"])
@@ -198,6 +200,6 @@ fn past_the_left_edge(scene: &Scene, node: usize) -> Option<Hit> {
         "is {} past the left edge, where no scrolling reaches",
         px(lost)
     );
-    (lost >= LEAST_PAST_THE_EDGE && !scene.apart_from(node, 0).any(is_parked))
+    (lost >= LEAST_PAST_THE_EDGE && !scene.apart_from(node, 0).any(is_off_screen_by_design))
         .then(|| Hit::new(node, scene.rect(node), fault).at_edge(bounds.reach, Side::Left))
 }

@@ -41,7 +41,8 @@ pub const RULE: Rule = Rule {
 /// Content that stretches its container stops short of the container's edge by no more padding than this.
 const MOST_PADDING: f64 = 64.0;
 
-fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
+fn find(input: &RuleInput) -> Vec<Hit> {
+    let scene = input.scene;
     let Some(clip) = scene
         .all()
         .next()
@@ -130,8 +131,8 @@ impl Edge<'_> {
         let may_grow =
             scene.style(outer).flow == Flow::Atomic || &*scene.node(outer).tag == "table";
         let is_stiff = |inner: &usize| {
-            let facts = scene.node(*inner);
-            (facts.is(Flag::FixedWidth) || facts.lines.len() == 1)
+            let surveyed = scene.node(*inner);
+            (surveyed.is(Flag::FixedWidth) || surveyed.lines.len() == 1)
                 && self.is_crossed_by(*inner)
                 && self.overhang(outer) - self.overhang(*inner) <= MOST_PADDING
                 && scene.rect(*inner).width() > scene.rect(outer).width() / 2.0

@@ -41,7 +41,7 @@ const LEAST_BETWEEN_CONTROLS: f64 = 4.0;
 const LEAST_ON_TEXT: f64 = 2.0;
 /// Of the height of the smaller letters. Tight lines touch by less.
 const LEAST_SHARE_OF_A_LINE: f64 = 0.3;
-/// In a heap of things on one spot, the first few pairs tell the story.
+/// Where many things lie on one spot, the first few pairs are enough.
 const MOST_NEIGHBOURS: usize = 200;
 const LAYERS: [&str; 15] = [
     "dialog",
@@ -68,29 +68,18 @@ enum Kind {
     Picture,
 }
 
-fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
-    let kind = |node: usize| match scene.node(node) {
-        _ if !scene.is_measurable(node) => None,
-        _ if scene.is_readable_text(node) => {
-            (scene.place(node).opacity * scene.style(node).colour.alpha() > 0.25)
-                .then_some(Kind::Text)
-        }
-        facts
-            if facts.is(Flag::Control)
-                && scene.style(node).flow != Flow::Inline
-                && scene.shows_its_box(node) =>
-        {
-            Some(Kind::Control)
-        }
-        facts => facts.picture.is_some().then_some(Kind::Picture),
-    };
-    let kinds: Vec<Option<Kind>> = scene.all().map(kind).collect();
-    let (mut hits, mut told) = (Vec::new(), HashSet::new());
+fn find(input: &RuleInput) -> Vec<Hit> {
+    let scene = input.scene;
+    let kinds: Vec<Option<Kind>> = scene.all().map(|node| kind_of(scene, node)).collect();
+    let mut hits = Vec::new();
+    let mut reported = HashSet::new();
     for lower in scene
         .all()
         .filter(|node| matches!(kinds[*node], Some(Kind::Text | Kind::Control)))
     {
-        hits.extend(crowded_lines(scene, lower));
+        if let Some(hit) = crowded_lines(scene, lower) {
+            hits.push(hit);
+        }
         for shape in scene.shapes(lower) {
             let uppers = scene
                 .around(shape)
@@ -115,18 +104,34 @@ fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
                     owner(lower).min(owner(upper)),
                     owner(lower).max(owner(upper)),
                 );
-                if !told.contains(&parties)
+                if !reported.contains(&parties)
                     && let Some(hit) = scene
                         .shapes(upper)
-                        .find_map(|above| pair.judge(shape, above))
+                        .find_map(|above| pair.check(shape, above))
                 {
-                    told.insert(parties);
+                    reported.insert(parties);
                     hits.push(hit);
                 }
             }
         }
     }
     hits
+}
+
+fn kind_of(scene: &Scene, node: usize) -> Option<Kind> {
+    if !scene.is_measurable(node) {
+        return None;
+    }
+    let style = scene.style(node);
+    if scene.is_readable_text(node) {
+        let is_strong = scene.place(node).opacity * style.colour.alpha() > 0.25;
+        return is_strong.then_some(Kind::Text);
+    }
+    if scene.node(node).is(Flag::Control) && style.flow != Flow::Inline && scene.shows_its_box(node)
+    {
+        return Some(Kind::Control);
+    }
+    scene.node(node).picture.is_some().then_some(Kind::Picture)
 }
 
 /// A text whose own lines run into each other.
@@ -156,17 +161,15 @@ struct Pair<'a> {
 }
 
 impl Pair<'_> {
-    fn judge(&self, below: Rect, above: Rect) -> Option<Hit> {
+    fn check(&self, below: Rect, above: Rect) -> Option<Hit> {
         let Self {
             scene,
             lower,
             upper,
             ..
         } = *self;
-        let (below, above) = (
-            scene.exposed_to(lower, below, upper),
-            scene.exposed_to(upper, above, lower),
-        );
+        let below = scene.exposed_to(lower, below, upper);
+        let above = scene.exposed_to(upper, above, lower);
         let shared = below.within(above);
         if !self.is_enough(below, above)
             || !scene.move_together(lower, upper)
@@ -242,13 +245,14 @@ impl Pair<'_> {
                 scene.style(outer).is_out_of_flow()
                     || scene.style(outer).position == Position::Sticky
             });
-            let says_so = |outer: usize| {
-                let (facts, style) = (scene.node(outer), scene.style(outer));
-                (style.position != Position::Static && facts.hints_at(&LAYERS))
+            let is_named_so = |outer: usize| {
+                let surveyed = scene.node(outer);
+                let style = scene.style(outer);
+                (style.position != Position::Static && surveyed.hints_at(&LAYERS))
                     || style.position == Position::Sticky
-                    || facts.is(Flag::AnimatedForever)
+                    || surveyed.is(Flag::AnimatedForever)
             };
-            is_lifted && scene.apart_from(node, other).any(says_so)
+            is_lifted && scene.apart_from(node, other).any(is_named_so)
         };
         let is_field = |node: usize| scene.node(node).is(Flag::Field);
         let lies_in = |inner: Rect, outer: Rect| {

@@ -2,7 +2,8 @@
 
 use crew_evidence::Severity;
 
-use super::{Hit, Rule, RuleInput, is_prose};
+use super::patterns::is_prose;
+use super::{Hit, Rule, RuleInput};
 use crate::geometry::{Axis, Rect};
 use crate::scene::{Flag, Flow, Scene};
 
@@ -15,11 +16,11 @@ pub const RULE: Rule = Rule {
 
 const LEAST: f64 = 24.0;
 
-fn find(
-    RuleInput {
-        scene, is_touch, ..
-    }: &RuleInput,
-) -> Vec<Hit> {
+fn find(input: &RuleInput) -> Vec<Hit> {
+    if !input.is_touch {
+        return Vec::new();
+    }
+    let scene = input.scene;
     let hit = |node: usize| {
         let rect = target(scene, node);
         let neighbour = scene
@@ -34,7 +35,7 @@ fn find(
     };
     let small: Vec<Hit> = scene
         .all()
-        .filter(|node| *is_touch && is_small(scene, *node) && !is_exempt(scene, *node))
+        .filter(|node| is_small(scene, *node) && !is_exempt(scene, *node))
         .filter_map(hit)
         .collect();
     // A cramped row of controls is one fault, and is shown whole.
@@ -73,10 +74,12 @@ fn is_small(scene: &Scene, node: usize) -> bool {
 
 /// A link in a sentence, a field that its label enlarges, and one whose size the browser chose.
 fn is_exempt(scene: &Scene, node: usize) -> bool {
-    let facts = scene.node(node);
+    let surveyed = scene.node(node);
     let is_in_a_sentence = scene.style(node).flow == Flow::Inline
-        && facts.parent.is_some_and(|parent| is_prose(scene, parent));
-    is_in_a_sentence || facts.is(Flag::Labelled) || facts.is(Flag::Native)
+        && surveyed
+            .parent
+            .is_some_and(|parent| is_prose(scene, parent));
+    is_in_a_sentence || surveyed.is(Flag::Labelled) || surveyed.is(Flag::Native)
 }
 
 /// Whether a circle of the least size on `node` meets another target, or the circle of another small one.
@@ -87,7 +90,8 @@ fn crowds(scene: &Scene, node: usize, other: usize) -> bool {
     {
         return false;
     }
-    let (own, theirs) = (target(scene, node), target(scene, other));
+    let own = target(scene, node);
+    let theirs = target(scene, other);
     let distance = |to: Rect| {
         let along = |axis: Axis| {
             own.middle(axis) - own.middle(axis).max(to.span(axis).0).min(to.span(axis).1)

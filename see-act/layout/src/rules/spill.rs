@@ -39,7 +39,8 @@ pub const RULE: Rule = Rule {
 
 const LEAST: f64 = 4.0;
 
-fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
+fn find(input: &RuleInput) -> Vec<Hit> {
+    let scene = input.scene;
     let is_subject = |node: &usize| {
         let is_a_control =
             scene.node(*node).is(Flag::Control) && scene.style(*node).flow != Flow::Inline;
@@ -49,15 +50,15 @@ fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
     let mut hits: Vec<(f64, Hit)> = scene
         .all()
         .filter(is_subject)
-        .filter_map(|node| judge(scene, node))
+        .filter_map(|node| check(scene, node))
         .collect();
-    // All that runs out of one side of one box is one fault, told by what runs furthest.
+    // All that runs out of one side of one box is one fault, reported on what runs furthest.
     hits.sort_by(|(a_over, a), (b_over, b)| a.other.cmp(&b.other).then(b_over.total_cmp(a_over)));
     hits.dedup_by_key(|(_, hit)| hit.other);
     hits.into_iter().map(|(_, hit)| hit).collect()
 }
 
-fn judge(scene: &Scene, node: usize) -> Option<(f64, Hit)> {
+fn check(scene: &Scene, node: usize) -> Option<(f64, Hit)> {
     let is_a_box = |outer: &usize| {
         let style = scene.style(*outer);
         style.flow != Flow::Inline
@@ -65,7 +66,8 @@ fn judge(scene: &Scene, node: usize) -> Option<(f64, Hit)> {
             && scene.shows_its_box(*outer)
     };
     let holder = scene.self_and_ancestors(node).skip(1).find(is_a_box)?;
-    let (room, reach) = (scene.rect(holder), scene.place(node).bounds.reach);
+    let room = scene.rect(holder);
+    let reach = scene.place(node).bounds.reach;
     let shapes = || {
         scene
             .shapes(node)
@@ -85,7 +87,7 @@ fn judge(scene: &Scene, node: usize) -> Option<(f64, Hit)> {
         scene.style(outer).is_out_of_flow() || scene.node(outer).is(Flag::AnimatedForever)
     });
     let is_scrolled = scene.place(node).bounds.pane != scene.place(holder).bounds.pane;
-    // A band that runs to the window's edge has no edge there to spill over, and `overflow` tells of the rest.
+    // A band that runs to the window's edge has no edge there to spill over, and `overflow` reports the rest.
     let is_at_the_window = side.axis() == Axis::X && is_full_bleed(scene, room, side);
     // A bar or a dot that is thinner than the words is their ornament, not their box.
     let is_ornament =

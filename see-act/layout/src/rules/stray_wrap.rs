@@ -2,7 +2,8 @@
 
 use crew_evidence::Severity;
 
-use super::{Hit, Rule, RuleInput, is_prose, laid_out_children};
+use super::patterns::{is_prose, laid_out_children};
+use super::{Hit, Rule, RuleInput};
 use crate::scene::Scene;
 
 pub const RULE: Rule = Rule {
@@ -12,14 +13,15 @@ pub const RULE: Rule = Rule {
     likely_causes: &["flex", "width", "gap", "margin", "padding"],
 };
 
-fn find(
-    RuleInput {
-        scene, is_swept, ..
-    }: &RuleInput,
-) -> Vec<Hit> {
+fn find(input: &RuleInput) -> Vec<Hit> {
+    if !input.is_swept {
+        return Vec::new();
+    }
+    let scene = input.scene;
     let stray = |(items, in_the_first_line): (Vec<usize>, usize)| {
         let last = *items.last()?;
-        let (first, rect) = (scene.rect(items[0]), scene.rect(last));
+        let first = scene.rect(items[0]);
+        let rect = scene.rect(last);
         // An item that takes the whole of the next line was meant to.
         let is_stretched =
             rect.width() > 0.9 * first.with(scene.rect(items[in_the_first_line - 1])).width();
@@ -27,10 +29,7 @@ fn find(
         (in_the_first_line == items.len() - 1 && rect.top >= first.bottom - 1.0 && !is_stretched)
             .then(|| Hit::new(last, rect, fault))
     };
-    rows(scene)
-        .filter(|_| *is_swept)
-        .filter_map(stray)
-        .collect()
+    rows(scene).filter_map(stray).collect()
 }
 
 /// Each family of three or more that begins with a row, and how many of them are in its first line.
@@ -43,7 +42,8 @@ pub fn rows(scene: &Scene) -> impl Iterator<Item = (Vec<usize>, usize)> {
         .filter(|items| items.len() >= 3)
         .filter_map(|items| {
             let is_beside = |pair: &&[usize]| {
-                let (a, b) = (scene.rect(pair[0]), scene.rect(pair[1]));
+                let a = scene.rect(pair[0]);
+                let b = scene.rect(pair[1]);
                 a.within(b).height() > 0.0 && a.within(b).width() < a.width().min(b.width()) / 2.0
             };
             let in_the_first_line = 1 + items.windows(2).take_while(is_beside).count();

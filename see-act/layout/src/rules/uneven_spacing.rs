@@ -2,7 +2,8 @@
 
 use crew_evidence::Severity;
 
-use super::{Hit, Rule, RuleInput, is_prose, laid_out_children};
+use super::patterns::{is_prose, laid_out_children};
+use super::{Hit, Rule, RuleInput};
 use crate::geometry::{AXES, Axis, px};
 use crate::scene::Scene;
 
@@ -17,7 +18,8 @@ pub const RULE: Rule = Rule {
 const DIFFERENCES: std::ops::RangeInclusive<f64> = 1.95..=48.0;
 const SAME: f64 = 0.75;
 
-fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
+fn find(input: &RuleInput) -> Vec<Hit> {
+    let scene = input.scene;
     let mut hits = Vec::new();
     for parent in scene
         .all()
@@ -27,13 +29,15 @@ fn find(RuleInput { scene, .. }: &RuleInput) -> Vec<Hit> {
             .chunk_by(|a, b| scene.are_alike(*a, *b))
             .filter(|run| run.len() >= 4)
         {
-            hits.extend(AXES.into_iter().find_map(|axis| judge(scene, run, axis)));
+            if let Some(hit) = AXES.into_iter().find_map(|axis| check(scene, run, axis)) {
+                hits.push(hit);
+            }
         }
     }
     hits
 }
 
-fn judge(scene: &Scene, run: &[usize], axis: Axis) -> Option<Hit> {
+fn check(scene: &Scene, run: &[usize], axis: Axis) -> Option<Hit> {
     let gap = |pair: &[usize]| scene.rect(pair[1]).span(axis).0 - scene.rect(pair[0]).span(axis).1;
     let is_in_line = |pair: &[usize]| {
         gap(pair) > -4.0
@@ -51,7 +55,8 @@ fn judge(scene: &Scene, run: &[usize], axis: Axis) -> Option<Hit> {
         .filter(|pair| (gap(pair) - usual).abs() > SAME)
         .collect();
     let [pair] = odd[..] else { return None };
-    let (before, after) = (scene.rect(pair[0]), scene.rect(pair[1]));
+    let before = scene.rect(pair[0]);
+    let after = scene.rect(pair[1]);
     let fault = format!(
         "has a gap of {} before it, where its siblings have {}",
         px(gap(pair)),

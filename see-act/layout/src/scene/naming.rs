@@ -1,4 +1,4 @@
-//! A node in a person's words, and in a developer's.
+//! Descriptions and selectors of a node, for messages and keys.
 
 use crew_evidence::text::clipped;
 
@@ -16,48 +16,57 @@ pub fn quoted(words: &str, most: usize) -> String {
 impl Scene {
     /// `button "Save"`, `icon in button "Add trip"`, `text "Two left"`, `div#promo`.
     pub fn describe(&self, node: usize) -> String {
-        let facts = self.node(node);
-        let noun = || match self.rect(node) {
-            _ if facts.is_text() && !facts.is(Flag::Icon) => "text",
-            rect if rect.width().max(rect.height()) <= LARGEST_ICON => "icon",
-            _ => "image",
-        };
-        let is_drawing = facts.picture.is_some()
-            || facts.is(Flag::Icon)
-            || (facts.generated.is_some() && self.text_in(node, 1).is_empty());
-        match self.place(node).control.filter(|control| *control != node) {
-            Some(control) if is_drawing && facts.name.is_empty() => {
-                format!("{} in {}", noun(), self.describe(control))
+        let surveyed = self.node(node);
+        let is_drawing = surveyed.picture.is_some()
+            || surveyed.is(Flag::Icon)
+            || (surveyed.generated.is_some() && self.text_in(node, 1).is_empty());
+        if let Some(control) = self.place(node).control.filter(|control| *control != node) {
+            if is_drawing && surveyed.name.is_empty() {
+                return format!("{} in {}", self.drawing_noun(node), self.describe(control));
             }
-            Some(control)
-                if self.text_in(control, LONGEST_QUOTE) == self.text_in(node, LONGEST_QUOTE)
-                    && !is_drawing =>
+            if !is_drawing
+                && self.text_in(control, LONGEST_QUOTE) == self.text_in(node, LONGEST_QUOTE)
             {
-                self.describe(control)
+                return self.describe(control);
             }
-            _ if facts.is_text() && !is_drawing => {
-                format!("text {}", quoted(&facts.words, LONGEST_QUOTE))
-            }
-            _ if !facts.name.is_empty() => {
-                let kind = if facts.picture.is_some() {
-                    noun().to_owned()
-                } else {
-                    self.kind(node)
-                };
-                format!("{kind} {}", quoted(&facts.name, LONGEST_QUOTE))
-            }
-            _ if is_drawing => format!("{} {}", noun(), self.short_selector(self.element(node))),
-            _ => match self.text_in(node, LONGEST_QUOTE) {
-                words if words.is_empty() || node == 0 => self.short_selector(node),
-                words => format!("{} {}", self.kind(node), quoted(&words, LONGEST_QUOTE)),
-            },
+        }
+        if surveyed.is_text() && !is_drawing {
+            return format!("text {}", quoted(&surveyed.words, LONGEST_QUOTE));
+        }
+        if !surveyed.name.is_empty() {
+            let kind = if surveyed.picture.is_some() {
+                self.drawing_noun(node).to_owned()
+            } else {
+                self.kind(node)
+            };
+            return format!("{kind} {}", quoted(&surveyed.name, LONGEST_QUOTE));
+        }
+        if is_drawing {
+            return format!("{} {}", self.drawing_noun(node), self.short_selector(node));
+        }
+        let words = self.text_in(node, LONGEST_QUOTE);
+        if words.is_empty() || node == 0 {
+            return self.short_selector(node);
+        }
+        format!("{} {}", self.kind(node), quoted(&words, LONGEST_QUOTE))
+    }
+
+    fn drawing_noun(&self, node: usize) -> &'static str {
+        let rect = self.rect(node);
+        if rect.width().max(rect.height()) <= LARGEST_ICON {
+            "icon"
+        } else {
+            "image"
         }
     }
 
     fn kind(&self, node: usize) -> String {
-        Some(self.node(node).role.to_string())
-            .filter(|role| !role.is_empty())
-            .unwrap_or_else(|| self.short_selector(node))
+        let role = &self.node(node).role;
+        if role.is_empty() {
+            self.short_selector(node)
+        } else {
+            role.to_string()
+        }
     }
 
     /// The text that is drawn in and under a node, stopping soon after `enough` bytes.
@@ -69,10 +78,10 @@ impl Scene {
                 && !self.place(*text).is_clipped_away
         };
         for text in self.subtree(node).filter(is_read) {
-            words.extend([
-                if words.is_empty() { "" } else { " " },
-                &self.node(text).words,
-            ]);
+            if !words.is_empty() {
+                words.push(' ');
+            }
+            words.push_str(&self.node(text).words);
             if words.len() > enough * 4 {
                 break;
             }
@@ -82,23 +91,28 @@ impl Scene {
 
     /// `div#promo`, `li.row`.
     pub fn short_selector(&self, node: usize) -> String {
-        let facts = self.node(self.element(node));
-        match (&*facts.id, facts.first_class()) {
-            _ if matches!(&*facts.tag, "html" | "body") => "the page".to_owned(),
-            ("", "") => facts.tag.to_string(),
-            ("", class) => format!("{}.{class}", facts.tag),
-            (id, _) => format!("{}#{id}", facts.tag),
+        let surveyed = self.node(self.element(node));
+        if surveyed.is_page() {
+            return "the page".to_owned();
+        }
+        match (&*surveyed.id, surveyed.first_class()) {
+            ("", "") => surveyed.tag.to_string(),
+            ("", class) => format!("{}.{class}", surveyed.tag),
+            (id, _) => format!("{}#{id}", surveyed.tag),
         }
     }
 
     /// `ul > li.row`: it holds when the element moves, and when numbered ids do.
     pub fn stable_selector(&self, node: usize) -> String {
-        let part = |node: usize| match self.node(node) {
-            facts if !facts.id.is_empty() && !facts.id.contains(char::is_numeric) => {
-                format!("{}#{}", facts.tag, facts.id)
+        let part = |node: usize| {
+            let surveyed = self.node(node);
+            if !surveyed.id.is_empty() && !surveyed.id.contains(char::is_numeric) {
+                format!("{}#{}", surveyed.tag, surveyed.id)
+            } else if surveyed.first_class().is_empty() {
+                surveyed.tag.to_string()
+            } else {
+                format!("{}.{}", surveyed.tag, surveyed.first_class())
             }
-            facts if facts.first_class().is_empty() => facts.tag.to_string(),
-            facts => format!("{}.{}", facts.tag, facts.first_class()),
         };
         let parts: Vec<String> = self
             .self_and_ancestors(self.element(node))

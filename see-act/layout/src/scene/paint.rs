@@ -13,13 +13,15 @@ impl Scene {
 
     /// Whether no scrolling can part the two.
     pub fn move_together(&self, a: usize, b: usize) -> bool {
-        let (a, b) = (self.place(a), self.place(b));
+        let a = self.place(a);
+        let b = self.place(b);
         a.bounds.fixed == b.bounds.fixed && a.is_sticky == b.is_sticky
     }
 
     /// The part of a node's shape that `other` can meet: all that can be reached if they scroll as one, else what shows now.
     pub fn exposed_to(&self, node: usize, shape: Rect, other: usize) -> Rect {
-        let (own, others) = (&self.place(node).bounds, &self.place(other).bounds);
+        let own = &self.place(node).bounds;
+        let others = &self.place(other).bounds;
         shape.within(if own.pane == others.pane {
             own.reach
         } else {
@@ -29,14 +31,16 @@ impl Scene {
 
     /// Whether it hides what lies under its box. A picture may have holes, so it counts only if `pictures` do.
     pub fn is_opaque(&self, node: usize, pictures: bool) -> bool {
-        let (facts, style) = (self.node(node), self.style(node));
-        let is_pictured = facts.picture.is_some() || facts.inner.is_some() || style.image.is_some();
+        let surveyed = self.node(node);
+        let style = self.style(node);
+        let is_pictured =
+            surveyed.picture.is_some() || surveyed.inner.is_some() || style.image.is_some();
         let cover = if pictures && is_pictured {
             1.0
         } else {
             style.background.alpha()
         };
-        !facts.is_text() && self.is_seen(node) && cover * self.place(node).opacity >= 0.85
+        !surveyed.is_text() && self.is_seen(node) && cover * self.place(node).opacity >= 0.85
     }
 
     /// Whether something opaque lies over the whole of this part of a node, wherever the page is scrolled.
@@ -92,10 +96,11 @@ impl Scene {
         under.sort_by_key(|other| std::cmp::Reverse(self.place(*other).order));
         let mut layers = Vec::new();
         for other in under {
-            let (facts, style) = (self.node(other), self.style(other));
-            if facts.picture.is_some()
+            let surveyed = self.node(other);
+            let style = self.style(other);
+            if surveyed.picture.is_some()
                 || style.image.is_some()
-                || facts
+                || surveyed
                     .generated
                     .as_ref()
                     .is_some_and(|generated| generated.is_layer)
@@ -125,7 +130,7 @@ impl Scene {
     }
 
     fn is_backing(&self, outer: usize, node: usize, centre: Rect) -> bool {
-        let is_canvas = matches!(&*self.node(outer).tag, "html" | "body");
+        let is_canvas = self.node(outer).is_page();
         let scrolls_it = self
             .panes(node)
             .any(|pane| self.subtree(outer).contains(&pane));
@@ -155,25 +160,26 @@ impl Scene {
 
     /// Whether a person can see where its box ends.
     pub fn shows_its_box(&self, node: usize) -> bool {
-        let (facts, style) = (self.node(node), self.style(node));
-        let has_a_box =
-            !facts.is_text() && style.flow != Flow::None && !matches!(&*facts.tag, "html" | "body");
+        let surveyed = self.node(node);
+        let style = self.style(node);
+        let has_a_box = !surveyed.is_text() && style.flow != Flow::None && !surveyed.is_page();
         has_a_box
             && self.is_seen(node)
             && (style.is_framed()
                 || style.has_shadow
-                || facts.is(Flag::Native)
+                || surveyed.is(Flag::Native)
                 || self.shows_a_fill(node))
     }
 
     /// Whether it draws anything itself, leaving its descendants aside.
     pub fn draws(&self, node: usize) -> bool {
-        let (facts, style) = (self.node(node), self.style(node));
-        let has_content = facts.is_text()
-            || facts.picture.is_some()
-            || facts.generated.is_some()
-            || facts.is(Flag::Field)
-            || facts.is(Flag::Native);
+        let surveyed = self.node(node);
+        let style = self.style(node);
+        let has_content = surveyed.is_text()
+            || surveyed.picture.is_some()
+            || surveyed.generated.is_some()
+            || surveyed.is(Flag::Field)
+            || surveyed.is(Flag::Native);
         self.is_seen(node)
             && (has_content || style.is_filled() || style.has_border() || style.has_shadow)
     }

@@ -1,6 +1,7 @@
 //! What each node inherits from all that lies around it: its clips, its opacity, and its place in the order of painting.
 
-use super::survey::{Flag, Flow, Node, Position, Style};
+use super::paint_order::painting_order;
+use super::survey::{Flag, Node, Position, Style};
 use crate::geometry::{AXES, Axis, Rect};
 
 /// The clips that hold for some content.
@@ -27,7 +28,7 @@ pub struct Placement {
     pub bounds: Bounds,
     pub opacity: f64,
     pub is_clipped_away: bool,
-    /// It is turned or on the move, so its box cannot be trusted.
+    /// It is rotated or animating, so its box cannot be trusted.
     pub has_unreliable_box: bool,
     pub is_sticky: bool,
     pub is_disabled: bool,
@@ -61,10 +62,8 @@ pub fn place(nodes: &[Node], styles: &[Style], window: Rect) -> Vec<Placement> {
         cutters: [Some(0); 2],
         ..unbounded
     };
-    let (mut places, mut handed_down) = (
-        Vec::<Placement>::with_capacity(nodes.len()),
-        Vec::<InheritedBounds>::new(),
-    );
+    let mut places = Vec::<Placement>::with_capacity(nodes.len());
+    let mut handed_down = Vec::<InheritedBounds>::new();
     for (index, (node, order)) in nodes.iter().zip(painting_order(nodes, styles)).enumerate() {
         let plain = Style {
             opacity: 1.0,
@@ -151,8 +150,9 @@ fn inside(index: usize, node: &Node, own: Bounds) -> Bounds {
         };
     }
     let Some(clip) = &node.clip else { return own };
-    let (mut inside, unrolled, is_page) =
-        (own, clip.r#box.widened(clip.travel), node.parent.is_none());
+    let mut inside = own;
+    let unrolled = clip.r#box.widened(clip.travel);
+    let is_page = node.parent.is_none();
     let is_seen = clip.r#box.within(own.reach).is_seen();
     for axis in AXES.into_iter().filter(|axis| clip.cuts[*axis as usize]) {
         let only = |rect: Rect| Rect::EVERYWHERE.with_span(axis, rect.span(axis));
@@ -161,17 +161,16 @@ fn inside(index: usize, node: &Node, own: Bounds) -> Bounds {
             .shown
             .within(only(if is_page { unrolled } else { clip.r#box }));
         if scrolls {
-            (inside.reach, inside.pane) = (
-                inside.reach.with_span(axis, unrolled.span(axis)),
-                Some(index),
-            );
+            inside.reach = inside.reach.with_span(axis, unrolled.span(axis));
+            inside.pane = Some(index);
             inside.cutters[axis as usize] = Some(index);
         } else if clip.ellipsis[axis as usize] && (axis == Axis::X || clip.r#box.is_seen()) {
             inside.trim = inside.trim.within(only(clip.r#box));
         } else {
             let reach = inside.reach.within(only(clip.r#box));
             if reach != inside.reach {
-                (inside.reach, inside.cutters[axis as usize]) = (reach, Some(index));
+                inside.reach = reach;
+                inside.cutters[axis as usize] = Some(index);
             }
         }
     }
@@ -179,81 +178,4 @@ fn inside(index: usize, node: &Node, own: Bounds) -> Bounds {
         pane: if is_page { Some(index) } else { inside.pane },
         ..inside
     }
-}
-
-/// CSS's painting order: by layer, then blocks before text and what is placed in one piece, then as in the document.
-fn painting_order(nodes: &[Node], styles: &[Style]) -> Vec<(usize, bool, usize)> {
-    const TOP_LAYER: i64 = i32::MAX as i64;
-    /// The z-index and the node of each layer, from the root's inwards.
-    type Path = Vec<(i64, usize)>;
-    #[derive(Clone, Copy, Default)]
-    struct Member {
-        /// The stacking context that its positioned descendants are sorted in.
-        context: usize,
-        layer: usize,
-        is_foreground: bool,
-    }
-    let (mut paths, mut members): (Vec<Path>, Vec<Member>) = (vec![Vec::new()], Vec::new());
-    let mut keys: Vec<(usize, bool)> = Vec::new();
-    for (index, node) in nodes.iter().enumerate() {
-        let (outer, style) = (
-            node.parent
-                .map_or(Member::default(), |parent| members[parent]),
-            &styles[node.style],
-        );
-        let stacks = style.stacks || style.z.is_some() || node.inner.is_some();
-        let is_layer = !node.is_text() && (stacks || style.position != Position::Static);
-        members.push(if is_layer {
-            let around = if style.z == Some(TOP_LAYER) {
-                &[][..]
-            } else {
-                &paths[outer.context]
-            };
-            paths.push([around, &[(style.z.unwrap_or(0), index)]].concat());
-            Member {
-                context: if stacks {
-                    paths.len() - 1
-                } else {
-                    outer.context
-                },
-                layer: paths.len() - 1,
-                is_foreground: false,
-            }
-        } else {
-            let is_foreground = outer.is_foreground
-                || node.is_text()
-                || node.picture.is_some()
-                || style.flow != Flow::Block;
-            Member {
-                is_foreground,
-                ..outer
-            }
-        });
-        keys.push((members[index].layer, is_layer || index == 0));
-    }
-    // A layer's own background lies under its negative layers, and its content over them.
-    let full = |(layer, is_its_root): (usize, bool)| {
-        [
-            &paths[layer][..],
-            &[(if is_its_root { i64::MIN } else { 0 }, 0)],
-        ]
-        .concat()
-    };
-    let mut sorted: Vec<(usize, bool)> = (0..paths.len())
-        .flat_map(|layer| [(layer, false), (layer, true)])
-        .collect();
-    sorted.sort_by_cached_key(|key| full(*key));
-    let mut ranks = vec![[0; 2]; paths.len()];
-    sorted
-        .iter()
-        .enumerate()
-        .for_each(|(rank, (layer, is_its_root))| ranks[*layer][usize::from(*is_its_root)] = rank);
-    let order = |index: usize| {
-        (
-            ranks[keys[index].0][usize::from(keys[index].1)],
-            members[index].is_foreground,
-            index,
-        )
-    };
-    (0..nodes.len()).map(order).collect()
 }

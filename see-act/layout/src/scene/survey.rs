@@ -191,6 +191,11 @@ impl Node {
         self.tag.is_empty()
     }
 
+    /// `html` or `body`, whose background fills the window.
+    pub fn is_page(&self) -> bool {
+        matches!(&*self.tag, "html" | "body")
+    }
+
     pub fn first_class(&self) -> &str {
         self.classes.split_whitespace().next().unwrap_or_default()
     }
@@ -203,21 +208,26 @@ impl Node {
     }
 
     pub(super) fn move_by(&mut self, x: f64, y: f64) {
-        let boxes = self
-            .clip
-            .iter_mut()
-            .map(|clip| &mut clip.r#box)
-            .chain(self.inner.as_deref_mut());
-        boxes
-            .chain(&mut self.lines)
-            .chain([&mut self.r#box])
-            .for_each(|rect| *rect = rect.moved(x, y));
+        self.r#box = self.r#box.moved(x, y);
+        for line in &mut self.lines {
+            *line = line.moved(x, y);
+        }
+        if let Some(clip) = &mut self.clip {
+            clip.r#box = clip.r#box.moved(x, y);
+        }
+        if let Some(inner) = self.inner.as_deref_mut() {
+            *inner = inner.moved(x, y);
+        }
     }
 }
 
 impl Style {
     pub fn has_border(&self) -> bool {
         self.borders.iter().any(|width| *width > 0.0)
+    }
+
+    pub fn widest_border(&self) -> f64 {
+        self.borders.into_iter().fold(0.0, f64::max)
     }
 
     pub fn is_framed(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Which widths a sweep looks at, and the ranges that follow from what it saw. Pure.
+//! Which widths a sweep looks at, and the ranges that follow from what it saw.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::hash::Hash;
@@ -32,7 +32,8 @@ pub fn breakpoints<'a>(queries: impl Iterator<Item = &'a str>) -> BTreeSet<u32> 
     });
     let sides = lengths.flat_map(|found| {
         let length = found[2].parse().unwrap_or(0.0) * if &found[3] == "px" { 1.0 } else { 16.0 };
-        let (below, above): (f64, f64) = (f64::floor(length), f64::ceil(length));
+        let below: f64 = f64::floor(length);
+        let above: f64 = f64::ceil(length);
         match found.get(1).map(|bound| bound.as_str()) {
             Some("min-") => vec![above - 1.0, above],
             Some(_) => vec![below, below + 1.0],
