@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use crew_evidence::record::{AttemptRecord, FileKind};
 use crew_evidence::secrets::MaskedStream;
-use crew_evidence::{Code, Context, Reply, Result};
+use crew_evidence::{Code, Context, Reply, Result, StepId};
 use serde::{Deserialize, Serialize};
 
-use crate::live::{Recent, missed};
-use crate::request::{Request, Wait};
+use crate::expectation::{Recent, missed};
+use crate::request::{LiveVerb, Request, Wait};
 use crate::shown::TerminalReply;
 
 /// What the capture of a live program keeps of its last moment.
@@ -30,59 +30,55 @@ impl std::fmt::Display for Aftermath {
     }
 }
 
-pub fn answer(request: &Request, context: &Context) -> Result<Reply<TerminalReply>> {
+/// The attempt's last live program, if it had one.
+fn read_last(context: &Context) -> Option<(StepId, Aftermath)> {
+    let record = AttemptRecord::read(context.location()).ok()?;
+    let capture = record
+        .captures
+        .iter()
+        .rfind(|capture| capture.action == "start")?;
+    let mut ended = Aftermath::deserialize(&capture.outcome).ok()?;
+    ended.shown.transcript = capture
+        .file(FileKind::Transcript)
+        .map(|file| record.folder.join(&file.path));
+    Some((record.id_of(capture), ended))
+}
+
+pub fn answer(
+    request: &Request,
+    verb: LiveVerb,
+    context: &Context,
+) -> Result<Reply<TerminalReply>> {
     let start_one = "Start one with `term-act start -- CMD`.";
-    let last = |record: AttemptRecord| {
-        let capture = record
-            .captures
-            .iter()
-            .rfind(|capture| capture.action == "start")?;
-        let mut aftermath: Aftermath = serde_json::from_value(capture.outcome.clone()).ok()?;
-        aftermath.shown.transcript = capture
-            .file(FileKind::Transcript)
-            .map(|file| record.folder.join(&file.path));
-        Some((record.id_of(capture), aftermath))
-    };
-    let Some((
-        mut id,
-        Aftermath {
-            mut shown,
-            recent,
-            folder,
-        },
-    )) = AttemptRecord::read(context.location()).ok().and_then(last)
-    else {
+    let Some((mut id, ended)) = read_last(context) else {
         return Err(Code::NoTerminal.because("there is no live terminal", start_one));
     };
-    shown.styles = shown.styles.filter(|_| request.wants_styles());
-    let failure = match request {
-        Request::Screen(_) | Request::Stop => None,
-        Request::Wait(wait) => {
+    let mut shown = ended.shown;
+    if !request.wants_styles() {
+        shown.styles = None;
+    }
+    let failure = match verb {
+        LiveVerb::Screen(_) | LiveVerb::Stop => None,
+        LiveVerb::Wait(wait) => {
             // The record has only the masked output.
             let text = wait
                 .text
                 .as_ref()
                 .map(|text| MaskedStream::new(context.secrets()).starred(text));
-            let folders = [folder.as_path(), context.env().folder()];
-            missed(
-                &Wait {
-                    text,
-                    ..wait.clone()
-                }
-                .unmet(&recent, &shown, folders, context.secrets()),
-                &shown,
-            )
+            let masked_wait = Wait {
+                text,
+                ..wait.clone()
+            };
+            let folders = [ended.folder.as_path(), context.env().folder()];
+            let unmet = masked_wait.unmet(&ended.recent, &shown, folders, context.secrets());
+            missed(&unmet, &shown)
         }
-        _ => {
-            return Err(Code::NoTerminal.because(
-                format!("there is no live terminal: its program {}", shown.past()),
-                start_one,
-            ));
+        LiveVerb::Start(_) | LiveVerb::Input(..) => {
+            let error = format!("there is no live terminal: its program {}", shown.past());
+            return Err(Code::NoTerminal.because(error, start_one));
         }
     };
-    (id.line, id.action) = (
-        request.intent().line(context.secrets()),
-        request.intent().verb().to_owned(),
-    );
+    id.line = request.intent().line(context.secrets());
+    id.action = request.intent().verb().to_owned();
     Ok(Reply::new(Some(id), Some(shown), failure))
 }

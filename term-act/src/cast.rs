@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::fs;
+use std::path::Path;
 
 use crew_evidence::record::AttemptRecord;
 use crew_evidence::{Code, Context, IoContext, Result};
@@ -12,6 +13,13 @@ use crate::request::Cast;
 use crate::shown::TerminalReply;
 use crate::utf8::Decoder;
 
+/// The number that begins a name such as `03-git-status.raw`.
+fn step_of_raw_file(path: &Path) -> Option<u32> {
+    let name = path.file_name()?.to_str()?.strip_suffix(".raw")?;
+    let (step, _) = name.split_once('-')?;
+    step.parse().ok()
+}
+
 pub fn cast(request: &Cast, context: &Context) -> Result<TerminalReply> {
     // By name, because a live program has its file before it has its capture.
     let record = AttemptRecord::read(context.location())?;
@@ -19,20 +27,9 @@ pub fn cast(request: &Cast, context: &Context) -> Result<TerminalReply> {
         .or_cannot("read", &record.folder)?
         .flatten()
         .map(|entry| entry.path());
-    let numbered = paths.filter_map(|path| {
-        Some((
-            path.file_name()?
-                .to_str()?
-                .strip_suffix(".raw")?
-                .split_once('-')?
-                .0
-                .parse()
-                .ok()?,
-            path,
-        ))
-    });
+    let numbered = paths.filter_map(|path| Some((step_of_raw_file(&path)?, path)));
     let (_, path) = numbered
-        .filter(|(step, _): &(u32, _)| request.step.is_none_or(|asked| asked == *step))
+        .filter(|(step, _)| request.step.is_none_or(|asked| asked == *step))
         .max()
         .ok_or_else(|| {
             let which = request
@@ -50,13 +47,21 @@ pub fn cast(request: &Cast, context: &Context) -> Result<TerminalReply> {
             "Run `crew verify`.",
         )
     })?;
-    let mut cast = json!({ "version": 2, "width": header.size.columns, "height": header.size.rows, "env": { "TERM": "xterm-256color" } }).to_string();
-    let mut decoders: [Decoder; 3] = Default::default();
+    let mut cast = json!({
+        "version": 2,
+        "width": header.size.columns,
+        "height": header.size.rows,
+        "env": { "TERM": "xterm-256color" },
+    })
+    .to_string();
+    let mut stdout = Decoder::default();
+    let mut stderr = Decoder::default();
+    let mut input = Decoder::default();
     for (kind, microseconds, bytes) in events {
         let (code, text) = match kind {
-            Kind::Stdout => ("o", decoders[0].decode(bytes)),
-            Kind::Stderr => ("o", decoders[1].decode(bytes)),
-            Kind::Input => ("i", decoders[2].decode(bytes)),
+            Kind::Stdout => ("o", stdout.decode(bytes)),
+            Kind::Stderr => ("o", stderr.decode(bytes)),
+            Kind::Input => ("i", input.decode(bytes)),
             Kind::Resize => ("r", String::from_utf8_lossy(bytes)),
             Kind::Gap => ("m", String::from_utf8_lossy(bytes)),
         };

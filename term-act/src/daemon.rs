@@ -1,42 +1,21 @@
 //! The one live program of a phase directory, and the daemon that keeps it.
 
 use std::io;
-use std::os::fd::OwnedFd;
-use std::path::PathBuf;
+
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crew_evidence::{Context, Failure, Reply, Secrets, StepId};
+use crew_evidence::Reply;
 use crew_process::daemon::{self, Cancel, Service};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use serde::{Deserialize, Serialize};
 
+use crate::call::{Answer, Call};
 use crate::live::{Live, Turn};
-use crate::request::Request;
+use crate::request::LiveVerb;
 use crate::shown::TerminalReply;
 
 /// The hidden mode that a helper program must answer by calling [`serve_daemon`].
 pub const DAEMON_MODE: &str = "__term-act";
-
-#[derive(Serialize, Deserialize)]
-pub struct Call {
-    pub request: Request,
-    /// The value behind `--from-env`.
-    pub secret: Option<String>,
-    /// All that the caller knows. It also learns what the program's prompts show to be secret.
-    pub secrets: Secrets,
-    /// The caller's working directory.
-    pub folder: PathBuf,
-    /// For `start`.
-    pub starts_in: Option<Context>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Answer {
-    /// None if no program is alive.
-    pub reply: Option<(Option<StepId>, Option<TerminalReply>, Option<Failure>)>,
-    pub secrets: Secrets,
-}
 
 /// Clones share one program. A thread drains its output between calls, so that it never blocks on a full terminal.
 #[derive(Clone, Default)]
@@ -50,21 +29,32 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Finishes the step of the program in `slot`, where no caller is there to be told of a failure.
+fn finish(slot: &mut Option<Live>) {
+    if let Some(live) = slot.take()
+        && let Err(failure) = live.finish()
+    {
+        tracing::debug!(code = ?failure.code, "the step could not be finished");
+    }
+}
+
 impl Terminal {
     /// None if no program is alive.
     pub fn perform(&self, call: Call, cancel: &Cancel) -> Option<Reply<TerminalReply>> {
-        if matches!(call.request, Request::Stop | Request::Start(_)) {
+        let verb = call.request.route().live_verb()?;
+        if matches!(verb, LiveVerb::Stop | LiveVerb::Start(_)) {
             locked(&self.running).set();
         }
         let mut slot = locked(&self.live);
         *locked(&self.running) = cancel.clone();
         let mut notes = Vec::new();
-        if let (Request::Start(start), Some(context)) = (&call.request, &call.starts_in) {
-            notes.extend(
-                slot.take()
-                    .map(Live::finish)
-                    .map(|_| "the program that was still alive here was stopped first".to_owned()),
-            );
+        if let LiveVerb::Start(start) = verb
+            && let Some(context) = &call.starts_in
+        {
+            if let Some(previous) = slot.take() {
+                let _ = previous.finish();
+                notes.push("the program that was still alive here was stopped first".to_owned());
+            }
             match Live::start(start, context) {
                 Ok(live) => self.keep_draining(slot.insert(live)),
                 Err(reply) => return Some(*reply),
@@ -72,9 +62,9 @@ impl Terminal {
         }
         let live = slot.as_mut()?;
         live.secrets.absorb(&call.secrets);
-        let (id, mut shown, failure) = live.perform(&Turn::new(&call, cancel));
+        let (id, mut shown, failure) = live.perform(&Turn::new(&call, verb, cancel));
         call.secrets.absorb(&live.secrets);
-        if matches!(call.request, Request::Stop) || live.has_ended() {
+        if matches!(verb, LiveVerb::Stop) || live.has_ended() {
             shown = match slot.take()?.finish() {
                 Ok(last) => TerminalReply {
                     styles: last.styles.filter(|_| call.request.wants_styles()),
@@ -89,7 +79,7 @@ impl Terminal {
     }
 
     pub fn stop(&self) {
-        drop(locked(&self.live).take().map(Live::finish));
+        finish(&mut locked(&self.live));
     }
 
     fn keep_draining(&self, live: &Live) {
@@ -97,24 +87,24 @@ impl Terminal {
             tv_sec: 0,
             tv_nsec: 250_000_000,
         };
-        let (slot, alarms, began): (_, Vec<OwnedFd>, _) =
-            (self.live.clone(), live.alarms(), live.began);
+        let slot = self.live.clone();
+        let alarms = live.alarms();
+        let began = live.began;
         std::thread::spawn(move || {
             loop {
-                let _ = poll(
-                    &mut alarms
-                        .iter()
-                        .map(|alarm| PollFd::new(alarm, PollFlags::IN))
-                        .collect::<Vec<_>>(),
-                    Some(&GLANCE),
-                );
+                let mut sources: Vec<PollFd> = alarms
+                    .iter()
+                    .map(|fd| PollFd::new(fd, PollFlags::IN))
+                    .collect();
+                let _ = poll(&mut sources, Some(&GLANCE));
                 let mut slot = locked(&slot);
                 let Some(live) = slot.as_mut().filter(|live| live.began == began) else {
                     return;
                 };
                 let is_flooding = live.drain();
                 if live.has_ended() {
-                    return drop(slot.take().map(Live::finish));
+                    finish(&mut slot);
+                    return;
                 }
                 drop(slot);
                 // The lock is not fair, and a flood would keep callers from it.

@@ -13,6 +13,7 @@ use similar::TextDiff;
 use crate::request::Diff;
 use crate::shown::TerminalReply;
 
+/// Text that differs in every run, and what stands in for it.
 const PASSING: [(&str, &str); 5] = [
     (
         r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d:?\d\d)?",
@@ -31,10 +32,8 @@ const PASSING: [(&str, &str); 5] = [
 ];
 
 pub fn diff(request: &Diff, context: &Context) -> Result<Reply<TerminalReply>> {
-    let (before, after) = (
-        steady(read(&request.before, context)?),
-        steady(read(&request.after, context)?),
-    );
+    let before = steady(read(&request.before, context)?);
+    let after = steady(read(&request.after, context)?);
     let differences = TextDiff::configure()
         .timeout(Duration::from_secs(5))
         .diff_lines(&before, &after);
@@ -50,11 +49,10 @@ pub fn diff(request: &Diff, context: &Context) -> Result<Reply<TerminalReply>> {
             "Lines with - are the first's, and with + the second's.",
         )
     });
-    let notes = failure
-        .is_none()
-        .then(|| "they are alike, times and temporary paths aside".to_owned())
-        .into_iter()
-        .collect();
+    let mut notes = Vec::new();
+    if failure.is_none() {
+        notes.push("they are alike, times and temporary paths aside".to_owned());
+    }
     Ok(Reply::new(
         None,
         Some(TerminalReply {
@@ -77,7 +75,11 @@ pub fn transcript_changes(before: &str, after: &str) -> Vec<Change> {
         .timeout(Duration::from_secs(5))
         .diff_slices(&old, &new);
     let change = |op: &similar::DiffOp| {
-        let (gone, come) = (&old[op.old_range()], &new[op.new_range()]);
+        let gone = &old[op.old_range()];
+        let come = &new[op.new_range()];
+        if gone == come {
+            return None;
+        }
         let section = new[..op.new_range().start]
             .iter()
             .rev()
@@ -88,7 +90,6 @@ pub fn transcript_changes(before: &str, after: &str) -> Vec<Change> {
                 format!("the screen after `{input}`")
             });
         let (kind, what) = match (gone, come) {
-            _ if gone == come => return None,
             _ if section == "end" => (
                 ChangeKind::Behaviour,
                 format!("it ends with {}, not {}", quote(come), quote(gone)),
@@ -144,12 +145,13 @@ fn read(transcript: &ReadPath, context: &Context) -> Result<String> {
 }
 
 fn steady(transcript: String) -> String {
-    let patterns = PASSING
-        .iter()
-        .filter_map(|(pattern, stand_in)| Some((Regex::new(pattern).ok()?, stand_in)));
-    patterns.fold(transcript, |text, (pattern, stand_in)| {
-        pattern.replace_all(&text, *stand_in).into_owned()
-    })
+    let mut text = transcript;
+    for (pattern, stand_in) in PASSING {
+        if let Ok(pattern) = Regex::new(pattern) {
+            text = pattern.replace_all(&text, stand_in).into_owned();
+        }
+    }
+    text
 }
 
 #[cfg(test)]

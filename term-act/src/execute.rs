@@ -1,12 +1,14 @@
-//! Which part performs each request.
+//! The entry points: a request is checked, and handed to the part that performs it.
 
 use std::time::Duration;
 
 use crew_evidence::{Code, Context, Reply, Result};
 use crew_process::daemon::Unanswered;
+use tracing::{debug, debug_span};
 
-use crate::daemon::{Answer, Call, DAEMON_MODE, Terminal};
-use crate::request::Request;
+use crate::call::{Answer, Call};
+use crate::daemon::{DAEMON_MODE, Terminal};
+use crate::request::{LiveVerb, Request, Route};
 use crate::shown::TerminalReply;
 use crate::{aftermath, cast, diff, probe, run};
 
@@ -48,29 +50,27 @@ fn perform(
     context: &Context,
     live: impl FnOnce(Call) -> Result<Option<Reply<TerminalReply>>>,
 ) -> Result<Reply<TerminalReply>> {
-    request
-        .files_read()
-        .iter()
-        .try_for_each(|file| file.readable(context).map(drop))?;
+    let _span = debug_span!("term_act", verb = %request.intent().verb()).entered();
+    for file in request.files_read() {
+        file.readable(context)?;
+    }
     let secret = request
         .secret_variable()
         .map(|name| context.secret(name))
         .transpose()?;
     request.register_secrets(context.secrets());
-    if !matches!(
-        request,
-        Request::Run(_) | Request::Probe(_) | Request::Start(_)
-    ) {
+    let route = request.route();
+    if !route.begins_a_step() {
         // A live program's step is logged once it has ended and been observed, and a later remark has nowhere to go.
         let _ = context.location().note_saw();
     }
-    match &request {
-        Request::Run(asked) => run::run(asked, context),
-        Request::Probe(asked) => probe::probe(asked, context),
-        Request::Diff(asked) => diff::diff(asked, context),
-        Request::Cast(asked) => Ok(cast::cast(asked, context).into()),
-        _ => {
-            let starts_in = matches!(request, Request::Start(_)).then(|| context.clone());
+    match route {
+        Route::Run(asked) => run::run(asked, context),
+        Route::Probe(asked) => probe::probe(asked, context),
+        Route::Diff(asked) => diff::diff(asked, context),
+        Route::Cast(asked) => Ok(cast::cast(asked, context).into()),
+        Route::Live(verb) => {
+            let starts_in = matches!(verb, LiveVerb::Start(_)).then(|| context.clone());
             let call = Call {
                 request: request.clone(),
                 secret,
@@ -78,7 +78,13 @@ fn perform(
                 folder: context.env().folder().to_owned(),
                 starts_in,
             };
-            live(call)?.map_or_else(|| aftermath::answer(&request, context), Ok)
+            match live(call)? {
+                Some(reply) => Ok(reply),
+                None => {
+                    debug!("no program is alive, so the record answers");
+                    aftermath::answer(&request, verb, context)
+                }
+            }
         }
     }
 }

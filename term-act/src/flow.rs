@@ -36,11 +36,9 @@ struct Row {
 
 impl Flow {
     pub fn new(size: Size) -> Self {
-        let (width, height, rows) = (
-            size.columns.into(),
-            size.rows.into(),
-            VecDeque::from([Row::default()]),
-        );
+        let width = size.columns.into();
+        let height = size.rows.into();
+        let rows = VecDeque::from([Row::default()]);
         Self {
             parser: Parser::new(),
             sheet: Sheet {
@@ -66,7 +64,8 @@ impl Flow {
 
     pub fn resize(&mut self, size: Size) {
         self.sheet.begin_anew();
-        (self.sheet.width, self.sheet.height) = (size.columns.into(), size.rows.into());
+        self.sheet.width = size.columns.into();
+        self.sheet.height = size.rows.into();
     }
 
     /// Returns the text that has become final.
@@ -91,17 +90,14 @@ impl Flow {
             .rposition(|row| !row.text.is_empty())
             .map_or(sheet.row, |last| last.max(sheet.row));
         let mut text = String::new();
-        sheet
-            .rows
-            .iter()
-            .take(last)
-            .for_each(|row| row.write_to(&mut text));
-        text + &sheet.rows[last].text
-            + if last + 1 < sheet.rows.len() {
-                "\n"
-            } else {
-                ""
-            }
+        for row in sheet.rows.range(..last) {
+            row.write_to(&mut text);
+        }
+        text.push_str(&sheet.rows[last].text);
+        if last + 1 < sheet.rows.len() {
+            text.push('\n');
+        }
+        text
     }
 }
 
@@ -146,13 +142,13 @@ impl Row {
 
     /// Replaces the cells from `from` up to `to`.
     fn splice(&mut self, from: usize, to: usize, text: &str) {
-        let ((start, start_column), (mut end, mut end_column)) =
-            (self.locate(from), self.locate(to));
-        if let Some(split) = self.text[end..].chars().next().filter(|_| end_column < to) {
-            (end, end_column) = (
-                end + split.len_utf8(),
-                end_column + cells(split, end_column),
-            );
+        let (start, start_column) = self.locate(from);
+        let (mut end, mut end_column) = self.locate(to);
+        if end_column < to
+            && let Some(split) = self.text[end..].chars().next()
+        {
+            end += split.len_utf8();
+            end_column += cells(split, end_column);
         }
         let padding = |count: usize| " ".repeat(count);
         let after = end_column.saturating_sub(to);
@@ -176,7 +172,8 @@ impl Row {
             self.locate(column)
         };
         self.text.truncate(end);
-        (self.width, self.runs_on) = (width, false);
+        self.width = width;
+        self.runs_on = false;
     }
 }
 
@@ -194,15 +191,18 @@ impl Sheet {
             && self.column == 0
             && row.text.is_empty()
             && words.len() <= self.width;
-        if !fits
-            || !words.bytes().fold(true, |is_plain, byte| {
+        // A fold never stops early, so the compiler can vectorise it.
+        let is_printable = || {
+            words.bytes().fold(true, |is_plain, byte| {
                 is_plain & (b' '..=b'~').contains(&byte)
             })
-        {
+        };
+        if !fits || !is_printable() {
             return false;
         }
         row.text.push_str(words);
-        (row.width, row.runs_on) = (words.len(), false);
+        row.width = words.len();
+        row.runs_on = false;
         self.next_row();
         true
     }
@@ -233,16 +233,16 @@ impl Sheet {
             .iter()
             .rposition(|row| !row.text.is_empty())
             .map_or(0, |last| last + 1);
-        self.rows
-            .drain(..)
-            .take(kept)
-            .for_each(|row| row.write_to(&mut self.done));
+        for row in self.rows.drain(..).take(kept) {
+            row.write_to(&mut self.done);
+        }
         self.column = 0;
         self.go_to(0);
     }
 
     fn erase_in_row(&mut self, mode: usize) {
-        let (row, column) = (&mut self.rows[self.row], self.column);
+        let row = &mut self.rows[self.row];
+        let column = self.column;
         match mode {
             0 => row.truncate(column),
             1 if column + 1 < row.width => row.splice(0, column + 1, &" ".repeat(column + 1)),
@@ -257,7 +257,9 @@ impl Sheet {
             2 => 0..self.rows.len(),
             _ => return,
         };
-        self.rows.range_mut(others).for_each(|row| row.truncate(0));
+        for row in self.rows.range_mut(others) {
+            row.truncate(0);
+        }
         self.erase_in_row(mode);
     }
 }
@@ -315,7 +317,8 @@ impl Perform for Sheet {
                 .nth(index)
                 .map_or(0, |values: &[u16]| usize::from(values[0]))
         };
-        let (count, column) = (param(0).max(1), self.column);
+        let count = param(0).max(1);
+        let column = self.column;
         // Sideways no further than a real terminal is wide, even in a pipe.
         let edge = self.width.min(1000) - 1;
         match (intermediates, action) {

@@ -1,4 +1,4 @@
-//! What `run` and `start` share: a step, its files, and a program started in its surroundings.
+//! What `run` and `start` share: a step, its files, and a program started in its folder and environment.
 
 use std::fs::File;
 use std::io;
@@ -43,29 +43,28 @@ impl Launch {
 
     /// The caller's own terminal must not show through.
     pub fn env(&self, callers: &ProcessEnv) -> ProcessEnv {
-        let env = callers.clone().in_folder(
-            self.cwd
-                .as_ref()
-                .map_or(Path::new(""), |cwd| cwd.as_given()),
-        );
-        let env = ["COLUMNS", "LINES", "TMUX", "TERM_PROGRAM"]
-            .into_iter()
-            .fold(env, ProcessEnv::without_variable);
-        let folder = env.folder().to_owned();
+        let cwd = self
+            .cwd
+            .as_ref()
+            .map_or(Path::new(""), |cwd| cwd.as_given());
+        let mut env = callers.clone().in_folder(cwd);
+        for name in ["COLUMNS", "LINES", "TMUX", "TERM_PROGRAM"] {
+            env = env.without_variable(name);
+        }
         let has_locale = ["LC_ALL", "LC_CTYPE", "LANG"]
             .into_iter()
             .any(|name| env.variable(name).is_some_and(|value| !value.is_empty()));
-        let env = if has_locale {
-            env
-        } else {
-            env.with_variable("LANG", "C.UTF-8")
-        };
-        let env = env
+        if !has_locale {
+            env = env.with_variable("LANG", "C.UTF-8");
+        }
+        let folder = env.folder().to_owned();
+        env = env
             .with_variable("TERM", "xterm-256color")
             .with_variable("PWD", folder);
-        self.env
-            .iter()
-            .fold(env, |env, set| env.with_variable(&set.name, &set.value))
+        for variable in &self.env {
+            env = env.with_variable(&variable.name, &variable.value);
+        }
+        env
     }
 
     /// The transcript's first lines.
@@ -79,7 +78,8 @@ impl Launch {
             Wiring::ClosedPipe => "pipes, and nothing reads stdout",
         };
         let variables: String = self.env.iter().map(|set| format!("env: {set}\n")).collect();
-        let (folder, size) = (env.folder().display(), self.size.unwrap_or_default());
+        let folder = env.folder().display();
+        let size = self.size.unwrap_or_default();
         text::escape_controls(&format!(
             "$ {}\nfolder: {folder}\n{variables}size: {size}\nstreams: {streams}\n",
             self.command_line()
@@ -88,9 +88,10 @@ impl Launch {
     }
 
     pub fn start(&self, env: &ProcessEnv, wiring: Wiring, stdin: Option<File>) -> Result<Program> {
+        let _span = tracing::debug_span!("spawn").entered();
         if !env.folder().is_dir() {
             let error = format!("there is no folder {} to run in", env.folder().display());
-            return Err(Code::WouldNotStart.because(error, "Make it first, or mend --cwd."));
+            return Err(Code::WouldNotStart.because(error, "Make it first, or correct --cwd."));
         }
         Program::start(
             env,
@@ -153,15 +154,7 @@ impl Launch {
                 .file_name()
                 .map(|name| name.to_string_lossy().into_owned())
         };
-        text::slug(
-            &self
-                .command
-                .iter()
-                .take(4)
-                .filter_map(name)
-                .collect::<Vec<_>>()
-                .join(" "),
-            "run",
-        )
+        let names: Vec<String> = self.command.iter().take(4).filter_map(name).collect();
+        text::slug(&names.join(" "), "run")
     }
 }

@@ -1,10 +1,13 @@
 //! Drives a CLI or TUI in a pseudo-terminal, and archives a transcript that can be trusted.
 
 mod aftermath;
+mod call;
 mod cast;
+mod crash_signs;
 mod daemon;
 mod diff;
 mod execute;
+mod expectation;
 mod flow;
 mod launch;
 mod live;

@@ -3,6 +3,7 @@
 mod echo;
 mod input;
 mod patience;
+mod redact;
 mod tape;
 mod wait;
 
@@ -11,24 +12,22 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crew_evidence::record::{Outcome, Step};
-use crew_evidence::secrets::MASK;
+
 use crew_evidence::text::{cut_in_the_middle, escape_controls};
 use crew_evidence::{Context, Failure, Reply, Result, Secrets, StepId};
 use crew_process::daemon::Cancel;
+use tracing::debug_span;
 
+use self::redact::redact;
 use self::tape::Tape;
-pub use self::wait::{Recent, missed};
 use crate::aftermath::Aftermath;
-use crate::daemon::Call;
+use crate::call::Call;
 use crate::program::{Program, Wiring};
 use crate::recording::Transcript;
-use crate::request::{Cell, Launch, Request, Start, Wait};
-use crate::run::{CUT, REPLY_SHARE};
-use crate::shown::{Ended, TerminalReply};
-use crate::watch::{FileChanges, Watch};
+use crate::request::{Cell, Launch, LiveVerb, Request, Start, Wait};
 
-/// Where a replay finds a secret that was given in the clear.
-const SECRET_VARIABLE: &str = "PASSWORD";
+use crate::shown::{CUT, Ended, REPLY_SHARE, TerminalReply};
+use crate::watch::{FileChanges, Watch};
 
 pub struct Live {
     pub began: Instant,
@@ -45,6 +44,8 @@ pub struct Live {
     /// The keys that `press` has given so far at a password prompt.
     pressed_password: String,
     replay: Vec<String>,
+    /// The replay's last line is a `wait --expect-exit`.
+    replay_checks_exit: bool,
     /// How `start` itself failed, if it did.
     failure: Option<Failure>,
 }
@@ -52,6 +53,7 @@ pub struct Live {
 /// One verb, while it is being performed.
 pub struct Turn<'a> {
     request: &'a Request,
+    verb: LiveVerb<'a>,
     secret: Option<&'a str>,
     folder: &'a Path,
     deadline: Instant,
@@ -59,10 +61,11 @@ pub struct Turn<'a> {
 }
 
 impl<'a> Turn<'a> {
-    pub fn new(call: &'a Call, cancel: &'a Cancel) -> Self {
+    pub fn new(call: &'a Call, verb: LiveVerb<'a>, cancel: &'a Cancel) -> Self {
         let deadline = Instant::now() + call.request.time_limit();
         Self {
             request: &call.request,
+            verb,
             secret: call.secret.as_deref(),
             folder: &call.folder,
             deadline,
@@ -70,13 +73,21 @@ impl<'a> Turn<'a> {
         }
     }
 
-    fn is_over(&self) -> bool {
-        Instant::now() >= self.deadline || self.cancel.is_set()
+    /// Why it may wait no longer, once that is so.
+    fn stop_reason(&self) -> Option<&'static str> {
+        if Instant::now() >= self.deadline {
+            Some("the time limit passed")
+        } else if self.cancel.is_set() {
+            Some("the call was cancelled")
+        } else {
+            None
+        }
     }
 }
 
 impl Live {
     pub fn start(request: &Start, context: &Context) -> Result<Self, Box<Reply<TerminalReply>>> {
+        let _span = debug_span!("start").entered();
         let failed = |failure: Failure| Box::new(Reply::from(failure));
         let secrets = context.secrets().clone();
         let launch = request.launch.masked(&secrets);
@@ -92,21 +103,17 @@ impl Live {
             &launch.heading(&env, Wiring::OneTerminal),
         )
         .map_err(failed)?;
-        let (watch, began) = (Watch::begin(&request.launch, context), Instant::now());
+        let watch = Watch::begin(&request.launch, context);
+        let began = Instant::now();
         let program = match request.launch.start(&env, Wiring::OneTerminal, None) {
             Ok(program) => program,
             Err(failure) => {
-                return Err(Box::new(
-                    launch
-                        .record_no_start(step, transcript, failure)
-                        .unwrap_or_else(Reply::from),
-                ));
+                let reply = launch.record_no_start(step, transcript, failure);
+                return Err(Box::new(reply.unwrap_or_else(Reply::from)));
             }
         };
-        let (tape, folder) = (
-            Tape::new(&launch, &step, &secrets).map_err(failed)?,
-            env.folder().to_owned(),
-        );
+        let tape = Tape::new(&launch, &step, &secrets).map_err(failed)?;
+        let folder = env.folder().to_owned();
         Ok(Self {
             began,
             step,
@@ -120,6 +127,7 @@ impl Live {
             last_click: None,
             pressed_password: String::new(),
             replay: Vec::new(),
+            replay_checks_exit: false,
             failure: None,
         })
     }
@@ -149,37 +157,45 @@ impl Live {
     pub fn perform(&mut self, turn: &Turn) -> (StepId, TerminalReply, Option<Failure>) {
         // Until it is known where the text goes, it may be a password.
         let mut is_secret = true;
-        let outcome = match turn.request {
-            Request::Stop => Ok(()),
-            Request::Screen(_) => {
+        let outcome = match turn.verb {
+            LiveVerb::Start(start) => self.settle_and_expect(&start.then, turn),
+            LiveVerb::Input(input, then) => self
+                .give_input(input, turn, &mut is_secret)
+                .and_then(|()| self.settle_and_expect(then, turn)),
+            LiveVerb::Screen(_) => {
                 self.drain();
                 Ok(())
             }
-            Request::Wait(wait) => self.wait(wait, turn),
-            _ => self
-                .give_input(turn, &mut is_secret)
-                .and_then(|()| self.settle_and_expect(turn)),
+            LiveVerb::Wait(wait) => self.wait(wait, turn),
+            LiveVerb::Stop => Ok(()),
         };
         self.tape.end_turn();
-        let (recorded, replayed) = restated(turn.request, is_secret, &self.secrets);
-        let line = self.line_of(&recorded);
+        let redacted = redact(turn.verb, is_secret, &self.secrets);
+        let (recorded, replayed) = match &redacted {
+            Some(redacted) => (&redacted.recorded, &redacted.replayed),
+            None => (turn.request, turn.request),
+        };
+        let line = self.line_of(recorded);
         let mut failure = outcome.err();
         if let Some(failure) = &mut failure {
             failure.error = self.tape.starred(&self.secrets.mask_long(&failure.error));
         }
-        if failure.is_none() && !matches!(turn.request, Request::Screen(_)) {
-            self.replay.push(self.line_of(&replayed));
-        } else if matches!(turn.request, Request::Start(_)) {
+        let is_start = matches!(turn.verb, LiveVerb::Start(_));
+        if is_start {
             self.failure.clone_from(&failure);
-            self.replay.push(self.line_of(&replayed));
+        }
+        if is_start || (failure.is_none() && !matches!(turn.verb, LiveVerb::Screen(_))) {
+            self.replay.push(self.line_of(replayed));
+            self.replay_checks_exit =
+                matches!(turn.verb, LiveVerb::Wait(wait) if wait.expect_exit.is_some());
         }
         let shown = self.shown(turn.request.wants_styles());
-        let failure = self
-            .write_entry(&line, failure.as_ref(), &shown)
-            .err()
-            .or(failure);
+        if let Err(unwritten) = self.write_entry(&line, failure.as_ref(), &shown) {
+            failure = Some(unwritten);
+        }
         let mut id = self.step.id();
-        (id.line, id.action) = (line, recorded.intent().verb().to_owned());
+        id.line = line;
+        id.action = recorded.intent().verb().to_owned();
         (id, shown, failure)
     }
 
@@ -197,10 +213,9 @@ impl Live {
             cut_in_the_middle(&self.tape.masked.since_input(), REPLY_SHARE / 2, CUT).into_owned();
         shown.styles = with_styles.then(|| self.tape.masked.screen.styles());
         shown.transcript = Some(self.transcript.path().to_owned());
-        self.program
-            .status()
-            .into_iter()
-            .for_each(|status| shown.set_status(status));
+        if let Some(status) = self.program.status() {
+            shown.set_status(status);
+        }
         shown
     }
 
@@ -210,25 +225,24 @@ impl Live {
         failure: Option<&Failure>,
         shown: &TerminalReply,
     ) -> Result<()> {
-        let remarks = shown
-            .highlighted
-            .iter()
-            .map(|text| format!("[highlighted: {text}]\n"))
-            .chain(failure.map(|why| format!("[failed: {why}]\n")));
         let verb = line.strip_prefix("term-act ").unwrap_or(line);
-        let entry = format!(
-            "--- {:.3} s: {verb}\n{}\n{}",
-            self.began.elapsed().as_secs_f64(),
-            shown.screen,
-            remarks.collect::<String>()
-        );
+        let seconds = self.began.elapsed().as_secs_f64();
+        let mut entry = format!("--- {seconds:.3} s: {verb}\n{}\n", shown.screen);
+        for text in &shown.highlighted {
+            entry += &format!("[highlighted: {text}]\n");
+        }
+        if let Some(why) = failure {
+            entry += &format!("[failed: {why}]\n");
+        }
         self.transcript.write(&escape_controls(&entry))?;
         self.transcript.leave_open("")
     }
 
     /// Ends the program if it still runs, and finishes the step.
     pub fn finish(mut self) -> Result<TerminalReply> {
-        let (has_ended, duration) = (self.has_ended(), self.began.elapsed());
+        let _span = debug_span!("finish").entered();
+        let has_ended = self.has_ended();
+        let duration = self.began.elapsed();
         let status = self.program.status();
         let left_running = self.program.end(|_, bytes| self.tape.take(bytes));
         self.tape.end_turn();
@@ -239,52 +253,38 @@ impl Live {
             transcript: None,
             ..self.shown(true)
         };
-        status
-            .into_iter()
-            .for_each(|status| shown.set_status(status));
+        if let Some(status) = status {
+            shown.set_status(status);
+        }
         if has_ended {
             self.write_entry("the end", None, &shown)?;
-            shown.notes.extend(
-                left_running.into_iter().chain(
-                    self.tape
-                        .actual
-                        .screen
-                        .left_amiss()
-                        .iter()
-                        .map(|amiss| format!("it left {amiss}")),
-                ),
-            );
-            let expect_exit = shown.exit_code.and_then(|code| code.try_into().ok());
-            if !self
-                .replay
-                .last()
-                .is_some_and(|last| last.contains("--expect-exit"))
-            {
-                self.replay.push(self.line_of(&Request::Wait(Wait {
+            shown.note_leftovers(left_running, &self.tape.actual.screen.left_amiss());
+            if !self.replay_checks_exit {
+                let expect_exit = shown.exit_code.and_then(|code| code.try_into().ok());
+                let wait = Wait {
                     exit: true,
                     expect_exit,
                     ..Wait::default()
-                })));
+                };
+                self.replay.push(self.line_of(&Request::Wait(wait)));
             }
         }
         let recent = self.tape.masked.recent(&self.tape.echoes).in_brief();
-        shown
-            .notes
-            .extend(self.tape.finish(&mut self.transcript, &mut self.step)?);
+        if let Some(note) = self.tape.finish(&mut self.transcript, &mut self.step)? {
+            shown.notes.push(note);
+        }
         let files = self.watch.map(Watch::end);
         shown.files = files.as_ref().map(FileChanges::in_brief);
-        self.transcript.write(
-            &self
-                .secrets
-                .mask_long(&shown.ending(files.as_ref(), duration)),
-        )?;
+        let ending = shown.ending(files.as_ref(), duration);
+        self.transcript.write(&self.secrets.mask_long(&ending))?;
         let aftermath = Aftermath {
             shown,
             recent,
             folder: self.folder,
         };
         let mut outcome = Outcome::new(self.launch.command_line(), &aftermath, self.failure);
-        (outcome.evidence, outcome.replay) = (true, self.replay);
+        outcome.evidence = true;
+        outcome.replay = self.replay;
         let transcript = Some(self.transcript.finish(&mut self.step)?);
         self.step.finish(outcome)?;
         Ok(TerminalReply {
@@ -292,36 +292,4 @@ impl Live {
             ..aftermath.shown
         })
     }
-}
-
-/// The request as it may be recorded, and as it is done again.
-fn restated(request: &Request, is_secret: bool, secrets: &Secrets) -> (Request, Request) {
-    let (mut recorded, mut replayed) = (request.clone(), request.clone());
-    match (&mut recorded, &mut replayed) {
-        (Request::Start(recorded), Request::Start(replayed)) => {
-            replayed.launch = recorded.launch.for_replay(secrets);
-            recorded.launch = recorded.launch.masked(secrets);
-        }
-        _ if !is_secret => {}
-        (Request::Type(recorded), Request::Type(replayed)) if recorded.text.is_some() => {
-            (recorded.text, replayed.text, replayed.from_env) = (
-                Some(MASK.to_owned()),
-                None,
-                Some(SECRET_VARIABLE.to_owned()),
-            );
-        }
-        (Request::Paste(recorded), Request::Paste(replayed)) => {
-            (recorded.text, replayed.text) = (MASK.to_owned(), MASK.to_owned())
-        }
-        (Request::Press(recorded), Request::Press(replayed)) => {
-            recorded
-                .keys
-                .iter_mut()
-                .filter(|chord| input::printable(**chord).is_some())
-                .for_each(|chord| chord.key = crew_evidence::key::Key::Char('*'));
-            replayed.keys.clone_from(&recorded.keys);
-        }
-        _ => {}
-    }
-    (recorded, replayed)
 }

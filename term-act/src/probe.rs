@@ -1,4 +1,4 @@
-//! `probe`: tries a command's help, its version and wrong-on-purpose invocations, and lists what is amiss.
+//! `probe`: tries a command's help, its version and wrong-on-purpose invocations, and lists what is wrong.
 //!
 //! It adds only arguments that should make the command refuse or explain itself, and stops guessing as soon as the
 //! command shows that it ignores them.
@@ -6,13 +6,13 @@
 mod help;
 mod rules;
 
-pub(crate) use self::rules::crash_in;
-
 use std::path::{Component, Path};
 
 use crew_evidence::argument::{Assignment, Seconds};
 use crew_evidence::text::counted;
-use crew_evidence::{Context, Failure, Finding, IoContext, Reply, Result, Severity, StepId, words};
+use crew_evidence::{
+    Context, Failure, FailureKind, Finding, IoContext, Reply, Result, Severity, StepId, words,
+};
 use crew_process::Scratch;
 
 use self::rules::{Invocation, Rule, UNKNOWN_FLAG};
@@ -46,11 +46,10 @@ pub fn probe(request: &Probe, context: &Context) -> Result<Reply<TerminalReply>>
         ),
     };
     // Help that is shown in a pager would wait for a key.
-    let env = ["PAGER", "MANPAGER", "GIT_PAGER"]
-        .into_iter()
-        .fold(context.env().clone(), |env, name| {
-            env.with_variable(name, "cat")
-        });
+    let mut env = context.env().clone();
+    for name in ["PAGER", "MANPAGER", "GIT_PAGER"] {
+        env = env.with_variable(name, "cat");
+    }
     // A command that is itself one of ours must not write in this record.
     let env = env
         .with_variable("CREW_DIR", scratch.path().join("evidence"))
@@ -86,12 +85,10 @@ pub fn probe(request: &Probe, context: &Context) -> Result<Reply<TerminalReply>>
         counted(defects, "defect")
     )];
     let (mut id, last) = last.unzip();
-    id.iter_mut().for_each(|id| {
-        (id.action, id.line) = (
-            "probe".to_owned(),
-            Request::Probe(request.clone()).intent().line(secrets),
-        )
-    });
+    if let Some(id) = &mut id {
+        id.action = "probe".to_owned();
+        id.line = Request::Probe(request.clone()).intent().line(secrets);
+    }
     let shown = if failure.is_some() {
         last
     } else {
@@ -107,11 +104,14 @@ pub fn probe(request: &Probe, context: &Context) -> Result<Reply<TerminalReply>>
 /// The command as it works from the scratch folder. Files that it names are linked there, so its words stay as given.
 fn moved_to(scratch: &Path, command: &[String], from: &Path) -> Vec<String> {
     let moved = |(index, word): (usize, &String)| {
+        let is_on_path = index == 0 && !word.contains('/');
+        if is_on_path || !from.join(word).exists() {
+            return word.clone();
+        }
         let first = Path::new(word)
             .components()
             .find(|part| *part != Component::CurDir);
         match first {
-            _ if !from.join(word).exists() || (index == 0 && !word.contains('/')) => word.clone(),
             Some(Component::Normal(name)) if index > 0 => {
                 let _ = std::os::unix::fs::symlink(from.join(name), scratch.join(name));
                 word.clone()
@@ -139,14 +139,12 @@ impl Prober<'_> {
         let reads_its_flags = !self.judge(Rule::SilentError, &refusal) && refusal.was_refused();
         let version = self.invoke(&["--version"], Wiring::TwoTerminals, None)?;
         let has_version = !self.judge(Rule::Version, &version);
-        for flag in [("--help", has_help), ("--version", has_version)]
-            .into_iter()
-            .filter_map(|(flag, works)| works.then_some(flag))
-        {
-            let [first, second] = [
-                self.invoke(&[flag], Wiring::Pipes, None)?,
-                self.invoke(&[flag], Wiring::Pipes, None)?,
-            ];
+        for (flag, works) in [("--help", has_help), ("--version", has_version)] {
+            if !works {
+                continue;
+            }
+            let first = self.invoke(&[flag], Wiring::Pipes, None)?;
+            let second = self.invoke(&[flag], Wiring::Pipes, None)?;
             self.judge(Rule::PipedEscapes, &first);
             self.judge(Rule::UnstableOutput(&first), &second);
         }
@@ -187,13 +185,8 @@ impl Prober<'_> {
     fn try_what_the_help_names(&mut self, help: &str, missing_file: &Path) -> Result<()> {
         let subcommands = help::subcommands(help);
         let is_interpreter = |word: &String| {
-            INTERPRETERS.contains(
-                &word
-                    .rsplit('/')
-                    .next()
-                    .unwrap_or(word)
-                    .trim_end_matches(|c: char| !c.is_alphabetic()),
-            )
+            let name = word.rsplit('/').next().unwrap_or(word);
+            INTERPRETERS.contains(&name.trim_end_matches(|c: char| !c.is_alphabetic()))
         };
         // With other arguments in front, one more might complete a real invocation.
         let is_bare = matches!(&self.command[..], [_])
@@ -253,30 +246,28 @@ impl Prober<'_> {
         });
         let (reply, traces) = run_wired(&run, wiring, replay, &self.context)?;
         let (id, shown, failure) = reply.into_parts();
-        let (step, shown) = (
-            id.as_ref().map_or(0, |id| id.step),
-            shown.unwrap_or_default(),
-        );
+        let step = id.as_ref().map_or(0, |id| id.step);
+        let shown = shown.unwrap_or_default();
         self.context = self
             .context
             .clone()
             .with_attempt(id.as_ref().map(|id| id.attempt.clone()))
             .with_saw(Some(shown.in_a_sentence()));
-        (self.last, self.count) = (id.map(|id| (id, shown.clone())), self.count + 1);
-        if let Some(failure) = failure.filter(|failure| failure.exit() == 3) {
+        self.last = id.map(|id| (id, shown.clone()));
+        self.count += 1;
+        if let Some(failure) = failure
+            && failure.kind() == FailureKind::NotPossible
+        {
             return Err(failure);
         }
         let name = Path::new(self.request.command.last().map_or("", String::as_str))
             .file_name()
             .unwrap_or_default()
             .to_string_lossy();
-        let line = words::line(
-            [&*name].into_iter().chain(
-                added
-                    .iter()
-                    .map(|word| word.rsplit('/').next().unwrap_or(word)),
-            ),
-        );
+        let file_names = added
+            .iter()
+            .map(|word| word.rsplit('/').next().unwrap_or(word));
+        let line = words::line([&*name].into_iter().chain(file_names));
         let invocation = Invocation {
             step,
             line,
@@ -294,24 +285,24 @@ impl Prober<'_> {
     /// Returns whether the rule is broken.
     fn judge(&mut self, rule: Rule, invocation: &Invocation) -> bool {
         let (name, severity) = rule.name_and_severity();
-        rule.fault_in(invocation)
-            .inspect(|fault| self.report(name, severity, invocation, fault))
-            .is_some()
+        let Some(fault) = rule.fault_in(invocation) else {
+            return false;
+        };
+        self.report(name, severity, invocation, &fault);
+        true
     }
 
-    /// One fault is one finding, however many invocations show it.
+    /// One problem is one finding, however many invocations show it. Each subcommand's help and errors count apart.
     fn report(&mut self, rule: &str, severity: Severity, invocation: &Invocation, fault: &str) {
-        if !self.findings.iter().any(|known| {
-            known.rule == rule
-                && known.message.ends_with(fault)
-                && !matches!(rule, "help" | "silent-error")
-        }) {
-            self.findings.push(Finding::new(
-                rule,
-                severity,
-                invocation.step,
-                format!("`{}` {fault}", invocation.line),
-            ));
+        let is_known = self
+            .findings
+            .iter()
+            .any(|known| known.rule == rule && known.message.ends_with(fault));
+        if is_known && !matches!(rule, "help" | "silent-error") {
+            return;
         }
+        let message = format!("`{}` {fault}", invocation.line);
+        self.findings
+            .push(Finding::new(rule, severity, invocation.step, message));
     }
 }

@@ -78,7 +78,8 @@ impl Pty {
             ours: ours.into(),
             theirs,
         };
-        opened.resize(size).map(|()| opened)
+        opened.resize(size)?;
+        Ok(opened)
     }
 
     fn resize(&self, size: Size) -> io::Result<()> {
@@ -109,7 +110,9 @@ impl Program {
         size: Size,
         stdin: Option<File>,
     ) -> io::Result<Self> {
-        let (mut ptys, mut outputs, mut ends) = (Vec::new(), Vec::new(), Vec::new());
+        let mut ptys = Vec::new();
+        let mut outputs = Vec::new();
+        let mut ends = Vec::new();
         let streams = if wiring == Wiring::OneTerminal {
             &[Stream::Out][..]
         } else {
@@ -117,9 +120,8 @@ impl Program {
         };
         for &stream in streams {
             let (ours, theirs) = if wiring.is_piped() {
-                io::pipe().map(|(ours, theirs)| {
-                    (File::from(OwnedFd::from(ours)), OwnedFd::from(theirs))
-                })?
+                let (ours, theirs) = io::pipe()?;
+                (File::from(OwnedFd::from(ours)), OwnedFd::from(theirs))
             } else {
                 let pty = Pty::open(size)?;
                 let copies = (pty.ours.try_clone()?, pty.theirs.try_clone()?);
@@ -127,9 +129,11 @@ impl Program {
                 copies
             };
             rustix::io::ioctl_fionbio(&ours, true)?;
-            outputs.extend(
-                (wiring != Wiring::ClosedPipe || stream == Stream::Err).then_some((stream, ours)),
-            );
+            if wiring == Wiring::ClosedPipe && stream == Stream::Out {
+                drop(ours);
+            } else {
+                outputs.push((stream, ours));
+            }
             ends.push(theirs);
         }
         let stdin = match (stdin, ptys.first()) {
@@ -172,19 +176,19 @@ impl Program {
             .map(|(_, output)| PollFd::new(output, PollFlags::IN))
             .collect();
         sources.push(PollFd::new(&self.supervised, PollFlags::IN));
-        sources.extend(
-            self.ptys
-                .first()
-                .filter(|_| !self.unsent.is_empty())
-                .map(|pty| PollFd::new(&pty.ours, PollFlags::OUT)),
-        );
+        if !self.unsent.is_empty()
+            && let Some(pty) = self.ptys.first()
+        {
+            sources.push(PollFd::new(&pty.ours, PollFlags::OUT));
+        }
         let _ = poll(&mut sources, Timespec::try_from(patience).ok().as_ref());
         let mut ready = sources
             .iter()
             .map(|source| !source.revents().is_empty())
             .collect::<Vec<_>>()
             .into_iter();
-        let (mut has_read, mut answers) = (false, String::new());
+        let mut has_read = false;
+        let mut answers = String::new();
         self.outputs.retain_mut(|(stream, output)| {
             let (length, is_open) = if ready.next() == Some(true) {
                 fill(output, &mut self.buffer)
@@ -199,11 +203,10 @@ impl Program {
         });
         self.share_modes();
         // A program that floods us with queries and reads no answer must not fill our memory.
-        self.send(if self.unsent.len() < 1 << 20 {
-            answers.as_bytes()
-        } else {
-            &[]
-        });
+        if self.unsent.len() >= 1 << 20 {
+            answers.clear();
+        }
+        self.send(answers.as_bytes());
         has_read
     }
 
@@ -214,8 +217,8 @@ impl Program {
         };
         self.unsent.extend_from_slice(bytes);
         if !self.unsent.is_empty() {
-            self.unsent
-                .drain(..pty.ours.write(&self.unsent).unwrap_or(0));
+            let written = pty.ours.write(&self.unsent).unwrap_or(0);
+            self.unsent.drain(..written);
         }
     }
 
@@ -241,16 +244,18 @@ impl Program {
     }
 
     pub fn resize(&self, size: Size) -> io::Result<()> {
-        self.ptys.iter().try_for_each(|pty| pty.resize(size))
+        for pty in &self.ptys {
+            pty.resize(size)?;
+        }
+        Ok(())
     }
 
     pub fn signal_foreground(&self, signal: Signal) -> io::Result<()> {
-        self.ptys.iter().take(1).try_for_each(|pty| {
-            Ok(rustix::process::kill_process_group(
-                termios::tcgetpgrp(&pty.ours)?,
-                signal,
-            )?)
-        })
+        if let Some(pty) = self.ptys.first() {
+            let group = termios::tcgetpgrp(&pty.ours)?;
+            rustix::process::kill_process_group(group, signal)?;
+        }
+        Ok(())
     }
 
     /// What becomes readable when there is output or the program ends, for a thread that waits without holding it.
@@ -288,7 +293,10 @@ impl Program {
 
     /// Curses sets its modes on stdout and reads stdin, taking them for one terminal.
     fn share_modes(&mut self) {
-        let ([input, output], Some(known)) = (&self.ptys[..], &mut self.stdout_modes) else {
+        let [input, output] = &self.ptys[..] else {
+            return;
+        };
+        let Some(known) = &mut self.stdout_modes else {
             return;
         };
         let Ok(modes) = termios::tcgetattr(&output.theirs) else {
@@ -317,13 +325,11 @@ fn fill(output: &mut File, buffer: &mut [u8]) -> (usize, bool) {
             Ok(0) => return (length, false),
             Ok(count) => length += count,
             Err(error) => {
-                return (
-                    length,
-                    matches!(
-                        error.kind(),
-                        io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
-                    ),
+                let is_open = matches!(
+                    error.kind(),
+                    io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
                 );
+                return (length, is_open);
             }
         }
     }

@@ -1,16 +1,18 @@
 //! Each verb, defined once. The command line, the daemon's message, a journey's line and the JSON Schema follow.
 
+mod route;
 mod values;
 mod verbs;
 
 use std::time::Duration;
 
 use crew_evidence::Secrets;
-use crew_evidence::argument::{ReadPath, Seconds};
+use crew_evidence::argument::{Assignment, ReadPath, Seconds};
 use crew_evidence::record::{Action, Intent, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::route::{Input, LiveVerb, Route};
 pub use self::values::*;
 pub use self::verbs::*;
 
@@ -86,79 +88,93 @@ impl Request {
     /// Learns the secrets that its own words give away.
     pub fn register_secrets(&self, secrets: &Secrets) {
         self.intent().register_secrets(secrets);
-        match self {
-            Self::Run(Run { launch, .. }) | Self::Start(Start { launch, .. }) => {
-                for variable in &launch.env {
-                    secrets.learn_variable(&variable.name, &variable.value);
-                }
+        if let Some(launch) = self.launch() {
+            for variable in &launch.env {
+                secrets.learn_variable(&variable.name, &variable.value);
             }
-            Self::Type(Type {
-                text: Some(text),
-                secret: true,
-                ..
-            }) => secrets.mark(text),
-            _ => {}
+        }
+        if let Self::Type(typing) = self
+            && typing.secret
+            && let Some(text) = &typing.text
+        {
+            secrets.mark(text);
         }
     }
 
     /// The folders and files that the recorder itself looks into, which the program's own fence does not cover.
     pub fn files_read(&self) -> Vec<ReadPath> {
-        let (launch, expected) = match self {
-            Self::Run(run) => (Some(&run.launch), &run.expect_file[..]),
-            Self::Start(start) => (Some(&start.launch), &[][..]),
-            Self::Wait(wait) => (None, &wait.expect_file[..]),
-            _ => (None, &[][..]),
-        };
-        let cwd = launch.and_then(|launch| launch.cwd.clone());
-        let in_cwd = |name: &String| {
-            Some(
-                cwd.as_ref()?
-                    .as_given()
-                    .join(name)
-                    .to_string_lossy()
-                    .into_owned(),
-            )
-        };
-        let files = expected
-            .iter()
-            .flat_map(|file| [Some(file.name.clone()), in_cwd(&file.name)])
-            .flatten();
+        let launch = self.launch();
+        let cwd = launch.and_then(|launch| launch.cwd.as_ref());
+        let mut files = Vec::new();
+        for file in self.expected_files() {
+            files.push(ReadPath::from(file.name.clone()));
+            if let Some(cwd) = cwd {
+                let in_cwd = cwd.as_given().join(&file.name);
+                files.push(ReadPath::from(in_cwd.to_string_lossy().into_owned()));
+            }
+        }
+        if let Some(cwd) = cwd {
+            files.push(cwd.clone());
+        }
+        if let Some(launch) = launch {
+            files.extend_from_slice(&launch.watch);
+        }
         files
-            .map(ReadPath::from)
-            .chain(cwd.clone())
-            .chain(launch.into_iter().flat_map(|launch| launch.watch.clone()))
-            .collect()
+    }
+
+    fn launch(&self) -> Option<&Launch> {
+        match self.route() {
+            Route::Run(Run { launch, .. }) | Route::Live(LiveVerb::Start(Start { launch, .. })) => {
+                Some(launch)
+            }
+            Route::Live(
+                LiveVerb::Input(..) | LiveVerb::Screen(_) | LiveVerb::Wait(_) | LiveVerb::Stop,
+            )
+            | Route::Probe(_)
+            | Route::Diff(_)
+            | Route::Cast(_) => None,
+        }
+    }
+
+    fn expected_files(&self) -> &[Assignment] {
+        match self.route() {
+            Route::Run(run) => &run.expect_file,
+            Route::Live(LiveVerb::Wait(wait)) => &wait.expect_file,
+            Route::Live(
+                LiveVerb::Start(_) | LiveVerb::Input(..) | LiveVerb::Screen(_) | LiveVerb::Stop,
+            )
+            | Route::Probe(_)
+            | Route::Diff(_)
+            | Route::Cast(_) => &[],
+        }
     }
 
     /// What a verb of a live program must bring about.
     pub fn then(&self) -> Option<&Then> {
-        match self {
-            Self::Start(Start { then, .. })
-            | Self::Type(Type { then, .. })
-            | Self::Press(Press { then, .. })
-            | Self::Paste(Paste { then, .. })
-            | Self::Click(Click { then, .. })
-            | Self::Scroll(Scroll { then, .. })
-            | Self::Signal(SendSignal { then, .. })
-            | Self::Resize(Resize { then, .. }) => Some(then),
-            _ => None,
+        match self.route().live_verb()? {
+            LiveVerb::Start(start) => Some(&start.then),
+            LiveVerb::Input(_, then) => Some(then),
+            LiveVerb::Screen(_) | LiveVerb::Wait(_) | LiveVerb::Stop => None,
         }
     }
 
     pub fn time_limit(&self) -> Duration {
-        Seconds::or(
-            if let Self::Wait(wait) = self {
-                wait.timeout
-            } else {
-                self.then().and_then(|then| then.timeout)
-            },
-            10,
-        )
+        let timeout = if let Self::Wait(wait) = self {
+            wait.timeout
+        } else {
+            self.then().and_then(|then| then.timeout)
+        };
+        Seconds::or(timeout, 10)
     }
 
     pub fn wants_styles(&self) -> bool {
-        matches!(self, Self::Screen(Look { styles: true }))
-            || self.then().is_some_and(|then| then.look.styles)
+        match self.route().live_verb() {
+            Some(LiveVerb::Screen(look)) => look.styles,
+            Some(LiveVerb::Start(Start { then, .. }) | LiveVerb::Input(_, then)) => {
+                then.look.styles
+            }
+            Some(LiveVerb::Wait(_) | LiveVerb::Stop) | None => false,
+        }
     }
 
     pub fn intent(&self) -> Intent {

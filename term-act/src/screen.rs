@@ -109,17 +109,14 @@ impl Screen {
                     old.len() > text.len() - start && old.starts_with(&text[*start..])
                 })
             };
-            self.held = text
-                .rfind('\x1b')
-                .filter(is_unfinished)
-                .map_or_else(String::new, |start| text.split_off(start));
-            let text = RESPELT.iter().fold(text, |text, (old, new)| {
+            if let Some(start) = text.rfind('\x1b').filter(is_unfinished) {
+                self.held = text.split_off(start);
+            }
+            for (old, new) in RESPELT {
                 if text.contains(old) {
-                    text.replace(old, new)
-                } else {
-                    text
+                    text = text.replace(old, new);
                 }
-            });
+            }
             self.parser.advance(&mut self.terminal, text.as_bytes());
         }
         self.queries
@@ -142,19 +139,17 @@ impl Screen {
     /// What a program that has ended should have put back.
     pub fn left_amiss(&self) -> Vec<&'static str> {
         let mode = self.terminal.mode();
-        let faults = [
-            (!mode.contains(TermMode::SHOW_CURSOR), "the cursor hidden"),
-            (
-                mode.contains(TermMode::ALT_SCREEN),
-                "the alternate screen on",
-            ),
-            (mode.intersects(TermMode::MOUSE_MODE), "the mouse on"),
-        ];
-        faults
-            .into_iter()
-            .filter(|(is_so, _)| *is_so)
-            .map(|(_, fault)| fault)
-            .collect()
+        let mut unrestored = Vec::new();
+        if !mode.contains(TermMode::SHOW_CURSOR) {
+            unrestored.push("the cursor hidden");
+        }
+        if mode.contains(TermMode::ALT_SCREEN) {
+            unrestored.push("the alternate screen on");
+        }
+        if mode.intersects(TermMode::MOUSE_MODE) {
+            unrestored.push("the mouse on");
+        }
+        unrestored
     }
 
     fn answer(&self, query: Event) -> String {
@@ -166,11 +161,8 @@ impl Screen {
         match query {
             Event::PtyWrite(answer) => answer,
             Event::ColorRequest(index, answer) => {
-                answer(if index == NamedColor::Background as usize {
-                    grey(0)
-                } else {
-                    grey(0xe5)
-                })
+                let is_background = index == NamedColor::Background as usize;
+                answer(grey(if is_background { 0 } else { 0xe5 }))
             }
             Event::TextAreaSizeRequest(answer) => {
                 let Size {

@@ -10,8 +10,13 @@ use crew_process::Status;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::crash_signs::crash_in;
 use crate::screen::{Cursor, Screen, Style};
 use crate::watch::FileChanges;
+
+/// Characters of each stream in a reply.
+pub const REPLY_SHARE: usize = 8_000;
+pub const CUT: &str = "[… cut here; the transcript has the rest …]";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -71,13 +76,31 @@ impl TerminalReply {
     }
 
     pub fn set_status(&mut self, status: Status) {
-        (self.ended, self.exit_code, self.signal) = match status {
-            Status::Exited(code) => (Some(Ended::Exited), Some(code), None),
-            Status::Signalled(signal) => (Some(Ended::Signalled), None, Some(signal)),
-        };
+        match status {
+            Status::Exited(code) => {
+                self.ended = Some(Ended::Exited);
+                self.exit_code = Some(code);
+                self.signal = None;
+            }
+            Status::Signalled(signal) => {
+                self.ended = Some(Ended::Signalled);
+                self.exit_code = None;
+                self.signal = Some(signal);
+            }
+        }
     }
 
-    /// Whether the transcript tells the program's whole story.
+    /// Notes the background jobs and the terminal modes that a program left behind.
+    pub(crate) fn note_leftovers(&mut self, jobs_note: Option<String>, modes: &[&str]) {
+        if let Some(note) = jobs_note {
+            self.notes.push(note);
+        }
+        for mode in modes {
+            self.notes.push(format!("it left {mode}"));
+        }
+    }
+
+    /// Whether the transcript covers the program to its end.
     pub fn is_finished(&self) -> bool {
         matches!(
             self.ended,
@@ -101,11 +124,12 @@ impl TerminalReply {
 
     /// That it `prints a stack trace` or `a bare errno`, with the line. What `run` got on stdout is taken for data.
     pub fn sign_of_a_crash(&self) -> Option<String> {
-        crate::probe::crash_in(if self.live {
+        let output = if self.live {
             &self.stdout
         } else {
             &self.stderr
-        })
+        };
+        crash_in(output)
     }
 
     /// What happened, for a log.
@@ -120,13 +144,11 @@ impl TerminalReply {
             .into_iter()
             .flat_map(|text| text.lines())
             .find(|line| !line.trim().is_empty());
-        format!(
-            "Status: {}. {}",
-            self.status(),
-            first.map_or("No output.".to_owned(), |line| format!(
-                "Its output begins: {line}"
-            ))
-        )
+        let output = match first {
+            Some(line) => format!("Its output begins: {line}"),
+            None => "No output.".to_owned(),
+        };
+        format!("Status: {}. {output}", self.status())
     }
 
     /// The transcript's last lines.
@@ -173,38 +195,42 @@ impl TerminalReply {
 impl Display for TerminalReply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(findings) = &self.findings {
-            findings
-                .iter()
-                .try_for_each(|finding| writeln!(f, "{finding}"))?;
+            for finding in findings {
+                writeln!(f, "{finding}")?;
+            }
         } else if self.live {
             writeln!(f, "--- screen\n{}", self.screen)?;
-            let cursor = self.cursor.map_or(String::new(), |cursor| {
-                format!("; cursor at row {}, column {}", cursor.row, cursor.column)
-            });
-            writeln!(f, "--- {}{cursor}", self.status())?;
-            self.highlighted
-                .iter()
-                .try_for_each(|text| writeln!(f, "highlighted: {text}"))?;
-            self.styles
-                .iter()
-                .flatten()
-                .try_for_each(|style| writeln!(f, "style: {style}"))?;
+            write!(f, "--- {}", self.status())?;
+            if let Some(Cursor { row, column }) = self.cursor {
+                write!(f, "; cursor at row {row}, column {column}")?;
+            }
+            writeln!(f)?;
+            for text in &self.highlighted {
+                writeln!(f, "highlighted: {text}")?;
+            }
+            for style in self.styles.iter().flatten() {
+                writeln!(f, "style: {style}")?;
+            }
         } else if self.ended.is_some() {
-            let streams = [("stdout", &self.stdout), ("stderr", &self.stderr)]
-                .into_iter()
-                .filter(|(_, text)| !text.is_empty());
-            streams.into_iter().try_for_each(|(name, text)| {
-                writeln!(f, "--- {name}\n{}", text.trim_end_matches('\n'))
-            })?;
+            for (name, text) in [("stdout", &self.stdout), ("stderr", &self.stderr)] {
+                if !text.is_empty() {
+                    writeln!(f, "--- {name}\n{}", text.trim_end_matches('\n'))?;
+                }
+            }
             writeln!(f, "--- {}", self.status())?;
         }
-        self.diff.iter().try_for_each(|diff| f.write_str(diff))?;
-        self.files.iter().try_for_each(|files| files.fmt(f))?;
-        self.notes
-            .iter()
-            .try_for_each(|note| writeln!(f, "note: {note}"))?;
-        self.transcript
-            .iter()
-            .try_for_each(|path| writeln!(f, "transcript: {}", path.display()))
+        if let Some(diff) = &self.diff {
+            f.write_str(diff)?;
+        }
+        if let Some(files) = &self.files {
+            files.fmt(f)?;
+        }
+        for note in &self.notes {
+            writeln!(f, "note: {note}")?;
+        }
+        if let Some(path) = &self.transcript {
+            writeln!(f, "transcript: {}", path.display())?;
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! What a terminal showed, in colour, made again from a step's timed bytes. Pure.
 
 use crate::recording::{Kind, for_a_screen, parse_raw};
-use crate::request::Size;
+
 use crate::screen::{Screen, Span};
 use crate::utf8::Decoder;
 
@@ -19,45 +19,45 @@ pub struct Still {
     pub spans: Vec<Span>,
 }
 
-/// A live program's screen at each pause, or else the whole output as one still. None if there is too much of it.
+/// A live program's screen at each pause, or else the whole output as one snapshot. None if there is too much of it.
 pub fn stills(raw: &[u8], is_live: bool) -> Option<Vec<Still>> {
-    let (header, events) = parse_raw(raw).filter(|_| raw.len() <= MOST_BYTES)?;
-    let mut screen = Screen::new(if is_live {
-        header.size
-    } else {
-        Size {
-            rows: TALL,
-            ..header.size
-        }
-    });
-    let (mut stills, mut decoders, mut events) = (
-        Vec::<Still>::new(),
-        <[Decoder; 2]>::default(),
-        events.peekable(),
-    );
+    if raw.len() > MOST_BYTES {
+        return None;
+    }
+    let (header, events) = parse_raw(raw)?;
+    let mut size = header.size;
+    if !is_live {
+        size.rows = TALL;
+    }
+    let mut screen = Screen::new(size);
+    let mut stills = Vec::<Still>::new();
+    let mut decoders = <[Decoder; 2]>::default();
+    let mut events = events.peekable();
     while let Some((kind, time, bytes)) = events.next() {
         match kind {
             Kind::Stdout | Kind::Stderr => {
                 let text = decoders[usize::from(kind == Kind::Stderr)].decode(bytes);
                 screen.feed(&for_a_screen(&text, header.piped));
             }
-            Kind::Resize => String::from_utf8_lossy(bytes)
-                .parse()
-                .into_iter()
-                .for_each(|size| screen.resize(size)),
+            Kind::Resize => {
+                if let Ok(size) = String::from_utf8_lossy(bytes).parse() {
+                    screen.resize(size);
+                }
+            }
             Kind::Input | Kind::Gap => {}
         }
-        if events.peek().is_none_or(|(next, then, _)| {
+        let is_at_a_pause = events.peek().is_none_or(|(next, then, _)| {
             is_live && (*next == Kind::Input || then.saturating_sub(time) > PAUSE_MICROSECONDS)
-        }) {
+        });
+        if is_at_a_pause {
             let spans = screen.spans();
-            stills.extend(
-                (!spans.is_empty() && stills.last().is_none_or(|last| last.spans != spans))
-                    .then_some(Still {
-                        milliseconds: time / 1000,
-                        spans,
-                    }),
-            );
+            let is_new = stills.last().is_none_or(|last| last.spans != spans);
+            if is_new && !spans.is_empty() {
+                stills.push(Still {
+                    milliseconds: time / 1000,
+                    spans,
+                });
+            }
         }
         if stills.len() > 2 * MOST_STILLS {
             stills = stills.into_iter().step_by(2).collect();

@@ -11,7 +11,9 @@ pub struct Decoder {
 impl Decoder {
     /// Invalid bytes become U+FFFD.
     pub fn decode<'a>(&mut self, bytes: &'a [u8]) -> Cow<'a, str> {
-        if let (true, Ok(text)) = (self.held.is_empty(), str::from_utf8(bytes)) {
+        if self.held.is_empty()
+            && let Ok(text) = str::from_utf8(bytes)
+        {
             return Cow::Borrowed(text);
         }
         let mut all = std::mem::take(&mut self.held);

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crew_evidence::Context;
-use crew_evidence::Secrets;
-use crew_evidence::argument::Assignment;
+
 use crew_evidence::record::sha256;
-use crew_evidence::text::clipped;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
@@ -37,6 +36,16 @@ struct State {
     content: Option<String>,
 }
 
+impl State {
+    fn is_same_as(&self, other: &Self) -> bool {
+        let has_same_content = match (&self.content, &other.content) {
+            (Some(own), Some(other)) => own == other,
+            _ => self.stamp == other.stamp,
+        };
+        self.mode == other.mode && has_same_content
+    }
+}
+
 pub struct Watch {
     /// Each as it was named, and where it is.
     folders: Vec<(PathBuf, PathBuf)>,
@@ -46,21 +55,23 @@ pub struct Watch {
 }
 
 impl Watch {
+    /// None if no folder is to be watched.
     pub fn begin(launch: &Launch, context: &Context) -> Option<Self> {
+        if launch.watch.is_empty() {
+            return None;
+        }
         let folders = launch
             .watch
             .iter()
             .map(|folder| (folder.as_given().to_owned(), folder.resolve(context)))
             .collect();
-        let watch = Self {
+        let mut watcher = Self {
             folders,
             ours: [context.dir().to_owned(), context.home().to_owned()],
             before: BTreeMap::new(),
         };
-        (!launch.watch.is_empty()).then(|| Self {
-            before: watch.look(),
-            ..watch
-        })
+        watcher.before = watcher.look();
+        Some(watcher)
     }
 
     pub fn end(mut self) -> FileChanges {
@@ -70,17 +81,9 @@ impl Watch {
             ..FileChanges::default()
         };
         for (name, now) in after {
-            let is_same = |was: &State| {
-                was.mode == now.mode
-                    && was
-                        .content
-                        .as_ref()
-                        .zip(now.content.as_ref())
-                        .map_or(was.stamp == now.stamp, |(a, b)| a == b)
-            };
             match self.before.remove(&name) {
                 None => changes.made.push(name),
-                Some(was) if !is_same(&was) => changes.changed.push(name),
+                Some(was) if !was.is_same_as(&now) => changes.changed.push(name),
                 Some(_) => {}
             }
         }
@@ -91,7 +94,8 @@ impl Watch {
     }
 
     fn look(&self) -> BTreeMap<String, State> {
-        let (mut states, mut budget) = (BTreeMap::new(), MOST_HASHED);
+        let mut states = BTreeMap::new();
+        let mut budget = MOST_HASHED;
         for (name, folder) in &self.folders {
             let entries = WalkDir::new(folder)
                 .min_depth(1)
@@ -103,22 +107,24 @@ impl Watch {
                 .filter_map(|entry| entry.metadata().ok().map(|found| (entry, found)))
                 .take(MOST_ENTRIES)
             {
-                let content = match budget.checked_sub(found.len()) {
-                    _ if found.is_dir() => Some(String::new()),
-                    Some(left) if found.is_file() => fs::read(entry.path())
-                        .ok()
-                        .inspect(|_| budget = left)
-                        .map(|bytes| sha256(&bytes)),
-                    _ => None,
-                };
-                let shown = name.join(entry.path().strip_prefix(folder).unwrap_or(entry.path()));
-                let shown = format!(
+                let mut content = None;
+                if found.is_dir() {
+                    content = Some(String::new());
+                } else if found.is_file()
+                    && found.len() <= budget
+                    && let Ok(bytes) = fs::read(entry.path())
+                {
+                    budget -= found.len();
+                    content = Some(sha256(&bytes));
+                }
+                let path = name.join(entry.path().strip_prefix(folder).unwrap_or(entry.path()));
+                let label = format!(
                     "{}{}",
-                    shown.strip_prefix(".").unwrap_or(&shown).display(),
+                    path.strip_prefix(".").unwrap_or(&path).display(),
                     if found.is_dir() { "/" } else { "" }
                 );
                 states.insert(
-                    shown,
+                    label,
                     State {
                         mode: found.mode(),
                         stamp: (found.len(), found.mtime(), found.mtime_nsec()),
@@ -152,44 +158,19 @@ impl Display for FileChanges {
             ("changed", &self.changed),
             ("removed", &self.removed),
         ];
-        lists.iter().try_for_each(|(how, names)| {
-            names
-                .iter()
-                .try_for_each(|name| writeln!(f, "{how}: {name}"))
-        })?;
-        match (
-            self.partial,
-            lists.iter().all(|(_, names)| names.is_empty()),
-        ) {
-            (true, _) => writeln!(
+        for (how, names) in lists {
+            for name in names {
+                writeln!(f, "{how}: {name}")?;
+            }
+        }
+        if self.partial {
+            writeln!(
                 f,
                 "… and perhaps more: a reply lists {MOST_LISTED} of each, and the transcript all of the first {MOST_ENTRIES}"
-            ),
-            (false, true) => writeln!(f, "no watched file changed"),
-            (false, false) => Ok(()),
+            )?;
+        } else if lists.iter().all(|(_, names)| names.is_empty()) {
+            writeln!(f, "no watched file changed")?;
         }
+        Ok(())
     }
-}
-
-/// Each `--expect-file` that does not hold. A path is from the program's folder, else from the caller's.
-pub fn unmet_files(expected: &[Assignment], folders: [&Path; 2], secrets: &Secrets) -> Vec<String> {
-    let unmet = |Assignment { name, value, .. }: &Assignment| {
-        let path = folders
-            .iter()
-            .map(|folder| folder.join(name))
-            .find(|path| path.is_file());
-        match path
-            .and_then(|path| fs::read(path).ok())
-            .as_deref()
-            .map(String::from_utf8_lossy)
-        {
-            Some(held) if held.contains(value) => None,
-            Some(held) => Some(format!(
-                "\"{value}\" in {name} (it holds {:?})",
-                clipped(&secrets.mask(&held), 120)
-            )),
-            None => Some(format!("a file {name}")),
-        }
-    };
-    expected.iter().filter_map(unmet).collect()
 }

@@ -22,7 +22,8 @@ pub struct Echoes {
 impl Echo {
     /// A line from the end of this echo on, if it holds it.
     fn rest_of<'a>(&self, line: &'a str) -> Option<&'a str> {
-        let (prompt, typed) = (self.prompt.trim(), self.typed.trim());
+        let prompt = self.prompt.trim();
+        let typed = self.typed.trim();
         let after = |at: usize| line[at + prompt.len()..].trim_start().strip_prefix(typed);
         match (prompt, typed) {
             (_, "") => None,

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use crew_evidence::key::{Chord, Key};
 use crew_evidence::{Code, Failure, Result};
+use tracing::{debug, debug_span};
 
 use super::{Live, Turn};
 use crate::program::Discipline;
-use crate::request::{Cell, Click, Request, Scroll, Wheel};
+use crate::request::{Cell, Click, Input, Scroll, Wheel};
 use crate::screen::Mouse;
 
 /// A longer text goes at once, and not key by key.
@@ -33,38 +34,40 @@ fn unsent(what: &str, error: &std::io::Error) -> Failure {
 
 impl Live {
     /// `is_secret` becomes false once it is known that no secret was given.
-    pub(super) fn give_input(&mut self, turn: &Turn, is_secret: &mut bool) -> Result<()> {
-        match turn.request {
-            Request::Type(typing) => {
-                let text = turn
-                    .secret
-                    .or(typing.text.as_deref())
-                    .unwrap_or_default()
-                    .replace("\r\n", "\n");
-                *is_secret = self.type_lines(
-                    turn,
-                    &(text + if typing.enter { "\n" } else { "" }),
-                    typing.secret || turn.secret.is_some(),
-                )?;
+    pub(super) fn give_input(
+        &mut self,
+        input: Input,
+        turn: &Turn,
+        is_secret: &mut bool,
+    ) -> Result<()> {
+        let _span = debug_span!("input").entered();
+        match input {
+            Input::Type(typing) => {
+                let text = turn.secret.or(typing.text.as_deref()).unwrap_or_default();
+                let mut text = text.replace("\r\n", "\n");
+                if typing.enter {
+                    text.push('\n');
+                }
+                let is_marked = typing.secret || turn.secret.is_some();
+                *is_secret = self.type_lines(turn, &text, is_marked)?;
             }
-            Request::Paste(paste) => *is_secret = self.paste(turn, &paste.text)?,
-            Request::Press(press) => *is_secret = self.press(turn, &press.keys)?,
-            Request::Click(click) => self.click(turn, click)?,
-            Request::Scroll(scroll) => self.scroll(turn, scroll)?,
-            Request::Signal(signal) => {
+            Input::Paste(paste) => *is_secret = self.paste(turn, &paste.text)?,
+            Input::Press(press) => *is_secret = self.press(turn, &press.keys)?,
+            Input::Click(click) => self.click(turn, click)?,
+            Input::Scroll(scroll) => self.scroll(turn, scroll)?,
+            Input::Signal(signal) => {
                 self.mark_input();
                 self.program
                     .signal_foreground(signal.name.1)
                     .map_err(|error| unsent("send the signal", &error))?;
             }
-            Request::Resize(resize) => {
+            Input::Resize(resize) => {
                 self.drain();
                 self.tape.resize(resize.size);
                 self.program
                     .resize(resize.size)
                     .map_err(|error| unsent("resize the terminal", &error))?;
             }
-            _ => {}
         }
         Ok(())
     }
@@ -186,20 +189,17 @@ impl Live {
             }
             let bytes = self.tape.actual.screen.bytes_of(chord);
             let is_secret = printable(chord).is_some() && self.is_at_a_password_prompt();
-            match printable(chord) {
-                Some(_) => {
-                    self.tape
-                        .echoes
-                        .typed(&self.tape.actual.screen.prompt(), &bytes, !is_secret)
-                }
-                None => self.tape.echoes.entered(),
+            if printable(chord).is_some() {
+                let prompt = self.tape.actual.screen.prompt();
+                self.tape.echoes.typed(&prompt, &bytes, !is_secret);
+            } else {
+                self.tape.echoes.entered();
             }
-            match printable(chord).filter(|_| is_secret) {
-                Some(letter) => self.pressed_password.push(letter),
-                None => {
-                    let password = std::mem::take(&mut self.pressed_password);
-                    self.learn_password(&password);
-                }
+            if is_secret && let Some(letter) = printable(chord) {
+                self.pressed_password.push(letter);
+            } else {
+                let password = std::mem::take(&mut self.pressed_password);
+                self.learn_password(&password);
             }
             has_a_secret |= is_secret;
             self.send(bytes.as_bytes(), is_secret);
@@ -276,13 +276,17 @@ impl Live {
         loop {
             match &self.tape.actual.screen.places_of(text)[..] {
                 [only] => return Ok(*only),
-                [] if turn.is_over() || self.has_ended() => {
+                [] if turn.stop_reason().is_some() || self.has_ended() => {
+                    let reason = turn.stop_reason().unwrap_or("the program ended");
+                    debug!(reason, "the wait for the text to click ended");
                     return Err(Code::TargetMissing.because(
                         format!("\"{text}\" is not on the screen"),
                         "The reply shows what is.",
                     ));
                 }
-                [] => drop(self.pump(Duration::from_millis(20))),
+                [] => {
+                    self.pump(Duration::from_millis(20));
+                }
                 places => {
                     let listed: Vec<String> =
                         places.iter().take(8).map(ToString::to_string).collect();

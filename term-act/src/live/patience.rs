@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use crew_evidence::{Code, Result};
 use crew_process::Attention;
+use tracing::{debug, debug_span};
 
 use super::{Live, Turn};
 
@@ -11,7 +12,7 @@ const fn milliseconds(count: u64) -> Duration {
     Duration::from_millis(count)
 }
 
-/// A program that listens or naps, and keeps drawing, is animating.
+/// A program that listens or sleeps, and keeps drawing, is animating.
 const LONGEST_ANIMATION: Duration = milliseconds(500);
 /// A program that keeps working is shown as it is by then.
 const LONGEST_WORK: Duration = Duration::from_secs(3);
@@ -35,6 +36,29 @@ fn quiet_needed(attention: Attention, has_unread_input: bool) -> Option<Duration
     }
 }
 
+/// Why input may be sent now, if it may.
+fn ready_for_input(
+    attention: Attention,
+    has_raw_mode: bool,
+    waited: Duration,
+    quiet_for: Duration,
+) -> Option<&'static str> {
+    if attention.listener.is_some() {
+        return Some("the program is waiting for input");
+    }
+    if attention.is_running {
+        return None;
+    }
+    if attention.is_unknown && quiet_for > milliseconds(300) {
+        return Some("the program cannot be inspected, and is quiet");
+    }
+    // A game polls the keyboard between sleeps, and is never caught waiting for it.
+    if has_raw_mode && attention.has_plans && waited > milliseconds(700) {
+        return Some("the program polls for keys between sleeps");
+    }
+    None
+}
+
 /// How long to wait for output before looking at the program again: briefly at first, then less eagerly.
 fn glance(since: Instant) -> Duration {
     (since.elapsed() / 4).clamp(Duration::from_micros(150), milliseconds(10))
@@ -43,13 +67,16 @@ fn glance(since: Instant) -> Duration {
 impl Live {
     /// Some programs throw away whatever was typed before they asked.
     pub(super) fn await_listener(&mut self, turn: &Turn) -> Result<()> {
-        let (began, mut last_output) = (Instant::now(), Instant::now());
+        let _span = debug_span!("await_listener").entered();
+        let began = Instant::now();
+        let mut last_output = Instant::now();
         let mut patience = Duration::ZERO;
         loop {
             if self.pump(patience) {
                 last_output = Instant::now();
             }
             if self.has_ended() {
+                debug!(reason = "the program ended", "the wait ended");
                 let error = format!(
                     "the program {} before it took the input",
                     self.shown(false).past()
@@ -59,19 +86,21 @@ impl Live {
                 );
             }
             let attention = self.program.attention();
-            let is_hidden = attention.is_unknown && last_output.elapsed() > milliseconds(300);
-            // A game looks at the keyboard between naps, and is never caught waiting for it.
-            let takes_keys = self
+            let has_raw_mode = self
                 .program
                 .discipline()
-                .is_some_and(|modes| !modes.by_line)
-                && began.elapsed() > milliseconds(700);
-            if attention.listener.is_some()
-                || (!attention.is_running && (is_hidden || (takes_keys && attention.has_plans)))
-            {
+                .is_some_and(|modes| !modes.by_line);
+            if let Some(reason) = ready_for_input(
+                attention,
+                has_raw_mode,
+                began.elapsed(),
+                last_output.elapsed(),
+            ) {
+                debug!(reason, "the wait ended");
                 return Ok(());
             }
-            if turn.is_over() {
+            if let Some(reason) = turn.stop_reason() {
+                debug!(reason, "the wait ended");
                 let hint =
                     "Allow more time with --timeout, or interrupt it with `term-act press Ctrl+C`.";
                 return Err(Code::Timeout.because(
@@ -95,8 +124,13 @@ impl Live {
     }
 
     pub(super) fn settle(&mut self, turn: &Turn) {
-        let (began, mut last_output) = (Instant::now(), Instant::now());
-        while !self.has_ended() {
+        let _span = debug_span!("settle").entered();
+        let began = Instant::now();
+        let mut last_output = Instant::now();
+        let reason = loop {
+            if self.has_ended() {
+                break "the program ended";
+            }
             // In this order: once the input is read and the program waits again, all its output is there to take.
             let has_unread_input = self.program.has_unread_input();
             let attention = self.program.attention();
@@ -105,23 +139,23 @@ impl Live {
             } else if quiet_needed(attention, has_unread_input)
                 .is_some_and(|quiet| last_output.elapsed() >= quiet)
             {
-                break;
+                break "the program is idle, and its output has stopped";
             } else if self.pump(glance(began)) {
                 last_output = Instant::now();
             }
             let is_animating = (attention.listener.is_some() && !has_unread_input)
                 || (attention.has_plans && !attention.is_running);
-            if began.elapsed()
-                > if is_animating {
-                    LONGEST_ANIMATION
-                } else {
-                    LONGEST_WORK
-                }
-                || turn.is_over()
-            {
-                break;
+            if is_animating && began.elapsed() > LONGEST_ANIMATION {
+                break "the program keeps animating";
             }
-        }
+            if began.elapsed() > LONGEST_WORK {
+                break "the program keeps working";
+            }
+            if let Some(reason) = turn.stop_reason() {
+                break reason;
+            }
+        };
+        debug!(reason, "the wait ended");
         self.catch_up();
     }
 
@@ -134,5 +168,37 @@ impl Live {
             }
         }
         self.tape.catch_up();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_that_is_not_seen_to_listen_gets_input_only_once_it_is_quiet_or_polls() {
+        let long = Duration::from_secs(1);
+        let is_ready = |attention, has_raw_mode, time| {
+            ready_for_input(attention, has_raw_mode, time, time).is_some()
+        };
+        let unknown = Attention {
+            is_unknown: true,
+            ..Attention::default()
+        };
+        assert!(is_ready(unknown, false, long));
+        assert!(!is_ready(unknown, false, Duration::ZERO));
+
+        let sleeping = Attention {
+            has_plans: true,
+            ..Attention::default()
+        };
+        assert!(is_ready(sleeping, true, long));
+        assert!(!is_ready(sleeping, false, long));
+
+        let working = Attention {
+            is_running: true,
+            ..sleeping
+        };
+        assert!(!is_ready(working, true, long));
     }
 }

@@ -5,7 +5,7 @@ use crew_evidence::secrets::{MASK, MaskedStream};
 use crew_evidence::{Result, Secrets};
 
 use super::echo::Echoes;
-use super::wait::Recent;
+use crate::expectation::Recent;
 use crate::flow::Flow;
 use crate::recording::{Kind, Raw, Spool, Transcript};
 use crate::request::{Launch, Size};
@@ -22,7 +22,9 @@ pub struct Tape {
     pub echoes: Echoes,
     raw: Raw,
     mask: MaskedStream,
-    whole: (Flow, Spool),
+    /// All of the masked output, on its way to the transcript.
+    whole_text: Flow,
+    spool: Spool,
 }
 
 /// The screen, and the plain text since the last input.
@@ -52,11 +54,8 @@ impl View {
         let since = &mut self.since_input;
         since.push_str(&self.flow.feed(text));
         if since.len() > 2 * REMEMBERED {
-            since.drain(
-                ..(since.len() - REMEMBERED..)
-                    .find(|at| since.is_char_boundary(*at))
-                    .unwrap_or(0),
-            );
+            let start = (since.len() - REMEMBERED..).find(|at| since.is_char_boundary(*at));
+            since.drain(..start.unwrap_or(0));
         }
         self.screen.feed(text)
     }
@@ -100,20 +99,16 @@ impl View {
 
 impl Tape {
     pub fn new(launch: &Launch, step: &Step, secrets: &Secrets) -> Result<Self> {
-        let (size, cap) = (
-            launch.size.unwrap_or_default(),
-            launch.max_output.unwrap_or_default().0,
-        );
+        let size = launch.size.unwrap_or_default();
+        let cap = launch.max_output.unwrap_or_default().0;
         Ok(Self {
             actual: View::new(size),
             masked: View::new(size),
             echoes: Echoes::default(),
             raw: Raw::create(step, &launch.slug(), size, false, cap)?,
             mask: MaskedStream::new(secrets),
-            whole: (
-                Flow::new(size),
-                Spool::new(cap, &step.path("").with_file_name("")),
-            ),
+            whole_text: Flow::new(size),
+            spool: Spool::new(cap, &step.path("").with_file_name("")),
         })
     }
 
@@ -128,7 +123,7 @@ impl Tape {
     fn take_masked(&mut self, bytes: &[u8]) {
         self.raw.add(Kind::Stdout, bytes);
         let text = self.masked.decoder.decode(bytes);
-        self.whole.1.add(&self.whole.0.feed(&text));
+        self.spool.add(&self.whole_text.feed(&text));
         self.masked.draw(&text);
     }
 
@@ -168,7 +163,7 @@ impl Tape {
         self.raw.add(Kind::Resize, size.to_string().as_bytes());
         self.actual.screen.resize(size);
         self.masked.screen.resize(size);
-        self.whole.0.resize(size);
+        self.whole_text.resize(size);
         self.mark_input();
     }
 
@@ -179,8 +174,8 @@ impl Tape {
 
     /// Returns a note if output was dropped.
     pub fn finish(self, transcript: &mut Transcript, step: &mut Step) -> Result<Option<String>> {
-        let (flow, mut spool) = self.whole;
-        spool.add(&flow.rest());
+        let mut spool = self.spool;
+        spool.add(&self.whole_text.rest());
         transcript.write_section("all of its output", spool)?;
         self.raw.finish(step)
     }

@@ -20,13 +20,12 @@ pub fn short_help(help: &str) -> ShortHelp {
         .lines()
         .filter(|line| words(line).any(|word| word == "-h"))
         .peekable();
-    match (
-        lines.peek().is_some(),
-        lines.any(|line| line.to_lowercase().contains("help")),
-    ) {
-        (_, true) => ShortHelp::Listed,
-        (true, _) => ShortHelp::Taken,
-        _ => ShortHelp::Absent,
+    if lines.peek().is_none() {
+        ShortHelp::Absent
+    } else if lines.any(|line| line.to_lowercase().contains("help")) {
+        ShortHelp::Listed
+    } else {
+        ShortHelp::Taken
     }
 }
 
@@ -55,6 +54,16 @@ pub fn sounds_destructive(name: &str) -> bool {
         .any(|part| DESTRUCTIVE.split(' ').any(|verb| verb == part))
 }
 
+/// The first word of an entry such as `add NAME  Add one`. None if lower-case words follow it, as in prose.
+fn listed_name(entry: &str) -> Option<&str> {
+    let first_column = entry.split("  ").next()?;
+    let usage = first_column.split(['\t', ',', '|', '<', '[']).next()?;
+    let mut words = usage.trim().trim_end_matches(':').split(' ');
+    let name = words.next()?;
+    let is_prose = words.any(|word| word.contains(char::is_lowercase));
+    (!is_prose).then_some(name)
+}
+
 /// Names listed under a heading about commands, or argparse's `{add,list} ...`.
 pub fn subcommands(help: &str) -> Vec<&str> {
     let is_name = |word: &&str| {
@@ -63,33 +72,26 @@ pub fn subcommands(help: &str) -> Vec<&str> {
                 .chars()
                 .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_:".contains(c))
     };
-    let (mut names, mut is_listing, mut indent) = (Vec::new(), false, None);
+    let mut names = Vec::new();
+    let mut is_listing = false;
+    let mut indent = None;
     for line in help.lines().filter(|line| !line.trim().is_empty()) {
-        let (text, depth) = (line.trim(), line.len() - line.trim_start().len());
-        if let Some((choices, _)) = text
-            .split_once("} ...")
-            .and_then(|(before, after)| Some((before.rsplit_once('{')?.1, after)))
+        let text = line.trim();
+        let depth = line.len() - line.trim_start().len();
+        if let Some((before, _)) = text.split_once("} ...")
+            && let Some((_, choices)) = before.rsplit_once('{')
         {
             names.extend(choices.split(',').filter(is_name));
         } else if depth == 0 && (text.ends_with(':') || text.chars().all(|c| !c.is_lowercase())) {
-            (is_listing, indent) = (text.to_lowercase().contains("commands"), None);
-        } else if is_listing && depth > 0 && *indent.get_or_insert(depth) == depth {
-            let listed = text
-                .split("  ")
-                .next()
-                .and_then(|first| first.split(['\t', ',', '|', '<', '[']).next())
-                .map(|name| name.trim().trim_end_matches(':'));
-            names.extend(
-                listed
-                    .and_then(|name| {
-                        name.split(' ').next().filter(|_| {
-                            name.split(' ')
-                                .skip(1)
-                                .all(|argument| !argument.contains(char::is_lowercase))
-                        })
-                    })
-                    .filter(is_name),
-            );
+            is_listing = text.to_lowercase().contains("commands");
+            indent = None;
+        } else if is_listing
+            && depth > 0
+            && *indent.get_or_insert(depth) == depth
+            && let Some(name) = listed_name(text)
+            && is_name(&name)
+        {
+            names.push(name);
         }
     }
     let mut seen = std::collections::HashSet::from(["help"]);

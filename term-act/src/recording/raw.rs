@@ -54,16 +54,14 @@ impl Raw {
             1 << 18,
             Hashing::new(File::create_new(&path).or_cannot("write", &path)?),
         );
-        let outcome = serde_json::to_writer(
-            &mut file,
-            &Header {
-                format: 1,
-                size,
-                piped,
-            },
-        )
-        .map_err(io::Error::from)
-        .and_then(|()| writeln!(file));
+        let header = Header {
+            format: 1,
+            size,
+            piped,
+        };
+        let outcome = serde_json::to_writer(&mut file, &header)
+            .map_err(io::Error::from)
+            .and_then(|()| writeln!(file));
         let share = super::tail_share(cap);
         Ok(Self {
             name,
@@ -88,11 +86,13 @@ impl Raw {
             self.tail_room -= tail.len() as i64;
             self.tail.push_back((kind, time, tail.to_vec()));
         }
-        while let Some((_, _, oldest)) = self.tail.front_mut().filter(|_| self.tail_room < 0) {
+        while self.tail_room < 0
+            && let Some((_, _, oldest)) = self.tail.front_mut()
+        {
             let excess = oldest.len().min(self.tail_room.unsigned_abs() as usize);
             oldest.drain(..excess);
-            (self.tail_room, self.dropped) =
-                (self.tail_room + excess as i64, self.dropped + excess as u64);
+            self.tail_room += excess as i64;
+            self.dropped += excess as u64;
             if oldest.is_empty() {
                 self.tail.pop_front();
             }
@@ -109,20 +109,25 @@ impl Raw {
     /// Returns a note if output was dropped.
     pub fn finish(mut self, step: &mut Step) -> Result<Option<String>> {
         let tail = std::mem::take(&mut self.tail);
-        if let Some((_, time, _)) = tail.front().filter(|_| self.dropped > 0) {
+        if self.dropped > 0
+            && let Some((_, time, _)) = tail.front()
+        {
             self.write(
                 Kind::Gap,
                 *time,
                 format!("{} bytes dropped", self.dropped).as_bytes(),
             );
         }
-        tail.into_iter()
-            .for_each(|(kind, time, bytes)| self.write(kind, time, &bytes));
-        let (_, sha256) = self
-            .outcome
-            .and_then(|()| Ok(self.file.into_inner()?.finish()))
-            .and_then(|(file, hash)| file.sync_data().map(|()| ((), hash)))
-            .or_cannot("write", &self.path)?;
+        for (kind, time, bytes) in tail {
+            self.write(kind, time, &bytes);
+        }
+        self.outcome.or_cannot("write", &self.path)?;
+        let (file, sha256) = self
+            .file
+            .into_inner()
+            .or_cannot("write", &self.path)?
+            .finish();
+        file.sync_data().or_cannot("write", &self.path)?;
         step.adopt(&self.name, FileKind::Raw, sha256);
         Ok((self.dropped > 0).then(|| {
             format!(
@@ -134,17 +139,16 @@ impl Raw {
 
     fn write(&mut self, kind: Kind, time: u64, bytes: &[u8]) {
         if self.outcome.is_ok() && !bytes.is_empty() {
-            let parts = [
-                &[kind as u8][..],
-                &time.to_le_bytes(),
-                &(bytes.len() as u32).to_le_bytes(),
-                bytes,
-            ];
-            self.outcome = parts
-                .into_iter()
-                .try_for_each(|part| self.file.write_all(part));
+            self.outcome = write_event(&mut self.file, kind, time, bytes);
         }
     }
+}
+
+fn write_event(to: &mut impl Write, kind: Kind, time: u64, bytes: &[u8]) -> io::Result<()> {
+    to.write_all(&[kind as u8])?;
+    to.write_all(&time.to_le_bytes())?;
+    to.write_all(&(bytes.len() as u32).to_le_bytes())?;
+    to.write_all(bytes)
 }
 
 /// Its kind, its microseconds and its bytes.

@@ -30,10 +30,8 @@ fn boundary(text: &str, at: usize) -> usize {
 impl Spool {
     /// It overflows into `folder`, because the system's temporary folder may be memory.
     pub fn new(cap: u64, folder: &Path) -> Self {
-        let (share, head) = (
-            super::tail_share(cap),
-            tempfile::spooled_tempfile_in(1 << 20, folder),
-        );
+        let share = super::tail_share(cap);
+        let head = tempfile::spooled_tempfile_in(1 << 20, folder);
         Self {
             head,
             room: cap - share,
@@ -65,11 +63,12 @@ impl Spool {
         self.tail.drain(..excess);
         self.dropped += excess as u64;
 
-        let (first, last) = text.split_at(if self.last.is_empty() {
+        let room_in_first = if self.last.is_empty() {
             boundary(text, EXCERPT - self.first.len())
         } else {
             0
-        });
+        };
+        let (first, last) = text.split_at(room_in_first);
         self.first.push_str(first);
         self.last.push_str(last);
         if self.last.len() > 2 * EXCERPT {
@@ -105,9 +104,9 @@ mod tests {
     #[test]
     fn past_the_cap_whole_characters_of_the_head_and_the_tail_are_kept() {
         let mut spool = Spool::new(10, Path::new("."));
-        ["abcdé", "0123456789", "éwxyz"]
-            .into_iter()
-            .for_each(|text| spool.add(text));
+        for text in ["abcdé", "0123456789", "éwxyz"] {
+            spool.add(text);
+        }
         let mut kept = Vec::new();
         spool.copy_to(&mut kept).unwrap();
         assert_eq!(

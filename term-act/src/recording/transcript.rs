@@ -37,7 +37,8 @@ impl Transcript {
             direct,
         };
         transcript.write(heading)?;
-        transcript.leave_open("").map(|()| transcript)
+        transcript.leave_open("")?;
+        Ok(transcript)
     }
 
     pub fn path(&self) -> &Path {
@@ -56,11 +57,10 @@ impl Transcript {
         spool
             .copy_to(&mut self.file)
             .or_cannot("write", &self.path)?;
-        self.write(if ends.is_empty() || ends.ends_with('\n') {
-            ""
-        } else {
-            "\n"
-        })
+        if !ends.is_empty() && !ends.ends_with('\n') {
+            self.write("\n")?;
+        }
+        Ok(())
     }
 
     /// Puts on disk all that is written, then what is known `so_far`, which the next write replaces.
@@ -70,15 +70,14 @@ impl Transcript {
     }
 
     pub fn finish(mut self, step: &mut Step) -> Result<PathBuf> {
-        let finished = self
-            .end_with("")
-            .and_then(|()| self.direct.sync_data())
-            .and_then(|()| Ok(self.file.into_inner()?));
-        step.adopt(
-            &self.name,
-            FileKind::Transcript,
-            finished.or_cannot("write", &self.path)?.finish().1,
-        );
+        self.end_with("").or_cannot("write", &self.path)?;
+        self.direct.sync_data().or_cannot("write", &self.path)?;
+        let (_, sha256) = self
+            .file
+            .into_inner()
+            .or_cannot("write", &self.path)?
+            .finish();
+        step.adopt(&self.name, FileKind::Transcript, sha256);
         Ok(self.path)
     }
 

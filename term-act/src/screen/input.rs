@@ -67,23 +67,21 @@ impl Screen {
 
     /// None for a cell that is off the screen, or that the program's encoding has no room for.
     pub fn report(&self, event: Mouse, Cell { column, row }: Cell) -> Option<Vec<u8>> {
-        let (mode, size) = (self.terminal.mode(), self.size());
+        let mode = self.terminal.mode();
+        let size = self.size();
         let is_sgr = mode.contains(TermMode::SGR_MOUSE);
+        if column > size.columns || row > size.rows {
+            return None;
+        }
         let button = match event {
-            _ if column > size.columns || row > size.rows => return None,
             Mouse::Release if !is_sgr => 3,
             Mouse::Press | Mouse::Release => 0,
             Mouse::WheelUp => 64,
             Mouse::WheelDown => 65,
         };
         if is_sgr {
-            return Some(
-                format!(
-                    "\x1b[<{button};{column};{row}{}",
-                    if event == Mouse::Release { 'm' } else { 'M' }
-                )
-                .into(),
-            );
+            let end = if event == Mouse::Release { 'm' } else { 'M' };
+            return Some(format!("\x1b[<{button};{column};{row}{end}").into());
         }
         let numbers = [button, column, row].map(|number| number + 32).into_iter();
         let numbers = if mode.contains(TermMode::UTF8_MOUSE) {

@@ -25,13 +25,8 @@ pub(super) fn text_of(cells: &[Cell]) -> String {
             .flags
             .intersects(Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER)
     }) {
-        text.push(
-            if cell.c.is_control() || cell.flags.contains(Flags::HIDDEN) {
-                ' '
-            } else {
-                cell.c
-            },
-        );
+        let is_blank = cell.c.is_control() || cell.flags.contains(Flags::HIDDEN);
+        text.push(if is_blank { ' ' } else { cell.c });
         text.extend(cell.zerowidth().unwrap_or_default());
     }
     text
@@ -112,14 +107,9 @@ impl Screen {
     /// Text in reverse video, or on a background unlike its neighbours'.
     pub fn highlighted(&self) -> Vec<String> {
         let ground = |cell: &Cell| {
-            (
-                cell.flags.contains(Flags::INVERSE),
-                if cell.flags.contains(Flags::INVERSE) {
-                    PLAIN_GROUND
-                } else {
-                    cell.bg
-                },
-            )
+            let is_inverse = cell.flags.contains(Flags::INVERSE);
+            let colour = if is_inverse { PLAIN_GROUND } else { cell.bg };
+            (is_inverse, colour)
         };
         let rows: Vec<&[Cell]> = self.rows().collect();
         let commonest = commonest_ground(&rows);
@@ -127,24 +117,24 @@ impl Screen {
         for (row, cells) in rows.iter().enumerate() {
             let mut start = 0;
             for run in cells.chunk_by(|a, b| ground(a) == ground(b)) {
-                let (own, columns) = (ground(&run[0]), start..start + run.len());
+                let own = ground(&run[0]);
+                let columns = start..start + run.len();
                 start = columns.end;
                 // A panel's colour goes on above or below. A highlight's does not.
-                let beside = [row.checked_sub(1), Some(row + 1)]
+                let mut beside = [row.checked_sub(1), Some(row + 1)]
                     .into_iter()
                     .flatten()
                     .filter_map(|row| rows.get(row));
-                let is_panel = beside.into_iter().any(|cells| {
-                    cells[columns.clone()]
+                let is_panel = beside.any(|cells| {
+                    let alike = cells[columns.clone()]
                         .iter()
-                        .filter(|cell| ground(cell) == own)
-                        .count()
-                        * 2
-                        > run.len()
+                        .filter(|cell| ground(cell) == own);
+                    alike.count() * 2 > run.len()
                 });
-                let is_plain = own.1 == PLAIN_GROUND || own.1 == commonest;
+                let (is_inverse, colour) = own;
+                let is_plain = colour == PLAIN_GROUND || colour == commonest;
                 let text = text_of(run).trim().to_owned();
-                if !text.is_empty() && (own.0 || (!is_plain && !is_panel)) {
+                if !text.is_empty() && (is_inverse || (!is_plain && !is_panel)) {
                     found.push(text);
                 }
             }

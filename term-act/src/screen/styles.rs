@@ -104,21 +104,16 @@ impl Screen {
                     marks,
                 }
             };
-            spans.extend(
-                runs(&cells[..cells.iter().rposition(is_drawn).map_or(0, |last| last + 1)])
-                    .map(span),
-            );
+            let drawn = cells.iter().rposition(is_drawn).map_or(0, |last| last + 1);
+            spans.extend(runs(&cells[..drawn]).map(span));
             spans.push(Span {
                 text: "\n".to_owned(),
                 ..Span::default()
             });
         }
-        spans.truncate(
-            spans
-                .iter()
-                .rposition(|span| span.text != "\n")
-                .map_or(0, |last| last + 1),
-        );
+        while spans.last().is_some_and(|span| span.text == "\n") {
+            spans.pop();
+        }
         spans
     }
 
@@ -128,7 +123,8 @@ impl Screen {
         for (cells, row) in self.rows().zip(1..) {
             let mut start = 1;
             for run in runs(cells) {
-                let ((fg, bg, marks), text) = (look(&run[0]), text_of(run));
+                let (fg, bg, marks) = look(&run[0]);
+                let text = text_of(run);
                 let column = start + text.len() - text.trim_start_matches(' ').len();
                 start += run.len();
                 if !text.trim().is_empty() && (fg.is_some() || bg.is_some() || !marks.is_empty()) {
@@ -169,15 +165,17 @@ impl Display for Style {
             (self.inverse, "inverse"),
             (self.strikethrough, "strikethrough"),
         ];
-        marks
-            .iter()
-            .filter(|(is_set, _)| *is_set)
-            .try_for_each(|(_, mark)| write!(f, " {mark}"))?;
-        self.fg
-            .iter()
-            .try_for_each(|colour| write!(f, " {colour}"))?;
-        self.bg
-            .iter()
-            .try_for_each(|colour| write!(f, " on {colour}"))
+        for (is_set, mark) in marks {
+            if is_set {
+                write!(f, " {mark}")?;
+            }
+        }
+        if let Some(colour) = &self.fg {
+            write!(f, " {colour}")?;
+        }
+        if let Some(colour) = &self.bg {
+            write!(f, " on {colour}")?;
+        }
+        Ok(())
     }
 }

@@ -4,7 +4,8 @@ use super::*;
 use crate::utf8::Decoder;
 
 fn drawn<'a>(size: &str, pieces: impl IntoIterator<Item = &'a [u8]>) -> (Screen, String) {
-    let (mut screen, mut decoder) = (Screen::new(size.parse().unwrap()), Decoder::default());
+    let mut screen = Screen::new(size.parse().unwrap());
+    let mut decoder = Decoder::default();
     let answers = pieces
         .into_iter()
         .map(|piece| screen.feed(&decoder.decode(piece)))
@@ -71,7 +72,8 @@ fn a_highlight_is_told_from_the_panel_that_it_lies_on() {
 
 #[test]
 fn keys_are_sent_as_xterm_sends_them() {
-    let (plain, application) = (drawn("9x9", []).0, drawn("9x9", [&b"\x1b[?1h"[..]]).0);
+    let plain = drawn("9x9", []).0;
+    let application = drawn("9x9", [&b"\x1b[?1h"[..]]).0;
     for (key, sent) in [
         ("Up", "\x1b[A"),
         ("Ctrl+Right", "\x1b[1;5C"),
@@ -97,10 +99,8 @@ fn recordings_of_real_programs_give_the_screens_that_tmux_gives() {
         .collect();
     assert!(recordings.len() >= 4);
     for path in recordings {
-        let (sent, seen) = (
-            std::fs::read(&path).unwrap(),
-            std::fs::read_to_string(path.with_extension("screen")).unwrap(),
-        );
+        let sent = std::fs::read(&path).unwrap();
+        let seen = std::fs::read_to_string(path.with_extension("screen")).unwrap();
         assert_eq!(
             drawn("80x24", sent.chunks(7)).0.text(),
             seen.trim_end(),
