@@ -9,9 +9,9 @@ let playing;
 function slide(slider) {
   const step = /** @type {HTMLElement} */ (slider.closest(".step"));
   step.style.setProperty("--split", `${slider.value}%`);
-  step
-    .querySelectorAll(".replay .terminal")
-    .forEach((still, nth) => still.classList.toggle("shown", nth === slider.valueAsNumber));
+  for (const [nth, still] of [...step.querySelectorAll(".replay .terminal")].entries()) {
+    still.classList.toggle("shown", nth === slider.valueAsNumber);
+  }
 }
 
 /**
@@ -20,7 +20,8 @@ function slide(slider) {
  */
 function play(slider, nth) {
   clearTimeout(playing);
-  slide(Object.assign(slider, { valueAsNumber: nth }));
+  slider.valueAsNumber = nth;
+  slide(slider);
   const times = [...(slider.closest(".step")?.querySelectorAll("[data-time]") ?? [])].map((still) =>
     Number(still.getAttribute("data-time")),
   );
@@ -33,13 +34,12 @@ function play(slider, nth) {
 
 /** @param {Element} frame */
 function enlarge(frame) {
-  const [dialog, copy] = [
-    /** @type {HTMLDialogElement} */ (document.querySelector("dialog")),
-    document.createElement("div"),
-  ];
-  Object.assign(copy, { className: "frame", style: frame.getAttribute("style") }).append(
-    /** @type {Element} */ (frame.firstElementChild).cloneNode(true),
-  );
+  const dialog = /** @type {HTMLDialogElement} */ (document.querySelector("dialog"));
+  const picture = /** @type {Element} */ (frame.firstElementChild);
+  const copy = document.createElement("div");
+  copy.className = "frame";
+  copy.style.cssText = frame.getAttribute("style") ?? "";
+  copy.append(picture.cloneNode(true));
   dialog.lastElementChild?.replaceChildren(copy);
   dialog.showModal();
 }

@@ -3,6 +3,8 @@
 use crew_evidence::record::{self, AttemptRecord, Capture, Judgement, Run, VerdictLine};
 use crew_evidence::{Change, Context, Finding, Result};
 
+use crate::outcome::StepOutcome;
+
 pub struct Attempt {
     pub record: AttemptRecord,
     /// What is wrong with its record, if anything.
@@ -14,24 +16,17 @@ pub struct Attempt {
 impl Attempt {
     pub fn read(context: &Context) -> Result<Self> {
         let record = AttemptRecord::read(context.location())?;
-        let flaw = record::verify_attempt(
-            context
-                .clone()
-                .with_attempt(Some(record.attempt.clone()))
-                .location(),
-        )
-        .err()
-        .map(|failure| failure.error);
+        let context = context.clone().with_attempt(Some(record.attempt.clone()));
+        let flaw = record::verify_attempt(context.location())
+            .err()
+            .map(|failure| failure.error);
         let judged = record
             .verdict
             .as_ref()
             .and_then(|line| line.judgement.as_ref())
             .map(|judgement| judgement.findings.clone());
         // In an attempt that was made step by step, they are what `inspect` measured.
-        let measured = |capture: &Capture| {
-            serde_json::from_value::<Vec<Finding>>(capture.outcome["findings"].clone())
-                .unwrap_or_default()
-        };
+        let measured = |capture: &Capture| StepOutcome::of(capture).findings;
         let mut findings =
             judged.unwrap_or_else(|| record.captures.iter().flat_map(measured).collect());
         findings.sort_by_key(|finding| (finding.severity, finding.step));
@@ -52,6 +47,11 @@ impl Attempt {
 
     pub fn runs(&self) -> &[Run] {
         self.judgement().map_or(&[], |judgement| &judgement.runs)
+    }
+
+    /// Those that count towards the verdict: all but the baseline's.
+    pub fn counted_runs(&self) -> impl Iterator<Item = &Run> {
+        self.runs().iter().filter(|run| !run.baseline)
     }
 
     pub fn changes(&self) -> &[Change] {

@@ -9,38 +9,31 @@ use crew_evidence::record::{AttemptRecord, HashedFile};
 #[derive(Default)]
 pub struct Frames<'a>(BTreeMap<&'a str, (&'a AttemptRecord, &'a HashedFile, [u32; 2])>);
 
+/// A reference to a frame in the store.
 pub struct Frame {
     pub id: String,
     pub width: u32,
     pub height: u32,
 }
 
+/// An image, or why it cannot be shown.
+pub type Shown = Result<Frame, String>;
+
 fn id_of(file: &HashedFile) -> String {
     format!("frame-{}", &file.sha256[..20])
 }
 
 impl<'a> Frames<'a> {
-    /// The error says why it cannot be shown.
-    pub fn add(
-        &mut self,
-        record: &'a AttemptRecord,
-        file: &'a HashedFile,
-    ) -> Result<Frame, String> {
+    pub fn add(&mut self, record: &'a AttemptRecord, file: &'a HashedFile) -> Shown {
         let png = record.content(file).map_err(|_| {
-            format!(
-                "{} {}, and is not shown",
-                file.path,
-                if record.folder.join(&file.path).exists() {
-                    "was altered"
-                } else {
-                    "is missing"
-                }
-            )
+            let exists = record.folder.join(&file.path).exists();
+            let why = if exists { "was altered" } else { "is missing" };
+            format!("{} {why}, and is not shown", file.path)
         })?;
         let side = |at: usize| Some(u32::from_be_bytes(*png.get(at..)?.first_chunk()?));
         let (width, height) = side(16)
             .zip(side(20))
-            .ok_or_else(|| format!("{} is no PNG", file.path))?;
+            .ok_or_else(|| format!("{} is not a PNG", file.path))?;
         self.0
             .entry(&file.sha256)
             .or_insert((record, file, [width, height]));

@@ -1,104 +1,118 @@
 //! The report as JUnit XML: one case for each journey on each viewport.
 
+use std::io::{self, Write};
+use std::time::Duration;
+
 use crew_evidence::record::{Run, Verdict};
 use crew_evidence::text::escape_controls;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite, XmlString};
 
 use crate::attempt::Attempt;
 
-/// XML has no way at all to hold some characters.
-fn xml(text: &str) -> String {
-    let escape = |c: char| match c {
-        '<' | '>' | '&' | '"' | '\n' => format!("&#{};", u32::from(c)),
-        '\u{fffe}' | '\u{ffff}' => '\u{fffd}'.to_string(),
-        _ => c.to_string(),
-    };
-    escape_controls(text).chars().map(escape).collect()
+const SUITE: &str = "crew qa";
+
+pub fn write(attempt: &Attempt, to: &mut impl Write) -> io::Result<()> {
+    let mut suite = TestSuite::new(SUITE);
+    for run in attempt.counted_runs() {
+        suite.add_test_case(case(attempt, Some(run)));
+    }
+    // What went wrong may belong to no run, as when the baseline would not start.
+    let verdict = attempt.verdict().map(|line| line.verdict);
+    if !attempt
+        .counted_runs()
+        .any(|run| Some(run.verdict) == verdict)
+    {
+        suite.add_test_case(case(attempt, None));
+    }
+    // quick-junit counts these as `disabled`, and many readers look only for `skipped`.
+    suite
+        .extra
+        .insert("skipped".into(), suite.disabled.to_string().into());
+    let mut report = Report::new(SUITE);
+    report.add_test_suite(suite);
+    report.serialize(to).map_err(io::Error::other)
 }
 
-/// The name of the element that says how it went wrong, if it did, and its XML.
-fn case(attempt: &Attempt, run: Option<&Run>) -> (&'static str, String) {
-    let (line, steps) = (attempt.verdict(), || attempt.steps_of(run));
-    let defects = attempt.findings.iter().filter(|finding| {
-        finding.is_defect() && run.is_none_or(|run| run.steps.contains(&finding.step))
-    });
-    let details: String = defects
-        .flat_map(|defect| [defect.to_string()].into_iter().chain(defect.particulars()))
-        .map(|line| line + "\n")
-        .collect();
+/// The case of one run, or else of the whole attempt.
+fn case(attempt: &Attempt, run: Option<&Run>) -> TestCase {
+    let name = match run {
+        Some(run) => run.to_string(),
+        None => format!("attempt {}", attempt.record.attempt),
+    };
+    let mut log = String::new();
+    let mut time = Duration::ZERO;
+    for capture in attempt.steps_of(run) {
+        let observation = attempt.observation(capture);
+        log += &format!("{}. {}\n   {observation}\n", capture.step, capture.line);
+        time += Duration::from_millis(capture.duration_ms);
+    }
+    let mut case = TestCase::new(xml(&name), status(attempt, run));
+    case.set_classname(xml(attempt.subject()))
+        .set_time(time)
+        .set_system_out(xml(&log));
+    case
+}
+
+fn status(attempt: &Attempt, run: Option<&Run>) -> TestCaseStatus {
+    let line = attempt.verdict();
+    let verdict = run.map(|run| run.verdict).or(line.map(|line| line.verdict));
     let reason = line
         .and_then(|line| line.reason.as_deref())
         .unwrap_or_default();
-    let (kind, message) = match (
-        &attempt.flaw,
-        run.map(|run| run.verdict).or(line.map(|line| line.verdict)),
-    ) {
-        (Some(_), _) => ("error", attempt.integrity()),
-        (_, Some(Verdict::Pass)) => ("", String::new()),
-        (_, Some(Verdict::Fail)) => (
-            "failure",
-            details
-                .lines()
-                .next()
-                .filter(|_| run.is_some())
-                .unwrap_or(reason)
-                .to_owned(),
-        ),
-        (_, Some(Verdict::NotPossible)) => ("error", format!("NOT POSSIBLE: {reason}")),
-        (_, None) => ("skipped", "There is no verdict yet".to_owned()),
-    };
-    let outcome = if kind.is_empty() {
-        String::new()
-    } else {
-        format!(
-            "\n      <{kind} message=\"{}\">{}</{kind}>",
-            xml(&message),
-            xml(&details)
-        )
-    };
-    let log: String = steps()
-        .map(|capture| {
-            format!(
-                "{}. {}\n   {}\n",
-                capture.step,
-                capture.line,
-                attempt.observation(capture)
+    let details = defects(attempt, run);
+    let error = TestCaseStatus::non_success(NonSuccessKind::Error);
+    let (mut status, message) = match verdict {
+        _ if attempt.flaw.is_some() => (error, attempt.integrity()),
+        Some(Verdict::Pass) => return TestCaseStatus::success(),
+        Some(Verdict::Fail) => {
+            let message = match details.lines().next() {
+                Some(first_defect) if run.is_some() => first_defect,
+                _ => reason,
+            };
+            (
+                TestCaseStatus::non_success(NonSuccessKind::Failure),
+                message.to_owned(),
             )
-        })
-        .collect();
-    let name = run.map_or_else(
-        || format!("attempt {}", attempt.record.attempt),
-        Run::to_string,
-    );
-    let seconds = steps().map(|capture| capture.duration_ms).sum::<u64>() as f64 / 1000.0;
-    let head = format!(
-        r#"<testcase classname="{}" name="{}" time="{seconds}">"#,
-        xml(attempt.subject()),
-        xml(&name)
-    );
-    (
-        kind,
-        format!(
-            "    {head}{outcome}\n      <system-out>{}</system-out>\n    </testcase>\n",
-            xml(&log)
+        }
+        Some(Verdict::NotPossible) => (error, format!("NOT POSSIBLE: {reason}")),
+        None => (
+            TestCaseStatus::skipped(),
+            "There is no verdict yet".to_owned(),
         ),
-    )
+    };
+    status
+        .set_message(xml(&message))
+        .set_description(xml(&details));
+    status
 }
 
-pub fn of(attempt: &Attempt) -> String {
-    let runs = || attempt.runs().iter().filter(|run| !run.baseline);
-    let mut cases: Vec<_> = runs().map(|run| case(attempt, Some(run))).collect();
-    // What went wrong may belong to no run, as when the baseline would not start.
-    if !runs().any(|run| Some(run.verdict) == attempt.verdict().map(|line| line.verdict)) {
-        cases.push(case(attempt, None));
+/// Each defect of the run and each of its particulars, on a line of its own.
+fn defects(attempt: &Attempt, run: Option<&Run>) -> String {
+    let mut text = String::new();
+    for finding in &attempt.findings {
+        if finding.is_defect() && run.is_none_or(|run| run.steps.contains(&finding.step)) {
+            text += &format!("{finding}\n");
+            for particular in finding.particulars() {
+                text += &format!("{particular}\n");
+            }
+        }
     }
-    let [failures, errors, skipped] = ["failure", "error", "skipped"]
-        .map(|wanted| cases.iter().filter(|(kind, _)| *kind == wanted).count());
-    let counts = format!(
-        r#"tests="{}" failures="{failures}" errors="{errors}" skipped="{skipped}""#,
-        cases.len()
-    );
-    let cases: String = cases.into_iter().map(|(_, xml)| xml).collect();
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"crew qa\" {counts}>\n{cases}  </testsuite>\n</testsuites>\n"
-    )
+    text
+}
+
+/// quick-junit would drop control codes and tabs, and keep two characters that XML cannot hold.
+fn xml(text: &str) -> XmlString {
+    let text = escape_controls(text)
+        .replace('\t', " ")
+        .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    XmlString::new(text)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn what_xml_cannot_hold_stays_visible() {
+        let text = super::xml("a\tb\x1b[1m\u{ffff}\n");
+        assert_eq!(text.as_str(), "a b\\x1b[1m\u{fffd}\n");
+    }
 }

@@ -6,6 +6,7 @@ mod html;
 mod json;
 mod junit;
 mod markdown;
+mod outcome;
 mod strip;
 mod terminal;
 
@@ -27,6 +28,17 @@ pub enum Format {
     Markdown,
     Json,
     Junit,
+}
+
+impl Format {
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Html => "html",
+            Self::Markdown => "md",
+            Self::Json => "json",
+            Self::Junit => "xml",
+        }
+    }
 }
 
 /// A report of the attempt that a context names, else of its newest.
@@ -51,24 +63,20 @@ impl Report {
     /// Writes it, by default in the phase directory, and returns its path.
     pub fn write(&self, context: &Context, to: Option<&Path>) -> Result<PathBuf> {
         let attempt = Attempt::read(context)?;
-        let extension = ["html", "md", "json", "xml"][self.format as usize];
-        let path = to.map_or_else(
-            || {
-                context
-                    .dir()
-                    .join(format!("report-{}.{extension}", attempt.record.attempt))
-            },
-            Path::to_owned,
+        let name = format!(
+            "report-{}.{}",
+            attempt.record.attempt,
+            self.format.extension()
         );
+        let path = to.map_or_else(|| context.dir().join(name), Path::to_owned);
         let write = |mut file: &mut dyn Write| match self.format {
             Format::Html => html::write(self, &attempt, context, &mut file),
             Format::Markdown => file.write_all(markdown::of(&attempt).as_bytes()),
-            Format::Json => writeln!(file, "{:#}", json::of(&attempt)),
-            Format::Junit => file.write_all(junit::of(&attempt).as_bytes()),
+            Format::Json => json::write(&attempt, &mut file),
+            Format::Junit => junit::write(&attempt, &mut file),
         };
-        files::replace_with(&path, write)
-            .or_cannot("write", &path)
-            .map(|()| path)
+        files::replace_with(&path, write).or_cannot("write", &path)?;
+        Ok(path)
     }
 }
 

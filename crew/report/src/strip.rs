@@ -2,12 +2,10 @@
 
 use crew_evidence::record::Capture;
 
-/// The steps in one row, one for each lane that has it.
-pub type Row<'a> = Vec<&'a Capture>;
+use crate::outcome::viewport;
 
-pub fn viewport(capture: &Capture) -> &str {
-    capture.outcome["viewport"].as_str().unwrap_or_default()
-}
+/// The steps in one row, one for each viewport that has it.
+pub type Row<'a> = Vec<&'a Capture>;
 
 /// A page's place in its app, which is the same on any host.
 pub fn page(capture: &Capture) -> String {
@@ -26,7 +24,7 @@ pub fn without_viewport(capture: &Capture) -> String {
     }
 }
 
-/// What a step did, wherever it did it.
+/// What a step did, which is the same on any viewport or host.
 fn deed(capture: &Capture) -> String {
     if capture.action == "open" {
         page(capture)
@@ -37,10 +35,12 @@ fn deed(capture: &Capture) -> String {
 
 pub fn rows<'a>(steps: impl Iterator<Item = &'a Capture>) -> Vec<Row<'a>> {
     let mut rows: Vec<(String, Row)> = Vec::new();
-    // The lane of the step before, and the row after its own.
-    let (mut lane, mut next) = ("", 0);
+    // The viewport of the step before, and the row after its own.
+    let mut lane = "";
+    let mut next = 0;
     for capture in steps {
-        let (deed, own) = (deed(capture), viewport(capture));
+        let deed = deed(capture);
+        let own = viewport(capture);
         let is_free = |row: &Row| {
             !own.is_empty()
                 && row
@@ -67,7 +67,8 @@ pub fn rows<'a>(steps: impl Iterator<Item = &'a Capture>) -> Vec<Row<'a>> {
             }
         };
         rows[at].1.push(capture);
-        (lane, next) = (own, at + 1);
+        lane = own;
+        next = at + 1;
     }
     rows.into_iter().map(|(_, row)| row).collect()
 }

@@ -2,7 +2,7 @@
 
 use term_act::{Colour, Span};
 
-/// For a dark ground. Black is lifted a little, as it could not otherwise be read.
+/// For a dark background. Black is lifted a little, as it could not otherwise be read.
 const PALETTE: [u32; 16] = [
     0x4b5263, 0xff7b72, 0x56d364, 0xe3b341, 0x79b8ff, 0xd2a8ff, 0x56d4dd, 0xd0d7de, 0x8b949e,
     0xffa198, 0x7ee787, 0xf2cc60, 0xa5d6ff, 0xe2c5ff, 0xb3f0ff, 0xffffff,
@@ -22,12 +22,12 @@ fn css(colour: Colour) -> String {
 
 /// Empty for plain text.
 pub fn style(span: &Span) -> String {
-    let (mut fg, mut bg) = (span.fg.map(css), span.bg.map(css));
+    let mut fg = span.fg.map(css);
+    let mut bg = span.bg.map(css);
     if span.marks.contains(&"inverse") {
-        (fg, bg) = (
-            bg.or(Some("var(--screen)".to_owned())),
-            fg.or(Some("var(--phosphor)".to_owned())),
-        );
+        std::mem::swap(&mut fg, &mut bg);
+        fg.get_or_insert_with(|| "var(--screen)".to_owned());
+        bg.get_or_insert_with(|| "var(--phosphor)".to_owned());
     }
     let marks = span.marks.iter().filter_map(|mark| match *mark {
         "bold" => Some("font-weight:700;"),
@@ -37,12 +37,13 @@ pub fn style(span: &Span) -> String {
         "strikethrough" => Some("text-decoration:line-through;"),
         _ => None,
     });
-    [
-        fg.map(|fg| format!("color:{fg};")),
-        bg.map(|bg| format!("background:{bg};")),
-    ]
-    .into_iter()
-    .flatten()
-    .chain(marks.map(str::to_owned))
-    .collect()
+    let mut style = String::new();
+    if let Some(fg) = fg {
+        style += &format!("color:{fg};");
+    }
+    if let Some(bg) = bg {
+        style += &format!("background:{bg};");
+    }
+    style.extend(marks);
+    style
 }

@@ -1,0 +1,159 @@
+//! One attempt, arranged for `attempt.html`.
+
+use askama::Template;
+use crew_evidence::record::{AttemptRecord, Capture, Mark, Run, Verdict};
+use crew_evidence::{Finding, Surface};
+
+use super::baseline;
+use super::step_view::{Cell, TextOrError, is_a_sheet, text_of};
+use crate::attempt::Attempt;
+use crate::frames::{Frames, Shown};
+use crate::strip;
+
+#[derive(Template)]
+#[template(path = "attempt.html")]
+pub struct Body<'a> {
+    pub attempt: &'a Attempt,
+    /// Keeps the ids of its steps apart from another attempt's.
+    prefix: String,
+    findings: Vec<FindingGroup<'a>>,
+    journeys: Vec<Journey<'a>>,
+    logs: Vec<TextOrError>,
+}
+
+/// The findings of one step and severity, with the step's sheet of crops.
+type FindingGroup<'a> = (&'a [Finding], Option<Shown>);
+
+struct Journey<'a> {
+    /// Those that count. An attempt that was made step by step has none.
+    runs: Vec<&'a Run>,
+    rows: Vec<Vec<Cell<'a>>>,
+}
+
+impl<'a> Body<'a> {
+    /// `elsewhere` is a baseline that was captured in an attempt of its own.
+    pub fn of(
+        attempt: &'a Attempt,
+        prefix: String,
+        elsewhere: Option<&'a AttemptRecord>,
+        frames: &mut Frames<'a>,
+    ) -> Self {
+        let record = &attempt.record;
+        let findings = finding_groups(attempt, frames);
+        let runs: Vec<&Run> = attempt.counted_runs().collect();
+        let mut journeys = Vec::new();
+        for runs in runs.chunk_by(|a, b| a.journey == b.journey && a.viewport != b.viewport) {
+            journeys.push(Journey::of(attempt, runs.to_vec(), elsewhere, frames));
+        }
+        if journeys.is_empty() && !record.captures.is_empty() {
+            journeys.push(Journey::of(attempt, Vec::new(), elsewhere, frames));
+        }
+        let mut logs = Vec::new();
+        if let Some(judgement) = attempt.judgement() {
+            logs.extend(judgement.files.iter().map(|file| text_of(record, file)));
+        }
+        Self {
+            attempt,
+            prefix,
+            findings,
+            journeys,
+            logs,
+        }
+    }
+
+    /// An error that the verdict let pass, such as a 401 before signing in, must not look like a defect.
+    fn error_tone(&self) -> &'static str {
+        let has_passed = self
+            .attempt
+            .verdict()
+            .is_some_and(|line| line.verdict == Verdict::Pass);
+        if has_passed { "wait" } else { "fail" }
+    }
+
+    fn began(&self) -> String {
+        let to_the_minute = self.attempt.record.began.get(..16).unwrap_or_default();
+        format!("{} UTC", to_the_minute.replace('T', " "))
+    }
+}
+
+/// A step's sheet goes with the first of its groups that points at a place.
+fn finding_groups<'a>(attempt: &'a Attempt, frames: &mut Frames<'a>) -> Vec<FindingGroup<'a>> {
+    let record = &attempt.record;
+    let mut pictured = Vec::new();
+    let mut groups = Vec::new();
+    for group in attempt
+        .findings
+        .chunk_by(|a, b| (a.step, a.severity) == (b.step, b.severity))
+    {
+        let mut sheet = None;
+        if let Some(finding) = group.iter().find(|finding| finding.r#box.is_some())
+            && !pictured.contains(&finding.step)
+            && let Ok(capture) = record.step(finding.step)
+            && let Some(file) = capture.files.iter().find(|file| is_a_sheet(file))
+        {
+            pictured.push(finding.step);
+            sheet = Some(frames.add(record, file));
+        }
+        groups.push((group, sheet));
+    }
+    groups
+}
+
+impl<'a> Journey<'a> {
+    /// With no runs, it has every step of the attempt.
+    fn of(
+        attempt: &'a Attempt,
+        runs: Vec<&'a Run>,
+        elsewhere: Option<&'a AttemptRecord>,
+        frames: &mut Frames<'a>,
+    ) -> Self {
+        let record = &attempt.record;
+        let steps = record.captures.iter().filter(|capture| {
+            runs.is_empty()
+                || runs
+                    .iter()
+                    .any(|run| run.steps.binary_search(&capture.step).is_ok())
+        });
+        let mut view_of = |capture: &'a Capture| {
+            let mut view = Cell::of(record, capture, frames);
+            if let Some((record, old)) = baseline::same_step(attempt, elsewhere, capture) {
+                view.before = Some(Box::new(Cell::of(record, old, frames)));
+            }
+            // The `checks` judge's observations only repeat what is shown beside them.
+            if attempt.judgement().is_none() {
+                view.observation = attempt.observation(capture);
+            }
+            view
+        };
+        let rows = strip::rows(steps)
+            .into_iter()
+            .map(|row| row.into_iter().map(&mut view_of).collect())
+            .collect();
+        Self { runs, rows }
+    }
+}
+
+/// The CSS class that colours it.
+pub fn tone(verdict: &Verdict) -> &'static str {
+    match verdict {
+        Verdict::Pass => "pass",
+        Verdict::Fail => "fail",
+        Verdict::NotPossible => "wait",
+    }
+}
+
+fn mark_tone(mark: &Mark) -> &'static str {
+    match mark {
+        Mark::Pass => "pass",
+        Mark::Fail => "fail",
+        Mark::Na => "idle",
+    }
+}
+
+fn question(point: &str) -> &'static str {
+    Surface::ALL
+        .iter()
+        .flat_map(|surface| surface.points())
+        .find(|(id, _)| *id == point)
+        .map_or("", |(_, asks)| asks)
+}

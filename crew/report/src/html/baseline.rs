@@ -1,0 +1,38 @@
+//! Finds the step on the baseline that a step is compared with. Pure.
+
+use crew_evidence::record::{AttemptRecord, Capture};
+
+use crate::attempt::Attempt;
+use crate::outcome::viewport;
+use crate::strip::page;
+
+/// From the attempt's own baseline runs, else from the attempt `elsewhere`. Also returns the record that holds it.
+pub fn same_step<'a>(
+    attempt: &'a Attempt,
+    elsewhere: Option<&'a AttemptRecord>,
+    capture: &Capture,
+) -> Option<(&'a AttemptRecord, &'a Capture)> {
+    if let Some(old) = in_the_next_run(attempt, capture) {
+        return Some((&attempt.record, old));
+    }
+    let record = elsewhere?;
+    let old = record.captures.iter().find(|old| {
+        old.action == capture.action
+            && page(old) == page(capture)
+            && viewport(old) == viewport(capture)
+    })?;
+    Some((record, old))
+}
+
+/// A baseline's run follows the one that it repeats, step for step.
+fn in_the_next_run<'a>(attempt: &'a Attempt, capture: &Capture) -> Option<&'a Capture> {
+    let (baseline, nth) = attempt
+        .runs()
+        .windows(2)
+        .filter(|pair| pair[1].baseline)
+        .find_map(|pair| Some((&pair[1], pair[0].steps.binary_search(&capture.step).ok()?)))?;
+    let old = attempt.record.step(*baseline.steps.get(nth)?).ok()?;
+    let is_same =
+        old.action == capture.action && (old.action != "open" || page(old) == page(capture));
+    is_same.then_some(old)
+}
