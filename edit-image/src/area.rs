@@ -35,7 +35,8 @@ impl Area {
     }
 
     pub(crate) fn grown(self, by: u32) -> Self {
-        let (x, y) = (self.x.saturating_sub(by), self.y.saturating_sub(by));
+        let x = self.x.saturating_sub(by);
+        let y = self.y.saturating_sub(by);
         Self {
             x,
             y,
@@ -46,7 +47,8 @@ impl Area {
 
     /// The smallest box that holds both.
     pub(crate) fn with(self, other: Self) -> Self {
-        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let x = self.x.min(other.x);
+        let y = self.y.min(other.y);
         Self {
             x,
             y,
@@ -61,14 +63,10 @@ impl Area {
 
     /// The part that lies in `bounds`, which may be empty.
     pub(crate) fn within(self, bounds: Self) -> Self {
-        let (x, y) = (
-            self.x.clamp(bounds.x, bounds.right()),
-            self.y.clamp(bounds.y, bounds.bottom()),
-        );
-        let (right, bottom) = (
-            self.right().min(bounds.right()),
-            self.bottom().min(bounds.bottom()),
-        );
+        let x = self.x.clamp(bounds.x, bounds.right());
+        let y = self.y.clamp(bounds.y, bounds.bottom());
+        let right = self.right().min(bounds.right());
+        let bottom = self.bottom().min(bounds.bottom());
         Self {
             x,
             y,
@@ -81,7 +79,8 @@ impl Area {
     pub(crate) fn cut_from(self, image: &RgbaImage) -> RgbaImage {
         let area = self.within(Self::of(image));
         let mut cut = RgbaImage::new(area.width, area.height);
-        let (start, length) = (area.x as usize * 4, area.width as usize * 4);
+        let start = area.x as usize * 4;
+        let length = area.width as usize * 4;
         let rows = image
             .chunks_exact((image.width() as usize * 4).max(1))
             .skip(area.y as usize);

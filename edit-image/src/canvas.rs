@@ -47,50 +47,37 @@ pub fn blend(under: Colour, over: Colour) -> Colour {
 pub fn fill(image: &mut RgbaImage, area: Area, colour: Colour) {
     let area = area.within(Area::of(image));
     for y in area.y..area.bottom() {
-        row_mut(image, y)[area.x as usize..area.right() as usize]
-            .iter_mut()
-            .for_each(|pixel| *pixel = blend(*pixel, colour));
+        for pixel in &mut row_mut(image, y)[area.x as usize..area.right() as usize] {
+            *pixel = blend(*pixel, colour);
+        }
     }
 }
 
 /// A line around a box, outside it, so that nothing of what it points at is hidden.
 pub fn outline(image: &mut RgbaImage, area: Area, thickness: u32, colour: Colour) {
     let outer = area.grown(thickness);
-    fill(
-        image,
-        Area {
-            height: area.y - outer.y,
-            ..outer
-        },
-        colour,
-    );
-    fill(
-        image,
-        Area {
-            y: area.bottom(),
-            height: thickness,
-            ..outer
-        },
-        colour,
-    );
-    fill(
-        image,
-        Area {
-            x: outer.x,
-            width: area.x - outer.x,
-            ..area
-        },
-        colour,
-    );
-    fill(
-        image,
-        Area {
-            x: area.right(),
-            width: thickness,
-            ..area
-        },
-        colour,
-    );
+    let top = Area {
+        height: area.y - outer.y,
+        ..outer
+    };
+    let bottom = Area {
+        y: area.bottom(),
+        height: thickness,
+        ..outer
+    };
+    let left = Area {
+        x: outer.x,
+        width: area.x - outer.x,
+        ..area
+    };
+    let right = Area {
+        x: area.right(),
+        width: thickness,
+        ..area
+    };
+    for side in [top, bottom, left, right] {
+        fill(image, side, colour);
+    }
 }
 
 /// Lays a picture on a sheet, with a hairline around it. Returns where it lies.
@@ -102,15 +89,13 @@ pub fn mount(sheet: &mut RgbaImage, picture: &RgbaImage, x: u32, y: u32) -> Area
     }
     .within(Area::of(sheet));
     for line in 0..place.height {
-        let (to, from) = (
-            &mut row_mut(sheet, y + line)[place.x as usize..place.right() as usize],
-            &row(picture, line)[..place.width as usize],
-        );
+        let to = &mut row_mut(sheet, y + line)[place.x as usize..place.right() as usize];
+        let from = &row(picture, line)[..place.width as usize];
         to.copy_from_slice(from);
         if from.iter().fold(255, |least, pixel| least & pixel[3]) < 255 {
-            to.iter_mut()
-                .zip(0..)
-                .for_each(|(pixel, column)| *pixel = blend(chequer(column, line), *pixel));
+            for (pixel, column) in to.iter_mut().zip(0..) {
+                *pixel = blend(chequer(column, line), *pixel);
+            }
         }
     }
     outline(sheet, place, 1, RULE);

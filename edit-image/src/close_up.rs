@@ -5,7 +5,7 @@ use image::RgbaImage;
 
 use crate::canvas::{self, MARK};
 use crate::lettering::Lettering;
-use crate::{Area, codec, exhibits};
+use crate::{Area, codec, exhibits, zoom};
 
 /// The room that each crop has on the sheet.
 const WIDTH: u32 = 560;
@@ -35,14 +35,13 @@ impl Picture {
         let factor = (WIDTH / part.width.max(1))
             .min(HEIGHT / part.height.max(1))
             .clamp(1, 10);
-        let mut zoomed = exhibits::enlarged(&self.0, part, factor);
-        let (all, subject) = (Area::of(&zoomed), subject.within(part));
+        let mut zoomed = zoom::enlarged(&self.0, part, factor);
+        let all = Area::of(&zoomed);
+        let subject = subject.within(part);
         let scaled =
             |at: f64, start: u32| ((at - f64::from(start)) * f64::from(factor)).round() as u32;
-        let (x, y) = (
-            scaled(subject.x.into(), part.x),
-            scaled(subject.y.into(), part.y),
-        );
+        let x = scaled(subject.x.into(), part.x);
+        let y = scaled(subject.y.into(), part.y);
         canvas::outline(
             &mut zoomed,
             Area {
@@ -64,15 +63,15 @@ impl Picture {
             height: 2,
             ..all
         });
-        columns
-            .chain(rows)
-            .for_each(|guide| canvas::fill(&mut zoomed, guide, GUIDE));
+        for guide in columns.chain(rows) {
+            canvas::fill(&mut zoomed, guide, GUIDE);
+        }
         Self(zoomed)
     }
 
     /// A PNG of pictures in two columns, each over its caption.
-    pub fn sheet(exhibits: &[(Self, String)]) -> Result<Vec<u8>> {
-        let tiles: Vec<(&RgbaImage, &str)> = exhibits
+    pub fn sheet(pictures: &[(Self, String)]) -> Result<Vec<u8>> {
+        let tiles: Vec<(&RgbaImage, &str)> = pictures
             .iter()
             .map(|(picture, caption)| (&picture.0, caption.as_str()))
             .collect();

@@ -1,5 +1,6 @@
 //! `diff`: is anything different at all, would a person see it, and where.
 
+mod changes;
 mod perception;
 mod regions;
 mod sheet;
@@ -14,7 +15,8 @@ use image::RgbaImage;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::perception::{Change, Eye};
+use self::changes::Changes;
+use self::perception::Eye;
 use self::shifts::Shift;
 use crate::lettering::Lettering;
 use crate::request::Diff;
@@ -35,12 +37,6 @@ pub struct Comparison {
     shifts: Vec<Shift>,
     /// Each image's width and height.
     sizes: [(u32, u32); 2],
-}
-
-/// What changed at each pixel. A row in which nothing did is empty.
-struct Changes {
-    bounds: Area,
-    rows: Vec<Vec<Change>>,
 }
 
 pub fn diff(
@@ -68,22 +64,21 @@ pub fn diff(
         .map(|area| area.inside(bounds))
         .collect::<Result<Vec<Area>>>()?;
     for area in &ignored {
-        [&mut *before, &mut *after]
-            .into_iter()
-            .for_each(|image| canvas::fill(image, *area, canvas::RULE));
+        canvas::fill(before, *area, canvas::RULE);
+        canvas::fill(after, *area, canvas::RULE);
     }
     let eye = Eye::new(before, after, threshold);
     let scan = |rows: Range<u32>| {
         rows.map(|y| eye.row(y, bounds.width, &ignored))
             .collect::<Vec<_>>()
     };
-    let rows = in_parallel(
+    let (upper, lower) = in_parallel(
         || scan(0..bounds.height / 2),
         || scan(bounds.height / 2..bounds.height),
     );
     let changes = Changes {
         bounds,
-        rows: rows.0.into_iter().chain(rows.1).collect(),
+        rows: upper.into_iter().chain(lower).collect(),
     };
     let ([changed_pixels, perceptible_pixels, antialiased_pixels], (regions, shifts)) = in_parallel(
         || changes.counts(),
@@ -111,21 +106,6 @@ pub fn diff(
     ))
 }
 
-impl Changes {
-    /// Changed, perceptible and anti-aliased.
-    fn counts(&self) -> [u64; 3] {
-        let count = |kind: Change| {
-            self.rows
-                .iter()
-                .map(|row| row.iter().filter(|change| **change == kind).count() as u64)
-                .sum::<u64>()
-        };
-        let [faint, antialiased, perceptible] =
-            [Change::Faint, Change::Antialiased, Change::Perceptible].map(count);
-        [faint + antialiased + perceptible, perceptible, antialiased]
-    }
-}
-
 impl Comparison {
     pub fn failure(&self) -> Option<Failure> {
         (!self.equal)
@@ -133,24 +113,19 @@ impl Comparison {
     }
 
     fn headline(&self) -> String {
+        if self.equal {
+            return "equal".to_owned();
+        }
         let [(width, height), (other_width, other_height)] = self.sizes;
         let sizes = if self.sizes[0] == self.sizes[1] {
             String::new()
         } else {
             format!("{width}x{height} became {other_width}x{other_height}; ")
         };
-        match (self.equal, self.perceptible_pixels) {
-            (true, _) => "equal".to_owned(),
-            (_, 0) => format!(
-                "{sizes}{} changed, none perceptibly",
-                counted(self.changed_pixels as usize, "pixel")
-            ),
-            (_, seen) => {
-                format!(
-                    "{sizes}{} changed, {seen} perceptibly",
-                    counted(self.changed_pixels as usize, "pixel")
-                )
-            }
+        let changed = counted(self.changed_pixels as usize, "pixel");
+        match self.perceptible_pixels {
+            0 => format!("{sizes}{changed} changed, none perceptibly"),
+            seen => format!("{sizes}{changed} changed, {seen} perceptibly"),
         }
     }
 }
@@ -159,19 +134,16 @@ impl Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const LISTED: usize = 10;
         writeln!(f, "{}", self.headline())?;
-        self.shifts
-            .iter()
-            .take(LISTED)
-            .try_for_each(|shift| writeln!(f, "shift: {shift}"))?;
-        self.regions
-            .iter()
-            .zip(1..)
-            .take(LISTED)
-            .try_for_each(|(area, number)| writeln!(f, "region {number}: {area}"))?;
-        self.regions
-            .len()
-            .checked_sub(LISTED + 1)
-            .iter()
-            .try_for_each(|more| writeln!(f, "… and {} more, which --json lists", more + 1))
+        for shift in self.shifts.iter().take(LISTED) {
+            writeln!(f, "shift: {shift}")?;
+        }
+        for (area, number) in self.regions.iter().zip(1..).take(LISTED) {
+            writeln!(f, "region {number}: {area}")?;
+        }
+        if self.regions.len() > LISTED {
+            let more = self.regions.len() - LISTED;
+            writeln!(f, "… and {more} more, which --json lists")?;
+        }
+        Ok(())
     }
 }

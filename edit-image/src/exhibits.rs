@@ -1,12 +1,12 @@
-//! `zoom`, `label` and `nup`.
+//! `label` and `nup`: pictures on a sheet, each with its caption.
 
 use crew_evidence::{Code, Result};
 use image::RgbaImage;
 
-use crate::canvas::{self, INK, MARK};
+use crate::Area;
+use crate::canvas::{self, INK};
 use crate::lettering::{Lettering, Paragraph};
-use crate::request::{Label, Nup, Zoom};
-use crate::{Area, codec};
+use crate::request::{Label, Nup};
 
 /// A caption under a tiny picture still needs room to be read.
 const NARROWEST_CAPTION: u32 = 200;
@@ -14,69 +14,6 @@ const NARROWEST_CAPTION: u32 = 200;
 /// Large enough to read when a sheet this wide is fitted to a window.
 pub fn text_size(width: u32) -> f32 {
     (width as f32 / 60.0).clamp(17.0, 160.0).round()
-}
-
-pub fn zoom(image: &RgbaImage, request: &Zoom) -> Result<RgbaImage> {
-    let area = request
-        .area
-        .map_or(Ok(Area::of(image)), |area| area.inside(Area::of(image)))?;
-    let factor = request
-        .factor
-        .unwrap_or((640 / area.width.max(area.height)).clamp(2, 64))
-        .max(1);
-    let (width, height) = (
-        u64::from(area.width) * u64::from(factor),
-        u64::from(area.height) * u64::from(factor),
-    );
-    codec::refuse_if_too_large("the result", width, height)?;
-    let mut zoomed = enlarged(image, area, factor);
-    let all = Area::of(&zoomed);
-    if request.grid {
-        // Lines closer than this would hide the pixels that they part.
-        let pitch = [1, 2, 5, 10]
-            .into_iter()
-            .map(|pixels| pixels * factor)
-            .find(|pitch| *pitch >= 6)
-            .unwrap_or(factor) as usize;
-        let line = [128, 128, 128, 90];
-        (0..all.width)
-            .step_by(pitch)
-            .skip(1)
-            .for_each(|x| canvas::fill(&mut zoomed, Area { x, width: 1, ..all }, line));
-        (0..all.height).step_by(pitch).skip(1).for_each(|y| {
-            canvas::fill(
-                &mut zoomed,
-                Area {
-                    y,
-                    height: 1,
-                    ..all
-                },
-                line,
-            )
-        });
-    }
-    if request.guides {
-        // Two pixels wide where the centre falls between two, so that the line itself is not off centre.
-        let middle = |length: u32| ((length - 1) / 2, 2 - length % 2);
-        let ((x, width), (y, height)) = (middle(all.width), middle(all.height));
-        [Area { x, width, ..all }, Area { y, height, ..all }]
-            .into_iter()
-            .for_each(|guide| canvas::fill(&mut zoomed, guide, MARK));
-    }
-    Ok(zoomed)
-}
-
-/// Each pixel of a part becomes a square of them.
-pub fn enlarged(image: &RgbaImage, area: Area, factor: u32) -> RgbaImage {
-    let mut zoomed = RgbaImage::new(area.width * factor, area.height * factor);
-    for y in 0..zoomed.height() {
-        let source = &canvas::row(image, area.y + y / factor)[area.x as usize..];
-        canvas::row_mut(&mut zoomed, y)
-            .chunks_mut(factor as usize)
-            .zip(source)
-            .for_each(|(block, pixel)| block.fill(*pixel));
-    }
-    zoomed
 }
 
 pub fn label(image: &RgbaImage, request: &Label, lettering: &mut Lettering) -> Result<RgbaImage> {
@@ -147,11 +84,11 @@ pub fn tile(
     lettering: &mut Lettering,
 ) -> Result<(RgbaImage, Vec<Area>)> {
     let room = |(picture, caption): &(&RgbaImage, &str)| {
-        picture.width().max(if caption.is_empty() {
-            0
+        if caption.is_empty() {
+            picture.width()
         } else {
-            narrowest_caption
-        })
+            picture.width().max(narrowest_caption)
+        }
     };
     let widths: Vec<u32> = (0..columns)
         .map(|column| {
@@ -176,12 +113,11 @@ pub fn tile(
         .map(|((_, caption), width)| lettering.wrap(caption, size, *width))
         .collect();
     let depth = |index: usize| {
-        tiles[index].0.height()
-            + if captions[index].height() > 0 {
-                gap / 2 + captions[index].height()
-            } else {
-                0
-            }
+        let (picture, _) = tiles[index];
+        match captions[index].height() {
+            0 => picture.height(),
+            caption => picture.height() + gap / 2 + caption,
+        }
     };
     let heights: Vec<u32> = (0..tiles.len())
         .step_by(columns)

@@ -7,9 +7,9 @@ use crate::{Area, canvas, codec};
 /// A PNG with these boxes painted out.
 pub fn paint_over(png: &[u8], areas: &[Area]) -> Result<Vec<u8>> {
     let mut image = codec::decode(png, "the frame")?;
-    areas
-        .iter()
-        .for_each(|area| canvas::fill(&mut image, *area, [60, 60, 67, 255]));
+    for area in areas {
+        canvas::fill(&mut image, *area, [60, 60, 67, 255]);
+    }
     codec::encode(&image)
 }
 

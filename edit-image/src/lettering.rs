@@ -56,7 +56,9 @@ impl Lettering {
             })
         };
         let mut lettering = Self::built_in();
-        lettering.fonts.splice(..0, given.map(read).transpose()?);
+        if let Some(file) = given {
+            lettering.fonts.insert(0, read(file)?);
+        }
         Ok(lettering)
     }
 
@@ -90,11 +92,12 @@ impl Lettering {
     fn font_for(&mut self, character: char) -> &FontArc {
         let mut found = self.fonts.iter().position(|font| draws(font, character));
         if found.is_none() && !self.undrawable.contains(&character) {
-            found = self
-                .in_the_system(character)
-                .map(|font| self.fonts.push(font))
-                .map(|()| self.fonts.len() - 1);
-            self.undrawable.extend(found.is_none().then_some(character));
+            if let Some(font) = self.in_the_system(character) {
+                found = Some(self.fonts.len());
+                self.fonts.push(font);
+            } else {
+                self.undrawable.insert(character);
+            }
         }
         &self.fonts[found.unwrap_or(0)]
     }
@@ -141,7 +144,8 @@ impl Lettering {
     pub fn wrap(&mut self, text: &str, size: f32, width: u32) -> Paragraph {
         let mut lines = Vec::new();
         for given in text.lines() {
-            let (mut line, mut used) = (String::new(), 0.0);
+            let mut line = String::new();
+            let mut used = 0.0;
             let is_a_selector = |c: &char| matches!(c, '\u{200d}' | '\u{fe00}'..='\u{fe0f}');
             for character in given
                 .chars()
@@ -214,14 +218,10 @@ impl Lettering {
         let Some(number) = number.map(|number| number.to_string()) else {
             return;
         };
-        let (text, padding) = (
-            self.wrap(&number, size * 0.85, u32::MAX),
-            (size / 4.0) as u32,
-        );
-        let (width, height) = (
-            self.width(&number, text.size) as u32 + 2 * padding,
-            text.height(),
-        );
+        let text = self.wrap(&number, size * 0.85, u32::MAX);
+        let padding = (size / 4.0) as u32;
+        let width = self.width(&number, text.size) as u32 + 2 * padding;
+        let height = text.height();
         let outer = area.grown(thickness);
         let tag = crate::Area {
             x: outer.x,

@@ -10,6 +10,7 @@ mod frame;
 mod lettering;
 pub mod request;
 mod run;
+mod zoom;
 
 pub use area::Area;
 pub use close_up::Picture;
@@ -20,12 +21,11 @@ pub use run::{Edited, execute};
 /// Runs the two at once.
 fn in_parallel<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
     std::thread::scope(|scope| {
-        let (first, second) = (scope.spawn(first), second());
-        (
-            first
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            second,
-        )
+        let thread = scope.spawn(first);
+        let second = second();
+        let first = thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        (first, second)
     })
 }

@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::diff::{self, Comparison};
 use crate::lettering::Lettering;
 use crate::request::{Input, Label, Nup, Output, Request};
-use crate::{Area, codec, exhibits, in_parallel};
+use crate::{Area, codec, exhibits, in_parallel, zoom};
 
 /// The picture that a request made.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -34,16 +34,17 @@ pub struct Edited {
 
 impl Display for Edited {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.comparison
-            .iter()
-            .try_for_each(|comparison| comparison.fmt(f))?;
-        self.notes
-            .iter()
-            .try_for_each(|note| writeln!(f, "note: {note}"))?;
+        if let Some(comparison) = &self.comparison {
+            comparison.fmt(f)?;
+        }
+        for note in &self.notes {
+            writeln!(f, "note: {note}")?;
+        }
         write!(f, "picture: {}x{}", self.width, self.height)?;
-        self.screenshot
-            .iter()
-            .try_for_each(|path| write!(f, " {}", path.display()))
+        if let Some(path) = &self.screenshot {
+            write!(f, " {}", path.display())?;
+        }
+        Ok(())
     }
 }
 
@@ -85,15 +86,8 @@ fn run(request: &Request, context: &Context) -> Result<Reply<Edited>> {
         context.location(),
         &Intent::new(Tool::EditImage, action, request),
     )?;
-    let mut outcome = Outcome::new(
-        inputs
-            .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-            .join(" "),
-        &edited,
-        failure.clone(),
-    );
+    let names: Vec<String> = inputs.iter().map(ToString::to_string).collect();
+    let mut outcome = Outcome::new(names.join(" "), &edited, failure.clone());
     outcome.sources = sources.into_iter().flatten().collect();
     edited.screenshot = Some(step.write(
         &format!("{}-derived.png", step.id().action),
@@ -114,19 +108,25 @@ fn draw(
 ) -> Result<(RgbaImage, Option<Comparison>, Vec<String>)> {
     let font = match request {
         Request::Label(Label { font, .. }) | Request::Nup(Nup { font, .. }) => font.as_ref(),
-        _ => None,
+        Request::Crop(_) | Request::Zoom(_) | Request::Diff(_) => None,
     };
     let mut lettering = Lettering::new(font, context)?;
-    let (picture, comparison) = match (request, &mut images[..]) {
-        (Request::Crop(crop), [image]) => {
-            (crop.area.inside(Area::of(image))?.cut_from(image), None)
+    let no_image = || Code::BadInput.because("no image was named", "Name at least one.");
+    let [image, others @ ..] = &mut images[..] else {
+        return Err(no_image());
+    };
+    let mut comparison = None;
+    let picture = match request {
+        Request::Crop(crop) => crop.area.inside(Area::of(image))?.cut_from(image),
+        Request::Zoom(asked) => zoom::zoom(image, asked)?,
+        Request::Label(label) => exhibits::label(image, label, &mut lettering)?,
+        Request::Nup(nup) => exhibits::nup(&images, nup, &mut lettering)?,
+        Request::Diff(asked) => {
+            let after = others.first_mut().ok_or_else(no_image)?;
+            let (sheet, found) = diff::diff(image, after, asked, &mut lettering)?;
+            comparison = Some(found);
+            sheet
         }
-        (Request::Zoom(zoom), [image]) => (exhibits::zoom(image, zoom)?, None),
-        (Request::Label(label), [image]) => (exhibits::label(image, label, &mut lettering)?, None),
-        (Request::Nup(nup), [_, ..]) => (exhibits::nup(&images, nup, &mut lettering)?, None),
-        (Request::Diff(asked), [before, after]) => diff::diff(before, after, asked, &mut lettering)
-            .map(|(sheet, found)| (sheet, Some(found)))?,
-        _ => return Err(Code::BadInput.because("no image was named", "Name at least one.")),
     };
     Ok((picture, comparison, lettering.note().into_iter().collect()))
 }
@@ -135,8 +135,11 @@ fn draw(
 fn destination(output: &WritePath, inputs: &[&Input], context: &Context) -> Result<PathBuf> {
     let path = output.outside_the_record(context)?;
     let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-    let is_it = |input: &&Input| matches!(input, Input::File(file) if identity(&file.resolve(context)) == identity(&path));
-    if path.exists() && inputs.iter().any(is_it) {
+    let is_the_output = |input: &&Input| match input {
+        Input::File(file) => identity(&file.resolve(context)) == identity(&path),
+        Input::Step(_) => false,
+    };
+    if path.exists() && inputs.iter().any(is_the_output) {
         return Err(Code::BadInput.because(
             format!("{output} is a source, and is never overwritten"),
             "Give -o another name.",

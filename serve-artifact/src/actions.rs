@@ -44,17 +44,35 @@ struct Call {
     args: Value,
 }
 
-type Refusal = (StatusCode, String);
+/// Why a call got no answer from its handler.
+struct Refusal {
+    status: StatusCode,
+    message: String,
+}
+
+impl Refusal {
+    fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        Self {
+            status,
+            message: message.into(),
+        }
+    }
+}
 
 fn not_possible(why: impl std::fmt::Display) -> Refusal {
-    (StatusCode::NOT_IMPLEMENTED, format!("NOT POSSIBLE: {why}"))
+    Refusal::new(StatusCode::NOT_IMPLEMENTED, format!("NOT POSSIBLE: {why}"))
 }
 
 fn ended() -> Refusal {
-    (
+    Refusal::new(
         StatusCode::INTERNAL_SERVER_ERROR,
-        "the action's process ended before it answered".to_owned(),
+        "the action's process ended before it answered",
     )
+}
+
+async fn is_responsive(node: &Node) -> bool {
+    let answered = timeout(STUCK, node.ask(None, &Value::Null)).await;
+    matches!(answered, Ok(Ok(_)))
 }
 
 impl Actions {
@@ -73,7 +91,9 @@ impl Actions {
                 StatusCode::from_u16(answered.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR),
                 answered.body,
             ),
-            Err((status, error)) => (status, json!({ "ok": false, "error": error }).to_string()),
+            Err(Refusal { status, message }) => {
+                (status, json!({ "ok": false, "error": message }).to_string())
+            }
         };
         answer::new(
             status,
@@ -96,7 +116,7 @@ impl Actions {
 
     async fn call(&self, request: Request<Incoming>, limit: Duration) -> Result<Answered, Refusal> {
         let too_large = || {
-            (
+            Refusal::new(
                 StatusCode::PAYLOAD_TOO_LARGE,
                 format!("the body is over {} MB", LARGEST_BODY >> 20),
             )
@@ -116,23 +136,21 @@ impl Actions {
             .ok()
             .filter(Value::is_object)
             .and_then(|call| serde_json::from_value::<Call>(call).ok());
-        let call = call.ok_or((
+        let call = call.ok_or(Refusal::new(
             StatusCode::BAD_REQUEST,
-            r#"the body must be JSON such as {"action": "save", "args": {}}"#.to_owned(),
+            r#"the body must be JSON such as {"action": "save", "args": {}}"#,
         ))?;
         let (_node, answered) = self.dispatch(&call, limit).await?;
         if let Ok(answered) = timeout(limit, answered).await {
             return answered.map_err(|_| ended());
         }
         self.retire_if_unfit(&mut *self.current.lock().await).await;
-        Err((
-            StatusCode::GATEWAY_TIMEOUT,
-            format!(
-                "the action {} did not answer within {} s",
-                call.action,
-                limit.as_secs_f64()
-            ),
-        ))
+        let message = format!(
+            "the action {} did not answer within {} s",
+            call.action,
+            limit.as_secs_f64()
+        );
+        Err(Refusal::new(StatusCode::GATEWAY_TIMEOUT, message))
     }
 
     /// Calls are handed over one at a time, each to a child that has just shown itself free. So none is sent twice.
@@ -146,32 +164,31 @@ impl Actions {
         let node = match &*current {
             Some((node, _)) => node.clone(),
             None => {
-                let (stamp, node) = (self.stamp(), Arc::new(self.start()?));
+                let stamp = self.stamp();
+                let node = Arc::new(self.start()?);
                 let loaded = timeout(limit.max(10 * STUCK), node.ask(None, &Value::Null)).await;
-                loaded
-                    .map_err(|_| {
-                        (
-                            StatusCode::GATEWAY_TIMEOUT,
-                            "actions.js never finished loading".to_owned(),
-                        )
-                    })?
-                    .map_err(|_| ended())?;
-                current.insert((node, stamp)).0.clone()
+                let Ok(loaded) = loaded else {
+                    return Err(Refusal::new(
+                        StatusCode::GATEWAY_TIMEOUT,
+                        "actions.js never finished loading",
+                    ));
+                };
+                loaded.map_err(|_| ended())?;
+                *current = Some((node.clone(), stamp));
+                node
             }
         };
         let answered = node.ask(Some(&call.action), &call.args);
         Ok((node, answered))
     }
 
+    /// Forgets the child if its code has changed, it is stuck, or it has exited. The next call starts another.
     async fn retire_if_unfit(&self, current: &mut Option<(Arc<Node>, Stamp)>) {
-        if let Some((node, stamp)) = current
-            && (*stamp != self.stamp()
-                || !matches!(
-                    timeout(STUCK, node.ask(None, &Value::Null)).await,
-                    Ok(Ok(_))
-                )
-                || node.is_retired())
-        {
+        let Some((node, stamp)) = current else {
+            return;
+        };
+        let is_usable = *stamp == self.stamp() && is_responsive(node).await && !node.is_retired();
+        if !is_usable {
             *current = None;
         }
     }
@@ -189,8 +206,8 @@ impl Actions {
             std::fs::write(
                 scratch.path().join("actions.mjs"),
                 include_str!("../runner/actions.mjs"),
-            )
-            .map(|()| scratch)
+            )?;
+            Ok(scratch)
         });
         let scratch = scratch.as_ref().map_err(not_possible)?.path();
         Node::start(

@@ -20,6 +20,13 @@ const SHELL: &str = "index.html";
 /// Up to this size a file is read at once, which is quicker than handing it to another thread.
 const CHUNK: u64 = 256 * 1024;
 
+/// What a `Range` header asks for.
+enum AskedRange {
+    Whole,
+    Part(Range<u64>),
+    Unsatisfiable,
+}
+
 enum Found {
     File(PathBuf),
     Folder,
@@ -28,7 +35,8 @@ enum Found {
 }
 
 pub(crate) fn answer<B>(root: &Path, request: &Request<B>) -> Answer {
-    let (path, headers) = (request.uri().path(), request.headers());
+    let path = request.uri().path();
+    let headers = request.headers();
     let Some(relative) = paths::relative_file(path) else {
         return not_found();
     };
@@ -68,11 +76,16 @@ pub(crate) fn not_found() -> Answer {
 
 /// Links are resolved on every request, because a rebuild may have replaced any of them, the root included.
 fn find(root: &Path, relative: &Path) -> Found {
-    let (Ok(root), Ok(file)) = (root.canonicalize(), root.join(relative).canonicalize()) else {
+    let Ok(root) = root.canonicalize() else {
         return Found::Nothing;
     };
+    let Ok(file) = root.join(relative).canonicalize() else {
+        return Found::Nothing;
+    };
+    if !file.strip_prefix(root).is_ok_and(paths::is_public) {
+        return Found::Withheld;
+    }
     match file.metadata() {
-        _ if !file.strip_prefix(root).is_ok_and(paths::is_public) => Found::Withheld,
         Ok(found) if found.is_file() => Found::File(file),
         Ok(found) if found.is_dir() => Found::Folder,
         _ => Found::Withheld,
@@ -95,12 +108,14 @@ pub(crate) fn send_as<B>(path: &Path, content_type: &str, request: &Request<B>) 
 }
 
 fn send_open<B>(file: File, content_type: &str, request: &Request<B>) -> io::Result<Answer> {
-    let (metadata, headers) = (file.metadata()?, request.headers());
-    let (size, tag) = (metadata.len(), entity_tag(&metadata));
-    let known = answer::header(headers, header::IF_NONE_MATCH)
+    let metadata = file.metadata()?;
+    let headers = request.headers();
+    let size = metadata.len();
+    let tag = entity_tag(&metadata);
+    let mut known = answer::header(headers, header::IF_NONE_MATCH)
         .split(',')
         .map(|known| known.trim().trim_start_matches("W/"));
-    if known.into_iter().any(|known| known == tag || known == "*") {
+    if known.any(|known| known == tag || known == "*") {
         return Ok(answer::new(
             StatusCode::NOT_MODIFIED,
             &[(header::ETAG, &tag)],
@@ -108,9 +123,9 @@ fn send_open<B>(file: File, content_type: &str, request: &Request<B>) -> io::Res
         ));
     }
     let (status, part) = match asked_range(headers, &tag, size) {
-        None => (StatusCode::OK, 0..size),
-        Some(Some(part)) => (StatusCode::PARTIAL_CONTENT, part),
-        Some(None) => {
+        AskedRange::Whole => (StatusCode::OK, 0..size),
+        AskedRange::Part(part) => (StatusCode::PARTIAL_CONTENT, part),
+        AskedRange::Unsatisfiable => {
             let whole = [(header::CONTENT_RANGE, &*format!("bytes */{size}"))];
             return Ok(answer::new(
                 StatusCode::RANGE_NOT_SATISFIABLE,
@@ -121,24 +136,21 @@ fn send_open<B>(file: File, content_type: &str, request: &Request<B>) -> io::Res
     };
     let length = (part.end - part.start).to_string();
     let range = format!("bytes {}-{}/{size}", part.start, part.end.saturating_sub(1));
-    let described = [
+    let mut described = vec![
         (header::CONTENT_TYPE, content_type),
         (header::CONTENT_LENGTH, &length),
         (header::ETAG, &tag),
         (header::ACCEPT_RANGES, "bytes"),
-        (header::CONTENT_RANGE, &range),
     ];
-    let described = if status == StatusCode::OK {
-        &described[..4]
-    } else {
-        &described
-    };
+    if status == StatusCode::PARTIAL_CONTENT {
+        described.push((header::CONTENT_RANGE, &range));
+    }
     let body = if request.method() == Method::HEAD {
         answer::whole("")
     } else {
         read(file, part)?
     };
-    Ok(answer::new(status, described, body))
+    Ok(answer::new(status, &described, body))
 }
 
 /// There is no `Last-Modified`: it counts whole seconds, and a rebuild is quicker than that.
@@ -152,16 +164,18 @@ fn entity_tag(file: &Metadata) -> String {
     )
 }
 
-/// None for the whole file, and `Some(None)` for a range that the file does not have.
-fn asked_range(headers: &HeaderMap, tag: &str, size: u64) -> Option<Option<Range<u64>>> {
+/// A header that is malformed, stale or names several ranges gets the whole file.
+fn asked_range(headers: &HeaderMap, tag: &str, size: u64) -> AskedRange {
     let condition = answer::header(headers, header::IF_RANGE);
-    let asked =
-        http_range_header::parse_range_header(answer::header(headers, header::RANGE)).ok()?;
-    let ([range], true) = (
-        asked.ranges.as_slice(),
-        condition.is_empty() || condition == tag,
-    ) else {
-        return None;
+    if !condition.is_empty() && condition != tag {
+        return AskedRange::Whole;
+    }
+    let Ok(asked) = http_range_header::parse_range_header(answer::header(headers, header::RANGE))
+    else {
+        return AskedRange::Whole;
+    };
+    let [range] = asked.ranges.as_slice() else {
+        return AskedRange::Whole;
     };
     let start = match range.start {
         http_range_header::StartPosition::Index(start) => start,
@@ -171,16 +185,19 @@ fn asked_range(headers: &HeaderMap, tag: &str, size: u64) -> Option<Option<Range
         http_range_header::EndPosition::Index(last) => last.saturating_add(1).min(size),
         http_range_header::EndPosition::LastByte => size,
     };
-    Some((start < end).then_some(start..end))
+    if start < end {
+        AskedRange::Part(start..end)
+    } else {
+        AskedRange::Unsatisfiable
+    }
 }
 
 fn read(mut file: File, part: Range<u64>) -> io::Result<Body> {
     let length = part.end - part.start;
     if length <= CHUNK {
         let mut bytes = vec![0; length as usize];
-        return file
-            .read_exact_at(&mut bytes, part.start)
-            .map(|()| answer::whole(bytes));
+        file.read_exact_at(&mut bytes, part.start)?;
+        return Ok(answer::whole(bytes));
     }
     file.seek(SeekFrom::Start(part.start))?;
     let chunks =

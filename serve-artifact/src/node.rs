@@ -50,9 +50,9 @@ impl Calls {
                 continue;
             };
             self.is_retired.fetch_or(answered.retire, Ordering::Relaxed);
-            self.waiting()
-                .remove(&answered.id)
-                .map(|caller| caller.send(answered));
+            if let Some(caller) = self.waiting().remove(&answered.id) {
+                let _ = caller.send(answered);
+            }
         }
         self.is_retired.store(true, Ordering::Relaxed);
         self.waiting().clear();
@@ -74,16 +74,16 @@ impl Node {
         )?;
         ours.set_nonblocking(true)?;
         let (answers, mut writer) = UnixStream::from_std(ours)?.into_split();
-        let (calls, (outgoing, mut queue)) = (
-            Arc::new(Calls::default()),
-            mpsc::unbounded_channel::<String>(),
-        );
+        let calls = Arc::new(Calls::default());
+        let (outgoing, mut queue) = mpsc::unbounded_channel::<String>();
         tokio::spawn(calls.clone().hear(answers));
         // A task of its own, so that a caller who hangs up never leaves half a line.
         tokio::spawn(async move {
-            while let Some(line) = queue.recv().await
-                && writer.write_all(line.as_bytes()).await.is_ok()
-            {}
+            while let Some(line) = queue.recv().await {
+                if writer.write_all(line.as_bytes()).await.is_err() {
+                    break;
+                }
+            }
         });
         Ok(Self {
             _process: process,
@@ -99,10 +99,8 @@ impl Node {
 
     /// Sends a call at once. With no action, it is answered as soon as the child is free.
     pub fn ask(&self, action: Option<&str>, args: &Value) -> oneshot::Receiver<Answered> {
-        let (id, (caller, answer)) = (
-            self.calls.last_id.fetch_add(1, Ordering::Relaxed) + 1,
-            oneshot::channel(),
-        );
+        let id = self.calls.last_id.fetch_add(1, Ordering::Relaxed) + 1;
+        let (caller, answer) = oneshot::channel();
         self.calls.waiting().retain(|_, caller| !caller.is_closed());
         if !self.is_retired() {
             self.calls.waiting().insert(id, caller);

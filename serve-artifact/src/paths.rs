@@ -13,7 +13,12 @@ pub(crate) fn relative_file(url_path: &str) -> Option<PathBuf> {
 
 /// No dotfile but `.well-known`, no way up, and none of the server's own code.
 pub(crate) fn is_public(file: &Path) -> bool {
-    let is_plain = |part| matches!(part, Component::Normal(name) if name == ".well-known" || !name.as_encoded_bytes().starts_with(b"."));
+    let is_plain = |part| match part {
+        Component::Normal(name) => {
+            name == ".well-known" || !name.as_encoded_bytes().starts_with(b".")
+        }
+        _ => false,
+    };
     file.components().all(is_plain) && !file.starts_with("server/dist")
 }
 

@@ -43,10 +43,8 @@ impl FromStr for Proxy {
             .ok()
             .filter(|url| matches!(url.scheme_str(), Some("http" | "ws")))
             .ok_or(wanted)?;
-        let (prefix, base) = (
-            prefix.trim_end_matches('/'),
-            url.path().trim_end_matches('/'),
-        );
+        let prefix = prefix.trim_end_matches('/');
+        let base = url.path().trim_end_matches('/');
         let backend = format!(
             "{}:{}",
             url.host().ok_or(wanted)?,
@@ -63,17 +61,12 @@ impl FromStr for Proxy {
 
 impl Display for Proxy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}=http://{}{}",
-            if self.prefix.is_empty() {
-                "/"
-            } else {
-                &self.prefix
-            },
-            self.backend,
-            self.base
-        )
+        let prefix = if self.prefix.is_empty() {
+            "/"
+        } else {
+            &self.prefix
+        };
+        write!(f, "{prefix}=http://{}{}", self.backend, self.base)
     }
 }
 
@@ -132,7 +125,8 @@ impl Proxy {
         if response.status() == StatusCode::SWITCHING_PROTOCOLS {
             let backend_side = hyper::upgrade::on(&mut response);
             tokio::spawn(async move {
-                let (browser, backend) = (browser_side.await.ok()?, backend_side.await.ok()?);
+                let browser = browser_side.await.ok()?;
+                let backend = backend_side.await.ok()?;
                 tokio::io::copy_bidirectional(
                     &mut TokioIo::new(browser),
                     &mut TokioIo::new(backend),
@@ -141,9 +135,9 @@ impl Proxy {
                 .ok()
             });
         } else {
-            ["connection", "keep-alive"]
-                .into_iter()
-                .for_each(|of_one_hop| drop(response.headers_mut().remove(of_one_hop)));
+            for hop_by_hop in ["connection", "keep-alive"] {
+                response.headers_mut().remove(hop_by_hop);
+            }
             *response.version_mut() = hyper::Version::HTTP_11;
         }
         let location = answer::header(response.headers(), header::LOCATION)

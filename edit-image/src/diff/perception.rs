@@ -1,25 +1,16 @@
 //! Whether a person would see that a pixel changed.
 //!
-//! Colours are compared in YIQ, weighted as by Kotsarenko and Ramos (2010). Anti-aliasing is told as by Vyšniauskas
+//! Colours are compared in YIQ, weighted as by Kotsarenko and Ramos (2010). Anti-aliasing is detected as by Vyšniauskas
 //! (2009): a pixel between a darker and a lighter neighbour, one of which lies in flat colour in both images.
 
 use image::RgbaImage;
 
+use super::changes::Change;
 use crate::Area;
 use crate::canvas::{self, Colour};
 
 /// The distance between the two colours that lie furthest apart.
 const FURTHEST: f32 = 35_215.0;
-
-/// The more telling, the greater.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(u8)]
-pub enum Change {
-    None,
-    Faint,
-    Antialiased,
-    Perceptible,
-}
 
 pub struct Eye<'a> {
     images: [&'a RgbaImage; 2],
@@ -49,10 +40,8 @@ fn luma([red, green, blue]: [f32; 3]) -> f32 {
 }
 
 fn distance(rgb @ [red, green, blue]: [f32; 3]) -> f32 {
-    let (in_phase, quadrature) = (
-        0.595_978 * red - 0.274_176 * green - 0.321_802 * blue,
-        0.211_470 * red - 0.522_617 * green + 0.311_147 * blue,
-    );
+    let in_phase = 0.595_978 * red - 0.274_176 * green - 0.321_802 * blue;
+    let quadrature = 0.211_470 * red - 0.522_617 * green + 0.311_147 * blue;
     0.5053 * luma(rgb).powi(2) + 0.299 * in_phase.powi(2) + 0.1957 * quadrature.powi(2)
 }
 
@@ -81,10 +70,9 @@ fn is_in_flat_colour(image: &RgbaImage, at: (u32, u32)) -> bool {
     };
     let is_on_the_edge =
         at.0 == 0 || at.1 == 0 || at.0 + 1 == image.width() || at.1 + 1 == image.height();
-    neighbours(image, at)
-        .filter(|near| image[*near] == *own)
-        .nth(if is_on_the_edge { 1 } else { 2 })
-        .is_some()
+    let needed = if is_on_the_edge { 2 } else { 3 };
+    let alike = neighbours(image, at).filter(|near| image[*near] == *own);
+    alike.take(needed).count() == needed
 }
 
 impl<'a> Eye<'a> {
@@ -151,7 +139,8 @@ impl<'a> Eye<'a> {
         if is_in_flat_colour(image, at) {
             return false;
         }
-        let (mut lightest, mut darkest) = ((0.0, None), (0.0, None));
+        let mut lightest = (0.0, None);
+        let mut darkest = (0.0, None);
         for near in neighbours(image, at) {
             match luma(difference(image[near].0, image[at].0, at)) {
                 step if step > lightest.0 => lightest = (step, Some(near)),

@@ -1,7 +1,6 @@
 //! Groups changed pixels into boxes.
 
-use super::Changes;
-use super::perception::Change;
+use super::changes::{Change, Changes};
 use crate::Area;
 
 /// Changes in neighbouring cells of this size belong together, so the words of a line make one region.
@@ -9,10 +8,8 @@ const CELL: u32 = 12;
 
 /// The `most` largest, in reading order.
 pub fn of(changes: &Changes, most: usize) -> Vec<Area> {
-    let (columns, rows) = (
-        changes.bounds.width.div_ceil(CELL) as usize,
-        changes.bounds.height.div_ceil(CELL) as usize,
-    );
+    let columns = changes.bounds.width.div_ceil(CELL) as usize;
+    let rows = changes.bounds.height.div_ceil(CELL) as usize;
     let mut cells: Vec<Option<Area>> = vec![None; columns * rows];
     for (row, y) in changes.rows.iter().zip(0..) {
         for (column, run) in row
@@ -21,10 +18,8 @@ pub fn of(changes: &Changes, most: usize) -> Vec<Area> {
             .filter(|(_, run)| run.iter().fold(0, |any, change| any | *change as u8) != 0)
         {
             let is_changed = |change: &Change| *change != Change::None;
-            let (first, last) = (
-                run.iter().position(is_changed).unwrap_or(0) as u32,
-                run.iter().rposition(is_changed).unwrap_or(0) as u32,
-            );
+            let first = run.iter().position(is_changed).unwrap_or(0) as u32;
+            let last = run.iter().rposition(is_changed).unwrap_or(0) as u32;
             let found = Area {
                 x: column as u32 * CELL + first,
                 y,
@@ -77,7 +72,9 @@ mod tests {
         #[test]
         fn every_change_lies_in_a_region_and_every_region_is_tight(spots in prop::collection::vec((0..90u32, 0..70u32), 0..12)) {
             let mut rows = vec![vec![Change::None; 90]; 70];
-            spots.iter().for_each(|&(x, y)| rows[y as usize][x as usize] = Change::Faint);
+            for &(x, y) in &spots {
+                rows[y as usize][x as usize] = Change::Faint;
+            }
             let regions = of(&Changes { bounds: Area { x: 0, y: 0, width: 90, height: 70 }, rows }, 100);
             let pixels: Vec<Area> = spots.iter().map(|&(x, y)| Area { x, y, width: 1, height: 1 }).collect();
             prop_assert!(pixels.iter().all(|pixel| regions.iter().any(|region| pixel.within(*region) == *pixel)));

@@ -3,8 +3,8 @@
 use crew_evidence::Result;
 use image::RgbaImage;
 
-use super::perception::Change;
-use super::{Changes, Comparison};
+use super::Comparison;
+use super::changes::{Change, Changes};
 use crate::canvas::{self, Colour, INK, MARK, WHITE};
 use crate::exhibits::text_size;
 use crate::lettering::Lettering;
@@ -29,10 +29,8 @@ pub fn draw(
 ) -> Result<RgbaImage> {
     let bounds = changes.bounds;
     let fits = |shrink: &u32| {
-        let (width, height) = (
-            bounds.width.div_ceil(*shrink),
-            bounds.height.div_ceil(*shrink),
-        );
+        let width = bounds.width.div_ceil(*shrink);
+        let height = bounds.height.div_ceil(*shrink);
         3 * u64::from(width.max(NARROWEST_COLUMN)) * u64::from(height + 100) <= OVERVIEW_PIXELS
             && width.max(height) <= LONGEST_PANEL
     };
@@ -66,11 +64,12 @@ pub fn draw(
     largest.sort_by_key(|(region, _)| std::cmp::Reverse(region.pixels()));
     largest.truncate(MOST_CROPS);
     largest.sort_by_key(|(_, number)| *number);
+    // A small image at full size needs no crops.
+    if shrink == 1 && bounds.pixels() <= 160_000 {
+        largest.clear();
+    }
     let mut crops = Vec::new();
-    for (region, number) in largest
-        .into_iter()
-        .filter(|_| shrink > 1 || bounds.pixels() > 160_000)
-    {
+    for (region, number) in largest {
         let around = region.grown(CONTEXT).within(bounds);
         let crop = Area {
             width: around.width.min(column),
@@ -113,10 +112,8 @@ pub fn draw(
         caption(&mut sheet, &title, gap, y);
     }
     for (region, number) in comparison.regions.iter().zip(1..).take(MOST_NUMBERED) {
-        let (width, height) = (
-            region.width.div_ceil(shrink),
-            region.height.div_ceil(shrink),
-        );
+        let width = region.width.div_ceil(shrink);
+        let height = region.height.div_ceil(shrink);
         let shown = Area {
             x: left(2) + region.x / shrink,
             y: top + region.y / shrink,
@@ -155,18 +152,19 @@ fn panels(
             .filter(|row| !row.is_empty())
         {
             let blocks = row[part.x as usize..part.right() as usize].chunks(shrink as usize);
-            strongest.iter_mut().zip(blocks).for_each(|(known, block)| {
-                *known = block.iter().copied().fold(*known, Change::max)
-            });
+            for (known, block) in strongest.iter_mut().zip(blocks) {
+                *known = block.iter().copied().fold(*known, Change::max);
+            }
         }
-        let faded = (if y < after.height() {
+        let after_row = if y < after.height() {
             canvas::row(&after, y)
         } else {
             &[]
-        })
-        .iter()
-        .map(|pixel| faded(*pixel))
-        .chain(std::iter::repeat(WHITE));
+        };
+        let faded = after_row
+            .iter()
+            .map(|pixel| faded(*pixel))
+            .chain(std::iter::repeat(WHITE));
         for ((pixel, change), ground) in canvas::row_mut(&mut difference, y)
             .iter_mut()
             .zip(&strongest)
@@ -220,7 +218,7 @@ fn shrunk(image: &RgbaImage, part: Area, shrink: u32) -> RgbaImage {
     small
 }
 
-/// As every desktop frame is. It takes all four channels at once.
+/// The fast path for half size, which every desktop frame is shown at. It takes all four channels at once.
 fn halve([upper, lower]: [&[Colour]; 2], halved: &mut [Colour]) {
     let mean = |a: u32, b: u32| (a & b) + (((a ^ b) & 0xfefe_fefe) >> 1);
     let across =

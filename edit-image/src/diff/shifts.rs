@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use similar::{Algorithm, DiffOp};
 
-use super::Changes;
+use super::changes::Changes;
 use crate::{canvas, in_parallel};
 
 /// Fewer rows than this match by chance.
@@ -39,13 +39,12 @@ pub fn of(before: &RgbaImage, after: &RgbaImage, changes: &Changes) -> Vec<Shift
         return Vec::new();
     };
     // A few rows past the last change show what lies under something that moved.
-    let end = changes
+    let last = changes
         .rows
         .iter()
         .rposition(|row| !row.is_empty())
-        .unwrap_or(first)
-        + 1
-        + FEWEST_ROWS;
+        .unwrap_or(first);
+    let end = last + 1 + FEWEST_ROWS;
     // Clear of the right edge, where a scrollbar's thumb does not move with the page.
     let width = before.width().min(after.width()) as usize;
     let width = if width > 300 { width - 16 } else { width };
@@ -71,17 +70,19 @@ pub fn of(before: &RgbaImage, after: &RgbaImage, changes: &Changes) -> Vec<Shift
         else {
             continue;
         };
-        let (rows, by) = (
-            &old[old_index..][..len],
-            new_index as isize - old_index as isize,
-        );
+        let rows = &old[old_index..][..len];
+        let by = new_index as isize - old_index as isize;
         let has_content = len >= FEWEST_ROWS && rows.iter().any(|row| *row != rows[0]);
-        if has_content && std::mem::replace(&mut offset, by) != by && by != 0 {
+        if !has_content {
+            continue;
+        }
+        if by != offset && by != 0 {
             shifts.push(Shift {
                 y: first + old_index,
                 by,
             });
         }
+        offset = by;
     }
     shifts
 }
