@@ -34,7 +34,7 @@ impl Area {
         self.y.saturating_add(self.height)
     }
 
-    pub(crate) fn grown(self, by: u32) -> Self {
+    pub(crate) fn expanded(self, by: u32) -> Self {
         let x = self.x.saturating_sub(by);
         let y = self.y.saturating_sub(by);
         Self {
@@ -46,7 +46,7 @@ impl Area {
     }
 
     /// The smallest box that holds both.
-    pub(crate) fn with(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         let x = self.x.min(other.x);
         let y = self.y.min(other.y);
         Self {
@@ -62,7 +62,7 @@ impl Area {
     }
 
     /// The part that lies in `bounds`, which may be empty.
-    pub(crate) fn within(self, bounds: Self) -> Self {
+    pub(crate) fn intersection(self, bounds: Self) -> Self {
         let x = self.x.clamp(bounds.x, bounds.right());
         let y = self.y.clamp(bounds.y, bounds.bottom());
         let right = self.right().min(bounds.right());
@@ -77,7 +77,7 @@ impl Area {
 
     /// The pixels of the part that lies in the image.
     pub(crate) fn cut_from(self, image: &RgbaImage) -> RgbaImage {
-        let area = self.within(Self::of(image));
+        let area = self.intersection(Self::of(image));
         let mut cut = RgbaImage::new(area.width, area.height);
         let start = area.x as usize * 4;
         let length = area.width as usize * 4;
@@ -106,7 +106,7 @@ text_argument!(BoxArgument);
 impl BoxArgument {
     /// A box that leaves the image is refused, never trimmed: the result would not be what was asked for.
     pub(crate) fn inside(self, image: Area) -> Result<Area> {
-        if self.0.within(image) == self.0 {
+        if self.0.intersection(image) == self.0 {
             return Ok(self.0);
         }
         let Area { width, height, .. } = image;

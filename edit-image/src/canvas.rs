@@ -7,16 +7,16 @@ use crate::{Area, codec};
 
 pub type Colour = [u8; 4];
 
-pub const PAPER: Colour = [244, 245, 247, 255];
-pub const INK: Colour = [27, 31, 39, 255];
-pub const RULE: Colour = [190, 196, 206, 255];
+pub const BACKGROUND: Colour = [244, 245, 247, 255];
+pub const TEXT_COLOUR: Colour = [27, 31, 39, 255];
+pub const BORDER: Colour = [190, 196, 206, 255];
 pub const WHITE: Colour = [255; 4];
 /// Pages seldom use it, so it is not taken for part of one.
-pub const MARK: Colour = [226, 0, 116, 255];
+pub const HIGHLIGHT: Colour = [226, 0, 116, 255];
 
-pub fn sheet(width: u64, height: u64) -> Result<RgbaImage> {
+pub fn blank(width: u64, height: u64) -> Result<RgbaImage> {
     codec::refuse_if_too_large("the result", width, height)?;
-    let pixels = vec![PAPER; (width * height) as usize].into_flattened();
+    let pixels = vec![BACKGROUND; (width * height) as usize].into_flattened();
     Ok(RgbaImage::from_raw(width as u32, height as u32, pixels).unwrap_or_default())
 }
 
@@ -45,7 +45,7 @@ pub fn blend(under: Colour, over: Colour) -> Colour {
 }
 
 pub fn fill(image: &mut RgbaImage, area: Area, colour: Colour) {
-    let area = area.within(Area::of(image));
+    let area = area.intersection(Area::of(image));
     for y in area.y..area.bottom() {
         for pixel in &mut row_mut(image, y)[area.x as usize..area.right() as usize] {
             *pixel = blend(*pixel, colour);
@@ -55,7 +55,7 @@ pub fn fill(image: &mut RgbaImage, area: Area, colour: Colour) {
 
 /// A line around a box, outside it, so that nothing of what it points at is hidden.
 pub fn outline(image: &mut RgbaImage, area: Area, thickness: u32, colour: Colour) {
-    let outer = area.grown(thickness);
+    let outer = area.expanded(thickness);
     let top = Area {
         height: area.y - outer.y,
         ..outer
@@ -81,13 +81,13 @@ pub fn outline(image: &mut RgbaImage, area: Area, thickness: u32, colour: Colour
 }
 
 /// Lays a picture on a sheet, with a hairline around it. Returns where it lies.
-pub fn mount(sheet: &mut RgbaImage, picture: &RgbaImage, x: u32, y: u32) -> Area {
+pub fn paste_with_border(sheet: &mut RgbaImage, picture: &RgbaImage, x: u32, y: u32) -> Area {
     let place = Area {
         x,
         y,
         ..Area::of(picture)
     }
-    .within(Area::of(sheet));
+    .intersection(Area::of(sheet));
     for line in 0..place.height {
         let to = &mut row_mut(sheet, y + line)[place.x as usize..place.right() as usize];
         let from = &row(picture, line)[..place.width as usize];
@@ -98,7 +98,7 @@ pub fn mount(sheet: &mut RgbaImage, picture: &RgbaImage, x: u32, y: u32) -> Area
             }
         }
     }
-    outline(sheet, place, 1, RULE);
+    outline(sheet, place, 1, BORDER);
     place
 }
 

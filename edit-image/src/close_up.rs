@@ -3,9 +3,9 @@
 use crew_evidence::Result;
 use image::RgbaImage;
 
-use crate::canvas::{self, MARK};
-use crate::lettering::Lettering;
-use crate::{Area, codec, exhibits, zoom};
+use crate::canvas::{self, HIGHLIGHT};
+use crate::text::TextRenderer;
+use crate::{Area, codec, tiling, zoom};
 
 /// The room that each crop has on the sheet.
 const WIDTH: u32 = 560;
@@ -31,13 +31,13 @@ impl Picture {
 
     /// A part of it, enlarged, with `subject` outlined and guides drawn down each `x` and across each `y`.
     pub fn close_up(&self, part: Area, subject: Area, xs: &[f64], ys: &[f64]) -> Self {
-        let part = part.within(Area::of(&self.0));
+        let part = part.intersection(Area::of(&self.0));
         let factor = (WIDTH / part.width.max(1))
             .min(HEIGHT / part.height.max(1))
             .clamp(1, 10);
         let mut zoomed = zoom::enlarged(&self.0, part, factor);
         let all = Area::of(&zoomed);
-        let subject = subject.within(part);
+        let subject = subject.intersection(part);
         let scaled =
             |at: f64, start: u32| ((at - f64::from(start)) * f64::from(factor)).round() as u32;
         let x = scaled(subject.x.into(), part.x);
@@ -51,7 +51,7 @@ impl Picture {
                 height: subject.height * factor,
             },
             2,
-            MARK,
+            HIGHLIGHT,
         );
         let columns = xs.iter().map(|x| Area {
             x: scaled(*x, part.x).saturating_sub(1),
@@ -75,11 +75,11 @@ impl Picture {
             .iter()
             .map(|(picture, caption)| (&picture.0, caption.as_str()))
             .collect();
-        let (sheet, _) = exhibits::tile(
+        let (sheet, _) = tiling::tile(
             &tiles,
             tiles.len().clamp(1, 2),
             WIDTH,
-            &mut Lettering::built_in(),
+            &mut TextRenderer::built_in(),
         )?;
         codec::encode(&sheet)
     }

@@ -27,7 +27,7 @@ pub(crate) fn decode(bytes: &[u8], name: &str) -> Result<RgbaImage> {
         .map_err(|error| unreadable(&error))?;
     if reader
         .format()
-        .is_some_and(|format| is_cut_short(format, bytes))
+        .is_some_and(|format| is_truncated(format, bytes))
     {
         return Err(unreadable(&"it is cut short"));
     }
@@ -45,7 +45,7 @@ pub(crate) fn decode(bytes: &[u8], name: &str) -> Result<RgbaImage> {
     refuse_if_too_large(name, width.into(), height.into())?;
     let orientation = decoder.orientation().map_err(|error| unreadable(&error))?;
     let decoded = if decoder.color_type() == ColorType::Rgb8 {
-        widened(decoder)
+        decode_rgb_as_rgba(decoder)
     } else {
         DynamicImage::from_decoder(decoder)
     };
@@ -55,7 +55,7 @@ pub(crate) fn decode(bytes: &[u8], name: &str) -> Result<RgbaImage> {
 }
 
 /// Decoders would fill in what is missing, and only after making room for all of it.
-fn is_cut_short(format: ImageFormat, bytes: &[u8]) -> bool {
+fn is_truncated(format: ImageFormat, bytes: &[u8]) -> bool {
     let last = |mark: &[u8]| bytes.windows(mark.len()).rposition(|window| window == mark);
     match format {
         ImageFormat::Png => last(b"IEND").is_none(),
@@ -69,7 +69,7 @@ fn is_cut_short(format: ImageFormat, bytes: &[u8]) -> bool {
 }
 
 /// Decodes RGB, as every frame is, into the end of its RGBA buffer and widens it there. That spares a third of the memory.
-fn widened(decoder: impl ImageDecoder) -> image::ImageResult<DynamicImage> {
+fn decode_rgb_as_rgba(decoder: impl ImageDecoder) -> image::ImageResult<DynamicImage> {
     const BATCH: usize = 1024;
     let mut image = RgbaImage::new(decoder.dimensions().0, decoder.dimensions().1);
     let bytes: &mut [u8] = &mut image;

@@ -16,10 +16,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::changes::Changes;
-use self::perception::Eye;
+use self::perception::PixelComparer;
 use self::shifts::Shift;
-use crate::lettering::Lettering;
 use crate::request::Diff;
+use crate::text::TextRenderer;
 use crate::{Area, canvas, in_parallel};
 
 const MOST_REGIONS: usize = 100;
@@ -43,7 +43,7 @@ pub fn diff(
     before: &mut RgbaImage,
     after: &mut RgbaImage,
     request: &Diff,
-    lettering: &mut Lettering,
+    renderer: &mut TextRenderer,
 ) -> Result<(RgbaImage, Comparison)> {
     let threshold = request.threshold.unwrap_or(0.1);
     if !(0.0..=1.0).contains(&threshold) {
@@ -52,7 +52,7 @@ pub fn diff(
             "Give one from 0 to 1; the default is 0.1.",
         ));
     }
-    let bounds = Area::of(before).with(Area::of(after));
+    let bounds = Area::of(before).union(Area::of(after));
     crate::codec::refuse_if_too_large(
         "the box that holds both images",
         bounds.width.into(),
@@ -64,12 +64,12 @@ pub fn diff(
         .map(|area| area.inside(bounds))
         .collect::<Result<Vec<Area>>>()?;
     for area in &ignored {
-        canvas::fill(before, *area, canvas::RULE);
-        canvas::fill(after, *area, canvas::RULE);
+        canvas::fill(before, *area, canvas::BORDER);
+        canvas::fill(after, *area, canvas::BORDER);
     }
-    let eye = Eye::new(before, after, threshold);
+    let comparer = PixelComparer::new(before, after, threshold);
     let scan = |rows: Range<u32>| {
-        rows.map(|y| eye.row(y, bounds.width, &ignored))
+        rows.map(|y| comparer.row(y, bounds.width, &ignored))
             .collect::<Vec<_>>()
     };
     let (upper, lower) = in_parallel(
@@ -101,7 +101,7 @@ pub fn diff(
         sizes,
     };
     Ok((
-        sheet::draw([before, after], &changes, &comparison, lettering)?,
+        sheet::draw([before, after], &changes, &comparison, renderer)?,
         comparison,
     ))
 }

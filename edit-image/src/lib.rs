@@ -5,18 +5,18 @@ mod canvas;
 mod close_up;
 mod codec;
 mod diff;
-mod exhibits;
+mod execute;
 mod frame;
-mod lettering;
 pub mod request;
-mod run;
+mod text;
+mod tiling;
 mod zoom;
 
 pub use area::Area;
 pub use close_up::Picture;
+pub use execute::{Edited, execute};
 pub use frame::{is_flat, paint_over};
 pub use request::Request;
-pub use run::{Edited, execute};
 
 /// Runs the two at once.
 fn in_parallel<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {

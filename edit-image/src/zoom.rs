@@ -3,7 +3,7 @@
 use crew_evidence::Result;
 use image::RgbaImage;
 
-use crate::canvas::{self, MARK};
+use crate::canvas::{self, HIGHLIGHT};
 use crate::request::Zoom;
 use crate::{Area, codec};
 
@@ -45,8 +45,8 @@ pub fn zoom(image: &RgbaImage, request: &Zoom) -> Result<RgbaImage> {
         let middle = |length: u32| ((length - 1) / 2, 2 - length % 2);
         let (x, width) = middle(all.width);
         let (y, height) = middle(all.height);
-        canvas::fill(&mut zoomed, Area { x, width, ..all }, MARK);
-        canvas::fill(&mut zoomed, Area { y, height, ..all }, MARK);
+        canvas::fill(&mut zoomed, Area { x, width, ..all }, HIGHLIGHT);
+        canvas::fill(&mut zoomed, Area { y, height, ..all }, HIGHLIGHT);
     }
     Ok(zoomed)
 }

@@ -18,23 +18,23 @@ use tokio::sync::{Mutex, oneshot};
 use tokio::time::timeout;
 use walkdir::WalkDir;
 
-use crate::answer::{self, Answer};
 use crate::files;
-use crate::node::{Answered, Node};
+use crate::node::{ActionResult, NodeProcess};
+use crate::response::{self, HttpResponse};
 
 const LARGEST_BODY: usize = 32 << 20;
 /// A child that takes longer to say that it is free is stuck in some handler's loop.
-const STUCK: Duration = Duration::from_secs(2);
+const STUCK_AFTER: Duration = Duration::from_secs(2);
 
 /// Each file's inode and time of change.
-type Stamp = Vec<(u64, i64, i64)>;
+type CodeVersion = Vec<(u64, i64, i64)>;
 
 pub struct Actions {
     dist: PathBuf,
     env: ProcessEnv,
     scratch: OnceLock<io::Result<Scratch>>,
     /// The child that takes new calls, and how its files stood when it began.
-    current: Mutex<Option<(Arc<Node>, Stamp)>>,
+    current: Mutex<Option<(Arc<NodeProcess>, CodeVersion)>>,
 }
 
 #[derive(Deserialize)]
@@ -45,12 +45,12 @@ struct Call {
 }
 
 /// Why a call got no answer from its handler.
-struct Refusal {
+struct ActionError {
     status: StatusCode,
     message: String,
 }
 
-impl Refusal {
+impl ActionError {
     fn new(status: StatusCode, message: impl Into<String>) -> Self {
         Self {
             status,
@@ -59,20 +59,20 @@ impl Refusal {
     }
 }
 
-fn not_possible(why: impl std::fmt::Display) -> Refusal {
-    Refusal::new(StatusCode::NOT_IMPLEMENTED, format!("NOT POSSIBLE: {why}"))
+fn not_possible(why: impl std::fmt::Display) -> ActionError {
+    ActionError::new(StatusCode::NOT_IMPLEMENTED, format!("NOT POSSIBLE: {why}"))
 }
 
-fn ended() -> Refusal {
-    Refusal::new(
+fn ended() -> ActionError {
+    ActionError::new(
         StatusCode::INTERNAL_SERVER_ERROR,
         "the action's process ended before it answered",
     )
 }
 
-async fn is_responsive(node: &Node) -> bool {
-    let answered = timeout(STUCK, node.ask(None, &Value::Null)).await;
-    matches!(answered, Ok(Ok(_)))
+async fn is_responsive(node: &NodeProcess) -> bool {
+    let result = timeout(STUCK_AFTER, node.ask(None, &Value::Null)).await;
+    matches!(result, Ok(Ok(_)))
 }
 
 impl Actions {
@@ -85,24 +85,24 @@ impl Actions {
         }
     }
 
-    pub async fn answer(&self, request: Request<Incoming>, limit: Duration) -> Answer {
+    pub async fn respond(&self, request: Request<Incoming>, limit: Duration) -> HttpResponse {
         let (status, body) = match self.call(request, limit).await {
-            Ok(answered) => (
-                StatusCode::from_u16(answered.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR),
-                answered.body,
+            Ok(result) => (
+                StatusCode::from_u16(result.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR),
+                result.body,
             ),
-            Err(Refusal { status, message }) => {
+            Err(ActionError { status, message }) => {
                 (status, json!({ "ok": false, "error": message }).to_string())
             }
         };
-        answer::new(
+        response::new(
             status,
             &[(header::CONTENT_TYPE, "application/json; charset=utf-8")],
-            answer::whole(body),
+            response::full_body(body),
         )
     }
 
-    pub fn blob<B>(&self, key: &str, request: &Request<B>) -> Answer {
+    pub fn blob<B>(&self, key: &str, request: &Request<B>) -> HttpResponse {
         let key = percent_decode_str(key).decode_utf8_lossy();
         let Some(Ok(scratch)) = self.scratch.get() else {
             return files::not_found();
@@ -114,14 +114,18 @@ impl Actions {
         )
     }
 
-    async fn call(&self, request: Request<Incoming>, limit: Duration) -> Result<Answered, Refusal> {
+    async fn call(
+        &self,
+        request: Request<Incoming>,
+        limit: Duration,
+    ) -> Result<ActionResult, ActionError> {
         let too_large = || {
-            Refusal::new(
+            ActionError::new(
                 StatusCode::PAYLOAD_TOO_LARGE,
                 format!("the body is over {} MB", LARGEST_BODY >> 20),
             )
         };
-        if answer::header(request.headers(), header::CONTENT_LENGTH)
+        if response::header(request.headers(), header::CONTENT_LENGTH)
             .parse()
             .is_ok_and(|length: usize| length > LARGEST_BODY)
         {
@@ -136,13 +140,13 @@ impl Actions {
             .ok()
             .filter(Value::is_object)
             .and_then(|call| serde_json::from_value::<Call>(call).ok());
-        let call = call.ok_or(Refusal::new(
+        let call = call.ok_or(ActionError::new(
             StatusCode::BAD_REQUEST,
             r#"the body must be JSON such as {"action": "save", "args": {}}"#,
         ))?;
-        let (_node, answered) = self.dispatch(&call, limit).await?;
-        if let Ok(answered) = timeout(limit, answered).await {
-            return answered.map_err(|_| ended());
+        let (_node, result) = self.dispatch(&call, limit).await?;
+        if let Ok(result) = timeout(limit, result).await {
+            return result.map_err(|_| ended());
         }
         self.retire_if_unfit(&mut *self.current.lock().await).await;
         let message = format!(
@@ -150,7 +154,7 @@ impl Actions {
             call.action,
             limit.as_secs_f64()
         );
-        Err(Refusal::new(StatusCode::GATEWAY_TIMEOUT, message))
+        Err(ActionError::new(StatusCode::GATEWAY_TIMEOUT, message))
     }
 
     /// Calls are handed over one at a time, each to a child that has just shown itself free. So none is sent twice.
@@ -158,42 +162,44 @@ impl Actions {
         &self,
         call: &Call,
         limit: Duration,
-    ) -> Result<(Arc<Node>, oneshot::Receiver<Answered>), Refusal> {
+    ) -> Result<(Arc<NodeProcess>, oneshot::Receiver<ActionResult>), ActionError> {
         let mut current = self.current.lock().await;
         self.retire_if_unfit(&mut current).await;
         let node = match &*current {
             Some((node, _)) => node.clone(),
             None => {
-                let stamp = self.stamp();
+                let code_version = self.code_version();
                 let node = Arc::new(self.start()?);
-                let loaded = timeout(limit.max(10 * STUCK), node.ask(None, &Value::Null)).await;
+                let loaded =
+                    timeout(limit.max(10 * STUCK_AFTER), node.ask(None, &Value::Null)).await;
                 let Ok(loaded) = loaded else {
-                    return Err(Refusal::new(
+                    return Err(ActionError::new(
                         StatusCode::GATEWAY_TIMEOUT,
                         "actions.js never finished loading",
                     ));
                 };
                 loaded.map_err(|_| ended())?;
-                *current = Some((node.clone(), stamp));
+                *current = Some((node.clone(), code_version));
                 node
             }
         };
-        let answered = node.ask(Some(&call.action), &call.args);
-        Ok((node, answered))
+        let result = node.ask(Some(&call.action), &call.args);
+        Ok((node, result))
     }
 
     /// Forgets the child if its code has changed, it is stuck, or it has exited. The next call starts another.
-    async fn retire_if_unfit(&self, current: &mut Option<(Arc<Node>, Stamp)>) {
-        let Some((node, stamp)) = current else {
+    async fn retire_if_unfit(&self, current: &mut Option<(Arc<NodeProcess>, CodeVersion)>) {
+        let Some((node, code_version)) = current else {
             return;
         };
-        let is_usable = *stamp == self.stamp() && is_responsive(node).await && !node.is_retired();
+        let is_usable =
+            *code_version == self.code_version() && is_responsive(node).await && !node.is_retired();
         if !is_usable {
             *current = None;
         }
     }
 
-    fn start(&self) -> Result<Node, Refusal> {
+    fn start(&self) -> Result<NodeProcess, ActionError> {
         if !self.dist.join("actions.js").is_file() {
             return Err(not_possible("there is no server/dist/actions.js"));
         }
@@ -210,14 +216,14 @@ impl Actions {
             Ok(scratch)
         });
         let scratch = scratch.as_ref().map_err(not_possible)?.path();
-        Node::start(
+        NodeProcess::start(
             &self.env,
             &[&node, &scratch.join("actions.mjs"), &self.dist, scratch],
         )
         .map_err(not_possible)
     }
 
-    fn stamp(&self) -> Stamp {
+    fn code_version(&self) -> CodeVersion {
         let entries = WalkDir::new(&self.dist)
             .follow_links(true)
             .sort_by_file_name()

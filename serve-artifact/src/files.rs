@@ -13,10 +13,10 @@ use hyper::{HeaderMap, Method, Request, StatusCode, header};
 use tokio::io::AsyncReadExt;
 use tokio_util::io::ReaderStream;
 
-use crate::answer::{self, Answer, Body};
-use crate::paths;
+use crate::access;
+use crate::response::{self, Body, HttpResponse};
 
-const SHELL: &str = "index.html";
+const INDEX_FILE: &str = "index.html";
 /// Up to this size a file is read at once, which is quicker than handing it to another thread.
 const CHUNK: u64 = 256 * 1024;
 
@@ -27,99 +27,99 @@ enum AskedRange {
     Unsatisfiable,
 }
 
-enum Found {
+enum Lookup {
     File(PathBuf),
     Folder,
     Withheld,
     Nothing,
 }
 
-pub(crate) fn answer<B>(root: &Path, request: &Request<B>) -> Answer {
+pub(crate) fn respond<B>(root: &Path, request: &Request<B>) -> HttpResponse {
     let path = request.uri().path();
     let headers = request.headers();
-    let Some(relative) = paths::relative_file(path) else {
+    let Some(relative) = access::relative_file(path) else {
         return not_found();
     };
-    let is_navigation = paths::is_navigation(
-        answer::header(headers, "sec-fetch-mode"),
-        answer::header(headers, header::ACCEPT),
+    let is_navigation = access::is_navigation(
+        response::header(headers, "sec-fetch-mode"),
+        response::header(headers, header::ACCEPT),
     );
     let mut found = find(root, &relative);
-    if matches!(found, Found::Folder) {
-        found = find(root, &relative.join(SHELL));
-        if matches!(found, Found::File(_)) && !path.ends_with('/') {
+    if matches!(found, Lookup::Folder) {
+        found = find(root, &relative.join(INDEX_FILE));
+        if matches!(found, Lookup::File(_)) && !path.ends_with('/') {
             // Without the slash, the page's relative links would resolve one level too high.
             let query = request
                 .uri()
                 .query()
                 .map_or(String::new(), |query| format!("?{query}"));
             let location = format!("/{}/{query}", path.trim_start_matches(['/', '\\']));
-            return answer::new(
+            return response::new(
                 StatusCode::TEMPORARY_REDIRECT,
                 &[(header::LOCATION, &location)],
-                answer::whole(""),
+                response::full_body(""),
             );
         }
     }
-    if matches!(found, Found::Nothing) && is_navigation {
-        found = find(root, Path::new(SHELL));
+    if matches!(found, Lookup::Nothing) && is_navigation {
+        found = find(root, Path::new(INDEX_FILE));
     }
     match found {
-        Found::File(file) => send(&file, request),
+        Lookup::File(file) => send(&file, request),
         _ => not_found(),
     }
 }
 
-pub(crate) fn not_found() -> Answer {
-    answer::text(StatusCode::NOT_FOUND, "Not found.")
+pub(crate) fn not_found() -> HttpResponse {
+    response::text(StatusCode::NOT_FOUND, "Not found.")
 }
 
 /// Links are resolved on every request, because a rebuild may have replaced any of them, the root included.
-fn find(root: &Path, relative: &Path) -> Found {
+fn find(root: &Path, relative: &Path) -> Lookup {
     let Ok(root) = root.canonicalize() else {
-        return Found::Nothing;
+        return Lookup::Nothing;
     };
     let Ok(file) = root.join(relative).canonicalize() else {
-        return Found::Nothing;
+        return Lookup::Nothing;
     };
-    if !file.strip_prefix(root).is_ok_and(paths::is_public) {
-        return Found::Withheld;
+    if !file.strip_prefix(root).is_ok_and(access::is_public) {
+        return Lookup::Withheld;
     }
     match file.metadata() {
-        Ok(found) if found.is_file() => Found::File(file),
-        Ok(found) if found.is_dir() => Found::Folder,
-        _ => Found::Withheld,
+        Ok(found) if found.is_file() => Lookup::File(file),
+        Ok(found) if found.is_dir() => Lookup::Folder,
+        _ => Lookup::Withheld,
     }
 }
 
-fn send<B>(path: &Path, request: &Request<B>) -> Answer {
+fn send<B>(path: &Path, request: &Request<B>) -> HttpResponse {
     send_as(path, &content_type(path), request)
 }
 
-pub(crate) fn send_as<B>(path: &Path, content_type: &str, request: &Request<B>) -> Answer {
+pub(crate) fn send_as<B>(path: &Path, content_type: &str, request: &Request<B>) -> HttpResponse {
     match File::open(path).and_then(|file| send_open(file, content_type, request)) {
-        Ok(answer) => answer,
+        Ok(response) => response,
         Err(error) if error.kind() == io::ErrorKind::NotFound => not_found(),
-        Err(error) => answer::text(
+        Err(error) => response::text(
             StatusCode::INTERNAL_SERVER_ERROR,
             &format!("The file cannot be read: {error}"),
         ),
     }
 }
 
-fn send_open<B>(file: File, content_type: &str, request: &Request<B>) -> io::Result<Answer> {
+fn send_open<B>(file: File, content_type: &str, request: &Request<B>) -> io::Result<HttpResponse> {
     let metadata = file.metadata()?;
     let headers = request.headers();
     let size = metadata.len();
     let tag = entity_tag(&metadata);
-    let mut known = answer::header(headers, header::IF_NONE_MATCH)
+    let mut known = response::header(headers, header::IF_NONE_MATCH)
         .split(',')
         .map(|known| known.trim().trim_start_matches("W/"));
     if known.any(|known| known == tag || known == "*") {
-        return Ok(answer::new(
+        return Ok(response::new(
             StatusCode::NOT_MODIFIED,
             &[(header::ETAG, &tag)],
-            answer::whole(""),
+            response::full_body(""),
         ));
     }
     let (status, part) = match asked_range(headers, &tag, size) {
@@ -127,10 +127,10 @@ fn send_open<B>(file: File, content_type: &str, request: &Request<B>) -> io::Res
         AskedRange::Part(part) => (StatusCode::PARTIAL_CONTENT, part),
         AskedRange::Unsatisfiable => {
             let whole = [(header::CONTENT_RANGE, &*format!("bytes */{size}"))];
-            return Ok(answer::new(
+            return Ok(response::new(
                 StatusCode::RANGE_NOT_SATISFIABLE,
                 &whole,
-                answer::whole(""),
+                response::full_body(""),
             ));
         }
     };
@@ -146,11 +146,11 @@ fn send_open<B>(file: File, content_type: &str, request: &Request<B>) -> io::Res
         described.push((header::CONTENT_RANGE, &range));
     }
     let body = if request.method() == Method::HEAD {
-        answer::whole("")
+        response::full_body("")
     } else {
         read(file, part)?
     };
-    Ok(answer::new(status, &described, body))
+    Ok(response::new(status, &described, body))
 }
 
 /// There is no `Last-Modified`: it counts whole seconds, and a rebuild is quicker than that.
@@ -166,11 +166,11 @@ fn entity_tag(file: &Metadata) -> String {
 
 /// A header that is malformed, stale or names several ranges gets the whole file.
 fn asked_range(headers: &HeaderMap, tag: &str, size: u64) -> AskedRange {
-    let condition = answer::header(headers, header::IF_RANGE);
+    let condition = response::header(headers, header::IF_RANGE);
     if !condition.is_empty() && condition != tag {
         return AskedRange::Whole;
     }
-    let Ok(asked) = http_range_header::parse_range_header(answer::header(headers, header::RANGE))
+    let Ok(asked) = http_range_header::parse_range_header(response::header(headers, header::RANGE))
     else {
         return AskedRange::Whole;
     };
@@ -197,7 +197,7 @@ fn read(mut file: File, part: Range<u64>) -> io::Result<Body> {
     if length <= CHUNK {
         let mut bytes = vec![0; length as usize];
         file.read_exact_at(&mut bytes, part.start)?;
-        return Ok(answer::whole(bytes));
+        return Ok(response::full_body(bytes));
     }
     file.seek(SeekFrom::Start(part.start))?;
     let chunks =

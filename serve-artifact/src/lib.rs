@@ -1,11 +1,11 @@
 //! Serves a built web app on loopback, as its real host would.
 
+mod access;
 mod actions;
-mod answer;
 mod files;
 mod node;
-mod paths;
 mod proxy;
+mod response;
 mod server;
 mod site;
 
@@ -43,14 +43,14 @@ pub struct Request {
 pub fn execute(request: Request, context: &Context) -> Result<Server> {
     let mut site =
         Site::app(&request.folder.resolve(context), context.env())?.with_proxies(request.proxy);
-    site.action_time = Seconds::or(request.timeout, site.action_time.as_secs());
+    site.action_timeout = Seconds::or(request.timeout, site.action_timeout.as_secs());
     site.allowed_hosts = request.allow_host;
     site.serve_on(request.port.unwrap_or(0))
 }
 
 /// Whether a request to a server on loopback names a foreign host, or comes from another site's page. A person may
 /// still follow a link to it.
-pub fn is_a_trespass(is_get: bool, headers: &hyper::HeaderMap) -> bool {
-    !paths::is_own_host(answer::header(headers, "host"), &[])
+pub fn is_foreign_request(is_get: bool, headers: &hyper::HeaderMap) -> bool {
+    !access::is_own_host(response::header(headers, "host"), &[])
         || site::is_for_another_site(is_get, headers)
 }

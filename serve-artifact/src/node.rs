@@ -16,7 +16,7 @@ use tokio::net::unix::OwnedReadHalf;
 use tokio::sync::{mpsc, oneshot};
 
 /// It ends when the last call that holds it does.
-pub struct Node {
+pub struct NodeProcess {
     _process: Supervised,
     outgoing: mpsc::UnboundedSender<String>,
     calls: Arc<Calls>,
@@ -25,12 +25,12 @@ pub struct Node {
 #[derive(Default)]
 struct Calls {
     last_id: AtomicU64,
-    waiting: Mutex<HashMap<u64, oneshot::Sender<Answered>>>,
+    waiting: Mutex<HashMap<u64, oneshot::Sender<ActionResult>>>,
     is_retired: AtomicBool,
 }
 
 #[derive(Deserialize)]
-pub struct Answered {
+pub struct ActionResult {
     id: u64,
     pub status: u16,
     /// JSON.
@@ -39,19 +39,19 @@ pub struct Answered {
 }
 
 impl Calls {
-    fn waiting(&self) -> std::sync::MutexGuard<'_, HashMap<u64, oneshot::Sender<Answered>>> {
+    fn waiting(&self) -> std::sync::MutexGuard<'_, HashMap<u64, oneshot::Sender<ActionResult>>> {
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    async fn hear(self: Arc<Self>, answers: OwnedReadHalf) {
+    async fn read_results(self: Arc<Self>, answers: OwnedReadHalf) {
         let mut lines = BufReader::new(answers).lines();
         while let Ok(Some(line)) = lines.next_line().await {
-            let Ok(answered) = serde_json::from_str::<Answered>(&line) else {
+            let Ok(result) = serde_json::from_str::<ActionResult>(&line) else {
                 continue;
             };
-            self.is_retired.fetch_or(answered.retire, Ordering::Relaxed);
-            if let Some(caller) = self.waiting().remove(&answered.id) {
-                let _ = caller.send(answered);
+            self.is_retired.fetch_or(result.retire, Ordering::Relaxed);
+            if let Some(caller) = self.waiting().remove(&result.id) {
+                let _ = caller.send(result);
             }
         }
         self.is_retired.store(true, Ordering::Relaxed);
@@ -59,7 +59,7 @@ impl Calls {
     }
 }
 
-impl Node {
+impl NodeProcess {
     /// What handlers print goes to our stderr.
     pub fn start(env: &ProcessEnv, command: &[&Path]) -> io::Result<Self> {
         let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
@@ -76,7 +76,7 @@ impl Node {
         let (answers, mut writer) = UnixStream::from_std(ours)?.into_split();
         let calls = Arc::new(Calls::default());
         let (outgoing, mut queue) = mpsc::unbounded_channel::<String>();
-        tokio::spawn(calls.clone().hear(answers));
+        tokio::spawn(calls.clone().read_results(answers));
         // A task of its own, so that a caller who hangs up never leaves half a line.
         tokio::spawn(async move {
             while let Some(line) = queue.recv().await {
@@ -98,7 +98,7 @@ impl Node {
     }
 
     /// Sends a call at once. With no action, it is answered as soon as the child is free.
-    pub fn ask(&self, action: Option<&str>, args: &Value) -> oneshot::Receiver<Answered> {
+    pub fn ask(&self, action: Option<&str>, args: &Value) -> oneshot::Receiver<ActionResult> {
         let id = self.calls.last_id.fetch_add(1, Ordering::Relaxed) + 1;
         let (caller, answer) = oneshot::channel();
         self.calls.waiting().retain(|_, caller| !caller.is_closed());

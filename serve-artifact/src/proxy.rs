@@ -13,8 +13,8 @@ use hyper::{Request, StatusCode, Uri};
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
 
-use crate::answer::{self, Answer};
-use crate::paths;
+use crate::access;
+use crate::response::{self, HttpResponse};
 
 /// `PREFIX=URL`.
 #[derive(Clone, Debug)]
@@ -83,9 +83,9 @@ impl Proxy {
             .max_by_key(|proxy| proxy.prefix.len())
     }
 
-    pub(crate) async fn forward(&self, request: Request<Incoming>) -> Answer {
+    pub(crate) async fn forward(&self, request: Request<Incoming>) -> HttpResponse {
         self.try_forward(request).await.unwrap_or_else(|error| {
-            answer::text(
+            response::text(
                 StatusCode::BAD_GATEWAY,
                 &format!(
                     "The backend at {} does not answer: {}.",
@@ -96,7 +96,7 @@ impl Proxy {
         })
     }
 
-    async fn try_forward(&self, mut request: Request<Incoming>) -> io::Result<Answer> {
+    async fn try_forward(&self, mut request: Request<Incoming>) -> io::Result<HttpResponse> {
         let stream = TcpStream::connect(&self.backend).await?;
         stream.set_nodelay(true)?;
         let (mut sender, connection) = hyper::client::conn::http1::handshake(TokioIo::new(stream))
@@ -112,7 +112,7 @@ impl Proxy {
             .parse()
             .map_err(io::Error::other)?;
         // A local backend checks Origin against Host, so it must see the browser's. A remote one needs its own name.
-        if !paths::is_own_host(&self.backend, &[]) {
+        if !access::is_own_host(&self.backend, &[]) {
             request.headers_mut().insert(
                 header::HOST,
                 HeaderValue::from_str(&self.backend).map_err(io::Error::other)?,
@@ -140,7 +140,7 @@ impl Proxy {
             }
             *response.version_mut() = hyper::Version::HTTP_11;
         }
-        let location = answer::header(response.headers(), header::LOCATION)
+        let location = response::header(response.headers(), header::LOCATION)
             .strip_prefix(&format!("http://{}{}/", self.backend, self.base));
         if let Some(through_us) =
             location.and_then(|path| HeaderValue::from_str(&format!("/{path}")).ok())

@@ -87,7 +87,7 @@ async fn accept(listener: tokio::net::TcpListener, site: Arc<Site>) {
         let site = site.clone();
         let service = service_fn(move |request| {
             let site = site.clone();
-            async move { Ok::<_, Infallible>(site.answer(request).await) }
+            async move { Ok::<_, Infallible>(site.respond(request).await) }
         });
         tokio::spawn(
             http1::Builder::new()

@@ -9,14 +9,14 @@ use hyper::body::Incoming;
 use hyper::{Method, Request, StatusCode, header};
 
 use crate::actions::Actions;
-use crate::answer::{self, Answer};
-use crate::{Proxy, files, paths};
+use crate::response::{self, HttpResponse};
+use crate::{Proxy, access, files};
 
 pub struct Site {
     root: PathBuf,
     actions: Option<Actions>,
     proxies: Vec<Proxy>,
-    pub(crate) action_time: Duration,
+    pub(crate) action_timeout: Duration,
     pub(crate) allowed_hosts: Vec<String>,
 }
 
@@ -45,7 +45,7 @@ impl Site {
             root: folder.to_owned(),
             actions: None,
             proxies: Vec::new(),
-            action_time: Duration::from_secs(30),
+            action_timeout: Duration::from_secs(30),
             allowed_hosts: Vec::new(),
         })
     }
@@ -55,10 +55,10 @@ impl Site {
         Self { proxies, ..self }
     }
 
-    pub(crate) async fn answer(&self, request: Request<Incoming>) -> Answer {
-        let host = answer::header(request.headers(), header::HOST);
-        if !paths::is_own_host(host, &self.allowed_hosts) {
-            return answer::text(
+    pub(crate) async fn respond(&self, request: Request<Incoming>) -> HttpResponse {
+        let host = response::header(request.headers(), header::HOST);
+        if !access::is_own_host(host, &self.allowed_hosts) {
+            return response::text(
                 StatusCode::FORBIDDEN,
                 "This host name is not served. Allow it with --allow-host.",
             );
@@ -68,7 +68,7 @@ impl Site {
             return proxy.forward(request).await;
         }
         if is_for_another_site(request.method() == Method::GET, request.headers()) {
-            return answer::text(
+            return response::text(
                 StatusCode::FORBIDDEN,
                 "Another site's page may not use this server.",
             );
@@ -79,17 +79,22 @@ impl Site {
             path.strip_prefix("/__blobs/"),
         ) {
             (&Method::POST, Some(actions), _) if path.ends_with("/actions") => {
-                actions.answer(request, self.action_time).await
+                actions.respond(request, self.action_timeout).await
             }
             (&Method::GET | &Method::HEAD, Some(actions), Some(key)) => actions.blob(key, &request),
-            (&Method::GET | &Method::HEAD, ..) => files::answer(&self.root, &request),
-            _ => answer::text(StatusCode::METHOD_NOT_ALLOWED, "Files can only be read."),
+            (&Method::GET | &Method::HEAD, ..) => files::respond(&self.root, &request),
+            _ => response::text(StatusCode::METHOD_NOT_ALLOWED, "Files can only be read."),
         }
     }
 }
 
 pub(crate) fn is_for_another_site(is_get: bool, headers: &hyper::HeaderMap) -> bool {
-    let said = |name| answer::header(headers, name);
-    let is_a_visit = is_get && said("sec-fetch-mode") == "navigate";
-    !is_a_visit && paths::is_from_another_site(said("origin"), said("sec-fetch-site"), said("host"))
+    let header_text = |name| response::header(headers, name);
+    let is_navigation = is_get && header_text("sec-fetch-mode") == "navigate";
+    !is_navigation
+        && access::is_from_another_site(
+            header_text("origin"),
+            header_text("sec-fetch-site"),
+            header_text("host"),
+        )
 }

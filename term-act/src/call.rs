@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use crew_evidence::{Context, Failure, Secrets, StepId};
 use serde::{Deserialize, Serialize};
 
+use crate::reply::TerminalReply;
 use crate::request::Request;
-use crate::shown::TerminalReply;
 
 #[derive(Serialize, Deserialize)]
 pub struct Call {

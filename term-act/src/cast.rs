@@ -8,9 +8,9 @@ use crew_evidence::record::AttemptRecord;
 use crew_evidence::{Code, Context, IoContext, Result};
 use serde_json::json;
 
-use crate::recording::{Kind, parse_raw};
+use crate::recording::{EventKind, parse_raw};
+use crate::reply::TerminalReply;
 use crate::request::Cast;
-use crate::shown::TerminalReply;
 use crate::utf8::Decoder;
 
 /// The number that begins a name such as `03-git-status.raw`.
@@ -59,13 +59,13 @@ pub fn cast(request: &Cast, context: &Context) -> Result<TerminalReply> {
     let mut input = Decoder::default();
     for (kind, microseconds, bytes) in events {
         let (code, text) = match kind {
-            Kind::Stdout => ("o", stdout.decode(bytes)),
-            Kind::Stderr => ("o", stderr.decode(bytes)),
-            Kind::Input => ("i", input.decode(bytes)),
-            Kind::Resize => ("r", String::from_utf8_lossy(bytes)),
-            Kind::Gap => ("m", String::from_utf8_lossy(bytes)),
+            EventKind::Stdout => ("o", stdout.decode(bytes)),
+            EventKind::Stderr => ("o", stderr.decode(bytes)),
+            EventKind::Input => ("i", input.decode(bytes)),
+            EventKind::Resize => ("r", String::from_utf8_lossy(bytes)),
+            EventKind::Gap => ("m", String::from_utf8_lossy(bytes)),
         };
-        let text = crate::recording::for_a_screen(&text, header.piped);
+        let text = crate::recording::with_carriage_returns(&text, header.piped);
         let _ = write!(cast, "\n{}", json!([microseconds as f64 / 1e6, code, text]));
     }
     Ok(TerminalReply {

@@ -10,9 +10,9 @@ use crew_process::daemon::{self, Cancel, Service};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::call::{Answer, Call};
-use crate::live::{Live, Turn};
+use crate::live::{LiveProgram, Operation};
+use crate::reply::TerminalReply;
 use crate::request::LiveVerb;
-use crate::shown::TerminalReply;
 
 /// The hidden mode that a helper program must answer by calling [`serve_daemon`].
 pub const DAEMON_MODE: &str = "__term-act";
@@ -20,7 +20,7 @@ pub const DAEMON_MODE: &str = "__term-act";
 /// Clones share one program. A thread drains its output between calls, so that it never blocks on a full terminal.
 #[derive(Clone, Default)]
 pub struct Terminal {
-    live: Arc<Mutex<Option<Live>>>,
+    live: Arc<Mutex<Option<LiveProgram>>>,
     /// Lets `stop` cut short a wait.
     running: Arc<Mutex<Cancel>>,
 }
@@ -30,7 +30,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Finishes the step of the program in `slot`, where no caller is there to be told of a failure.
-fn finish(slot: &mut Option<Live>) {
+fn finish(slot: &mut Option<LiveProgram>) {
     if let Some(live) = slot.take()
         && let Err(failure) = live.finish()
     {
@@ -55,17 +55,17 @@ impl Terminal {
                 let _ = previous.finish();
                 notes.push("the program that was still alive here was stopped first".to_owned());
             }
-            match Live::start(start, context) {
+            match LiveProgram::start(start, context) {
                 Ok(live) => self.keep_draining(slot.insert(live)),
                 Err(reply) => return Some(*reply),
             }
         }
         let live = slot.as_mut()?;
         live.secrets.absorb(&call.secrets);
-        let (id, mut shown, failure) = live.perform(&Turn::new(&call, verb, cancel));
+        let (id, mut reply, failure) = live.perform(&Operation::new(&call, verb, cancel));
         call.secrets.absorb(&live.secrets);
         if matches!(verb, LiveVerb::Stop) || live.has_ended() {
-            shown = match slot.take()?.finish() {
+            reply = match slot.take()?.finish() {
                 Ok(last) => TerminalReply {
                     styles: last.styles.filter(|_| call.request.wants_styles()),
                     ..last
@@ -73,30 +73,30 @@ impl Terminal {
                 Err(failure) => return Some(failure.into()),
             };
         }
-        shown.notes.extend(notes);
+        reply.notes.extend(notes);
 
-        Some(Reply::new(Some(id), Some(shown), failure))
+        Some(Reply::new(Some(id), Some(reply), failure))
     }
 
     pub fn stop(&self) {
         finish(&mut locked(&self.live));
     }
 
-    fn keep_draining(&self, live: &Live) {
-        const GLANCE: Timespec = Timespec {
+    fn keep_draining(&self, live: &LiveProgram) {
+        const POLL_INTERVAL: Timespec = Timespec {
             tv_sec: 0,
             tv_nsec: 250_000_000,
         };
         let slot = self.live.clone();
-        let alarms = live.alarms();
+        let wake_fds = live.wake_fds();
         let began = live.began;
         std::thread::spawn(move || {
             loop {
-                let mut sources: Vec<PollFd> = alarms
+                let mut sources: Vec<PollFd> = wake_fds
                     .iter()
                     .map(|fd| PollFd::new(fd, PollFlags::IN))
                     .collect();
-                let _ = poll(&mut sources, Some(&GLANCE));
+                let _ = poll(&mut sources, Some(&POLL_INTERVAL));
                 let mut slot = locked(&slot);
                 let Some(live) = slot.as_mut().filter(|live| live.began == began) else {
                     return;

@@ -10,11 +10,11 @@ use crew_evidence::{Change, ChangeKind, Code, Context, Reply, Result};
 use regex::Regex;
 use similar::TextDiff;
 
+use crate::reply::TerminalReply;
 use crate::request::Diff;
-use crate::shown::TerminalReply;
 
 /// Text that differs in every run, and what stands in for it.
-const PASSING: [(&str, &str); 5] = [
+const VOLATILE: [(&str, &str); 5] = [
     (
         r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d:?\d\d)?",
         "<time>",
@@ -32,8 +32,8 @@ const PASSING: [(&str, &str); 5] = [
 ];
 
 pub fn diff(request: &Diff, context: &Context) -> Result<Reply<TerminalReply>> {
-    let before = steady(read(&request.before, context)?);
-    let after = steady(read(&request.after, context)?);
+    let before = normalised(read(&request.before, context)?);
+    let after = normalised(read(&request.after, context)?);
     let differences = TextDiff::configure()
         .timeout(Duration::from_secs(5))
         .diff_lines(&before, &after);
@@ -67,7 +67,7 @@ pub fn diff(request: &Diff, context: &Context) -> Result<Reply<TerminalReply>> {
 /// Each run of lines that differs between two transcripts of one command, leaving aside what differs in every run.
 pub fn transcript_changes(before: &str, after: &str) -> Vec<Change> {
     const LONGEST_QUOTE: usize = 200;
-    let [before, after] = [before, after].map(|transcript| steady(transcript.to_owned()));
+    let [before, after] = [before, after].map(|transcript| normalised(transcript.to_owned()));
     let [old, new] = [&before, &after].map(|transcript| transcript.lines().collect::<Vec<_>>());
     let command = new.first().map_or("", |line| line.trim_start_matches("$ "));
     let quote = |lines: &[&str]| format!("{:?}", clipped(&lines.join("\n"), LONGEST_QUOTE));
@@ -144,9 +144,9 @@ fn read(transcript: &ReadPath, context: &Context) -> Result<String> {
         .replace("\r\n", "\n"))
 }
 
-fn steady(transcript: String) -> String {
+fn normalised(transcript: String) -> String {
     let mut text = transcript;
-    for (pattern, stand_in) in PASSING {
+    for (pattern, stand_in) in VOLATILE {
         if let Ok(pattern) = Regex::new(pattern) {
             text = pattern.replace_all(&text, stand_in).into_owned();
         }
@@ -160,7 +160,7 @@ mod tests {
     fn times_and_temporary_paths_go_and_other_numbers_stay() {
         let text = "2031-04-09T10:00:01.5Z 9:41:07 in 1m 2.5s: 3 sets to /tmp/x1/tmpab12cd34/out, not src/tmp/a";
         assert_eq!(
-            super::steady(text.into()),
+            super::normalised(text.into()),
             "<time> <time> in <duration>: 3 sets to <tmp>/<tmp>/out, not src/tmp/a"
         );
     }

@@ -8,9 +8,9 @@ use tracing::{debug, debug_span};
 
 use crate::call::{Answer, Call};
 use crate::daemon::{DAEMON_MODE, Terminal};
+use crate::reply::TerminalReply;
 use crate::request::{LiveVerb, Request, Route};
-use crate::shown::TerminalReply;
-use crate::{aftermath, cast, diff, probe, run};
+use crate::{cast, diff, ended_session, probe, run};
 
 /// Performs one request, and records it. A live program is kept by the phase directory's own daemon.
 pub fn execute(request: Request, context: &Context) -> Reply<TerminalReply> {
@@ -82,7 +82,7 @@ fn perform(
                 Some(reply) => Ok(reply),
                 None => {
                     debug!("no program is alive, so the record answers");
-                    aftermath::answer(&request, verb, context)
+                    ended_session::answer(&request, verb, context)
                 }
             }
         }
@@ -91,15 +91,15 @@ fn perform(
 
 fn ask_daemon(call: &Call, context: &Context) -> Result<Option<Reply<TerminalReply>>> {
     let daemon = context.daemon("term-act")?;
-    let patience = call.request.time_limit() * 2 + Duration::from_secs(30);
+    let max_wait = call.request.time_limit() * 2 + Duration::from_secs(30);
     let answer = match call.starts_in {
-        Some(_) => daemon.start_and_call(context.env(), DAEMON_MODE, call, patience),
-        None => daemon.call(call, patience),
+        Some(_) => daemon.start_and_call(context.env(), DAEMON_MODE, call, max_wait),
+        None => daemon.call(call, max_wait),
     };
     match answer {
         Ok(Answer { reply, secrets }) => {
             context.secrets().absorb(&secrets);
-            Ok(reply.map(|(step, shown, failure)| Reply::new(step, shown, failure)))
+            Ok(reply.map(|(step, reply, failure)| Reply::new(step, reply, failure)))
         }
         Err(Unanswered::Absent | Unanswered::Died) if call.starts_in.is_none() => Ok(None),
         Err(why) => {

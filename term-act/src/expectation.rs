@@ -8,12 +8,12 @@ use crew_evidence::text::{clipped, cut_in_the_middle};
 use crew_evidence::{Code, Failure, Secrets};
 use serde::{Deserialize, Serialize};
 
+use crate::reply::{Ended, TerminalReply};
 use crate::request::Wait;
-use crate::shown::{Ended, TerminalReply};
 
 /// What an expectation is matched against, with wrapped lines joined and our own typing taken out.
 #[derive(Serialize, Deserialize)]
-pub struct Recent {
+pub struct RecentOutput {
     /// Since the last input.
     pub printed: String,
     pub screen: String,
@@ -21,7 +21,7 @@ pub struct Recent {
     pub screen_before: String,
 }
 
-impl Recent {
+impl RecentOutput {
     /// A full-screen program sends only the cells that differ, so its new text is whole only on the screen.
     pub fn has_gained(&self, text: &str) -> bool {
         self.printed.contains(text)
@@ -42,8 +42,8 @@ impl Wait {
     /// Each thing that is not so yet.
     pub(crate) fn unmet(
         &self,
-        recent: &Recent,
-        shown: &TerminalReply,
+        recent: &RecentOutput,
+        reply: &TerminalReply,
         folders: [&Path; 2],
         secrets: &Secrets,
     ) -> Vec<String> {
@@ -67,10 +67,10 @@ impl Wait {
             unmet.push(format!("a match of {regex}{going}"));
         }
         match self.expect_exit {
-            Some(code) if shown.exit_code != Some(code.into()) => {
+            Some(code) if reply.exit_code != Some(code.into()) => {
                 unmet.push(format!("exit status {code}"))
             }
-            None if self.exit && shown.ended == Some(Ended::Running) => {
+            None if self.exit && reply.ended == Some(Ended::Running) => {
                 unmet.push("the program's end".to_owned())
             }
             _ => {}
@@ -79,11 +79,11 @@ impl Wait {
     }
 }
 
-pub fn missed(unmet: &[String], shown: &TerminalReply) -> Option<Failure> {
+pub fn expectation_failure(unmet: &[String], reply: &TerminalReply) -> Option<Failure> {
     if unmet.is_empty() {
         return None;
     }
-    let last_line = shown
+    let last_line = reply
         .screen
         .lines()
         .map(str::trim)
@@ -94,9 +94,9 @@ pub fn missed(unmet: &[String], shown: &TerminalReply) -> Option<Failure> {
     let error = format!(
         "expected {}; the program {}{last_line}",
         unmet.join(" and "),
-        shown.past()
+        reply.past()
     );
-    let more_time = if shown.ended == Some(Ended::Running) {
+    let more_time = if reply.ended == Some(Ended::Running) {
         " If it was only slow, allow more time with --timeout."
     } else {
         ""

@@ -11,8 +11,8 @@ use crew_process::ProcessEnv;
 
 use crate::program::{Program, Wiring};
 use crate::recording::Transcript;
+use crate::reply::TerminalReply;
 use crate::request::Launch;
-use crate::shown::TerminalReply;
 
 impl Launch {
     /// As it may be recorded, and as its files are named.
@@ -100,10 +100,10 @@ impl Launch {
             self.size.unwrap_or_default(),
             stdin,
         )
-        .map_err(|error| self.why_not(env, &error))
+        .map_err(|error| self.start_failure(env, &error))
     }
 
-    fn why_not(&self, env: &ProcessEnv, error: &io::Error) -> Failure {
+    fn start_failure(&self, env: &ProcessEnv, error: &io::Error) -> Failure {
         let program = self.command.first().map_or("", String::as_str);
         let (why, hint) = match error.kind() {
             io::ErrorKind::NotFound if env.find(program).is_some() => (
@@ -134,15 +134,15 @@ impl Launch {
         mut transcript: Transcript,
         failure: Failure,
     ) -> Result<Reply<TerminalReply>> {
-        let mut shown = TerminalReply::default();
-        let outcome = Outcome::new(self.command_line(), &shown, Some(failure.clone()));
+        let mut reply = TerminalReply::default();
+        let outcome = Outcome::new(self.command_line(), &reply, Some(failure.clone()));
         transcript.write(&text::escape_controls(&format!(
             "--- end\nstatus: NOT POSSIBLE: {failure}\n"
         )))?;
-        shown.transcript = Some(transcript.finish(&mut step)?);
+        reply.transcript = Some(transcript.finish(&mut step)?);
         Ok(Reply::new(
             Some(step.finish(outcome)?),
-            Some(shown),
+            Some(reply),
             Some(failure),
         ))
     }

@@ -1,32 +1,32 @@
 //! Drives a CLI or TUI in a pseudo-terminal, and archives a transcript that can be trusted.
 
-mod aftermath;
 mod call;
 mod cast;
 mod crash_signs;
 mod daemon;
 mod diff;
+mod ended_session;
 mod execute;
 mod expectation;
-mod flow;
+mod file_watcher;
 mod launch;
 mod live;
+mod plain_text;
 mod probe;
 mod program;
 mod recording;
+mod reply;
 pub mod request;
 mod run;
 mod screen;
-mod shown;
-mod stills;
+mod screen_snapshots;
 mod utf8;
-mod watch;
 
 pub use daemon::{DAEMON_MODE, serve_daemon};
 pub use diff::transcript_changes;
 pub use execute::{PrivateTerminal, execute};
-pub use flow::plain_text;
+pub use plain_text::plain_text;
+pub use reply::{Ended, TerminalReply};
 pub use request::Request;
 pub use screen::{Colour, Span};
-pub use shown::{Ended, TerminalReply};
-pub use stills::{Still, stills};
+pub use screen_snapshots::{ScreenSnapshot, screen_snapshots};

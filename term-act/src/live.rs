@@ -2,9 +2,9 @@
 
 mod echo;
 mod input;
-mod patience;
+mod output_sink;
 mod redact;
-mod tape;
+mod settle;
 mod wait;
 
 use std::os::fd::OwnedFd;
@@ -18,18 +18,18 @@ use crew_evidence::{Context, Failure, Reply, Result, Secrets, StepId};
 use crew_process::daemon::Cancel;
 use tracing::debug_span;
 
+use self::output_sink::OutputSink;
 use self::redact::redact;
-use self::tape::Tape;
-use crate::aftermath::Aftermath;
 use crate::call::Call;
+use crate::ended_session::EndedSession;
 use crate::program::{Program, Wiring};
 use crate::recording::Transcript;
 use crate::request::{Cell, Launch, LiveVerb, Request, Start, Wait};
 
-use crate::shown::{CUT, Ended, REPLY_SHARE, TerminalReply};
-use crate::watch::{FileChanges, Watch};
+use crate::file_watcher::{FileChanges, FileWatcher};
+use crate::reply::{CUT_NOTICE, Ended, REPLY_CHARACTERS, TerminalReply};
 
-pub struct Live {
+pub struct LiveProgram {
     pub began: Instant,
     step: Step,
     /// With its secrets masked.
@@ -37,9 +37,9 @@ pub struct Live {
     pub secrets: Secrets,
     folder: PathBuf,
     program: Program,
-    tape: Tape,
+    output: OutputSink,
     transcript: Transcript,
-    watch: Option<Watch>,
+    watcher: Option<FileWatcher>,
     last_click: Option<Cell>,
     /// The keys that `press` has given so far at a password prompt.
     pressed_password: String,
@@ -51,7 +51,7 @@ pub struct Live {
 }
 
 /// One verb, while it is being performed.
-pub struct Turn<'a> {
+pub struct Operation<'a> {
     request: &'a Request,
     verb: LiveVerb<'a>,
     secret: Option<&'a str>,
@@ -60,7 +60,7 @@ pub struct Turn<'a> {
     cancel: &'a Cancel,
 }
 
-impl<'a> Turn<'a> {
+impl<'a> Operation<'a> {
     pub fn new(call: &'a Call, verb: LiveVerb<'a>, cancel: &'a Cancel) -> Self {
         let deadline = Instant::now() + call.request.time_limit();
         Self {
@@ -85,7 +85,7 @@ impl<'a> Turn<'a> {
     }
 }
 
-impl Live {
+impl LiveProgram {
     pub fn start(request: &Start, context: &Context) -> Result<Self, Box<Reply<TerminalReply>>> {
         let _span = debug_span!("start").entered();
         let failed = |failure: Failure| Box::new(Reply::from(failure));
@@ -103,7 +103,7 @@ impl Live {
             &launch.heading(&env, Wiring::OneTerminal),
         )
         .map_err(failed)?;
-        let watch = Watch::begin(&request.launch, context);
+        let watcher = FileWatcher::begin(&request.launch, context);
         let began = Instant::now();
         let program = match request.launch.start(&env, Wiring::OneTerminal, None) {
             Ok(program) => program,
@@ -112,7 +112,7 @@ impl Live {
                 return Err(Box::new(reply.unwrap_or_else(Reply::from)));
             }
         };
-        let tape = Tape::new(&launch, &step, &secrets).map_err(failed)?;
+        let output = OutputSink::new(&launch, &step, &secrets).map_err(failed)?;
         let folder = env.folder().to_owned();
         Ok(Self {
             began,
@@ -121,9 +121,9 @@ impl Live {
             secrets,
             folder,
             program,
-            tape,
+            output,
             transcript,
-            watch,
+            watcher,
             last_click: None,
             pressed_password: String::new(),
             replay: Vec::new(),
@@ -132,8 +132,8 @@ impl Live {
         })
     }
 
-    pub fn alarms(&self) -> Vec<OwnedFd> {
-        self.program.alarms().unwrap_or_default()
+    pub fn wake_fds(&self) -> Vec<OwnedFd> {
+        self.program.wake_fds().unwrap_or_default()
     }
 
     pub fn has_ended(&mut self) -> bool {
@@ -142,93 +142,97 @@ impl Live {
 
     /// Takes what the program has printed between verbs. False if it had printed nothing.
     pub fn drain(&mut self) -> bool {
-        let has_read = self.pump(Duration::ZERO);
+        let has_read = self.read_output(Duration::ZERO);
         if !has_read {
-            self.tape.catch_up();
+            self.output.catch_up();
         }
         has_read
     }
 
-    fn pump(&mut self, patience: Duration) -> bool {
+    fn read_output(&mut self, max_wait: Duration) -> bool {
         self.program
-            .read(patience, |_, bytes| self.tape.take(bytes))
+            .read(max_wait, |_, bytes| self.output.feed(bytes))
     }
 
-    pub fn perform(&mut self, turn: &Turn) -> (StepId, TerminalReply, Option<Failure>) {
+    pub fn perform(&mut self, operation: &Operation) -> (StepId, TerminalReply, Option<Failure>) {
         // Until it is known where the text goes, it may be a password.
         let mut is_secret = true;
-        let outcome = match turn.verb {
-            LiveVerb::Start(start) => self.settle_and_expect(&start.then, turn),
+        let outcome = match operation.verb {
+            LiveVerb::Start(start) => self.settle_and_expect(&start.then, operation),
             LiveVerb::Input(input, then) => self
-                .give_input(input, turn, &mut is_secret)
-                .and_then(|()| self.settle_and_expect(then, turn)),
+                .send_input(input, operation, &mut is_secret)
+                .and_then(|()| self.settle_and_expect(then, operation)),
             LiveVerb::Screen(_) => {
                 self.drain();
                 Ok(())
             }
-            LiveVerb::Wait(wait) => self.wait(wait, turn),
+            LiveVerb::Wait(wait) => self.wait(wait, operation),
             LiveVerb::Stop => Ok(()),
         };
-        self.tape.end_turn();
-        let redacted = redact(turn.verb, is_secret, &self.secrets);
+        self.output.end_operation();
+        let redacted = redact(operation.verb, is_secret, &self.secrets);
         let (recorded, replayed) = match &redacted {
             Some(redacted) => (&redacted.recorded, &redacted.replayed),
-            None => (turn.request, turn.request),
+            None => (operation.request, operation.request),
         };
         let line = self.line_of(recorded);
         let mut failure = outcome.err();
         if let Some(failure) = &mut failure {
-            failure.error = self.tape.starred(&self.secrets.mask_long(&failure.error));
+            failure.error = self.output.starred(&self.secrets.mask_long(&failure.error));
         }
-        let is_start = matches!(turn.verb, LiveVerb::Start(_));
+        let is_start = matches!(operation.verb, LiveVerb::Start(_));
         if is_start {
             self.failure.clone_from(&failure);
         }
-        if is_start || (failure.is_none() && !matches!(turn.verb, LiveVerb::Screen(_))) {
+        if is_start || (failure.is_none() && !matches!(operation.verb, LiveVerb::Screen(_))) {
             self.replay.push(self.line_of(replayed));
             self.replay_checks_exit =
-                matches!(turn.verb, LiveVerb::Wait(wait) if wait.expect_exit.is_some());
+                matches!(operation.verb, LiveVerb::Wait(wait) if wait.expect_exit.is_some());
         }
-        let shown = self.shown(turn.request.wants_styles());
-        if let Err(unwritten) = self.write_entry(&line, failure.as_ref(), &shown) {
+        let reply = self.reply(operation.request.wants_styles());
+        if let Err(unwritten) = self.write_entry(&line, failure.as_ref(), &reply) {
             failure = Some(unwritten);
         }
         let mut id = self.step.id();
         id.line = line;
         id.action = recorded.intent().verb().to_owned();
-        (id, shown, failure)
+        (id, reply, failure)
     }
 
     fn line_of(&self, request: &Request) -> String {
-        self.tape.starred(&request.intent().line(&self.secrets))
+        self.output.starred(&request.intent().line(&self.secrets))
     }
 
-    fn shown(&mut self, with_styles: bool) -> TerminalReply {
-        let mut shown = TerminalReply {
+    fn reply(&mut self, with_styles: bool) -> TerminalReply {
+        let mut reply = TerminalReply {
             live: true,
             ended: Some(Ended::Running),
-            ..TerminalReply::of(&self.tape.masked.screen)
+            ..TerminalReply::of(&self.output.masked.screen)
         };
-        shown.stdout =
-            cut_in_the_middle(&self.tape.masked.since_input(), REPLY_SHARE / 2, CUT).into_owned();
-        shown.styles = with_styles.then(|| self.tape.masked.screen.styles());
-        shown.transcript = Some(self.transcript.path().to_owned());
+        reply.stdout = cut_in_the_middle(
+            &self.output.masked.since_input(),
+            REPLY_CHARACTERS / 2,
+            CUT_NOTICE,
+        )
+        .into_owned();
+        reply.styles = with_styles.then(|| self.output.masked.screen.styles());
+        reply.transcript = Some(self.transcript.path().to_owned());
         if let Some(status) = self.program.status() {
-            shown.set_status(status);
+            reply.set_status(status);
         }
-        shown
+        reply
     }
 
     fn write_entry(
         &mut self,
         line: &str,
         failure: Option<&Failure>,
-        shown: &TerminalReply,
+        reply: &TerminalReply,
     ) -> Result<()> {
         let verb = line.strip_prefix("term-act ").unwrap_or(line);
         let seconds = self.began.elapsed().as_secs_f64();
-        let mut entry = format!("--- {seconds:.3} s: {verb}\n{}\n", shown.screen);
-        for text in &shown.highlighted {
+        let mut entry = format!("--- {seconds:.3} s: {verb}\n{}\n", reply.screen);
+        for text in &reply.highlighted {
             entry += &format!("[highlighted: {text}]\n");
         }
         if let Some(why) = failure {
@@ -244,23 +248,23 @@ impl Live {
         let has_ended = self.has_ended();
         let duration = self.began.elapsed();
         let status = self.program.status();
-        let left_running = self.program.end(|_, bytes| self.tape.take(bytes));
-        self.tape.end_turn();
-        let mut shown = TerminalReply {
+        let left_running = self.program.end(|_, bytes| self.output.feed(bytes));
+        self.output.end_operation();
+        let mut reply = TerminalReply {
             ended: Some(Ended::Stopped),
             exit_code: None,
             signal: None,
             transcript: None,
-            ..self.shown(true)
+            ..self.reply(true)
         };
         if let Some(status) = status {
-            shown.set_status(status);
+            reply.set_status(status);
         }
         if has_ended {
-            self.write_entry("the end", None, &shown)?;
-            shown.note_leftovers(left_running, &self.tape.actual.screen.left_amiss());
+            self.write_entry("the end", None, &reply)?;
+            reply.note_leftovers(left_running, &self.output.actual.screen.unrestored_modes());
             if !self.replay_checks_exit {
-                let expect_exit = shown.exit_code.and_then(|code| code.try_into().ok());
+                let expect_exit = reply.exit_code.and_then(|code| code.try_into().ok());
                 let wait = Wait {
                     exit: true,
                     expect_exit,
@@ -269,27 +273,27 @@ impl Live {
                 self.replay.push(self.line_of(&Request::Wait(wait)));
             }
         }
-        let recent = self.tape.masked.recent(&self.tape.echoes).in_brief();
-        if let Some(note) = self.tape.finish(&mut self.transcript, &mut self.step)? {
-            shown.notes.push(note);
+        let recent = self.output.masked.recent(&self.output.echoes).in_brief();
+        if let Some(note) = self.output.finish(&mut self.transcript, &mut self.step)? {
+            reply.notes.push(note);
         }
-        let files = self.watch.map(Watch::end);
-        shown.files = files.as_ref().map(FileChanges::in_brief);
-        let ending = shown.ending(files.as_ref(), duration);
+        let files = self.watcher.map(FileWatcher::end);
+        reply.files = files.as_ref().map(FileChanges::in_brief);
+        let ending = reply.ending(files.as_ref(), duration);
         self.transcript.write(&self.secrets.mask_long(&ending))?;
-        let aftermath = Aftermath {
-            shown,
+        let ended_session = EndedSession {
+            reply,
             recent,
             folder: self.folder,
         };
-        let mut outcome = Outcome::new(self.launch.command_line(), &aftermath, self.failure);
+        let mut outcome = Outcome::new(self.launch.command_line(), &ended_session, self.failure);
         outcome.evidence = true;
         outcome.replay = self.replay;
         let transcript = Some(self.transcript.finish(&mut self.step)?);
         self.step.finish(outcome)?;
         Ok(TerminalReply {
             transcript,
-            ..aftermath.shown
+            ..ended_session.reply
         })
     }
 }

@@ -17,9 +17,9 @@ use crew_process::Scratch;
 
 use self::rules::{Invocation, Rule, UNKNOWN_FLAG};
 use crate::program::Wiring;
+use crate::reply::TerminalReply;
 use crate::request::{Launch, Probe, Request, Run};
 use crate::run::run_wired;
-use crate::shown::TerminalReply;
 
 const MOST_SUBCOMMANDS: usize = 12;
 const INTERPRETERS: [&str; 9] = [
@@ -89,7 +89,7 @@ pub fn probe(request: &Probe, context: &Context) -> Result<Reply<TerminalReply>>
         id.action = "probe".to_owned();
         id.line = Request::Probe(request.clone()).intent().line(secrets);
     }
-    let shown = if failure.is_some() {
+    let reply = if failure.is_some() {
         last
     } else {
         Some(TerminalReply {
@@ -98,7 +98,7 @@ pub fn probe(request: &Probe, context: &Context) -> Result<Reply<TerminalReply>>
             ..TerminalReply::default()
         })
     };
-    Ok(Reply::new(id, shown, failure))
+    Ok(Reply::new(id, reply, failure))
 }
 
 /// The command as it works from the scratch folder. Files that it names are linked there, so its words stay as given.
@@ -131,25 +131,25 @@ fn moved_to(scratch: &Path, command: &[String], from: &Path) -> Vec<String> {
 impl Prober<'_> {
     fn try_everything(&mut self, missing_file: &Path) -> Result<()> {
         let help = self.invoke(&["--help"], Wiring::TwoTerminals, None)?;
-        let has_help = !self.judge(Rule::Help, &help);
-        if !help.shown.is_finished() {
+        let has_help = !self.check(Rule::Help, &help);
+        if !help.reply.is_finished() {
             return Ok(());
         }
         let refusal = self.invoke(&[UNKNOWN_FLAG], Wiring::TwoTerminals, None)?;
-        let reads_its_flags = !self.judge(Rule::SilentError, &refusal) && refusal.was_refused();
+        let reads_its_flags = !self.check(Rule::SilentError, &refusal) && refusal.was_refused();
         let version = self.invoke(&["--version"], Wiring::TwoTerminals, None)?;
-        let has_version = !self.judge(Rule::Version, &version);
+        let has_version = !self.check(Rule::Version, &version);
         for (flag, works) in [("--help", has_help), ("--version", has_version)] {
             if !works {
                 continue;
             }
             let first = self.invoke(&[flag], Wiring::Pipes, None)?;
             let second = self.invoke(&[flag], Wiring::Pipes, None)?;
-            self.judge(Rule::PipedEscapes, &first);
-            self.judge(Rule::UnstableOutput(&first), &second);
+            self.check(Rule::PipedEscapes, &first);
+            self.check(Rule::UnstableOutput(&first), &second);
         }
         if has_help {
-            self.try_manners(&help)?;
+            self.try_conventions(&help)?;
         }
         if reads_its_flags {
             self.try_what_the_help_names(&help.text, missing_file)?;
@@ -160,25 +160,25 @@ impl Prober<'_> {
         Ok(())
     }
 
-    fn try_manners(&mut self, help: &Invocation) -> Result<()> {
+    fn try_conventions(&mut self, help: &Invocation) -> Result<()> {
         // `-h` halts the machine in one program and sorts in another, so it is tried only where it is said to be help.
         match help::short_help(&help.text) {
             help::ShortHelp::Listed => {
                 let short = self.invoke(&["-h"], Wiring::TwoTerminals, None)?;
-                self.judge(Rule::ShortHelp, &short);
+                self.check(Rule::ShortHelp, &short);
             }
             help::ShortHelp::Absent => {
                 self.report("short-help", Severity::Note, help, "does not list -h")
             }
             help::ShortHelp::Taken => {}
         }
-        if help.traces.has_colour {
+        if help.facts.has_colour {
             let plain =
                 self.invoke(&["--help"], Wiring::TwoTerminals, "NO_COLOR=1".parse().ok())?;
-            self.judge(Rule::NoColor, &plain);
+            self.check(Rule::NoColor, &plain);
         }
         let unread = self.invoke(&["--help"], Wiring::ClosedPipe, None)?;
-        self.judge(Rule::ClosedPipe, &unread);
+        self.check(Rule::ClosedPipe, &unread);
         Ok(())
     }
 
@@ -193,17 +193,17 @@ impl Prober<'_> {
             || matches!(&self.command[..], [first, _] if is_interpreter(first));
         if subcommands.is_empty() && is_bare && help::takes_a_file(help) {
             let missing = self.invoke(&[&missing_file.to_string_lossy()], Wiring::Pipes, None)?;
-            self.judge(Rule::MissingFile(missing_file), &missing);
+            self.check(Rule::MissingFile(missing_file), &missing);
         }
         for name in subcommands.into_iter().take(MOST_SUBCOMMANDS) {
             let own_help = self.invoke(&[name, "--help"], Wiring::TwoTerminals, None)?;
             // Some tools hand `--help` to a manual that may not be installed.
             if !help::speaks_of_a_manual(&own_help.text) {
-                self.judge(Rule::Help, &own_help);
+                self.check(Rule::Help, &own_help);
             }
             if help::is_usage_of(name, &own_help.text) && !help::sounds_destructive(name) {
                 let refusal = self.invoke(&[name, UNKNOWN_FLAG], Wiring::TwoTerminals, None)?;
-                self.judge(Rule::SilentErrorInSubcommand, &refusal);
+                self.check(Rule::SilentErrorInSubcommand, &refusal);
                 if !refusal.was_refused() {
                     break;
                 }
@@ -244,16 +244,16 @@ impl Prober<'_> {
                 .intent()
                 .line(self.context.secrets())
         });
-        let (reply, traces) = run_wired(&run, wiring, replay, &self.context)?;
-        let (id, shown, failure) = reply.into_parts();
+        let (reply, facts) = run_wired(&run, wiring, replay, &self.context)?;
+        let (id, reply, failure) = reply.into_parts();
         let step = id.as_ref().map_or(0, |id| id.step);
-        let shown = shown.unwrap_or_default();
+        let reply = reply.unwrap_or_default();
         self.context = self
             .context
             .clone()
             .with_attempt(id.as_ref().map(|id| id.attempt.clone()))
-            .with_saw(Some(shown.in_a_sentence()));
-        self.last = id.map(|id| (id, shown.clone()));
+            .with_saw(Some(reply.in_a_sentence()));
+        self.last = id.map(|id| (id, reply.clone()));
         self.count += 1;
         if let Some(failure) = failure
             && failure.kind() == FailureKind::NotPossible
@@ -271,37 +271,37 @@ impl Prober<'_> {
         let invocation = Invocation {
             step,
             line,
-            text: format!("{}\n{}", shown.stdout, shown.stderr),
-            shown,
-            traces,
+            text: format!("{}\n{}", reply.stdout, reply.stderr),
+            reply,
+            facts,
         };
         if wiring != Wiring::ClosedPipe {
-            self.judge(Rule::Crash, &invocation);
-            self.judge(Rule::TerminalState, &invocation);
+            self.check(Rule::Crash, &invocation);
+            self.check(Rule::TerminalState, &invocation);
         }
         Ok(invocation)
     }
 
     /// Returns whether the rule is broken.
-    fn judge(&mut self, rule: Rule, invocation: &Invocation) -> bool {
+    fn check(&mut self, rule: Rule, invocation: &Invocation) -> bool {
         let (name, severity) = rule.name_and_severity();
-        let Some(fault) = rule.fault_in(invocation) else {
+        let Some(problem) = rule.problem_in(invocation) else {
             return false;
         };
-        self.report(name, severity, invocation, &fault);
+        self.report(name, severity, invocation, &problem);
         true
     }
 
     /// One problem is one finding, however many invocations show it. Each subcommand's help and errors count apart.
-    fn report(&mut self, rule: &str, severity: Severity, invocation: &Invocation, fault: &str) {
+    fn report(&mut self, rule: &str, severity: Severity, invocation: &Invocation, problem: &str) {
         let is_known = self
             .findings
             .iter()
-            .any(|known| known.rule == rule && known.message.ends_with(fault));
+            .any(|known| known.rule == rule && known.message.ends_with(problem));
         if is_known && !matches!(rule, "help" | "silent-error") {
             return;
         }
-        let message = format!("`{}` {fault}", invocation.line);
+        let message = format!("`{}` {problem}", invocation.line);
         self.findings
             .push(Finding::new(rule, severity, invocation.step, message));
     }

@@ -35,7 +35,7 @@ pub enum Wiring {
 
 /// How the terminal treats input.
 #[derive(Clone, Copy)]
-pub struct Discipline {
+pub struct LineDiscipline {
     /// It collects a whole line before the program sees any of it.
     pub by_line: bool,
     pub echoes: bool,
@@ -167,7 +167,7 @@ impl Program {
     /// Waits at most `patience` for output or the program's end, and hands over what there is. False if there was none.
     pub fn read(
         &mut self,
-        patience: Duration,
+        max_wait: Duration,
         mut take: impl FnMut(Stream, &[u8]) -> String,
     ) -> bool {
         let mut sources: Vec<PollFd> = self
@@ -181,7 +181,7 @@ impl Program {
         {
             sources.push(PollFd::new(&pty.ours, PollFlags::OUT));
         }
-        let _ = poll(&mut sources, Timespec::try_from(patience).ok().as_ref());
+        let _ = poll(&mut sources, Timespec::try_from(max_wait).ok().as_ref());
         let mut ready = sources
             .iter()
             .map(|source| !source.revents().is_empty())
@@ -233,11 +233,11 @@ impl Program {
         !self.unsent.is_empty() || self.ptys.first().is_some_and(is_waiting)
     }
 
-    pub fn discipline(&self) -> Option<Discipline> {
+    pub fn discipline(&self) -> Option<LineDiscipline> {
         let modes = termios::tcgetattr(&self.ptys.first()?.theirs)
             .ok()?
             .local_modes;
-        Some(Discipline {
+        Some(LineDiscipline {
             by_line: modes.contains(LocalModes::ICANON),
             echoes: modes.contains(LocalModes::ECHO),
         })
@@ -259,7 +259,7 @@ impl Program {
     }
 
     /// What becomes readable when there is output or the program ends, for a thread that waits without holding it.
-    pub fn alarms(&self) -> io::Result<Vec<OwnedFd>> {
+    pub fn wake_fds(&self) -> io::Result<Vec<OwnedFd>> {
         self.outputs
             .iter()
             .map(|(_, output)| output.as_fd())

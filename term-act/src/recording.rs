@@ -4,7 +4,7 @@ mod raw;
 mod spool;
 mod transcript;
 
-pub use raw::{Kind, Raw, parse as parse_raw};
+pub use raw::{EventKind, RawFile, parse as parse_raw};
 pub use spool::Spool;
 pub use transcript::Transcript;
 
@@ -14,7 +14,7 @@ fn tail_share(cap: u64) -> u64 {
 }
 
 /// Output as a terminal would have sent it on. A pipe's line feeds still lack their carriage returns.
-pub fn for_a_screen(text: &str, is_piped: bool) -> std::borrow::Cow<'_, str> {
+pub fn with_carriage_returns(text: &str, is_piped: bool) -> std::borrow::Cow<'_, str> {
     if is_piped {
         text.replace('\n', "\r\n").into()
     } else {

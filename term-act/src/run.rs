@@ -12,14 +12,14 @@ use crew_evidence::record::{Outcome, Step};
 use crew_evidence::{Context, IoContext, Reply, Result};
 
 use self::failure::{failure_of, time_limit};
+pub use self::recorder::OutputFacts;
 use self::recorder::Recorder;
-pub use self::recorder::Traces;
 use crate::expectation::unmet_files;
+use crate::file_watcher::{FileChanges, FileWatcher};
 use crate::program::Wiring;
 use crate::recording::Transcript;
+use crate::reply::TerminalReply;
 use crate::request::{Request, Run};
-use crate::shown::TerminalReply;
-use crate::watch::{FileChanges, Watch};
 
 pub fn run(request: &Run, context: &Context) -> Result<Reply<TerminalReply>> {
     let replayed = Run {
@@ -41,7 +41,7 @@ pub fn run_wired(
     wiring: Wiring,
     replay: Option<String>,
     context: &Context,
-) -> Result<(Reply<TerminalReply>, Traces)> {
+) -> Result<(Reply<TerminalReply>, OutputFacts)> {
     let secrets = context.secrets();
     let recorded = Run {
         launch: request.launch.masked(secrets),
@@ -60,14 +60,14 @@ pub fn run_wired(
         heading += &format!("stdin: {file}\n");
     }
     let mut transcript = Transcript::create(&step, &launch.slug(), &heading)?;
-    let watch = Watch::begin(launch, context);
+    let watcher = FileWatcher::begin(launch, context);
     let began = Instant::now();
     let mut program = match request.launch.start(&env, wiring, stdin) {
         Ok(program) => program,
         Err(failure) => {
             return Ok((
                 launch.record_no_start(step, transcript, failure)?,
-                Traces::default(),
+                OutputFacts::default(),
             ));
         }
     };
@@ -77,29 +77,29 @@ pub fn run_wired(
     let duration = began.elapsed();
     let status = program.status();
     let discipline = program.discipline();
-    let left_running = program.end(|stream, bytes| recorder.take(stream, bytes));
-    recorder.take_the_last();
+    let left_running = program.end(|stream, bytes| recorder.feed(stream, bytes));
+    recorder.flush_masks();
 
-    let mut shown = TerminalReply {
+    let mut reply = TerminalReply {
         ended: cut_short,
         ..TerminalReply::of(&recorder.screen)
     };
-    let mut traces = std::mem::take(&mut recorder.traces);
+    let mut facts = std::mem::take(&mut recorder.facts);
     if cut_short.is_none()
         && let Some(status) = status
     {
-        shown.set_status(status);
+        reply.set_status(status);
         // A program on pipes has no terminal to restore.
         if let Some(modes) = discipline {
-            traces.left_amiss = recorder.screen.left_amiss();
+            facts.unrestored_modes = recorder.screen.unrestored_modes();
             if !modes.echoes || !modes.by_line {
-                traces.left_amiss.push("the terminal raw");
+                facts.unrestored_modes.push("the terminal raw");
             }
         }
-        shown.note_leftovers(left_running, &traces.left_amiss);
+        reply.note_leftovers(left_running, &facts.unrestored_modes);
     }
     let mut unmet: Vec<String> = recorder
-        .finish(&mut shown, &mut transcript, &mut step)?
+        .finish(&mut reply, &mut transcript, &mut step)?
         .iter()
         .map(|text| format!("\"{text}\" in the output"))
         .collect();
@@ -108,20 +108,20 @@ pub fn run_wired(
         [env.folder(), context.env().folder()],
         secrets,
     ));
-    let failure = failure_of(request, &shown, unmet);
-    let files = watch.map(Watch::end);
-    shown.files = files.as_ref().map(FileChanges::in_brief);
-    transcript.write(&secrets.mask_long(&shown.ending(files.as_ref(), duration)))?;
-    let mut outcome = Outcome::new(launch.command_line(), &shown, failure.clone());
-    outcome.evidence = shown.is_finished();
+    let failure = failure_of(request, &reply, unmet);
+    let files = watcher.map(FileWatcher::end);
+    reply.files = files.as_ref().map(FileChanges::in_brief);
+    transcript.write(&secrets.mask_long(&reply.ending(files.as_ref(), duration)))?;
+    let mut outcome = Outcome::new(launch.command_line(), &reply, failure.clone());
+    outcome.evidence = reply.is_finished();
     if failure.is_none()
         && let Some(line) = replay
     {
         outcome.replay.push(line);
     }
-    shown.transcript = Some(transcript.finish(&mut step)?);
+    reply.transcript = Some(transcript.finish(&mut step)?);
     let id = step.finish(outcome)?;
-    Ok((Reply::new(Some(id), Some(shown), failure), traces))
+    Ok((Reply::new(Some(id), Some(reply), failure), facts))
 }
 
 fn open_input(file: &ReadPath, context: &Context) -> Result<File> {

@@ -1,10 +1,10 @@
 //! What a terminal shows, as a pure function of the text that it was sent.
 
 mod input;
-mod reading;
 mod styles;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
@@ -15,13 +15,13 @@ use alacritty_terminal::grid::Dimensions;
 use alacritty_terminal::term::{Config, TermMode};
 use alacritty_terminal::vte::ansi::{NamedColor, Processor, Rgb, Timeout};
 
-pub use self::input::Mouse;
-pub use self::reading::Cursor;
+pub use self::input::MouseEvent;
 pub use self::styles::{Colour, Span, Style};
+pub use self::text::Cursor;
 use crate::request::Size;
 
 /// Older ways to switch to the alternate screen, which the emulator knows only as 1049.
-const RESPELT: [(&str, &str); 4] = [
+const SEQUENCE_ALIASES: [(&str, &str); 4] = [
     ("\x1b[?47h", "\x1b[?1049h"),
     ("\x1b[?47l", "\x1b[?1049l"),
     ("\x1b[?1047h", "\x1b[?1049h"),
@@ -105,14 +105,14 @@ impl Screen {
         } else {
             let mut text = std::mem::take(&mut self.held) + text;
             let is_unfinished = |start: &usize| {
-                RESPELT.iter().any(|(old, _)| {
+                SEQUENCE_ALIASES.iter().any(|(old, _)| {
                     old.len() > text.len() - start && old.starts_with(&text[*start..])
                 })
             };
             if let Some(start) = text.rfind('\x1b').filter(is_unfinished) {
                 self.held = text.split_off(start);
             }
-            for (old, new) in RESPELT {
+            for (old, new) in SEQUENCE_ALIASES {
                 if text.contains(old) {
                     text = text.replace(old, new);
                 }
@@ -137,7 +137,7 @@ impl Screen {
     }
 
     /// What a program that has ended should have put back.
-    pub fn left_amiss(&self) -> Vec<&'static str> {
+    pub fn unrestored_modes(&self) -> Vec<&'static str> {
         let mode = self.terminal.mode();
         let mut unrestored = Vec::new();
         if !mode.contains(TermMode::SHOW_CURSOR) {

@@ -17,7 +17,7 @@ const HEADERS: [(&str, &str); 5] = [
 ];
 
 pub async fn guard(request: Request, next: Next) -> Response {
-    if serve_artifact::is_a_trespass(request.method() == Method::GET, request.headers()) {
+    if serve_artifact::is_foreign_request(request.method() == Method::GET, request.headers()) {
         return (
             StatusCode::FORBIDDEN,
             "Only the dashboard's own pages may use it, at 127.0.0.1 or localhost.\n",

@@ -9,8 +9,8 @@ let playing;
 function slide(slider) {
   const step = /** @type {HTMLElement} */ (slider.closest(".step"));
   step.style.setProperty("--split", `${slider.value}%`);
-  for (const [nth, still] of [...step.querySelectorAll(".replay .terminal")].entries()) {
-    still.classList.toggle("shown", nth === slider.valueAsNumber);
+  for (const [nth, snapshot] of [...step.querySelectorAll(".replay .terminal")].entries()) {
+    snapshot.classList.toggle("shown", nth === slider.valueAsNumber);
   }
 }
 
@@ -22,8 +22,8 @@ function play(slider, nth) {
   clearTimeout(playing);
   slider.valueAsNumber = nth;
   slide(slider);
-  const times = [...(slider.closest(".step")?.querySelectorAll("[data-time]") ?? [])].map((still) =>
-    Number(still.getAttribute("data-time")),
+  const times = [...(slider.closest(".step")?.querySelectorAll("[data-time]") ?? [])].map(
+    (snapshot) => Number(snapshot.getAttribute("data-time")),
   );
   if (nth + 1 < times.length)
     playing = window.setTimeout(

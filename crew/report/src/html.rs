@@ -12,10 +12,10 @@ use crew_evidence::Context;
 use crew_evidence::record::{self, AttemptRecord, VerdictLine};
 use sha2::{Digest, Sha256};
 
-use self::attempt_view::{Body, tone};
+use self::attempt_view::{AttemptView, verdict_class};
 use crate::Report;
 use crate::attempt::Attempt;
-use crate::frames::Frames;
+use crate::image_store::ImageStore;
 
 /// Of the earlier attempts, so many are inside the file, and so many are listed.
 const MOST_HELD: usize = 5;
@@ -24,14 +24,14 @@ const SCRIPT: &str = include_str!("../page/report.js");
 
 #[derive(Template)]
 #[template(path = "report.html")]
-struct Page<'a> {
-    own: Body<'a>,
-    earlier: Vec<Earlier<'a>>,
+struct ReportPage<'a> {
+    own: AttemptView<'a>,
+    earlier: Vec<EarlierAttempt<'a>>,
 }
 
-struct Earlier<'a> {
+struct EarlierAttempt<'a> {
     line: &'a VerdictLine,
-    body: Option<Body<'a>>,
+    view: Option<AttemptView<'a>>,
     has_a_report: bool,
 }
 
@@ -63,26 +63,26 @@ pub fn write(
         .baseline
         .as_ref()
         .and_then(|baseline| AttemptRecord::read(baseline.location()).ok());
-    let mut frames = Frames::default();
-    let own = Body::of(attempt, String::new(), baseline.as_ref(), &mut frames);
+    let mut images = ImageStore::default();
+    let own = AttemptView::of(attempt, String::new(), baseline.as_ref(), &mut images);
     let mut earlier = Vec::new();
     for (nth, line) in lines.into_iter().enumerate() {
-        let body = held.get(nth).and_then(Option::as_ref).map(|held| {
+        let view = held.get(nth).and_then(Option::as_ref).map(|held| {
             let prefix = format!("verdict-{}-", line.seq);
-            Body::of(held, prefix, baseline.as_ref(), &mut frames)
+            AttemptView::of(held, prefix, baseline.as_ref(), &mut images)
         });
         let own_report = context.dir().join(format!("report-{}.html", line.attempt));
-        earlier.push(Earlier {
+        earlier.push(EarlierAttempt {
             line,
-            body,
+            view,
             has_a_report: own_report.exists(),
         });
     }
-    Page { own, earlier }.write_into(to)?;
-    frames.write(to)
+    ReportPage { own, earlier }.write_into(to)?;
+    images.write(to)
 }
 
-impl Page<'_> {
+impl ReportPage<'_> {
     fn script_hash() -> String {
         BASE64_STANDARD.encode(Sha256::digest(SCRIPT))
     }

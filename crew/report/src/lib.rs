@@ -1,14 +1,14 @@
 //! Reports, made from the record alone.
 
 mod attempt;
-mod frames;
+mod filmstrip;
 mod html;
+mod image_store;
 mod json;
 mod junit;
 mod markdown;
 mod outcome;
-mod strip;
-mod terminal;
+mod terminal_css;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -5,14 +5,14 @@
 
 use image::RgbaImage;
 
-use super::changes::Change;
+use super::changes::PixelChange;
 use crate::Area;
 use crate::canvas::{self, Colour};
 
 /// The distance between the two colours that lie furthest apart.
 const FURTHEST: f32 = 35_215.0;
 
-pub struct Eye<'a> {
+pub struct PixelComparer<'a> {
     images: [&'a RgbaImage; 2],
     least_distance: f32,
 }
@@ -22,7 +22,7 @@ fn difference(a: Colour, b: Colour, (x, y): (u32, u32)) -> [f32; 3] {
     if a[3] & b[3] == 255 {
         return [0, 1, 2].map(|channel| f32::from(a[channel]) - f32::from(b[channel]));
     }
-    let ground = [0, x ^ y, x / 2 + y].map(|parity| {
+    let background = [0, x ^ y, x / 2 + y].map(|parity| {
         if parity.is_multiple_of(2) {
             48.0
         } else {
@@ -30,7 +30,7 @@ fn difference(a: Colour, b: Colour, (x, y): (u32, u32)) -> [f32; 3] {
         }
     });
     let seen = |colour: Colour, channel: usize| {
-        (f32::from(colour[channel]) - ground[channel]) * f32::from(colour[3]) / 255.0
+        (f32::from(colour[channel]) - background[channel]) * f32::from(colour[3]) / 255.0
     };
     [0, 1, 2].map(|channel| seen(a, channel) - seen(b, channel))
 }
@@ -75,7 +75,7 @@ fn is_in_flat_colour(image: &RgbaImage, at: (u32, u32)) -> bool {
     alike.take(needed).count() == needed
 }
 
-impl<'a> Eye<'a> {
+impl<'a> PixelComparer<'a> {
     pub fn new(before: &'a RgbaImage, after: &'a RgbaImage, threshold: f64) -> Self {
         Self {
             images: [before, after],
@@ -84,7 +84,7 @@ impl<'a> Eye<'a> {
     }
 
     /// Empty if nothing in the row changed.
-    pub fn row(&self, y: u32, width: u32, ignored: &[Area]) -> Vec<Change> {
+    pub fn row(&self, y: u32, width: u32, ignored: &[Area]) -> Vec<PixelChange> {
         const RUN: usize = 16;
         let [before, after] = self.images.map(|image| {
             if y < image.height() {
@@ -96,9 +96,9 @@ impl<'a> Eye<'a> {
         if before == after {
             return Vec::new();
         }
-        let mut changes = vec![Change::None; width as usize];
+        let mut changes = vec![PixelChange::None; width as usize];
         let shared = before.len().min(after.len());
-        changes[shared..before.len().max(after.len())].fill(Change::Perceptible);
+        changes[shared..before.len().max(after.len())].fill(PixelChange::Perceptible);
         for (run, (before, after)) in before[..shared]
             .chunks(RUN)
             .zip(after[..shared].chunks(RUN))
@@ -109,33 +109,33 @@ impl<'a> Eye<'a> {
                 .zip(before.iter().zip(after))
                 .filter(|(_, (a, b))| a != b)
             {
-                changes[x] = self.judge(*a, *b, (x as u32, y));
+                changes[x] = self.classify(*a, *b, (x as u32, y));
             }
         }
         for area in ignored
             .iter()
             .filter(|area| (area.y..area.bottom()).contains(&y))
         {
-            changes[area.x as usize..area.right() as usize].fill(Change::None);
+            changes[area.x as usize..area.right() as usize].fill(PixelChange::None);
         }
         changes
     }
 
-    fn judge(&self, before: Colour, after: Colour, at: (u32, u32)) -> Change {
+    fn classify(&self, before: Colour, after: Colour, at: (u32, u32)) -> PixelChange {
         if distance(difference(before, after, at)) <= self.least_distance {
-            Change::Faint
+            PixelChange::Faint
         } else if self
             .images
             .iter()
-            .any(|image| self.softens_an_edge(image, at))
+            .any(|image| self.is_antialiased(image, at))
         {
-            Change::Antialiased
+            PixelChange::Antialiased
         } else {
-            Change::Perceptible
+            PixelChange::Perceptible
         }
     }
 
-    fn softens_an_edge(&self, image: &RgbaImage, at: (u32, u32)) -> bool {
+    fn is_antialiased(&self, image: &RgbaImage, at: (u32, u32)) -> bool {
         if is_in_flat_colour(image, at) {
             return false;
         }

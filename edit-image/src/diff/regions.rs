@@ -1,6 +1,6 @@
 //! Groups changed pixels into boxes.
 
-use super::changes::{Change, Changes};
+use super::changes::{Changes, PixelChange};
 use crate::Area;
 
 /// Changes in neighbouring cells of this size belong together, so the words of a line make one region.
@@ -17,7 +17,7 @@ pub fn of(changes: &Changes, most: usize) -> Vec<Area> {
             .enumerate()
             .filter(|(_, run)| run.iter().fold(0, |any, change| any | *change as u8) != 0)
         {
-            let is_changed = |change: &Change| *change != Change::None;
+            let is_changed = |change: &PixelChange| *change != PixelChange::None;
             let first = run.iter().position(is_changed).unwrap_or(0) as u32;
             let last = run.iter().rposition(is_changed).unwrap_or(0) as u32;
             let found = Area {
@@ -27,7 +27,7 @@ pub fn of(changes: &Changes, most: usize) -> Vec<Area> {
                 height: 1,
             };
             let cell = &mut cells[(y / CELL) as usize * columns + column];
-            *cell = Some(cell.map_or(found, |known| known.with(found)));
+            *cell = Some(cell.map_or(found, |known| known.union(found)));
         }
     }
     let mut regions = Vec::new();
@@ -42,7 +42,7 @@ pub fn of(changes: &Changes, most: usize) -> Vec<Area> {
                 .flat_map(|row| around(column, columns).map(move |column| (column, row)))
             {
                 if let Some(cell) = cells[row * columns + column].take() {
-                    region = region.with(cell);
+                    region = region.union(cell);
                     frontier.push((column, row));
                 }
             }
@@ -52,7 +52,11 @@ pub fn of(changes: &Changes, most: usize) -> Vec<Area> {
     regions.sort_by_key(|region| std::cmp::Reverse(region.pixels()));
     let mut kept: Vec<Area> = Vec::new();
     for region in regions {
-        if kept.len() < most && !kept.iter().any(|larger| region.within(*larger) == region) {
+        if kept.len() < most
+            && !kept
+                .iter()
+                .any(|larger| region.intersection(*larger) == region)
+        {
             kept.push(region);
         }
     }
@@ -71,15 +75,15 @@ mod tests {
 
         #[test]
         fn every_change_lies_in_a_region_and_every_region_is_tight(spots in prop::collection::vec((0..90u32, 0..70u32), 0..12)) {
-            let mut rows = vec![vec![Change::None; 90]; 70];
+            let mut rows = vec![vec![PixelChange::None; 90]; 70];
             for &(x, y) in &spots {
-                rows[y as usize][x as usize] = Change::Faint;
+                rows[y as usize][x as usize] = PixelChange::Faint;
             }
             let regions = of(&Changes { bounds: Area { x: 0, y: 0, width: 90, height: 70 }, rows }, 100);
             let pixels: Vec<Area> = spots.iter().map(|&(x, y)| Area { x, y, width: 1, height: 1 }).collect();
-            prop_assert!(pixels.iter().all(|pixel| regions.iter().any(|region| pixel.within(*region) == *pixel)));
+            prop_assert!(pixels.iter().all(|pixel| regions.iter().any(|region| pixel.intersection(*region) == *pixel)));
             for region in regions {
-                prop_assert_eq!(pixels.iter().copied().filter(|pixel| pixel.within(region) == *pixel).reduce(Area::with), Some(region));
+                prop_assert_eq!(pixels.iter().copied().filter(|pixel| pixel.intersection(region) == *pixel).reduce(Area::union), Some(region));
             }
         }
     }

@@ -4,10 +4,10 @@ use crew_evidence::Result;
 use image::RgbaImage;
 
 use super::Comparison;
-use super::changes::{Change, Changes};
-use crate::canvas::{self, Colour, INK, MARK, WHITE};
-use crate::exhibits::text_size;
-use crate::lettering::Lettering;
+use super::changes::{Changes, PixelChange};
+use crate::canvas::{self, Colour, HIGHLIGHT, TEXT_COLOUR, WHITE};
+use crate::text::TextRenderer;
+use crate::tiling::text_size;
 use crate::{Area, in_parallel};
 
 const MOST_PIXELS: u64 = 4_000_000;
@@ -25,7 +25,7 @@ pub fn draw(
     images: [&RgbaImage; 2],
     changes: &Changes,
     comparison: &Comparison,
-    lettering: &mut Lettering,
+    renderer: &mut TextRenderer,
 ) -> Result<RgbaImage> {
     let bounds = changes.bounds;
     let fits = |shrink: &u32| {
@@ -51,12 +51,12 @@ pub fn draw(
         .take(2)
         .map(|shift| format!("; {shift}"))
         .collect();
-    let headline = lettering.wrap(
+    let headline = renderer.wrap(
         &format!("{}{shifts}{scale}", comparison.headline()),
         size,
         width - 2 * gap,
     );
-    let line = lettering.wrap("Before", size, column).height() + gap / 4;
+    let line = renderer.wrap("Before", size, column).height() + gap / 4;
     let top = gap + headline.height() + gap / 2 + line;
     let mut height = top + bounds.height.div_ceil(shrink) + gap;
 
@@ -70,7 +70,7 @@ pub fn draw(
     }
     let mut crops = Vec::new();
     for (region, number) in largest {
-        let around = region.grown(CONTEXT).within(bounds);
+        let around = region.expanded(CONTEXT).intersection(bounds);
         let crop = Area {
             width: around.width.min(column),
             height: around.height.min(TALLEST_CROP),
@@ -87,27 +87,27 @@ pub fn draw(
     }
 
     let (sheet, overview) = in_parallel(
-        || canvas::sheet(width.into(), height.into()),
+        || canvas::blank(width.into(), height.into()),
         || panels(images, changes, bounds, shrink),
     );
     let mut sheet = sheet?;
-    lettering.draw(&mut sheet, &headline, gap, gap, INK);
+    renderer.draw(&mut sheet, &headline, gap, gap, TEXT_COLOUR);
     let left = |panel: u32| gap + panel * (column + gap);
     let mut caption = |sheet: &mut RgbaImage, text: &str, x, above: u32| {
-        let text = lettering.wrap(text, size, u32::MAX);
-        lettering.draw(sheet, &text, x, above - line, INK);
+        let text = renderer.wrap(text, size, u32::MAX);
+        renderer.draw(sheet, &text, x, above - line, TEXT_COLOUR);
     };
     for ((title, panel), index) in ["Before", "After", "Difference"]
         .into_iter()
         .zip(overview)
         .zip(0..)
     {
-        canvas::mount(&mut sheet, &panel, left(index), top);
+        canvas::paste_with_border(&mut sheet, &panel, left(index), top);
         caption(&mut sheet, title, left(index), top);
     }
     for (title, crop, y) in crops {
         for (panel, index) in panels(images, changes, crop, 1).iter().zip(0..) {
-            canvas::mount(&mut sheet, panel, left(index), y);
+            canvas::paste_with_border(&mut sheet, panel, left(index), y);
         }
         caption(&mut sheet, &title, gap, y);
     }
@@ -120,9 +120,9 @@ pub fn draw(
             width,
             height,
         };
-        lettering.mark(
+        renderer.mark(
             &mut sheet,
-            shown.grown(2),
+            shown.expanded(2),
             (comparison.regions.len() > 1).then_some(number),
             16.0,
         );
@@ -139,10 +139,10 @@ fn panels(
 ) -> [RgbaImage; 3] {
     let [before, after] = [before, after].map(|image| shrunk(image, part, shrink));
     let mut difference = RgbaImage::new(part.width.div_ceil(shrink), part.height.div_ceil(shrink));
-    let mut strongest = vec![Change::None; difference.width() as usize];
+    let mut strongest = vec![PixelChange::None; difference.width() as usize];
     for y in 0..difference.height() {
         // One changed pixel must show, however far the picture is shrunk.
-        strongest.fill(Change::None);
+        strongest.fill(PixelChange::None);
         for row in changes
             .rows
             .iter()
@@ -153,7 +153,7 @@ fn panels(
         {
             let blocks = row[part.x as usize..part.right() as usize].chunks(shrink as usize);
             for (known, block) in strongest.iter_mut().zip(blocks) {
-                *known = block.iter().copied().fold(*known, Change::max);
+                *known = block.iter().copied().fold(*known, PixelChange::max);
             }
         }
         let after_row = if y < after.height() {
@@ -165,15 +165,15 @@ fn panels(
             .iter()
             .map(|pixel| faded(*pixel))
             .chain(std::iter::repeat(WHITE));
-        for ((pixel, change), ground) in canvas::row_mut(&mut difference, y)
+        for ((pixel, change), background) in canvas::row_mut(&mut difference, y)
             .iter_mut()
             .zip(&strongest)
             .zip(faded)
         {
             *pixel = match change {
-                Change::None => ground,
-                Change::Faint | Change::Antialiased => [245, 179, 1, 255],
-                Change::Perceptible => MARK,
+                PixelChange::None => background,
+                PixelChange::Faint | PixelChange::Antialiased => [245, 179, 1, 255],
+                PixelChange::Perceptible => HIGHLIGHT,
             };
         }
     }
@@ -189,7 +189,7 @@ fn faded([red, green, blue, alpha]: Colour) -> Colour {
 
 /// Each pixel is the mean of its block. Of a large block, two rows stand for all.
 fn shrunk(image: &RgbaImage, part: Area, shrink: u32) -> RgbaImage {
-    let part = part.within(Area::of(image));
+    let part = part.intersection(Area::of(image));
     if shrink == 1 {
         return part.cut_from(image);
     }

@@ -67,12 +67,12 @@ impl Echoes {
         self.is_open = false;
     }
 
-    pub fn taken_from_screen(&self, screen: &str) -> String {
-        take(screen, self.lines.iter())
+    pub fn removed_from_screen(&self, screen: &str) -> String {
+        remove_echoes(screen, self.lines.iter())
     }
 
     /// Output since the input begins with its echo, and holds the prompt only where an editor draws the line again.
-    pub fn taken_from_output(&self, output: &str) -> String {
+    pub fn removed_from_output(&self, output: &str) -> String {
         let shares: Vec<Echo> = self
             .latest
             .iter()
@@ -93,13 +93,13 @@ impl Echoes {
                 .any(|line| line.prompt.trim().is_empty() && line.typed.ends_with(&share.typed))
         };
         let (first, rest) = output.split_at(output.find('\n').unwrap_or(output.len()));
-        let first = take(first, redrawn.clone().chain(shares.first()));
-        first + &take(rest, redrawn.chain(shares.iter().skip(1).filter(is_bare)))
+        let first = remove_echoes(first, redrawn.clone().chain(shares.first()));
+        first + &remove_echoes(rest, redrawn.chain(shares.iter().skip(1).filter(is_bare)))
     }
 }
 
 /// An echo with a prompt goes wherever it is. One with none goes once: a second copy is the program's, as from `cat`.
-fn take<'a>(text: &str, echoes: impl Iterator<Item = &'a Echo>) -> String {
+fn remove_echoes<'a>(text: &str, echoes: impl Iterator<Item = &'a Echo>) -> String {
     let mut lines: Vec<String> = text.split('\n').map(str::to_owned).collect();
     for echo in echoes {
         for line in &mut lines {
@@ -129,21 +129,22 @@ mod tests {
     fn only_the_echo_goes() {
         let count = |text: String| text.matches("hello").count();
         assert_eq!(
-            count(typed("", "hello").taken_from_output("hello\nhello\n")),
+            count(typed("", "hello").removed_from_output("hello\nhello\n")),
             1
         );
-        assert_eq!(count(typed("", "hello").taken_from_screen("hello\n")), 0);
+        assert_eq!(count(typed("", "hello").removed_from_screen("hello\n")), 0);
         assert_eq!(
-            count(typed("> ", "hello").taken_from_output("hello\n> hello\nno such command\n> ")),
+            count(typed("> ", "hello").removed_from_output("hello\n> hello\nno such command\n> ")),
             0
         );
         assert_eq!(
-            count(typed("> ", "hello").taken_from_output("> hello\nhello\n> ")),
+            count(typed("> ", "hello").removed_from_output("> hello\nhello\n> ")),
             1
         );
         assert_eq!(
             count(
-                typed("Find: [", "hello").taken_from_screen("│ Find: [hello   ] │\n│ hello.txt │")
+                typed("Find: [", "hello")
+                    .removed_from_screen("│ Find: [hello   ] │\n│ hello.txt │")
             ),
             1
         );

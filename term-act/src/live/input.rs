@@ -6,16 +6,16 @@ use crew_evidence::key::{Chord, Key};
 use crew_evidence::{Code, Failure, Result};
 use tracing::{debug, debug_span};
 
-use super::{Live, Turn};
-use crate::program::Discipline;
+use super::{LiveProgram, Operation};
+use crate::program::LineDiscipline;
 use crate::request::{Cell, Click, Input, Scroll, Wheel};
-use crate::screen::Mouse;
+use crate::screen::MouseEvent;
 
 /// A longer text goes at once, and not key by key.
 const MOST_KEYS: usize = 500;
 /// A terminal that collects lines drops what passes 4,095 bytes, so a longer line is handed over in pieces.
 const PIECE_OF_A_LINE: usize = 1000;
-const HAND_OVER: &[u8] = b"\x04";
+const FLUSH_LINE: &[u8] = b"\x04";
 
 /// The character that a key types, if it is no command.
 pub fn printable(chord: Chord) -> Option<char> {
@@ -25,48 +25,51 @@ pub fn printable(chord: Chord) -> Option<char> {
     }
 }
 
-fn unsent(what: &str, error: &std::io::Error) -> Failure {
+fn send_failure(what: &str, error: &std::io::Error) -> Failure {
     Code::NoTerminal.because(
         format!("cannot {what}: {}", crew_evidence::text::in_words(error)),
         "The program may have just ended; see `term-act screen`.",
     )
 }
 
-impl Live {
+impl LiveProgram {
     /// `is_secret` becomes false once it is known that no secret was given.
-    pub(super) fn give_input(
+    pub(super) fn send_input(
         &mut self,
         input: Input,
-        turn: &Turn,
+        operation: &Operation,
         is_secret: &mut bool,
     ) -> Result<()> {
         let _span = debug_span!("input").entered();
         match input {
             Input::Type(typing) => {
-                let text = turn.secret.or(typing.text.as_deref()).unwrap_or_default();
+                let text = operation
+                    .secret
+                    .or(typing.text.as_deref())
+                    .unwrap_or_default();
                 let mut text = text.replace("\r\n", "\n");
                 if typing.enter {
                     text.push('\n');
                 }
-                let is_marked = typing.secret || turn.secret.is_some();
-                *is_secret = self.type_lines(turn, &text, is_marked)?;
+                let is_marked = typing.secret || operation.secret.is_some();
+                *is_secret = self.type_lines(operation, &text, is_marked)?;
             }
-            Input::Paste(paste) => *is_secret = self.paste(turn, &paste.text)?,
-            Input::Press(press) => *is_secret = self.press(turn, &press.keys)?,
-            Input::Click(click) => self.click(turn, click)?,
-            Input::Scroll(scroll) => self.scroll(turn, scroll)?,
+            Input::Paste(paste) => *is_secret = self.paste(operation, &paste.text)?,
+            Input::Press(press) => *is_secret = self.press(operation, &press.keys)?,
+            Input::Click(click) => self.click(operation, click)?,
+            Input::Scroll(scroll) => self.scroll(operation, scroll)?,
             Input::Signal(signal) => {
                 self.mark_input();
                 self.program
                     .signal_foreground(signal.name.1)
-                    .map_err(|error| unsent("send the signal", &error))?;
+                    .map_err(|error| send_failure("send the signal", &error))?;
             }
             Input::Resize(resize) => {
                 self.drain();
-                self.tape.resize(resize.size);
+                self.output.resize(resize.size);
                 self.program
                     .resize(resize.size)
-                    .map_err(|error| unsent("resize the terminal", &error))?;
+                    .map_err(|error| send_failure("resize the terminal", &error))?;
             }
         }
         Ok(())
@@ -74,11 +77,11 @@ impl Live {
 
     fn mark_input(&mut self) {
         self.drain();
-        self.tape.mark_input();
+        self.output.mark_input();
     }
 
-    fn discipline(&self) -> Discipline {
-        self.program.discipline().unwrap_or(Discipline {
+    fn discipline(&self) -> LineDiscipline {
+        self.program.discipline().unwrap_or(LineDiscipline {
             by_line: false,
             echoes: false,
         })
@@ -89,46 +92,46 @@ impl Live {
     }
 
     fn send(&mut self, bytes: &[u8], is_secret: bool) {
-        self.tape.note_input(bytes, is_secret);
+        self.output.note_input(bytes, is_secret);
         self.program.send(bytes);
     }
 
     /// Notes text that is about to be sent. Returns whether it is a secret.
-    fn announce(&mut self, text: &str, is_marked: bool) -> bool {
+    fn note_typing(&mut self, text: &str, is_marked: bool) -> bool {
         let is_at_a_prompt = self.is_at_a_password_prompt();
         if is_marked || is_at_a_prompt {
             self.learn_password(text);
         }
-        self.tape
+        self.output
             .echoes
-            .typed(&self.tape.actual.screen.prompt(), text, !is_at_a_prompt);
+            .typed(&self.output.actual.screen.prompt(), text, !is_at_a_prompt);
         (is_marked || is_at_a_prompt) && !text.is_empty()
     }
 
     fn learn_password(&mut self, password: &str) {
         self.secrets.infer(password);
-        self.tape.mask_typing(password);
+        self.output.mask_typing(password);
     }
 
     /// Each line waits for its own prompt. Returns whether any was a secret.
-    fn type_lines(&mut self, turn: &Turn, text: &str, is_marked: bool) -> Result<bool> {
+    fn type_lines(&mut self, operation: &Operation, text: &str, is_marked: bool) -> Result<bool> {
         let mut has_a_secret = is_marked;
         for (index, line) in text.split_inclusive('\n').enumerate() {
-            self.await_listener(turn)?;
+            self.await_listener(operation)?;
             if index == 0 {
                 self.mark_input();
             }
             let (words, is_entered) = line
                 .strip_suffix('\n')
                 .map_or((line, false), |words| (words, true));
-            let is_secret = self.announce(words, is_marked);
+            let is_secret = self.note_typing(words, is_marked);
             has_a_secret |= is_secret;
             self.send_text(words, is_secret);
             if is_entered {
                 // A program that reads the text and its Enter together may take them for a paste.
-                self.settle(turn);
+                self.settle(operation);
                 self.send(b"\r", false);
-                self.tape.echoes.entered();
+                self.output.echoes.entered();
                 self.await_reading();
             }
         }
@@ -138,8 +141,8 @@ impl Live {
     fn send_text(&mut self, text: &str, is_secret: bool) {
         if self.discipline().by_line && text.len() > 4 * PIECE_OF_A_LINE {
             let pieces: Vec<&[u8]> = text.as_bytes().chunks(PIECE_OF_A_LINE).collect();
-            self.tape.note_input(text.as_bytes(), is_secret);
-            return self.program.send(&pieces.join(HAND_OVER));
+            self.output.note_input(text.as_bytes(), is_secret);
+            return self.program.send(&pieces.join(FLUSH_LINE));
         }
         // An editor that redraws at each key would show every beginning of a secret.
         let holds_a_secret = is_secret || !self.secrets.find(text).is_empty();
@@ -152,17 +155,17 @@ impl Live {
         }
     }
 
-    fn paste(&mut self, turn: &Turn, text: &str) -> Result<bool> {
-        self.await_listener(turn)?;
-        if !self.tape.actual.screen.brackets_pastes() {
-            return self.type_lines(turn, &text.replace("\r\n", "\n"), false);
+    fn paste(&mut self, operation: &Operation, text: &str) -> Result<bool> {
+        self.await_listener(operation)?;
+        if !self.output.actual.screen.brackets_pastes() {
+            return self.type_lines(operation, &text.replace("\r\n", "\n"), false);
         }
         self.mark_input();
         let mut lines = text.lines();
-        let is_secret = self.announce(lines.next().unwrap_or_default(), false);
+        let is_secret = self.note_typing(lines.next().unwrap_or_default(), false);
         for line in lines {
-            self.tape.echoes.entered();
-            self.tape.echoes.typed("", line, true);
+            self.output.echoes.entered();
+            self.output.echoes.typed("", line, true);
         }
         // The closing mark inside the text would turn the rest into keys.
         let body = text
@@ -173,27 +176,27 @@ impl Live {
         Ok(is_secret)
     }
 
-    fn press(&mut self, turn: &Turn, keys: &[Chord]) -> Result<bool> {
+    fn press(&mut self, operation: &Operation, keys: &[Chord]) -> Result<bool> {
         let mut has_a_secret = false;
         for (index, &chord) in keys.iter().enumerate() {
             if index > 0 {
-                self.settle(turn);
+                self.settle(operation);
             }
             let is_urgent =
                 chord.ctrl && matches!(chord.key, Key::Char('c' | 'C' | 'z' | 'Z' | '\\'));
             if !is_urgent {
-                self.await_listener(turn)?;
+                self.await_listener(operation)?;
             }
             if index == 0 {
                 self.mark_input();
             }
-            let bytes = self.tape.actual.screen.bytes_of(chord);
+            let bytes = self.output.actual.screen.bytes_of(chord);
             let is_secret = printable(chord).is_some() && self.is_at_a_password_prompt();
             if printable(chord).is_some() {
-                let prompt = self.tape.actual.screen.prompt();
-                self.tape.echoes.typed(&prompt, &bytes, !is_secret);
+                let prompt = self.output.actual.screen.prompt();
+                self.output.echoes.typed(&prompt, &bytes, !is_secret);
             } else {
-                self.tape.echoes.entered();
+                self.output.echoes.entered();
             }
             if is_secret && let Some(letter) = printable(chord) {
                 self.pressed_password.push(letter);
@@ -207,20 +210,20 @@ impl Live {
         Ok(has_a_secret)
     }
 
-    fn click(&mut self, turn: &Turn, click: &Click) -> Result<()> {
-        self.await_mouse(turn)?;
+    fn click(&mut self, operation: &Operation, click: &Click) -> Result<()> {
+        self.await_mouse(operation)?;
         let cell = match click.at {
             Some(cell) => cell,
-            None => self.find(turn, click.text.as_deref().unwrap_or_default())?,
+            None => self.find(operation, click.text.as_deref().unwrap_or_default())?,
         };
-        self.use_mouse(cell, &[Mouse::Press, Mouse::Release])?;
+        self.use_mouse(cell, &[MouseEvent::Press, MouseEvent::Release])?;
         self.last_click = Some(cell);
         Ok(())
     }
 
-    fn scroll(&mut self, turn: &Turn, scroll: &Scroll) -> Result<()> {
-        self.await_mouse(turn)?;
-        let size = self.tape.actual.screen.size();
+    fn scroll(&mut self, operation: &Operation, scroll: &Scroll) -> Result<()> {
+        self.await_mouse(operation)?;
+        let size = self.output.actual.screen.size();
         let last_click = self
             .last_click
             .filter(|cell| cell.column <= size.columns && cell.row <= size.rows);
@@ -229,17 +232,17 @@ impl Live {
             row: size.rows.div_ceil(2),
         });
         let event = if scroll.direction == Wheel::Up {
-            Mouse::WheelUp
+            MouseEvent::WheelUp
         } else {
-            Mouse::WheelDown
+            MouseEvent::WheelDown
         };
         self.use_mouse(cell, &vec![event; scroll.turns.unwrap_or(1).into()])
     }
 
-    fn await_mouse(&mut self, turn: &Turn) -> Result<()> {
-        let listened = self.await_listener(turn);
+    fn await_mouse(&mut self, operation: &Operation) -> Result<()> {
+        let listened = self.await_listener(operation);
         self.drain();
-        if !self.has_ended() && !self.tape.actual.screen.has_mouse() {
+        if !self.has_ended() && !self.output.actual.screen.has_mouse() {
             return Err(Code::Refused.because(
                 "the program has not turned the mouse on",
                 "Use the keyboard, with `press`.",
@@ -248,11 +251,11 @@ impl Live {
         listened
     }
 
-    fn use_mouse(&mut self, cell: Cell, events: &[Mouse]) -> Result<()> {
+    fn use_mouse(&mut self, cell: Cell, events: &[MouseEvent]) -> Result<()> {
         let out_of_reach = || {
             let error = format!(
                 "the mouse cannot report {cell} on this {} screen",
-                self.tape.actual.screen.size()
+                self.output.actual.screen.size()
             );
             Code::Refused.because(
                 error,
@@ -261,7 +264,7 @@ impl Live {
         };
         let reports: Option<Vec<Vec<u8>>> = events
             .iter()
-            .map(|event| self.tape.actual.screen.report(*event, cell))
+            .map(|event| self.output.actual.screen.mouse_report(*event, cell))
             .collect();
         let reports = reports.ok_or_else(out_of_reach)?;
         self.mark_input();
@@ -272,12 +275,12 @@ impl Live {
         Ok(())
     }
 
-    fn find(&mut self, turn: &Turn, text: &str) -> Result<Cell> {
+    fn find(&mut self, operation: &Operation, text: &str) -> Result<Cell> {
         loop {
-            match &self.tape.actual.screen.places_of(text)[..] {
+            match &self.output.actual.screen.places_of(text)[..] {
                 [only] => return Ok(*only),
-                [] if turn.stop_reason().is_some() || self.has_ended() => {
-                    let reason = turn.stop_reason().unwrap_or("the program ended");
+                [] if operation.stop_reason().is_some() || self.has_ended() => {
+                    let reason = operation.stop_reason().unwrap_or("the program ended");
                     debug!(reason, "the wait for the text to click ended");
                     return Err(Code::TargetMissing.because(
                         format!("\"{text}\" is not on the screen"),
@@ -285,7 +288,7 @@ impl Live {
                     ));
                 }
                 [] => {
-                    self.pump(Duration::from_millis(20));
+                    self.read_output(Duration::from_millis(20));
                 }
                 places => {
                     let listed: Vec<String> =

@@ -5,19 +5,19 @@ use std::time::Duration;
 use crew_evidence::Result;
 use tracing::{debug, debug_span};
 
-use super::{Live, Turn};
-use crate::expectation::{Recent, missed};
+use super::{LiveProgram, Operation};
+use crate::expectation::{RecentOutput, expectation_failure};
+use crate::reply::TerminalReply;
 use crate::request::{Then, Wait};
-use crate::shown::TerminalReply;
 
-impl Live {
-    pub(super) fn settle_and_expect(&mut self, then: &Then, turn: &Turn) -> Result<()> {
-        self.settle(turn);
+impl LiveProgram {
+    pub(super) fn settle_and_expect(&mut self, then: &Then, operation: &Operation) -> Result<()> {
+        self.settle(operation);
         let expected = &then.expect;
         if expected.is_empty() {
             return Ok(());
         }
-        self.until(turn, false, |recent, _| {
+        self.until(operation, false, |recent, _| {
             expected
                 .iter()
                 .filter(|text| !recent.has_gained(text))
@@ -26,35 +26,35 @@ impl Live {
         })
     }
 
-    pub(super) fn wait(&mut self, wait: &Wait, turn: &Turn) -> Result<()> {
+    pub(super) fn wait(&mut self, wait: &Wait, operation: &Operation) -> Result<()> {
         let folder = self.folder.clone();
         let secrets = self.secrets.clone();
         self.drain();
-        self.until(turn, true, |recent, shown| {
-            wait.unmet(recent, shown, [&folder, turn.folder], &secrets)
+        self.until(operation, true, |recent, reply| {
+            wait.unmet(recent, reply, [&folder, operation.folder], &secrets)
         })
     }
 
     /// Waits until nothing is unmet, and then for the rest of what came with it.
     fn until(
         &mut self,
-        turn: &Turn,
+        operation: &Operation,
         mut is_unsettled: bool,
-        unmet: impl Fn(&Recent, &TerminalReply) -> Vec<String>,
+        unmet: impl Fn(&RecentOutput, &TerminalReply) -> Vec<String>,
     ) -> Result<()> {
         let _span = debug_span!("expect").entered();
         loop {
             let stop_reason = if self.has_ended() {
                 Some("the program ended")
             } else {
-                turn.stop_reason()
+                operation.stop_reason()
             };
             if stop_reason.is_some() {
                 self.catch_up();
             }
-            let shown = self.shown(false);
-            let recent = self.tape.actual.recent(&self.tape.echoes);
-            let Some(failure) = missed(&unmet(&recent, &shown), &shown) else {
+            let reply = self.reply(false);
+            let recent = self.output.actual.recent(&self.output.echoes);
+            let Some(failure) = expectation_failure(&unmet(&recent, &reply), &reply) else {
                 debug!(reason = "every expectation is met", "the wait ended");
                 break;
             };
@@ -63,16 +63,16 @@ impl Live {
                 return Err(failure);
             }
             is_unsettled = true;
-            if !self.pump(Duration::from_millis(20)) {
+            if !self.read_output(Duration::from_millis(20)) {
                 self.catch_up();
             }
             // A flood is searched in large pieces, each well within what is remembered.
             for _ in 0..8 {
-                self.pump(Duration::ZERO);
+                self.read_output(Duration::ZERO);
             }
         }
         if is_unsettled {
-            self.settle(turn);
+            self.settle(operation);
         }
         Ok(())
     }

@@ -5,8 +5,8 @@ use std::path::Path;
 use crew_evidence::Severity;
 
 use crate::crash_signs::crash_in;
-use crate::run::Traces;
-use crate::shown::TerminalReply;
+use crate::reply::TerminalReply;
+use crate::run::OutputFacts;
 
 pub const UNKNOWN_FLAG: &str = "--no-such-flag-qz";
 
@@ -16,8 +16,8 @@ pub struct Invocation {
     pub line: String,
     /// Both streams.
     pub text: String,
-    pub shown: TerminalReply,
-    pub traces: Traces,
+    pub reply: TerminalReply,
+    pub facts: OutputFacts,
 }
 
 #[derive(Clone, Copy)]
@@ -40,17 +40,17 @@ pub enum Rule<'a> {
 
 impl Invocation {
     pub fn was_refused(&self) -> bool {
-        self.shown.exit_code.is_some_and(|code| code != 0)
+        self.reply.exit_code.is_some_and(|code| code != 0)
     }
 
     fn does_not_answer(&self) -> Option<String> {
-        match self.shown.exit_code {
+        match self.reply.exit_code {
             Some(0) if self.text.trim().is_empty() => Some("prints nothing".to_owned()),
-            Some(0) if self.shown.stdout.trim().is_empty() => {
+            Some(0) if self.reply.stdout.trim().is_empty() => {
                 Some("prints on stderr, not on stdout".to_owned())
             }
             Some(0) => None,
-            _ => Some(self.shown.past()),
+            _ => Some(self.reply.past()),
         }
     }
 }
@@ -73,14 +73,14 @@ impl Rule<'_> {
     }
 
     /// The rest of a sentence about the invocation, if it breaks this rule.
-    pub fn fault_in(self, run: &Invocation) -> Option<String> {
-        let say = |is_so: bool, fault: &str| is_so.then(|| fault.to_owned());
+    pub fn problem_in(self, run: &Invocation) -> Option<String> {
+        let say = |is_so: bool, problem: &str| is_so.then(|| problem.to_owned());
         match self {
             Self::Help | Self::Version | Self::ShortHelp => run.does_not_answer(),
             Self::SilentError | Self::SilentErrorInSubcommand
-                if !run.was_refused() && run.shown.signal.is_none() =>
+                if !run.was_refused() && run.reply.signal.is_none() =>
             {
-                Some(format!("takes an unknown flag, and {}", run.shown.past()))
+                Some(format!("takes an unknown flag, and {}", run.reply.past()))
             }
             // argparse and its kin name what is missing before what is unknown.
             Self::SilentError if run.text.contains("required") || run.text.contains("Missing") => {
@@ -93,20 +93,20 @@ impl Rule<'_> {
             Self::SilentErrorInSubcommand => {
                 say(run.text.trim().is_empty(), "fails without a word")
             }
-            Self::Crash if run.shown.signal.is_some() => Some(run.shown.past()),
+            Self::Crash if run.reply.signal.is_some() => Some(run.reply.past()),
             // Help may well quote a stack trace.
-            Self::Crash if !run.was_refused() => crash_in(&run.shown.stderr),
+            Self::Crash if !run.was_refused() => crash_in(&run.reply.stderr),
             Self::Crash => crash_in(&run.text),
             Self::PipedEscapes => say(
-                run.traces.has_escapes_in_stdout,
+                run.facts.has_escapes_in_stdout,
                 "writes escape codes into a pipe",
             ),
             Self::TerminalState => say(
-                !run.traces.left_amiss.is_empty(),
-                &format!("leaves {}", run.traces.left_amiss.join(" and ")),
+                !run.facts.unrestored_modes.is_empty(),
+                &format!("leaves {}", run.facts.unrestored_modes.join(" and ")),
             ),
             Self::UnstableOutput(first) => say(
-                first.shown.stdout != run.shown.stdout,
+                first.reply.stdout != run.reply.stdout,
                 "prints something else when it is run again",
             ),
             Self::MissingFile(path) if run.was_refused() => say(
@@ -119,15 +119,15 @@ impl Rule<'_> {
                 !path.exists(),
                 &format!(
                     "is given a file that does not exist, and {}",
-                    run.shown.past()
+                    run.reply.past()
                 ),
             ),
             Self::NoColor => say(
-                run.traces.has_colour,
+                run.facts.has_colour,
                 "is in colour although NO_COLOR is set",
             ),
             Self::ClosedPipe => say(
-                !run.shown.stderr.trim().is_empty(),
+                !run.reply.stderr.trim().is_empty(),
                 "complains when its reader has gone, as after `| head`",
             ),
         }

@@ -15,7 +15,7 @@ use crate::request::Size;
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u8)]
-pub enum Kind {
+pub enum EventKind {
     Stdout = b'o',
     Stderr = b'e',
     Input = b'i',
@@ -33,20 +33,20 @@ pub struct Header {
     pub piped: bool,
 }
 
-pub struct Raw {
+pub struct RawFile {
     name: String,
     path: PathBuf,
     file: BufWriter<Hashing<File>>,
     began: Instant,
     room: u64,
-    tail: VecDeque<(Kind, u64, Vec<u8>)>,
+    tail: VecDeque<(EventKind, u64, Vec<u8>)>,
     tail_room: i64,
     dropped: u64,
     /// The first write that failed. Output must be drained all the same, so it is reported at the end.
     outcome: io::Result<()>,
 }
 
-impl Raw {
+impl RawFile {
     pub fn create(step: &Step, slug: &str, size: Size, piped: bool, cap: u64) -> Result<Self> {
         let name = format!("{slug}.raw");
         let path = step.path(&name);
@@ -76,7 +76,7 @@ impl Raw {
         })
     }
 
-    pub fn add(&mut self, kind: Kind, bytes: &[u8]) {
+    pub fn add(&mut self, kind: EventKind, bytes: &[u8]) {
         let time = self.began.elapsed().as_micros() as u64;
         let (head, tail) =
             bytes.split_at(bytes.len().min(self.room.try_into().unwrap_or(usize::MAX)));
@@ -113,7 +113,7 @@ impl Raw {
             && let Some((_, time, _)) = tail.front()
         {
             self.write(
-                Kind::Gap,
+                EventKind::Gap,
                 *time,
                 format!("{} bytes dropped", self.dropped).as_bytes(),
             );
@@ -137,14 +137,14 @@ impl Raw {
         }))
     }
 
-    fn write(&mut self, kind: Kind, time: u64, bytes: &[u8]) {
+    fn write(&mut self, kind: EventKind, time: u64, bytes: &[u8]) {
         if self.outcome.is_ok() && !bytes.is_empty() {
             self.outcome = write_event(&mut self.file, kind, time, bytes);
         }
     }
 }
 
-fn write_event(to: &mut impl Write, kind: Kind, time: u64, bytes: &[u8]) -> io::Result<()> {
+fn write_event(to: &mut impl Write, kind: EventKind, time: u64, bytes: &[u8]) -> io::Result<()> {
     to.write_all(&[kind as u8])?;
     to.write_all(&time.to_le_bytes())?;
     to.write_all(&(bytes.len() as u32).to_le_bytes())?;
@@ -152,7 +152,7 @@ fn write_event(to: &mut impl Write, kind: Kind, time: u64, bytes: &[u8]) -> io::
 }
 
 /// Its kind, its microseconds and its bytes.
-pub type Event<'a> = (Kind, u64, &'a [u8]);
+pub type Event<'a> = (EventKind, u64, &'a [u8]);
 
 /// A raw file's header and events. An event that was cut off is left out.
 pub fn parse(file: &[u8]) -> Option<(Header, impl Iterator<Item = Event<'_>>)> {
@@ -164,11 +164,11 @@ pub fn parse(file: &[u8]) -> Option<(Header, impl Iterator<Item = Event<'_>>)> {
         let (bytes, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
         rest = after;
         let kind = [
-            Kind::Stdout,
-            Kind::Stderr,
-            Kind::Input,
-            Kind::Resize,
-            Kind::Gap,
+            EventKind::Stdout,
+            EventKind::Stderr,
+            EventKind::Input,
+            EventKind::Resize,
+            EventKind::Gap,
         ]
         .into_iter()
         .find(|kind| *kind as u8 == code)?;

@@ -10,7 +10,7 @@ use crew_evidence::{IoContext, Result};
 
 use super::Spool;
 
-const CUT: &str =
+const CUT_NOTICE: &str =
     "--- end\nstatus: cut short: the driver was killed before the program's end was recorded\n";
 
 pub struct Transcript {
@@ -65,7 +65,7 @@ impl Transcript {
 
     /// Puts on disk all that is written, then what is known `so_far`, which the next write replaces.
     pub fn leave_open(&mut self, so_far: &str) -> Result<()> {
-        self.end_with(&format!("{so_far}{CUT}"))
+        self.end_with(&format!("{so_far}{CUT_NOTICE}"))
             .or_cannot("write", &self.path)
     }
 

@@ -6,26 +6,26 @@ use crew_evidence::argument::Seconds;
 use crew_evidence::text::clipped;
 use crew_evidence::{Code, Failure};
 
+use crate::reply::{Ended, TerminalReply};
 use crate::request::Run;
-use crate::shown::{Ended, TerminalReply};
 
 pub fn time_limit(request: &Run) -> Duration {
     Seconds::or(request.timeout, 60)
 }
 
 /// `unmet` names the expected texts and files that did not come.
-pub fn failure_of(request: &Run, shown: &TerminalReply, mut unmet: Vec<String>) -> Option<Failure> {
+pub fn failure_of(request: &Run, reply: &TerminalReply, mut unmet: Vec<String>) -> Option<Failure> {
     let last_line = |text: &str| {
         text.lines()
             .rfind(|line| !line.trim().is_empty())
             .map(|line| clipped(line.trim(), 200).into_owned())
     };
     if let Some(code) = request.expect_exit
-        && shown.exit_code != Some(code.into())
+        && reply.exit_code != Some(code.into())
     {
         unmet.push(format!("exit status {code}"));
     }
-    match shown.ended {
+    match reply.ended {
         Some(Ended::Timeout) => {
             let error = format!(
                 "it was still running after {} s",
@@ -37,7 +37,7 @@ pub fn failure_of(request: &Run, shown: &TerminalReply, mut unmet: Vec<String>) 
             ))
         }
         Some(Ended::WaitingForInput) => {
-            let prompt = last_line(&shown.screen)
+            let prompt = last_line(&reply.screen)
                 .map_or(", and has shown no prompt".to_owned(), |prompt| {
                     format!(" at \"{prompt}\"")
                 });
@@ -46,13 +46,13 @@ pub fn failure_of(request: &Run, shown: &TerminalReply, mut unmet: Vec<String>) 
         }
         _ if unmet.is_empty() => None,
         _ => {
-            let said = last_line(&shown.stderr)
-                .or_else(|| last_line(&shown.stdout))
+            let said = last_line(&reply.stderr)
+                .or_else(|| last_line(&reply.stdout))
                 .map_or("no output".to_owned(), |line| format!("\"{line}\""));
             let error = format!(
                 "expected {}; it {} with {said}",
                 unmet.join(" and "),
-                shown.past()
+                reply.past()
             );
             Some(Code::ExpectationMissed.because(
                 error,

@@ -10,77 +10,77 @@ use crew_evidence::{Result, Secrets};
 use crew_process::Attention;
 use tracing::{debug, debug_span};
 
-use crate::flow::Flow;
+use crate::plain_text::PlainText;
 use crate::program::{Program, Stream};
-use crate::recording::{Kind, Raw, Spool, Transcript, for_a_screen};
+use crate::recording::{EventKind, RawFile, Spool, Transcript, with_carriage_returns};
+use crate::reply::{CUT_NOTICE, Ended, REPLY_CHARACTERS, TerminalReply};
 use crate::request::Run;
 use crate::screen::Screen;
-use crate::shown::{CUT, Ended, REPLY_SHARE, TerminalReply};
 use crate::utf8::Decoder;
 
-const GLANCE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// One stream on its way from bytes to the transcript.
 struct Channel {
     mask: MaskedStream,
-    masked: PlainText,
+    masked: TextStream,
     spool: Spool,
     /// With its secrets. It is only searched for the expected texts.
-    actual: PlainText,
+    actual: TextStream,
     /// The end of the actual text so far, in case an expected text begins there.
     overlap: String,
 }
 
-struct PlainText {
+struct TextStream {
     decoder: Decoder,
-    flow: Flow,
+    plain: PlainText,
 }
 
 pub struct Recorder {
-    raw: Raw,
+    raw: RawFile,
     pub screen: Screen,
     is_piped: bool,
     /// Stdout, then stderr.
     channels: [Channel; 2],
     unseen: Vec<String>,
-    pub traces: Traces,
+    pub facts: OutputFacts,
 }
 
 /// What `probe` judges a run by, besides its reply.
 #[derive(Default)]
-pub struct Traces {
+pub struct OutputFacts {
     pub has_escapes_in_stdout: bool,
     pub has_colour: bool,
-    pub left_amiss: Vec<&'static str>,
+    pub unrestored_modes: Vec<&'static str>,
 }
 
 impl Recorder {
     pub fn new(request: &Run, step: &Step, transcript: &Path, secrets: &Secrets) -> Result<Self> {
         let size = request.launch.size.unwrap_or_default();
         let cap = request.launch.max_output.unwrap_or_default().0;
-        let plain_text = || PlainText {
+        let text_stream = || TextStream {
             decoder: Decoder::default(),
-            flow: if request.pipe {
-                Flow::unwrapped()
+            plain: if request.pipe {
+                PlainText::unwrapped()
             } else {
-                Flow::new(size)
+                PlainText::new(size)
             },
         };
         let channel = || Channel {
             mask: MaskedStream::new(secrets),
-            masked: plain_text(),
-            actual: plain_text(),
+            masked: text_stream(),
+            actual: text_stream(),
             spool: Spool::new(cap, transcript.parent().unwrap_or(transcript)),
             overlap: String::new(),
         };
-        let raw = Raw::create(step, &request.launch.slug(), size, request.pipe, cap)?;
+        let raw = RawFile::create(step, &request.launch.slug(), size, request.pipe, cap)?;
         Ok(Self {
             raw,
             screen: Screen::new(size),
             is_piped: request.pipe,
             channels: [channel(), channel()],
             unseen: request.expect.clone(),
-            traces: Traces::default(),
+            facts: OutputFacts::default(),
         })
     }
 
@@ -96,7 +96,7 @@ impl Recorder {
         let mut saved_at = Instant::now();
         let mut idle_since = None;
         loop {
-            let has_read = program.read(GLANCE, |stream, bytes| self.take(stream, bytes));
+            let has_read = program.read(POLL_INTERVAL, |stream, bytes| self.feed(stream, bytes));
             if program.status().is_some() {
                 debug!(reason = "the program ended", "the wait ended");
                 return Ok(None);
@@ -119,8 +119,8 @@ impl Recorder {
                 is_saved = true;
                 saved_at = Instant::now();
             }
-            if !has_read && let Some(patience) = patience_with(program.attention()) {
-                if idle_since.get_or_insert_with(Instant::now).elapsed() >= patience {
+            if !has_read && let Some(max_wait) = idle_time_needed(program.attention()) {
+                if idle_since.get_or_insert_with(Instant::now).elapsed() >= max_wait {
                     debug!(
                         reason = "the program is waiting for input",
                         "the wait ended"
@@ -138,33 +138,34 @@ impl Recorder {
     }
 
     /// Returns the answers to any queries in it.
-    pub fn take(&mut self, stream: Stream, bytes: &[u8]) -> String {
+    pub fn feed(&mut self, stream: Stream, bytes: &[u8]) -> String {
         let channel = &mut self.channels[usize::from(stream != Stream::Out)];
         if !self.unseen.is_empty() {
             let text = channel
                 .actual
-                .flow
+                .plain
                 .feed(&channel.actual.decoder.decode(bytes));
             channel.search(&text, &mut self.unseen);
         }
         let masked = channel.mask.feed(bytes);
-        self.take_masked(stream, &masked)
+        self.feed_masked(stream, &masked)
     }
 
-    fn take_masked(&mut self, stream: Stream, bytes: &[u8]) -> String {
+    fn feed_masked(&mut self, stream: Stream, bytes: &[u8]) -> String {
         let kind = match stream {
-            Stream::Out => Kind::Stdout,
-            Stream::Err => Kind::Stderr,
+            Stream::Out => EventKind::Stdout,
+            Stream::Err => EventKind::Stderr,
         };
         self.raw.add(kind, bytes);
         let channel = self.channel(stream);
         let text = channel.masked.decoder.decode(bytes);
-        channel.spool.add(&channel.masked.flow.feed(&text));
+        channel.spool.add(&channel.masked.plain.feed(&text));
         if stream == Stream::Out && bytes.contains(&0x1b) {
-            self.traces.has_escapes_in_stdout = true;
-            self.traces.has_colour |= sets_a_colour(&text);
+            self.facts.has_escapes_in_stdout = true;
+            self.facts.has_colour |= sets_a_colour(&text);
         }
-        self.screen.feed(&for_a_screen(&text, self.is_piped))
+        self.screen
+            .feed(&with_carriage_returns(&text, self.is_piped))
     }
 
     /// A program that has paused may be waiting for the answer to a query that the mask holds back.
@@ -173,22 +174,22 @@ impl Recorder {
         for stream in [Stream::Out, Stream::Err] {
             if self.channel(stream).mask.held().contains(&0x1b) {
                 let held = self.channel(stream).mask.release();
-                answers += &self.take_masked(stream, &held);
+                answers += &self.feed_masked(stream, &held);
             }
         }
         answers
     }
 
-    pub fn take_the_last(&mut self) {
+    pub fn flush_masks(&mut self) {
         for stream in [Stream::Out, Stream::Err] {
             let held = self.channel(stream).mask.finish();
-            self.take_masked(stream, &held);
+            self.feed_masked(stream, &held);
         }
     }
 
     fn so_far(&self) -> String {
         let section = |(name, channel): (&str, &Channel)| {
-            let text = channel.spool.ends() + &channel.masked.flow.rest();
+            let text = channel.spool.ends() + &channel.masked.plain.rest();
             let excerpt = cut_in_the_middle(&text, 16_000, "[…]");
             format!("--- {name}\n{}\n", excerpt.trim_end())
         };
@@ -202,7 +203,7 @@ impl Recorder {
     /// Writes both streams to the transcript and the reply. Returns the expected texts that never came.
     pub fn finish(
         self,
-        shown: &mut TerminalReply,
+        reply: &mut TerminalReply,
         transcript: &mut Transcript,
         step: &mut Step,
     ) -> Result<Vec<String>> {
@@ -214,12 +215,13 @@ impl Recorder {
         } = self;
         let _span = debug_span!("finish").entered();
         let write = || -> Result<()> {
-            let names = [("stdout", &mut shown.stdout), ("stderr", &mut shown.stderr)];
+            let names = [("stdout", &mut reply.stdout), ("stderr", &mut reply.stderr)];
             for (mut channel, (name, excerpt)) in channels.into_iter().zip(names) {
                 channel.spool.add(&channel.masked.finish());
                 let rest = channel.actual.finish();
                 channel.search(&rest, &mut unseen);
-                *excerpt = cut_in_the_middle(&channel.spool.ends(), REPLY_SHARE, CUT).into_owned();
+                *excerpt = cut_in_the_middle(&channel.spool.ends(), REPLY_CHARACTERS, CUT_NOTICE)
+                    .into_owned();
                 transcript.write_section(name, channel.spool)?;
             }
             Ok(())
@@ -234,16 +236,16 @@ impl Recorder {
             (dropped, written)
         });
         if let Some(note) = dropped? {
-            shown.notes.push(note);
+            reply.notes.push(note);
         }
         written?;
         Ok(unseen)
     }
 }
 
-impl PlainText {
+impl TextStream {
     fn finish(&mut self) -> String {
-        self.flow.feed(&self.decoder.finish()) + &self.flow.rest()
+        self.plain.feed(&self.decoder.finish()) + &self.plain.rest()
     }
 }
 
@@ -270,7 +272,7 @@ fn sets_a_colour(text: &str) -> bool {
 }
 
 /// How long a program must stay like this before it is taken to wait for input. None if it may go on by itself.
-fn patience_with(attention: Attention) -> Option<Duration> {
+fn idle_time_needed(attention: Attention) -> Option<Duration> {
     let listener = attention.listener.filter(|listener| {
         listener
             .timeout

@@ -7,7 +7,7 @@ use super::Screen;
 use crate::request::Cell;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mouse {
+pub enum MouseEvent {
     Press,
     Release,
     WheelUp,
@@ -66,7 +66,7 @@ impl Screen {
     }
 
     /// None for a cell that is off the screen, or that the program's encoding has no room for.
-    pub fn report(&self, event: Mouse, Cell { column, row }: Cell) -> Option<Vec<u8>> {
+    pub fn mouse_report(&self, event: MouseEvent, Cell { column, row }: Cell) -> Option<Vec<u8>> {
         let mode = self.terminal.mode();
         let size = self.size();
         let is_sgr = mode.contains(TermMode::SGR_MOUSE);
@@ -74,13 +74,17 @@ impl Screen {
             return None;
         }
         let button = match event {
-            Mouse::Release if !is_sgr => 3,
-            Mouse::Press | Mouse::Release => 0,
-            Mouse::WheelUp => 64,
-            Mouse::WheelDown => 65,
+            MouseEvent::Release if !is_sgr => 3,
+            MouseEvent::Press | MouseEvent::Release => 0,
+            MouseEvent::WheelUp => 64,
+            MouseEvent::WheelDown => 65,
         };
         if is_sgr {
-            let end = if event == Mouse::Release { 'm' } else { 'M' };
+            let end = if event == MouseEvent::Release {
+                'm'
+            } else {
+                'M'
+            };
             return Some(format!("\x1b[<{button};{column};{row}{end}").into());
         }
         let numbers = [button, column, row].map(|number| number + 32).into_iter();

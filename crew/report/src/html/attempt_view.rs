@@ -5,48 +5,48 @@ use crew_evidence::record::{AttemptRecord, Capture, Mark, Run, Verdict};
 use crew_evidence::{Finding, Surface};
 
 use super::baseline;
-use super::step_view::{Cell, TextOrError, is_a_sheet, text_of};
+use super::step_view::{StepView, TextOrError, is_a_sheet, text_of};
 use crate::attempt::Attempt;
-use crate::frames::{Frames, Shown};
-use crate::strip;
+use crate::filmstrip;
+use crate::image_store::{ImageOrError, ImageStore};
 
 #[derive(Template)]
 #[template(path = "attempt.html")]
-pub struct Body<'a> {
+pub struct AttemptView<'a> {
     pub attempt: &'a Attempt,
     /// Keeps the ids of its steps apart from another attempt's.
     prefix: String,
     findings: Vec<FindingGroup<'a>>,
-    journeys: Vec<Journey<'a>>,
+    journeys: Vec<JourneyView<'a>>,
     logs: Vec<TextOrError>,
 }
 
 /// The findings of one step and severity, with the step's sheet of crops.
-type FindingGroup<'a> = (&'a [Finding], Option<Shown>);
+type FindingGroup<'a> = (&'a [Finding], Option<ImageOrError>);
 
-struct Journey<'a> {
+struct JourneyView<'a> {
     /// Those that count. An attempt that was made step by step has none.
     runs: Vec<&'a Run>,
-    rows: Vec<Vec<Cell<'a>>>,
+    rows: Vec<Vec<StepView<'a>>>,
 }
 
-impl<'a> Body<'a> {
+impl<'a> AttemptView<'a> {
     /// `elsewhere` is a baseline that was captured in an attempt of its own.
     pub fn of(
         attempt: &'a Attempt,
         prefix: String,
         elsewhere: Option<&'a AttemptRecord>,
-        frames: &mut Frames<'a>,
+        images: &mut ImageStore<'a>,
     ) -> Self {
         let record = &attempt.record;
-        let findings = finding_groups(attempt, frames);
+        let findings = finding_groups(attempt, images);
         let runs: Vec<&Run> = attempt.counted_runs().collect();
         let mut journeys = Vec::new();
         for runs in runs.chunk_by(|a, b| a.journey == b.journey && a.viewport != b.viewport) {
-            journeys.push(Journey::of(attempt, runs.to_vec(), elsewhere, frames));
+            journeys.push(JourneyView::of(attempt, runs.to_vec(), elsewhere, images));
         }
         if journeys.is_empty() && !record.captures.is_empty() {
-            journeys.push(Journey::of(attempt, Vec::new(), elsewhere, frames));
+            journeys.push(JourneyView::of(attempt, Vec::new(), elsewhere, images));
         }
         let mut logs = Vec::new();
         if let Some(judgement) = attempt.judgement() {
@@ -62,7 +62,7 @@ impl<'a> Body<'a> {
     }
 
     /// An error that the verdict let pass, such as a 401 before signing in, must not look like a defect.
-    fn error_tone(&self) -> &'static str {
+    fn error_class(&self) -> &'static str {
         let has_passed = self
             .attempt
             .verdict()
@@ -77,7 +77,7 @@ impl<'a> Body<'a> {
 }
 
 /// A step's sheet goes with the first of its groups that points at a place.
-fn finding_groups<'a>(attempt: &'a Attempt, frames: &mut Frames<'a>) -> Vec<FindingGroup<'a>> {
+fn finding_groups<'a>(attempt: &'a Attempt, images: &mut ImageStore<'a>) -> Vec<FindingGroup<'a>> {
     let record = &attempt.record;
     let mut pictured = Vec::new();
     let mut groups = Vec::new();
@@ -92,20 +92,20 @@ fn finding_groups<'a>(attempt: &'a Attempt, frames: &mut Frames<'a>) -> Vec<Find
             && let Some(file) = capture.files.iter().find(|file| is_a_sheet(file))
         {
             pictured.push(finding.step);
-            sheet = Some(frames.add(record, file));
+            sheet = Some(images.add(record, file));
         }
         groups.push((group, sheet));
     }
     groups
 }
 
-impl<'a> Journey<'a> {
+impl<'a> JourneyView<'a> {
     /// With no runs, it has every step of the attempt.
     fn of(
         attempt: &'a Attempt,
         runs: Vec<&'a Run>,
         elsewhere: Option<&'a AttemptRecord>,
-        frames: &mut Frames<'a>,
+        images: &mut ImageStore<'a>,
     ) -> Self {
         let record = &attempt.record;
         let steps = record.captures.iter().filter(|capture| {
@@ -115,9 +115,9 @@ impl<'a> Journey<'a> {
                     .any(|run| run.steps.binary_search(&capture.step).is_ok())
         });
         let mut view_of = |capture: &'a Capture| {
-            let mut view = Cell::of(record, capture, frames);
+            let mut view = StepView::of(record, capture, images);
             if let Some((record, old)) = baseline::same_step(attempt, elsewhere, capture) {
-                view.before = Some(Box::new(Cell::of(record, old, frames)));
+                view.before = Some(Box::new(StepView::of(record, old, images)));
             }
             // The `checks` judge's observations only repeat what is shown beside them.
             if attempt.judgement().is_none() {
@@ -125,7 +125,7 @@ impl<'a> Journey<'a> {
             }
             view
         };
-        let rows = strip::rows(steps)
+        let rows = filmstrip::rows(steps)
             .into_iter()
             .map(|row| row.into_iter().map(&mut view_of).collect())
             .collect();
@@ -134,7 +134,7 @@ impl<'a> Journey<'a> {
 }
 
 /// The CSS class that colours it.
-pub fn tone(verdict: &Verdict) -> &'static str {
+pub fn verdict_class(verdict: &Verdict) -> &'static str {
     match verdict {
         Verdict::Pass => "pass",
         Verdict::Fail => "fail",
@@ -142,7 +142,7 @@ pub fn tone(verdict: &Verdict) -> &'static str {
     }
 }
 
-fn mark_tone(mark: &Mark) -> &'static str {
+fn mark_class(mark: &Mark) -> &'static str {
     match mark {
         Mark::Pass => "pass",
         Mark::Fail => "fail",

@@ -3,8 +3,8 @@
 use crew_evidence::record::{AttemptRecord, Capture};
 
 use crate::attempt::Attempt;
+use crate::filmstrip::page;
 use crate::outcome::viewport;
-use crate::strip::page;
 
 /// From the attempt's own baseline runs, else from the attempt `elsewhere`. Also returns the record that holds it.
 pub fn same_step<'a>(

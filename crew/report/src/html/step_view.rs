@@ -2,11 +2,11 @@
 
 use crew_evidence::record::{AttemptRecord, Capture, FileKind, HashedFile};
 use crew_evidence::text::{cut_in_the_middle, escape_controls};
-use term_act::Still;
+use term_act::ScreenSnapshot;
 
-use crate::frames::{Frame, Frames, Shown};
+use crate::filmstrip;
+use crate::image_store::{EmbeddedImage, ImageOrError, ImageStore};
 use crate::outcome::{self, StepOutcome};
-use crate::strip;
 
 /// Characters of a transcript or a log. The whole stays in the record.
 const LONGEST_TEXT: usize = 40_000;
@@ -16,14 +16,14 @@ const LARGEST_RAW_FILE: u64 = 1 << 22;
 /// A file's text, or why it cannot be shown.
 pub type TextOrError = Result<String, String>;
 
-pub struct Cell<'a> {
+pub struct StepView<'a> {
     pub capture: &'a Capture,
     pub outcome: StepOutcome,
     pub observation: &'a str,
-    pub frames: Vec<Shown>,
+    pub frames: Vec<ImageOrError>,
     /// The same step on the baseline.
-    pub before: Option<Box<Cell<'a>>>,
-    pub stills: Vec<Still>,
+    pub before: Option<Box<StepView<'a>>>,
+    pub snapshots: Vec<ScreenSnapshot>,
     pub transcript: Option<TextOrError>,
 }
 
@@ -41,16 +41,16 @@ pub fn is_a_sheet(file: &HashedFile) -> bool {
     file.kind == FileKind::Frame && file.path.contains("-inspect-")
 }
 
-fn terminal_screens(record: &AttemptRecord, capture: &Capture) -> Option<Vec<Still>> {
+fn terminal_screens(record: &AttemptRecord, capture: &Capture) -> Option<Vec<ScreenSnapshot>> {
     let file = capture.file(FileKind::Raw)?;
     if record.folder.join(&file.path).metadata().ok()?.len() >= LARGEST_RAW_FILE {
         return None;
     }
-    term_act::stills(&record.content(file).ok()?, capture.action == "start")
+    term_act::screen_snapshots(&record.content(file).ok()?, capture.action == "start")
 }
 
-impl<'a> Cell<'a> {
-    pub fn of(record: &'a AttemptRecord, capture: &'a Capture, store: &mut Frames<'a>) -> Self {
+impl<'a> StepView<'a> {
+    pub fn of(record: &'a AttemptRecord, capture: &'a Capture, store: &mut ImageStore<'a>) -> Self {
         let own = capture.files.iter().filter(|file| {
             file.kind == FileKind::Frame && (capture.action == "inspect" || !is_a_sheet(file))
         });
@@ -60,7 +60,7 @@ impl<'a> Cell<'a> {
             observation: "",
             frames: own.map(|file| store.add(record, file)).collect(),
             before: None,
-            stills: terminal_screens(record, capture).unwrap_or_default(),
+            snapshots: terminal_screens(record, capture).unwrap_or_default(),
             transcript: capture
                 .file(FileKind::Transcript)
                 .map(|file| text_of(record, file)),
@@ -73,16 +73,16 @@ impl<'a> Cell<'a> {
 
     /// Its command line, without what the report says elsewhere.
     pub fn line(&self) -> String {
-        let line = strip::without_viewport(self.capture);
+        let line = filmstrip::without_viewport(self.capture);
         if self.capture.action == "open" {
-            line.replacen(&self.capture.subject, &strip::page(self.capture), 1)
+            line.replacen(&self.capture.subject, &filmstrip::page(self.capture), 1)
         } else {
             line
         }
     }
 
     /// The baseline's frame, if it differs from this step's own.
-    pub fn frame_before(&self) -> Option<&Frame> {
+    pub fn frame_before(&self) -> Option<&EmbeddedImage> {
         let own = self.frames.first()?.as_ref().ok()?;
         let old = self.before.as_ref()?.frames.first()?.as_ref().ok()?;
         (own.id != old.id).then_some(old)

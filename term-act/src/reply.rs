@@ -11,12 +11,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::crash_signs::crash_in;
+use crate::file_watcher::FileChanges;
 use crate::screen::{Cursor, Screen, Style};
-use crate::watch::FileChanges;
 
 /// Characters of each stream in a reply.
-pub const REPLY_SHARE: usize = 8_000;
-pub const CUT: &str = "[… cut here; the transcript has the rest …]";
+pub const REPLY_CHARACTERS: usize = 8_000;
+pub const CUT_NOTICE: &str = "[… cut here; the transcript has the rest …]";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -5,9 +5,9 @@ use crew_evidence::secrets::{MASK, MaskedStream};
 use crew_evidence::{Result, Secrets};
 
 use super::echo::Echoes;
-use crate::expectation::Recent;
-use crate::flow::Flow;
-use crate::recording::{Kind, Raw, Spool, Transcript};
+use crate::expectation::RecentOutput;
+use crate::plain_text::PlainText;
+use crate::recording::{EventKind, RawFile, Spool, Transcript};
 use crate::request::{Launch, Size};
 use crate::screen::Screen;
 use crate::utf8::Decoder;
@@ -15,15 +15,15 @@ use crate::utf8::Decoder;
 /// Of the output since the last input, so many bytes can be searched.
 const REMEMBERED: usize = 1 << 20;
 
-pub struct Tape {
+pub struct OutputSink {
     /// With its secrets. It is for deciding, and must never be shown.
     pub actual: View,
     pub masked: View,
     pub echoes: Echoes,
-    raw: Raw,
+    raw: RawFile,
     mask: MaskedStream,
     /// All of the masked output, on its way to the transcript.
-    whole_text: Flow,
+    whole_text: PlainText,
     spool: Spool,
 }
 
@@ -31,7 +31,7 @@ pub struct Tape {
 pub struct View {
     pub screen: Screen,
     decoder: Decoder,
-    flow: Flow,
+    plain: PlainText,
     since_input: String,
     indent: String,
     screen_before_input: String,
@@ -42,7 +42,7 @@ impl View {
         Self {
             screen: Screen::new(size),
             decoder: Decoder::default(),
-            flow: Flow::new(size),
+            plain: PlainText::new(size),
             since_input: String::new(),
             indent: String::new(),
             screen_before_input: String::new(),
@@ -52,7 +52,7 @@ impl View {
     /// Returns the answers to any queries in the text.
     fn draw(&mut self, text: &str) -> String {
         let since = &mut self.since_input;
-        since.push_str(&self.flow.feed(text));
+        since.push_str(&self.plain.feed(text));
         if since.len() > 2 * REMEMBERED {
             let start = (since.len() - REMEMBERED..).find(|at| since.is_char_boundary(*at));
             since.drain(..start.unwrap_or(0));
@@ -61,16 +61,16 @@ impl View {
     }
 
     fn mark_input(&mut self) {
-        self.flow = Flow::new(self.screen.size());
+        self.plain = PlainText::new(self.screen.size());
         self.since_input.clear();
         // From the cursor's own column, so that lines wrap where they do on the screen.
         self.indent = " ".repeat(self.screen.cursor().column - 1);
-        self.flow.feed(&self.indent);
+        self.plain.feed(&self.indent);
         self.screen_before_input = self.screen.lines();
     }
 
     pub fn since_input(&self) -> String {
-        let text = self.since_input.clone() + &self.flow.rest();
+        let text = self.since_input.clone() + &self.plain.rest();
         text.strip_prefix(&self.indent).unwrap_or(&text).to_owned()
     }
 
@@ -88,16 +88,16 @@ impl View {
         }
     }
 
-    pub fn recent(&self, echoes: &Echoes) -> Recent {
-        Recent {
-            printed: echoes.taken_from_output(self.without_the_old_line(&self.since_input())),
-            screen: echoes.taken_from_screen(&self.screen.lines()),
-            screen_before: echoes.taken_from_screen(&self.screen_before_input),
+    pub fn recent(&self, echoes: &Echoes) -> RecentOutput {
+        RecentOutput {
+            printed: echoes.removed_from_output(self.without_the_old_line(&self.since_input())),
+            screen: echoes.removed_from_screen(&self.screen.lines()),
+            screen_before: echoes.removed_from_screen(&self.screen_before_input),
         }
     }
 }
 
-impl Tape {
+impl OutputSink {
     pub fn new(launch: &Launch, step: &Step, secrets: &Secrets) -> Result<Self> {
         let size = launch.size.unwrap_or_default();
         let cap = launch.max_output.unwrap_or_default().0;
@@ -105,23 +105,23 @@ impl Tape {
             actual: View::new(size),
             masked: View::new(size),
             echoes: Echoes::default(),
-            raw: Raw::create(step, &launch.slug(), size, false, cap)?,
+            raw: RawFile::create(step, &launch.slug(), size, false, cap)?,
             mask: MaskedStream::new(secrets),
-            whole_text: Flow::new(size),
+            whole_text: PlainText::new(size),
             spool: Spool::new(cap, &step.path("").with_file_name("")),
         })
     }
 
     /// Returns the answers to any queries in it.
-    pub fn take(&mut self, bytes: &[u8]) -> String {
+    pub fn feed(&mut self, bytes: &[u8]) -> String {
         let masked = self.mask.feed(bytes);
-        self.take_masked(&masked);
+        self.feed_masked(&masked);
         let text = self.actual.decoder.decode(bytes);
         self.actual.draw(&text)
     }
 
-    fn take_masked(&mut self, bytes: &[u8]) {
-        self.raw.add(Kind::Stdout, bytes);
+    fn feed_masked(&mut self, bytes: &[u8]) {
+        self.raw.add(EventKind::Stdout, bytes);
         let text = self.masked.decoder.decode(bytes);
         self.spool.add(&self.whole_text.feed(&text));
         self.masked.draw(&text);
@@ -130,11 +130,11 @@ impl Tape {
     /// The program has paused. What the mask held back is shown, and all is put on disk.
     pub fn catch_up(&mut self) {
         let held = self.mask.release();
-        self.take_masked(&held);
+        self.feed_masked(&held);
         self.raw.flush();
     }
 
-    pub fn end_turn(&mut self) {
+    pub fn end_operation(&mut self) {
         self.catch_up();
         self.mask.end_typing();
     }
@@ -156,11 +156,11 @@ impl Tape {
         } else {
             self.mask.starred_bytes(bytes)
         };
-        self.raw.add(Kind::Input, &masked);
+        self.raw.add(EventKind::Input, &masked);
     }
 
     pub fn resize(&mut self, size: Size) {
-        self.raw.add(Kind::Resize, size.to_string().as_bytes());
+        self.raw.add(EventKind::Resize, size.to_string().as_bytes());
         self.actual.screen.resize(size);
         self.masked.screen.resize(size);
         self.whole_text.resize(size);

@@ -4,9 +4,9 @@ use crew_evidence::{Code, Result};
 use image::RgbaImage;
 
 use crate::Area;
-use crate::canvas::{self, INK};
-use crate::lettering::{Lettering, Paragraph};
+use crate::canvas::{self, TEXT_COLOUR};
 use crate::request::{Label, Nup};
+use crate::text::{Paragraph, TextRenderer};
 
 /// A caption under a tiny picture still needs room to be read.
 const NARROWEST_CAPTION: u32 = 200;
@@ -16,7 +16,7 @@ pub fn text_size(width: u32) -> f32 {
     (width as f32 / 60.0).clamp(17.0, 160.0).round()
 }
 
-pub fn label(image: &RgbaImage, request: &Label, lettering: &mut Lettering) -> Result<RgbaImage> {
+pub fn label(image: &RgbaImage, request: &Label, renderer: &mut TextRenderer) -> Result<RgbaImage> {
     let boxes = request
         .boxes
         .iter()
@@ -26,7 +26,7 @@ pub fn label(image: &RgbaImage, request: &Label, lettering: &mut Lettering) -> R
         &[(image, request.text.as_str())],
         1,
         NARROWEST_CAPTION,
-        lettering,
+        renderer,
     )?;
     for (area, number) in boxes.iter().zip(1..) {
         let on_the_sheet = Area {
@@ -34,7 +34,7 @@ pub fn label(image: &RgbaImage, request: &Label, lettering: &mut Lettering) -> R
             y: area.y + places[0].y,
             ..*area
         };
-        lettering.mark(
+        renderer.mark(
             &mut sheet,
             on_the_sheet,
             (boxes.len() > 1).then_some(number),
@@ -44,7 +44,7 @@ pub fn label(image: &RgbaImage, request: &Label, lettering: &mut Lettering) -> R
     Ok(sheet)
 }
 
-pub fn nup(images: &[RgbaImage], request: &Nup, lettering: &mut Lettering) -> Result<RgbaImage> {
+pub fn nup(images: &[RgbaImage], request: &Nup, renderer: &mut TextRenderer) -> Result<RgbaImage> {
     if request.label.len() > images.len() {
         let error = format!(
             "there are {} labels for {} images",
@@ -71,7 +71,7 @@ pub fn nup(images: &[RgbaImage], request: &Nup, lettering: &mut Lettering) -> Re
         &images.iter().zip(captions).collect::<Vec<_>>(),
         columns,
         NARROWEST_CAPTION,
-        lettering,
+        renderer,
     )
     .map(|(sheet, _)| sheet)
 }
@@ -81,7 +81,7 @@ pub fn tile(
     tiles: &[(&RgbaImage, &str)],
     columns: usize,
     narrowest_caption: u32,
-    lettering: &mut Lettering,
+    renderer: &mut TextRenderer,
 ) -> Result<(RgbaImage, Vec<Area>)> {
     let room = |(picture, caption): &(&RgbaImage, &str)| {
         if caption.is_empty() {
@@ -110,7 +110,7 @@ pub fn tile(
     let captions: Vec<Paragraph> = tiles
         .iter()
         .zip(widths.iter().cycle())
-        .map(|((_, caption), width)| lettering.wrap(caption, size, *width))
+        .map(|((_, caption), width)| renderer.wrap(caption, size, *width))
         .collect();
     let depth = |index: usize| {
         let (picture, _) = tiles[index];
@@ -135,16 +135,22 @@ pub fn tile(
             .sum::<u64>()
             + u64::from(gap)
     };
-    let mut sheet = canvas::sheet(start(&widths), start(&heights))?;
+    let mut sheet = canvas::blank(start(&widths), start(&heights))?;
     let mut places = Vec::new();
     for (index, ((picture, _), caption)) in tiles.iter().zip(&captions).enumerate() {
-        let place = canvas::mount(
+        let place = canvas::paste_with_border(
             &mut sheet,
             picture,
             start(&widths[..index % columns]) as u32,
             start(&heights[..index / columns]) as u32,
         );
-        lettering.draw(&mut sheet, caption, place.x, place.bottom() + gap / 2, INK);
+        renderer.draw(
+            &mut sheet,
+            caption,
+            place.x,
+            place.bottom() + gap / 2,
+            TEXT_COLOUR,
+        );
         places.push(place);
     }
     Ok((sheet, places))

@@ -14,9 +14,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::diff::{self, Comparison};
-use crate::lettering::Lettering;
 use crate::request::{Input, Label, Nup, Output, Request};
-use crate::{Area, codec, exhibits, in_parallel, zoom};
+use crate::text::TextRenderer;
+use crate::{Area, codec, in_parallel, tiling, zoom};
 
 /// The picture that a request made.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -110,7 +110,7 @@ fn draw(
         Request::Label(Label { font, .. }) | Request::Nup(Nup { font, .. }) => font.as_ref(),
         Request::Crop(_) | Request::Zoom(_) | Request::Diff(_) => None,
     };
-    let mut lettering = Lettering::new(font, context)?;
+    let mut renderer = TextRenderer::new(font, context)?;
     let no_image = || Code::BadInput.because("no image was named", "Name at least one.");
     let [image, others @ ..] = &mut images[..] else {
         return Err(no_image());
@@ -119,16 +119,16 @@ fn draw(
     let picture = match request {
         Request::Crop(crop) => crop.area.inside(Area::of(image))?.cut_from(image),
         Request::Zoom(asked) => zoom::zoom(image, asked)?,
-        Request::Label(label) => exhibits::label(image, label, &mut lettering)?,
-        Request::Nup(nup) => exhibits::nup(&images, nup, &mut lettering)?,
+        Request::Label(label) => tiling::label(image, label, &mut renderer)?,
+        Request::Nup(nup) => tiling::nup(&images, nup, &mut renderer)?,
         Request::Diff(asked) => {
             let after = others.first_mut().ok_or_else(no_image)?;
-            let (sheet, found) = diff::diff(image, after, asked, &mut lettering)?;
+            let (sheet, found) = diff::diff(image, after, asked, &mut renderer)?;
             comparison = Some(found);
             sheet
         }
     };
-    Ok((picture, comparison, lettering.note().into_iter().collect()))
+    Ok((picture, comparison, renderer.note().into_iter().collect()))
 }
 
 /// Where `-o` points, unless that is a source or evidence.

@@ -6,7 +6,7 @@ use crew_evidence::{Code, Result};
 use crew_process::Attention;
 use tracing::{debug, debug_span};
 
-use super::{Live, Turn};
+use super::{LiveProgram, Operation};
 
 const fn milliseconds(count: u64) -> Duration {
     Duration::from_millis(count)
@@ -60,26 +60,26 @@ fn ready_for_input(
 }
 
 /// How long to wait for output before looking at the program again: briefly at first, then less eagerly.
-fn glance(since: Instant) -> Duration {
+fn poll_interval(since: Instant) -> Duration {
     (since.elapsed() / 4).clamp(Duration::from_micros(150), milliseconds(10))
 }
 
-impl Live {
+impl LiveProgram {
     /// Some programs throw away whatever was typed before they asked.
-    pub(super) fn await_listener(&mut self, turn: &Turn) -> Result<()> {
+    pub(super) fn await_listener(&mut self, operation: &Operation) -> Result<()> {
         let _span = debug_span!("await_listener").entered();
         let began = Instant::now();
         let mut last_output = Instant::now();
-        let mut patience = Duration::ZERO;
+        let mut max_wait = Duration::ZERO;
         loop {
-            if self.pump(patience) {
+            if self.read_output(max_wait) {
                 last_output = Instant::now();
             }
             if self.has_ended() {
                 debug!(reason = "the program ended", "the wait ended");
                 let error = format!(
                     "the program {} before it took the input",
-                    self.shown(false).past()
+                    self.reply(false).past()
                 );
                 return Err(
                     Code::NoTerminal.because(error, "Start it again with `term-act start`.")
@@ -99,7 +99,7 @@ impl Live {
                 debug!(reason, "the wait ended");
                 return Ok(());
             }
-            if let Some(reason) = turn.stop_reason() {
+            if let Some(reason) = operation.stop_reason() {
                 debug!(reason, "the wait ended");
                 let hint =
                     "Allow more time with --timeout, or interrupt it with `term-act press Ctrl+C`.";
@@ -108,7 +108,7 @@ impl Live {
                     hint,
                 ));
             }
-            patience = glance(began);
+            max_wait = poll_interval(began);
         }
     }
 
@@ -119,11 +119,11 @@ impl Live {
             && began.elapsed() < milliseconds(100)
             && !self.has_ended()
         {
-            self.pump(glance(began));
+            self.read_output(poll_interval(began));
         }
     }
 
-    pub(super) fn settle(&mut self, turn: &Turn) {
+    pub(super) fn settle(&mut self, operation: &Operation) {
         let _span = debug_span!("settle").entered();
         let began = Instant::now();
         let mut last_output = Instant::now();
@@ -134,13 +134,13 @@ impl Live {
             // In this order: once the input is read and the program waits again, all its output is there to take.
             let has_unread_input = self.program.has_unread_input();
             let attention = self.program.attention();
-            if self.pump(Duration::ZERO) {
+            if self.read_output(Duration::ZERO) {
                 last_output = Instant::now();
             } else if quiet_needed(attention, has_unread_input)
                 .is_some_and(|quiet| last_output.elapsed() >= quiet)
             {
                 break "the program is idle, and its output has stopped";
-            } else if self.pump(glance(began)) {
+            } else if self.read_output(poll_interval(began)) {
                 last_output = Instant::now();
             }
             let is_animating = (attention.listener.is_some() && !has_unread_input)
@@ -151,7 +151,7 @@ impl Live {
             if began.elapsed() > LONGEST_WORK {
                 break "the program keeps working";
             }
-            if let Some(reason) = turn.stop_reason() {
+            if let Some(reason) = operation.stop_reason() {
                 break reason;
             }
         };
@@ -163,11 +163,11 @@ impl Live {
     pub(super) fn catch_up(&mut self) {
         // Bounded, because something that it left running may print for ever.
         for _ in 0..16 {
-            if !self.has_ended() || !self.pump(Duration::ZERO) {
+            if !self.has_ended() || !self.read_output(Duration::ZERO) {
                 break;
             }
         }
-        self.tape.catch_up();
+        self.output.catch_up();
     }
 }
 

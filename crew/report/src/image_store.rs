@@ -7,24 +7,24 @@ use base64::prelude::*;
 use crew_evidence::record::{AttemptRecord, HashedFile};
 
 #[derive(Default)]
-pub struct Frames<'a>(BTreeMap<&'a str, (&'a AttemptRecord, &'a HashedFile, [u32; 2])>);
+pub struct ImageStore<'a>(BTreeMap<&'a str, (&'a AttemptRecord, &'a HashedFile, [u32; 2])>);
 
 /// A reference to a frame in the store.
-pub struct Frame {
+pub struct EmbeddedImage {
     pub id: String,
     pub width: u32,
     pub height: u32,
 }
 
 /// An image, or why it cannot be shown.
-pub type Shown = Result<Frame, String>;
+pub type ImageOrError = Result<EmbeddedImage, String>;
 
 fn id_of(file: &HashedFile) -> String {
     format!("frame-{}", &file.sha256[..20])
 }
 
-impl<'a> Frames<'a> {
-    pub fn add(&mut self, record: &'a AttemptRecord, file: &'a HashedFile) -> Shown {
+impl<'a> ImageStore<'a> {
+    pub fn add(&mut self, record: &'a AttemptRecord, file: &'a HashedFile) -> ImageOrError {
         let png = record.content(file).map_err(|_| {
             let exists = record.folder.join(&file.path).exists();
             let why = if exists { "was altered" } else { "is missing" };
@@ -37,7 +37,7 @@ impl<'a> Frames<'a> {
         self.0
             .entry(&file.sha256)
             .or_insert((record, file, [width, height]));
-        Ok(Frame {
+        Ok(EmbeddedImage {
             id: id_of(file),
             width,
             height,

@@ -30,31 +30,31 @@ pub struct FileChanges {
     partial: bool,
 }
 
-struct State {
+struct FileState {
     mode: u32,
-    stamp: (u64, i64, i64),
+    size_and_mtime: (u64, i64, i64),
     content: Option<String>,
 }
 
-impl State {
+impl FileState {
     fn is_same_as(&self, other: &Self) -> bool {
         let has_same_content = match (&self.content, &other.content) {
             (Some(own), Some(other)) => own == other,
-            _ => self.stamp == other.stamp,
+            _ => self.size_and_mtime == other.size_and_mtime,
         };
         self.mode == other.mode && has_same_content
     }
 }
 
-pub struct Watch {
+pub struct FileWatcher {
     /// Each as it was named, and where it is.
     folders: Vec<(PathBuf, PathBuf)>,
     /// Our own record, which may lie inside them.
-    ours: [PathBuf; 2],
-    before: BTreeMap<String, State>,
+    excluded: [PathBuf; 2],
+    before: BTreeMap<String, FileState>,
 }
 
-impl Watch {
+impl FileWatcher {
     /// None if no folder is to be watched.
     pub fn begin(launch: &Launch, context: &Context) -> Option<Self> {
         if launch.watch.is_empty() {
@@ -67,15 +67,15 @@ impl Watch {
             .collect();
         let mut watcher = Self {
             folders,
-            ours: [context.dir().to_owned(), context.home().to_owned()],
+            excluded: [context.dir().to_owned(), context.home().to_owned()],
             before: BTreeMap::new(),
         };
-        watcher.before = watcher.look();
+        watcher.before = watcher.scan();
         Some(watcher)
     }
 
     pub fn end(mut self) -> FileChanges {
-        let after = self.look();
+        let after = self.scan();
         let mut changes = FileChanges {
             partial: after.len().max(self.before.len()) >= MOST_ENTRIES,
             ..FileChanges::default()
@@ -93,7 +93,7 @@ impl Watch {
         }
     }
 
-    fn look(&self) -> BTreeMap<String, State> {
+    fn scan(&self) -> BTreeMap<String, FileState> {
         let mut states = BTreeMap::new();
         let mut budget = MOST_HASHED;
         for (name, folder) in &self.folders {
@@ -101,7 +101,12 @@ impl Watch {
                 .min_depth(1)
                 .sort_by_file_name()
                 .into_iter()
-                .filter_entry(|entry| !self.ours.iter().any(|ours| ours == entry.path()));
+                .filter_entry(|entry| {
+                    !self
+                        .excluded
+                        .iter()
+                        .any(|excluded| excluded == entry.path())
+                });
             for (entry, found) in entries
                 .flatten()
                 .filter_map(|entry| entry.metadata().ok().map(|found| (entry, found)))
@@ -125,9 +130,9 @@ impl Watch {
                 );
                 states.insert(
                     label,
-                    State {
+                    FileState {
                         mode: found.mode(),
-                        stamp: (found.len(), found.mtime(), found.mtime_nsec()),
+                        size_and_mtime: (found.len(), found.mtime(), found.mtime_nsec()),
                         content,
                     },
                 );

@@ -9,7 +9,7 @@ use hyper::header::{self, AsHeaderName, HeaderName, HeaderValue};
 use hyper::{HeaderMap, Response, StatusCode};
 
 pub type Body = UnsyncBoxBody<Bytes, io::Error>;
-pub type Answer = Response<Body>;
+pub type HttpResponse = Response<Body>;
 
 /// A header's text, or nothing.
 pub(crate) fn header(headers: &HeaderMap, name: impl AsHeaderName) -> &str {
@@ -19,35 +19,35 @@ pub(crate) fn header(headers: &HeaderMap, name: impl AsHeaderName) -> &str {
         .unwrap_or_default()
 }
 
-pub(crate) fn whole(bytes: impl Into<Bytes>) -> Body {
+pub(crate) fn full_body(bytes: impl Into<Bytes>) -> Body {
     Full::new(bytes.into())
         .map_err(|never| match never {})
         .boxed_unsync()
 }
 
 /// An answer of our own, which a browser must ask about before it uses it again.
-pub(crate) fn new(status: StatusCode, headers: &[(HeaderName, &str)], body: Body) -> Answer {
-    let mut answer = Response::new(body);
-    *answer.status_mut() = status;
-    answer
+pub(crate) fn new(status: StatusCode, headers: &[(HeaderName, &str)], body: Body) -> HttpResponse {
+    let mut response = Response::new(body);
+    *response.status_mut() = status;
+    response
         .headers_mut()
         .insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache"));
     // For a browser that sends no `Sec-Fetch-Site`, as none does to a plain-HTTP name.
-    answer.headers_mut().insert(
+    response.headers_mut().insert(
         "cross-origin-resource-policy",
         HeaderValue::from_static("same-origin"),
     );
     let valid = headers
         .iter()
         .filter_map(|(name, value)| Some((name.clone(), HeaderValue::from_str(value).ok()?)));
-    answer.headers_mut().extend(valid);
-    answer
+    response.headers_mut().extend(valid);
+    response
 }
 
-pub(crate) fn text(status: StatusCode, words: &str) -> Answer {
+pub(crate) fn text(status: StatusCode, words: &str) -> HttpResponse {
     new(
         status,
         &[(header::CONTENT_TYPE, "text/plain; charset=utf-8")],
-        whole(format!("{words}\n")),
+        full_body(format!("{words}\n")),
     )
 }

@@ -7,38 +7,38 @@ use crew_evidence::secrets::MaskedStream;
 use crew_evidence::{Code, Context, Reply, Result, StepId};
 use serde::{Deserialize, Serialize};
 
-use crate::expectation::{Recent, missed};
+use crate::expectation::{RecentOutput, expectation_failure};
+use crate::reply::TerminalReply;
 use crate::request::{LiveVerb, Request, Wait};
-use crate::shown::TerminalReply;
 
 /// What the capture of a live program keeps of its last moment.
 #[derive(Serialize, Deserialize)]
-pub struct Aftermath {
+pub struct EndedSession {
     #[serde(flatten)]
-    pub shown: TerminalReply,
-    pub recent: Recent,
+    pub reply: TerminalReply,
+    pub recent: RecentOutput,
     pub folder: PathBuf,
 }
 
-impl std::fmt::Display for Aftermath {
+impl std::fmt::Display for EndedSession {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         TerminalReply {
             styles: None,
-            ..self.shown.clone()
+            ..self.reply.clone()
         }
         .fmt(f)
     }
 }
 
 /// The attempt's last live program, if it had one.
-fn read_last(context: &Context) -> Option<(StepId, Aftermath)> {
+fn read_last(context: &Context) -> Option<(StepId, EndedSession)> {
     let record = AttemptRecord::read(context.location()).ok()?;
     let capture = record
         .captures
         .iter()
         .rfind(|capture| capture.action == "start")?;
-    let mut ended = Aftermath::deserialize(&capture.outcome).ok()?;
-    ended.shown.transcript = capture
+    let mut ended = EndedSession::deserialize(&capture.outcome).ok()?;
+    ended.reply.transcript = capture
         .file(FileKind::Transcript)
         .map(|file| record.folder.join(&file.path));
     Some((record.id_of(capture), ended))
@@ -53,9 +53,9 @@ pub fn answer(
     let Some((mut id, ended)) = read_last(context) else {
         return Err(Code::NoTerminal.because("there is no live terminal", start_one));
     };
-    let mut shown = ended.shown;
+    let mut reply = ended.reply;
     if !request.wants_styles() {
-        shown.styles = None;
+        reply.styles = None;
     }
     let failure = match verb {
         LiveVerb::Screen(_) | LiveVerb::Stop => None,
@@ -70,15 +70,15 @@ pub fn answer(
                 ..wait.clone()
             };
             let folders = [ended.folder.as_path(), context.env().folder()];
-            let unmet = masked_wait.unmet(&ended.recent, &shown, folders, context.secrets());
-            missed(&unmet, &shown)
+            let unmet = masked_wait.unmet(&ended.recent, &reply, folders, context.secrets());
+            expectation_failure(&unmet, &reply)
         }
         LiveVerb::Start(_) | LiveVerb::Input(..) => {
-            let error = format!("there is no live terminal: its program {}", shown.past());
+            let error = format!("there is no live terminal: its program {}", reply.past());
             return Err(Code::NoTerminal.because(error, start_one));
         }
     };
     id.line = request.intent().line(context.secrets());
     id.action = request.intent().verb().to_owned();
-    Ok(Reply::new(Some(id), Some(shown), failure))
+    Ok(Reply::new(Some(id), Some(reply), failure))
 }

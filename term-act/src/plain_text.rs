@@ -9,12 +9,12 @@ use unicode_width::UnicodeWidthChar;
 
 use crate::request::Size;
 
-pub struct Flow {
+pub struct PlainText {
     parser: Parser,
-    sheet: Sheet,
+    grid: TextGrid,
 }
 
-struct Sheet {
+struct TextGrid {
     width: usize,
     height: usize,
     rows: VecDeque<Row>,
@@ -31,17 +31,17 @@ struct Row {
     text: String,
     /// In cells.
     width: usize,
-    runs_on: bool,
+    is_wrapped: bool,
 }
 
-impl Flow {
+impl PlainText {
     pub fn new(size: Size) -> Self {
         let width = size.columns.into();
         let height = size.rows.into();
         let rows = VecDeque::from([Row::default()]);
         Self {
             parser: Parser::new(),
-            sheet: Sheet {
+            grid: TextGrid {
                 width,
                 height,
                 rows,
@@ -63,38 +63,38 @@ impl Flow {
     }
 
     pub fn resize(&mut self, size: Size) {
-        self.sheet.begin_anew();
-        self.sheet.width = size.columns.into();
-        self.sheet.height = size.rows.into();
+        self.grid.start_new_screen();
+        self.grid.width = size.columns.into();
+        self.grid.height = size.rows.into();
     }
 
     /// Returns the text that has become final.
     pub fn feed(&mut self, text: &str) -> String {
         let (escaped, plain) = text.split_at(text.rfind('\x1b').map_or(0, |escape| escape + 1));
-        self.parser.advance(&mut self.sheet, escaped.as_bytes());
-        self.sheet.is_between_sequences &= escaped.is_empty();
+        self.parser.advance(&mut self.grid, escaped.as_bytes());
+        self.grid.is_between_sequences &= escaped.is_empty();
         for line in plain.split_inclusive('\n') {
-            if !self.sheet.take_plain_line(line) {
-                self.parser.advance(&mut self.sheet, line.as_bytes());
+            if !self.grid.feed_plain_line(line) {
+                self.parser.advance(&mut self.grid, line.as_bytes());
             }
         }
-        std::mem::take(&mut self.sheet.done)
+        std::mem::take(&mut self.grid.done)
     }
 
     /// The text that may yet be redrawn.
     pub fn rest(&self) -> String {
-        let sheet = &self.sheet;
-        let last = sheet
+        let grid = &self.grid;
+        let last = grid
             .rows
             .iter()
             .rposition(|row| !row.text.is_empty())
-            .map_or(sheet.row, |last| last.max(sheet.row));
+            .map_or(grid.row, |last| last.max(grid.row));
         let mut text = String::new();
-        for row in sheet.rows.range(..last) {
+        for row in grid.rows.range(..last) {
             row.write_to(&mut text);
         }
-        text.push_str(&sheet.rows[last].text);
-        if last + 1 < sheet.rows.len() {
+        text.push_str(&grid.rows[last].text);
+        if last + 1 < grid.rows.len() {
             text.push('\n');
         }
         text
@@ -103,8 +103,8 @@ impl Flow {
 
 /// Output that was sent to a file or a pipe, as plain text: redraws resolved and escapes dropped.
 pub fn plain_text(bytes: &[u8]) -> String {
-    let mut flow = Flow::unwrapped();
-    flow.feed(&String::from_utf8_lossy(bytes)) + &flow.rest()
+    let mut plain = PlainText::unwrapped();
+    plain.feed(&String::from_utf8_lossy(bytes)) + &plain.rest()
 }
 
 /// The cells that a character takes when it stands at this column.
@@ -119,7 +119,7 @@ fn cells(character: char, column: usize) -> usize {
 impl Row {
     fn write_to(&self, text: &mut String) {
         text.push_str(&self.text);
-        if !self.runs_on {
+        if !self.is_wrapped {
             text.push('\n');
         }
     }
@@ -173,13 +173,13 @@ impl Row {
         };
         self.text.truncate(end);
         self.width = width;
-        self.runs_on = false;
+        self.is_wrapped = false;
     }
 }
 
-impl Sheet {
+impl TextGrid {
     /// The quick way with a whole line of ASCII that fits an empty row, which is what floods are made of.
-    fn take_plain_line(&mut self, line: &str) -> bool {
+    fn feed_plain_line(&mut self, line: &str) -> bool {
         let Some(words) = line
             .strip_suffix('\n')
             .map(|line| line.strip_suffix('\r').unwrap_or(line))
@@ -202,7 +202,7 @@ impl Sheet {
         }
         row.text.push_str(words);
         row.width = words.len();
-        row.runs_on = false;
+        row.is_wrapped = false;
         self.next_row();
         true
     }
@@ -227,7 +227,7 @@ impl Sheet {
     }
 
     /// A switch of screens makes the old one final.
-    fn begin_anew(&mut self) {
+    fn start_new_screen(&mut self) {
         let kept = self
             .rows
             .iter()
@@ -250,7 +250,7 @@ impl Sheet {
         }
     }
 
-    fn erase_in_sheet(&mut self, mode: usize) {
+    fn erase_in_display(&mut self, mode: usize) {
         let others = match mode {
             0 => self.row + 1..self.rows.len(),
             1 => 0..self.row,
@@ -264,7 +264,7 @@ impl Sheet {
     }
 }
 
-impl Perform for Sheet {
+impl Perform for TextGrid {
     fn print(&mut self, character: char) {
         self.is_between_sequences = true;
         let width = if (' '..='~').contains(&character) {
@@ -279,7 +279,7 @@ impl Perform for Sheet {
         if (self.column + width > self.width && self.column > 0)
             || self.rows[self.row].text.len() > 1 << 18
         {
-            self.rows[self.row].runs_on = true;
+            self.rows[self.row].is_wrapped = true;
             self.next_row();
             return self.print(character);
         }
@@ -300,7 +300,7 @@ impl Perform for Sheet {
     fn execute(&mut self, byte: u8) {
         match byte {
             b'\n' | 0x0b | 0x0c => {
-                self.rows[self.row].runs_on = false;
+                self.rows[self.row].is_wrapped = false;
                 self.next_row();
             }
             b'\r' => self.column = 0,
@@ -333,13 +333,13 @@ impl Perform for Sheet {
                 self.column = param(1).saturating_sub(1).min(edge);
             }
             ([], 'K') => self.erase_in_row(param(0)),
-            ([], 'J') => self.erase_in_sheet(param(0)),
+            ([], 'J') => self.erase_in_display(param(0)),
             ([], 'P') => self.rows[self.row].splice(column, column + count, ""),
             ([], 'X') if column + count >= self.rows[self.row].width => self.erase_in_row(0),
             ([], 'X') => self.rows[self.row].splice(column, column + count, &" ".repeat(count)),
             ([], 's') => self.esc_dispatch(&[], false, b'7'),
             ([], 'u') => self.esc_dispatch(&[], false, b'8'),
-            ([b'?'], 'h' | 'l') if matches!(param(0), 47 | 1047 | 1049) => self.begin_anew(),
+            ([b'?'], 'h' | 'l') if matches!(param(0), 47 | 1047 | 1049) => self.start_new_screen(),
             _ => {}
         }
         if matches!(action, 'E' | 'F') {
@@ -368,15 +368,15 @@ mod tests {
     use super::*;
 
     fn plain(pieces: &[&str]) -> String {
-        let mut flow = Flow::new(Size {
+        let mut plain = PlainText::new(Size {
             columns: 10,
             rows: 3,
         });
         pieces
             .iter()
-            .map(|piece| flow.feed(piece))
+            .map(|piece| plain.feed(piece))
             .collect::<String>()
-            + &flow.rest()
+            + &plain.rest()
     }
 
     #[test]

@@ -10,7 +10,7 @@ use image::RgbaImage;
 
 use crate::canvas::{self, Colour};
 
-pub struct Lettering {
+pub struct TextRenderer {
     fonts: Vec<FontArc>,
     /// Read only when a character needs it, as that is slow.
     system: Option<fontdb::Database>,
@@ -38,7 +38,7 @@ fn draws(font: &impl Font, character: char) -> bool {
     glyph.0 != 0 && (character.is_whitespace() || font.outline(glyph).is_some())
 }
 
-impl Lettering {
+impl TextRenderer {
     pub fn new(given: Option<&ReadPath>, context: &Context) -> Result<Self> {
         let read = |file: &ReadPath| {
             let bytes = file.read_bytes(
@@ -55,11 +55,11 @@ impl Lettering {
                 )
             })
         };
-        let mut lettering = Self::built_in();
+        let mut renderer = Self::built_in();
         if let Some(file) = given {
-            lettering.fonts.insert(0, read(file)?);
+            renderer.fonts.insert(0, read(file)?);
         }
-        Ok(lettering)
+        Ok(renderer)
     }
 
     pub fn built_in() -> Self {
@@ -92,7 +92,7 @@ impl Lettering {
     fn font_for(&mut self, character: char) -> &FontArc {
         let mut found = self.fonts.iter().position(|font| draws(font, character));
         if found.is_none() && !self.undrawable.contains(&character) {
-            if let Some(font) = self.in_the_system(character) {
+            if let Some(font) = self.find_system_font(character) {
                 found = Some(self.fonts.len());
                 self.fonts.push(font);
             } else {
@@ -102,7 +102,7 @@ impl Lettering {
         &self.fonts[found.unwrap_or(0)]
     }
 
-    fn in_the_system(&mut self, character: char) -> Option<FontArc> {
+    fn find_system_font(&mut self, character: char) -> Option<FontArc> {
         let system = self.system.get_or_insert_with(|| {
             let mut system = fontdb::Database::new();
             system.load_system_fonts();
@@ -214,7 +214,7 @@ impl Lettering {
     ) {
         let thickness = (size / 8.0).round().max(2.0) as u32;
         canvas::outline(image, area, thickness + 1, canvas::WHITE);
-        canvas::outline(image, area, thickness, canvas::MARK);
+        canvas::outline(image, area, thickness, canvas::HIGHLIGHT);
         let Some(number) = number.map(|number| number.to_string()) else {
             return;
         };
@@ -222,14 +222,14 @@ impl Lettering {
         let padding = (size / 4.0) as u32;
         let width = self.width(&number, text.size) as u32 + 2 * padding;
         let height = text.height();
-        let outer = area.grown(thickness);
+        let outer = area.expanded(thickness);
         let tag = crate::Area {
             x: outer.x,
             y: outer.y.checked_sub(height).unwrap_or(outer.bottom()),
             width,
             height,
         };
-        canvas::fill(image, tag, canvas::MARK);
+        canvas::fill(image, tag, canvas::HIGHLIGHT);
         self.draw(image, &text, tag.x + padding, tag.y, canvas::WHITE);
     }
 }

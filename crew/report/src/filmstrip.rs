@@ -25,7 +25,7 @@ pub fn without_viewport(capture: &Capture) -> String {
 }
 
 /// What a step did, which is the same on any viewport or host.
-fn deed(capture: &Capture) -> String {
+fn row_key(capture: &Capture) -> String {
     if capture.action == "open" {
         page(capture)
     } else {
@@ -36,10 +36,10 @@ fn deed(capture: &Capture) -> String {
 pub fn rows<'a>(steps: impl Iterator<Item = &'a Capture>) -> Vec<Row<'a>> {
     let mut rows: Vec<(String, Row)> = Vec::new();
     // The viewport of the step before, and the row after its own.
-    let mut lane = "";
+    let mut last_viewport = "";
     let mut next = 0;
     for capture in steps {
-        let deed = deed(capture);
+        let row_key = row_key(capture);
         let own = viewport(capture);
         let is_free = |row: &Row| {
             !own.is_empty()
@@ -47,7 +47,7 @@ pub fn rows<'a>(steps: impl Iterator<Item = &'a Capture>) -> Vec<Row<'a>> {
                     .iter()
                     .all(|other| ![own, ""].contains(&viewport(other)))
         };
-        let from = if own == lane {
+        let from = if own == last_viewport {
             next
         } else {
             rows.iter()
@@ -57,17 +57,21 @@ pub fn rows<'a>(steps: impl Iterator<Item = &'a Capture>) -> Vec<Row<'a>> {
         let at = match rows
             .iter()
             .skip(from)
-            .position(|(known, row)| *known == deed && is_free(row))
+            .position(|(known, row)| *known == row_key && is_free(row))
         {
             Some(offset) => from + offset,
             None => {
-                let at = if own == lane { next } else { rows.len() };
-                rows.insert(at, (deed, Vec::new()));
+                let at = if own == last_viewport {
+                    next
+                } else {
+                    rows.len()
+                };
+                rows.insert(at, (row_key, Vec::new()));
                 at
             }
         };
         rows[at].1.push(capture);
-        lane = own;
+        last_viewport = own;
         next = at + 1;
     }
     rows.into_iter().map(|(_, row)| row).collect()

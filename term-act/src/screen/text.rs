@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Screen;
 
-const PLAIN_GROUND: Color = Color::Named(NamedColor::Background);
+const DEFAULT_BACKGROUND: Color = Color::Named(NamedColor::Background);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Cursor {
@@ -106,18 +106,22 @@ impl Screen {
 
     /// Text in reverse video, or on a background unlike its neighbours'.
     pub fn highlighted(&self) -> Vec<String> {
-        let ground = |cell: &Cell| {
+        let background = |cell: &Cell| {
             let is_inverse = cell.flags.contains(Flags::INVERSE);
-            let colour = if is_inverse { PLAIN_GROUND } else { cell.bg };
+            let colour = if is_inverse {
+                DEFAULT_BACKGROUND
+            } else {
+                cell.bg
+            };
             (is_inverse, colour)
         };
         let rows: Vec<&[Cell]> = self.rows().collect();
-        let commonest = commonest_ground(&rows);
+        let commonest = commonest_background(&rows);
         let mut found = Vec::new();
         for (row, cells) in rows.iter().enumerate() {
             let mut start = 0;
-            for run in cells.chunk_by(|a, b| ground(a) == ground(b)) {
-                let own = ground(&run[0]);
+            for run in cells.chunk_by(|a, b| background(a) == background(b)) {
+                let own = background(&run[0]);
                 let columns = start..start + run.len();
                 start = columns.end;
                 // A panel's colour goes on above or below. A highlight's does not.
@@ -128,11 +132,11 @@ impl Screen {
                 let is_panel = beside.any(|cells| {
                     let alike = cells[columns.clone()]
                         .iter()
-                        .filter(|cell| ground(cell) == own);
+                        .filter(|cell| background(cell) == own);
                     alike.count() * 2 > run.len()
                 });
                 let (is_inverse, colour) = own;
-                let is_plain = colour == PLAIN_GROUND || colour == commonest;
+                let is_plain = colour == DEFAULT_BACKGROUND || colour == commonest;
                 let text = text_of(run).trim().to_owned();
                 if !text.is_empty() && (is_inverse || (!is_plain && !is_panel)) {
                     found.push(text);
@@ -143,13 +147,16 @@ impl Screen {
     }
 }
 
-fn commonest_ground(rows: &[&[Cell]]) -> Color {
+fn commonest_background(rows: &[&[Cell]]) -> Color {
     let mut counts: Vec<(Color, usize)> = Vec::new();
     for run in rows
         .iter()
         .flat_map(|cells| cells.chunk_by(|a, b| a.bg == b.bg))
     {
-        match counts.iter().position(|(ground, _)| *ground == run[0].bg) {
+        match counts
+            .iter()
+            .position(|(background, _)| *background == run[0].bg)
+        {
             Some(known) => counts[known].1 += run.len(),
             None if counts.len() < 64 => counts.push((run[0].bg, run.len())),
             None => {}
@@ -158,5 +165,5 @@ fn commonest_ground(rows: &[&[Cell]]) -> Color {
     counts
         .into_iter()
         .max_by_key(|(_, count)| *count)
-        .map_or(PLAIN_GROUND, |(ground, _)| ground)
+        .map_or(DEFAULT_BACKGROUND, |(background, _)| background)
 }
