@@ -75,9 +75,9 @@ pub fn transcript_changes(before: &str, after: &str) -> Vec<Change> {
         .timeout(Duration::from_secs(5))
         .diff_slices(&old, &new);
     let change = |op: &similar::DiffOp| {
-        let gone = &old[op.old_range()];
-        let come = &new[op.new_range()];
-        if gone == come {
+        let removed = &old[op.old_range()];
+        let added = &new[op.new_range()];
+        if removed == added {
             return None;
         }
         let section = new[..op.new_range().start]
@@ -89,17 +89,30 @@ pub fn transcript_changes(before: &str, after: &str) -> Vec<Change> {
             .map_or(section.to_owned(), |input| {
                 format!("the screen after `{input}`")
             });
-        let (kind, what) = match (gone, come) {
-            _ if section == "end" => (
+        let (kind, what) = if section == "end" {
+            (
                 ChangeKind::Behaviour,
-                format!("it ends with {}, not {}", quote(come), quote(gone)),
-            ),
-            ([], _) => (ChangeKind::Added, format!("{place} gained {}", quote(come))),
-            (_, []) => (ChangeKind::Removed, format!("{place} lost {}", quote(gone))),
-            _ => (
+                format!("it ends with {}, not {}", quote(added), quote(removed)),
+            )
+        } else if removed.is_empty() {
+            (
+                ChangeKind::Added,
+                format!("{place} gained {}", quote(added)),
+            )
+        } else if added.is_empty() {
+            (
+                ChangeKind::Removed,
+                format!("{place} lost {}", quote(removed)),
+            )
+        } else {
+            (
                 ChangeKind::Reworded,
-                format!("{place} changed from {} to {}", quote(gone), quote(come)),
-            ),
+                format!(
+                    "{place} changed from {} to {}",
+                    quote(removed),
+                    quote(added)
+                ),
+            )
         };
         Some(Change::new(
             kind,

@@ -178,7 +178,7 @@ impl Row {
 }
 
 impl TextGrid {
-    /// The quick way with a whole line of ASCII that fits an empty row, which is what floods are made of.
+    /// The fast path for a whole line of ASCII that fits an empty row, which is most of any large output.
     fn feed_plain_line(&mut self, line: &str) -> bool {
         let Some(words) = line
             .strip_suffix('\n')

@@ -164,7 +164,7 @@ impl Program {
         self.supervised.status(Duration::ZERO)
     }
 
-    /// Waits at most `patience` for output or the program's end, and hands over what there is. False if there was none.
+    /// Waits at most `max_wait` for output or the program's end, and hands over what there is. False if there was none.
     pub fn read(
         &mut self,
         max_wait: Duration,

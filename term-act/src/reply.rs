@@ -1,4 +1,4 @@
-//! What a terminal showed: the body of a reply, as JSON and as text.
+//! The body of a reply, as JSON and as text.
 
 use std::fmt::{self, Display};
 use std::path::PathBuf;

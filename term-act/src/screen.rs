@@ -32,7 +32,7 @@ pub struct Screen {
     terminal: Term<Queries>,
     parser: Processor<DrawAtOnce>,
     queries: Receiver<Event>,
-    /// The start of what may become a sequence to respell.
+    /// The start of what may become one of the aliased sequences.
     held: String,
 }
 

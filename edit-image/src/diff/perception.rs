@@ -17,7 +17,7 @@ pub struct PixelComparer<'a> {
     least_distance: f32,
 }
 
-/// The difference in red, green and blue. Transparent colours lie on a ground that varies, so that none passes for it.
+/// The difference in red, green and blue. Transparent colours are laid on a varying background, so that no opaque colour matches them.
 fn difference(a: Colour, b: Colour, (x, y): (u32, u32)) -> [f32; 3] {
     if a[3] & b[3] == 255 {
         return [0, 1, 2].map(|channel| f32::from(a[channel]) - f32::from(b[channel]));

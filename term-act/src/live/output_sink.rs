@@ -139,7 +139,7 @@ impl OutputSink {
         self.mask.end_typing();
     }
 
-    /// From here on, output counts as the input's doing.
+    /// From here on, output counts as the response to this input.
     pub fn mark_input(&mut self) {
         self.actual.mark_input();
         self.masked.mark_input();
