@@ -56,7 +56,7 @@ fn a_release_that_reads_back_wrong_is_taken_out_again() {
             .swap_in("2")
             .unwrap_err()
             .error
-            .ends_with("site/index.html is not as it was built")
+            .ends_with("site/index.html differs from the build")
     );
     assert_eq!(
         (
