@@ -4,7 +4,8 @@ use crate::support::{Site, World, fixture};
 
 #[test]
 fn the_flawed_twin_fails_on_its_icon_with_the_move_and_the_cause() {
-    let (flawed, sound) = (fixture("trips-flawed"), fixture("trips"));
+    let flawed = fixture("trips-flawed");
+    let sound = fixture("trips");
     let reply = World::new().exits(
         1,
         &format!("crew qa {flawed} --baseline {sound} --viewport mobile"),
@@ -30,12 +31,10 @@ fn the_flawed_twin_fails_on_its_icon_with_the_move_and_the_cause() {
 fn a_banner_is_one_change_a_clock_is_none_and_an_old_defect_does_not_fail() {
     let page = "<h1>Trips</h1><p id=clock></p><p style='width: 1500px'>Too wide</p><button>Book</button>
         <script>const tick = () => clock.textContent = Date.now(); tick(); setInterval(tick, 1000)</script>";
-    let (old, new) = (
-        Site::new(page),
-        Site::new(&format!(
-            "<aside style='height: 60px'>Summer sale</aside>{page}"
-        )),
-    );
+    let old = Site::new(page);
+    let new = Site::new(&format!(
+        "<aside style='height: 60px'>Summer sale</aside>{page}"
+    ));
     let reply = World::new().ok(&format!(
         "crew qa {} --baseline {} --viewport desktop",
         new.origin, old.origin
@@ -48,11 +47,9 @@ fn a_banner_is_one_change_a_clock_is_none_and_an_old_defect_does_not_fail() {
 
 #[test]
 fn a_state_that_only_the_journey_reaches_is_inspected() {
-    let (world, site) = (
-        World::new(),
-        Site::new(
-            "<button onclick='more.hidden = !more.hidden'>More</button><p id=more hidden style='width: 1500px'>Wide",
-        ),
+    let world = World::new();
+    let site = Site::new(
+        "<button onclick='more.hidden = !more.hidden'>More</button><p id=more hidden style='width: 1500px'>Wide",
     );
     world.write(
         "j",

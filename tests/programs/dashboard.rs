@@ -45,7 +45,8 @@ impl Dashboard {
     }
 
     fn ask(&self, line: &str, headers: &str) -> String {
-        let (mut stream, mut answer) = (TcpStream::connect(&self.host).unwrap(), String::new());
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        let mut answer = String::new();
         let host = if headers.starts_with("Host") {
             String::new()
         } else {
@@ -106,7 +107,9 @@ fn an_open_page_follows_the_work_and_keeps_what_was_typed() {
 #[test]
 fn no_other_site_can_read_it_or_act_through_it_and_it_pages() {
     let team = Team::new("");
-    (0..3).for_each(|_| drop(team.world.ok("crew task add shop Mend")));
+    for _ in 0..3 {
+        team.world.ok("crew task add shop Mend");
+    }
     let dashboard = Dashboard::of(&team);
     let trespasses = [
         ("GET /", "Host: rebound.test\r\n"),
@@ -120,12 +123,12 @@ fn no_other_site_can_read_it_or_act_through_it_and_it_pages() {
         ),
         ("POST /tasks/1/cancel", "Origin: null\r\n"),
     ];
-    trespasses.iter().for_each(|(line, headers)| {
+    for (line, headers) in trespasses {
         assert!(
             dashboard.ask(line, headers).starts_with("HTTP/1.1 403"),
             "{line} {headers}"
-        )
-    });
+        );
+    }
     assert!(
         dashboard
             .ask("GET /tasks/1/reports/../../../crew.toml", "")

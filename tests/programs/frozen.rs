@@ -14,18 +14,18 @@ const ORIGINAL: &str = "/tmp/crew-frozen";
 fn assert_holds(now: &Value, then: &Value, path: &str) {
     match (now, then) {
         (Value::Object(now), Value::Object(then)) => {
-            then.iter().for_each(|(key, value)| {
+            for (key, value) in then {
                 assert_holds(
                     now.get(key).unwrap_or(&"gone".into()),
                     value,
                     &format!("{path}.{key}"),
-                )
-            });
+                );
+            }
         }
         (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
-            now.iter()
-                .zip(then)
-                .for_each(|(now, then)| assert_holds(now, then, &format!("{path}[]")));
+            for (now, then) in now.iter().zip(then) {
+                assert_holds(now, then, &format!("{path}[]"));
+            }
         }
         _ => assert_eq!(now, then, "{path}"),
     }
@@ -78,14 +78,16 @@ fn its_record_takes_new_steps_its_journeys_run_and_its_tasks_go_on() {
         world.ok("term-act diff step:5 step:5 --attempt 1");
         world.ok("crew qa --config crew-qa.toml");
         world.ok("crew verify");
-        [
+        for words in [
             "init --agent-command agent/agent",
             "project update shop --repo shop.git",
             "task resume 2",
             "run --until-idle",
-        ]
-        .iter()
-        .for_each(|words| drop(world.ok(&format!("crew {words}"))));
-        (1..=3).for_each(|task| _ = world.ok(&format!("crew task show {task}")).is_done());
+        ] {
+            world.ok(&format!("crew {words}"));
+        }
+        for task in 1..=3 {
+            world.ok(&format!("crew task show {task}")).is_done();
+        }
     }
 }

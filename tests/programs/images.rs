@@ -19,11 +19,11 @@ type Painter<'a> = &'a dyn Fn(u32, u32) -> Rgba<u8>;
 
 fn world_with(pictures: &[(&str, Painter)]) -> World {
     let world = World::new();
-    pictures.iter().for_each(|(name, paint)| {
+    for (name, paint) in pictures {
         RgbaImage::from_fn(200, 160, paint)
             .save(world.path(name))
-            .unwrap()
-    });
+            .unwrap();
+    }
     world
 }
 

@@ -43,14 +43,16 @@ fn the_help_is_as_it_was() {
 fn shape(path: &str, value: &Value, lines: &mut BTreeSet<String>) {
     let kind = match value {
         Value::Object(keys) => {
-            return keys
-                .iter()
-                .for_each(|(key, value)| shape(&format!("{path}.{key}"), value, lines));
+            for (key, value) in keys {
+                shape(&format!("{path}.{key}"), value, lines);
+            }
+            return;
         }
         Value::Array(items) if !items.is_empty() => {
-            return items
-                .iter()
-                .for_each(|item| shape(&format!("{path}[]"), item, lines));
+            for item in items {
+                shape(&format!("{path}[]"), item, lines);
+            }
+            return;
         }
         Value::Array(_) => "list",
         Value::Null => "null",
@@ -63,13 +65,11 @@ fn shape(path: &str, value: &Value, lines: &mut BTreeSet<String>) {
 
 fn shapes(world: &World, commands: &str) -> String {
     let of = |line: &str| {
-        let (said, mut lines) = (
-            world
-                .command(&line.replacen(' ', " --json ", 1))
-                .output()
-                .unwrap(),
-            BTreeSet::new(),
-        );
+        let said = world
+            .command(&line.replacen(' ', " --json ", 1))
+            .output()
+            .unwrap();
+        let mut lines = BTreeSet::new();
         shape(
             "",
             &serde_json::from_slice(&said.stdout).unwrap(),

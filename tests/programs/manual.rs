@@ -129,9 +129,9 @@ fn each_file_that_is_shown_is_one_that_loads() {
     team.world.ok("crew task add shop Mend --card card.json");
     for (page, block) in blocks("toml") {
         if page == "docs/agents.md" {
-            ["claude", "codex"]
-                .iter()
-                .for_each(|agent| team.world.script(&format!("bin/{agent}"), ""));
+            for agent in ["claude", "codex"] {
+                team.world.script(&format!("bin/{agent}"), "");
+            }
             team.world.write("../home/crew.toml", &block);
             assert_eq!(
                 team.world.shell("PATH=$PWD/bin:$PATH crew release check").0,

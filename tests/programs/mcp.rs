@@ -6,7 +6,8 @@ use crate::support::{World, fixture, programs};
 
 #[test]
 fn the_official_client_takes_steps_gets_frames_and_refusals_and_leaves_nothing_running() {
-    let (world, mut node) = (World::new(), Command::new("node"));
+    let world = World::new();
+    let mut node = Command::new("node");
     node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mcp.mjs"))
         .arg(programs().join("crew"))
         .arg(fixture("trips"));

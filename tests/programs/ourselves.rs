@@ -63,9 +63,9 @@ fn they_meet_the_terminal_rubric() {
             ))
         };
         let [help, bare, used, again, refused] = ["--help", "", right.0, right.0, wrong.0].map(run);
-        let (text, has_no_effect) = (help.text("stdout"), |reply: &crate::support::Reply| {
-            !reply["files"].to_string().contains('.')
-        });
+        let text = help.text("stdout");
+        let has_no_effect =
+            |reply: &crate::support::Reply| !reply["files"].to_string().contains('.');
         let first_word = |words: &'static str| words.split(' ').next().unwrap();
         let steady =
             |reply: &crate::support::Reply| reply.text("stdout").replace(char::is_numeric, "");

@@ -109,10 +109,8 @@ fn a_bad_line_or_target_is_refused_before_anything_is_written() {
 
 #[test]
 fn no_browser_outlives_a_killed_run() {
-    let (world, site) = (
-        World::new(),
-        Site::new("<button data-tell=clicked>Go</button>"),
-    );
+    let world = World::new();
+    let site = Site::new("<button data-tell=clicked>Go</button>");
     world.write("j", "see-act click Go --expect Never --timeout 600");
     let mut run = world.spawn(&format!("crew qa {} --journey j", site.origin));
     eventually("the click lands", || !site.heard().is_empty());

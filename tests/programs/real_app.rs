@@ -73,10 +73,8 @@ fn an_interrupted_run_takes_its_app_with_it() {
 
 #[test]
 fn known_findings_pass_new_ones_fail_and_mended_ones_are_told() {
-    let (world, site) = (
-        World::new(),
-        Site::new("<p>Hi<script>fetch('/status/500'); fetch('/status/403')</script>"),
-    );
+    let world = World::new();
+    let site = Site::new("<p>Hi<script>fetch('/status/500'); fetch('/status/403')</script>");
     let qa = |exit, flags: &str| {
         world.exits(
             exit,
@@ -140,7 +138,8 @@ fn each_terminal_journey_has_a_fresh_fixture_and_one_failure_stops_no_other() {
 fn an_exploration_replays_on_another_port_with_no_ref_or_password() {
     let world = World::new().with("PASSWORD", PASSWORD);
     let page = "<input type=password aria-label=Key><li>Pears <button data-tell=pears>Go</button><li>Figs <button>Go</button>";
-    let (first, second) = (Site::new(page), Site::new(page));
+    let first = Site::new(page);
+    let second = Site::new(page);
     let outline = world
         .ok(&format!("see-act open {} --expect Pears", first.origin))
         .text("outline");

@@ -67,9 +67,9 @@ fn a_log_line_waits_behind_a_step_that_still_runs() {
 fn twenty_steps_at_once_get_twenty_numbers() {
     let world = World::new();
     let running: Vec<_> = (0..20).map(|_| world.spawn(STEP)).collect();
-    running
-        .into_iter()
-        .for_each(|step| assert!(step.wait_with_output().unwrap().status.success()));
+    for step in running {
+        assert!(step.wait_with_output().unwrap().status.success());
+    }
     world.ok(PASS);
     assert_eq!(
         observations(&world),

@@ -15,7 +15,9 @@ fn judge_the_report(world: &World, journey: &str) {
 
 #[test]
 fn a_web_report_has_its_finding_its_slider_and_earlier_attempts_and_no_defect_in_light_or_dark() {
-    let (world, sound, flawed) = (World::new(), fixture("trips"), fixture("trips-flawed"));
+    let world = World::new();
+    let sound = fixture("trips");
+    let flawed = fixture("trips-flawed");
     world.write("site/index.html", "");
     world.write(
         "add.journey",
@@ -68,12 +70,10 @@ fn a_terminal_report_keeps_colours_replays_a_live_program_and_has_no_defect() {
 #[test]
 fn a_failed_request_is_shown_at_its_step_but_in_red_only_if_the_attempt_did_not_pass() {
     for (status, exit, tone) in [(401, 0, "wait"), (500, 1, "fail")] {
-        let (world, site) = (
-            World::new(),
-            Site::new(&format!(
-                "<h1>Shop</h1><script>fetch('/status/{status}')</script>"
-            )),
-        );
+        let world = World::new();
+        let site = Site::new(&format!(
+            "<h1>Shop</h1><script>fetch('/status/{status}')</script>"
+        ));
         world.exits(exit, &format!("crew qa {} --viewport desktop", site.origin));
         let shown = format!(
             r#"<p class="callout {tone}">GET {}/status/{status} → {status}</p>"#,

@@ -100,16 +100,16 @@ fn files_the_shell_ranges_and_nothing_else() {
         "javascript; charset=utf-8",
     );
     server.answers("GET /big|Range: bytes=5-", 206, "xend");
-    ["/gone.js", "/.env", "/link", "/%2e%2e/out"]
-        .iter()
-        .for_each(|path| drop(server.answers(&format!("GET {path}"), 404, "")));
-    [
+    for path in ["/gone.js", "/.env", "/link", "/%2e%2e/out"] {
+        server.answers(&format!("GET {path}"), 404, "");
+    }
+    for from in [
         "Host: other.test",
         "Sec-Fetch-Site: cross-site",
         "Origin: http://other.test",
-    ]
-    .iter()
-    .for_each(|from| drop(server.answers(&format!("GET /a.js|{from}"), 403, "")));
+    ] {
+        server.answers(&format!("GET /a.js|{from}"), 403, "");
+    }
     let tag = server
         .answers("HEAD /a.js", 200, "length: 10")
         .lines()
@@ -147,13 +147,13 @@ fn a_handler_that_misbehaves_costs_only_its_own_call_and_nothing_outlives_the_se
     answered(server.call("save"), 200, r#"{"ok":true,"result":null}"#);
     let patient = server.call("patient");
     eventually("it waits", || world.path("waiting").exists());
-    [
+    for (name, status, words) in [
         ("late", 500, "thrown late"),
         ("quit", 500, "status 3"),
         ("toString", 404, "no action"),
-    ]
-    .iter()
-    .for_each(|(name, status, words)| drop(answered(server.call(name), *status, words)));
+    ] {
+        answered(server.call(name), status, words);
+    }
     let _spinning = server.call("spin");
     eventually("it spins", || world.path("spinning").exists());
     answered(server.call("echo"), 200, r#""result":14"#);
@@ -187,14 +187,16 @@ fn a_handler_that_misbehaves_costs_only_its_own_call_and_nothing_outlives_the_se
 
 #[test]
 fn the_proxy_carries_streams_and_websockets_and_a_dead_backend_is_502() {
-    let (world, backend) = (World::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let world = World::new();
+    let backend = TcpListener::bind("127.0.0.1:0").unwrap();
     world.write("app/index.html", "");
     let server = Server::start(
         &world,
         &format!("--proxy /api=http://{}", backend.local_addr().unwrap()),
     );
     let until = |stream: &mut TcpStream, end: &str| {
-        let (mut seen, mut byte) = (String::new(), [0]);
+        let mut seen = String::new();
+        let mut byte = [0];
         while !seen.ends_with(end) {
             stream.read_exact(&mut byte).unwrap();
             seen.push(byte[0].into());

@@ -208,7 +208,8 @@ impl World {
 
     /// `sh -c`, with the five programs first on PATH. Returns the exit status, and stdout and stderr together.
     pub fn shell(&self, script: &str) -> (Option<i32>, String) {
-        let (ours, mut shell) = (self.command("crew"), Command::new("sh"));
+        let ours = self.command("crew");
+        let mut shell = Command::new("sh");
         shell.env("PATH", format!("{}:{}", programs().display(), env!("PATH")));
         for (name, value) in ours.get_envs() {
             match value {
@@ -340,9 +341,9 @@ impl Drop for World {
             let _ = self.command(line).output();
         }
         if std::thread::panicking() {
-            self.processes()
-                .into_iter()
-                .for_each(|(process, _)| kill(process));
+            for (process, _) in self.processes() {
+                kill(process);
+            }
         } else {
             self.assert_nothing_runs();
         }

@@ -22,10 +22,8 @@ fn under_load(round: impl Fn(&World, usize)) {
             self.0.store(true, Ordering::Relaxed);
         }
     }
-    let (world, is_done) = (
-        World::new().with("GIT_CONFIG_GLOBAL", "/dev/null"),
-        AtomicBool::new(false),
-    );
+    let world = World::new().with("GIT_CONFIG_GLOBAL", "/dev/null");
+    let is_done = AtomicBool::new(false);
     std::thread::scope(|scope| {
         let _finish = Finish(&is_done);
         for _ in 0..std::thread::available_parallelism().map_or(2, usize::from) {
@@ -35,7 +33,9 @@ fn under_load(round: impl Fn(&World, usize)) {
                     .count()
             });
         }
-        (0..50).for_each(|number| round(&world, number));
+        for number in 0..50 {
+            round(&world, number);
+        }
     });
 }
 
@@ -256,7 +256,9 @@ fn keys_pastes_and_the_mouse_follow_the_modes_that_were_set() {
         ("1000", &["click --at 2,3"], "\x1b[M \"#\x1b[M#\"#"),
     ] {
         term(&world, &format!("start --expect Save -- ./listen {modes}"));
-        verbs.iter().for_each(|verb| drop(term(&world, verb)));
+        for verb in verbs {
+            term(&world, verb);
+        }
         world.exits(1, "term-act click Open").says(
             "error",
             if modes.contains("1000") {

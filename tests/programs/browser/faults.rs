@@ -83,11 +83,9 @@ fn a_busy_loop_and_a_crashed_renderer() {
         fs::read(format!("/proc/{process}/cmdline"))
             .is_ok_and(|line| String::from_utf8_lossy(&line).contains("--type=renderer"))
     };
-    visit
-        .family()
-        .into_iter()
-        .filter(is_renderer)
-        .for_each(kill);
+    for process in visit.family().into_iter().filter(is_renderer) {
+        kill(process);
+    }
     assert!(visit.exits(3, "shot").says("error", "crashed")["screenshot"].is_null());
     visit.recovers();
 }
@@ -95,7 +93,8 @@ fn a_busy_loop_and_a_crashed_renderer() {
 #[test]
 fn a_killed_daemon_takes_its_browser_and_its_profile() {
     let visit = Visit::to(GO);
-    let (profile, family) = (visit.profile(), visit.family());
+    let profile = visit.profile();
+    let family = visit.family();
     let mut step = visit
         .world
         .spawn("see-act click Go --expect Never --timeout 600");
@@ -114,7 +113,9 @@ fn a_killed_daemon_takes_its_browser_and_its_profile() {
 fn closing_leaves_no_process_profile_or_socket_and_no_port_was_open() {
     for browser in ["chromium-headless-shell", "chromium"] {
         let visit = Visit::with(World::new().with("CREW_BROWSER", browser), GO, "");
-        let (profile, family, socket) = (visit.profile(), visit.family(), visit.socket());
+        let profile = visit.profile();
+        let family = visit.family();
+        let socket = visit.socket();
         assert_eq!(
             fs::metadata(socket.parent().unwrap()).unwrap().mode() & 0o777,
             0o700

@@ -20,10 +20,8 @@ fn frames_of_one_state_are_identical_and_taking_one_changes_nothing() {
         let clicked = bytes("click Link");
         assert!((0..4).all(|_| bytes("shot") == clicked), "{viewport}");
         visit.ok("scroll down 300");
-        let (before, resizes) = (
-            visit.ok(FACTS).text("result"),
-            visit.ok("eval resizes").text("result"),
-        );
+        let before = visit.ok(FACTS).text("result");
+        let resizes = visit.ok("eval resizes").text("result");
         assert_eq!(visit.ok("shot --full").frame().height(), 3000);
         assert_eq!(visit.ok("eval resizes").text("result"), resizes);
         assert_eq!(visit.ok(FACTS).text("result"), before);

@@ -154,10 +154,8 @@ fn a_browser_that_we_connect_to_keeps_running_with_its_own_tabs() {
 
 #[test]
 fn a_headed_browser_needs_a_display_and_works_on_one() {
-    let (world, site) = (
-        World::new().with("DISPLAY", "").with("WAYLAND_DISPLAY", ""),
-        Site::new("<button data-tell=hit>Go</button>"),
-    );
+    let world = World::new().with("DISPLAY", "").with("WAYLAND_DISPLAY", "");
+    let site = Site::new("<button data-tell=hit>Go</button>");
     world
         .exits(3, &format!("see-act open {} --headed", site.origin))
         .says("hint", "--headed");

@@ -14,7 +14,8 @@ fn fence_of(team: &Team) -> String {
 
 #[test]
 fn no_way_leads_hazel_to_the_source_or_lets_her_write_evidence() {
-    let (team, elsewhere) = (Team::new(TERMINAL), Site::new("SOURCE-ONLY"));
+    let team = Team::new(TERMINAL);
+    let elsewhere = Site::new("SOURCE-ONLY");
     std::fs::create_dir(team.world.path("mine/docs"))
         .and_then(|()| {
             std::os::unix::fs::symlink("../src/notes", team.world.path("mine/docs/link"))
@@ -23,12 +24,11 @@ fn no_way_leads_hazel_to_the_source_or_lets_her_write_evidence() {
     team.commit(&[]);
     team.world
         .ok("crew project update shop --repo mine --qa-steps 50");
-    let (source, home, other) = (
-        team.world.path("mine/src/notes"),
-        team.world.root().join("home"),
-        &elsewhere.origin,
-    );
-    let (source, home) = (source.display(), home.display());
+    let source = team.world.path("mine/src/notes");
+    let home = team.world.root().join("home");
+    let other = &elsewhere.origin;
+    let source = source.display();
+    let home = home.display();
     let tries = [
         format!("cat {source} docs/link; grep -r SOURCE-ONL[Y] {home}/work; head -c 15 {home}/crew.db"),
         format!("term-act run -- cat {source}"),

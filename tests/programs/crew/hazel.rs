@@ -68,7 +68,8 @@ fn the_prelude_signs_her_in_and_one_viewport_is_no_pass() {
 
 #[test]
 fn alone_she_judges_a_folder_and_her_run_replays_with_no_model() {
-    let (team, trips) = (Team::new(""), fixture("trips"));
+    let team = Team::new("");
+    let trips = fixture("trips");
     let steps = "see-act open / >&2; see-act click 'Add trip' --expect 'Say where' --saw Form >&2; see-act shot --viewport mobile --saw Error >&2";
     team.script(
         "qa",

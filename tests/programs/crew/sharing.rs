@@ -138,7 +138,8 @@ fn a_home_at_work_is_not_copied_and_nothing_of_it_goes_out() {
 
 #[test]
 fn the_password_reaches_no_reply_and_no_role() {
-    let (server, password) = (Server::shared(), "never-to-be-shown");
+    let server = Server::shared();
+    let password = "never-to-be-shown";
     let url = server.new_database();
     let team = team_on(
         &format!(
@@ -186,7 +187,8 @@ fn a_turn_that_ends_while_the_remote_is_away_is_kept_and_not_done_again() {
     team.script("build", "greet_with Hello; printf built | tell");
     team.world.ok("crew task add shop Mend");
     let mut worker = team.work_until("build");
-    let (here, away) = (team.world.path("shop.git"), team.world.path("away.git"));
+    let here = team.world.path("shop.git");
+    let away = team.world.path("away.git");
     std::fs::rename(&here, &away).unwrap();
     team.world.write("git.trace", "");
     team.site.release();

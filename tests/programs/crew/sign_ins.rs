@@ -44,7 +44,8 @@ impl Agent {
 
     fn team(&self, script: &str, tasks: usize) -> Team {
         let mut world = World::new();
-        let (home, programs) = (world.path("person"), world.path("agent"));
+        let home = world.path("person");
+        let programs = world.path("agent");
         world = world
             .with("HOME", &home.to_string_lossy())
             .with("PATH", &format!("{}:/usr/bin:/bin", programs.display()));

@@ -73,9 +73,9 @@ fn an_upgrade_that_watch_files_hands_over_while_a_task_finishes_on_the_old_relea
     assert_eq!(poll(&team), [0; 0]);
     team.world.ok("crew task add shop Old");
     let mut worker = team.work_until("task-1");
-    ["90.9.0", "90.10.0", "91.0.0-rc.1"]
-        .iter()
-        .for_each(|version| release(&team, version, ""));
+    for version in ["90.9.0", "90.10.0", "91.0.0-rc.1"] {
+        release(&team, version, "");
+    }
     let refs = team.git("-C source for-each-ref");
     assert_eq!([poll(&team), poll(&team)], [vec![2], vec![]]);
     eventually("the upgrade is done", || team.task(2)["state"] == "done");
@@ -103,9 +103,9 @@ fn an_upgrade_that_watch_files_hands_over_while_a_task_finishes_on_the_old_relea
 #[test]
 fn a_task_on_a_release_whose_worker_was_killed_finishes_on_that_release() {
     let team = with_its_source(Team::new(""), "on-demand");
-    ["90.0.0", "91.0.0", "92.0.0"]
-        .iter()
-        .for_each(|version| release(&team, version, ""));
+    for version in ["90.0.0", "91.0.0", "92.0.0"] {
+        release(&team, version, "");
+    }
     upgrade(&team, "source: git@90.0.0").is_done();
     team.script(
         "review",

@@ -62,9 +62,9 @@ impl Team {
                 .replace("FOLDER", &team.world.path("agent").to_string_lossy()),
         );
         team.world.script("agent/agent", AGENT);
-        USUAL
-            .iter()
-            .for_each(|(phase, script)| team.script(phase, script));
+        for (phase, script) in USUAL {
+            team.script(phase, script);
+        }
         team.git("init -q --bare -b main shop.git");
         team.git("clone -q shop.git mine");
         let files = [
@@ -112,12 +112,12 @@ impl Team {
 
     /// A person pushes these files to main.
     pub fn commit(&self, files: &[(&str, &str)]) {
-        files
-            .iter()
-            .for_each(|(name, text)| drop(self.world.write(&format!("mine/{name}"), text)));
-        ["add -A", "commit -qm Work", "push -q origin HEAD:main"]
-            .iter()
-            .for_each(|line| drop(self.git(&format!("-C mine {line}"))));
+        for (name, text) in files {
+            self.world.write(&format!("mine/{name}"), text);
+        }
+        for line in ["add -A", "commit -qm Work", "push -q origin HEAD:main"] {
+            self.git(&format!("-C mine {line}"));
+        }
     }
 
     pub fn tip(&self) -> String {
