@@ -1,6 +1,6 @@
 //! `CREW_LOG`: spans on stderr, from a program and from its daemon.
 
-use crate::support::{PROGRAMS, Site, World};
+use crate::support::{PROGRAMS, Site, TERMINAL, Team, World};
 
 const PASSWORD: &str = "plum-tree-47";
 
@@ -94,4 +94,15 @@ fn every_program_refuses_a_bad_filter() {
             .exits(2, &format!("{program} {arguments}"))
             .says("error", "CREW_LOG is not usable: `verbose` is not a level");
     }
+}
+
+#[test]
+fn a_fenced_role_receives_nothing_of_the_dispatchers_log() {
+    let team = Team::new(TERMINAL);
+    let step = "CREW_LOG=trace term-act run -- greet Ada 2>&1 | tell";
+    team.script("qa", &format!("{step}; judge PASS --saw Greeted"));
+    team.run_task("").is_done();
+    let heard = &team.site.heard()[0];
+    assert_timed(heard, &["call_daemon"]);
+    assert!(!heard.contains("begin_step"), "{heard}");
 }
