@@ -48,11 +48,11 @@ pub struct Examination {
     pub is_complete: bool,
     pub ignored_rules: Vec<String>,
     /// By the key in lower case.
-    pub sightings: BTreeMap<String, Sighting>,
+    pub occurrences: BTreeMap<String, Occurrence>,
 }
 
 #[derive(Default)]
-pub struct Sighting {
+pub struct Occurrence {
     pub key: String,
     pub runs: BTreeSet<String>,
     /// It would fail the run, were it not accepted.
@@ -60,11 +60,11 @@ pub struct Sighting {
 }
 
 impl Examination {
-    pub fn note(&mut self, key: &str, run: Option<String>, is_defect: bool) {
-        let sighting = self.sightings.entry(key.to_ascii_lowercase()).or_default();
-        key.clone_into(&mut sighting.key);
-        sighting.runs.extend(run);
-        sighting.is_defect |= is_defect;
+    pub fn note(&mut self, key: &str, run: String, is_defect: bool) {
+        let occurrence = self.occurrences.entry(key.to_ascii_lowercase()).or_default();
+        key.clone_into(&mut occurrence.key);
+        occurrence.runs.insert(run);
+        occurrence.is_defect |= is_defect;
     }
 
     /// The entry as it stands after this examination, or None if it was looked for everywhere and is gone.
@@ -85,8 +85,8 @@ impl Examination {
             return with_runs(entry.runs.clone());
         }
         let unrepeated = &entry.runs - &self.finished_runs;
-        match self.sightings.get(&entry.key.to_ascii_lowercase()) {
-            Some(sighting) => with_runs(&unrepeated | &sighting.runs),
+        match self.occurrences.get(&entry.key.to_ascii_lowercase()) {
+            Some(occurrence) => with_runs(&unrepeated | &occurrence.runs),
             None if unrepeated.is_empty() && (self.is_complete || !entry.runs.is_empty()) => None,
             None => with_runs(unrepeated),
         }
@@ -121,6 +121,14 @@ impl Accepted {
         })
     }
 
+    #[cfg(test)]
+    pub fn from_text(text: &str) -> Self {
+        Self {
+            lines: parse(text),
+            to_update: None,
+        }
+    }
+
     fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.lines.iter().filter_map(|line| match line {
             Line::Entry(entry) => Some(entry),
@@ -133,7 +141,7 @@ impl Accepted {
             .any(|entry| entry.key.eq_ignore_ascii_case(key))
     }
 
-    /// Whether a defect with this key is let off.
+    /// Whether a defect with this key is accepted.
     pub fn covers(&self, key: &str) -> bool {
         self.to_update.is_some() || self.lists(key)
     }
@@ -182,9 +190,9 @@ impl Accepted {
                 }
             }
         }
-        for sighting in examination.sightings.values() {
-            if sighting.is_defect && !self.lists(&sighting.key) {
-                write(&sighting.runs, &sighting.key);
+        for occurrence in examination.occurrences.values() {
+            if occurrence.is_defect && !self.lists(&occurrence.key) {
+                write(&occurrence.runs, &occurrence.key);
             }
         }
         text
@@ -233,13 +241,9 @@ mod tests {
             ..Examination::default()
         };
         for (key, run) in seen {
-            examination.note(key, Some((*run).to_owned()), true);
+            examination.note(key, (*run).to_owned(), true);
         }
-        Accepted {
-            lines: parse(text),
-            to_update: None,
-        }
-        .updated_text(&examination)
+        Accepted::from_text(text).updated_text(&examination)
     }
 
     #[test]

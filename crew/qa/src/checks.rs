@@ -1,29 +1,29 @@
-//! The `checks` judge: what steps show becomes findings, and findings a verdict. Pure. It does not judge taste.
+//! The rules of the `checks` judge: what one step shows becomes findings. Pure. It does not judge taste.
 
-use crew_evidence::{Finding, Severity};
-use see_act::{BrowserReply, Inspection, RequestPattern, State};
+use crew_evidence::Severity;
+use see_act::{BrowserReply, ConsoleEntry, Inspection, RequestPattern, State};
 use term_act::TerminalReply;
+
+use crate::finding::{FindingKey, KeyedFinding};
 
 pub const JUDGE: &str = "checks";
 pub const FAILED_STEP: &str = "failed-step";
-pub const FAILED_REQUEST: &str = "failed-request";
 pub const BLANK: &str = "blank";
+const FAILED_REQUEST: &str = "failed-request";
 const DEAD_CONTROL: &str = "dead-control";
-
-/// What `--fail-on` and `--ignore` may name. A failed step always fails.
-pub fn rule_names() -> Vec<&'static str> {
-    RULES.into_iter().chain(see_act::rule_names()).collect()
-}
+const EXCEPTION: &str = "exception";
+const CONSOLE_ERROR: &str = "console-error";
+const CRASH: &str = "crash";
 
 const RULES: [&str; 16] = [
     DEAD_CONTROL,
-    "exception",
-    "console-error",
+    EXCEPTION,
+    CONSOLE_ERROR,
     FAILED_REQUEST,
     BLANK,
     "help",
     "silent-error",
-    "crash",
+    CRASH,
     "piped-escapes",
     "terminal-state",
     "unstable-output",
@@ -34,228 +34,110 @@ const RULES: [&str; 16] = [
     "closed-pipe",
 ];
 
-/// A finding, and what it is known by however often and wherever it shows.
-#[derive(Clone, Debug)]
-pub struct Fault {
-    pub finding: Finding,
-    pub key: String,
-    /// Whether the baseline has it too, where the same element could be found there.
-    pub is_old: Option<bool>,
-}
-
-impl Fault {
-    pub fn new(rule: &str, severity: Severity, step: u32, message: &str, detail: &str) -> Self {
-        let key = format!(
-            "{rule} {}",
-            message.split_whitespace().collect::<Vec<_>>().join(" ")
-        );
-        Self {
-            finding: Finding::new(rule, severity, step, format!("{message}{detail}")),
-            key,
-            is_old: None,
-        }
-    }
+/// What `--fail-on` and `--ignore` may name. A failed step always fails.
+pub fn rule_names() -> Vec<&'static str> {
+    RULES.into_iter().chain(see_act::rule_names()).collect()
 }
 
 /// What one browser step shows. The app's `origin` is left out of messages, as its port differs from run to run.
-pub fn in_page(
-    observed: &BrowserReply,
-    step: u32,
-    origin: &str,
-    allowed: &[RequestPattern],
-) -> Vec<Fault> {
-    let local = |text: &str| without_origin(text, origin);
-    let mut faults = Vec::new();
-    for entry in &observed.console {
-        let (rule, severity) = if entry.is_exception() {
-            ("exception", Severity::Defect)
-        } else {
-            ("console-error", Severity::Note)
-        };
-        let source = entry
-            .source
-            .as_ref()
-            .map_or(String::new(), |source| format!(" at {}", local(source)));
-        faults.push(Fault::new(
-            rule,
-            severity,
-            step,
-            &local(&entry.text),
-            &source,
-        ));
+pub fn in_page(reply: &BrowserReply, step: u32, origin: Option<&str>, allowed: &[RequestPattern]) -> Vec<KeyedFinding> {
+    let mut findings = Vec::new();
+    for entry in &reply.console {
+        findings.push(in_console(entry, step, origin));
     }
-    for request in observed
-        .requests
-        .iter()
-        .filter(|request| !request.simulated && !request.allowed)
-    {
-        if allowed
-            .iter()
-            .any(|pattern| pattern.matches(&request.url, request.status))
-        {
+    for request in &reply.requests {
+        let is_allowed = allowed.iter().any(|pattern| pattern.matches(&request.url, request.status));
+        if request.simulated || request.allowed || is_allowed {
             continue;
         }
-        let url = local(&request.url);
-        faults.push(failed_request(
-            &request.method,
-            &url,
-            request.status,
-            &request.outcome(),
-            step,
-        ));
+        let url = without_origin(&request.url, origin);
+        findings.push(failed_request(&request.method, &url, request.status, &request.outcome(), step));
     }
-    if observed.state == Some(State::Blank) && observed.screenshot.is_some() {
-        let page = local(observed.url.as_deref().unwrap_or_default());
-        faults.push(Fault::new(
-            BLANK,
-            Severity::Defect,
-            step,
-            &format!("the page {page} is blank"),
-            "",
-        ));
+    if reply.state == Some(State::Blank) && reply.screenshot.is_some() {
+        let page = without_origin(reply.url.as_deref().unwrap_or_default(), origin);
+        let message = format!("the page {page} is blank");
+        findings.push(KeyedFinding::new(BLANK, Severity::Defect, step, &message));
     }
-    faults
+    findings
+}
+
+fn in_console(entry: &ConsoleEntry, step: u32, origin: Option<&str>) -> KeyedFinding {
+    let text = without_origin(&entry.text, origin);
+    let mut found = if entry.is_exception() {
+        KeyedFinding::new(EXCEPTION, Severity::Defect, step, &text)
+    } else {
+        KeyedFinding::new(CONSOLE_ERROR, Severity::Note, step, &text)
+    };
+    // The line number is no part of the key.
+    if let Some(source) = &entry.source {
+        found.finding.message += &format!(" at {}", without_origin(source, origin));
+    }
+    found
 }
 
 /// Only a note, as a button may rightly do nothing that shows: one that copies, or the tab that is open already.
-pub fn after_a_click(observed: &BrowserReply, step: u32) -> Option<Fault> {
-    let message = format!("a click on {} changed nothing", observed.idle_control()?);
-    Some(Fault::new(DEAD_CONTROL, Severity::Note, step, &message, ""))
+pub fn after_a_click(reply: &BrowserReply, step: u32) -> Option<KeyedFinding> {
+    let message = format!("a click on {} changed nothing", reply.idle_control()?);
+    Some(KeyedFinding::new(DEAD_CONTROL, Severity::Note, step, &message))
 }
 
-pub fn failed_request(
-    method: &str,
-    url: &str,
-    status: Option<u16>,
-    outcome: &str,
-    step: u32,
-) -> Fault {
-    // Asking to sign in is how a healthy app finds out that it must.
-    let severity = if matches!(status, Some(401 | 403)) {
-        Severity::Note
-    } else {
-        Severity::Defect
+pub fn failed_request(method: &str, url: &str, status: Option<u16>, outcome: &str, step: u32) -> KeyedFinding {
+    let severity = match status {
+        // This is how a healthy app finds out that nobody is signed in.
+        Some(401 | 403) => Severity::Note,
+        _ => Severity::Defect,
     };
     let path = url.split('?').next().unwrap_or_default();
-    Fault::new(
-        FAILED_REQUEST,
-        severity,
-        step,
-        &format!("{method} {path} → {outcome}"),
-        "",
-    )
+    let message = format!("{method} {path} → {outcome}");
+    KeyedFinding {
+        needs_backend: status == Some(405) || path.starts_with("/api/"),
+        ..KeyedFinding::new(FAILED_REQUEST, severity, step, &message)
+    }
 }
 
-pub fn without_origin(text: &str, origin: &str) -> String {
-    if origin.is_empty() {
-        text.to_owned()
-    } else {
-        text.replace(&format!("{origin}/"), "/")
+fn without_origin(text: &str, origin: Option<&str>) -> String {
+    match origin {
+        Some(origin) => text.replace(&format!("{origin}/"), "/"),
+        None => text.to_owned(),
     }
 }
 
 /// What `inspect` found in one state of a page.
-pub fn in_layout(
-    inspection: &Inspection,
-    baseline: Option<&Inspection>,
-    step: u32,
-    origin: &str,
-) -> Vec<Fault> {
-    let fault = |sighting: see_act::Sighting| {
+pub fn in_layout(inspection: &Inspection, baseline: Option<&Inspection>, step: u32, origin: Option<&str>) -> Vec<KeyedFinding> {
+    let mut findings = Vec::new();
+    for sighting in inspection.sightings(baseline) {
         let mut finding = sighting.finding;
         finding.step = step;
-        finding
-            .cause
-            .iter_mut()
-            .flatten()
-            .for_each(|cause| cause.source = without_origin(&cause.source, origin));
-        Fault {
-            finding,
-            key: sighting
-                .key
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" "),
-            is_old: sighting.is_old,
+        if let Some(Some(cause)) = &mut finding.cause {
+            cause.source = without_origin(&cause.source, origin);
         }
-    };
-    inspection
-        .sightings(baseline)
-        .into_iter()
-        .map(fault)
-        .collect()
-}
-
-pub fn in_terminal(shown: &TerminalReply, step: u32) -> Vec<Fault> {
-    let probed = shown
-        .findings
-        .iter()
-        .flatten()
-        .map(|found| Fault::new(&found.rule, found.severity, found.step, &found.message, ""));
-    let crash = shown.crash().map(|signal| {
-        Fault::new(
-            "crash",
-            Severity::Defect,
-            step,
-            &format!("the program was ended by signal {signal}"),
-            "",
-        )
-    });
-    let has_failed = shown.exit_code.is_some_and(|code| code != 0);
-    let trace = shown
-        .sign_of_a_crash()
-        .filter(|_| shown.findings.is_none())
-        .map(|sign| {
-            let severity = if has_failed {
-                Severity::Defect
-            } else {
-                Severity::Note
-            };
-            Fault::new("crash", severity, step, &format!("the program {sign}"), "")
+        findings.push(KeyedFinding {
+            finding,
+            key: FindingKey::new(&sighting.key),
+            is_in_baseline: sighting.is_old,
+            needs_backend: false,
         });
-    probed.chain(crash.or(trace)).collect()
+    }
+    findings
 }
 
-/// One finding for each fault, at the step where it first showed. Defects come first.
-pub fn distinct(mut faults: Vec<Fault>) -> Vec<Fault> {
-    let mut seen = std::collections::HashSet::new();
-    // Of two tellings, the one that gives the widths says more.
-    faults.sort_by_key(|fault| {
-        (
-            fault.finding.severity,
-            fault.finding.widths.is_empty(),
-            fault.finding.step,
-        )
-    });
-    faults.retain(|fault| seen.insert(fault.key.clone()));
-    faults.sort_by_key(|fault| (fault.finding.severity, fault.finding.step));
-    faults
-}
-
-/// Why defects fail a run, in a sentence that names the first few.
-pub fn reason(findings: &[Finding]) -> Option<String> {
-    const NAMED: usize = 3;
-    let defects: Vec<String> = findings
-        .iter()
-        .filter(|finding| finding.is_defect())
-        .map(|finding| match finding.rule.as_str() {
-            FAILED_STEP => finding.message.clone(),
-            rule => format!("{rule}: {} (step {})", finding.message, finding.step),
-        })
-        .collect();
-    let more = defects
-        .len()
-        .checked_sub(NAMED)
-        .filter(|more| *more > 0)
-        .map(|more| format!("and {more} more"));
-    (!defects.is_empty()).then(|| {
-        defects
-            .into_iter()
-            .take(NAMED)
-            .chain(more)
-            .collect::<Vec<_>>()
-            .join("\n")
-    })
+pub fn in_terminal(reply: &TerminalReply, step: u32) -> Vec<KeyedFinding> {
+    let mut findings = Vec::new();
+    for probed in reply.findings.iter().flatten() {
+        findings.push(KeyedFinding::new(&probed.rule, probed.severity, probed.step, &probed.message));
+    }
+    let is_a_probe = reply.findings.is_some();
+    if let Some(signal) = reply.crash() {
+        let message = format!("the program was ended by signal {signal}");
+        findings.push(KeyedFinding::new(CRASH, Severity::Defect, step, &message));
+    } else if !is_a_probe && let Some(sign) = reply.sign_of_a_crash() {
+        let severity = match reply.exit_code {
+            None | Some(0) => Severity::Note,
+            Some(_) => Severity::Defect,
+        };
+        findings.push(KeyedFinding::new(CRASH, severity, step, &format!("the program {sign}")));
+    }
+    findings
 }
 
 #[cfg(test)]
@@ -263,22 +145,23 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::finding::distinct;
 
     #[test]
     fn one_fault_is_one_finding_and_a_401_or_a_faked_failure_is_no_defect() {
-        let request = |path: &str, status: u16, simulated| json!({ "method": "GET", "url": format!("http://h:1{path}"), "status": status, "simulated": simulated });
+        let request = |path: &str, status: u16, simulated| {
+            let url = format!("http://h:1{path}");
+            json!({ "method": "GET", "url": url, "status": status, "simulated": simulated })
+        };
         let requests = [
             request("/me", 401, false),
             request("/news?t=1", 500, false),
             request("/news?t=2", 500, false),
             request("/fake", 500, true),
         ];
-        let observed: BrowserReply =
-            serde_json::from_value(json!({ "requests": requests })).unwrap();
-        let found: Vec<String> = distinct(in_page(&observed, 2, "http://h:1", &[]))
-            .iter()
-            .map(|fault| fault.finding.to_string())
-            .collect();
+        let reply: BrowserReply = serde_json::from_value(json!({ "requests": requests })).unwrap();
+        let found = distinct(in_page(&reply, 2, Some("http://h:1"), &[]));
+        let found: Vec<String> = found.iter().map(ToString::to_string).collect();
         assert_eq!(
             found,
             [
@@ -286,5 +169,17 @@ mod tests {
                 "note failed-request: GET /me → 401 (step 2)"
             ]
         );
+    }
+
+    #[test]
+    fn a_key_holds_no_step_line_or_port() {
+        let key = |step, origin: &str, line: u32| {
+            let text = format!("Error: cannot load {origin}/a");
+            let source = format!("{origin}/app.js:{line}");
+            let entry = json!({ "level": "exception", "text": text, "source": source, "count": 1 });
+            in_console(&serde_json::from_value(entry).unwrap(), step, Some(origin)).key
+        };
+        assert_eq!(key(1, "http://h:1", 7), key(9, "http://h:2", 8));
+        assert_eq!(key(1, "http://h:1", 7).as_str(), "exception Error: cannot load /a");
     }
 }

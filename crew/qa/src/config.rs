@@ -4,103 +4,82 @@ use clap::{Args, FromArgMatches};
 use crew_evidence::argument::ReadPath;
 use crew_evidence::files::Limit;
 use crew_evidence::{Code, Context, Failure, Result};
+use crew_session::at_line;
 use toml::de::{DeTable, DeValue};
 
-use crate::journey::at_line;
 use crate::request::Request;
 
 /// The request with its file's settings under it, and the context moved to that file's folder.
-pub fn apply(given: Request, context: &Context) -> Result<(Request, Context)> {
-    let Some(file) = &given.config else {
+pub fn apply(mut given: Request, context: &Context) -> Result<(Request, Context)> {
+    let Some(file) = given.config.take() else {
         return Ok((given, context.clone()));
     };
     let path = file.resolve(context);
-    let filed = parse(
-        &file.to_string(),
-        &file.read_text(context, Limit::SETTINGS)?,
-    )?;
-    let moved = context.clone().with_env(
-        context
-            .env()
-            .clone()
-            .in_folder(path.parent().unwrap_or(&path)),
-    );
-    let from_here = |path: String| {
+    let text = file.read_text(context, Limit::SETTINGS)?;
+    let from_file = parse(&file.to_string(), &text)?;
+    let env = context.env().clone().in_folder(path.parent().unwrap_or(&path));
+    let moved = context.clone().with_env(env);
+    let given = with_paths_for(given, context, &moved);
+    Ok((merge(given, from_file), moved))
+}
+
+/// The request with each path that was typed in `here` rewritten to mean the same file in `moved`.
+fn with_paths_for(given: Request, here: &Context, moved: &Context) -> Request {
+    let rewrite = |path: String| {
         let path = ReadPath::from(path);
-        if path.resolve(context) == path.resolve(&moved) {
+        if path.resolve(here) == path.resolve(moved) {
             path.to_string()
         } else {
-            path.resolve(context).to_string_lossy().into_owned()
+            path.resolve(here).to_string_lossy().into_owned()
         }
     };
-    let if_a_file = |word: String| {
-        if context.env().folder().join(&word).exists() {
-            from_here(word)
-        } else {
-            word
+    let rewrite_if_a_file = |word: String| if here.env().folder().join(&word).exists() { rewrite(word) } else { word };
+    Request {
+        target: given.target.map(rewrite_if_a_file),
+        command: given.command.into_iter().map(rewrite_if_a_file).collect(),
+        baseline: given.baseline.map(rewrite_if_a_file),
+        journey: given.journey.iter().map(|path| rewrite(path.to_string()).into()).collect(),
+        fixture: given.fixture.map(|path| rewrite(path.to_string()).into()),
+        accept: given.accept.map(|path| rewrite(path.to_string()).into()),
+        ..given
+    }
+}
+
+fn merge(given: Request, mut from_file: Request) -> Request {
+    let names_its_subject = given.target.is_some() || given.serve.is_some() || !given.command.is_empty();
+    if names_its_subject {
+        from_file.target = None;
+        from_file.serve = None;
+        from_file.command.clear();
+        if given.serve.is_none() {
+            from_file.ready = None;
         }
-    };
-    let names_its_subject =
-        given.target.is_some() || given.serve.is_some() || !given.command.is_empty();
-    let (target, serve, ready, command) = if names_its_subject {
-        let ready = given
-            .ready
-            .or(filed.ready.filter(|_| given.serve.is_some()));
-        (
-            given.target.map(if_a_file),
-            given.serve,
-            ready,
-            given.command.into_iter().map(if_a_file).collect(),
-        )
-    } else {
-        (
-            filed.target,
-            filed.serve,
-            given.ready.or(filed.ready),
-            filed.command,
-        )
-    };
-    let journey: Vec<ReadPath> = given
-        .journey
-        .iter()
-        .map(|path| from_here(path.to_string()).into())
-        .collect();
-    let request = Request {
-        target,
-        serve,
-        ready,
-        command,
-        journey: if journey.is_empty() {
-            filed.journey
-        } else {
-            journey
-        },
-        viewport: if given.viewport.is_empty() {
-            filed.viewport
-        } else {
-            given.viewport
-        },
-        baseline: given.baseline.map(if_a_file).or(filed.baseline),
-        widths: given.widths.or(filed.widths),
-        pages: given.pages.or(filed.pages),
-        proxy: [filed.proxy, given.proxy].concat(),
-        before: given.before.or(filed.before),
-        fixture: given
-            .fixture
-            .map(|path| from_here(path.to_string()).into())
-            .or(filed.fixture),
-        allow_request: [filed.allow_request, given.allow_request].concat(),
-        accept: given
-            .accept
-            .map(|path| from_here(path.to_string()).into())
-            .or(filed.accept),
-        update_accepted: given.update_accepted || filed.update_accepted,
-        fail_on: [filed.fail_on, given.fail_on].concat(),
-        ignore: [filed.ignore, given.ignore].concat(),
-        timeout: given.timeout.or(filed.timeout),
+    }
+    Request {
+        target: given.target.or(from_file.target),
+        serve: given.serve.or(from_file.serve),
+        ready: given.ready.or(from_file.ready),
+        command: first_not_empty(given.command, from_file.command),
+        journey: first_not_empty(given.journey, from_file.journey),
+        viewport: first_not_empty(given.viewport, from_file.viewport),
+        baseline: given.baseline.or(from_file.baseline),
+        widths: given.widths.or(from_file.widths),
+        pages: given.pages.or(from_file.pages),
+        proxy: [from_file.proxy, given.proxy].concat(),
+        before: given.before.or(from_file.before),
+        fixture: given.fixture.or(from_file.fixture),
+        allow_request: [from_file.allow_request, given.allow_request].concat(),
+        accept: given.accept.or(from_file.accept),
+        update_accepted: given.update_accepted || from_file.update_accepted,
+        fail_on: [from_file.fail_on, given.fail_on].concat(),
+        ignore: [from_file.ignore, given.ignore].concat(),
+        timeout: given.timeout.or(from_file.timeout),
         config: None,
-    };
-    Ok((request, moved))
+    }
+}
+
+fn first_not_empty<T>(first: Vec<T>, second: Vec<T>) -> Vec<T> {
+    if first.is_empty() { second } else { first }
 }
 
 fn flags() -> clap::Command {
@@ -113,54 +92,32 @@ fn flags() -> clap::Command {
 
 fn parse(name: &str, text: &str) -> Result<Request> {
     let at = |offset: usize, failure: Failure| {
-        at_line(
-            name,
-            text.bytes()
-                .take(offset)
-                .filter(|byte| *byte == b'\n')
-                .count()
-                + 1,
-            &failure,
-        )
+        let line_ends = text.bytes().take(offset).filter(|byte| *byte == b'\n');
+        at_line(name, line_ends.count() + 1, &failure)
     };
     let table = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        let is_curly = text
-            .get(offset..)
-            .and_then(|rest| rest.lines().next())
-            .is_some_and(|line| line.contains(['“', '”', '‘', '’']));
-        at(
-            offset,
-            Code::BadInput.because(
-                if is_curly {
-                    "it has a curly quote"
-                } else {
-                    error.message()
-                },
-                "Write it as key = \"value\", with straight quotes.",
-            ),
-        )
+        let rest_of_line = text.get(offset..).and_then(|rest| rest.lines().next());
+        let is_curly = rest_of_line.is_some_and(|line| line.contains(['“', '”', '‘', '’']));
+        let message = if is_curly { "it has a curly quote" } else { error.message() };
+        let hint = "Write it as key = \"value\", with straight quotes.";
+        at(offset, Code::BadInput.because(message, hint))
     })?;
-    let (mut words, mut command) = (Vec::new(), Vec::new());
+    let mut words = Vec::new();
+    let mut command = Vec::new();
     for (key, value) in table.get_ref() {
-        let setting = words_of(
-            &key.get_ref().to_lowercase().replace('_', "-"),
-            value.get_ref(),
-        )
-        .map_err(|failure| at(key.span().start, failure))?;
-        flags()
-            .try_get_matches_from(&setting)
-            .map_err(|error| at(key.span().start, error.into()))?;
-        (if setting.first().is_some_and(|first| first == "--") {
-            &mut command
+        let offset = key.span().start;
+        let flag = key.get_ref().to_lowercase().replace('_', "-");
+        let setting = words_of(&flag, value.get_ref()).map_err(|failure| at(offset, failure))?;
+        flags().try_get_matches_from(&setting).map_err(|error| at(offset, error.into()))?;
+        if flag == "command" {
+            command.extend(setting);
         } else {
-            &mut words
-        })
-        .extend(setting);
+            words.extend(setting);
+        }
     }
-    Ok(Request::from_arg_matches(
-        &flags().try_get_matches_from(words.into_iter().chain(command))?,
-    )?)
+    words.extend(command);
+    Ok(Request::from_arg_matches(&flags().try_get_matches_from(words)?)?)
 }
 
 /// One setting as the words that would be typed for it.
@@ -201,10 +158,8 @@ fn words_of(key: &str, value: &DeValue) -> Result<Vec<String>> {
             format!("there is no setting named {key}"),
             format!("There are {}.", known.join(", ")),
         )),
-        _ if value.is_bool() => Ok((value.as_bool() == Some(true))
-            .then(|| format!("--{key}"))
-            .into_iter()
-            .collect()),
+        _ if value.as_bool() == Some(true) => Ok(vec![format!("--{key}")]),
+        _ if value.as_bool() == Some(false) => Ok(Vec::new()),
         _ => Ok(values()?
             .iter()
             .map(|value| format!("--{key}={value}"))

@@ -27,31 +27,31 @@ impl Crawl {
     pub fn note(&mut self, url: &str, links: &[(String, String)]) {
         let Ok(here) = Url::parse(url) else { return };
         if self.pages.is_empty() {
-            (self.pages, self.visited) = (vec![path_of(&here)], 1);
+            self.pages.push(path_of(&here));
+            self.visited = 1;
         }
-        let links = links.iter().filter_map(|(link, words)| {
-            Url::parse(link)
-                .ok()
-                .filter(|link| is_worth_following(link, words, &here))
-        });
-        for path in links.map(|link| path_of(&link)) {
-            if !self
-                .pages
-                .iter()
-                .any(|known| see_act::page_of(known) == see_act::page_of(&path))
+        for (link, words) in links {
+            if let Ok(link) = Url::parse(link)
+                && is_worth_following(&link, words, &here)
             {
-                self.pages.push(path);
+                self.add(path_of(&link));
             }
+        }
+    }
+
+    fn add(&mut self, path: String) {
+        let page = see_act::page_of(&path);
+        if !self.pages.iter().any(|known| see_act::page_of(known) == page) {
+            self.pages.push(path);
         }
     }
 
     /// The next page to open, if fewer than `most` have been.
     pub fn next(&mut self, most: usize) -> Option<String> {
-        let next = self
-            .pages
-            .get(self.visited)
-            .filter(|_| self.visited < most)?
-            .clone();
+        if self.visited >= most {
+            return None;
+        }
+        let next = self.pages.get(self.visited)?.clone();
         self.visited += 1;
         Some(next)
     }

@@ -1,30 +1,32 @@
 //! The main job, `crew qa`: run journeys on a web app or a command, judge what the steps show, and report.
+//!
+//! A `request` is checked into a `plan`. `run_all` gives each `run` its part of the plan, `checks` turns steps into
+//! findings, `verdict` decides, and `seal` records the decision.
 
 mod accepted;
-mod app;
+mod app_session;
 mod baseline;
 mod checks;
-mod command;
+mod command_names;
 mod config;
 mod crawl;
-mod fixture;
-mod journey;
-mod judged;
-mod perform;
+mod finding;
+mod journey_files;
 mod plan;
-mod recorded;
+mod progress;
+mod recorded_journey;
 mod request;
-mod runner;
-mod session;
-mod stage;
-mod trip;
+mod result;
+mod run;
+mod run_all;
+mod run_result;
+mod seal;
 mod verdict;
 
-pub use command::Command;
-pub use judged::{Progress, QaResult};
-pub use perform::RenderedReply;
-pub use plan::check_journey;
-pub use recorded::recorded_journey;
+pub use app_session::AppSession;
+pub use journey_files::check_journey;
+pub use progress::Progress;
+pub use recorded_journey::recorded_journey;
 pub use request::Request;
-pub use runner::execute;
-pub use session::AppSession;
+pub use result::{AgentDetails, QaResult};
+pub use run_all::execute;

@@ -1,45 +1,25 @@
 //! A request, checked whole before anything runs.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use crew_evidence::argument::{ReadPath, Seconds};
-use crew_evidence::files::{self, Limit};
 use crew_evidence::{Code, Context, IoContext, Result, words};
+use crew_session::{AppSettings, Journey, Placeholders, Subject, command_from_fixture};
 use see_act::Viewport;
-use walkdir::WalkDir;
 
 use crate::accepted::Accepted;
-use crate::baseline::Names;
-use crate::fixture;
-use crate::journey::{Journey, at_line};
+use crate::command_names::CommandNames;
+use crate::journey_files;
 use crate::request::Request;
-
-const JOURNEY: Limit = Limit {
-    kind: "a journey",
-    megabytes: 4,
-};
-
-pub enum Subject {
-    /// A URL or a file, as `see-act open` takes it.
-    Page(String),
-    Folder(PathBuf),
-    /// A shell command that serves the app, and the path or URL to begin at.
-    Served {
-        command: String,
-        page: String,
-    },
-    Command,
-}
+use crate::verdict::Criteria;
 
 pub struct Plan {
     pub request: Request,
     pub subject: Subject,
+    pub app: AppSettings,
     pub journeys: Vec<Journey>,
     /// One run of each journey for each of these. A command has none.
     pub viewports: Vec<Option<Viewport>>,
-    pub fixture: Option<PathBuf>,
     pub accepted: Accepted,
     pub baseline: Option<Baseline>,
 }
@@ -48,7 +28,7 @@ pub struct Baseline {
     pub subject: Subject,
     /// The plan's own, with the baseline's command for `{cmd}`.
     pub journeys: Vec<Journey>,
-    pub names: Names,
+    pub names: CommandNames,
 }
 
 fn refuse<T>(error: &str, hint: &str) -> Result<T> {
@@ -58,109 +38,51 @@ fn refuse<T>(error: &str, hint: &str) -> Result<T> {
 impl Plan {
     pub fn new(request: Request, context: &Context) -> Result<Self> {
         let subject = subject_of(&request, context)?;
-        let given = [
-            &request.target,
-            &request.baseline,
-            &request.serve,
-            &request.before,
-        ];
+        let given = [&request.target, &request.baseline, &request.serve, &request.before];
         for words in given.into_iter().flatten().chain(&request.command) {
             context.secrets().learn_from(words);
         }
+        refuse_misplaced_flags(&request, &subject)?;
+        let app = app_settings(&request, context)?;
+        let in_fixture = |command: &[String]| match &app.fixture {
+            Some(folder) => command_from_fixture(folder, command, context),
+            None => command.to_vec(),
+        };
+
+        let mut files = Vec::new();
+        for path in &request.journey {
+            files.extend(journey_files::find(path, context)?);
+        }
+        let command = in_fixture(&request.command);
+        let journeys = journeys_for(&files, &command, context)?;
+
         let is_web = !matches!(subject, Subject::Command);
-        if !request.proxy.is_empty() && !matches!(subject, Subject::Folder(_)) {
-            return refuse(
-                "--proxy is for a folder that we serve",
-                "Name the build's folder, or let the app's own server proxy.",
-            );
-        }
-        if request.ready.is_some() && request.serve.is_none() {
-            return refuse(
-                "--ready is for an app that --serve starts",
-                "Add --serve CMD, or leave out --ready.",
-            );
-        }
-        let fixture = request
-            .fixture
-            .as_ref()
-            .map(|folder| {
-                fs::read_dir(folder.resolve(context))
-                    .map(|_| folder.resolve(context))
-                    .or_bad_path("read", folder.as_given())
-            })
-            .transpose()?;
-        if request.widths.is_some() && !is_web {
-            return refuse(
-                "--widths is for a web app",
-                "Leave it out, or give `term-act run` a --size in a journey.",
-            );
-        }
-        if request.pages.is_some() && !(is_web && request.journey.is_empty()) {
-            return refuse(
-                "--pages is for a web app with no journey",
-                "Leave out one of the two. A journey may `see-act open /path`.",
-            );
-        }
-        let files = request
-            .journey
-            .iter()
-            .map(|path| journey_files(path, context))
-            .collect::<Result<Vec<_>>>()?
-            .concat();
-        let placed = |command: &[String]| {
-            fixture.as_ref().map_or(command.to_vec(), |folder| {
-                fixture::command_from(folder, command, context)
-            })
-        };
-        let journeys_for = |command: &[String]| match &files[..] {
-            [] if is_web => Ok(vec![Journey {
-                name: "first page".to_owned(),
-                lines: Vec::new(),
-                runs_the_command: true,
-            }]),
-            [] => Ok(vec![Journey::parse(
-                "probe",
-                "term-act probe -- {cmd}",
-                command,
-            )?]),
-            files => files
-                .iter()
-                .map(|file| read_journey(file, command, context))
-                .collect::<Result<Vec<_>>>(),
-        };
-        let command = placed(&request.command);
-        let journeys = journeys_for(&command)?;
-        let baseline = |given: &String| {
-            let (subject, words) = if is_web {
-                (site_at(given, context)?, Vec::new())
-            } else {
-                (Subject::Command, placed(&words_of(given, context)?))
-            };
-            Ok::<_, crew_evidence::Failure>(Baseline {
+        let mut baseline = None;
+        if let Some(given) = &request.baseline {
+            let subject = if is_web { site_at(given, context)? } else { Subject::Command };
+            let old_command = if is_web { Vec::new() } else { in_fixture(&baseline_command(given, context)?) };
+            baseline = Some(Baseline {
                 subject,
-                journeys: journeys_for(&words)?,
-                names: Names::of(&command, &words),
-            })
-        };
-        let baseline = request.baseline.as_ref().map(baseline).transpose()?;
-        let viewports = match &request.viewport[..] {
-            _ if !is_web => vec![None],
-            [] => vec![Some(Viewport::Desktop), Some(Viewport::Mobile)],
-            asked => asked.iter().copied().map(Some).collect(),
+                journeys: journeys_for(&files, &old_command, context)?,
+                names: CommandNames::of(&command, &old_command),
+            });
+        }
+        let viewports = if !is_web {
+            vec![None]
+        } else if request.viewport.is_empty() {
+            vec![Some(Viewport::Desktop), Some(Viewport::Mobile)]
+        } else {
+            request.viewport.iter().copied().map(Some).collect()
         };
         Ok(Self {
             accepted: Accepted::read(&request, context)?,
             request,
             subject,
+            app,
             journeys,
             viewports,
-            fixture,
             baseline,
         })
-    }
-
-    pub fn time_limit(&self) -> Duration {
-        Seconds::or(self.request.timeout, 60)
     }
 
     /// How many pages a run with no journey opens.
@@ -172,6 +94,73 @@ impl Plan {
         let named = self.request.serve.clone().or(self.request.target.clone());
         named.unwrap_or_else(|| words::line(self.request.command.iter().map(String::as_str)))
     }
+
+    pub fn criteria(&self) -> Criteria<'_> {
+        let is_run = self.journeys.iter().any(|journey| journey.runs_the_command);
+        Criteria {
+            request: &self.request,
+            accepted: &self.accepted,
+            baseline_names: self.baseline.as_ref().map(|baseline| &baseline.names),
+            subject_name: self.subject_name(),
+            is_never_run: matches!(self.subject, Subject::Command) && !is_run,
+            lacks_backend: matches!(self.subject, Subject::Folder(_)) && self.app.proxy.is_empty(),
+        }
+    }
+}
+
+fn refuse_misplaced_flags(request: &Request, subject: &Subject) -> Result<()> {
+    let is_web = !matches!(subject, Subject::Command);
+    if !request.proxy.is_empty() && !matches!(subject, Subject::Folder(_)) {
+        return refuse("--proxy is for a folder that we serve", "Name the build's folder, or let the app's own server proxy.");
+    }
+    if request.ready.is_some() && request.serve.is_none() {
+        return refuse("--ready is for an app that --serve starts", "Add --serve CMD, or leave out --ready.");
+    }
+    if request.widths.is_some() && !is_web {
+        return refuse("--widths is for a web app", "Leave it out, or give `term-act run` a --size in a journey.");
+    }
+    if request.pages.is_some() && !(is_web && request.journey.is_empty()) {
+        return refuse(
+            "--pages is for a web app with no journey",
+            "Leave out one of the two. A journey may `see-act open /path`.",
+        );
+    }
+    Ok(())
+}
+
+fn app_settings(request: &Request, context: &Context) -> Result<AppSettings> {
+    let mut fixture = None;
+    if let Some(given) = &request.fixture {
+        let folder = given.resolve(context);
+        fs::read_dir(&folder).or_bad_path("read", given.as_given())?;
+        fixture = Some(folder);
+    }
+    Ok(AppSettings {
+        proxy: request.proxy.clone(),
+        ready: request.ready.clone(),
+        before: request.before.clone(),
+        fixture,
+        time_limit: Seconds::or(request.timeout, 60),
+    })
+}
+
+/// With no files, a web app's first page is opened, and a command is probed. A web app has no `command`.
+fn journeys_for(files: &[ReadPath], command: &[String], context: &Context) -> Result<Vec<Journey>> {
+    if !files.is_empty() {
+        return files.iter().map(|file| journey_files::read(file, command, context)).collect();
+    }
+    if command.is_empty() {
+        return Ok(vec![Journey {
+            name: "first page".to_owned(),
+            lines: Vec::new(),
+            runs_the_command: true,
+        }]);
+    }
+    let placeholders = Placeholders {
+        command,
+        variable: &|name| context.secret(name),
+    };
+    Ok(vec![Journey::parse("probe", "term-act probe -- {cmd}", &placeholders)?])
 }
 
 fn subject_of(request: &Request, context: &Context) -> Result<Subject> {
@@ -208,7 +197,7 @@ fn site_at(address: &str, context: &Context) -> Result<Subject> {
 }
 
 /// A command that is given as one argument: a file's name, else words quoted as in a shell.
-fn words_of(command: &str, context: &Context) -> Result<Vec<String>> {
+fn baseline_command(command: &str, context: &Context) -> Result<Vec<String>> {
     if ReadPath::from(command.to_owned())
         .resolve(context)
         .is_file()
@@ -224,68 +213,3 @@ fn words_of(command: &str, context: &Context) -> Result<Vec<String>> {
     }
 }
 
-/// The file itself, or the `*.journey` files in and below a folder, by name.
-fn journey_files(given: &ReadPath, context: &Context) -> Result<Vec<ReadPath>> {
-    let folder = given.resolve(context);
-    if !folder.is_dir() {
-        return Ok(vec![given.clone()]);
-    }
-    let is_journey = |path: &&Path| {
-        path.extension()
-            .is_some_and(|kind| kind.eq_ignore_ascii_case("journey"))
-    };
-    let entries = WalkDir::new(&folder)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| {
-            entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-        });
-    let entries = entries
-        .collect::<Result<Vec<_>, _>>()
-        .or_bad_path("read", given.as_given())?;
-    let names = entries
-        .iter()
-        .filter_map(|entry| entry.path().strip_prefix(&folder).ok())
-        .filter(is_journey);
-    let files: Vec<ReadPath> = names
-        .map(|name| {
-            given
-                .as_given()
-                .join(name)
-                .to_string_lossy()
-                .into_owned()
-                .into()
-        })
-        .collect();
-    if files.is_empty() {
-        refuse(
-            &format!("{given} holds no journey"),
-            "A journey's name ends in .journey.",
-        )
-    } else {
-        Ok(files)
-    }
-}
-
-fn read_journey(file: &ReadPath, command: &[String], context: &Context) -> Result<Journey> {
-    let text = file.read_text(context, JOURNEY)?;
-    let journey = Journey::parse(&file.to_string(), &text, command)?;
-    // An app may log a secret, or an earlier journey show it, before the line that types it.
-    for line in &journey.lines {
-        line.command.register_secrets(context.secrets());
-        let secret = line
-            .command
-            .secret_variable()
-            .map(|name| context.secret(name));
-        secret
-            .transpose()
-            .map_err(|failure| at_line(&journey.name, line.number, &failure))?;
-    }
-    Ok(journey)
-}
-
-/// Refuses a journey file that would not parse.
-pub fn check_journey(file: &Path) -> Result<()> {
-    let text = files::read_text(file, file, JOURNEY)?;
-    Journey::parse(&file.to_string_lossy(), &text, &[]).map(drop)
-}

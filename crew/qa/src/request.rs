@@ -1,3 +1,5 @@
+//! The flags of `crew qa`.
+
 use crew_evidence::argument::{ReadPath, Seconds, WritePath};
 use schemars::JsonSchema;
 use see_act::{RequestPattern, Viewport, Widths};

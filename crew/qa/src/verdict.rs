@@ -1,224 +1,261 @@
-//! From what the runs showed to a sealed verdict and its report.
+//! From the results of the runs to a verdict. Pure.
 
 use std::collections::{BTreeSet, HashSet};
 
-use crew_evidence::record::{self, Judgement, Run, Verdict, VerdictRequest};
+use crew_evidence::record::{Run, Verdict};
 use crew_evidence::text::counted;
-use crew_evidence::{Change, Code, Context, Failure, Finding, Reply, Result, Severity};
+use crew_evidence::{Change, Code, Failure, Finding, Severity};
+use serde::{Deserialize, Serialize};
 
-use crate::accepted::Examination;
-use crate::checks::{self, Fault};
-use crate::judged::QaResult;
-use crate::plan::{Plan, Subject};
+use crate::accepted::{Accepted, Examination};
+use crate::checks::FAILED_STEP;
+use crate::command_names::CommandNames;
+use crate::finding::{KeyedFinding, distinct};
+use crate::request::Request;
+use crate::run_result::{Ending, RunResult};
 
-#[derive(Default)]
-pub struct Showing {
-    pub runs: Vec<Run>,
-    pub faults: Vec<Fault>,
-    /// The first thing that made a run impossible.
+/// How many defects the reason for a FAIL names.
+const NAMED_DEFECTS: usize = 3;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct RunResults {
+    /// A run on the baseline follows the same run on the subject.
+    pub runs: Vec<RunResult>,
+    /// What stopped the work outside any run, such as an app that did not start.
     pub obstacle: Option<Failure>,
-    /// The app died or the baseline could not be run, and so the findings prove nothing.
-    pub is_void: bool,
-    /// The keys of the baseline's faults.
-    pub old_keys: HashSet<String>,
     pub changes: Vec<Change>,
-    pub unexamined: BTreeSet<String>,
-    pub app_log: Option<String>,
 }
 
-/// What the person most likely meant to have judged, and did not.
-fn oversight(plan: &Plan, findings: &[Finding]) -> Option<String> {
-    let is_for_a_backend = |finding: &Finding| {
-        finding.rule == checks::FAILED_REQUEST
-            && (finding.message.contains("→ 405") || finding.message.contains(" /api/"))
-    };
-    match plan.subject {
-        Subject::Command if !plan.journeys.iter().any(|journey| journey.runs_the_command) => {
-            Some(format!("{}, which no journey runs; write {{cmd}} in its place", plan.subject_name()))
-        }
-        Subject::Folder(_) if plan.request.proxy.is_empty() && findings.iter().any(is_for_a_backend) => {
-            Some("the backend, as a folder is served with none; add --proxy /api=URL, or use --serve".to_owned())
-        }
-        _ => None,
+/// What results are judged by.
+pub struct Criteria<'a> {
+    pub request: &'a Request,
+    pub accepted: &'a Accepted,
+    /// Present if there is a baseline.
+    pub baseline_names: Option<&'a CommandNames>,
+    pub subject_name: String,
+    /// The subject is a command that no journey runs.
+    pub is_never_run: bool,
+    /// The subject is a folder with no `--proxy`.
+    pub lacks_backend: bool,
+}
+
+pub struct Decision {
+    pub verdict: Verdict,
+    /// Why it did not pass.
+    pub failure: Option<Failure>,
+    pub summary: String,
+    pub findings: Vec<Finding>,
+    pub runs: Vec<Run>,
+    pub unexamined: BTreeSet<String>,
+    /// For the list of accepted findings. None if the findings prove nothing.
+    pub examination: Option<Examination>,
+}
+
+impl RunResults {
+    pub fn step_count(&self) -> u32 {
+        self.runs.iter().map(|result| result.run.steps.len() as u32).sum()
     }
+
+    fn on_subject(&self) -> impl Iterator<Item = &RunResult> {
+        self.runs.iter().filter(|result| !result.run.baseline)
+    }
+
+    fn app_exit(&self) -> Option<&Failure> {
+        self.runs.iter().find_map(|result| match &result.ending {
+            Ending::AppExited(failure) => Some(failure),
+            _ => None,
+        })
+    }
+
+    /// The main reason why something could not be run.
+    fn main_obstacle(&self) -> Option<Failure> {
+        if let Some(failure) = self.app_exit() {
+            return Some(failure.clone());
+        }
+        for result in &self.runs {
+            if let Ending::NotPossible(failure) = &result.ending {
+                let mut failure = failure.clone();
+                if result.run.baseline {
+                    failure.error = format!("the baseline could not be run: {failure}");
+                }
+                return Some(failure);
+            }
+        }
+        self.obstacle.clone()
+    }
+
+    /// Findings prove nothing if the app ended, or if no baseline says which of them are new.
+    fn findings_are_reliable(&self) -> bool {
+        let lacks_baseline = self.runs.iter().zip(self.runs.iter().skip(1)).any(|(subject, next)| {
+            let could_not_run = matches!(next.ending, Ending::NotPossible(_));
+            next.run.baseline && could_not_run && !subject.has_failed_step()
+        });
+        self.app_exit().is_none() && !lacks_baseline
+    }
+}
+
+pub fn decide(results: &RunResults, criteria: &Criteria) -> Decision {
+    let obstacle = results.main_obstacle();
+    let are_reliable = results.findings_are_reliable();
+    let mut examination = what_was_examined(results, criteria, obstacle.is_none());
+    let weighed = weigh_findings(results, criteria, &mut examination);
+    let runs = runs_with_verdicts(results, &weighed);
+    let unexamined = unexamined(results, criteria, &weighed);
+
+    let mut findings = distinct(weighed);
+    for key in criteria.accepted.gone(&examination) {
+        let message = format!("gone, and need not be listed any more: {key}");
+        findings.push(Finding::new("accepted-gone", Severity::Note, 0, message));
+    }
+    let defects: Vec<&Finding> = findings.iter().filter(|finding| finding.is_defect()).collect();
+
+    let verdict;
+    let failure;
+    if are_reliable && !defects.is_empty() {
+        verdict = Verdict::Fail;
+        failure = Some(Code::Fail.because(reason(&defects), "The report shows each step with its evidence."));
+    } else {
+        verdict = if obstacle.is_some() { Verdict::NotPossible } else { Verdict::Pass };
+        failure = obstacle;
+    }
+    Decision {
+        verdict,
+        failure,
+        summary: summary(verdict, defects.len(), results, criteria),
+        findings,
+        runs,
+        unexamined,
+        examination: are_reliable.then_some(examination),
+    }
+}
+
+/// A run that stopped early may not have reached a known fault.
+fn what_was_examined(results: &RunResults, criteria: &Criteria, has_no_obstacle: bool) -> Examination {
+    let mut examination = Examination {
+        is_complete: has_no_obstacle,
+        ignored_rules: criteria.request.ignore.clone(),
+        ..Examination::default()
+    };
+    for result in results.on_subject() {
+        if result.ending == Ending::Finished {
+            let names = [false, true].map(|with_widths| run_name(&result.run, criteria.request, with_widths));
+            examination.finished_runs.extend(names);
+        } else {
+            examination.is_complete = false;
+        }
+    }
+    examination
+}
+
+/// Applies `--ignore`, `--fail-on`, `--baseline` and `--accept`.
+fn weigh_findings(results: &RunResults, criteria: &Criteria, examination: &mut Examination) -> Vec<KeyedFinding> {
+    let request = criteria.request;
+    let comparable = |found: &KeyedFinding| criteria.baseline_names.map(|names| names.normalise(found.key.as_str()));
+    let on_baseline = results.runs.iter().filter(|result| result.run.baseline);
+    let baseline_keys: HashSet<String> = on_baseline.flat_map(RunResult::all_findings).filter_map(comparable).collect();
+
+    let mut weighed = Vec::new();
+    for result in results.on_subject() {
+        for mut found in result.all_findings().cloned() {
+            if found.finding.rule == FAILED_STEP {
+                weighed.push(found);
+                continue;
+            }
+            if request.ignore.contains(&found.finding.rule) {
+                continue;
+            }
+            if request.fail_on.contains(&found.finding.rule) {
+                found.finding.severity = Severity::Defect;
+            }
+            let has_an_old_key = comparable(&found).is_some_and(|key| baseline_keys.contains(&key));
+            if found.is_in_baseline.unwrap_or(has_an_old_key) {
+                found.excuse("as in the baseline");
+            }
+            let run = run_name(&result.run, request, !found.finding.widths.is_empty());
+            examination.note(found.key.as_str(), run, found.finding.is_defect());
+            if found.finding.is_defect() && criteria.accepted.covers(found.key.as_str()) {
+                found.excuse("accepted");
+            }
+            weighed.push(found);
+        }
+    }
+    weighed
 }
 
 /// A run as the list of accepted findings names it: with each setting that decides what it can find.
-fn run_name(run: &Run, plan: &Plan, is_of_a_sweep: bool) -> String {
-    let mut name = run
-        .to_string()
-        .trim_start_matches("./")
-        .escape_debug()
-        .to_string();
-    if let Some(pages) = plan.request.pages {
+fn run_name(run: &Run, request: &Request, with_widths: bool) -> String {
+    let mut name = run.to_string().trim_start_matches("./").escape_debug().to_string();
+    if let Some(pages) = request.pages {
         name += &format!(", --pages {pages}");
     }
-    if let Some(widths) = plan.request.widths.filter(|_| is_of_a_sweep) {
+    if with_widths && let Some(widths) = request.widths {
         name += &format!(", --widths {widths}");
     }
     format!("[{name}]")
 }
 
-impl Showing {
-    /// What was looked at. A run that stopped early may not have reached a known fault.
-    fn examination(&self, plan: &Plan) -> Examination {
-        let own_runs = || self.runs.iter().filter(|run| !run.baseline);
-        let finished = own_runs().filter(|run| run.verdict == Verdict::Pass);
-        Examination {
-            finished_runs: finished
-                .flat_map(|run| [run_name(run, plan, false), run_name(run, plan, true)])
-                .collect(),
-            is_complete: own_runs().all(|run| run.verdict == Verdict::Pass)
-                && self.obstacle.is_none(),
-            ignored_rules: plan.request.ignore.clone(),
-            ..Examination::default()
-        }
-    }
-
-    /// Applies `--ignore`, `--fail-on`, `--baseline` and `--accept`, and gives each run its verdict.
-    fn findings(&mut self, plan: &Plan) -> Result<Vec<Finding>> {
-        let request = &plan.request;
-        let mut examination = self.examination(plan);
-        self.faults
-            .retain(|fault| !request.ignore.contains(&fault.finding.rule));
-        for Fault {
-            finding,
-            key,
-            is_old,
-        } in &mut self.faults
-        {
-            if request.fail_on.contains(&finding.rule) {
-                finding.severity = Severity::Defect;
-            }
-            let is_known = || {
-                plan.baseline
-                    .as_ref()
-                    .is_some_and(|baseline| self.old_keys.contains(&baseline.names.blur(key)))
-            };
-            if finding.rule != checks::FAILED_STEP && is_old.unwrap_or_else(is_known) {
-                (finding.severity, finding.message) = (
-                    Severity::Note,
-                    format!("{} (as in the baseline)", finding.message),
-                );
-            }
-            if finding.rule != checks::FAILED_STEP {
-                let run = self
-                    .runs
-                    .iter()
-                    .find(|run| run.steps.contains(&finding.step));
-                let run = run.map(|run| run_name(run, plan, !finding.widths.is_empty()));
-                examination.note(key, run, finding.is_defect());
-            }
-            if finding.is_defect()
-                && finding.rule != checks::FAILED_STEP
-                && plan.accepted.covers(key)
-            {
-                (finding.severity, finding.message) =
-                    (Severity::Note, format!("{} (accepted)", finding.message));
-            }
-        }
-        for run in self
-            .runs
-            .iter_mut()
-            .filter(|run| run.verdict == Verdict::Pass)
-        {
-            if self
-                .faults
-                .iter()
-                .any(|fault| fault.finding.is_defect() && run.steps.contains(&fault.finding.step))
-            {
-                run.verdict = Verdict::Fail;
-            }
-        }
-        if !self.is_void {
-            plan.accepted.update(&examination)?;
-        }
-        let gone = plan.accepted.gone(&examination).into_iter().map(|key| {
-            Finding::new(
-                "accepted-gone",
-                Severity::Note,
-                0,
-                format!("gone, and need not be listed any more: {key}"),
-            )
-        });
-        Ok(checks::distinct(std::mem::take(&mut self.faults))
-            .into_iter()
-            .map(|fault| fault.finding)
-            .chain(gone)
-            .collect())
-    }
-
-    pub fn conclude(mut self, plan: &Plan, context: &Context) -> Result<Reply<QaResult>> {
-        let findings = self.findings(plan)?;
-        self.unexamined.extend(oversight(plan, &findings));
-        let (verdict, failure) = match (
-            checks::reason(&findings).filter(|_| !self.is_void),
-            self.obstacle,
-        ) {
-            (Some(reason), _) => (
-                Verdict::Fail,
-                Some(Code::Fail.because(reason, "The report shows each step with its evidence.")),
-            ),
-            (None, Some(obstacle)) => (Verdict::NotPossible, Some(obstacle)),
-            (None, None) => (Verdict::Pass, None),
-        };
-        let steps = counted(self.runs.iter().map(|run| run.steps.len()).sum(), "step");
-        let runs = counted(self.runs.len(), "run");
-        let defect = if plan.baseline.is_some() {
-            "new defect"
-        } else {
-            "defect"
-        };
-        let changes = plan.baseline.as_ref().map_or(String::new(), |_| {
-            format!(
-                ", and {} from the baseline",
-                counted(self.changes.len(), "change")
-            )
-        });
-        let summary = match findings
+fn runs_with_verdicts(results: &RunResults, findings: &[KeyedFinding]) -> Vec<Run> {
+    let mut runs = Vec::new();
+    for result in &results.runs {
+        let mut run = result.run.clone();
+        let has_defect = findings
             .iter()
-            .filter(|finding| finding.is_defect())
-            .count()
-        {
-            _ if verdict == Verdict::NotPossible => {
-                format!("{} could not be judged", plan.subject_name())
-            }
-            0 => format!("{steps} in {runs} showed no {defect}{changes}"),
-            defects => format!(
-                "{steps} in {runs} showed {}{changes}",
-                counted(defects, defect)
-            ),
-        };
-        let reason = failure.as_ref().map(|failure| failure.error.clone());
-        let mut judgement = Judgement::default();
-        (judgement.judge, judgement.subject) = (checks::JUDGE.to_owned(), plan.subject_name());
-        (judgement.runs, judgement.findings) = (self.runs.clone(), findings.clone());
-        (judgement.baseline, judgement.changes) =
-            (plan.request.baseline.clone(), self.changes.clone());
-        let logs: Vec<(&str, String)> = self
-            .app_log
-            .into_iter()
-            .map(|log| ("app.log", log))
-            .collect();
-        let line = record::record_judgement(
-            context.location(),
-            VerdictRequest::new(verdict, summary.clone(), reason.clone())
-                .with_missing(self.unexamined.clone()),
-            judgement,
-            &logs,
-        )?;
-        let report = crew_report::write_html(context, None)?;
-        let judged = QaResult {
-            verdict,
-            reason: reason.unwrap_or(summary),
-            judge: checks::JUDGE.to_owned(),
-            attempt: line.attempt,
-            report,
-            findings,
-            changes: self.changes,
-            unexamined: self.unexamined.into_iter().collect(),
-            runs: self.runs,
-        };
-        Ok(Reply::new(None, Some(judged), failure))
+            .any(|found| found.finding.is_defect() && run.steps.contains(&found.finding.step));
+        if run.verdict == Verdict::Pass && has_defect {
+            run.verdict = Verdict::Fail;
+        }
+        runs.push(run);
     }
+    runs
 }
+
+fn unexamined(results: &RunResults, criteria: &Criteria, findings: &[KeyedFinding]) -> BTreeSet<String> {
+    let mut gaps: BTreeSet<String> = results.on_subject().flat_map(|result| result.unexamined.clone()).collect();
+    if criteria.is_never_run {
+        let command = &criteria.subject_name;
+        gaps.insert(format!("{command}, which no journey runs; write {{cmd}} in its place"));
+    }
+    if criteria.lacks_backend && findings.iter().any(|found| found.needs_backend) {
+        let gap = "the backend, as a folder is served with none; add --proxy /api=URL, or use --serve";
+        gaps.insert(gap.to_owned());
+    }
+    gaps
+}
+
+/// Names the first few defects, one on each line.
+fn reason(defects: &[&Finding]) -> String {
+    let mut lines = Vec::new();
+    for defect in defects.iter().take(NAMED_DEFECTS) {
+        if defect.rule == FAILED_STEP {
+            lines.push(defect.message.clone());
+        } else {
+            lines.push(format!("{}: {} (step {})", defect.rule, defect.message, defect.step));
+        }
+    }
+    if defects.len() > NAMED_DEFECTS {
+        lines.push(format!("and {} more", defects.len() - NAMED_DEFECTS));
+    }
+    lines.join("\n")
+}
+
+fn summary(verdict: Verdict, defects: usize, results: &RunResults, criteria: &Criteria) -> String {
+    if verdict == Verdict::NotPossible {
+        return format!("{} could not be judged", criteria.subject_name);
+    }
+    let has_baseline = criteria.baseline_names.is_some();
+    let noun = if has_baseline { "new defect" } else { "defect" };
+    let defects = match defects {
+        0 => format!("no {noun}"),
+        count => counted(count, noun),
+    };
+    let steps = counted(results.step_count() as usize, "step");
+    let runs = counted(results.runs.len(), "run");
+    let mut summary = format!("{steps} in {runs} showed {defects}");
+    if has_baseline {
+        summary += &format!(", and {} from the baseline", counted(results.changes.len(), "change"));
+    }
+    summary
+}
+
+#[cfg(test)]
+mod tests;

@@ -82,16 +82,14 @@ fn below(folder: &Path, rest: &Path) -> PathBuf {
 }
 
 /// The command as it works from a copy: a file that it names, and that the fixture lacks, is named in full.
-pub fn command_from(fixture: &Path, command: &[String], context: &Context) -> Vec<String> {
-    let moved = |(index, word): (usize, &String)| {
-        let here = context.env().folder().join(word);
-        let is_here =
-            here.is_file() && !fixture.join(word).exists() && (index > 0 || word.contains('/'));
-        if is_here {
-            here.to_string_lossy().into_owned()
-        } else {
-            word.clone()
+pub fn command_from_fixture(fixture: &Path, command: &[String], context: &Context) -> Vec<String> {
+    let mut words = command.to_vec();
+    for (index, word) in words.iter_mut().enumerate() {
+        let file = context.env().folder().join(&word);
+        let may_be_a_path = index > 0 || word.contains('/');
+        if may_be_a_path && file.is_file() && !fixture.join(&word).exists() {
+            *word = file.to_string_lossy().into_owned();
         }
-    };
-    command.iter().enumerate().map(moved).collect()
+    }
+    words
 }

@@ -5,7 +5,7 @@ use crew_evidence::record::{VerdictRequest, ooda};
 use crew_evidence::{Code, Result, Secrets};
 use serde::{Deserialize, Serialize};
 
-/// What a command line, a journey's line, an MCP call and a fenced agent's forwarded call all come to.
+/// A command line, a line of a journey, an MCP call or a fenced agent's forwarded call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Command {
     See(see_act::Request),
@@ -16,7 +16,7 @@ pub enum Command {
     Ooda(ooda::Request),
 }
 
-pub const PROGRAMS: [&str; 4] = ["see-act", "term-act", "edit-image", "crew"];
+pub const INSTRUMENTS: [&str; 3] = ["see-act", "term-act", "edit-image"];
 
 /// The flags that every program takes, of which a journey may use only the harmless ones.
 #[derive(Parser)]
@@ -44,33 +44,34 @@ enum Crew {
 }
 
 impl Command {
-    /// Parses a line of a journey.
-    pub fn parse(mut words: Vec<String>) -> Result<Self> {
-        words
-            .iter_mut()
-            .take(2)
-            .for_each(|word| word.make_ascii_lowercase());
-        let command = match words.first().map_or("", String::as_str) {
-            "see-act" => Self::See(request(&words)?),
-            "term-act" => Self::Term(request(&words)?),
-            "edit-image" => Self::Edit(request(&words)?),
-            "crew" => request(&words).map(|Crew::Observe { text }| Self::Observe(text))?,
-            other => {
-                let hint = "Begin the line with see-act, term-act or edit-image. To run a program: term-act run -- CMD.";
-                return Err(Code::BadInput.because(format!("`{other}` is not an instrument"), hint));
-            }
-        };
+    /// Parses a line of a journey, and refuses what a journey may not do.
+    pub fn parse(words: Vec<String>) -> Result<Self> {
+        let command = Self::parse_any(words)?;
         if matches!(&command, Self::See(request) if request.connects()) {
-            return Err(Code::BadInput.because(
-                "a journey may not name --connect",
-                "`crew qa` drives a browser of its own.",
-            ));
+            return Err(Code::BadInput.because("a journey may not name --connect", "`crew qa` drives a browser of its own."));
         }
         Ok(command)
     }
 
+    /// Parses a command line of the record.
+    pub fn parse_any(mut words: Vec<String>) -> Result<Self> {
+        for word in words.iter_mut().take(2) {
+            word.make_ascii_lowercase();
+        }
+        match words.first().map_or("", String::as_str) {
+            "see-act" => request(&words).map(Self::See),
+            "term-act" => request(&words).map(Self::Term),
+            "edit-image" => request(&words).map(Self::Edit),
+            "crew" => request(&words).map(|Crew::Observe { text }| Self::Observe(text)),
+            other => Err(Code::BadInput.because(
+                format!("`{other}` is not an instrument"),
+                "Begin the line with see-act, term-act or edit-image. To run a program: term-act run -- CMD.",
+            )),
+        }
+    }
+
     /// Learns the secrets that its own words give away.
-    pub(crate) fn register_secrets(&self, secrets: &Secrets) {
+    pub fn register_secrets(&self, secrets: &Secrets) {
         match self {
             Self::See(request) => request.register_secrets(secrets),
             Self::Term(request) => request.register_secrets(secrets),
@@ -83,7 +84,7 @@ impl Command {
         match self {
             Self::See(request) => request.secret_variable(),
             Self::Term(request) => request.secret_variable(),
-            _ => None,
+            Self::Edit(_) | Self::Observe(_) | Self::Verdict(_) | Self::Ooda(_) => None,
         }
     }
 }

@@ -1,0 +1,60 @@
+//! A finding with the key that it is known by. Pure.
+
+use std::collections::HashSet;
+
+use crew_evidence::{Finding, Severity};
+use serde::{Deserialize, Serialize};
+
+/// The same for one fault in any run: a rule and what it is about, with no step number, line or port.
+/// Users' lists of accepted findings hold these, so their wording does not change.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FindingKey(String);
+
+impl FindingKey {
+    pub fn new(text: &str) -> Self {
+        let words: Vec<&str> = text.split_whitespace().collect();
+        Self(words.join(" "))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeyedFinding {
+    pub finding: Finding,
+    pub key: FindingKey,
+    /// Whether the baseline has it too, where the same element could be found there.
+    pub is_in_baseline: Option<bool>,
+    /// It is a failed request that only a backend could have answered.
+    pub needs_backend: bool,
+}
+
+impl KeyedFinding {
+    /// Its key is its rule and its message.
+    pub fn new(rule: &str, severity: Severity, step: u32, message: &str) -> Self {
+        Self {
+            finding: Finding::new(rule, severity, step, message),
+            key: FindingKey::new(&format!("{rule} {message}")),
+            is_in_baseline: None,
+            needs_backend: false,
+        }
+    }
+
+    /// Makes it a note, and says why.
+    pub fn excuse(&mut self, why: &str) {
+        self.finding.severity = Severity::Note;
+        self.finding.message += &format!(" ({why})");
+    }
+}
+
+/// One finding for each key, at the step where it first showed. Defects come first.
+pub fn distinct(mut findings: Vec<KeyedFinding>) -> Vec<Finding> {
+    // Of two with one key, the one that gives the widths says more.
+    findings.sort_by_key(|KeyedFinding { finding, .. }| (finding.severity, finding.widths.is_empty(), finding.step));
+    let mut keys = HashSet::new();
+    findings.retain(|found| keys.insert(found.key.clone()));
+    findings.sort_by_key(|KeyedFinding { finding, .. }| (finding.severity, finding.step));
+    findings.into_iter().map(|found| found.finding).collect()
+}

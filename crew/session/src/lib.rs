@@ -1,0 +1,19 @@
+//! What every judge needs: one way to set up the app, one dispatcher of commands, and one loop of steps.
+
+mod app;
+mod command;
+mod dispatch;
+mod fixture;
+mod journey;
+mod reply;
+mod session;
+mod shell_job;
+mod step_loop;
+
+pub use command::Command;
+pub use dispatch::Drivers;
+pub use fixture::{FixtureCopy, command_from_fixture};
+pub use journey::{COMMAND_UNDER_TEST, Journey, Placeholders, at_line, variable_placeholder};
+pub use reply::{CommandReply, RenderedReply};
+pub use session::{AppSettings, Host, RunSetUp, Session, Subject, origin_of};
+pub use step_loop::{Observation, Step, StepLoop, StepPosition, TakenStep};

@@ -1,0 +1,123 @@
+//! The one way in which the software under test is started, and a run is set up.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crew_evidence::{Context, Failure, Result};
+use serve_artifact::{Proxy, Server, Site};
+use url::Url;
+
+use crate::app::App;
+use crate::dispatch::Drivers;
+use crate::fixture::FixtureCopy;
+use crate::shell_job;
+
+/// The software under test.
+pub enum Subject {
+    /// A URL or a file, as `see-act open` takes it.
+    Page(String),
+    Folder(PathBuf),
+    /// A shell command that serves the app, and the path or URL to begin at.
+    Served { command: String, page: String },
+    Command,
+}
+
+/// How a subject is started, and how each run is set up. The fields are the flags of `crew qa`.
+pub struct AppSettings {
+    pub proxy: Vec<Proxy>,
+    pub ready: Option<String>,
+    pub before: Option<String>,
+    pub fixture: Option<PathBuf>,
+    pub time_limit: Duration,
+}
+
+/// Where a subject can be reached. A command has neither an address nor an origin.
+#[derive(Clone, Default)]
+pub struct Host {
+    /// What a web journey opens first.
+    pub address: Option<String>,
+    /// A lone file has none until it is open.
+    pub origin: Option<String>,
+}
+
+/// All that is kept running for a judge. It ends when the session is dropped.
+#[derive(Default)]
+pub struct Session {
+    pub drivers: Drivers,
+    app: Option<App>,
+    servers: Vec<Server>,
+}
+
+impl Session {
+    /// Serves or starts a subject, if it needs that.
+    pub fn start(&mut self, subject: &Subject, settings: &AppSettings, context: &Context) -> Result<Host> {
+        let _span = tracing::debug_span!("start_app").entered();
+        let address = match subject {
+            Subject::Command => return Ok(Host::default()),
+            Subject::Page(address) => address.clone(),
+            Subject::Folder(folder) => {
+                let server = Site::app(folder, context.env())?.with_proxies(settings.proxy.clone()).serve()?;
+                let address = server.origin() + "/";
+                self.servers.push(server);
+                address
+            }
+            Subject::Served { command, page } => {
+                let app = self.app.insert(App::start(command, context)?);
+                let ready = settings.ready.as_deref().unwrap_or("/");
+                app.await_ready(page, ready, settings.time_limit)?.into()
+            }
+        };
+        Ok(Host {
+            origin: origin_of(&address),
+            address: Some(address),
+        })
+    }
+
+    /// Says so if the app's own server has ended, or does within `wait`.
+    pub fn app_exit(&mut self, wait: Duration, when: &str) -> Option<Failure> {
+        self.app.as_mut()?.exit(wait, when)
+    }
+
+    /// Ends it all, and returns the log of the app's own server, if it had one.
+    pub fn close(mut self) -> Option<String> {
+        self.app.take().map(App::stop)
+    }
+}
+
+/// Where one run takes place.
+pub struct RunSetUp {
+    /// In the copy of the fixture, if there is one, and with `CREW_URL`.
+    pub context: Context,
+    pub fixture: Option<FixtureCopy>,
+}
+
+impl RunSetUp {
+    /// Copies `--fixture`, and then runs `--before` in that copy. Every judge begins so.
+    pub fn new(settings: &AppSettings, host: &Host, context: &Context) -> Result<Self> {
+        let _span = tracing::debug_span!("set_up_run").entered();
+        let mut env = context.env().clone();
+        let mut fixture = None;
+        if let Some(folder) = &settings.fixture {
+            let copy = FixtureCopy::of(folder, context)?;
+            env = env.in_folder(&copy.folder).with_variable("PWD", &copy.folder);
+            fixture = Some(copy);
+        }
+        if let Some(origin) = &host.origin {
+            env = env.with_variable("CREW_URL", origin);
+        }
+        let context = context.clone().with_env(env);
+        if let Some(before) = &settings.before {
+            shell_job::run_before(before, &context, settings.time_limit)?;
+        }
+        Ok(Self { context, fixture })
+    }
+}
+
+/// None for a file. `localhost:3000` is a URL, as `open` takes it.
+pub fn origin_of(address: &str) -> Option<String> {
+    let url = match Url::parse(address) {
+        Ok(url) if url.scheme().starts_with("http") => url,
+        _ => Url::parse(&format!("http://{address}")).ok().filter(|url| url.port().is_some())?,
+    };
+    Some(url.origin().ascii_serialization())
+}
