@@ -20,13 +20,14 @@ const ALLOWED: &[(&str, &str)] = &[
     ),
     ("crew/agents", "crew-process crew-evidence term-act"),
     ("crew/report", "crew-evidence term-act"),
+    ("crew/session", "crew-process crew-evidence see-act term-act edit-image serve-artifact"),
     (
         "crew/qa",
-        "crew-process crew-evidence crew-agents crew-report see-act term-act edit-image serve-artifact",
+        "crew-process crew-evidence crew-agents crew-report crew-session see-act term-act serve-artifact",
     ),
     (
         "crew/dispatcher",
-        "crew-process crew-store crew-evidence crew-agents crew-report crew-judge see-act term-act serve-artifact",
+        "crew-process crew-store crew-evidence crew-agents crew-report crew-session crew-judge see-act term-act serve-artifact",
     ),
     (
         "crew/dashboard",
@@ -34,7 +35,7 @@ const ALLOWED: &[(&str, &str)] = &[
     ),
     (
         "crew/cli",
-        "crew-process crew-evidence crew-agents crew-report crew-judge crew-dispatcher crew-dashboard see-act term-act edit-image serve-artifact",
+        "crew-process crew-evidence crew-agents crew-report crew-session crew-judge crew-dispatcher crew-dashboard see-act term-act edit-image serve-artifact",
     ),
 ];
 

@@ -9,7 +9,7 @@ use crew_evidence::argument::WritePath;
 use crew_evidence::record::{self, AttemptSummary, VerdictRequest, ooda};
 use crew_evidence::text::counted;
 use crew_evidence::{AttemptId, Context, FailureKind, Reply, Result};
-use crew_judge::Command;
+use crew_session::Command;
 use serde::Serialize;
 
 use crate::edge::{self, Common, Program};
@@ -44,7 +44,7 @@ enum Verb {
         #[command(flatten)]
         request: Box<crew_judge::Request>,
         #[command(flatten)]
-        solo: crew_dispatcher::Solo,
+        agent: crew_judge::agent::StandaloneAgent,
     },
     /// Say what you saw in the latest step
     #[command(after_help = "Example:\n  crew observe \"The list shows three trips\"")]
@@ -146,9 +146,10 @@ impl Program for Crew {
     fn run(self, context: &Context, output: &Output) -> ExitCode {
         let place = context.location();
         match self.verb {
-            Verb::Qa { request, solo } if solo.is_asked_for() => {
+            Verb::Qa { request, agent } if agent.is_asked_for() => {
                 output.remark("Hazel is using it …");
-                verdict(&solo.judge(*request, context), output)
+                let repo = crew_dispatcher::enclosing_repo(context.env()).map(Into::into);
+ verdict(&agent.judge(*request, repo, context), output)
             }
             Verb::Qa { request, .. } => verdict(
                 &crew_judge::execute(*request, context, &mut |progress| {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::Parser;
 use clap::error::ErrorKind;
 use crew_evidence::{AttemptId, Code, Context, FailureKind, IoContext, Reply, Result, Secrets};
-use crew_judge::{Command, RenderedReply};
+use crew_session::{Command, RenderedReply};
 use crew_process::ProcessEnv;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -97,9 +97,9 @@ pub fn main<P: Program>() -> ExitCode {
 
 /// Performs a command here, or has the dispatcher do so for a fenced role.
 pub fn perform(command: Command, context: &Context) -> Reply<RenderedReply> {
-    match variable(crew_dispatcher::SOCKET_VARIABLE) {
-        Some(socket) => crew_dispatcher::forward(socket.as_ref(), command, context),
-        None => command.execute(context),
+    match variable(crew_judge::agent::SOCKET_VARIABLE) {
+        Some(socket) => crew_judge::agent::forward(socket.as_ref(), command, context),
+        None => command.execute(context).map(crew_session::CommandReply::render),
     }
 }
 

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use crew_evidence::Context;
-use crew_judge::Command;
+use crew_session::Command;
 
 use crate::edge::{self, Common, Program};
 use crate::output::{self, Output};
@@ -125,7 +125,7 @@ fn drive_terminal(request: term_act::Request, context: &Context, output: &Output
     let reply = edge::perform(Command::Term(request), context);
     match reply
         .body()
-        .and_then(|said| said.json["cast"].as_str())
+        .and_then(|rendered| rendered.cast.as_deref())
         .filter(|_| !output.json)
     {
         Some(cast) => output::export(

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use base64::prelude::*;
 use crew_evidence::{Code, Context, IoContext, Reply, Result};
-use crew_judge::{Command, RenderedReply};
+use crew_session::{Command, RenderedReply};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
@@ -101,13 +101,6 @@ impl Shared {
 }
 
 fn frames(said: &RenderedReply) -> impl Iterator<Item = ContentBlock> {
-    let paths = said.json["screenshots"]
-        .as_array()
-        .filter(|all| !all.is_empty())
-        .map_or(
-            std::slice::from_ref(&said.json["screenshot"]),
-            Vec::as_slice,
-        );
     let fits = |png: &Vec<u8>| {
         png.len() <= LARGEST_FRAME.0
             && png.get(16..24).is_some_and(|size| {
@@ -115,9 +108,9 @@ fn frames(said: &RenderedReply) -> impl Iterator<Item = ContentBlock> {
                     .all(|side| *side <= LARGEST_FRAME.1.to_be_bytes()[..])
             })
     };
-    paths
+    said.pictures
         .iter()
-        .filter_map(|path| std::fs::read(path.as_str()?).ok())
+        .filter_map(|path| std::fs::read(path).ok())
         .filter(fits)
         .map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"))
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use crew_evidence::text::{clipped, cut_in_the_middle, escape_controls};
 use crew_evidence::{Failure, FailureKind, Reply, Result, Secrets};
-use crew_judge::RenderedReply;
+use crew_session::RenderedReply;
 use serde::Serialize;
 use serde_json::Value;
 

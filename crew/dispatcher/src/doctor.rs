@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use crew_agents::{Agents, Config, Role, Sandbox, SandboxKind, Secrecy};
 use crew_evidence::{Code, Context, Failure, Fencing, IoContext, Reply, Result};
-use crew_judge::{AppSession, Command};
+use crew_session::{Command, CommandReply, Drivers};
 use crew_process::{BoundedCommand, Fence, ProcessEnv, Scratch};
 use serde::Serialize;
 
@@ -118,24 +118,19 @@ fn lacking(what: &str, fix: &str) -> Failure {
 fn browser(context: &Context) -> Result<String> {
     let scratch = Scratch::new(context.env()).or_cannot("make a folder in", "/tmp".as_ref())?;
     let context = Context::new(context.env().clone(), &scratch.path().join("home"), None);
-    let mut session = AppSession::default();
+    let mut drivers = Drivers::default();
     let mut see = |verb: &str, argument: &str| {
-        let (_, said, failure) = session
-            .perform(
-                Command::parse(["see-act", verb, argument].map(str::to_owned).into())?,
-                &context,
-            )
-            .into_parts();
-        failure.map_or(
-            Ok(said.and_then(|said| said.json["result"].as_str().map(str::to_owned))),
-            Err,
-        )
+        let command = Command::parse(["see-act", verb, argument].map(str::to_owned).into())?;
+        let reply = drivers.perform(command, &context);
+        if let Some(failure) = reply.failure() {
+            return Err(failure.clone());
+        }
+        let page = reply.body().and_then(CommandReply::browser);
+        Ok(page.and_then(|page| page.result.clone()).unwrap_or_default())
     };
     see("open", "data:text/html,Hello")?;
-    Ok(format!(
-        "Chromium {} took a frame",
-        see("eval", "/Chrome\\/(\\d+)/.exec(navigator.userAgent)?.[1]")?.unwrap_or_default()
-    ))
+    let version = see("eval", "/Chrome\\/(\\d+)/.exec(navigator.userAgent)?.[1]")?;
+    Ok(format!("Chromium {} took a frame", version.as_str().unwrap_or_default()))
 }
 
 fn fonts(context: &Context) -> Result<String> {

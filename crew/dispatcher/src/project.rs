@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::json;
 
 pub use self::fields::ProjectFields;
-pub(crate) use self::settings::{Channel, Land, Settings, is_within, origin_of};
+pub(crate) use self::settings::{Channel, Land, Settings, is_within};
 use crate::json::{from_store, parse_strictly, to_store};
 use crate::repo_address::without_password;
 

@@ -4,6 +4,7 @@
 //! findings, `verdict` decides, and `seal` records the decision.
 
 mod accepted;
+pub mod agent;
 mod app_session;
 mod baseline;
 mod checks;

@@ -15,5 +15,5 @@ pub use dispatch::Drivers;
 pub use fixture::{FixtureCopy, command_from_fixture};
 pub use journey::{COMMAND_UNDER_TEST, Journey, Placeholders, at_line, variable_placeholder};
 pub use reply::{CommandReply, RenderedReply};
-pub use session::{AppSettings, Host, RunSetUp, Session, Subject, origin_of};
+pub use session::{AppSettings, Host, RunSetUp, Session, Subject, origin_of, origin_of_url};
 pub use step_loop::{Observation, Step, StepLoop, StepPosition, TakenStep};

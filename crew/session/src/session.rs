@@ -115,9 +115,14 @@ impl RunSetUp {
 
 /// None for a file. `localhost:3000` is a URL, as `open` takes it.
 pub fn origin_of(address: &str) -> Option<String> {
-    let url = match Url::parse(address) {
-        Ok(url) if url.scheme().starts_with("http") => url,
-        _ => Url::parse(&format!("http://{address}")).ok().filter(|url| url.port().is_some())?,
-    };
-    Some(url.origin().ascii_serialization())
+    origin_of_url(address).or_else(|| {
+        let url = Url::parse(&format!("http://{address}")).ok()?;
+        url.port().map(|_| url.origin().ascii_serialization())
+    })
+}
+
+/// None for anything but an `http:` or `https:` URL.
+pub fn origin_of_url(url: &str) -> Option<String> {
+    let url = Url::parse(url).ok()?;
+    url.scheme().starts_with("http").then(|| url.origin().ascii_serialization())
 }

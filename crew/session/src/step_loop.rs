@@ -1,5 +1,6 @@
 //! The one loop that takes steps. Journeys, preludes and the capture of a baseline all go through it.
 
+use std::fmt::{self, Display};
 use std::ops::{ControlFlow, Range};
 
 use crew_evidence::text::clipped;
@@ -110,6 +111,16 @@ impl StepPosition {
         match self {
             Self::Line(number) => Some(*number),
             Self::Start | Self::Target(_) => None,
+        }
+    }
+}
+
+impl Display for StepPosition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Start => f.write_str("the start"),
+            Self::Line(number) => write!(f, "line {number}"),
+            Self::Target(name) => f.write_str(name),
         }
     }
 }

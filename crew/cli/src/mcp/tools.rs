@@ -3,7 +3,7 @@
 use clap::Subcommand;
 use crew_evidence::record::VerdictRequest;
 use crew_evidence::{Code, Failure, Result, words};
-use crew_judge::Command;
+use crew_session::Command;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;

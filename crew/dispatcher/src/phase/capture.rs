@@ -1,140 +1,117 @@
 //! Capture: records the base, before anything is changed. No model takes part.
 
-use crew_agents::Secrecy;
-use crew_evidence::{Code, Result, Surface, record};
-use crew_judge::Command;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
 
-use super::product::{Product, no_baseline};
+use crew_agents::Secrecy;
+use crew_evidence::text::counted;
+use crew_evidence::{Code, Failure, FailureKind, Result, Surface};
+use crew_judge::agent::{context_for, next_attempt};
+use crew_session::{Command, CommandReply, Observation, Step, StepLoop, StepPosition, TakenStep};
+use see_act::Viewport;
+
+use super::product::no_baseline;
 use super::{PhaseResult, PhaseRun};
-use crate::hazel;
 use crate::pipeline::{Outcome, Snapshot};
+
+/// Why a target has no capture.
+enum NoCapture {
+    /// The base lacks it, as the task is to add it.
+    IsNew(Failure),
+    Failed(String),
+}
 
 impl PhaseRun<'_> {
     pub(super) fn capture(&mut self) -> PhaseResult {
-        let (progress, project, base) = (
-            self.input.progress,
-            self.input.task.project,
-            self.progress.base.clone(),
-        );
-        let base = if progress.renews_base {
-            self.tip()?
-        } else {
-            base
-        };
+        let progress = self.input.progress;
+        let project = self.input.task.project;
+        let base = if progress.renews_base { self.tip()? } else { self.progress.base.clone() };
         let targets = &progress.targets[progress.captured..];
-        let excuse = match project.surface() {
+        let surface = match project.surface() {
             None => Err("the project has no surface"),
             _ if !progress.is_experiential => Err("the task is not experiential"),
-            Some(Surface::Artifact) if project.visual_protocol != Some(true) => {
-                Err("the visual protocol is off")
-            }
+            Some(Surface::Artifact) if project.visual_protocol != Some(true) => Err("the visual protocol is off"),
             _ if targets.is_empty() => Err("no targets were named"),
             Some(surface) => Ok(surface),
         };
-        let baseline = match excuse {
-            Ok(surface) => self.record_targets(targets, &base, surface)?,
+        let baseline = match surface {
+            Ok(surface) => self.capture_targets(targets, &base, surface)?,
             Err(why) => {
-                self.output.notes.extend(
-                    (progress.captured == 0 && progress.spec.is_none())
-                        .then(|| format!("baseline: none, as {why}")),
-                );
+                if progress.captured == 0 && progress.spec.is_none() {
+                    self.output.notes.push(format!("baseline: none, as {why}"));
+                }
                 Vec::new()
             }
         };
         Ok(Outcome::Captured { base, baseline })
     }
 
-    fn record_targets(
-        &mut self,
-        targets: &[String],
-        base: &Snapshot,
-        surface: Surface,
-    ) -> PhaseResult<Vec<String>> {
-        let Product {
-            mut session,
-            checkout,
-            sandbox,
-        } = self
-            .start_product("base", base, surface)?
-            .map_err(|why| no_baseline(&why))?;
-        let context = hazel::next_attempt(self.context, &self.task_path("baseline"), "base-")?;
-        let fenced = sandbox.env(&sandbox.path("tmp"), Secrecy::Plain, |_| false);
+    /// Returns a line for each frame or transcript, for Hazel's prompt.
+    fn capture_targets(&mut self, targets: &[String], base: &Snapshot, surface: Surface) -> PhaseResult<Vec<String>> {
+        let mut product = self.start_product("base", base, surface)?.map_err(|why| no_baseline(&why))?;
+        let context = next_attempt(self.context, &self.task_path("baseline"), "base-")?;
+        let fenced = product.sandbox.env(&product.sandbox.path("tmp"), Secrecy::Plain, |_| false);
         let prelude = self.context.in_dir(&self.task_path("prelude"));
-        session
-            .run_prelude(|command| hazel::context_for(&prelude, command, &fenced))
+        product
+            .session
+            .run_prelude(&|command| context_for(&prelude, command, &fenced))
             .map_err(|failure| no_baseline(&format!("the prelude failed: {failure}")))?;
+
+        let origin = product.session.origin().map(str::to_owned);
+        let mut step_loop = StepLoop {
+            drivers: product.session.drivers(),
+            context_for: &|command| context_for(&context, command, &fenced),
+            observation: Observation::Fixed("Captured as the baseline."),
+            last_number: 0,
+        };
         let mut lines = Vec::new();
         for target in targets {
-            for (label, command) in commands_for(target, session.origin())? {
-                let reply = session.perform(
-                    command.clone(),
-                    &hazel::context_for(&context, &command, &fenced),
-                );
-                let _ = record::observe(context.location(), "Captured as the baseline.");
-                let file = reply.body().and_then(|said| {
-                    said.json["screenshot"]
-                        .as_str()
-                        .or(said.json["transcript"].as_str())
-                });
-                match (
-                    reply.failure().filter(|failure| {
-                        matches!(failure.code, Code::HttpStatus | Code::WouldNotStart)
-                    }),
-                    file,
-                ) {
-                    (Some(failure), _) => {
-                        self.note(format!(
-                            "baseline: none for {target}, which is new: {failure}"
-                        ));
-                        break;
-                    }
-                    (None, Some(file)) if reply.exit() != 3 => {
-                        lines.push(format!("- {label}: {file}"))
-                    }
-                    (None, _) => {
-                        return Err(no_baseline(
-                            &reply
-                                .failure()
-                                .map_or(format!("{target} gave no frame"), ToString::to_string),
-                        ));
-                    }
+            let steps = steps_for(target, origin.as_deref())?;
+            let no_capture = step_loop.run(steps, |taken, _| match captured_file(&taken, target) {
+                Ok(file) => {
+                    lines.push(format!("- {}: {}", taken.step.position, file.display()));
+                    ControlFlow::Continue(())
                 }
+                Err(why) => ControlFlow::Break(why),
+            })?;
+            match no_capture {
+                Some(NoCapture::IsNew(failure)) => self.note(format!("baseline: none for {target}, which is new: {failure}")),
+                Some(NoCapture::Failed(why)) => return Err(no_baseline(&why)),
+                None => {}
             }
         }
-        drop((session, checkout));
-        self.output.notes.extend((!lines.is_empty()).then(|| {
-            format!(
-                "baseline: {} in {}",
-                crew_evidence::text::counted(lines.len(), "capture"),
-                context.dir().display()
-            )
-        }));
+        drop(product);
+        if !lines.is_empty() {
+            let captures = counted(lines.len(), "capture");
+            self.output.notes.push(format!("baseline: {captures} in {}", context.dir().display()));
+        }
         Ok(lines)
     }
 }
 
-/// The steps that record a target, each with a label. A web app has an origin.
-fn commands_for(target: &str, origin: Option<&str>) -> Result<Vec<(String, Command)>> {
+fn captured_file(taken: &TakenStep, target: &str) -> Result<PathBuf, NoCapture> {
+    let file = taken.reply.body().and_then(CommandReply::file);
+    match (taken.reply.failure(), file) {
+        (Some(failure), _) if matches!(failure.code, Code::HttpStatus | Code::WouldNotStart) => Err(NoCapture::IsNew(failure.clone())),
+        (Some(failure), file) if file.is_none() || failure.kind() == FailureKind::NotPossible => Err(NoCapture::Failed(failure.to_string())),
+        (_, Some(file)) => Ok(file.to_owned()),
+        (_, None) => Err(NoCapture::Failed(format!("{target} gave no frame"))),
+    }
+}
+
+/// The steps that record a target. A web app has an origin.
+fn steps_for(target: &str, origin: Option<&str>) -> Result<Vec<Step>> {
     let Some(origin) = origin else {
-        let words = ["term-act", "run", "--"]
-            .map(str::to_owned)
-            .into_iter()
-            .chain(shell_words::split(target).unwrap_or_default());
-        return Ok(vec![(
-            format!("`{target}`"),
-            Command::parse(words.collect())?,
-        )]);
+        let mut words = ["term-act", "run", "--"].map(str::to_owned).to_vec();
+        words.extend(shell_words::split(target).unwrap_or_default());
+        return Ok(vec![Step {
+            position: StepPosition::Target(format!("`{target}`")),
+            command: Command::parse(words)?,
+        }]);
     };
     let open = |viewport| {
-        (
-            format!("{target} on {viewport}"),
-            Command::See(see_act::Request::open(
-                &format!("{origin}{target}"),
-                viewport,
-            )),
-        )
+        let position = StepPosition::Target(format!("{target} on {viewport}"));
+        Step::open(position, &format!("{origin}{target}"), viewport)
     };
-    Ok([see_act::Viewport::Desktop, see_act::Viewport::Mobile]
-        .map(open)
-        .into())
+    Ok(vec![open(Viewport::Desktop), open(Viewport::Mobile)])
 }

@@ -6,7 +6,6 @@ use crew_evidence::IoContext;
 use crew_evidence::record::VerdictLine;
 
 use super::{PhaseResult, PhaseRun, summary};
-use crate::hazel;
 use crate::pipeline::{
     Landing, Outcome, ParkCode, PhaseError, Progress, Rebased, Snapshot, listed,
 };
@@ -35,7 +34,7 @@ impl PhaseRun<'_> {
     pub(super) fn verdict(&self) -> PhaseResult<Option<VerdictLine>> {
         let tampered = |why: String| PhaseError::Parked(ParkCode::EvidenceTampered.because(why));
         match self.progress.standing_pass() {
-            Some(pass) => hazel::confirm(pass, self.context)
+            Some(pass) => super::judging::confirm_pass(pass, self.context)
                 .map(Some)
                 .map_err(tampered),
             None if self.progress.needs_qa(self.task) => {

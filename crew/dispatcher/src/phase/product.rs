@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use crew_agents::Sandbox;
-use crew_evidence::{Code, Result, Surface};
-use crew_judge::AppSession;
-use serde_json::json;
+use crew_evidence::{Result, Surface};
+use crew_judge::{AppSession, Request};
 
 use super::PhaseRun;
 use crate::git::Checkout;
 use crate::pipeline::{ParkCode, PhaseError, Snapshot};
+use crate::project::Settings;
 
 /// A tree that is built and, if it is a web app, served.
 pub struct Product {
@@ -33,55 +33,60 @@ impl PhaseRun<'_> {
         tree: &Snapshot,
         surface: Surface,
     ) -> Result<Result<Product, String>> {
-        let (project, checkout) = (self.task.project, self.checkout(name));
+        let project = self.task.project;
+        let checkout = self.checkout(name);
         let sandbox = self.sandbox_in(&checkout)?;
         if let Some(red) = self.make_product(&checkout, tree, &sandbox)? {
             return Ok(Err(red.text));
         }
         let sandbox = self.with_product(sandbox, &checkout);
-        let common =
-            json!({ "before": project.before, "journey": Vec::from_iter(&project.qa_prelude) });
-        let mut request = match (surface, &project.serve) {
-            (Surface::Terminal, _) => {
-                json!({ "command": [project.cli.as_deref().and_then(|cli| cli.rsplit('/').next()).unwrap_or("sh")] })
-            }
-            (Surface::Artifact, Some(serve)) => json!({ "serve": serve, "ready": project.ready }),
-            (Surface::Artifact, None) => {
-                json!({ "target": checkout.root.join(project.product().unwrap_or(Path::new(""))), "proxy": project.proxy })
-            }
-        };
-        request
-            .as_object_mut()
-            .into_iter()
-            .for_each(|request| request.extend(common.as_object().cloned().unwrap_or_default()));
-        if let Some(folder) = project
-            .artifact
-            .as_ref()
-            .filter(|folder| project.serve.is_none() && !checkout.root.join(folder).is_dir())
+        if let Some(folder) = &project.artifact
+            && project.serve.is_none()
+            && !checkout.root.join(folder).is_dir()
         {
             return Ok(Err(format!("the build made no folder {folder}")));
         }
         // On the base, the program may be the very thing that the task is to add.
-        if let Some(cli) = project
-            .cli
-            .as_ref()
-            .filter(|cli| *tree != self.progress.base && !checkout.root.join(cli).is_file())
+        if let Some(cli) = &project.cli
+            && *tree != self.progress.base
+            && !checkout.root.join(cli).is_file()
         {
             return Ok(Err(format!("the build made no program {cli}")));
         }
-        let request = serde_json::from_value(request)
-            .map_err(|error| Code::BadInput.because(error.to_string(), "Mend the project."))?;
-        let session = AppSession::open(
-            request,
-            self.context,
-            &Self::command_env(&sandbox, &checkout),
-        );
-        Ok(session
-            .map(|session| Product {
-                session,
-                checkout,
-                sandbox,
-            })
-            .map_err(|failure| self.mask(&failure.error)))
+        let request = qa_request(project, surface, &checkout.root);
+        let env = Self::command_env(&sandbox, &checkout);
+        Ok(match AppSession::open(request, self.context, &env) {
+            Ok(session) => Ok(Product { session, checkout, sandbox }),
+            Err(failure) => Err(self.mask(&failure.error)),
+        })
     }
+}
+
+/// The name by which the project's program is run.
+pub fn program_name(project: &Settings) -> Option<&str> {
+    project.cli.as_deref()?.rsplit('/').next()
+}
+
+/// The project's settings as flags of `crew qa`.
+fn qa_request(project: &Settings, surface: Surface, root: &Path) -> Request {
+    let mut request = Request {
+        before: project.before.clone(),
+        ..Request::default()
+    };
+    if let Some(prelude) = &project.qa_prelude {
+        request.journey.push(prelude.to_string_lossy().into_owned().into());
+    }
+    match surface {
+        Surface::Terminal => request.command.push(program_name(project).unwrap_or("sh").to_owned()),
+        Surface::Artifact if project.serve.is_some() => {
+            request.serve = project.serve.clone();
+            request.ready = project.ready.clone();
+        }
+        Surface::Artifact => {
+            let folder = root.join(project.product().unwrap_or(Path::new("")));
+            request.target = Some(folder.to_string_lossy().into_owned());
+            request.proxy = project.proxy.clone();
+        }
+    }
+    request
 }

@@ -173,7 +173,7 @@ impl Default for Settings {
             before: None,
             qa_prelude: None,
             qa_notes: None,
-            qa_steps: 8,
+            qa_steps: crew_judge::agent::DEFAULT_STEPS,
             allow_origin: Vec::new(),
             land: Land::Merge,
             on_land: None,
@@ -199,13 +199,6 @@ pub fn is_within(path: &str) -> bool {
         && Path::new(path)
             .components()
             .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-}
-
-pub fn origin_of(url: &str) -> Option<String> {
-    url::Url::parse(url)
-        .ok()
-        .filter(|url| url.scheme().starts_with("http"))
-        .map(|url| url.origin().ascii_serialization())
 }
 
 impl Settings {
@@ -368,7 +361,7 @@ impl Settings {
             ),
             (
                 "allow_origin",
-                self.allow_origin.iter().all(|url| origin_of(url).is_some()),
+                self.allow_origin.iter().all(|url| crew_session::origin_of_url(url).is_some()),
                 "give an http:// or https:// URL",
             ),
         ];

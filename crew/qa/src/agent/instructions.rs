@@ -2,7 +2,7 @@
 
 use crew_evidence::Surface;
 
-use super::Standard;
+use super::requirements::Requirements;
 
 const BROWSER: &str = r#"Run these in your shell, one at a time. Each is one whole step: it acts, waits, takes a frame and says what happened.
 
@@ -26,12 +26,12 @@ const TERMINAL: &str = r#"Run these in your shell, one at a time. Only what goes
 
 `term-act --help` has the rest. No shell is implied. You may make input files in your folder."#;
 
-pub fn guide(standard: Standard) -> String {
-    let Standard {
+pub fn instructions(requirements: Requirements) -> String {
+    let Requirements {
         surface,
         is_full,
         steps,
-    } = standard;
+    } = requirements;
     let (tools, budget, impossible) = match surface {
         Surface::Artifact => (
             BROWSER,
