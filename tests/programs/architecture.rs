@@ -20,7 +20,10 @@ const ALLOWED: &[(&str, &str)] = &[
     ),
     ("crew/agents", "crew-process crew-evidence term-act"),
     ("crew/report", "crew-evidence term-act"),
-    ("crew/session", "crew-process crew-evidence see-act term-act edit-image serve-artifact"),
+    (
+        "crew/session",
+        "crew-process crew-evidence see-act term-act edit-image serve-artifact",
+    ),
     (
         "crew/qa",
         "crew-process crew-evidence crew-agents crew-report crew-session see-act term-act serve-artifact",

@@ -149,7 +149,7 @@ impl Program for Crew {
             Verb::Qa { request, agent } if agent.is_asked_for() => {
                 output.remark("Hazel is using it …");
                 let repo = crew_dispatcher::enclosing_repo(context.env()).map(Into::into);
- verdict(&agent.judge(*request, repo, context), output)
+                verdict(&agent.judge(*request, repo, context), output)
             }
             Verb::Qa { request, .. } => verdict(
                 &crew_judge::execute(*request, context, &mut |progress| {

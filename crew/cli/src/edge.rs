@@ -9,8 +9,8 @@ use std::time::Duration;
 use clap::Parser;
 use clap::error::ErrorKind;
 use crew_evidence::{AttemptId, Code, Context, FailureKind, IoContext, Reply, Result, Secrets};
-use crew_session::{Command, RenderedReply};
 use crew_process::ProcessEnv;
+use crew_session::{Command, RenderedReply};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
@@ -99,7 +99,9 @@ pub fn main<P: Program>() -> ExitCode {
 pub fn perform(command: Command, context: &Context) -> Reply<RenderedReply> {
     match variable(crew_judge::agent::SOCKET_VARIABLE) {
         Some(socket) => crew_judge::agent::forward(socket.as_ref(), command, context),
-        None => command.execute(context).map(crew_session::CommandReply::render),
+        None => command
+            .execute(context)
+            .map(crew_session::CommandReply::render),
     }
 }
 

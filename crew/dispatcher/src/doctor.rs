@@ -7,8 +7,8 @@ use std::time::Duration;
 use clap::ValueEnum;
 use crew_agents::{Agents, Config, Role, Sandbox, SandboxKind, Secrecy};
 use crew_evidence::{Code, Context, Failure, Fencing, IoContext, Reply, Result};
-use crew_session::{Command, CommandReply, Drivers};
 use crew_process::{BoundedCommand, Fence, ProcessEnv, Scratch};
+use crew_session::{Command, CommandReply, Drivers};
 use serde::Serialize;
 
 use crate::crew::Crew;
@@ -126,11 +126,16 @@ fn browser(context: &Context) -> Result<String> {
             return Err(failure.clone());
         }
         let page = reply.body().and_then(CommandReply::browser);
-        Ok(page.and_then(|page| page.result.clone()).unwrap_or_default())
+        Ok(page
+            .and_then(|page| page.result.clone())
+            .unwrap_or_default())
     };
     see("open", "data:text/html,Hello")?;
     let version = see("eval", "/Chrome\\/(\\d+)/.exec(navigator.userAgent)?.[1]")?;
-    Ok(format!("Chromium {} took a frame", version.as_str().unwrap_or_default()))
+    Ok(format!(
+        "Chromium {} took a frame",
+        version.as_str().unwrap_or_default()
+    ))
 }
 
 fn fonts(context: &Context) -> Result<String> {

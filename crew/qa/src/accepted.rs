@@ -61,7 +61,10 @@ pub struct Occurrence {
 
 impl Examination {
     pub fn note(&mut self, key: &str, run: String, is_defect: bool) {
-        let occurrence = self.occurrences.entry(key.to_ascii_lowercase()).or_default();
+        let occurrence = self
+            .occurrences
+            .entry(key.to_ascii_lowercase())
+            .or_default();
         key.clone_into(&mut occurrence.key);
         occurrence.runs.insert(run);
         occurrence.is_defect |= is_defect;

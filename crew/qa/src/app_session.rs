@@ -38,7 +38,11 @@ impl AppSession {
         let mut session = Session::default();
         let host = session.start(&plan.subject, &plan.app, &context)?;
         let fixture = RunSetUp::new(&plan.app, &host, &context)?.fixture;
-        let prelude = if plan.request.journey.is_empty() { Vec::new() } else { plan.journeys };
+        let prelude = if plan.request.journey.is_empty() {
+            Vec::new()
+        } else {
+            plan.journeys
+        };
         Ok(Self {
             session,
             host,

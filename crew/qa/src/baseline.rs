@@ -29,7 +29,12 @@ struct Transcript {
 
 impl Changes {
     /// Compares one step of the baseline, which `browser` still shows, with the subject's at the same position.
-    pub fn compare_page(&mut self, baseline: &StepResult, subject: &RunResult, browser: &PrivateBrowser) {
+    pub fn compare_page(
+        &mut self,
+        baseline: &StepResult,
+        subject: &RunResult,
+        browser: &PrivateBrowser,
+    ) {
         let Some(step) = subject.step_at(&baseline.position) else {
             return;
         };
@@ -38,7 +43,8 @@ impl Changes {
         };
         let mut changes = after.changes_from(before, None);
         let may_change_by_itself = changes.iter().any(|change| {
-            !matches!(change.kind, ChangeKind::Added | ChangeKind::Removed) && !self.known.contains(&change.message)
+            !matches!(change.kind, ChangeKind::Added | ChangeKind::Removed)
+                && !self.known.contains(&change.message)
         });
         if may_change_by_itself {
             let later = browser.look_again(CLOCK_TICK);
@@ -56,12 +62,21 @@ impl Changes {
     }
 
     /// Compares the transcripts of two finished runs, and how far each got.
-    pub fn compare_runs(&mut self, baseline: &RunResult, subject: &RunResult, names: &CommandNames, context: &Context) -> Result<()> {
+    pub fn compare_runs(
+        &mut self,
+        baseline: &RunResult,
+        subject: &RunResult,
+        names: &CommandNames,
+        context: &Context,
+    ) -> Result<()> {
         let record = AttemptRecord::read(context.location())?;
         let mut unpaired = transcripts(&record, &baseline.run, names)?;
         for after in transcripts(&record, &subject.run, names)? {
             let command = after.text.lines().next();
-            let Some(index) = unpaired.iter().position(|before| before.text.lines().next() == command) else {
+            let Some(index) = unpaired
+                .iter()
+                .position(|before| before.text.lines().next() == command)
+            else {
                 continue;
             };
             let before = unpaired.remove(index);
@@ -72,7 +87,9 @@ impl Changes {
         if let Ending::FailedStep { step, failure } = &baseline.ending
             && !subject.has_failed_step()
         {
-            let message = format!("the baseline does not get as far, so nothing later is compared: {failure}");
+            let message = format!(
+                "the baseline does not get as far, so nothing later is compared: {failure}"
+            );
             let change = Change::new(ChangeKind::Behaviour, subject.run.journey.clone(), message);
             self.add(change, *step, &subject.run);
         }
@@ -110,8 +127,11 @@ pub fn compare_layout_findings(subject: &mut RunResult, baseline: &RunResult) {
         let Some(inspection) = &step.inspection else {
             continue;
         };
-        let before = baseline.step_at(&step.position).and_then(|step| step.inspection.as_deref());
-        let findings = checks::in_layout(inspection, before, step.number, subject.origin.as_deref());
+        let before = baseline
+            .step_at(&step.position)
+            .and_then(|step| step.inspection.as_deref());
+        let findings =
+            checks::in_layout(inspection, before, step.number, subject.origin.as_deref());
         subject.layout_findings.extend(findings);
     }
 }

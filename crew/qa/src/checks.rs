@@ -40,18 +40,31 @@ pub fn rule_names() -> Vec<&'static str> {
 }
 
 /// What one browser step shows. The app's `origin` is left out of messages, as its port differs from run to run.
-pub fn in_page(reply: &BrowserReply, step: u32, origin: Option<&str>, allowed: &[RequestPattern]) -> Vec<KeyedFinding> {
+pub fn in_page(
+    reply: &BrowserReply,
+    step: u32,
+    origin: Option<&str>,
+    allowed: &[RequestPattern],
+) -> Vec<KeyedFinding> {
     let mut findings = Vec::new();
     for entry in &reply.console {
         findings.push(in_console(entry, step, origin));
     }
     for request in &reply.requests {
-        let is_allowed = allowed.iter().any(|pattern| pattern.matches(&request.url, request.status));
+        let is_allowed = allowed
+            .iter()
+            .any(|pattern| pattern.matches(&request.url, request.status));
         if request.simulated || request.allowed || is_allowed {
             continue;
         }
         let url = without_origin(&request.url, origin);
-        findings.push(failed_request(&request.method, &url, request.status, &request.outcome(), step));
+        findings.push(failed_request(
+            &request.method,
+            &url,
+            request.status,
+            &request.outcome(),
+            step,
+        ));
     }
     if reply.state == Some(State::Blank) && reply.screenshot.is_some() {
         let page = without_origin(reply.url.as_deref().unwrap_or_default(), origin);
@@ -78,10 +91,21 @@ fn in_console(entry: &ConsoleEntry, step: u32, origin: Option<&str>) -> KeyedFin
 /// Only a note, as a button may rightly do nothing that shows: one that copies, or the tab that is open already.
 pub fn after_a_click(reply: &BrowserReply, step: u32) -> Option<KeyedFinding> {
     let message = format!("a click on {} changed nothing", reply.idle_control()?);
-    Some(KeyedFinding::new(DEAD_CONTROL, Severity::Note, step, &message))
+    Some(KeyedFinding::new(
+        DEAD_CONTROL,
+        Severity::Note,
+        step,
+        &message,
+    ))
 }
 
-pub fn failed_request(method: &str, url: &str, status: Option<u16>, outcome: &str, step: u32) -> KeyedFinding {
+pub fn failed_request(
+    method: &str,
+    url: &str,
+    status: Option<u16>,
+    outcome: &str,
+    step: u32,
+) -> KeyedFinding {
     let severity = match status {
         // This is how a healthy app finds out that nobody is signed in.
         Some(401 | 403) => Severity::Note,
@@ -103,7 +127,12 @@ fn without_origin(text: &str, origin: Option<&str>) -> String {
 }
 
 /// What `inspect` found in one state of a page.
-pub fn in_layout(inspection: &Inspection, baseline: Option<&Inspection>, step: u32, origin: Option<&str>) -> Vec<KeyedFinding> {
+pub fn in_layout(
+    inspection: &Inspection,
+    baseline: Option<&Inspection>,
+    step: u32,
+    origin: Option<&str>,
+) -> Vec<KeyedFinding> {
     let mut findings = Vec::new();
     for sighting in inspection.sightings(baseline) {
         let mut finding = sighting.finding;
@@ -124,7 +153,12 @@ pub fn in_layout(inspection: &Inspection, baseline: Option<&Inspection>, step: u
 pub fn in_terminal(reply: &TerminalReply, step: u32) -> Vec<KeyedFinding> {
     let mut findings = Vec::new();
     for probed in reply.findings.iter().flatten() {
-        findings.push(KeyedFinding::new(&probed.rule, probed.severity, probed.step, &probed.message));
+        findings.push(KeyedFinding::new(
+            &probed.rule,
+            probed.severity,
+            probed.step,
+            &probed.message,
+        ));
     }
     let is_a_probe = reply.findings.is_some();
     if let Some(signal) = reply.crash() {
@@ -135,7 +169,12 @@ pub fn in_terminal(reply: &TerminalReply, step: u32) -> Vec<KeyedFinding> {
             None | Some(0) => Severity::Note,
             Some(_) => Severity::Defect,
         };
-        findings.push(KeyedFinding::new(CRASH, severity, step, &format!("the program {sign}")));
+        findings.push(KeyedFinding::new(
+            CRASH,
+            severity,
+            step,
+            &format!("the program {sign}"),
+        ));
     }
     findings
 }
@@ -180,6 +219,9 @@ mod tests {
             in_console(&serde_json::from_value(entry).unwrap(), step, Some(origin)).key
         };
         assert_eq!(key(1, "http://h:1", 7), key(9, "http://h:2", 8));
-        assert_eq!(key(1, "http://h:1", 7).as_str(), "exception Error: cannot load /a");
+        assert_eq!(
+            key(1, "http://h:1", 7).as_str(),
+            "exception Error: cannot load /a"
+        );
     }
 }

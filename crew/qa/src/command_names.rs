@@ -55,10 +55,15 @@ fn replace_name(text: &str, name: &str) -> String {
     let mut replaced = String::new();
     let mut rest = text;
     while let Some((before, after)) = rest.split_once(name) {
-        let is_in_a_word = before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
+        let is_in_a_word =
+            before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
         let is_in_a_placeholder = before.ends_with('{') && after.starts_with('}');
         replaced += before;
-        replaced += if is_in_a_word || is_in_a_placeholder { name } else { COMMAND_UNDER_TEST };
+        replaced += if is_in_a_word || is_in_a_placeholder {
+            name
+        } else {
+            COMMAND_UNDER_TEST
+        };
         rest = after;
     }
     replaced + rest
@@ -68,8 +73,14 @@ fn replace_name(text: &str, name: &str) -> String {
 mod tests {
     #[test]
     fn two_commands_read_alike_by_any_of_their_names() {
-        let names = super::CommandNames::of(&["sh".into(), "new/tool2".into()], &["sh".into(), "old/tool".into()]);
-        for text in ["$ sh new/tool2 -v\nusage: tool2; tools", "$ sh old/tool -v\nusage: tool; tools"] {
+        let names = super::CommandNames::of(
+            &["sh".into(), "new/tool2".into()],
+            &["sh".into(), "old/tool".into()],
+        );
+        for text in [
+            "$ sh new/tool2 -v\nusage: tool2; tools",
+            "$ sh old/tool -v\nusage: tool; tools",
+        ] {
             assert_eq!(names.normalise(text), "$ {cmd} -v\nusage: {cmd}; tools");
         }
     }

@@ -17,7 +17,10 @@ pub fn apply(mut given: Request, context: &Context) -> Result<(Request, Context)
     let path = file.resolve(context);
     let text = file.read_text(context, Limit::SETTINGS)?;
     let from_file = parse(&file.to_string(), &text)?;
-    let env = context.env().clone().in_folder(path.parent().unwrap_or(&path));
+    let env = context
+        .env()
+        .clone()
+        .in_folder(path.parent().unwrap_or(&path));
     let moved = context.clone().with_env(env);
     let given = with_paths_for(given, context, &moved);
     Ok((merge(given, from_file), moved))
@@ -33,12 +36,22 @@ fn with_paths_for(given: Request, here: &Context, moved: &Context) -> Request {
             path.resolve(here).to_string_lossy().into_owned()
         }
     };
-    let rewrite_if_a_file = |word: String| if here.env().folder().join(&word).exists() { rewrite(word) } else { word };
+    let rewrite_if_a_file = |word: String| {
+        if here.env().folder().join(&word).exists() {
+            rewrite(word)
+        } else {
+            word
+        }
+    };
     Request {
         target: given.target.map(rewrite_if_a_file),
         command: given.command.into_iter().map(rewrite_if_a_file).collect(),
         baseline: given.baseline.map(rewrite_if_a_file),
-        journey: given.journey.iter().map(|path| rewrite(path.to_string()).into()).collect(),
+        journey: given
+            .journey
+            .iter()
+            .map(|path| rewrite(path.to_string()).into())
+            .collect(),
         fixture: given.fixture.map(|path| rewrite(path.to_string()).into()),
         accept: given.accept.map(|path| rewrite(path.to_string()).into()),
         ..given
@@ -46,7 +59,8 @@ fn with_paths_for(given: Request, here: &Context, moved: &Context) -> Request {
 }
 
 fn merge(given: Request, mut from_file: Request) -> Request {
-    let names_its_subject = given.target.is_some() || given.serve.is_some() || !given.command.is_empty();
+    let names_its_subject =
+        given.target.is_some() || given.serve.is_some() || !given.command.is_empty();
     if names_its_subject {
         from_file.target = None;
         from_file.serve = None;
@@ -99,7 +113,11 @@ fn parse(name: &str, text: &str) -> Result<Request> {
         let offset = error.span().map_or(0, |span| span.start);
         let rest_of_line = text.get(offset..).and_then(|rest| rest.lines().next());
         let is_curly = rest_of_line.is_some_and(|line| line.contains(['“', '”', '‘', '’']));
-        let message = if is_curly { "it has a curly quote" } else { error.message() };
+        let message = if is_curly {
+            "it has a curly quote"
+        } else {
+            error.message()
+        };
         let hint = "Write it as key = \"value\", with straight quotes.";
         at(offset, Code::BadInput.because(message, hint))
     })?;
@@ -109,7 +127,9 @@ fn parse(name: &str, text: &str) -> Result<Request> {
         let offset = key.span().start;
         let flag = key.get_ref().to_lowercase().replace('_', "-");
         let setting = words_of(&flag, value.get_ref()).map_err(|failure| at(offset, failure))?;
-        flags().try_get_matches_from(&setting).map_err(|error| at(offset, error.into()))?;
+        flags()
+            .try_get_matches_from(&setting)
+            .map_err(|error| at(offset, error.into()))?;
         if flag == "command" {
             command.extend(setting);
         } else {
@@ -117,7 +137,9 @@ fn parse(name: &str, text: &str) -> Result<Request> {
         }
     }
     words.extend(command);
-    Ok(Request::from_arg_matches(&flags().try_get_matches_from(words)?)?)
+    Ok(Request::from_arg_matches(
+        &flags().try_get_matches_from(words)?,
+    )?)
 }
 
 /// One setting as the words that would be typed for it.

@@ -41,7 +41,11 @@ impl Crawl {
 
     fn add(&mut self, path: String) {
         let page = see_act::page_of(&path);
-        if !self.pages.iter().any(|known| see_act::page_of(known) == page) {
+        if !self
+            .pages
+            .iter()
+            .any(|known| see_act::page_of(known) == page)
+        {
             self.pages.push(path);
         }
     }

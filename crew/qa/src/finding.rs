@@ -52,7 +52,9 @@ impl KeyedFinding {
 /// One finding for each key, at the step where it first showed. Defects come first.
 pub fn distinct(mut findings: Vec<KeyedFinding>) -> Vec<Finding> {
     // Of two with one key, the one that gives the widths says more.
-    findings.sort_by_key(|KeyedFinding { finding, .. }| (finding.severity, finding.widths.is_empty(), finding.step));
+    findings.sort_by_key(|KeyedFinding { finding, .. }| {
+        (finding.severity, finding.widths.is_empty(), finding.step)
+    });
     let mut keys = HashSet::new();
     findings.retain(|found| keys.insert(found.key.clone()));
     findings.sort_by_key(|KeyedFinding { finding, .. }| (finding.severity, finding.step));

@@ -19,19 +19,30 @@ pub fn find(given: &ReadPath, context: &Context) -> Result<Vec<ReadPath>> {
     if !folder.is_dir() {
         return Ok(vec![given.clone()]);
     }
-    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let is_shown = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    };
     let mut files = Vec::new();
-    for entry in WalkDir::new(&folder).sort_by_file_name().into_iter().filter_entry(is_shown) {
+    for entry in WalkDir::new(&folder)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_shown)
+    {
         let entry = entry.or_bad_path("read", given.as_given())?;
         if let Ok(name) = entry.path().strip_prefix(&folder)
-            && name.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("journey"))
+            && name
+                .extension()
+                .is_some_and(|kind| kind.eq_ignore_ascii_case("journey"))
         {
             let path = given.as_given().join(name);
             files.push(ReadPath::from(path.to_string_lossy().into_owned()));
         }
     }
     if files.is_empty() {
-        return Err(Code::BadInput.because(format!("{given} holds no journey"), "A journey's name ends in .journey."));
+        return Err(Code::BadInput.because(
+            format!("{given} holds no journey"),
+            "A journey's name ends in .journey.",
+        ));
     }
     Ok(files)
 }

@@ -38,7 +38,12 @@ fn refuse<T>(error: &str, hint: &str) -> Result<T> {
 impl Plan {
     pub fn new(request: Request, context: &Context) -> Result<Self> {
         let subject = subject_of(&request, context)?;
-        let given = [&request.target, &request.baseline, &request.serve, &request.before];
+        let given = [
+            &request.target,
+            &request.baseline,
+            &request.serve,
+            &request.before,
+        ];
         for words in given.into_iter().flatten().chain(&request.command) {
             context.secrets().learn_from(words);
         }
@@ -59,8 +64,16 @@ impl Plan {
         let is_web = !matches!(subject, Subject::Command);
         let mut baseline = None;
         if let Some(given) = &request.baseline {
-            let subject = if is_web { site_at(given, context)? } else { Subject::Command };
-            let old_command = if is_web { Vec::new() } else { in_fixture(&baseline_command(given, context)?) };
+            let subject = if is_web {
+                site_at(given, context)?
+            } else {
+                Subject::Command
+            };
+            let old_command = if is_web {
+                Vec::new()
+            } else {
+                in_fixture(&baseline_command(given, context)?)
+            };
             baseline = Some(Baseline {
                 subject,
                 journeys: journeys_for(&files, &old_command, context)?,
@@ -111,13 +124,22 @@ impl Plan {
 fn refuse_misplaced_flags(request: &Request, subject: &Subject) -> Result<()> {
     let is_web = !matches!(subject, Subject::Command);
     if !request.proxy.is_empty() && !matches!(subject, Subject::Folder(_)) {
-        return refuse("--proxy is for a folder that we serve", "Name the build's folder, or let the app's own server proxy.");
+        return refuse(
+            "--proxy is for a folder that we serve",
+            "Name the build's folder, or let the app's own server proxy.",
+        );
     }
     if request.ready.is_some() && request.serve.is_none() {
-        return refuse("--ready is for an app that --serve starts", "Add --serve CMD, or leave out --ready.");
+        return refuse(
+            "--ready is for an app that --serve starts",
+            "Add --serve CMD, or leave out --ready.",
+        );
     }
     if request.widths.is_some() && !is_web {
-        return refuse("--widths is for a web app", "Leave it out, or give `term-act run` a --size in a journey.");
+        return refuse(
+            "--widths is for a web app",
+            "Leave it out, or give `term-act run` a --size in a journey.",
+        );
     }
     if request.pages.is_some() && !(is_web && request.journey.is_empty()) {
         return refuse(
@@ -147,7 +169,10 @@ fn app_settings(request: &Request, context: &Context) -> Result<AppSettings> {
 /// With no files, a web app's first page is opened, and a command is probed. A web app has no `command`.
 fn journeys_for(files: &[ReadPath], command: &[String], context: &Context) -> Result<Vec<Journey>> {
     if !files.is_empty() {
-        return files.iter().map(|file| journey_files::read(file, command, context)).collect();
+        return files
+            .iter()
+            .map(|file| journey_files::read(file, command, context))
+            .collect();
     }
     if command.is_empty() {
         return Ok(vec![Journey {
@@ -160,7 +185,11 @@ fn journeys_for(files: &[ReadPath], command: &[String], context: &Context) -> Re
         command,
         variable: &|name| context.secret(name),
     };
-    Ok(vec![Journey::parse("probe", "term-act probe -- {cmd}", &placeholders)?])
+    Ok(vec![Journey::parse(
+        "probe",
+        "term-act probe -- {cmd}",
+        &placeholders,
+    )?])
 }
 
 fn subject_of(request: &Request, context: &Context) -> Result<Subject> {
@@ -212,4 +241,3 @@ fn baseline_command(command: &str, context: &Context) -> Result<Vec<String>> {
         ),
     }
 }
-

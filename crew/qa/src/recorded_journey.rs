@@ -64,7 +64,9 @@ impl JourneyWriter<'_> {
                 && value.contains(MASK)
             {
                 let name = name.escape_debug();
-                self.lines.push(format!("# The next program takes {name} from the environment."));
+                self.lines.push(format!(
+                    "# The next program takes {name} from the environment."
+                ));
             }
         }
         for line in &capture.replay {
@@ -110,7 +112,8 @@ impl JourneyWriter<'_> {
             let word = self.as_path(&word);
             portable.push(self.with_variables(word));
         }
-        self.lines.push(words::line(portable.iter().map(String::as_str)));
+        self.lines
+            .push(words::line(portable.iter().map(String::as_str)));
     }
 
     /// The record does not hold a secret, and a replay of its stars would fail. So the user gives it in a variable.
@@ -119,7 +122,9 @@ impl JourneyWriter<'_> {
             self.variables += 1;
             let name = format!("SECRET_{}", self.variables);
             word = word.replacen(MASK, &variable_placeholder(&name), 1);
-            self.lines.push(format!("# Set {name} to the secret that the next step held."));
+            self.lines.push(format!(
+                "# Set {name} to the secret that the next step held."
+            ));
         }
         word
     }
@@ -127,7 +132,11 @@ impl JourneyWriter<'_> {
     /// A URL on the app's origin becomes a path. Any other word stays as it is.
     fn as_path(&self, word: &str) -> String {
         let address = without_credentials(&word.replacen(&format!(":{MASK}@"), ":-@", 1));
-        match self.origin.as_deref().and_then(|origin| address.strip_prefix(origin)) {
+        match self
+            .origin
+            .as_deref()
+            .and_then(|origin| address.strip_prefix(origin))
+        {
             Some("") => "/".to_owned(),
             Some(path) if path.starts_with('/') => path.to_owned(),
             _ => word.to_owned(),
@@ -139,7 +148,7 @@ fn is_open(capture: &Capture) -> bool {
     capture.tool == Tool::SeeAct && capture.action == "open" && !capture.replay.is_empty()
 }
 
-fn parse_open(words: &[String]) -> Option<Open> {
+fn parse_open(words: &[String]) -> Option<Box<Open>> {
     match Command::parse_any(words.to_vec()) {
         Ok(Command::See(see_act::Request::Open(open))) => Some(open),
         _ => None,

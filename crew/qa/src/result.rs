@@ -52,7 +52,11 @@ impl Display for QaResult {
             writeln!(f, "{:<4}  {:<15}  {}", point.mark, point.id, point.text)?;
         }
         self.write_verdict(f)?;
-        writeln!(f, "to replay it with no model: crew journey --attempt {} > saved.journey", self.attempt)
+        writeln!(
+            f,
+            "to replay it with no model: crew journey --attempt {} > saved.journey",
+            self.attempt
+        )
     }
 }
 
@@ -61,11 +65,18 @@ impl QaResult {
         let widths = self.runs.iter().map(|run| run.to_string().chars().count());
         let width = widths.max().unwrap_or(0);
         for run in &self.runs {
-            let verdict = if run.baseline { String::new() } else { run.verdict.to_string() };
+            let verdict = if run.baseline {
+                String::new()
+            } else {
+                run.verdict.to_string()
+            };
             let name = run.to_string();
             let steps = counted(run.steps.len(), "step");
             let seconds = run.duration_ms as f64 / 1000.0;
-            writeln!(f, "{verdict:<4}  {name:<width$}  {steps:>8}  {seconds:.1} s")?;
+            writeln!(
+                f,
+                "{verdict:<4}  {name:<width$}  {steps:>8}  {seconds:.1} s"
+            )?;
         }
         Ok(())
     }
@@ -88,7 +99,8 @@ impl QaResult {
         for change in self.changes.iter().take(LISTED) {
             writeln!(f, "change: {change}")?;
         }
-        let unlisted = findings.len().saturating_sub(LISTED) + self.changes.len().saturating_sub(LISTED);
+        let unlisted =
+            findings.len().saturating_sub(LISTED) + self.changes.len().saturating_sub(LISTED);
         if unlisted > 0 {
             writeln!(f, "… and {unlisted} more, in the report")?;
         }

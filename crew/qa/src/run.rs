@@ -7,8 +7,8 @@ use crew_evidence::record::{Run, Verdict};
 use crew_evidence::text::counted;
 use crew_evidence::{Code, Context, Failure, FailureKind, Result, Severity};
 use crew_session::{
-    Command, CommandReply, Drivers, Host, Journey, Observation, RunSetUp, Session, Step, StepLoop, StepPosition,
-    TakenStep, at_line, origin_of,
+    Command, CommandReply, Drivers, Host, Journey, Observation, RunSetUp, Session, Step, StepLoop,
+    StepPosition, TakenStep, at_line, origin_of,
 };
 use see_act::{BrowserReply, State, Viewport};
 
@@ -36,7 +36,9 @@ pub struct RunSpec<'a> {
 pub enum Side {
     Subject,
     /// It opens the `pages` that links led to on the subject, and follows none of its own.
-    Baseline { pages: Vec<String> },
+    Baseline {
+        pages: Vec<String>,
+    },
 }
 
 /// What a run reports while it goes on.
@@ -67,7 +69,11 @@ pub fn run(spec: &RunSpec, session: &mut Session, listener: &mut dyn FnMut(RunEv
     result.run.duration_ms = began.elapsed().as_millis() as u64;
     result.ending = ending.unwrap_or_else(Ending::NotPossible);
 
-    let wait = if result.ending == Ending::Finished { Duration::ZERO } else { TIME_TO_EXIT };
+    let wait = if result.ending == Ending::Finished {
+        Duration::ZERO
+    } else {
+        TIME_TO_EXIT
+    };
     if let Some(failure) = session.app_exit(wait, &format!("during {}", result.run)) {
         result.ending = Ending::AppExited(failure);
     }
@@ -90,10 +96,19 @@ struct JourneyRun<'a> {
 
 impl JourneyRun<'_> {
     fn set_up_and_follow(&mut self, drivers: &mut Drivers) -> Result<Ending> {
-        let RunSpec { plan, host, context, .. } = self.spec;
+        let RunSpec {
+            plan,
+            host,
+            context,
+            ..
+        } = self.spec;
         let explains_causes = !self.result.run.baseline;
         drivers.browser.begin_afresh();
-        drivers.browser.inspect_each_state(plan.request.widths, &plan.request.ignore, explains_causes);
+        drivers.browser.inspect_each_state(
+            plan.request.widths,
+            &plan.request.ignore,
+            explains_causes,
+        );
         let set_up = RunSetUp::new(&plan.app, host, context)?;
         let ending = self.follow(&mut StepLoop {
             drivers,
@@ -104,15 +119,21 @@ impl JourneyRun<'_> {
         drivers.terminal.stop();
         if self.crawl.unvisited() > 0 {
             let pages = counted(self.crawl.unvisited(), "more page");
-            self.result.unexamined.push(format!("{pages} that links lead to; --pages allows more"));
+            self.result
+                .unexamined
+                .push(format!("{pages} that links lead to; --pages allows more"));
         }
         ending
     }
 
     fn follow(&mut self, step_loop: &mut StepLoop) -> Result<Ending> {
         let spec = self.spec;
-        let steps = spec.journey.steps(spec.host.address.as_deref(), spec.viewport);
-        if let Some(ending) = step_loop.run(steps, |taken, drivers| self.after_step(&taken, drivers))? {
+        let steps = spec
+            .journey
+            .steps(spec.host.address.as_deref(), spec.viewport);
+        if let Some(ending) =
+            step_loop.run(steps, |taken, drivers| self.after_step(&taken, drivers))?
+        {
             return Ok(ending);
         }
         match &spec.side {
@@ -129,7 +150,10 @@ impl JourneyRun<'_> {
         }
         if !self.has_evidence {
             return Err(Code::NotPossible.because(
-                format!("{} gave no ready frame or finished transcript", self.result.run),
+                format!(
+                    "{} gave no ready frame or finished transcript",
+                    self.result.run
+                ),
                 "End the journey with a step that waits for the page or the program to finish.",
             ));
         }
@@ -141,7 +165,9 @@ impl JourneyRun<'_> {
         if is_evidence(taken) && !self.has_evidence {
             self.has_evidence = true;
             // An app that takes a moment to draw its first page is slow, not blank.
-            self.result.findings.retain(|found| found.finding.rule != checks::BLANK);
+            self.result
+                .findings
+                .retain(|found| found.finding.rule != checks::BLANK);
         }
         if self.spec.journey.lines.is_empty() {
             self.note_links(taken);
@@ -159,9 +185,15 @@ impl JourneyRun<'_> {
 
     /// Opens a page that a link led to. If that fails, the run goes on.
     fn visit(&mut self, page: &str, step_loop: &mut StepLoop) -> Result<()> {
-        let url = format!("{}{page}", self.result.origin.as_deref().unwrap_or_default());
+        let url = format!(
+            "{}{page}",
+            self.result.origin.as_deref().unwrap_or_default()
+        );
         let position = StepPosition::Target(page.to_owned());
-        let open = self.spec.viewport.map(|viewport| Step::open(position, &url, viewport));
+        let open = self
+            .spec
+            .viewport
+            .map(|viewport| Step::open(position, &url, viewport));
         step_loop.run(open, |taken, drivers| {
             self.after_visit(page, &url, &taken, drivers);
             ControlFlow::<()>::Continue(())
@@ -174,7 +206,9 @@ impl JourneyRun<'_> {
         let reply = browser_reply(taken);
         let origin = reply.and_then(origin_of_page);
         if origin.is_some() && origin != self.result.origin {
-            self.result.unexamined.push(format!("{page}, which leads to another site"));
+            self.result
+                .unexamined
+                .push(format!("{page}, which leads to another site"));
             return;
         }
         match (taken.reply.failure(), reply.and_then(|reply| reply.status)) {
@@ -184,19 +218,34 @@ impl JourneyRun<'_> {
             }
             (Some(failure), Some(status)) if failure.code == Code::HttpStatus => {
                 let allowed = &self.spec.plan.request.allow_request;
-                if !allowed.iter().any(|pattern| pattern.matches(url, Some(status))) {
+                if !allowed
+                    .iter()
+                    .any(|pattern| pattern.matches(url, Some(status)))
+                {
                     let step = taken.last_number();
-                    let found = checks::failed_request("GET", page, Some(status), &status.to_string(), step);
+                    let found = checks::failed_request(
+                        "GET",
+                        page,
+                        Some(status),
+                        &status.to_string(),
+                        step,
+                    );
                     self.result.findings.push(found);
                 }
             }
-            (Some(failure), _) => self.result.unexamined.push(format!("{page}, because {failure}")),
+            (Some(failure), _) => self
+                .result
+                .unexamined
+                .push(format!("{page}, because {failure}")),
         }
     }
 
     fn announce(&mut self, taken: &TakenStep) {
         if let Some(id) = taken.reply.step() {
-            (self.listener)(RunEvent::Progress(Progress::Step(id, taken.reply.failure())));
+            (self.listener)(RunEvent::Progress(Progress::Step(
+                id,
+                taken.reply.failure(),
+            )));
         }
         self.result.run.steps.extend(taken.numbers.clone());
         // A lone file is served by the browser driver, so its origin is known only now.
@@ -226,14 +275,21 @@ impl JourneyRun<'_> {
         };
         if let Some(reply) = browser_reply(taken) {
             let allowed = &self.spec.plan.request.allow_request;
-            result.findings.extend(checks::in_page(reply, number, origin, allowed));
+            result
+                .findings
+                .extend(checks::in_page(reply, number, origin, allowed));
             if let Command::See(see_act::Request::Click(_)) = taken.step.command
                 && let Some(found) = checks::after_a_click(reply, number)
             {
                 result.findings.push(found);
             }
             if let Some(inspection) = &reply.inspection {
-                result.layout_findings.extend(checks::in_layout(inspection, None, step.number, origin));
+                result.layout_findings.extend(checks::in_layout(
+                    inspection,
+                    None,
+                    step.number,
+                    origin,
+                ));
             }
             result.unexamined.extend_from_slice(&reply.unexamined);
             step.inspection = reply.inspection.clone();
@@ -257,9 +313,16 @@ impl JourneyRun<'_> {
         }
         let step = taken.last_number();
         let journey = &self.spec.journey.name;
-        let mut found = KeyedFinding::new(checks::FAILED_STEP, Severity::Defect, step, &in_this_run.error);
+        let mut found = KeyedFinding::new(
+            checks::FAILED_STEP,
+            Severity::Defect,
+            step,
+            &in_this_run.error,
+        );
         found.key = match taken.step.position {
-            StepPosition::Line(_) => FindingKey::new(&format!("{} {journey}: {failure}", checks::FAILED_STEP)),
+            StepPosition::Line(_) => {
+                FindingKey::new(&format!("{} {journey}: {failure}", checks::FAILED_STEP))
+            }
             // Every journey opens the same first page.
             StepPosition::Start | StepPosition::Target(_) => found.key,
         };
@@ -290,7 +353,9 @@ fn is_evidence(taken: &TakenStep) -> bool {
             reply.state == Some(State::Ready) && reply.screenshot.is_some() && !is_a_script
         }
         // A live program's transcript is finished when the run stops it.
-        Some(CommandReply::Terminal(reply)) => reply.is_finished() || reply.live || reply.findings.is_some(),
+        Some(CommandReply::Terminal(reply)) => {
+            reply.is_finished() || reply.live || reply.findings.is_some()
+        }
         _ => false,
     }
 }

@@ -13,11 +13,19 @@ use crate::verdict::{self, RunResults};
 use crate::{config, seal};
 
 /// Serves, drives, judges and reports. `progress` hears of each run and step.
-pub fn execute(request: Request, context: &Context, progress: &mut dyn FnMut(Progress)) -> Reply<QaResult> {
+pub fn execute(
+    request: Request,
+    context: &Context,
+    progress: &mut dyn FnMut(Progress),
+) -> Reply<QaResult> {
     judge(request, context, progress).unwrap_or_else(Reply::from)
 }
 
-fn judge(request: Request, context: &Context, progress: &mut dyn FnMut(Progress)) -> Result<Reply<QaResult>> {
+fn judge(
+    request: Request,
+    context: &Context,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<Reply<QaResult>> {
     let (request, context) = config::apply(request, context)?;
     let plan = Plan::new(request, &context)?;
     let attempt = record::new_attempt(context.location(), None)?;
@@ -58,7 +66,9 @@ impl Runner<'_> {
         let host = self.session.start(&plan.subject, &plan.app, self.context)?;
         let mut baseline = None;
         if let Some(planned) = &plan.baseline {
-            let host = self.session.start(&planned.subject, &plan.app, self.context)?;
+            let host = self
+                .session
+                .start(&planned.subject, &plan.app, self.context)?;
             baseline = Some((planned, host));
         }
         for (index, journey) in plan.journeys.iter().enumerate() {
@@ -92,7 +102,10 @@ impl Runner<'_> {
     }
 
     fn is_blocked(&self) -> bool {
-        self.results.runs.last().is_some_and(|last| last.blocks_later_runs())
+        self.results
+            .runs
+            .last()
+            .is_some_and(|last| last.blocks_later_runs())
     }
 
     fn run_on_subject(&mut self, spec: &RunSpec) {
@@ -105,7 +118,8 @@ impl Runner<'_> {
 
     /// Repeats the last run on the baseline, and compares the two.
     fn run_on_baseline(&mut self, mut spec: RunSpec) -> Result<()> {
-        let (Some(subject), Some(planned)) = (self.results.runs.last_mut(), &self.plan.baseline) else {
+        let (Some(subject), Some(planned)) = (self.results.runs.last_mut(), &self.plan.baseline)
+        else {
             return Ok(());
         };
         spec.side = Side::Baseline {
@@ -113,10 +127,14 @@ impl Runner<'_> {
         };
         let result = run(&spec, &mut self.session, &mut |event| match event {
             RunEvent::Progress(progress) => (self.progress)(progress),
-            RunEvent::Step(step, drivers) => self.changes.compare_page(step, subject, &drivers.browser),
+            RunEvent::Step(step, drivers) => {
+                self.changes.compare_page(step, subject, &drivers.browser)
+            }
         });
         baseline::compare_layout_findings(subject, &result);
-        let compared = self.changes.compare_runs(&result, subject, &planned.names, self.context);
+        let compared = self
+            .changes
+            .compare_runs(&result, subject, &planned.names, self.context);
         self.results.runs.push(result);
         compared
     }

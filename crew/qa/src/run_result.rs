@@ -28,7 +28,10 @@ pub struct RunResult {
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
     Finished,
-    FailedStep { step: u32, failure: Failure },
+    FailedStep {
+        step: u32,
+        failure: Failure,
+    },
     NotPossible(Failure),
     /// The app's own server ended, so no finding proves anything.
     AppExited(Failure),
@@ -85,7 +88,8 @@ impl RunResult {
         match &self.ending {
             Ending::AppExited(_) => true,
             Ending::NotPossible(failure) => {
-                matches!(failure.code, Code::NoBrowser | Code::Unreachable) && self.run.steps.len() == 1
+                matches!(failure.code, Code::NoBrowser | Code::Unreachable)
+                    && self.run.steps.len() == 1
             }
             Ending::Finished | Ending::FailedStep { .. } => false,
         }

@@ -19,7 +19,10 @@ pub fn record_and_report(
     if let Some(examination) = &decision.examination {
         plan.accepted.update(examination)?;
     }
-    let reason = decision.failure.as_ref().map(|failure| failure.error.clone());
+    let reason = decision
+        .failure
+        .as_ref()
+        .map(|failure| failure.error.clone());
     let request = VerdictRequest::new(decision.verdict, decision.summary.clone(), reason.clone())
         .with_missing(decision.unexamined.clone());
     let judgement = Judgement {

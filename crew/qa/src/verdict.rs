@@ -53,7 +53,10 @@ pub struct Decision {
 
 impl RunResults {
     pub fn step_count(&self) -> u32 {
-        self.runs.iter().map(|result| result.run.steps.len() as u32).sum()
+        self.runs
+            .iter()
+            .map(|result| result.run.steps.len() as u32)
+            .sum()
     }
 
     fn on_subject(&self) -> impl Iterator<Item = &RunResult> {
@@ -86,10 +89,14 @@ impl RunResults {
 
     /// Findings prove nothing if the app ended, or if no baseline says which of them are new.
     fn findings_are_reliable(&self) -> bool {
-        let lacks_baseline = self.runs.iter().zip(self.runs.iter().skip(1)).any(|(subject, next)| {
-            let could_not_run = matches!(next.ending, Ending::NotPossible(_));
-            next.run.baseline && could_not_run && !subject.has_failed_step()
-        });
+        let lacks_baseline =
+            self.runs
+                .iter()
+                .zip(self.runs.iter().skip(1))
+                .any(|(subject, next)| {
+                    let could_not_run = matches!(next.ending, Ending::NotPossible(_));
+                    next.run.baseline && could_not_run && !subject.has_failed_step()
+                });
         self.app_exit().is_none() && !lacks_baseline
     }
 }
@@ -107,15 +114,25 @@ pub fn decide(results: &RunResults, criteria: &Criteria) -> Decision {
         let message = format!("gone, and need not be listed any more: {key}");
         findings.push(Finding::new("accepted-gone", Severity::Note, 0, message));
     }
-    let defects: Vec<&Finding> = findings.iter().filter(|finding| finding.is_defect()).collect();
+    let defects: Vec<&Finding> = findings
+        .iter()
+        .filter(|finding| finding.is_defect())
+        .collect();
 
     let verdict;
     let failure;
     if are_reliable && !defects.is_empty() {
         verdict = Verdict::Fail;
-        failure = Some(Code::Fail.because(reason(&defects), "The report shows each step with its evidence."));
+        failure = Some(Code::Fail.because(
+            reason(&defects),
+            "The report shows each step with its evidence.",
+        ));
     } else {
-        verdict = if obstacle.is_some() { Verdict::NotPossible } else { Verdict::Pass };
+        verdict = if obstacle.is_some() {
+            Verdict::NotPossible
+        } else {
+            Verdict::Pass
+        };
         failure = obstacle;
     }
     Decision {
@@ -130,7 +147,11 @@ pub fn decide(results: &RunResults, criteria: &Criteria) -> Decision {
 }
 
 /// A run that stopped early may not have reached a known fault.
-fn what_was_examined(results: &RunResults, criteria: &Criteria, has_no_obstacle: bool) -> Examination {
+fn what_was_examined(
+    results: &RunResults,
+    criteria: &Criteria,
+    has_no_obstacle: bool,
+) -> Examination {
     let mut examination = Examination {
         is_complete: has_no_obstacle,
         ignored_rules: criteria.request.ignore.clone(),
@@ -138,7 +159,8 @@ fn what_was_examined(results: &RunResults, criteria: &Criteria, has_no_obstacle:
     };
     for result in results.on_subject() {
         if result.ending == Ending::Finished {
-            let names = [false, true].map(|with_widths| run_name(&result.run, criteria.request, with_widths));
+            let names = [false, true]
+                .map(|with_widths| run_name(&result.run, criteria.request, with_widths));
             examination.finished_runs.extend(names);
         } else {
             examination.is_complete = false;
@@ -148,11 +170,22 @@ fn what_was_examined(results: &RunResults, criteria: &Criteria, has_no_obstacle:
 }
 
 /// Applies `--ignore`, `--fail-on`, `--baseline` and `--accept`.
-fn weigh_findings(results: &RunResults, criteria: &Criteria, examination: &mut Examination) -> Vec<KeyedFinding> {
+fn weigh_findings(
+    results: &RunResults,
+    criteria: &Criteria,
+    examination: &mut Examination,
+) -> Vec<KeyedFinding> {
     let request = criteria.request;
-    let comparable = |found: &KeyedFinding| criteria.baseline_names.map(|names| names.normalise(found.key.as_str()));
+    let comparable = |found: &KeyedFinding| {
+        criteria
+            .baseline_names
+            .map(|names| names.normalise(found.key.as_str()))
+    };
     let on_baseline = results.runs.iter().filter(|result| result.run.baseline);
-    let baseline_keys: HashSet<String> = on_baseline.flat_map(RunResult::all_findings).filter_map(comparable).collect();
+    let baseline_keys: HashSet<String> = on_baseline
+        .flat_map(RunResult::all_findings)
+        .filter_map(comparable)
+        .collect();
 
     let mut weighed = Vec::new();
     for result in results.on_subject() {
@@ -184,7 +217,11 @@ fn weigh_findings(results: &RunResults, criteria: &Criteria, examination: &mut E
 
 /// A run as the list of accepted findings names it: with each setting that decides what it can find.
 fn run_name(run: &Run, request: &Request, with_widths: bool) -> String {
-    let mut name = run.to_string().trim_start_matches("./").escape_debug().to_string();
+    let mut name = run
+        .to_string()
+        .trim_start_matches("./")
+        .escape_debug()
+        .to_string();
     if let Some(pages) = request.pages {
         name += &format!(", --pages {pages}");
     }
@@ -209,14 +246,24 @@ fn runs_with_verdicts(results: &RunResults, findings: &[KeyedFinding]) -> Vec<Ru
     runs
 }
 
-fn unexamined(results: &RunResults, criteria: &Criteria, findings: &[KeyedFinding]) -> BTreeSet<String> {
-    let mut gaps: BTreeSet<String> = results.on_subject().flat_map(|result| result.unexamined.clone()).collect();
+fn unexamined(
+    results: &RunResults,
+    criteria: &Criteria,
+    findings: &[KeyedFinding],
+) -> BTreeSet<String> {
+    let mut gaps: BTreeSet<String> = results
+        .on_subject()
+        .flat_map(|result| result.unexamined.clone())
+        .collect();
     if criteria.is_never_run {
         let command = &criteria.subject_name;
-        gaps.insert(format!("{command}, which no journey runs; write {{cmd}} in its place"));
+        gaps.insert(format!(
+            "{command}, which no journey runs; write {{cmd}} in its place"
+        ));
     }
     if criteria.lacks_backend && findings.iter().any(|found| found.needs_backend) {
-        let gap = "the backend, as a folder is served with none; add --proxy /api=URL, or use --serve";
+        let gap =
+            "the backend, as a folder is served with none; add --proxy /api=URL, or use --serve";
         gaps.insert(gap.to_owned());
     }
     gaps
@@ -229,7 +276,10 @@ fn reason(defects: &[&Finding]) -> String {
         if defect.rule == FAILED_STEP {
             lines.push(defect.message.clone());
         } else {
-            lines.push(format!("{}: {} (step {})", defect.rule, defect.message, defect.step));
+            lines.push(format!(
+                "{}: {} (step {})",
+                defect.rule, defect.message, defect.step
+            ));
         }
     }
     if defects.len() > NAMED_DEFECTS {
@@ -252,7 +302,10 @@ fn summary(verdict: Verdict, defects: usize, results: &RunResults, criteria: &Cr
     let runs = counted(results.runs.len(), "run");
     let mut summary = format!("{steps} in {runs} showed {defects}");
     if has_baseline {
-        summary += &format!(", and {} from the baseline", counted(results.changes.len(), "change"));
+        summary += &format!(
+            ", and {} from the baseline",
+            counted(results.changes.len(), "change")
+        );
     }
     summary
 }

@@ -22,9 +22,15 @@ pub struct App {
 impl App {
     pub fn start(command: &str, context: &Context) -> Result<Self> {
         let port = free_port().map_err(|error| {
-            Code::PortTaken.because(format!("there is no free port: {}", text::in_words(&error)), "Close some servers.")
+            Code::PortTaken.because(
+                format!("there is no free port: {}", text::in_words(&error)),
+                "Close some servers.",
+            )
         })?;
-        let env = context.env().clone().with_variable("PORT", port.to_string());
+        let env = context
+            .env()
+            .clone()
+            .with_variable("PORT", port.to_string());
         let job = ShellJob::start(command, &context.clone().with_env(env), true)?;
         Ok(Self { job, port })
     }
@@ -42,7 +48,11 @@ impl App {
         let mut last_answer = format!("nothing listened on its $PORT, {}", self.port);
         loop {
             for page in &pages {
-                match page.join(ready).ok().and_then(|url| status_of(&url, deadline)) {
+                match page
+                    .join(ready)
+                    .ok()
+                    .and_then(|url| status_of(&url, deadline))
+                {
                     Some(status @ ..400) => {
                         tracing::debug!(status, "the app is ready");
                         return Ok(page.clone());
@@ -70,7 +80,10 @@ impl App {
             std::thread::sleep(wait);
             return None;
         }
-        Some(self.job.failure(&format!("the app {status} {when}"), "The report has its whole log."))
+        Some(self.job.failure(
+            &format!("the app {status} {when}"),
+            "The report has its whole log.",
+        ))
     }
 
     /// Gives it a moment to shut down by itself, and returns its log.
@@ -87,7 +100,9 @@ fn free_port() -> io::Result<u16> {
 }
 
 fn status_of(url: &Url, deadline: Instant) -> Option<u16> {
-    let time_left = deadline.saturating_duration_since(Instant::now()).max(MOMENT);
+    let time_left = deadline
+        .saturating_duration_since(Instant::now())
+        .max(MOMENT);
     let response = ureq::get(url.as_str())
         .header("Accept", "text/html,*/*")
         .header("Connection", "close")

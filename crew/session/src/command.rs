@@ -48,7 +48,10 @@ impl Command {
     pub fn parse(words: Vec<String>) -> Result<Self> {
         let command = Self::parse_any(words)?;
         if matches!(&command, Self::See(request) if request.connects()) {
-            return Err(Code::BadInput.because("a journey may not name --connect", "`crew qa` drives a browser of its own."));
+            return Err(Code::BadInput.because(
+                "a journey may not name --connect",
+                "`crew qa` drives a browser of its own.",
+            ));
         }
         Ok(command)
     }

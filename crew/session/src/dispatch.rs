@@ -29,11 +29,21 @@ impl Command {
     }
 }
 
-fn dispatch(command: Command, drivers: Option<&mut Drivers>, context: &Context) -> Reply<CommandReply> {
+fn dispatch(
+    command: Command,
+    drivers: Option<&mut Drivers>,
+    context: &Context,
+) -> Reply<CommandReply> {
     match command {
-        Command::See(request) => in_browser(request, drivers, context).map(Box::new).map(CommandReply::Browser),
-        Command::Term(request) => in_terminal(request, drivers, context).map(Box::new).map(CommandReply::Terminal),
-        Command::Edit(request) => edit_image::execute(request, context).map(Box::new).map(CommandReply::Image),
+        Command::See(request) => in_browser(request, drivers, context)
+            .map(Box::new)
+            .map(CommandReply::Browser),
+        Command::Term(request) => in_terminal(request, drivers, context)
+            .map(Box::new)
+            .map(CommandReply::Terminal),
+        Command::Edit(request) => edit_image::execute(request, context)
+            .map(Box::new)
+            .map(CommandReply::Image),
         Command::Observe(text) => {
             let observed = record::observe(context.location(), &text);
             Reply::from(observed).map(CommandReply::Observation)
@@ -50,7 +60,11 @@ fn dispatch(command: Command, drivers: Option<&mut Drivers>, context: &Context) 
     }
 }
 
-fn in_browser(request: see_act::Request, drivers: Option<&mut Drivers>, context: &Context) -> Reply<BrowserReply> {
+fn in_browser(
+    request: see_act::Request,
+    drivers: Option<&mut Drivers>,
+    context: &Context,
+) -> Reply<BrowserReply> {
     match drivers {
         Some(drivers) if drivers.gives_whole_replies => drivers.browser.execute(request, context),
         Some(drivers) => drivers.browser.execute_briefly(request, context),
@@ -58,7 +72,11 @@ fn in_browser(request: see_act::Request, drivers: Option<&mut Drivers>, context:
     }
 }
 
-fn in_terminal(request: term_act::Request, drivers: Option<&mut Drivers>, context: &Context) -> Reply<TerminalReply> {
+fn in_terminal(
+    request: term_act::Request,
+    drivers: Option<&mut Drivers>,
+    context: &Context,
+) -> Reply<TerminalReply> {
     match drivers {
         Some(drivers) => drivers.terminal.execute(request, context),
         None => term_act::execute(request, context),

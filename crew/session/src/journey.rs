@@ -60,8 +60,13 @@ impl Journey {
                 "Write one on each line, such as: see-act click Save",
             ));
         }
-        let is_named = |word: &String| word.rsplit('/').next().is_some_and(|name| text.contains(name));
-        let runs_the_command = text.contains(COMMAND_UNDER_TEST) || placeholders.command.iter().all(is_named);
+        let is_named = |word: &String| {
+            word.rsplit('/')
+                .next()
+                .is_some_and(|name| text.contains(name))
+        };
+        let runs_the_command =
+            text.contains(COMMAND_UNDER_TEST) || placeholders.command.iter().all(is_named);
         Ok(Self {
             name: name.to_owned(),
             lines,
@@ -90,7 +95,9 @@ impl Journey {
 }
 
 pub fn at_line(name: &str, number: usize, failure: &Failure) -> Failure {
-    failure.code.because(format!("{name}, line {number}: {failure}"), &failure.hint)
+    failure
+        .code
+        .because(format!("{name}, line {number}: {failure}"), &failure.hint)
 }
 
 /// Whether a line ends in a backslash, or inside quotes while the next line is no command of its own.
@@ -99,13 +106,17 @@ fn continues(typed: &mut String, next: &str) -> bool {
     let backslashes = trimmed.chars().rev().take_while(|c| *c == '\\').count();
     if backslashes % 2 == 1 {
         let without_it = &trimmed[..trimmed.len() - 1];
-        let is_in_a_comment = shell_words::split(trimmed).ok() == shell_words::split(without_it).ok();
+        let is_in_a_comment =
+            shell_words::split(trimmed).ok() == shell_words::split(without_it).ok();
         if !is_in_a_comment {
             typed.truncate(trimmed.len());
             return true;
         }
     }
-    let is_a_command = next.split_whitespace().take(3).any(|word| INSTRUMENTS.contains(&word));
+    let is_a_command = next
+        .split_whitespace()
+        .take(3)
+        .any(|word| INSTRUMENTS.contains(&word));
     shell_words::split(typed).is_err() && !is_a_command
 }
 
@@ -201,7 +212,8 @@ fn split_at_variable(text: &str) -> Option<(&str, &str, &str)> {
     text.match_indices(VARIABLE_START).find_map(|(start, _)| {
         let before = &text[..start];
         let (name, after) = text[start + VARIABLE_START.len()..].split_once('}')?;
-        let is_a_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_a_name =
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         // `${env:NAME}` belongs to PowerShell and to editors.
         (is_a_name && !before.ends_with('$')).then_some((before, name, after))
     })

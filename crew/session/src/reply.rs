@@ -94,8 +94,14 @@ impl Display for CommandReply {
             Self::Browser(reply) => reply.fmt(f),
             Self::Terminal(reply) => reply.fmt(f),
             Self::Image(reply) => reply.fmt(f),
-            Self::Observation(id) => write!(f, "observed step {} of attempt {}", id.step, id.attempt),
-            Self::Verdict(line) => write!(f, "{} is recorded, and attempt {} is sealed", line.verdict, line.attempt),
+            Self::Observation(id) => {
+                write!(f, "observed step {} of attempt {}", id.step, id.attempt)
+            }
+            Self::Verdict(line) => write!(
+                f,
+                "{} is recorded, and attempt {} is sealed",
+                line.verdict, line.attempt
+            ),
             Self::Ooda(_) => Ok(()),
         }
     }

@@ -18,7 +18,10 @@ pub enum Subject {
     Page(String),
     Folder(PathBuf),
     /// A shell command that serves the app, and the path or URL to begin at.
-    Served { command: String, page: String },
+    Served {
+        command: String,
+        page: String,
+    },
     Command,
 }
 
@@ -50,13 +53,20 @@ pub struct Session {
 
 impl Session {
     /// Serves or starts a subject, if it needs that.
-    pub fn start(&mut self, subject: &Subject, settings: &AppSettings, context: &Context) -> Result<Host> {
+    pub fn start(
+        &mut self,
+        subject: &Subject,
+        settings: &AppSettings,
+        context: &Context,
+    ) -> Result<Host> {
         let _span = tracing::debug_span!("start_app").entered();
         let address = match subject {
             Subject::Command => return Ok(Host::default()),
             Subject::Page(address) => address.clone(),
             Subject::Folder(folder) => {
-                let server = Site::app(folder, context.env())?.with_proxies(settings.proxy.clone()).serve()?;
+                let server = Site::app(folder, context.env())?
+                    .with_proxies(settings.proxy.clone())
+                    .serve()?;
                 let address = server.origin() + "/";
                 self.servers.push(server);
                 address
@@ -99,7 +109,9 @@ impl RunSetUp {
         let mut fixture = None;
         if let Some(folder) = &settings.fixture {
             let copy = FixtureCopy::of(folder, context)?;
-            env = env.in_folder(&copy.folder).with_variable("PWD", &copy.folder);
+            env = env
+                .in_folder(&copy.folder)
+                .with_variable("PWD", &copy.folder);
             fixture = Some(copy);
         }
         if let Some(origin) = &host.origin {
@@ -124,5 +136,7 @@ pub fn origin_of(address: &str) -> Option<String> {
 /// None for anything but an `http:` or `https:` URL.
 pub fn origin_of_url(url: &str) -> Option<String> {
     let url = Url::parse(url).ok()?;
-    url.scheme().starts_with("http").then(|| url.origin().ascii_serialization())
+    url.scheme()
+        .starts_with("http")
+        .then(|| url.origin().ascii_serialization())
 }

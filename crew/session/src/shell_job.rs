@@ -109,4 +109,3 @@ pub fn run_before(command: &str, context: &Context, limit: Duration) -> Result<(
         )),
     }
 }
-

@@ -131,10 +131,15 @@ impl Observation {
             return text.to_owned();
         }
         match reply.failure() {
-            Some(failure) if failure.kind() == FailureKind::NotPossible => format!("NOT POSSIBLE: {failure}"),
+            Some(failure) if failure.kind() == FailureKind::NotPossible => {
+                format!("NOT POSSIBLE: {failure}")
+            }
             Some(failure) => format!("It failed: {failure}"),
             None => {
-                let sentence = reply.body().map(CommandReply::in_a_sentence).unwrap_or_default();
+                let sentence = reply
+                    .body()
+                    .map(CommandReply::in_a_sentence)
+                    .unwrap_or_default();
                 let words: Vec<&str> = sentence.split_whitespace().collect();
                 clipped(&words.join(" "), LONGEST_OBSERVATION).into_owned()
             }

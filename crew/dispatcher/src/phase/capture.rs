@@ -25,12 +25,18 @@ impl PhaseRun<'_> {
     pub(super) fn capture(&mut self) -> PhaseResult {
         let progress = self.input.progress;
         let project = self.input.task.project;
-        let base = if progress.renews_base { self.tip()? } else { self.progress.base.clone() };
+        let base = if progress.renews_base {
+            self.tip()?
+        } else {
+            self.progress.base.clone()
+        };
         let targets = &progress.targets[progress.captured..];
         let surface = match project.surface() {
             None => Err("the project has no surface"),
             _ if !progress.is_experiential => Err("the task is not experiential"),
-            Some(Surface::Artifact) if project.visual_protocol != Some(true) => Err("the visual protocol is off"),
+            Some(Surface::Artifact) if project.visual_protocol != Some(true) => {
+                Err("the visual protocol is off")
+            }
             _ if targets.is_empty() => Err("no targets were named"),
             Some(surface) => Ok(surface),
         };
@@ -47,10 +53,19 @@ impl PhaseRun<'_> {
     }
 
     /// Returns a line for each frame or transcript, for Hazel's prompt.
-    fn capture_targets(&mut self, targets: &[String], base: &Snapshot, surface: Surface) -> PhaseResult<Vec<String>> {
-        let mut product = self.start_product("base", base, surface)?.map_err(|why| no_baseline(&why))?;
+    fn capture_targets(
+        &mut self,
+        targets: &[String],
+        base: &Snapshot,
+        surface: Surface,
+    ) -> PhaseResult<Vec<String>> {
+        let mut product = self
+            .start_product("base", base, surface)?
+            .map_err(|why| no_baseline(&why))?;
         let context = next_attempt(self.context, &self.task_path("baseline"), "base-")?;
-        let fenced = product.sandbox.env(&product.sandbox.path("tmp"), Secrecy::Plain, |_| false);
+        let fenced = product
+            .sandbox
+            .env(&product.sandbox.path("tmp"), Secrecy::Plain, |_| false);
         let prelude = self.context.in_dir(&self.task_path("prelude"));
         product
             .session
@@ -67,15 +82,18 @@ impl PhaseRun<'_> {
         let mut lines = Vec::new();
         for target in targets {
             let steps = steps_for(target, origin.as_deref())?;
-            let no_capture = step_loop.run(steps, |taken, _| match captured_file(&taken, target) {
-                Ok(file) => {
-                    lines.push(format!("- {}: {}", taken.step.position, file.display()));
-                    ControlFlow::Continue(())
-                }
-                Err(why) => ControlFlow::Break(why),
-            })?;
+            let no_capture =
+                step_loop.run(steps, |taken, _| match captured_file(&taken, target) {
+                    Ok(file) => {
+                        lines.push(format!("- {}: {}", taken.step.position, file.display()));
+                        ControlFlow::Continue(())
+                    }
+                    Err(why) => ControlFlow::Break(why),
+                })?;
             match no_capture {
-                Some(NoCapture::IsNew(failure)) => self.note(format!("baseline: none for {target}, which is new: {failure}")),
+                Some(NoCapture::IsNew(failure)) => self.note(format!(
+                    "baseline: none for {target}, which is new: {failure}"
+                )),
                 Some(NoCapture::Failed(why)) => return Err(no_baseline(&why)),
                 None => {}
             }
@@ -83,7 +101,10 @@ impl PhaseRun<'_> {
         drop(product);
         if !lines.is_empty() {
             let captures = counted(lines.len(), "capture");
-            self.output.notes.push(format!("baseline: {captures} in {}", context.dir().display()));
+            self.output.notes.push(format!(
+                "baseline: {captures} in {}",
+                context.dir().display()
+            ));
         }
         Ok(lines)
     }
@@ -92,8 +113,12 @@ impl PhaseRun<'_> {
 fn captured_file(taken: &TakenStep, target: &str) -> Result<PathBuf, NoCapture> {
     let file = taken.reply.body().and_then(CommandReply::file);
     match (taken.reply.failure(), file) {
-        (Some(failure), _) if matches!(failure.code, Code::HttpStatus | Code::WouldNotStart) => Err(NoCapture::IsNew(failure.clone())),
-        (Some(failure), file) if file.is_none() || failure.kind() == FailureKind::NotPossible => Err(NoCapture::Failed(failure.to_string())),
+        (Some(failure), _) if matches!(failure.code, Code::HttpStatus | Code::WouldNotStart) => {
+            Err(NoCapture::IsNew(failure.clone()))
+        }
+        (Some(failure), file) if file.is_none() || failure.kind() == FailureKind::NotPossible => {
+            Err(NoCapture::Failed(failure.to_string()))
+        }
         (_, Some(file)) => Ok(file.to_owned()),
         (_, None) => Err(NoCapture::Failed(format!("{target} gave no frame"))),
     }

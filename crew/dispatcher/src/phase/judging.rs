@@ -17,7 +17,8 @@ use crate::pipeline::{Layer, Outcome, ParkCode, Pass, PhaseError, Snapshot, list
 
 const INVESTIGATORS_STEPS: u32 = 100;
 
-const REPRODUCE_IN_PRODUCT: &str = "This is the product before any fix. Make the bug happen, in as few steps as you can.";
+const REPRODUCE_IN_PRODUCT: &str =
+    "This is the product before any fix. Make the bug happen, in as few steps as you can.";
 const REPRODUCE_IN_DOCS: &str = "Show that the docs are wrong, by printing the passage, and what contradicts it, with `term-act run`.";
 const REPRODUCE_IN_CODE: &str = "This checkout is the code before any fix. Make the bug happen, by shell commands that you run with `term-act run`.";
 
@@ -26,11 +27,17 @@ impl PhaseRun<'_> {
         let progress = self.input.progress;
         let project = self.input.task.project;
         let base = self.progress.base.clone();
-        let surface = project.surface().filter(|_| progress.layer == Some(Layer::Artifact));
+        let surface = project
+            .surface()
+            .filter(|_| progress.layer == Some(Layer::Artifact));
         let requirements = Requirements {
             surface: surface.unwrap_or(Surface::Terminal),
             is_full: false,
-            steps: if surface.is_some() { project.qa_steps } else { INVESTIGATORS_STEPS },
+            steps: if surface.is_some() {
+                project.qa_steps
+            } else {
+                INVESTIGATORS_STEPS
+            },
         };
         let context = self.begin_attempt("reproduce", "repro-")?;
         let (role, job) = match (surface, progress.layer) {
@@ -38,10 +45,15 @@ impl PhaseRun<'_> {
             (None, Some(Layer::Docs)) => (Role::Investigator, REPRODUCE_IN_DOCS),
             (None, _) => (Role::Investigator, REPRODUCE_IN_CODE),
         };
-        let prompt = self.judges_prompt(role, requirements)?.section("Your job", job).asking_for(&[prompt::JUDGEMENT]);
+        let prompt = self
+            .judges_prompt(role, requirements)?
+            .section("Your job", job)
+            .asking_for(&[prompt::JUDGEMENT]);
         let outcome = match surface {
             Some(surface) => {
-                let product = self.start_product("base", &base, surface)?.map_err(|why| no_baseline(&why))?;
+                let product = self
+                    .start_product("base", &base, surface)?
+                    .map_err(|why| no_baseline(&why))?;
                 self.run_hazel(product, &base, requirements, &context, prompt)?
             }
             None => self.run_investigator(&base, requirements, &context, prompt)?,
@@ -55,7 +67,9 @@ impl PhaseRun<'_> {
         let project = self.input.task.project;
         let Some(surface) = project.surface() else {
             let why = "the project has lost its surface since this task reached QA";
-            return Err(PhaseError::Parked(ParkCode::QaTerminalLoopUnavailable.because(why)));
+            return Err(PhaseError::Parked(
+                ParkCode::QaTerminalLoopUnavailable.because(why),
+            ));
         };
         let requirements = Requirements {
             surface,
@@ -66,10 +80,15 @@ impl PhaseRun<'_> {
         let prompt = self.qa_prompt(requirements)?;
         let outcome = match self.start_product("candidate", candidate, surface)? {
             Ok(product) => self.run_hazel(product, candidate, requirements, &context, prompt)?,
-            Err(why) => AgentOutcome::Impossible(surface, format!("the candidate cannot be used: {why}")),
+            Err(why) => {
+                AgentOutcome::Impossible(surface, format!("the candidate cannot be used: {why}"))
+            }
         };
         if let (AgentOutcome::Passed(_), Some(attempt)) = (&outcome, context.attempt()) {
-            self.note(format!("visual_verdict: PASS, in attempt {attempt} on tree {}", candidate.tree));
+            self.note(format!(
+                "visual_verdict: PASS, in attempt {attempt} on tree {}",
+                candidate.tree
+            ));
         }
         self.write_report(&context);
         phase_outcome(outcome, &context, surface, candidate)
@@ -80,7 +99,8 @@ impl PhaseRun<'_> {
         let dir = self.task_path(name);
         let context = self.context.in_dir(&dir);
         // A worker that was killed may have left a torn line.
-        let check = || record::repair(context.location()).and_then(|_| record::verify(context.location()));
+        let check =
+            || record::repair(context.location()).and_then(|_| record::verify(context.location()));
         if dir.exists()
             && let Err(failure) = check()
             && failure.code == Code::Corrupt
@@ -119,7 +139,10 @@ impl PhaseRun<'_> {
         let progress = self.input.progress;
         let spec = progress.spec.as_ref().map(|spec| &spec.block);
         let goal = spec.or(progress.card.as_ref().map(|card| &card.goal));
-        let reproduction = progress.reproduction.as_deref().filter(|_| progress.layer == Some(Layer::Artifact));
+        let reproduction = progress
+            .reproduction
+            .as_deref()
+            .filter(|_| progress.layer == Some(Layer::Artifact));
         let earlier: Vec<_> = progress
             .history()
             .iter()
@@ -135,7 +158,10 @@ impl PhaseRun<'_> {
         Ok(self
             .judges_prompt(Role::Hazel, requirements)?
             .quoting("What should now be true", goal.cloned().unwrap_or_default())
-            .quoting("The bug, as it was reproduced", reproduction.unwrap_or_default())
+            .quoting(
+                "The bug, as it was reproduced",
+                reproduction.unwrap_or_default(),
+            )
             .quoting("What you found in earlier rounds", listed(&earlier))
             .section("The baseline: the product before this change", baseline)
             .asking_for(&[prompt::JUDGEMENT]))
@@ -148,9 +174,20 @@ impl PhaseRun<'_> {
         let _ = report.write(context, None);
     }
 
-    fn run_hazel(&mut self, product: Product, tree: &Snapshot, requirements: Requirements, context: &Context, prompt: String) -> PhaseResult<AgentOutcome> {
+    fn run_hazel(
+        &mut self,
+        product: Product,
+        tree: &Snapshot,
+        requirements: Requirements,
+        context: &Context,
+        prompt: String,
+    ) -> PhaseResult<AgentOutcome> {
         let project = self.input.task.project;
-        let Product { session, checkout, sandbox: _app } = product;
+        let Product {
+            session,
+            checkout,
+            sandbox: _app,
+        } = product;
         let mut hers = self.sandbox(SandboxKind::Blind)?;
         let mut programs = self.with_product(self.sandbox(SandboxKind::Blind)?, &checkout);
         let docs = hers.path("docs");
@@ -159,7 +196,10 @@ impl PhaseRun<'_> {
         programs.may_write(&docs);
         programs.may_write(hers.path("tmp"));
         let serves_the_root = requirements.surface == Surface::Artifact && project.serve.is_none();
-        if let Some(folder) = project.product().or(serves_the_root.then_some(Path::new(""))) {
+        if let Some(folder) = project
+            .product()
+            .or(serves_the_root.then_some(Path::new("")))
+        {
             grant_product(&mut programs, &checkout.root, folder, &files);
         }
 
@@ -183,7 +223,11 @@ impl PhaseRun<'_> {
             requirements,
             context: context.clone(),
             terminal: programs.env(&docs, Secrecy::Plain, |_| false),
-            other_origins: project.allow_origin.iter().filter_map(|url| origin_of_url(url)).collect(),
+            other_origins: project
+                .allow_origin
+                .iter()
+                .filter_map(|url| origin_of_url(url))
+                .collect(),
             fencing,
             prelude_dir: &self.task_path("prelude"),
         };
@@ -194,12 +238,20 @@ impl PhaseRun<'_> {
         if let Some(before) = tree_before
             && checkout.tree()? != before
         {
-            return Ok(AgentOutcome::Tampered("the tree was edited while it was being judged".to_owned()));
+            return Ok(AgentOutcome::Tampered(
+                "the tree was edited while it was being judged".to_owned(),
+            ));
         }
         Ok(outcome?)
     }
 
-    fn run_investigator(&mut self, base: &Snapshot, requirements: Requirements, context: &Context, prompt: String) -> PhaseResult<AgentOutcome> {
+    fn run_investigator(
+        &mut self,
+        base: &Snapshot,
+        requirements: Requirements,
+        context: &Context,
+        prompt: String,
+    ) -> PhaseResult<AgentOutcome> {
         let checkout = self.checkout("investigation");
         if let Some(red) = self.make_product(&checkout, base, &self.sandbox_in(&checkout)?)? {
             return Err(no_baseline(&red.text));
@@ -227,7 +279,9 @@ impl PhaseRun<'_> {
 /// Lets Hazel's programs read the built product. If that shows her source, her fence no longer counts as enforced.
 fn grant_product(programs: &mut Sandbox, root: &Path, folder: &Path, source_files: &[String]) {
     let folder = real_path(&root.join(folder));
-    let holds_source = source_files.iter().any(|file| root.join(file).starts_with(&folder));
+    let holds_source = source_files
+        .iter()
+        .any(|file| root.join(file).starts_with(&folder));
     if holds_source || !folder.starts_with(root) {
         programs.breach();
     }
@@ -235,7 +289,12 @@ fn grant_product(programs: &mut Sandbox, root: &Path, folder: &Path, source_file
 }
 
 /// What the judge's outcome on `judged` means for the pipeline.
-fn phase_outcome(outcome: AgentOutcome, context: &Context, surface: Surface, judged: &Snapshot) -> PhaseResult {
+fn phase_outcome(
+    outcome: AgentOutcome,
+    context: &Context,
+    surface: Surface,
+    judged: &Snapshot,
+) -> PhaseResult {
     let dir = context.dir().to_owned();
     let Some(attempt) = context.attempt().cloned() else {
         return Err(PhaseError::Failed("no attempt was begun".to_owned()));
@@ -261,13 +320,18 @@ fn phase_outcome(outcome: AgentOutcome, context: &Context, surface: Surface, jud
 
 /// The verdict of a PASS, if its record is still as it was sealed.
 pub fn confirm_pass(pass: &Pass, context: &Context) -> Result<VerdictLine, String> {
-    let context = context.in_dir(&pass.dir).with_attempt(Some(pass.attempt.clone()));
+    let context = context
+        .in_dir(&pass.dir)
+        .with_attempt(Some(pass.attempt.clone()));
     let record = record::verify(context.location())
         .and_then(|_| AttemptRecord::read(context.location()))
         .map_err(|failure| failure.error)?;
     let is_the_same = agent::seal_hash(&record).as_ref() == Some(&pass.sha256);
     match record.verdict {
         Some(line) if is_the_same => Ok(line),
-        _ => Err(format!("{} is not sealed as it was when it passed", record.folder.display())),
+        _ => Err(format!(
+            "{} is not sealed as it was when it passed",
+            record.folder.display()
+        )),
     }
 }

@@ -56,7 +56,11 @@ impl PhaseRun<'_> {
         let request = qa_request(project, surface, &checkout.root);
         let env = Self::command_env(&sandbox, &checkout);
         Ok(match AppSession::open(request, self.context, &env) {
-            Ok(session) => Ok(Product { session, checkout, sandbox }),
+            Ok(session) => Ok(Product {
+                session,
+                checkout,
+                sandbox,
+            }),
             Err(failure) => Err(self.mask(&failure.error)),
         })
     }
@@ -74,10 +78,14 @@ fn qa_request(project: &Settings, surface: Surface, root: &Path) -> Request {
         ..Request::default()
     };
     if let Some(prelude) = &project.qa_prelude {
-        request.journey.push(prelude.to_string_lossy().into_owned().into());
+        request
+            .journey
+            .push(prelude.to_string_lossy().into_owned().into());
     }
     match surface {
-        Surface::Terminal => request.command.push(program_name(project).unwrap_or("sh").to_owned()),
+        Surface::Terminal => request
+            .command
+            .push(program_name(project).unwrap_or("sh").to_owned()),
         Surface::Artifact if project.serve.is_some() => {
             request.serve = project.serve.clone();
             request.ready = project.ready.clone();

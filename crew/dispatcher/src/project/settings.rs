@@ -361,7 +361,9 @@ impl Settings {
             ),
             (
                 "allow_origin",
-                self.allow_origin.iter().all(|url| crew_session::origin_of_url(url).is_some()),
+                self.allow_origin
+                    .iter()
+                    .all(|url| crew_session::origin_of_url(url).is_some()),
                 "give an http:// or https:// URL",
             ),
         ];

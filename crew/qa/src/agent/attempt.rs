@@ -15,7 +15,11 @@ use super::outcome::{self, AgentOutcome};
 use super::requirements::Requirements;
 use crate::app_session::AppSession;
 
-const VERDICTS: [(&str, Verdict); 3] = [("PASS", Verdict::Pass), ("FAIL", Verdict::Fail), ("NOT_POSSIBLE", Verdict::NotPossible)];
+const VERDICTS: [(&str, Verdict); 3] = [
+    ("PASS", Verdict::Pass),
+    ("FAIL", Verdict::Fail),
+    ("NOT_POSSIBLE", Verdict::NotPossible),
+];
 
 pub struct AgentAttempt<'a> {
     pub session: AppSession,
@@ -32,7 +36,11 @@ pub struct AgentAttempt<'a> {
 
 impl AgentAttempt<'_> {
     /// Also returns what the turn cost, if it took place.
-    pub fn run(mut self, mut turn: Turn, sandbox: &mut Sandbox) -> (Option<Usage>, Result<AgentOutcome, TurnError>) {
+    pub fn run(
+        mut self,
+        mut turn: Turn,
+        sandbox: &mut Sandbox,
+    ) -> (Option<Usage>, Result<AgentOutcome, TurnError>) {
         turn.reads.push(self.context.dir().to_owned());
         let mut origins = Vec::from_iter(self.session.origin().map(str::to_owned));
         origins.extend(self.other_origins);
@@ -41,20 +49,38 @@ impl AgentAttempt<'_> {
             readable: turn.reads.clone(),
             writable: vec![turn.folder.to_owned(), sandbox.path("")],
         };
-        let prelude = self.context.in_dir(self.prelude_dir).with_policy(policy.clone());
-        if let Err(failure) = self.session.run_prelude(&|command| context_for(&prelude, command, &self.terminal)) {
+        let prelude = self
+            .context
+            .in_dir(self.prelude_dir)
+            .with_policy(policy.clone());
+        if let Err(failure) = self
+            .session
+            .run_prelude(&|command| context_for(&prelude, command, &self.terminal))
+        {
             let why = format!("the prelude failed: {failure}");
-            return (None, Ok(AgentOutcome::Impossible(self.requirements.surface, why)));
+            return (
+                None,
+                Ok(AgentOutcome::Impossible(self.requirements.surface, why)),
+            );
         }
 
         let socket = sandbox.path("proxy");
-        let attempt = self.context.attempt().map(ToString::to_string).unwrap_or_default();
+        let attempt = self
+            .context
+            .attempt()
+            .map(ToString::to_string)
+            .unwrap_or_default();
         sandbox.set(SOCKET_VARIABLE, &socket);
         sandbox.set("CREW_DIR", self.context.dir());
         sandbox.set("CREW_ATTEMPT", &attempt);
-        let context = self.context.clone().with_policy(policy).with_fencing(self.fencing);
+        let context = self
+            .context
+            .clone()
+            .with_policy(policy)
+            .with_fencing(self.fencing);
         let proxy = CommandProxy::new(self.session, self.requirements, context, self.terminal);
-        let taken = Address::at(socket.clone()).answer_during(&proxy, || turn.take(sandbox, &self.context));
+        let taken =
+            Address::at(socket.clone()).answer_during(&proxy, || turn.take(sandbox, &self.context));
         let (usage, answer) = match taken.or_cannot("listen at", &socket) {
             Ok(taken) => taken,
             Err(failure) => return (None, Err(failure.into())),
@@ -66,8 +92,14 @@ impl AgentAttempt<'_> {
 
         let outcome = answer.and_then(|answer| {
             let said = answer.markers().choice("VERDICT", &VERDICTS);
-            outcome::check_against_record(&self.context, said, self.requirements, &origins, refused_pass)
-                .map_err(|why| TurnError::Failed(format!("{} {why}", turn.agent_config.role.name())))
+            outcome::check_against_record(
+                &self.context,
+                said,
+                self.requirements,
+                &origins,
+                refused_pass,
+            )
+            .map_err(|why| TurnError::Failed(format!("{} {why}", turn.agent_config.role.name())))
         });
         (Some(usage), outcome)
     }

@@ -62,7 +62,11 @@ impl Budget {
             _ => Vec::new(),
         };
         for kind in &kinds {
-            if self.spent.get(kind).is_some_and(|spent| *spent >= self.allowance) {
+            if self
+                .spent
+                .get(kind)
+                .is_some_and(|spent| *spent >= self.allowance)
+            {
                 let name = format!("{kind:?}").to_lowercase();
                 return Err(Code::Refused.because(
                     format!("you have used all {} of your {name} steps", self.allowance),
@@ -84,6 +88,14 @@ impl Budget {
 fn is_free(request: &See) -> bool {
     matches!(
         request,
-        See::Open(_) | See::Viewport(_) | See::Aria(_) | See::Requests | See::Console | See::Wait(_) | See::Inspect(_) | See::Compose(_) | See::Close
+        See::Open(_)
+            | See::Viewport(_)
+            | See::Aria(_)
+            | See::Requests
+            | See::Console
+            | See::Wait(_)
+            | See::Inspect(_)
+            | See::Compose(_)
+            | See::Close
     )
 }

@@ -51,12 +51,14 @@ fn call_proxy(socket: &Path, command: Command, context: &Context) -> Result<Answ
         attempt: context.attempt().cloned(),
         saw: context.saw().map(str::to_owned),
     };
-    Address::at(socket.to_owned()).call(&call, LONGEST_CALL).map_err(|why| {
-        Code::NotPossible.because(
-            format!("the dispatcher is out of reach: {why}"),
-            format!("Outside a QA turn, unset {SOCKET_VARIABLE}."),
-        )
-    })
+    Address::at(socket.to_owned())
+        .call(&call, LONGEST_CALL)
+        .map_err(|why| {
+            Code::NotPossible.because(
+                format!("the dispatcher is out of reach: {why}"),
+                format!("Outside a QA turn, unset {SOCKET_VARIABLE}."),
+            )
+        })
 }
 
 pub struct CommandProxy {
@@ -77,7 +79,12 @@ struct State {
 }
 
 impl CommandProxy {
-    pub fn new(session: AppSession, requirements: Requirements, context: Context, terminal: ProcessEnv) -> Self {
+    pub fn new(
+        session: AppSession,
+        requirements: Requirements,
+        context: Context,
+        terminal: ProcessEnv,
+    ) -> Self {
         let state = State {
             session,
             budget: Budget::new(requirements.steps),
@@ -95,7 +102,10 @@ impl CommandProxy {
 
     /// Returns the app's log, and why any PASS was refused.
     pub fn close(self) -> (Option<String>, Option<String>) {
-        let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let state = self
+            .state
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
         (state.session.close(), state.refused_pass)
     }
 
@@ -113,7 +123,10 @@ impl CommandProxy {
             }
         }
         let cost = state.budget.cost_of(&call.command)?;
-        let may_change_viewport = matches!(&call.command, Command::See(see_act::Request::Open(_) | see_act::Request::Viewport(_)));
+        let may_change_viewport = matches!(
+            &call.command,
+            Command::See(see_act::Request::Open(_) | see_act::Request::Viewport(_))
+        );
 
         let reply = state.session.drivers().perform(call.command, &context);
         if let Some(id) = reply.step()
@@ -134,12 +147,23 @@ impl CommandProxy {
     }
 
     fn context_for(&self, call: &Call, cancel: &Cancel) -> Result<Context> {
-        let names_another_attempt = call.attempt.is_some() && call.attempt.as_ref() != self.context.attempt();
+        let names_another_attempt =
+            call.attempt.is_some() && call.attempt.as_ref() != self.context.attempt();
         if call.dir != self.context.dir() || names_another_attempt {
-            return Err(Code::BadInput.because("you may write only in your own attempt", "Leave out --dir and --attempt."));
+            return Err(Code::BadInput.because(
+                "you may write only in your own attempt",
+                "Leave out --dir and --attempt.",
+            ));
         }
-        let may_read_folder = self.context.policy().is_some_and(|policy| policy.may_read(&call.folder));
-        let folder = if may_read_folder { &call.folder } else { self.terminal.folder() };
+        let may_read_folder = self
+            .context
+            .policy()
+            .is_some_and(|policy| policy.may_read(&call.folder));
+        let folder = if may_read_folder {
+            &call.folder
+        } else {
+            self.terminal.folder()
+        };
         let env = match call.command {
             Command::Term(_) => &self.terminal,
             _ => self.context.env(),
@@ -150,20 +174,34 @@ impl CommandProxy {
             env = env.with_variable(name, call.secret.clone().unwrap_or_default());
         }
         let saw = call.saw.clone().filter(|saw| !saw.trim().is_empty());
-        Ok(self.context.clone().with_env(env).with_saw(saw).with_cancel(cancel.clone()))
+        Ok(self
+            .context
+            .clone()
+            .with_env(env)
+            .with_saw(saw)
+            .with_cancel(cancel.clone()))
     }
 
     fn shortfall(&self, pass: &VerdictRequest, context: &Context) -> Result<Option<String>> {
         let captures = AttemptRecord::read(context.location())?.captures;
         let origins = context.policy().map_or(&[][..], |policy| &policy.origins);
-        Ok(self.requirements.shortfall(origins, &captures, pass.points(), pass.missing().len()))
+        Ok(self
+            .requirements
+            .shortfall(origins, &captures, pass.points(), pass.missing().len()))
     }
 }
 
 /// Refuses to move on from a step until the agent has said what it shows.
-fn require_observation(command: &Command, to_observe: Option<u32>, context: &Context) -> Result<()> {
+fn require_observation(
+    command: &Command,
+    to_observe: Option<u32>,
+    context: &Context,
+) -> Result<()> {
     if matches!(command, Command::Observe(text) if text.trim().is_empty()) {
-        return Err(Code::BadInput.because("the observation is empty", "Say what the frame or the transcript shows."));
+        return Err(Code::BadInput.because(
+            "the observation is empty",
+            "Say what the frame or the transcript shows.",
+        ));
     }
     let Some(step) = to_observe else {
         return Ok(());
@@ -172,7 +210,10 @@ fn require_observation(command: &Command, to_observe: Option<u32>, context: &Con
         return Ok(());
     }
     let observations = AttemptRecord::read(context.location())?.observations;
-    if observations.get(&step).is_none_or(|text| text.trim().is_empty()) {
+    if observations
+        .get(&step)
+        .is_none_or(|text| text.trim().is_empty())
+    {
         let hint = "Look at its frame or transcript, then say what is there with `crew observe TEXT`, or with --saw TEXT on this call.";
         return Err(Code::Refused.because(format!("step {step} has no observation yet"), hint));
     }

@@ -31,18 +31,27 @@ pub fn check_against_record(
     let location = context.location();
     let record = match record::verify(location).and_then(|_| AttemptRecord::read(location)) {
         Ok(record) => record,
-        Err(failure) if failure.code == Code::Corrupt => return Ok(AgentOutcome::Tampered(failure.error)),
+        Err(failure) if failure.code == Code::Corrupt => {
+            return Ok(AgentOutcome::Tampered(failure.error));
+        }
         Err(failure) => return Err(format!("left no record: {failure}")),
     };
     let said = said?;
     let Some(line) = &record.verdict else {
         return match refused_pass {
-            Some(lack) if said == Verdict::Pass => Ok(AgentOutcome::Unavailable(format!("the PASS {lack}"))),
-            _ => Err(format!("said {said}, and recorded no verdict with `crew verdict`")),
+            Some(lack) if said == Verdict::Pass => {
+                Ok(AgentOutcome::Unavailable(format!("the PASS {lack}")))
+            }
+            _ => Err(format!(
+                "said {said}, and recorded no verdict with `crew verdict`"
+            )),
         };
     };
     if said != line.verdict {
-        return Err(format!("said {said}, and the record holds {}", line.verdict));
+        return Err(format!(
+            "said {said}, and the record holds {}",
+            line.verdict
+        ));
     }
     Ok(match line.verdict {
         Verdict::Pass => outcome_of_pass(line, &record, requirements, origins),
@@ -54,9 +63,16 @@ pub fn check_against_record(
     })
 }
 
-fn outcome_of_pass(line: &VerdictLine, record: &AttemptRecord, requirements: Requirements, origins: &[String]) -> AgentOutcome {
+fn outcome_of_pass(
+    line: &VerdictLine,
+    record: &AttemptRecord,
+    requirements: Requirements,
+    origins: &[String],
+) -> AgentOutcome {
     let Some(hash) = seal_hash(record) else {
-        return AgentOutcome::Unavailable("the PASS is only a claim, and sealed no evidence".to_owned());
+        return AgentOutcome::Unavailable(
+            "the PASS is only a claim, and sealed no evidence".to_owned(),
+        );
     };
     let points = line.points.as_deref().unwrap_or_default();
     match requirements.shortfall(origins, &record.captures, points, line.missing.len()) {
@@ -65,16 +81,26 @@ fn outcome_of_pass(line: &VerdictLine, record: &AttemptRecord, requirements: Req
     }
 }
 
-fn outcome_of_fail(line: &VerdictLine, record: &AttemptRecord, requirements: Requirements) -> AgentOutcome {
+fn outcome_of_fail(
+    line: &VerdictLine,
+    record: &AttemptRecord,
+    requirements: Requirements,
+) -> AgentOutcome {
     let reason = line.reason.clone().unwrap_or_default();
     // Her instructions give her these two beginnings.
-    for (beginning, surface) in [("rendering impossible:", Surface::Artifact), ("execution impossible:", Surface::Terminal)] {
+    for (beginning, surface) in [
+        ("rendering impossible:", Surface::Artifact),
+        ("execution impossible:", Surface::Terminal),
+    ] {
         if reason.trim().to_lowercase().starts_with(beginning) {
             return AgentOutcome::Impossible(surface, reason);
         }
     }
     let has_evidence = record.captures.iter().any(|capture| {
-        let took_place = matches!(FailureKind::from_exit(capture.exit), None | Some(FailureKind::Negative));
+        let took_place = matches!(
+            FailureKind::from_exit(capture.exit),
+            None | Some(FailureKind::Negative)
+        );
         took_place && !capture.files.is_empty()
     });
     if !requirements.is_full && !has_evidence {
@@ -91,7 +117,12 @@ pub fn seal_hash(record: &AttemptRecord) -> Option<String> {
 /// One for each failed point. The first also carries the verdict's own words.
 fn findings(line: &VerdictLine, record: &AttemptRecord) -> Vec<ReviewFinding> {
     let mut failed = Vec::new();
-    for point in line.points.iter().flatten().filter(|point| point.mark == Mark::Fail) {
+    for point in line
+        .points
+        .iter()
+        .flatten()
+        .filter(|point| point.mark == Mark::Fail)
+    {
         let mut text = point.text.clone();
         for step in &point.steps {
             if let Ok(capture) = record.step(*step) {
@@ -113,6 +144,8 @@ fn findings(line: &VerdictLine, record: &AttemptRecord) -> Vec<ReviewFinding> {
     *first += &format!("\nevidence: {}", record.folder.display());
     failed
         .into_iter()
-        .map(|(id, text)| ReviewFinding::blocking(format!("qa:{id}"), clipped(&text, 3000).into_owned()))
+        .map(|(id, text)| {
+            ReviewFinding::blocking(format!("qa:{id}"), clipped(&text, 3000).into_owned())
+        })
         .collect()
 }

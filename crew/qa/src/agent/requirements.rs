@@ -18,7 +18,13 @@ pub struct Requirements {
 
 impl Requirements {
     /// What keeps a PASS from standing, in words that follow "this PASS". The first of `origins` is the app's.
-    pub fn shortfall(self, origins: &[String], captures: &[Capture], points: &[Point], missing: usize) -> Option<String> {
+    pub fn shortfall(
+        self,
+        origins: &[String],
+        captures: &[Capture],
+        points: &[Point],
+        missing: usize,
+    ) -> Option<String> {
         let evidence: Vec<&Capture> = captures.iter().filter(|capture| capture.evidence).collect();
         match self.surface {
             Surface::Terminal => {
@@ -30,7 +36,10 @@ impl Requirements {
                 let unseen = unseen_viewports(&evidence, origins.first());
                 let may_be_unseen = if self.is_full { 0 } else { 1 };
                 if unseen.len() > may_be_unseen {
-                    return Some(format!("has no ready frame of the app on {}", unseen.join(" or ")));
+                    return Some(format!(
+                        "has no ready frame of the app on {}",
+                        unseen.join(" or ")
+                    ));
                 }
             }
         }
@@ -61,7 +70,11 @@ fn unseen_viewports(evidence: &[&Capture], origin: Option<&String>) -> Vec<&'sta
         if capture.tool != Tool::SeeAct || origin_of_url(&capture.subject).as_ref() != origin {
             continue;
         }
-        for frame in capture.files.iter().filter(|file| file.kind == FileKind::Frame) {
+        for frame in capture
+            .files
+            .iter()
+            .filter(|file| file.kind == FileKind::Frame)
+        {
             unseen.retain(|name| !frame.path.ends_with(&format!("-{name}.png")));
         }
     }

@@ -5,9 +5,15 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use crew_agents::{AgentConfig, Config, Preset, Prompt, Role, Sandbox, SandboxKind, SandboxSettings, Secrecy, Turn, Usage, prompt};
+use crew_agents::{
+    AgentConfig, Config, Preset, Prompt, Role, Sandbox, SandboxKind, SandboxSettings, Secrecy,
+    Turn, Usage, prompt,
+};
 use crew_evidence::record::{self, AttemptRecord, Mark, Verdict, VerdictRequest};
-use crew_evidence::{Code, Context, Failure, FailureKind, Finding, Reply, Result, Severity, Surface, real_path, words};
+use crew_evidence::{
+    Code, Context, Failure, FailureKind, Finding, Reply, Result, Severity, Surface, real_path,
+    words,
+};
 use crew_session::origin_of_url;
 use url::Url;
 
@@ -65,7 +71,12 @@ impl StandaloneAgent {
     }
 
     /// `repo` is the checkout that holds the working directory, if there is one.
-    pub fn judge(&self, request: Request, repo: Option<PathBuf>, context: &Context) -> Reply<QaResult> {
+    pub fn judge(
+        &self,
+        request: Request,
+        repo: Option<PathBuf>,
+        context: &Context,
+    ) -> Reply<QaResult> {
         let result = match self.run(request, repo, context) {
             Ok(result) => result,
             Err(failure) => return failure.into(),
@@ -73,7 +84,9 @@ impl StandaloneAgent {
         let failure = match result.verdict {
             Verdict::Pass => None,
             Verdict::Fail => Some(Code::Fail.because(&result.reason, "The report has her steps.")),
-            Verdict::NotPossible => Some(Code::NotPossible.because(&result.reason, "`crew doctor` checks the set-up.")),
+            Verdict::NotPossible => {
+                Some(Code::NotPossible.because(&result.reason, "`crew doctor` checks the set-up."))
+            }
         };
         Reply::new(None, Some(result), failure)
     }
@@ -89,7 +102,12 @@ impl StandaloneAgent {
             },
         };
         let here = context.env().folder();
-        let mut app = Sandbox::new(context, &set_up.config, &set_up.sandbox, SandboxKind::Builder)?;
+        let mut app = Sandbox::new(
+            context,
+            &set_up.config,
+            &set_up.sandbox,
+            SandboxKind::Builder,
+        )?;
         app.may_write(set_up.sandbox.repo.as_deref().unwrap_or(here));
         if let Some(folder) = request.folder(context) {
             app.may_read(folder);
@@ -97,7 +115,10 @@ impl StandaloneAgent {
         let env = app.env(here, Secrecy::Password, |_| false);
         let session = match AppSession::open(request, context, &env) {
             Ok(session) if session.address().is_some() && session.origin().is_none() => {
-                return Err(Code::BadInput.because("Hazel cannot open a lone file", "Name the folder that holds it."));
+                return Err(Code::BadInput.because(
+                    "Hazel cannot open a lone file",
+                    "Name the folder that holds it.",
+                ));
             }
             Err(failure) if failure.kind() == FailureKind::BadInput => return Err(failure),
             session => session,
@@ -122,7 +143,11 @@ impl StandaloneAgent {
         } else if let Ok(preset) = Preset::from_str(name, true) {
             config.with_agent(Role::Hazel, Some(preset), None)
         } else if let Some(program) = context.env().find(name) {
-            config.with_agent(Role::Hazel, None, Some(program.to_string_lossy().into_owned()))
+            config.with_agent(
+                Role::Hazel,
+                None,
+                Some(program.to_string_lossy().into_owned()),
+            )
         } else {
             return Err(Code::BadInput.because(
                 format!("there is no agent named {name}"),
@@ -132,8 +157,14 @@ impl StandaloneAgent {
         config.agent_config(Role::Hazel, context)
     }
 
-    fn take_turn(&self, session: AppSession, set_up: &AgentSetUp, context: &Context) -> Result<TurnResult> {
-        let blind_sandbox = || Sandbox::new(context, &set_up.config, &set_up.sandbox, SandboxKind::Blind);
+    fn take_turn(
+        &self,
+        session: AppSession,
+        set_up: &AgentSetUp,
+        context: &Context,
+    ) -> Result<TurnResult> {
+        let blind_sandbox =
+            || Sandbox::new(context, &set_up.config, &set_up.sandbox, SandboxKind::Blind);
         let mut hers = blind_sandbox()?;
         let mut programs = blind_sandbox()?;
         let folder = session.fixture().map_or(hers.path("docs"), Path::to_owned);
@@ -145,16 +176,29 @@ impl StandaloneAgent {
         docs.retain(|file| !folder.join(file).exists());
         copy_public_docs(&here, &docs, &folder)?;
 
-        let command = grant_command(&session, &mut programs, set_up.sandbox.repo.as_deref(), context);
+        let command = grant_command(
+            &session,
+            &mut programs,
+            set_up.sandbox.repo.as_deref(),
+            context,
+        );
         let requirements = Requirements {
-            surface: if command.is_empty() { Surface::Artifact } else { Surface::Terminal },
+            surface: if command.is_empty() {
+                Surface::Artifact
+            } else {
+                Surface::Terminal
+            },
             is_full: true,
             steps: self.qa_steps.unwrap_or(DEFAULT_STEPS),
         };
         let beginning = how_to_begin(&command, session.address());
-        let no_baseline = "There is no baseline. Say in your summary that you judged on the rubric alone.";
+        let no_baseline =
+            "There is no baseline. Say in your summary that you judged on the rubric alone.";
         let prompt = Prompt::new(&set_up.agent, context.home(), Some(requirements.surface))?
-            .quoting("What you have come to do", self.goal.as_deref().unwrap_or_default())
+            .quoting(
+                "What you have come to do",
+                self.goal.as_deref().unwrap_or_default(),
+            )
             .section("The product", format!("{beginning}\n\n{no_baseline}"))
             .section("Your instruments", instructions(requirements))
             .asking_for(&[prompt::JUDGEMENT]);
@@ -180,7 +224,11 @@ impl StandaloneAgent {
         let (usage, outcome) = attempt.run(turn, &mut hers);
         let obstacle = match outcome {
             Ok(AgentOutcome::Passed(_) | AgentOutcome::Failed(_)) => None,
-            Ok(AgentOutcome::Impossible(_, why) | AgentOutcome::Unavailable(why) | AgentOutcome::Tampered(why)) => Some(why),
+            Ok(
+                AgentOutcome::Impossible(_, why)
+                | AgentOutcome::Unavailable(why)
+                | AgentOutcome::Tampered(why),
+            ) => Some(why),
             Err(error) => Some(Failure::from(error).error),
         };
         Ok(TurnResult {
@@ -192,7 +240,10 @@ impl StandaloneAgent {
 
 fn how_to_begin(command: &[String], address: Option<&str>) -> String {
     if !command.is_empty() {
-        return format!("The command is: {}", words::line(command.iter().map(String::as_str)));
+        return format!(
+            "The command is: {}",
+            words::line(command.iter().map(String::as_str))
+        );
     }
     let url = address.and_then(|address| Url::parse(address).ok());
     let path = match &url {
@@ -203,17 +254,28 @@ fn how_to_begin(command: &[String], address: Option<&str>) -> String {
 }
 
 /// Lets her programs use the files that the command names, and returns the command as it works from her folder.
-fn grant_command(session: &AppSession, programs: &mut Sandbox, repo: Option<&Path>, context: &Context) -> Vec<String> {
+fn grant_command(
+    session: &AppSession,
+    programs: &mut Sandbox,
+    repo: Option<&Path>,
+    context: &Context,
+) -> Vec<String> {
     let env = context.env();
     let mut command = session.command().to_vec();
     for (index, word) in command.iter_mut().enumerate() {
         let is_found_on_path = index == 0 && !word.contains('/');
-        let is_in_the_fixture = session.fixture().is_some_and(|copy| Path::new(word).is_relative() && copy.join(&word).exists());
+        let is_in_the_fixture = session
+            .fixture()
+            .is_some_and(|copy| Path::new(word).is_relative() && copy.join(&word).exists());
         // It must name the copy, and never the user's own file of that name.
         if is_in_the_fixture && !is_found_on_path {
             continue;
         }
-        let file = if index == 0 { env.find(word) } else { Some(env.folder().join(&word)).filter(|file| file.is_file()) };
+        let file = if index == 0 {
+            env.find(word)
+        } else {
+            Some(env.folder().join(&word)).filter(|file| file.is_file())
+        };
         let Some(file) = file else {
             continue;
         };
@@ -251,7 +313,10 @@ fn conclude(context: &Context, judge: String, turn: TurnResult) -> Result<QaResu
         let _ = record::record_verdict(context.location(), request, || ());
     }
     let Some(line) = AttemptRecord::read(context.location())?.verdict else {
-        return Err(Code::NotPossible.because(obstacle.unwrap_or_default(), "`crew verify` checks the record."));
+        return Err(Code::NotPossible.because(
+            obstacle.unwrap_or_default(),
+            "`crew verify` checks the record.",
+        ));
     };
     let points = line.points.unwrap_or_default();
     let mut findings = Vec::new();
@@ -260,7 +325,11 @@ fn conclude(context: &Context, judge: String, turn: TurnResult) -> Result<QaResu
         findings.push(Finding::new(&point.id, Severity::Defect, step, &point.text));
     }
     Ok(QaResult {
-        verdict: if obstacle.is_some() { Verdict::NotPossible } else { line.verdict },
+        verdict: if obstacle.is_some() {
+            Verdict::NotPossible
+        } else {
+            line.verdict
+        },
         reason: obstacle.or(line.reason).unwrap_or(line.summary),
         judge,
         attempt: line.attempt,

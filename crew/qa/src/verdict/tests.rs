@@ -5,7 +5,9 @@ fn finished(step: u32, findings: &[(&str, Severity, &str)]) -> RunResult {
     let mut result = RunResult::new(Run::new("j".to_owned(), None));
     result.run.steps.push(step);
     for (rule, severity, message) in findings {
-        result.findings.push(KeyedFinding::new(rule, *severity, step, message));
+        result
+            .findings
+            .push(KeyedFinding::new(rule, *severity, step, message));
     }
     result
 }
@@ -26,13 +28,23 @@ fn failure(error: &str) -> Failure {
 
 fn failed_at(step: u32) -> RunResult {
     let result = finished(step, &[(FAILED_STEP, Severity::Defect, "no Save")]);
-    ended(result, Ending::FailedStep { step, failure: failure("no Save") })
+    ended(
+        result,
+        Ending::FailedStep {
+            step,
+            failure: failure("no Save"),
+        },
+    )
 }
 
 /// The results go through JSON first, as those of another process would.
 fn decided_with(runs: Vec<RunResult>, request: &Request, accepted: &str) -> Decision {
     let has_baseline = runs.iter().any(|result| result.run.baseline);
-    let saved = serde_json::to_string(&RunResults { runs, ..RunResults::default() }).unwrap();
+    let saved = serde_json::to_string(&RunResults {
+        runs,
+        ..RunResults::default()
+    })
+    .unwrap();
     let names = CommandNames::default();
     let criteria = Criteria {
         request,
@@ -58,7 +70,11 @@ fn a_note_passes_and_a_defect_fails_only_its_own_runs() {
     assert_eq!(passed.verdict, Verdict::Pass);
     assert_eq!(passed.summary, "1 step in 1 run showed no defect");
 
-    let failed = decided(vec![finished(1, &[BOOM]), finished(2, &[]), finished(3, &[BOOM])]);
+    let failed = decided(vec![
+        finished(1, &[BOOM]),
+        finished(2, &[]),
+        finished(3, &[BOOM]),
+    ]);
     let verdicts: Vec<Verdict> = failed.runs.iter().map(|run| run.verdict).collect();
     assert_eq!(verdicts, [Verdict::Fail, Verdict::Pass, Verdict::Fail]);
     assert_eq!(failed.failure.unwrap().error, "exception: Boom (step 1)");
@@ -76,19 +92,35 @@ fn flags_raise_drop_and_accept_findings() {
     assert_eq!(raised.failure.unwrap().error, "console-error: Hm (step 1)");
 
     let accepted = decided_with(runs(), &request, "Console-Error  hm\nblank Old\n");
-    let messages: Vec<&str> = accepted.findings.iter().map(|finding| finding.message.as_str()).collect();
+    let messages: Vec<&str> = accepted
+        .findings
+        .iter()
+        .map(|finding| finding.message.as_str())
+        .collect();
     assert_eq!(accepted.verdict, Verdict::Pass);
-    assert_eq!(messages, ["Hm (accepted)", "gone, and need not be listed any more: blank Old"]);
+    assert_eq!(
+        messages,
+        [
+            "Hm (accepted)",
+            "gone, and need not be listed any more: blank Old"
+        ]
+    );
 }
 
 #[test]
 fn only_what_the_baseline_lacks_fails() {
-    let old = decided(vec![finished(1, &[BOOM]), on_baseline(finished(2, &[BOOM]))]);
+    let old = decided(vec![
+        finished(1, &[BOOM]),
+        on_baseline(finished(2, &[BOOM])),
+    ]);
     assert_eq!(old.verdict, Verdict::Pass);
     assert_eq!(old.findings[0].message, "Boom (as in the baseline)");
 
     let new = decided(vec![finished(1, &[BOOM]), on_baseline(finished(2, &[]))]);
-    assert_eq!(new.summary, "2 steps in 2 runs showed 1 new defect, and 0 changes from the baseline");
+    assert_eq!(
+        new.summary,
+        "2 steps in 2 runs showed 1 new defect, and 0 changes from the baseline"
+    );
 
     let mended = decided(vec![finished(1, &[]), on_baseline(finished(2, &[BOOM]))]);
     assert_eq!(mended.findings, []);
@@ -100,22 +132,37 @@ fn a_failed_step_fails_whatever_the_baseline_or_the_list_says() {
     let decision = decided_with(runs, &Request::default(), "failed-step no Save");
     assert_eq!(decision.verdict, Verdict::Fail);
 
-    let broken = on_baseline(ended(finished(2, &[]), Ending::NotPossible(failure("down"))));
+    let broken = on_baseline(ended(
+        finished(2, &[]),
+        Ending::NotPossible(failure("down")),
+    ));
     assert_eq!(decided(vec![failed_at(1), broken]).verdict, Verdict::Fail);
 }
 
 #[test]
 fn a_run_that_was_not_possible_is_no_pass_and_hides_no_defect() {
     let impossible = || ended(finished(2, &[]), Ending::NotPossible(failure("lost")));
-    assert_eq!(decided(vec![finished(1, &[]), impossible()]).verdict, Verdict::NotPossible);
-    assert_eq!(decided(vec![finished(1, &[BOOM]), impossible()]).verdict, Verdict::Fail);
+    assert_eq!(
+        decided(vec![finished(1, &[]), impossible()]).verdict,
+        Verdict::NotPossible
+    );
+    assert_eq!(
+        decided(vec![finished(1, &[BOOM]), impossible()]).verdict,
+        Verdict::Fail
+    );
 }
 
 #[test]
 fn findings_prove_nothing_if_the_app_ended_or_the_baseline_did_not_run() {
     let exited = ended(finished(2, &[]), Ending::AppExited(failure("it exited")));
-    let broken = on_baseline(ended(finished(2, &[]), Ending::NotPossible(failure("down"))));
-    for (last, error) in [(exited, "it exited"), (broken, "the baseline could not be run: down")] {
+    let broken = on_baseline(ended(
+        finished(2, &[]),
+        Ending::NotPossible(failure("down")),
+    ));
+    for (last, error) in [
+        (exited, "it exited"),
+        (broken, "the baseline could not be run: down"),
+    ] {
         let decision = decided(vec![finished(1, &[BOOM]), last]);
         assert_eq!(decision.verdict, Verdict::NotPossible);
         assert_eq!(decision.failure.unwrap().error, error);
@@ -127,8 +174,17 @@ fn findings_prove_nothing_if_the_app_ended_or_the_baseline_did_not_run() {
 fn a_request_for_a_backend_says_that_the_folder_has_none() {
     let gaps = |path, status: u16| {
         let mut result = finished(1, &[]);
-        result.findings.push(failed_request("POST", path, Some(status), "failed", 1));
+        result
+            .findings
+            .push(failed_request("POST", path, Some(status), "failed", 1));
         decided(vec![result]).unexamined.len()
     };
-    assert_eq!([gaps("/save", 405), gaps("/api/trips", 404), gaps("/logo.png", 404)], [1, 1, 0]);
+    assert_eq!(
+        [
+            gaps("/save", 405),
+            gaps("/api/trips", 404),
+            gaps("/logo.png", 404)
+        ],
+        [1, 1, 0]
+    );
 }
