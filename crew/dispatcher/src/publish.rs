@@ -50,11 +50,19 @@ impl PublishDir {
         )
     }
 
+    /// Whether it holds nothing but what the crew last put there.
+    fn is_as_published(&self) -> bool {
+        if !self.dir.exists() {
+            return true;
+        }
+        let published = fs::read_to_string(self.beside("sha256")).unwrap_or_default();
+        Manifest::of(&self.dir, &[]).is_ok_and(|live| live.len() == 0 || live.sha256() == published)
+    }
+
     /// The caller must be the folder's only publisher.
     pub fn stage<'a>(&'a self, build: &'a Manifest) -> Result<Staged<'a>> {
         // The staging folder ends up with what is there now, and files that the crew never wrote must not be lost.
-        let is_foreign = self.commit().is_none()
-            && fs::read_dir(&self.dir).is_ok_and(|mut all| all.next().is_some());
+        let is_foreign = !self.is_as_published();
         let mut originals = (1..).map(|number| self.beside(&format!("original-{number}")));
         let staging = if is_foreign && let Some(unused) = originals.find(|folder| !folder.exists())
         {
@@ -116,6 +124,9 @@ impl Staged<'_> {
             .and_then(|()| fs::write(&marker, format!("{commit}\n")).or_cannot("write", &marker));
         if verified.is_err() {
             swap(dir, &self.staging).or_cannot("put back what was in", dir)?;
+        } else {
+            // Without it, the next release only keeps one copy more.
+            let _ = fs::write(self.target.beside("sha256"), self.build.sha256());
         }
         verified.map(|()| {
             Some(self.staging).filter(|staging| *staging != self.target.beside("previous"))

@@ -6,7 +6,7 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
-use crew_evidence::record::Hashing;
+use crew_evidence::record::{self, Hashing};
 use crew_evidence::{IoContext, Result};
 use walkdir::{DirEntry, WalkDir};
 
@@ -72,6 +72,19 @@ impl Manifest {
 
     pub fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    /// Of every name and what it holds.
+    pub fn sha256(&self) -> String {
+        let mut listing = Vec::new();
+        for (name, entry) in &self.entries {
+            let content = match entry {
+                Entry::File { sha256, .. } => sha256.as_bytes(),
+                Entry::Link(target) => target.as_os_str().as_encoded_bytes(),
+            };
+            listing.extend([name.as_os_str().as_encoded_bytes(), b"\0", content, b"\0"].concat());
+        }
+        record::sha256(&listing)
     }
 
     /// One that would not lead to the same place in a copy.

@@ -82,6 +82,21 @@ fn files_that_the_crew_never_published_are_kept() {
 }
 
 #[test]
+fn files_that_were_added_or_edited_after_a_release_are_kept() {
+    let root = tempfile::tempdir().unwrap();
+    let target = PublishDir::at(&root.path().join("site"));
+    let build = built(root.path(), "new", &[("index.html", "new")]);
+    let publish = || target.stage(&build).unwrap().swap_in("1").unwrap();
+    publish();
+    for name in ["upload", "index.html"] {
+        fs::write(target.dir.join(name), "mine").unwrap();
+        let kept = publish().unwrap();
+        assert_eq!([publish(), publish()], [None, None]);
+        assert_eq!(fs::read_to_string(kept.join(name)).unwrap(), "mine");
+    }
+}
+
+#[test]
 fn a_reader_always_finds_a_whole_file() {
     let root = tempfile::tempdir().unwrap();
     let target = PublishDir::at(&root.path().join("site"));
