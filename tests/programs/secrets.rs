@@ -180,3 +180,29 @@ fn a_download_that_holds_a_secret_is_archived_without_it() {
         "key ************"
     );
 }
+
+#[test]
+fn a_recorded_journey_takes_a_masked_secret_from_a_variable_and_never_replays_its_stars() {
+    let world = with_own_runtime_folder();
+    world.write(
+        "sign-in",
+        &format!("test \"$1\" = https://ada:{PASSWORD}@host"),
+    );
+    world.plain(
+        0,
+        &format!("term-act run --expect-exit 0 -- sh sign-in https://ada:{PASSWORD}@host"),
+    );
+    let journey = world.plain(0, "crew journey");
+    assert!(journey.contains("ada:{env:SECRET_1}@host"), "{journey}");
+    world.write("saved.journey", &journey);
+
+    let replay = "crew qa --journey saved.journey -- sh";
+    let refusal = world.plain(2, replay);
+    assert!(
+        refusal.contains("line 2: the variable SECRET_1 is not set"),
+        "{refusal}"
+    );
+    let world = world.with("SECRET_1", PASSWORD);
+    let said = world.plain(0, replay);
+    assert_kept_nowhere(&world, PASSWORD, &(said + &journey));
+}
