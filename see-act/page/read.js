@@ -8,7 +8,7 @@ const Flag = {
   field: 8,
   clickable: 16,
   recased: 32,
-  restless: 64,
+  selfUpdating: 64,
   outsideWindow: 128,
   hidden: 256,
   disabled: 512,
@@ -168,7 +168,7 @@ class Reader {
       const flags =
         (isSeen ? 0 : Flag.unseen) |
         (recased === words ? 0 : Flag.recased) |
-        (isRestless(element) ? Flag.restless : 0);
+        (isRestless(element) ? Flag.selfUpdating : 0);
       this.rows.push([depth, 0, shared | flags, recased.replace(/\p{Private_Use}/gu, "")]);
     };
     if (!isLargePage) text(generatedText(element, "::before"), null);

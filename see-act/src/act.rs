@@ -23,14 +23,14 @@ use crate::request::{Request, Target};
 
 /// How a tab stood at some moment.
 #[derive(Clone)]
-pub struct Standing {
+pub struct PageSnapshot {
     pub session: String,
     pub loader: String,
     pub url: String,
     pub outline: Outline,
 }
 
-impl Standing {
+impl PageSnapshot {
     pub fn of(page: &Page, tree: &Tree, secrets: &Secrets) -> PageResult<Self> {
         let tab = page.tab()?;
         Ok(Self {
@@ -60,7 +60,7 @@ pub struct Acting<'a> {
     pub secrets: &'a Secrets,
     pub answer: Answer,
     /// The page just before the action.
-    pub before: Option<Standing>,
+    pub before: Option<PageSnapshot>,
     /// For each target that was found, one that means the same element in another run.
     pub lasting_targets: Vec<(Target, Option<String>)>,
     /// Whether the field that was typed into hides its text; none until the field is found.
@@ -117,7 +117,7 @@ impl<'a> Acting<'a> {
     }
 
     fn begin_from(&mut self, tree: &Tree) -> PageResult<()> {
-        self.before = Some(Standing::of(&self.page, tree, self.secrets)?);
+        self.before = Some(PageSnapshot::of(&self.page, tree, self.secrets)?);
         let expected = self
             .request
             .expectations()

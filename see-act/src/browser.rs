@@ -1,6 +1,7 @@
 //! A running browser, and what its events have told us.
 
 mod console;
+mod counted_log;
 mod emulation;
 mod event_mask;
 mod headers;
@@ -9,7 +10,6 @@ mod network;
 mod routes;
 mod state;
 mod tabs;
-mod tally;
 
 use std::net::{Shutdown, TcpStream};
 use std::path::PathBuf;
@@ -29,63 +29,63 @@ use crate::cdp::{Link, Outgoing, Transport};
 
 /// Which browser to drive. `open` starts another when this differs.
 #[derive(Clone, PartialEq)]
-pub enum Choice {
+pub enum BrowserChoice {
     Launch { program: PathBuf, headed: bool },
     Connect(Url),
 }
 
-impl Choice {
+impl BrowserChoice {
     pub fn launch(env: &ProcessEnv, headed: bool) -> Result<Self> {
         launch::find(env, headed).map(|program| Self::Launch { program, headed })
     }
 }
 
-enum Hold {
-    Own(launch::Process),
-    Borrowed(TcpStream),
+enum Connection {
+    Launched(launch::Process),
+    Attached(TcpStream),
 }
 
 /// Dropping it ends a browser that we started, and closes only our own tabs in one that we did not.
 pub struct Browser {
     pub link: Arc<Link<BrowserState>>,
-    pub choice: Choice,
-    hold: Hold,
+    pub choice: BrowserChoice,
+    connection: Connection,
     /// The profile and the downloads. Declared last, so that it goes after the process that writes in it.
     pub scratch: Scratch,
 }
 
 impl Browser {
     pub fn start(
-        choice: Choice,
+        choice: BrowserChoice,
         env: &ProcessEnv,
-        world: BrowserState,
+        state: BrowserState,
         adapt: impl FnOnce(Transport) -> Transport,
     ) -> Result<Self> {
         let scratch = Scratch::new(env).or_cannot("make a browser profile in", "/tmp".as_ref())?;
-        let (transport, hold) = match &choice {
-            Choice::Launch { program, headed } => {
+        let (transport, connection) = match &choice {
+            BrowserChoice::Launch { program, headed } => {
                 let (transport, process) = launch::start(program, *headed, scratch.path(), env)?;
-                (transport, Hold::Own(process))
+                (transport, Connection::Launched(process))
             }
-            Choice::Connect(address) => {
+            BrowserChoice::Connect(address) => {
                 let (transport, stream) = Transport::connect(address, Duration::from_secs(10)).map_err(|error| {
                     let error = format!("cannot connect to a browser at {address}: {}", text::in_words(&error));
                     Code::NoBrowser
                         .because(error, "Start it with --remote-debugging-port=9222, and give http://127.0.0.1:9222.")
                 })?;
-                (transport, Hold::Borrowed(stream))
+                (transport, Connection::Attached(stream))
             }
         };
         Ok(Self {
-            link: Link::open(adapt(transport), world),
+            link: Link::open(adapt(transport), state),
             choice,
-            hold,
+            connection,
             scratch,
         })
     }
 
     pub fn is_own(&self) -> bool {
-        matches!(self.hold, Hold::Own(_))
+        matches!(self.connection, Connection::Launched(_))
     }
 
     /// Where a browser of our own saves downloads.
@@ -101,21 +101,21 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        match &mut self.hold {
-            Hold::Own(process) => process.end(),
-            Hold::Borrowed(stream) => {
-                for target_id in self.link.with(|world| {
-                    world
+        match &mut self.connection {
+            Connection::Launched(process) => process.end(),
+            Connection::Attached(stream) => {
+                for target_id in self.link.with(|state| {
+                    state
                         .tabs
                         .iter()
                         .map(|tab| tab.target.clone())
                         .collect::<Vec<_>>()
                 }) {
                     self.link
-                        .tell(&Outgoing::new(None, &CloseTarget { target_id }));
+                        .send_and_forget(&Outgoing::new(None, &CloseTarget { target_id }));
                 }
-                let closed = |world: &BrowserState| {
-                    (world.is_closed || world.tabs.iter().next().is_none()).then_some(())
+                let closed = |state: &BrowserState| {
+                    (state.is_closed || state.tabs.iter().next().is_none()).then_some(())
                 };
                 self.link.wait(
                     std::time::Instant::now() + Duration::from_secs(2),

@@ -7,7 +7,7 @@ use crew_process::ProcessEnv;
 use serde::{Deserialize, Serialize};
 
 use crate::act::StorageState;
-use crate::observed::BrowserReply;
+use crate::reply::BrowserReply;
 use crate::request::Request;
 
 #[derive(Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub use link::{Link, Listener, Ticket};
+pub use link::{Link, Listener, PendingReply};
 pub use transport::Transport;
 
 /// Names the tab, frame or worker that a message is for.

@@ -14,7 +14,7 @@ use crew_process::daemon::{Address, Unanswered};
 use crate::DAEMON_MODE;
 use crate::Inspection;
 use crate::call::{Answer, Call};
-use crate::observed::BrowserReply;
+use crate::reply::BrowserReply;
 use crate::request::{Request, Widths};
 use crate::session::{Session, no_browser};
 
@@ -147,14 +147,14 @@ fn guarded(mut request: Request) -> Request {
 
 fn ask(daemon: &Address, call: &Call, context: &Context) -> Answer {
     // It may wait its turn, then for its target, and then settle and take a frame.
-    let patience = call.request.time_limit() * 2 + Duration::from_secs(45);
+    let timeout = call.request.time_limit() * 2 + Duration::from_secs(45);
     if !matches!(call.request, Request::Open(_) | Request::Route(_)) {
         return daemon
-            .call(call, patience)
+            .call(call, timeout)
             .unwrap_or_else(|why| lost(&why).into());
     }
     daemon
-        .start_and_call(context.env(), DAEMON_MODE, call, patience)
+        .start_and_call(context.env(), DAEMON_MODE, call, timeout)
         .unwrap_or_else(|why| lost(&why).into())
 }
 

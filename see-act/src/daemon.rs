@@ -63,7 +63,7 @@ impl Service for Daemon {
         self.session
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
-            .holds_nothing()
+            .is_idle()
     }
 
     fn shut_down(&self) {

@@ -9,16 +9,16 @@ mod cdp;
 mod client;
 mod daemon;
 mod inspect;
-mod observed;
 mod page;
 mod page_tree;
+mod reply;
 pub mod request;
 mod session;
 mod step;
 
 pub use client::{PrivateBrowser, execute};
 pub use daemon::{DAEMON_MODE, serve_daemon};
-pub use observed::{BrowserReply, ConsoleEntry, RequestEntry, State};
+pub use reply::{BrowserReply, ConsoleEntry, RequestEntry, State};
 pub use request::{Request, RequestPattern, Viewport, Widths};
 pub use see_act_layout::{Inspection, Sighting, rule_names};
 

@@ -13,7 +13,7 @@ pub use self::error::{PageError, PageResult};
 pub use self::read::IFRAME_TIMEOUT;
 pub use self::script::{ISOLATED_SCRIPT, ISOLATED_WORLD, TIMERS_SCRIPT};
 use crate::browser::{BrowserState, JsContext, Tab};
-use crate::cdp::{Command, Link, Outgoing, Ticket};
+use crate::cdp::{Command, Link, Outgoing, PendingReply};
 
 /// A call that begins just before the deadline still gets this long, so that a time-out never looks like a hung page.
 const GRACE: Duration = Duration::from_secs(2);
@@ -31,8 +31,8 @@ pub struct Page<'a> {
 impl<'a> Page<'a> {
     /// The current tab.
     pub fn new(link: &'a Link<BrowserState>, cancel: &'a Cancel, deadline: Instant) -> Self {
-        let tab = link.with(|world| {
-            world
+        let tab = link.with(|state| {
+            state
                 .tabs
                 .current()
                 .map(|tab| (tab.session.clone(), tab.number))
@@ -73,8 +73,8 @@ impl<'a> Page<'a> {
     }
 
     pub fn tab(&self) -> PageResult<Tab> {
-        self.with_state(|world| {
-            self.tab_in(world).cloned().ok_or(if world.is_closed {
+        self.with_state(|state| {
+            self.tab_in(state).cloned().ok_or(if state.is_closed {
                 PageError::BrowserGone
             } else {
                 PageError::TabClosed
@@ -82,8 +82,8 @@ impl<'a> Page<'a> {
         })
     }
 
-    fn tab_in<'w>(&self, world: &'w BrowserState) -> Option<&'w Tab> {
-        world
+    fn tab_in<'w>(&self, state: &'w BrowserState) -> Option<&'w Tab> {
+        state
             .tabs
             .numbered(self.number)
             .filter(|tab| tab.session == self.session)
@@ -95,19 +95,19 @@ impl<'a> Page<'a> {
 
     /// For a frame of this tab that has a session of its own.
     pub fn call_in<C: Command>(&self, session: &str, command: &C) -> PageResult<C::Reply> {
-        self.reply(self.link.ask(Some(session), command))
+        self.reply(self.link.send(Some(session), command))
     }
 
     /// For the browser itself, which answers whatever state its tabs are in.
     pub fn call_browser<C: Command>(&self, command: &C) -> PageResult<C::Reply> {
-        self.browser_reply(self.link.ask(None, command))
+        self.browser_reply(self.link.send(None, command))
     }
 
     pub fn browser_reply<R: DeserializeOwned>(
         &self,
-        ticket: Ticket<BrowserState, R>,
+        pending: PendingReply<BrowserState, R>,
     ) -> PageResult<R> {
-        self.reply_unless(ticket, |world| self.end(world))
+        self.reply_unless(pending, |state| self.end(state))
     }
 
     /// For a command that the browser answers on a tab's behalf, even while a dialog is open.
@@ -116,66 +116,69 @@ impl<'a> Page<'a> {
         session: &str,
         command: &C,
     ) -> PageResult<C::Reply> {
-        self.browser_reply(self.link.ask(Some(session), command))
+        self.browser_reply(self.link.send(Some(session), command))
     }
 
     /// Sends them all, and only then waits.
     pub fn call_all(&self, commands: impl IntoIterator<Item = Outgoing>) -> PageResult<()> {
-        let tickets: Vec<Ticket<BrowserState, IgnoredAny>> = commands
+        let pending_replies: Vec<PendingReply<BrowserState, IgnoredAny>> = commands
             .into_iter()
-            .map(|command| self.link.ask_any(&command))
+            .map(|command| self.link.send_any(&command))
             .collect();
-        tickets
+        pending_replies
             .into_iter()
-            .try_for_each(|ticket| self.reply(ticket).map(drop))
+            .try_for_each(|pending| self.reply(pending).map(drop))
     }
 
     /// Sends a command whose reply is awaited later, with [`Page::reply`].
-    pub fn ask<C: Command>(&self, command: &C) -> Ticket<'a, BrowserState, C::Reply> {
-        self.link.ask(Some(&self.session), command)
+    pub fn send<C: Command>(&self, command: &C) -> PendingReply<'a, BrowserState, C::Reply> {
+        self.link.send(Some(&self.session), command)
     }
 
-    pub fn reply<R: DeserializeOwned>(&self, ticket: Ticket<BrowserState, R>) -> PageResult<R> {
-        self.reply_unless(ticket, |world| self.obstacle(world))
+    pub fn reply<R: DeserializeOwned>(
+        &self,
+        pending: PendingReply<BrowserState, R>,
+    ) -> PageResult<R> {
+        self.reply_unless(pending, |state| self.obstacle(state))
     }
 
     /// A picture of a document that is replaced meanwhile may never come.
     pub fn reply_from_this_document<R: DeserializeOwned>(
         &self,
-        ticket: Ticket<BrowserState, R>,
+        pending: PendingReply<BrowserState, R>,
     ) -> PageResult<R> {
-        self.reply_from(&self.main_context()?, ticket)
+        self.reply_from(&self.main_context()?, pending)
     }
 
     fn reply_from<R: DeserializeOwned>(
         &self,
-        realm: &JsContext,
-        ticket: Ticket<BrowserState, R>,
+        js_context: &JsContext,
+        pending: PendingReply<BrowserState, R>,
     ) -> PageResult<R> {
-        let is_stale = |world: &BrowserState| {
-            self.tab_in(world)
-                .is_some_and(|tab| tab.heading_for.is_some())
-                || !world.realms.values().any(|known| known == realm)
+        let is_stale = |state: &BrowserState| {
+            self.tab_in(state)
+                .is_some_and(|tab| tab.pending_url.is_some())
+                || !state.js_contexts.values().any(|known| known == js_context)
         };
-        let stale = |world: &BrowserState| {
-            is_stale(world)
+        let stale = |state: &BrowserState| {
+            is_stale(state)
                 .then(|| PageError::Protocol("the document is being replaced".to_owned()))
         };
-        self.reply_unless(ticket, |world| {
-            self.obstacle(world).or_else(|| stale(world))
+        self.reply_unless(pending, |state| {
+            self.obstacle(state).or_else(|| stale(state))
         })
     }
 
     fn reply_unless<R: DeserializeOwned>(
         &self,
-        ticket: Ticket<BrowserState, R>,
+        pending: PendingReply<BrowserState, R>,
         obstacle: impl Fn(&BrowserState) -> Option<PageError>,
     ) -> PageResult<R> {
-        let reply = ticket
+        let reply = pending
             .wait(self.deadline.max(Instant::now() + GRACE), &obstacle)
             .ok_or(PageError::Unresponsive)??;
         reply.map_err(|refusal| {
-            self.with_state(|world| obstacle(world))
+            self.with_state(|state| obstacle(state))
                 .unwrap_or(PageError::Protocol(refusal))
         })
     }
@@ -185,10 +188,10 @@ impl<'a> Page<'a> {
         &self,
         mut arrived: impl FnMut(&mut BrowserState) -> Option<T>,
     ) -> PageResult<Option<T>> {
-        let mut answer = |world: &mut BrowserState| {
-            arrived(world)
+        let mut answer = |state: &mut BrowserState| {
+            arrived(state)
                 .map(Ok)
-                .or_else(|| self.obstacle(world).map(Err))
+                .or_else(|| self.obstacle(state).map(Err))
         };
         self.link
             .wait(self.deadline, |inbox| answer(&mut inbox.listener))
@@ -201,7 +204,7 @@ impl<'a> Page<'a> {
         mut arrived: impl FnMut(&mut BrowserState) -> Option<T>,
     ) -> PageResult<T> {
         let mut answer =
-            |world: &mut BrowserState| arrived(world).map(Ok).or_else(|| self.end(world).map(Err));
+            |state: &mut BrowserState| arrived(state).map(Ok).or_else(|| self.end(state).map(Err));
         self.link
             .wait(self.deadline.max(Instant::now() + GRACE), |inbox| {
                 answer(&mut inbox.listener)
@@ -213,13 +216,13 @@ impl<'a> Page<'a> {
     pub fn retry<T>(&self, mut attempt: impl FnMut(&Page<'a>) -> PageResult<T>) -> PageResult<T> {
         loop {
             let page = self.current();
-            let fault = match attempt(&page) {
+            let error = match attempt(&page) {
                 Err(PageError::TabClosed) if self.current().tab().is_ok() => continue,
-                Err(fault @ (PageError::NotYet(_) | PageError::Protocol(_))) => fault,
+                Err(error @ (PageError::NotYet(_) | PageError::Protocol(_))) => error,
                 done => return done,
             };
             if Instant::now() >= self.deadline {
-                return Err(fault);
+                return Err(error);
             }
             page.pause(100)?;
         }
@@ -237,18 +240,18 @@ impl<'a> Page<'a> {
         }
     }
 
-    fn end(&self, world: &BrowserState) -> Option<PageError> {
-        world
+    fn end(&self, state: &BrowserState) -> Option<PageError> {
+        state
             .is_closed
             .then_some(PageError::BrowserGone)
             .or_else(|| self.cancel.is_set().then_some(PageError::Cancelled))
     }
 
-    fn obstacle(&self, world: &BrowserState) -> Option<PageError> {
-        self.end(world).or_else(|| match self.tab_in(world) {
+    fn obstacle(&self, state: &BrowserState) -> Option<PageError> {
+        self.end(state).or_else(|| match self.tab_in(state) {
             None => Some(PageError::TabClosed),
             Some(tab) if tab.has_crashed => Some(PageError::Crashed),
-            Some(_) => world.tabs.with_dialog().map(|_| PageError::Dialog),
+            Some(_) => state.tabs.with_dialog().map(|_| PageError::Dialog),
         })
     }
 }

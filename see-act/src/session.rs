@@ -10,13 +10,13 @@ use serve_artifact::{Server, Site};
 use url::Url;
 
 use crate::act::{self, Acting};
-use crate::browser::{Browser, BrowserState, Choice, Routes};
+use crate::browser::{Browser, BrowserChoice, BrowserState, Routes};
 use crate::call::{Answer, Call, Destination, Opening};
 use crate::cdp::commands::*;
 use crate::cdp::{Outgoing, Transport};
 use crate::page::{Page, PageError, PageResult};
 use crate::request::{Open, Request, Route};
-use crate::step::{Memory, Watch};
+use crate::step::{AutoInspect, PreviousStep};
 use crate::{Inspection, inspect};
 
 /// However short the step's own limit, a busy machine gets this long to start a browser.
@@ -33,8 +33,8 @@ pub struct Session {
     has_context: bool,
     routes: Routes,
     secrets: Secrets,
-    pub watch: Option<Watch>,
-    memory: Memory,
+    pub watch: Option<AutoInspect>,
+    memory: PreviousStep,
     /// A folder keeps its port, and so its origin and storage, for as long as the session lasts.
     served: Vec<(PathBuf, Server)>,
     /// Lets a test come between us and the browser.
@@ -42,7 +42,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn holds_nothing(&self) -> bool {
+    pub fn is_idle(&self) -> bool {
         self.browser.is_none() && self.routes.is_empty()
     }
 
@@ -52,13 +52,13 @@ impl Session {
         let Some(browser) = &self.browser else { return };
         let (cancel, secrets) = (Cancel::default(), self.secrets.clone());
         let page = Page::new(&browser.link, &cancel, Instant::now() + TIME_TO_START);
-        let disposed = page.with_state(|world| world.context.clone()).map(|id| {
+        let disposed = page.with_state(|state| state.context.clone()).map(|id| {
             page.call_browser(&DisposeBrowserContext {
                 browser_context_id: id,
             })
         });
         if matches!(disposed, Some(Ok(_))) {
-            page.with_state(|world| *world = BrowserState::new(secrets, Routes::default()));
+            page.with_state(|state| *state = BrowserState::new(secrets, Routes::default()));
         } else {
             self.browser = None;
         }
@@ -107,7 +107,7 @@ impl Session {
             (Ok(url), Some(browser)) => (url, browser),
         };
         let page = Page::new(&browser.link, cancel, Instant::now() + request.time_limit());
-        let is_blocked = page.with_state(|world| world.tabs.with_dialog().is_some())
+        let is_blocked = page.with_state(|state| state.tabs.with_dialog().is_some())
             && !matches!(request, Request::Dialog(_));
         // The step that answers a dialog goes on with what the step that opened it set going.
         if !is_blocked && !matches!(request, Request::Dialog(_)) {
@@ -131,7 +131,7 @@ impl Session {
             self.watch.as_mut(),
             &browser.downloads(),
         );
-        if browser.link.with(|world| world.is_closed) {
+        if browser.link.with(|state| state.is_closed) {
             self.browser = None;
         }
         answer
@@ -150,12 +150,12 @@ impl Session {
 
     fn apply_routes(&self) {
         if let Some(browser) = &self.browser {
-            let commands: Vec<Outgoing> = browser.link.with(|world| {
-                world.routes = self.routes.clone();
-                world
+            let commands: Vec<Outgoing> = browser.link.with(|state| {
+                state.routes = self.routes.clone();
+                state
                     .sessions
                     .keys()
-                    .flat_map(|session| world.routes.commands(session))
+                    .flat_map(|session| state.routes.commands(session))
                     .collect()
             });
             // Some sessions are workers, which refuse these and need not take them.
@@ -211,11 +211,11 @@ impl Session {
                 Err(PageError::BrowserGone | PageError::Unresponsive) if is_new => {
                     failure = Some(browser.failure_to_start())
                 }
-                Err(fault)
-                    if !fault.leaves_a_page()
-                        && !matches!(fault, PageError::Dialog | PageError::Cancelled) =>
+                Err(error)
+                    if !error.page_is_usable()
+                        && !matches!(error, PageError::Dialog | PageError::Cancelled) =>
                 {
-                    failure = Some(fault.into())
+                    failure = Some(error.into())
                 }
                 set_up => {
                     self.browser = Some(browser);
@@ -233,8 +233,8 @@ impl Session {
             return;
         };
         if url.origin().is_tuple() {
-            browser.link.with(|world| {
-                world
+            browser.link.with(|state| {
+                state
                     .opened_origins
                     .insert(url.origin().ascii_serialization())
             });
@@ -246,36 +246,36 @@ impl Session {
     }
 
     /// An `open` that does not say which browser keeps the one that is running.
-    fn choose_browser(&self, open: &Open, opening: &Opening) -> Result<Choice> {
+    fn choose_browser(&self, open: &Open, opening: &Opening) -> Result<BrowserChoice> {
         let running = self
             .browser
             .as_ref()
-            .filter(|browser| !browser.link.with(|world| world.is_closed));
+            .filter(|browser| !browser.link.with(|state| state.is_closed));
         match (
             open.connect
                 .as_deref()
                 .and_then(|address| Url::parse(address).ok()),
             running,
         ) {
-            (Some(address), _) => Ok(Choice::Connect(address)),
+            (Some(address), _) => Ok(BrowserChoice::Connect(address)),
             (None, Some(browser)) if !open.headed && !browser.is_own() => {
                 Ok(browser.choice.clone())
             }
             (
                 None,
                 Some(Browser {
-                    choice: Choice::Launch { headed: true, .. },
+                    choice: BrowserChoice::Launch { headed: true, .. },
                     ..
                 }),
-            ) => Choice::launch(&opening.env, true),
-            _ => Choice::launch(&opening.env, open.headed),
+            ) => BrowserChoice::launch(&opening.env, true),
+            _ => BrowserChoice::launch(&opening.env, open.headed),
         }
     }
 
-    fn start(&mut self, choice: Choice, opening: &Opening) -> Result<Browser> {
+    fn start(&mut self, choice: BrowserChoice, opening: &Opening) -> Result<Browser> {
         (self.memory, self.has_context) = Default::default();
-        let world = BrowserState::new(self.secrets.clone(), self.routes.clone());
-        Browser::start(choice, &opening.env, world, |transport| match &self.adapt {
+        let state = BrowserState::new(self.secrets.clone(), self.routes.clone());
+        Browser::start(choice, &opening.env, state, |transport| match &self.adapt {
             Some(adapt) => adapt(transport),
             None => transport,
         })
@@ -286,17 +286,17 @@ impl Session {
             new_context(browser, page)?;
             self.has_context = true;
         }
-        if page.with_state(|world| world.tabs.with_dialog().is_some()) {
+        if page.with_state(|state| state.tabs.with_dialog().is_some()) {
             return Err(PageError::Dialog);
         }
-        let former = page.with_state(|world| world.emulation.clone());
-        page.with_state(|world| world.emulation.update(open.viewport, &open.preferences));
+        let former = page.with_state(|state| state.emulation.clone());
+        page.with_state(|state| state.emulation.update(open.viewport, &open.preferences));
         let page = match page.tab() {
             Ok(_) if act::is_responsive(page) => page.clone(),
             Ok(hung) => act::close_tab(page, &hung).and_then(|()| act::fresh_tab(page))?,
             Err(_) => act::fresh_tab(page)?,
         };
-        let emulation = page.with_state(|world| world.emulation.clone());
+        let emulation = page.with_state(|state| state.emulation.clone());
         // Waiting for these also lets a new tab finish its blank page, whose events would be taken for the next one's.
         // Chromium takes an unknown zone without a word once another tab has set one.
         let zone = open
@@ -304,9 +304,9 @@ impl Session {
             .timezone
             .iter()
             .try_for_each(|zone| page.run::<String>("timezoneNamed", (zone,)).map(drop));
-        if let Err(fault) = zone.and_then(|()| page.call_all(emulation.user(&page.session))) {
-            page.with_state(|world| world.emulation = former);
-            return Err(match fault {
+        if let Err(error) = zone.and_then(|()| page.call_all(emulation.user(&page.session))) {
+            page.with_state(|state| state.emulation = former);
+            return Err(match error {
                 PageError::Protocol(why) => Code::Refused
                     .because(
                         format!("the browser refused a setting: {why}"),
@@ -338,7 +338,7 @@ impl Session {
                 let current = self.browser.as_ref().and_then(|browser| {
                     browser
                         .link
-                        .with(|world| world.tabs.current().map(|tab| tab.url.clone()))
+                        .with(|state| state.tabs.current().map(|tab| tab.url.clone()))
                 });
                 let url = current.and_then(|current| Url::parse(&current).ok()?.join(path).ok());
                 let hint = "Open a URL or a folder first.";
@@ -366,15 +366,15 @@ impl Session {
 
 /// In a browser of our own, tabs live in a context that keeps nothing on disk. In another's, they share its sign-ins.
 fn new_context(browser: &Browser, page: &Page) -> PageResult<()> {
-    let version = browser.link.ask(None, &GetVersion {});
+    let version = browser.link.send(None, &GetVersion {});
     let context = browser
         .is_own()
         .then(|| page.call_browser(&CreateBrowserContext {}))
         .transpose()?
         .map(|made| made.browser_context_id);
     let user_agent = page.browser_reply(version)?.user_agent;
-    page.with_state(|world| {
-        (world.context, world.emulation.user_agent) = (context.clone(), user_agent)
+    page.with_state(|state| {
+        (state.context, state.emulation.user_agent) = (context.clone(), user_agent)
     });
     // The setting holds for a whole profile, so a person's browser goes on saving where it always does.
     let behavior = if browser.is_own() {
@@ -382,7 +382,7 @@ fn new_context(browser: &Browser, page: &Page) -> PageResult<()> {
     } else {
         "default"
     };
-    let downloads = browser.link.ask(
+    let downloads = browser.link.send(
         None,
         &SetDownloadBehavior {
             behavior,
@@ -399,7 +399,7 @@ fn new_context(browser: &Browser, page: &Page) -> PageResult<()> {
     // In a browser that is not ours, permissions are its user's to give.
     if context.is_some() {
         let permissions = vec!["clipboardReadWrite", "clipboardSanitizedWrite"];
-        browser.link.tell(&Outgoing::new(
+        browser.link.send_and_forget(&Outgoing::new(
             None,
             &GrantPermissions {
                 permissions,

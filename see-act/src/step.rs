@@ -14,14 +14,14 @@ use crew_evidence::Failure;
 use serde::Deserialize;
 
 use self::expect::Expected;
-pub use self::inspect::Watch;
-pub use self::screenshot::{snap, unnoticed};
-use crate::act::{Acting, Standing};
+pub use self::inspect::AutoInspect;
+pub use self::screenshot::{snap, with_resize_hidden};
+use crate::act::{Acting, PageSnapshot};
 use crate::browser::{BrowserState, Tab};
 use crate::call::{Answer, Screenshot};
-use crate::observed::{Download, OpenDialog, State, TabEntry};
 use crate::page::{Page, PageError, PageResult};
 use crate::page_tree::Tree;
+use crate::reply::{Download, OpenDialog, State, TabEntry};
 use crate::request::{Aria, Request, Shot};
 
 /// For the frame and the outline, which come after the step's own deadline may have passed.
@@ -29,11 +29,11 @@ const TIME_TO_LOOK: Duration = Duration::from_secs(10);
 
 /// What one step leaves for the next to compare with.
 #[derive(Default)]
-pub struct Memory {
-    standing: Option<Standing>,
+pub struct PreviousStep {
+    standing: Option<PageSnapshot>,
     frame: u64,
     tabs: Vec<(u32, bool)>,
-    watched: inspect::Watched,
+    watched: inspect::AutoInspectCache,
 }
 
 impl Acting<'_> {
@@ -41,18 +41,18 @@ impl Acting<'_> {
     pub fn conclude(
         mut self,
         acted: PageResult<()>,
-        memory: &mut Memory,
-        watch: Option<&mut Watch>,
+        memory: &mut PreviousStep,
+        watch: Option<&mut AutoInspect>,
         downloads: &std::path::Path,
     ) -> Answer {
         self.page
-            .with_state(|world| world.network.is_prompting = false);
+            .with_state(|state| state.network.is_giving_input = false);
         let concluded = match acted {
             // The action may have closed its own tab, and then the opener shows the result.
             Ok(()) | Err(PageError::TabClosed) if self.page.current().tab().is_ok() => {
                 self.look(memory)
             }
-            Err(fault) if fault.leaves_a_page() => self.look_at_refusal(fault.into(), memory),
+            Err(error) if error.page_is_usable() => self.look_at_refusal(error.into(), memory),
             other => other,
         };
         self.answer.failure = match concluded {
@@ -72,12 +72,12 @@ impl Acting<'_> {
 
     /// The answer to any verb while a dialog waits for its own.
     pub fn refuse_for_dialog(mut self) -> Answer {
-        self.answer.observed.dialog = self.page.with_state(|world| open_dialog(world));
+        self.answer.observed.dialog = self.page.with_state(|state| open_dialog(state));
         self.answer.failure = Some(PageError::Dialog.into());
         self.finish()
     }
 
-    fn look(&mut self, memory: &mut Memory) -> PageResult<()> {
+    fn look(&mut self, memory: &mut PreviousStep) -> PageResult<()> {
         match self.request {
             Request::Aria(aria) => self.outline(aria, memory),
             Request::Shot(shot) => self.shoot(shot, memory),
@@ -92,7 +92,7 @@ impl Acting<'_> {
             _ if self.request.expectations().is_some() => match self.look_after_action(memory) {
                 // The tab may set off for another page at any moment of the look. The action took place all the same.
                 Err(PageError::NotYet(_) | PageError::Unresponsive)
-                    if self.page.tab()?.heading_for.is_some()
+                    if self.page.tab()?.pending_url.is_some()
                         && Expected::of(self.request).is_empty() =>
                 {
                     self.report(None, None, memory)
@@ -103,7 +103,7 @@ impl Acting<'_> {
         }
     }
 
-    fn look_after_action(&mut self, memory: &mut Memory) -> PageResult<()> {
+    fn look_after_action(&mut self, memory: &mut PreviousStep) -> PageResult<()> {
         let expected = Expected::of(self.request);
         let settles = self
             .request
@@ -113,7 +113,7 @@ impl Acting<'_> {
             if settles {
                 settle::settle(page)
             } else {
-                Ok(settle::glance(page))
+                Ok(settle::unfinished(page))
             }
         };
         let mut busy = settle(&self.page)?;
@@ -126,18 +126,18 @@ impl Acting<'_> {
         };
         if !holds(&self.page, &seen)? {
             outcome = match self.page.retry(|page| expected.check(page, &page.read()?)) {
-                Err(fault) if !fault.leaves_a_page() => return Err(fault),
+                Err(error) if !error.page_is_usable() => return Err(error),
                 outcome => outcome,
             };
             busy = if outcome.is_ok() {
                 settle(&self.page)?
             } else {
-                settle::glance(&self.page)
+                settle::unfinished(&self.page)
             };
             seen = self.frame_and_tree()?;
         }
         self.report(seen, busy, memory)?;
-        outcome.map_err(|fault| self.with_its_cause(fault.into()).into())
+        outcome.map_err(|error| self.with_its_cause(error.into()).into())
     }
 
     /// A missed expectation reads differently when the action did nothing at all.
@@ -154,12 +154,12 @@ impl Acting<'_> {
     }
 
     /// A refusal is recorded with the frame that shows why.
-    fn look_at_refusal(&mut self, failure: Failure, memory: &mut Memory) -> PageResult<()> {
+    fn look_at_refusal(&mut self, failure: Failure, memory: &mut PreviousStep) -> PageResult<()> {
         let is_waiting = self
             .page
             .current()
             .tab()
-            .map_or(true, |tab| tab.heading_for.is_some());
+            .map_or(true, |tab| tab.pending_url.is_some());
         if failure.exit() == 1 && !is_waiting && self.request.expectations().is_some() {
             let busy = if matches!(self.request, Request::Open(_)) {
                 settle::settle(&self.page)?
@@ -178,7 +178,7 @@ impl Acting<'_> {
         let seen =
             self.page
                 .with_at_least(TIME_TO_LOOK)
-                .retry(|page| match page.tab()?.heading_for {
+                .retry(|page| match page.tab()?.pending_url {
                     Some(_) => Ok(None),
                     None => screenshot::window(page, self.secrets).map(Some),
                 });
@@ -186,7 +186,7 @@ impl Acting<'_> {
         seen
     }
 
-    fn outline(&mut self, aria: &Aria, memory: &mut Memory) -> PageResult<()> {
+    fn outline(&mut self, aria: &Aria, memory: &mut PreviousStep) -> PageResult<()> {
         let (tree, part) = match &aria.target {
             Some(target) => self
                 .locate_to_read(target, aria.near.words.as_deref())
@@ -203,7 +203,7 @@ impl Acting<'_> {
         Ok(())
     }
 
-    fn shoot(&mut self, shot: &Shot, memory: &mut Memory) -> PageResult<()> {
+    fn shoot(&mut self, shot: &Shot, memory: &mut PreviousStep) -> PageResult<()> {
         let busy = settle::settle(&self.page)?;
         let mut frames = self.take_shots(shot)?;
         let tree = self
@@ -220,10 +220,10 @@ impl Acting<'_> {
         &mut self,
         seen: Option<(Screenshot, Tree)>,
         busy: Option<String>,
-        memory: &mut Memory,
+        memory: &mut PreviousStep,
     ) -> PageResult<()> {
         let Some((frame, tree)) = seen else {
-            let url = self.page.tab()?.heading_for.unwrap_or_default();
+            let url = self.page.tab()?.pending_url.unwrap_or_default();
             self.note(format!(
                 "still waiting for {url}, and until it answers there is no frame"
             ));
@@ -255,7 +255,7 @@ impl Acting<'_> {
         }
         let facts: Vec<Unoutlined> = tree
             .contexts()
-            .filter_map(|realm| self.page.run_in(realm, "endStep", ()).ok())
+            .filter_map(|js_context| self.page.run_in(js_context, "endStep", ()).ok())
             .collect();
         let observed = &mut self.answer.observed;
         observed.changes.extend(facts.iter().filter_map(|facts| {
@@ -290,8 +290,8 @@ impl Acting<'_> {
     }
 
     /// Fills in the changes, and returns how the page stands now.
-    fn compare(&mut self, tree: &Tree, memory: &Memory) -> PageResult<Standing> {
-        let now = Standing::of(&self.page, tree, self.secrets)?;
+    fn compare(&mut self, tree: &Tree, memory: &PreviousStep) -> PageResult<PageSnapshot> {
+        let now = PageSnapshot::of(&self.page, tree, self.secrets)?;
         let observed = &mut self.answer.observed;
         if let (Some(last), Some(before)) = (&memory.standing, &self.before) {
             observed.meanwhile = before.changes_since(last);
@@ -345,7 +345,7 @@ impl Acting<'_> {
     fn unmet_under_dialog(&self) -> Option<Failure> {
         let message = self
             .page
-            .with_state(|world| open_dialog(world))
+            .with_state(|state| open_dialog(state))
             .map(|dialog| dialog.message)
             .unwrap_or_default();
         if self.request.expectations().is_none() {
@@ -356,21 +356,21 @@ impl Acting<'_> {
     }
 
     /// All that the browser has told of since the step before.
-    fn collect_events(&mut self, memory: &mut Memory, downloads: &std::path::Path) {
+    fn collect_events(&mut self, memory: &mut PreviousStep, downloads: &std::path::Path) {
         let (request, observed) = (self.request, &mut self.answer.observed);
-        self.page.with_state(|world| {
-            let current = world.tabs.current();
+        self.page.with_state(|state| {
+            let current = state.tabs.current();
             observed.url = current.map(|tab| tab.url.clone());
             observed.viewport = observed.viewport.or(current.map(|tab| tab.viewport));
-            observed.simulated = !world.routes.is_empty();
-            observed.dialog = open_dialog(world);
+            observed.simulated = !state.routes.is_empty();
+            observed.dialog = open_dialog(state);
 
             let entry = |tab: &Tab| TabEntry {
                 tab: tab.number,
                 url: tab.url.clone(),
                 current: current.is_some_and(|it| it.number == tab.number),
             };
-            let tabs: Vec<TabEntry> = world.tabs.iter().map(entry).collect();
+            let tabs: Vec<TabEntry> = state.tabs.iter().map(entry).collect();
             let former = std::mem::replace(
                 &mut memory.tabs,
                 tabs.iter().map(|tab| (tab.tab, tab.current)).collect(),
@@ -381,11 +381,11 @@ impl Acting<'_> {
                 observed.tabs = tabs;
             }
 
-            for download in world
+            for download in state
                 .downloads
                 .extract_if(.., |download| download.state != "inProgress")
             {
-                let saved_at = if world.context.is_some() {
+                let saved_at = if state.context.is_some() {
                     Some(downloads.join(download.guid))
                 } else {
                     download.file_path
@@ -396,16 +396,16 @@ impl Acting<'_> {
                     path,
                 });
             }
-            observed.notes.extend(world.chooser.take().map(|_| {
+            observed.notes.extend(state.chooser.take().map(|_| {
                 "a file chooser opened; answer it by adding --choose FILE to the click".to_owned()
             }));
             // A listing leaves the faults for the next step to report, so that none is lost on a judge.
             match request {
-                Request::Console => observed.console = world.console.listing(),
-                Request::Requests => observed.requests = world.network.listing(),
+                Request::Console => observed.console = state.console.listing(),
+                Request::Requests => observed.requests = state.network.listing(),
                 _ => {
                     (observed.console, observed.requests) =
-                        (world.console.take_faults(), world.network.take_failures())
+                        (state.console.take_errors(), state.network.take_failures())
                 }
             }
         });
@@ -427,8 +427,8 @@ impl Acting<'_> {
     }
 }
 
-fn open_dialog(world: &BrowserState) -> Option<OpenDialog> {
-    world
+fn open_dialog(state: &BrowserState) -> Option<OpenDialog> {
+    state
         .tabs
         .with_dialog()?
         .dialog

@@ -32,8 +32,8 @@ struct Typing {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct List {
-    options: Vec<Choice>,
+struct OptionList {
+    options: Vec<ListOption>,
     takes_many: bool,
     drops_down: bool,
     is_open: bool,
@@ -41,7 +41,7 @@ struct List {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Choice {
+struct ListOption {
     label: String,
     value: String,
     is_offered: bool,
@@ -123,7 +123,7 @@ impl Acting<'_> {
         let is_secret = typing.is_password || !self.secrets.find(text).is_empty();
         if is_secret {
             self.page
-                .with_state(|world| world.mask.being_typed = Some(text.to_owned()));
+                .with_state(|state| state.mask.being_typed = Some(text.to_owned()));
             self.page.run_in::<IgnoredAny>(
                 field.tree.context(field.node),
                 "beginSecret",
@@ -173,7 +173,7 @@ impl Acting<'_> {
             Purpose::Type,
         )?;
         if aimed
-            .run::<Option<List>>(&self.page, "optionsOf", ())?
+            .run::<Option<OptionList>>(&self.page, "optionsOf", ())?
             .is_none()
         {
             return self.select_in_custom_list(&aimed, &request.options);
@@ -181,7 +181,7 @@ impl Acting<'_> {
         let name = aimed.tree.describe(aimed.node, self.secrets);
         // Options often arrive after their list.
         let (list, chosen) = self.page.retry(|page| {
-            let list: List = aimed.run(page, "optionsOf", ())?;
+            let list: OptionList = aimed.run(page, "optionsOf", ())?;
             let chosen = request
                 .options
                 .iter()
@@ -205,9 +205,12 @@ impl Acting<'_> {
         }
     }
 
-    fn choose_by_keys(&self, aimed: &Aimed, list: &List, index: usize) -> PageResult<()> {
+    fn choose_by_keys(&self, aimed: &Aimed, list: &OptionList, index: usize) -> PageResult<()> {
         Pointer::of(&self.page)?.click(aimed.point, Button::Left, 1)?;
-        if !aimed.run::<List>(&self.page, "optionsOf", ())?.is_open {
+        if !aimed
+            .run::<OptionList>(&self.page, "optionsOf", ())?
+            .is_open
+        {
             return Ok(());
         }
         let steps = list.options[..index]
@@ -245,11 +248,11 @@ impl Acting<'_> {
     }
 }
 
-impl List {
+impl OptionList {
     /// By the words that a person sees, then by value, then by part of the words if only one option has it.
     fn index_of(&self, words: &str, list: &str) -> PageResult<usize> {
         let lower = words.to_lowercase();
-        let find = |fits: &dyn Fn(&Choice) -> bool| {
+        let find = |fits: &dyn Fn(&ListOption) -> bool| {
             (0..self.options.len())
                 .filter(|index| fits(&self.options[*index]))
                 .collect::<Vec<_>>()

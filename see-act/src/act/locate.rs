@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::Acting;
 use crate::cdp::commands::Point;
-use crate::observed::Hit;
 use crate::page::{Page, PageError, PageResult};
 use crate::page_tree::{Flag, Tree, Wanted};
+use crate::reply::TargetElement;
 use crate::request::Target;
 
 /// Of a long run of twins, so many at each end are tried. A dialog's own comes last.
-const TWINS_TRIED: usize = 15;
+const DUPLICATES_TRIED: usize = 15;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -106,7 +106,7 @@ impl Acting<'_> {
             then(page, &mut aimed).map(|()| aimed)
         });
         self.page = self.page.current();
-        let aimed = found.map_err(|fault| match fault {
+        let aimed = found.map_err(|error| match error {
             PageError::NotYet(failure) if failure.code == Code::TargetMissing => {
                 search.explain_missing(&self.page).unwrap_or(failure).into()
             }
@@ -132,7 +132,7 @@ impl Acting<'_> {
             page.read()
                 .and_then(|tree| Ok((search.choose(page, &tree)?, tree)))
         });
-        let (node, tree) = found.map_err(|fault| match fault {
+        let (node, tree) = found.map_err(|error| match error {
             PageError::NotYet(failure) => {
                 search.explain_missing(&self.page).unwrap_or(failure).into()
             }
@@ -143,7 +143,7 @@ impl Acting<'_> {
 
     pub(super) fn report_hit(&mut self, tree: &Tree, node: usize) -> PageResult<()> {
         let number = tree.row(node).number;
-        let (target, near) = match tree.sole_target(node) {
+        let (target, near) = match tree.unique_target(node) {
             Some(sole) => sole,
             None => (
                 Target::Css(
@@ -154,7 +154,7 @@ impl Acting<'_> {
             ),
         };
         let (role, name) = tree.role_and_name(node, self.secrets);
-        let hit = Hit {
+        let hit = TargetElement {
             role: role.to_owned(),
             name,
             r#ref: format!("e{number}"),
@@ -192,7 +192,7 @@ impl Search<'_> {
         let likely: Vec<usize> = candidates.iter().copied().filter(is_likely).collect();
         let mut usable = Vec::new();
         for (place, &node) in likely.iter().enumerate() {
-            if place >= TWINS_TRIED && place + TWINS_TRIED < likely.len() {
+            if place >= DUPLICATES_TRIED && place + DUPLICATES_TRIED < likely.len() {
                 continue;
             }
             // What lies behind a dialog can be seen, but is not what was meant.
@@ -208,7 +208,7 @@ impl Search<'_> {
             {
                 Ok(_) => usable.push(node),
                 Err(PageError::NotYet(_)) => {}
-                Err(fault) => return Err(fault),
+                Err(error) => return Err(error),
             }
         }
         match usable[..] {
@@ -218,7 +218,7 @@ impl Search<'_> {
                 .ambiguous(
                     tree,
                     &usable,
-                    if likely.len() > 2 * TWINS_TRIED {
+                    if likely.len() > 2 * DUPLICATES_TRIED {
                         likely.len()
                     } else {
                         usable.len()
@@ -345,11 +345,11 @@ impl Search<'_> {
         ))
     }
 
-    fn ambiguous(&self, tree: &Tree, twins: &[usize], count: usize) -> Failure {
-        let listed: Vec<String> = twins
+    fn ambiguous(&self, tree: &Tree, duplicates: &[usize], count: usize) -> Failure {
+        let listed: Vec<String> = duplicates
             .iter()
             .take(5)
-            .map(|node| tree.describe_among_twins(*node, self.secrets))
+            .map(|node| tree.describe_with_neighbours(*node, self.secrets))
             .collect();
         let error = format!(
             "{} matches {count} things: {}{}",

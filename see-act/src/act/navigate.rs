@@ -9,19 +9,19 @@ use super::Acting;
 use crate::browser::Emulation;
 use crate::cdp::commands::*;
 use crate::page::{Page, PageError, PageResult};
-use crate::request::{Answer, Dialog, Tab, Viewport};
+use crate::request::{Dialog, DialogAnswer, Tab, Viewport};
 
 /// Opens a blank tab, which becomes the current one.
 pub fn fresh_tab<'a>(page: &Page<'a>) -> PageResult<Page<'a>> {
-    let browser_context_id = page.with_state(|world| {
-        world.expects_tab = true;
-        world.context.clone()
+    let browser_context_id = page.with_state(|state| {
+        state.expects_tab = true;
+        state.context.clone()
     });
     page.call_browser(&CreateTarget {
         url: "about:blank",
         browser_context_id,
     })?;
-    page.wait_for_browser(|world| (!world.expects_tab).then_some(()))?;
+    page.wait_for_browser(|state| (!state.expects_tab).then_some(()))?;
     Ok(page.current())
 }
 
@@ -29,8 +29,8 @@ pub fn close_tab(page: &Page, tab: &crate::browser::Tab) -> PageResult<()> {
     page.call_browser(&CloseTarget {
         target_id: tab.target.clone(),
     })?;
-    page.wait_for_browser(|world| {
-        world
+    page.wait_for_browser(|state| {
+        state
             .tabs
             .iter()
             .all(|open| open.session != tab.session)
@@ -41,7 +41,7 @@ pub fn close_tab(page: &Page, tab: &crate::browser::Tab) -> PageResult<()> {
 /// Whether the tab can load another page. It stops waiting for a silent server first.
 pub fn is_responsive(page: &Page) -> bool {
     let page = page.within(Duration::from_secs(1));
-    let is_waiting = page.tab().is_ok_and(|tab| tab.heading_for.is_some());
+    let is_waiting = page.tab().is_ok_and(|tab| tab.pending_url.is_some());
     (!is_waiting || page.call(&StopLoading {}).is_ok())
         // A tab that was never released after we attached runs scripts, yet loads nothing.
         && page.call(&Resume {}).is_ok()
@@ -51,14 +51,14 @@ pub fn is_responsive(page: &Page) -> bool {
 /// Makes the tab, and those that open later, this device.
 pub fn set_viewport(page: &Page, viewport: Viewport) -> PageResult<()> {
     let tab = page.tab()?;
-    let emulation = page.with_state(|world| {
-        world.emulation.viewport = viewport;
-        world
+    let emulation = page.with_state(|state| {
+        state.emulation.viewport = viewport;
+        state
             .tabs
             .numbered_mut(tab.number)
             .into_iter()
             .for_each(|tab| tab.viewport = viewport);
-        world.emulation.clone()
+        state.emulation.clone()
     });
     if tab.viewport == viewport {
         return Ok(());
@@ -79,7 +79,7 @@ pub fn set_viewport(page: &Page, viewport: Viewport) -> PageResult<()> {
             ..Default::default()
         });
         page.run::<IgnoredAny>("nextFrame", ())?;
-        crate::step::unnoticed(page, || {
+        crate::step::with_resize_hidden(page, || {
             page.call(&CaptureScreenshot {
                 clip,
                 capture_beyond_viewport: true,
@@ -93,16 +93,16 @@ pub fn set_viewport(page: &Page, viewport: Viewport) -> PageResult<()> {
 impl Acting<'_> {
     pub fn navigate(&mut self, url: &str) -> PageResult<()> {
         let (page, frame) = (&self.page, self.page.tab()?.target);
-        let kept = page.with_state(|world| {
-            world.is_leaving = true;
-            world.network.statuses.remove(&frame)
+        let kept = page.with_state(|state| {
+            state.is_leaving = true;
+            state.network.statuses.remove(&frame)
         });
         let navigated = page.call(&Navigate {
             url: url.to_owned(),
         });
-        let status = page.with_state(|world| {
-            world.is_leaving = false;
-            world.network.statuses.get(&frame).copied()
+        let status = page.with_state(|state| {
+            state.is_leaving = false;
+            state.network.statuses.get(&frame).copied()
         });
         let unreachable = |why: &str, hint| {
             Err(Code::Unreachable
@@ -162,7 +162,7 @@ impl Acting<'_> {
         let entry = entry
             .filter(|entry| entry.url != "about:blank")
             .ok_or_else(none)?;
-        self.page.with_state(|world| world.promise_navigation());
+        self.page.with_state(|state| state.announce_navigation());
         self.page
             .call(&NavigateToHistoryEntry { entry_id: entry.id })
             .map(drop)
@@ -172,14 +172,14 @@ impl Acting<'_> {
         self.look_before()?;
         // That the same words come back is the very point of a reload.
         self.answer.observed.already_held.clear();
-        self.page.with_state(|world| world.promise_navigation());
+        self.page.with_state(|state| state.announce_navigation());
         self.page.call(&Reload {}).map(drop)
     }
 
     pub(super) fn answer_dialog(&mut self, request: &Dialog) -> PageResult<()> {
         let asking = self
             .page
-            .with_state(|world| world.tabs.with_dialog().cloned());
+            .with_state(|state| state.tabs.with_dialog().cloned());
         let tab = asking.ok_or_else(|| {
             Code::Refused.because(
                 "no dialog is open",
@@ -191,8 +191,8 @@ impl Acting<'_> {
             .clone()
             .or(tab.dialog.map(|dialog| dialog.default_prompt));
         // Cleared first, because the page may open the next one at once.
-        self.page.with_state(|world| {
-            world
+        self.page.with_state(|state| {
+            state
                 .tabs
                 .numbered_mut(tab.number)
                 .into_iter()
@@ -203,7 +203,7 @@ impl Acting<'_> {
             .call_around_dialog(
                 &tab.session,
                 &HandleDialog {
-                    accept: request.answer == Answer::Accept,
+                    accept: request.answer == DialogAnswer::Accept,
                     prompt_text,
                 },
             )
@@ -213,7 +213,7 @@ impl Acting<'_> {
     pub(super) fn switch_tab(&mut self, request: &Tab) -> PageResult<()> {
         let tabs: Vec<_> = self
             .page
-            .with_state(|world| world.tabs.iter().cloned().collect());
+            .with_state(|state| state.tabs.iter().cloned().collect());
         let number = request
             .number
             .map_or_else(|| self.page.tab().map(|tab| tab.number), Ok)?;
@@ -242,13 +242,13 @@ impl Acting<'_> {
                     .into());
             }
             (true, _) => close_tab(&self.page, tab)?,
-            (false, _) => self.page.with_state(|world| world.tabs.switch_to(number)),
+            (false, _) => self.page.with_state(|state| state.tabs.switch_to(number)),
         }
         self.page = self.page.current();
         self.page.call(&BringToFront {})?;
         set_viewport(
             &self.page,
-            self.page.with_state(|world| world.emulation.viewport),
+            self.page.with_state(|state| state.emulation.viewport),
         )
     }
 

@@ -147,7 +147,7 @@ impl<'p, 'a> Pointer<'p, 'a> {
 
     pub fn click(&self, point: Point, button: Button, times: u8) -> PageResult<()> {
         if self.is_finger {
-            self.let_last_tap_pass(point)?;
+            self.avoid_double_tap(point)?;
         }
         (1..=times).try_for_each(|count| {
             self.down(point, button, count)
@@ -158,19 +158,19 @@ impl<'p, 'a> Pointer<'p, 'a> {
             return Ok(());
         }
         self.page
-            .with_state(|world| world.last_tap = Some((Instant::now(), point)));
+            .with_state(|state| state.last_tap = Some((Instant::now(), point)));
         self.page.pause(0)
     }
 
     /// Steps come faster than a person's taps, and two in one place would count as a double tap.
-    fn let_last_tap_pass(&self, point: Point) -> PageResult<()> {
+    fn avoid_double_tap(&self, point: Point) -> PageResult<()> {
         const DOUBLE_TAP: Duration = Duration::from_millis(420);
         let is_near = |(_, last): &(Instant, Point)| {
             (last.x - point.x).hypot(last.y - point.y) * self.view.scale < 24.0
         };
         let left = self
             .page
-            .with_state(|world| world.last_tap)
+            .with_state(|state| state.last_tap)
             .filter(is_near)
             .map(|(when, _)| DOUBLE_TAP.saturating_sub(when.elapsed()));
         self.page
@@ -288,7 +288,7 @@ impl Acting<'_> {
         };
         let (session, chooser) = self
             .page
-            .wait_for(|world| world.chooser.take())?
+            .wait_for(|state| state.chooser.take())?
             .ok_or_else(none)?;
         if files.len() > 1 && chooser.mode != "selectMultiple" {
             return Err(Code::Refused
@@ -324,7 +324,7 @@ impl Acting<'_> {
             .point;
         self.lasting_targets.reverse();
         let page = self.page.clone();
-        page.with_state(|world| world.dragged = None);
+        page.with_state(|state| state.dragged = None);
         page.call(&InterceptDrags { enabled: true })?;
         let pointer = Pointer::of(&page)?;
         pointer.down(from, Button::Left, 1)?;
@@ -354,7 +354,7 @@ fn drop_at(pointer: &Pointer, from: Point, to: Point) -> PageResult<()> {
     page.run::<IgnoredAny>("nextFrame", ())?;
     let Some(data) = page
         .within(Duration::ZERO)
-        .wait_for(|world| world.dragged.take())?
+        .wait_for(|state| state.dragged.take())?
     else {
         return pointer.up(to, Button::Left, 1);
     };

@@ -9,9 +9,9 @@ use super::locate::Purpose;
 use super::pointer::Pointer;
 use crate::browser::JsContext;
 use crate::cdp::commands::Point;
-use crate::observed::Scrolled;
 use crate::page::{Page, PageError, PageResult};
 use crate::page_tree::Tree;
+use crate::reply::Scrolled;
 use crate::request::{Direction, Scroll, Target};
 
 /// With no distance given, this much of the pane's own size, so that some lines stay in view.
@@ -75,14 +75,14 @@ impl Acting<'_> {
         let Some((node, pane)) = found else {
             return self.scroll_blind(direction, request.pixels);
         };
-        let (from, realm) = (pane.position, tree.context(node));
+        let (from, js_context) = (pane.position, tree.context(node));
         let distance = request
             .pixels
             .map_or((pane.extent * PAGE_TURN).round(), f64::from);
         let by = wheel(direction, distance, from);
         Pointer::of(&self.page)?
             .turn_wheel(in_main_frame(&self.page, &tree, node, pane.point)?, by)?;
-        let to = self.position_after_wheel(realm, from)?;
+        let to = self.position_after_wheel(js_context, from)?;
         let at_end = match direction {
             Direction::Up | Direction::Top => to.y < 1.0,
             Direction::Down | Direction::Bottom => to.y > to.most_y - 1.0,
@@ -94,11 +94,11 @@ impl Acting<'_> {
     }
 
     /// The wheel is acknowledged before the page has moved, and a page that snaps or glides goes on moving.
-    fn position_after_wheel(&self, realm: &JsContext, from: Position) -> PageResult<Position> {
+    fn position_after_wheel(&self, js_context: &JsContext, from: Position) -> PageResult<Position> {
         let mut last = from;
         for frame in 0..60 {
             self.page.run::<IgnoredAny>("nextFrame", ())?;
-            let now: Position = self.page.run_in(realm, "scrollPosition", ())?;
+            let now: Position = self.page.run_in(js_context, "scrollPosition", ())?;
             let has_moved = (now.x, now.y) != (from.x, from.y);
             if (now.x, now.y) == (last.x, last.y) && (has_moved || frame >= 4) {
                 break;
@@ -131,13 +131,13 @@ impl Acting<'_> {
     fn scroll_to(&mut self, target: &Target, near: Option<&str>) -> PageResult<()> {
         let (tree, node) = self.locate_to_read(target, near)?;
         self.begin_from(&tree)?;
-        let (realm, number) = (tree.context(node), tree.row(node).number);
-        let from = self.page.run_in(realm, "followPanesOf", (number,))?;
+        let (js_context, number) = (tree.context(node), tree.row(node).number);
+        let from = self.page.run_in(js_context, "followPanesOf", (number,))?;
         self.locate(&Target::Ref(number), None, Purpose::See)?;
         self.answer.observed.scrolled = Some(moved(
             "the page".to_owned(),
             from,
-            self.page.run_in(realm, "scrollPosition", ())?,
+            self.page.run_in(js_context, "scrollPosition", ())?,
             false,
         ));
         Ok(())

@@ -30,13 +30,13 @@ impl Acting<'_> {
     pub fn save_state(&mut self) -> PageResult<()> {
         let (browser_context_id, visited) = self
             .page
-            .with_state(|world| (world.context.clone(), world.own_origins()));
-        let is_a_persons = browser_context_id.is_none();
+            .with_state(|state| (state.context.clone(), state.own_origins()));
+        let is_users_browser = browser_context_id.is_none();
         let mut cookies = self
             .page
             .call_browser(&GetCookies { browser_context_id })?
             .cookies;
-        if is_a_persons {
+        if is_users_browser {
             cookies.retain(|cookie| visited.iter().any(|origin| is_sent_to(cookie, origin)));
         }
         cookies
@@ -88,7 +88,7 @@ impl Acting<'_> {
             .cookies
             .iter_mut()
             .for_each(|cookie| cookie.expires = cookie.expires.filter(|expires| *expires >= 0.0));
-        let browser_context_id = self.page.with_state(|world| world.context.clone());
+        let browser_context_id = self.page.with_state(|state| state.context.clone());
         self.page.call_browser(&SetCookies {
             cookies: state.cookies,
             browser_context_id,
@@ -111,7 +111,7 @@ impl Acting<'_> {
     pub fn clear_state(&mut self) -> PageResult<()> {
         let (context, visited) = self
             .page
-            .with_state(|world| (world.context.clone(), world.own_origins()));
+            .with_state(|state| (state.context.clone(), state.own_origins()));
         // In a browser that is not ours, only the sites that we opened are ours to clear.
         if context.is_some() {
             self.page.call_browser(&ClearCookies {
@@ -166,7 +166,7 @@ fn visit(
     if origins.peek().is_none() {
         return Ok(());
     }
-    page.with_state(|world| world.routes.serves_scratch = true);
+    page.with_state(|state| state.routes.serves_scratch = true);
     let visited = fresh_tab(page).and_then(|scratch| {
         scratch.main_context()?;
         let visited = origins.try_for_each(|origin| {
@@ -180,9 +180,9 @@ fn visit(
             }
         });
         close_tab(page, &scratch.tab()?)?;
-        page.with_state(|world| world.tabs.unnumber());
+        page.with_state(|state| state.tabs.release_last_number());
         visited
     });
-    page.with_state(|world| world.routes.serves_scratch = false);
+    page.with_state(|state| state.routes.serves_scratch = false);
     visited
 }

@@ -5,19 +5,19 @@ use std::collections::VecDeque;
 use crew_evidence::text::clipped;
 use serde_json::Value;
 
+use super::counted_log::CountedLog;
 use super::event_mask::EventMask;
-use super::tally::Tally;
 use crate::cdp::events::{ConsoleCall, ExceptionDetails, LogEntry, RemoteObject, StackTrace};
-use crate::observed::ConsoleEntry;
+use crate::reply::ConsoleEntry;
 
 const LONGEST_TEXT: usize = 1000;
 
 #[derive(Default)]
 pub struct Console {
-    all: Tally<ConsoleEntry, 10_000>,
+    all: CountedLog<ConsoleEntry, 10_000>,
     /// Errors and exceptions that no step has reported. Apart, so that a flood of errors hides no exception.
-    errors: Tally<ConsoleEntry, 500>,
-    exceptions: Tally<ConsoleEntry, 500>,
+    errors: CountedLog<ConsoleEntry, 500>,
+    exceptions: CountedLog<ConsoleEntry, 500>,
     /// A rejected promise is no fault after all if the page handles it late.
     revocable: VecDeque<(i64, ConsoleEntry)>,
 }
@@ -73,7 +73,7 @@ impl Console {
         counted(self.all.folded())
     }
 
-    pub fn take_faults(&mut self) -> Vec<ConsoleEntry> {
+    pub fn take_errors(&mut self) -> Vec<ConsoleEntry> {
         counted(
             [
                 std::mem::take(&mut self.exceptions).folded(),

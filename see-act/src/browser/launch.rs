@@ -9,7 +9,7 @@ use std::process::{Child, Stdio};
 use crew_evidence::{Code, Failure, Result, text};
 use crew_process::ProcessEnv;
 
-use super::Choice;
+use super::BrowserChoice;
 use crate::cdp::Transport;
 
 const SHELLS: &[&str] = &[
@@ -139,8 +139,8 @@ pub fn start(
     })
 }
 
-pub fn failure_to_start(choice: &Choice, scratch: &Path) -> Failure {
-    let Choice::Launch { program, headed } = choice else {
+pub fn failure_to_start(choice: &BrowserChoice, scratch: &Path) -> Failure {
+    let BrowserChoice::Launch { program, headed } = choice else {
         return Code::NoBrowser.because(
             "the browser hung up as soon as it was reached",
             "Check that it is a Chromium.",

@@ -7,31 +7,31 @@ use std::time::{Duration, Instant};
 use crew_evidence::text::clipped;
 
 use super::SCRATCH_PATH;
+use super::counted_log::CountedLog;
 use super::event_mask::EventMask;
-use super::tally::Tally;
 use crate::cdp::events::{HttpResponse, RequestEnded, RequestSent};
-use crate::observed::RequestEntry;
+use crate::reply::RequestEntry;
 
 /// A request made this often, unprompted and spaced out, is a poll.
 const TURNS_OF_A_POLL: u32 = 3;
 const LEAST_SPACING: Duration = Duration::from_millis(20);
 /// A request made this soon after its twin from an earlier step was answered is the next turn of a long poll.
-const REARMING: Duration = Duration::from_millis(250);
+const LONG_POLL_GAP: Duration = Duration::from_millis(250);
 
-struct Flight {
+struct PendingRequest {
     entry: RequestEntry,
     session: String,
     frame: String,
     loader: String,
     kind: String,
-    likeness: u64,
+    poll_key: u64,
     step: u64,
     is_awaited: bool,
 }
 
 /// The requests that are like one another.
 #[derive(Default)]
-struct Habit {
+struct PollStats {
     turns: u32,
     last_turn: Option<Instant>,
     outlived_its_step: Option<Instant>,
@@ -39,28 +39,27 @@ struct Habit {
 
 #[derive(Default)]
 pub struct Network {
-    flights: HashMap<String, Flight>,
-    habits: HashMap<u64, Habit>,
+    pending: HashMap<String, PendingRequest>,
+    polls: HashMap<u64, PollStats>,
     faked: HashSet<String>,
     step: u64,
     /// While input is being given, whatever starts is taken to be its doing.
-    pub is_prompting: bool,
+    pub is_giving_input: bool,
     /// Grows whenever an awaited request ends.
     pub answers: u64,
     /// The status of the page that each frame last asked for.
     pub statuses: HashMap<String, u16>,
-    all: Tally<RequestEntry, 10_000>,
-    of_this_step: Tally<RequestEntry, 2_000>,
-    unreported_failures: Tally<RequestEntry, 500>,
+    all: CountedLog<RequestEntry, 10_000>,
+    of_this_step: CountedLog<RequestEntry, 2_000>,
+    unreported_failures: CountedLog<RequestEntry, 500>,
 }
 
 impl Network {
     pub fn begin_step(&mut self) {
         self.step += 1;
-        self.is_prompting = true;
-        self.of_this_step = Tally::default();
-        self.habits
-            .retain(|_, habit| habit.turns >= TURNS_OF_A_POLL);
+        self.is_giving_input = true;
+        self.of_this_step = CountedLog::default();
+        self.polls.retain(|_, stats| stats.turns >= TURNS_OF_A_POLL);
     }
 
     pub fn sent(&mut self, session: &str, sent: RequestSent, mask: &EventMask) {
@@ -74,12 +73,12 @@ impl Network {
         {
             return;
         }
-        let likeness = likeness(url, &sent.request.post_data);
+        let poll_key = poll_key(url, &sent.request.post_data);
         let is_background = matches!(
             sent.r#type.as_str(),
             "EventSource" | "WebSocket" | "Ping" | "Media" | "Prefetch" | "CSPViolationReport"
         );
-        let is_awaited = !is_background && !self.is_poll(likeness);
+        let is_awaited = !is_background && !self.is_poll(poll_key);
         let entry = RequestEntry {
             method: sent.request.method,
             url: clipped(&mask.mask(url), 500).into_owned(),
@@ -91,43 +90,43 @@ impl Network {
             sent.loader_id,
             sent.r#type,
         );
-        self.flights.insert(
+        self.pending.insert(
             sent.request_id,
-            Flight {
+            PendingRequest {
                 entry,
                 session,
                 frame,
                 loader,
                 kind,
-                likeness,
+                poll_key,
                 step: self.step,
                 is_awaited,
             },
         );
     }
 
-    fn is_poll(&mut self, likeness: u64) -> bool {
-        if self.habits.len() > 10_000 {
-            self.habits.clear();
+    fn is_poll(&mut self, poll_key: u64) -> bool {
+        if self.polls.len() > 10_000 {
+            self.polls.clear();
         }
-        let habit = self.habits.entry(likeness).or_default();
-        if habit
+        let stats = self.polls.entry(poll_key).or_default();
+        if stats
             .outlived_its_step
             .take()
-            .is_some_and(|ended| ended.elapsed() < REARMING)
-            && !self.is_prompting
+            .is_some_and(|ended| ended.elapsed() < LONG_POLL_GAP)
+            && !self.is_giving_input
         {
-            habit.turns = TURNS_OF_A_POLL;
+            stats.turns = TURNS_OF_A_POLL;
         }
-        if !self.is_prompting
-            && habit
+        if !self.is_giving_input
+            && stats
                 .last_turn
                 .replace(Instant::now())
                 .is_none_or(|last| last.elapsed() >= LEAST_SPACING)
         {
-            habit.turns += 1;
+            stats.turns += 1;
         }
-        habit.turns >= TURNS_OF_A_POLL && !self.is_prompting
+        stats.turns >= TURNS_OF_A_POLL && !self.is_giving_input
     }
 
     pub fn faked(&mut self, id: &str) {
@@ -135,27 +134,27 @@ impl Network {
     }
 
     pub fn responded(&mut self, id: &str, response: &HttpResponse) {
-        let Some(flight) = self.flights.get_mut(id) else {
+        let Some(request) = self.pending.get_mut(id) else {
             return;
         };
-        flight.entry.status = Some(response.status);
-        flight.entry.simulated = self.faked.remove(id);
-        if flight.kind == "Document" {
-            self.statuses.insert(flight.frame.clone(), response.status);
+        request.entry.status = Some(response.status);
+        request.entry.simulated = self.faked.remove(id);
+        if request.kind == "Document" {
+            self.statuses.insert(request.frame.clone(), response.status);
         }
         // A fetch whose body is never read never ends. The page script follows the bodies that are read.
-        let is_done = flight.kind == "Fetch"
+        let is_done = request.kind == "Fetch"
             || response.mime_type == "text/event-stream"
             || response.mime_type.starts_with("multipart/");
-        let entry = flight.entry.clone();
-        self.note(entry);
+        let entry = request.entry.clone();
+        self.record(entry);
         if is_done {
-            self.land(id);
+            self.complete(id);
         }
     }
 
     pub fn ended(&mut self, ended: &RequestEnded) {
-        let Some(Flight { mut entry, .. }) = self.land(&ended.request_id) else {
+        let Some(PendingRequest { mut entry, .. }) = self.complete(&ended.request_id) else {
             return;
         };
         // A body that breaks off is a failure too, whatever its status was.
@@ -170,23 +169,23 @@ impl Network {
             (_, Some(reason)) => format!("blocked: {reason}"),
             _ => ended.error_text.clone(),
         });
-        self.note(entry);
+        self.record(entry);
     }
 
-    fn land(&mut self, id: &str) -> Option<Flight> {
-        let flight = self.flights.remove(id)?;
-        if flight.step < self.step {
-            self.habits
-                .entry(flight.likeness)
+    fn complete(&mut self, id: &str) -> Option<PendingRequest> {
+        let request = self.pending.remove(id)?;
+        if request.step < self.step {
+            self.polls
+                .entry(request.poll_key)
                 .or_default()
                 .outlived_its_step = Some(Instant::now());
-        } else if flight.is_awaited {
+        } else if request.is_awaited {
             self.answers += 1;
         }
-        Some(flight)
+        Some(request)
     }
 
-    fn note(&mut self, entry: RequestEntry) {
+    fn record(&mut self, entry: RequestEntry) {
         if entry.has_failed() && !entry.is_for_favicon() {
             self.unreported_failures.add(entry.clone());
         }
@@ -195,35 +194,36 @@ impl Network {
     }
 
     /// A document that is gone is told nothing more of its requests.
-    pub fn forget_frame(&mut self, frame: &str, but_for_loader: &str) {
-        self.flights
-            .retain(|_, flight| flight.frame != frame || flight.loader == but_for_loader);
+    pub fn forget_frame(&mut self, frame: &str, except_loader: &str) {
+        self.pending
+            .retain(|_, request| request.frame != frame || request.loader == except_loader);
     }
 
     pub fn forget_session(&mut self, session: &str) {
-        self.flights.retain(|_, flight| flight.session != session);
+        self.pending.retain(|_, request| request.session != session);
     }
 
-    pub fn forget_habits(&mut self) {
-        self.habits.clear();
+    pub fn forget_polls(&mut self) {
+        self.polls.clear();
     }
 
     /// A request that this step started and that has not been answered.
     pub fn awaited(&self) -> Option<&str> {
-        self.flights
+        self.pending
             .values()
-            .find(|flight| flight.is_awaited && flight.step == self.step)
-            .map(|flight| flight.entry.url.as_str())
+            .find(|request| request.is_awaited && request.step == self.step)
+            .map(|request| request.entry.url.as_str())
     }
 
     /// A call to a backend, from an earlier step, that has not been answered.
     pub fn lingering(&self) -> Option<&str> {
-        let lingers =
-            |flight: &&Flight| flight.is_awaited && matches!(flight.kind.as_str(), "Fetch" | "XHR");
-        self.flights
+        let lingers = |request: &&PendingRequest| {
+            request.is_awaited && matches!(request.kind.as_str(), "Fetch" | "XHR")
+        };
+        self.pending
             .values()
             .find(lingers)
-            .map(|flight| flight.entry.url.as_str())
+            .map(|request| request.entry.url.as_str())
     }
 
     pub fn of_this_step(&self) -> Vec<RequestEntry> {
@@ -237,14 +237,14 @@ impl Network {
     /// All that were answered, then those that are not yet.
     pub fn listing(&self) -> Vec<RequestEntry> {
         let unanswered = self
-            .flights
+            .pending
             .values()
-            .filter(|flight| flight.entry.status.is_none());
+            .filter(|request| request.entry.status.is_none());
         counted(
             self.all
                 .folded()
                 .into_iter()
-                .chain(unanswered.map(|flight| (flight.entry.clone(), 1)))
+                .chain(unanswered.map(|request| (request.entry.clone(), 1)))
                 .collect(),
         )
     }
@@ -258,14 +258,14 @@ fn counted(entries: Vec<(RequestEntry, u32)>) -> Vec<RequestEntry> {
 }
 
 /// Equal for the turns of one poll, which differ at most by a timestamp or a random number.
-fn likeness(url: &str, body: &str) -> u64 {
+fn poll_key(url: &str, body: &str) -> u64 {
     let steady = |text: &str| -> Vec<String> {
-        let is_passing = |piece: &&str| {
+        let is_volatile = |piece: &&str| {
             piece.bytes().filter(u8::is_ascii_digit).count() >= 10
                 && !piece.contains(char::is_alphabetic)
         };
         text.split(['=', '&', '?', ':', ',', '}', '/'])
-            .filter(|piece| !is_passing(piece))
+            .filter(|piece| !is_volatile(piece))
             .map(str::to_owned)
             .collect()
     };

@@ -19,7 +19,7 @@ use crate::cdp::{Listener, Outgoing, SessionId};
 use crate::page::{ISOLATED_SCRIPT, ISOLATED_WORLD, TIMERS_SCRIPT};
 
 /// How long a page has to make good on a navigation or a window that it asked for.
-const PROMISE: Duration = Duration::from_millis(500);
+const ANNOUNCEMENT_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Where our script runs in one frame.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,7 +44,7 @@ pub struct BrowserState {
     /// The tab of each session: its own, its frames' and its workers'.
     pub sessions: HashMap<SessionId, u32>,
     /// By frame.
-    pub realms: HashMap<String, JsContext>,
+    pub js_contexts: HashMap<String, JsContext>,
     pub next_element: u32,
     /// Of every page and frame that our tabs have shown.
     visited_origins: BTreeSet<String>,
@@ -61,8 +61,8 @@ pub struct BrowserState {
     pub dragged: Option<Value>,
     pub last_tap: Option<(Instant, Point)>,
     step_began: Option<Instant>,
-    promised_navigation: Option<Instant>,
-    promised_window: Option<Instant>,
+    announced_navigation: Option<Instant>,
+    announced_window: Option<Instant>,
 }
 
 impl BrowserState {
@@ -95,8 +95,8 @@ impl BrowserState {
     }
 
     /// Settling should wait for a navigation that has been asked for and has yet to begin.
-    pub fn promise_navigation(&mut self) {
-        self.promised_navigation = Some(Instant::now());
+    pub fn announce_navigation(&mut self) {
+        self.announced_navigation = Some(Instant::now());
     }
 
     /// Something that this step set going outside the page's own script, and that has not finished.
@@ -104,16 +104,17 @@ impl BrowserState {
         let tab = self.tabs.current()?;
         // A frame that moves to another process may never say that it has loaded. Its requests are still followed.
         let is_awaited = |(frame, since): (&String, &Instant)| {
-            Some(*since) >= self.step_began && (*frame == tab.target || since.elapsed() < PROMISE)
+            Some(*since) >= self.step_began
+                && (*frame == tab.target || since.elapsed() < ANNOUNCEMENT_TIMEOUT)
         };
-        let is_promised = [self.promised_navigation, self.promised_window];
+        let announcements = [self.announced_navigation, self.announced_window];
         if let Some(url) = self.network.awaited() {
             Some(format!("a request to {url}"))
         } else if tab.loading.iter().any(is_awaited)
-            || is_promised
+            || announcements
                 .iter()
                 .flatten()
-                .any(|since| since.elapsed() < PROMISE)
+                .any(|since| since.elapsed() < ANNOUNCEMENT_TIMEOUT)
         {
             Some("the page to load".to_owned())
         } else {
@@ -222,9 +223,9 @@ impl BrowserState {
             opener,
             self.emulation.viewport,
         );
-        self.promised_window = None;
+        self.announced_window = None;
         // A popup begins blank, and only then asks for its page.
-        self.promised_navigation = (!was_asked_for).then(Instant::now);
+        self.announced_navigation = (!was_asked_for).then(Instant::now);
         tab.number
     }
 
@@ -233,8 +234,8 @@ impl BrowserState {
         self.sessions.remove(session);
         self.sessions
             .retain(|_, tab| self.tabs.numbered(*tab).is_some());
-        self.realms
-            .retain(|_, realm| self.sessions.contains_key(&realm.session));
+        self.js_contexts
+            .retain(|_, js_context| self.sessions.contains_key(&js_context.session));
         self.network.forget_session(session);
     }
 
@@ -246,7 +247,7 @@ impl BrowserState {
         let Some(tab) = self.tab_of(session).filter(|tab| tab.target == frame.id) else {
             return;
         };
-        (tab.is_unreachable, tab.has_crashed, tab.heading_for) =
+        (tab.is_unreachable, tab.has_crashed, tab.pending_url) =
             (frame.unreachable_url.is_some(), false, None);
         (tab.url, tab.loader) = (
             frame
@@ -255,7 +256,7 @@ impl BrowserState {
             frame.loader_id,
         );
         tab.loading.retain(|loading, _| *loading == frame.id);
-        self.network.forget_habits();
+        self.network.forget_polls();
     }
 
     fn stopped_loading(&mut self, session: Option<&str>, frame: &str) {
@@ -264,7 +265,7 @@ impl BrowserState {
         };
         tab.loading.remove(frame);
         if tab.target == frame {
-            tab.heading_for = None;
+            tab.pending_url = None;
             tab.loading.clear();
         }
     }
@@ -281,18 +282,20 @@ impl BrowserState {
 }
 
 impl Listener for BrowserState {
-    fn hear(&mut self, session: Option<&str>, event: Event) -> Vec<Outgoing> {
+    fn on_event(&mut self, session: Option<&str>, event: Event) -> Vec<Outgoing> {
         let own = session.unwrap_or_default();
         match event {
             Event::Attached(attached) => return self.attached(session, attached),
             Event::Detached(detached) => self.detached(&detached.session_id),
             Event::Crashed(_nothing) => match self.tab_of(session) {
                 Some(tab) if tab.session == own => tab.has_crashed = true,
-                _ => self.realms.retain(|_, realm| realm.session != own),
+                _ => self
+                    .js_contexts
+                    .retain(|_, js_context| js_context.session != own),
             },
 
             Event::ContextCreated(created) if created.context.name == ISOLATED_WORLD => {
-                self.realms.insert(
+                self.js_contexts.insert(
                     created.context.aux_data.frame_id,
                     JsContext {
                         session: own.to_owned(),
@@ -301,10 +304,12 @@ impl Listener for BrowserState {
                 );
             }
             Event::ContextCreated(_) => {}
-            Event::ContextDestroyed(gone) => self.realms.retain(|_, realm| {
-                realm.session != own || realm.context != gone.execution_context_id
+            Event::ContextDestroyed(gone) => self.js_contexts.retain(|_, js_context| {
+                js_context.session != own || js_context.context != gone.execution_context_id
             }),
-            Event::ContextsCleared(_nothing) => self.realms.retain(|_, realm| realm.session != own),
+            Event::ContextsCleared(_nothing) => self
+                .js_contexts
+                .retain(|_, js_context| js_context.session != own),
             Event::SheetAdded(added) => self.sheets.push(added.header),
             Event::ConsoleCalled(call) => self.console.called(&call, &self.mask),
             Event::ExceptionThrown(thrown) => {
@@ -314,9 +319,9 @@ impl Listener for BrowserState {
             Event::Logged(logged) => self.console.logged(&logged.entry, &self.mask),
 
             Event::NavigationRequested(asked) => {
-                self.promised_navigation = (asked.disposition == "currentTab").then(Instant::now)
+                self.announced_navigation = (asked.disposition == "currentTab").then(Instant::now)
             }
-            Event::WindowOpened(_nothing) => self.promised_window = Some(Instant::now()),
+            Event::WindowOpened(_nothing) => self.announced_window = Some(Instant::now()),
             Event::NavigationStarted(started) => {
                 let is_new_document = !started
                     .navigation_type
@@ -326,13 +331,13 @@ impl Listener for BrowserState {
                     .tab_of(session)
                     .filter(|tab| tab.target == started.frame_id && is_new_document)
                 {
-                    tab.heading_for = Some(started.url);
+                    tab.pending_url = Some(started.url);
                     tab.loading.insert(started.frame_id, Instant::now());
                 }
             }
             Event::LoadingStarted(frame) => {
                 self.frames.insert(frame.frame_id.clone());
-                self.promised_navigation = None;
+                self.announced_navigation = None;
                 self.tab_of(session)
                     .map(|tab| tab.loading.insert(frame.frame_id, Instant::now()));
             }
@@ -344,7 +349,7 @@ impl Listener for BrowserState {
             Event::FrameDetached(_) => {}
             Event::Navigated(navigated) => self.navigated(session, navigated.frame),
             Event::NavigatedWithin(moved) => {
-                self.promised_navigation = None;
+                self.announced_navigation = None;
                 if let Some(tab) = self
                     .tab_of(session)
                     .filter(|tab| tab.target == moved.frame_id)
@@ -386,7 +391,7 @@ impl Listener for BrowserState {
             Event::DownloadBegan(download)
                 if self.context.is_none() && !self.frames.contains(&download.frame_id) => {}
             Event::DownloadBegan(download) => {
-                self.promised_navigation = None;
+                self.announced_navigation = None;
                 self.downloads.push(DownloadEvent {
                     state: "inProgress".to_owned(),
                     ..download
@@ -406,7 +411,7 @@ impl Listener for BrowserState {
         Vec::new()
     }
 
-    fn hear_end(&mut self) {
+    fn on_close(&mut self) {
         self.is_closed = true;
     }
 }

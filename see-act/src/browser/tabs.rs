@@ -24,7 +24,7 @@ pub struct Tab {
     pub has_crashed: bool,
     pub dialog: Option<DialogOpened>,
     /// The page that it has asked for and not got yet. Until then it answers no script.
-    pub heading_for: Option<String>,
+    pub pending_url: Option<String>,
     /// The frames that are loading, and since when.
     pub loading: HashMap<String, Instant>,
 }
@@ -68,7 +68,7 @@ impl Tabs {
             is_unreachable: false,
             has_crashed: false,
             dialog: None,
-            heading_for: None,
+            pending_url: None,
             loading: HashMap::new(),
         });
         &mut self.open[place]
@@ -90,7 +90,7 @@ impl Tabs {
     }
 
     /// Gives back the number of a tab that the user never saw.
-    pub fn unnumber(&mut self) {
+    pub fn release_last_number(&mut self) {
         self.last_number = self.last_number.saturating_sub(1);
     }
 

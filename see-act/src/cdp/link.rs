@@ -19,9 +19,9 @@ use super::{Command, Outgoing, parse};
 /// State that follows the browser's events, between steps too.
 pub trait Listener: Send + 'static {
     /// Returns the commands that must follow at once, such as letting a paused request go on.
-    fn hear(&mut self, session: Option<&str>, event: Event) -> Vec<Outgoing>;
+    fn on_event(&mut self, session: Option<&str>, event: Event) -> Vec<Outgoing>;
 
-    fn hear_end(&mut self);
+    fn on_close(&mut self);
 }
 
 pub struct Link<L> {
@@ -73,7 +73,7 @@ impl<L: Listener> Link<L> {
                 link.receive(&message);
             }
             if let Some(link) = reader.upgrade() {
-                link.with(L::hear_end);
+                link.with(L::on_close);
             }
         });
         link
@@ -87,20 +87,24 @@ impl<L: Listener> Link<L> {
     }
 
     /// Sends a command whose reply nobody needs.
-    pub fn tell(&self, outgoing: &Outgoing) {
+    pub fn send_and_forget(&self, outgoing: &Outgoing) {
         self.write(self.next_id.fetch_add(1, Ordering::Relaxed), outgoing);
     }
 
     /// Sends a command. Several may be sent before any reply is awaited.
-    pub fn ask<C: Command>(&self, session: Option<&str>, command: &C) -> Ticket<'_, L, C::Reply> {
-        self.ask_any(&Outgoing::new(session, command))
+    pub fn send<C: Command>(
+        &self,
+        session: Option<&str>,
+        command: &C,
+    ) -> PendingReply<'_, L, C::Reply> {
+        self.send_any(&Outgoing::new(session, command))
     }
 
-    pub fn ask_any<R>(&self, outgoing: &Outgoing) -> Ticket<'_, L, R> {
+    pub fn send_any<R>(&self, outgoing: &Outgoing) -> PendingReply<'_, L, R> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         locked(&self.inbox).replies.insert(id, None);
         self.write(id, outgoing);
-        Ticket {
+        PendingReply {
             link: self,
             id,
             reply: PhantomData,
@@ -113,7 +117,7 @@ impl<L: Listener> Link<L> {
         deadline: Instant,
         mut answer: impl FnMut(&mut Inbox<L>) -> Option<T>,
     ) -> Option<T> {
-        const GLANCE: Duration = Duration::from_millis(25);
+        const POLL_INTERVAL: Duration = Duration::from_millis(25);
         let mut inbox = locked(&self.inbox);
         loop {
             if let Some(answer) = answer(&mut inbox) {
@@ -122,7 +126,7 @@ impl<L: Listener> Link<L> {
             let left = deadline.checked_duration_since(Instant::now())?;
             inbox = self
                 .changed
-                .wait_timeout(inbox, left.min(GLANCE))
+                .wait_timeout(inbox, left.min(POLL_INTERVAL))
                 .unwrap_or_else(PoisonError::into_inner)
                 .0;
         }
@@ -162,15 +166,16 @@ impl<L: Listener> Link<L> {
         };
         // Sent before anyone learns of the event, so that a new tab is set up before a step speaks to it.
         let mut inbox = locked(&self.inbox);
-        for outgoing in inbox.listener.hear(incoming.session_id, event) {
+        for outgoing in inbox.listener.on_event(incoming.session_id, event) {
             let Some(delay) = outgoing.delay else {
-                self.tell(&outgoing);
+                self.send_and_forget(&outgoing);
                 continue;
             };
             let link = Arc::downgrade(&self);
             thread::spawn(move || {
                 thread::sleep(delay);
-                link.upgrade().inspect(|link| link.tell(&outgoing));
+                link.upgrade()
+                    .inspect(|link| link.send_and_forget(&outgoing));
             });
         }
         self.changed.notify_all();
@@ -188,13 +193,13 @@ fn error_text(error: Option<&RawValue>) -> String {
 }
 
 /// A command that was sent. Dropping it gives up the reply.
-pub struct Ticket<'a, L, R> {
+pub struct PendingReply<'a, L, R> {
     link: &'a Link<L>,
     id: u64,
     reply: PhantomData<R>,
 }
 
-impl<L: Listener, R: DeserializeOwned> Ticket<'_, L, R> {
+impl<L: Listener, R: DeserializeOwned> PendingReply<'_, L, R> {
     /// The reply or the browser's refusal; else whatever `obstacle` finds first; else None at the deadline.
     pub fn wait<E>(
         self,
@@ -214,7 +219,7 @@ impl<L: Listener, R: DeserializeOwned> Ticket<'_, L, R> {
     }
 }
 
-impl<L, R> Drop for Ticket<'_, L, R> {
+impl<L, R> Drop for PendingReply<'_, L, R> {
     fn drop(&mut self) {
         locked(&self.link.inbox).replies.remove(&self.id);
     }

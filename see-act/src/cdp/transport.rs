@@ -36,13 +36,13 @@ impl Transport {
     }
 
     /// Takes a `ws://` address, or the `http://` one that tells it. Shutting the stream down ends the transport.
-    pub fn connect(address: &Url, patience: Duration) -> io::Result<(Self, TcpStream)> {
+    pub fn connect(address: &Url, timeout: Duration) -> io::Result<(Self, TcpStream)> {
         let address = if address.scheme() == "ws" {
             address.clone()
         } else {
-            socket_address(address, patience)?
+            socket_address(address, timeout)?
         };
-        let stream = dial(&address, patience)?;
+        let stream = dial(&address, timeout)?;
         let config = Some(
             WebSocketConfig::default()
                 .max_frame_size(None)
@@ -67,24 +67,24 @@ impl Transport {
     }
 }
 
-fn dial(address: &Url, patience: Duration) -> io::Result<TcpStream> {
+fn dial(address: &Url, timeout: Duration) -> io::Result<TcpStream> {
     let mut stream = Err(io::ErrorKind::NotFound.into());
     for candidate in address.socket_addrs(|| Some(9222))? {
-        stream = stream.or_else(|_: io::Error| TcpStream::connect_timeout(&candidate, patience));
+        stream = stream.or_else(|_: io::Error| TcpStream::connect_timeout(&candidate, timeout));
     }
     let stream = stream?;
     stream.set_nodelay(true)?;
-    stream.set_read_timeout(Some(patience))?;
+    stream.set_read_timeout(Some(timeout))?;
     Ok(stream)
 }
 
-fn socket_address(address: &Url, patience: Duration) -> io::Result<Url> {
+fn socket_address(address: &Url, timeout: Duration) -> io::Result<Url> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Version {
         web_socket_debugger_url: String,
     }
-    let mut stream = dial(address, patience)?;
+    let mut stream = dial(address, timeout)?;
     write!(
         stream,
         "GET /json/version HTTP/1.1\r\nHost: {}\r\n\r\n",

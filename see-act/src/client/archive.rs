@@ -11,7 +11,7 @@ use crew_evidence::{Code, Context, IoContext, Reply, Result, files, text};
 use super::{brief, guarded, intent};
 use crate::act::StorageState;
 use crate::call::{Answer, Screenshot};
-use crate::observed::{BrowserReply, Download, State};
+use crate::reply::{BrowserReply, Download, State};
 use crate::request::{Request, SaveState};
 
 /// Returns the reply, and its body before that was cut short.
@@ -84,8 +84,8 @@ pub fn finish(
         &recorded,
         failure.clone(),
     );
-    let is_a_persons = !matches!(request, Request::Eval(_) | Request::Compose(_));
-    outcome.evidence = is_a_persons && !paths.is_empty() && whole.state == Some(State::Ready);
+    let is_users_browser = !matches!(request, Request::Eval(_) | Request::Compose(_));
+    outcome.evidence = is_users_browser && !paths.is_empty() && whole.state == Some(State::Ready);
     // An action whose expectation was missed was still taken, and later steps may depend on it.
     let was_taken = failure
         .as_ref()

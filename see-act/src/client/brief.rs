@@ -2,7 +2,7 @@
 
 use crew_evidence::text::clipped;
 
-use crate::observed::BrowserReply;
+use crate::reply::BrowserReply;
 use crate::request::Request;
 
 /// In characters.

@@ -51,7 +51,7 @@ impl Documents {
         room: usize,
     ) -> PageResult<Option<(DocumentId, Survey)>> {
         let outer = self.context_of(iframe);
-        let Some(inner) = page.realm_inside(outer, "surveyedElement", iframe.number)? else {
+        let Some(inner) = page.context_inside(outer, "surveyedElement", iframe.number)? else {
             return Ok(None);
         };
         let survey = page.run_in(&inner, "survey", (room,))?;

@@ -20,7 +20,7 @@ pub enum PageError {
 
 impl PageError {
     /// Whether the page can still be asked for a frame.
-    pub fn leaves_a_page(&self) -> bool {
+    pub fn page_is_usable(&self) -> bool {
         matches!(self, Self::NotYet(_) | Self::No(_))
     }
 }
@@ -32,9 +32,9 @@ impl From<Failure> for PageError {
 }
 
 impl From<PageError> for Failure {
-    fn from(fault: PageError) -> Self {
+    fn from(error: PageError) -> Self {
         let reopen = "Run `see-act open` to go on.";
-        match fault {
+        match error {
             PageError::NotYet(failure) | PageError::No(failure) => failure,
             PageError::Protocol(why) => Code::BrowserLost.because(
                 format!("the browser refused a command: {why}"),

@@ -17,7 +17,7 @@ pub const IFRAME_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Reading {
+struct DocumentRows {
     rows: Vec<Row>,
     next_number: u32,
     is_huge: bool,
@@ -43,26 +43,26 @@ impl Page<'_> {
 
     fn read_frame(
         &self,
-        realm: JsContext,
+        js_context: JsContext,
         with_hidden: bool,
         tree: &mut TreeBuilder,
     ) -> PageResult<()> {
-        let reading = loop {
-            let reading: Reading = self.run_in(
-                &realm,
+        let document = loop {
+            let document: DocumentRows = self.run_in(
+                &js_context,
                 "read",
                 (
-                    self.with_state(|world| world.next_element.max(1)),
+                    self.with_state(|state| state.next_element.max(1)),
                     with_hidden,
                 ),
             )?;
-            self.with_state(|world| world.next_element = reading.next_number);
-            if reading.suspects == 0 || !self.adopt_closed_roots(&realm)? {
-                break reading;
+            self.with_state(|state| state.next_element = document.next_number);
+            if document.suspects == 0 || !self.adopt_closed_roots(&js_context)? {
+                break document;
             }
         };
-        let frame = tree.enter_frame(realm.clone(), reading.is_huge, reading.rows.len());
-        for row in reading.rows {
+        let frame = tree.enter_frame(js_context.clone(), document.is_huge, document.rows.len());
+        for row in document.rows {
             let inner = row.has(Flag::Frame).then_some(row.number);
             tree.push(frame, row);
             let Some(number) = inner else { continue };
@@ -71,39 +71,39 @@ impl Page<'_> {
                     .read_frame(inner, with_hidden, tree)
             };
             match self
-                .realm_inside(&realm, "elementOf", number)
+                .context_inside(&js_context, "elementOf", number)
                 .and_then(|inner| inner.map_or(Ok(()), read_inner))
             {
                 Ok(()) | Err(PageError::Protocol(_) | PageError::Unresponsive) => {}
-                Err(fault) => return Err(fault),
+                Err(error) => return Err(error),
             }
         }
         Ok(())
     }
 
     /// The realm of the document in an `iframe`, which the page's function `finder` knows by this number.
-    pub fn realm_inside(
+    pub fn context_inside(
         &self,
-        realm: &JsContext,
+        js_context: &JsContext,
         finder: &str,
         number: u32,
     ) -> PageResult<Option<JsContext>> {
         let object_id = self
-            .handle(realm, finder, (number,), Evaluate::default())?
+            .handle(js_context, finder, (number,), Evaluate::default())?
             .object_id
             .unwrap_or_default();
         let frame = self
-            .call_in(&realm.session, &DescribeNode { object_id })?
+            .call_in(&js_context.session, &DescribeNode { object_id })?
             .node
             .frame_id;
-        Ok(frame.and_then(|frame| self.with_state(|world| world.realms.get(&frame).cloned())))
+        Ok(frame.and_then(|frame| self.with_state(|state| state.js_contexts.get(&frame).cloned())))
     }
 
     /// No script can see a closed shadow root, but the protocol can. Returns whether it found any.
-    fn adopt_closed_roots(&self, realm: &JsContext) -> PageResult<bool> {
+    fn adopt_closed_roots(&self, js_context: &JsContext) -> PageResult<bool> {
         let options = json!({ "serialization": "deep", "additionalParameters": { "maxNodeDepth": 0, "includeShadowTree": "all" } });
         let suspects = self.handle(
-            realm,
+            js_context,
             "takeSuspects",
             (),
             Evaluate {
@@ -126,16 +126,16 @@ impl Page<'_> {
             .collect();
         for &backend_node_id in &roots {
             let root = self.call_in(
-                &realm.session,
+                &js_context.session,
                 &ResolveNode {
                     backend_node_id,
-                    execution_context_id: realm.context,
+                    execution_context_id: js_context.context,
                 },
             )?;
             let function_declaration = "function () { adoptClosedRoot(this) }";
             let object_id = root.object.object_id.unwrap_or_default();
             self.call_in(
-                &realm.session,
+                &js_context.session,
                 &CallFunctionOn {
                     function_declaration,
                     object_id,
@@ -159,8 +159,8 @@ impl Page<'_> {
                         "Mend it, or use visible words.",
                     )
                 };
-                let in_frame = |realm| {
-                    self.run_in::<Option<Vec<u32>>>(realm, "matching", (selector,))?
+                let in_frame = |js_context| {
+                    self.run_in::<Option<Vec<u32>>>(js_context, "matching", (selector,))?
                         .ok_or_else(|| invalid().into())
                 };
                 Query::Numbers(

@@ -18,8 +18,22 @@ macro_rules! joined {
 
 pub const ISOLATED_WORLD: &str = "crew-qa";
 pub const ISOLATED_SCRIPT: &str = joined!(
-    "dom", "roles", "names", "sight", "read", "scroll", "aim", "fields", "camera", "settle",
-    "hover", "storage", "secrets", "looks", "survey", "examine"
+    "dom",
+    "roles",
+    "names",
+    "sight",
+    "read",
+    "scroll",
+    "aim",
+    "fields",
+    "screenshot",
+    "settle",
+    "hover",
+    "storage",
+    "secrets",
+    "looks",
+    "survey",
+    "examine"
 );
 pub const TIMERS_SCRIPT: &str = joined!("timers");
 
@@ -34,12 +48,12 @@ fn invocation(function: &str, arguments: &impl Serialize) -> String {
 impl Page<'_> {
     /// The main frame's realm. While the tab waits for another page it has none, as it answers no script.
     pub fn main_context(&self) -> PageResult<JsContext> {
-        let ready = |world: &mut BrowserState| {
-            let tab = self.tab_in(world).filter(|tab| tab.heading_for.is_none())?;
-            world.realms.get(&tab.target).cloned()
+        let ready = |state: &mut BrowserState| {
+            let tab = self.tab_in(state).filter(|tab| tab.pending_url.is_none())?;
+            state.js_contexts.get(&tab.target).cloned()
         };
         self.wait_for(ready)?
-            .ok_or_else(|| match self.tab().ok().and_then(|tab| tab.heading_for) {
+            .ok_or_else(|| match self.tab().ok().and_then(|tab| tab.pending_url) {
                 Some(url) => PageError::NotYet(Code::Timeout.because(
                     format!("the page is still waiting for {url}"),
                     "Allow more time with --timeout.",
@@ -59,7 +73,7 @@ impl Page<'_> {
     /// The answer travels as one string, which is several times quicker than the protocol's own copying of objects.
     pub fn run_in<T: DeserializeOwned>(
         &self,
-        realm: &JsContext,
+        js_context: &JsContext,
         function: &str,
         arguments: impl Serialize,
     ) -> PageResult<T> {
@@ -68,7 +82,7 @@ impl Page<'_> {
             invocation(function, &arguments)
         );
         let answer = self.evaluate(
-            realm,
+            js_context,
             Evaluate {
                 expression,
                 await_promise: true,
@@ -90,29 +104,29 @@ impl Page<'_> {
     ///
     /// It must be awaited: input and screenshots travel by other ways than scripts, and would overtake it.
     pub fn run_everywhere(&self, function: &str) {
-        let (page, realms) = (self.within(Duration::ZERO), self.contexts());
-        let ask = |realm: &JsContext| {
+        let (page, js_contexts) = (self.within(Duration::ZERO), self.contexts());
+        let send = |js_context: &JsContext| {
             let command = Evaluate {
                 expression: format!("(async () => void await {function}())()"),
                 await_promise: true,
-                context_id: Some(realm.context),
+                context_id: Some(js_context.context),
                 ..Default::default()
             };
-            self.link.ask(Some(&realm.session), &command)
+            self.link.send(Some(&js_context.session), &command)
         };
-        let tickets: Vec<_> = realms.iter().map(ask).collect();
-        realms
+        let pending_replies: Vec<_> = js_contexts.iter().map(send).collect();
+        js_contexts
             .iter()
-            .zip(tickets)
-            .for_each(|(realm, ticket)| drop(page.reply_from(realm, ticket)));
+            .zip(pending_replies)
+            .for_each(|(js_context, pending)| drop(page.reply_from(js_context, pending)));
     }
 
     pub fn contexts(&self) -> Vec<JsContext> {
-        self.with_state(|world| {
-            world
-                .realms
+        self.with_state(|state| {
+            state
+                .js_contexts
                 .values()
-                .filter(|realm| world.sessions.get(&realm.session) == Some(&self.number))
+                .filter(|js_context| state.sessions.get(&js_context.session) == Some(&self.number))
                 .cloned()
                 .collect()
         })
@@ -121,13 +135,13 @@ impl Page<'_> {
     /// A function's result, left in the page.
     pub fn handle(
         &self,
-        realm: &JsContext,
+        js_context: &JsContext,
         function: &str,
         arguments: impl Serialize,
         command: Evaluate,
     ) -> PageResult<RemoteObject> {
         self.evaluate(
-            realm,
+            js_context,
             Evaluate {
                 expression: invocation(function, &arguments),
                 ..command
@@ -135,15 +149,15 @@ impl Page<'_> {
         )
     }
 
-    fn evaluate(&self, realm: &JsContext, command: Evaluate) -> PageResult<RemoteObject> {
-        let ticket = self.link.ask(
-            Some(&realm.session),
+    fn evaluate(&self, js_context: &JsContext, command: Evaluate) -> PageResult<RemoteObject> {
+        let pending = self.link.send(
+            Some(&js_context.session),
             &Evaluate {
-                context_id: Some(realm.context),
+                context_id: Some(js_context.context),
                 ..command
             },
         );
-        let evaluated = self.reply_from(realm, ticket)?;
+        let evaluated = self.reply_from(js_context, pending)?;
         evaluated
             .exception_details
             .map_or(Ok(evaluated.result), |thrown| {

@@ -16,7 +16,7 @@ impl Outline {
             outline
                 .lines
                 .iter()
-                .filter(|line| line.says_something())
+                .filter(|line| line.is_informative())
                 .collect::<Vec<_>>()
         });
         let [old_words, new_words] = [&old, &new].map(|lines| {
@@ -43,7 +43,7 @@ impl Outline {
     }
 
     pub fn as_a_new_page(&self) -> Vec<String> {
-        let lines = self.lines.iter().filter(|line| line.says_something());
+        let lines = self.lines.iter().filter(|line| line.is_informative());
         [NEW_PAGE.to_owned()]
             .into_iter()
             .chain(lines.map(|line| format!("+ {line}")))
@@ -56,7 +56,7 @@ fn replaced(old: &[&Line], new: &[&Line]) -> Vec<String> {
     let (mut gone, mut came) = (old.to_vec(), Vec::new());
     let letters = |line: &Line| line.words.replace(|c: char| c.is_ascii_digit(), "");
     for line in new {
-        let has_ticked = |old: &&Line| line.is_restless && letters(old) == letters(line);
+        let has_ticked = |old: &&Line| line.is_self_updating && letters(old) == letters(line);
         let was_altered =
             |old: &&Line| line.identity().ends_with('"') && old.identity() == line.identity();
         if let Some(twin) = gone.iter().take(LOOKAHEAD).position(has_ticked) {

@@ -119,17 +119,17 @@ impl Tree {
         // The button of the next row may well be the nearest, but is never what was meant.
         let parents: HashSet<usize> = rows
             .iter()
-            .filter_map(|row| self.lineage(*row).nth(1))
+            .filter_map(|row| self.ancestry(*row).nth(1))
             .collect();
         let is_other_row = |node: usize| {
             !rows.contains(&node)
                 && self.is_row(node)
                 && self
-                    .lineage(node)
+                    .ancestry(node)
                     .nth(1)
                     .is_some_and(|list| parents.contains(&list))
         };
-        matches.retain(|node, _| !self.lineage(*node).any(is_other_row));
+        matches.retain(|node, _| !self.ancestry(*node).any(is_other_row));
         self.nearest(best(&matches), &anchors)
     }
 
@@ -177,7 +177,7 @@ impl Tree {
         if !matches!(query, Query::Role(_, "")) {
             // A card that holds the button is no rival of the button.
             let outer = matches.iter().flat_map(|(node, rank)| {
-                self.lineage(*node)
+                self.ancestry(*node)
                     .skip(1)
                     .filter(|outer| matches.get(outer).is_some_and(|its| its <= rank))
             });
@@ -225,13 +225,13 @@ impl Tree {
         let mut matches = BTreeMap::new();
         let mut add = |node: usize, rank: Rank| {
             let (meant, is_control) = self.meant_by(
-                self.lineage(node)
+                self.ancestry(node)
                     .find(|node| !self.row(*node).is_text())
                     .unwrap_or(node),
             );
             let is_part = rank.is_exact
                 && self.row(meant).has(Flag::Control)
-                && self.lineage(node).any(|outer| outer == meant)
+                && self.ancestry(node).any(|outer| outer == meant)
                 && self.text(meant) != self.text(node);
             let rank = if is_part {
                 Rank {
@@ -256,7 +256,7 @@ impl Tree {
         let holds = |node: &usize| self.folded_text(*node).contains(&needle.folded);
         let mut holders: Vec<usize> = self
             .all()
-            .filter(|node| self.lineage(*node).nth(1).is_none())
+            .filter(|node| self.ancestry(*node).nth(1).is_none())
             .filter(holds)
             .collect();
         while let Some(node) = holders.pop() {
@@ -274,7 +274,7 @@ impl Tree {
     /// What a person acts on when they point here, and whether that is a control.
     fn meant_by(&self, node: usize) -> (usize, bool) {
         for outer in self
-            .lineage(node)
+            .ancestry(node)
             .take_while(|outer| self.context(*outer) == self.context(node))
         {
             match self.row(outer) {
@@ -309,7 +309,7 @@ impl Tree {
     }
 
     fn row_around(&self, node: usize) -> Option<usize> {
-        self.lineage(node).find(|outer| self.is_row(*outer))
+        self.ancestry(node).find(|outer| self.is_row(*outer))
     }
 
     /// The candidates that share the closest ancestor with any anchor.
@@ -317,7 +317,7 @@ impl Tree {
         let mut climbs: HashMap<usize, usize> = HashMap::new();
         for (climb, ancestor) in anchors
             .iter()
-            .flat_map(|anchor| self.lineage(*anchor).enumerate())
+            .flat_map(|anchor| self.ancestry(*anchor).enumerate())
         {
             climbs
                 .entry(ancestor)
@@ -325,7 +325,7 @@ impl Tree {
                 .or_insert(climb);
         }
         let climb = |node: &usize| {
-            self.lineage(*node)
+            self.ancestry(*node)
                 .find_map(|ancestor| climbs.get(&ancestor).copied())
         };
         let least = candidates.iter().filter_map(climb).min();

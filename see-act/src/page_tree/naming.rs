@@ -34,7 +34,7 @@ impl Tree {
     }
 
     /// `@e7 button "Remove" near "Pears"`.
-    pub fn describe_among_twins(&self, node: usize, secrets: &Secrets) -> String {
+    pub fn describe_with_neighbours(&self, node: usize, secrets: &Secrets) -> String {
         let near = self
             .words_around(node)
             .next()
@@ -62,13 +62,13 @@ impl Tree {
                 .filter(move |text| *text != &*self.row(node).name)
                 .take(2)
         };
-        self.lineage(node)
-            .zip(self.lineage(node).skip(1))
+        self.ancestry(node)
+            .zip(self.ancestry(node).skip(1))
             .flat_map(beside)
     }
 
     /// A target, and the words to narrow it if need be, that finds this node and no other.
-    pub fn sole_target(&self, node: usize) -> Option<(Target, Option<String>)> {
+    pub fn unique_target(&self, node: usize) -> Option<(Target, Option<String>)> {
         let row = self.row(node);
         let (role, name) = (
             &*row.role,
@@ -113,7 +113,7 @@ impl Tree {
             let is_candidate = row.is_seen()
                 && (1..120).contains(&name.len())
                 && (!row.is_text()
-                    || !self.lineage(node).any(|outer| {
+                    || !self.ancestry(node).any(|outer| {
                         !self.row(outer).name.is_empty() && self.text(outer) == self.text(node)
                     }));
             let score = is_candidate.then(|| {
@@ -138,7 +138,7 @@ mod tests {
             "list\n listitem\n  \"Apples\n  button Remove\n listitem\n  \"Pears\n  button Remove\n button Shuffle",
         );
         let sole = |number| {
-            tree.sole_target(tree.numbered(number).unwrap())
+            tree.unique_target(tree.numbered(number).unwrap())
                 .map(|(target, near)| (target.to_string(), near))
         };
         assert_eq!(

@@ -22,7 +22,7 @@ pub(super) struct Line {
     name_end: u32,
     states_end: u32,
     number: Option<u32>,
-    pub is_restless: bool,
+    pub is_self_updating: bool,
 }
 
 impl Line {
@@ -41,7 +41,7 @@ impl Line {
     }
 
     /// Whether it says more than a role, as `list` does not.
-    pub fn says_something(&self) -> bool {
+    pub fn is_informative(&self) -> bool {
         self.number.is_some() || self.words.len() > self.name_end as usize
     }
 }
@@ -79,12 +79,12 @@ impl Tree {
     }
 
     pub fn outline_of(&self, nodes: Range<usize>, window_only: bool, secrets: &Secrets) -> Outline {
-        let mut writer = Writer {
+        let mut writer = OutlineWriter {
             tree: self,
             secrets,
             window_only,
             lines: Vec::new(),
-            run: Run::default(),
+            run: TextRun::default(),
         };
         let mut next = nodes.start;
         while next < nodes.end {
@@ -133,41 +133,41 @@ fn mask_across_lines(lines: &mut [Line], secrets: &Secrets) {
 
 /// Text that reads on without a break.
 #[derive(Default)]
-struct Run {
+struct TextRun {
     text: String,
     is_unseen: bool,
-    is_restless: bool,
+    is_self_updating: bool,
 }
 
-struct Writer<'a> {
+struct OutlineWriter<'a> {
     tree: &'a Tree,
     secrets: &'a Secrets,
     window_only: bool,
     lines: Vec<Line>,
-    run: Run,
+    run: TextRun,
 }
 
-impl Writer<'_> {
-    /// `is_said` means that an ancestor's name or value already gives the text here.
-    fn node(&mut self, node: usize, depth: u16, is_said: bool) {
+impl OutlineWriter<'_> {
+    /// `is_covered` means that an ancestor's name or value already gives the text here.
+    fn node(&mut self, node: usize, depth: u16, is_covered: bool) {
         let row = self.tree.row(node);
         let is_left_out = self.window_only && row.has(Flag::OutsideWindow);
         if row.is_text() {
-            if !is_said && !is_left_out {
+            if !is_covered && !is_left_out {
                 self.text(node, depth);
             }
             return;
         }
-        let is_decoration = is_said && &*row.role == "img";
+        let is_decoration = is_covered && &*row.role == "img";
         if !row.role.is_empty() && !is_left_out && !is_decoration {
-            return self.element(node, depth, is_said);
+            return self.element(node, depth, is_covered);
         }
         if row.has(Flag::Block) {
             self.end_run(depth);
         }
         self.tree
             .children(node)
-            .for_each(|child| self.node(child, depth, is_said));
+            .for_each(|child| self.node(child, depth, is_covered));
         if row.has(Flag::Block) {
             self.end_run(depth);
         }
@@ -180,7 +180,7 @@ impl Writer<'_> {
                 self.end_run(depth);
             }
             self.run.is_unseen = row.has(Flag::Unseen);
-            self.run.is_restless |= row.has(Flag::Restless);
+            self.run.is_self_updating |= row.has(Flag::SelfUpdating);
         }
         self.run.text.push_str(self.tree.raw_text(node));
     }
@@ -200,12 +200,12 @@ impl Writer<'_> {
                 name_end: 4,
                 states_end: head.len() as u32,
                 number: None,
-                is_restless: run.is_restless,
+                is_self_updating: run.is_self_updating,
             });
         }
     }
 
-    fn element(&mut self, node: usize, depth: u16, is_said: bool) {
+    fn element(&mut self, node: usize, depth: u16, is_covered: bool) {
         self.end_run(depth);
         let (tree, row) = (self.tree, self.tree.row(node));
         let mut words = row.role.to_string();
@@ -233,13 +233,13 @@ impl Writer<'_> {
             || row.has(Flag::Clickable)
             || !row.name.is_empty()
             || matches!(&*row.role, "img" | "canvas" | "iframe");
-        let is_said = is_said
+        let is_covered = is_covered
             || value.is_some()
             || (!row.name.is_empty() && same_letters(&row.name, tree.text(node)));
-        let is_restless = is_said
+        let is_self_updating = is_covered
             && tree
                 .subtree(node)
-                .any(|inner| tree.row(inner).has(Flag::Restless));
+                .any(|inner| tree.row(inner).has(Flag::SelfUpdating));
         let place = self.lines.len();
         self.lines.push(Line {
             depth,
@@ -247,16 +247,16 @@ impl Writer<'_> {
             name_end,
             states_end,
             number: has_ref.then_some(row.number),
-            is_restless,
+            is_self_updating,
         });
 
         tree.children(node)
-            .for_each(|child| self.node(child, depth.saturating_add(1), is_said));
+            .for_each(|child| self.node(child, depth.saturating_add(1), is_covered));
         self.end_run(depth.saturating_add(1));
         match &mut self.lines[place..] {
             [line, only] if only.words.starts_with("text: ") => {
                 line.words.push_str(&only.words["text".len()..]);
-                line.is_restless = only.is_restless;
+                line.is_self_updating = only.is_self_updating;
                 self.lines.pop();
             }
             // A row of plain cells reads best as one line.
@@ -270,11 +270,11 @@ impl Writer<'_> {
                     .map(|cell| cell.words[cell.states_end as usize..].trim_start_matches(": "))
                     .collect();
                 line.words.extend([": ", &texts.join(" | ")]);
-                line.is_restless = cells.iter().any(|cell| cell.is_restless);
+                line.is_self_updating = cells.iter().any(|cell| cell.is_self_updating);
                 self.lines.truncate(place + 1);
             }
             [line]
-                if !line.says_something()
+                if !line.is_informative()
                     && !matches!(&*row.role, "cell" | "separator" | "progressbar") =>
             {
                 drop(self.lines.pop())

@@ -20,7 +20,7 @@ pub enum Flag {
     /// CSS changed the letter case.
     Recased = 32,
     /// It keeps changing by itself.
-    Restless = 64,
+    SelfUpdating = 64,
     OutsideWindow = 128,
     /// It is not displayed.
     Hidden = 256,
@@ -77,7 +77,7 @@ struct Node {
 }
 
 struct Frame {
-    realm: JsContext,
+    js_context: JsContext,
     /// The node of its `iframe` element.
     owner: Option<usize>,
 }
@@ -135,7 +135,7 @@ impl Tree {
     }
 
     /// A node and its ancestors, innermost first.
-    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub fn ancestry(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |node| {
             self.nodes[*node].parent.map(|parent| parent as usize)
         })
@@ -163,11 +163,11 @@ impl Tree {
     }
 
     pub fn context(&self, node: usize) -> &JsContext {
-        &self.frames[self.nodes[node].frame as usize].realm
+        &self.frames[self.nodes[node].frame as usize].js_context
     }
 
     pub fn contexts(&self) -> impl Iterator<Item = &JsContext> {
-        self.frames.iter().map(|frame| &frame.realm)
+        self.frames.iter().map(|frame| &frame.js_context)
     }
 
     /// The `iframe` elements around a node, innermost first.
@@ -259,14 +259,14 @@ pub struct FrameMark {
 
 impl TreeBuilder {
     /// Begins a frame, inside the node that was pushed last.
-    pub fn enter_frame(&mut self, realm: JsContext, is_huge: bool, rows: usize) -> FrameMark {
+    pub fn enter_frame(&mut self, js_context: JsContext, is_huge: bool, rows: usize) -> FrameMark {
         let owner = self.tree.nodes.len().checked_sub(1);
         let (depth, flags) = self
             .tree
             .nodes
             .last()
             .map_or((0, 0), |owner| (owner.row.depth + 1, owner.row.flags));
-        self.tree.frames.push(Frame { realm, owner });
+        self.tree.frames.push(Frame { js_context, owner });
         self.tree.nodes.reserve(rows);
         self.tree.is_huge |= is_huge;
         let passed_on = Flag::Unseen as u32 | Flag::Hidden as u32 | Flag::OutsideWindow as u32;

@@ -238,7 +238,7 @@ pub enum Direction {
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Answer {
+pub enum DialogAnswer {
     Accept,
     Dismiss,
 }

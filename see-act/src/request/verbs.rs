@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, ColorScheme, Direction, Expectations, Header, Limit, Near, Spot, Target, UrlGlob,
+    ColorScheme, DialogAnswer, Direction, Expectations, Header, Limit, Near, Spot, Target, UrlGlob,
     Viewport, Viewports, Widths,
 };
 
@@ -220,7 +220,7 @@ pub struct Scroll {
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Dialog {
     #[arg(ignore_case = true)]
-    pub answer: Answer,
+    pub answer: DialogAnswer,
     /// What to answer a prompt with
     pub text: Option<String>,
     #[command(flatten)]

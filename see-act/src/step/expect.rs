@@ -135,7 +135,7 @@ fn missed(unmet: &[String]) -> Failure {
 fn short(page: &Page, text: &str) -> String {
     clipped(
         &page
-            .with_state(|world| world.mask.secrets.clone())
+            .with_state(|state| state.mask.secrets.clone())
             .mask(text),
         200,
     )
@@ -155,7 +155,7 @@ fn absent(page: &Page, tree: &Tree, words: &str) -> String {
         _ if is_there => format!("\"{words}\", which is in the page but cannot be seen"),
         Some(node) => {
             let element = tree
-                .lineage(node)
+                .ancestry(node)
                 .find(|node| !tree.row(*node).is_text())
                 .unwrap_or(node);
             format!(
@@ -168,7 +168,7 @@ fn absent(page: &Page, tree: &Tree, words: &str) -> String {
 }
 
 fn unanswered(page: &Page, pattern: &RequestPattern) -> Option<String> {
-    let mut alike = page.with_state(|world| world.network.of_this_step());
+    let mut alike = page.with_state(|state| state.network.of_this_step());
     alike.retain(|request| pattern.glob.matches(&request.url));
     if alike
         .iter()
@@ -201,7 +201,7 @@ fn wrong_value(
     };
     let row = tree.row(node);
     if row.has(Flag::Password) {
-        page.with_state(|world| world.mask.secrets.infer(wanted));
+        page.with_state(|state| state.mask.secrets.infer(wanted));
         let holds: bool = page.run_in(tree.context(node), "holds", (row.number, wanted))?;
         return Ok((!holds).then(|| "it holds another password".to_owned()));
     }

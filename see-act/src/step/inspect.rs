@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use base64::prelude::*;
 
-use super::{Memory, TIME_TO_LOOK, settle};
+use super::{PreviousStep, TIME_TO_LOOK, settle};
 use crate::act::Acting;
 use crate::call::Screenshot;
 use crate::inspect::{self, InspectOptions, Inspected, InspectionCache};
-use crate::observed::State;
 use crate::page::{PageError, PageResult};
+use crate::reply::State;
 use crate::request::{Inspect, Request, Widths};
 
 /// A judge's standing order to inspect each state that a step reaches.
 #[derive(Default)]
-pub struct Watch {
+pub struct AutoInspect {
     pub widths: Option<Widths>,
     pub explains: bool,
     pub ignored: Vec<String>,
@@ -25,14 +25,18 @@ pub struct Watch {
 
 /// What a watch has learnt in one browser state.
 #[derive(Default)]
-pub struct Watched {
+pub struct AutoInspectCache {
     cache: InspectionCache,
     /// The document and the viewport that `recall` has measured.
     subject: (String, crate::Viewport),
 }
 
 impl Acting<'_> {
-    pub(super) fn inspect(&mut self, request: &Inspect, memory: &mut Memory) -> PageResult<()> {
+    pub(super) fn inspect(
+        &mut self,
+        request: &Inspect,
+        memory: &mut PreviousStep,
+    ) -> PageResult<()> {
         let busy = settle::settle(&self.page)?;
         let tree = self.page.retry(|page| page.read())?;
         let options = InspectOptions {
@@ -56,7 +60,7 @@ impl Acting<'_> {
     }
 
     /// It never fails the step, whose own action is done.
-    pub(super) fn inspect_for(&mut self, watch: &mut Watch, watched: &mut Watched) {
+    pub(super) fn inspect_for(&mut self, watch: &mut AutoInspect, watched: &mut AutoInspectCache) {
         let is_meant_to_be_seen = self
             .request
             .expectations()
@@ -97,8 +101,8 @@ impl Acting<'_> {
             self.answer.sheet = sheet;
             Ok::<(), PageError>(())
         };
-        if let Err(fault) = inspect() {
-            let why = crew_evidence::Failure::from(fault).error;
+        if let Err(error) = inspect() {
+            let why = crew_evidence::Failure::from(error).error;
             self.answer
                 .observed
                 .unexamined

@@ -79,7 +79,7 @@ fn capture(
         capture_beyond_viewport,
     };
     page.run_everywhere("holdStill");
-    let picture = page.ask(&command);
+    let picture = page.send(&command);
     let tree = page.read();
     let picture = tree.and_then(|tree| Ok((page.reply_from_this_document(picture)?.data, tree)));
     page.run_everywhere("letGo");
@@ -95,7 +95,7 @@ fn capture(
 /// The window or a part of the page as a PNG, for a caller that holds the page still itself.
 pub fn snap(page: &Page, clip: Option<Clip>, secrets: &Secrets) -> PageResult<Vec<u8>> {
     let covers = secret_places(page, clip.as_ref(), secrets)?;
-    let picture = page.ask(&CaptureScreenshot {
+    let picture = page.send(&CaptureScreenshot {
         optimize_for_speed: true,
         clip,
         capture_beyond_viewport: false,
@@ -124,8 +124,8 @@ fn secrets_shown(page: &Page, secrets: &Secrets) -> HashMap<JsContext, Vec<[usiz
     }
     let mut shown = HashMap::new();
     let main = page.main_context().ok();
-    for realm in page.contexts() {
-        let page = if Some(&realm) == main.as_ref() {
+    for js_context in page.contexts() {
+        let page = if Some(&js_context) == main.as_ref() {
             page.clone()
         } else {
             page.within(IFRAME_TIMEOUT)
@@ -134,7 +134,7 @@ fn secrets_shown(page: &Page, secrets: &Secrets) -> HashMap<JsContext, Vec<[usiz
         let Ok(ShownText {
             text,
             has_secret_fields,
-        }) = page.run_in(&realm, "shownText", ())
+        }) = page.run_in(&js_context, "shownText", ())
         else {
             continue;
         };
@@ -145,7 +145,7 @@ fn secrets_shown(page: &Page, secrets: &Secrets) -> HashMap<JsContext, Vec<[usiz
             .map(|range| [units(range.start), units(range.end)])
             .collect();
         if has_secret_fields || !ranges.is_empty() {
-            shown.insert(realm, ranges);
+            shown.insert(js_context, ranges);
         }
     }
     shown
@@ -189,7 +189,10 @@ fn secret_places(page: &Page, clip: Option<&Clip>, secrets: &Secrets) -> PageRes
 }
 
 /// Runs a capture that resizes the window, keeps that from the page, and mends what Chromium forgets afterwards.
-pub fn unnoticed<T>(page: &Page, capture: impl FnOnce() -> PageResult<T>) -> PageResult<T> {
+pub fn with_resize_hidden<T>(
+    page: &Page,
+    capture: impl FnOnce() -> PageResult<T>,
+) -> PageResult<T> {
     let restore = page
         .run::<IgnoredAny>("shield", ())
         .and_then(|_| page.tab())?;
@@ -295,7 +298,7 @@ impl Acting<'_> {
             || clip.y < window.y
             || clip.x + clip.width > window.x + window.width
             || clip.y + clip.height > window.y + window.height;
-        unnoticed(&page, || {
+        with_resize_hidden(&page, || {
             capture(&page, Some((clip, is_beyond)), self.secrets)
         })
         .map(|(frame, _)| frame)

@@ -9,11 +9,11 @@ use crate::page::{Page, PageError, PageResult};
 /// With the frame after it, a step that never settles answers within five seconds.
 const LIMIT: Duration = Duration::from_millis(4700);
 /// A page that does nothing but change for this long is animating, not loading.
-const LONGEST_CHURN: Duration = Duration::from_secs(1);
+const LONGEST_ANIMATION: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Work {
+enum PageWork {
     Changes,
     Timers,
     Fonts,
@@ -22,76 +22,83 @@ enum Work {
 /// None once the page has settled; else what it was still waiting for at the limit.
 pub fn settle(page: &Page) -> PageResult<Option<String>> {
     let limited = page.within(LIMIT);
-    let mut churning_since = None;
+    let mut changing_since = None;
     loop {
         let page = limited.current();
-        let answers = match page.wait_for(|world| {
-            (world.unfinished().is_none() || is_elsewhere(&page, world))
-                .then_some(world.network.answers)
+        let answers = match page.wait_for(|state| {
+            (state.unfinished().is_none() || is_elsewhere(&page, state))
+                .then_some(state.network.answers)
         }) {
             Ok(Some(answers)) => answers,
-            Ok(None) => return Ok(glance(&page)),
+            Ok(None) => return Ok(unfinished(&page)),
             Err(PageError::TabClosed) if page.current().tab().is_ok() => continue,
-            Err(fault) => return Err(fault),
+            Err(error) => return Err(error),
         };
         let work = match work_after_a_frame(&page) {
             Ok(work) => work,
-            Err(PageError::Protocol(_) | PageError::NotYet(_)) => Some(Work::Changes),
+            Err(PageError::Protocol(_) | PageError::NotYet(_)) => Some(PageWork::Changes),
             Err(PageError::Unresponsive) => return Ok(Some("the page's own script".to_owned())),
             Err(PageError::TabClosed) if page.current().tab().is_ok() => continue,
-            Err(fault) => return Err(fault),
+            Err(error) => return Err(error),
         };
-        let is_quiet = page.with_state(|world| {
-            world.unfinished().is_none()
-                && world.network.answers == answers
-                && !is_elsewhere(&page, world)
+        let is_quiet = page.with_state(|state| {
+            state.unfinished().is_none()
+                && state.network.answers == answers
+                && !is_elsewhere(&page, state)
         });
         match work {
             None if is_quiet => return Ok(None),
-            Some(Work::Changes)
+            Some(PageWork::Changes)
                 if is_quiet
-                    && churning_since.get_or_insert_with(Instant::now).elapsed()
-                        > LONGEST_CHURN =>
+                    && changing_since.get_or_insert_with(Instant::now).elapsed()
+                        > LONGEST_ANIMATION =>
             {
                 return Ok(None);
             }
-            Some(Work::Changes) if is_quiet => {}
-            _ => churning_since = None,
+            Some(PageWork::Changes) if is_quiet => {}
+            _ => changing_since = None,
         }
         if Instant::now() >= limited.deadline {
-            return Ok(glance(&page).or((work == Some(Work::Fonts)).then(|| "fonts".to_owned())));
+            return Ok(
+                unfinished(&page).or((work == Some(PageWork::Fonts)).then(|| "fonts".to_owned()))
+            );
         }
     }
 }
 
 /// Whether another tab has become the current one.
-fn is_elsewhere(page: &Page, world: &crate::browser::BrowserState) -> bool {
-    world
+fn is_elsewhere(page: &Page, state: &crate::browser::BrowserState) -> bool {
+    state
         .tabs
         .current()
         .is_some_and(|tab| tab.session != page.session)
 }
 
 /// The main frame's clock serves for all: a frame that is out of view, or may run no script, has none.
-fn work_after_a_frame(page: &Page) -> PageResult<Option<Work>> {
+fn work_after_a_frame(page: &Page) -> PageResult<Option<PageWork>> {
     let main = page.main_context()?;
     let mut work = page.run_in(&main, "workAfterAFrame", ())?;
-    for realm in page.contexts().into_iter().filter(|realm| *realm != main) {
-        match page
-            .within(Duration::ZERO)
-            .run_in::<Option<Work>>(&realm, "unfinishedWork", ())
-        {
+    for js_context in page
+        .contexts()
+        .into_iter()
+        .filter(|js_context| *js_context != main)
+    {
+        match page.within(Duration::ZERO).run_in::<Option<PageWork>>(
+            &js_context,
+            "unfinishedWork",
+            (),
+        ) {
             Ok(more) => work = more.max(work),
             Err(PageError::Protocol(_) | PageError::Unresponsive) => {}
-            Err(fault) => return Err(fault),
+            Err(error) => return Err(error),
         }
     }
     Ok(work)
 }
 
 /// What the step set going that has not finished, without waiting for it.
-pub fn glance(page: &Page) -> Option<String> {
-    page.with_state(|world| world.unfinished())
+pub fn unfinished(page: &Page) -> Option<String> {
+    page.with_state(|state| state.unfinished())
 }
 
 /// What an earlier step left unfinished. An unanswered call may be a long poll, so it counts only if the page says so.
@@ -100,7 +107,7 @@ pub fn still_loading(page: &Page) -> Option<String> {
     if tab.loading.contains_key(&tab.target) {
         return Some("the page to load".to_owned());
     }
-    let url = page.with_state(|world| world.network.lingering().map(str::to_owned))?;
+    let url = page.with_state(|state| state.network.lingering().map(str::to_owned))?;
     page.run::<bool>("showsLoading", ())
         .ok()?
         .then(|| format!("a request to {url}"))

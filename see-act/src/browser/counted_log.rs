@@ -6,11 +6,11 @@ use std::hash::Hash;
 /// How far back a repeat is folded as it arrives. The rest are folded when the list is read.
 const RECENT: usize = 32;
 
-pub struct Tally<T, const MOST: usize> {
+pub struct CountedLog<T, const MOST: usize> {
     entries: VecDeque<(T, u32)>,
 }
 
-impl<T, const MOST: usize> Default for Tally<T, MOST> {
+impl<T, const MOST: usize> Default for CountedLog<T, MOST> {
     fn default() -> Self {
         Self {
             entries: VecDeque::new(),
@@ -18,7 +18,7 @@ impl<T, const MOST: usize> Default for Tally<T, MOST> {
     }
 }
 
-impl<T: Clone + Eq + Hash, const MOST: usize> Tally<T, MOST> {
+impl<T: Clone + Eq + Hash, const MOST: usize> CountedLog<T, MOST> {
     pub fn add(&mut self, entry: T) {
         if let Some((_, count)) = self
             .entries
@@ -66,11 +66,11 @@ mod tests {
 
     #[test]
     fn the_newest_are_kept_and_repeats_are_counted_however_far_apart() {
-        let mut tally = Tally::<u32, 100>::default();
+        let mut counted_log = CountedLog::<u32, 100>::default();
         (0..150)
             .chain([60, 149, 149])
-            .for_each(|entry| tally.add(entry));
-        let folded = tally.folded();
+            .for_each(|entry| counted_log.add(entry));
+        let folded = counted_log.folded();
         assert_eq!(
             (folded[0], folded[9], folded[98], folded.len()),
             ((51, 1), (60, 2), (149, 3), 99)

@@ -27,7 +27,7 @@ pub struct BrowserReply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
     /// What the action hit.
-    pub target: Option<Hit>,
+    pub target: Option<TargetElement>,
     /// How the page differs: `+` a line of the outline came, `-` one went, `~` something was altered.
     pub changes: Vec<String>,
     /// What had changed between the step before and this one's action.
@@ -88,7 +88,7 @@ pub enum State {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Hit {
+pub struct TargetElement {
     pub role: String,
     pub name: String,
     pub r#ref: String,
@@ -403,7 +403,7 @@ impl Display for BrowserReply {
     }
 }
 
-impl Display for Hit {
+impl Display for TargetElement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.name.is_empty() {
             f.write_str(&self.role)
