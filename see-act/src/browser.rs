@@ -8,6 +8,7 @@ mod headers;
 mod launch;
 mod network;
 mod routes;
+mod scripts;
 mod state;
 mod tabs;
 
@@ -22,7 +23,7 @@ use url::Url;
 
 pub use self::emulation::Emulation;
 pub use self::routes::{Routes, SCRATCH_PATH};
-pub use self::state::{BrowserState, JsContext};
+pub use self::state::BrowserState;
 pub use self::tabs::Tab;
 use crate::cdp::commands::CloseTarget;
 use crate::cdp::{Link, Outgoing, Transport};

@@ -15,6 +15,13 @@ pub use transport::Transport;
 /// Names the tab, frame or worker that a message is for.
 pub type SessionId = String;
 
+/// Where our script runs in one frame.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct JsContext {
+    pub session: SessionId,
+    pub context: i64,
+}
+
 pub trait Command: Serialize {
     const METHOD: &str;
     type Reply: DeserializeOwned;

@@ -2,31 +2,33 @@
 
 mod archive;
 mod brief;
-mod prepare;
 
 use std::time::Duration;
 
-use crew_evidence::record::{Intent, Step, Tool};
-use crew_evidence::secrets::MASK;
+use crew_evidence::record::Step;
 use crew_evidence::{Code, Context, Failure, Reply, Result, Secrets};
 use crew_process::daemon::{Address, Unanswered};
+use tracing::debug_span;
 
-use crate::DAEMON_MODE;
-use crate::Inspection;
-use crate::call::{Answer, Call};
+use self::archive::intent;
+use crate::call::Call;
+use crate::inputs::Inputs;
+use crate::plan::{FrameOrigin, Sensitive, Work};
 use crate::reply::BrowserReply;
 use crate::request::{Request, Widths};
 use crate::session::{Session, no_browser};
+use crate::step_result::{Capture, StepResult};
+use crate::{DAEMON_MODE, Inspection};
 
 /// Performs one request in the phase directory's own browser, and records it as a step.
 pub fn execute(request: Request, context: &Context) -> Reply<BrowserReply> {
     let run = || {
         let daemon = context.daemon("see-act")?;
-        if matches!(request, Request::Close) {
+        if request.closes() {
             return close(&daemon, context);
         }
-        let call = prepare::call(request, context, || daemon.is_listening())?;
-        take_step(call, context, |call| ask(&daemon, &call, context)).map(|(brief, _whole)| brief)
+        let call = Call::prepare(request, context, &|| daemon.is_listening())?;
+        record_step(call, context, |call| ask(&daemon, call, context)).map(|(brief, _whole)| brief)
     };
     run().unwrap_or_else(Reply::from)
 }
@@ -34,13 +36,13 @@ pub fn execute(request: Request, context: &Context) -> Reply<BrowserReply> {
 impl Request {
     /// Refuses what would be refused as bad input if it were the first request to a browser.
     pub fn check(&self, context: &Context) -> Result<()> {
-        prepare::call(self.clone(), context, || false).map(drop)
+        Call::prepare(self.clone(), context, &|| false).map(drop)
     }
 
     /// Learns the secrets that its own words give away.
     pub fn register_secrets(&self, secrets: &Secrets) {
         intent(self).register_secrets(secrets);
-        if let Self::Open(open) = self {
+        if let Some(Sensitive::Headers(open)) = self.plan().sensitive {
             for header in &open.preferences.header {
                 header.register_secrets(secrets);
             }
@@ -55,6 +57,32 @@ pub struct PrivateBrowser {
 }
 
 impl PrivateBrowser {
+    /// Acts and reads, and writes nothing: no record, no frame, no file of the user's.
+    ///
+    /// `context` gives the environment, the secrets and the policy. `state FILE` is refused, since it would write.
+    pub fn step(&mut self, action: Request, capture: Capture, context: &Context) -> StepResult {
+        if action.closes() {
+            self.session.begin_afresh();
+            return StepResult::default();
+        }
+        if action.plan().storage_file.is_some() {
+            let error = "a step that is not recorded cannot save the state to a file";
+            return Code::BadInput
+                .because(error, "Run it as a recorded step.")
+                .into();
+        }
+        let _span = debug_span!("step", recorded = false).entered();
+        match Call::prepare(action, context, &|| true) {
+            Ok(call) => {
+                call.request.register_secrets(context.secrets());
+                drive(&call, context, |call| {
+                    self.session.perform(call, capture, context.cancel())
+                })
+            }
+            Err(failure) => failure.into(),
+        }
+    }
+
     /// As [`execute`].
     pub fn execute(&mut self, request: Request, context: &Context) -> Reply<BrowserReply> {
         self.perform(request, context)
@@ -75,13 +103,13 @@ impl PrivateBrowser {
         request: Request,
         context: &Context,
     ) -> Result<(Reply<BrowserReply>, Option<BrowserReply>)> {
-        if matches!(request, Request::Close) {
+        if request.closes() {
             self.session.begin_afresh();
             return Ok((Reply::new(None, None, None), None));
         }
-        let call = prepare::call(request, context, || true)?;
-        let (brief, whole) = take_step(call, context, |call| {
-            self.session.perform(call, context.cancel())
+        let call = Call::prepare(request, context, &|| true)?;
+        let (brief, whole) = record_step(call, context, |call| {
+            self.session.perform(call, Capture::FRAME, context.cancel())
         })?;
         Ok((brief, Some(whole)))
     }
@@ -93,8 +121,10 @@ impl PrivateBrowser {
         ignored: &[String],
         explains: bool,
     ) {
-        let watch = self.session.watch.get_or_insert_default();
-        (watch.widths, watch.ignored, watch.explains) = (widths, ignored.to_vec(), explains);
+        let auto_inspect = self.session.auto_inspect.get_or_insert_default();
+        auto_inspect.widths = widths;
+        auto_inspect.ignored = ignored.to_vec();
+        auto_inspect.explains = explains;
     }
 
     /// The page's layout after `pause`. Set against the last step's, it shows what changes by itself. It is no step.
@@ -108,54 +138,45 @@ impl PrivateBrowser {
     }
 }
 
-fn take_step(
+/// Takes a step's number, has it performed, and archives the result. Returns the short reply and the whole one.
+fn record_step(
     call: Call,
     context: &Context,
-    perform: impl FnOnce(Call) -> Answer,
+    perform: impl FnOnce(&Call) -> StepResult,
 ) -> Result<(Reply<BrowserReply>, BrowserReply)> {
-    let request = call.request.clone();
+    let request = &call.request;
     request.register_secrets(context.secrets());
-    let step = Step::begin(context.location(), &intent(&guarded(request.clone())))?;
-    let answer = match &request {
+    let step = Step::begin(
+        context.location(),
+        &intent(&request.with_sensitive_masked()),
+    )?;
+    let _span = debug_span!("step", number = step.id().step, verb = %step.id().action).entered();
+    let result = drive(&call, context, perform);
+    archive::finish(step, request, result, context)
+}
+
+/// Has a call performed, and learns the secrets that the page gave away.
+fn drive(call: &Call, context: &Context, perform: impl FnOnce(&Call) -> StepResult) -> StepResult {
+    let result = if call.request.plan().origin == FrameOrigin::Derived {
         // Exhibits must not disturb the page under test, nor be shown its cookies.
-        Request::Compose(_) => Session::default().perform(call, context.cancel()),
-        _ => perform(call),
+        Session::default().perform(call, Capture::FRAME, context.cancel())
+    } else {
+        perform(call)
     };
-    context.secrets().absorb(&answer.secrets);
-    archive::finish(step, &request, answer, context)
+    context.secrets().absorb(&result.secrets);
+    result
 }
 
-fn intent(request: &Request) -> Intent {
-    Intent::new(Tool::SeeAct, request.logged_as(), request)
-}
-
-/// Until the field is found, anything that is typed may be a password.
-fn guarded(mut request: Request) -> Request {
-    match &mut request {
-        Request::Type(typing) => typing.text = typing.text.as_ref().map(|_| MASK.to_owned()),
-        Request::Open(open) => {
-            open.preferences
-                .header
-                .iter_mut()
-                .filter(|header| header.is_credential())
-                .for_each(|header| header.value = MASK.to_owned());
-        }
-        _ => {}
-    }
-    request
-}
-
-fn ask(daemon: &Address, call: &Call, context: &Context) -> Answer {
+fn ask(daemon: &Address, call: &Call, context: &Context) -> StepResult {
     // It may wait its turn, then for its target, and then settle and take a frame.
     let timeout = call.request.time_limit() * 2 + Duration::from_secs(45);
-    if !matches!(call.request, Request::Open(_) | Request::Route(_)) {
-        return daemon
-            .call(call, timeout)
-            .unwrap_or_else(|why| lost(&why).into());
-    }
-    daemon
-        .start_and_call(context.env(), DAEMON_MODE, call, timeout)
-        .unwrap_or_else(|why| lost(&why).into())
+    let answered = match call.request.plan().work {
+        Work::Load(_) | Work::Route(_) => {
+            daemon.start_and_call(context.env(), DAEMON_MODE, call, timeout)
+        }
+        Work::Act(_) | Work::AnswerDialog(_) | Work::Close => daemon.call(call, timeout),
+    };
+    answered.unwrap_or_else(|why| lost(&why).into())
 }
 
 fn lost(why: &Unanswered) -> Failure {
@@ -171,29 +192,21 @@ fn lost(why: &Unanswered) -> Failure {
 fn close(daemon: &Address, context: &Context) -> Result<Reply<BrowserReply>> {
     let call = Call {
         request: Request::Close,
-        secret: None,
+        inputs: Inputs::default(),
         secrets: Secrets::default(),
-        files: Vec::new(),
-        opening: None,
     };
-    let note = match daemon.call::<Answer>(&call, Duration::from_secs(5)) {
-        Ok(Answer { failure: None, .. }) => "the browser is closed",
+    let note = match daemon.call::<StepResult>(&call, Duration::from_secs(5)) {
+        Ok(StepResult { failure: None, .. }) => "the browser is closed",
         Err(Unanswered::Absent) => "no browser was open",
         _ => {
             daemon.evict(DAEMON_MODE);
             "the browser did not answer, and was ended"
         }
     };
-    let notes = [note.to_owned()]
-        .into_iter()
-        .chain(
-            context
-                .location()
-                .note_saw()
-                .err()
-                .map(|failure| failure.error),
-        )
-        .collect();
+    let mut notes = vec![note.to_owned()];
+    if let Err(failure) = context.location().note_saw() {
+        notes.push(failure.error);
+    }
     Ok(Reply::new(
         None,
         Some(BrowserReply {

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use crew_evidence::Code;
 use crew_process::daemon::{self, Cancel, Service};
 
-use crate::call::{Answer, Call};
-use crate::request::Request;
+use crate::call::Call;
 use crate::session::Session;
+use crate::step_result::{Capture, StepResult};
 
 /// The hidden mode that a helper program must answer by calling [`serve_daemon`].
 pub const DAEMON_MODE: &str = "__see-act";
@@ -29,9 +29,9 @@ struct Daemon {
 
 impl Service for Daemon {
     type Call = Call;
-    type Answer = Answer;
+    type Answer = StepResult;
 
-    fn answer(&self, call: Call, cancel: &Cancel) -> Answer {
+    fn answer(&self, call: Call, cancel: &Cancel) -> StepResult {
         let deadline = Instant::now() + call.request.time_limit();
         let running = || self.running.lock().unwrap_or_else(PoisonError::into_inner);
         let mut session = loop {
@@ -44,15 +44,13 @@ impl Service for Daemon {
                         .because("another step is still using this browser", hint)
                         .into();
                 }
-                Err(TryLockError::WouldBlock) if matches!(call.request, Request::Close) => {
-                    running().set()
-                }
+                Err(TryLockError::WouldBlock) if call.request.closes() => running().set(),
                 Err(TryLockError::WouldBlock) => {}
             }
             thread::sleep(Duration::from_millis(5));
         };
         *running() = cancel.clone();
-        session.perform(call, cancel)
+        session.perform(&call, Capture::FRAME, cancel)
     }
 
     fn mask_log(answer: &Answer, lines: String) -> String {

@@ -1,6 +1,7 @@
 //! Drives Chromium one whole step at a time: act as a person could, settle, archive the evidence, say what happened.
 //!
 //! A request goes from `client`, which records it, over a socket to `session`, which owns the browser.
+//! `plan` decides all that depends on its verb. [`PrivateBrowser::step`] drives without recording.
 
 mod act;
 mod browser;
@@ -8,19 +9,26 @@ mod call;
 mod cdp;
 mod client;
 mod daemon;
+mod inputs;
 mod inspect;
 mod page;
 mod page_tree;
+mod plan;
 mod reply;
 pub mod request;
+mod screenshot;
 mod session;
 mod step;
+mod step_result;
+mod storage_state;
 
 pub use client::{PrivateBrowser, execute};
 pub use daemon::{DAEMON_MODE, serve_daemon};
 pub use reply::{BrowserReply, ConsoleEntry, RequestEntry, State};
 pub use request::{Request, RequestPattern, Viewport, Widths};
+pub use screenshot::Screenshot;
 pub use see_act_layout::{Inspection, Sighting, rule_names};
+pub use step_result::{Capture, Control, Fingerprint, StepResult};
 
 /// What tells one page of an app from another: its URL without a fragment, unless that is a route such as `#/settings`.
 pub fn page_of(url: &str) -> String {

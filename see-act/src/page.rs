@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 
 use crew_process::daemon::Cancel;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use tracing::debug;
 
 pub use self::error::{PageError, PageResult};
 pub use self::read::IFRAME_TIMEOUT;
-pub use self::script::{ISOLATED_SCRIPT, ISOLATED_WORLD, TIMERS_SCRIPT};
-use crate::browser::{BrowserState, JsContext, Tab};
-use crate::cdp::{Command, Link, Outgoing, PendingReply};
+
+use crate::browser::{BrowserState, Tab};
+use crate::cdp::{Command, JsContext, Link, Outgoing, PendingReply};
 
 /// A call that begins just before the deadline still gets this long, so that a time-out never looks like a hung page.
 const GRACE: Duration = Duration::from_secs(2);
@@ -125,9 +126,10 @@ impl<'a> Page<'a> {
             .into_iter()
             .map(|command| self.link.send_any(&command))
             .collect();
-        pending_replies
-            .into_iter()
-            .try_for_each(|pending| self.reply(pending).map(drop))
+        for pending in pending_replies {
+            self.reply(pending)?;
+        }
+        Ok(())
     }
 
     /// Sends a command whose reply is awaited later, with [`Page::reply`].
@@ -214,17 +216,40 @@ impl<'a> Page<'a> {
 
     /// The one retry loop. It tries again at each change of the page, until the deadline turns "not yet" into "no".
     pub fn retry<T>(&self, mut attempt: impl FnMut(&Page<'a>) -> PageResult<T>) -> PageResult<T> {
+        let mut attempts = 0_u32;
         loop {
+            attempts += 1;
             let page = self.current();
-            let error = match attempt(&page) {
-                Err(PageError::TabClosed) if self.current().tab().is_ok() => continue,
-                Err(error @ (PageError::NotYet(_) | PageError::Protocol(_))) => error,
-                done => return done,
-            };
-            if Instant::now() >= self.deadline {
-                return Err(error);
+            match attempt(&page) {
+                Ok(done) => {
+                    if attempts > 1 {
+                        debug!(attempts, "retrying ended: it succeeded");
+                    }
+                    return Ok(done);
+                }
+                Err(PageError::TabClosed) if self.current().tab().is_ok() => {}
+                Err(PageError::NotYet(_) | PageError::Protocol(_))
+                    if Instant::now() < self.deadline =>
+                {
+                    page.pause(100)?
+                }
+                Err(error @ (PageError::NotYet(_) | PageError::Protocol(_))) => {
+                    debug!(
+                        attempts,
+                        last = error.label(),
+                        "retrying ended: the deadline passed"
+                    );
+                    return Err(error);
+                }
+                Err(error) => {
+                    debug!(
+                        attempts,
+                        error = error.label(),
+                        "retrying ended: waiting cannot help"
+                    );
+                    return Err(error);
+                }
             }
-            page.pause(100)?;
         }
     }
 

@@ -6,8 +6,6 @@ mod target;
 mod values;
 mod verbs;
 
-use crew_evidence::argument::Seconds;
-use crew_evidence::record::Action;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -145,92 +143,11 @@ impl Request {
         else {
             return None;
         };
-        Some(match named {
-            Viewports::One(viewport) => vec![*viewport],
-            Viewports::Both => vec![Viewport::Desktop, Viewport::Mobile],
-        })
+        Some(named.list())
     }
 
     /// Whether it would drive a browser that someone else started.
     pub fn connects(&self) -> bool {
         matches!(self, Self::Open(open) if open.connect.is_some())
-    }
-
-    /// What an acting verb must bring about.
-    pub fn expectations(&self) -> Option<&Expectations> {
-        match self {
-            Self::Open(open) => Some(&open.then),
-            Self::Click(Click { then, .. })
-            | Self::Type(Type { then, .. })
-            | Self::Press(Press { then, .. })
-            | Self::Select(Select { then, .. })
-            | Self::Hover(Hover { then, .. })
-            | Self::Drag(Drag { then, .. })
-            | Self::Scroll(Scroll { then, .. })
-            | Self::Dialog(Dialog { then, .. })
-            | Self::Tab(Tab { then, .. })
-            | Self::Wait(Wait { then, .. })
-            | Self::Viewport(SetViewport { then, .. })
-            | Self::Eval(Eval { then, .. })
-            | Self::Back(then)
-            | Self::Forward(then)
-            | Self::Reload(then) => Some(then),
-            _ => None,
-        }
-    }
-
-    pub fn time_limit(&self) -> std::time::Duration {
-        let given = match self {
-            Self::Inspect(inspect) => return inspect.time_limit(),
-            Self::Aria(Aria { limit, .. })
-            | Self::Shot(Shot { limit, .. })
-            | Self::Compose(Compose { limit, .. }) => limit.timeout,
-            _ => self.expectations().and_then(|then| then.limit.timeout),
-        };
-        Seconds::or(given, 10)
-    }
-
-    pub fn logged_as(&self) -> Action {
-        match self {
-            Self::Click(_) | Self::Hover(_) | Self::Drag(_) | Self::Dialog(_) | Self::Tab(_) => {
-                Action::Click
-            }
-            Self::Back(_) | Self::Forward(_) | Self::Reload(_) => Action::Click,
-            Self::Type(_) | Self::Press(_) | Self::Select(_) => Action::Type,
-            Self::Open(_)
-            | Self::Shot(_)
-            | Self::Inspect(_)
-            | Self::Wait(_)
-            | Self::Viewport(_) => Action::Shot,
-            Self::Scroll(_) => Action::Scroll,
-            Self::Compose(_) => Action::Compose,
-            _ => Action::Aria,
-        }
-    }
-
-    /// The targets, each with the words that narrow it, in the order in which they are acted on.
-    pub fn targets_mut(&mut self) -> Vec<(&mut Target, Option<&mut Option<String>>)> {
-        let (target, near) = match self {
-            Self::Drag(drag) => {
-                return vec![
-                    (&mut drag.target, Some(&mut drag.near.words)),
-                    (&mut drag.onto, None),
-                ];
-            }
-            Self::Type(Type { target, near, .. })
-            | Self::Select(Select { target, near, .. })
-            | Self::Hover(Hover { target, near, .. }) => (Some(target), near),
-            Self::Click(Click { target, near, .. })
-            | Self::Aria(Aria { target, near, .. })
-            | Self::Shot(Shot { target, near, .. })
-            | Self::Scroll(Scroll {
-                to: target, near, ..
-            }) => (target.as_mut(), near),
-            _ => return Vec::new(),
-        };
-        target
-            .map(|target| (target, Some(&mut near.words)))
-            .into_iter()
-            .collect()
     }
 }

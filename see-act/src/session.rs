@@ -3,20 +3,22 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use crew_evidence::Secrets;
-use crew_evidence::{Code, Failure, Result};
+use crew_evidence::{Code, Failure, Result, Secrets};
 use crew_process::daemon::Cancel;
 use serve_artifact::{Server, Site};
 use url::Url;
 
-use crate::act::{self, Acting};
+use crate::act::{ActionResult, StepContext, navigate, tabs};
 use crate::browser::{Browser, BrowserChoice, BrowserState, Routes};
-use crate::call::{Answer, Call, Destination, Opening};
+use crate::call::Call;
 use crate::cdp::commands::*;
 use crate::cdp::{Outgoing, Transport};
+use crate::inputs::{Destination, Opening};
 use crate::page::{Page, PageError, PageResult};
+use crate::plan::{Plan, Work};
 use crate::request::{Open, Request, Route};
-use crate::step::{AutoInspect, PreviousStep};
+use crate::step::{AutoInspect, PreviousStep, Step};
+use crate::step_result::{Capture, StepResult};
 use crate::{Inspection, inspect};
 
 /// However short the step's own limit, a busy machine gets this long to start a browser.
@@ -33,8 +35,8 @@ pub struct Session {
     has_context: bool,
     routes: Routes,
     secrets: Secrets,
-    pub watch: Option<AutoInspect>,
-    memory: PreviousStep,
+    pub auto_inspect: Option<AutoInspect>,
+    previous: PreviousStep,
     /// A folder keeps its port, and so its origin and storage, for as long as the session lasts.
     served: Vec<(PathBuf, Server)>,
     /// Lets a test come between us and the browser.
@@ -48,9 +50,12 @@ impl Session {
 
     /// Keeps only the browser's process, and the secrets that pages may yet show.
     pub fn begin_afresh(&mut self) {
-        (self.routes, self.memory, self.has_context) = Default::default();
+        self.routes = Routes::default();
+        self.previous = PreviousStep::default();
+        self.has_context = false;
         let Some(browser) = &self.browser else { return };
-        let (cancel, secrets) = (Cancel::default(), self.secrets.clone());
+        let cancel = Cancel::default();
+        let secrets = self.secrets.clone();
         let page = Page::new(&browser.link, &cancel, Instant::now() + TIME_TO_START);
         let disposed = page.with_state(|state| state.context.clone()).map(|id| {
             page.call_browser(&DisposeBrowserContext {
@@ -64,7 +69,8 @@ impl Session {
         }
     }
 
-    pub fn perform(&mut self, call: Call, cancel: &Cancel) -> Answer {
+    /// Takes one step. It writes nothing but what the browser keeps in its own folder.
+    pub fn perform(&mut self, call: &Call, capture: Capture, cancel: &Cancel) -> StepResult {
         self.secrets.absorb(&call.secrets);
         let secrets = self.secrets.clone();
         let leaves_downloads = call.request.connects()
@@ -72,69 +78,69 @@ impl Session {
                 .browser
                 .as_ref()
                 .is_some_and(|browser| !browser.is_own());
-        Answer {
+        let result = self
+            .do_work(call, capture, cancel)
+            .unwrap_or_else(StepResult::from);
+        StepResult {
             secrets,
             leaves_downloads,
-            ..self.answer(call, cancel)
+            ..result
         }
     }
 
-    fn answer(&mut self, call: Call, cancel: &Cancel) -> Answer {
-        let Call {
-            request,
-            secret,
-            files,
-            opening,
-            ..
-        } = call;
-        let url = match (&request, &opening) {
-            (Request::Close, _) => {
+    fn do_work(&mut self, call: &Call, capture: Capture, cancel: &Cancel) -> Result<StepResult> {
+        let plan = call.request.plan();
+        match &plan.work {
+            Work::Close => {
                 *self = Self::default();
-                return Answer::default();
+                Ok(StepResult::default())
             }
-            (Request::Route(route), _) => return self.route(&request, route),
-            (Request::Open(open), Some(opening)) => {
-                self.prepare_to_open(open, opening, cancel).map(Some)
+            Work::Route(route) => Ok(self.route(&call.request, route)),
+            Work::Load(open) => {
+                let opening = call.inputs.opening.as_ref().ok_or_else(no_browser)?;
+                let url = tracing::debug_span!("prepare_browser")
+                    .in_scope(|| self.prepare_to_open(open, opening, cancel))?;
+                self.step(call, &plan, capture, cancel, |step| {
+                    navigate::load(step, &url)
+                })
             }
-            (_, Some(opening)) => self
-                .prepare_to_open(&Open::default(), opening, cancel)
-                .map(Some),
-            _ => Ok(None),
-        };
-        let (url, browser) = match (url, &self.browser) {
-            (Err(failure), _) => return failure.into(),
-            (_, None) => return no_browser().into(),
-            (Ok(url), Some(browser)) => (url, browser),
-        };
-        let page = Page::new(&browser.link, cancel, Instant::now() + request.time_limit());
-        let is_blocked = page.with_state(|state| state.tabs.with_dialog().is_some())
-            && !matches!(request, Request::Dialog(_));
-        // The step that answers a dialog goes on with what the step that opened it set going.
-        if !is_blocked && !matches!(request, Request::Dialog(_)) {
-            page.with_state(BrowserState::begin_step);
+            Work::Act(act) | Work::AnswerDialog(act) => {
+                self.step(call, &plan, capture, cancel, act)
+            }
         }
-        let mut step = Acting::new(page, &request, &self.secrets);
-        let acted = match (&request, url) {
-            _ if is_blocked => return step.refuse_for_dialog(),
-            (_, Some(url)) => opening
-                .and_then(|opening| opening.state)
-                .map_or(Ok(()), |state| step.restore_state(state, &url))
-                .and_then(|()| step.navigate(&url)),
-            (Request::State(state), _) if state.clear => step.clear_state(),
-            (Request::State(_), _) => step.save_state(),
-            (Request::Clipboard, _) => step.read_clipboard(),
-            _ => step.act(secret.as_deref(), files),
+    }
+
+    fn step(
+        &mut self,
+        call: &Call,
+        plan: &Plan,
+        capture: Capture,
+        cancel: &Cancel,
+        act: impl FnOnce(&StepContext) -> PageResult<ActionResult>,
+    ) -> Result<StepResult> {
+        let browser = self.browser.as_ref().ok_or_else(no_browser)?;
+        let page = Page::new(&browser.link, cancel, Instant::now() + plan.time_limit);
+        let step = Step {
+            context: StepContext::new(page, &self.secrets, &call.inputs, &plan.expectations),
+            request: &call.request,
+            plan,
+            capture,
+            downloads: &browser.downloads(),
         };
-        let answer = step.conclude(
-            acted,
-            &mut self.memory,
-            self.watch.as_mut(),
-            &browser.downloads(),
-        );
+        if !matches!(plan.work, Work::AnswerDialog(_)) {
+            if browser
+                .link
+                .with(|state| state.tabs.with_dialog().is_some())
+            {
+                return Ok(step.refuse_for_dialog());
+            }
+            browser.link.with(BrowserState::begin_step);
+        }
+        let result = step.run(act, &mut self.previous, self.auto_inspect.as_mut());
         if browser.link.with(|state| state.is_closed) {
             self.browser = None;
         }
-        answer
+        Ok(result)
     }
 
     /// How the page stands a moment from now.
@@ -163,26 +169,21 @@ impl Session {
         }
     }
 
-    fn route(&mut self, request: &Request, route: &Route) -> Answer {
+    fn route(&mut self, request: &Request, route: &Route) -> StepResult {
         self.routes.apply(route);
         self.apply_routes();
-        let mut answer = Answer {
+        let mut result = StepResult {
             masked: Some(request.clone()),
             replay: Some(request.clone()),
-            ..Answer::default()
+            ..StepResult::default()
         };
-        answer.observed.notes = self
-            .routes
-            .describe()
-            .into_iter()
-            .map(|route| format!("faking {route}"))
-            .collect();
-        answer.observed.notes.extend(
-            self.routes
-                .is_empty()
-                .then(|| "nothing is faked".to_owned()),
-        );
-        answer
+        for route in self.routes.describe() {
+            result.reply.notes.push(format!("faking {route}"));
+        }
+        if self.routes.is_empty() {
+            result.reply.notes.push("nothing is faked".to_owned());
+        }
+        result
     }
 
     /// Gets a browser and a tab that answer, replacing either if need be. Returns the URL to load.
@@ -273,7 +274,8 @@ impl Session {
     }
 
     fn start(&mut self, choice: BrowserChoice, opening: &Opening) -> Result<Browser> {
-        (self.memory, self.has_context) = Default::default();
+        self.previous = PreviousStep::default();
+        self.has_context = false;
         let state = BrowserState::new(self.secrets.clone(), self.routes.clone());
         Browser::start(choice, &opening.env, state, |transport| match &self.adapt {
             Some(adapt) => adapt(transport),
@@ -292,19 +294,20 @@ impl Session {
         let former = page.with_state(|state| state.emulation.clone());
         page.with_state(|state| state.emulation.update(open.viewport, &open.preferences));
         let page = match page.tab() {
-            Ok(_) if act::is_responsive(page) => page.clone(),
-            Ok(hung) => act::close_tab(page, &hung).and_then(|()| act::fresh_tab(page))?,
-            Err(_) => act::fresh_tab(page)?,
+            Ok(_) if tabs::is_responsive(page) => page.clone(),
+            Ok(hung) => tabs::close_tab(page, &hung).and_then(|()| tabs::fresh_tab(page))?,
+            Err(_) => tabs::fresh_tab(page)?,
         };
         let emulation = page.with_state(|state| state.emulation.clone());
         // Waiting for these also lets a new tab finish its blank page, whose events would be taken for the next one's.
         // Chromium takes an unknown zone without a word once another tab has set one.
-        let zone = open
-            .preferences
-            .timezone
-            .iter()
-            .try_for_each(|zone| page.run::<String>("timezoneNamed", (zone,)).map(drop));
-        if let Err(error) = zone.and_then(|()| page.call_all(emulation.user(&page.session))) {
+        let apply = || {
+            if let Some(zone) = &open.preferences.timezone {
+                page.run::<String>("timezoneNamed", (zone,))?;
+            }
+            page.call_all(emulation.user(&page.session))
+        };
+        if let Err(error) = apply() {
             page.with_state(|state| state.emulation = former);
             return Err(match error {
                 PageError::Protocol(why) => Code::Refused
@@ -316,7 +319,7 @@ impl Session {
                 other => other,
             });
         }
-        act::set_viewport(&page, emulation.viewport)
+        tabs::set_viewport(&page, emulation.viewport)
     }
 
     fn url_of(&mut self, opening: &Opening) -> Result<String> {
@@ -367,14 +370,18 @@ impl Session {
 /// In a browser of our own, tabs live in a context that keeps nothing on disk. In another's, they share its sign-ins.
 fn new_context(browser: &Browser, page: &Page) -> PageResult<()> {
     let version = browser.link.send(None, &GetVersion {});
-    let context = browser
-        .is_own()
-        .then(|| page.call_browser(&CreateBrowserContext {}))
-        .transpose()?
-        .map(|made| made.browser_context_id);
+    let context = if browser.is_own() {
+        Some(
+            page.call_browser(&CreateBrowserContext {})?
+                .browser_context_id,
+        )
+    } else {
+        None
+    };
     let user_agent = page.browser_reply(version)?.user_agent;
     page.with_state(|state| {
-        (state.context, state.emulation.user_agent) = (context.clone(), user_agent)
+        state.context = context.clone();
+        state.emulation.user_agent = user_agent;
     });
     // The setting holds for a whole profile, so a person's browser goes on saving where it always does.
     let behavior = if browser.is_own() {

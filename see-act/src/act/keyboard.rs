@@ -1,11 +1,12 @@
 //! Real key events, as a US keyboard makes them.
 
+use std::time::Duration;
+
 use crew_evidence::key::{Chord, Key};
 
-use super::Acting;
+use super::{ActionResult, StepContext};
 use crate::cdp::commands::{InsertText, KeyEvent};
 use crate::page::{Page, PageResult};
-use crate::request::Press;
 
 /// Of a longer text only the end is typed key by key; the rest arrives as a paste does.
 const MOST_KEYS: usize = 500;
@@ -32,21 +33,22 @@ const CTRL: u8 = 2;
 const META: u8 = 4;
 const SHIFT: u8 = 8;
 
-impl Acting<'_> {
-    pub(super) fn press(&mut self, keys: &Press) -> PageResult<()> {
-        self.look_before()?;
-        keys.keys
-            .iter()
-            .try_for_each(|chord| press(&self.page, *chord))?;
-        if let Ok(Some(focused)) = self
-            .page
-            .within(std::time::Duration::ZERO)
-            .run::<Option<String>>("focusInWords", ())
-        {
-            self.note(format!("the focus is on {focused}"));
+pub fn press_keys(step: &StepContext, keys: &[Chord]) -> PageResult<ActionResult> {
+    let page = step.page();
+    let baseline = step.read_and_begin(&page)?;
+    for chord in keys {
+        if let Err(error) = press(&page, *chord) {
+            return Ok(ActionResult::input(baseline, Err(error)));
         }
-        Ok(())
     }
+    let result = ActionResult::input(baseline, Ok(()));
+    let focus = page
+        .within(Duration::ZERO)
+        .run::<Option<String>>("focusInWords", ());
+    Ok(match focus {
+        Ok(Some(focused)) => result.with_note(format!("the focus is on {focused}")),
+        Ok(None) | Err(_) => result,
+    })
 }
 
 pub fn press(page: &Page, chord: Chord) -> PageResult<()> {
@@ -58,7 +60,8 @@ pub fn press(page: &Page, chord: Chord) -> PageResult<()> {
     ];
     let held: Vec<_> = held.into_iter().filter(|(is_held, ..)| *is_held).collect();
     let modifier = |kind, modifiers, name: &str, windows_virtual_key_code| {
-        let (key, code) = (name.to_owned(), format!("{name}Left"));
+        let key = name.to_owned();
+        let code = format!("{name}Left");
         page.call(&KeyEvent {
             r#type: kind,
             modifiers,
@@ -97,16 +100,19 @@ pub fn type_text(page: &Page, text: &str) -> PageResult<()> {
             text: pasted.to_owned(),
         })?;
     }
-    typed.chars().try_for_each(|character| match character {
-        '\n' => press(page, Key::Enter.into()),
-        // The Tab key would leave the field.
-        _ if character.is_control() => page
-            .call(&InsertText {
+    for character in typed.chars() {
+        if character == '\n' {
+            press(page, Key::Enter.into())?;
+        } else if character.is_control() {
+            // The Tab key would leave the field.
+            page.call(&InsertText {
                 text: character.to_string(),
-            })
-            .map(drop),
-        _ => press(page, Key::Char(character).into()),
-    })
+            })?;
+        } else {
+            press(page, Key::Char(character).into())?;
+        }
+    }
+    Ok(())
 }
 
 /// The event of a key going down.
@@ -118,7 +124,9 @@ fn event(chord: Chord, mut modifiers: u8) -> KeyEvent {
             // `Ctrl+A` names the key, not the capital.
             let is_shifted =
                 chord.shift || (character != plain && !(is_shortcut && character.is_alphabetic()));
-            modifiers |= if is_shifted { SHIFT } else { 0 };
+            if is_shifted {
+                modifiers |= SHIFT;
+            }
             let made = if is_shifted { shifted } else { plain }.to_string();
             (made.clone(), code, number, Some(made))
         }
@@ -148,7 +156,15 @@ fn event(chord: Chord, mut modifiers: u8) -> KeyEvent {
 }
 
 fn key_of(character: char) -> (char, char, String, u32) {
-    let upper = character.to_ascii_uppercase();
+    if character.is_ascii_alphabetic() {
+        let upper = character.to_ascii_uppercase();
+        return (
+            character.to_ascii_lowercase(),
+            upper,
+            format!("Key{upper}"),
+            upper.into(),
+        );
+    }
     let digit = ('0'..='9')
         .zip(SHIFTED_DIGITS.chars())
         .find(|(plain, shifted)| [*plain, *shifted].contains(&character));
@@ -156,12 +172,6 @@ fn key_of(character: char) -> (char, char, String, u32) {
         .iter()
         .find(|(plain, shifted, ..)| [*plain, *shifted].contains(&character));
     match (digit, mark) {
-        _ if character.is_ascii_alphabetic() => (
-            character.to_ascii_lowercase(),
-            upper,
-            format!("Key{upper}"),
-            upper.into(),
-        ),
         (Some((plain, shifted)), _) => (plain, shifted, format!("Digit{plain}"), plain.into()),
         (_, Some((plain, shifted, code, number))) => {
             (*plain, *shifted, (*code).to_owned(), *number)

@@ -1,18 +1,18 @@
 //! From a target to a point that a person could press, or to the reason why they could not.
 
-use crew_evidence::Secrets;
-use crew_evidence::{Code, Failure};
+use crew_evidence::{Code, Failure, Secrets};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use tracing::debug_span;
 
-use super::Acting;
+use super::{FoundTarget, StepContext};
 use crate::cdp::commands::Point;
 use crate::page::{Page, PageError, PageResult};
 use crate::page_tree::{Flag, Tree, Wanted};
 use crate::reply::TargetElement;
 use crate::request::Target;
 
-/// Of a long run of twins, so many at each end are tried. A dialog's own comes last.
+/// Of a long run of equal matches, so many at each end are tried. A dialog's own comes last.
 const DUPLICATES_TRIED: usize = 15;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -27,7 +27,9 @@ pub enum Purpose {
 }
 
 /// A target that was found and can be reached.
-pub struct Aimed {
+pub struct Aimed<'a> {
+    /// The tab that it is in.
+    pub page: Page<'a>,
     pub tree: Tree,
     pub node: usize,
     /// In the main frame's layout viewport.
@@ -36,7 +38,11 @@ pub struct Aimed {
     pub own_point: Point,
 }
 
-impl Aimed {
+impl Aimed<'_> {
+    pub fn identify(&self, secrets: &Secrets) -> PageResult<FoundTarget> {
+        identify(&self.page, &self.tree, self.node, secrets)
+    }
+
     /// Calls a page function with the element's number and one more argument.
     pub fn run<T: serde::de::DeserializeOwned>(
         &self,
@@ -68,103 +74,112 @@ struct Search<'a> {
     secrets: &'a Secrets,
 }
 
-impl Acting<'_> {
-    /// Finds a target, brings it into view and checks that it can be seen and hit, trying until the deadline.
-    pub fn locate(
-        &mut self,
-        target: &Target,
-        near: Option<&str>,
-        purpose: Purpose,
-    ) -> PageResult<Aimed> {
-        self.locate_and(target, near, purpose, |_, _| Ok(()))
-    }
+/// Finds a target, brings it into view and checks that it can be seen and hit, trying until the deadline.
+pub fn aim<'a>(
+    step: &StepContext<'a>,
+    target: &Target,
+    near: Option<&str>,
+    purpose: Purpose,
+) -> PageResult<Aimed<'a>> {
+    aim_and(step, target, near, purpose, |_| Ok(()))
+}
 
-    /// The same, with one more thing that must succeed on the same try.
-    pub fn locate_and(
-        &mut self,
-        target: &Target,
-        near: Option<&str>,
-        purpose: Purpose,
-        then: impl Fn(&Page, &mut Aimed) -> PageResult<()>,
-    ) -> PageResult<Aimed> {
-        let search = Search {
-            target,
-            near,
-            purpose,
-            secrets: self.secrets,
+/// The same, with one more thing that must succeed on the same try.
+pub fn aim_and<'a>(
+    step: &StepContext<'a>,
+    target: &Target,
+    near: Option<&str>,
+    purpose: Purpose,
+    then: impl Fn(&mut Aimed) -> PageResult<()>,
+) -> PageResult<Aimed<'a>> {
+    let _span = debug_span!("locate").entered();
+    let search = Search {
+        target,
+        near,
+        purpose,
+        secrets: step.secrets,
+    };
+    let found = step.page().retry(|page| {
+        let tree = page.read()?;
+        let node = search.choose(page, &tree)?;
+        let (own_point, point) = search.aim(page, &tree, node, false)?;
+        let mut aimed = Aimed {
+            page: page.clone(),
+            tree,
+            node,
+            point,
+            own_point,
         };
-        let found = self.page.retry(|page| {
-            let tree = page.read()?;
-            let node = search.choose(page, &tree)?;
-            let (own_point, point) = search.aim(page, &tree, node, false)?;
-            let mut aimed = Aimed {
-                tree,
-                node,
-                point,
-                own_point,
-            };
-            then(page, &mut aimed).map(|()| aimed)
-        });
-        self.page = self.page.current();
-        let aimed = found.map_err(|error| match error {
-            PageError::NotYet(failure) if failure.code == Code::TargetMissing => {
-                search.explain_missing(&self.page).unwrap_or(failure).into()
-            }
-            other => other,
-        })?;
-        self.report_hit(&aimed.tree, aimed.node)?;
+        then(&mut aimed)?;
         Ok(aimed)
+    });
+    match found {
+        Err(PageError::NotYet(failure)) if failure.code == Code::TargetMissing => Err(search
+            .explain_missing(&step.page())
+            .unwrap_or(failure)
+            .into()),
+        other => other,
     }
+}
 
-    /// Finds a target that is only to be read, wherever it is.
-    pub fn locate_to_read(
-        &mut self,
-        target: &Target,
-        near: Option<&str>,
-    ) -> PageResult<(Tree, usize)> {
-        let search = Search {
-            target,
-            near,
-            purpose: Purpose::See,
-            secrets: self.secrets,
-        };
-        let found = self.page.retry(|page| {
-            page.read()
-                .and_then(|tree| Ok((search.choose(page, &tree)?, tree)))
-        });
-        let (node, tree) = found.map_err(|error| match error {
-            PageError::NotYet(failure) => {
-                search.explain_missing(&self.page).unwrap_or(failure).into()
-            }
-            other => other,
-        })?;
-        self.report_hit(&tree, node).map(|()| (tree, node))
+/// Finds a target that is only to be read, wherever it is.
+pub fn to_read(
+    step: &StepContext,
+    target: &Target,
+    near: Option<&str>,
+) -> PageResult<(Tree, usize)> {
+    let _span = debug_span!("locate").entered();
+    let search = Search {
+        target,
+        near,
+        purpose: Purpose::See,
+        secrets: step.secrets,
+    };
+    let found = step.page().retry(|page| {
+        let tree = page.read()?;
+        let node = search.choose(page, &tree)?;
+        Ok((tree, node))
+    });
+    match found {
+        Err(PageError::NotYet(failure)) => Err(search
+            .explain_missing(&step.page())
+            .unwrap_or(failure)
+            .into()),
+        other => other,
     }
+}
 
-    pub(super) fn report_hit(&mut self, tree: &Tree, node: usize) -> PageResult<()> {
-        let number = tree.row(node).number;
-        let (target, near) = match tree.unique_target(node) {
-            Some(sole) => sole,
-            None => (
-                Target::Css(
-                    self.page
-                        .run_in(tree.context(node), "selectorAt", (number,))?,
-                ),
-                None,
-            ),
-        };
-        let (role, name) = tree.role_and_name(node, self.secrets);
-        let hit = TargetElement {
-            role: role.to_owned(),
-            name,
-            r#ref: format!("e{number}"),
-            target: target.to_string(),
-            r#in: near.clone(),
-        };
-        self.answer.observed.target.get_or_insert(hit);
-        self.lasting_targets.push((target, near));
-        Ok(())
-    }
+/// Names a node for the reply, and finds a target that means it in another run.
+pub fn identify(
+    page: &Page,
+    tree: &Tree,
+    node: usize,
+    secrets: &Secrets,
+) -> PageResult<FoundTarget> {
+    let (lasting, near) = match tree.unique_target(node) {
+        Some(unique) => unique,
+        None => (selector(page, tree, node)?, None),
+    };
+    let (role, name) = tree.role_and_name(node, secrets);
+    let element = TargetElement {
+        role: role.to_owned(),
+        name,
+        r#ref: format!("e{}", tree.row(node).number),
+        target: lasting.to_string(),
+        r#in: near.clone(),
+    };
+    Ok(FoundTarget {
+        element,
+        lasting,
+        near,
+    })
+}
+
+/// A target for a node that no words tell apart.
+pub fn selector(page: &Page, tree: &Tree, node: usize) -> PageResult<Target> {
+    let number = tree.row(node).number;
+    page.run_in(tree.context(node), "selectorAt", (number,))
+        .map(Target::Css)
 }
 
 impl Search<'_> {
@@ -190,22 +205,19 @@ impl Search<'_> {
             tree.is_in_sight(*node) && !(minds_disabled && tree.row(*node).has(Flag::Disabled))
         };
         let likely: Vec<usize> = candidates.iter().copied().filter(is_likely).collect();
+        // What lies behind a dialog can be seen, but is not what was meant.
+        let purpose = if self.purpose == Purpose::See {
+            Purpose::Drop
+        } else {
+            self.purpose
+        };
+        let trial = Search { purpose, ..*self };
         let mut usable = Vec::new();
         for (place, &node) in likely.iter().enumerate() {
             if place >= DUPLICATES_TRIED && place + DUPLICATES_TRIED < likely.len() {
                 continue;
             }
-            // What lies behind a dialog can be seen, but is not what was meant.
-            match (Search {
-                purpose: if self.purpose == Purpose::See {
-                    Purpose::Drop
-                } else {
-                    self.purpose
-                },
-                ..*self
-            })
-            .aim(page, tree, node, true)
-            {
+            match trial.aim(page, tree, node, true) {
                 Ok(_) => usable.push(node),
                 Err(PageError::NotYet(_)) => {}
                 Err(error) => return Err(error),
@@ -214,17 +226,15 @@ impl Search<'_> {
         match usable[..] {
             [] => Ok(likely.first().copied().unwrap_or(first)),
             [only] => Ok(only),
-            _ => Err(self
-                .ambiguous(
-                    tree,
-                    &usable,
-                    if likely.len() > 2 * DUPLICATES_TRIED {
-                        likely.len()
-                    } else {
-                        usable.len()
-                    },
-                )
-                .into()),
+            _ => {
+                let has_skipped_some = likely.len() > 2 * DUPLICATES_TRIED;
+                let count = if has_skipped_some {
+                    likely.len()
+                } else {
+                    usable.len()
+                };
+                Err(self.ambiguous(tree, &usable, count).into())
+            }
         }
     }
 

@@ -4,10 +4,10 @@ use crew_evidence::Code;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::Acting;
-use super::locate::Purpose;
-use super::pointer::Pointer;
-use crate::browser::JsContext;
+use super::locate::{self, Purpose};
+use super::pointer_device::Pointer;
+use super::{ActionResult, Output, StepContext};
+use crate::cdp::JsContext;
 use crate::cdp::commands::Point;
 use crate::page::{Page, PageError, PageResult};
 use crate::page_tree::Tree;
@@ -34,114 +34,117 @@ struct Pane {
     position: Position,
 }
 
-#[derive(Deserialize)]
-struct Inside {
-    x: f64,
-    y: f64,
-    scale: f64,
-}
-
-/// Where a point of a node's frame lies in the main frame.
-pub fn in_main_frame(page: &Page, tree: &Tree, node: usize, point: Point) -> PageResult<Point> {
-    tree.frames_around(node).try_fold(point, |point, frame| {
-        let inside: Inside = page.run_in(
-            tree.context(frame),
-            "insideOfFrame",
-            (tree.row(frame).number,),
-        )?;
-        Ok(Point {
-            x: inside.x + point.x * inside.scale,
-            y: inside.y + point.y * inside.scale,
-        })
-    })
-}
-
-impl Acting<'_> {
-    pub(super) fn scroll(&mut self, request: &Scroll) -> PageResult<()> {
-        let near = request.near.words.as_deref();
-        let (None, Some(direction)) = (&request.to, request.direction) else {
-            return request
-                .to
-                .as_ref()
-                .map_or(Ok(()), |target| self.scroll_to(target, near));
-        };
-        let is_sideways = matches!(direction, Direction::Left | Direction::Right);
-        let (tree, found) = self.page.retry(|page| {
-            page.read()
-                .and_then(|tree| Ok((find_pane(page, &tree, is_sideways, near)?, tree)))
-                .map(|(found, tree)| (tree, found))
-        })?;
-        self.begin_from(&tree)?;
-        let Some((node, pane)) = found else {
-            return self.scroll_blind(direction, request.pixels);
-        };
-        let (from, js_context) = (pane.position, tree.context(node));
-        let distance = request
-            .pixels
-            .map_or((pane.extent * PAGE_TURN).round(), f64::from);
-        let by = wheel(direction, distance, from);
-        Pointer::of(&self.page)?
-            .turn_wheel(in_main_frame(&self.page, &tree, node, pane.point)?, by)?;
-        let to = self.position_after_wheel(js_context, from)?;
-        let at_end = match direction {
-            Direction::Up | Direction::Top => to.y < 1.0,
-            Direction::Down | Direction::Bottom => to.y > to.most_y - 1.0,
-            Direction::Left => to.x.abs() < 1.0 || to.x < 1.0 - to.most_x,
-            Direction::Right => to.x > to.most_x - 1.0,
-        };
-        self.answer.observed.scrolled = Some(moved(pane.name, from, to, at_end));
-        Ok(())
+pub fn scroll(step: &StepContext, request: &Scroll) -> PageResult<ActionResult> {
+    let near = request.near.words.as_deref();
+    match (&request.to, request.direction) {
+        (Some(target), _) => scroll_to(step, target, near),
+        (None, Some(direction)) => scroll_by(step, direction, request.pixels, near),
+        (None, None) => Ok(ActionResult::new(Ok(()))),
     }
+}
 
-    /// The wheel is acknowledged before the page has moved, and a page that snaps or glides goes on moving.
-    fn position_after_wheel(&self, js_context: &JsContext, from: Position) -> PageResult<Position> {
-        let mut last = from;
-        for frame in 0..60 {
-            self.page.run::<IgnoredAny>("nextFrame", ())?;
-            let now: Position = self.page.run_in(js_context, "scrollPosition", ())?;
-            let has_moved = (now.x, now.y) != (from.x, from.y);
-            if (now.x, now.y) == (last.x, last.y) && (has_moved || frame >= 4) {
-                break;
-            }
-            last = now;
+fn scroll_by(
+    step: &StepContext,
+    direction: Direction,
+    pixels: Option<u32>,
+    near: Option<&str>,
+) -> PageResult<ActionResult> {
+    let page = step.page();
+    let is_sideways = matches!(direction, Direction::Left | Direction::Right);
+    let (tree, pane) = page.retry(|page| {
+        let tree = page.read()?;
+        let pane = find_pane(page, &tree, is_sideways, near)?;
+        Ok((tree, pane))
+    })?;
+    let baseline = step.begin(&page, &tree)?;
+    let scrolled = match pane {
+        Some((node, pane)) => scroll_pane(&page, &tree, node, pane, direction, pixels),
+        None => scroll_without_pane(&page, direction, pixels),
+    };
+    Ok(ActionResult::input(baseline, Ok(())).with_result(scrolled.map(Output::Scrolled)))
+}
+
+fn scroll_pane(
+    page: &Page,
+    tree: &Tree,
+    node: usize,
+    pane: Pane,
+    direction: Direction,
+    pixels: Option<u32>,
+) -> PageResult<Scrolled> {
+    let from = pane.position;
+    let distance = pixels.map_or((pane.extent * PAGE_TURN).round(), f64::from);
+    let point = page.in_main_frame(tree, node, pane.point)?;
+    Pointer::of(page)?.turn_wheel(point, wheel(direction, distance, from))?;
+    let to = position_after_wheel(page, tree.context(node), from)?;
+    let at_end = match direction {
+        Direction::Up | Direction::Top => to.y < 1.0,
+        Direction::Down | Direction::Bottom => to.y > to.most_y - 1.0,
+        Direction::Left => to.x.abs() < 1.0 || to.x < 1.0 - to.most_x,
+        Direction::Right => to.x > to.most_x - 1.0,
+    };
+    Ok(moved(pane.name, from, to, at_end))
+}
+
+/// The wheel is acknowledged before the page has moved, and a page that snaps or glides goes on moving.
+fn position_after_wheel(page: &Page, context: &JsContext, from: Position) -> PageResult<Position> {
+    let mut last = from;
+    for frame in 0..60 {
+        page.run::<IgnoredAny>("nextFrame", ())?;
+        let now: Position = page.run_in(context, "scrollPosition", ())?;
+        let has_moved = (now.x, now.y) != (from.x, from.y);
+        if (now.x, now.y) == (last.x, last.y) && (has_moved || frame >= 4) {
+            break;
         }
-        Ok(last)
+        last = now;
     }
+    Ok(last)
+}
 
-    /// Maps and script-driven panes answer the wheel without being scrollable.
-    fn scroll_blind(&mut self, direction: Direction, pixels: Option<u32>) -> PageResult<()> {
-        let (width, height) = self.page.tab()?.viewport.size();
-        let middle = Point {
-            x: f64::from(width) / 2.0,
-            y: f64::from(height) / 2.0,
-        };
-        let far = Position {
-            y: 1e5,
-            most_y: 2e5,
-            ..Position::default()
-        };
-        Pointer::of(&self.page)?.turn_wheel(
-            middle,
-            wheel(direction, pixels.map_or(middle.y, f64::from), far),
-        )?;
-        self.answer.observed.scrolled = Some(moved("the page".to_owned(), far, far, true));
-        Ok(())
-    }
+/// Maps and script-driven panes answer the wheel without being scrollable.
+fn scroll_without_pane(
+    page: &Page,
+    direction: Direction,
+    pixels: Option<u32>,
+) -> PageResult<Scrolled> {
+    let (width, height) = page.tab()?.viewport.size();
+    let middle = Point {
+        x: f64::from(width) / 2.0,
+        y: f64::from(height) / 2.0,
+    };
+    let far = Position {
+        y: 1e5,
+        most_y: 2e5,
+        ..Position::default()
+    };
+    let distance = pixels.map_or(middle.y, f64::from);
+    Pointer::of(page)?.turn_wheel(middle, wheel(direction, distance, far))?;
+    Ok(moved("the page".to_owned(), far, far, true))
+}
 
-    fn scroll_to(&mut self, target: &Target, near: Option<&str>) -> PageResult<()> {
-        let (tree, node) = self.locate_to_read(target, near)?;
-        self.begin_from(&tree)?;
-        let (js_context, number) = (tree.context(node), tree.row(node).number);
-        let from = self.page.run_in(js_context, "followPanesOf", (number,))?;
-        self.locate(&Target::Ref(number), None, Purpose::See)?;
-        self.answer.observed.scrolled = Some(moved(
-            "the page".to_owned(),
-            from,
-            self.page.run_in(js_context, "scrollPosition", ())?,
-            false,
-        ));
-        Ok(())
-    }
+fn scroll_to(step: &StepContext, target: &Target, near: Option<&str>) -> PageResult<ActionResult> {
+    let (tree, node) = locate::to_read(step, target, near)?;
+    let page = step.page();
+    let found = locate::identify(&page, &tree, node, step.secrets)?;
+    let baseline = step.begin(&page, &tree)?;
+    let scrolled = bring_into_view(step, &page, &tree, node);
+    Ok(ActionResult::input(baseline, Ok(()))
+        .with_target(found)
+        .with_result(scrolled.map(Output::Scrolled)))
+}
+
+fn bring_into_view(
+    step: &StepContext,
+    page: &Page,
+    tree: &Tree,
+    node: usize,
+) -> PageResult<Scrolled> {
+    let context = tree.context(node);
+    let number = tree.row(node).number;
+    let from = page.run_in(context, "followPanesOf", (number,))?;
+    locate::aim(step, &Target::Ref(number), None, Purpose::See)?;
+    let to = page.run_in(context, "scrollPosition", ())?;
+    Ok(moved("the page".to_owned(), from, to, false))
 }
 
 /// The pane that holds the words, or else the main one, with a node of its frame.

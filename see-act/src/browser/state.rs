@@ -9,24 +9,17 @@ use serde_json::Value;
 use super::console::Console;
 use super::event_mask::EventMask;
 use super::network::Network;
+use super::scripts::{ISOLATED_SCRIPT, ISOLATED_WORLD, TIMERS_SCRIPT};
 use super::tabs::{Tab, Tabs};
 use super::{Emulation, Routes};
 use crate::cdp::commands::*;
 use crate::cdp::events::{
     Attached, ChooserOpened, DialogOpened, DownloadEvent, Event, FrameInfo, SheetHeader,
 };
-use crate::cdp::{Listener, Outgoing, SessionId};
-use crate::page::{ISOLATED_SCRIPT, ISOLATED_WORLD, TIMERS_SCRIPT};
+use crate::cdp::{JsContext, Listener, Outgoing, SessionId};
 
 /// How long a page has to make good on a navigation or a window that it asked for.
 const ANNOUNCEMENT_TIMEOUT: Duration = Duration::from_millis(500);
-
-/// Where our script runs in one frame.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct JsContext {
-    pub session: SessionId,
-    pub context: i64,
-}
 
 #[derive(Default)]
 pub struct BrowserState {

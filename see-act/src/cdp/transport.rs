@@ -1,13 +1,13 @@
 //! How messages travel: NUL-separated over a pipe to a browser of our own, or over a WebSocket to someone else's.
 
-use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
 use serde::Deserialize;
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Message, WebSocket};
-use url::Url;
+use url::{Position, Url};
 
 pub type Sender = Box<dyn FnMut(String) -> io::Result<()> + Send>;
 
@@ -84,21 +84,35 @@ fn socket_address(address: &Url, timeout: Duration) -> io::Result<Url> {
     struct Version {
         web_socket_debugger_url: String,
     }
-    let mut stream = dial(address, timeout)?;
-    write!(
-        stream,
-        "GET /json/version HTTP/1.1\r\nHost: {}\r\n\r\n",
-        &address[url::Position::BeforeHost..url::Position::AfterPort]
-    )?;
-    let mut answer = BufReader::new(stream.take(1 << 16));
-    answer
-        .by_ref()
-        .lines()
-        .map_while(Result::ok)
-        .find(String::is_empty);
-    let version = Version::deserialize(&mut serde_json::Deserializer::from_reader(answer));
-    let named = version
-        .ok()
-        .and_then(|version| version.web_socket_debugger_url.parse().ok());
-    named.ok_or_else(|| io::Error::other("what answers there is not a browser's debugging port"))
+    let agent = ureq::Agent::config_builder()
+        // The browser is where the user said, whatever HTTP_PROXY or a redirect may say.
+        .proxy(None)
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .timeout_global(Some(timeout))
+        .build()
+        .new_agent();
+    let host = &address[Position::BeforeHost..Position::AfterPort];
+    let mut response = agent
+        .get(format!("http://{host}/json/version"))
+        .call()
+        .map_err(|error| match error {
+            ureq::Error::Protocol(_) => not_a_browser(),
+            other => other.into_io(),
+        })?;
+    let body = response
+        .body_mut()
+        .with_config()
+        .limit(1 << 16)
+        .read_to_vec()
+        .map_err(|_| not_a_browser())?;
+    let version: Version = serde_json::from_slice(&body).map_err(|_| not_a_browser())?;
+    version
+        .web_socket_debugger_url
+        .parse()
+        .map_err(|_| not_a_browser())
+}
+
+fn not_a_browser() -> io::Error {
+    io::Error::other("what answers there is not a browser's debugging port")
 }

@@ -1,134 +1,125 @@
-//! Puts a session's answer in the record.
+//! The recorder: puts a step's result in the record.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use base64::prelude::*;
-use crew_evidence::record::{FileKind, Outcome, Step};
+use crew_evidence::record::{FileKind, Intent, Outcome, Step, Tool};
 use crew_evidence::secrets::MaskedReader;
 use crew_evidence::{Code, Context, IoContext, Reply, Result, files, text};
+use tracing::debug_span;
 
-use super::{brief, guarded, intent};
-use crate::act::StorageState;
-use crate::call::{Answer, Screenshot};
+use super::brief;
+use crate::plan::FrameOrigin;
 use crate::reply::{BrowserReply, Download, State};
-use crate::request::{Request, SaveState};
+use crate::request::Request;
+use crate::screenshot::Screenshot;
+use crate::step_result::StepResult;
+use crate::storage_state::StorageState;
+
+pub fn intent(request: &Request) -> Intent {
+    Intent::new(Tool::SeeAct, request.plan().logged_as, request)
+}
 
 /// Returns the reply, and its body before that was cut short.
 pub fn finish(
     mut step: Step,
     request: &Request,
-    answer: Answer,
+    result: StepResult,
     context: &Context,
 ) -> Result<(Reply<BrowserReply>, BrowserReply)> {
-    let Answer {
-        observed: mut whole,
-        mut failure,
-        frames,
-        sheet,
-        state,
-        masked,
-        replay,
-        leaves_downloads,
-        ..
-    } = answer;
-    if let (
-        Request::State(SaveState {
-            file: Some(file), ..
-        }),
-        Some(state),
-    ) = (request, state)
-    {
-        failure = save(&state, &file.resolve(context)).err();
+    let _span = debug_span!("archive").entered();
+    let plan = request.plan();
+    let mut whole = result.reply;
+    let mut failure = result.failure;
+    if let (Some(file), Some(storage)) = (plan.storage_file, &result.storage) {
+        failure = save(storage, &file.resolve(context)).err();
     }
-    step.restate(&intent(&masked.unwrap_or_else(|| guarded(request.clone()))));
+    let recorded_request = result
+        .masked
+        .unwrap_or_else(|| request.with_sensitive_masked());
+    step.restate(&intent(&recorded_request));
+
     let verb = step.id().action;
-    let is_derived = matches!(request, Request::Compose(_));
-    let paths = frames
-        .into_iter()
-        .map(|frame| write_frame(&mut step, &verb, frame, is_derived))
-        .collect::<Result<Vec<_>>>()?;
-    sheet
-        .map(|sheet| write_frame(&mut step, "inspect", sheet, false))
-        .transpose()?;
-    whole
-        .findings
-        .iter_mut()
-        .flatten()
-        .for_each(|finding| finding.step = step.id().step);
-    let list = whole
-        .findings
-        .as_ref()
-        .map(|findings| serde_json::to_vec_pretty(findings).unwrap_or_default());
-    let findings_file = list
-        .map(|list| step.write("findings.json", FileKind::Listing, &list))
-        .transpose()?;
+    let mut paths = Vec::new();
+    for frame in &result.frames {
+        paths.push(write_frame(&mut step, &verb, frame, plan.origin)?);
+    }
+    if let Some(sheet) = &result.sheet {
+        write_frame(&mut step, "inspect", sheet, FrameOrigin::Person)?;
+    }
+    let mut findings_file = None;
+    if let Some(findings) = &mut whole.findings {
+        for finding in findings.iter_mut() {
+            finding.step = step.id().step;
+        }
+        let list = serde_json::to_vec_pretty(findings).unwrap_or_default();
+        findings_file = Some(step.write("findings.json", FileKind::Listing, &list)?);
+    }
     for (number, download) in whole.downloads.iter_mut().enumerate() {
         let kept = keep(&mut step, number, download, context)?;
-        if let Some(source) = download.path.as_ref().filter(|_| !leaves_downloads) {
+        if let Some(source) = &download.path
+            && !result.leaves_downloads
+        {
             let _ = fs::remove_file(source);
         }
         download.path = kept;
     }
 
-    let (mut brief, was_cut) = brief::of(&whole, request);
-    let mut recorded = brief.clone();
-    recorded.downloads.iter_mut().for_each(|download| {
-        download.path = download
-            .path
-            .take()
-            .and_then(|path| path.file_name().map(PathBuf::from))
-    });
-    let mut outcome = Outcome::new(
-        whole.url.clone().unwrap_or_default(),
-        &recorded,
-        failure.clone(),
-    );
-    let is_users_browser = !matches!(request, Request::Eval(_) | Request::Compose(_));
-    outcome.evidence = is_users_browser && !paths.is_empty() && whole.state == Some(State::Ready);
+    let (mut brief, was_cut) = brief::of(&whole, &plan);
+    let url = whole.url.clone().unwrap_or_default();
+    let mut outcome = Outcome::new(url, &with_bare_file_names(brief.clone()), failure.clone());
+    outcome.evidence = plan.origin == FrameOrigin::Person
+        && !paths.is_empty()
+        && whole.state == Some(State::Ready);
     // An action whose expectation was missed was still taken, and later steps may depend on it.
     let was_taken = failure
         .as_ref()
         .is_none_or(|failure| failure.code == Code::ExpectationMissed);
-    outcome.replay = replay
-        .filter(|_| was_taken)
-        .iter()
-        .map(|request| intent(request).line(context.secrets()))
-        .collect();
+    if was_taken && let Some(replay) = &result.replay {
+        outcome.replay = vec![intent(replay).line(context.secrets())];
+    }
 
-    brief.whole = was_cut
-        .then(|| {
-            step.write(
-                &format!("{verb}-whole.log"),
-                FileKind::Listing,
-                text::escape_controls(&whole.to_string()).as_bytes(),
-            )
-        })
-        .transpose()?;
+    if was_cut {
+        let text = whole.to_string();
+        let text = text::escape_controls(&text);
+        brief.whole = Some(step.write(
+            &format!("{verb}-whole.log"),
+            FileKind::Listing,
+            text.as_bytes(),
+        )?);
+    }
     brief.findings_file = findings_file;
     brief.screenshot = paths.first().cloned();
-    brief.screenshots = if paths.len() > 1 { paths } else { Vec::new() };
+    if paths.len() > 1 {
+        brief.screenshots = paths;
+    }
     whole.screenshot.clone_from(&brief.screenshot);
-    Ok((
-        Reply::new(Some(step.finish(outcome)?), Some(brief), failure),
-        whole,
-    ))
+    let id = step.finish(outcome)?;
+    Ok((Reply::new(Some(id), Some(brief), failure), whole))
+}
+
+/// The record may be moved, so it names its downloads without their folder.
+fn with_bare_file_names(mut reply: BrowserReply) -> BrowserReply {
+    for download in &mut reply.downloads {
+        download.path = download
+            .path
+            .as_deref()
+            .and_then(Path::file_name)
+            .map(PathBuf::from);
+    }
+    reply
 }
 
 fn write_frame(
     step: &mut Step,
     verb: &str,
-    frame: Screenshot,
-    is_derived: bool,
+    frame: &Screenshot,
+    origin: FrameOrigin,
 ) -> Result<PathBuf> {
-    let png = BASE64_STANDARD
-        .decode(frame.png)
-        .map_err(std::io::Error::other)
-        .or_cannot("decode", &step.path(verb))?;
-    let device = if is_derived {
-        "derived".to_owned()
-    } else {
-        frame.viewport.to_string()
+    let png = frame.png().or_cannot("decode", &step.path(verb))?;
+    let device = match origin {
+        FrameOrigin::Derived => "derived".to_owned(),
+        FrameOrigin::Person | FrameOrigin::Script => frame.viewport.to_string(),
     };
     step.write(&format!("{verb}-{device}.png"), FileKind::Frame, &png)
 }

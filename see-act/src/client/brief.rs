@@ -2,8 +2,8 @@
 
 use crew_evidence::text::clipped;
 
+use crate::plan::{Listing, Look, Plan};
 use crate::reply::BrowserReply;
-use crate::request::Request;
 
 /// In characters.
 const OUTLINE_ON_OPEN: usize = 6_000;
@@ -16,7 +16,7 @@ const MEANWHILE: usize = 250;
 const LONGEST_LINE: usize = 400;
 
 /// The short form, and whether anything was left out of it.
-pub fn of(whole: &BrowserReply, request: &Request) -> (BrowserReply, bool) {
+pub fn of(whole: &BrowserReply, plan: &Plan) -> (BrowserReply, bool) {
     let mut brief = whole.clone();
     let is_new_page = whole
         .changes
@@ -35,7 +35,7 @@ pub fn of(whole: &BrowserReply, request: &Request) -> (BrowserReply, bool) {
         let mut lines = outline.lines().map(str::to_owned).collect();
         was_cut |= cut_lines(
             &mut lines,
-            if matches!(request, Request::Open(_)) {
+            if matches!(plan.look, Look::NewPage) {
                 OUTLINE_ON_OPEN
             } else {
                 ASKED_FOR
@@ -43,7 +43,7 @@ pub fn of(whole: &BrowserReply, request: &Request) -> (BrowserReply, bool) {
         );
         *outline = lines.join("\n");
     }
-    let is_listing = matches!(request, Request::Console | Request::Requests);
+    let is_listing = matches!(plan.listing, Some(Listing::Console | Listing::Requests));
     let left_out = [
         ("messages", cut_entries(&mut brief.console, is_listing)),
         ("requests", cut_entries(&mut brief.requests, is_listing)),
@@ -58,10 +58,11 @@ pub fn of(whole: &BrowserReply, request: &Request) -> (BrowserReply, bool) {
     if let Some(findings) = &mut brief.findings {
         let kept = fitting(findings.iter().map(size_as_json), FINDINGS).min(findings.len());
         let left_out = findings.split_off(kept).len();
-        brief.notes.extend(
-            (left_out > 0)
-                .then(|| format!("{left_out} more findings are only in the findings file")),
-        );
+        if left_out > 0 {
+            brief.notes.push(format!(
+                "{left_out} more findings are only in the findings file"
+            ));
+        }
     }
     if let Some(result) = brief
         .result
@@ -98,12 +99,14 @@ fn cut_lines(lines: &mut Vec<String>, budget: usize) -> bool {
     {
         return false;
     }
-    lines
-        .iter_mut()
-        .for_each(|line| *line = clipped(line, LONGEST_LINE.min(budget)).into_owned());
+    for line in lines.iter_mut() {
+        *line = clipped(line, LONGEST_LINE.min(budget)).into_owned();
+    }
     let kept = fitting(lines.iter().map(|line| line.chars().count() + 1), budget);
     let left_out = lines.split_off(kept).len();
-    lines.extend((left_out > 0).then(|| format!("… {left_out} more lines")));
+    if left_out > 0 {
+        lines.push(format!("… {left_out} more lines"));
+    }
     true
 }
 

@@ -171,7 +171,7 @@ impl Inspector<'_> {
             // A frame in another process draws by itself, a moment later.
             self.page.run_everywhere("nextFrame");
         }
-        let png = crate::step::snap(&self.page, clip, self.secrets)?;
+        let png = crate::screenshot::snap(&self.page, clip, self.secrets)?;
         Ok(Picture::decode(&png)?)
     }
 

@@ -4,7 +4,7 @@ use crew_evidence::Secrets;
 use see_act_layout::scene::{DocumentId, ElementId, Scene, Survey};
 use tracing::{debug, debug_span};
 
-use crate::browser::JsContext;
+use crate::cdp::JsContext;
 use crate::page::{IFRAME_TIMEOUT, Page, PageError, PageResult};
 
 /// Elements past this many are not examined.

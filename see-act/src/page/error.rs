@@ -19,6 +19,15 @@ pub enum PageError {
 }
 
 impl PageError {
+    /// For the log, which must not hold the page's words.
+    pub fn label(&self) -> String {
+        match self {
+            Self::NotYet(failure) | Self::No(failure) => format!("{:?}", failure.code),
+            Self::Protocol(_) => "Protocol".to_owned(),
+            other => format!("{other:?}"),
+        }
+    }
+
     /// Whether the page can still be asked for a frame.
     pub fn page_is_usable(&self) -> bool {
         matches!(self, Self::NotYet(_) | Self::No(_))

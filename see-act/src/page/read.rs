@@ -5,10 +5,11 @@ use std::time::Duration;
 use crew_evidence::Code;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tracing::debug_span;
 
 use super::{Page, PageError, PageResult};
-use crate::browser::JsContext;
-use crate::cdp::commands::{CallFunctionOn, DescribeNode, Evaluate, ResolveNode};
+use crate::cdp::JsContext;
+use crate::cdp::commands::{CallFunctionOn, DescribeNode, Evaluate, Point, ResolveNode};
 use crate::page_tree::{Flag, Query, Row, Tree, TreeBuilder};
 use crate::request::Target;
 
@@ -24,6 +25,14 @@ struct DocumentRows {
     suspects: usize,
 }
 
+/// Where an `iframe`'s document begins in the document around it.
+#[derive(Deserialize)]
+struct FrameOffset {
+    x: f64,
+    y: f64,
+    scale: f64,
+}
+
 impl Page<'_> {
     /// What is displayed.
     pub fn read(&self) -> PageResult<Tree> {
@@ -36,6 +45,7 @@ impl Page<'_> {
     }
 
     fn read_frames(&self, with_hidden: bool) -> PageResult<Tree> {
+        let _span = debug_span!("read").entered();
         let mut tree = TreeBuilder::default();
         self.read_frame(self.main_context()?, with_hidden, &mut tree)?;
         Ok(tree.finish())
@@ -97,6 +107,18 @@ impl Page<'_> {
             .node
             .frame_id;
         Ok(frame.and_then(|frame| self.with_state(|state| state.js_contexts.get(&frame).cloned())))
+    }
+
+    /// Where a point of a node's frame lies in the main frame.
+    pub fn in_main_frame(&self, tree: &Tree, node: usize, mut point: Point) -> PageResult<Point> {
+        for frame in tree.frames_around(node) {
+            let number = tree.row(frame).number;
+            let offset: FrameOffset =
+                self.run_in(tree.context(frame), "insideOfFrame", (number,))?;
+            point.x = offset.x + point.x * offset.scale;
+            point.y = offset.y + point.y * offset.scale;
+        }
+        Ok(point)
     }
 
     /// No script can see a closed shadow root, but the protocol can. Returns whether it found any.

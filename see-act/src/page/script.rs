@@ -7,35 +7,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Page, PageError, PageResult};
-use crate::browser::{BrowserState, JsContext};
-use crate::cdp;
+use crate::browser::BrowserState;
 use crate::cdp::commands::Evaluate;
 use crate::cdp::events::RemoteObject;
-
-macro_rules! joined {
-    ($($file:literal),+) => { concat!($(include_str!(concat!("../../page/", $file, ".js"))),+) };
-}
-
-pub const ISOLATED_WORLD: &str = "crew-qa";
-pub const ISOLATED_SCRIPT: &str = joined!(
-    "dom",
-    "roles",
-    "names",
-    "sight",
-    "read",
-    "scroll",
-    "aim",
-    "fields",
-    "screenshot",
-    "settle",
-    "hover",
-    "storage",
-    "secrets",
-    "looks",
-    "survey",
-    "examine"
-);
-pub const TIMERS_SCRIPT: &str = joined!("timers");
+use crate::cdp::{self, JsContext};
 
 /// `arguments` is a tuple, or `()` for none.
 fn invocation(function: &str, arguments: &impl Serialize) -> String {

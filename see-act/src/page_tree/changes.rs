@@ -53,10 +53,11 @@ impl Outline {
 
 fn replaced(old: &[&Line], new: &[&Line]) -> Vec<String> {
     const LOOKAHEAD: usize = 20;
-    let (mut gone, mut came) = (old.to_vec(), Vec::new());
-    let letters = |line: &Line| line.words.replace(|c: char| c.is_ascii_digit(), "");
+    let mut gone = old.to_vec();
+    let mut came = Vec::new();
     for line in new {
-        let has_ticked = |old: &&Line| line.is_self_updating && letters(old) == letters(line);
+        let has_ticked =
+            |old: &&Line| line.is_self_updating && old.without_digits() == line.without_digits();
         let was_altered =
             |old: &&Line| line.identity().ends_with('"') && old.identity() == line.identity();
         if let Some(twin) = gone.iter().take(LOOKAHEAD).position(has_ticked) {

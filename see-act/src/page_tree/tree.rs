@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use crate::browser::JsContext;
+use crate::cdp::JsContext;
 
 /// The same bits as `Flag` in read.js.
 #[derive(Clone, Copy)]

@@ -102,6 +102,15 @@ pub enum Viewports {
     Both,
 }
 
+impl Viewports {
+    pub fn list(self) -> Vec<Viewport> {
+        match self {
+            Self::One(viewport) => vec![viewport],
+            Self::Both => vec![Viewport::Desktop, Viewport::Mobile],
+        }
+    }
+}
+
 impl FromStr for Viewports {
     type Err = BadArgument;
 

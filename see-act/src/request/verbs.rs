@@ -343,3 +343,16 @@ impl Inspect {
         Seconds::or(self.timeout, if self.widths.is_some() { 120 } else { 30 })
     }
 }
+
+impl Wait {
+    /// Its text as the first expectation, and then the rest.
+    pub fn expectations(&self) -> Expectations {
+        let mut all = self.then.clone();
+        if self.gone {
+            all.expect_gone.insert(0, self.text.clone());
+        } else {
+            all.expect.insert(0, self.text.clone());
+        }
+        all
+    }
+}

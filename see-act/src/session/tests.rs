@@ -7,8 +7,9 @@ use crew_process::ProcessEnv;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::inputs::Inputs;
 
-fn perform(session: &mut Session, request: Value, page: &str) -> Answer {
+fn perform(session: &mut Session, request: Value, page: &str) -> StepResult {
     let env = ProcessEnv::new(PathBuf::new(), std::env::temp_dir(), std::env::vars_os());
     let opening = Opening {
         policy: None,
@@ -18,19 +19,18 @@ fn perform(session: &mut Session, request: Value, page: &str) -> Answer {
     };
     let request: Request = serde_json::from_value(request).unwrap();
     let opening = matches!(request, Request::Open(_)).then_some(opening);
-    session.perform(
-        Call {
-            request,
-            secret: None,
-            secrets: Default::default(),
-            files: Vec::new(),
+    let call = Call {
+        request,
+        inputs: Inputs {
             opening,
+            ..Inputs::default()
         },
-        &Cancel::default(),
-    )
+        secrets: Secrets::default(),
+    };
+    session.perform(&call, Capture::FRAME, &Cancel::default())
 }
 
-fn open(session: &mut Session, page: &str) -> Answer {
+fn open(session: &mut Session, page: &str) -> StepResult {
     perform(
         session,
         json!({ "verb": "open", "address": "", "timeout": 3 }),
@@ -75,13 +75,13 @@ fn whichever_call_fails_the_answer_is_true_and_the_next_open_works() {
         open(&mut session, PAGE);
         let clicked = click(&mut session);
         let has_failed_a_call = calls_left.swap(-1, Ordering::SeqCst) < 0;
-        let told = clicked.observed.changes.concat();
+        let told = clicked.reply.changes.concat();
         assert!(
             clicked.failure.is_some() || (told.contains("Done") && clicked.frames.len() == 1),
             "call {nth}: {told}"
         );
         assert_eq!(
-            open(&mut session, PAGE).observed.state,
+            open(&mut session, PAGE).reply.state,
             Some(crate::State::Ready),
             "after call {nth}"
         );

@@ -5,46 +5,23 @@ use crew_evidence::{Code, Failure};
 
 use crate::page::{Page, PageError, PageResult};
 use crate::page_tree::{Flag, Query, Tree, Wanted};
-use crate::request::{Expectations, Request, RequestPattern, Target, TargetCount, TargetText};
+use crate::request::{Expectations, RequestPattern, Target, TargetCount, TargetText};
 
-pub struct Expected(Expectations);
+pub struct Expected<'a>(pub &'a Expectations);
 
-impl Expected {
-    pub fn of(request: &Request) -> Self {
-        let mut all = request.expectations().cloned().unwrap_or_default();
-        if let Request::Wait(wait) = request {
-            (if wait.gone {
-                &mut all.expect_gone
-            } else {
-                &mut all.expect
-            })
-            .insert(0, wait.text.clone());
-        }
-        Self(all)
-    }
-
+impl Expected<'_> {
     pub fn is_empty(&self) -> bool {
         self.0.expect.is_empty() && self.is_only_text()
     }
 
     fn is_only_text(&self) -> bool {
-        let Expectations {
-            expect_gone,
-            expect_url,
-            expect_count,
-            expect_value,
-            expect_in,
-            expect_request,
-            ..
-        } = &self.0;
-        [
-            expect_gone.len(),
-            expect_url.len(),
-            expect_count.len(),
-            expect_value.len(),
-            expect_in.len(),
-            expect_request.len(),
-        ] == [0; 6]
+        let all = self.0;
+        all.expect_gone.is_empty()
+            && all.expect_url.is_empty()
+            && all.expect_count.is_empty()
+            && all.expect_value.is_empty()
+            && all.expect_in.is_empty()
+            && all.expect_request.is_empty()
     }
 
     pub fn all_hold(&self, page: &Page, tree: &Tree) -> PageResult<bool> {
@@ -56,43 +33,43 @@ impl Expected {
 
     /// "Not yet", naming each that does not hold and what is so instead.
     pub fn check(&self, page: &Page, tree: &Tree) -> PageResult<()> {
-        let (all, url) = (&self.0, page.tab()?.url);
-        let mut unmet: Vec<String> = all
-            .expect
-            .iter()
-            .filter(|words| !tree.shows(tree.all(), words))
-            .map(|words| absent(page, tree, words))
-            .collect();
-        let stayed = all
-            .expect_gone
-            .iter()
-            .filter(|words| tree.shows(tree.all(), words));
-        unmet.extend(stayed.map(|words| format!("\"{words}\" to go, and it is still there")));
-        unmet.extend(
-            all.expect_url
-                .iter()
-                .filter(|glob| !glob.matches(&url))
-                .map(|glob| format!("a URL like {glob}, and it is {url}")),
-        );
-        unmet.extend(
-            all.expect_request
-                .iter()
-                .filter_map(|pattern| unanswered(page, pattern)),
-        );
+        let all = self.0;
+        let url = page.tab()?.url;
+        let mut unmet = Vec::new();
+        for words in &all.expect {
+            if !tree.shows(tree.all(), words) {
+                unmet.push(absent(page, tree, words));
+            }
+        }
+        for words in &all.expect_gone {
+            if tree.shows(tree.all(), words) {
+                unmet.push(format!("\"{words}\" to go, and it is still there"));
+            }
+        }
+        for glob in &all.expect_url {
+            if !glob.matches(&url) {
+                unmet.push(format!("a URL like {glob}, and it is {url}"));
+            }
+        }
+        for pattern in &all.expect_request {
+            if let Some(instead) = unanswered(page, pattern) {
+                unmet.push(instead);
+            }
+        }
         let find = |target: &Target, wanted| {
             Ok::<_, PageError>(tree.find(&page.query(tree, target)?, None, wanted))
         };
         for TargetCount(target, count) in &all.expect_count {
             let found = find(target, Wanted::Seen)?.len();
-            unmet.extend(
-                (found != *count).then(|| format!("{count} of {target}, and there are {found}")),
-            );
+            if found != *count {
+                unmet.push(format!("{count} of {target}, and there are {found}"));
+            }
         }
         for TargetText(target, text) in &all.expect_value {
-            unmet.extend(
-                wrong_value(page, tree, &find(target, Wanted::Field)?, text)?
-                    .map(|so| format!("{target} to hold \"{text}\", and {so}")),
-            );
+            let fields = find(target, Wanted::Field)?;
+            if let Some(instead) = wrong_value(page, tree, &fields, text)? {
+                unmet.push(format!("{target} to hold \"{text}\", and {instead}"));
+            }
         }
         for TargetText(target, text) in &all.expect_in {
             let found = find(target, Wanted::Seen)?;
@@ -147,12 +124,14 @@ fn absent(page: &Page, tree: &Tree, words: &str) -> String {
         .find(&Query::Words(words), None, Wanted::Anything)
         .into_iter()
         .any(|node| !tree.is_in_sight(node) && tree.text(node).contains(words));
+    if is_there {
+        return format!("\"{words}\", which is in the page but cannot be seen");
+    }
     let closest = tree
         .closest_to(words, Some(""))
         .into_iter()
         .find(|node| !tree.text(*node).is_empty());
     match closest {
-        _ if is_there => format!("\"{words}\", which is in the page but cannot be seen"),
         Some(node) => {
             let element = tree
                 .ancestry(node)

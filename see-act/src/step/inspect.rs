@@ -1,135 +1,131 @@
-//! Inspection as a step of its own, and as part of every step for a judge that watches.
+//! Inspection as a step of its own, and as part of every step once a judge has asked for that.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use base64::prelude::*;
+use crew_evidence::{Failure, Finding};
+use tracing::debug_span;
 
-use super::{PreviousStep, TIME_TO_LOOK, settle};
-use crate::act::Acting;
-use crate::call::Screenshot;
+use super::TIME_TO_LOOK;
+use crate::Inspection;
+use crate::act::StepContext;
 use crate::inspect::{self, InspectOptions, Inspected, InspectionCache};
-use crate::page::{PageError, PageResult};
+use crate::page::PageResult;
+use crate::plan::{Look, Plan};
 use crate::reply::State;
-use crate::request::{Inspect, Request, Widths};
+use crate::request::{Inspect, Viewport, Widths};
+use crate::screenshot::Screenshot;
 
-/// A judge's standing order to inspect each state that a step reaches.
+/// The settings for inspecting each state that a step reaches.
 #[derive(Default)]
 pub struct AutoInspect {
     pub widths: Option<Widths>,
     pub explains: bool,
     pub ignored: Vec<String>,
-    /// The pages that have been swept, in any browser state.
+    /// The pages that have been swept. It outlasts a reset of the browser.
     swept: HashSet<String>,
 }
 
-/// What a watch has learnt in one browser state.
+/// What automatic inspection has learnt since the browser was last reset.
 #[derive(Default)]
 pub struct AutoInspectCache {
     cache: InspectionCache,
-    /// The document and the viewport that `recall` has measured.
-    subject: (String, crate::Viewport),
+    /// The document and the viewport that the cache's measurements are of.
+    measured: (String, Viewport),
 }
 
-impl Acting<'_> {
-    pub(super) fn inspect(
-        &mut self,
-        request: &Inspect,
-        memory: &mut PreviousStep,
-    ) -> PageResult<()> {
-        let busy = settle::settle(&self.page)?;
-        let tree = self.page.retry(|page| page.read())?;
-        let options = InspectOptions {
-            ignored: &[],
-            here: request.widths.is_none(),
-            widths: request.widths,
-            explains: request.explain,
-            pictures_notes: true,
-        };
-        let inspected = self.page.retry(|page| {
-            inspect::inspect(page, self.secrets, options, &mut InspectionCache::default())
-        })?;
-        let seen = match self.take_in(inspected)? {
-            Some(sheet) => Some((sheet, tree)),
-            None => self.frame_and_tree()?,
-        };
-        let frame = memory.frame;
-        self.report(seen, busy, memory)?;
-        memory.frame = frame;
-        Ok(())
-    }
+#[derive(Default)]
+pub struct LayoutReport {
+    pub findings: Option<Vec<Finding>>,
+    pub unexamined: Vec<String>,
+    pub inspection: Option<Arc<Inspection>>,
+    /// Crops of the findings.
+    pub sheet: Option<Screenshot>,
+}
 
+impl LayoutReport {
+    fn of(step: &StepContext, inspected: Inspected) -> PageResult<Self> {
+        let viewport = step.page().tab()?.viewport;
+        Ok(Self {
+            findings: Some(inspected.fresh),
+            unexamined: inspected.inspection.unexamined().to_vec(),
+            inspection: Some(Arc::new(inspected.inspection)),
+            sheet: inspected
+                .sheet
+                .map(|png| Screenshot::from_png(viewport, &png)),
+        })
+    }
+}
+
+/// The `inspect` verb.
+pub fn on_request(step: &StepContext, request: &Inspect) -> PageResult<LayoutReport> {
+    let _span = debug_span!("inspect").entered();
+    let options = InspectOptions {
+        ignored: &[],
+        here: request.widths.is_none(),
+        widths: request.widths,
+        explains: request.explain,
+        pictures_notes: true,
+    };
+    let inspected = step.page().retry(|page| {
+        inspect::inspect(page, step.secrets, options, &mut InspectionCache::default())
+    })?;
+    LayoutReport::of(step, inspected)
+}
+
+/// Whether automatic inspection applies to a step that ended in this state.
+pub fn is_due(plan: &Plan, state: State) -> bool {
+    let shows_the_page = match plan.look {
+        Look::Changes | Look::NewPage => !plan.expectations.no_settle,
+        Look::Shot(_) => true,
+        Look::Nothing | Look::Outline(_) | Look::Exhibit | Look::Layout(_) => false,
+    };
+    shows_the_page && state != State::Blank
+}
+
+impl AutoInspect {
     /// It never fails the step, whose own action is done.
-    pub(super) fn inspect_for(&mut self, watch: &mut AutoInspect, watched: &mut AutoInspectCache) {
-        let is_meant_to_be_seen = self
-            .request
-            .expectations()
-            .is_none_or(|then| !then.no_settle)
-            && !matches!(self.request, Request::Inspect(_) | Request::Compose(_));
-        let has_a_frame =
-            !self.answer.frames.is_empty() && self.answer.observed.state != Some(State::Blank);
-        if !is_meant_to_be_seen || !has_a_frame || self.answer.failure.is_some() {
-            return;
-        }
-        let mut inspect = || {
-            let tab = self.page.current().tab()?;
-            if std::mem::replace(&mut watched.subject, (tab.loader.clone(), tab.viewport))
-                != watched.subject
-            {
-                watched.cache.forget_measurements();
+    pub fn run(&mut self, step: &StepContext, cache: &mut AutoInspectCache) -> LayoutReport {
+        let _span = debug_span!("inspect").entered();
+        self.inspect(step, cache).unwrap_or_else(|error| {
+            let why = Failure::from(error).error;
+            LayoutReport {
+                unexamined: vec![format!("the layout of one state, because {why}")],
+                ..LayoutReport::default()
             }
-            let widths = watch
-                .widths
-                .filter(|_| watch.swept.insert(crate::page_of(&tab.url)));
-            let page = self.page.current().within(
-                Inspect {
-                    widths,
-                    ..Inspect::default()
-                }
-                .time_limit()
-                .max(TIME_TO_LOOK),
-            );
-            let options = InspectOptions {
-                ignored: &watch.ignored,
-                here: true,
-                widths,
-                explains: watch.explains,
-                pictures_notes: false,
-            };
-            let inspected = inspect::inspect(&page, self.secrets, options, &mut watched.cache)?;
-            let sheet = self.take_in(inspected)?;
-            self.answer.sheet = sheet;
-            Ok::<(), PageError>(())
-        };
-        if let Err(error) = inspect() {
-            let why = crew_evidence::Failure::from(error).error;
-            self.answer
-                .observed
-                .unexamined
-                .push(format!("the layout of one state, because {why}"));
-        }
+        })
     }
 
-    /// Returns the sheet of crops, if there is one.
-    fn take_in(
+    fn inspect(
         &mut self,
-        Inspected {
-            inspection,
-            fresh,
-            sheet,
-        }: Inspected,
-    ) -> PageResult<Option<Screenshot>> {
-        let (viewport, observed) = (
-            self.page.current().tab()?.viewport,
-            &mut self.answer.observed,
-        );
-        let is_asked = matches!(self.request, Request::Inspect(_));
-        observed.findings = Some(fresh).filter(|fresh| is_asked || !fresh.is_empty());
-        observed.unexamined = inspection.unexamined().to_vec();
-        observed.inspection = Some(Arc::new(inspection));
-        Ok(sheet.map(|sheet| Screenshot {
-            viewport,
-            png: BASE64_STANDARD.encode(sheet),
-        }))
+        step: &StepContext,
+        known: &mut AutoInspectCache,
+    ) -> PageResult<LayoutReport> {
+        let page = step.page();
+        let tab = page.tab()?;
+        let subject = (tab.loader, tab.viewport);
+        if known.measured != subject {
+            known.measured = subject;
+            known.cache.forget_measurements();
+        }
+        let is_first_visit = self.widths.is_some() && self.swept.insert(crate::page_of(&tab.url));
+        let widths = if is_first_visit { self.widths } else { None };
+        let time_limit = Inspect {
+            widths,
+            ..Inspect::default()
+        }
+        .time_limit();
+        let page = page.within(time_limit.max(TIME_TO_LOOK));
+        let options = InspectOptions {
+            ignored: &self.ignored,
+            here: true,
+            widths,
+            explains: self.explains,
+            pictures_notes: false,
+        };
+        let inspected = inspect::inspect(&page, step.secrets, options, &mut known.cache)?;
+        let mut report = LayoutReport::of(step, inspected)?;
+        report.findings.take_if(|findings| findings.is_empty());
+        Ok(report)
     }
 }

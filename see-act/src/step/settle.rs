@@ -1,8 +1,9 @@
-//! Waiting for the page to finish what the step set going. It waits on facts, never on quiet.
+//! Waiting for the page to finish what the step started: requests, loads, timers and fonts. It never just sleeps.
 
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
+use tracing::{debug, debug_span};
 
 use crate::page::{Page, PageError, PageResult};
 
@@ -11,7 +12,7 @@ const LIMIT: Duration = Duration::from_millis(4700);
 /// A page that does nothing but change for this long is animating, not loading.
 const LONGEST_ANIMATION: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum PageWork {
     Changes,
@@ -19,8 +20,35 @@ enum PageWork {
     Fonts,
 }
 
+/// Why settling ended.
+#[derive(Debug)]
+enum End {
+    Quiet,
+    Animating,
+    /// The limit passed with a request, a load or a download unfinished.
+    BrowserBusy,
+    ScriptHangs,
+    /// The limit passed with the page still at this work.
+    PageBusy(Option<PageWork>),
+}
+
 /// None once the page has settled; else what it was still waiting for at the limit.
 pub fn settle(page: &Page) -> PageResult<Option<String>> {
+    let _span = debug_span!("settle").entered();
+    let end = wait(page)
+        .inspect_err(|error| debug!(error = error.label(), "settling was interrupted"))?;
+    debug!(reason = ?end, "settling ended");
+    Ok(match end {
+        End::Quiet | End::Animating => None,
+        End::ScriptHangs => Some("the page's own script".to_owned()),
+        End::PageBusy(Some(PageWork::Fonts)) => {
+            unfinished(page).or_else(|| Some("fonts".to_owned()))
+        }
+        End::BrowserBusy | End::PageBusy(_) => unfinished(page),
+    })
+}
+
+fn wait(page: &Page) -> PageResult<End> {
     let limited = page.within(LIMIT);
     let mut changing_since = None;
     loop {
@@ -30,14 +58,14 @@ pub fn settle(page: &Page) -> PageResult<Option<String>> {
                 .then_some(state.network.answers)
         }) {
             Ok(Some(answers)) => answers,
-            Ok(None) => return Ok(unfinished(&page)),
+            Ok(None) => return Ok(End::BrowserBusy),
             Err(PageError::TabClosed) if page.current().tab().is_ok() => continue,
             Err(error) => return Err(error),
         };
         let work = match work_after_a_frame(&page) {
             Ok(work) => work,
             Err(PageError::Protocol(_) | PageError::NotYet(_)) => Some(PageWork::Changes),
-            Err(PageError::Unresponsive) => return Ok(Some("the page's own script".to_owned())),
+            Err(PageError::Unresponsive) => return Ok(End::ScriptHangs),
             Err(PageError::TabClosed) if page.current().tab().is_ok() => continue,
             Err(error) => return Err(error),
         };
@@ -47,21 +75,17 @@ pub fn settle(page: &Page) -> PageResult<Option<String>> {
                 && !is_elsewhere(&page, state)
         });
         match work {
-            None if is_quiet => return Ok(None),
-            Some(PageWork::Changes)
-                if is_quiet
-                    && changing_since.get_or_insert_with(Instant::now).elapsed()
-                        > LONGEST_ANIMATION =>
-            {
-                return Ok(None);
+            None if is_quiet => return Ok(End::Quiet),
+            Some(PageWork::Changes) if is_quiet => {
+                let since = changing_since.get_or_insert_with(Instant::now);
+                if since.elapsed() > LONGEST_ANIMATION {
+                    return Ok(End::Animating);
+                }
             }
-            Some(PageWork::Changes) if is_quiet => {}
             _ => changing_since = None,
         }
         if Instant::now() >= limited.deadline {
-            return Ok(
-                unfinished(&page).or((work == Some(PageWork::Fonts)).then(|| "fonts".to_owned()))
-            );
+            return Ok(End::PageBusy(work));
         }
     }
 }

@@ -1,0 +1,86 @@
+//! Rewrites a request so that another run can repeat it: refs do not last, and passwords are not kept.
+
+use crew_evidence::secrets::MASK;
+
+use crate::act::FoundTarget;
+use crate::request::{Click, Drag, Hover, Near, Request, Scroll, Select, Shot, Target, Type};
+
+/// Where a replay finds a password that was typed in the clear.
+const PASSWORD_VARIABLE: &str = "PASSWORD";
+
+/// What the step found out about its request.
+pub struct ReplayFacts<'a> {
+    /// In the order in which the request names them.
+    pub targets: &'a [FoundTarget],
+    /// Whether the field that was typed into hides its text. None if no field was reached.
+    pub is_password: Option<bool>,
+}
+
+impl ReplayFacts<'_> {
+    /// If the request's first target is a ref, puts a lasting target in its place.
+    fn replace_ref(&self, target: Option<&mut Target>, near: &mut Near) {
+        if let Some(target @ Target::Ref(_)) = target
+            && let Some(found) = self.targets.first()
+        {
+            *target = found.lasting.clone();
+            near.words = found.near.clone();
+        }
+    }
+}
+
+pub fn shot(shot: &Shot, facts: &ReplayFacts) -> Request {
+    let mut shot = shot.clone();
+    facts.replace_ref(shot.target.as_mut(), &mut shot.near);
+    Request::Shot(shot)
+}
+
+pub fn click(click: &Click, facts: &ReplayFacts) -> Request {
+    let mut click = click.clone();
+    facts.replace_ref(click.target.as_mut(), &mut click.near);
+    Request::Click(click)
+}
+
+pub fn typing(typing: &Type, facts: &ReplayFacts) -> Request {
+    let mut typing = typing.clone();
+    facts.replace_ref(Some(&mut typing.target), &mut typing.near);
+    if typing.text.is_some() {
+        match facts.is_password {
+            Some(true) => {
+                typing.text = None;
+                typing.from_env = Some(PASSWORD_VARIABLE.to_owned());
+            }
+            Some(false) => {}
+            None => typing.text = Some(MASK.to_owned()),
+        }
+    }
+    Request::Type(typing)
+}
+
+pub fn select(select: &Select, facts: &ReplayFacts) -> Request {
+    let mut select = select.clone();
+    facts.replace_ref(Some(&mut select.target), &mut select.near);
+    Request::Select(select)
+}
+
+pub fn hover(hover: &Hover, facts: &ReplayFacts) -> Request {
+    let mut hover = hover.clone();
+    facts.replace_ref(Some(&mut hover.target), &mut hover.near);
+    Request::Hover(hover)
+}
+
+pub fn drag(drag: &Drag, facts: &ReplayFacts) -> Request {
+    let mut drag = drag.clone();
+    facts.replace_ref(Some(&mut drag.target), &mut drag.near);
+    if matches!(drag.onto, Target::Ref(_))
+        && let Some(found) = facts.targets.get(1)
+    {
+        drag.onto = found.lasting.clone();
+    }
+    Request::Drag(drag)
+}
+
+pub fn scroll(scroll: &Scroll, facts: &ReplayFacts) -> Request {
+    let mut scroll = scroll.clone();
+    facts.replace_ref(scroll.to.as_mut(), &mut scroll.near);
+    Request::Scroll(scroll)
+}

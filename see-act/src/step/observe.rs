@@ -1,0 +1,415 @@
+//! Looking at the page after an action: settle, wait for the expectations, take the frame, and compare.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use crew_evidence::{Failure, FailureKind};
+use serde::Deserialize;
+use tracing::debug_span;
+
+use super::expect::Expected;
+use super::inspect::{self, LayoutReport};
+use super::shots::{self, Shots};
+use super::{TIME_TO_LOOK, settle};
+use crate::act::{ActionResult, FoundTarget, Output, PageSnapshot, StepContext, locate};
+use crate::page::{PageError, PageResult};
+use crate::page_tree::{NEW_PAGE, Tree};
+use crate::plan::Look;
+use crate::reply::State;
+use crate::request::{Aria, Inspect};
+use crate::screenshot::{self, Screenshot};
+use crate::step_result::Capture;
+
+/// What the page showed.
+pub struct Observation {
+    pub state: State,
+    /// None while the tab is between pages.
+    pub page: Option<ReadPage>,
+    pub frames: Vec<Screenshot>,
+    /// What the next step compares its frame with.
+    pub frame_hash: Option<u64>,
+    pub changes: Vec<String>,
+    pub meanwhile: Vec<String>,
+    pub outline: Option<String>,
+    /// The changes are those of a person's input.
+    pub follows_input: bool,
+    /// The element that a verb which only looks was pointed at.
+    pub target: Option<FoundTarget>,
+    pub layout: Option<LayoutReport>,
+    pub notes: Vec<String>,
+    /// A refusal or a missed expectation, which this observation explains.
+    pub failure: Option<Failure>,
+}
+
+pub struct ReadPage {
+    pub tree: Tree,
+    pub snapshot: PageSnapshot,
+}
+
+/// A tree, and the frame that was taken while it was read.
+struct View {
+    tree: Tree,
+    frame: Option<Screenshot>,
+}
+
+/// What `endStep` in settle.js says of one document.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct UnoutlinedChanges {
+    difference: Option<String>,
+    complaint: Option<String>,
+    has_timers: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Observer<'a> {
+    pub step: &'a StepContext<'a>,
+    pub look: Look<'a>,
+    pub capture: Capture,
+    pub action: &'a ActionResult,
+    pub previous: Option<&'a PageSnapshot>,
+    pub previous_frame_hash: Option<u64>,
+}
+
+impl Observer<'_> {
+    pub fn after_action(&self) -> PageResult<Option<Observation>> {
+        let observation = match self.look {
+            Look::Nothing => return Ok(None),
+            Look::Changes | Look::NewPage => self.changes_or_pending()?,
+            Look::Outline(aria) => self.outline(aria)?,
+            Look::Shot(shot) => self.shots(|| shots::take(self.step, shot))?,
+            Look::Exhibit => self.shots(|| shots::take_exhibit(self.step))?,
+            Look::Layout(request) => self.layout(request)?,
+        };
+        Ok(Some(observation))
+    }
+
+    /// A refusal is reported with the frame that shows why. If there can be none, it is returned as the error.
+    pub fn after_refusal(&self, failure: Failure) -> PageResult<Observation> {
+        let page = self.step.page();
+        let can_answer = page.tab().is_ok_and(|tab| tab.pending_url.is_none());
+        if failure.kind() != FailureKind::Negative || !can_answer || !self.look.follows_an_action()
+        {
+            return Err(failure.into());
+        }
+        let awaited = if matches!(self.look, Look::NewPage) {
+            settle::settle(&page)?
+        } else {
+            None
+        };
+        let observation = self.report(self.view(self.capture.frame)?, awaited, false)?;
+        Ok(Observation {
+            failure: Some(failure),
+            ..observation
+        })
+    }
+
+    fn changes_or_pending(&self) -> PageResult<Observation> {
+        match self.changes() {
+            // The tab may start loading another page at any moment. The action took place all the same.
+            Err(PageError::NotYet(_) | PageError::Unresponsive)
+                if self.step.page().tab()?.pending_url.is_some()
+                    && Expected(self.step.expectations).is_empty() =>
+            {
+                self.pending()
+            }
+            observed => observed,
+        }
+    }
+
+    fn changes(&self) -> PageResult<Observation> {
+        let expected = Expected(self.step.expectations);
+        let mut awaited = self.settle()?;
+        let mut view = self.view(self.capture.frame)?;
+        let all_hold = match &view {
+            Some(view) => expected.all_hold(&self.step.page(), &view.tree)?,
+            None => expected.is_empty(),
+        };
+        let mut missed = None;
+        if !all_hold {
+            let waited = debug_span!("expect").in_scope(|| {
+                self.step
+                    .page()
+                    .retry(|page| expected.check(page, &page.read()?))
+            });
+            match waited {
+                Ok(()) => awaited = self.settle()?,
+                Err(error) if error.page_is_usable() => {
+                    missed = Some(Failure::from(error));
+                    awaited = settle::unfinished(&self.step.page());
+                }
+                Err(error) => return Err(error),
+            }
+            view = self.view(self.capture.frame)?;
+        }
+        let mut observation = self.report(view, awaited, self.action.gave_input)?;
+        if let Some(missed) = &mut missed
+            && let Some(target) = self.action.targets.first()
+            && observation.follows_input
+            && observation.changes.is_empty()
+        {
+            missed.error = format!("{}: {} changed nothing", missed.error, target.element);
+        }
+        observation.failure = missed;
+        Ok(observation)
+    }
+
+    fn settle(&self) -> PageResult<Option<String>> {
+        let page = self.step.page();
+        if self.step.expectations.no_settle {
+            Ok(settle::unfinished(&page))
+        } else {
+            settle::settle(&page)
+        }
+    }
+
+    /// None while the tab is between pages, when it can be neither read nor pictured.
+    fn view(&self, with_frame: bool) -> PageResult<Option<View>> {
+        self.step.page().with_at_least(TIME_TO_LOOK).retry(|page| {
+            if page.tab()?.pending_url.is_some() {
+                return Ok(None);
+            }
+            if !with_frame {
+                return Ok(Some(View {
+                    tree: page.read()?,
+                    frame: None,
+                }));
+            }
+            let (frame, tree) = screenshot::window(page, self.step.secrets)?;
+            Ok(Some(View {
+                tree,
+                frame: Some(frame),
+            }))
+        })
+    }
+
+    fn outline(&self, aria: &Aria) -> PageResult<Observation> {
+        let mut target = None;
+        let mut part = None;
+        let tree = match &aria.target {
+            Some(wanted) => {
+                let (tree, node) = locate::to_read(self.step, wanted, aria.near.words.as_deref())?;
+                target = Some(locate::identify(
+                    &self.step.page(),
+                    &tree,
+                    node,
+                    self.step.secrets,
+                )?);
+                part = Some(tree.outline_of(tree.subtree(node), false, self.step.secrets));
+                tree
+            }
+            None => self.step.read()?,
+        };
+        let snapshot = PageSnapshot::of(&self.step.page(), &tree, self.step.secrets)?;
+        let mut observation = self.unread(State::Ready);
+        observation.target = target;
+        observation.outline = Some(part.as_ref().unwrap_or(&snapshot.outline).to_string());
+        if tree.is_huge {
+            observation.notes.push(HUGE_PAGE.to_owned());
+        }
+        observation.state = self.state(&tree, None, None, &mut observation.notes)?;
+        observation.page = Some(ReadPage { tree, snapshot });
+        Ok(observation)
+    }
+
+    fn shots(&self, take: impl FnOnce() -> PageResult<Shots>) -> PageResult<Observation> {
+        let awaited = settle::settle(&self.step.page())?;
+        let Shots {
+            frames,
+            target,
+            mut notes,
+        } = take()?;
+        let tree = self
+            .step
+            .page()
+            .with_at_least(TIME_TO_LOOK)
+            .retry(|page| page.read())?;
+        let mut frames = frames.into_iter();
+        let view = View {
+            tree,
+            frame: frames.next(),
+        };
+        let mut observation = self.report(Some(view), awaited, false)?;
+        observation.frames.extend(frames);
+        notes.append(&mut observation.notes);
+        Ok(Observation {
+            target,
+            notes,
+            ..observation
+        })
+    }
+
+    fn layout(&self, request: &Inspect) -> PageResult<Observation> {
+        let awaited = settle::settle(&self.step.page())?;
+        let tree = self.step.read()?;
+        let mut layout = inspect::on_request(self.step, request)?;
+        let view = match layout.sheet.take() {
+            Some(sheet) => Some(View {
+                tree,
+                frame: Some(sheet),
+            }),
+            None => self.view(true)?,
+        };
+        Ok(Observation {
+            layout: Some(layout),
+            // A sheet of crops is no frame of the window.
+            frame_hash: self.previous_frame_hash,
+            ..self.report(view, awaited, false)?
+        })
+    }
+
+    /// An observation that says nothing yet of the page's content.
+    fn unread(&self, state: State) -> Observation {
+        Observation {
+            state,
+            page: None,
+            frames: Vec::new(),
+            frame_hash: self.previous_frame_hash,
+            changes: Vec::new(),
+            meanwhile: Vec::new(),
+            outline: None,
+            follows_input: false,
+            target: None,
+            layout: None,
+            notes: Vec::new(),
+            failure: None,
+        }
+    }
+
+    fn pending(&self) -> PageResult<Observation> {
+        let url = self.step.page().tab()?.pending_url.unwrap_or_default();
+        let note = format!("still waiting for {url}, and until it answers there is no frame");
+        Ok(Observation {
+            notes: vec![note],
+            ..self.unread(State::Busy)
+        })
+    }
+
+    /// Compares a view with the page before the action, or else with the step before.
+    fn report(
+        &self,
+        view: Option<View>,
+        awaited: Option<String>,
+        follows_input: bool,
+    ) -> PageResult<Observation> {
+        let Some(View { tree, frame }) = view else {
+            return self.pending();
+        };
+        let snapshot = PageSnapshot::of(&self.step.page(), &tree, self.step.secrets)?;
+        let baseline = self
+            .action
+            .baseline
+            .as_ref()
+            .map(|baseline| &baseline.snapshot);
+        let mut observation = self.unread(State::Ready);
+        observation.follows_input = follows_input;
+        if let (Some(previous), Some(baseline)) = (self.previous, baseline) {
+            observation.meanwhile = baseline.changes_since(previous);
+        }
+        if let Some(before) = baseline.or(self.previous) {
+            observation.changes = snapshot.changes_since(before);
+        }
+        if tree.is_huge {
+            observation.notes.push(HUGE_PAGE.to_owned());
+        }
+        observation.frame_hash = frame
+            .as_ref()
+            .map(|frame| BuildHasherDefault::<DefaultHasher>::default().hash_one(&frame.base64));
+        self.add_unoutlined_changes(&tree, &mut observation);
+        if matches!(self.look, Look::NewPage) {
+            observation.outline = Some(snapshot.outline.to_string());
+            observation.changes = vec![NEW_PAGE.to_owned()];
+        }
+        observation.state = self.state(&tree, frame.as_ref(), awaited, &mut observation.notes)?;
+        observation.frames = frame.into_iter().collect();
+        observation.page = Some(ReadPage { tree, snapshot });
+        Ok(observation)
+    }
+
+    /// Adds what no outline shows: a form that the browser rejected, a password, a style or a drawing.
+    fn add_unoutlined_changes(&self, tree: &Tree, observation: &mut Observation) {
+        let page = self.step.page();
+        let documents: Vec<UnoutlinedChanges> = tree
+            .contexts()
+            .filter_map(|context| page.run_in(context, "endStep", ()).ok())
+            .collect();
+        for document in &documents {
+            if let Some(complaint) = &document.complaint {
+                observation
+                    .changes
+                    .push(format!("+ the browser turned back {complaint}"));
+            }
+        }
+        let has_scrolled = matches!(self.action.output, Output::Scrolled(_));
+        if !observation.follows_input || !observation.changes.is_empty() || has_scrolled {
+            return;
+        }
+        let looks_the_same =
+            observation.frame_hash.is_some() && observation.frame_hash == self.previous_frame_hash;
+        let difference = if self.action.output.is_password() == Some(true) {
+            // One password is outlined like any other.
+            self.action
+                .targets
+                .first()
+                .map(|target| target.element.to_string())
+        } else if looks_the_same {
+            None
+        } else {
+            documents
+                .iter()
+                .find_map(|document| document.difference.clone())
+        };
+        if let Some(difference) = difference {
+            observation.changes.push(format!("~ {difference}"));
+        } else if documents.iter().any(|document| document.has_timers) {
+            let note =
+                "it set a timer that is still to fire; --expect waits for what that will show";
+            observation.notes.push(note.to_owned());
+        }
+    }
+
+    /// Whether the page is ready, with a note of the reason if it is not.
+    fn state(
+        &self,
+        tree: &Tree,
+        frame: Option<&Screenshot>,
+        awaited: Option<String>,
+        notes: &mut Vec<String>,
+    ) -> PageResult<State> {
+        let page = self.step.page();
+        if page.tab()?.is_unreachable {
+            notes.push(
+                "the page could not be loaded, and this is the browser's own error page".to_owned(),
+            );
+            return Ok(State::Blank);
+        }
+        if let Some(awaited) = awaited.or_else(|| settle::still_loading(&page)) {
+            notes.push(format!("still waiting for {awaited}"));
+            return Ok(State::Busy);
+        }
+        if tree.has_content() {
+            return Ok(State::Ready);
+        }
+        let draws_something = match frame {
+            Some(frame) => !is_flat(frame),
+            None => tree
+                .all()
+                .any(|node| matches!(&*tree.row(node).role, "canvas" | "video")),
+        };
+        Ok(if draws_something {
+            State::Ready
+        } else {
+            State::Blank
+        })
+    }
+}
+
+const HUGE_PAGE: &str =
+    "the page has over 25,000 elements, so the outline and the changes cover only the window";
+
+/// Whether a frame is all of one colour, but for a scrollbar.
+fn is_flat(frame: &Screenshot) -> bool {
+    const SCROLLBAR: u32 = 16;
+    frame
+        .png()
+        .is_ok_and(|png| edit_image::is_flat(&png, SCROLLBAR).unwrap_or(false))
+}
