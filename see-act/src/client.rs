@@ -216,3 +216,6 @@ fn close(daemon: &Address, context: &Context) -> Result<Reply<BrowserReply>> {
         None,
     ))
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,4 +1,4 @@
-//! Requests: which have failed, and which a step should wait for.
+//! Requests: which have failed, and which a step should wait for. It reads no clock, and is told the time.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -15,7 +15,7 @@ use crate::reply::RequestEntry;
 /// A request made this often, unprompted and spaced out, is a poll.
 const TURNS_OF_A_POLL: u32 = 3;
 const LEAST_SPACING: Duration = Duration::from_millis(20);
-/// A request made this soon after its twin from an earlier step was answered is the next turn of a long poll.
+/// A request made this soon after the same one from an earlier step was answered is the next turn of a long poll.
 const LONG_POLL_GAP: Duration = Duration::from_millis(250);
 
 struct PendingRequest {
@@ -29,11 +29,12 @@ struct PendingRequest {
     is_awaited: bool,
 }
 
-/// The requests that are like one another.
+/// What is known of the requests that share a [`poll_key`].
 #[derive(Default)]
 struct PollStats {
     turns: u32,
     last_turn: Option<Instant>,
+    /// When one that an earlier step had started was answered.
     outlived_its_step: Option<Instant>,
 }
 
@@ -62,9 +63,9 @@ impl Network {
         self.polls.retain(|_, stats| stats.turns >= TURNS_OF_A_POLL);
     }
 
-    pub fn sent(&mut self, session: &str, sent: RequestSent, mask: &EventMask) {
+    pub fn sent(&mut self, session: &str, sent: RequestSent, mask: &EventMask, now: Instant) {
         if let Some(redirect) = &sent.redirect_response {
-            self.responded(&sent.request_id, redirect);
+            self.responded(&sent.request_id, redirect, now);
         }
         let url = &sent.request.url;
         if !(url.starts_with("http") || url.starts_with("file"))
@@ -78,62 +79,53 @@ impl Network {
             sent.r#type.as_str(),
             "EventSource" | "WebSocket" | "Ping" | "Media" | "Prefetch" | "CSPViolationReport"
         );
-        let is_awaited = !is_background && !self.is_poll(poll_key);
+        let is_awaited = !is_background && !self.is_poll(poll_key, now);
         let entry = RequestEntry {
             method: sent.request.method,
             url: clipped(&mask.mask(url), 500).into_owned(),
             ..RequestEntry::default()
         };
-        let (session, frame, loader, kind) = (
-            session.to_owned(),
-            sent.frame_id,
-            sent.loader_id,
-            sent.r#type,
-        );
-        self.pending.insert(
-            sent.request_id,
-            PendingRequest {
-                entry,
-                session,
-                frame,
-                loader,
-                kind,
-                poll_key,
-                step: self.step,
-                is_awaited,
-            },
-        );
+        let request = PendingRequest {
+            entry,
+            session: session.to_owned(),
+            frame: sent.frame_id,
+            loader: sent.loader_id,
+            kind: sent.r#type,
+            poll_key,
+            step: self.step,
+            is_awaited,
+        };
+        self.pending.insert(sent.request_id, request);
     }
 
-    fn is_poll(&mut self, poll_key: u64) -> bool {
+    /// Counts a request as one more turn of its kind, and says whether that kind is a poll.
+    fn is_poll(&mut self, poll_key: u64, now: Instant) -> bool {
         if self.polls.len() > 10_000 {
             self.polls.clear();
         }
         let stats = self.polls.entry(poll_key).or_default();
-        if stats
-            .outlived_its_step
-            .take()
-            .is_some_and(|ended| ended.elapsed() < LONG_POLL_GAP)
-            && !self.is_giving_input
-        {
+        let earlier_turn_ended = stats.outlived_its_step.take();
+        if self.is_giving_input {
+            return false;
+        }
+        if earlier_turn_ended.is_some_and(|ended| now.duration_since(ended) < LONG_POLL_GAP) {
             stats.turns = TURNS_OF_A_POLL;
         }
-        if !self.is_giving_input
-            && stats
-                .last_turn
-                .replace(Instant::now())
-                .is_none_or(|last| last.elapsed() >= LEAST_SPACING)
+        if stats
+            .last_turn
+            .is_none_or(|last| now.duration_since(last) >= LEAST_SPACING)
         {
             stats.turns += 1;
         }
-        stats.turns >= TURNS_OF_A_POLL && !self.is_giving_input
+        stats.last_turn = Some(now);
+        stats.turns >= TURNS_OF_A_POLL
     }
 
     pub fn faked(&mut self, id: &str) {
         self.faked.insert(id.to_owned());
     }
 
-    pub fn responded(&mut self, id: &str, response: &HttpResponse) {
+    pub fn responded(&mut self, id: &str, response: &HttpResponse, now: Instant) {
         let Some(request) = self.pending.get_mut(id) else {
             return;
         };
@@ -149,12 +141,12 @@ impl Network {
         let entry = request.entry.clone();
         self.record(entry);
         if is_done {
-            self.complete(id);
+            self.complete(id, now);
         }
     }
 
-    pub fn ended(&mut self, ended: &RequestEnded) {
-        let Some(PendingRequest { mut entry, .. }) = self.complete(&ended.request_id) else {
+    pub fn ended(&mut self, ended: &RequestEnded, now: Instant) {
+        let Some(PendingRequest { mut entry, .. }) = self.complete(&ended.request_id, now) else {
             return;
         };
         // A body that breaks off is a failure too, whatever its status was.
@@ -172,13 +164,13 @@ impl Network {
         self.record(entry);
     }
 
-    fn complete(&mut self, id: &str) -> Option<PendingRequest> {
+    fn complete(&mut self, id: &str, now: Instant) -> Option<PendingRequest> {
         let request = self.pending.remove(id)?;
         if request.step < self.step {
             self.polls
                 .entry(request.poll_key)
                 .or_default()
-                .outlived_its_step = Some(Instant::now());
+                .outlived_its_step = Some(now);
         } else if request.is_awaited {
             self.answers += 1;
         }
@@ -193,7 +185,7 @@ impl Network {
         self.all.add(entry);
     }
 
-    /// A document that is gone is told nothing more of its requests.
+    /// Chromium sends no more events for the requests of a document that is gone.
     pub fn forget_frame(&mut self, frame: &str, except_loader: &str) {
         self.pending
             .retain(|_, request| request.frame != frame || request.loader == except_loader);
@@ -271,3 +263,6 @@ fn poll_key(url: &str, body: &str) -> u64 {
     };
     BuildHasherDefault::<DefaultHasher>::default().hash_one((steady(url), steady(body)))
 }
+
+#[cfg(test)]
+mod tests;

@@ -18,7 +18,7 @@ use crate::cdp::events::{
 };
 use crate::cdp::{JsContext, Listener, Outgoing, SessionId};
 
-/// How long a page has to make good on a navigation or a window that it asked for.
+/// How long to wait for a navigation or a window that a page asked for to begin.
 const ANNOUNCEMENT_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
@@ -49,7 +49,7 @@ pub struct BrowserState {
     pub console: Console,
     pub downloads: Vec<DownloadEvent>,
     pub chooser: Option<(SessionId, ChooserOpened)>,
-    /// The style sheets, while `inspect` has asked to hear of them.
+    /// The style sheets, while `inspect` is following them.
     pub sheets: Vec<SheetHeader>,
     pub dragged: Option<Value>,
     pub last_tap: Option<(Instant, Point)>,
@@ -92,7 +92,7 @@ impl BrowserState {
         self.announced_navigation = Some(Instant::now());
     }
 
-    /// Something that this step set going outside the page's own script, and that has not finished.
+    /// Something that this step started outside the page's own script, and that has not finished.
     pub fn unfinished(&self) -> Option<String> {
         let tab = self.tabs.current()?;
         // A frame that moves to another process may never say that it has loaded. Its requests are still followed.
@@ -240,14 +240,13 @@ impl BrowserState {
         let Some(tab) = self.tab_of(session).filter(|tab| tab.target == frame.id) else {
             return;
         };
-        (tab.is_unreachable, tab.has_crashed, tab.pending_url) =
-            (frame.unreachable_url.is_some(), false, None);
-        (tab.url, tab.loader) = (
-            frame
-                .unreachable_url
-                .unwrap_or(frame.url + &frame.url_fragment),
-            frame.loader_id,
-        );
+        tab.is_unreachable = frame.unreachable_url.is_some();
+        tab.has_crashed = false;
+        tab.pending_url = None;
+        tab.url = frame
+            .unreachable_url
+            .unwrap_or(frame.url + &frame.url_fragment);
+        tab.loader = frame.loader_id;
         tab.loading.retain(|loading, _| *loading == frame.id);
         self.network.forget_polls();
     }
@@ -274,8 +273,14 @@ impl BrowserState {
     }
 }
 
-impl Listener for BrowserState {
-    fn on_event(&mut self, session: Option<&str>, event: Event) -> Vec<Outgoing> {
+impl BrowserState {
+    /// Takes in an event that arrived at `now`. Returns the commands that must follow at once.
+    pub(super) fn apply(
+        &mut self,
+        session: Option<&str>,
+        event: Event,
+        now: Instant,
+    ) -> Vec<Outgoing> {
         let own = session.unwrap_or_default();
         match event {
             Event::Attached(attached) => return self.attached(session, attached),
@@ -312,9 +317,9 @@ impl Listener for BrowserState {
             Event::Logged(logged) => self.console.logged(&logged.entry, &self.mask),
 
             Event::NavigationRequested(asked) => {
-                self.announced_navigation = (asked.disposition == "currentTab").then(Instant::now)
+                self.announced_navigation = (asked.disposition == "currentTab").then_some(now)
             }
-            Event::WindowOpened(_nothing) => self.announced_window = Some(Instant::now()),
+            Event::WindowOpened(_nothing) => self.announced_window = Some(now),
             Event::NavigationStarted(started) => {
                 let is_new_document = !started
                     .navigation_type
@@ -325,14 +330,15 @@ impl Listener for BrowserState {
                     .filter(|tab| tab.target == started.frame_id && is_new_document)
                 {
                     tab.pending_url = Some(started.url);
-                    tab.loading.insert(started.frame_id, Instant::now());
+                    tab.loading.insert(started.frame_id, now);
                 }
             }
             Event::LoadingStarted(frame) => {
                 self.frames.insert(frame.frame_id.clone());
                 self.announced_navigation = None;
-                self.tab_of(session)
-                    .map(|tab| tab.loading.insert(frame.frame_id, Instant::now()));
+                if let Some(tab) = self.tab_of(session) {
+                    tab.loading.insert(frame.frame_id, now);
+                }
             }
             Event::LoadingStopped(frame) => self.stopped_loading(session, &frame.frame_id),
             Event::FrameDetached(frame) if frame.reason != "swap" => {
@@ -365,12 +371,13 @@ impl Listener for BrowserState {
             Event::ChooserOpened(chooser) => self.chooser = Some((own.to_owned(), chooser)),
             Event::DragBegan(drag) => self.dragged = Some(drag.data),
 
-            Event::RequestSent(sent) => self.network.sent(own, sent, &self.mask),
-            Event::ResponseReceived(received) => self
-                .network
-                .responded(&received.request_id, &received.response),
+            Event::RequestSent(sent) => self.network.sent(own, sent, &self.mask, now),
+            Event::ResponseReceived(received) => {
+                self.network
+                    .responded(&received.request_id, &received.response, now)
+            }
             Event::RequestFinished(ended) | Event::RequestFailed(ended) => {
-                self.network.ended(&ended)
+                self.network.ended(&ended, now)
             }
             Event::RequestPaused(paused) => {
                 let (answer, is_fake) = self.routes.answer(session, &paused);
@@ -402,6 +409,12 @@ impl Listener for BrowserState {
             }
         }
         Vec::new()
+    }
+}
+
+impl Listener for BrowserState {
+    fn on_event(&mut self, session: Option<&str>, event: Event) -> Vec<Outgoing> {
+        self.apply(session, event, Instant::now())
     }
 
     fn on_close(&mut self) {
