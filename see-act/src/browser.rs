@@ -1,4 +1,4 @@
-//! A running browser, and what its events have told us.
+//! A running browser, and the state that follows its events.
 
 mod console;
 mod counted_log;

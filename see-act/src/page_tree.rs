@@ -21,7 +21,8 @@ fn sketch(lines: &str) -> Tree {
         .filter(|line| !line.trim().is_empty())
         .zip(1..)
     {
-        let (depth, line) = (line.len() - line.trim_start().len(), line.trim_start());
+        let depth = line.len() - line.trim_start().len();
+        let line = line.trim_start();
         let (role, name) = line.split_once(' ').unwrap_or((line, ""));
         let flags = match role {
             "span" => 0,

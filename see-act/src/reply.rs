@@ -1,12 +1,13 @@
-//! What a step found: the body of its reply, as JSON and as text.
+//! The body of a step's reply.
 
-use std::fmt::{self, Display};
+mod text;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use crew_evidence::Finding;
 use crew_evidence::Secrets;
-use crew_evidence::text::{clipped, counted};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -196,91 +197,29 @@ pub struct Scrolled {
 impl BrowserReply {
     /// Outlines, messages and requests were masked as they were read, before anything could cut a secret in two.
     pub fn mask(&mut self, secrets: &Secrets) {
-        let texts = (self
-            .url
-            .iter_mut()
-            .chain(&mut self.value)
-            .chain(&mut self.notes)
-            .chain(&mut self.already_held))
-        .chain(self.changes.iter_mut().chain(&mut self.meanwhile))
-        .chain(self.target.iter_mut().flat_map(|hit| {
-            [&mut hit.name, &mut hit.target]
-                .into_iter()
-                .chain(&mut hit.r#in)
-        }))
-        .chain(self.dialog.iter_mut().map(|dialog| &mut dialog.message))
-        .chain(self.tabs.iter_mut().map(|tab| &mut tab.url))
-        .chain(self.downloads.iter_mut().map(|download| &mut download.name));
-        texts.for_each(|text| secrets.mask_in_place(text));
-        self.result
-            .iter_mut()
-            .for_each(|result| secrets.mask_json(result));
-    }
-
-    /// What happened, for a log.
-    pub fn in_a_sentence(&self) -> String {
-        let state = self
-            .state
-            .map_or(String::new(), |state| format!("The page is {state}. "));
-        let effect = match (&self.dialog, &self.scrolled, &self.changes[..]) {
-            (Some(dialog), ..) => format!("A dialog asks: {}", dialog.message),
-            (_, Some(scrolled), _) => scrolled.to_string(),
-            (.., []) if self.acted => "Nothing changed.".to_owned(),
-            (.., []) => self.notes.join("; "),
-            (.., [first, ..]) if first == crate::page_tree::NEW_PAGE => {
-                format!("It shows {}", self.url.as_deref().unwrap_or_default())
-            }
-            (.., changes) => format!("It changed: {}", changes[..changes.len().min(4)].join("; ")),
-        };
-        state + &effect
-    }
-
-    fn write_page(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(url) = &self.url else { return Ok(()) };
-        let state = self.state.map(|state| state.to_string());
-        let facts = [
-            self.status.map(|status| status.to_string()),
-            state,
-            self.viewport.map(|viewport| viewport.to_string()),
-        ];
-        let facts: Vec<String> = facts
-            .into_iter()
-            .chain([self.simulated.then(|| "simulated".to_owned())])
-            .flatten()
-            .collect();
-        writeln!(f, "page: {} ({})", clipped(url, 300), facts.join(", "))
-    }
-
-    fn write_findings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(findings) = &self.findings {
-            let defects = findings
-                .iter()
-                .filter(|finding| finding.is_defect())
-                .count();
-            writeln!(
-                f,
-                "{}, {}",
-                counted(defects, "defect"),
-                counted(findings.len() - defects, "note")
-            )?;
+        let mut texts: Vec<&mut String> = Vec::new();
+        texts.extend(&mut self.url);
+        texts.extend(&mut self.value);
+        texts.extend(&mut self.notes);
+        texts.extend(&mut self.already_held);
+        texts.extend(&mut self.changes);
+        texts.extend(&mut self.meanwhile);
+        if let Some(target) = &mut self.target {
+            texts.push(&mut target.name);
+            texts.push(&mut target.target);
+            texts.extend(&mut target.r#in);
         }
-        for (finding, number) in self.findings.iter().flatten().zip(1..) {
-            writeln!(
-                f,
-                "{number}. {} {}: {}",
-                finding.severity, finding.rule, finding.message
-            )?;
-            finding
-                .particulars()
-                .iter()
-                .try_for_each(|fact| writeln!(f, "   {fact}"))?;
+        if let Some(dialog) = &mut self.dialog {
+            texts.push(&mut dialog.message);
         }
-        self.unexamined
-            .iter()
-            .try_for_each(|gap| writeln!(f, "not examined: {gap}"))?;
-        self.findings_file
-            .iter()
-            .try_for_each(|path| writeln!(f, "findings: {}", path.display()))
+        texts.extend(self.tabs.iter_mut().map(|tab| &mut tab.url));
+        texts.extend(self.downloads.iter_mut().map(|download| &mut download.name));
+        for text in texts {
+            secrets.mask_in_place(text);
+        }
+        if let Some(result) = &mut self.result {
+            secrets.mask_json(result);
+        }
     }
 
     fn changed_nothing(&self) -> bool {
@@ -302,194 +241,5 @@ impl BrowserReply {
             .as_ref()
             .filter(|hit| self.changed_nothing() && ["button", "link"].contains(&&*hit.role))?;
         Some(format!("{} {:?}", hit.role, hit.name))
-    }
-
-    fn write_effects(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.changed_nothing() {
-            writeln!(f, "nothing changed")?;
-        }
-        for (title, lines) in [
-            ("before the action", &self.meanwhile),
-            ("changes", &self.changes),
-        ] {
-            if !lines.is_empty() && self.outline.is_none() {
-                writeln!(f, "{title}:\n  {}", lines.join("\n  "))?;
-            }
-        }
-        self.value.iter().try_for_each(|value| {
-            writeln!(
-                f,
-                "value: {:?}, which is not what was typed",
-                clipped(value, 300)
-            )
-        })?;
-        self.scrolled
-            .iter()
-            .try_for_each(|scrolled| writeln!(f, "{scrolled}"))?;
-        self.console
-            .iter()
-            .try_for_each(|entry| writeln!(f, "{entry}"))?;
-        self.requests
-            .iter()
-            .try_for_each(|entry| writeln!(f, "{entry}"))?;
-        if let Some(OpenDialog {
-            r#type: kind,
-            message,
-        }) = &self.dialog
-        {
-            writeln!(
-                f,
-                "dialog: {kind} {:?}. Answer it with `see-act dialog accept` or `dismiss`",
-                clipped(message, 1000)
-            )?;
-        }
-        for TabEntry { tab, url, current } in &self.tabs {
-            writeln!(
-                f,
-                "tab {tab}: {}{}",
-                clipped(url, 200),
-                if *current { " (current)" } else { "" }
-            )?;
-        }
-        for Download { name, path } in &self.downloads {
-            writeln!(
-                f,
-                "download: {name} {}",
-                path.as_ref()
-                    .map_or("(did not finish)".into(), |path| path.to_string_lossy())
-            )?;
-        }
-        Ok(())
-    }
-}
-
-impl Display for BrowserReply {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.target
-            .iter()
-            .try_for_each(|hit| writeln!(f, "target: {hit} [ref={}]", hit.r#ref))?;
-        self.write_page(f)?;
-        self.outline
-            .iter()
-            .filter(|outline| !outline.is_empty())
-            .try_for_each(|outline| writeln!(f, "{outline}"))?;
-        match &self.result {
-            Some(serde_json::Value::String(text)) => writeln!(f, "result: {text}")?,
-            Some(value) => writeln!(f, "result: {value}")?,
-            None => {}
-        }
-        self.write_effects(f)?;
-        self.write_findings(f)?;
-        self.already_held.iter().try_for_each(|text| {
-            writeln!(
-                f,
-                "note: \"{text}\" already held before the action, so it proves nothing"
-            )
-        })?;
-        self.notes
-            .iter()
-            .try_for_each(|note| writeln!(f, "note: {note}"))?;
-        self.whole
-            .iter()
-            .try_for_each(|path| writeln!(f, "whole: {}", path.display()))?;
-        let frames = if self.screenshots.is_empty() {
-            self.screenshot.as_slice()
-        } else {
-            &self.screenshots
-        };
-        frames
-            .iter()
-            .try_for_each(|path| writeln!(f, "frame: {}", path.display()))
-    }
-}
-
-impl Display for TargetElement {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.name.is_empty() {
-            f.write_str(&self.role)
-        } else {
-            write!(f, "{} \"{}\"", self.role, self.name)
-        }
-    }
-}
-
-impl Display for State {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Ready => "ready",
-            Self::Busy => "busy",
-            Self::Blank => "blank",
-        })
-    }
-}
-
-fn times(count: u32) -> String {
-    if count > 1 {
-        format!(" ×{count}")
-    } else {
-        String::new()
-    }
-}
-
-impl Display for ConsoleEntry {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let label = if self.is_exception() { "" } else { "console " };
-        let source = self
-            .source
-            .as_ref()
-            .map_or(String::new(), |source| format!(" ({source})"));
-        write!(
-            f,
-            "{label}{}: {}{source}{}",
-            self.level,
-            self.text.replace('\n', "\n  "),
-            times(self.count)
-        )
-    }
-}
-
-impl Display for RequestEntry {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let label = if self.has_failed() {
-            "failed request"
-        } else {
-            "request"
-        };
-        let mark = if self.simulated { " (simulated)" } else { "" };
-        write!(
-            f,
-            "{label}: {} {} → {}{mark}{}",
-            self.method,
-            self.url,
-            self.outcome(),
-            times(self.count)
-        )
-    }
-}
-
-impl Display for Scrolled {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let leg = |by: i64, back, forth| {
-            (by != 0).then(|| format!("{} px {}", by.abs(), if by < 0 { back } else { forth }))
-        };
-        let legs: Vec<String> = [leg(self.y, "up", "down"), leg(self.x, "left", "right")]
-            .into_iter()
-            .flatten()
-            .collect();
-        let distance = if legs.is_empty() {
-            "0 px".to_owned()
-        } else {
-            legs.join(" and ")
-        };
-        write!(
-            f,
-            "scrolled: {} {distance}{}",
-            self.pane,
-            if self.at_end {
-                ", and it goes no further"
-            } else {
-                ""
-            }
-        )
     }
 }

@@ -91,10 +91,8 @@ impl Console {
         mask: &EventMask,
     ) -> ConsoleEntry {
         let kept = |text: &str, most| clipped(&mask.mask(text), most).into_owned();
-        let (text, source) = (
-            kept(text, LONGEST_TEXT),
-            source.map(|source| kept(&source, 200)),
-        );
+        let text = kept(text, LONGEST_TEXT);
+        let source = source.map(|source| kept(&source, 200));
         let entry = ConsoleEntry {
             level: level.to_owned(),
             text,

@@ -38,17 +38,16 @@ impl<T: Clone + Eq + Hash, const MOST: usize> CountedLog<T, MOST> {
 
     /// Takes back the latest of these.
     pub fn retract(&mut self, entry: &T) {
-        self.entries
-            .iter_mut()
-            .rfind(|(known, _)| known == entry)
-            .into_iter()
-            .for_each(|(_, count)| *count -= 1);
+        if let Some((_, count)) = self.entries.iter_mut().rfind(|(known, _)| known == entry) {
+            *count -= 1;
+        }
         self.entries.retain(|(_, count)| *count > 0);
     }
 
     /// Each distinct entry with its count, oldest first.
     pub fn folded(&self) -> Vec<(T, u32)> {
-        let (mut folded, mut places) = (Vec::new(), HashMap::new());
+        let mut folded = Vec::new();
+        let mut places = HashMap::new();
         for (entry, count) in &self.entries {
             let place = *places.entry(entry).or_insert_with(|| {
                 folded.push((entry.clone(), 0u32));
@@ -67,9 +66,9 @@ mod tests {
     #[test]
     fn the_newest_are_kept_and_repeats_are_counted_however_far_apart() {
         let mut counted_log = CountedLog::<u32, 100>::default();
-        (0..150)
-            .chain([60, 149, 149])
-            .for_each(|entry| counted_log.add(entry));
+        for entry in (0..150).chain([60, 149, 149]) {
+            counted_log.add(entry);
+        }
         let folded = counted_log.folded();
         assert_eq!(
             (folded[0], folded[9], folded[98], folded.len()),

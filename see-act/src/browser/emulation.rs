@@ -17,7 +17,8 @@ pub struct Emulation {
 impl Emulation {
     /// What an `open` does not mention stays as it was.
     pub fn update(&mut self, viewport: Option<Viewport>, asked: &Preferences) {
-        let (asked, known) = (asked.clone(), &mut self.preferences);
+        let asked = asked.clone();
+        let known = &mut self.preferences;
         self.viewport = viewport.unwrap_or(self.viewport);
         known.color_scheme = asked.color_scheme.or(known.color_scheme);
         known.locale = asked.locale.or(known.locale.take());
@@ -34,7 +35,9 @@ impl Emulation {
             Outgoing::new(Some(session), &SetScrollbarsHidden { hidden: mobile }),
             Self::metrics(session, self.viewport.size(), mobile),
         ];
-        commands.extend(mobile.then(|| Self::touch(session, true)));
+        if mobile {
+            commands.push(Self::touch(session, true));
+        }
         commands
     }
 
@@ -47,14 +50,13 @@ impl Emulation {
     }
 
     fn metrics(session: &str, (width, height): (u32, u32), mobile: bool) -> Outgoing {
-        let (screen_width, screen_height) = (width, height);
         Outgoing::new(
             Some(session),
             &SetDeviceMetrics {
                 width,
                 height,
-                screen_width,
-                screen_height,
+                screen_width: width,
+                screen_height: height,
                 device_scale_factor: 1.0,
                 mobile,
             },
@@ -74,7 +76,8 @@ impl Emulation {
 
     /// For a tab, and for each frame of it that runs in another process.
     pub fn user(&self, session: &str) -> Vec<Outgoing> {
-        let (session, wanted) = (Some(session), &self.preferences);
+        let session = Some(session);
+        let wanted = &self.preferences;
         let scheme = if matches!(wanted.color_scheme, Some(ColorScheme::Dark)) {
             "dark"
         } else {
@@ -93,23 +96,18 @@ impl Emulation {
             Outgoing::new(session, &SetMedia { features }),
             Outgoing::new(session, &self.user_agent()),
         ];
-        commands.extend(
-            wanted
-                .locale
-                .clone()
-                .map(|locale| Outgoing::new(session, &SetLocale { locale })),
-        );
-        commands.extend(
-            wanted
-                .timezone
-                .clone()
-                .map(|timezone_id| Outgoing::new(session, &SetTimezone { timezone_id })),
-        );
-        commands.extend(
-            wanted
-                .ignore_https_errors
-                .then(|| Outgoing::new(session, &IgnoreCertificateErrors { ignore: true })),
-        );
+        if let Some(locale) = wanted.locale.clone() {
+            commands.push(Outgoing::new(session, &SetLocale { locale }));
+        }
+        if let Some(timezone_id) = wanted.timezone.clone() {
+            commands.push(Outgoing::new(session, &SetTimezone { timezone_id }));
+        }
+        if wanted.ignore_https_errors {
+            commands.push(Outgoing::new(
+                session,
+                &IgnoreCertificateErrors { ignore: true },
+            ));
+        }
         commands
     }
 

@@ -32,7 +32,7 @@ const INSTALL: &str = "Install Chromium (on Debian: apt install chromium-headles
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
     "--no-startup-window",
-    // Nothing calls home.
+    // No traffic of the browser's own.
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -102,17 +102,19 @@ pub fn start(
     env: &ProcessEnv,
 ) -> Result<(Transport, Process)> {
     let spawn = || {
-        let ((commands, to_browser), (from_browser, events)) = (io::pipe()?, io::pipe()?);
+        let (commands, to_browser) = io::pipe()?;
+        let (from_browser, events) = io::pipe()?;
         let mut command = env.command(program);
         command.args(FLAGS).arg(format!(
             "--user-data-dir={}",
             scratch.join("profile").display()
         ));
-        command.args(HEADLESS.iter().filter(|_| !headed));
-        command.args(
-            (crew_process::is_root() || env.variable("CREW_NO_SANDBOX") == Some("1"))
-                .then_some("--no-sandbox"),
-        );
+        if !headed {
+            command.args(HEADLESS);
+        }
+        if crew_process::is_root() || env.variable("CREW_NO_SANDBOX") == Some("1") {
+            command.arg("--no-sandbox");
+        }
         command
             .current_dir(scratch)
             .env("TMPDIR", scratch)

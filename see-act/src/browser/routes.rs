@@ -28,7 +28,9 @@ impl Routes {
         let glob = |route: &Route| route.glob.as_ref().map(ToString::to_string);
         self.routes
             .retain(|known| route.glob.is_some() && glob(known) != glob(route));
-        self.routes.extend((!route.clear).then(|| route.clone()));
+        if !route.clear {
+            self.routes.push(route.clone());
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -70,7 +72,8 @@ impl Routes {
 
     /// What to do with a request, and whether its answer is then a fake. The newest route wins.
     pub fn answer(&self, session: Option<&str>, paused: &RequestPaused) -> (Outgoing, bool) {
-        let (request_id, url) = (paused.request_id.clone(), &paused.request.url);
+        let request_id = paused.request_id.clone();
+        let url = &paused.request.url;
         if self.serves_scratch && url.ends_with(SCRATCH_PATH) {
             return (
                 Outgoing::new(session, &fulfil(paused, 200, "<link rel=icon href=data:,>")),

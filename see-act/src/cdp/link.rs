@@ -174,8 +174,9 @@ impl<L: Listener> Link<L> {
             let link = Arc::downgrade(&self);
             thread::spawn(move || {
                 thread::sleep(delay);
-                link.upgrade()
-                    .inspect(|link| link.send_and_forget(&outgoing));
+                if let Some(link) = link.upgrade() {
+                    link.send_and_forget(&outgoing);
+                }
             });
         }
         self.changed.notify_all();

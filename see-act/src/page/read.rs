@@ -91,7 +91,7 @@ impl Page<'_> {
         Ok(())
     }
 
-    /// The realm of the document in an `iframe`, which the page's function `finder` knows by this number.
+    /// The context of the document in an `iframe`, which the page's function `finder` knows by this number.
     pub fn context_inside(
         &self,
         js_context: &JsContext,
@@ -178,7 +178,7 @@ impl Page<'_> {
                 let invalid = || {
                     Code::TargetMissing.because(
                         format!("{selector} is not a CSS selector"),
-                        "Mend it, or use visible words.",
+                        "Fix it, or use visible words.",
                     )
                 };
                 let in_frame = |js_context| {

@@ -21,7 +21,7 @@ fn invocation(function: &str, arguments: &impl Serialize) -> String {
 }
 
 impl Page<'_> {
-    /// The main frame's realm. While the tab waits for another page it has none, as it answers no script.
+    /// The main frame's context. While the tab waits for another page it has none, as it answers no script.
     pub fn main_context(&self) -> PageResult<JsContext> {
         let ready = |state: &mut BrowserState| {
             let tab = self.tab_in(state).filter(|tab| tab.pending_url.is_none())?;
@@ -79,7 +79,8 @@ impl Page<'_> {
     ///
     /// It must be awaited: input and screenshots travel by other ways than scripts, and would overtake it.
     pub fn run_everywhere(&self, function: &str) {
-        let (page, js_contexts) = (self.within(Duration::ZERO), self.contexts());
+        let page = self.within(Duration::ZERO);
+        let js_contexts = self.contexts();
         let send = |js_context: &JsContext| {
             let command = Evaluate {
                 expression: format!("(async () => void await {function}())()"),
@@ -90,10 +91,9 @@ impl Page<'_> {
             self.link.send(Some(&js_context.session), &command)
         };
         let pending_replies: Vec<_> = js_contexts.iter().map(send).collect();
-        js_contexts
-            .iter()
-            .zip(pending_replies)
-            .for_each(|(js_context, pending)| drop(page.reply_from(js_context, pending)));
+        for (js_context, pending) in js_contexts.iter().zip(pending_replies) {
+            let _ = page.reply_from(js_context, pending);
+        }
     }
 
     pub fn contexts(&self) -> Vec<JsContext> {

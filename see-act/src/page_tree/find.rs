@@ -60,11 +60,10 @@ fn fit(text: &str, words: &str) -> Option<Fit> {
         a.is_some_and(are) && b.is_some_and(are)
     };
     let at = |(start, _): (usize, &str)| {
-        let (before, first) = (text[..start].chars().next_back(), words.chars().next());
-        let (last, after) = (
-            words.chars().next_back(),
-            text[start + words.len()..].chars().next(),
-        );
+        let before = text[..start].chars().next_back();
+        let first = words.chars().next();
+        let last = words.chars().next_back();
+        let after = text[start + words.len()..].chars().next();
         let is_inside = both(before, first, char::is_lowercase)
             || both(before, first, char::is_numeric)
             || both(last, after, char::is_numeric);

@@ -1,4 +1,4 @@
-//! How to speak of a node: to a person, and as a target that means it alone.
+//! Naming a node: in words for a person, and as a target that means it alone.
 
 use crew_evidence::Secrets;
 use crew_evidence::text::clipped;
@@ -70,14 +70,12 @@ impl Tree {
     /// A target, and the words to narrow it if need be, that finds this node and no other.
     pub fn unique_target(&self, node: usize) -> Option<(Target, Option<String>)> {
         let row = self.row(node);
-        let (role, name) = (
-            &*row.role,
-            if row.name.is_empty() && !row.has(Flag::Field) {
-                self.text(node)
-            } else {
-                &row.name
-            },
-        );
+        let role = &*row.role;
+        let name = if row.name.is_empty() && !row.has(Flag::Field) {
+            self.text(node)
+        } else {
+            &row.name
+        };
         let (query, target) = match role {
             "" | "generic" if name.is_empty() => return None,
             _ if name.len() > 200 => return None,

@@ -167,26 +167,27 @@ struct OutlineWriter<'a> {
 }
 
 impl OutlineWriter<'_> {
-    /// `is_covered` means that an ancestor's name or value already gives the text here.
-    fn node(&mut self, node: usize, depth: u16, is_covered: bool) {
+    /// `is_in_parent_line` means that an ancestor's name or value already gives the text here.
+    fn node(&mut self, node: usize, depth: u16, is_in_parent_line: bool) {
         let row = self.tree.row(node);
         let is_left_out = self.window_only && row.has(Flag::OutsideWindow);
         if row.is_text() {
-            if !is_covered && !is_left_out {
+            if !is_in_parent_line && !is_left_out {
                 self.text(node, depth);
             }
             return;
         }
-        let is_decoration = is_covered && &*row.role == "img";
+        let is_decoration = is_in_parent_line && &*row.role == "img";
         if !row.role.is_empty() && !is_left_out && !is_decoration {
-            return self.element(node, depth, is_covered);
+            return self.element(node, depth, is_in_parent_line);
         }
         if row.has(Flag::Block) {
             self.end_run(depth);
         }
-        self.tree
-            .children(node)
-            .for_each(|child| self.node(child, depth, is_covered));
+        let tree = self.tree;
+        for child in tree.children(node) {
+            self.node(child, depth, is_in_parent_line);
+        }
         if row.has(Flag::Block) {
             self.end_run(depth);
         }
@@ -224,9 +225,10 @@ impl OutlineWriter<'_> {
         }
     }
 
-    fn element(&mut self, node: usize, depth: u16, is_covered: bool) {
+    fn element(&mut self, node: usize, depth: u16, is_in_parent_line: bool) {
         self.end_run(depth);
-        let (tree, row) = (self.tree, self.tree.row(node));
+        let tree = self.tree;
+        let row = self.tree.row(node);
         let mut words = row.role.to_string();
         if !row.name.is_empty() {
             words.extend([" \"", &self.secrets.mask(&row.name), "\""]);
@@ -245,17 +247,18 @@ impl OutlineWriter<'_> {
         }
         let states_end = words.len() as u32;
         let value = row.value.as_deref().filter(|value| !value.is_empty());
-        words.extend(
-            value.map(|value| format!(": {}", self.secrets.mask(value).replace('\n', "\\n"))),
-        );
+        if let Some(value) = value {
+            words.push_str(": ");
+            words.push_str(&self.secrets.mask(value).replace('\n', "\\n"));
+        }
         let has_ref = row.has(Flag::Control)
             || row.has(Flag::Clickable)
             || !row.name.is_empty()
             || matches!(&*row.role, "img" | "canvas" | "iframe");
-        let is_covered = is_covered
+        let is_in_parent_line = is_in_parent_line
             || value.is_some()
             || (!row.name.is_empty() && same_letters(&row.name, tree.text(node)));
-        let is_self_updating = is_covered
+        let is_self_updating = is_in_parent_line
             && tree
                 .subtree(node)
                 .any(|inner| tree.row(inner).has(Flag::SelfUpdating));
@@ -269,8 +272,9 @@ impl OutlineWriter<'_> {
             is_self_updating,
         });
 
-        tree.children(node)
-            .for_each(|child| self.node(child, depth.saturating_add(1), is_covered));
+        for child in tree.children(node) {
+            self.node(child, depth.saturating_add(1), is_in_parent_line);
+        }
         self.end_run(depth.saturating_add(1));
         match &mut self.lines[place..] {
             [line, only] if only.words.starts_with("text: ") => {
@@ -296,7 +300,7 @@ impl OutlineWriter<'_> {
                 if !line.is_informative()
                     && !matches!(&*row.role, "cell" | "separator" | "progressbar") =>
             {
-                drop(self.lines.pop())
+                self.lines.pop();
             }
             _ => {}
         }

@@ -76,7 +76,7 @@ struct Node {
     text: Range<u32>,
 }
 
-struct Frame {
+struct Document {
     js_context: JsContext,
     /// The node of its `iframe` element.
     owner: Option<usize>,
@@ -86,7 +86,7 @@ struct Frame {
 #[derive(Default)]
 pub struct Tree {
     nodes: Vec<Node>,
-    frames: Vec<Frame>,
+    frames: Vec<Document>,
     /// All the text, with white space collapsed.
     text: String,
     /// The same in lower case, at the same offsets.
@@ -189,10 +189,12 @@ impl Tree {
     ///
     /// Letter case counts, unless CSS changed it. A number is never met by part of a longer one: 12 is not 2.
     pub fn shows(&self, nodes: Range<usize>, words: &str) -> bool {
-        let (mut seen, mut recased) = (String::new(), Vec::new());
+        let mut seen = String::new();
+        let mut recased = Vec::new();
         let mut last_end = None;
         for node in nodes.filter(|node| self.row(*node).is_text() && self.row(*node).is_seen()) {
-            let (span, start) = (self.span(node), seen.len());
+            let span = self.span(node);
+            let start = seen.len();
             if last_end.replace(span.end) != Some(span.start) && !seen.ends_with(' ') {
                 seen.push(' ');
             }
@@ -201,11 +203,9 @@ impl Tree {
             } else {
                 self.raw_text(node)
             });
-            recased.extend(
-                self.row(node)
-                    .has(Flag::Recased)
-                    .then_some(start..seen.len()),
-            );
+            if self.row(node).has(Flag::Recased) {
+                recased.push(start..seen.len());
+            }
         }
         let words = collapse(words);
         let digits = |a: Option<char>, b: Option<char>| {
@@ -266,7 +266,7 @@ impl TreeBuilder {
             .nodes
             .last()
             .map_or((0, 0), |owner| (owner.row.depth + 1, owner.row.flags));
-        self.tree.frames.push(Frame { js_context, owner });
+        self.tree.frames.push(Document { js_context, owner });
         self.tree.nodes.reserve(rows);
         self.tree.is_huge |= is_huge;
         let passed_on = Flag::Unseen as u32 | Flag::Hidden as u32 | Flag::OutsideWindow as u32;
@@ -318,9 +318,11 @@ impl TreeBuilder {
             .open
             .pop_if(|node| self.tree.nodes[*node].row.depth >= depth)
         {
-            let (end, text_end) = (self.tree.nodes.len() as u32, self.tree.text.len() as u32);
+            let end = self.tree.nodes.len() as u32;
+            let text_end = self.tree.text.len() as u32;
             let node = &mut self.tree.nodes[node];
-            (node.end, node.text.end) = (end, text_end);
+            node.end = end;
+            node.text.end = text_end;
             if node.row.has(Flag::Block) {
                 self.space();
             }

@@ -44,7 +44,8 @@ impl FromStr for UrlGlob {
     type Err = BadArgument;
 
     fn from_str(text: &str) -> Result<Self, BadArgument> {
-        let (mut pattern, mut is_in_braces) = (String::from("^"), false);
+        let mut pattern = String::from("^");
+        let mut is_in_braces = false;
         let mut characters = text.chars().peekable();
         while let Some(character) = characters.next() {
             match character {

@@ -7,7 +7,7 @@ use crew_process::ProcessEnv;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::inputs::Inputs;
+use crate::inputs::{Destination, Inputs, Opening};
 
 fn perform(session: &mut Session, request: Value, page: &str) -> StepResult {
     let env = ProcessEnv::new(PathBuf::new(), std::env::temp_dir(), std::env::vars_os());
@@ -133,7 +133,8 @@ fn roles_and_names_are_the_ones_that_chromium_gives() {
         &cancel,
         Instant::now() + TIME_TO_START,
     );
-    let (tree, theirs) = (page.read().unwrap(), page.call(&GetFullAxTree {}).unwrap());
+    let tree = page.read().unwrap();
+    let theirs = page.call(&GetFullAxTree {}).unwrap();
     let sorted = |pairs: Vec<(&str, &str)>| {
         let mut named: Vec<String> = pairs
             .iter()

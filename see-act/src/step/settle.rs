@@ -120,7 +120,7 @@ fn work_after_a_frame(page: &Page) -> PageResult<Option<PageWork>> {
     Ok(work)
 }
 
-/// What the step set going that has not finished, without waiting for it.
+/// What the step started that has not finished, without waiting for it.
 pub fn unfinished(page: &Page) -> Option<String> {
     page.with_state(|state| state.unfinished())
 }
