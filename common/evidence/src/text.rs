@@ -28,6 +28,21 @@ pub fn clipped(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
+/// The first line of a text. One that ends in a colon goes on with the next, less its bullet.
+pub fn headline(text: &str) -> String {
+    let mut parts = Vec::new();
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        match line.strip_prefix("- ") {
+            Some(item) if !parts.is_empty() => parts.push(item),
+            _ => parts.push(line),
+        }
+        if !line.ends_with(':') {
+            break;
+        }
+    }
+    parts.join(" ")
+}
+
 /// The head and tail of a long text, about `most` characters in all, with `mark` on a line between them.
 pub fn cut_in_the_middle<'a>(text: &'a str, most: usize, mark: &str) -> Cow<'a, str> {
     let (Some((head, _)), Some((tail, _))) = (
@@ -83,6 +98,17 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn a_headline_goes_on_past_a_colon() {
+        assert_eq!(headline("found:\n- a: b\n- c: d"), "found: a: b");
+        assert_eq!(
+            headline("It said:\n\n Error:\nno\nmore"),
+            "It said: Error: no"
+        );
+        assert_eq!(headline("one: two\nthree"), "one: two");
+        assert_eq!(headline("alone:"), "alone:");
+    }
 
     #[test]
     fn a_cut_keeps_whole_lines_from_both_ends() {

@@ -105,6 +105,11 @@ fn security_findings_wait_for_a_person_who_may_have_them_fixed_or_accept_them() 
     );
     team.run_task("")
         .is_parked("security-findings", "Unquoted name");
+    let status = team.world.ok("crew status").0.to_string();
+    assert!(
+        status.contains("security found: quoting: Unquoted name"),
+        "{status}"
+    );
     team.resume("--rework")
         .is_parked("security-findings", "Unquoted name");
     team.resume("--accept")

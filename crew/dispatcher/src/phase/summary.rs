@@ -1,7 +1,7 @@
 //! A landed task in Markdown, to suit a pull request. Pure.
 
 use crew_evidence::record::VerdictLine;
-use crew_evidence::text::counted;
+use crew_evidence::text::{counted, headline};
 use crew_report::markdown_text as plain;
 
 use crate::pipeline::{Landing, Progress, TaskInfo};
@@ -41,7 +41,7 @@ pub fn markdown(
             format!(
                 "{}: {}",
                 plain(&finding.id),
-                plain(finding.text.lines().next().unwrap_or_default())
+                plain(&headline(&finding.text))
             )
         });
         lines.push(format!(

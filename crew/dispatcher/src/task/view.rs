@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crew_agents::ReviewFinding;
 use crew_evidence::record::sha256;
-use crew_evidence::text::clipped;
+use crew_evidence::text::{clipped, headline};
 use crew_evidence::{Code, Result};
 use crew_store::queue::{State, TaskRow};
 use serde::{Serialize, Serializer};
@@ -127,9 +127,7 @@ impl TaskLine {
 
     fn of(row: &TaskRow) -> Result<Self> {
         let line = Self::whole(row, &from_store(&row.progress)?)?;
-        let first = |text: &str, most| {
-            clipped(text.trim().lines().next().unwrap_or_default(), most).into_owned()
-        };
+        let first = |text: &str, most| clipped(&headline(text), most).into_owned();
         Ok(Self {
             text: first(&line.text, 100),
             reason: line.reason.as_deref().map(|reason| first(reason, 300)),

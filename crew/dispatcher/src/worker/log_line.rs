@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use crew_agents::ReviewFinding;
-use crew_evidence::text::{clipped, counted};
+use crew_evidence::text::{clipped, counted, headline};
 
 use crate::git::short;
 use crate::pipeline::{MOST_TRIES, Outcome, Phase, PhaseError, Progress};
@@ -69,11 +69,7 @@ pub(super) fn start_text(progress: &Progress, tries: i64) -> Option<String> {
 
 fn blocked_by(findings: &[ReviewFinding]) -> Option<String> {
     let line = |finding: &ReviewFinding| {
-        format!(
-            "{}: {}",
-            finding.id,
-            clipped(finding.text.lines().next().unwrap_or_default(), 200)
-        )
+        format!("{}: {}", finding.id, clipped(&headline(&finding.text), 200))
     };
     let lines: Vec<_> = findings
         .iter()
