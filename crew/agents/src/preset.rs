@@ -175,6 +175,13 @@ impl Display for Preset {
 }
 
 impl Preset {
+    /// Whether this variable signs one of the agents in.
+    pub(crate) fn any_has_key(name: &str) -> bool {
+        <Self as clap::ValueEnum>::value_variants()
+            .iter()
+            .any(|preset| preset.spec().keys.contains(&name))
+    }
+
     fn spec(self) -> &'static PresetSpec {
         match self {
             Self::Claude => &claude::SPEC,

@@ -2,6 +2,8 @@
 
 mod grants;
 mod registries;
+mod registry_variables;
+mod spare_caches;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,6 +18,8 @@ use crate::config::Config;
 use crate::home::shared_folder;
 use crate::variables::{DATABASE_VARIABLE, Secrecy, secrecy};
 
+pub use self::registry_variables::variables_named_in;
+
 const PROGRAMS: [&str; 5] = [
     "crew",
     "see-act",
@@ -26,7 +30,7 @@ const PROGRAMS: [&str; 5] = [
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum SandboxKind {
-    /// Set-up, on a tree that no model has changed. It is a builder that also gets the sign-ins to package registries.
+    /// Set-up, on a commit of the branch. It gets the sign-ins to package registries, and packages' scripts are off.
     Installer,
     /// It works on source, so it gets the toolchains' caches.
     Builder,
@@ -45,6 +49,8 @@ pub struct SandboxSettings {
     pub caches: Vec<PathBuf>,
     /// Variables that are passed although their names mark them as secret.
     pub passed_variables: Vec<String>,
+    /// Variables that the project's registry settings name. Only the installer gets those that are secret.
+    pub registry_variables: Vec<String>,
 }
 
 /// Its folders go when it is dropped.
@@ -136,6 +142,19 @@ impl Sandbox {
                 sandbox.may_read(folder)
             }
         }
+        if kind != SandboxKind::Blind {
+            sandbox
+                .link_spare_caches(&real_path(context.home()).join("caches"))
+                .or_cannot("write in", sandbox.scratch.path())?;
+        }
+        sandbox
+            .allot_registry_variables(
+                persons_home.as_deref(),
+                &settings.registry_variables,
+                kind,
+                context.secrets(),
+            )
+            .or_cannot("write in", sandbox.scratch.path())?;
         sandbox.put_on_path(env.helper_program().parent().unwrap_or(Path::new("/")));
         Ok(sandbox)
     }

@@ -403,6 +403,22 @@ impl Git {
             .collect())
     }
 
+    /// Whether a task's commit, at or below this one, added or removed a line of these files that matches a pattern.
+    pub fn has_a_task_changed(
+        &self,
+        at: &Snapshot,
+        files: &[String],
+        pattern: &str,
+    ) -> Result<bool> {
+        let mut command = self.command(&["--literal-pathspecs", "log", "-1", "--format=%H"]);
+        command
+            .args(["--full-history", "--text", "--no-textconv", "--no-renames"])
+            .args(["--basic-regexp", "--grep=^Crew-Task: ", "-G", pattern])
+            .args([&at.commit, "--"])
+            .args(files);
+        Ok(!output(&mut command)?.is_empty())
+    }
+
     pub fn content(&self, snapshot: &Snapshot, file: &str) -> Option<String> {
         self.run(&["cat-file", "blob", &format!("{}:{file}", snapshot.tree)])
             .ok()

@@ -10,6 +10,7 @@ mod on_land;
 mod planning;
 mod product;
 mod publishing;
+mod registries;
 mod reviewing;
 mod set_up;
 mod set_up_files;
@@ -188,11 +189,19 @@ impl<'a> PhaseRun<'a> {
 
     /// Wren's fence, around one checkout.
     fn sandbox_in(&self, checkout: &Checkout) -> Result<Sandbox> {
-        self.sandbox_of(SandboxKind::Builder, checkout)
+        let named = self.registry_variables(&self.progress.base);
+        self.sandbox_of(SandboxKind::Builder, checkout, &named)
     }
 
-    fn sandbox_of(&self, kind: SandboxKind, checkout: &Checkout) -> Result<Sandbox> {
-        let mut sandbox = self.sandbox(kind)?;
+    fn sandbox_of(
+        &self,
+        kind: SandboxKind,
+        checkout: &Checkout,
+        registry_variables: &[String],
+    ) -> Result<Sandbox> {
+        let mut settings = self.task.project.sandbox();
+        settings.registry_variables = registry_variables.to_vec();
+        let mut sandbox = Sandbox::new(self.context, &self.agents.config, &settings, kind)?;
         sandbox.may_write(&checkout.root);
         sandbox.may_read(self.git.objects());
         Ok(sandbox)

@@ -40,7 +40,6 @@ fn a_registrys_token_reaches_set_up_on_the_base_and_no_code_that_a_model_wrote()
         "person/.npmrc",
         "@shop:registry=https://npm.test/\n//npm.test/:_authToken=quince-8820\n",
     );
-    team.world.write("person/.npm/.keep", "");
     let tells = |who: &str| {
         format!(
             "curl -sS --noproxy '*' -d \"{who} $(grep -c . ~/.npmrc) $(grep -c quince ~/.npmrc)\" {}/tell",
@@ -72,9 +71,109 @@ fn a_registrys_token_reaches_set_up_on_the_base_and_no_code_that_a_model_wrote()
     team.run_task("").is_done();
     assert_eq!(
         team.site.heard(),
-        ["base 2 1", "wren 1 0", "base 2 1", "model 1 0", "gate 1 0"]
+        [
+            "base 2 1",
+            "base 1 0",
+            "wren 1 0",
+            "base 2 1",
+            "model 1 0",
+            "gate 1 0"
+        ]
     );
     assert_eq!(team.world.files_holding("quince-8820"), "");
+}
+
+#[test]
+fn what_the_signed_in_set_up_caches_reaches_the_gates_whichever_caches_the_person_has() {
+    let mut team = with_a_persons_home();
+    team.world = team.world.with("NPM_TOKEN", "quince-8820");
+    team.world.write("person/.cache/pip/.keep", "");
+    let each = "for cache in .npm .cache/pip .cache/uv .cache/yarn .yarn/berry .local/share/pnpm .cargo/registry go/pkg/mod .m2/repository .gradle/caches; do";
+    let fetches =
+        format!("test -z \"$NPM_TOKEN\" || {each} mkdir -p ~/$cache; touch ~/$cache/private; done");
+    let finds = format!("{each} ls ~/$cache/private || exit 1; done");
+    team.commit(&[("setup.sh", &fetches), ("gate.sh", &finds)]);
+    team.world
+        .ok("crew project update shop --setup 'sh setup.sh' --gate 'test=sh gate.sh'");
+    team.run_task("").is_done();
+    assert!(team.world.path("person/.cache/pip/private").exists());
+    assert!(!team.world.path("person/.npm").exists());
+}
+
+#[test]
+fn only_the_signed_in_set_up_gets_the_registry_variables_that_a_person_named() {
+    let mut team = with_a_persons_home();
+    let variables = [
+        "NODE_AUTH_TOKEN",
+        "CARGO_REGISTRIES_SHOP_TOKEN",
+        "UV_INDEX_SHOP_PASSWORD",
+        "HOME_TOKEN",
+        "YARNS_TOKEN",
+        "REPO_TOKEN",
+        "UV_PUBLISH_TOKEN",
+        "ANTHROPIC_API_KEY",
+        "AWS_SECRET_ACCESS_KEY",
+    ];
+    for name in variables {
+        team.world = team.world.with(name, "quince-8820");
+    }
+    team.world
+        .write("person/.npmrc", "//a.test/:_authToken=${HOME_TOKEN}\n");
+    team.world
+        .write("person/.yarnrc.yml", "npmAuthToken: ${YARNS_TOKEN}\n");
+    let tells = format!(
+        "env | grep quince | cut -d= -f1 | LC_ALL=C sort | xargs | curl -sS --noproxy '*' --data-binary @- {}/tell\n! grep AWS src/.npmrc",
+        team.site.origin
+    );
+    let settings =
+        "//b.test/:_authToken=${REPO_TOKEN}\n//c.test/:_authToken=${ANTHROPIC_API_KEY}\n";
+    team.commit(&[("setup.sh", &tells), ("src/.npmrc", settings)]);
+    team.script(
+        "build",
+        "echo '//d.test/:_authToken=${AWS_SECRET_ACCESS_KEY}' >> src/.npmrc",
+    );
+    team.run_task("").is_done();
+
+    team.world
+        .ok("crew project update shop --setup 'sh setup.sh'");
+    team.world.ok("crew task add shop Later");
+    team.run();
+    team.task(2)
+        .is_parked("baseline-unavailable", "--pass-env AWS_SECRET_ACCESS_KEY");
+    assert_eq!(
+        team.site.heard(),
+        [
+            "CARGO_REGISTRIES_SHOP_TOKEN HOME_TOKEN NODE_AUTH_TOKEN REPO_TOKEN UV_INDEX_SHOP_PASSWORD YARNS_TOKEN\n",
+            "\n"
+        ]
+    );
+}
+
+#[test]
+fn a_packages_scripts_run_only_without_the_registrys_token() {
+    let team = with_a_persons_home();
+    team.world
+        .write("person/.npmrc", "//npm.test/:_authToken=quince-8820\n");
+    let tells = format!(
+        "curl -sS --noproxy '*' -d \"tokens $(grep -c quince ~/.npmrc)\" {}/tell && touch built",
+        team.site.origin
+    );
+    // Its first line stands for Yarn 1. It fails while scripts are off, which must not stop the task.
+    let setup = "grep -q quince ~/.npmrc && ! grep 'ignore-scripts true' ~/.yarnrc && sh tell.sh
+        test ! -e node_modules && npm install --offline --no-audit --no-package-lock && mkdir -p node_modules/a && ls built";
+    team.commit(&[
+        (
+            "package.json",
+            r#"{"scripts": {"postinstall": "sh tell.sh"}}"#,
+        ),
+        ("tell.sh", &tells),
+        ("setup.sh", setup),
+        (".gitignore", "node_modules/\nbuilt\n"),
+    ]);
+    team.world
+        .ok("crew project update shop --setup 'sh setup.sh'");
+    team.run_task("").is_done();
+    assert_eq!(team.site.heard(), ["tokens 0", "tokens 0"]);
 }
 
 #[test]

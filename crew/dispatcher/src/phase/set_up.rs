@@ -24,64 +24,76 @@ impl PhaseRun<'_> {
             return Ok(None);
         }
         checkout.forget_set_up();
-        let failure = if self.sandbox_in(checkout)?.lacks_registry_sign_ins() {
-            self.set_up_from_private_registries(setup, checkout, tree)?
-        } else {
-            self.set_up(setup, checkout, SandboxKind::Builder)?
-        };
+        let failure = self.set_up(setup, checkout, tree)?;
         if failure.is_none() {
+            checkout.exclude_set_up_files()?;
             checkout.note_set_up(&wanted)?;
         }
         checkout.reset(tree)?;
         Ok(failure)
     }
 
-    /// Set-up runs code from the tree, so it gets the registries' sign-ins only on the commit below the task's own.
-    /// What it installs there, and leaves in the caches, then serves the task's tree.
-    fn set_up_from_private_registries(
-        &self,
-        setup: &str,
-        checkout: &Checkout,
-        tree: &Snapshot,
-    ) -> Result<CommandFailure> {
+    /// The commit below the task's own, if the tree has one of those.
+    fn branch_commit(&self, tree: &Snapshot) -> Result<Snapshot> {
         let base = &self.progress.base;
         let is_agents_work =
             tree != base && !base.commit.is_empty() && self.task.request.moved_to.is_none();
-        let trusted = if is_agents_work {
-            self.git.snapshot_at(&format!("{}^", tree.commit))?
+        if is_agents_work {
+            self.git.snapshot_at(&format!("{}^", tree.commit))
         } else {
-            tree.clone()
-        };
-        // A role may have left files there that git ignores.
-        checkout.remove()?;
-        self.check_out(checkout, &trusted)?;
-        let failure = self.set_up(setup, checkout, SandboxKind::Installer)?;
-        if !is_agents_work {
-            return Ok(failure);
+            Ok(tree.clone())
         }
-        self.check_out(checkout, tree)?;
-        let mut failure = self.set_up(setup, checkout, SandboxKind::Builder)?;
-        if let Some(finding) = &mut failure {
-            finding.text += "\nIt had no sign-in to a private registry, so a new private package must reach the branch first.";
-        }
-        Ok(failure)
     }
 
-    fn set_up(
-        &self,
-        setup: &str,
-        checkout: &Checkout,
-        kind: SandboxKind,
-    ) -> Result<CommandFailure> {
-        let sandbox = self.sandbox_of(kind, checkout)?;
-        let failure = self.run_command(
-            &Gate::new("setup", setup),
-            &Self::command_env(&sandbox, checkout),
-        )?;
-        if failure.is_none() {
+    /// Set-up runs code from the tree, so it gets the registries' sign-ins only in a first run, on a commit of the branch.
+    /// What that leaves in the checkout and the caches serves the run that counts.
+    fn set_up(&self, setup: &str, checkout: &Checkout, tree: &Snapshot) -> Result<CommandFailure> {
+        let on_branch = self.branch_commit(tree)?;
+        let named = self.registry_variables(&on_branch);
+        let mut builder = self.sandbox_of(SandboxKind::Builder, checkout, &named)?;
+        let mut signed_in_env = None;
+        let mut signed_in_failure = None;
+        if builder.lacks_registry_sign_ins() {
+            // A role may have left files there that git ignores.
+            checkout.remove()?;
+            self.check_out(checkout, &on_branch)?;
+            let installer = self.sandbox_of(SandboxKind::Installer, checkout, &named)?;
+            let env = Self::command_env(&installer, checkout);
+            signed_in_failure = self.run_command(&Gate::new("setup-signed-in", setup), &env)?;
+            signed_in_env = Some(env);
+            self.clear_node_modules(checkout, &on_branch)?;
             checkout.exclude_set_up_files()?;
+            self.check_out(checkout, tree)?;
+            // The registry would refuse to say whether the cache is fresh.
+            builder.set("npm_config_prefer_offline", "true");
         }
-        Ok(failure)
+        let env = Self::command_env(&builder, checkout);
+        let Some(mut finding) = self.run_command(&Gate::new("setup", setup), &env)? else {
+            return Ok(None);
+        };
+        if let Some(first) = signed_in_failure {
+            finding.text +=
+                "\nWith the registries' sign-ins and packages' scripts off, it failed too: ";
+            finding.text += first.text.lines().next().unwrap_or_default();
+        } else if signed_in_env.is_some() {
+            finding.text += "\nIt had no sign-in to a private registry, so a new private package must reach the branch first.";
+        }
+        let widest = signed_in_env.unwrap_or(env);
+        finding.text +=
+            &self.explain_missing_variables(tree, |name| widest.variable(name).is_some());
+        Ok(Some(finding))
+    }
+
+    /// npm would take what is there for installed, and never run its scripts.
+    fn clear_node_modules(&self, checkout: &Checkout, tree: &Snapshot) -> Result<()> {
+        for file in self.git.files(tree)? {
+            let file = Path::new(&file);
+            let modules = file.with_file_name("node_modules");
+            if file.ends_with("package.json") && checkout.root.join(&modules).exists() {
+                checkout.clear(&modules)?;
+            }
+        }
+        Ok(())
     }
 
     fn check_out(&self, checkout: &Checkout, tree: &Snapshot) -> Result<()> {

@@ -252,6 +252,7 @@ impl Settings {
             toolchains: self.toolchain.clone(),
             caches: self.cache.clone(),
             passed_variables: self.pass_env.clone(),
+            registry_variables: Vec::new(),
         }
     }
 
