@@ -1,6 +1,7 @@
 //! A program that is kept alive. Its whole life is one step, with one transcript.
 
 mod echo;
+mod hidden_prompt;
 mod input;
 mod output_sink;
 mod redact;
@@ -209,6 +210,7 @@ impl LiveProgram {
             ended: Some(Ended::Running),
             ..TerminalReply::of(&self.output.masked.screen)
         };
+        reply.screen = self.output.starred(&reply.screen);
         reply.stdout = cut_in_the_middle(
             &self.output.masked.since_input(),
             REPLY_CHARACTERS / 2,

@@ -206,3 +206,128 @@ fn a_recorded_journey_takes_a_masked_secret_from_a_variable_and_never_replays_it
     let said = world.plain(0, replay);
     assert_kept_nowhere(&world, PASSWORD, &(said + &journey));
 }
+
+#[test]
+fn a_secret_that_an_editor_wraps_is_in_no_screen_transcript_or_cast() {
+    let world =
+        with_own_runtime_folder().with("GITHUB_TOKEN", "ghp_FAKEfakeFAKE1234567890abcdefFAKE0001");
+    // As vim draws it: the row's last letter twice, a cursor move, and the gutter of the line numbers.
+    world.script(
+        "editor",
+        r#"part() { printf %s "$GITHUB_TOKEN" | cut -c "$1" | tr -d '\n'; }
+        printf '\033[?1049h\033[1;%dH' $((81 - $1)); part "1-$1"; part "$1"
+        printf '\033[2;1H\033[93m%s\033[m' "$2"; part "$(($1 + 1))-"
+        printf '\r\nready'; read key"#,
+    );
+    for drawing in ["23 ''", "5 '    '", "34 '    >> '"] {
+        let said = [
+            format!("term-act start --expect ready -- ./editor {drawing}"),
+            "term-act stop".to_owned(),
+            "term-act cast".to_owned(),
+            format!("term-act run --stdin editor -- ./editor {drawing}"),
+        ]
+        .map(|line| world.plain(0, &line))
+        .concat();
+        for piece in ["ghp_F", "FAKEfake", "abcdef", "KE0001"] {
+            assert!(!said.contains(piece), "{said}");
+            assert_eq!(world.files_holding(piece), "");
+        }
+    }
+}
+
+#[test]
+fn a_secret_that_is_drawn_out_of_order_is_not_put_together_in_the_transcript() {
+    let world = with_own_runtime_folder().with("SHOP_TOKEN", PASSWORD);
+    world.script(
+        "draw",
+        r"printf '\033[1;6Htree-47\033[1;1Hplum-\r\nready'; read key",
+    );
+    let said = [
+        "term-act start --expect ready -- ./draw",
+        "term-act stop",
+        "term-act run --stdin draw -- ./draw",
+    ]
+    .map(|line| world.plain(0, line))
+    .concat();
+    assert_kept_nowhere(&world, PASSWORD, &said);
+}
+
+/// Asks in raw mode, and shows each key as `$2` says: as itself, as a star, or not at all.
+const RAW_PROMPT: &str = r#"stty raw -echo; printf '%s' "$1"
+    while key=$(dd bs=1 count=1 2>/dev/null); [ "$key" != "$(printf '\r')" ]; do
+        answer=$answer$key; printf "$2" "$key"
+    done
+    printf '\r\ngot %s.\r\n' "$answer"; dd bs=1 count=1"#;
+
+#[test]
+fn what_a_program_hides_at_its_own_password_prompt_is_a_secret() {
+    for (prompt, input) in [
+        ("'Password: ' %.0s", "type quince-88 --enter"),
+        (
+            "'[sudo] password for ada: ' '*%.0s'",
+            "type quince-88 --enter",
+        ),
+        ("'Enter PIN: ' %.0s", "press q u i n c e 8 8 Enter"),
+    ] {
+        let world = with_own_runtime_folder();
+        world.script("login", RAW_PROMPT);
+        let said = [
+            format!("term-act start --expect : -- ./login {prompt}"),
+            format!("term-act {input} --expect got"),
+            "term-act stop".to_owned(),
+            "term-act cast".to_owned(),
+        ]
+        .map(|line| world.plain(0, &line))
+        .concat();
+        assert!(said.contains("got ********"), "{said}");
+        assert_kept_nowhere(&world, "quince", &said);
+        assert_eq!(world.files_holding("q u i"), "");
+    }
+}
+
+#[test]
+fn an_answer_that_is_shown_or_that_is_no_credential_stays_readable() {
+    for prompt in ["'Token name: ' %s", "'Command: ' %.0s"] {
+        let world = World::new();
+        world.script("ask", RAW_PROMPT);
+        world.ok(&format!("term-act start --expect : -- ./ask {prompt}"));
+        world
+            .ok("term-act type laptop-2 --enter --expect got")
+            .says("screen", "got laptop-2.");
+        world.ok("term-act stop");
+        assert!(world.plain(0, "crew journey").contains("type laptop-2"));
+    }
+}
+
+#[test]
+fn a_key_that_names_a_column_garbles_nothing() {
+    let world = World::new()
+        .with("SORT_KEY", "created_at")
+        .with("CACHE_KEY", "production");
+    world
+        .ok("term-act run -- echo 'order by created_at; production'")
+        .says("stdout", "order by created_at; production");
+}
+
+#[test]
+fn credentials_in_a_commands_words_in_base64_and_in_a_query_are_kept_nowhere() {
+    let world = with_own_runtime_folder().with("APP_PASSWORD", "Gét\\pass-8815");
+    let site = Site::new("<h1>Staging</h1>");
+    world.script(
+        "curl",
+        r#"echo "$@"; printf 'bob:%s' "$APP_PASSWORD" | base64"#,
+    );
+    let said = [
+        "term-act run -- ./curl -u bob:quince-1 -H 'Authorization: Bearer quince-2'".to_owned(),
+        "term-act run -- sh -c './curl --user bob:quince-3'".to_owned(),
+        r#"term-act run -- python3 -c 'import os; print(os.environb[b"APP_PASSWORD"])'"#.to_owned(),
+        format!("see-act open {}/?page=2&token=quince-4", site.origin),
+        "see-act requests".to_owned(),
+        "see-act close".to_owned(),
+    ]
+    .map(|line| world.plain(0, &line))
+    .concat();
+    for secret in ["quince", "pass-8815", "cGFzcy04ODE1"] {
+        assert_kept_nowhere(&world, secret, &said);
+    }
+}

@@ -1,7 +1,10 @@
 //! The one registry of secrets. All that is written to the record, a prompt, a log or a reply is masked by it.
 
+mod commands;
 mod digest;
 mod matching;
+mod rows;
+mod secret;
 mod sources;
 mod stream;
 
@@ -13,11 +16,13 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use base64::prelude::*;
 use crew_process::ProcessEnv;
+use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::digest::Digest;
-use self::matching::{Origin, Secret};
+use self::secret::{Origin, Secret};
+use self::sources::Login;
 pub use self::sources::{Credential, credential_in, without_credentials};
 pub use self::stream::{MaskedReader, MaskedStream};
 
@@ -60,12 +65,23 @@ impl Secrets {
         }
     }
 
-    /// Learns the passwords in the URLs of something that the user wrote, and what it assigns to credential variables.
+    /// Learns the credentials in something that the user wrote: in its URLs, its assignments and its commands.
     pub fn learn_from(&self, text: &str) {
         self.learn_urls(text, Origin::Inferred);
         for (name, value) in sources::assignments(text) {
             self.learn_variable(name, value);
         }
+        for line in text.replace("\\\n", " ").lines() {
+            self.learn_from_flags(&shell_words::split(line).unwrap_or_default());
+        }
+    }
+
+    /// [`Secrets::learn_from`], for a command whose words are apart already.
+    pub fn learn_from_words(&self, words: &[String]) {
+        for word in words {
+            self.learn_from(word);
+        }
+        self.learn_from_flags(words);
     }
 
     /// Learns the value of a variable that the user set, if its name or its value says that it holds a credential.
@@ -118,18 +134,41 @@ impl Secrets {
         }
     }
 
-    fn learn_urls(&self, text: &str, origin: Origin) {
-        for login in sources::logins(text) {
-            let password = percent_encoding::percent_decode_str(login.password).decode_utf8_lossy();
-            if sources::is_distinctive(&password) {
-                self.insert(&password, origin);
-                // As HTTP's Basic scheme sends it, and `curl -v` prints it.
-                self.insert(
-                    &BASE64_STANDARD.encode(format!("{}:{password}", login.user)),
-                    origin,
-                );
+    fn learn_from_flags(&self, words: &[String]) {
+        for login in commands::logins(words) {
+            if sources::is_distinctive(login.password) {
+                self.learn_login(&login, Origin::Inferred);
+            } else {
+                // An ordinary word is masked only beside its user.
+                self.infer(&format!("{}:{}", login.user, login.password));
             }
         }
+        for credential in commands::header_credentials(words) {
+            self.infer(credential);
+        }
+    }
+
+    fn learn_urls(&self, text: &str, origin: Origin) {
+        for login in sources::logins(text) {
+            let password = percent_decode_str(login.password).decode_utf8_lossy();
+            if sources::is_distinctive(&password) {
+                let decoded = Login {
+                    user: login.user,
+                    password: &password,
+                };
+                self.learn_login(&decoded, origin);
+            }
+        }
+        for credential in sources::credentials_in_queries(text) {
+            self.insert(&credential, origin);
+        }
+    }
+
+    fn learn_login(&self, login: &Login, origin: Origin) {
+        self.insert(login.password, origin);
+        // As HTTP's Basic scheme sends it, and `curl -v` prints it.
+        let basic = BASE64_STANDARD.encode(format!("{}:{}", login.user, login.password));
+        self.write().insert(Secret::new(&basic, origin));
     }
 
     fn insert(&self, value: &str, origin: Origin) {
@@ -137,13 +176,20 @@ impl Secrets {
             .lines()
             .map(str::trim)
             .filter(|line| line.len() >= SHORTEST_LINE);
-        let mut registry = self.write();
-        for text in lines.chain([value.trim()]) {
-            // What was masked already is no secret.
-            if !text.chars().all(|letter| letter == '*') {
-                registry.insert(Secret::new(text, origin));
-            }
+        // What was masked already is no secret.
+        let is_masked = |text: &str| text.chars().all(|letter| letter == '*');
+        if is_masked(value.trim()) {
+            return;
         }
+        let mut registry = self.write();
+        for line in lines.filter(|line| !is_masked(line)) {
+            registry.insert(Secret::new(line, origin));
+        }
+        let secret = Secret::new(value.trim(), origin);
+        for form in secret.in_base64() {
+            registry.insert(form);
+        }
+        registry.insert(secret);
     }
 
     fn read(&self) -> RwLockReadGuard<'_, Registry> {
@@ -217,7 +263,12 @@ impl Secrets {
         more: &[Secret],
         is_wanted: impl Fn(&Secret) -> bool,
     ) -> matching::Scan {
-        self.recognise(text);
+        if !self.read().digests.is_empty() {
+            self.recognise(text);
+            for rejoined in rows::rejoined(text) {
+                self.recognise(&rejoined);
+            }
+        }
         let registry = self.read();
         let wanted: Vec<&Secret> = registry
             .secrets

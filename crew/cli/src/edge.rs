@@ -52,9 +52,11 @@ pub fn main<P: Program>() -> ExitCode {
     }
     let insists = P::insists_on_json(&arguments);
     let secrets = Secrets::default();
-    for argument in &arguments {
-        secrets.learn_from(&argument.to_string_lossy());
-    }
+    let words: Vec<String> = arguments
+        .iter()
+        .map(|argument| argument.to_string_lossy().into_owned())
+        .collect();
+    secrets.learn_from_words(&words);
     match P::try_parse_from(&arguments) {
         Ok(program) => {
             let output = Output {

@@ -113,6 +113,15 @@ impl LiveProgram {
         self.output.mask_typing(password);
     }
 
+    /// Sends what may be a password. Returns whether it was one.
+    fn answer_prompt(&mut self, operation: &Operation, text: &str, bytes: &[u8]) -> bool {
+        let is_hidden = self.send_and_see_if_hidden(operation, text, bytes);
+        if is_hidden {
+            self.learn_password(text);
+        }
+        is_hidden
+    }
+
     /// Each line waits for its own prompt. Returns whether any was a secret.
     fn type_lines(&mut self, operation: &Operation, text: &str, is_marked: bool) -> Result<bool> {
         let mut has_a_secret = is_marked;
@@ -124,9 +133,13 @@ impl LiveProgram {
             let (words, is_entered) = line
                 .strip_suffix('\n')
                 .map_or((line, false), |words| (words, true));
-            let is_secret = self.note_typing(words, is_marked);
+            let mut is_secret = self.note_typing(words, is_marked);
+            if !is_secret && self.may_be_hidden(words) {
+                is_secret = self.answer_prompt(operation, words, words.as_bytes());
+            } else {
+                self.send_text(words, is_secret);
+            }
             has_a_secret |= is_secret;
-            self.send_text(words, is_secret);
             if is_entered {
                 // A program that reads the text and its Enter together may take them for a paste.
                 self.settle(operation);
@@ -162,7 +175,8 @@ impl LiveProgram {
         }
         self.mark_input();
         let mut lines = text.lines();
-        let is_secret = self.note_typing(lines.next().unwrap_or_default(), false);
+        let first_line = lines.next().unwrap_or_default();
+        let is_secret = self.note_typing(first_line, false);
         for line in lines {
             self.output.echoes.entered();
             self.output.echoes.typed("", line, true);
@@ -172,7 +186,11 @@ impl LiveProgram {
             .replace("\r\n", "\r")
             .replace('\n', "\r")
             .replace('\x1b', "");
-        self.send(format!("\x1b[200~{body}\x1b[201~").as_bytes(), is_secret);
+        let bracketed = format!("\x1b[200~{body}\x1b[201~");
+        if !is_secret && self.may_be_hidden(first_line) {
+            return Ok(self.answer_prompt(operation, first_line, bracketed.as_bytes()));
+        }
+        self.send(bracketed.as_bytes(), is_secret);
         Ok(is_secret)
     }
 
@@ -191,12 +209,17 @@ impl LiveProgram {
                 self.mark_input();
             }
             let bytes = self.output.actual.screen.bytes_of(chord);
-            let is_secret = printable(chord).is_some() && self.is_at_a_password_prompt();
+            let mut is_secret = printable(chord).is_some() && self.is_at_a_password_prompt();
             if printable(chord).is_some() {
                 let prompt = self.output.actual.screen.prompt();
                 self.output.echoes.typed(&prompt, &bytes, !is_secret);
             } else {
                 self.output.echoes.entered();
+            }
+            let is_in_doubt =
+                !is_secret && printable(chord).is_some() && self.may_be_hidden(&bytes);
+            if is_in_doubt {
+                is_secret = self.send_and_see_if_hidden(operation, &bytes, bytes.as_bytes());
             }
             if is_secret && let Some(letter) = printable(chord) {
                 self.pressed_password.push(letter);
@@ -205,7 +228,9 @@ impl LiveProgram {
                 self.learn_password(&password);
             }
             has_a_secret |= is_secret;
-            self.send(bytes.as_bytes(), is_secret);
+            if !is_in_doubt {
+                self.send(bytes.as_bytes(), is_secret);
+            }
         }
         Ok(has_a_secret)
     }

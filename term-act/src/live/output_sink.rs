@@ -123,7 +123,8 @@ impl OutputSink {
     fn feed_masked(&mut self, bytes: &[u8]) {
         self.raw.add(EventKind::Stdout, bytes);
         let text = self.masked.decoder.decode(bytes);
-        self.spool.add(&self.whole_text.feed(&text));
+        let drawn = self.whole_text.feed(&text);
+        self.spool.add(&self.mask.starred_again(&drawn));
         self.masked.draw(&text);
     }
 
@@ -175,7 +176,7 @@ impl OutputSink {
     /// Returns a note if output was dropped.
     pub fn finish(self, transcript: &mut Transcript, step: &mut Step) -> Result<Option<String>> {
         let mut spool = self.spool;
-        spool.add(&self.whole_text.rest());
+        spool.add(&self.mask.starred_again(&self.whole_text.rest()));
         transcript.write_section("all of its output", spool)?;
         self.raw.finish(step)
     }

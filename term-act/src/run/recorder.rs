@@ -159,7 +159,8 @@ impl Recorder {
         self.raw.add(kind, bytes);
         let channel = self.channel(stream);
         let text = channel.masked.decoder.decode(bytes);
-        channel.spool.add(&channel.masked.plain.feed(&text));
+        let drawn = channel.masked.plain.feed(&text);
+        channel.spool.add(&channel.mask.starred_again(&drawn));
         if stream == Stream::Out && bytes.contains(&0x1b) {
             self.facts.has_escapes_in_stdout = true;
             self.facts.has_colour |= sets_a_colour(&text);
@@ -189,7 +190,8 @@ impl Recorder {
 
     fn so_far(&self) -> String {
         let section = |(name, channel): (&str, &Channel)| {
-            let text = channel.spool.ends() + &channel.masked.plain.rest();
+            let drawn = channel.masked.plain.rest();
+            let text = channel.spool.ends() + &channel.mask.starred_again(&drawn);
             let excerpt = cut_in_the_middle(&text, 16_000, "[…]");
             format!("--- {name}\n{}\n", excerpt.trim_end())
         };
@@ -217,7 +219,8 @@ impl Recorder {
         let write = || -> Result<()> {
             let names = [("stdout", &mut reply.stdout), ("stderr", &mut reply.stderr)];
             for (mut channel, (name, excerpt)) in channels.into_iter().zip(names) {
-                channel.spool.add(&channel.masked.finish());
+                let drawn = channel.masked.finish();
+                channel.spool.add(&channel.mask.starred_again(&drawn));
                 let rest = channel.actual.finish();
                 channel.search(&rest, &mut unseen);
                 *excerpt = cut_in_the_middle(&channel.spool.ends(), REPLY_CHARACTERS, CUT_NOTICE)

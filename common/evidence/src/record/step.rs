@@ -63,9 +63,7 @@ impl Intent {
 
     /// Learns the secrets that its own words give away, such as the password in a URL.
     pub fn register_secrets(&self, secrets: &Secrets) {
-        for word in &self.words {
-            secrets.learn_from(word);
-        }
+        secrets.learn_from_words(&self.words);
     }
 
     fn request(&self, secrets: &Secrets) -> Map<String, Value> {

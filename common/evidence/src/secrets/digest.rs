@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use super::matching::{Origin, Secret};
+use super::secret::{Origin, Secret};
 
 /// A file of digests lasts this long after the last command that knew one of its secrets.
 const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);

@@ -2,39 +2,15 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
+use super::rows::{self, Wrapped};
+use super::secret::{ESCAPE, Origin, Preference, Prefix, Secret, WIDEST_GAP, control_sequence};
 use super::sources;
 
-/// Under this many characters, a secret counts only as a whole word.
-const SHORT: usize = 6;
 /// Under this many, it may well be part of a date, a time or a sum.
 const TINY: usize = 4;
 /// Under this many digits, a number counts only where it is not part of a longer one.
 const SHORT_NUMBER: usize = 12;
-/// No line editor puts more bytes than this between two letters.
-const WIDEST_GAP: usize = 200;
-const ESCAPE: u8 = 0x1b;
 const BACKSPACE: u8 = 0x08;
-
-/// How a secret came to be known. The later ones are the surer.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Origin {
-    /// From a variable's name.
-    Environment,
-    /// From where it went, such as a password field.
-    Inferred,
-    /// The user said so.
-    Marked,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Secret {
-    pub text: String,
-    pub origin: Origin,
-    /// In characters.
-    pub length: usize,
-}
 
 /// What a text holds.
 #[derive(Default)]
@@ -66,22 +42,6 @@ struct Followed {
     end: usize,
     /// The text ended before a letter failed to match.
     ran_out: bool,
-}
-
-/// Whether some bytes begin with a certain thing.
-enum Prefix {
-    /// With its length.
-    Yes(usize),
-    /// They end too soon to tell.
-    Perhaps,
-    No,
-}
-
-/// `%25` in a text is either an encoded `%`, or a `%` and two digits. Both readings are tried.
-#[derive(Clone, Copy)]
-enum Preference {
-    Literal,
-    Encoded,
 }
 
 impl Scan {
@@ -117,6 +77,9 @@ pub fn scan(text: &[u8], secrets: &[&Secret]) -> Scan {
     };
     if secrets.is_empty() {
         return scan;
+    }
+    for secret in secrets {
+        scan.whole.extend(rows::parts_of_a_token(secret, text));
     }
     let mut may_begin = [false; 256];
     may_begin[usize::from(ESCAPE)] = true;
@@ -156,18 +119,6 @@ pub fn scan(text: &[u8], secrets: &[&Secret]) -> Scan {
 }
 
 impl Secret {
-    pub fn new(text: &str, origin: Origin) -> Self {
-        Self {
-            text: text.to_owned(),
-            origin,
-            length: text.chars().count(),
-        }
-    }
-
-    pub fn is_short(&self) -> bool {
-        self.length < SHORT
-    }
-
     /// Where the text shows at least its first three letters.
     pub fn beginnings_in(&self, text: &[u8]) -> Vec<Range<usize>> {
         let beginning = |start: usize| {
@@ -196,6 +147,10 @@ impl Secret {
     }
 
     fn match_at(&self, text: &[u8], start: usize, before: &[u8], scan: &mut Scan) {
+        let first = self.text.bytes().next().unwrap_or_default();
+        if first.is_ascii_alphanumeric() && !first.eq_ignore_ascii_case(&text[start]) {
+            return;
+        }
         let mut followed = self.follow(text, start, Preference::Encoded);
         if followed.letters > 0
             && followed.letters < self.length
@@ -207,7 +162,20 @@ impl Secret {
             }
         }
         let is_complete = followed.letters == self.length;
-        if (!is_complete && !followed.ran_out) || self.continues(before) {
+        if self.continues(before) {
+            return;
+        }
+        if !is_complete && followed.letters > 0 {
+            match rows::wrapped(self, text, start) {
+                Wrapped::Whole(pieces) => scan.whole.extend(pieces),
+                Wrapped::Perhaps => scan.open.push(OpenMatch {
+                    range: start..start,
+                    progress: Progress::Slight,
+                }),
+                Wrapped::No => {}
+            }
+        }
+        if !is_complete && !followed.ran_out {
             return;
         }
         let range = start..followed.end;
@@ -304,81 +272,6 @@ impl Secret {
         followed
     }
 
-    fn spelled(&self, letter: char, text: &[u8], preference: Preference) -> Prefix {
-        let Some(&first) = text.first() else {
-            return Prefix::Perhaps;
-        };
-        if letter.is_ascii_alphanumeric() {
-            let in_any_case =
-                self.origin == Origin::Marked && first.eq_ignore_ascii_case(&(letter as u8));
-            return if in_any_case || first == letter as u8 {
-                Prefix::Yes(1)
-            } else {
-                Prefix::No
-            };
-        }
-        if first.is_ascii_alphanumeric() {
-            return Prefix::No;
-        }
-        let mut spellings = self.spellings(letter);
-        if let Preference::Encoded = preference {
-            spellings.reverse();
-        }
-        let mut is_cut_short = false;
-        for spelling in &spellings {
-            let shared = spelling.len().min(text.len());
-            if text[..shared].eq_ignore_ascii_case(&spelling.as_bytes()[..shared]) {
-                if shared == spelling.len() {
-                    return Prefix::Yes(shared);
-                }
-                is_cut_short = true;
-            }
-        }
-        if is_cut_short {
-            Prefix::Perhaps
-        } else {
-            Prefix::No
-        }
-    }
-
-    /// A character that is no ASCII letter or digit: as it is, and then as JSON, HTML and URLs escape it.
-    fn spellings(&self, letter: char) -> Vec<String> {
-        let mut spellings = vec![letter.to_string(), format!("\\{letter}")];
-        if self.origin == Origin::Marked {
-            spellings.extend([
-                letter.to_uppercase().collect(),
-                letter.to_lowercase().collect(),
-            ]);
-        }
-        let others: &[&str] = match letter {
-            '&' => &["&amp;"],
-            '<' => &["&lt;"],
-            '>' => &["&gt;"],
-            '"' => &["&quot;"],
-            '\'' => &["&#39;", "&#x27;"],
-            _ if letter.is_whitespace() => &[" ", "+", "\\n", "\\r", "\\t"],
-            _ => &[],
-        };
-        spellings.extend(others.iter().map(|other| (*other).to_owned()));
-        spellings.push(
-            letter
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .map(|unit| format!("\\u{unit:04x}"))
-                .collect(),
-        );
-        for percent in ["%", "%25"] {
-            spellings.push(
-                letter
-                    .to_string()
-                    .bytes()
-                    .map(|byte| format!("{percent}{byte:02x}"))
-                    .collect(),
-            );
-        }
-        spellings
-    }
-
     /// What a terminal, a line editor or a field that groups digits may put between two letters.
     fn gap(&self, text: &[u8]) -> Prefix {
         let may_be_grouped = || {
@@ -394,21 +287,6 @@ impl Secret {
             [b' '] => Prefix::Perhaps,
             _ => Prefix::No,
         }
-    }
-}
-
-/// `ESC [`, parameters, and a final letter.
-fn control_sequence(text: &[u8]) -> Prefix {
-    match text {
-        [ESCAPE] => Prefix::Perhaps,
-        [ESCAPE, b'[', rest @ ..] => {
-            match rest.iter().position(|byte| !(b' '..=b'?').contains(byte)) {
-                Some(end) if (b'@'..=b'~').contains(&rest[end]) => Prefix::Yes(end + 3),
-                None if rest.len() < WIDEST_GAP => Prefix::Perhaps,
-                _ => Prefix::No,
-            }
-        }
-        _ => Prefix::No,
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use memchr::memmem;
+use percent_encoding::percent_decode_str;
 
 /// No URL has more bytes than this between `://` and its host.
 const LONGEST_LOGIN: usize = 400;
@@ -53,6 +54,32 @@ const DESCRIPTIONS: [&str; 22] = [
     "MODE",
     "ALGORITHM",
 ];
+
+/// With one of these in its name, a key is a credential whatever its value looks like.
+const KINDS_OF_KEY: [&str; 18] = [
+    "API",
+    "ACCESS",
+    "PRIVATE",
+    "AUTH",
+    "APP",
+    "ADMIN",
+    "CLIENT",
+    "SERVICE",
+    "MASTER",
+    "SIGNING",
+    "ENCRYPTION",
+    "CRYPT",
+    "HMAC",
+    "JWT",
+    "LICENSE",
+    "DEPLOY",
+    "SSH",
+    "GPG",
+];
+/// Parameters of a URL that hold a credential, though a variable of that name need not.
+const SIGNATURES: [&str; 5] = ["SIGNATURE", "SIG", "JWT", "AUTH", "CREDENTIAL"];
+/// A token with one of these in its name says where a list goes on.
+const CURSORS: [&str; 4] = ["PAGE", "NEXT", "CONTINUATION", "CURSOR"];
 
 /// What a variable's name says that it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,6 +139,94 @@ pub fn holds_a_credential(name: &str, value: &str) -> bool {
         // As in POSTGRES_PASSWORD=postgres.
         && !name.contains(&value.to_uppercase())
         && !names_a_file()
+        // As in SORT_KEY=created_at.
+        && !(is_a_bare_key(&name) && is_an_identifier(value))
+}
+
+/// Whether nothing but the word `KEY` says that the name is a credential's.
+fn is_a_bare_key(name: &str) -> bool {
+    let others: Vec<&str> = name
+        .split(['_', '-'])
+        .filter(|word| *word != "KEY")
+        .collect();
+    credential_in(&others.join("_")).is_none()
+        && !others.iter().any(|word| KINDS_OF_KEY.contains(word))
+}
+
+/// Whether it is made of words and small numbers, as `created_at`, `userId` and `cache:v2` are.
+pub fn is_an_identifier(value: &str) -> bool {
+    let has_a_keys_prefix = ["sk_", "sk-", "rk_", "key-"]
+        .iter()
+        .any(|prefix| value.starts_with(prefix));
+    !has_a_keys_prefix
+        && value
+            .split(['_', '-', '.', ':', '/', ',', ' ', '+'])
+            .all(is_a_word_or_a_number)
+}
+
+fn is_a_word_or_a_number(part: &str) -> bool {
+    const LONGEST_WORD: usize = 15;
+    let letters = part.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let most_digits = if letters.is_empty() { 4 } else { 2 };
+    let words: Vec<&[u8]> = letters
+        .as_bytes()
+        .chunk_by(|one, next| !(one.is_ascii_lowercase() && next.is_ascii_uppercase()))
+        .collect();
+    let can_be_said = |word: &&[u8]| {
+        let has_a_vowel = word.iter().any(|letter| b"aeiouyAEIOUY".contains(letter));
+        word.len() <= LONGEST_WORD && (word.len() <= 4 || has_a_vowel)
+    };
+    part.len() - letters.len() <= most_digits
+        && letters.chars().all(char::is_alphabetic)
+        && (words.len() == 1 || letters.len() >= 3 * words.len())
+        && words.iter().all(can_be_said)
+}
+
+/// The decoded values of parameters such as `?token=` and `&X-Amz-Signature=`, in a text that the user wrote.
+pub fn credentials_in_queries(text: &str) -> Vec<String> {
+    let is_of_a_name = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
+    let ends_a_value = |letter: char| letter.is_whitespace() || "&#;\"'<>)".contains(letter);
+    let mut found = Vec::new();
+    for parameter in text.split(['?', '&', '#']).skip(1) {
+        let Some((name, rest)) = parameter.split_once('=') else {
+            continue;
+        };
+        let value = rest.split(ends_a_value).next().unwrap_or_default();
+        if !name.chars().all(is_of_a_name)
+            || value.starts_with('$')
+            || is_a_template(value.as_bytes())
+        {
+            continue;
+        }
+        let name = name.to_ascii_uppercase().replace('-', "_");
+        let value = percent_decode_str(value).decode_utf8_lossy();
+        let is_a_signature = name
+            .rsplit('_')
+            .next()
+            .is_some_and(|last| SIGNATURES.contains(&last));
+        let is_a_credential = if is_a_signature {
+            value.len() >= 6 && is_distinctive(&value)
+        } else {
+            holds_a_credential(&name, &value)
+        };
+        let is_a_cursor = CURSORS.iter().any(|word| name.starts_with(word));
+        // As in ?token=expired.
+        let is_a_word = value.chars().all(char::is_lowercase) && is_an_identifier(&value);
+        if is_a_credential && !is_a_cursor && !is_a_word {
+            found.push(value.into_owned());
+        }
+    }
+    found
+}
+
+/// `user:password`, or a token in the user's place, as a command is given it.
+pub fn login_in(word: &str) -> Option<Login<'_>> {
+    let login = word.strip_suffix(':').unwrap_or(word);
+    let password = password_of(login.as_bytes())?;
+    Some(Login {
+        user: login[..password.start].trim_end_matches(':'),
+        password: &login[password],
+    })
 }
 
 /// Whether a value can be masked wherever it stands, and leave ordinary words alone.

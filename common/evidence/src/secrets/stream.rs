@@ -2,11 +2,13 @@
 //!
 //! Each character becomes one `*`, so that a terminal's screen keeps its layout.
 
+use std::borrow::Cow;
 use std::io::{self, Cursor, Read};
 use std::ops::Range;
 
 use super::Secrets;
-use super::matching::{self, Origin, Progress, Scan, Secret};
+use super::matching::{self, Progress, Scan};
+use super::secret::{ESCAPE, Origin, Secret};
 use super::sources;
 
 /// So many bytes that were passed on already are looked at again, to tell what the next ones are part of.
@@ -24,6 +26,7 @@ pub struct MaskedStream {
     /// As it came. It begins with bytes that were passed on.
     buffer: Vec<u8>,
     passed: usize,
+    has_had_escapes: bool,
 }
 
 impl MaskedStream {
@@ -34,6 +37,7 @@ impl MaskedStream {
             own: Vec::new(),
             buffer: Vec::new(),
             passed: 0,
+            has_had_escapes: false,
         }
     }
 
@@ -61,12 +65,22 @@ impl MaskedStream {
         String::from_utf8_lossy(&self.starred_bytes(text.as_bytes())).into_owned()
     }
 
+    /// Masks the text that this stream has drawn. By moving the cursor, a program can put a secret together out of order.
+    pub fn starred_again<'a>(&self, drawn: &'a str) -> Cow<'a, str> {
+        if self.has_had_escapes && !drawn.is_empty() {
+            self.starred(drawn).into()
+        } else {
+            drawn.into()
+        }
+    }
+
     pub fn starred_bytes(&self, bytes: &[u8]) -> Vec<u8> {
         star(bytes, 0..bytes.len(), &self.scan(bytes).whole_at_the_end())
     }
 
     /// Returns the bytes that are safe to pass on. Those that may turn out to begin a secret are held back.
     pub fn feed(&mut self, bytes: &[u8]) -> Vec<u8> {
+        self.has_had_escapes |= bytes.contains(&ESCAPE);
         self.buffer.extend_from_slice(bytes);
         let scan = self.scan(&self.buffer);
         let undecided = self.undecided(&scan);

@@ -30,6 +30,9 @@ fn a_secret_is_masked_however_it_is_encoded() {
         "p%25C3%25A4%2520ss%2522%25261",
         "p\\u00e4 ss\\\"&1",
         "pä ss&quot;&amp;1",
+        "p\\xc3\\xa4 ss\"&1",
+        "p\\xe4 ss\"&1",
+        "p\\303\\244 ss\\\"&1",
     ];
     for shown in spellings {
         assert_eq!(
@@ -158,12 +161,10 @@ fn a_later_command_recognises_a_secret_that_was_never_written_down() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("digests/phase");
     marked("plum-tree-47").save_digests(&file).unwrap();
+    let first = std::fs::read_to_string(&file).unwrap();
     marked("plum-tree-47").save_digests(&file).unwrap();
     let saved = std::fs::read_to_string(&file).unwrap();
-    assert!(
-        !saved.contains("plum") && saved.lines().count() == 1,
-        "{saved}"
-    );
+    assert!(!saved.contains("plum") && saved == first, "{saved}");
     let later = || {
         let secrets = Secrets::default();
         secrets.load_digests(&file);
@@ -176,6 +177,10 @@ fn a_later_command_recognises_a_secret_that_was_never_written_down() {
     assert_eq!(
         streamed(&later(), &["is plum-t", "ree-47\n"]),
         "is ************\n"
+    );
+    assert_eq!(
+        streamed(&later(), &["plum-tt\x1b[2;1H\x1b[93m    \x1b[mree-47\n"]),
+        "*******\x1b[2;1H\x1b[93m    \x1b[m******\n"
     );
 }
 
@@ -200,6 +205,139 @@ fn a_pause_shows_two_letters_of_a_secret_at_most_and_leaves_a_finished_line_alon
     };
     assert_eq!(paused(b"> plum-7.".chunks(1).collect()), "> pl****.");
     assert_eq!(paused(vec![b"a ripe plum\r\n"]), "a ripe plum\r\n");
+}
+
+const TOKEN: &str = "ghp_FAKEfakeFAKE1234567890abcdefFAKE0001";
+
+#[test]
+fn a_secret_is_masked_wherever_a_row_breaks_it_and_the_margins_stay() {
+    let margins = [
+        "\x1b[2;1H",
+        "\x1b[2;1H\x1b[93m    \x1b[m\x1b[94m>> \x1b[m",
+        "  │\x1b(B\x1b[m\r\n│ 72 │ ",
+        "\\\n    ",
+    ];
+    for secret in [TOKEN, "Gét\\pass-15"] {
+        let secrets = marked(secret);
+        let stars = |text: &str| "*".repeat(text.chars().count());
+        for (at, _) in secret.char_indices().skip(1) {
+            let (head, tail) = secret.split_at(at);
+            for margin in margins
+                .iter()
+                .filter(|margin| !margin.starts_with('\\') || secret == TOKEN)
+            {
+                let drawn = format!("={head}{margin}{tail}.");
+                let bytes: Vec<&[u8]> = drawn.as_bytes().chunks(1).collect();
+                let masked = format!("={}{margin}{}.", stars(head), stars(tail));
+                assert_eq!(streamed(&secrets, &bytes), masked);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_letter_that_vim_draws_twice_hides_nothing() {
+    let secrets = Secrets::default();
+    secrets.infer(TOKEN);
+    for at in 1..TOKEN.len() {
+        let (head, tail) = TOKEN.split_at(at);
+        let drawn = format!("{head}{}\x1b[2;1H    {tail}", &head[at - 1..]);
+        let masked = format!(
+            "{}\x1b[2;1H    {}",
+            "*".repeat(at + 1),
+            "*".repeat(tail.len())
+        );
+        assert_eq!(streamed(&secrets, &[drawn]), masked);
+    }
+}
+
+#[test]
+fn a_long_part_of_a_token_is_masked_and_a_word_in_a_password_is_not() {
+    let cut_off = format!("{}> | \x1b[2;1f{}", &TOKEN[..20], &TOKEN[9..]);
+    let masked = format!("{}> | \x1b[2;1f{}", "*".repeat(20), "*".repeat(31));
+    assert_eq!(streamed(&marked(TOKEN), &[cut_off]), masked);
+    let secrets = marked("shop-production-2024-x8Yz");
+    assert_eq!(secrets.mask("shop-production-2024"), "shop-production-2024");
+    assert_eq!(marked("hunter2").mask("hunter: 2"), "hunter: 2");
+}
+
+#[test]
+fn a_secret_is_masked_at_any_place_in_base64() {
+    let secrets = marked("plum-tree-47");
+    for (user, masked) in [
+        ("bo", "Ym86********"),
+        ("bob", "Ym9iOn********w=="),
+        ("bobo", "Ym9ibzp********c="),
+    ] {
+        let basic = BASE64_STANDARD.encode(format!("{user}:plum-tree-47"));
+        assert_eq!(secrets.mask(&basic), masked);
+    }
+}
+
+#[test]
+fn a_bare_key_is_a_secret_only_if_its_value_is_like_one() {
+    for (name, value, is_secret) in [
+        ("SORT_KEY", "created_at", false),
+        ("CACHE_KEY", "production", false),
+        ("PARTITION_KEY", "userId", false),
+        ("KEY", "cache:v2:2024", false),
+        ("API_KEY", "created_at", true),
+        ("SECRET_KEY", "production", true),
+        ("AWS_ACCESS_KEY_ID", "production", true),
+        ("PRIVATE_KEY", "production", true),
+        ("STRIPE_KEY", "sk_test_quince", true),
+        ("MAPS_KEY", "9f8a7c6e5d4b", true),
+        ("MAPS_KEY", "aXbQzRkLpW", true),
+    ] {
+        let secrets = Secrets::default();
+        secrets.learn_variable(name, value);
+        assert_eq!(secrets.mask(value) == MASK, is_secret, "{name}={value}");
+    }
+}
+
+#[test]
+fn a_command_teaches_its_logins_headers_and_queries() {
+    for (command, masked) in [
+        ("curl -u bob:quince-1 h", "curl -u bob:******** h"),
+        ("curl -su bob:pw h", "curl -su ******** h"),
+        (
+            "/bin/curl --user=bob:quince-1",
+            "/bin/curl --user=bob:********",
+        ),
+        (
+            "curl -H 'Authorization: Bearer quince-1'",
+            "curl -H 'Authorization: Bearer ********'",
+        ),
+        (
+            "wget '--header=X-Api-Key: quince-1'",
+            "wget '--header=X-Api-Key: ********'",
+        ),
+        (
+            "open '/?a=1&access_token=quince%2D1#top'",
+            "open '/?a=1&access_token=********#top'",
+        ),
+        (
+            "open '/?X-Amz-Signature=9f8a7c6e'",
+            "open '/?X-Amz-Signature=********'",
+        ),
+    ] {
+        let as_a_line = Secrets::default();
+        as_a_line.learn_from(command);
+        assert_eq!(as_a_line.mask(command), masked);
+        let as_words = Secrets::default();
+        as_words.learn_from_words(&shell_words::split(command).unwrap());
+        assert_eq!(as_words.mask(command), masked);
+    }
+    for harmless in [
+        "docker run -u 1000:2000 --user node:staff shop",
+        "curl -u bob:$PASSWORD -H 'Authorization: Bearer $TOKEN' -H 'Accept: text/html'",
+        "open '/?token=expired&key=created_at&pageToken=9f8a7c6e'",
+        "grep 'Authorization: failed'",
+    ] {
+        let secrets = Secrets::default();
+        secrets.learn_from(harmless);
+        assert_eq!(secrets.mask(harmless), harmless);
+    }
 }
 
 proptest! {
