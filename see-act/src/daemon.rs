@@ -53,7 +53,7 @@ impl Service for Daemon {
         session.perform(&call, Capture::FRAME, cancel)
     }
 
-    fn mask_log(answer: &Answer, lines: String) -> String {
+    fn mask_log(answer: &StepResult, lines: String) -> String {
         answer.secrets.mask(&lines).into_owned()
     }
 

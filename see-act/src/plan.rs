@@ -42,7 +42,7 @@ pub struct Plan<'r> {
 /// What the session does.
 pub enum Work<'r> {
     /// Starts a browser with these settings if need be, and loads the destination in the call's inputs.
-    Load(Cow<'r, Open>),
+    Load(Box<Open>),
     /// Acts on the current tab. Refused while a dialog is open.
     Act(Act<'r>),
     /// Answers the open dialog, and goes on waiting for what the step that opened it started.

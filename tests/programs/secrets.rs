@@ -186,7 +186,7 @@ fn a_recorded_journey_takes_a_masked_secret_from_a_variable_and_never_replays_it
     let world = with_own_runtime_folder();
     world.write(
         "sign-in",
-        &format!("test \"$1\" = https://ada:{PASSWORD}@host"),
+        format!("test \"$1\" = https://ada:{PASSWORD}@host"),
     );
     world.plain(
         0,

@@ -214,11 +214,13 @@ fn a_banner_is_one_change_with_all_that_it_pushes_and_a_clock_is_none() {
     expect![[r#"
         complementary "Sale ends soon" was added (440x24 px), and what follows moved 44 px down
         button "Save" changed background from #006644 to #aa0000
-    "#]].assert_eq(&changes("baseline/after", "baseline/before", None));
+    "#]]
+    .assert_eq(&changes("baseline/after", "baseline/before", None));
     expect![[r#"
         complementary "Sale ends soon" was removed (440x24 px), and what follows moved 44 px up
         button "Save" changed background from #aa0000 to #006644
-    "#]].assert_eq(&changes("baseline/before", "baseline/after", None));
+    "#]]
+    .assert_eq(&changes("baseline/before", "baseline/after", None));
 }
 
 #[test]

@@ -7,14 +7,14 @@ use crew_evidence::record::Action;
 use super::{FrameOrigin, Listing, Look, Plan, Sensitive, Work, replay};
 use crate::act::{fields, keyboard, navigate, pointer, script, scroll, storage, tabs};
 use crate::inputs;
-use crate::request::{Open, Request};
+use crate::request::Request;
 
 impl Request {
     #[deny(clippy::wildcard_enum_match_arm)]
     pub(crate) fn plan(&self) -> Plan<'_> {
         match self {
             Self::Open(open) => Plan {
-                work: Work::Load(Cow::Borrowed(open)),
+                work: Work::Load(open.clone()),
                 look: Look::NewPage,
                 sensitive: Some(Sensitive::Headers(open)),
                 ..Plan::acting(&open.then, Action::Shot)
@@ -102,7 +102,7 @@ impl Request {
                     .act(|step| script::eval(step, &eval.script))
             },
             Self::Compose(compose) => Plan {
-                work: Work::Load(Cow::Owned(Open::default())),
+                work: Work::Load(Box::default()),
                 origin: FrameOrigin::Derived,
                 ..Plan::looking(Look::Exhibit, Action::Compose)
                     .limit(&compose.limit)

@@ -31,9 +31,8 @@ pub fn wrapped(secret: &Secret, text: &[u8], start: usize) -> Wrapped {
 /// `letters` are those still to be found, and at least `fewest` of them must be in this row.
 fn pieces(secret: &Secret, letters: &str, text: &[u8], start: usize, fewest: usize) -> Wrapped {
     let mut end = start;
-    let mut count = 0;
     let mut from_the_last = letters;
-    for (index, letter) in letters.char_indices() {
+    for (count, (index, letter)) in letters.char_indices().enumerate() {
         let at = if count == 0 {
             end
         } else {
@@ -54,7 +53,6 @@ fn pieces(secret: &Secret, letters: &str, text: &[u8], start: usize, fewest: usi
                 return next_row(secret, rests, text, end).after(start..end);
             }
         }
-        count += 1;
         from_the_last = &letters[index..];
     }
     Wrapped::Whole(Vec::new()).after(start..end)

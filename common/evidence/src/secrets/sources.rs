@@ -133,14 +133,15 @@ pub fn holds_a_credential(name: &str, value: &str) -> bool {
         Some(Credential::Password) => true,
         None => false,
     };
+    // As in SORT_KEY=created_at.
+    let is_a_lookup_key = is_a_bare_key(&name) && is_an_identifier(value);
     is_long_enough
         && !describes
         && is_distinctive(value)
         // As in POSTGRES_PASSWORD=postgres.
         && !name.contains(&value.to_uppercase())
         && !names_a_file()
-        // As in SORT_KEY=created_at.
-        && !(is_a_bare_key(&name) && is_an_identifier(value))
+        && !is_a_lookup_key
 }
 
 /// Whether nothing but the word `KEY` says that the name is a credential's.
