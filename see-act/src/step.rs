@@ -18,7 +18,7 @@ use tracing::debug_span;
 use self::events::Events;
 pub use self::inspect::AutoInspect;
 use self::inspect::{AutoInspectCache, LayoutReport};
-use self::observe::{Observation, Observer};
+use self::observe::{Observer, PageView};
 use crate::act::{ActionResult, Output, PageSnapshot, StepContext};
 use crate::page::{PageError, PageResult};
 use crate::plan::{Plan, ReplayFacts};
@@ -63,14 +63,14 @@ impl Step<'_> {
             .with_state(|state| state.network.is_giving_input = false);
 
         let outcome = std::mem::replace(&mut action.outcome, Ok(()));
-        let (mut observation, failure) = self.observe(outcome, &action, previous);
+        let (mut page_view, failure) = self.observe(outcome, &action, previous);
         if let Some(auto_inspect) = auto_inspect
             && failure.is_none()
-            && let Some(observation) = &mut observation
-            && observation.page.is_some()
-            && inspect::is_due(self.plan, observation.state)
+            && let Some(page_view) = &mut page_view
+            && page_view.page.is_some()
+            && inspect::is_due(self.plan, page_view.state)
         {
-            observation.layout = Some(auto_inspect.run(&self.context, &mut previous.inspection));
+            page_view.layout = Some(auto_inspect.run(&self.context, &mut previous.inspection));
         }
         let events = events::collect(
             &self.context,
@@ -78,7 +78,7 @@ impl Step<'_> {
             &mut previous.tabs,
             self.downloads,
         );
-        self.assemble(action, observation, events, failure, previous)
+        self.assemble(action, page_view, events, failure, previous)
     }
 
     /// The result of any verb while a dialog waits for its answer.
@@ -107,7 +107,7 @@ impl Step<'_> {
         outcome: PageResult<()>,
         action: &ActionResult,
         previous: &PreviousStep,
-    ) -> (Option<Observation>, Option<Failure>) {
+    ) -> (Option<PageView>, Option<Failure>) {
         let observer = Observer {
             step: &self.context,
             look: self.plan.look,
@@ -126,11 +126,11 @@ impl Step<'_> {
             Err(error) => Err(error),
         };
         match observed {
-            Ok(mut observation) => {
-                let failure = observation
+            Ok(mut page_view) => {
+                let failure = page_view
                     .as_mut()
-                    .and_then(|observation| observation.failure.take());
-                (observation, failure)
+                    .and_then(|page_view| page_view.failure.take());
+                (page_view, failure)
             }
             Err(PageError::Dialog) if self.plan.look.follows_an_action() => {
                 (None, self.unmet_under_dialog())
@@ -153,7 +153,7 @@ impl Step<'_> {
     fn assemble(
         &self,
         action: ActionResult,
-        observation: Option<Observation>,
+        page_view: Option<PageView>,
         events: Events,
         failure: Option<Failure>,
         previous: &mut PreviousStep,
@@ -184,26 +184,26 @@ impl Step<'_> {
             Output::Value(value) => reply.result = Some(value),
             Output::Storage(storage) => result.storage = Some(storage),
         }
-        if let Some(baseline) = action.baseline {
-            reply.already_held = baseline.already_held;
-            if observation.is_none() {
-                previous.snapshot = Some(baseline.snapshot);
+        if let Some(before_action) = action.before_action {
+            reply.already_held = before_action.already_held;
+            if page_view.is_none() {
+                previous.snapshot = Some(before_action.snapshot);
             }
         }
 
         let mut targets = action.targets;
-        if let Some(observation) = observation {
-            reply.state = Some(observation.state);
-            reply.acted = observation.follows_input;
-            reply.changes = observation.changes;
-            reply.meanwhile = observation.meanwhile;
-            reply.outline = observation.outline;
-            reply.notes.extend(observation.notes);
-            if let Some(frame) = observation.frames.first() {
+        if let Some(page_view) = page_view {
+            reply.state = Some(page_view.state);
+            reply.acted = page_view.follows_input;
+            reply.changes = page_view.changes;
+            reply.meanwhile = page_view.meanwhile;
+            reply.outline = page_view.outline;
+            reply.notes.extend(page_view.notes);
+            if let Some(frame) = page_view.frames.first() {
                 reply.viewport = Some(frame.viewport);
             }
-            result.frames = observation.frames;
-            if let Some(target) = observation.target {
+            result.frames = page_view.frames;
+            if let Some(target) = page_view.target {
                 targets.push(target);
             }
             if let Some(LayoutReport {
@@ -211,15 +211,15 @@ impl Step<'_> {
                 unexamined,
                 inspection,
                 sheet,
-            }) = observation.layout
+            }) = page_view.layout
             {
                 reply.findings = findings;
                 reply.unexamined = unexamined;
                 reply.inspection = inspection;
                 result.sheet = sheet;
             }
-            previous.frame_hash = observation.frame_hash;
-            if let Some(page) = observation.page {
+            previous.frame_hash = page_view.frame_hash;
+            if let Some(page) = page_view.page {
                 if self.capture.controls {
                     result.controls = controls::list(&self.context, &page.tree);
                     result.fingerprint = Some(controls::fingerprint(&page.snapshot));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crew_evidence::argument::ReadPath;
 use crew_evidence::files::Limit;
 use crew_evidence::record::{AttemptRecord, FileKind};
-use crew_evidence::text::{clipped, cut_in_the_middle};
+use crew_evidence::text::{clipped, cut_in_the_middle, without_bom};
 use crew_evidence::{Change, ChangeKind, Code, Context, Reply, Result};
 use regex::Regex;
 use similar::TextDiff;
@@ -152,9 +152,7 @@ fn read(transcript: &ReadPath, context: &Context) -> Result<String> {
             },
         )?,
     };
-    Ok(String::from_utf8_lossy(&bytes)
-        .trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n"))
+    Ok(without_bom(&String::from_utf8_lossy(&bytes)).replace("\r\n", "\n"))
 }
 
 fn normalised(transcript: String) -> String {

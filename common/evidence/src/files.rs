@@ -5,9 +5,8 @@ use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::path::Path;
 
+use crate::text::without_bom;
 use crate::{Code, IoContext, Result, real_path};
-
-pub const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// How large one kind of file may be.
 #[derive(Clone, Copy)]
@@ -74,9 +73,8 @@ pub fn read_exact_text(path: &Path, name: &Path, limit: Limit) -> Result<String>
 
 /// The text with no byte order mark, and with `\n` for its line ends.
 pub fn read_text(path: &Path, name: &Path, limit: Limit) -> Result<String> {
-    Ok(read_exact_text(path, name, limit)?
-        .trim_start_matches(BYTE_ORDER_MARK)
-        .replace("\r\n", "\n"))
+    let text = read_exact_text(path, name, limit)?;
+    Ok(without_bom(&text).replace("\r\n", "\n"))
 }
 
 /// Writes a file. If that fails, what was there stays as it was.

@@ -1,7 +1,12 @@
-//! Small things done to text on its way to a person.
+//! Small things done to text on its way from or to a person.
 
 use std::borrow::Cow;
 use std::io;
+
+/// The text without the mark that some editors put at the start of a file.
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
 
 /// Text in which control codes are shown, never obeyed. Line ends and tabs stay.
 pub fn escape_controls(text: &str) -> Cow<'_, str> {

@@ -11,15 +11,3 @@ pub struct Fence {
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
 }
-
-impl Fence {
-    /// Whether this system can enforce one.
-    pub fn is_available() -> bool {
-        crate::system::can_fence()
-    }
-
-    /// What a fenced program can still do here, and could not on a newer kernel.
-    pub fn gaps() -> Vec<&'static str> {
-        crate::system::fence_gaps()
-    }
-}

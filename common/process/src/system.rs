@@ -9,3 +9,15 @@ mod portable;
 pub use self::linux::*;
 #[cfg(any(not(target_os = "linux"), feature = "portable"))]
 pub use self::portable::*;
+
+impl crate::Fence {
+    /// Whether this system can enforce one.
+    pub fn is_available() -> bool {
+        can_fence()
+    }
+
+    /// What a fenced program can still do here, and could not on a newer kernel.
+    pub fn gaps() -> Vec<&'static str> {
+        fence_gaps()
+    }
+}

@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use crew_evidence::{Code, Context, Failure, Fencing, Result};
+use crew_process::Fence;
 use serde::Deserialize;
 
 use crate::home::read_settings;
 use crate::preset::Preset;
 use crate::role::{Role, RoleDefinition};
+use crate::sandbox::SandboxRules;
 
 pub const CONFIG_FILE: &str = "crew.toml";
 const FORMAT: u32 = 1;
@@ -62,6 +64,18 @@ pub struct Agents {
 }
 
 impl Config {
+    pub fn sandbox_rules(&self) -> SandboxRules {
+        let available = if Fence::is_available() {
+            Fencing::Enforced
+        } else {
+            Fencing::Checked
+        };
+        SandboxRules {
+            strongest_fence: self.fence.unwrap_or(Fencing::Enforced).min(available),
+            agent_keys: Preset::all_keys(),
+        }
+    }
+
     /// A home with no file has the defaults, and no agent.
     pub fn read(home: &Path) -> Result<Self> {
         let path = home.join(CONFIG_FILE);

@@ -24,7 +24,7 @@ pub use markers::{Handoff, Markers, ReplyError, ReviewFinding, terse};
 pub use preset::{Preset, SIGN_IN_MODE, keep_sign_in, recover_sign_ins};
 pub use prompt::Prompt;
 pub use role::Role;
-pub use sandbox::{Sandbox, SandboxKind, SandboxSettings, strongest_fence, variables_named_in};
+pub use sandbox::{Sandbox, SandboxKind, SandboxRules, SandboxSettings, variables_named_in};
 pub use turn::{Answer, Blocker, Turn, TurnError};
 pub use usage::Usage;
 pub use variables::{DATABASE_VARIABLE, SHARED_VARIABLE, Secrecy};

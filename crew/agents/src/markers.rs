@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crew_evidence::record::sha256;
-use crew_evidence::text::clipped;
+use crew_evidence::text::{clipped, without_bom};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -63,7 +63,7 @@ impl<'a> Markers<'a> {
             prose: Vec::new(),
         };
         let mut fence = None::<&str>;
-        for line in reply.trim_start_matches('\u{feff}').lines() {
+        for line in without_bom(reply).lines() {
             let marker = line
                 .split_once(':')
                 .filter(|(name, _)| fence.is_none() && NAMES.contains(name));

@@ -175,11 +175,13 @@ impl Display for Preset {
 }
 
 impl Preset {
-    /// Whether this variable signs one of the agents in.
-    pub(crate) fn any_has_key(name: &str) -> bool {
-        <Self as clap::ValueEnum>::value_variants()
-            .iter()
-            .any(|preset| preset.spec().keys.contains(&name))
+    /// The variables that sign any of the agents in.
+    pub(crate) fn all_keys() -> Vec<&'static str> {
+        let presets = <Self as clap::ValueEnum>::value_variants().iter();
+        presets
+            .flat_map(|preset| preset.spec().keys)
+            .copied()
+            .collect()
     }
 
     fn spec(self) -> &'static PresetSpec {

@@ -14,7 +14,6 @@ use crew_process::{Fence, ProcessEnv, RUNTIME_VARIABLE, Scratch};
 use walkdir::WalkDir;
 
 use self::grants::{CACHES, DEVICES, GrantLimits, TOOL_SETTINGS, TOOLCHAINS};
-use crate::config::Config;
 use crate::home::shared_folder;
 use crate::variables::{DATABASE_VARIABLE, Secrecy, secrecy};
 
@@ -60,21 +59,19 @@ pub struct Sandbox {
     limits: GrantLimits,
     fence: Fence,
     /// The strongest that can be had here.
-    strongest_fence: Fencing,
+    rules: SandboxRules,
     is_breached: bool,
     /// The person has a sign-in to a package registry, and it was left out.
     lacks_registry_sign_ins: bool,
     passed: Vec<String>,
 }
 
-/// The strongest fence that this machine and `crew.toml` allow.
-pub fn strongest_fence(config: &Config) -> Fencing {
-    let available = if Fence::is_available() {
-        Fencing::Enforced
-    } else {
-        Fencing::Checked
-    };
-    config.fence.unwrap_or(Fencing::Enforced).min(available)
+/// What holds for every sandbox in one home, whatever the project.
+pub struct SandboxRules {
+    /// The strongest fence that this machine and `crew.toml` allow.
+    pub strongest_fence: Fencing,
+    /// The variables that sign an agent in. No installer gets them.
+    pub agent_keys: Vec<&'static str>,
 }
 
 fn link(real: &Path, own: &Path) -> std::io::Result<()> {
@@ -85,7 +82,7 @@ fn link(real: &Path, own: &Path) -> std::io::Result<()> {
 impl Sandbox {
     pub fn new(
         context: &Context,
-        config: &Config,
+        rules: SandboxRules,
         settings: &SandboxSettings,
         kind: SandboxKind,
     ) -> Result<Self> {
@@ -115,14 +112,13 @@ impl Sandbox {
         let mut writable: Vec<_> = devices.filter(|device| limits.allow(device)).collect();
         writable.push(scratch.path().to_owned());
         let fence = Fence { readable, writable };
-        let strongest_fence = strongest_fence(config);
         let passed = settings.passed_variables.clone();
         let mut sandbox = Self {
             scratch,
             env: env.clone(),
             limits,
             fence,
-            strongest_fence,
+            rules,
             is_breached: false,
             lacks_registry_sign_ins: false,
             passed,
@@ -322,7 +318,7 @@ impl Sandbox {
     }
 
     pub fn fencing(&self) -> Fencing {
-        self.strongest_fence.min(if self.is_breached {
+        self.rules.strongest_fence.min(if self.is_breached {
             Fencing::Checked
         } else {
             Fencing::Enforced
@@ -340,6 +336,6 @@ impl Sandbox {
             .keeping(|name| secrecy(name) <= most || is_passed(name) || also(name));
         env.in_folder(folder)
             .with_variable("PWD", folder)
-            .within((self.strongest_fence == Fencing::Enforced).then(|| self.fence.clone()))
+            .within((self.rules.strongest_fence == Fencing::Enforced).then(|| self.fence.clone()))
     }
 }

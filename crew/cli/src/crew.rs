@@ -123,8 +123,15 @@ fn not_a_flag(text: &str) -> Result<String, &'static str> {
     }
 }
 
-pub fn command() -> clap::Command {
+fn command() -> clap::Command {
     <Crew as clap::CommandFactory>::command()
+}
+
+/// The command lines of all five programs.
+fn programs() -> Vec<clap::Command> {
+    let mut programs = vec![command()];
+    programs.extend(crate::instruments::commands());
+    programs
 }
 
 pub fn crew() -> ExitCode {
@@ -157,9 +164,11 @@ impl Program for Crew {
                 }),
                 output,
             ),
-            Verb::Observe { text } => output.said(edge::perform(Command::Observe(text), context)),
+            Verb::Observe { text } => {
+                output.rendered(edge::perform(Command::Observe(text), context))
+            }
             Verb::Verdict(request) => {
-                output.said(edge::perform(Command::Verdict(request), context))
+                output.rendered(edge::perform(Command::Verdict(request), context))
             }
             Verb::Attempt(AttemptVerb::New { id }) => {
                 let begun =
@@ -214,16 +223,18 @@ impl Program for Crew {
                         .collect(),
                 }
             }),
-            Verb::Ooda(request) => output.said(edge::perform(Command::Ooda(request), context)),
+            Verb::Ooda(request) => output.rendered(edge::perform(Command::Ooda(request), context)),
             Verb::Dispatch(verb) => verb.run(context, output),
             Verb::Dashboard { port } => {
                 output.exit_status(serve_dashboard(port.unwrap_or(0), context, output))
             }
             Verb::Mcp => output.exit_status(crate::mcp::serve(context)),
             Verb::Skill => output.document(include_str!("../skill.md")),
-            Verb::Completions { shell } => output.document(&crate::manuals::completions(shell)),
+            Verb::Completions { shell } => {
+                output.document(&crate::manuals::completions(programs(), shell))
+            }
             Verb::Man { folder } => {
-                let written = crate::manuals::write_man_pages(&folder.resolve(context))
+                let written = crate::manuals::write_man_pages(programs(), &folder.resolve(context))
                     .map(|folder| ManPages { folder });
                 output.result(written, |_| format!("wrote the man pages in {folder}"))
             }

@@ -112,12 +112,13 @@ macro_rules! instrument {
 }
 
 instrument!(see_act, SeeAct, |request, context, output: &Output| output
-    .said(edge::perform(Command::See(request), context)));
+    .rendered(edge::perform(Command::See(request), context)));
 instrument!(term_act, TermAct, drive_terminal);
 instrument!(
     edit_image,
     EditImage,
-    |request, context, output: &Output| output.said(edge::perform(Command::Edit(request), context))
+    |request, context, output: &Output| output
+        .rendered(edge::perform(Command::Edit(request), context))
 );
 instrument!(serve_artifact, ServeArtifact, serve);
 
@@ -134,7 +135,7 @@ fn drive_terminal(request: term_act::Request, context: &Context, output: &Output
                 .map(|event| output::without_raw_controls(event.to_owned()) + "\n")
                 .collect::<String>(),
         ),
-        None => output.said(reply),
+        None => output.rendered(reply),
     }
 }
 

@@ -5,16 +5,10 @@ use std::path::{Path, PathBuf};
 use clap_complete::Shell;
 use crew_evidence::{IoContext, Result};
 
-fn programs() -> impl Iterator<Item = clap::Command> {
-    [crate::crew::command()]
-        .into_iter()
-        .chain(crate::instruments::commands())
-}
-
 /// One script for all five programs.
-pub fn completions(shell: Shell) -> String {
+pub fn completions(programs: Vec<clap::Command>, shell: Shell) -> String {
     let mut script = Vec::new();
-    for mut program in programs() {
+    for mut program in programs {
         let name = program.get_name().to_owned();
         clap_complete::generate(shell, &mut program, name, &mut script);
     }
@@ -22,9 +16,9 @@ pub fn completions(shell: Shell) -> String {
 }
 
 /// A page for each program and each verb.
-pub fn write_man_pages(folder: &Path) -> Result<PathBuf> {
+pub fn write_man_pages(programs: Vec<clap::Command>, folder: &Path) -> Result<PathBuf> {
     std::fs::create_dir_all(folder).or_bad_path("write in", folder)?;
-    for program in programs() {
+    for program in programs {
         clap_mangen::generate_to(program, folder).or_bad_path("write in", folder)?;
     }
     Ok(folder.to_owned())

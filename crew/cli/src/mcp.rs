@@ -60,11 +60,11 @@ pub fn serve(context: &Context) -> Result<()> {
         Command::See(see_act::Request::Close),
         Command::Term(term_act::Request::Stop),
     ];
-    endings
-        .into_iter()
-        .zip(&server.0.has_started)
-        .filter(|(_, has)| has.load(Ordering::Relaxed))
-        .for_each(|(ending, _)| drop(edge::perform(ending, context)));
+    for (ending, has_started) in endings.into_iter().zip(&server.0.has_started) {
+        if has_started.load(Ordering::Relaxed) {
+            edge::perform(ending, context);
+        }
+    }
     served.map_err(|why| {
         Code::BadInput.because(
             format!("no MCP client spoke: {why}"),

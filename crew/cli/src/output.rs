@@ -144,12 +144,12 @@ impl Output {
         )
     }
 
-    pub fn said(&self, reply: Reply<RenderedReply>) -> ExitCode {
+    pub fn rendered(&self, reply: Reply<RenderedReply>) -> ExitCode {
         let words = reply
             .body()
-            .map(|said| said.words.clone())
+            .map(|body| body.words.clone())
             .unwrap_or_default();
-        self.reply(&reply.map(|said| said.json), |_| words)
+        self.reply(&reply.map(|body| body.json), |_| words)
     }
 
     /// The answer goes to stdout and the failure to stderr; or both to stdout, as JSON.

@@ -1,5 +1,6 @@
 //! `crew api`: projects and tasks for programs. Its keys are the flags' names with underscores, strictly typed.
 
+use crew_evidence::text::without_bom;
 use crew_evidence::{Code, Result};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -64,7 +65,7 @@ impl Keys {
 impl Crew {
     pub fn api(&self, action: Action, json: &str) -> Result<Value> {
         let mut keys = Keys(
-            serde_json::from_str(json.trim_start_matches('\u{feff}'))
+            serde_json::from_str(without_bom(json))
                 .map_err(|error| invalid(format!("that is not a JSON object: {error}")))?,
         );
         Ok(match action {

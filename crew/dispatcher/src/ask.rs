@@ -93,7 +93,7 @@ impl Crew {
             .unwrap_or_default();
         let mut sandbox = Sandbox::new(
             &self.context,
-            &config,
+            config.sandbox_rules(),
             &project.sandbox(),
             SandboxKind::Builder,
         )?;

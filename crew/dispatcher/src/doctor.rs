@@ -227,7 +227,12 @@ fn store(context: &Context) -> Result<String> {
 fn fence(context: &Context) -> Result<String> {
     let config = Config::read(context.home()).unwrap_or_default();
     let settings = Settings::default();
-    let sandbox = Sandbox::new(context, &config, &settings.sandbox(), SandboxKind::Blind)?;
+    let sandbox = Sandbox::new(
+        context,
+        config.sandbox_rules(),
+        &settings.sandbox(),
+        SandboxKind::Blind,
+    )?;
     let other = Scratch::new(context.env()).or_cannot("make a folder in", "/tmp".as_ref())?;
     if sandbox.fencing() != Fencing::Enforced {
         let fix = if config.fence.is_some() {

@@ -77,11 +77,13 @@ fn try_work(input: PhaseInput, output: &mut PhaseOutput) -> PhaseResult {
     let crew = input.crew;
     let project = input.task.project;
     if project.require_fence
-        && crew_agents::strongest_fence(&input.agents.config) != Fencing::Enforced
+        && input.agents.config.sandbox_rules().strongest_fence != Fencing::Enforced
     {
-        return Err(PhaseError::Parked(ParkCode::FenceUnavailable.because(
-"the project requires an enforced fence, and Landlock is missing or turned off in crew.toml",
-)));
+        let reason = "the project requires an enforced fence, \
+                      and Landlock is missing or turned off in crew.toml";
+        return Err(PhaseError::Parked(
+            ParkCode::FenceUnavailable.because(reason),
+        ));
     }
     let mut run = PhaseRun {
         input,
@@ -181,7 +183,7 @@ impl<'a> PhaseRun<'a> {
     fn sandbox(&self, kind: SandboxKind) -> Result<Sandbox> {
         Sandbox::new(
             self.context,
-            &self.agents.config,
+            self.agents.config.sandbox_rules(),
             &self.task.project.sandbox(),
             kind,
         )
@@ -201,7 +203,12 @@ impl<'a> PhaseRun<'a> {
     ) -> Result<Sandbox> {
         let mut settings = self.task.project.sandbox();
         settings.registry_variables = registry_variables.to_vec();
-        let mut sandbox = Sandbox::new(self.context, &self.agents.config, &settings, kind)?;
+        let mut sandbox = Sandbox::new(
+            self.context,
+            self.agents.config.sandbox_rules(),
+            &settings,
+            kind,
+        )?;
         sandbox.may_write(&checkout.root);
         sandbox.may_read(self.git.objects());
         Ok(sandbox)

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crew_evidence::text::clipped;
+use crew_evidence::text::{clipped, without_bom};
 use semver::Version;
 
 use crate::git::{Git, short};
@@ -17,12 +17,7 @@ pub enum Source {
 
 impl Source {
     pub fn of(text: &str) -> Result<Self, Park> {
-        let line = text
-            .trim_start_matches('\u{feff}')
-            .trim()
-            .lines()
-            .next()
-            .unwrap_or_default();
+        let line = without_bom(text).trim().lines().next().unwrap_or_default();
         let read = || {
             let (_, source) = line
                 .split_once(':')
@@ -80,7 +75,7 @@ pub fn is_newer(version: &Version, than: &Version) -> bool {
 }
 
 fn least_crew(file: &str) -> Result<Version, Park> {
-    let text = file.trim_start_matches('\u{feff}').trim();
+    let text = without_bom(file).trim();
     text.parse().map_err(|_| {
         let reason = format!(
             ".crew-version holds {:?}, where a version such as 1.4.0 is wanted",

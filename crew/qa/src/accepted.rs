@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use crew_evidence::files::{self, Limit};
+use crew_evidence::text::without_bom;
 use crew_evidence::{Code, Context, IoContext, Result};
 
 use crate::request::Request;
@@ -179,7 +180,7 @@ impl Accepted {
                 text.extend([SEEN_IN, run, line_end]);
             }
             text.push_str(line);
-            if !line.ends_with(['\n', files::BYTE_ORDER_MARK]) {
+            if !line.ends_with('\n') && !without_bom(line).is_empty() {
                 text.push_str(line_end);
             }
         };
@@ -203,10 +204,11 @@ impl Accepted {
 }
 
 fn parse(text: &str) -> Vec<Line> {
-    let body = text.trim_start_matches(files::BYTE_ORDER_MARK);
+    let body = without_bom(text);
     let mut lines = Vec::new();
-    if body.len() < text.len() {
-        lines.push(Line::Other(files::BYTE_ORDER_MARK.to_string()));
+    let bom = &text[..text.len() - body.len()];
+    if !bom.is_empty() {
+        lines.push(Line::Other(bom.to_owned()));
     }
     // The `seen in` lines that wait for their entry.
     let mut waiting: Vec<&str> = Vec::new();

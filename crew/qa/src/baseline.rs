@@ -9,7 +9,7 @@ use see_act::PrivateBrowser;
 
 use crate::checks;
 use crate::command_names::CommandNames;
-use crate::run_result::{Ending, RunResult, StepResult};
+use crate::run_result::{Ending, EvidenceStep, RunResult};
 
 /// Long enough for a clock with seconds to tick.
 const CLOCK_TICK: Duration = Duration::from_millis(1100);
@@ -31,7 +31,7 @@ impl Changes {
     /// Compares one step of the baseline, which `browser` still shows, with the subject's at the same position.
     pub fn compare_page(
         &mut self,
-        baseline: &StepResult,
+        baseline: &EvidenceStep,
         subject: &RunResult,
         browser: &PrivateBrowser,
     ) {

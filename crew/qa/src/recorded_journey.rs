@@ -160,7 +160,11 @@ fn without_expectations(words: Vec<String>) -> Vec<String> {
     let mut kept = Vec::new();
     let mut words = words.into_iter();
     while let Some(word) = words.next() {
-        if !word.starts_with("--expect") {
+        if word == "--" {
+            // What follows is text, however it begins.
+            kept.push(word);
+            kept.extend(words.by_ref());
+        } else if !word.starts_with("--expect") {
             kept.push(word);
         } else if !word.contains('=') {
             words.next();

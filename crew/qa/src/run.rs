@@ -17,7 +17,7 @@ use crate::crawl::Crawl;
 use crate::finding::{FindingKey, KeyedFinding};
 use crate::plan::Plan;
 use crate::progress::Progress;
-use crate::run_result::{Ending, RunResult, StepResult};
+use crate::run_result::{Ending, EvidenceStep, RunResult};
 
 /// A server that has just dropped a request may need this long to be seen to have ended.
 const TIME_TO_EXIT: Duration = Duration::from_millis(300);
@@ -45,7 +45,7 @@ pub enum Side {
 pub enum RunEvent<'a> {
     Progress(Progress<'a>),
     /// The browser still shows this step's page.
-    Step(&'a StepResult, &'a Drivers),
+    Step(&'a EvidenceStep, &'a Drivers),
 }
 
 pub fn run(spec: &RunSpec, session: &mut Session, listener: &mut dyn FnMut(RunEvent)) -> RunResult {
@@ -268,7 +268,7 @@ impl JourneyRun<'_> {
         let result = &mut self.result;
         let origin = result.origin.as_deref();
         let number = taken.reply.step().map_or(0, |id| id.step);
-        let mut step = StepResult {
+        let mut step = EvidenceStep {
             position: taken.step.position.clone(),
             number: taken.last_number(),
             inspection: None,

@@ -16,7 +16,7 @@ pub struct RunResult {
     pub run: Run,
     pub ending: Ending,
     pub origin: Option<String>,
-    pub steps: Vec<StepResult>,
+    pub steps: Vec<EvidenceStep>,
     /// All but those of layout.
     pub findings: Vec<KeyedFinding>,
     /// Apart, as they are compared with a baseline element by element.
@@ -39,7 +39,7 @@ pub enum Ending {
 
 /// A step that counts as evidence.
 #[derive(Serialize, Deserialize)]
-pub struct StepResult {
+pub struct EvidenceStep {
     pub position: StepPosition,
     pub number: u32,
     /// The page's layout. Only the comparison with a baseline needs it; the verdict does not.
@@ -64,7 +64,7 @@ impl RunResult {
         self.layout_findings.iter().chain(&self.findings)
     }
 
-    pub fn step_at(&self, position: &StepPosition) -> Option<&StepResult> {
+    pub fn step_at(&self, position: &StepPosition) -> Option<&EvidenceStep> {
         self.steps.iter().find(|step| step.position == *position)
     }
 

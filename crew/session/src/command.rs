@@ -39,7 +39,7 @@ struct Line<R: Subcommand> {
 }
 
 #[derive(Subcommand)]
-enum Crew {
+enum CrewVerb {
     Observe { text: String },
 }
 
@@ -65,7 +65,7 @@ impl Command {
             "see-act" => request(&words).map(Self::See),
             "term-act" => request(&words).map(Self::Term),
             "edit-image" => request(&words).map(Self::Edit),
-            "crew" => request(&words).map(|Crew::Observe { text }| Self::Observe(text)),
+            "crew" => request(&words).map(|CrewVerb::Observe { text }| Self::Observe(text)),
             other => Err(Code::BadInput.because(
                 format!("`{other}` is not an instrument"),
                 "Begin the line with see-act, term-act or edit-image. To run a program: term-act run -- CMD.",

@@ -2,7 +2,7 @@
 
 use crew_evidence::Secrets;
 
-use super::result::{Baseline, PageSnapshot};
+use super::result::{BeforeAction, PageSnapshot};
 use crate::inputs::Inputs;
 use crate::page::{Page, PageResult};
 use crate::page_tree::Tree;
@@ -41,7 +41,7 @@ impl<'a> StepContext<'a> {
     }
 
     /// Marks the start of the action. Its changes are measured from this tree.
-    pub fn begin(&self, page: &Page, tree: &Tree) -> PageResult<Baseline> {
+    pub fn begin(&self, page: &Page, tree: &Tree) -> PageResult<BeforeAction> {
         let snapshot = PageSnapshot::of(page, tree, self.secrets)?;
         let already_held = self
             .expectations
@@ -51,14 +51,14 @@ impl<'a> StepContext<'a> {
             .cloned()
             .collect();
         page.run_everywhere("beginStep");
-        Ok(Baseline {
+        Ok(BeforeAction {
             snapshot,
             already_held,
         })
     }
 
     /// The same, for a verb that has no target and so has not read the page.
-    pub fn read_and_begin(&self, page: &Page) -> PageResult<Baseline> {
+    pub fn read_and_begin(&self, page: &Page) -> PageResult<BeforeAction> {
         self.begin(page, &self.read()?)
     }
 }

@@ -69,10 +69,10 @@ pub fn type_text(step: &StepContext, request: &Type) -> PageResult<ActionResult>
         Purpose::Type,
     )?;
     let found = field.identify(step.secrets)?;
-    let baseline = step.begin(&field.page, &field.tree)?;
+    let before_action = step.begin(&field.page, &field.tree)?;
     let entry = match focus(&field, request.append, step.secrets) {
         Ok(entry) => entry,
-        Err(error) => return Ok(ActionResult::input(baseline, Err(error)).with_target(found)),
+        Err(error) => return Ok(ActionResult::input(before_action, Err(error)).with_target(found)),
     };
     let is_password = matches!(&entry, Entry::Keys(typing) if typing.is_password);
     let is_secret = is_password || request.from_env.is_some();
@@ -89,7 +89,7 @@ pub fn type_text(step: &StepContext, request: &Type) -> PageResult<ActionResult>
         Ok(())
     };
     let outcome = enter();
-    Ok(ActionResult::input(baseline, outcome)
+    Ok(ActionResult::input(before_action, outcome)
         .with_target(found)
         .with_output(Output::Typed {
             is_password,
@@ -208,13 +208,13 @@ pub fn select(step: &StepContext, request: &Select) -> PageResult<ActionResult> 
         Purpose::Type,
     )?;
     let found = list.identify(step.secrets)?;
-    let baseline = step.begin(&list.page, &list.tree)?;
+    let before_action = step.begin(&list.page, &list.tree)?;
     let outcome = match list.run::<Option<OptionList>>(&list.page, "optionsOf", ()) {
         Ok(Some(_)) => select_in_native_list(&list, &request.options, step.secrets),
         Ok(None) => select_in_custom_list(step, &list, &request.options),
         Err(error) => Err(error),
     };
-    Ok(ActionResult::input(baseline, outcome).with_target(found))
+    Ok(ActionResult::input(before_action, outcome).with_target(found))
 }
 
 fn select_in_native_list(aimed: &Aimed, options: &[String], secrets: &Secrets) -> PageResult<()> {

@@ -35,13 +35,13 @@ const SHIFT: u8 = 8;
 
 pub fn press_keys(step: &StepContext, keys: &[Chord]) -> PageResult<ActionResult> {
     let page = step.page();
-    let baseline = step.read_and_begin(&page)?;
+    let before_action = step.read_and_begin(&page)?;
     for chord in keys {
         if let Err(error) = press(&page, *chord) {
-            return Ok(ActionResult::input(baseline, Err(error)));
+            return Ok(ActionResult::input(before_action, Err(error)));
         }
     }
-    let result = ActionResult::input(baseline, Ok(()));
+    let result = ActionResult::input(before_action, Ok(()));
     let focus = page
         .within(Duration::ZERO)
         .run::<Option<String>>("focusInWords", ());

@@ -86,8 +86,8 @@ fn unreachable(url: &str, why: &str, hint: &str) -> Failure {
 /// Goes back or forward by so many entries.
 pub fn through_history(step: &StepContext, by: isize) -> PageResult<ActionResult> {
     let page = step.page();
-    let baseline = step.read_and_begin(&page)?;
-    Ok(ActionResult::input(baseline, go_to_entry(&page, by)))
+    let before_action = step.read_and_begin(&page)?;
+    Ok(ActionResult::input(before_action, go_to_entry(&page, by)))
 }
 
 fn go_to_entry(page: &Page, by: isize) -> PageResult<()> {
@@ -109,12 +109,12 @@ fn go_to_entry(page: &Page, by: isize) -> PageResult<()> {
 
 pub fn reload(step: &StepContext) -> PageResult<ActionResult> {
     let page = step.page();
-    let mut baseline = step.read_and_begin(&page)?;
+    let mut before_action = step.read_and_begin(&page)?;
     // That the same words come back is the very point of a reload.
-    baseline.already_held.clear();
+    before_action.already_held.clear();
     page.with_state(|state| state.announce_navigation());
     Ok(ActionResult::input(
-        baseline,
+        before_action,
         page.call(&Reload {}).map(drop),
     ))
 }

@@ -53,9 +53,9 @@ pub fn click(step: &StepContext, click: &Click) -> PageResult<ActionResult> {
     };
     let aimed = reach(step, target, click.near.words.as_deref(), Purpose::Click)?;
     let found = aimed.identify(step.secrets)?;
-    let baseline = step.begin(&aimed.page, &aimed.tree)?;
+    let before_action = step.begin(&aimed.page, &aimed.tree)?;
     let outcome = click_at(&aimed.page, aimed.point, click, &step.inputs.files);
-    Ok(ActionResult::input(baseline, outcome).with_target(found))
+    Ok(ActionResult::input(before_action, outcome).with_target(found))
 }
 
 fn click_spot(step: &StepContext, click: &Click, spot: Spot) -> PageResult<ActionResult> {
@@ -70,7 +70,7 @@ fn click_spot(step: &StepContext, click: &Click, spot: Spot) -> PageResult<Actio
     let point = pointer.of_frame_pixel(spot);
     pointer.approach(point)?;
     let tree = step.read()?;
-    let baseline = step.begin(&page, &tree)?;
+    let before_action = step.begin(&page, &tree)?;
     let number: Option<u32> = page.run("numberAt", (point,))?;
     let mut targets = Vec::new();
     if let Some(node) = number.and_then(|number| tree.numbered(number)) {
@@ -79,7 +79,7 @@ fn click_spot(step: &StepContext, click: &Click, spot: Spot) -> PageResult<Actio
     let outcome = click_at(&page, point, click, &step.inputs.files);
     Ok(ActionResult {
         targets,
-        ..ActionResult::input(baseline, outcome)
+        ..ActionResult::input(before_action, outcome)
     })
 }
 
@@ -129,9 +129,9 @@ pub fn hover(step: &StepContext, hover: &Hover) -> PageResult<ActionResult> {
         Purpose::Hover,
     )?;
     let found = aimed.identify(step.secrets)?;
-    let baseline = step.begin(&aimed.page, &aimed.tree)?;
+    let before_action = step.begin(&aimed.page, &aimed.tree)?;
     let outcome = Pointer::of(&aimed.page).and_then(|pointer| pointer.approach(aimed.point));
-    Ok(ActionResult::input(baseline, outcome).with_target(found))
+    Ok(ActionResult::input(before_action, outcome).with_target(found))
 }
 
 pub fn drag(step: &StepContext, drag: &Drag) -> PageResult<ActionResult> {
@@ -144,9 +144,9 @@ pub fn drag(step: &StepContext, drag: &Drag) -> PageResult<ActionResult> {
         Purpose::Click,
     )?;
     let found = aimed.identify(step.secrets)?;
-    let baseline = step.begin(&aimed.page, &aimed.tree)?;
+    let before_action = step.begin(&aimed.page, &aimed.tree)?;
     let outcome = drag_onto(step, &aimed, &Target::Ref(tree.row(onto).number));
-    Ok(ActionResult::input(baseline, outcome)
+    Ok(ActionResult::input(before_action, outcome)
         .with_target(found)
         .with_target(destination))
 }

@@ -12,7 +12,7 @@ use crate::storage_state::StorageState;
 pub struct ActionResult {
     /// How the action ended. A click that opens a dialog ends in an error here, and has still hit its target.
     pub outcome: PageResult<()>,
-    pub baseline: Option<Baseline>,
+    pub before_action: Option<BeforeAction>,
     /// The request's targets, in the order in which it names them.
     pub targets: Vec<FoundTarget>,
     pub output: Output,
@@ -40,7 +40,7 @@ impl ActionResult {
     pub fn new(outcome: PageResult<()>) -> Self {
         Self {
             outcome,
-            baseline: None,
+            before_action: None,
             targets: Vec::new(),
             output: Output::Nothing,
             notes: Vec::new(),
@@ -48,10 +48,10 @@ impl ActionResult {
         }
     }
 
-    /// Input that was given to the page as it stood at `baseline`.
-    pub fn input(baseline: Baseline, outcome: PageResult<()>) -> Self {
+    /// Input that was given to the page as it stood at `before_action`.
+    pub fn input(before_action: BeforeAction, outcome: PageResult<()>) -> Self {
         Self {
-            baseline: Some(baseline),
+            before_action: Some(before_action),
             gave_input: true,
             ..Self::new(outcome)
         }
@@ -95,7 +95,7 @@ impl Output {
 }
 
 /// The page just before the action.
-pub struct Baseline {
+pub struct BeforeAction {
     pub snapshot: PageSnapshot,
     /// Each `--expect` that held already.
     pub already_held: Vec<String>,

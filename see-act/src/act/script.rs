@@ -10,7 +10,7 @@ use crate::page::{Page, PageError, PageResult};
 pub fn eval(step: &StepContext, script: &str) -> PageResult<ActionResult> {
     let page = step.page();
     let result = ActionResult {
-        baseline: Some(step.read_and_begin(&page)?),
+        before_action: Some(step.read_and_begin(&page)?),
         ..ActionResult::new(Ok(()))
     };
     Ok(result

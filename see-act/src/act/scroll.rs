@@ -56,12 +56,12 @@ fn scroll_by(
         let pane = find_pane(page, &tree, is_sideways, near)?;
         Ok((tree, pane))
     })?;
-    let baseline = step.begin(&page, &tree)?;
+    let before_action = step.begin(&page, &tree)?;
     let scrolled = match pane {
         Some((node, pane)) => scroll_pane(&page, &tree, node, pane, direction, pixels),
         None => scroll_without_pane(&page, direction, pixels),
     };
-    Ok(ActionResult::input(baseline, Ok(())).with_result(scrolled.map(Output::Scrolled)))
+    Ok(ActionResult::input(before_action, Ok(())).with_result(scrolled.map(Output::Scrolled)))
 }
 
 fn scroll_pane(
@@ -126,9 +126,9 @@ fn scroll_to(step: &StepContext, target: &Target, near: Option<&str>) -> PageRes
     let (tree, node) = locate::to_read(step, target, near)?;
     let page = step.page();
     let found = locate::identify(&page, &tree, node, step.secrets)?;
-    let baseline = step.begin(&page, &tree)?;
+    let before_action = step.begin(&page, &tree)?;
     let scrolled = bring_into_view(step, &page, &tree, node);
-    Ok(ActionResult::input(baseline, Ok(()))
+    Ok(ActionResult::input(before_action, Ok(()))
         .with_target(found)
         .with_result(scrolled.map(Output::Scrolled)))
 }

@@ -91,8 +91,11 @@ pub fn set_viewport(page: &Page, viewport: Viewport) -> PageResult<()> {
 
 pub fn resize(step: &StepContext, viewport: Viewport) -> PageResult<ActionResult> {
     let page = step.page();
-    let baseline = step.read_and_begin(&page)?;
-    Ok(ActionResult::input(baseline, set_viewport(&page, viewport)))
+    let before_action = step.read_and_begin(&page)?;
+    Ok(ActionResult::input(
+        before_action,
+        set_viewport(&page, viewport),
+    ))
 }
 
 pub fn answer_dialog(step: &StepContext, request: &Dialog) -> PageResult<ActionResult> {

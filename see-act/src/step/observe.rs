@@ -20,7 +20,7 @@ use crate::screenshot::{self, Screenshot};
 use crate::step_result::Capture;
 
 /// What the page showed.
-pub struct Observation {
+pub struct PageView {
     pub state: State,
     /// None while the tab is between pages.
     pub page: Option<ReadPage>,
@@ -36,7 +36,7 @@ pub struct Observation {
     pub target: Option<FoundTarget>,
     pub layout: Option<LayoutReport>,
     pub notes: Vec<String>,
-    /// A refusal or a missed expectation, which this observation explains.
+    /// A refusal or a missed expectation, which this view explains.
     pub failure: Option<Failure>,
 }
 
@@ -71,8 +71,8 @@ pub struct Observer<'a> {
 }
 
 impl Observer<'_> {
-    pub fn after_action(&self) -> PageResult<Option<Observation>> {
-        let observation = match self.look {
+    pub fn after_action(&self) -> PageResult<Option<PageView>> {
+        let page_view = match self.look {
             Look::Nothing => return Ok(None),
             Look::Changes | Look::NewPage => self.changes_or_pending()?,
             Look::Outline(aria) => self.outline(aria)?,
@@ -80,11 +80,11 @@ impl Observer<'_> {
             Look::Exhibit => self.shots(|| shots::take_exhibit(self.step))?,
             Look::Layout(request) => self.layout(request)?,
         };
-        Ok(Some(observation))
+        Ok(Some(page_view))
     }
 
     /// A refusal is reported with the frame that shows why. If there can be none, it is returned as the error.
-    pub fn after_refusal(&self, failure: Failure) -> PageResult<Observation> {
+    pub fn after_refusal(&self, failure: Failure) -> PageResult<PageView> {
         let page = self.step.page();
         let can_answer = page.tab().is_ok_and(|tab| tab.pending_url.is_none());
         if failure.kind() != FailureKind::Negative || !can_answer || !self.look.follows_an_action()
@@ -96,14 +96,14 @@ impl Observer<'_> {
         } else {
             None
         };
-        let observation = self.report(self.view(self.capture.frame)?, awaited, false)?;
-        Ok(Observation {
+        let page_view = self.report(self.view(self.capture.frame)?, awaited, false)?;
+        Ok(PageView {
             failure: Some(failure),
-            ..observation
+            ..page_view
         })
     }
 
-    fn changes_or_pending(&self) -> PageResult<Observation> {
+    fn changes_or_pending(&self) -> PageResult<PageView> {
         match self.changes() {
             // The tab may start loading another page at any moment. The action took place all the same.
             Err(PageError::NotYet(_) | PageError::Unresponsive)
@@ -116,7 +116,7 @@ impl Observer<'_> {
         }
     }
 
-    fn changes(&self) -> PageResult<Observation> {
+    fn changes(&self) -> PageResult<PageView> {
         let expected = Expected(self.step.expectations);
         let mut awaited = self.settle()?;
         let mut view = self.view(self.capture.frame)?;
@@ -141,16 +141,16 @@ impl Observer<'_> {
             }
             view = self.view(self.capture.frame)?;
         }
-        let mut observation = self.report(view, awaited, self.action.gave_input)?;
+        let mut page_view = self.report(view, awaited, self.action.gave_input)?;
         if let Some(missed) = &mut missed
             && let Some(target) = self.action.targets.first()
-            && observation.follows_input
-            && observation.changes.is_empty()
+            && page_view.follows_input
+            && page_view.changes.is_empty()
         {
             missed.error = format!("{}: {} changed nothing", missed.error, target.element);
         }
-        observation.failure = missed;
-        Ok(observation)
+        page_view.failure = missed;
+        Ok(page_view)
     }
 
     fn settle(&self) -> PageResult<Option<String>> {
@@ -182,7 +182,7 @@ impl Observer<'_> {
         })
     }
 
-    fn outline(&self, aria: &Aria) -> PageResult<Observation> {
+    fn outline(&self, aria: &Aria) -> PageResult<PageView> {
         let mut target = None;
         let mut part = None;
         let tree = match &aria.target {
@@ -200,18 +200,18 @@ impl Observer<'_> {
             None => self.step.read()?,
         };
         let snapshot = PageSnapshot::of(&self.step.page(), &tree, self.step.secrets)?;
-        let mut observation = self.unread(State::Ready);
-        observation.target = target;
-        observation.outline = Some(part.as_ref().unwrap_or(&snapshot.outline).to_string());
+        let mut page_view = self.unread(State::Ready);
+        page_view.target = target;
+        page_view.outline = Some(part.as_ref().unwrap_or(&snapshot.outline).to_string());
         if tree.is_huge {
-            observation.notes.push(HUGE_PAGE.to_owned());
+            page_view.notes.push(HUGE_PAGE.to_owned());
         }
-        observation.state = self.state(&tree, None, None, &mut observation.notes)?;
-        observation.page = Some(ReadPage { tree, snapshot });
-        Ok(observation)
+        page_view.state = self.state(&tree, None, None, &mut page_view.notes)?;
+        page_view.page = Some(ReadPage { tree, snapshot });
+        Ok(page_view)
     }
 
-    fn shots(&self, take: impl FnOnce() -> PageResult<Shots>) -> PageResult<Observation> {
+    fn shots(&self, take: impl FnOnce() -> PageResult<Shots>) -> PageResult<PageView> {
         let awaited = settle::settle(&self.step.page())?;
         let Shots {
             frames,
@@ -228,17 +228,17 @@ impl Observer<'_> {
             tree,
             frame: frames.next(),
         };
-        let mut observation = self.report(Some(view), awaited, false)?;
-        observation.frames.extend(frames);
-        notes.append(&mut observation.notes);
-        Ok(Observation {
+        let mut page_view = self.report(Some(view), awaited, false)?;
+        page_view.frames.extend(frames);
+        notes.append(&mut page_view.notes);
+        Ok(PageView {
             target,
             notes,
-            ..observation
+            ..page_view
         })
     }
 
-    fn layout(&self, request: &Inspect) -> PageResult<Observation> {
+    fn layout(&self, request: &Inspect) -> PageResult<PageView> {
         let awaited = settle::settle(&self.step.page())?;
         let tree = self.step.read()?;
         let mut layout = inspect::on_request(self.step, request)?;
@@ -249,7 +249,7 @@ impl Observer<'_> {
             }),
             None => self.view(true)?,
         };
-        Ok(Observation {
+        Ok(PageView {
             layout: Some(layout),
             // A sheet of crops is no frame of the window.
             frame_hash: self.previous_frame_hash,
@@ -257,9 +257,9 @@ impl Observer<'_> {
         })
     }
 
-    /// An observation that says nothing yet of the page's content.
-    fn unread(&self, state: State) -> Observation {
-        Observation {
+    /// A view that says nothing yet of the page's content.
+    fn unread(&self, state: State) -> PageView {
+        PageView {
             state,
             page: None,
             frames: Vec::new(),
@@ -275,10 +275,10 @@ impl Observer<'_> {
         }
     }
 
-    fn pending(&self) -> PageResult<Observation> {
+    fn pending(&self) -> PageResult<PageView> {
         let url = self.step.page().tab()?.pending_url.unwrap_or_default();
         let note = format!("still waiting for {url}, and until it answers there is no frame");
-        Ok(Observation {
+        Ok(PageView {
             notes: vec![note],
             ..self.unread(State::Busy)
         })
@@ -290,43 +290,43 @@ impl Observer<'_> {
         view: Option<View>,
         awaited: Option<String>,
         follows_input: bool,
-    ) -> PageResult<Observation> {
+    ) -> PageResult<PageView> {
         let Some(View { tree, frame }) = view else {
             return self.pending();
         };
         let snapshot = PageSnapshot::of(&self.step.page(), &tree, self.step.secrets)?;
-        let baseline = self
+        let before_action = self
             .action
-            .baseline
+            .before_action
             .as_ref()
-            .map(|baseline| &baseline.snapshot);
-        let mut observation = self.unread(State::Ready);
-        observation.follows_input = follows_input;
-        if let (Some(previous), Some(baseline)) = (self.previous, baseline) {
-            observation.meanwhile = baseline.changes_since(previous);
+            .map(|before_action| &before_action.snapshot);
+        let mut page_view = self.unread(State::Ready);
+        page_view.follows_input = follows_input;
+        if let (Some(previous), Some(before_action)) = (self.previous, before_action) {
+            page_view.meanwhile = before_action.changes_since(previous);
         }
-        if let Some(before) = baseline.or(self.previous) {
-            observation.changes = snapshot.changes_since(before);
+        if let Some(before) = before_action.or(self.previous) {
+            page_view.changes = snapshot.changes_since(before);
         }
         if tree.is_huge {
-            observation.notes.push(HUGE_PAGE.to_owned());
+            page_view.notes.push(HUGE_PAGE.to_owned());
         }
-        observation.frame_hash = frame
+        page_view.frame_hash = frame
             .as_ref()
             .map(|frame| BuildHasherDefault::<DefaultHasher>::default().hash_one(&frame.base64));
-        self.add_unoutlined_changes(&tree, &mut observation);
+        self.add_unoutlined_changes(&tree, &mut page_view);
         if matches!(self.look, Look::NewPage) {
-            observation.outline = Some(snapshot.outline.to_string());
-            observation.changes = vec![NEW_PAGE.to_owned()];
+            page_view.outline = Some(snapshot.outline.to_string());
+            page_view.changes = vec![NEW_PAGE.to_owned()];
         }
-        observation.state = self.state(&tree, frame.as_ref(), awaited, &mut observation.notes)?;
-        observation.frames = frame.into_iter().collect();
-        observation.page = Some(ReadPage { tree, snapshot });
-        Ok(observation)
+        page_view.state = self.state(&tree, frame.as_ref(), awaited, &mut page_view.notes)?;
+        page_view.frames = frame.into_iter().collect();
+        page_view.page = Some(ReadPage { tree, snapshot });
+        Ok(page_view)
     }
 
     /// Adds what no outline shows: a form that the browser rejected, a password, a style or a drawing.
-    fn add_unoutlined_changes(&self, tree: &Tree, observation: &mut Observation) {
+    fn add_unoutlined_changes(&self, tree: &Tree, page_view: &mut PageView) {
         let page = self.step.page();
         let documents: Vec<UnoutlinedChanges> = tree
             .contexts()
@@ -334,17 +334,17 @@ impl Observer<'_> {
             .collect();
         for document in &documents {
             if let Some(complaint) = &document.complaint {
-                observation
+                page_view
                     .changes
                     .push(format!("+ the browser turned back {complaint}"));
             }
         }
         let has_scrolled = matches!(self.action.output, Output::Scrolled(_));
-        if !observation.follows_input || !observation.changes.is_empty() || has_scrolled {
+        if !page_view.follows_input || !page_view.changes.is_empty() || has_scrolled {
             return;
         }
         let looks_the_same =
-            observation.frame_hash.is_some() && observation.frame_hash == self.previous_frame_hash;
+            page_view.frame_hash.is_some() && page_view.frame_hash == self.previous_frame_hash;
         let difference = if self.action.output.is_password() == Some(true) {
             // One password is outlined like any other.
             self.action
@@ -359,11 +359,11 @@ impl Observer<'_> {
                 .find_map(|document| document.difference.clone())
         };
         if let Some(difference) = difference {
-            observation.changes.push(format!("~ {difference}"));
+            page_view.changes.push(format!("~ {difference}"));
         } else if documents.iter().any(|document| document.has_timers) {
             let note =
                 "it set a timer that is still to fire; --expect waits for what that will show";
-            observation.notes.push(note.to_owned());
+            page_view.notes.push(note.to_owned());
         }
     }
 

@@ -9,7 +9,6 @@ use super::grants::TOOL_SETTINGS;
 use super::registries::is_a_registry_variable;
 use super::{Sandbox, SandboxKind};
 use crate::home::read_settings;
-use crate::preset::Preset;
 use crate::variables::{Secrecy, secrecy};
 
 const WELL_KNOWN: [&str; 3] = ["NPM_TOKEN", "NPM_AUTH_TOKEN", "NODE_AUTH_TOKEN"];
@@ -40,11 +39,12 @@ pub fn variables_named_in(settings: &str) -> Vec<String> {
     names
 }
 
-fn may_be_a_sign_in(name: &str) -> bool {
-    matches!(secrecy(name), Secrecy::Password | Secrecy::Key) && !Preset::any_has_key(name)
-}
-
 impl Sandbox {
+    fn may_be_a_sign_in(&self, name: &str) -> bool {
+        matches!(secrecy(name), Secrecy::Password | Secrecy::Key)
+            && !self.rules.agent_keys.contains(&name)
+    }
+
     pub(super) fn allot_registry_variables(
         &mut self,
         persons_home: Option<&Path>,
@@ -69,7 +69,7 @@ impl Sandbox {
             let is_for_installs = is_a_registry_variable(name) && !name.contains("PUBLISH");
             let is_set = env.variable(name).is_some_and(|value| !value.is_empty());
             let is_passed = self.passed.iter().any(|passed| passed == name);
-            if is_passed || !(is_named || is_for_installs) || !may_be_a_sign_in(name) {
+            if is_passed || !(is_named || is_for_installs) || !self.may_be_a_sign_in(name) {
                 continue;
             }
             if kind == SandboxKind::Installer {

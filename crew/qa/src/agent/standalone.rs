@@ -104,7 +104,7 @@ impl StandaloneAgent {
         let here = context.env().folder();
         let mut app = Sandbox::new(
             context,
-            &set_up.config,
+            set_up.config.sandbox_rules(),
             &set_up.sandbox,
             SandboxKind::Builder,
         )?;
@@ -163,8 +163,14 @@ impl StandaloneAgent {
         set_up: &AgentSetUp,
         context: &Context,
     ) -> Result<TurnResult> {
-        let blind_sandbox =
-            || Sandbox::new(context, &set_up.config, &set_up.sandbox, SandboxKind::Blind);
+        let blind_sandbox = || {
+            Sandbox::new(
+                context,
+                set_up.config.sandbox_rules(),
+                &set_up.sandbox,
+                SandboxKind::Blind,
+            )
+        };
         let mut hers = blind_sandbox()?;
         let mut programs = blind_sandbox()?;
         let folder = session.fixture().map_or(hers.path("docs"), Path::to_owned);
