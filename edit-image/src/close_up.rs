@@ -29,7 +29,8 @@ impl Picture {
             .collect()
     }
 
-    /// A part of it, enlarged, with `subject` outlined and guides drawn down each `x` and across each `y`.
+    /// A part of it, enlarged, with `subject` outlined and guides drawn down each
+    /// `x` and across each `y`.
     pub fn close_up(&self, part: Area, subject: Area, xs: &[f64], ys: &[f64]) -> Self {
         let part = part.intersection(Area::of(&self.0));
         let factor = (WIDTH / part.width.max(1))

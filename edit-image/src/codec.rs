@@ -31,7 +31,8 @@ pub(crate) fn decode(bytes: &[u8], name: &str) -> Result<RgbaImage> {
     {
         return Err(unreadable(&"it is cut short"));
     }
-    // A decoder counts its metadata against this. The pixels go in a buffer of ours, which has its own limit.
+    // A decoder counts its metadata against this.
+    // The pixels go in a buffer of ours, which has its own limit.
     let mut limits = Limits::no_limits();
     limits.max_alloc = Some(METADATA_MEGABYTES << 20);
     reader.limits(limits);
@@ -68,7 +69,8 @@ fn is_truncated(format: ImageFormat, bytes: &[u8]) -> bool {
     }
 }
 
-/// Decodes RGB, as every frame is, into the end of its RGBA buffer and widens it there. That spares a third of the memory.
+/// Decodes RGB, as every frame is, into the end of its RGBA buffer and widens it there.
+/// That spares a third of the memory.
 fn decode_rgb_as_rgba(decoder: impl ImageDecoder) -> image::ImageResult<DynamicImage> {
     const BATCH: usize = 1024;
     let mut image = RgbaImage::new(decoder.dimensions().0, decoder.dimensions().1);

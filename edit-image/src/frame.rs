@@ -13,7 +13,8 @@ pub fn paint_over(png: &[u8], areas: &[Area]) -> Result<Vec<u8>> {
     codec::encode(&image)
 }
 
-/// Whether a PNG is all one colour, leaving out `margin` pixels at the right and the bottom, where scrollbars lie.
+/// Whether a PNG is all one colour, leaving out `margin` pixels at the right and the
+/// bottom, where scrollbars lie.
 pub fn is_flat(png: &[u8], margin: u32) -> Result<bool> {
     let image = codec::decode(png, "the frame")?;
     let inner = Area {

@@ -41,7 +41,8 @@ pub fn zoom(image: &RgbaImage, request: &Zoom) -> Result<RgbaImage> {
         }
     }
     if request.guides {
-        // Two pixels wide where the centre falls between two, so that the line itself is not off centre.
+        // Two pixels wide where the centre falls between two, so that the line
+        // itself is not off centre.
         let middle = |length: u32| ((length - 1) / 2, 2 - length % 2);
         let (x, width) = middle(all.width);
         let (y, height) = middle(all.height);

@@ -1,4 +1,5 @@
-//! The verbs that act on a page, as a person would. Each takes a [`StepContext`] and returns an [`ActionResult`].
+//! The verbs that act on a page, as a person would.
+//! Each takes a [`StepContext`] and returns an [`ActionResult`].
 
 mod context;
 pub mod fields;

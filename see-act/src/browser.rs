@@ -51,7 +51,8 @@ pub struct Browser {
     pub link: Arc<Link<BrowserState>>,
     pub choice: BrowserChoice,
     connection: Connection,
-    /// The profile and the downloads. Declared last, so that it goes after the process that writes in it.
+    /// The profile and the downloads.
+    /// Declared last, so that it goes after the process that writes in it.
     pub scratch: Scratch,
 }
 

@@ -16,7 +16,8 @@ pub struct Call {
 }
 
 impl Call {
-    /// Checks a request and reads what it needs. `has_page` says whether a `/path` has an origin to be on.
+    /// Checks a request and reads what it needs.
+    /// `has_page` says whether a `/path` has an origin to be on.
     pub fn prepare(
         request: Request,
         context: &Context,

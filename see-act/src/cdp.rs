@@ -1,4 +1,5 @@
-//! The Chrome DevTools Protocol: the few commands and events that we use, typed, over a pipe or a WebSocket.
+//! The Chrome DevTools Protocol:
+//! the few commands and events that we use, typed, over a pipe or a WebSocket.
 
 pub mod commands;
 pub mod events;
@@ -55,7 +56,8 @@ impl Outgoing {
     }
 }
 
-/// Parses JSON from a page. Half an emoji arrives as a lone surrogate, which serde would refuse with all the rest.
+/// Parses JSON from a page.
+/// Half an emoji arrives as a lone surrogate, which serde would refuse with all the rest.
 pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
     serde_json::from_str(json).or_else(|_| serde_json::from_str(&without_lone_surrogates(json)))
 }

@@ -1,4 +1,5 @@
-//! The caller's side of a step: check the request, take a number, have a session perform it, archive what came back.
+//! The caller's side of a step:
+//! check the request, take a number, have a session perform it, archive what came back.
 
 mod archive;
 mod brief;
@@ -50,7 +51,8 @@ impl Request {
     }
 }
 
-/// A browser that only its holder uses, and that ends when it is dropped. Its replies are never cut short.
+/// A browser that only its holder uses, and that ends when it is dropped.
+/// Its replies are never cut short.
 #[derive(Default)]
 pub struct PrivateBrowser {
     session: Session,
@@ -59,7 +61,8 @@ pub struct PrivateBrowser {
 impl PrivateBrowser {
     /// Acts and reads, and writes nothing: no record, no frame, no file of the user's.
     ///
-    /// `context` gives the environment, the secrets and the policy. `state FILE` is refused, since it would write.
+    /// `context` gives the environment, the secrets and the policy.
+    /// `state FILE` is refused, since it would write.
     pub fn step(&mut self, action: Request, capture: Capture, context: &Context) -> StepResult {
         if action.closes() {
             self.session.begin_afresh();
@@ -114,7 +117,8 @@ impl PrivateBrowser {
         Ok((brief, Some(whole)))
     }
 
-    /// From now on each step also inspects the state that it reaches, and each page is swept once over `widths`.
+    /// From now on each step also inspects the state that it reaches, and each page is
+    /// swept once over `widths`.
     pub fn inspect_each_state(
         &mut self,
         widths: Option<Widths>,
@@ -127,18 +131,21 @@ impl PrivateBrowser {
         auto_inspect.explains = explains;
     }
 
-    /// The page's layout after `pause`. Set against the last step's, it shows what changes by itself. It is no step.
+    /// The page's layout after `pause`.
+    /// Set against the last step's, it shows what changes by itself. It is no step.
     pub fn look_again(&self, pause: Duration) -> Option<Inspection> {
         self.session.glance(pause)
     }
 
-    /// Forgets every tab, cookie, route and setting, which is quicker than starting another browser.
+    /// Forgets every tab, cookie, route and setting, which is quicker than
+    /// starting another browser.
     pub fn begin_afresh(&mut self) {
         self.session.begin_afresh();
     }
 }
 
-/// Takes a step's number, has it performed, and archives the result. Returns the short reply and the whole one.
+/// Takes a step's number, has it performed, and archives the result.
+/// Returns the short reply and the whole one.
 fn record_step(
     call: Call,
     context: &Context,

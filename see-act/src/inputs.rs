@@ -1,4 +1,5 @@
-//! What a request needs from its caller's files and environment, and what is refused before it becomes a step.
+//! What a request needs from its caller's files and environment, and what is refused
+//! before it becomes a step.
 //!
 //! The client reads these. A session touches neither those files nor that environment.
 

@@ -1,6 +1,8 @@
-//! Drives Chromium one whole step at a time: act as a person could, settle, archive the evidence, say what happened.
+//! Drives Chromium one whole step at a time:
+//! act as a person could, settle, archive the evidence, say what happened.
 //!
-//! A request goes from `client`, which records it, over a socket to `session`, which owns the browser.
+//! A request goes from `client`, which records it, over a socket to `session`,
+//! which owns the browser.
 //! `plan` decides all that depends on its verb. [`PrivateBrowser::step`] drives without recording.
 
 mod act;
@@ -30,7 +32,8 @@ pub use screenshot::Screenshot;
 pub use see_act_layout::{Inspection, Sighting, rule_names};
 pub use step_result::{Capture, Control, Fingerprint, StepResult};
 
-/// What tells one page of an app from another: its URL without a fragment, unless that is a route such as `#/settings`.
+/// What tells one page of an app from another:
+/// its URL without a fragment, unless that is a route such as `#/settings`.
 pub fn page_of(url: &str) -> String {
     let page = match url.split_once('#') {
         Some((page, fragment))

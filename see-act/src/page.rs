@@ -1,4 +1,5 @@
-//! One tab, for the length of one step. Every call to it races its deadline, a dialog, a crash and the browser's end.
+//! One tab, for the length of one step.
+//! Every call to it races its deadline, a dialog, a crash and the browser's end.
 
 mod error;
 mod read;
@@ -16,7 +17,8 @@ pub use self::read::IFRAME_TIMEOUT;
 use crate::browser::{BrowserState, Tab};
 use crate::cdp::{Command, JsContext, Link, Outgoing, PendingReply};
 
-/// A call that begins just before the deadline still gets this long, so that a time-out never looks like a hung page.
+/// A call that begins just before the deadline still gets this long, so that a time-out
+/// never looks like a hung page.
 const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
@@ -214,7 +216,8 @@ impl<'a> Page<'a> {
             .ok_or(PageError::Unresponsive)?
     }
 
-    /// The one retry loop. It tries again at each change of the page, until the deadline turns "not yet" into "no".
+    /// The one retry loop. It tries again at each change of the page, until the deadline
+    /// turns "not yet" into "no".
     pub fn retry<T>(&self, mut attempt: impl FnMut(&Page<'a>) -> PageResult<T>) -> PageResult<T> {
         let mut attempts = 0_u32;
         loop {

@@ -41,7 +41,8 @@ pub struct Plan<'r> {
 
 /// What the session does.
 pub enum Work<'r> {
-    /// Starts a browser with these settings if need be, and loads the destination in the call's inputs.
+    /// Starts a browser with these settings if need be, and loads the destination
+    /// in the call's inputs.
     Load(Box<Open>),
     /// Acts on the current tab. Refused while a dialog is open.
     Act(Act<'r>),
@@ -210,7 +211,8 @@ impl Request {
         matches!(self.plan().work, Work::Close)
     }
 
-    /// As it may be recorded before the step has shown what is secret: anything typed may be a password.
+    /// As it may be recorded before the step has shown what is secret:
+    /// anything typed may be a password.
     pub(crate) fn with_sensitive_masked(&self) -> Self {
         self.plan()
             .sensitive

@@ -144,7 +144,8 @@ fn painted_over(base64: &str, covers: &[Area]) -> PageResult<Vec<u8>> {
     })
 }
 
-/// For each document that shows a secret, where its text has one, in UTF-16 units. No secret is sent to the page.
+/// For each document that shows a secret, where its text has one, in UTF-16 units.
+/// No secret is sent to the page.
 fn secrets_shown(page: &Page, secrets: &Secrets) -> HashMap<JsContext, Vec<[usize; 2]>> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
@@ -215,7 +216,8 @@ fn secret_places(page: &Page, clip: Option<&Clip>, secrets: &Secrets) -> PageRes
     Ok(places)
 }
 
-/// Runs a capture that resizes the window, keeps that from the page, and mends what Chromium forgets afterwards.
+/// Runs a capture that resizes the window, keeps that from the page, and mends what
+/// Chromium forgets afterwards.
 pub fn with_resize_hidden<T>(
     page: &Page,
     capture: impl FnOnce() -> PageResult<T>,

@@ -101,7 +101,8 @@ impl Step<'_> {
         )
     }
 
-    /// What the page shows after an action that ended in `outcome`, and why the step fails if it does.
+    /// What the page shows after an action that ended in `outcome`, and why the
+    /// step fails if it does.
     fn observe(
         &self,
         outcome: PageResult<()>,

@@ -15,7 +15,8 @@ use crate::storage_state::StorageState;
 pub struct Capture {
     /// Take a frame after the action. `shot`, `compose` and `inspect` take theirs either way.
     ///
-    /// With no frame to compare, a change of style or of a canvas is listed even if it draws the same pixels.
+    /// With no frame to compare, a change of style or of a canvas is listed even if
+    /// it draws the same pixels.
     pub frame: bool,
     /// List the controls on offer, and take a fingerprint of the state.
     pub controls: bool,
@@ -37,7 +38,8 @@ impl Capture {
 /// All that came of one step, with secrets masked.
 #[derive(Default, Serialize, Deserialize)]
 pub struct StepResult {
-    /// Whole, and with no path into a record. A download's path is in the browser's own folder, which ends with it.
+    /// Whole, and with no path into a record.
+    /// A download's path is in the browser's own folder, which ends with it.
     #[serde(rename = "observed")]
     pub reply: BrowserReply,
     pub failure: Option<Failure>,
@@ -47,7 +49,8 @@ pub struct StepResult {
     /// In page order. Empty unless [`Capture::controls`] was set and the step read the page.
     #[serde(skip)]
     pub controls: Vec<Control>,
-    /// None unless [`Capture::controls`] was set and the step read the page, which an open dialog prevents.
+    /// None unless [`Capture::controls`] was set and the step read the page, which
+    /// an open dialog prevents.
     #[serde(skip)]
     pub fingerprint: Option<Fingerprint>,
     /// The request that repeats this step in another run, with lasting targets in place of refs.
@@ -84,7 +87,8 @@ impl From<Failure> for StepResult {
     }
 }
 
-/// An element that is visible, enabled and meant to be used. Whether something covers it is found out by using it.
+/// An element that is visible, enabled and meant to be used.
+/// Whether something covers it is found out by using it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Control {
     pub role: String,
@@ -99,7 +103,8 @@ pub struct Control {
 
 /// Equal for pages that have the same address and the same outline.
 ///
-/// Ports, refs, the scroll position and the digits of a clock do not count. Compare only those from one build.
+/// Ports, refs, the scroll position and the digits of a clock do not count.
+/// Compare only those from one build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Fingerprint(pub(crate) u64);
 

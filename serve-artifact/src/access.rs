@@ -22,7 +22,8 @@ pub(crate) fn is_public(file: &Path) -> bool {
     file.components().all(is_plain) && !file.starts_with("server/dist")
 }
 
-/// Whether a Host header names this machine. Another name could be a site that has pointed its DNS here.
+/// Whether a Host header names this machine.
+/// Another name could be a site that has pointed its DNS here.
 pub(crate) fn is_own_host(host: &str, allowed: &[String]) -> bool {
     let without_port = |host: &str| match host.rsplit_once(':') {
         Some((name, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => {
@@ -36,7 +37,8 @@ pub(crate) fn is_own_host(host: &str, allowed: &[String]) -> bool {
         || allowed.iter().any(|allowed| without_port(allowed) == name)
 }
 
-/// Whether a browser sent a request for a page of another origin, by its `Origin` and `Sec-Fetch-Site` headers.
+/// Whether a browser sent a request for a page of another origin, by its `Origin` and
+/// `Sec-Fetch-Site` headers.
 pub(crate) fn is_from_another_site(origin: &str, fetch_site: &str, host: &str) -> bool {
     let is_own = origin
         .split_once("://")
@@ -44,7 +46,8 @@ pub(crate) fn is_from_another_site(origin: &str, fetch_site: &str, host: &str) -
     matches!(fetch_site, "cross-site" | "same-site") || (!origin.is_empty() && !is_own)
 }
 
-/// Whether a person is going to a page, by the `Sec-Fetch-Mode` and `Accept` headers. A dot in the path says nothing.
+/// Whether a person is going to a page, by the `Sec-Fetch-Mode` and `Accept` headers.
+/// A dot in the path says nothing.
 pub(crate) fn is_navigation(fetch_mode: &str, accept: &str) -> bool {
     if fetch_mode.is_empty() {
         accept.contains("text/html")

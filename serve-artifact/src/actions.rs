@@ -157,7 +157,8 @@ impl Actions {
         Err(ActionError::new(StatusCode::GATEWAY_TIMEOUT, message))
     }
 
-    /// Calls are handed over one at a time, each to a child that has just shown itself free. So none is sent twice.
+    /// Calls are handed over one at a time, each to a child that has just shown itself free.
+    /// So none is sent twice.
     async fn dispatch(
         &self,
         call: &Call,
@@ -187,7 +188,8 @@ impl Actions {
         Ok((node, result))
     }
 
-    /// Forgets the child if its code has changed, it is stuck, or it has exited. The next call starts another.
+    /// Forgets the child if its code has changed, it is stuck, or it has exited.
+    /// The next call starts another.
     async fn retire_if_unfit(&self, current: &mut Option<(Arc<NodeProcess>, CodeVersion)>) {
         let Some((node, code_version)) = current else {
             return;

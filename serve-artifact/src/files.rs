@@ -74,7 +74,8 @@ pub(crate) fn not_found() -> HttpResponse {
     response::text(StatusCode::NOT_FOUND, "Not found.")
 }
 
-/// Links are resolved on every request, because a rebuild may have replaced any of them, the root included.
+/// Links are resolved on every request, because a rebuild may have replaced any of
+/// them, the root included.
 fn find(root: &Path, relative: &Path) -> Lookup {
     let Ok(root) = root.canonicalize() else {
         return Lookup::Nothing;

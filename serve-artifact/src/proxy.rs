@@ -111,7 +111,8 @@ impl Proxy {
         *request.uri_mut() = format!("{}{target}", self.base)
             .parse()
             .map_err(io::Error::other)?;
-        // A local backend checks Origin against Host, so it must see the browser's. A remote one needs its own name.
+        // A local backend checks Origin against Host, so it must see the browser's.
+        // A remote one needs its own name.
         if !access::is_own_host(&self.backend, &[]) {
             request.headers_mut().insert(
                 header::HOST,

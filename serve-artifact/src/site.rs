@@ -24,7 +24,8 @@ impl Site {
     /// A built app: `folder/client/dist` if that exists, else the folder.
     pub fn app(folder: &Path, env: &ProcessEnv) -> Result<Self> {
         let mut site = Self::files(folder)?;
-        // Decided once: a rebuild removes `client/dist` for a moment, and must not expose what lies above it.
+        // Decided once: a rebuild removes `client/dist` for a moment, and must not
+        // expose what lies above it.
         if folder.join("client/dist").is_dir() {
             site.root = folder.join("client/dist");
         }

@@ -17,7 +17,8 @@ use crate::request::LiveVerb;
 /// The hidden mode that a helper program must answer by calling [`serve_daemon`].
 pub const DAEMON_MODE: &str = "__term-act";
 
-/// Clones share one program. A thread drains its output between calls, so that it never blocks on a full terminal.
+/// Clones share one program.
+/// A thread drains its output between calls, so that it never blocks on a full terminal.
 #[derive(Clone, Default)]
 pub struct Terminal {
     live: Arc<Mutex<Option<LiveProgram>>>,

@@ -64,7 +64,8 @@ pub fn diff(request: &Diff, context: &Context) -> Result<Reply<TerminalReply>> {
     ))
 }
 
-/// Each run of lines that differs between two transcripts of one command, leaving aside what differs in every run.
+/// Each run of lines that differs between two transcripts of one command, leaving aside
+/// what differs in every run.
 pub fn transcript_changes(before: &str, after: &str) -> Vec<Change> {
     const LONGEST_QUOTE: usize = 200;
     let [before, after] = [before, after].map(|transcript| normalised(transcript.to_owned()));

@@ -12,7 +12,8 @@ use crate::reply::TerminalReply;
 use crate::request::{LiveVerb, Request, Route};
 use crate::{cast, diff, ended_session, probe, run};
 
-/// Performs one request, and records it. A live program is kept by the phase directory's own daemon.
+/// Performs one request, and records it.
+/// A live program is kept by the phase directory's own daemon.
 pub fn execute(request: Request, context: &Context) -> Reply<TerminalReply> {
     perform(request, context, |call| ask_daemon(&call, context)).unwrap_or_else(Reply::from)
 }
@@ -61,7 +62,8 @@ fn perform(
     request.register_secrets(context.secrets());
     let route = request.route();
     if !route.begins_a_step() {
-        // A live program's step is logged once it has ended and been observed, and a later remark has nowhere to go.
+        // A live program's step is logged once it has ended and been observed, and a later
+        // remark has nowhere to go.
         let _ = context.location().note_saw();
     }
     match route {

@@ -22,7 +22,8 @@ pub struct RecentOutput {
 }
 
 impl RecentOutput {
-    /// A full-screen program sends only the cells that differ, so its new text is whole only on the screen.
+    /// A full-screen program sends only the cells that differ, so its new text is
+    /// whole only on the screen.
     pub fn has_gained(&self, text: &str) -> bool {
         self.printed.contains(text)
             || self.screen.matches(text.trim_end()).count()
@@ -105,7 +106,8 @@ pub fn expectation_failure(unmet: &[String], reply: &TerminalReply) -> Option<Fa
     Some(Code::ExpectationMissed.because(error, hint))
 }
 
-/// Each `--expect-file` that does not hold. A path is from the program's folder, else from the caller's.
+/// Each `--expect-file` that does not hold.
+/// A path is from the program's folder, else from the caller's.
 pub fn unmet_files(expected: &[Assignment], folders: [&Path; 2], secrets: &Secrets) -> Vec<String> {
     let mut unmet = Vec::new();
     for Assignment { name, value, .. } in expected {

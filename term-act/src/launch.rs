@@ -1,4 +1,5 @@
-//! What `run` and `start` share: a step, its files, and a program started in its folder and environment.
+//! What `run` and `start` share:
+//! a step, its files, and a program started in its folder and environment.
 
 use std::fs::File;
 use std::io;
@@ -30,7 +31,8 @@ impl Launch {
         masked
     }
 
-    /// As it is done again. A variable that held a secret is left out, so the program takes it from the environment.
+    /// As it is done again. A variable that held a secret is left out, so the program
+    /// takes it from the environment.
     pub fn for_replay(&self, secrets: &Secrets) -> Self {
         let mut replayed = self.masked(secrets);
         replayed.env.retain(|variable| self.env.contains(variable));

@@ -1,6 +1,7 @@
 //! A stream's output as plain text: redraws resolved, escapes dropped, wrapped lines joined. Pure.
 //!
-//! Only the last screenful can still be redrawn. What scrolls out of it is final, so memory stays bounded.
+//! Only the last screenful can still be redrawn.
+//! What scrolls out of it is final, so memory stays bounded.
 
 use std::collections::VecDeque;
 
@@ -178,7 +179,8 @@ impl Row {
 }
 
 impl TextGrid {
-    /// The fast path for a whole line of ASCII that fits an empty row, which is most of any large output.
+    /// The fast path for a whole line of ASCII that fits an empty row, which is
+    /// most of any large output.
     fn feed_plain_line(&mut self, line: &str) -> bool {
         let Some(words) = line
             .strip_suffix('\n')

@@ -1,6 +1,8 @@
-//! `probe`: tries a command's help, its version and wrong-on-purpose invocations, and lists what is wrong.
+//! `probe`: tries a command's help, its version and wrong-on-purpose invocations,
+//! and lists what is wrong.
 //!
-//! It adds only arguments that should make the command refuse or explain itself, and stops guessing as soon as the
+//! It adds only arguments that should make the command refuse or explain itself, and
+//! stops guessing as soon as the
 //! command shows that it ignores them.
 
 mod help;
@@ -101,7 +103,8 @@ pub fn probe(request: &Probe, context: &Context) -> Result<Reply<TerminalReply>>
     Ok(Reply::new(id, reply, failure))
 }
 
-/// The command as it works from the scratch folder. Files that it names are linked there, so its words stay as given.
+/// The command as it works from the scratch folder.
+/// Files that it names are linked there, so its words stay as given.
 fn moved_to(scratch: &Path, command: &[String], from: &Path) -> Vec<String> {
     let moved = |(index, word): (usize, &String)| {
         let is_on_path = index == 0 && !word.contains('/');
@@ -161,7 +164,8 @@ impl Prober<'_> {
     }
 
     fn try_conventions(&mut self, help: &Invocation) -> Result<()> {
-        // `-h` halts the machine in one program and sorts in another, so it is tried only where it is said to be help.
+        // `-h` halts the machine in one program and sorts in another, so it is tried only
+        // where it is said to be help.
         match help::short_help(&help.text) {
             help::ShortHelp::Listed => {
                 let short = self.invoke(&["-h"], Wiring::TwoTerminals, None)?;
@@ -292,7 +296,8 @@ impl Prober<'_> {
         true
     }
 
-    /// One problem is one finding, however many invocations show it. Each subcommand's help and errors count apart.
+    /// One problem is one finding, however many invocations show it.
+    /// Each subcommand's help and errors count apart.
     fn report(&mut self, rule: &str, severity: Severity, invocation: &Invocation, problem: &str) {
         let is_known = self
             .findings

@@ -25,7 +25,8 @@ pub enum Stream {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wiring {
-    /// A terminal for stdout and another for the rest. It must be that way round: less hangs otherwise.
+    /// A terminal for stdout and another for the rest. It must be that way round:
+    /// less hangs otherwise.
     TwoTerminals,
     OneTerminal,
     Pipes,
@@ -95,7 +96,8 @@ impl Pty {
     }
 }
 
-/// A pipe that gives the file's bytes and then ends. A terminal would take some of them for signals and edits.
+/// A pipe that gives the file's bytes and then ends.
+/// A terminal would take some of them for signals and edits.
 fn feed(mut file: File) -> io::Result<OwnedFd> {
     let (reader, mut writer) = io::pipe()?;
     std::thread::spawn(move || io::copy(&mut file, &mut writer));
@@ -164,7 +166,8 @@ impl Program {
         self.supervised.status(Duration::ZERO)
     }
 
-    /// Waits at most `max_wait` for output or the program's end, and hands over what there is. False if there was none.
+    /// Waits at most `max_wait` for output or the program's end, and hands over what there is.
+    /// False if there was none.
     pub fn read(
         &mut self,
         max_wait: Duration,
@@ -222,7 +225,8 @@ impl Program {
         }
     }
 
-    /// Whether some input has yet to be read. Asking also makes the kernel deliver what is on its way.
+    /// Whether some input has yet to be read.
+    /// Asking also makes the kernel deliver what is on its way.
     pub fn has_unread_input(&self) -> bool {
         let is_waiting = |pty: &Pty| {
             poll(
@@ -258,7 +262,8 @@ impl Program {
         Ok(())
     }
 
-    /// What becomes readable when there is output or the program ends, for a thread that waits without holding it.
+    /// What becomes readable when there is output or the program ends, for a thread that
+    /// waits without holding it.
     pub fn wake_fds(&self) -> io::Result<Vec<OwnedFd>> {
         self.outputs
             .iter()
@@ -268,7 +273,8 @@ impl Program {
             .collect()
     }
 
-    /// Ends the whole tree and hands over its last output. Returns a note if the program had left others running.
+    /// Ends the whole tree and hands over its last output.
+    /// Returns a note if the program had left others running.
     pub fn end(&mut self, mut take: impl FnMut(Stream, &[u8]) -> String) -> Option<String> {
         let left = if self.status().is_some() {
             self.supervised.processes().len()

@@ -13,7 +13,8 @@ fn tail_share(cap: u64) -> u64 {
     (cap / 2).min(1 << 20)
 }
 
-/// Output as a terminal would have sent it on. A pipe's line feeds still lack their carriage returns.
+/// Output as a terminal would have sent it on.
+/// A pipe's line feeds still lack their carriage returns.
 pub fn with_carriage_returns(text: &str, is_piped: bool) -> std::borrow::Cow<'_, str> {
     if is_piped {
         text.replace('\n', "\r\n").into()

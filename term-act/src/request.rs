@@ -1,4 +1,5 @@
-//! Each verb, defined once. The command line, the daemon's message, a journey's line and the JSON Schema follow.
+//! Each verb, defined once.
+//! The command line, the daemon's message, a journey's line and the JSON Schema follow.
 
 mod route;
 mod values;

@@ -96,7 +96,8 @@ impl Screen {
         }
     }
 
-    /// Draws the text, and returns the answers to any queries in it. A program may block until it has them.
+    /// Draws the text, and returns the answers to any queries in it.
+    /// A program may block until it has them.
     pub fn feed(&mut self, text: &str) -> String {
         if self.held.is_empty() && !text.contains('\x1b') {
             for part in without_what_scrolls_away(text, self.size().rows.into()) {
@@ -181,7 +182,8 @@ impl Screen {
     }
 }
 
-/// Plain lines that two more screenfuls follow leave no trace, and drawing them is most of a flood's cost.
+/// Plain lines that two more screenfuls follow leave no trace, and drawing them
+/// is most of a flood's cost.
 fn without_what_scrolls_away(text: &str, rows: usize) -> [&str; 2] {
     let line_ends = || {
         text.match_indices('\n')

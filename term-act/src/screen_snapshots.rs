@@ -19,7 +19,8 @@ pub struct ScreenSnapshot {
     pub spans: Vec<Span>,
 }
 
-/// A live program's screen at each pause, or else the whole output as one snapshot. None if there is too much of it.
+/// A live program's screen at each pause, or else the whole output as one snapshot.
+/// None if there is too much of it.
 pub fn screen_snapshots(raw: &[u8], is_live: bool) -> Option<Vec<ScreenSnapshot>> {
     if raw.len() > MOST_BYTES {
         return None;

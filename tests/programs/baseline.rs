@@ -1,4 +1,5 @@
-//! `crew qa` with the eye: each state is inspected, links are followed, and a baseline says what is new.
+//! `crew qa` with the eye:
+//! each state is inspected, links are followed, and a baseline says what is new.
 
 use crate::support::{Site, World, fixture};
 

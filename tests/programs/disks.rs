@@ -1,8 +1,10 @@
-//! A disk that is full or cannot be written. Each is a real mount, in a namespace of the test's own.
+//! A disk that is full or cannot be written.
+//! Each is a real mount, in a namespace of the test's own.
 
 use crate::support::{TERMINAL, Team, World, fixture};
 
-/// Runs a script in which `disk` is a file system of 16 MB. `fill` leaves so many kB of it free, and `try` prints a status.
+/// Runs a script in which `disk` is a file system of 16 MB.
+/// `fill` leaves so many kB of it free, and `try` prints a status.
 fn on_a_small_disk(world: &World, script: &str) -> String {
     let tools = r#"disk=$PWD/disk; mkdir "$disk"; mount -t tmpfs -o size=16m none "$disk" || exit
 fill() { rm -f "$disk/ballast"; cat /dev/zero >"$disk/ballast" 2>/dev/null; truncate -s "-$1K" "$disk/ballast"; }

@@ -1,4 +1,5 @@
-//! What each release stored, in tests/frozen, must open whole. `scripts/freeze` adds a folder; none is ever edited.
+//! What each release stored, in tests/frozen, must open whole. `scripts/freeze` adds a folder;
+//! none is ever edited.
 
 use std::fs;
 

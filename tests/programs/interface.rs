@@ -1,4 +1,5 @@
-//! What programs are written against: the flags and the JSON keys. A line may be added, but never changed or removed.
+//! What programs are written against: the flags and the JSON keys.
+//! A line may be added, but never changed or removed.
 //! `UPDATE_EXPECT=1 cargo test interface` rewrites the snapshots.
 
 use std::collections::BTreeSet;

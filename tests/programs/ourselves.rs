@@ -1,8 +1,10 @@
-//! Our own five programs, held to the probe and to each point of the terminal rubric that needs no taste.
+//! Our own five programs, held to the probe and to each point of the terminal
+//! rubric that needs no taste.
 
 use crate::support::{PROGRAMS, World, in_project, programs};
 
-/// A program's intended use and a word of its answer, and a mistake and the word that must be blamed.
+/// A program's intended use and a word of its answer, and a mistake and the
+/// word that must be blamed.
 struct Use {
     right: (&'static str, &'static str),
     wrong: (&'static str, &'static str),

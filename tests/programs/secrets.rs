@@ -211,7 +211,8 @@ fn a_recorded_journey_takes_a_masked_secret_from_a_variable_and_never_replays_it
 fn a_secret_that_an_editor_wraps_is_in_no_screen_transcript_or_cast() {
     let world =
         with_own_runtime_folder().with("GITHUB_TOKEN", "ghp_FAKEfakeFAKE1234567890abcdefFAKE0001");
-    // As vim draws it: the row's last letter twice, a cursor move, and the gutter of the line numbers.
+    // As vim draws it: the row's last letter twice, a cursor move, and the
+    // gutter of the line numbers.
     world.script(
         "editor",
         r#"part() { printf %s "$GITHUB_TOKEN" | cut -c "$1" | tr -d '\n'; }

@@ -206,7 +206,8 @@ impl World {
         command
     }
 
-    /// `sh -c`, with the five programs first on PATH. Returns the exit status, and stdout and stderr together.
+    /// `sh -c`, with the five programs first on PATH.
+    /// Returns the exit status, and stdout and stderr together.
     pub fn shell(&self, script: &str) -> (Option<i32>, String) {
         let ours = self.command("crew");
         let mut shell = Command::new("sh");

@@ -69,7 +69,8 @@ fn each_planted_fault_is_one_defect() {
     }
 }
 
-/// The calls that a tool with three subcommands gets, given what it does with an unknown flag at each level.
+/// The calls that a tool with three subcommands gets, given what it does with an
+/// unknown flag at each level.
 fn calls(at_the_top: &str, in_a_subcommand: &str) -> String {
     let world = World::new();
     let log = world.path("calls");

@@ -1,4 +1,5 @@
-//! Argument types that more than one program takes. Each has one spelling, on the command line and in JSON.
+//! Argument types that more than one program takes.
+//! Each has one spelling, on the command line and in JSON.
 
 use std::fmt::{self, Display};
 use std::path::Path;

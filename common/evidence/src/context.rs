@@ -9,7 +9,8 @@ use crate::files::{self, Limit};
 use crate::hash::sha256;
 use crate::{AttemptId, Code, Fencing, IoContext, Policy, Result, Secrets, real_path};
 
-/// Everything that a request needs besides its own words. Only the command line builds one from the environment.
+/// Everything that a request needs besides its own words.
+/// Only the command line builds one from the environment.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Context {
     location: RecordLocation,
@@ -33,7 +34,8 @@ pub struct RecordLocation {
 }
 
 impl Context {
-    /// Without a `dir`, evidence goes to the home's folder for the enclosing git root, else for the working directory.
+    /// Without a `dir`, evidence goes to the home's folder for the enclosing git root, else
+    /// for the working directory.
     pub fn new(env: ProcessEnv, home: &Path, dir: Option<&Path>) -> Self {
         let home = real_path(&env.folder().join(home));
         let dir = match dir {
@@ -98,7 +100,8 @@ impl Context {
 
     /// Lets later commands in this phase directory recognise the secrets that this one has met.
     pub fn pass_secrets_on(&self) {
-        // Without a runtime folder there is no browser or terminal either, and so no later step to tell.
+        // Without a runtime folder there is no browser or terminal either, and so
+        // no later step to tell.
         let _ = self
             .digest_file()
             .and_then(|file| self.secrets().save_digests(&file));

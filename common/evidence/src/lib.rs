@@ -1,4 +1,5 @@
-//! What all five programs share: the failure type, the reply, the context of a request, and the record.
+//! What all five programs share:
+//! the failure type, the reply, the context of a request, and the record.
 
 pub mod argument;
 mod attempt_id;

@@ -1,4 +1,5 @@
-//! The record of one phase directory: attempts, their steps, the OODA log, the ledger of verdicts, and seals.
+//! The record of one phase directory:
+//! attempts, their steps, the OODA log, the ledger of verdicts, and seals.
 //!
 //! `docs/record.md` gives the formats. Every change is made under the phase's one lock.
 

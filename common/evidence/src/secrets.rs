@@ -1,4 +1,5 @@
-//! The one registry of secrets. All that is written to the record, a prompt, a log or a reply is masked by it.
+//! The one registry of secrets.
+//! All that is written to the record, a prompt, a log or a reply is masked by it.
 
 mod commands;
 mod digest;
@@ -53,19 +54,22 @@ impl fmt::Debug for Secrets {
 
 /// Learning.
 impl Secrets {
-    /// A value that the user called secret. It is masked however short it is, and in any letter case.
+    /// A value that the user called secret.
+    /// It is masked however short it is, and in any letter case.
     pub fn mark(&self, value: &str) {
         self.insert(value, Origin::Marked);
     }
 
-    /// A value that went where passwords go. One that is an ordinary word is left alone: masking would give it away.
+    /// A value that went where passwords go. One that is an ordinary word is left alone:
+    /// masking would give it away.
     pub fn infer(&self, value: &str) {
         if sources::is_distinctive(value) {
             self.insert(value, Origin::Inferred);
         }
     }
 
-    /// Learns the credentials in something that the user wrote: in its URLs, its assignments and its commands.
+    /// Learns the credentials in something that the user wrote:
+    /// in its URLs, its assignments and its commands.
     pub fn learn_from(&self, text: &str) {
         self.learn_urls(text, Origin::Inferred);
         for (name, value) in sources::assignments(text) {
@@ -84,7 +88,8 @@ impl Secrets {
         self.learn_from_flags(words);
     }
 
-    /// Learns the value of a variable that the user set, if its name or its value says that it holds a credential.
+    /// Learns the value of a variable that the user set, if its name or its value says
+    /// that it holds a credential.
     pub fn learn_variable(&self, name: &str, value: &str) {
         self.learn_variable_as(name, value, Origin::Inferred);
     }
@@ -208,7 +213,8 @@ impl Secrets {
         self.mask_those(text, |_| true)
     }
 
-    /// For text of our own. A short secret is left alone there, where `31` is a step's number and not the secret.
+    /// For text of our own. A short secret is left alone there, where `31` is a step's
+    /// number and not the secret.
     pub fn mask_long<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.mask_those(text, |secret| !secret.is_short())
     }
@@ -229,7 +235,8 @@ impl Secrets {
         replace_strings(value, &|text| self.mask_long(text));
     }
 
-    /// Also masks any beginning of one secret, as a page that logs a field at every key would show it.
+    /// Also masks any beginning of one secret, as a page that logs a field at
+    /// every key would show it.
     pub fn mask_with_beginnings(&self, text: &str, secret: &str) -> String {
         let masked = self.mask(text);
         let beginnings =

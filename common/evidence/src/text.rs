@@ -48,7 +48,8 @@ pub fn headline(text: &str) -> String {
     parts.join(" ")
 }
 
-/// The head and tail of a long text, about `most` characters in all, with `mark` on a line between them.
+/// The head and tail of a long text, about `most` characters in all, with `mark`
+/// on a line between them.
 pub fn cut_in_the_middle<'a>(text: &'a str, most: usize, mark: &str) -> Cow<'a, str> {
     let (Some((head, _)), Some((tail, _))) = (
         text.char_indices().nth(most / 2),
@@ -71,7 +72,8 @@ pub fn cut_in_the_middle<'a>(text: &'a str, most: usize, mark: &str) -> Cow<'a, 
     Cow::Owned(format!("{head}\n{mark}\n{tail}"))
 }
 
-/// A short piece of a file name: lower-case words joined by `-`, or `fallback` if the text has none.
+/// A short piece of a file name:
+/// lower-case words joined by `-`, or `fallback` if the text has none.
 pub fn slug(text: &str, fallback: &str) -> String {
     let words: Vec<&str> = text
         .split(|c: char| !c.is_ascii_alphanumeric())

@@ -1,4 +1,5 @@
-//! A typed request as the words that one would type. They follow from its one definition, so a verb needs no printer.
+//! A typed request as the words that one would type.
+//! They follow from its one definition, so a verb needs no printer.
 
 use clap::Subcommand;
 use serde::Serialize;

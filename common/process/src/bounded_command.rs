@@ -87,7 +87,8 @@ impl<'a> BoundedCommand<'a> {
         }
     }
 
-    /// Returns once the command and all that it started are gone. The error is that it would not start.
+    /// Returns once the command and all that it started are gone.
+    /// The error is that it would not start.
     pub fn run(self, command: &[impl AsRef<OsStr>]) -> io::Result<Finished> {
         let _span = debug_span!("run_command").entered();
         let (stdin, mut feeder) = io::pipe()?;

@@ -1,6 +1,7 @@
 //! A daemon behind a private Unix socket: one JSON line each way for each call.
 //!
-//! The caller binds the socket and hands it to the daemon as stdin, so nobody waits for a daemon to become ready.
+//! The caller binds the socket and hands it to the daemon as stdin, so nobody waits
+//! for a daemon to become ready.
 
 use std::fs;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
@@ -208,7 +209,8 @@ pub trait Service: Send + Sync + 'static {
 
     fn answer(&self, call: Self::Call, cancel: &Cancel) -> Self::Answer;
 
-    /// Masks a call's log before it goes to the caller, who does not yet know the secrets that the call found.
+    /// Masks a call's log before it goes to the caller, who does not yet know the
+    /// secrets that the call found.
     fn mask_log(_answer: &Self::Answer, lines: String) -> String {
         lines
     }
@@ -220,7 +222,8 @@ pub trait Service: Send + Sync + 'static {
     fn shut_down(&self);
 }
 
-/// A daemon's own main: serves the socket on stdin until the service is finished or has had no call for `idle`.
+/// A daemon's own main: serves the socket on stdin until the service is finished or
+/// has had no call for `idle`.
 pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
     const POLL_INTERVAL: Timespec = Timespec {
         tv_sec: 1,
@@ -228,7 +231,8 @@ pub fn serve(service: Arc<impl Service>, idle: Duration) -> io::Result<()> {
     };
     rustix::process::setsid()?;
     let listener = UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
-    // Listening again makes this process, not the one that bound the socket, the peer that callers see.
+    // Listening again makes this process, not the one that bound the socket, the
+    // peer that callers see.
     rustix::net::listen(&listener, 128)?;
     let (mut answered, answering) = UnixStream::pair()?;
     let answering = Arc::new(answering);

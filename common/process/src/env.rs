@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Fence;
 
-/// The folder and environment that children start in, and the program that runs daemons and supervisors.
+/// The folder and environment that children start in, and the program that runs
+/// daemons and supervisors.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ProcessEnv {
     helper: PathBuf,

@@ -1,4 +1,5 @@
-//! What a child does between `fork` and `exec`. `pre_exec` is unsafe because only async-signal-safe calls may run
+//! What a child does between `fork` and `exec`.
+//! `pre_exec` is unsafe because only async-signal-safe calls may run
 //! there; each closure below makes bare system calls and allocates nothing.
 
 use std::io;
@@ -8,7 +9,8 @@ use std::process::Command;
 
 use rustix::io::fcntl_dupfd_cloexec;
 
-/// Gives the child `input` as descriptor 3 and `output` as descriptor 4, as Chromium's debugging pipe wants them.
+/// Gives the child `input` as descriptor 3 and `output` as descriptor 4, as Chromium's
+/// debugging pipe wants them.
 pub fn hand_over_pipes(
     command: &mut Command,
     input: impl AsFd,
@@ -33,14 +35,16 @@ pub fn hand_over_pipes(
     Ok(())
 }
 
-/// Keeps from a daemon whatever its caller inherited, such as a pipe whose reader waits for it to close.
+/// Keeps from a daemon whatever its caller inherited, such as a pipe whose
+/// reader waits for it to close.
 pub(crate) fn inherit_only_stdio(command: &mut Command) {
     let open = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     let inherited: Vec<i32> = open
         .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
         .filter(|fd| *fd > 2)
         .collect();
-    // SAFETY: see the module's comment. For a descriptor that has been closed since, the call only fails.
+    // SAFETY: see the module's comment.
+    // For a descriptor that has been closed since, the call only fails.
     unsafe {
         command.pre_exec(move || {
             for descriptor in &inherited {
@@ -51,9 +55,11 @@ pub(crate) fn inherit_only_stdio(command: &mut Command) {
     }
 }
 
-/// Makes the child lead a session of its own, with its stderr as the controlling terminal if `terminal` is set.
+/// Makes the child lead a session of its own, with its stderr as the controlling
+/// terminal if `terminal` is set.
 pub(crate) fn lead_session(command: &mut Command, terminal: bool) {
-    // A shell ignores these in its background jobs, and `exec` would pass that on to the program under test.
+    // A shell ignores these in its background jobs, and `exec` would pass that on to
+    // the program under test.
     const INHERITED: [i32; 6] = [
         libc::SIGINT,
         libc::SIGQUIT,

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-/// Files and folders, with all that lies below them. Every other path is closed. One that does not exist is skipped.
+/// Files and folders, with all that lies below them. Every other path is closed.
+/// One that does not exist is skipped.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Fence {
     /// May be read and run.

@@ -28,7 +28,8 @@ pub const SUPERVISOR_MODE: &str = "__supervise";
 /// The hidden mode that a helper program must answer by calling [`supervise_fenced`].
 pub const FENCED_MODE: &str = "__supervise-fenced";
 
-/// The variable that names another folder for sockets and scratch folders. A fenced process cannot use the usual one.
+/// The variable that names another folder for sockets and scratch folders.
+/// A fenced process cannot use the usual one.
 pub const RUNTIME_VARIABLE: &str = "CREW_RUNTIME_DIR";
 
 /// The hidden mode that a helper program must answer by calling [`sweep`].

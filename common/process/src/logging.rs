@@ -1,6 +1,7 @@
 //! The log that `CREW_LOG` turns on: events, and each span's duration when it closes.
 //!
-//! A daemon has no stderr. It logs each call under its caller's filter, and returns the lines with its answer.
+//! A daemon has no stderr.
+//! It logs each call under its caller's filter, and returns the lines with its answer.
 
 use std::io;
 use std::str::FromStr;
@@ -12,7 +13,8 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::layer::SubscriberExt;
 
-/// How the names of our crates begin. Libraries are never logged, since they would log what is typed.
+/// How the names of our crates begin.
+/// Libraries are never logged, since they would log what is typed.
 const OWN_TARGETS: [&str; 5] = [
     "crew",
     "see_act",
@@ -101,7 +103,8 @@ fn subscriber(filter: &Filter, sink: Sink) -> impl Subscriber + Send + Sync + us
         .with(format)
 }
 
-/// From now on, `write` receives this process's log, and that of its calls to daemons. Only the first call counts.
+/// From now on, `write` receives this process's log, and that of its calls to daemons.
+/// Only the first call counts.
 pub fn install(filter: Filter, write: impl Fn(&str) + Send + Sync + 'static) {
     let (filter, sink) = INSTALLED.get_or_init(|| (filter, Sink(Arc::new(write))));
     let _ = tracing::subscriber::set_global_default(subscriber(filter, sink.clone()));

@@ -1,4 +1,5 @@
-//! The user's private runtime folder, and temporary folders in it that do not outlive their owners for long.
+//! The user's private runtime folder, and temporary folders in it that do not
+//! outlive their owners for long.
 
 use std::fs::{self, DirBuilder, File};
 use std::io;
@@ -12,7 +13,8 @@ use crate::{ProcessEnv, RUNTIME_VARIABLE, SWEEPER_MODE};
 
 const PREFIX: &str = "scratch-";
 
-/// Sockets live here. It ignores `TMPDIR`, so that every caller finds the same daemon and the path stays short.
+/// Sockets live here. It ignores `TMPDIR`, so that every caller finds the same daemon
+/// and the path stays short.
 pub fn runtime_folder(env: Option<&ProcessEnv>) -> io::Result<PathBuf> {
     let user = rustix::process::geteuid().as_raw();
     let given = env
@@ -39,7 +41,8 @@ pub(crate) fn lock_folder(folder: &Path) -> io::Result<File> {
     Ok(lock)
 }
 
-/// A temporary folder that goes when it is dropped. If its owner is killed, a sweeper removes it; and if that is killed
+/// A temporary folder that goes when it is dropped. If its owner is killed, a sweeper removes it;
+/// and if that is killed
 /// too, it goes when the next one is made.
 pub struct Scratch {
     folder: tempfile::TempDir,
@@ -88,7 +91,8 @@ impl Drop for Scratch {
     }
 }
 
-/// The sweeper's own main: removes a scratch folder once its owner, at the other end of stdin, is gone.
+/// The sweeper's own main:
+/// removes a scratch folder once its owner, at the other end of stdin, is gone.
 pub fn sweep(folder: &Path) -> io::Result<()> {
     let is_ours = folder.parent() == Some(&runtime_folder(None)?)
         && folder

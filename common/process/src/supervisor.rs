@@ -1,6 +1,8 @@
-//! A program that may fork runs under a supervisor: a subreaper that ends the whole tree when its owner's socket closes.
+//! A program that may fork runs under a supervisor:
+//! a subreaper that ends the whole tree when its owner's socket closes.
 //!
-//! The owner passes the program's three streams over that socket. The supervisor answers with fixed-size notices.
+//! The owner passes the program's three streams over that socket.
+//! The supervisor answers with fixed-size notices.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
@@ -72,7 +74,8 @@ impl Supervised {
             SUPERVISOR_MODE
         });
         helper.args(env.fence().map(serde_json::to_string).transpose()?);
-        // Its own group keeps it alive through a Ctrl+C that ends its owner, so that it can clean up.
+        // Its own group keeps it alive through a Ctrl+C that ends its owner, so
+        // that it can clean up.
         helper
             .args(command)
             .process_group(0)

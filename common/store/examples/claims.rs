@@ -1,4 +1,5 @@
-//! For `make bench`: prints how many phases a second WORKERS claim and complete, in SECONDS, on the database at URL.
+//! For `make bench`: prints how many phases a second WORKERS claim and complete, in
+//! SECONDS, on the database at URL.
 
 use std::error::Error;
 use std::time::{Duration, Instant};

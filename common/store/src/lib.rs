@@ -1,4 +1,5 @@
-//! The store. [`Store`] lists each attempt and keeps a copy of its seal; [`queue`] holds projects and tasks.
+//! The store. [`Store`] lists each attempt and keeps a copy of its seal;
+//! [`queue`] holds projects and tasks.
 
 pub mod queue;
 
@@ -8,7 +9,8 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, params};
 
-/// Applied in order; `PRAGMA user_version` counts those that a store has had. Never edit one that was released.
+/// Applied in order; `PRAGMA user_version` counts those that a store has had.
+/// Never edit one that was released.
 const MIGRATIONS: &[&str] = &[include_str!("../migrations/001-attempts.sql")];
 const FILE: &str = "crew.db";
 
@@ -49,7 +51,8 @@ pub struct Store {
 }
 
 impl Store {
-    /// Opens the store of a crew home, making or migrating it if need be. A newer store is refused untouched.
+    /// Opens the store of a crew home, making or migrating it if need be.
+    /// A newer store is refused untouched.
     pub fn open(home: &Path) -> Result<Self, Error> {
         fs::create_dir_all(home)?;
         // SQLite's busy handler does not cover the switch to WAL, so first openers take turns.

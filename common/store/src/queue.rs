@@ -1,4 +1,5 @@
-//! Projects and tasks, shared by any number of workers. What they mean is the dispatcher's business.
+//! Projects and tasks, shared by any number of workers.
+//! What they mean is the dispatcher's business.
 
 mod backend;
 mod claims;
@@ -116,7 +117,8 @@ impl Queue {
         self.backend.notify();
     }
 
-    /// From now on, calls `on_change` whenever any process changes a project or a task. It stops once `on_change` returns false.
+    /// From now on, calls `on_change` whenever any process changes a project or a task.
+    /// It stops once `on_change` returns false.
     pub fn listen(&mut self, on_change: impl FnMut() -> bool + Send + 'static) -> Result<()> {
         self.backend.listen(Box::new(on_change))
     }

@@ -114,7 +114,8 @@ impl Config {
         Code::BadInput.because(format!("{}: {what}", self.path.display()), hint)
     }
 
-    /// With one role played by this agent. What the file says of that role holds only if it meant the same preset.
+    /// With one role played by this agent.
+    /// What the file says of that role holds only if it meant the same preset.
     pub fn with_agent(
         mut self,
         role: Role,

@@ -2,7 +2,8 @@
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-/// Paths in a repo. `*` stays within a folder, `**` crosses folders, and a folder's name covers all that is in it.
+/// Paths in a repo. `*` stays within a folder, `**` crosses folders, and a folder's
+/// name covers all that is in it.
 pub struct Globs(GlobSet);
 
 impl Globs {

@@ -1,4 +1,5 @@
-//! The roles. Each is a Markdown file with its model and rights in front matter, which the crew home may override.
+//! The roles. Each is a Markdown file with its model and rights in front matter, which
+//! the crew home may override.
 
 use std::fmt::{self, Display};
 use std::path::Path;

@@ -29,7 +29,8 @@ const PROGRAMS: [&str; 5] = [
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum SandboxKind {
-    /// Set-up, on a commit of the branch. It gets the sign-ins to package registries, and packages' scripts are off.
+    /// Set-up, on a commit of the branch.
+    /// It gets the sign-ins to package registries, and packages' scripts are off.
     Installer,
     /// It works on source, so it gets the toolchains' caches.
     Builder,
@@ -48,7 +49,8 @@ pub struct SandboxSettings {
     pub caches: Vec<PathBuf>,
     /// Variables that are passed although their names mark them as secret.
     pub passed_variables: Vec<String>,
-    /// Variables that the project's registry settings name. Only the installer gets those that are secret.
+    /// Variables that the project's registry settings name.
+    /// Only the installer gets those that are secret.
     pub registry_variables: Vec<String>,
 }
 
@@ -155,7 +157,8 @@ impl Sandbox {
         Ok(sandbox)
     }
 
-    /// Links the person's toolchains into the private home, so that tools find them where they always do.
+    /// Links the person's toolchains into the private home, so that tools find
+    /// them where they always do.
     fn fill_home(
         &mut self,
         persons_home: Option<&Path>,
@@ -199,7 +202,8 @@ impl Sandbox {
         Ok(())
     }
 
-    /// Those of a list of paths that the person's home has and that may be granted, with where each really is.
+    /// Those of a list of paths that the person's home has and that may be granted,
+    /// with where each really is.
     fn found_in(
         &self,
         persons_home: Option<&Path>,
@@ -217,7 +221,8 @@ impl Sandbox {
         list.split(' ').filter_map(find).collect()
     }
 
-    /// Gives the private home a file or folder of a package manager's settings, without its sign-ins unless it installs.
+    /// Gives the private home a file or folder of a package manager's settings, without its
+    /// sign-ins unless it installs.
     fn lend_settings(
         &mut self,
         real: &Path,
@@ -325,7 +330,8 @@ impl Sandbox {
         })
     }
 
-    /// What a program starts in. It gets the variables that are at most this secret, and those that `also` picks.
+    /// What a program starts in.
+    /// It gets the variables that are at most this secret, and those that `also` picks.
     pub fn env(&self, folder: &Path, most: Secrecy, also: impl Fn(&str) -> bool) -> ProcessEnv {
         let is_passed = |name: &str| {
             name != DATABASE_VARIABLE && self.passed.iter().any(|passed| passed == name)

@@ -1,4 +1,5 @@
-//! One turn of an agent: it gets a prompt on stdin and answers on stdout, within its time limit and its sandbox.
+//! One turn of an agent: it gets a prompt on stdin and answers on stdout, within its
+//! time limit and its sandbox.
 
 use std::ffi::OsStr;
 use std::fs;

@@ -19,7 +19,8 @@ use serde_json::{Map, Value};
 use crate::edge;
 use crate::output::Output;
 
-/// Models' APIs refuse a picture that is much larger, in bytes or in pixels a side. Its path is still given.
+/// Models' APIs refuse a picture that is much larger, in bytes or in pixels a side.
+/// Its path is still given.
 const LARGEST_FRAME: (usize, u32) = (3_500_000, 8000);
 const INSTRUCTIONS: &str = "Use the software as its user would. Look at each frame or transcript, say what you saw with `saw`, and end with a verdict.";
 

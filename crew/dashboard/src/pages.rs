@@ -37,7 +37,8 @@ pub struct Refusal {
 #[template(path = "signed_out.html")]
 pub struct SignedOut;
 
-/// Asks whether a task is to land in spite of security's findings. It never changes while it is open.
+/// Asks whether a task is to land in spite of security's findings.
+/// It never changes while it is open.
 #[derive(Template)]
 #[template(path = "confirmation.html")]
 pub struct Confirmation {

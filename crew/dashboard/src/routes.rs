@@ -222,7 +222,8 @@ async fn report(app: App, Path((id, name)): Path<(i64, String)>) -> Response {
     .await
 }
 
-/// An event at once, for what changed while the page was loading, and one for each change after that.
+/// An event at once, for what changed while the page was loading, and one for
+/// each change after that.
 async fn changes(State(shared): App) -> impl IntoResponse {
     let mut changes = shared.changes.clone();
     changes.mark_changed();

@@ -1,4 +1,5 @@
-//! Keeps out whoever has not seen the link that `crew dashboard` printed. A role can reach the port, but not that.
+//! Keeps out whoever has not seen the link that `crew dashboard` printed.
+//! A role can reach the port, but not that.
 
 use std::collections::HashMap;
 use std::io;

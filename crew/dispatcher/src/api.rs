@@ -1,4 +1,5 @@
-//! `crew api`: projects and tasks for programs. Its keys are the flags' names with underscores, strictly typed.
+//! `crew api`: projects and tasks for programs.
+//! Its keys are the flags' names with underscores, strictly typed.
 
 use crew_evidence::text::without_bom;
 use crew_evidence::{Code, Result};

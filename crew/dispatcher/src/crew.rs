@@ -45,7 +45,8 @@ impl Crew {
         })
     }
 
-    /// From now on, calls `wake` whenever any process changes a project or a task, until it returns false.
+    /// From now on, calls `wake` whenever any process changes a project or a task,
+    /// until it returns false.
     pub fn on_change(&self, wake: impl FnMut() -> bool + Send + 'static) -> Result<()> {
         self.queue(|queue| queue.listen(wake))
     }

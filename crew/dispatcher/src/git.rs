@@ -1,4 +1,5 @@
-//! The crew's own clone of a project. Git is only ever pointed at this one, never at a `.git` that a role could write.
+//! The crew's own clone of a project.
+//! Git is only ever pointed at this one, never at a `.git` that a role could write.
 
 mod checkout;
 mod filters;
@@ -196,7 +197,8 @@ impl Git {
                     .args(["init", "--quiet", "--bare", "--template="])
                     .arg(&draft),
             )?;
-            // Files go in and out byte for byte, or git's own conversions would be taken for a role's edits.
+            // Files go in and out byte for byte, or git's own conversions would be
+            // taken for a role's edits.
             let attributes = || {
                 fs::write(
                     draft.join("info/attributes"),
@@ -219,7 +221,8 @@ impl Git {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.env.command("git");
-        // Hooks and monitors that a person's settings name may lie in the tree, where a model wrote them.
+        // Hooks and monitors that a person's settings name may lie in the tree,
+        // where a model wrote them.
         command
             .env("GIT_DIR", &self.clone)
             .args([
@@ -403,7 +406,8 @@ impl Git {
             .collect())
     }
 
-    /// Whether a task's commit, at or below this one, added or removed a line of these files that matches a pattern.
+    /// Whether a task's commit, at or below this one, added or removed a line of these
+    /// files that matches a pattern.
     pub fn has_a_task_changed(
         &self,
         at: &Snapshot,

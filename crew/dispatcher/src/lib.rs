@@ -1,6 +1,7 @@
 //! The crew: projects, tasks, and the workers that take a task from triage to merge.
 //!
-//! `pipeline` decides, and is pure. `phase` does one phase's work. A `worker` claims phases and keeps their leases.
+//! `pipeline` decides, and is pure. `phase` does one phase's work.
+//! A `worker` claims phases and keeps their leases.
 
 mod api;
 mod ask;

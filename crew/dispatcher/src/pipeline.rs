@@ -1,4 +1,5 @@
-//! The pipeline, as one pure function from what a phase found to what happens next. A model only ever advises it.
+//! The pipeline, as one pure function from what a phase found to what happens next.
+//! A model only ever advises it.
 
 mod park;
 mod progress;
@@ -45,7 +46,8 @@ pub enum Outcome {
         targets: Vec<String>,
         spec: Handoff,
     },
-    /// By Wren or Tate. `touched` is what this turn wrote, and `change` the whole diff from the base.
+    /// By Wren or Tate. `touched` is what this turn wrote, and `change` the
+    /// whole diff from the base.
     Edited {
         snapshot: Snapshot,
         touched: Change,
@@ -217,7 +219,8 @@ pub fn step(
     (progress, next.unwrap_or(Next::Park))
 }
 
-/// The next phase, or why there is none. A park leaves `phase` at where a person's resume re-enters.
+/// The next phase, or why there is none.
+/// A park leaves `phase` at where a person's resume re-enters.
 type NextPhase = Result<Phase, Park>;
 
 impl Progress {

@@ -61,7 +61,8 @@ impl PublishDir {
 
     /// The caller must be the folder's only publisher.
     pub fn stage<'a>(&'a self, build: &'a Manifest) -> Result<Staged<'a>> {
-        // The staging folder ends up with what is there now, and files that the crew never wrote must not be lost.
+        // The staging folder ends up with what is there now, and files that the crew
+        // never wrote must not be lost.
         let is_foreign = !self.is_as_published();
         let mut originals = (1..).map(|number| self.beside(&format!("original-{number}")));
         let staging = if is_foreign && let Some(unused) = originals.find(|folder| !folder.exists())
@@ -108,7 +109,8 @@ impl Staged<'_> {
             .collect()
     }
 
-    /// On a failure, what was published stays or is put back. Returns where files that were not the crew's now lie.
+    /// On a failure, what was published stays or is put back.
+    /// Returns where files that were not the crew's now lie.
     pub fn swap_in(self, commit: &str) -> Result<Option<PathBuf>> {
         let dir = &self.target.dir;
         let marker = self.target.beside("commit");

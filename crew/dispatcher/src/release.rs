@@ -1,4 +1,5 @@
-//! The crew's own releases: a folder for each in `releases/`, and the links `current` and `previous`.
+//! The crew's own releases:
+//! a folder for each in `releases/`, and the links `current` and `previous`.
 
 use std::fmt::{self, Display};
 use std::fs;
@@ -184,7 +185,8 @@ impl Releases {
         }
     }
 
-    /// Loads all that this program's workflows need: the home's settings, each role, each agent and the store.
+    /// Loads all that this program's workflows need:
+    /// the home's settings, each role, each agent and the store.
     pub fn check(&self) -> Result<Release> {
         Agents::read(&self.context)?;
         // A migration may be waiting for the very upgrade that asks.

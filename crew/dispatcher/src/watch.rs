@@ -362,7 +362,8 @@ impl<'a> RepoPoller<'a> {
             && landings.any(|landing| landing.commit == tip.commit))
     }
 
-    /// The task to wait for. None if no project is the crew's own, no release will do, or a person has cancelled it.
+    /// The task to wait for. None if no project is the crew's own, no release will do, or
+    /// a person has cancelled it.
     fn file_the_crews_upgrade(
         &self,
         needed: &Version,

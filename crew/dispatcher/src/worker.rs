@@ -1,4 +1,5 @@
-//! `crew run`: claims phases, works each on a thread of its own, and keeps their leases. It sleeps until it is woken.
+//! `crew run`: claims phases, works each on a thread of its own, and keeps their leases.
+//! It sleeps until it is woken.
 
 mod claim;
 mod event;

@@ -1,6 +1,7 @@
 //! The list of known findings: one a line, as `rule message`, with `#` comments.
 //!
-//! The file is the user's. An update adds and removes entries, and leaves every other line as it was.
+//! The file is the user's.
+//! An update adds and removes entries, and leaves every other line as it was.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -71,7 +72,8 @@ impl Examination {
         occurrence.is_defect |= is_defect;
     }
 
-    /// The entry as it stands after this examination, or None if it was looked for everywhere and is gone.
+    /// The entry as it stands after this examination, or None if it was looked for
+    /// everywhere and is gone.
     fn revised(&self, entry: &Entry) -> Option<Entry> {
         let with_runs = |runs| {
             Some(Entry {

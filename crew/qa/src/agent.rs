@@ -1,4 +1,5 @@
-//! A model as the judge. Hazel has no browser, terminal or record of her own: her calls cross a socket to a proxy.
+//! A model as the judge. Hazel has no browser, terminal or record of her own:
+//! her calls cross a socket to a proxy.
 
 mod attempt;
 mod budget;

@@ -25,7 +25,8 @@ pub struct AppSession {
 }
 
 impl AppSession {
-    /// Serves or starts what the request names, and sets up one run. All that it starts, starts in `env`.
+    /// Serves or starts what the request names, and sets up one run.
+    /// All that it starts, starts in `env`.
     pub fn open(request: Request, context: &Context, env: &ProcessEnv) -> Result<Self> {
         let has_config = request.config.is_some();
         let (request, context) = config::apply(request, context)?;
@@ -75,7 +76,8 @@ impl AppSession {
         &mut self.session.drivers
     }
 
-    /// Runs the request's journeys once, on the desktop, to bring the app to where the judge begins.
+    /// Runs the request's journeys once, on the desktop, to bring the app to
+    /// where the judge begins.
     pub fn run_prelude(&mut self, context_for: &dyn Fn(&Command) -> Context) -> Result<()> {
         let mut step_loop = StepLoop {
             drivers: &mut self.session.drivers,

@@ -18,7 +18,8 @@ const CLOCK_TICK: Duration = Duration::from_millis(1100);
 #[derive(Default)]
 pub struct Changes {
     pub all: Vec<Change>,
-    /// The messages of those that are listed, and of those that the page turned out to make by itself.
+    /// The messages of those that are listed, and of those that the page turned
+    /// out to make by itself.
     known: HashSet<String>,
 }
 
@@ -28,7 +29,8 @@ struct Transcript {
 }
 
 impl Changes {
-    /// Compares one step of the baseline, which `browser` still shows, with the subject's at the same position.
+    /// Compares one step of the baseline, which `browser` still shows, with the
+    /// subject's at the same position.
     pub fn compare_page(
         &mut self,
         baseline: &EvidenceStep,

@@ -1,4 +1,5 @@
-//! The rules of the `checks` judge: what one step shows becomes findings. Pure. It does not judge taste.
+//! The rules of the `checks` judge: what one step shows becomes findings. Pure.
+//! It does not judge taste.
 
 use crew_evidence::Severity;
 use see_act::{BrowserReply, ConsoleEntry, Inspection, RequestPattern, State};
@@ -39,7 +40,8 @@ pub fn rule_names() -> Vec<&'static str> {
     RULES.into_iter().chain(see_act::rule_names()).collect()
 }
 
-/// What one browser step shows. The app's `origin` is left out of messages, as its port differs from run to run.
+/// What one browser step shows.
+/// The app's `origin` is left out of messages, as its port differs from run to run.
 pub fn in_page(
     reply: &BrowserReply,
     step: u32,
@@ -88,7 +90,8 @@ fn in_console(entry: &ConsoleEntry, step: u32, origin: Option<&str>) -> KeyedFin
     found
 }
 
-/// Only a note, as a button may rightly do nothing that shows: one that copies, or the tab that is open already.
+/// Only a note, as a button may rightly do nothing that shows:
+/// one that copies, or the tab that is open already.
 pub fn after_a_click(reply: &BrowserReply, step: u32) -> Option<KeyedFinding> {
     let message = format!("a click on {} changed nothing", reply.idle_control()?);
     Some(KeyedFinding::new(

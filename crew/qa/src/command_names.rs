@@ -1,4 +1,5 @@
-//! The ways in which a command and its baseline name themselves. That they differ is no change. Pure.
+//! The ways in which a command and its baseline name themselves. That they differ is no change.
+//! Pure.
 
 use std::cmp::Reverse;
 use std::ffi::OsStr;

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use crew_evidence::{Finding, Severity};
 use serde::{Deserialize, Serialize};
 
-/// The same for one fault in any run: a rule and what it is about, with no step number, line or port.
+/// The same for one fault in any run:
+/// a rule and what it is about, with no step number, line or port.
 /// Users' lists of accepted findings hold these, so their wording does not change.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FindingKey(String);

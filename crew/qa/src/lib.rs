@@ -1,6 +1,8 @@
-//! The main job, `crew qa`: run journeys on a web app or a command, judge what the steps show, and report.
+//! The main job, `crew qa`:
+//! run journeys on a web app or a command, judge what the steps show, and report.
 //!
-//! A `request` is checked into a `plan`. `run_all` gives each `run` its part of the plan, `checks` turns steps into
+//! A `request` is checked into a `plan`.
+//! `run_all` gives each `run` its part of the plan, `checks` turns steps into
 //! findings, `verdict` decides, and `seal` records the decision.
 
 mod accepted;

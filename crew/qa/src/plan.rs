@@ -166,7 +166,8 @@ fn app_settings(request: &Request, context: &Context) -> Result<AppSettings> {
     })
 }
 
-/// With no files, a web app's first page is opened, and a command is probed. A web app has no `command`.
+/// With no files, a web app's first page is opened, and a command is probed.
+/// A web app has no `command`.
 fn journeys_for(files: &[ReadPath], command: &[String], context: &Context) -> Result<Vec<Journey>> {
     if !files.is_empty() {
         return files

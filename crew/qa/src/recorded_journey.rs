@@ -86,7 +86,8 @@ impl JourneyWriter<'_> {
         let open = parse_open(&words);
         let path = self.as_path(&capture.subject);
         if first.step == capture.step {
-            // The target is open when a journey starts, so routes from before it apply only after a reload.
+            // The target is open when a journey starts, so routes from before it apply
+            // only after a reload.
             if self.has_routes {
                 self.lines.push("see-act reload".to_owned());
             }
@@ -116,7 +117,8 @@ impl JourneyWriter<'_> {
             .push(words::line(portable.iter().map(String::as_str)));
     }
 
-    /// The record does not hold a secret, and a replay of its stars would fail. So the user gives it in a variable.
+    /// The record does not hold a secret, and a replay of its stars would fail.
+    /// So the user gives it in a variable.
     fn with_variables(&mut self, mut word: String) -> String {
         while word.contains(MASK) {
             self.variables += 1;

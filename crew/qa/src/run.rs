@@ -176,7 +176,8 @@ impl JourneyRun<'_> {
             self.keep(taken, drivers);
             return ControlFlow::Continue(());
         };
-        // A step that was not possible proves no fault. A page's own status is told once, as the failed step.
+        // A step that was not possible proves no fault.
+        // A page's own status is told once, as the failed step.
         if failure.kind() != FailureKind::NotPossible && failure.code != Code::HttpStatus {
             self.keep(taken, drivers);
         }
@@ -307,7 +308,8 @@ impl JourneyRun<'_> {
             None => failure.clone(),
         };
         let in_this_run = located(&self.result.run.to_string());
-        // A program that ends before its journey does has failed, though the driver could not go on.
+        // A program that ends before its journey does has failed, though the
+        // driver could not go on.
         if failure.kind() == FailureKind::NotPossible && failure.code != Code::NoTerminal {
             return Ending::NotPossible(in_this_run);
         }

@@ -1,4 +1,5 @@
-//! Runs a plan in one new attempt: each journey on each viewport, from a fresh state, and again on any baseline.
+//! Runs a plan in one new attempt:
+//! each journey on each viewport, from a fresh state, and again on any baseline.
 
 use crew_evidence::{Context, Reply, Result, record};
 use crew_session::Session;

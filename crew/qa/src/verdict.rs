@@ -215,7 +215,8 @@ fn weigh_findings(
     weighed
 }
 
-/// A run as the list of accepted findings names it: with each setting that decides what it can find.
+/// A run as the list of accepted findings names it:
+/// with each setting that decides what it can find.
 fn run_name(run: &Run, request: &Request, with_widths: bool) -> String {
     let mut name = run
         .to_string()

@@ -1,4 +1,5 @@
-//! The frames of a report. Each distinct one is stored once, at the end of the file, and read only as it is written.
+//! The frames of a report.
+//! Each distinct one is stored once, at the end of the file, and read only as it is written.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

@@ -1,6 +1,7 @@
 //! The parts of a step's outcome that a report shows.
 //!
-//! A record may come from another release, so a field that is absent or has another shape counts as empty.
+//! A record may come from another release, so a field that is absent or has
+//! another shape counts as empty.
 
 use std::fmt::{self, Display};
 
@@ -62,7 +63,8 @@ impl StepOutcome {
     }
 }
 
-/// Empty for a step outside the browser. It is read by itself, with no copy, because pairing steps asks for it often.
+/// Empty for a step outside the browser.
+/// It is read by itself, with no copy, because pairing steps asks for it often.
 pub fn viewport(capture: &Capture) -> &str {
     #[derive(Deserialize)]
     struct OnViewport<'a> {

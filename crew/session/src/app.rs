@@ -73,7 +73,8 @@ impl App {
         }
     }
 
-    /// Says so if it has ended, or does within `wait`. A launcher may exit 0 and leave its server running.
+    /// Says so if it has ended, or does within `wait`.
+    /// A launcher may exit 0 and leave its server running.
     pub fn exit(&mut self, wait: Duration, when: &str) -> Option<Failure> {
         let status = self.job.process.status(wait)?;
         if status == Status::Exited(0) && !self.job.process.processes().is_empty() {

@@ -29,8 +29,10 @@ impl FixtureCopy {
     }
 }
 
-/// A link would let a run write in the original. So a link to what is being copied leads to its copy, and any other is
-/// replaced by a copy of what it leads to. `outer` has the trees, with their copies, whose links led here.
+/// A link would let a run write in the original.
+/// So a link to what is being copied leads to its copy, and any other is
+/// replaced by a copy of what it leads to.
+/// `outer` has the trees, with their copies, whose links led here.
 fn copy_tree(source: &Path, copy: &Path, outer: &[(&Path, &Path)]) -> io::Result<()> {
     let trees = [outer, &[(source, copy)]].concat();
     let in_a_copy = |path: &Path| {
@@ -81,7 +83,8 @@ fn below(folder: &Path, rest: &Path) -> PathBuf {
     folder.components().chain(rest.components()).collect()
 }
 
-/// The command as it works from a copy: a file that it names, and that the fixture lacks, is named in full.
+/// The command as it works from a copy:
+/// a file that it names, and that the fixture lacks, is named in full.
 pub fn command_from_fixture(fixture: &Path, command: &[String], context: &Context) -> Vec<String> {
     let mut words = command.to_vec();
     for (index, word) in words.iter_mut().enumerate() {

@@ -100,7 +100,8 @@ pub fn at_line(name: &str, number: usize, failure: &Failure) -> Failure {
         .because(format!("{name}, line {number}: {failure}"), &failure.hint)
 }
 
-/// Whether a line ends in a backslash, or inside quotes while the next line is no command of its own.
+/// Whether a line ends in a backslash, or inside quotes while the next line is
+/// no command of its own.
 fn continues(typed: &mut String, next: &str) -> bool {
     let trimmed = typed.trim_end();
     let backslashes = trimmed.chars().rev().take_while(|c| *c == '\\').count();
@@ -176,7 +177,8 @@ fn take_prefixes(words: &mut Vec<String>) -> Option<Viewport> {
 }
 
 impl Placeholders<'_> {
-    /// `{cmd}` alone becomes the command's words. Within a word, as in a script for `sh -c`, it becomes its quoted line.
+    /// `{cmd}` alone becomes the command's words.
+    /// Within a word, as in a script for `sh -c`, it becomes its quoted line.
     fn fill(&self, word: &str) -> Result<Vec<String>> {
         if word == COMMAND_UNDER_TEST {
             if self.command.is_empty() {

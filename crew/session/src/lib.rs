@@ -1,4 +1,5 @@
-//! What every judge needs: one way to set up the app, one dispatcher of commands, and one loop of steps.
+//! What every judge needs:
+//! one way to set up the app, one dispatcher of commands, and one loop of steps.
 
 mod app;
 mod command;

@@ -1,4 +1,5 @@
-//! The one loop that takes steps. Journeys, preludes and the capture of a baseline all go through it.
+//! The one loop that takes steps.
+//! Journeys, preludes and the capture of a baseline all go through it.
 
 use std::fmt::{self, Display};
 use std::ops::{ControlFlow, Range};
@@ -44,7 +45,8 @@ impl Step {
 pub struct TakenStep {
     pub step: Step,
     pub reply: Reply<CommandReply>,
-    /// The numbers that it added to the record. A probe adds many, and a key for a live program none.
+    /// The numbers that it added to the record.
+    /// A probe adds many, and a key for a live program none.
     pub numbers: Range<u32>,
 }
 
@@ -72,7 +74,8 @@ pub struct StepLoop<'a> {
 }
 
 impl StepLoop<'_> {
-    /// Takes each step and hands it to `consume`, until that breaks off. Returns what it broke off with.
+    /// Takes each step and hands it to `consume`, until that breaks off.
+    /// Returns what it broke off with.
     pub fn run<T>(
         &mut self,
         steps: impl IntoIterator<Item = Step>,

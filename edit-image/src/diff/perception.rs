@@ -1,7 +1,9 @@
 //! Whether a person would see that a pixel changed.
 //!
-//! Colours are compared in YIQ, weighted as by Kotsarenko and Ramos (2010). Anti-aliasing is detected as by Vyšniauskas
-//! (2009): a pixel between a darker and a lighter neighbour, one of which lies in flat colour in both images.
+//! Colours are compared in YIQ, weighted as by Kotsarenko and Ramos (2010).
+//! Anti-aliasing is detected as by Vyšniauskas
+//! (2009): a pixel between a darker and a lighter neighbour, one of which lies in
+//! flat colour in both images.
 
 use image::RgbaImage;
 
@@ -17,7 +19,8 @@ pub struct PixelComparer<'a> {
     least_distance: f32,
 }
 
-/// The difference in red, green and blue. Transparent colours are laid on a varying background, so that no opaque colour matches them.
+/// The difference in red, green and blue.
+/// Transparent colours are laid on a varying background, so that no opaque colour matches them.
 fn difference(a: Colour, b: Colour, (x, y): (u32, u32)) -> [f32; 3] {
     if a[3] & b[3] == 255 {
         return [0, 1, 2].map(|channel| f32::from(a[channel]) - f32::from(b[channel]));

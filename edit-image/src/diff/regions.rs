@@ -3,7 +3,8 @@
 use super::changes::{Changes, PixelChange};
 use crate::Area;
 
-/// Changes in neighbouring cells of this size belong together, so the words of a line make one region.
+/// Changes in neighbouring cells of this size belong together, so the words of
+/// a line make one region.
 const CELL: u32 = 12;
 
 /// The `most` largest, in reading order.

@@ -218,7 +218,8 @@ fn shrunk(image: &RgbaImage, part: Area, shrink: u32) -> RgbaImage {
     small
 }
 
-/// The fast path for half size, which every desktop frame is shown at. It takes all four channels at once.
+/// The fast path for half size, which every desktop frame is shown at.
+/// It takes all four channels at once.
 fn halve([upper, lower]: [&[Colour]; 2], halved: &mut [Colour]) {
     let mean = |a: u32, b: u32| (a & b) + (((a ^ b) & 0xfefe_fefe) >> 1);
     let across =

@@ -1,4 +1,5 @@
-//! Tells content that only moved up or down from content that changed, by comparing rows as one compares lines.
+//! Tells content that only moved up or down from content that changed, by comparing
+//! rows as one compares lines.
 
 use std::fmt::{self, Display};
 use std::time::{Duration, Instant};

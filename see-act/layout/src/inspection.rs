@@ -1,4 +1,5 @@
-//! The result of one inspection: its findings, and the scene, which can be compared with a baseline.
+//! The result of one inspection:
+//! its findings, and the scene, which can be compared with a baseline.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -173,7 +174,8 @@ impl Inspection {
         sightings
     }
 
-    /// How it differs from a baseline. `later` is that baseline a moment on, which shows what changes by itself.
+    /// How it differs from a baseline.
+    /// `later` is that baseline a moment on, which shows what changes by itself.
     pub fn changes_from(&self, baseline: &Self, later: Option<&Self>) -> Vec<Change> {
         compare::changes(
             &baseline.scene,

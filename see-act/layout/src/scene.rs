@@ -15,7 +15,8 @@ use crate::geometry::Rect;
 
 /// Below this opacity, nothing can be made out.
 pub const FAINTEST: f64 = 0.05;
-/// The height of the strips that nodes are filed in, so that finding a node's neighbours does not grow with the page.
+/// The height of the strips that nodes are filed in, so that finding a node's neighbours
+/// does not grow with the page.
 const STRIP: f64 = 64.0;
 const MOST_STRIPS: f64 = 32_768.0;
 
@@ -51,7 +52,8 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Adds a frame's nodes under its `iframe`, or as the root. `inner` surveys the document of an `iframe` in it.
+    /// Adds a frame's nodes under its `iframe`, or as the root.
+    /// `inner` surveys the document of an `iframe` in it.
     pub fn add<E>(
         &mut self,
         document: DocumentId,

@@ -127,7 +127,8 @@ fn each_rule_is_quiet_on_its_look_alikes() {
     }
 }
 
-/// Users' accepted lists hold these keys and messages. It also shows a rule that fires on another's page.
+/// Users' accepted lists hold these keys and messages.
+/// It also shows a rule that fires on another's page.
 #[test]
 fn findings_keep_their_keys_and_messages() {
     let mut text = String::new();

@@ -30,7 +30,8 @@ impl<'a> StepContext<'a> {
         }
     }
 
-    /// The tab that is current now. Keep it for a whole gesture, which may open or close a tab halfway.
+    /// The tab that is current now.
+    /// Keep it for a whole gesture, which may open or close a tab halfway.
     pub fn page(&self) -> Page<'a> {
         self.page.current()
     }

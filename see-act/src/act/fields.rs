@@ -145,7 +145,8 @@ fn fill(
     if typing.has_lines {
         keyboard::type_text(page, &text)?;
     } else {
-        // As when pasting, a line end in a field of one line is a space, and does not submit the form.
+        // As when pasting, a line end in a field of one line is a space, and does
+        // not submit the form.
         keyboard::type_text(page, &text.trim_end_matches('\n').replace('\n', " "))?;
     }
     Ok(if appends {
@@ -238,7 +239,8 @@ fn select_in_native_list(aimed: &Aimed, options: &[String], secrets: &Secrets) -
     {
         choose_by_keys(aimed, &list, only)?;
     }
-    // This finishes what the keys could not: a list of many choices, or a browser whose menu takes no keys.
+    // This finishes what the keys could not:
+    // a list of many choices, or a browser whose menu takes no keys.
     match aimed.run::<IgnoredAny>(&aimed.page, "chooseOptions", &chosen) {
         Ok(_) | Err(PageError::Protocol(_)) => Ok(()),
         Err(error) => Err(error),
@@ -280,7 +282,8 @@ fn select_in_custom_list(step: &StepContext, list: &Aimed, options: &[String]) -
 }
 
 impl OptionList {
-    /// By the words that a person sees, then by value, then by part of the words if only one option has it.
+    /// By the words that a person sees, then by value, then by part of the words if
+    /// only one option has it.
     fn index_of(&self, words: &str, list: &str) -> PageResult<usize> {
         let lower = words.to_lowercase();
         let find = |fits: &dyn Fn(&ListOption) -> bool| {

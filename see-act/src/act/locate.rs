@@ -74,7 +74,8 @@ struct Search<'a> {
     secrets: &'a Secrets,
 }
 
-/// Finds a target, brings it into view and checks that it can be seen and hit, trying until the deadline.
+/// Finds a target, brings it into view and checks that it can be seen and hit,
+/// trying until the deadline.
 pub fn aim<'a>(
     step: &StepContext<'a>,
     target: &Target,
@@ -246,7 +247,8 @@ impl Search<'_> {
         node: usize,
         is_trial: bool,
     ) -> PageResult<(Point, Point)> {
-        // A scroll moves sticky bars and wakes lazy content, so what was aimed at is checked once it is drawn.
+        // A scroll moves sticky bars and wakes lazy content, so what was aimed at is
+        // checked once it is drawn.
         let mut tries_left = if is_trial { 0 } else { 3 };
         loop {
             let mut has_scrolled = false;

@@ -11,7 +11,8 @@ use crate::cdp::commands::{InterceptDrags, Point, SetFileInputFiles};
 use crate::page::{Page, PageError, PageResult};
 use crate::request::{Click, Drag, Hover, Spot, Target};
 
-/// Finds a target and brings the pointer onto it, so that what hovering shows is not taken for the action's doing.
+/// Finds a target and brings the pointer onto it, so that what hovering shows is not
+/// taken for the action's doing.
 pub(super) fn reach<'a>(
     step: &StepContext<'a>,
     target: &Target,

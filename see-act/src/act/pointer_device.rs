@@ -192,7 +192,8 @@ impl<'p, 'a> Pointer<'p, 'a> {
         Ok(())
     }
 
-    /// HTML drag and drop leaves the browser for the window system, so its events are given separately.
+    /// HTML drag and drop leaves the browser for the window system, so its events
+    /// are given separately.
     pub fn drop_at(&self, from: Point, to: Point) -> PageResult<()> {
         self.carry(from, to, 5)?;
         self.page.run::<IgnoredAny>("nextFrame", ())?;

@@ -10,7 +10,8 @@ use crate::storage_state::StorageState;
 
 /// A verb that fails before it touches the page returns an error instead of this.
 pub struct ActionResult {
-    /// How the action ended. A click that opens a dialog ends in an error here, and has still hit its target.
+    /// How the action ended. A click that opens a dialog ends in an error here, and
+    /// has still hit its target.
     pub outcome: PageResult<()>,
     pub before_action: Option<BeforeAction>,
     /// The request's targets, in the order in which it names them.

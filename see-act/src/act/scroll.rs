@@ -86,7 +86,8 @@ fn scroll_pane(
     Ok(moved(pane.name, from, to, at_end))
 }
 
-/// The wheel is acknowledged before the page has moved, and a page that snaps or glides goes on moving.
+/// The wheel is acknowledged before the page has moved, and a page that snaps
+/// or glides goes on moving.
 fn position_after_wheel(page: &Page, context: &JsContext, from: Position) -> PageResult<Position> {
     let mut last = from;
     for frame in 0..60 {

@@ -127,7 +127,8 @@ fn is_sent_to(cookie: &Cookie, origin: &str) -> bool {
         || (cookie.domain.starts_with('.') && format!(".{host}").ends_with(&cookie.domain))
 }
 
-/// Runs `work` on a blank page of each origin, in a tab that the user never sees and that asks no server anything.
+/// Runs `work` on a blank page of each origin, in a tab that the user never sees and
+/// that asks no server anything.
 fn visit(
     page: &Page,
     origins: impl IntoIterator<Item = String>,

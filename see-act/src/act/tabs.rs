@@ -70,7 +70,8 @@ pub fn set_viewport(page: &Page, viewport: Viewport) -> PageResult<()> {
     )?;
     if tab.viewport.is_touch() {
         page.call_all([Emulation::touch(&page.session, false)])?;
-        // Only a capture beyond the viewport makes Chromium read its settings again, and so regain the mouse.
+        // Only a capture beyond the viewport makes Chromium read its settings again,
+        // and so regain the mouse.
         let clip = Some(Clip {
             width: 1.0,
             height: 1.0,

@@ -15,7 +15,8 @@ const LONGEST_TEXT: usize = 1000;
 #[derive(Default)]
 pub struct Console {
     all: CountedLog<ConsoleEntry, 10_000>,
-    /// Errors and exceptions that no step has reported. Apart, so that a flood of errors hides no exception.
+    /// Errors and exceptions that no step has reported.
+    /// Apart, so that a flood of errors hides no exception.
     errors: CountedLog<ConsoleEntry, 500>,
     exceptions: CountedLog<ConsoleEntry, 500>,
     /// A rejected promise is no fault after all if the page handles it late.

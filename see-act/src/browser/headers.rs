@@ -1,4 +1,5 @@
-//! The headers of `open --header`. Each goes to the origin that was opened with it, and to no other.
+//! The headers of `open --header`.
+//! Each goes to the origin that was opened with it, and to no other.
 
 use std::collections::BTreeMap;
 
@@ -24,7 +25,8 @@ impl ExtraHeaders {
         );
     }
 
-    /// All the headers to send with a request, or None if it gets none of ours. Each hop of a redirect is asked anew.
+    /// All the headers to send with a request, or None if it gets none of ours.
+    /// Each hop of a redirect is asked anew.
     pub fn for_request(&self, request: &HttpRequest) -> Option<Vec<NameValue>> {
         let origin = Url::parse(&request.url).ok()?.origin();
         let mut ours = self

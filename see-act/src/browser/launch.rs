@@ -1,4 +1,5 @@
-//! Finding and starting Chromium. It is driven over a pipe, so it opens no port and exits when its owner does.
+//! Finding and starting Chromium.
+//! It is driven over a pipe, so it opens no port and exits when its owner does.
 
 use std::fs::{self, File};
 use std::io;

@@ -1,4 +1,5 @@
-//! Requests: which have failed, and which a step should wait for. It reads no clock, and is told the time.
+//! Requests: which have failed, and which a step should wait for.
+//! It reads no clock, and is told the time.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -15,7 +16,8 @@ use crate::reply::RequestEntry;
 /// A request made this often, unprompted and spaced out, is a poll.
 const TURNS_OF_A_POLL: u32 = 3;
 const LEAST_SPACING: Duration = Duration::from_millis(20);
-/// A request made this soon after the same one from an earlier step was answered is the next turn of a long poll.
+/// A request made this soon after the same one from an earlier step was answered is
+/// the next turn of a long poll.
 const LONG_POLL_GAP: Duration = Duration::from_millis(250);
 
 struct PendingRequest {
@@ -134,7 +136,8 @@ impl Network {
         if request.kind == "Document" {
             self.statuses.insert(request.frame.clone(), response.status);
         }
-        // A fetch whose body is never read never ends. The page script follows the bodies that are read.
+        // A fetch whose body is never read never ends.
+        // The page script follows the bodies that are read.
         let is_done = request.kind == "Fetch"
             || response.mime_type == "text/event-stream"
             || response.mime_type.starts_with("multipart/");

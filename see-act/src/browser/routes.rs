@@ -1,4 +1,5 @@
-//! What is done to requests on their way out: faking a backend, keeping to a policy, adding headers.
+//! What is done to requests on their way out:
+//! faking a backend, keeping to a policy, adding headers.
 
 use std::time::Duration;
 
@@ -54,7 +55,8 @@ impl Routes {
         self.routes.iter().filter_map(describe).collect()
     }
 
-    /// Turns interception on or off for a session. A cached answer cannot be faked or blocked, so the cache may go too.
+    /// Turns interception on or off for a session.
+    /// A cached answer cannot be faked or blocked, so the cache may go too.
     pub fn commands(&self, session: &str) -> [Outgoing; 2] {
         let session = Some(session);
         let cache_disabled = !self.is_empty() || self.serves_scratch || self.policy.is_some();

@@ -77,7 +77,8 @@ impl BrowserState {
         self.network.begin_step();
     }
 
-    /// The origins whose cookies and storage are ours to save or clear. In a person's browser, a site that a page only
+    /// The origins whose cookies and storage are ours to save or clear.
+    /// In a person's browser, a site that a page only
     /// embeds or links to may hold their own sign-in.
     pub fn own_origins(&self) -> BTreeSet<String> {
         if self.context.is_some() {
@@ -95,7 +96,8 @@ impl BrowserState {
     /// Something that this step started outside the page's own script, and that has not finished.
     pub fn unfinished(&self) -> Option<String> {
         let tab = self.tabs.current()?;
-        // A frame that moves to another process may never say that it has loaded. Its requests are still followed.
+        // A frame that moves to another process may never say that it has loaded.
+        // Its requests are still followed.
         let is_awaited = |(frame, since): (&String, &Instant)| {
             Some(*since) >= self.step_began
                 && (*frame == tab.target || since.elapsed() < ANNOUNCEMENT_TIMEOUT)

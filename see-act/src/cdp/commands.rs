@@ -24,7 +24,8 @@ macro_rules! commands {
     )*};
 }
 
-/// Declares parts of messages, in the protocol's spelling. What a browser leaves out takes its default.
+/// Declares parts of messages, in the protocol's spelling.
+/// What a browser leaves out takes its default.
 macro_rules! shapes {
     ($($name:ident { $($(#[$note:meta])* $field:ident: $kind:ty),* $(,)? })*) => {$(
         #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]

@@ -1,4 +1,5 @@
-//! The events that we follow. Their shapes are small and lenient, as the protocol changes with each Chromium.
+//! The events that we follow.
+//! Their shapes are small and lenient, as the protocol changes with each Chromium.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

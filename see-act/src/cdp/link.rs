@@ -1,4 +1,5 @@
-//! One connection to a browser. A thread reads it, feeds events to a listener and files replies for their callers.
+//! One connection to a browser.
+//! A thread reads it, feeds events to a listener and files replies for their callers.
 
 use std::collections::HashMap;
 use std::marker::PhantomData;
@@ -111,7 +112,8 @@ impl<L: Listener> Link<L> {
         }
     }
 
-    /// Waits until `answer` has one. It is asked at each event, and often enough for what it watches besides.
+    /// Waits until `answer` has one.
+    /// It is asked at each event, and often enough for what it watches besides.
     pub fn wait<T>(
         &self,
         deadline: Instant,
@@ -164,7 +166,8 @@ impl<L: Listener> Link<L> {
         else {
             return;
         };
-        // Sent before anyone learns of the event, so that a new tab is set up before a step speaks to it.
+        // Sent before anyone learns of the event, so that a new tab is set up
+        // before a step speaks to it.
         let mut inbox = locked(&self.inbox);
         for outgoing in inbox.listener.on_event(incoming.session_id, event) {
             let Some(delay) = outgoing.delay else {
@@ -201,7 +204,8 @@ pub struct PendingReply<'a, L, R> {
 }
 
 impl<L: Listener, R: DeserializeOwned> PendingReply<'_, L, R> {
-    /// The reply or the browser's refusal; else whatever `obstacle` finds first; else None at the deadline.
+    /// The reply or the browser's refusal; else whatever `obstacle` finds first;
+    /// else None at the deadline.
     pub fn wait<E>(
         self,
         deadline: Instant,

@@ -1,4 +1,5 @@
-//! How messages travel: NUL-separated over a pipe to a browser of our own, or over a WebSocket to someone else's.
+//! How messages travel: NUL-separated over a pipe to a browser of our own, or over a
+//! WebSocket to someone else's.
 
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::net::TcpStream;
@@ -35,7 +36,8 @@ impl Transport {
         }
     }
 
-    /// Takes a `ws://` address, or the `http://` one that tells it. Shutting the stream down ends the transport.
+    /// Takes a `ws://` address, or the `http://` one that tells it.
+    /// Shutting the stream down ends the transport.
     pub fn connect(address: &Url, timeout: Duration) -> io::Result<(Self, TcpStream)> {
         let address = if address.scheme() == "ws" {
             address.clone()

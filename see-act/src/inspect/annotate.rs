@@ -1,4 +1,5 @@
-//! Turns groups of hits into findings that a developer can act on, with a selector, a crop and a cause.
+//! Turns groups of hits into findings that a developer can act on, with a
+//! selector, a crop and a cause.
 
 use crew_evidence::{Finding, Severity};
 use edit_image::Picture;
@@ -29,7 +30,8 @@ struct Annotated {
 }
 
 impl AnnotatedFindings {
-    /// All that was found, the fresh findings among that, and their numbered crops. Defects come first.
+    /// All that was found, the fresh findings among that, and their numbered crops.
+    /// Defects come first.
     pub fn finish(mut self) -> (Vec<GroupedFinding>, Vec<Finding>, Vec<(Picture, String)>) {
         self.entries
             .sort_by_key(|entry| entry.found.finding.severity);

@@ -1,4 +1,5 @@
-//! The page's CSS as its author wrote it. Only the protocol has that, with its lines and the sheets of other origins.
+//! The page's CSS as its author wrote it.
+//! Only the protocol has that, with its lines and the sheets of other origins.
 
 use see_act_layout::scene::ElementId;
 use serde::de::IgnoredAny;

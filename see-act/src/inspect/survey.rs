@@ -10,7 +10,8 @@ use crate::page::{IFRAME_TIMEOUT, Page, PageError, PageResult};
 /// Elements past this many are not examined.
 pub const MOST_ELEMENTS: usize = 30_000;
 
-/// The documents that one inspection has surveyed. It leads from a scene's element ids back to the page.
+/// The documents that one inspection has surveyed.
+/// It leads from a scene's element ids back to the page.
 #[derive(Default)]
 pub struct Documents {
     contexts: Vec<JsContext>,

@@ -91,7 +91,8 @@ impl Page<'_> {
         Ok(())
     }
 
-    /// The context of the document in an `iframe`, which the page's function `finder` knows by this number.
+    /// The context of the document in an `iframe`, which the page's function
+    /// `finder` knows by this number.
     pub fn context_inside(
         &self,
         js_context: &JsContext,

@@ -21,7 +21,8 @@ fn invocation(function: &str, arguments: &impl Serialize) -> String {
 }
 
 impl Page<'_> {
-    /// The main frame's context. While the tab waits for another page it has none, as it answers no script.
+    /// The main frame's context.
+    /// While the tab waits for another page it has none, as it answers no script.
     pub fn main_context(&self) -> PageResult<JsContext> {
         let ready = |state: &mut BrowserState| {
             let tab = self.tab_in(state).filter(|tab| tab.pending_url.is_none())?;
@@ -45,7 +46,8 @@ impl Page<'_> {
         self.run_in(&self.main_context()?, function, arguments)
     }
 
-    /// The answer travels as one string, which is several times quicker than the protocol's own copying of objects.
+    /// The answer travels as one string, which is several times quicker than the
+    /// protocol's own copying of objects.
     pub fn run_in<T: DeserializeOwned>(
         &self,
         js_context: &JsContext,
@@ -77,7 +79,8 @@ impl Page<'_> {
 
     /// Runs a function in every frame of the tab. A frame that is gone or hangs is passed over.
     ///
-    /// It must be awaited: input and screenshots travel by other ways than scripts, and would overtake it.
+    /// It must be awaited: input and screenshots travel by other ways than scripts,
+    /// and would overtake it.
     pub fn run_everywhere(&self, function: &str) {
         let page = self.within(Duration::ZERO);
         let js_contexts = self.contexts();

@@ -10,7 +10,8 @@ use super::outline::{Line, Outline};
 pub const NEW_PAGE: &str = "~ a new page";
 
 impl Outline {
-    /// Refs do not count, so a list that is drawn again as it was has not changed. Nor do the digits of a clock.
+    /// Refs do not count, so a list that is drawn again as it was has not changed.
+    /// Nor do the digits of a clock.
     pub fn changes_since(&self, before: &Self) -> Vec<String> {
         let [old, new] = [before, self].map(|outline| {
             outline

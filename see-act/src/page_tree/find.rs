@@ -45,7 +45,8 @@ struct Needle {
     folded: String,
 }
 
-/// Whether a text holds these words, other than in the middle of a word or a number. Both are in lower case.
+/// Whether a text holds these words, other than in the middle of a word or a number.
+/// Both are in lower case.
 pub fn holds_words(text: &str, words: &str) -> bool {
     fit(text, words).is_some()
 }

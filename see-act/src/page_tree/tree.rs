@@ -187,7 +187,8 @@ impl Tree {
 
     /// Whether a person can see these words somewhere in these nodes.
     ///
-    /// Letter case counts, unless CSS changed it. A number is never met by part of a longer one: 12 is not 2.
+    /// Letter case counts, unless CSS changed it. A number is never met by part of a longer one:
+    /// 12 is not 2.
     pub fn shows(&self, nodes: Range<usize>, words: &str) -> bool {
         let mut seen = String::new();
         let mut recased = Vec::new();

@@ -1,4 +1,5 @@
-//! Rewrites a request so that another run can repeat it: refs do not last, and passwords are not kept.
+//! Rewrites a request so that another run can repeat it:
+//! refs do not last, and passwords are not kept.
 
 use crew_evidence::secrets::MASK;
 

@@ -7,7 +7,8 @@ use crew_evidence::argument::BadArgument;
 use crew_evidence::text_argument;
 use regex::Regex;
 
-/// `*` is anything but a slash, `**` is anything, and `{a,b}` is either. It matches a whole URL or its path, with or
+/// `*` is anything but a slash, `**` is anything, and `{a,b}` is either.
+/// It matches a whole URL or its path, with or
 /// without the query and the fragment.
 #[derive(Clone, Debug)]
 pub struct UrlGlob {

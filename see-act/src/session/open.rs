@@ -1,4 +1,5 @@
-//! Getting ready for `open`: a browser, a tab, its settings, and a server if the address is a folder.
+//! Getting ready for `open`:
+//! a browser, a tab, its settings, and a server if the address is a folder.
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -48,7 +49,8 @@ impl Session {
         Ok(url)
     }
 
-    /// Sets a browser up and keeps it. The inner error means that the browser is of no use, and has been dropped.
+    /// Sets a browser up and keeps it.
+    /// The inner error means that the browser is of no use, and has been dropped.
     fn adopt(
         &mut self,
         browser: Browser,
@@ -138,7 +140,8 @@ impl Session {
             Err(_) => tabs::fresh_tab(page)?,
         };
         let emulation = page.with_state(|state| state.emulation.clone());
-        // Waiting for these also lets a new tab finish its blank page, whose events would be taken for the next one's.
+        // Waiting for these also lets a new tab finish its blank page, whose events would be
+        // taken for the next one's.
         // Chromium takes an unknown zone without a word once another tab has set one.
         let apply = || {
             if let Some(zone) = &open.preferences.timezone {
@@ -206,7 +209,8 @@ impl Session {
     }
 }
 
-/// In a browser of our own, tabs live in a context that keeps nothing on disk. In another's, they share its sign-ins.
+/// In a browser of our own, tabs live in a context that keeps nothing on disk.
+/// In another's, they share its sign-ins.
 fn new_context(browser: &Browser, page: &Page) -> PageResult<()> {
     let version = browser.link.send(None, &GetVersion {});
     let context = if browser.is_own() {
@@ -222,7 +226,8 @@ fn new_context(browser: &Browser, page: &Page) -> PageResult<()> {
         state.context = context.clone();
         state.emulation.user_agent = user_agent;
     });
-    // The setting holds for a whole profile, so a person's browser goes on saving where it always does.
+    // The setting holds for a whole profile, so a person's browser goes on
+    // saving where it always does.
     let behavior = if browser.is_own() {
         "allowAndName"
     } else {

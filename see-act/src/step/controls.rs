@@ -1,4 +1,5 @@
-//! What a caller needs to choose its next step: the controls on offer, and a fingerprint of the state.
+//! What a caller needs to choose its next step:
+//! the controls on offer, and a fingerprint of the state.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 

@@ -1,4 +1,5 @@
-//! Looking at the page after an action: settle, wait for the expectations, take the frame, and compare.
+//! Looking at the page after an action:
+//! settle, wait for the expectations, take the frame, and compare.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -83,7 +84,8 @@ impl Observer<'_> {
         Ok(Some(page_view))
     }
 
-    /// A refusal is reported with the frame that shows why. If there can be none, it is returned as the error.
+    /// A refusal is reported with the frame that shows why.
+    /// If there can be none, it is returned as the error.
     pub fn after_refusal(&self, failure: Failure) -> PageResult<PageView> {
         let page = self.step.page();
         let can_answer = page.tab().is_ok_and(|tab| tab.pending_url.is_none());
@@ -105,7 +107,8 @@ impl Observer<'_> {
 
     fn changes_or_pending(&self) -> PageResult<PageView> {
         match self.changes() {
-            // The tab may start loading another page at any moment. The action took place all the same.
+            // The tab may start loading another page at any moment.
+            // The action took place all the same.
             Err(PageError::NotYet(_) | PageError::Unresponsive)
                 if self.step.page().tab()?.pending_url.is_some()
                     && Expected(self.step.expectations).is_empty() =>
@@ -325,7 +328,8 @@ impl Observer<'_> {
         Ok(page_view)
     }
 
-    /// Adds what no outline shows: a form that the browser rejected, a password, a style or a drawing.
+    /// Adds what no outline shows:
+    /// a form that the browser rejected, a password, a style or a drawing.
     fn add_unoutlined_changes(&self, tree: &Tree, page_view: &mut PageView) {
         let page = self.step.page();
         let documents: Vec<UnoutlinedChanges> = tree

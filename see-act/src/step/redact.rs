@@ -1,4 +1,5 @@
-//! A result as it may leave the session: with no secret, and with a request that another run can repeat.
+//! A result as it may leave the session:
+//! with no secret, and with a request that another run can repeat.
 
 use crew_evidence::Secrets;
 

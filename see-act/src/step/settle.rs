@@ -1,4 +1,5 @@
-//! Waiting for the page to finish what the step started: requests, loads, timers and fonts. It never just sleeps.
+//! Waiting for the page to finish what the step started: requests, loads, timers and fonts.
+//! It never just sleeps.
 
 use std::time::{Duration, Instant};
 
@@ -98,7 +99,8 @@ fn is_elsewhere(page: &Page, state: &crate::browser::BrowserState) -> bool {
         .is_some_and(|tab| tab.session != page.session)
 }
 
-/// The main frame's clock serves for all: a frame that is out of view, or may run no script, has none.
+/// The main frame's clock serves for all:
+/// a frame that is out of view, or may run no script, has none.
 fn work_after_a_frame(page: &Page) -> PageResult<Option<PageWork>> {
     let main = page.main_context()?;
     let mut work = page.run_in(&main, "workAfterAFrame", ())?;
@@ -125,7 +127,8 @@ pub fn unfinished(page: &Page) -> Option<String> {
     page.with_state(|state| state.unfinished())
 }
 
-/// What an earlier step left unfinished. An unanswered call may be a long poll, so it counts only if the page says so.
+/// What an earlier step left unfinished.
+/// An unanswered call may be a long poll, so it counts only if the page says so.
 pub fn still_loading(page: &Page) -> Option<String> {
     let tab = page.tab().ok()?;
     if tab.loading.contains_key(&tab.target) {

@@ -1,4 +1,5 @@
-//! Tells what we typed from what the program printed, so that no expectation is met by our own words. Pure.
+//! Tells what we typed from what the program printed, so that no expectation is
+//! met by our own words. Pure.
 
 /// Stands where an echo was, so that no text is found across the gap.
 const GAP: &str = "\u{fffc}";
@@ -38,7 +39,8 @@ impl Echoes {
         self.latest.clear();
     }
 
-    /// `prompt` is what stands before the cursor. `is_echoed` is false where the terminal is known to show nothing.
+    /// `prompt` is what stands before the cursor.
+    /// `is_echoed` is false where the terminal is known to show nothing.
     pub fn typed(&mut self, prompt: &str, text: &str, is_echoed: bool) {
         if !is_echoed {
             return;
@@ -71,7 +73,8 @@ impl Echoes {
         remove_echoes(screen, self.lines.iter())
     }
 
-    /// Output since the input begins with its echo, and holds the prompt only where an editor draws the line again.
+    /// Output since the input begins with its echo, and holds the prompt only where an
+    /// editor draws the line again.
     pub fn removed_from_output(&self, output: &str) -> String {
         let shares: Vec<Echo> = self
             .latest
@@ -98,7 +101,8 @@ impl Echoes {
     }
 }
 
-/// An echo with a prompt goes wherever it is. One with none goes once: a second copy is the program's, as from `cat`.
+/// An echo with a prompt goes wherever it is. One with none goes once:
+/// a second copy is the program's, as from `cat`.
 fn remove_echoes<'a>(text: &str, echoes: impl Iterator<Item = &'a Echo>) -> String {
     let mut lines: Vec<String> = text.split('\n').map(str::to_owned).collect();
     for echo in echoes {

@@ -1,4 +1,5 @@
-//! Prompts at which the program itself hides what is typed, so that the terminal's mode says nothing.
+//! Prompts at which the program itself hides what is typed, so that the
+//! terminal's mode says nothing.
 
 use super::{LiveProgram, Operation};
 
@@ -29,7 +30,8 @@ const PHRASES: [&str; 10] = [
 const SHORTEST_UNDER_A_QUESTION: usize = 4;
 
 impl LiveProgram {
-    /// Whether the text would answer a question for a credential, and the terminal will not echo it.
+    /// Whether the text would answer a question for a credential, and the
+    /// terminal will not echo it.
     pub(super) fn may_be_hidden(&self, text: &str) -> bool {
         let screen = &self.output.actual.screen;
         let terminal_echoes = self.program.discipline().is_some_and(|modes| modes.echoes);
@@ -42,7 +44,8 @@ impl LiveProgram {
         is_asked_for(&rows, &screen.prompt(), text)
     }
 
-    /// Sends the bytes that spell this text, and keeps them out of the record. Returns whether the program hid it.
+    /// Sends the bytes that spell this text, and keeps them out of the record.
+    /// Returns whether the program hid it.
     pub(super) fn send_and_see_if_hidden(
         &mut self,
         operation: &Operation,

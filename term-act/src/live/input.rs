@@ -13,7 +13,8 @@ use crate::screen::MouseEvent;
 
 /// A longer text goes at once, and not key by key.
 const MOST_KEYS: usize = 500;
-/// A terminal that collects lines drops what passes 4,095 bytes, so a longer line is handed over in pieces.
+/// A terminal that collects lines drops what passes 4,095 bytes, so a longer line
+/// is handed over in pieces.
 const PIECE_OF_A_LINE: usize = 1000;
 const FLUSH_LINE: &[u8] = b"\x04";
 

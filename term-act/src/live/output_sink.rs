@@ -1,4 +1,5 @@
-//! Where a live program's bytes go: as they are to what expectations see, and masked to all that is shown or kept.
+//! Where a live program's bytes go:
+//! as they are to what expectations see, and masked to all that is shown or kept.
 
 use crew_evidence::record::Step;
 use crew_evidence::secrets::{MASK, MaskedStream};

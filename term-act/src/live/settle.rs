@@ -1,4 +1,5 @@
-//! When input may go, and when the screen has settled. Both follow from what the program is doing, never from a sleep.
+//! When input may go, and when the screen has settled.
+//! Both follow from what the program is doing, never from a sleep.
 
 use std::time::{Duration, Instant};
 
@@ -17,7 +18,8 @@ const LONGEST_ANIMATION: Duration = milliseconds(500);
 /// A program that keeps working is shown as it is by then.
 const LONGEST_WORK: Duration = Duration::from_secs(3);
 
-/// How long the program must have printed nothing for its screen to count as settled. None while it computes.
+/// How long the program must have printed nothing for its screen to count as settled.
+/// None while it computes.
 fn quiet_needed(attention: Attention, has_unread_input: bool) -> Option<Duration> {
     match attention.listener {
         Some(_) if has_unread_input || attention.is_running => Some(milliseconds(200)),
@@ -59,7 +61,8 @@ fn ready_for_input(
     None
 }
 
-/// How long to wait for output before looking at the program again: briefly at first, then less eagerly.
+/// How long to wait for output before looking at the program again:
+/// briefly at first, then less eagerly.
 fn poll_interval(since: Instant) -> Duration {
     (since.elapsed() / 4).clamp(Duration::from_micros(150), milliseconds(10))
 }
@@ -131,7 +134,8 @@ impl LiveProgram {
             if self.has_ended() {
                 break "the program ended";
             }
-            // In this order: once the input is read and the program waits again, all its output is there to take.
+            // In this order: once the input is read and the program waits again, all its
+            // output is there to take.
             let has_unread_input = self.program.has_unread_input();
             let attention = self.program.attention();
             if self.read_output(Duration::ZERO) {

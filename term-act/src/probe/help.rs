@@ -54,7 +54,8 @@ pub fn sounds_destructive(name: &str) -> bool {
         .any(|part| DESTRUCTIVE.split(' ').any(|verb| verb == part))
 }
 
-/// The first word of an entry such as `add NAME  Add one`. None if lower-case words follow it, as in prose.
+/// The first word of an entry such as `add NAME  Add one`.
+/// None if lower-case words follow it, as in prose.
 fn listed_name(entry: &str) -> Option<&str> {
     let first_column = entry.split("  ").next()?;
     let usage = first_column.split(['\t', ',', '|', '<', '[']).next()?;

@@ -1,4 +1,5 @@
-//! The bytes as they came, with their times. After a line of JSON, each event is a kind (one byte), microseconds
+//! The bytes as they came, with their times.
+//! After a line of JSON, each event is a kind (one byte), microseconds
 //! (eight, little-endian), a length (four) and its bytes.
 
 use std::collections::VecDeque;
@@ -42,7 +43,8 @@ pub struct RawFile {
     tail: VecDeque<(EventKind, u64, Vec<u8>)>,
     tail_room: i64,
     dropped: u64,
-    /// The first write that failed. Output must be drained all the same, so it is reported at the end.
+    /// The first write that failed.
+    /// Output must be drained all the same, so it is reported at the end.
     outcome: io::Result<()>,
 }
 

@@ -1,4 +1,5 @@
-//! One stream's plain text, held until the transcript is written. Past a cap it keeps the head and the tail.
+//! One stream's plain text, held until the transcript is written.
+//! Past a cap it keeps the head and the tail.
 
 use std::collections::VecDeque;
 use std::io::{self, Seek, Write};

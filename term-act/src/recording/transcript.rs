@@ -1,4 +1,5 @@
-//! The transcript. Until it is finished it ends by saying that it was cut, which is true if the driver is killed.
+//! The transcript. Until it is finished it ends by saying that it was cut, which is
+//! true if the driver is killed.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
@@ -63,7 +64,8 @@ impl Transcript {
         Ok(())
     }
 
-    /// Puts on disk all that is written, then what is known `so_far`, which the next write replaces.
+    /// Puts on disk all that is written, then what is known `so_far`, which the
+    /// next write replaces.
     pub fn leave_open(&mut self, so_far: &str) -> Result<()> {
         self.end_with(&format!("{so_far}{CUT_NOTICE}"))
             .or_cannot("write", &self.path)

@@ -24,7 +24,8 @@ pub(crate) enum LiveVerb<'a> {
     Stop,
 }
 
-/// Something to send to a live program. Afterwards its screen settles, and expectations are checked.
+/// Something to send to a live program.
+/// Afterwards its screen settles, and expectations are checked.
 #[derive(Clone, Copy)]
 pub(crate) enum Input<'a> {
     Type(&'a Type),

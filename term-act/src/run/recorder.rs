@@ -1,4 +1,5 @@
-//! Follows a run's two streams to its end: masks them, records them, and searches them for the expected texts.
+//! Follows a run's two streams to its end:
+//! masks them, records them, and searches them for the expected texts.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -202,7 +203,8 @@ impl Recorder {
             .collect()
     }
 
-    /// Writes both streams to the transcript and the reply. Returns the expected texts that never came.
+    /// Writes both streams to the transcript and the reply.
+    /// Returns the expected texts that never came.
     pub fn finish(
         self,
         reply: &mut TerminalReply,
@@ -274,7 +276,8 @@ fn sets_a_colour(text: &str) -> bool {
     styles.any(|code| matches!(code.parse(), Ok(30..=38 | 40..=48 | 90..=97 | 100..=107)))
 }
 
-/// How long a program must stay like this before it is taken to wait for input. None if it may go on by itself.
+/// How long a program must stay like this before it is taken to wait for input.
+/// None if it may go on by itself.
 fn idle_time_needed(attention: Attention) -> Option<Duration> {
     let listener = attention.listener.filter(|listener| {
         listener

@@ -88,7 +88,8 @@ fn keys_are_sent_as_xterm_sends_them() {
     assert_eq!(application.bytes_of("Up".parse().unwrap()), "\x1bOA");
 }
 
-/// Each `.bytes` file is what a real program sent to an 80x24 terminal, and each `.screen` is what tmux showed for it.
+/// Each `.bytes` file is what a real program sent to an 80x24 terminal, and each
+/// `.screen` is what tmux showed for it.
 #[test]
 fn recordings_of_real_programs_give_the_screens_that_tmux_gives() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/recordings"))

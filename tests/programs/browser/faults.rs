@@ -187,7 +187,8 @@ fn an_idle_browser_closes_even_under_a_very_long_path() {
     visit.world.assert_nothing_runs();
 }
 
-/// An ordinary user's sandbox may be refused by the system. Then the way on must be named, and must work.
+/// An ordinary user's sandbox may be refused by the system.
+/// Then the way on must be named, and must work.
 #[test]
 fn an_ordinary_user_can_drive_both_browsers() {
     const NOBODY: u32 = 65_534;

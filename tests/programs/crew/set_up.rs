@@ -158,7 +158,8 @@ fn a_packages_scripts_run_only_without_the_registrys_token() {
         "curl -sS --noproxy '*' -d \"tokens $(grep -c quince ~/.npmrc)\" {}/tell && touch built",
         team.site.origin
     );
-    // Its first line stands for Yarn 1. It fails while scripts are off, which must not stop the task.
+    // Its first line stands for Yarn 1.
+    // It fails while scripts are off, which must not stop the task.
     let setup = "grep -q quince ~/.npmrc && ! grep 'ignore-scripts true' ~/.yarnrc && sh tell.sh
         test ! -e node_modules && npm install --offline --no-audit --no-package-lock && mkdir -p node_modules/a && ls built";
     team.commit(&[

@@ -1,10 +1,12 @@
-//! An agent's sign-in and settings. A script stands in for its program, and a folder for its provider.
+//! An agent's sign-in and settings.
+//! A script stands in for its program, and a folder for its provider.
 
 use std::fs;
 
 use crate::support::{Team, World, eventually, kill};
 
-/// It refreshes if its token is the first. The provider takes each refresh token once, and a refusal blanks the file.
+/// It refreshes if its token is the first.
+/// The provider takes each refresh token once, and a refusal blanks the file.
 const REFRESHES: &str = r#"cat >/dev/null; . TOOLS; file=FILE
 if grep -q refresh-0 "$file"; then
     if mkdir PROVIDER/spent-0; then fresh='FRESH'; else fresh='BLANK'; fi

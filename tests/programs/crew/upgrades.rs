@@ -1,4 +1,5 @@
-//! The crew upgrades itself to stand-in releases: scripts that name themselves in `$RELEASE` and run the real program.
+//! The crew upgrades itself to stand-in releases:
+//! scripts that name themselves in `$RELEASE` and run the real program.
 
 use super::watching::{poll, watched};
 use crate::support::{Server, Team, eventually, programs};

@@ -20,7 +20,8 @@ struct State {
     is_released: bool,
 }
 
-/// Besides its pages it answers `/status/N`, `/redirect?URL` and `/file.csv`, holds `/held` until released, streams `/events`, and
+/// Besides its pages it answers `/status/N`, `/redirect?URL` and `/file.csv`, holds `/held` until
+/// released, streams `/events`, and
 /// keeps what pages `tell`.
 pub struct Site {
     pub origin: String,

@@ -154,7 +154,8 @@ impl Team {
         self.run()
     }
 
-    /// Starts a worker, and returns once something of its calls `hold NAME`. No later call of that will wait.
+    /// Starts a worker, and returns once something of its calls `hold NAME`.
+    /// No later call of that will wait.
     pub fn work_until(&self, name: &str) -> Child {
         let flag = self.world.write(&format!("agent/hold-{name}"), "");
         let worker = self.world.spawn("crew run --until-idle");

@@ -115,7 +115,8 @@ impl Lines {
             .collect())
     }
 
-    /// The last line that is wanted. It reads from the end, so a step costs the same however long the file is.
+    /// The last line that is wanted.
+    /// It reads from the end, so a step costs the same however long the file is.
     pub fn last<T: DeserializeOwned>(&self, wanted: impl Fn(&T) -> bool) -> Result<Option<T>> {
         let mut reach = 1 << 14;
         loop {

@@ -1,6 +1,7 @@
 //! The steps of an attempt that have a number but no log line yet.
 //!
-//! Each has a marker in `.pending/`, which its instrument keeps locked while it runs. What was said of a step waits
+//! Each has a marker in `.pending/`, which its instrument keeps locked while it runs.
+//! What was said of a step waits
 //! in a note beside the marker until every earlier step is logged. Then both files go.
 
 use std::collections::BTreeSet;
@@ -48,7 +49,8 @@ impl<'a> Journal<'a> {
     }
 
     pub fn next_number(&self) -> Result<u32> {
-        // A repair may have set a log line aside whose marker is gone; the capture still holds its number.
+        // A repair may have set a log line aside whose marker is gone;
+        // the capture still holds its number.
         let captured = self
             .attempt
             .captures()
@@ -60,7 +62,8 @@ impl<'a> Journal<'a> {
             .unwrap_or(u32::MAX))
     }
 
-    /// Takes a number for a step. The marker holds the capture that is recorded if the step never finishes.
+    /// Takes a number for a step.
+    /// The marker holds the capture that is recorded if the step never finishes.
     pub fn mark(&self, if_interrupted: &Capture) -> Result<File> {
         let path = self.marker(if_interrupted.step);
         let line = files::json_line(if_interrupted)?;
@@ -108,7 +111,8 @@ impl<'a> Journal<'a> {
             .map(|()| step)
     }
 
-    /// Logs what was said of a step as soon as it can be. Earlier steps that nobody observed are logged without.
+    /// Logs what was said of a step as soon as it can be.
+    /// Earlier steps that nobody observed are logged without.
     pub fn add_note(&mut self, step: u32, note: Note) -> Result<()> {
         self.log_finished(step - 1)?;
         if step == self.logged + 1 && !self.is_running(step) {
@@ -119,7 +123,8 @@ impl<'a> Journal<'a> {
         files::write_whole(&self.note(step), &files::json_line(&note)?)
     }
 
-    /// Logs finished steps in order: all up to `through`, and beyond that those that have their note.
+    /// Logs finished steps in order:
+    /// all up to `through`, and beyond that those that have their note.
     pub fn log_finished(&mut self, through: u32) -> Result<()> {
         for step in self.waiting()? {
             let note = files::read_json(&self.note(step))?;
@@ -155,7 +160,8 @@ impl<'a> Journal<'a> {
         Ok(())
     }
 
-    /// The capture of a step that no longer runs. One that was cut off is recorded now, with the files that it left.
+    /// The capture of a step that no longer runs.
+    /// One that was cut off is recorded now, with the files that it left.
     fn capture_of(&self, step: u32) -> Result<Option<Capture>> {
         if let Some(capture) = self
             .attempt

@@ -1,4 +1,5 @@
-//! The three low-level `crew ooda` commands. They record claims, with no clock reading or random value.
+//! The three low-level `crew ooda` commands.
+//! They record claims, with no clock reading or random value.
 
 use std::fs;
 use std::path::Path;

@@ -91,7 +91,8 @@ pub fn verdicts(location: &RecordLocation) -> Result<Vec<VerdictLine>> {
 }
 
 impl WritePath {
-    /// Where to write, unless that lies in the record of any phase, where only the instruments may write.
+    /// Where to write, unless that lies in the record of any phase, where only the
+    /// instruments may write.
     pub fn outside_the_record(&self, context: &Context) -> Result<PathBuf> {
         let path = self.resolve(context);
         if let Some(policy) = context.policy().filter(|policy| !policy.may_write(&path)) {

@@ -54,7 +54,8 @@ impl Seal {
     }
 }
 
-/// The seal is written before the ledger and `verdict.json`. This finishes that work for a writer that was killed
+/// The seal is written before the ledger and `verdict.json`.
+/// This finishes that work for a writer that was killed
 /// between them, and returns the number of verdicts.
 pub(super) fn catch_up(phase: &PhaseDir) -> Result<usize> {
     let verdicts = ledger::read(phase)?;

@@ -19,7 +19,8 @@ use crate::{
     Code, Failure, FailureKind, IoContext, RecordLocation, Result, Secrets, StepId, words,
 };
 
-/// What a step is about to do. It goes to disk at once, so it must hold no secret that the registry does not know.
+/// What a step is about to do.
+/// It goes to disk at once, so it must hold no secret that the registry does not know.
 #[derive(Clone)]
 pub struct Intent {
     tool: Tool,
@@ -113,7 +114,8 @@ impl Outcome {
         }
     }
 
-    /// An instrument masks what a page or a program shows as it reads it. This is for the rest of its words.
+    /// An instrument masks what a page or a program shows as it reads it.
+    /// This is for the rest of its words.
     fn masked(mut self, secrets: &Secrets) -> Self {
         let failure = self
             .failure
@@ -131,7 +133,8 @@ impl Outcome {
     }
 }
 
-/// A step that has its number. If it is dropped unfinished, the next writer records it as interrupted.
+/// A step that has its number.
+/// If it is dropped unfinished, the next writer records it as interrupted.
 pub struct Step {
     dir: PathBuf,
     attempt: Attempt,
@@ -237,7 +240,8 @@ impl Step {
         self.attempt.captures().append_durably(&capture)?;
         // The marker's request was written before all of its secrets were known.
         let _ = self.marker.set_len(0);
-        // Explicit, because a child between `fork` and `exec` may share the descriptor for a moment.
+        // Explicit, because a child between `fork` and `exec` may share the
+        // descriptor for a moment.
         let _ = self.marker.unlock();
         Journal::open(&phase, &self.attempt)?.log_finished(0)?;
         Ok(id)

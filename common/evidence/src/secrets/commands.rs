@@ -56,7 +56,8 @@ pub fn header_credentials(words: &[String]) -> Vec<&str> {
     found
 }
 
-/// The flag's value, if the first word is that flag: `--user x`, `--user=x`, `-u x`, `-ux` or `-su x`.
+/// The flag's value, if the first word is that flag:
+/// `--user x`, `--user=x`, `-u x`, `-ux` or `-su x`.
 fn value_of<'a>(flag: &str, words: &'a [String]) -> Option<&'a str> {
     let word = words.first()?;
     let next = words.get(1).map(String::as_str);

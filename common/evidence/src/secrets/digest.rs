@@ -1,4 +1,5 @@
-//! Lets a later command recognise a secret that an earlier one learned, without the secret being written down.
+//! Lets a later command recognise a secret that an earlier one learned, without the
+//! secret being written down.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -85,7 +86,8 @@ pub fn load(file: &Path) -> Vec<Digest> {
         .collect()
 }
 
-/// Adds the digests that the file lacks. Its folder holds only such files, and those that have expired go.
+/// Adds the digests that the file lacks.
+/// Its folder holds only such files, and those that have expired go.
 pub fn save<'a>(file: &Path, secrets: impl Iterator<Item = &'a Secret>) -> io::Result<()> {
     let mut secrets = secrets
         .filter(|secret| secret.length >= SHORTEST)

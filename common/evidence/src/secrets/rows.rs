@@ -45,7 +45,8 @@ fn pieces(secret: &Secret, letters: &str, text: &[u8], start: usize, fewest: usi
             Prefix::No if letter.is_whitespace() && count > 0 => {}
             Prefix::No if count < fewest => return Wrapped::No,
             Prefix::No => {
-                // Vim draws a row's last letter twice to make the terminal wrap, and that may have passed for the next.
+                // Vim draws a row's last letter twice to make the terminal wrap, and that may
+                // have passed for the next.
                 if text[end].is_ascii_graphic() && text[end] == text[end - 1] {
                     end += 1;
                 }
@@ -58,7 +59,8 @@ fn pieces(secret: &Secret, letters: &str, text: &[u8], start: usize, fewest: usi
     Wrapped::Whole(Vec::new()).after(start..end)
 }
 
-/// Looks for one of `rests` beyond the margins: padding, borders, line numbers and the marks of a wrap.
+/// Looks for one of `rests` beyond the margins:
+/// padding, borders, line numbers and the marks of a wrap.
 fn next_row(secret: &Secret, rests: [&str; 2], text: &[u8], margin: usize) -> Wrapped {
     let mut may_go_on = secret.length >= UNMISTAKABLE;
     let mut is_in_a_number = false;
@@ -121,7 +123,8 @@ fn after_styles(text: &[u8], mut at: usize) -> usize {
     at
 }
 
-/// The text as if no cursor move had broken a row, with and without the letter that vim draws twice there. It is for
+/// The text as if no cursor move had broken a row, with and without the letter that vim
+/// draws twice there. It is for
 /// finding a secret that is known only by its digest, and so cannot be followed letter by letter.
 pub fn rejoined(text: &[u8]) -> Vec<Vec<u8>> {
     if !text.contains(&ESCAPE) {
@@ -152,7 +155,8 @@ pub fn rejoined(text: &[u8]) -> Vec<Vec<u8>> {
     vec![as_drawn, undoubled]
 }
 
-/// Where the text shows a long part of a token, as a pane that cuts lines off or redraws one row does.
+/// Where the text shows a long part of a token, as a pane that cuts lines off
+/// or redraws one row does.
 pub fn parts_of_a_token(secret: &Secret, text: &[u8]) -> Vec<Range<usize>> {
     // Every part that is long enough covers one whole block.
     const BLOCK: usize = SHORTEST_PART / 2;
@@ -203,7 +207,8 @@ fn outside_a_sequence(text: &[u8], at: usize) -> usize {
     }
 }
 
-/// Words, such as a project's name inside a password, do not keep changing between digits, capitals and small letters.
+/// Words, such as a project's name inside a password, do not keep changing between
+/// digits, capitals and small letters.
 fn looks_random(part: &[u8]) -> bool {
     let is_a_change = |pair: &&[u8]| {
         pair.iter().all(u8::is_ascii_alphanumeric)

@@ -57,7 +57,8 @@ impl Secret {
         self.length < SHORT
     }
 
-    /// The letters that it alone decides inside a longer base64 text, for each of the three places where it may begin.
+    /// The letters that it alone decides inside a longer base64 text, for each of the three
+    /// places where it may begin.
     pub fn in_base64(&self) -> Vec<Self> {
         if self.is_short() {
             return Vec::new();
@@ -116,7 +117,8 @@ impl Secret {
         }
     }
 
-    /// A character that is no ASCII letter or digit: as it is, and then as JSON, HTML, string literals and URLs escape it.
+    /// A character that is no ASCII letter or digit:
+    /// as it is, and then as JSON, HTML, string literals and URLs escape it.
     pub fn spellings(&self, letter: char) -> Vec<String> {
         let mut spellings = vec![letter.to_string(), format!("\\{letter}")];
         if self.origin == Origin::Marked {
@@ -158,7 +160,8 @@ impl Secret {
     }
 }
 
-/// `ESC [`, parameters, and a final letter; or the choice of a character set, with which curses ends a style.
+/// `ESC [`, parameters, and a final letter;
+/// or the choice of a character set, with which curses ends a style.
 pub fn control_sequence(text: &[u8]) -> Prefix {
     match text {
         [ESCAPE] | [ESCAPE, b'('] => Prefix::Perhaps,

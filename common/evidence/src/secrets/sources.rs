@@ -183,7 +183,8 @@ fn is_a_word_or_a_number(part: &str) -> bool {
         && words.iter().all(can_be_said)
 }
 
-/// The decoded values of parameters such as `?token=` and `&X-Amz-Signature=`, in a text that the user wrote.
+/// The decoded values of parameters such as `?token=` and `&X-Amz-Signature=`, in a
+/// text that the user wrote.
 pub fn credentials_in_queries(text: &str) -> Vec<String> {
     let is_of_a_name = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
     let ends_a_value = |letter: char| letter.is_whitespace() || "&#;\"'<>)".contains(letter);
@@ -247,7 +248,8 @@ fn is_well_known(value: &str) -> bool {
         .any(|known| known.eq_ignore_ascii_case(value))
 }
 
-/// `NAME=value` and `NAME='a value'`, as a shell command has them. A plain word is more likely a setting, and is left out.
+/// `NAME=value` and `NAME='a value'`, as a shell command has them.
+/// A plain word is more likely a setting, and is left out.
 pub fn assignments(text: &str) -> Vec<(&str, &str)> {
     let is_of_a_name =
         |letter: char| letter.is_ascii_uppercase() || letter.is_ascii_digit() || letter == '_';
@@ -272,12 +274,14 @@ pub fn assignments(text: &str) -> Vec<(&str, &str)> {
     found
 }
 
-/// The logins in a text that the user wrote: `scheme://user:password@host`, and `password=` in a query or a
+/// The logins in a text that the user wrote:
+/// `scheme://user:password@host`, and `password=` in a query or a
 /// connection string.
 pub fn logins(text: &str) -> Vec<Login<'_>> {
     let mut logins = Vec::new();
     for start in login_starts(text.as_bytes()) {
-        // People leave a `/`, `?` or `#` in a password unescaped, so only a space or a quote ends it here.
+        // People leave a `/`, `?` or `#` in a password unescaped, so only a space or
+        // a quote ends it here.
         let url = text[start..]
             .split(|letter: char| letter.is_whitespace() || "\"'".contains(letter))
             .next();

@@ -11,7 +11,8 @@ use super::matching::{self, Progress, Scan};
 use super::secret::{ESCAPE, Origin, Secret};
 use super::sources;
 
-/// So many bytes that were passed on already are looked at again, to tell what the next ones are part of.
+/// So many bytes that were passed on already are looked at again, to tell what
+/// the next ones are part of.
 const CONTEXT: usize = 512;
 /// A shorter secret is masked only while it is being typed. It would star every menu's `y` and `1`.
 const SHORTEST: usize = 3;
@@ -49,7 +50,8 @@ impl MaskedStream {
         }
     }
 
-    /// Masks what is being typed as a secret, even if it is too short or too ordinary for the registry.
+    /// Masks what is being typed as a secret, even if it is too short or too
+    /// ordinary for the registry.
     pub fn mask_typing(&mut self, text: &str) {
         let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
         self.own
@@ -65,7 +67,8 @@ impl MaskedStream {
         String::from_utf8_lossy(&self.starred_bytes(text.as_bytes())).into_owned()
     }
 
-    /// Masks the text that this stream has drawn. By moving the cursor, a program can put a secret together out of order.
+    /// Masks the text that this stream has drawn.
+    /// By moving the cursor, a program can put a secret together out of order.
     pub fn starred_again<'a>(&self, drawn: &'a str) -> Cow<'a, str> {
         if self.has_had_escapes && !drawn.is_empty() {
             self.starred(drawn).into()
@@ -78,7 +81,8 @@ impl MaskedStream {
         star(bytes, 0..bytes.len(), &self.scan(bytes).whole_at_the_end())
     }
 
-    /// Returns the bytes that are safe to pass on. Those that may turn out to begin a secret are held back.
+    /// Returns the bytes that are safe to pass on.
+    /// Those that may turn out to begin a secret are held back.
     pub fn feed(&mut self, bytes: &[u8]) -> Vec<u8> {
         self.has_had_escapes |= bytes.contains(&ESCAPE);
         self.buffer.extend_from_slice(bytes);
@@ -100,7 +104,8 @@ impl MaskedStream {
         &self.buffer[self.passed..]
     }
 
-    /// The program has paused, so what is held is passed on: a prompt may well end in a secret's first letter.
+    /// The program has paused, so what is held is passed on:
+    /// a prompt may well end in a secret's first letter.
     pub fn release(&mut self) -> Vec<u8> {
         if self.held().is_empty() {
             return Vec::new();

@@ -1,4 +1,5 @@
-//! What the queue needs of a database. SQL is written once, with `$1` for parameters and a `{word}` where dialects differ.
+//! What the queue needs of a database.
+//! SQL is written once, with `$1` for parameters and a `{word}` where dialects differ.
 
 use super::Result;
 use crate::Error;

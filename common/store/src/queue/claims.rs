@@ -70,7 +70,8 @@ impl Lease {
 }
 
 impl Queue {
-    /// Leases the next phase of a task that `release` launched, or else, if it `launches`, the first of a queued one.
+    /// Leases the next phase of a task that `release` launched, or else, if it `launches`,
+    /// the first of a queued one.
     pub fn claim(
         &mut self,
         release: &str,

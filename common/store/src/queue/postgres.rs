@@ -134,7 +134,8 @@ impl Postgres {
         })
     }
 
-    /// Outside a transaction, work that meets a dead connection is done again on a new one. That is safe, as every write
+    /// Outside a transaction, work that meets a dead connection is done again on a new one.
+    /// That is safe, as every write
     /// there is conditional on a token.
     fn perform<T>(
         &mut self,

@@ -86,8 +86,10 @@ impl Queue {
             .transpose()
     }
 
-    /// Replaces a project while no task of it can launch. `amend` is also told of one that runs. If it gives None, the
-    /// project goes, and its unfinished tasks are cancelled. The answer is None if there is no such project.
+    /// Replaces a project while no task of it can launch. `amend` is also told of one that runs.
+    /// If it gives None, the
+    /// project goes, and its unfinished tasks are cancelled.
+    /// The answer is None if there is no such project.
     pub fn amend_project<E>(
         &mut self,
         id: &str,

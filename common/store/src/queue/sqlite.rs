@@ -1,4 +1,5 @@
-//! The queue in the crew home. Each listener has a named pipe there, to which a writer sends a byte.
+//! The queue in the crew home.
+//! Each listener has a named pipe there, to which a writer sends a byte.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -29,7 +30,8 @@ pub struct Sqlite {
 impl Sqlite {
     pub fn open(home: &Path) -> Result<Self> {
         let db = Store::open(home)?.db;
-        // A power cut may then lose the last commits, which a worker does again. A killed process loses none.
+        // A power cut may then lose the last commits, which a worker does again.
+        // A killed process loses none.
         db.pragma_update(None, "synchronous", "NORMAL")?;
         Ok(Self {
             db,
@@ -100,7 +102,8 @@ impl Backend for Sqlite {
 
     fn listen(&mut self, mut on_change: OnChange) -> Result<()> {
         fs::create_dir_all(&self.pipes_folder)?;
-        // It takes its name only once it is open, or a writer would clear it away as a dead listener's.
+        // It takes its name only once it is open, or a writer would clear it away
+        // as a dead listener's.
         let pipe_path = self.pipes_folder.join(crate::random_token()?);
         let draft = pipe_path.with_extension("draft");
         rustix::fs::mkfifoat(CWD, &draft, Mode::RUSR | Mode::WUSR).map_err(io::Error::from)?;

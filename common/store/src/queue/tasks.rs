@@ -204,7 +204,8 @@ impl Queue {
             .collect()
     }
 
-    /// A person's change to a task's state, progress and `is_alone`. It voids any lease, and the phase gets fresh tries.
+    /// A person's change to a task's state, progress and `is_alone`.
+    /// It voids any lease, and the phase gets fresh tries.
     /// The answer is None if there is no such task.
     pub fn amend_task<E>(
         &mut self,

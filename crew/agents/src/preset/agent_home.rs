@@ -1,4 +1,5 @@
-//! Seeds an agent's private home with the person's settings and sign-in, less what leads to their other tools and work.
+//! Seeds an agent's private home with the person's settings and sign-in, less what leads
+//! to their other tools and work.
 
 use std::fs;
 use std::io;

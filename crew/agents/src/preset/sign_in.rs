@@ -1,6 +1,8 @@
-//! A person's sign-in to an agent, and which way it must travel between their file and a turn's copy. Pure.
+//! A person's sign-in to an agent, and which way it must travel between their file
+//! and a turn's copy. Pure.
 //!
-//! A refresh spends the old token, and an agent whose refresh is refused blanks its file. So only tokens that are whole
+//! A refresh spends the old token, and an agent whose refresh is refused blanks its file.
+//! So only tokens that are whole
 //! and newer than any that were lent ever go back.
 
 use crew_evidence::record::sha256;
@@ -136,7 +138,8 @@ impl History {
     }
 }
 
-/// The person's refresh token is one that was shared, so a different one of the turn's came after it.
+/// The person's refresh token is one that was shared, so a different one of
+/// the turn's came after it.
 fn supersedes(ours: &Tokens, theirs: &Tokens) -> bool {
     ours.refresh != theirs.refresh || (ours.access != theirs.access && ours.expiry > theirs.expiry)
 }
@@ -188,7 +191,8 @@ mod tests {
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
-        /// Each event is one of three turns that refreshes, blanks its file, or writes back what it first read.
+        /// Each event is one of three turns that refreshes, blanks its file, or writes
+        /// back what it first read.
         #[test]
         fn whatever_the_turns_do_the_person_has_the_one_live_token(events in prop::collection::vec((0..3usize, 0..3), 0..30)) {
             let mut live = 0;

@@ -1,6 +1,7 @@
 //! Lends a turn a copy of the person's sign-in, and keeps the two in step.
 //!
-//! A keeper does that, in a process of its own, so that it outlives a worker that is killed. The copy lies in the crew
+//! A keeper does that, in a process of its own, so that it outlives a worker that is killed.
+//! The copy lies in the crew
 //! home, so that if the keeper is killed too, the next worker carries a refreshed sign-in back.
 
 use std::fs::{self, DirBuilder, File};
@@ -58,7 +59,8 @@ struct KeeperState {
 }
 
 impl SignInCopy {
-    /// Returns once the copy is there. That waits for any other turn that may be about to refresh the same token.
+    /// Returns once the copy is there.
+    /// That waits for any other turn that may be about to refresh the same token.
     pub fn begin(
         preset: Preset,
         original: &Path,

@@ -1,4 +1,5 @@
-//! What any fenced process is granted: the system, and the person's toolchains. Never their home as a whole.
+//! What any fenced process is granted: the system, and the person's toolchains.
+//! Never their home as a whole.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -46,7 +47,8 @@ impl GrantLimits {
         !self.is_inside(&path) && !self.is_above(&path)
     }
 
-    /// Landlock cannot subtract, so a folder with something forbidden in it is granted entry by entry.
+    /// Landlock cannot subtract, so a folder with something forbidden in it is
+    /// granted entry by entry.
     fn grant_around(&self, folder: &Path) -> Vec<PathBuf> {
         if self.is_inside(folder) || self.too_wide.iter().any(|wide| wide == folder) {
             return Vec::new();

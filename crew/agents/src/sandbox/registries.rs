@@ -37,7 +37,8 @@ pub fn without_sign_ins(settings: &str, secrets: &Secrets) -> String {
         .fold(kept, |xml, name| without_element(&xml, name, secrets))
 }
 
-/// The value of a line such as `//host/:_authToken=abc`, `token = "abc"` or Yarn's `"_auth" "abc"`, even in a comment.
+/// The value of a line such as `//host/:_authToken=abc`, `token = "abc"` or Yarn's
+/// `"_auth" "abc"`, even in a comment.
 fn sign_in_on(line: &str) -> Option<&str> {
     let line = line.trim_start_matches(['#', ';', ' ', '\t']);
     let (key, value) = line.split_once(['=', ' ', '\t'])?;

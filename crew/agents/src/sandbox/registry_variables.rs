@@ -1,4 +1,5 @@
-//! Gives the variables that hold registries' sign-ins to the installer, and keeps them from everyone else.
+//! Gives the variables that hold registries' sign-ins to the installer, and keeps
+//! them from everyone else.
 
 use std::path::Path;
 use std::{fs, io};

@@ -1,4 +1,5 @@
-//! Stands in for the package caches that the person lacks, so that what set-up fetches outlives its private home.
+//! Stands in for the package caches that the person lacks, so that what set-up fetches
+//! outlives its private home.
 
 use std::path::Path;
 use std::{fs, io};

@@ -68,7 +68,8 @@ impl Checkout {
         fs::create_dir_all(&self.root).or_cannot("make", &self.root)?;
         self.restore(&to.tree)?;
         if is_new {
-            // Our own list takes the place of the person's global one, so it begins as a copy of that.
+            // Our own list takes the place of the person's global one, so it
+            // begins as a copy of that.
             fs::write(self.beside("exclude"), self.git.global_excludes() + "\n")
                 .or_cannot("write beside", &self.root)?;
         } else {
@@ -82,7 +83,8 @@ impl Checkout {
         self.run(&["read-tree", "--reset", "-u", tree]).map(drop)
     }
 
-    /// A repo of the role's own, so that `git diff` and `git log` work. Nothing is ever read back from it.
+    /// A repo of the role's own, so that `git diff` and `git log` work.
+    /// Nothing is ever read back from it.
     fn write_role_repo(&self, at: &Snapshot) -> std::io::Result<()> {
         let repo = self.root.join(".git");
         let _ = fs::remove_dir_all(&repo).or_else(|_| fs::remove_file(&repo));
@@ -99,7 +101,8 @@ impl Checkout {
         fs::copy(self.beside("index"), repo.join("index")).map(drop)
     }
 
-    /// Puts the role's repo on a branch, with `remote` as its origin, as `gh pr create` expects. No role may have used it.
+    /// Puts the role's repo on a branch, with `remote` as its origin, as `gh pr create` expects.
+    /// No role may have used it.
     pub fn set_branch(&self, branch: &str, remote: &str, base: (&str, &Snapshot)) -> Result<()> {
         let (base_branch, base) = base;
         self.run_in_role_repo(&["remote", "add", "--", "origin", remote])?;
@@ -123,7 +126,8 @@ impl Checkout {
         ])
     }
 
-    /// Makes it a repo at this commit that has no file checked out, and in which git reports none as missing.
+    /// Makes it a repo at this commit that has no file checked out, and in which git
+    /// reports none as missing.
     pub fn reset_without_files(&self, to: &Snapshot) -> Result<()> {
         fs::create_dir_all(&self.root).or_cannot("make", &self.root)?;
         self.run(&["read-tree", "--empty"])?;
@@ -163,7 +167,8 @@ impl Checkout {
         .map(drop)
     }
 
-    /// What git neither tracks nor ignores, each ended by a NUL. A great many are installed packages, and are named by their folders.
+    /// What git neither tracks nor ignores, each ended by a NUL.
+    /// A great many are installed packages, and are named by their folders.
     fn untracked(&self) -> Result<String> {
         const MOST_NAMED: usize = 1000;
         let list = |more: &[&str]| {
@@ -226,7 +231,8 @@ impl Checkout {
             .is_ok_and(|listed| !listed.is_empty())
     }
 
-    /// Makes a file that set-up made part of the tree. A reset may then remove it, so set-up must run again.
+    /// Makes a file that set-up made part of the tree.
+    /// A reset may then remove it, so set-up must run again.
     pub fn track(&self, file: &str) -> Result<()> {
         self.forget_set_up();
         self.run(&["--literal-pathspecs", "add", "--force", "--", file])

@@ -16,7 +16,8 @@ pub struct FilteredFile {
 }
 
 impl Git {
-    /// The files that are added or changed, and that have a filter in either tree. `scratch` is the caller's own folder.
+    /// The files that are added or changed, and that have a filter in either tree.
+    /// `scratch` is the caller's own folder.
     pub fn filtered_files(
         &self,
         from: &Snapshot,
@@ -78,7 +79,8 @@ impl Git {
             .collect())
     }
 
-    /// The clone turns every filter off, so attributes are asked of a repo that has the person's own instead.
+    /// The clone turns every filter off, so attributes are asked of a repo that has
+    /// the person's own instead.
     fn repo_for_attributes(&self, scratch: &Path) -> Result<PathBuf> {
         let repo = scratch.join("attributes.git");
         let make = || {

@@ -56,7 +56,8 @@ impl Git {
         .map(drop)
     }
 
-    /// Moves a branch of the remote forward. Where a person has it checked out, their uncommitted work survives or it fails.
+    /// Moves a branch of the remote forward.
+    /// Where a person has it checked out, their uncommitted work survives or it fails.
     pub fn advance(
         &self,
         branch: &str,

@@ -1,4 +1,5 @@
-//! Work in progress travels between workers through the remote, under refs that no branch or clone shows.
+//! Work in progress travels between workers through the remote, under refs that
+//! no branch or clone shows.
 
 use std::time::{Duration, Instant};
 
@@ -17,7 +18,8 @@ impl Git {
     pub fn share(&self, task: i64, commit: &str) -> Result<()> {
         let refspec = format!("{commit}:{}/{commit}", shared_refs(task));
         let deadline = Instant::now() + LONGEST_OUTAGE;
-        // A role's whole turn would be lost, so it waits for a remote that is away. One that answers gets one more try.
+        // A role's whole turn would be lost, so it waits for a remote that is away.
+        // One that answers gets one more try.
         while self.push(&refspec).is_err() {
             if self.remote_refs("refs/crew/nothing").is_ok()
                 || self.cancel.is_set()
@@ -31,7 +33,8 @@ impl Git {
         Ok(())
     }
 
-    /// Fetches those of `commits` that this clone lacks, from the branch or from where they were shared.
+    /// Fetches those of `commits` that this clone lacks, from the branch or from
+    /// where they were shared.
     pub fn fetch_shared(
         &self,
         task: i64,

@@ -1,4 +1,5 @@
-//! The project's own commands: set-up, the build and the gates. A model wrote what they run, so they are fenced.
+//! The project's own commands: set-up, the build and the gates.
+//! A model wrote what they run, so they are fenced.
 
 use std::fs;
 use std::path::Path;

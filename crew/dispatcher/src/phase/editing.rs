@@ -112,7 +112,8 @@ impl PhaseRun<'_> {
         Ok(answer)
     }
 
-    /// The crew stores files byte for byte, so one that a filter should have encrypted would be pushed as plain text.
+    /// The crew stores files byte for byte, so one that a filter should have encrypted
+    /// would be pushed as plain text.
     pub(super) fn refuse_filtered_files(&self, from: &Snapshot, to: &Snapshot) -> PhaseResult<()> {
         let filtered = self.git.filtered_files(from, to, &self.slot.folder)?;
         if filtered.is_empty() {

@@ -276,7 +276,8 @@ impl PhaseRun<'_> {
     }
 }
 
-/// Lets Hazel's programs read the built product. If that shows her source, her fence no longer counts as enforced.
+/// Lets Hazel's programs read the built product.
+/// If that shows her source, her fence no longer counts as enforced.
 fn grant_product(programs: &mut Sandbox, root: &Path, folder: &Path, source_files: &[String]) {
     let folder = real_path(&root.join(folder));
     let holds_source = source_files

@@ -1,4 +1,5 @@
-//! Merge: one push from the crew's own clone. Whether it has happened is shown by ancestry, so it never happens twice.
+//! Merge: one push from the crew's own clone.
+//! Whether it has happened is shown by ancestry, so it never happens twice.
 
 use std::fs;
 
@@ -165,7 +166,8 @@ impl PhaseRun<'_> {
         Ok(Err(Outcome::Conflicted { reason, rebased }))
     }
 
-    /// Writes the report and runs `--on-land`. The change has landed, so a failure here is only reported.
+    /// Writes the report and runs `--on-land`.
+    /// The change has landed, so a failure here is only reported.
     fn report_landing(&mut self, landing: &Landing) -> PhaseResult<()> {
         let report = self.task_path("report.md");
         let text = summary::markdown(

@@ -1,4 +1,5 @@
-//! File locks that keep two phases out of one folder. A lease cannot, as a paused worker may wake after losing it.
+//! File locks that keep two phases out of one folder.
+//! A lease cannot, as a paused worker may wake after losing it.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -44,7 +45,8 @@ impl Drop for Lock {
     }
 }
 
-/// A task's checkouts. A worker that was paused past its lease keeps its own, and its successor makes others.
+/// A task's checkouts. A worker that was paused past its lease keeps its own, and
+/// its successor makes others.
 pub struct Slot {
     pub folder: PathBuf,
     /// `<task>/<number>`.

@@ -1,4 +1,5 @@
-//! `--on-land`. It gets either the person's sign-ins or the files that a model wrote, and never both.
+//! `--on-land`. It gets either the person's sign-ins or the files that a model
+//! wrote, and never both.
 
 use std::path::Path;
 

@@ -66,7 +66,8 @@ impl PhaseRun<'_> {
             .join("\n")
     }
 
-    /// The trusted base, or None if that has passed the move. Much may have changed since the task was filed.
+    /// The trusted base, or None if that has passed the move.
+    /// Much may have changed since the task was filed.
     fn base_of_a_move(&self, moved_to: &Snapshot, tip: &Snapshot) -> PhaseResult<Option<Snapshot>> {
         let trusted = self.trusted_base()?;
         let Lineage::Follows(base) =

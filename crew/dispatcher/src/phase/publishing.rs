@@ -33,7 +33,8 @@ impl PhaseRun<'_> {
         let is_watched = trusted.is_some() && self.crew.project(self.project_id)?.is_watched();
         let lineage = is_watched.then(|| lineage(&self.git, trusted.as_deref(), &landed, &tip));
         let lineage = lineage.transpose().map_err(PhaseError::Parked)?;
-        // Nothing has held the commits below the crew's own against the release gates or .crew-version.
+        // Nothing has held the commits below the crew's own against the release
+        // gates or .crew-version.
         if let (Some(_), Some(Lineage::Follows(base))) = (&self.progress.landing, &lineage)
             && ![
                 &landed.commit,

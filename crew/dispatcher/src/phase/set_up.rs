@@ -45,7 +45,8 @@ impl PhaseRun<'_> {
         }
     }
 
-    /// Set-up runs code from the tree, so it gets the registries' sign-ins only in a first run, on a commit of the branch.
+    /// Set-up runs code from the tree, so it gets the registries' sign-ins only in a first
+    /// run, on a commit of the branch.
     /// What that leaves in the checkout and the caches serves the run that counts.
     fn set_up(&self, setup: &str, checkout: &Checkout, tree: &Snapshot) -> Result<CommandFailure> {
         let on_branch = self.branch_commit(tree)?;

@@ -1,4 +1,5 @@
-//! A role's edits to the files that set-up made, which git does not see. None is dropped without a word.
+//! A role's edits to the files that set-up made, which git does not see.
+//! None is dropped without a word.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -73,7 +74,8 @@ impl PhaseRun<'_> {
         files
     }
 
-    /// An edited file joins the change if the role may write it and it holds no secret. Any other is kept, and reported.
+    /// An edited file joins the change if the role may write it and it holds no secret.
+    /// Any other is kept, and reported.
     pub(super) fn take_edits_to_set_up_files(
         &mut self,
         checkout: &Checkout,

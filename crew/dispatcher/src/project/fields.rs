@@ -1,4 +1,5 @@
-//! Some of a project's fields, as given by flags or by JSON. An absent one is left alone, and null clears it.
+//! Some of a project's fields, as given by flags or by JSON.
+//! An absent one is left alone, and null clears it.
 
 use std::path::Path;
 

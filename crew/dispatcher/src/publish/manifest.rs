@@ -117,7 +117,8 @@ impl Manifest {
             .map(PathBuf::as_path)
     }
 
-    /// A file's text, or a line in place of one that has none. It is empty for one that is not there.
+    /// A file's text, or a line in place of one that has none.
+    /// It is empty for one that is not there.
     pub fn content(&self, name: &Path) -> String {
         match self.entries.get(name) {
             None => String::new(),

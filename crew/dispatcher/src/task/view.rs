@@ -142,7 +142,8 @@ impl TaskLine {
             && (Phase::Gates..=Phase::Merge).contains(&self.phase)
     }
 
-    /// Those that it has been through or may come to. Few projects publish, so that one shows only once it is reached.
+    /// Those that it has been through or may come to.
+    /// Few projects publish, so that one shows only once it is reached.
     pub fn phases(&self) -> impl Iterator<Item = Phase> {
         let is_skipped = |phase| {
             self.moved_to.is_some()

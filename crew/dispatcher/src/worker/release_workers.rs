@@ -1,4 +1,5 @@
-//! A worker runs only its own release's tasks. For any other release that has work, it starts that release's `crew run`.
+//! A worker runs only its own release's tasks.
+//! For any other release that has work, it starts that release's `crew run`.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
@@ -172,7 +173,8 @@ impl ReleaseWorkers {
         }
     }
 
-    /// Closes their stdin, which stops them as Ctrl+C would. It closes too if this process is killed.
+    /// Closes their stdin, which stops them as Ctrl+C would.
+    /// It closes too if this process is killed.
     pub fn stop_all(&mut self) {
         for worker in self.by_release.values_mut() {
             if let Some(process) = &mut worker.process {

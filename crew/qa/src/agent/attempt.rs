@@ -1,4 +1,5 @@
-//! One attempt with an agent as its judge: the prelude, the agent's turn, and the check of its reply.
+//! One attempt with an agent as its judge:
+//! the prelude, the agent's turn, and the check of its reply.
 
 use std::fs;
 use std::path::Path;
@@ -116,7 +117,8 @@ pub fn next_attempt(context: &Context, dir: &Path, prefix: &str) -> Result<Conte
     Ok(context.with_attempt(Some(attempt)))
 }
 
-/// For a command that no agent gave. A program that it runs is fenced, but a secret that it types is the caller's.
+/// For a command that no agent gave.
+/// A program that it runs is fenced, but a secret that it types is the caller's.
 pub fn context_for(context: &Context, command: &Command, terminal: &ProcessEnv) -> Context {
     if !matches!(command, Command::Term(_)) {
         return context.clone();

@@ -17,7 +17,8 @@ pub struct Requirements {
 }
 
 impl Requirements {
-    /// What keeps a PASS from standing, in words that follow "this PASS". The first of `origins` is the app's.
+    /// What keeps a PASS from standing, in words that follow "this PASS".
+    /// The first of `origins` is the app's.
     pub fn shortfall(
         self,
         origins: &[String],

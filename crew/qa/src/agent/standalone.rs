@@ -315,7 +315,8 @@ fn conclude(context: &Context, judge: String, turn: TurnResult) -> Result<QaResu
     if obstacle.is_some() {
         let summary = "Hazel could not judge it".to_owned();
         let request = VerdictRequest::new(Verdict::NotPossible, summary, obstacle.clone());
-        // This is refused if she has sealed the attempt herself. The reply still says that her verdict does not stand.
+        // This is refused if she has sealed the attempt herself.
+        // The reply still says that her verdict does not stand.
         let _ = record::record_verdict(context.location(), request, || ());
     }
     let Some(line) = AttemptRecord::read(context.location())?.verdict else {

@@ -61,7 +61,8 @@ impl<'a> AttemptView<'a> {
         }
     }
 
-    /// An error that the verdict let pass, such as a 401 before signing in, must not look like a defect.
+    /// An error that the verdict let pass, such as a 401 before signing in, must
+    /// not look like a defect.
     fn error_class(&self) -> &'static str {
         let has_passed = self
             .attempt

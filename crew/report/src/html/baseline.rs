@@ -6,7 +6,8 @@ use crate::attempt::Attempt;
 use crate::filmstrip::page;
 use crate::outcome::viewport;
 
-/// From the attempt's own baseline runs, else from the attempt `elsewhere`. Also returns the record that holds it.
+/// From the attempt's own baseline runs, else from the attempt `elsewhere`.
+/// Also returns the record that holds it.
 pub fn same_step<'a>(
     attempt: &'a Attempt,
     elsewhere: Option<&'a AttemptRecord>,

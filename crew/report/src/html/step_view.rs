@@ -103,7 +103,8 @@ impl<'a> StepView<'a> {
         self.outcome.changes.iter().map(String::as_str).collect()
     }
 
-    /// Console errors and failed requests. The verbs `console` and `requests` list entries that are no errors.
+    /// Console errors and failed requests.
+    /// The verbs `console` and `requests` list entries that are no errors.
     pub fn errors(&self) -> Vec<String> {
         let mut errors = Vec::new();
         if self.capture.action != "console" {

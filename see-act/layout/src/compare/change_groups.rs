@@ -23,7 +23,8 @@ pub fn group_differences<'a>(
     let after = scenes.after;
     let mut groups = Vec::<ChangeGroup>::new();
     let mut places = HashMap::new();
-    // The latest change that may have pushed something, and for each holder how far its content has been pushed.
+    // The latest change that may have pushed something, and for each holder how far
+    // its content has been pushed.
     let mut pusher = None::<(usize, &Difference)>;
     let mut pushed = HashMap::<Option<usize>, [f64; 2]>::new();
     for (nth, difference) in differences.iter().enumerate() {
@@ -96,7 +97,8 @@ pub fn group_differences<'a>(
     groups
 }
 
-/// Whether a node is the next thing after a change in one of the boxes around it, or is a like sibling that made way.
+/// Whether a node is the next thing after a change in one of the boxes around it, or is a
+/// like sibling that made way.
 fn is_pushed_by(scenes: &PairedScenes, cause: &Difference, node: usize) -> bool {
     let after = scenes.after;
     let (end, anchor) = match cause.after {

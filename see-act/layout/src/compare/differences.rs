@@ -150,7 +150,8 @@ impl<'a> PairedScenes<'a> {
         let slack = [(width(self.after) - width(self.before)).abs() + 0.75, 0.75];
         let moved = [0, 1].map(|axis| {
             let by = shift[axis] - outer_shift[axis];
-            // What is centred or set at the far end of something that grew, or has grown itself, has not been moved.
+            // What is centred or set at the far end of something that grew, or has grown
+            // itself, has not been moved.
             let follows = [0.0, 0.5, 1.0].iter().any(|share| {
                 (by - share * (outer_growth[axis] - growth[axis])).abs() < slack[axis]
                     || (by - share * outer_growth[axis]).abs() < slack[axis]

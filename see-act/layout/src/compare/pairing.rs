@@ -55,7 +55,8 @@ impl<'a> HashedScene<'a> {
             .collect()
     }
 
-    /// The unpaired nodes that can be known anywhere, by an id or by what they say, and that are alone in that.
+    /// The unpaired nodes that can be known anywhere, by an id or by what they say,
+    /// and that are alone in that.
     fn unpaired(&self, twins: &[Option<usize>]) -> HashMap<(&str, u64), Option<usize>> {
         let mut unpaired = HashMap::new();
         for node in self.scene.all().filter(|node| twins[*node].is_none()) {

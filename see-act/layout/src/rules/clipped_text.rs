@@ -64,7 +64,8 @@ const SCRIPTED: [&str; 14] = [
 
 fn find(input: &RuleInput) -> Vec<Hit> {
     let scene = input.scene;
-    // The words of one paragraph are judged together, as its last line may be in an element of its own.
+    // The words of one paragraph are judged together, as its last line may be in
+    // an element of its own.
     let mut paragraphs: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for text in scene.all().filter(|node| is_meant_to_be_read(scene, *node)) {
         let block = scene

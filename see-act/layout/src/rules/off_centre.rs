@@ -55,7 +55,8 @@ fn find(input: &RuleInput) -> Vec<Hit> {
 }
 
 fn check(scene: &Scene, holder: usize, icon_offset: &IconOffset) -> Option<Hit> {
-    // Bounds alone would blame a play triangle that is centred by its weight, and mass alone a warning sign.
+    // Bounds alone would blame a play triangle that is centred by its weight, and
+    // mass alone a warning sign.
     let offset = |axis: usize| {
         let bounds = icon_offset.bounds[axis];
         let mass = icon_offset.mass[axis];
@@ -178,7 +179,8 @@ fn holds_a_lone_icon(scene: &Scene, holder: usize) -> bool {
     is_lone && !is_moving
 }
 
-/// One character that a designer would centre. Punctuation and small letters keep to the baseline by nature.
+/// One character that a designer would centre.
+/// Punctuation and small letters keep to the baseline by nature.
 fn is_a_glyph(words: &str) -> bool {
     let mut characters = words
         .chars()

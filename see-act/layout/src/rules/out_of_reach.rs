@@ -1,4 +1,5 @@
-//! Text or a control that a fixed bar covers at every scroll position, or a control that is partly past the left edge.
+//! Text or a control that a fixed bar covers at every scroll position, or a control that
+//! is partly past the left edge.
 
 use crew_evidence::Severity;
 

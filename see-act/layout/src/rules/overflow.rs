@@ -38,7 +38,8 @@ pub const RULE: Rule = Rule {
     ],
 };
 
-/// Content that stretches its container stops short of the container's edge by no more padding than this.
+/// Content that stretches its container stops short of the container's edge by no
+/// more padding than this.
 const MOST_PADDING: f64 = 64.0;
 
 fn find(input: &RuleInput) -> Vec<Hit> {
@@ -125,7 +126,8 @@ impl Edge<'_> {
             && self.overhang(node) >= 0.45
     }
 
-    /// A table, or an item of a flex or grid container, grows to fit its content. Then the content is to blame.
+    /// A table, or an item of a flex or grid container, grows to fit its content.
+    /// Then the content is to blame.
     fn what_stretches(&self, outer: usize) -> usize {
         let scene = self.scene;
         let may_grow =

@@ -179,7 +179,8 @@ impl Pair<'_> {
         }
         let is_hidden = |node: usize| scene.is_covered(node, scene.reachable(node));
         let panel = self.panel(shared);
-        // What a panel wholly hides is not seen at all, and what a control wholly hides is still a fault.
+        // What a panel wholly hides is not seen at all, and what a control wholly
+        // hides is still a fault.
         if is_hidden(upper) || (is_hidden(lower) && (self.over != Kind::Control || panel.is_some()))
         {
             return None;

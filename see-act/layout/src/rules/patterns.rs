@@ -2,7 +2,8 @@
 
 use crate::scene::{Flag, Flow, Scene};
 
-/// The children of an element that stand side by side or one under another, and in which something is drawn.
+/// The children of an element that stand side by side or one under another, and in
+/// which something is drawn.
 pub fn laid_out_children(scene: &Scene, parent: usize) -> Vec<usize> {
     let is_item = |child: &usize| {
         let style = scene.style(*child);

@@ -82,7 +82,8 @@ fn is_exempt(scene: &Scene, node: usize) -> bool {
     is_in_a_sentence || surveyed.is(Flag::Labelled) || surveyed.is(Flag::Native)
 }
 
-/// Whether a circle of the least size on `node` meets another target, or the circle of another small one.
+/// Whether a circle of the least size on `node` meets another target, or the
+/// circle of another small one.
 fn crowds(scene: &Scene, node: usize, other: usize) -> bool {
     if !is_target(scene, other)
         || scene.are_related(node, other)

@@ -87,7 +87,8 @@ fn check(scene: &Scene, node: usize) -> Option<(f64, Hit)> {
         scene.style(outer).is_out_of_flow() || scene.node(outer).is(Flag::AnimatedForever)
     });
     let is_scrolled = scene.place(node).bounds.pane != scene.place(holder).bounds.pane;
-    // A band that runs to the window's edge has no edge there to spill over, and `overflow` reports the rest.
+    // A band that runs to the window's edge has no edge there to spill over, and
+    // `overflow` reports the rest.
     let is_at_the_window = side.axis() == Axis::X && is_full_bleed(scene, room, side);
     // A bar or a dot that is thinner than the words is their ornament, not their box.
     let is_ornament =

@@ -1,4 +1,5 @@
-//! One item of a row that has dropped alone to the next line. A sweep keeps it only if a wider window has it in the row.
+//! One item of a row that has dropped alone to the next line.
+//! A sweep keeps it only if a wider window has it in the row.
 
 use crew_evidence::Severity;
 

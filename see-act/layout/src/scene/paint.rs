@@ -18,7 +18,8 @@ impl Scene {
         a.bounds.fixed == b.bounds.fixed && a.is_sticky == b.is_sticky
     }
 
-    /// The part of a node's shape that `other` can meet: all that can be reached if they scroll as one, else what shows now.
+    /// The part of a node's shape that `other` can meet:
+    /// all that can be reached if they scroll as one, else what shows now.
     pub fn exposed_to(&self, node: usize, shape: Rect, other: usize) -> Rect {
         let own = &self.place(node).bounds;
         let others = &self.place(other).bounds;
@@ -29,7 +30,8 @@ impl Scene {
         })
     }
 
-    /// Whether it hides what lies under its box. A picture may have holes, so it counts only if `pictures` do.
+    /// Whether it hides what lies under its box.
+    /// A picture may have holes, so it counts only if `pictures` do.
     pub fn is_opaque(&self, node: usize, pictures: bool) -> bool {
         let surveyed = self.node(node);
         let style = self.style(node);
@@ -43,7 +45,8 @@ impl Scene {
         !surveyed.is_text() && self.is_seen(node) && cover * self.place(node).opacity >= 0.85
     }
 
-    /// Whether something opaque lies over the whole of this part of a node, wherever the page is scrolled.
+    /// Whether something opaque lies over the whole of this part of a node,
+    /// wherever the page is scrolled.
     pub fn is_covered(&self, node: usize, part: Rect) -> bool {
         self.around(part).any(|other| {
             self.is_above(other, node)
@@ -86,7 +89,8 @@ impl Scene {
                         .holds(centre)
             })
             .filter(|other| !self.node(*other).is_text())
-            // An ancestor's ground stays behind what is scrolled in it, and the root's fills the window.
+            // An ancestor's ground stays behind what is scrolled in it, and the
+            // root's fills the window.
             .chain(
                 self.self_and_ancestors(node)
                     .skip(1)

@@ -2,7 +2,8 @@
 
 use super::survey::{Flow, Node, Position, Style};
 
-/// CSS's painting order: by layer, then blocks before text and what is placed in one piece, then as in the document.
+/// CSS's painting order: by layer, then blocks before text and what is placed in one
+/// piece, then as in the document.
 pub fn painting_order(nodes: &[Node], styles: &[Style]) -> Vec<(usize, bool, usize)> {
     const TOP_LAYER: i64 = i32::MAX as i64;
     /// The z-index and the node of each layer, from the root's inwards.

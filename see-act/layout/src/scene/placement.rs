@@ -1,4 +1,5 @@
-//! What each node inherits from all that lies around it: its clips, its opacity, and its place in the order of painting.
+//! What each node inherits from all that lies around it:
+//! its clips, its opacity, and its place in the order of painting.
 
 use super::paint_order::painting_order;
 use super::survey::{Flag, Node, Position, Style};

@@ -14,7 +14,8 @@ const STRIDE: usize = 40;
 pub struct Sample<K> {
     pub defects: HashSet<K>,
     pub notes: HashSet<K>,
-    /// Differs wherever the page is arranged differently. Faults gather at the narrow end of each arrangement.
+    /// Differs wherever the page is arranged differently.
+    /// Faults gather at the narrow end of each arrangement.
     pub arrangement: u64,
 }
 
@@ -64,7 +65,8 @@ pub fn first_widths(widths: RangeInclusive<u32>, breakpoints: &BTreeSet<u32>) ->
         .collect()
 }
 
-/// The middle of a gap whose two ends differ. The edges of defects come first, in case time runs out.
+/// The middle of a gap whose two ends differ.
+/// The edges of defects come first, in case time runs out.
 pub fn next_width<K: Eq + Hash>(samples: &BTreeMap<u32, Sample<K>>) -> Option<u32> {
     let gaps = || {
         samples

@@ -9,7 +9,8 @@ use landlock::{
 
 use crate::Fence;
 
-/// The newest that has a rule for files, sockets or signals. An older kernel enforces the part that it knows.
+/// The newest that has a rule for files, sockets or signals.
+/// An older kernel enforces the part that it knows.
 const NEWEST: ABI = ABI::V9;
 
 /// Whether the kernel has all the rules for files, sockets and signals of this version.

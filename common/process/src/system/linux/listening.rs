@@ -1,4 +1,5 @@
-//! Whether a program is listening to its terminal, from the system call that each of its threads is blocked in.
+//! Whether a program is listening to its terminal, from the system call that each of
+//! its threads is blocked in.
 
 use std::fs::{self, File};
 use std::os::fd::BorrowedFd;

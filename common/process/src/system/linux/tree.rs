@@ -58,7 +58,8 @@ fn numbered_entries(folder: &str) -> Vec<u32> {
         .collect()
 }
 
-/// A field of `stat`, counted from the one after the program's name, which may itself hold spaces and brackets.
+/// A field of `stat`, counted from the one after the program's name, which may itself
+/// hold spaces and brackets.
 fn stat_field(thread: u32, index: usize) -> Option<String> {
     let stat = fs::read(format!("/proc/{thread}/task/{thread}/stat")).ok()?;
     Some(

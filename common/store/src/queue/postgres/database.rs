@@ -81,7 +81,8 @@ impl Database {
         })
     }
 
-    /// The driver's own time limit ends where the server has accepted the socket, so this one covers the rest.
+    /// The driver's own time limit ends where the server has accepted the socket, so
+    /// this one covers the rest.
     pub(super) fn connect(&self) -> Result<Client> {
         let Self { config, tls } = self.clone();
         let (answer, answered) = std::sync::mpsc::channel();

@@ -26,7 +26,8 @@ struct Verifier {
     algorithms: WebPkiSupportedAlgorithms,
 }
 
-/// `root_file` holds the certificates to trust in place of the system's. The error says what is wrong with it.
+/// `root_file` holds the certificates to trust in place of the system's.
+/// The error says what is wrong with it.
 pub fn connector(
     verification: TlsVerification,
     root_file: Option<&str>,

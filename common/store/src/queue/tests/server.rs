@@ -1,4 +1,5 @@
-//! A private PostgreSQL server, which ends with the test process. The programs' tests use this file too.
+//! A private PostgreSQL server, which ends with the test process.
+//! The programs' tests use this file too.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
