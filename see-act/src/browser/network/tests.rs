@@ -1,4 +1,4 @@
-//! Replays events that `scripts/record-network-events.mjs` saved from a real Chromium.
+//! Replays events that `record-events.mjs` saved from a real Chromium.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};

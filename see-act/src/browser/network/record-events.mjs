@@ -1,5 +1,5 @@
 // Records the CDP events that the network tracker's tests replay, from a real Chromium on a loopback page.
-// Usage: node scripts/record-network-events.mjs > see-act/src/browser/network/events.jsonl
+// In this folder: node record-events.mjs > events.jsonl
 
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
