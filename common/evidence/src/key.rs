@@ -128,7 +128,9 @@ impl Display for Chord {
             (self.shift, "Shift+"),
             (self.meta, "Meta+"),
         ] {
-            f.write_str(if held { name } else { "" })?;
+            if held {
+                f.write_str(name)?;
+            }
         }
         match (NAMES.iter().find(|(key, _)| *key == self.key), self.key) {
             (Some((_, names)), _) => f.write_str(names[0]),

@@ -99,8 +99,11 @@ pub fn sweep(folder: &Path) -> io::Result<()> {
             .file_name()
             .is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
     io::copy(&mut io::stdin(), &mut io::sink())?;
+    if !is_ours {
+        return Ok(());
+    }
     // What the owner started may go on writing there for a moment.
-    for _ in 0..if is_ours { 8 } else { 0 } {
+    for _ in 0..8 {
         let _ = fs::remove_dir_all(folder);
         std::thread::sleep(Duration::from_millis(100));
     }

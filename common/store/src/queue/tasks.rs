@@ -187,8 +187,10 @@ impl Queue {
             ("project", filter.project.as_deref()),
             ("state", filter.state.map(State::name)),
         ] {
-            values.extend(wanted.map(Value::from));
-            condition.extend(wanted.map(|_| format!(" AND {column} = ${}", values.len())));
+            if let Some(wanted) = wanted {
+                values.push(wanted.into());
+                condition += &format!(" AND {column} = ${}", values.len());
+            }
         }
         self.tasks_where(&format!("{condition} ORDER BY id DESC LIMIT $2"), &values)
     }
