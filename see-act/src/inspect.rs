@@ -117,7 +117,7 @@ pub fn inspect(
 
 /// How the page stands after `pause`, with no rule applied.
 pub fn glance(page: &Page, secrets: &Secrets, pause: Duration) -> PageResult<Inspection> {
-    page.within(pause).wait_for(|_| None::<()>)?;
+    page.sleep(pause)?;
     page.run_everywhere("holdStill");
     let scene = Documents::default().survey(page, secrets);
     page.run_everywhere("endExamining");

@@ -256,13 +256,17 @@ impl<'a> Page<'a> {
         }
     }
 
+    /// Lets this much time pass. Whatever ends a wait early, such as a dialog, ends this too.
+    pub fn sleep(&self, time: Duration) -> PageResult<()> {
+        self.within(time).wait_for(|_| None::<()>).map(drop)
+    }
+
     /// Returns at the page's next change, or after so many milliseconds.
     pub fn pause(&self, milliseconds: u64) -> PageResult<()> {
         match self.run::<IgnoredAny>("nextChange", (milliseconds,)) {
-            Err(PageError::Protocol(_) | PageError::NotYet(_)) => self
-                .within(Duration::from_millis(5))
-                .wait_for(|_| None::<()>)
-                .map(drop),
+            Err(PageError::Protocol(_) | PageError::NotYet(_)) => {
+                self.sleep(Duration::from_millis(5))
+            }
             Err(PageError::TabClosed) => Ok(()),
             other => other.map(drop),
         }

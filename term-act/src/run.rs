@@ -71,7 +71,7 @@ pub fn run_wired(
             ));
         }
     };
-    let mut recorder = Recorder::new(&recorded, &step, transcript.path(), secrets)?;
+    let mut recorder = Recorder::new(&recorded, &step, secrets)?;
     let is_over = || began.elapsed() >= time_limit(request) || context.cancel().is_set();
     let cut_short = recorder.follow(&mut program, is_over, &mut transcript)?;
     let duration = began.elapsed();

@@ -153,27 +153,6 @@ impl Finding {
     }
 }
 
-impl PageBox {
-    pub fn new(x: i64, y: i64, width: u32, height: u32) -> Self {
-        Self {
-            x,
-            y,
-            width,
-            height,
-        }
-    }
-}
-
-impl Cause {
-    pub fn new(selector: String, declaration: String, source: String) -> Self {
-        Self {
-            selector,
-            declaration,
-            source,
-        }
-    }
-}
-
 impl Change {
     pub fn new(kind: ChangeKind, element: String, message: String) -> Self {
         Self {

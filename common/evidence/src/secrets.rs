@@ -30,6 +30,9 @@ pub use self::stream::{MaskedReader, MaskedStream};
 /// Stands in for a secret. Its length says nothing about the secret's.
 pub const MASK: &str = "********";
 
+/// Where a replay finds a password that was typed in the clear.
+pub const PASSWORD_VARIABLE: &str = "PASSWORD";
+
 /// A line of a longer secret, such as a private key, is a secret of its own from this length up.
 const SHORTEST_LINE: usize = 16;
 

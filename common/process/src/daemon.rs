@@ -61,11 +61,7 @@ pub struct Address {
 }
 
 impl Address {
-    pub fn new(name: &str) -> io::Result<Self> {
-        Ok(Self::at(runtime_folder(None)?.join(format!("{name}.sock"))))
-    }
-
-    /// As [`Address::new`], in the runtime folder that `env` names.
+    /// The socket of this name, in the runtime folder that `env` names.
     pub fn in_env(env: &ProcessEnv, name: &str) -> io::Result<Self> {
         Ok(Self::at(
             runtime_folder(Some(env))?.join(format!("{name}.sock")),

@@ -80,12 +80,12 @@ impl From<Rect> for crew_evidence::PageBox {
             right,
             bottom,
         } = rect.rounded();
-        Self::new(
-            left as i64,
-            top as i64,
-            (right - left) as u32,
-            (bottom - top) as u32,
-        )
+        Self {
+            x: left as i64,
+            y: top as i64,
+            width: (right - left) as u32,
+            height: (bottom - top) as u32,
+        }
     }
 }
 

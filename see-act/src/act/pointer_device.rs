@@ -169,10 +169,7 @@ impl<'p, 'a> Pointer<'p, 'a> {
             .with_state(|state| state.last_tap)
             .filter(is_near)
             .map(|(when, _)| DOUBLE_TAP.saturating_sub(when.elapsed()));
-        self.page
-            .within(left.unwrap_or_default())
-            .wait_for(|_| None::<()>)
-            .map(drop)
+        self.page.sleep(left.unwrap_or_default())
     }
 
     pub fn carry(&self, from: Point, to: Point, steps: u8) -> PageResult<()> {

@@ -155,7 +155,11 @@ impl Inspector<'_> {
         let property = &declaration.property;
         let written = format!("{}: {}", property.name, property.value);
         let safe = |words: &str| text::clipped(&self.secrets.mask(words), 300).into_owned();
-        Ok(Cause::new(safe(&selector), safe(&written), safe(&source)))
+        Ok(Cause {
+            selector: safe(&selector),
+            declaration: safe(&written),
+            source: safe(&source),
+        })
     }
 
     /// The URL and, where there is one, the line.

@@ -1,13 +1,10 @@
 //! Rewrites a request so that another run can repeat it:
 //! refs do not last, and passwords are not kept.
 
-use crew_evidence::secrets::MASK;
+use crew_evidence::secrets::{MASK, PASSWORD_VARIABLE};
 
 use crate::act::FoundTarget;
 use crate::request::{Click, Drag, Hover, Near, Request, Scroll, Select, Shot, Target, Type};
-
-/// Where a replay finds a password that was typed in the clear.
-const PASSWORD_VARIABLE: &str = "PASSWORD";
 
 /// What the step found out about its request.
 pub struct ReplayFacts<'a> {

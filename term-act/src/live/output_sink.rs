@@ -109,7 +109,7 @@ impl OutputSink {
             raw: RawFile::create(step, &launch.slug(), size, false, cap)?,
             mask: MaskedStream::new(secrets),
             whole_text: PlainText::new(size),
-            spool: Spool::new(cap, &step.path("").with_file_name("")),
+            spool: Spool::new(cap, step.folder()),
         })
     }
 

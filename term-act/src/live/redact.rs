@@ -2,13 +2,10 @@
 
 use crew_evidence::Secrets;
 use crew_evidence::key::Key;
-use crew_evidence::secrets::MASK;
+use crew_evidence::secrets::{MASK, PASSWORD_VARIABLE};
 
 use super::input::printable;
 use crate::request::{Input, LiveVerb, Paste, Request, Start, Type};
-
-/// Where a replay finds a secret that was given in the clear.
-const SECRET_VARIABLE: &str = "PASSWORD";
 
 pub struct Redacted {
     /// As the transcript shows it.
@@ -56,7 +53,7 @@ fn redact_input(input: Input) -> Option<Redacted> {
             }),
             replayed: Request::Type(Type {
                 text: None,
-                from_env: Some(SECRET_VARIABLE.to_owned()),
+                from_env: Some(PASSWORD_VARIABLE.to_owned()),
                 ..typing.clone()
             }),
         }),

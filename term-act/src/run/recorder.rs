@@ -1,7 +1,6 @@
 //! Follows a run's two streams to its end:
 //! masks them, records them, and searches them for the expected texts.
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crew_evidence::record::Step;
@@ -56,7 +55,7 @@ pub struct OutputFacts {
 }
 
 impl Recorder {
-    pub fn new(request: &Run, step: &Step, transcript: &Path, secrets: &Secrets) -> Result<Self> {
+    pub fn new(request: &Run, step: &Step, secrets: &Secrets) -> Result<Self> {
         let size = request.launch.size.unwrap_or_default();
         let cap = request.launch.max_output.unwrap_or_default().0;
         let text_stream = || TextStream {
@@ -71,7 +70,7 @@ impl Recorder {
             mask: MaskedStream::new(secrets),
             masked: text_stream(),
             actual: text_stream(),
-            spool: Spool::new(cap, transcript.parent().unwrap_or(transcript)),
+            spool: Spool::new(cap, step.folder()),
             overlap: String::new(),
         };
         let raw = RawFile::create(step, &request.launch.slug(), size, request.pipe, cap)?;

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::Serialize;
@@ -107,13 +107,6 @@ impl Outcome {
         }
     }
 
-    pub fn failed(failure: Failure) -> Self {
-        Self {
-            failure: Some(failure),
-            ..Self::default()
-        }
-    }
-
     /// An instrument masks what a page or a program shows as it reads it.
     /// This is for the rest of its words.
     fn masked(mut self, secrets: &Secrets) -> Self {
@@ -182,6 +175,11 @@ impl Step {
     pub fn restate(&mut self, intent: &Intent) {
         self.capture.request = intent.request(&self.secrets);
         self.capture.line = intent.line(&self.secrets);
+    }
+
+    /// The attempt's folder, which holds this step's files.
+    pub fn folder(&self) -> &Path {
+        &self.attempt.folder
     }
 
     /// Where this step's file `<nn>-<name>` goes.
