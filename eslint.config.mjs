@@ -7,7 +7,7 @@ export default [
   { rules: { "no-undef": "off", eqeqeq: "error", "prefer-const": "error", "no-shadow": "error" } },
   // These are joined into one script, and the driver calls their top-level functions.
   {
-    files: ["see-act/page/*.js"],
+    files: ["see-act/page/**/*.js"],
     languageOptions: { sourceType: "script" },
     rules: { "no-unused-vars": ["error", { vars: "local" }] },
   },

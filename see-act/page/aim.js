@@ -4,6 +4,12 @@
 const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92].flatMap((y, _, all) => all.map((x) => ({ x, y })));
 SPOTS.sort((a, b) => Math.hypot(a.x - 0.5, a.y - 0.5) - Math.hypot(b.x - 0.5, b.y - 0.5));
 
+/** Where in its panes a box is tried, as shares of their width and height. With no `x`, it is only brought into view. @type {Alignment[]} */
+const ALIGNMENTS = [
+  ...[0.5, 1, 0, 0.75, 0.25].map((y) => ({ y })),
+  ...[0.5, 0.75, 1, 0.25, 0].flatMap((x) => [0.5, 0.75, 0.25].map((y) => ({ x, y }))),
+];
+
 /**
  * @param {number} number
  * @param {Purpose} purpose
@@ -13,16 +19,17 @@ SPOTS.sort((a, b) => Math.hypot(a.x - 0.5, a.y - 0.5) - Math.hypot(b.x - 0.5, b.
 function aim(number, purpose, isTrial) {
   const element = elementOf(number);
   finishShortAnimations();
-  const needsItEnabled = purpose === "click" || purpose === "type";
+  const needsItEnabled = purpose === "click" || purpose === "type" || purpose === "choose";
   if (needsItEnabled && isDisabled(element)) return refusal("disabled", "is disabled");
   // Some fields are read-only until they are focused, to keep autofill out.
   if (purpose === "type" && isReadOnly(element) && !element.hasAttribute("onfocus"))
     return refusal("read_only", "is read-only");
   const own = aimAt(element, element, purpose, isTrial);
-  if ("point" in own || !takesLabelClicks(element)) return own;
-  for (const label of labelsOf(element)) {
-    const byLabel = aimAt(label, element, purpose, isTrial);
-    if ("point" in byLabel || byLabel.code === "covered") return byLabel;
+  if ("point" in own) return own;
+  const labels = takesLabelClicks(element) ? labelsOf(element) : [];
+  for (const surface of [...labels, drawingAround(element)]) {
+    const byStandIn = surface && aimAt(surface, element, purpose, isTrial);
+    if (byStandIn && ("point" in byStandIn || byStandIn.code === "covered")) return byStandIn;
   }
   return own;
 }
@@ -52,7 +59,7 @@ function aimAt(surface, target, purpose, isTrial) {
 }
 
 /**
- * Tries where the page stands, then with the box scrolled to the middle and to each edge, to clear sticky bars.
+ * Tries where the page stands, then with the box scrolled to other places, to clear sticky bars and columns.
  * @param {Element} element
  * @param {() => Box} bounds
  * @param {() => Aim} attempt
@@ -63,10 +70,10 @@ function scrollUntil(element, bounds, attempt, isTrial) {
   let aimed = attempt();
   if ("point" in aimed) return aimed;
   const undo = rememberScroll(scrollersOf(element));
-  for (const alignment of [0.5, 1, 0]) {
+  for (const alignment of ALIGNMENTS) {
     scrollToBox(element, bounds, alignment);
     const next = attempt();
-    if ("point" in next || alignment === 0.5) aimed = next;
+    if ("point" in next || alignment === ALIGNMENTS[0]) aimed = next;
     if ("point" in aimed) break;
   }
   if (isTrial || !("point" in aimed)) undo();
@@ -78,10 +85,8 @@ function scrollUntil(element, bounds, attempt, isTrial) {
  * @param {Purpose} purpose
  */
 function whyUnseen(element, purpose) {
-  const style = getComputedStyle(element);
-  const undisplayed = lineage(element).findLast(
-    (ancestor) => getComputedStyle(ancestor).display === "none",
-  );
+  const style = styleOf(element);
+  const undisplayed = lineage(element).findLast((ancestor) => styleOf(ancestor).display === "none");
   if (undisplayed)
     return refusal("invisible", `is not visible: ${placeOf(undisplayed)} has display: none`);
   if (style.visibility !== "visible")
@@ -121,7 +126,7 @@ function drawsNothing(element) {
     const hasWords = childrenOf(inner).some((child) => child instanceof Text && child.data.trim());
     if (
       paints(inner, ground) ||
-      (hasWords && !hasNoInk(inner, getComputedStyle(inner), sightFromRoot(inner)))
+      (hasWords && !hasNoInk(inner, styleOf(inner), sightFromRoot(inner)))
     )
       return false;
   }
@@ -135,9 +140,9 @@ function drawsNothing(element) {
  */
 function boxesOf(element) {
   const own = [...element.getClientRects()].filter(hasArea);
-  if (own.length > 0 || getComputedStyle(element).overflow !== "visible") return own;
+  if (own.length > 0 || styleOf(element).overflow !== "visible") return own;
   const range = new Range();
-  range.selectNodeContents(shadowOf(element) ?? element);
+  range.selectNodeContents(shadowOf(element) ?? actual(element));
   return [...range.getClientRects()].filter(hasArea);
 }
 
@@ -204,16 +209,46 @@ function freePoint(surface, target) {
 }
 
 /**
- * Words or a picture may leave presses to what holds them. A control that does so is dead.
+ * Words or a picture may leave presses to what holds them, or to the shape that they are drawn on. A control that does so is dead.
  * @param {Element} target
- * @param {Element} hit
+ * @param {Element | undefined} hit
  */
 function isPressedThrough(target, hit) {
-  return (
-    !CONTROL_ROLES.has(roleOf(target)) &&
-    getComputedStyle(target).pointerEvents === "none" &&
-    lineage(target).includes(hit)
-  );
+  if (!hit) return false;
+  if (CONTROL_ROLES.has(roleOf(target))) return isPartOfItsField(target, hit);
+  const around = lineage(target);
+  const letsPressesThrough = styleOf(target).pointerEvents === "none";
+  if (around.includes(hit)) return letsPressesThrough;
+  const holder = around.slice(0, 4).find((outer) => lineage(hit).includes(outer));
+  if (!holder || holder === document.body) return false;
+  // Diagram editors lay a clear shape over each node to take its presses.
+  const isOneShape = holder instanceof SVGGElement && !hit.textContent?.trim();
+  if (isOneShape) return true;
+  const isBeside = lineage(hit).indexOf(holder) <= 2;
+  return letsPressesThrough && isBeside && isSnugAround(hit, target);
+}
+
+/**
+ * Whether a box holds the words and little else, as a node's box does and a backdrop does not.
+ * @param {Element} shape
+ * @param {Element} words
+ */
+function isSnugAround(shape, words) {
+  const { width, height } = shape.getBoundingClientRect();
+  return height < 200 && width < 3 * words.getBoundingClientRect().width + 200;
+}
+
+/**
+ * A drawn list shows its choice, or its placeholder, over the input that takes its keys.
+ * @param {Element} field
+ * @param {Element} hit
+ */
+function isPartOfItsField(field, hit) {
+  if (!field.matches("input[role=combobox]") || CONTROL_ROLES.has(roleOf(hit))) return false;
+  const wrappers = lineage(parentOf(field))
+    .slice(0, WRAPPER_HEIGHT)
+    .filter((outer) => outer.getBoundingClientRect().height < 60);
+  return wrappers.some((wrapper) => wrapper !== hit && lineage(hit).includes(wrapper));
 }
 
 /**
@@ -227,13 +262,13 @@ function blockedBy(culprit, surface) {
     return refusal("covered", `is covered by ${describe(modal)}`);
   if (!around.includes(culprit)) {
     const layer = lineage(culprit).findLast(
-      (outer) => !around.includes(outer) && getComputedStyle(outer).position !== "static",
+      (outer) => !around.includes(outer) && styleOf(outer).position !== "static",
     );
     return refusal("covered", `is covered by ${describe(layer ?? culprit)}`);
   }
   if (around.some((outer) => outer.hasAttribute("inert")))
     return refusal("disabled", "is disabled: it is inert");
-  if (getComputedStyle(surface).pointerEvents === "none")
+  if (styleOf(surface).pointerEvents === "none")
     return refusal("disabled", "is disabled: it has pointer-events: none");
   return refusal("covered", `is covered or clipped by ${describe(culprit)}`);
 }
@@ -243,7 +278,7 @@ function blockedBy(culprit, surface) {
  * @param {Element} frame
  */
 function insideOf(frame) {
-  const [box, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
+  const [box, style] = [frame.getBoundingClientRect(), styleOf(frame)];
   const scale =
     frame instanceof HTMLElement && frame.offsetWidth > 0 ? box.width / frame.offsetWidth : 1;
   const x = box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale;

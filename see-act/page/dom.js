@@ -1,5 +1,52 @@
-// The files in this folder, timers.js aside, are joined into one script. It runs in an isolated world of every frame,
+// The files in this folder are joined into one script. It runs in an isolated world of every frame,
 // where the page can neither see it nor change the built-ins under it.
+
+// A form's fields hide its own properties: with `<input name=children>`, `form.children` is that input. So every element
+// that comes from the DOM passes through `unshadowed`, and a form goes back to the DOM through `actual`.
+
+/** @type {WeakMap<object, HTMLFormElement>} */
+const formProxies = new WeakMap();
+/** @type {WeakMap<object, HTMLFormElement>} */
+const actualForms = new WeakMap();
+
+/**
+ * @template T
+ * @param {T} node
+ * @returns {T}
+ */
+function unshadowed(node) {
+  if (!(node instanceof HTMLFormElement) || actualForms.has(node)) return node;
+  let proxy = formProxies.get(node);
+  if (!proxy) {
+    proxy = new Proxy(node, {
+      get(form, name) {
+        const value = Reflect.get(HTMLFormElement.prototype, name, form);
+        return typeof value === "function" ? value.bind(form) : value;
+      },
+      has: (_, name) => name in HTMLFormElement.prototype,
+    });
+    formProxies.set(node, proxy);
+    actualForms.set(proxy, node);
+  }
+  return /** @type {T} */ (proxy);
+}
+
+/**
+ * @template {Node} T
+ * @param {T} node
+ * @returns {T | HTMLFormElement}
+ */
+function actual(node) {
+  return actualForms.get(node) ?? node;
+}
+
+/**
+ * @param {Element} element
+ * @param {string | null} [pseudo]
+ */
+function styleOf(element, pseudo) {
+  return getComputedStyle(actual(element), pseudo);
+}
 
 // The flat tree: the page as it is drawn, through shadow roots and slots.
 
@@ -17,10 +64,10 @@ function shadowOf(element) {
  */
 function childrenOf(element) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  if (assigned.length > 0) return assigned;
+  if (assigned.length > 0) return assigned.map(unshadowed);
   const children = [];
-  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling)
-    children.push(child);
+  let child = unshadowed((shadowOf(element) ?? element).firstChild);
+  for (; child; child = unshadowed(child.nextSibling)) children.push(child);
   return children;
 }
 
@@ -29,12 +76,14 @@ function childrenOf(element) {
  * @returns {Element | null}
  */
 function parentOf(node) {
-  const parent = node.parentNode;
+  const parent = unshadowed(node.parentNode);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const slots = closedRoots.get(parent)?.querySelectorAll("slot") ?? [];
   return (
-    node.assignedSlot ?? [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent
+    node.assignedSlot ??
+    [...slots].find((slot) => slot.assignedNodes().includes(actual(node))) ??
+    parent
   );
 }
 
@@ -63,18 +112,29 @@ function* subtree(element) {
  * @param {Point} point
  */
 function elementAt({ x, y }) {
-  let hit = document.elementFromPoint(x, y);
+  let hit = unshadowed(document.elementFromPoint(x, y));
   while (hit) {
-    const inner = shadowOf(hit)?.elementFromPoint(x, y);
+    const inner = unshadowed(shadowOf(hit)?.elementFromPoint(x, y));
     if (!inner || lineage(hit).includes(inner)) break;
     hit = inner;
   }
   return hit;
 }
 
+/**
+ * All the elements at a point, the topmost first.
+ * @param {Point} point
+ */
+function elementsAt({ x, y }) {
+  const top = elementAt({ x, y });
+  const root = /** @type {Document | ShadowRoot} */ (top?.getRootNode() ?? document);
+  return root.elementsFromPoint(x, y).map(unshadowed);
+}
+
 function focusedElement() {
-  let focused = document.activeElement;
-  for (let inner = focused; inner; inner = shadowOf(inner)?.activeElement ?? null) focused = inner;
+  let focused = null;
+  let inner = unshadowed(document.activeElement);
+  for (; inner; inner = unshadowed(shadowOf(inner)?.activeElement ?? null)) focused = inner;
   return focused;
 }
 
@@ -101,8 +161,10 @@ function selectorOf(element) {
     (selector) => root.querySelectorAll(selector).length === 1,
   );
   if (unique) return unique;
-  const place = `${tag}:nth-child(${[...(element.parentNode?.children ?? [])].indexOf(element) + 1})`;
-  return element.parentElement ? `${selectorOf(element.parentElement)} > ${place}` : place;
+  const siblings = [...(unshadowed(element.parentNode)?.children ?? [])];
+  const place = `${tag}:nth-child(${siblings.indexOf(actual(element)) + 1})`;
+  const parent = unshadowed(element.parentElement);
+  return parent ? `${selectorOf(parent)} > ${place}` : place;
 }
 
 /**

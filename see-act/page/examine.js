@@ -91,7 +91,7 @@ function finishTransitions() {
 
 function redrawAllScrollbars() {
   const panes = [...surveyed.values()].filter(
-    (element) => element.isConnected && getComputedStyle(element).overflow.split(" ").some(scrolls),
+    (element) => element.isConnected && styleOf(element).overflow.split(" ").some(scrolls),
   );
   redrawScrollbars([overflowSource(), ...panes]);
 }
@@ -103,7 +103,7 @@ function redrawAllScrollbars() {
  */
 function surveyedPart(number, nth) {
   return nth === 0
-    ? surveyedElement(number)
+    ? actual(surveyedElement(number))
     : surveyedElement(number).querySelectorAll("*")[nth - 1];
 }
 
@@ -135,12 +135,19 @@ function surveyedSelector(number) {
 }
 
 /**
- * Whether a picture hides what lies under this part of it, which is given in shares of its size. Null if its pixels cannot be read.
  * @param {number} number
  * @param {Edges} part
  */
-function isOpaqueAt(number, [left, top, right, bottom]) {
-  const picture = surveyedElement(number);
+function isOpaqueAt(number, part) {
+  return isOpaquePart(surveyedElement(number), part);
+}
+
+/**
+ * Whether a picture hides what lies under this part of it, which is given in shares of its size. Null if its pixels cannot be read.
+ * @param {Element} picture
+ * @param {Edges} part
+ */
+function isOpaquePart(picture, [left, top, right, bottom]) {
   const box = picture.getBoundingClientRect();
   if (picture instanceof SVGSVGElement) {
     const places = [0.2, 0.5, 0.8].map((share) => [
@@ -153,7 +160,7 @@ function isOpaqueAt(number, [left, top, right, bottom]) {
     const shapes = [...picture.querySelectorAll("*")]
       .filter((shape) => shape instanceof SVGGeometryElement)
       .filter((shape) => {
-        const { fill, fillOpacity, opacity } = getComputedStyle(shape);
+        const { fill, fillOpacity, opacity } = styleOf(shape);
         return (
           fill !== "none" && !fill.startsWith("rgba") && Number(fillOpacity) * Number(opacity) > 0.9
         );

@@ -8,6 +8,7 @@ function takesText(element) {
   if (element instanceof HTMLInputElement) return FIELD_ROLES.has(nativeRole(element));
   return (
     element instanceof HTMLTextAreaElement ||
+    hasEditContext(element) ||
     (element instanceof HTMLElement && element.isContentEditable)
   );
 }
@@ -22,6 +23,8 @@ function fieldFacts(number) {
     takesText: takesText(element),
     isFocused: focusedElement() === element,
     picker: element instanceof HTMLInputElement && PICKED.test(element.type) ? element.type : null,
+    isDrawnSlider: roleOf(element) === "slider" && !(element instanceof HTMLInputElement),
+    dateUnits: beginDate(element),
   };
 }
 
@@ -39,18 +42,29 @@ function beginTyping(number, appends) {
   if (!field || !isTyping() || isReadOnly(field)) return null;
   endSecret();
   filling = field;
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
-  else getSelection()?.selectAllChildren(field);
-  if (appends) getSelection()?.modify("move", "forward", "documentboundary");
+  const needsKeys = isAnEditor(field) || !isTextField(field);
+  if (!isAnEditor(field)) {
+    if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+    else getSelection()?.selectAllChildren(field);
+    if (appends) getSelection()?.modify("move", "forward", "documentboundary");
+  }
   return {
-    held: heldValue(field) ?? "",
+    held: typedValue() ?? "",
+    isEditor: needsKeys,
     isPassword: isPassword(field),
     hasLines: !(field instanceof HTMLInputElement),
   };
 }
 
 function typedValue() {
-  return filling?.isConnected ? heldValue(filling) : null;
+  if (!filling?.isConnected) return null;
+  return isAnEditor(filling) ? textOfEditor(filling) : heldValue(filling);
+}
+
+/** An editor draws what was typed a frame later. */
+async function typedValueOnceDrawn() {
+  if (filling && (isAnEditor(filling) || !isTextField(filling))) await nextFrame();
+  return typedValue();
 }
 
 /** @param {Element} element */
@@ -86,7 +100,7 @@ function optionsOf(number) {
   const options = [...list.options].map((option) => ({
     label: tidy(option.label),
     value: option.value,
-    isOffered: !option.matches(":disabled") && getComputedStyle(option).display !== "none",
+    isOffered: !option.matches(":disabled") && styleOf(option).display !== "none",
   }));
   return {
     options,

@@ -13,7 +13,7 @@ let driftedOnto = null;
 addEventListener("pointermove", () => (driftedOnto = null), { capture: true, passive: true });
 addEventListener(
   "pointerover",
-  (event) => (driftedOnto = /** @type {Element} */ (event.composedPath()[0])),
+  (event) => (driftedOnto = unshadowed(/** @type {Element} */ (event.composedPath()[0]))),
   { capture: true, passive: true },
 );
 
@@ -24,9 +24,10 @@ addEventListener(
  */
 function staysUnder(number, point) {
   const target = elementOf(number);
+  const surfaces = [target, ...labelsOf(target), drawingAround(target)];
   const isOnIt = (/** @type {Element | null} */ hit) =>
-    [target, ...labelsOf(target)].some((surface) => lineage(hit).includes(surface)) ||
-    (hit !== null && isPressedThrough(target, hit));
+    hit !== null &&
+    (lineage(hit).some((outer) => surfaces.includes(outer)) || isPressedThrough(target, hit));
   // An event from a closed shadow root names only its host.
   const isUntold = driftedOnto === null || closedRoots.has(driftedOnto);
   return isOnIt(elementAt(point)) && (isUntold || isOnIt(driftedOnto));

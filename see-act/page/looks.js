@@ -47,7 +47,18 @@ function fontOf({ fontFamily }) {
  * @param {string} text
  */
 function withoutOrigin(text) {
-  return text.length > 300 ? digest(text) : text.replaceAll(`${location.origin}/`, "/");
+  const relative = text.replaceAll(`${location.origin}/`, "/");
+  return relative.length > 300 ? digest(relative) : relative;
+}
+
+/**
+ * Words with the app's own port left out, as that differs from one run to the next.
+ * @param {string} words
+ */
+function withoutPort(words) {
+  const { port } = location;
+  if (!port || !words.includes(port)) return words;
+  return words.replace(new RegExp(`(?<=:|%3A|port:? )${port}(?!\\d)`, "gi"), "PORT");
 }
 
 /** @param {string} text */
@@ -117,7 +128,8 @@ function layoutOf(element, style, isItem) {
     containsFixed,
     isShifted: Boolean(isNudged) || isTransformed || style.margin.includes("-"),
     isRotated: isRotated(style),
-    isClippedAway: hasEmptyClip || /^(inset\((50|100)%\)|circle\(0)/.test(clipPath),
+    isClippedAway:
+      hasEmptyClip || /^(inset\((50|100)%\)|circle\(0)/.test(clipPath) || facesAway(element, style),
     isMasked: maskImage !== "none" || clipPath !== "none",
     isTinted: filter !== "none" || style.mixBlendMode !== "normal",
   };
@@ -183,7 +195,7 @@ function letteringOf(style) {
  */
 function generatedBy(element) {
   const drawn = ["::before", "::after"]
-    .map((side) => getComputedStyle(element, side))
+    .map((side) => styleOf(element, side))
     .filter((style) => {
       if (
         style.content === "none" ||
@@ -259,7 +271,7 @@ function paintsOf(picture) {
   )
     return undefined;
   const paints = parts
-    .map((part) => getComputedStyle(part))
+    .map((part) => styleOf(part))
     .flatMap(({ fill, stroke }) => [fill, stroke])
     .filter((paint) => paint !== "none");
   return paints.some((paint) => paint.startsWith("url")) ? undefined : paints.map(colourOf);

@@ -33,7 +33,7 @@ function givenName(element, walk) {
       : partOf(source, from, true);
   };
   if (walk.followsLabels && element.hasAttribute("aria-labelledby")) {
-    const name = (element.ariaLabelledByElements ?? []).map(textOf).join(" ");
+    const name = (element.ariaLabelledByElements ?? []).map(unshadowed).map(textOf).join(" ");
     if (name.trim()) return name;
   }
   const label = element.getAttribute("aria-label");
@@ -76,7 +76,7 @@ function contentOf(element, walk) {
 function partOf(element, walk, isLabel = false) {
   if (element === walk.subject || /^(script|style|noscript|template)$/.test(element.localName))
     return "";
-  const style = getComputedStyle(element);
+  const style = styleOf(element);
   const isHidden =
     style.display === "none" ||
     style.visibility !== "visible" ||
@@ -109,8 +109,7 @@ function isIconLigature(element, style) {
  */
 function ligatureIn(element) {
   return tidy(
-    [...subtree(element)].find((inner) => isIconLigature(inner, getComputedStyle(inner)))
-      ?.textContent ?? "",
+    [...subtree(element)].find((inner) => isIconLigature(inner, styleOf(inner)))?.textContent ?? "",
   );
 }
 
@@ -120,7 +119,7 @@ function ligatureIn(element) {
  * @param {"::before" | "::after"} side
  */
 function generatedText(element, side) {
-  const style = getComputedStyle(element, side);
+  const style = styleOf(element, side);
   const content = style.content;
   if (
     !content.includes('"') ||

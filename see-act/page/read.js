@@ -76,7 +76,7 @@ class Reader {
   element(element, depth, outer, inherited) {
     const tag = element.localName;
     if (UNREAD.has(tag)) return;
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     const { display } = style;
     const isDrawnByLabel =
       tag === "input" && takesLabelClicks(element) && labelsOf(element).some(isDisplayed);
@@ -270,11 +270,12 @@ function invitesClicks(element, style) {
  * @param {Element} element
  */
 function hasStandIn(element) {
-  if (!element.matches("input, select")) return false;
+  if (!element.matches("input, select, textarea, [role=textbox]")) return false;
   return (
     (takesLabelClicks(element) &&
       labelsOf(element).some((label) => !sightFromRoot(label).hiddenBy)) ||
-    liesOnADrawing(element)
+    liesOnADrawing(element) ||
+    drawingAround(element) !== undefined
   );
 }
 
@@ -329,7 +330,7 @@ function matching(selector) {
   try {
     return roots
       .flatMap((root) => [...root.querySelectorAll(selector)])
-      .flatMap((element) => numbers.get(element) ?? []);
+      .flatMap((element) => numbers.get(unshadowed(element)) ?? []);
   } catch {
     return null;
   }

@@ -81,12 +81,7 @@ function nativeRole(element) {
     return element.list ? "combobox" : (INPUT_ROLES.get(element.type) ?? "textbox");
   if (element instanceof HTMLSelectElement)
     return element.multiple || element.size > 1 ? "listbox" : "combobox";
-  if (
-    element.hasAttribute("contenteditable") &&
-    element instanceof HTMLElement &&
-    element.isContentEditable
-  )
-    return "textbox";
+  if (isEditableRoot(element) || hasEditContext(element)) return "textbox";
   switch (tag) {
     case "a":
       return element.hasAttribute("href") ? "link" : "";
@@ -112,6 +107,20 @@ function nativeRole(element) {
 }
 
 /** @param {Element} element */
+function isEditableRoot(element) {
+  return (
+    element.hasAttribute("contenteditable") &&
+    element instanceof HTMLElement &&
+    element.isContentEditable
+  );
+}
+
+/** @param {Element} element */
+function hasEditContext(element) {
+  return Boolean(Reflect.get(element, "editContext"));
+}
+
+/** @param {Element} element */
 function isDisabled(element) {
   return element.matches(':disabled, [aria-disabled="true"], [aria-disabled="true"] *');
 }
@@ -125,7 +134,7 @@ function isReadOnly(element) {
 function isPassword(element) {
   if (!(element instanceof HTMLInputElement)) return false;
   const isDotted = !["none", ""].includes(
-    getComputedStyle(element).getPropertyValue("-webkit-text-security"),
+    styleOf(element).getPropertyValue("-webkit-text-security"),
   );
   return element.type === "password" || isDotted;
 }
@@ -147,7 +156,7 @@ function statesOf(element, role) {
     if (/date|time|month|week|color|file/.test(element.type)) states.push(`type=${element.type}`);
   }
   if (element instanceof HTMLOptionElement && element.selected) states.push("selected");
-  if (element.localName === "summary" && element.parentElement?.hasAttribute("open"))
+  if (element.localName === "summary" && parentOf(element)?.hasAttribute("open"))
     states.push("expanded");
   for (const attribute of element.getAttributeNames()) {
     const state = /^aria-(checked|pressed|selected|expanded|invalid|busy|current|sort)$/.exec(
@@ -184,12 +193,8 @@ function heldValue(element) {
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
     return element.hasAttribute("value") ? String(element.value) : null;
   }
-  if (
-    element.hasAttribute("contenteditable") &&
-    element instanceof HTMLElement &&
-    element.isContentEditable
-  ) {
+  if (element instanceof HTMLElement && isEditableRoot(element))
     return element.innerText.replaceAll("\u00a0", " ").replace(/\n+$/, "");
-  }
+  if (hasEditContext(element)) return textOfEditor(element);
   return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
 }

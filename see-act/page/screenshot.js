@@ -96,9 +96,7 @@ function redrawScrollbars(panes) {
 function drawnHeight() {
   const range = new Range();
   range.selectNodeContents(document.body ?? document.documentElement);
-  const { marginBottom, paddingBottom } = getComputedStyle(
-    document.body ?? document.documentElement,
-  );
+  const { marginBottom, paddingBottom } = styleOf(document.body ?? document.documentElement);
   return Math.max(
     16,
     Math.ceil(

@@ -30,7 +30,7 @@ function canScroll(element, axis) {
   if ((axis === "x" ? mostX : mostY) < 1) return false;
   const isPage = element === pageScroller();
   if (!isPage && element === overflowSource()) return false;
-  const style = getComputedStyle(isPage ? overflowSource() : element);
+  const style = styleOf(isPage ? overflowSource() : element);
   const overflow = axis === "x" ? style.overflowX : style.overflowY;
   return scrolls(overflow) || (isPage && overflow === "visible");
 }
@@ -41,9 +41,9 @@ function canScroll(element, axis) {
  */
 function scrollersOf(element) {
   const panes = [];
-  let position = getComputedStyle(element).position;
+  let position = styleOf(element).position;
   for (const ancestor of lineage(parentOf(element))) {
-    const style = getComputedStyle(ancestor);
+    const style = styleOf(ancestor);
     const isPage = ancestor === pageScroller();
     const holdsFixed = style.transform !== "none";
     const escapes =
@@ -69,17 +69,16 @@ function viewOf(pane) {
 /**
  * @param {Element} element
  * @param {() => Box} bounds
- * @param {number} alignment 0 for the top of each pane, 1 for its bottom.
+ * @param {Alignment} alignment
  */
 function scrollToBox(element, bounds, alignment) {
   for (const pane of scrollersOf(element)) {
     const [box, view] = [bounds(), viewOf(pane)];
-    const top =
-      box.top - view.top - Math.max(0, view.bottom - view.top - (box.bottom - box.top)) * alignment;
-    const left =
-      box.left >= view.left && box.right <= view.right
-        ? 0
-        : (box.left + box.right - view.left - view.right) / 2;
+    const spareHeight = Math.max(0, view.bottom - view.top - (box.bottom - box.top));
+    const spareWidth = view.right - view.left - (box.right - box.left);
+    const top = box.top - view.top - spareHeight * alignment.y;
+    const mayStay = alignment.x === undefined && box.left >= view.left && box.right <= view.right;
+    const left = mayStay ? 0 : box.left - view.left - spareWidth * (alignment.x ?? 0.5);
     pane.scrollBy({
       left: canScroll(pane, "x") ? left : 0,
       top: canScroll(pane, "y") ? top : 0,
@@ -149,7 +148,7 @@ function wheelPoint(pane, axis) {
  */
 function mainPane(axis) {
   const middle = lineage(elementAt(spotsIn(windowBox())[0]));
-  const layer = middle.findLast((element) => getComputedStyle(element).position === "fixed");
+  const layer = middle.findLast((element) => styleOf(element).position === "fixed");
   const area = (/** @type {Element} */ pane) => {
     const { left, top, right, bottom } = overlap(viewOf(pane), windowBox());
     return (right - left) * (bottom - top) * (layer && lineage(pane).includes(layer) ? 100 : 1);
@@ -171,7 +170,7 @@ function choosePane(axis, holding) {
       ? mainPane(axis)
       : lineage(elementOf(holding)).find((outer) => canScroll(outer, axis));
   if (!pane) return null;
-  if (!wheelPoint(pane, axis)) scrollToBox(pane, () => viewOf(pane), 0.5);
+  if (!wheelPoint(pane, axis)) scrollToBox(pane, () => viewOf(pane), { y: 0.5 });
   followed = [pane];
   const [point, view] = [wheelPoint(pane, axis), overlap(viewOf(pane), windowBox())];
   const name = placeOf(pane);

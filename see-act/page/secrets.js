@@ -70,7 +70,7 @@ function shownText() {
   for (const root of [document, ...all.flatMap((element) => shadowOf(element) ?? [])]) {
     for (const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); walker.nextNode();) {
       const node = /** @type {Text} */ (walker.currentNode);
-      if (!node.parentElement?.matches("script, style")) add(node, node.data);
+      if (!unshadowed(node.parentElement)?.matches("script, style")) add(node, node.data);
     }
   }
   // CSS can only show what a page computed if that is in an attribute.

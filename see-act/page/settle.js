@@ -4,7 +4,8 @@
 const ONE_SECOND = 1000;
 
 /** In the name of a class or an attribute that only marks focus, hover or a press. */
-const PASSING = /focus|hover|ripple|touch|tabindex|describedby/i;
+const PASSING = /focus|hover|ripple|wave|touch|tabindex|describedby/i;
+const MOST_CANVASES = 4;
 
 let stepBegan = 0;
 let isInStep = true;
@@ -48,14 +49,18 @@ function noteChange(node) {
 }
 
 const changes = new MutationObserver((records) => {
-  for (const { target, attributeName, oldValue, addedNodes } of records) {
-    if (
-      isInStep &&
-      addedNodes[0] instanceof Element &&
-      arrivals.added.length < 20 &&
-      !isRestless(target)
-    )
-      arrivals.added.push(addedNodes[0]);
+  /** @type {Set<Node>} */
+  const changed = new Set();
+  for (const record of records) {
+    const { attributeName, oldValue, addedNodes } = record;
+    const target = unshadowed(record.target);
+    const owner = target instanceof Text ? (unshadowed(target.parentNode) ?? target) : target;
+    changed.add(owner);
+    if (isInStep && !isRestless(owner)) {
+      noteRedrawing(record);
+      if (addedNodes[0] instanceof Element && arrivals.added.length < 20)
+        arrivals.added.push(unshadowed(addedNodes[0]));
+    }
     if (!isInStep || !attributeName || !(target instanceof Element)) continue;
     const former = formerAttributes.get(target) ?? new Map();
     formerAttributes.set(
@@ -63,9 +68,7 @@ const changes = new MutationObserver((records) => {
       former.has(attributeName) ? former : former.set(attributeName, oldValue),
     );
   }
-  new Set(
-    records.map(({ target }) => (target instanceof Text ? (target.parentNode ?? target) : target)),
-  ).forEach(noteChange);
+  changed.forEach(noteChange);
   wake?.();
 });
 
@@ -84,7 +87,7 @@ watch(document);
 
 /** @param {Event} event */
 function noteScroll({ target }) {
-  const pane = target instanceof Element ? target : pageScroller();
+  const pane = target instanceof Element ? unshadowed(target) : pageScroller();
   noteChange(pane);
   if (!isRestless(pane) && !takesText(pane)) scrolledPane = pane;
 }
@@ -109,9 +112,10 @@ function beginStep() {
   arrivals = { added: [], formerSize: document.getElementsByTagName("*").length };
   formerDrawings = new Map(
     [...document.querySelectorAll("canvas")]
-      .slice(0, 4)
+      .slice(0, MOST_CANVASES)
       .map((canvas) => [canvas, thumbnail(canvas)]),
   );
+  beginWatchingEffects();
   dispatchEvent(new Event("crew-qa:step"));
   if (navigator.maxTouchPoints > 0) hideTapHighlight(true);
 }
@@ -124,7 +128,7 @@ function endStep() {
   const facts = {
     difference: differenceInLooks(),
     complaint: field?.validationMessage ? `${focusInWords()}: ${field.validationMessage}` : null,
-    hasTimers: !dispatchEvent(new Event("crew-qa:later", { cancelable: true })),
+    hasTimers: askPage("later"),
   };
   [isInStep, formerAttributes, formerDrawings, scrolledPane, invalidField] = [
     false,
@@ -242,7 +246,7 @@ function unfinishedWork() {
   const hasMoved = finishShortAnimations() || activity !== activityWhenAsked;
   activityWhenAsked = activity;
   if (document.fonts.status === "loading") return "fonts";
-  if (!dispatchEvent(new Event("crew-qa:idle", { cancelable: true }))) return "timers";
+  if (askPage("pending")) return "timers";
   return hasMoved ? "changes" : null;
 }
 
@@ -253,17 +257,23 @@ async function workAfterAFrame() {
   return unfinishedWork();
 }
 
-/** Whether the page itself says that it is waiting for something. */
-function showsLoading() {
-  const signs = [
-    ...document.querySelectorAll(
-      '[aria-busy="true"], progress:not([value]), [role=progressbar]:not([aria-valuenow])',
-    ),
-  ];
-  const spins = runningAnimations().some((animation) => lengthOf(animation) === Infinity);
-  return (
-    spins ||
-    signs.some((sign) => sign.checkVisibility()) ||
-    /^\s*(loading|please wait)\b/im.test(document.body?.innerText ?? "")
-  );
+/**
+ * Asks our script in the page's own world.
+ * @param {"pending" | "later" | "outstanding" | "effect"} question
+ */
+function askPage(question) {
+  return !dispatchEvent(new Event(`crew-qa:${question}`, { cancelable: true }));
+}
+
+/** Makes settling wait for the longer timers too. */
+function awaitOutstandingTimers() {
+  dispatchEvent(new Event("crew-qa:await-outstanding"));
+}
+
+/** Resolves once a press has lasted as long as the page's timers ask of a hold. */
+async function holdPress() {
+  const began = performance.now();
+  dispatchEvent(new Event("crew-qa:await-hold"));
+  do await nextFrame();
+  while (askPage("pending") && performance.now() - began < 1.2 * ONE_SECOND);
 }

@@ -45,12 +45,12 @@ function windowBox() {
 /** The element whose `overflow` the window takes. */
 function overflowSource() {
   const root = document.documentElement;
-  return getComputedStyle(root).overflow === "visible" ? (document.body ?? root) : root;
+  return styleOf(root).overflow === "visible" ? (document.body ?? root) : root;
 }
 
 /** @returns {Sight} */
 function pageSight() {
-  const style = getComputedStyle(overflowSource());
+  const style = styleOf(overflowSource());
   const isCutSideways = style.overflowX === "hidden" || style.overflowX === "clip";
   const left = style.direction === "rtl" && !isCutSideways ? -Infinity : -scrollX;
   const reach = {
@@ -60,8 +60,7 @@ function pageSight() {
     bottom: Infinity,
   };
   const isLight =
-    !getComputedStyle(document.documentElement).colorScheme.includes("dark") &&
-    window === window.top;
+    !styleOf(document.documentElement).colorScheme.includes("dark") && window === window.top;
   return {
     opacity: 1,
     reach,
@@ -80,6 +79,8 @@ function pageSight() {
  */
 function sightOf(element, style, outer) {
   const { position, opacity, backgroundColor, clipPath } = style;
+  if (!outer.hiddenBy && facesAway(element, style))
+    return { ...outer, hiddenBy: `${placeOf(element)} is turned away` };
   if (
     position === "static" &&
     opacity === "1" &&
@@ -103,6 +104,29 @@ function sightOf(element, style, outer) {
     sight.hiddenBy ||= `${placeOf(element)} is clipped to nothing`;
   if (position !== "static") sight.positionedReach = sight.reach;
   return sight;
+}
+
+/**
+ * Whether an element is the far side of a card.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function facesAway(element, style) {
+  if (style.backfaceVisibility !== "hidden") return false;
+  let turn = new DOMMatrix();
+  for (const outer of lineage(element)) {
+    const { transform, rotate, transformStyle } = styleOf(outer);
+    if (outer !== element && transformStyle !== "preserve-3d") break;
+    turn = rotationOf(rotate).multiply(new DOMMatrix(transform)).multiply(turn);
+  }
+  return turn.inverse().m33 < 0;
+}
+
+/** @param {string} rotate The value of the property, such as `y 180deg` or `0 1 0 180deg`. */
+function rotationOf(rotate) {
+  const words = rotate.split(" ");
+  if (words.length === 2) return new DOMMatrix(`rotate${words[0]}(${words[1]})`);
+  return new DOMMatrix(words.length === 4 ? `rotate3d(${words.join()})` : "none");
 }
 
 /**
@@ -158,7 +182,7 @@ function scrolls(overflow) {
 function sightFromRoot(element) {
   let sight = pageSight();
   for (const ancestor of lineage(element).reverse()) {
-    const style = getComputedStyle(ancestor);
+    const style = styleOf(ancestor);
     sight = sightOf(ancestor, style, sight);
     if (ancestor !== element) sight = sightInside(ancestor, style, sight);
   }
@@ -181,9 +205,9 @@ function hasNoInk(element, style, sight) {
   )
     return false;
   return !lineage(element).some((ancestor) => {
-    const { backgroundImage, display } = getComputedStyle(ancestor);
+    const { backgroundImage, display } = styleOf(ancestor);
     const isLayered =
-      display.includes("grid") || getComputedStyle(ancestor, "::before").position === "absolute";
+      display.includes("grid") || styleOf(ancestor, "::before").position === "absolute";
     return backgroundImage !== "none" || (isLayered && color === sight.ground);
   });
 }
@@ -201,7 +225,7 @@ function paints(element, ground) {
     return true;
   const shows = (/** @type {string} */ colour) => colour !== TRANSPARENT && colour !== ground;
   return [null, "::before", "::after"].some((side) => {
-    const style = getComputedStyle(element, side);
+    const style = styleOf(element, side);
     if (side && style.content === "none") return false;
     const hasBorder = style.borderWidth !== "0px" && shows(style.borderColor);
     const hasGlyph = side !== null && style.content !== '""';
@@ -226,7 +250,7 @@ function liesOnADrawing(input) {
   const ground = sightFromRoot(parentOf(parent) ?? parent).ground;
   const isPage = parent === document.body;
   const beneath = isPage
-    ? [input.previousElementSibling, input.nextElementSibling]
+    ? [input.previousElementSibling, input.nextElementSibling].map(unshadowed)
     : [...subtree(parent)];
   return beneath.some((other) => {
     if (

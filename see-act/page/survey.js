@@ -1,7 +1,6 @@
 // One snapshot of a frame for `inspect`: boxes, styles and lines of text, in the window's pixels. It decides nothing.
 
 const PICTURES = setOf("img svg canvas video object embed");
-const MOST_LINKS = 500;
 
 /** An element keeps its number for life. @type {WeakMap<Element, number>} */
 const surveyNumbers = new WeakMap();
@@ -39,7 +38,7 @@ class Surveyor {
   /** @type {Map<Element | null, number>} */
   animated = new Map(
     runningAnimations().map((animation) => [
-      /** @type {KeyframeEffect} */ (animation.effect).target,
+      unshadowed(/** @type {KeyframeEffect} */ (animation.effect).target),
       lengthOf(animation),
     ]),
   );
@@ -62,7 +61,7 @@ class Surveyor {
       this.leftOut += 1 + element.getElementsByTagName("*").length;
       return;
     }
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     if (style.display !== "contents" && !element.checkVisibility()) return;
     const box = element.getBoundingClientRect();
     const index = this.nodes.length;
@@ -140,8 +139,9 @@ class Surveyor {
       disabled: (isControl && isDisabled(element)) || element.hasAttribute("inert"),
       labelled:
         isControl &&
-        element.matches("input, select, textarea") &&
-        (labelsOf(element).some(isSeenAtAll) || liesOnADrawing(element)),
+        ((element.matches("input, select, textarea") &&
+          (labelsOf(element).some(isSeenAtAll) || liesOnADrawing(element))) ||
+          drawingAround(element) !== undefined),
       decorative: element.getAttribute("aria-hidden") === "true",
       expanded: element.getAttribute("aria-expanded") === "true",
       collapsed: element.getAttribute("aria-expanded") === "false",
@@ -181,7 +181,7 @@ class Surveyor {
 
   /** The window is the root's clip, whichever element lends it its `overflow`. */
   windowClip() {
-    const { overflowX, overflowY, direction } = getComputedStyle(this.source);
+    const { overflowX, overflowY, direction } = styleOf(this.source);
     const page = pageScroller();
     const opens = [overflowX, overflowY].map(
       (overflow) => overflow !== "hidden" && overflow !== "clip",
@@ -231,7 +231,7 @@ class Surveyor {
     if (lines.length > 0)
       this.nodes.push({
         parent,
-        words,
+        words: withoutPort(words),
         lines: trimmed.map((line) => letterBoxOf(line, words, style)),
         flags: isIcon ? ["icon"] : undefined,
       });
@@ -290,7 +290,7 @@ function identityOf(element, role) {
     id: element.getAttribute("id") ?? undefined,
     classes: element.getAttribute("class") ?? undefined,
     role: role || undefined,
-    name: isNamed ? nameOf(element, role) : undefined,
+    name: isNamed ? withoutPort(nameOf(element, role)) : undefined,
     ignores: element.getAttribute("data-qa-ignore") ?? undefined,
   };
 }
@@ -411,19 +411,9 @@ function survey(room) {
     now.getHours() * 60 + now.getMinutes(),
     now.getUTCHours() * 60 + now.getUTCMinutes(),
   ];
-  const anchors = roots.flatMap((root) => [
-    ...root.querySelectorAll(
-      "a[href]:not([download], [data-method], [data-turbo-method], [data-confirm])",
-    ),
-  ]);
-  const links = anchors
-    .filter((anchor) => anchor instanceof HTMLAnchorElement)
-    .slice(0, MOST_LINKS)
-    .map((link) => [link.href, tidy(link.text).slice(0, 80)]);
   return {
     nodes,
     styles: [...styles.keys()].map((style) => JSON.parse(style)),
-    links,
     leftOut,
     window: [innerWidth, innerHeight],
     minutes,

@@ -34,7 +34,7 @@ type Row = [
   labelled?: number,
 ];
 
-type Purpose = "click" | "type" | "hover" | "drop" | "see";
+type Purpose = "click" | "type" | "choose" | "hover" | "drop" | "see";
 type Refusal = {
   code: "covered" | "invisible" | "cut_off" | "disabled" | "read_only";
   why: string;
@@ -43,3 +43,6 @@ type Aim = { point: Point; scrolled: boolean } | Refusal;
 
 type Colour = [red: number, green: number, blue: number, alpha: number];
 type Edges = [left: number, top: number, right: number, bottom: number];
+
+/** 0 for the left or the top of a pane, and 1 for its right or its bottom. */
+type Alignment = { x?: number; y: number };

@@ -2,6 +2,8 @@
 //! Each takes a [`StepContext`] and returns an [`ActionResult`].
 
 mod context;
+mod drawn_fields;
+mod drawn_list;
 pub mod fields;
 pub mod keyboard;
 pub mod locate;
@@ -11,8 +13,10 @@ mod pointer_device;
 mod result;
 pub mod script;
 pub mod scroll;
+pub mod select;
 pub mod storage;
 pub mod tabs;
+mod virtual_lists;
 
 pub use self::context::StepContext;
 pub use self::result::{ActionResult, FoundTarget, Output, PageSnapshot};

@@ -22,6 +22,7 @@ use crew_process::{ProcessEnv, Scratch};
 use url::Url;
 
 pub use self::emulation::Emulation;
+pub use self::network::Unanswered;
 pub use self::routes::{Routes, SCRATCH_PATH};
 pub use self::state::BrowserState;
 pub use self::tabs::Tab;

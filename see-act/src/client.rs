@@ -137,6 +137,16 @@ impl PrivateBrowser {
         self.session.glance(pause)
     }
 
+    /// Whether `wait --idle` would have anything to wait for or to report. It is no step.
+    pub fn has_unfinished_work(&self) -> bool {
+        self.session.has_unfinished_work()
+    }
+
+    /// Until [`Self::begin_afresh`], a link to a file saves nothing.
+    pub fn refuse_downloads(&self) {
+        self.session.refuse_downloads();
+    }
+
     /// Forgets every tab, cookie, route and setting, which is quicker than
     /// starting another browser.
     pub fn begin_afresh(&mut self) {

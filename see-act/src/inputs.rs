@@ -13,7 +13,7 @@ use crew_process::ProcessEnv;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::request::{Click, Compose, Direction, Open, SaveState, Scroll, Type};
+use crate::request::{Click, Compose, Direction, Open, SaveState, Scroll, Type, Wait};
 use crate::storage_state::StorageState;
 
 pub struct Caller<'a> {
@@ -110,6 +110,13 @@ pub fn scroll(scroll: &Scroll) -> Result<Inputs> {
             "top and bottom take no distance",
             "Use `up` or `down` with it.",
         ));
+    }
+    Ok(Inputs::default())
+}
+
+pub fn wait(wait: &Wait) -> Result<Inputs> {
+    if wait.text.is_none() && !wait.idle {
+        return Err(incomplete("text or --idle"));
     }
     Ok(Inputs::default())
 }

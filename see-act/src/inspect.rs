@@ -10,12 +10,13 @@ mod live_checks;
 mod pictures;
 mod stylesheets;
 mod survey;
+mod suspects;
 mod sweep;
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
-use crew_evidence::{Finding, Secrets};
+use crew_evidence::{Cause, Finding, Secrets};
 use edit_image::Picture;
 use see_act_layout::Inspection;
 use see_act_layout::analysis::Analysis;
@@ -44,6 +45,8 @@ pub struct InspectOptions<'a> {
     pub here: bool,
     pub widths: Option<Widths>,
     pub explains: bool,
+    /// The search for causes may take its time, as somebody has asked for it.
+    pub is_thorough: bool,
     /// Notes get crops too.
     pub pictures_notes: bool,
 }
@@ -56,6 +59,8 @@ pub struct InspectionCache {
     live_checks: HashMap<GroupKey, CheckResult>,
     /// The findings that have been pictured and explained, by their keys.
     reported: HashMap<String, Finding>,
+    /// What each search for a cause has found, by the finding's key.
+    causes: HashMap<String, Option<Cause>>,
 }
 
 impl InspectionCache {
@@ -63,6 +68,14 @@ impl InspectionCache {
     pub fn forget_measurements(&mut self) {
         self.icon_offsets.clear();
         self.live_checks.clear();
+    }
+
+    /// For another run on the same app, which needs its own pictures but has the same causes.
+    pub fn into_causes_only(self) -> Self {
+        Self {
+            causes: self.causes,
+            ..Self::default()
+        }
     }
 }
 
@@ -95,7 +108,6 @@ pub fn inspect(
     options: InspectOptions,
     cache: &mut InspectionCache,
 ) -> PageResult<Inspected> {
-    let _span = debug_span!("inspect").entered();
     let mut inspector = Inspector {
         page: page.clone(),
         secrets,

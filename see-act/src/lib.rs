@@ -20,16 +20,18 @@ mod reply;
 pub mod request;
 mod screenshot;
 mod session;
+mod signs;
 mod step;
 mod step_result;
 mod storage_state;
 
 pub use client::{PrivateBrowser, execute};
 pub use daemon::{DAEMON_MODE, serve_daemon};
-pub use reply::{BrowserReply, ConsoleEntry, RequestEntry, State};
+pub use reply::{BrowserReply, ConsoleEntry, RequestEntry, RequestKind, State};
 pub use request::{Request, RequestPattern, Viewport, Widths};
 pub use screenshot::Screenshot;
 pub use see_act_layout::{Inspection, Sighting, rule_names};
+pub use signs::{IdleClick, Link, LinkKind, PageSigns, StackTrace};
 pub use step_result::{Capture, Control, Fingerprint, StepResult};
 
 /// What tells one page of an app from another:

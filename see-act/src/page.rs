@@ -4,6 +4,7 @@
 mod error;
 mod read;
 mod script;
+mod sight;
 
 use std::time::{Duration, Instant};
 

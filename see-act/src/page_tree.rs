@@ -4,11 +4,14 @@ mod changes;
 mod find;
 mod naming;
 mod outline;
+mod plain;
+mod seen_text;
 mod tree;
 
 pub use changes::NEW_PAGE;
 pub use find::{Query, Wanted, holds_words};
 pub use outline::Outline;
+pub use plain::{collapse, fold};
 pub use tree::{Flag, Row, Tree, TreeBuilder};
 
 /// Builds a tree from lines such as `  button Save`, where indentation nests and `"` begins a text.

@@ -15,7 +15,9 @@ pub use self::replay::ReplayFacts;
 use crate::act::{ActionResult, StepContext};
 use crate::inputs::{Caller, Inputs};
 use crate::page::PageResult;
-use crate::request::{Aria, Expectations, Inspect, Limit, Open, Request, Route, Shot, Type};
+use crate::request::{
+    Aria, Expectations, Inspect, Limit, Open, Request, RequestPattern, Route, Shot, Type,
+};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 10;
 
@@ -205,6 +207,11 @@ impl Sensitive<'_> {
 impl Request {
     pub fn time_limit(&self) -> Duration {
         self.plan().time_limit
+    }
+
+    /// Its own `--allow-request`.
+    pub fn allowed_requests(&self) -> Vec<RequestPattern> {
+        self.plan().expectations.allow_request.clone()
     }
 
     pub(crate) fn closes(&self) -> bool {

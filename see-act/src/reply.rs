@@ -13,11 +13,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::Inspection;
 use crate::request::Viewport;
+use crate::signs::PageSigns;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct BrowserReply {
-    /// The frame. With `--viewport both`, the first of `screenshots`.
+    /// The frame. With `--viewport both`, or after a toast that has gone, the first of `screenshots`.
     pub screenshot: Option<PathBuf>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub screenshots: Vec<PathBuf>,
@@ -58,12 +59,15 @@ pub struct BrowserReply {
     /// The whole list, as JSON.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub findings_file: Option<PathBuf>,
-    /// What `inspect` did not examine.
+    /// What `inspect` did not examine, and what was never seen to end.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unexamined: Vec<String>,
     /// For a [`PrivateBrowser`](crate::PrivateBrowser) only.
     #[serde(skip)]
     pub inspection: Option<Arc<Inspection>>,
+    /// For a [`PrivateBrowser`](crate::PrivateBrowser) that inspects each state.
+    #[serde(skip)]
+    pub signs: PageSigns,
     /// A route was faking the backend.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub simulated: bool,
@@ -124,6 +128,8 @@ pub struct RequestEntry {
     pub method: String,
     pub url: String,
     pub status: Option<u16>,
+    /// What the page wanted it for.
+    pub kind: RequestKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     /// The page gave it up.
@@ -138,7 +144,39 @@ pub struct RequestEntry {
     pub count: u32,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum RequestKind {
+    Document,
+    Script,
+    Stylesheet,
+    Font,
+    Image,
+    /// `fetch` or `XMLHttpRequest`.
+    Fetch,
+    WebSocket,
+    #[default]
+    Other,
+}
+
 impl RequestEntry {
+    /// The browser found no such host, or has no network.
+    pub fn found_no_host(&self) -> bool {
+        let errors = [
+            "net::ERR_NAME_NOT_RESOLVED",
+            "net::ERR_NAME_RESOLUTION_FAILED",
+            "net::ERR_INTERNET_DISCONNECTED",
+        ];
+        self.error
+            .as_deref()
+            .is_some_and(|error| errors.contains(&error))
+    }
+
+    /// Nothing listens at its address.
+    pub fn was_refused(&self) -> bool {
+        self.error.as_deref() == Some("net::ERR_CONNECTION_REFUSED")
+    }
+
     pub fn has_failed(&self) -> bool {
         !self.cancelled && (self.error.is_some() || self.status.is_some_and(|status| status >= 400))
     }
@@ -201,6 +239,7 @@ impl BrowserReply {
         texts.extend(&mut self.url);
         texts.extend(&mut self.value);
         texts.extend(&mut self.notes);
+        texts.extend(&mut self.unexamined);
         texts.extend(&mut self.already_held);
         texts.extend(&mut self.changes);
         texts.extend(&mut self.meanwhile);
@@ -222,6 +261,12 @@ impl BrowserReply {
         }
     }
 
+    pub fn is_a_new_page(&self) -> bool {
+        self.changes
+            .first()
+            .is_some_and(|change| change.starts_with(crate::page_tree::NEW_PAGE))
+    }
+
     fn changed_nothing(&self) -> bool {
         let has_moved = self
             .scrolled
@@ -232,14 +277,5 @@ impl BrowserReply {
             || !self.downloads.is_empty()
             || !self.tabs.is_empty();
         self.acted && self.changes.is_empty() && !has_effect
-    }
-
-    /// The button or link that the action hit, in words, if nothing that a person could see came of it.
-    pub fn idle_control(&self) -> Option<String> {
-        let hit = self
-            .target
-            .as_ref()
-            .filter(|hit| self.changed_nothing() && ["button", "link"].contains(&&*hit.role))?;
-        Some(format!("{} {:?}", hit.role, hit.name))
     }
 }

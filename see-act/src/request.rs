@@ -77,7 +77,7 @@ pub enum Request {
     /// Load the page again
     #[command(after_help = "Example:\n  see-act reload --expect \"3 trips\"")]
     Reload(Expectations),
-    /// Wait for text to appear, or to go
+    /// Wait for text to appear or to go, or for the page to finish its work
     #[command(after_help = "Example:\n  see-act wait Loading --gone --timeout 30")]
     Wait(Wait),
     /// Change the viewport for this and later steps
@@ -118,12 +118,44 @@ pub enum Request {
 
 impl Request {
     /// `open`, with nothing but a viewport.
+    /// It allows for a development server that builds the page when first asked.
     pub fn open(address: &str, viewport: Viewport) -> Self {
-        Self::Open(Box::new(Open {
+        let mut open = Open {
             address: address.to_owned(),
             viewport: Some(viewport),
             ..Open::default()
-        }))
+        };
+        open.then.limit.timeout = "30".parse().ok();
+        Self::Open(Box::new(open))
+    }
+
+    /// Whether it gives up the page that is open, and so whatever that page is waiting for.
+    pub fn leaves_the_page(&self) -> bool {
+        matches!(
+            self,
+            Self::Open(_) | Self::Reload(_) | Self::Back(_) | Self::Forward(_) | Self::Close
+        )
+    }
+
+    /// `wait --idle`, during which these requests may fail.
+    pub fn wait_until_idle(allow_request: Vec<RequestPattern>) -> Self {
+        Self::Wait(Wait {
+            text: None,
+            gone: false,
+            idle: true,
+            then: Expectations {
+                allow_request,
+                ..Expectations::default()
+            },
+        })
+    }
+
+    pub fn dismiss_dialog() -> Self {
+        Self::Dialog(Dialog {
+            answer: DialogAnswer::Dismiss,
+            text: None,
+            then: Expectations::default(),
+        })
     }
 
     /// The variable that `--from-env` names.

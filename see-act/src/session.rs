@@ -13,12 +13,12 @@ use tracing::debug_span;
 use crate::act::{ActionResult, StepContext, navigate};
 use crate::browser::{Browser, BrowserState, Routes};
 use crate::call::Call;
-use crate::cdp::commands::DisposeBrowserContext;
+use crate::cdp::commands::{DisposeBrowserContext, SetDownloadBehavior};
 use crate::cdp::{Outgoing, Transport};
 use crate::page::{Page, PageResult};
 use crate::plan::{Plan, Work};
 use crate::request::{Request, Route};
-use crate::step::{AutoInspect, PreviousStep, Step};
+use crate::step::{AutoInspect, PreviousStep, Step, idle};
 use crate::step_result::{Capture, StepResult};
 use crate::{Inspection, inspect};
 
@@ -49,10 +49,11 @@ impl Session {
         self.browser.is_none() && self.routes.is_empty()
     }
 
-    /// Keeps only the browser's process, and the secrets that pages may yet show.
+    /// Keeps only the browser's process, the secrets that pages may yet show, and which
+    /// requests are long polls.
     pub fn begin_afresh(&mut self) {
         self.routes = Routes::default();
-        self.previous = PreviousStep::default();
+        self.previous.reset();
         self.has_context = false;
         let Some(browser) = &self.browser else { return };
         let cancel = Cancel::default();
@@ -64,7 +65,11 @@ impl Session {
             })
         });
         if matches!(disposed, Some(Ok(_))) {
-            page.with_state(|state| *state = BrowserState::new(secrets, Routes::default()));
+            page.with_state(|state| {
+                let former =
+                    std::mem::replace(state, BrowserState::new(secrets, Routes::default()));
+                state.network.long_polls = former.network.long_polls;
+            });
         } else {
             self.browser = None;
         }
@@ -153,6 +158,30 @@ impl Session {
             Instant::now() + TIME_TO_START,
         );
         inspect::glance(&page, &self.secrets, pause).ok()
+    }
+
+    /// Whether the page has begun something that no step has seen to its end.
+    pub fn has_unfinished_work(&self) -> bool {
+        let Some(browser) = &self.browser else {
+            return false;
+        };
+        let cancel = Cancel::default();
+        idle::has_work(&Page::new(&browser.link, &cancel, Instant::now()))
+    }
+
+    /// Until [`Self::begin_afresh`], a link to a file saves nothing.
+    pub fn refuse_downloads(&self) {
+        let Some(browser) = self.browser.as_ref().filter(|browser| browser.is_own()) else {
+            return;
+        };
+        let command = SetDownloadBehavior {
+            behavior: "deny",
+            browser_context_id: browser.link.with(|state| state.context.clone()),
+            download_path: None,
+            events_enabled: true,
+        };
+        // A browser that is gone fails the next step.
+        let _ = Page::new(&browser.link, &Cancel::default(), Instant::now()).call_browser(&command);
     }
 
     fn apply_routes(&self) {

@@ -3,11 +3,13 @@
 mod controls;
 mod events;
 mod expect;
+pub mod idle;
 mod inspect;
 mod observe;
 mod redact;
 mod settle;
 mod shots;
+mod signs;
 
 use std::path::Path;
 use std::time::Duration;
@@ -39,6 +41,14 @@ pub struct PreviousStep {
     inspection: AutoInspectCache,
 }
 
+impl PreviousStep {
+    /// Forgets all but the causes of layout defects, which are slow to find.
+    pub fn reset(&mut self) {
+        let inspection = std::mem::take(self).inspection;
+        self.inspection = inspection.into_causes_only();
+    }
+}
+
 pub struct Step<'a> {
     pub context: StepContext<'a>,
     pub request: &'a Request,
@@ -63,7 +73,8 @@ impl Step<'_> {
             .with_state(|state| state.network.is_giving_input = false);
 
         let outcome = std::mem::replace(&mut action.outcome, Ok(()));
-        let (mut page_view, failure) = self.observe(outcome, &action, previous);
+        let (mut page_view, failure) =
+            self.observe(outcome, &action, previous, auto_inspect.is_some());
         if let Some(auto_inspect) = auto_inspect
             && failure.is_none()
             && let Some(page_view) = &mut page_view
@@ -108,11 +119,13 @@ impl Step<'_> {
         outcome: PageResult<()>,
         action: &ActionResult,
         previous: &PreviousStep,
+        is_judged: bool,
     ) -> (Option<PageView>, Option<Failure>) {
         let observer = Observer {
             step: &self.context,
             look: self.plan.look,
             capture: self.capture,
+            is_judged,
             action,
             previous: previous.snapshot.as_ref(),
             previous_frame_hash: previous.frame_hash,
@@ -147,7 +160,7 @@ impl Step<'_> {
             .page()
             .with_state(|state| events::open_dialog(state));
         let message = dialog.map(|dialog| dialog.message).unwrap_or_default();
-        expect::Expected(self.context.expectations).unmet_under_dialog(&message)
+        expect::Expected::new(self.context.expectations).unmet_under_dialog(&message)
     }
 
     /// The one place where a step's reply is put together.
@@ -173,12 +186,13 @@ impl Step<'_> {
             console: events.console,
             requests: events.requests,
             notes: action.notes,
+            unexamined: [action.unexamined, events.unexamined].concat(),
             ..BrowserReply::default()
         };
 
         let is_password = action.output.is_password();
         match action.output {
-            Output::Nothing => {}
+            Output::Nothing | Output::Clicked(_) => {}
             Output::HttpStatus(status) => reply.status = Some(status),
             Output::Typed { other_value, .. } => reply.value = other_value,
             Output::Scrolled(scrolled) => reply.scrolled = Some(scrolled),
@@ -199,6 +213,7 @@ impl Step<'_> {
             reply.changes = page_view.changes;
             reply.meanwhile = page_view.meanwhile;
             reply.outline = page_view.outline;
+            reply.signs = page_view.signs;
             reply.notes.extend(page_view.notes);
             if let Some(frame) = page_view.frames.first() {
                 reply.viewport = Some(frame.viewport);
@@ -215,7 +230,7 @@ impl Step<'_> {
             }) = page_view.layout
             {
                 reply.findings = findings;
-                reply.unexamined = unexamined;
+                reply.unexamined.extend(unexamined);
                 reply.inspection = inspection;
                 result.sheet = sheet;
             }

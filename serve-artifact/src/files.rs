@@ -4,7 +4,7 @@ use std::fs::{File, Metadata};
 use std::io::{self, Seek, SeekFrom};
 use std::ops::Range;
 use std::os::unix::fs::{FileExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use futures_util::TryStreamExt;
 use http_body_util::{BodyExt, StreamBody};
@@ -14,9 +14,9 @@ use tokio::io::AsyncReadExt;
 use tokio_util::io::ReaderStream;
 
 use crate::access;
+use crate::lookup::{self, Answer};
 use crate::response::{self, Body, HttpResponse};
 
-const INDEX_FILE: &str = "index.html";
 /// Up to this size a file is read at once, which is quicker than handing it to another thread.
 const CHUNK: u64 = 256 * 1024;
 
@@ -27,70 +27,37 @@ enum AskedRange {
     Unsatisfiable,
 }
 
-enum Lookup {
-    File(PathBuf),
-    Folder,
-    Withheld,
-    Nothing,
-}
-
 pub(crate) fn respond<B>(root: &Path, request: &Request<B>) -> HttpResponse {
-    let path = request.uri().path();
     let headers = request.headers();
-    let Some(relative) = access::relative_file(path) else {
-        return not_found();
-    };
     let is_navigation = access::is_navigation(
         response::header(headers, "sec-fetch-mode"),
         response::header(headers, header::ACCEPT),
     );
-    let mut found = find(root, &relative);
-    if matches!(found, Lookup::Folder) {
-        found = find(root, &relative.join(INDEX_FILE));
-        if matches!(found, Lookup::File(_)) && !path.ends_with('/') {
-            // Without the slash, the page's relative links would resolve one level too high.
-            let query = request
-                .uri()
-                .query()
-                .map_or(String::new(), |query| format!("?{query}"));
-            let location = format!("/{}/{query}", path.trim_start_matches(['/', '\\']));
-            return response::new(
+    match lookup::answer(root, request.uri().path(), is_navigation) {
+        Answer::File(file) => send(&file, request),
+        Answer::Redirect(mut location) => {
+            if let Some(query) = request.uri().query() {
+                location += &format!("?{query}");
+            }
+            response::new(
                 StatusCode::TEMPORARY_REDIRECT,
                 &[(header::LOCATION, &location)],
                 response::full_body(""),
-            );
+            )
         }
-    }
-    if matches!(found, Lookup::Nothing) && is_navigation {
-        found = find(root, Path::new(INDEX_FILE));
-    }
-    match found {
-        Lookup::File(file) => send(&file, request),
-        _ => not_found(),
+        Answer::NotFoundPage(file) => {
+            // With none of the request's headers, as a range or a validator would not fit a 404.
+            let mut response = send(&file, &Request::new(()));
+            *response.status_mut() = StatusCode::NOT_FOUND;
+            response.headers_mut().remove(header::ETAG);
+            response
+        }
+        Answer::NotFound => not_found(),
     }
 }
 
 pub(crate) fn not_found() -> HttpResponse {
     response::text(StatusCode::NOT_FOUND, "Not found.")
-}
-
-/// Links are resolved on every request, because a rebuild may have replaced any of
-/// them, the root included.
-fn find(root: &Path, relative: &Path) -> Lookup {
-    let Ok(root) = root.canonicalize() else {
-        return Lookup::Nothing;
-    };
-    let Ok(file) = root.join(relative).canonicalize() else {
-        return Lookup::Nothing;
-    };
-    if !file.strip_prefix(root).is_ok_and(access::is_public) {
-        return Lookup::Withheld;
-    }
-    match file.metadata() {
-        Ok(found) if found.is_file() => Lookup::File(file),
-        Ok(found) if found.is_dir() => Lookup::Folder,
-        _ => Lookup::Withheld,
-    }
 }
 
 fn send<B>(path: &Path, request: &Request<B>) -> HttpResponse {

@@ -3,9 +3,11 @@
 mod access;
 mod actions;
 mod files;
+mod lookup;
 mod node;
 mod proxy;
 mod response;
+mod sandboxed_frames;
 mod server;
 mod site;
 

@@ -26,6 +26,8 @@ pub(crate) fn full_body(bytes: impl Into<Bytes>) -> Body {
 }
 
 /// An answer of our own, which a browser must ask about before it uses it again.
+pub(crate) const RESOURCE_POLICY: &str = "cross-origin-resource-policy";
+
 pub(crate) fn new(status: StatusCode, headers: &[(HeaderName, &str)], body: Body) -> HttpResponse {
     let mut response = Response::new(body);
     *response.status_mut() = status;
@@ -34,7 +36,7 @@ pub(crate) fn new(status: StatusCode, headers: &[(HeaderName, &str)], body: Body
         .insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache"));
     // For a browser that sends no `Sec-Fetch-Site`, as none does to a plain-HTTP name.
     response.headers_mut().insert(
-        "cross-origin-resource-policy",
+        RESOURCE_POLICY,
         HeaderValue::from_static("same-origin"),
     );
     let valid = headers

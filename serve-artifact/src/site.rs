@@ -10,12 +10,14 @@ use hyper::{Method, Request, StatusCode, header};
 
 use crate::actions::Actions;
 use crate::response::{self, HttpResponse};
+use crate::sandboxed_frames::SandboxedFrames;
 use crate::{Proxy, access, files};
 
 pub struct Site {
     root: PathBuf,
     actions: Option<Actions>,
     proxies: Vec<Proxy>,
+    sandbox: SandboxedFrames,
     pub(crate) action_timeout: Duration,
     pub(crate) allowed_hosts: Vec<String>,
 }
@@ -46,6 +48,7 @@ impl Site {
             root: folder.to_owned(),
             actions: None,
             proxies: Vec::new(),
+            sandbox: SandboxedFrames::default(),
             action_timeout: Duration::from_secs(30),
             allowed_hosts: Vec::new(),
         })
@@ -68,7 +71,14 @@ impl Site {
         if let Some(proxy) = Proxy::for_path(&self.proxies, path) {
             return proxy.forward(request).await;
         }
-        if is_for_another_site(request.method() == Method::GET, request.headers()) {
+        let is_get = request.method() == Method::GET;
+        self.sandbox.note(&self.root, &request);
+        if is_get && !path.starts_with("/__blobs/") && self.sandbox.may_be_asking(request.headers()) {
+            let mut response = files::respond(&self.root, &request);
+            response.headers_mut().remove(response::RESOURCE_POLICY);
+            return response;
+        }
+        if is_for_another_site(is_get, request.headers()) {
             return response::text(
                 StatusCode::FORBIDDEN,
                 "Another site's page may not use this server.",

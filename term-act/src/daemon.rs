@@ -22,7 +22,7 @@ pub const DAEMON_MODE: &str = "__term-act";
 #[derive(Clone, Default)]
 pub struct Terminal {
     live: Arc<Mutex<Option<LiveProgram>>>,
-    /// Lets `stop` cut short a wait.
+    /// Lets `stop`, from another caller of the daemon, cut short a wait.
     running: Arc<Mutex<Cancel>>,
 }
 
@@ -43,9 +43,6 @@ impl Terminal {
     /// None if no program is alive.
     pub fn perform(&self, call: Call, cancel: &Cancel) -> Option<Reply<TerminalReply>> {
         let verb = call.request.route().live_verb()?;
-        if matches!(verb, LiveVerb::Stop | LiveVerb::Start(_)) {
-            locked(&self.running).set();
-        }
         let mut slot = locked(&self.live);
         *locked(&self.running) = cancel.clone();
         let mut notes = Vec::new();
@@ -122,6 +119,11 @@ impl Service for Terminal {
     type Answer = Answer;
 
     fn answer(&self, call: Call, cancel: &Cancel) -> Self::Answer {
+        // Not in `perform`: the calls to a private terminal share one flag, which ends the whole run.
+        let verb = call.request.route().live_verb();
+        if matches!(verb, Some(LiveVerb::Stop | LiveVerb::Start(_))) {
+            locked(&self.running).set();
+        }
         let secrets = call.secrets.clone();
         Answer {
             reply: self.perform(call, cancel).map(Reply::into_parts),

@@ -15,6 +15,40 @@ use crate::recording::Transcript;
 use crate::reply::TerminalReply;
 use crate::request::Launch;
 
+/// By these a program learns that no person is watching, or is told what to do about colour.
+const SETTINGS_OF_THE_CALLER: [&str; 22] = [
+    "CI",
+    "CI_NAME",
+    "CONTINUOUS_INTEGRATION",
+    "BUILD_ID",
+    "BUILD_NUMBER",
+    "GITHUB_ACTIONS",
+    "GITEA_ACTIONS",
+    "GITLAB_CI",
+    "CIRCLECI",
+    "TRAVIS",
+    "BUILDKITE",
+    "DRONE",
+    "APPVEYOR",
+    "TF_BUILD",
+    "JENKINS_URL",
+    "TEAMCITY_VERSION",
+    "NO_COLOR",
+    "FORCE_COLOR",
+    "CLICOLOR",
+    "CLICOLOR_FORCE",
+    "CARGO_TERM_COLOR",
+    "PY_COLORS",
+];
+
+/// For a program that is judged, so that the verdict is the same in CI as on a person's machine.
+pub fn as_at_a_desk(mut env: ProcessEnv) -> ProcessEnv {
+    for name in SETTINGS_OF_THE_CALLER {
+        env = env.without_variable(name);
+    }
+    env
+}
+
 impl Launch {
     /// As it may be recorded, and as its files are named.
     pub fn masked(&self, secrets: &Secrets) -> Self {

@@ -25,6 +25,7 @@ mod utf8;
 pub use daemon::{DAEMON_MODE, serve_daemon};
 pub use diff::transcript_changes;
 pub use execute::{PrivateTerminal, execute};
+pub use launch::as_at_a_desk;
 pub use plain_text::plain_text;
 pub use reply::{Ended, TerminalReply};
 pub use request::Request;

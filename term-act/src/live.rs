@@ -165,6 +165,7 @@ impl LiveProgram {
                 .and_then(|()| self.settle_and_expect(then, operation)),
             LiveVerb::Screen(_) => {
                 self.drain();
+                self.await_whole_screen();
                 Ok(())
             }
             LiveVerb::Wait(wait) => self.wait(wait, operation),

@@ -18,6 +18,7 @@ use crew_evidence::{
 use crew_process::Scratch;
 
 use self::rules::{Invocation, Rule, UNKNOWN_FLAG};
+use crate::launch::as_at_a_desk;
 use crate::program::Wiring;
 use crate::reply::TerminalReply;
 use crate::request::{Launch, Probe, Request, Run};
@@ -58,7 +59,7 @@ pub fn probe(request: &Probe, context: &Context) -> Result<Reply<TerminalReply>>
         .without_variable("CREW_ATTEMPT");
     let context = context
         .clone()
-        .with_env(env.in_folder(&folder).without_variable("NO_COLOR"));
+        .with_env(as_at_a_desk(env.in_folder(&folder)));
     let mut prober = Prober {
         request,
         command,

@@ -1,6 +1,7 @@
 //! What a terminal shows, as a pure function of the text that it was sent.
 
 mod input;
+mod modes;
 mod styles;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use alacritty_terminal::term::{Config, TermMode};
 use alacritty_terminal::vte::ansi::{NamedColor, Processor, Rgb, Timeout};
 
 pub use self::input::MouseEvent;
+use self::modes::ExtraModes;
 pub use self::styles::{Colour, Span, Style};
 pub use self::text::Cursor;
 use crate::request::Size;
@@ -34,6 +36,7 @@ pub struct Screen {
     queries: Receiver<Event>,
     /// The start of what may become one of the aliased sequences.
     held: String,
+    extra_modes: ExtraModes,
 }
 
 struct Queries(Sender<Event>);
@@ -49,7 +52,8 @@ impl EventListener for Queries {
     }
 }
 
-/// Synchronised updates would make the screen depend on the clock.
+/// Holding back a synchronized update would make the screen depend on the clock.
+/// Readers wait for its end instead.
 #[derive(Default)]
 struct DrawAtOnce;
 
@@ -83,6 +87,7 @@ impl Screen {
         let terminal = Term::new(
             Config {
                 scrolling_history: 0,
+                kitty_keyboard: true,
                 ..Config::default()
             },
             &size,
@@ -93,12 +98,14 @@ impl Screen {
             parser: Processor::new(),
             queries,
             held: String::new(),
+            extra_modes: ExtraModes::default(),
         }
     }
 
     /// Draws the text, and returns the answers to any queries in it.
     /// A program may block until it has them.
     pub fn feed(&mut self, text: &str) -> String {
+        self.extra_modes.feed(text);
         if self.held.is_empty() && !text.contains('\x1b') {
             for part in without_what_scrolls_away(text, self.size().rows.into()) {
                 self.parser.advance(&mut self.terminal, part.as_bytes());
@@ -124,6 +131,11 @@ impl Screen {
             .try_iter()
             .map(|query| self.answer(query))
             .collect()
+    }
+
+    /// The program has said that what it is drawing is not whole yet.
+    pub fn is_half_drawn(&self) -> bool {
+        self.extra_modes.is_updating
     }
 
     pub fn size(&self) -> Size {

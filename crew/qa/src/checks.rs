@@ -2,7 +2,12 @@
 //! It does not judge taste.
 
 use crew_evidence::Severity;
-use see_act::{BrowserReply, ConsoleEntry, Inspection, RequestPattern, State};
+use crew_evidence::text::clipped;
+use crew_session::origin_of;
+use see_act::{
+    BrowserReply, ConsoleEntry, IdleClick, Inspection, RequestEntry, RequestKind, RequestPattern,
+    State,
+};
 use term_act::TerminalReply;
 
 use crate::finding::{FindingKey, KeyedFinding};
@@ -15,8 +20,13 @@ const DEAD_CONTROL: &str = "dead-control";
 const EXCEPTION: &str = "exception";
 const CONSOLE_ERROR: &str = "console-error";
 const CRASH: &str = "crash";
+const HANG: &str = "hang";
+const CHANGED_INPUT: &str = "changed-input";
 
-const RULES: [&str; 16] = [
+pub const UNREACHABLE: &str = "this machine cannot reach that site";
+pub const BEHIND_THE_SIGN_IN: &str = "whatever lies behind the sign-in form; a journey can sign in";
+
+const RULES: [&str; 18] = [
     DEAD_CONTROL,
     EXCEPTION,
     CONSOLE_ERROR,
@@ -33,6 +43,8 @@ const RULES: [&str; 16] = [
     "short-help",
     "no-color",
     "closed-pipe",
+    HANG,
+    CHANGED_INPUT,
 ];
 
 /// What `--fail-on` and `--ignore` may name. A failed step always fails.
@@ -53,27 +65,79 @@ pub fn in_page(
         findings.push(in_console(entry, step, origin));
     }
     for request in &reply.requests {
-        let is_allowed = allowed
-            .iter()
-            .any(|pattern| pattern.matches(&request.url, request.status));
-        if request.simulated || request.allowed || is_allowed {
+        if is_allowed(request, allowed) {
             continue;
         }
-        let url = without_origin(&request.url, origin);
-        findings.push(failed_request(
-            &request.method,
-            &url,
-            request.status,
-            &request.outcome(),
+        let mut found = failed_request(request, step, origin);
+        if is_beyond_this_machine(request, reply, origin) {
+            found.excuse(UNREACHABLE);
+        }
+        findings.push(found);
+    }
+    for download in reply
+        .downloads
+        .iter()
+        .filter(|download| download.path.is_none())
+    {
+        let message = format!("the download of {} broke off", download.name);
+        findings.push(KeyedFinding::new(
+            FAILED_REQUEST,
+            Severity::Defect,
             step,
+            &message,
         ));
     }
+    let page = without_origin(reply.url.as_deref().unwrap_or_default(), origin);
     if reply.state == Some(State::Blank) && reply.screenshot.is_some() {
-        let page = without_origin(reply.url.as_deref().unwrap_or_default(), origin);
         let message = format!("the page {page} is blank");
         findings.push(KeyedFinding::new(BLANK, Severity::Defect, step, &message));
     }
+    if let Some(trace) = &reply.signs.stack_trace {
+        let message = format!(
+            "the page shows a stack trace: {}",
+            without_origin(&trace.words, origin)
+        );
+        let severity = if trace.is_an_error {
+            Severity::Defect
+        } else {
+            Severity::Note
+        };
+        findings.push(KeyedFinding::new(CRASH, severity, step, &message));
+    }
+    findings.extend(after_input(reply, step));
     findings
+}
+
+pub fn is_allowed(request: &RequestEntry, allowed: &[RequestPattern]) -> bool {
+    request.simulated
+        || request.allowed
+        || allowed
+            .iter()
+            .any(|pattern| pattern.matches(&request.url, request.status))
+}
+
+/// Another site's name was not found, which says more of this machine than of the app.
+/// A call that a person's action depends on has failed all the same.
+pub fn is_beyond_this_machine(
+    request: &RequestEntry,
+    reply: &BrowserReply,
+    origin: Option<&str>,
+) -> bool {
+    let serves_an_action =
+        request.kind == RequestKind::Fetch && reply.acted && !reply.is_a_new_page();
+    request.found_no_host() && origin_of(&request.url).as_deref() != origin && !serves_an_action
+}
+
+/// Whether it is reason enough for a blank page, so that waiting would bring nothing.
+pub fn explains_a_blank_page(found: &KeyedFinding) -> bool {
+    found.finding.is_defect() && found.finding.rule == EXCEPTION
+}
+
+/// Something on a page that a person waits for, and that never ends.
+pub fn hang(page: &str, what: &str, step: u32, origin: Option<&str>) -> KeyedFinding {
+    let page = page.split('?').next().unwrap_or_default();
+    let message = format!("on {page}, {}", without_origin(what, origin));
+    KeyedFinding::new(HANG, Severity::Defect, step, &message)
 }
 
 fn in_console(entry: &ConsoleEntry, step: u32, origin: Option<&str>) -> KeyedFinding {
@@ -90,43 +154,59 @@ fn in_console(entry: &ConsoleEntry, step: u32, origin: Option<&str>) -> KeyedFin
     found
 }
 
-/// Only a note, as a button may rightly do nothing that shows:
-/// one that copies, or the tab that is open already.
-pub fn after_a_click(reply: &BrowserReply, step: u32) -> Option<KeyedFinding> {
-    let message = format!("a click on {} changed nothing", reply.idle_control()?);
-    Some(KeyedFinding::new(
-        DEAD_CONTROL,
-        Severity::Note,
-        step,
-        &message,
-    ))
+fn after_input(reply: &BrowserReply, step: u32) -> Option<KeyedFinding> {
+    let target = reply.target.as_ref()?;
+    let control = format!("{} {:?}", target.role, target.name);
+    if let Some(value) = &reply.value {
+        // Only a note, as a field may format a number, and an editor indent a line.
+        let message = format!(
+            "{control} holds {:?}, which is not what was typed",
+            clipped(value, 200)
+        );
+        return Some(KeyedFinding::new(
+            CHANGED_INPUT,
+            Severity::Note,
+            step,
+            &message,
+        ));
+    }
+    let severity = match reply.signs.idle_click? {
+        IdleClick::Dead => Severity::Defect,
+        IdleClick::Doubtful => Severity::Note,
+    };
+    let message = format!("a click on {control} changed nothing");
+    Some(KeyedFinding::new(DEAD_CONTROL, severity, step, &message))
 }
 
-pub fn failed_request(
-    method: &str,
-    url: &str,
-    status: Option<u16>,
-    outcome: &str,
-    step: u32,
-) -> KeyedFinding {
-    let severity = match status {
+pub fn failed_request(request: &RequestEntry, step: u32, origin: Option<&str>) -> KeyedFinding {
+    use RequestKind::*;
+    let severity = match (request.status, request.kind) {
+        (_, Script | Stylesheet | Font) | (Some(403), WebSocket) => Severity::Defect,
         // This is how a healthy app finds out that nobody is signed in.
-        Some(401 | 403) => Severity::Note,
+        (Some(401 | 403), _) => Severity::Note,
         _ => Severity::Defect,
     };
+    let url = without_origin(&request.url, origin);
     let path = url.split('?').next().unwrap_or_default();
-    let message = format!("{method} {path} → {outcome}");
+    let method = if request.kind == WebSocket {
+        "WebSocket"
+    } else {
+        &request.method
+    };
+    let message = format!("{method} {path} → {}", request.outcome());
     KeyedFinding {
-        needs_backend: status == Some(405) || path.starts_with("/api/"),
+        needs_backend: request.status == Some(405) || path.starts_with("/api/"),
         ..KeyedFinding::new(FAILED_REQUEST, severity, step, &message)
     }
 }
 
-fn without_origin(text: &str, origin: Option<&str>) -> String {
-    match origin {
-        Some(origin) => text.replace(&format!("{origin}/"), "/"),
-        None => text.to_owned(),
-    }
+pub fn without_origin(text: &str, origin: Option<&str>) -> String {
+    let Some(origin) = origin else {
+        return text.to_owned();
+    };
+    let for_sockets = origin.replacen("http", "ws", 1);
+    text.replace(&format!("{origin}/"), "/")
+        .replace(&format!("{for_sockets}/"), "/")
 }
 
 /// What `inspect` found in one state of a page.

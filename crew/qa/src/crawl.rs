@@ -1,8 +1,12 @@
 //! Which of an app's own links `crew qa` follows when it has no journey. Pure.
 
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use crew_evidence::text::counted;
+use see_act::{Link, LinkKind};
 use url::Url;
 
-/// Opening such a link would change something, which only a journey may do.
+/// Opening a link with such a word would change something, which only a journey may do.
 const DESTRUCTIVE: [&str; 8] = [
     "logout",
     "signout",
@@ -14,45 +18,79 @@ const DESTRUCTIVE: [&str; 8] = [
     "unsubscribe",
 ];
 const PAGE_EXTENSIONS: [&str; 7] = ["html", "htm", "xhtml", "php", "asp", "aspx", "jsp"];
+/// How many of the links that are left for one reason are named.
+const NAMED_LINKS: usize = 5;
 
 /// The pages that are known, as paths, in the order in which they were first linked.
 #[derive(Default)]
 pub struct Crawl {
     pages: Vec<String>,
+    known: HashSet<String>,
     visited: usize,
+    left_alone: BTreeMap<Reason, BTreeSet<String>>,
+    /// It learns of no more pages.
+    is_closed: bool,
+    /// Why the remaining pages are not opened, if that is not for lack of `--pages`.
+    stopped: Option<&'static str>,
+}
+
+/// Why a link is not followed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reason {
+    Destructive,
+    File,
+    OtherSite,
 }
 
 impl Crawl {
+    pub fn of_only(pages: &[String]) -> Self {
+        Self {
+            pages: pages.to_vec(),
+            is_closed: true,
+            ..Self::default()
+        }
+    }
+
     /// Learns of a page that is open, and of those that it links to.
-    pub fn note(&mut self, url: &str, links: &[(String, String)]) {
-        let Ok(here) = Url::parse(url) else { return };
+    pub fn note(&mut self, url: &str, links: &[Link]) {
+        let Some(here) = Url::parse(url).ok().filter(|_| !self.is_closed) else {
+            return;
+        };
         if self.pages.is_empty() {
             self.pages.push(path_of(&here));
             self.visited = 1;
         }
-        for (link, words) in links {
-            if let Ok(link) = Url::parse(link)
-                && is_worth_following(&link, words, &here)
-            {
-                self.add(path_of(&link));
+        self.known.insert(see_act::page_of(&path_of(&here)));
+        for link in links {
+            let Ok(url) = Url::parse(&link.url) else {
+                continue;
+            };
+            if link.kind == LinkKind::Disabled || !url.scheme().starts_with("http") {
+                continue;
+            }
+            let path = path_of(&url);
+            match reason_to_leave(link, &url, &here) {
+                Some(Reason::OtherSite) => self.leave(
+                    Reason::OtherSite,
+                    &url[url::Position::BeforeHost..url::Position::AfterPort],
+                ),
+                Some(reason) => self.leave(reason, url.path()),
+                None if self.known.insert(see_act::page_of(&path)) => self.pages.push(path),
+                None => {}
             }
         }
     }
 
-    fn add(&mut self, path: String) {
-        let page = see_act::page_of(&path);
-        if !self
-            .pages
-            .iter()
-            .any(|known| see_act::page_of(known) == page)
-        {
-            self.pages.push(path);
-        }
+    fn leave(&mut self, reason: Reason, name: &str) {
+        self.left_alone
+            .entry(reason)
+            .or_default()
+            .insert(name.to_owned());
     }
 
     /// The next page to open, if fewer than `most` have been.
     pub fn next(&mut self, most: usize) -> Option<String> {
-        if self.visited >= most {
+        if self.visited >= most || self.stopped.is_some() {
             return None;
         }
         let next = self.pages.get(self.visited)?.clone();
@@ -60,8 +98,35 @@ impl Crawl {
         Some(next)
     }
 
-    pub fn unvisited(&self) -> usize {
-        self.pages.len() - self.visited
+    pub fn stop(&mut self, why: &'static str) {
+        self.stopped = Some(why);
+    }
+
+    /// Every link that was not followed, by its reason.
+    pub fn unexamined(&self) -> Vec<String> {
+        let mut gaps = Vec::new();
+        let unvisited = self.pages.len() - self.visited;
+        if unvisited > 0 {
+            let pages = counted(unvisited, "more page");
+            gaps.push(match self.stopped {
+                Some(why) => format!("{pages} that links lead to, {why}"),
+                None => format!("{pages} that links lead to; --pages allows more"),
+            });
+        }
+        for (reason, names) in &self.left_alone {
+            let kind = match reason {
+                Reason::Destructive => "links that sign out or change something",
+                Reason::File => "links to files",
+                Reason::OtherSite => "links to other sites",
+            };
+            let named: Vec<&str> = names.iter().take(NAMED_LINKS).map(String::as_str).collect();
+            let mut gap = format!("{kind}: {}", named.join(", "));
+            if names.len() > NAMED_LINKS {
+                gap += &format!(" and {} more", names.len() - NAMED_LINKS);
+            }
+            gaps.push(gap);
+        }
+        gaps
     }
 }
 
@@ -75,25 +140,45 @@ fn path_of(url: &Url) -> String {
     .to_owned()
 }
 
-fn is_worth_following(link: &Url, words: &str, here: &Url) -> bool {
-    let letters = format!("{}{words}", &link[url::Position::BeforePath..])
-        .to_lowercase()
-        .replace(|c: char| !c.is_alphabetic(), "");
-    let extension = link
-        .path()
-        .rsplit('/')
-        .next()
-        .and_then(|name| name.rsplit_once('.'))
-        .map(|(_, extension)| extension.to_lowercase());
-    let is_a_file = extension.is_some_and(|extension| {
+fn reason_to_leave(link: &Link, url: &Url, here: &Url) -> Option<Reason> {
+    if url.origin() != here.origin() || url.path().starts_with("//") {
+        Some(Reason::OtherSite)
+    } else if link.kind == LinkKind::Action
+        || is_destructive(&url[url::Position::BeforePath..])
+        || is_destructive(&link.words)
+    {
+        Some(Reason::Destructive)
+    } else if link.kind == LinkKind::File || names_a_file(url) {
+        Some(Reason::File)
+    } else {
+        None
+    }
+}
+
+fn names_a_file(url: &Url) -> bool {
+    let name = url.path().rsplit('/').next().unwrap_or_default();
+    name.rsplit_once('.').is_some_and(|(_, extension)| {
         extension.len() <= 5
             && extension.starts_with(char::is_alphabetic)
-            && !PAGE_EXTENSIONS.contains(&extension.as_str())
-    });
-    link.origin() == here.origin()
-        && !link.path().starts_with("//")
-        && !is_a_file
-        && !DESTRUCTIVE.iter().any(|word| letters.contains(word))
+            && !PAGE_EXTENSIONS.contains(&extension.to_lowercase().as_str())
+    })
+}
+
+/// Letters count only within a word, as in `doLogout`, or as whole words, as in `log-out`.
+fn is_destructive(text: &str) -> bool {
+    let text = text.to_lowercase();
+    let words: Vec<&str> = text
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !matches!(*word, "" | "me"))
+        .collect();
+    let is_in = |word: &&str, verb: &str| {
+        let is_done = word.strip_prefix(verb) == Some("d");
+        (word.starts_with(verb) || word.ends_with(verb)) && !is_done
+    };
+    DESTRUCTIVE.iter().any(|verb| {
+        words.iter().any(|word| is_in(word, verb))
+            || words.windows(2).any(|pair| pair.concat() == *verb)
+    })
 }
 
 #[cfg(test)]
@@ -101,7 +186,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_page_of_the_app_is_opened_once_and_nothing_that_would_change_it() {
+    fn each_page_of_the_app_is_opened_once_and_every_other_link_is_listed() {
         let links = [
             ("/index.html#top", "Top"),
             ("/about#team", "About"),
@@ -114,15 +199,47 @@ mod tests {
             (":81/other", "Elsewhere"),
             ("/last.html", "Last"),
         ];
+        let links = links.map(|(path, words)| Link {
+            url: format!("http://h{path}"),
+            words: words.to_owned(),
+            kind: LinkKind::Page,
+        });
         let mut crawl = Crawl::default();
-        crawl.note(
-            "http://h/",
-            &links.map(|(path, words)| (format!("http://h{path}"), words.to_owned())),
-        );
+        crawl.note("http://h/", &links);
         assert_eq!(
             Vec::from_iter(std::iter::from_fn(|| crawl.next(4))),
             ["/about", "/#/settings", "/docs/v1.2"]
         );
-        assert_eq!(crawl.unvisited(), 1);
+        assert_eq!(
+            crawl.unexamined(),
+            [
+                "1 more page that links lead to; --pages allows more",
+                "links that sign out or change something: /session, /trips/3/delete",
+                "links to files: /terms.PDF",
+                "links to other sites: h:81"
+            ]
+        );
+    }
+
+    #[test]
+    fn only_words_are_destructive_and_not_letters_that_meet_by_chance() {
+        for text in [
+            "/doLogout",
+            "/log/out",
+            "Sign me out",
+            "/a?do=deleteItem",
+            "/sign_off",
+        ] {
+            assert!(is_destructive(text), "{text}");
+        }
+        for text in [
+            "/blog/offers",
+            "/catalog/outlet",
+            "Design office",
+            "/deleted-items",
+            "/code/letes",
+        ] {
+            assert!(!is_destructive(text), "{text}");
+        }
     }
 }

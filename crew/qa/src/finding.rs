@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crew_evidence::text::counted;
 use crew_evidence::{Finding, Severity};
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +51,8 @@ impl KeyedFinding {
     }
 }
 
-/// One finding for each key, at the step where it first showed. Defects come first.
+/// One finding for each key and for each cause, at the step where it first showed.
+/// Defects come first.
 pub fn distinct(mut findings: Vec<KeyedFinding>) -> Vec<Finding> {
     // Of two with one key, the one that gives the widths says more.
     findings.sort_by_key(|KeyedFinding { finding, .. }| {
@@ -59,5 +61,39 @@ pub fn distinct(mut findings: Vec<KeyedFinding>) -> Vec<Finding> {
     let mut keys = HashSet::new();
     findings.retain(|found| keys.insert(found.key.clone()));
     findings.sort_by_key(|KeyedFinding { finding, .. }| (finding.severity, finding.step));
-    findings.into_iter().map(|found| found.finding).collect()
+    let mut groups: Vec<Vec<Finding>> = Vec::new();
+    for KeyedFinding { finding, .. } in findings {
+        match groups
+            .iter_mut()
+            .find(|group| have_one_cause(&group[0], &finding))
+        {
+            Some(group) => group.push(finding),
+            None => groups.push(vec![finding]),
+        }
+    }
+    groups.into_iter().map(merged).collect()
+}
+
+/// The source is left out, as pages may each have a copy of one style.
+fn have_one_cause(a: &Finding, b: &Finding) -> bool {
+    let (Some(Some(one)), Some(Some(other))) = (&a.cause, &b.cause) else {
+        return false;
+    };
+    a.severity == b.severity
+        && one.selector == other.selector
+        && one.declaration == other.declaration
+}
+
+/// The first stands for them all.
+fn merged(mut group: Vec<Finding>) -> Finding {
+    let mut lead = group.remove(0);
+    let others: usize = group.iter().map(|other| other.count.unwrap_or(1)).sum();
+    if others > 0 {
+        lead.message += &format!(
+            "; the same cause affects {}",
+            counted(others, "more element")
+        );
+        lead.count = Some(lead.count.unwrap_or(1) + others);
+    }
+    lead
 }

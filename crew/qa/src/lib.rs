@@ -2,8 +2,8 @@
 //! run journeys on a web app or a command, judge what the steps show, and report.
 //!
 //! A `request` is checked into a `plan`.
-//! `run_all` gives each `run` its part of the plan, `checks` turns steps into
-//! findings, `verdict` decides, and `seal` records the decision.
+//! `run_all` gives each `run` its part of the plan, `run_judge` accounts for each step by the rules
+//! in `checks`, `verdict` decides, and `seal` records the decision.
 
 mod accepted;
 pub mod agent;
@@ -22,6 +22,7 @@ mod request;
 mod result;
 mod run;
 mod run_all;
+mod run_judge;
 mod run_result;
 mod seal;
 mod verdict;

@@ -4,7 +4,9 @@ use std::fs;
 
 use crew_evidence::argument::{ReadPath, Seconds};
 use crew_evidence::{Code, Context, IoContext, Result, words};
-use crew_session::{AppSettings, Journey, Placeholders, Subject, command_from_fixture};
+use crew_session::{
+    AppSettings, Command, Journey, Placeholders, Subject, at_line, command_from_fixture,
+};
 use see_act::Viewport;
 
 use crate::accepted::Accepted;
@@ -87,6 +89,7 @@ impl Plan {
         } else {
             request.viewport.iter().copied().map(Some).collect()
         };
+        refuse_hovering_by_touch(&journeys, &viewports)?;
         Ok(Self {
             accepted: Accepted::read(&request, context)?,
             request,
@@ -146,6 +149,30 @@ fn refuse_misplaced_flags(request: &Request, subject: &Subject) -> Result<()> {
             "--pages is for a web app with no journey",
             "Leave out one of the two. A journey may `see-act open /path`.",
         );
+    }
+    Ok(())
+}
+
+fn refuse_hovering_by_touch(journeys: &[Journey], viewports: &[Option<Viewport>]) -> Result<()> {
+    for journey in journeys {
+        for line in &journey.lines {
+            let chooses_a_device = match &line.command {
+                Command::See(see_act::Request::Open(open)) => open.viewport.is_some(),
+                other => matches!(other, Command::See(see_act::Request::Viewport(_))),
+            };
+            if chooses_a_device {
+                break;
+            }
+            let runs_on_mobile = viewports.contains(&Some(Viewport::Mobile))
+                && line
+                    .only_on
+                    .is_none_or(|viewport| viewport == Viewport::Mobile);
+            if runs_on_mobile && matches!(line.command, Command::See(see_act::Request::Hover(_))) {
+                let hint = "Begin the line with `desktop:`, and give a phone its own way there.";
+                let failure = Code::BadInput.because("a finger cannot hover", hint);
+                return Err(at_line(&journey.name, line.number, &failure));
+            }
+        }
     }
     Ok(())
 }

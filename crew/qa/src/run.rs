@@ -1,22 +1,18 @@
 //! One run: one journey on one viewport, on the subject or on its baseline.
 
-use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use crew_evidence::record::{Run, Verdict};
-use crew_evidence::text::counted;
-use crew_evidence::{Code, Context, Failure, FailureKind, Result, Severity};
+use crew_evidence::{Code, Context, Failure, Result};
 use crew_session::{
-    Command, CommandReply, Drivers, Host, Journey, Observation, RunSetUp, Session, Step, StepLoop,
-    StepPosition, TakenStep, at_line, origin_of,
+    Command, Drivers, Host, Journey, Observation, RunSetUp, Session, Step, StepLoop, StepPosition,
+    refuses_connections,
 };
-use see_act::{BrowserReply, State, Viewport};
+use see_act::Viewport;
 
-use crate::checks;
-use crate::crawl::Crawl;
-use crate::finding::{FindingKey, KeyedFinding};
 use crate::plan::Plan;
 use crate::progress::Progress;
+use crate::run_judge::RunJudge;
 use crate::run_result::{Ending, EvidenceStep, RunResult};
 
 /// A server that has just dropped a request may need this long to be seen to have ended.
@@ -56,25 +52,20 @@ pub fn run(spec: &RunSpec, session: &mut Session, listener: &mut dyn FnMut(RunEv
     let _span = tracing::debug_span!("run", name = %run).entered();
     listener(RunEvent::Progress(Progress::Run(&run)));
 
+    let mut result = RunResult::new(run);
+    result.origin = spec.host.origin.clone();
     let mut journey_run = JourneyRun {
         spec,
         listener,
-        result: RunResult::new(run),
-        crawl: Crawl::default(),
-        has_evidence: false,
+        judge: RunJudge::new(result, spec.journey, &spec.plan.request.allow_request),
     };
-    journey_run.result.origin = spec.host.origin.clone();
-    let ending = journey_run.set_up_and_follow(&mut session.drivers);
-    let mut result = journey_run.result;
+    if let Err(failure) = journey_run.set_up_and_follow(&mut session.drivers) {
+        journey_run.judge.end_with(Ending::NotPossible(failure));
+    }
+    let last_page = journey_run.judge.last_page_reached();
+    let mut result = journey_run.judge.finish();
     result.run.duration_ms = began.elapsed().as_millis() as u64;
-    result.ending = ending.unwrap_or_else(Ending::NotPossible);
-
-    let wait = if result.ending == Ending::Finished {
-        Duration::ZERO
-    } else {
-        TIME_TO_EXIT
-    };
-    if let Some(failure) = session.app_exit(wait, &format!("during {}", result.run)) {
+    if let Some(failure) = app_exit(session, &result, spec, last_page) {
         result.ending = Ending::AppExited(failure);
     }
     result.run.verdict = match result.ending {
@@ -85,24 +76,48 @@ pub fn run(spec: &RunSpec, session: &mut Session, listener: &mut dyn FnMut(RunEv
     result
 }
 
-/// A run that is under way.
+/// Says so if the app's server has ended during a run, whoever started it.
+fn app_exit(
+    session: &mut Session,
+    result: &RunResult,
+    spec: &RunSpec,
+    last_page: Option<String>,
+) -> Option<Failure> {
+    let is_silent =
+        last_page.is_some() && spec.host.origin.as_deref().is_some_and(refuses_connections);
+    let mut when = format!("during {}", result.run);
+    if let Some(page) = last_page {
+        when += &format!(", after {page} was opened");
+    }
+    let wait = if result.ending == Ending::Finished && !is_silent {
+        Duration::ZERO
+    } else {
+        TIME_TO_EXIT
+    };
+    if let Some(failure) = session.app_exit(wait, &when) {
+        return Some(failure);
+    }
+    let error = format!("the app stopped answering {when}");
+    is_silent
+        .then(|| Code::Unreachable.because(error, "Look in its server's log, and start it again."))
+}
+
+/// A run that is under way. It takes the steps, and its judge reads them.
 struct JourneyRun<'a> {
     spec: &'a RunSpec<'a>,
     listener: &'a mut dyn FnMut(RunEvent),
-    result: RunResult,
-    crawl: Crawl,
-    has_evidence: bool,
+    judge: RunJudge<'a>,
 }
 
 impl JourneyRun<'_> {
-    fn set_up_and_follow(&mut self, drivers: &mut Drivers) -> Result<Ending> {
+    fn set_up_and_follow(&mut self, drivers: &mut Drivers) -> Result<()> {
         let RunSpec {
             plan,
             host,
             context,
             ..
         } = self.spec;
-        let explains_causes = !self.result.run.baseline;
+        let explains_causes = matches!(self.spec.side, Side::Subject);
         drivers.browser.begin_afresh();
         drivers.browser.inspect_each_state(
             plan.request.widths,
@@ -110,254 +125,80 @@ impl JourneyRun<'_> {
             explains_causes,
         );
         let set_up = RunSetUp::new(&plan.app, host, context)?;
-        let ending = self.follow(&mut StepLoop {
+        let mut step_loop = StepLoop {
             drivers,
             context_for: &|_| set_up.context.clone(),
             observation: Observation::FromReply,
             last_number: self.spec.earlier_steps,
-        });
+        };
+        let followed = self
+            .follow_journey(&mut step_loop)
+            .and_then(|()| self.follow_links(&mut step_loop));
         drivers.terminal.stop();
-        if self.crawl.unvisited() > 0 {
-            let pages = counted(self.crawl.unvisited(), "more page");
-            self.result
-                .unexamined
-                .push(format!("{pages} that links lead to; --pages allows more"));
-        }
-        ending
+        followed
     }
 
-    fn follow(&mut self, step_loop: &mut StepLoop) -> Result<Ending> {
+    fn follow_journey(&mut self, step_loop: &mut StepLoop) -> Result<()> {
         let spec = self.spec;
         let steps = spec
             .journey
             .steps(spec.host.address.as_deref(), spec.viewport);
-        if let Some(ending) =
-            step_loop.run(steps, |taken, drivers| self.after_step(&taken, drivers))?
-        {
-            return Ok(ending);
-        }
-        match &spec.side {
-            Side::Subject => {
-                while let Some(page) = self.crawl.next(spec.plan.most_pages()) {
-                    self.visit(&page, step_loop)?;
-                }
+        for step in steps {
+            let leaves_the_page =
+                matches!(&step.command, Command::See(request) if request.leaves_the_page());
+            if self.judge.is_starting() || (leaves_the_page && self.judge.has_been_busy()) {
+                self.follow_up(step_loop)?;
             }
-            Side::Baseline { pages } => {
-                for page in pages {
-                    self.visit(page, step_loop)?;
-                }
+            if self.judge.has_ended() {
+                self.judge.pass_over(&step);
+            } else {
+                self.take(step, step_loop)?;
             }
         }
-        if !self.has_evidence {
-            return Err(Code::NotPossible.because(
-                format!(
-                    "{} gave no ready frame or finished transcript",
-                    self.result.run
-                ),
-                "End the journey with a step that waits for the page or the program to finish.",
-            ));
-        }
-        Ok(Ending::Finished)
+        self.follow_up(step_loop)
     }
 
-    fn after_step(&mut self, taken: &TakenStep, drivers: &Drivers) -> ControlFlow<Ending> {
-        self.announce(taken);
-        if is_evidence(taken) && !self.has_evidence {
-            self.has_evidence = true;
-            // An app that takes a moment to draw its first page is slow, not blank.
-            self.result
-                .findings
-                .retain(|found| found.finding.rule != checks::BLANK);
-        }
-        if self.spec.journey.lines.is_empty() {
-            self.note_links(taken);
-        }
-        let Some(failure) = taken.reply.failure() else {
-            self.keep(taken, drivers);
-            return ControlFlow::Continue(());
+    fn follow_links(&mut self, step_loop: &mut StepLoop) -> Result<()> {
+        let (Some(viewport), Some(origin)) =
+            (self.spec.viewport, self.judge.origin().map(str::to_owned))
+        else {
+            return Ok(());
         };
-        // A step that was not possible proves no fault.
-        // A page's own status is told once, as the failed step.
-        if failure.kind() != FailureKind::NotPossible && failure.code != Code::HttpStatus {
-            self.keep(taken, drivers);
+        if let Side::Baseline { pages } = &self.spec.side {
+            self.judge.follow_only(pages);
         }
-        ControlFlow::Break(self.end_at(taken, failure))
-    }
-
-    /// Opens a page that a link led to. If that fails, the run goes on.
-    fn visit(&mut self, page: &str, step_loop: &mut StepLoop) -> Result<()> {
-        let url = format!(
-            "{}{page}",
-            self.result.origin.as_deref().unwrap_or_default()
-        );
-        let position = StepPosition::Target(page.to_owned());
-        let open = self
-            .spec
-            .viewport
-            .map(|viewport| Step::open(position, &url, viewport));
-        step_loop.run(open, |taken, drivers| {
-            self.after_visit(page, &url, &taken, drivers);
-            ControlFlow::<()>::Continue(())
-        })?;
+        while let Some(page) = self.judge.next_page(self.spec.plan.most_pages()) {
+            step_loop.drivers.browser.refuse_downloads();
+            let url = format!("{origin}{page}");
+            self.take(
+                Step::open(StepPosition::Target(page), &url, viewport),
+                step_loop,
+            )?;
+            self.follow_up(step_loop)?;
+        }
         Ok(())
     }
 
-    fn after_visit(&mut self, page: &str, url: &str, taken: &TakenStep, drivers: &Drivers) {
-        self.announce(taken);
-        let reply = browser_reply(taken);
-        let origin = reply.and_then(origin_of_page);
-        if origin.is_some() && origin != self.result.origin {
-            self.result
-                .unexamined
-                .push(format!("{page}, which leads to another site"));
-            return;
-        }
-        match (taken.reply.failure(), reply.and_then(|reply| reply.status)) {
-            (None, _) => {
-                self.note_links(taken);
-                self.keep(taken, drivers);
-            }
-            (Some(failure), Some(status)) if failure.code == Code::HttpStatus => {
-                let allowed = &self.spec.plan.request.allow_request;
-                if !allowed
-                    .iter()
-                    .any(|pattern| pattern.matches(url, Some(status)))
-                {
-                    let step = taken.last_number();
-                    let found = checks::failed_request(
-                        "GET",
-                        page,
-                        Some(status),
-                        &status.to_string(),
-                        step,
-                    );
-                    self.result.findings.push(found);
-                }
-            }
-            (Some(failure), _) => self
-                .result
-                .unexamined
-                .push(format!("{page}, because {failure}")),
-        }
-    }
-
-    fn announce(&mut self, taken: &TakenStep) {
-        if let Some(id) = taken.reply.step() {
-            (self.listener)(RunEvent::Progress(Progress::Step(
-                id,
-                taken.reply.failure(),
-            )));
-        }
-        self.result.run.steps.extend(taken.numbers.clone());
-        // A lone file is served by the browser driver, so its origin is known only now.
-        if self.result.origin.is_none() {
-            self.result.origin = browser_reply(taken).and_then(origin_of_page);
-        }
-    }
-
-    fn note_links(&mut self, taken: &TakenStep) {
-        if let Some(reply) = browser_reply(taken)
-            && let Some(url) = &reply.url
-            && let Some(inspection) = &reply.inspection
+    /// Sees the end of what the page has begun.
+    fn follow_up(&mut self, step_loop: &mut StepLoop) -> Result<()> {
+        while let Some(step) = self
+            .judge
+            .follow_up(|| step_loop.drivers.browser.has_unfinished_work())
         {
-            self.crawl.note(url, inspection.links());
+            self.take(step, step_loop)?;
         }
+        Ok(())
     }
 
-    /// Adds a step and its findings to the result.
-    fn keep(&mut self, taken: &TakenStep, drivers: &Drivers) {
-        let result = &mut self.result;
-        let origin = result.origin.as_deref();
-        let number = taken.reply.step().map_or(0, |id| id.step);
-        let mut step = EvidenceStep {
-            position: taken.step.position.clone(),
-            number: taken.last_number(),
-            inspection: None,
-        };
-        if let Some(reply) = browser_reply(taken) {
-            let allowed = &self.spec.plan.request.allow_request;
-            result
-                .findings
-                .extend(checks::in_page(reply, number, origin, allowed));
-            if let Command::See(see_act::Request::Click(_)) = taken.step.command
-                && let Some(found) = checks::after_a_click(reply, number)
-            {
-                result.findings.push(found);
-            }
-            if let Some(inspection) = &reply.inspection {
-                result.layout_findings.extend(checks::in_layout(
-                    inspection,
-                    None,
-                    step.number,
-                    origin,
-                ));
-            }
-            result.unexamined.extend_from_slice(&reply.unexamined);
-            step.inspection = reply.inspection.clone();
+    fn take(&mut self, step: Step, step_loop: &mut StepLoop) -> Result<()> {
+        let taken = step_loop.take(step)?;
+        if let Some(id) = taken.reply.step() {
+            let progress = Progress::Step(id, taken.reply.failure());
+            (self.listener)(RunEvent::Progress(progress));
         }
-        if let Some(reply) = taken.reply.body().and_then(CommandReply::terminal) {
-            result.findings.extend(checks::in_terminal(reply, number));
+        if let Some(evidence) = self.judge.read(&taken) {
+            (self.listener)(RunEvent::Step(evidence, step_loop.drivers));
         }
-        (self.listener)(RunEvent::Step(&step, drivers));
-        result.steps.push(step);
-    }
-
-    fn end_at(&mut self, taken: &TakenStep, failure: &Failure) -> Ending {
-        let located = |name: &str| match taken.step.position.line() {
-            Some(line) => at_line(name, line, failure),
-            None => failure.clone(),
-        };
-        let in_this_run = located(&self.result.run.to_string());
-        // A program that ends before its journey does has failed, though the
-        // driver could not go on.
-        if failure.kind() == FailureKind::NotPossible && failure.code != Code::NoTerminal {
-            return Ending::NotPossible(in_this_run);
-        }
-        let step = taken.last_number();
-        let journey = &self.spec.journey.name;
-        let mut found = KeyedFinding::new(
-            checks::FAILED_STEP,
-            Severity::Defect,
-            step,
-            &in_this_run.error,
-        );
-        found.key = match taken.step.position {
-            StepPosition::Line(_) => {
-                FindingKey::new(&format!("{} {journey}: {failure}", checks::FAILED_STEP))
-            }
-            // Every journey opens the same first page.
-            StepPosition::Start | StepPosition::Target(_) => found.key,
-        };
-        self.result.findings.push(found);
-        Ending::FailedStep {
-            step,
-            failure: located(journey),
-        }
-    }
-}
-
-fn browser_reply(taken: &TakenStep) -> Option<&BrowserReply> {
-    taken.reply.body()?.browser()
-}
-
-fn origin_of_page(reply: &BrowserReply) -> Option<String> {
-    origin_of(reply.url.as_deref()?)
-}
-
-/// Whether a PASS may rest on it.
-fn is_evidence(taken: &TakenStep) -> bool {
-    let is_a_script = matches!(
-        taken.step.command,
-        Command::See(see_act::Request::Eval(_) | see_act::Request::Compose(_))
-    );
-    match taken.reply.body() {
-        Some(CommandReply::Browser(reply)) => {
-            reply.state == Some(State::Ready) && reply.screenshot.is_some() && !is_a_script
-        }
-        // A live program's transcript is finished when the run stops it.
-        Some(CommandReply::Terminal(reply)) => {
-            reply.is_finished() || reply.live || reply.findings.is_some()
-        }
-        _ => false,
+        Ok(())
     }
 }

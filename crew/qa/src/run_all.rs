@@ -46,6 +46,12 @@ fn judge(
     let app_log = runner.session.close();
     let mut results = runner.results;
     results.changes = runner.changes.all;
+    let begun = results
+        .runs
+        .iter()
+        .filter(|result| !result.run.baseline)
+        .count();
+    results.skipped_runs = plan.journeys.len() * plan.viewports.len() - begun;
 
     let decision = verdict::decide(&results, &plan.criteria());
     seal::record_and_report(decision, results.changes, app_log, &plan, &context)

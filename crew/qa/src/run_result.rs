@@ -1,5 +1,6 @@
 //! What one run showed, as a value that shares nothing with other runs.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crew_evidence::record::Run;
@@ -22,6 +23,9 @@ pub struct RunResult {
     /// Apart, as they are compared with a baseline element by element.
     pub layout_findings: Vec<KeyedFinding>,
     pub unexamined: Vec<String>,
+    /// The origins of other sites that the pages use, and that this machine cannot reach.
+    pub unreachable_sites: BTreeSet<String>,
+    pub saw_only_a_sign_in_form: bool,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +36,7 @@ pub enum Ending {
         step: u32,
         failure: Failure,
     },
+    /// The run could not go on, or its journey has a mistake.
     NotPossible(Failure),
     /// The app's own server ended, so no finding proves anything.
     AppExited(Failure),
@@ -57,6 +62,8 @@ impl RunResult {
             findings: Vec::new(),
             layout_findings: Vec::new(),
             unexamined: Vec::new(),
+            unreachable_sites: BTreeSet::new(),
+            saw_only_a_sign_in_form: false,
         }
     }
 

@@ -8,7 +8,7 @@ use crew_evidence::{Change, Code, Failure, Finding, Severity};
 use serde::{Deserialize, Serialize};
 
 use crate::accepted::{Accepted, Examination};
-use crate::checks::FAILED_STEP;
+use crate::checks::{BEHIND_THE_SIGN_IN, FAILED_STEP, UNREACHABLE};
 use crate::command_names::CommandNames;
 use crate::finding::{KeyedFinding, distinct};
 use crate::request::Request;
@@ -23,6 +23,8 @@ pub struct RunResults {
     pub runs: Vec<RunResult>,
     /// What stopped the work outside any run, such as an app that did not start.
     pub obstacle: Option<Failure>,
+    /// How many runs were never begun, as an earlier one showed that they could not be.
+    pub skipped_runs: usize,
     pub changes: Vec<Change>,
 }
 
@@ -61,6 +63,13 @@ impl RunResults {
 
     fn on_subject(&self) -> impl Iterator<Item = &RunResult> {
         self.runs.iter().filter(|result| !result.run.baseline)
+    }
+
+    fn saw_only_a_sign_in_form(&self) -> bool {
+        !self.runs.is_empty()
+            && self
+                .on_subject()
+                .all(|result| result.saw_only_a_sign_in_form)
     }
 
     fn app_exit(&self) -> Option<&Failure> {
@@ -197,6 +206,11 @@ fn weigh_findings(
             if request.ignore.contains(&found.finding.rule) {
                 continue;
             }
+            let is_from = |site: &String| found.finding.message.contains(&format!("{site}/"));
+            if found.finding.rule == "broken-image" && result.unreachable_sites.iter().any(is_from)
+            {
+                found.excuse(UNREACHABLE);
+            }
             if request.fail_on.contains(&found.finding.rule) {
                 found.finding.severity = Severity::Defect;
             }
@@ -256,6 +270,25 @@ fn unexamined(
         .on_subject()
         .flat_map(|result| result.unexamined.clone())
         .collect();
+    for result in results.on_subject() {
+        for site in &result.unreachable_sites {
+            gaps.insert(format!(
+                "what the app loads from {site}, which this machine cannot reach"
+            ));
+        }
+        if let Ending::NotPossible(failure) = &result.ending {
+            gaps.insert(format!("the rest of {}, because {failure}", result.run));
+        }
+    }
+    if results.skipped_runs > 0 {
+        gaps.insert(format!(
+            "{}, which could not begin",
+            counted(results.skipped_runs, "run")
+        ));
+    }
+    if results.saw_only_a_sign_in_form() {
+        gaps.insert(BEHIND_THE_SIGN_IN.to_owned());
+    }
     if criteria.is_never_run {
         let command = &criteria.subject_name;
         gaps.insert(format!(
@@ -307,6 +340,9 @@ fn summary(verdict: Verdict, defects: usize, results: &RunResults, criteria: &Cr
             ", and {} from the baseline",
             counted(results.changes.len(), "change")
         );
+    }
+    if results.saw_only_a_sign_in_form() {
+        summary += ", but saw only a sign-in form";
     }
     summary
 }

@@ -16,5 +16,7 @@ pub use dispatch::Drivers;
 pub use fixture::{FixtureCopy, command_from_fixture};
 pub use journey::{COMMAND_UNDER_TEST, Journey, Placeholders, at_line, variable_placeholder};
 pub use reply::{CommandReply, RenderedReply};
-pub use session::{AppSettings, Host, RunSetUp, Session, Subject, origin_of, origin_of_url};
+pub use session::{
+    AppSettings, Host, RunSetUp, Session, Subject, origin_of, origin_of_url, refuses_connections,
+};
 pub use step_loop::{Observation, Step, StepLoop, StepPosition, TakenStep};

@@ -1,5 +1,7 @@
 //! The one way in which the software under test is started, and a run is set up.
 
+use std::io;
+use std::net::TcpStream;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -117,12 +119,32 @@ impl RunSetUp {
         if let Some(origin) = &host.origin {
             env = env.with_variable("CREW_URL", origin);
         }
-        let context = context.clone().with_env(env);
         if let Some(before) = &settings.before {
-            shell_job::run_before(before, &context, settings.time_limit)?;
+            shell_job::run_before(
+                before,
+                &context.clone().with_env(env.clone()),
+                settings.time_limit,
+            )?;
         }
+        let context = context.clone().with_env(term_act::as_at_a_desk(env));
         Ok(Self { context, fixture })
     }
+}
+
+/// Whether an origin is on this machine, and nothing listens there.
+pub fn refuses_connections(origin: &str) -> bool {
+    let Some(url) = Url::parse(origin)
+        .ok()
+        .filter(|url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")))
+    else {
+        return false;
+    };
+    let addresses = url.socket_addrs(|| None).unwrap_or_default();
+    let is_refused = |address| {
+        TcpStream::connect_timeout(address, Duration::from_secs(1))
+            .is_err_and(|error| error.kind() != io::ErrorKind::TimedOut)
+    };
+    !addresses.is_empty() && addresses.iter().all(is_refused)
 }
 
 /// None for a file. `localhost:3000` is a URL, as `open` takes it.

@@ -25,6 +25,8 @@ pub enum StepPosition {
     Line(usize),
     /// A page or a command that no journey names, such as a page that a link led to.
     Target(String),
+    /// A step that the judge adds, to see the end of what another began.
+    After(Box<StepPosition>),
 }
 
 #[derive(Clone)]
@@ -82,7 +84,6 @@ impl StepLoop<'_> {
         mut consume: impl FnMut(TakenStep, &Drivers) -> ControlFlow<T>,
     ) -> Result<Option<T>> {
         for step in steps {
-            let _span = tracing::debug_span!("journey_step", line = step.position.line()).entered();
             let taken = self.take(step)?;
             if let ControlFlow::Break(value) = consume(taken, self.drivers) {
                 return Ok(Some(value));
@@ -91,7 +92,8 @@ impl StepLoop<'_> {
         Ok(None)
     }
 
-    fn take(&mut self, step: Step) -> Result<TakenStep> {
+    pub fn take(&mut self, step: Step) -> Result<TakenStep> {
+        let _span = tracing::debug_span!("journey_step", line = step.position.line()).entered();
         let context = (self.context_for)(&step.command);
         let reply = self.drivers.perform(step.command.clone(), &context);
         let first_number = self.last_number + 1;
@@ -113,6 +115,7 @@ impl StepPosition {
     pub fn line(&self) -> Option<usize> {
         match self {
             Self::Line(number) => Some(*number),
+            Self::After(earlier) => earlier.line(),
             Self::Start | Self::Target(_) => None,
         }
     }
@@ -124,6 +127,7 @@ impl Display for StepPosition {
             Self::Start => f.write_str("the start"),
             Self::Line(number) => write!(f, "line {number}"),
             Self::Target(name) => f.write_str(name),
+            Self::After(earlier) => write!(f, "the end of {earlier}"),
         }
     }
 }

@@ -121,11 +121,6 @@ impl Inspection {
         &self.unexamined
     }
 
-    /// Where each of the page's links leads, and its words.
-    pub fn links(&self) -> &[(String, String)] {
-        &self.scene.links
-    }
-
     /// Its findings. A group is split if the baseline has the fault on only some of them.
     pub fn sightings(&self, baseline: Option<&Self>) -> Vec<Sighting> {
         let Some(baseline) = baseline.filter(|_| !self.found.is_empty()) else {

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 pub use self::naming::quoted;
 pub use self::placement::Placement;
-pub use self::survey::{Flag, Flow, Node, Position, Style, Survey};
+pub use self::survey::{Flag, Flow, Node, Picture, Position, Style, Survey};
 use crate::geometry::Rect;
 
 /// Below this opacity, nothing can be made out.
@@ -45,7 +45,6 @@ pub struct Scene {
     pub window: Rect,
     /// The minute of the day, on the page's clock and in UTC.
     pub minutes: [u32; 2],
-    pub links: Vec<(String, String)>,
     /// Elements that there was no room for, and frames that did not answer.
     pub left_out: usize,
     pub silent_frames: usize,
@@ -70,7 +69,6 @@ impl Scene {
                 .map_or([0.0; 2], |clip| clip.scrolled),
         };
         if owner.is_none() {
-            self.links = survey.links;
             self.window = [x, y, x + survey.window[0], y + survey.window[1]].into();
             self.minutes = survey.minutes;
         }

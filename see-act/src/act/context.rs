@@ -44,13 +44,13 @@ impl<'a> StepContext<'a> {
     /// Marks the start of the action. Its changes are measured from this tree.
     pub fn begin(&self, page: &Page, tree: &Tree) -> PageResult<BeforeAction> {
         let snapshot = PageSnapshot::of(page, tree, self.secrets)?;
-        let already_held = self
-            .expectations
-            .expect
-            .iter()
-            .filter(|words| tree.shows(tree.all(), words))
-            .cloned()
-            .collect();
+        let mut already_held = Vec::new();
+        for words in &self.expectations.expect {
+            if page.shows(tree, tree.all(), words)? {
+                already_held.push(words.clone());
+            }
+        }
+        page.with_state(|state| state.network.begin_input());
         page.run_everywhere("beginStep");
         Ok(BeforeAction {
             snapshot,

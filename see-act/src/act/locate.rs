@@ -5,6 +5,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use tracing::debug_span;
 
+use super::virtual_lists::retry_through_lists;
 use super::{FoundTarget, StepContext};
 use crate::cdp::commands::Point;
 use crate::page::{Page, PageError, PageResult};
@@ -20,6 +21,8 @@ const DUPLICATES_TRIED: usize = 15;
 pub enum Purpose {
     Click,
     Type,
+    /// A list to choose from, which may be read-only.
+    Choose,
     Hover,
     Drop,
     /// It need only be in view.
@@ -100,7 +103,7 @@ pub fn aim_and<'a>(
         purpose,
         secrets: step.secrets,
     };
-    let found = step.page().retry(|page| {
+    let found = retry_through_lists(&step.page(), |page, _| {
         let tree = page.read()?;
         let node = search.choose(page, &tree)?;
         let (own_point, point) = search.aim(page, &tree, node, false)?;
@@ -136,7 +139,7 @@ pub fn to_read(
         purpose: Purpose::See,
         secrets: step.secrets,
     };
-    let found = step.page().retry(|page| {
+    let found = retry_through_lists(&step.page(), |page, _| {
         let tree = page.read()?;
         let node = search.choose(page, &tree)?;
         Ok((tree, node))
@@ -185,7 +188,7 @@ pub fn selector(page: &Page, tree: &Tree, node: usize) -> PageResult<Target> {
 
 impl Search<'_> {
     fn candidates(&self, page: &Page, tree: &Tree) -> PageResult<Vec<usize>> {
-        let wanted = if self.purpose == Purpose::Type {
+        let wanted = if matches!(self.purpose, Purpose::Type | Purpose::Choose) {
             Wanted::Field
         } else {
             Wanted::Anything
@@ -201,7 +204,10 @@ impl Search<'_> {
             [only] => return Ok(only),
             [first, ..] => first,
         };
-        let minds_disabled = matches!(self.purpose, Purpose::Click | Purpose::Type);
+        let minds_disabled = matches!(
+            self.purpose,
+            Purpose::Click | Purpose::Type | Purpose::Choose
+        );
         let is_likely = |node: &usize| {
             tree.is_in_sight(*node) && !(minds_disabled && tree.row(*node).has(Flag::Disabled))
         };

@@ -1,10 +1,16 @@
 //! Loading pages.
 
+use std::time::Duration;
+
 use crew_evidence::{Code, Failure};
 
 use super::{ActionResult, Output, StepContext, storage};
+use crate::browser::Tab;
 use crate::cdp::commands::*;
 use crate::page::{Page, PageError, PageResult};
+
+/// How long the browser may take to tell of what it has already begun.
+const ANNOUNCEMENT: Duration = Duration::from_secs(2);
 
 /// Loads a URL, after restoring the saved state that came with the request.
 pub fn load(step: &StepContext, url: &str) -> PageResult<ActionResult> {
@@ -20,7 +26,11 @@ pub fn load(step: &StepContext, url: &str) -> PageResult<ActionResult> {
 }
 
 fn navigate(page: &Page, url: &str) -> PageResult<ActionResult> {
-    let frame = page.tab()?.target;
+    let Tab {
+        target: frame,
+        loader: former_document,
+        ..
+    } = page.tab()?;
     let former_status = page.with_state(|state| {
         state.is_leaving = true;
         state.network.statuses.remove(&frame)
@@ -35,8 +45,20 @@ fn navigate(page: &Page, url: &str) -> PageResult<ActionResult> {
     let error = match navigated {
         Ok(Navigated {
             is_download: true, ..
-        }) => None,
-        Ok(navigated) => navigated.error_text,
+        }) => {
+            // The download is announced a moment after this answer.
+            page.within(ANNOUNCEMENT)
+                .wait_for(|state| state.downloads.first().map(drop))?;
+            None
+        }
+        Ok(navigated) => {
+            let has_failed =
+                navigated.error_text.is_some() || status.is_some_and(|status| status >= 400);
+            if has_failed && navigated.error_text.as_deref() != Some("net::ERR_ABORTED") {
+                await_error_page(page, &former_document)?;
+            }
+            navigated.error_text
+        }
         Err(PageError::Unresponsive) => {
             page.call(&StopLoading {})?;
             let hint = "Check the server, or allow more time with --timeout.";
@@ -52,6 +74,16 @@ fn navigate(page: &Page, url: &str) -> PageResult<ActionResult> {
         Some(status) => result.with_output(Output::HttpStatus(status)),
         None => result,
     })
+}
+
+/// The browser answers before an error page has taken the old page's place.
+/// Until it has, the tab has the old URL, and the next navigation would race with it.
+fn await_error_page(page: &Page, former_document: &str) -> PageResult<()> {
+    page.within(ANNOUNCEMENT).wait_for(|state| {
+        let tab = state.tabs.current()?;
+        (tab.loader != former_document).then_some(())
+    })?;
+    Ok(())
 }
 
 fn check_response(url: &str, status: Option<u16>, error: Option<&str>) -> Result<(), Failure> {

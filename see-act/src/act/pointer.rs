@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use crew_evidence::Code;
+use serde::de::IgnoredAny;
 
 use super::locate::{self, Aimed, Purpose};
 use super::pointer_device::{Button, Pointer};
-use super::{ActionResult, StepContext};
+use super::{ActionResult, Output, StepContext};
 use crate::cdp::commands::{InterceptDrags, Point, SetFileInputFiles};
 use crate::page::{Page, PageError, PageResult};
+use crate::page_tree::Flag;
 use crate::request::{Click, Drag, Hover, Spot, Target};
 
 /// Finds a target and brings the pointer onto it, so that what hovering shows is not
@@ -56,7 +58,15 @@ pub fn click(step: &StepContext, click: &Click) -> PageResult<ActionResult> {
     let found = aimed.identify(step.secrets)?;
     let before_action = step.begin(&aimed.page, &aimed.tree)?;
     let outcome = click_at(&aimed.page, aimed.point, click, &step.inputs.files);
-    Ok(ActionResult::input(before_action, outcome).with_target(found))
+    let result = ActionResult::input(before_action, outcome).with_target(found);
+    let row = aimed.tree.row(aimed.node);
+    let should_act = row.has(Flag::Control) && !row.has(Flag::Field);
+    let is_plain = !click.right && !click.double && click.choose.is_empty();
+    Ok(if should_act && is_plain {
+        result.with_output(Output::Clicked(row.number))
+    } else {
+        result
+    })
 }
 
 fn click_spot(step: &StepContext, click: &Click, spot: Spot) -> PageResult<ActionResult> {
@@ -159,6 +169,8 @@ fn drag_onto(step: &StepContext, source: &Aimed, destination: &Target) -> PageRe
     page.call(&InterceptDrags { enabled: true })?;
     let pointer = Pointer::of(page)?;
     pointer.down(from, Button::Left, 1)?;
+    // Many lists lift an item only once it has been held, so that a finger can still scroll.
+    page.run_in::<IgnoredAny>(source.tree.context(source.node), "holdPress", ())?;
     // Far enough to count as a drag before the destination is scrolled into view.
     let lifted = Point {
         x: from.x + 6.0,

@@ -185,6 +185,8 @@ impl<'p, 'a> Pointer<'p, 'a> {
             } else {
                 self.button("mouseMoved", point, Button::Left, 0)?;
             }
+            // Pages take in one move a frame.
+            self.page.run::<IgnoredAny>("nextFrame", ())?;
         }
         Ok(())
     }
@@ -193,7 +195,9 @@ impl<'p, 'a> Pointer<'p, 'a> {
     /// are given separately.
     pub fn drop_at(&self, from: Point, to: Point) -> PageResult<()> {
         self.carry(from, to, 5)?;
-        self.page.run::<IgnoredAny>("nextFrame", ())?;
+        // A hand comes to rest before it lets go, and a list that sorts by a timer needs that.
+        self.page.run::<IgnoredAny>("holdPress", ())?;
+        self.carry(to, to, 1)?;
         let dragged = self
             .page
             .within(Duration::ZERO)

@@ -18,6 +18,8 @@ pub struct ActionResult {
     pub targets: Vec<FoundTarget>,
     pub output: Output,
     pub notes: Vec<String>,
+    /// What it never saw to its end.
+    pub unexamined: Vec<String>,
     /// A person's input was given, so it is worth saying if nothing changed.
     pub gave_input: bool,
 }
@@ -26,6 +28,8 @@ pub struct ActionResult {
 pub enum Output {
     Nothing,
     HttpStatus(u16),
+    /// The number of the control that a plain click hit.
+    Clicked(u32),
     Typed {
         is_password: bool,
         /// What the field holds, when that is not what was typed.
@@ -45,6 +49,7 @@ impl ActionResult {
             targets: Vec::new(),
             output: Output::Nothing,
             notes: Vec::new(),
+            unexamined: Vec::new(),
             gave_input: false,
         }
     }

@@ -18,7 +18,7 @@ pub struct Console {
     /// Errors and exceptions that no step has reported.
     /// Apart, so that a flood of errors hides no exception.
     errors: CountedLog<ConsoleEntry, 500>,
-    exceptions: CountedLog<ConsoleEntry, 500>,
+    exceptions: CountedLog<ConsoleEntry, 10_000>,
     /// A rejected promise is no fault after all if the page handles it late.
     revocable: VecDeque<(i64, ConsoleEntry)>,
 }
@@ -72,6 +72,10 @@ impl Console {
 
     pub fn listing(&self) -> Vec<ConsoleEntry> {
         counted(self.all.folded())
+    }
+
+    pub fn has_unreported(&self) -> bool {
+        !self.exceptions.is_empty() || !self.errors.is_empty()
     }
 
     pub fn take_errors(&mut self) -> Vec<ConsoleEntry> {

@@ -8,12 +8,15 @@ const RECENT: usize = 32;
 
 pub struct CountedLog<T, const MOST: usize> {
     entries: VecDeque<(T, u32)>,
+    /// How many of the oldest made way for newer ones.
+    pub dropped: usize,
 }
 
 impl<T, const MOST: usize> Default for CountedLog<T, MOST> {
     fn default() -> Self {
         Self {
             entries: VecDeque::new(),
+            dropped: 0,
         }
     }
 }
@@ -32,8 +35,13 @@ impl<T: Clone + Eq + Hash, const MOST: usize> CountedLog<T, MOST> {
         }
         if self.entries.len() == MOST {
             self.entries.pop_front();
+            self.dropped += 1;
         }
         self.entries.push_back((entry, 1));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
     }
 
     /// Takes back the latest of these.

@@ -1,60 +1,83 @@
 //! Requests: which have failed, and which a step should wait for.
 //! It reads no clock, and is told the time.
 
+mod polls;
+mod sockets;
+
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use crew_evidence::text::clipped;
+use crew_evidence::text::{self, clipped};
 
+use self::polls::{PollKey, Polls};
 use super::SCRATCH_PATH;
 use super::counted_log::CountedLog;
 use super::event_mask::EventMask;
+use super::routes::{Routes, Treatment};
 use crate::cdp::events::{HttpResponse, RequestEnded, RequestSent};
-use crate::reply::RequestEntry;
+use crate::reply::{RequestEntry, RequestKind};
 
-/// A request made this often, unprompted and spaced out, is a poll.
-const TURNS_OF_A_POLL: u32 = 3;
-const LEAST_SPACING: Duration = Duration::from_millis(20);
-/// A request made this soon after the same one from an earlier step was answered is
-/// the next turn of a long poll.
-const LONG_POLL_GAP: Duration = Duration::from_millis(250);
+/// Of the requests between two steps, and of the bodies that are being followed.
+const MOST_REQUESTS: usize = 100_000;
 
 struct PendingRequest {
     entry: RequestEntry,
     session: String,
     frame: String,
     loader: String,
-    kind: String,
-    poll_key: u64,
+    poll_key: PollKey,
     step: u64,
+    sent_at: Instant,
     is_awaited: bool,
+    /// The page had been given input when it sent this.
+    follows_input: bool,
+    treatment: Treatment,
+    /// Its body may never be read, and then it never ends.
+    is_done_at_headers: bool,
 }
 
-/// What is known of the requests that share a [`poll_key`].
-#[derive(Default)]
-struct PollStats {
-    turns: u32,
-    last_turn: Option<Instant>,
-    /// When one that an earlier step had started was answered.
-    outlived_its_step: Option<Instant>,
+/// Where a request comes from, and what is done to it.
+pub struct Sender<'a> {
+    pub session: &'a str,
+    pub mask: &'a EventMask,
+    pub routes: &'a Routes,
+}
+
+/// A request, from any step, that has not ended.
+pub struct Unanswered {
+    pub id: String,
+    /// Its method and its URL without the query.
+    pub endpoint: String,
+    pub frame: String,
+    pub kind: RequestKind,
+    /// It is meant to change something, and a person's input led to it.
+    pub is_an_action: bool,
+    pub sent_at: Instant,
 }
 
 #[derive(Default)]
 pub struct Network {
     pending: HashMap<String, PendingRequest>,
-    polls: HashMap<u64, PollStats>,
-    faked: HashSet<String>,
+    /// Those that are done at their headers. Their bodies may yet break off.
+    bodies: HashMap<String, RequestEntry>,
+    polls: Polls,
+    /// Endpoints that a page called by itself, and that `wait --idle` gave up on.
+    pub long_polls: HashSet<String>,
     step: u64,
     /// While input is being given, whatever starts is taken to be its doing.
     pub is_giving_input: bool,
+    has_had_input: bool,
+    /// The page has sent something since the last input began, other than a poll.
+    pub has_sent: bool,
     /// Grows whenever an awaited request ends.
     pub answers: u64,
     /// The status of the page that each frame last asked for.
     pub statuses: HashMap<String, u16>,
     all: CountedLog<RequestEntry, 10_000>,
-    of_this_step: CountedLog<RequestEntry, 2_000>,
-    unreported_failures: CountedLog<RequestEntry, 500>,
+    of_this_step: CountedLog<RequestEntry, MOST_REQUESTS>,
+    unreported_failures: CountedLog<RequestEntry, MOST_REQUESTS>,
+    /// The endpoints of requests that outlived their step, and ended with no answer.
+    abandoned: Vec<String>,
 }
 
 impl Network {
@@ -62,69 +85,67 @@ impl Network {
         self.step += 1;
         self.is_giving_input = true;
         self.of_this_step = CountedLog::default();
-        self.polls.retain(|_, stats| stats.turns >= TURNS_OF_A_POLL);
+        self.polls.begin_step();
     }
 
-    pub fn sent(&mut self, session: &str, sent: RequestSent, mask: &EventMask, now: Instant) {
+    pub fn begin_input(&mut self) {
+        self.has_had_input = true;
+        self.has_sent = false;
+    }
+
+    pub fn begin_document(&mut self) {
+        self.polls = Polls::default();
+        self.bodies.clear();
+        self.has_had_input = false;
+    }
+
+    pub fn sent(&mut self, sent: RequestSent, sender: &Sender, now: Instant) {
         if let Some(redirect) = &sent.redirect_response {
             self.responded(&sent.request_id, redirect, now);
         }
         let url = &sent.request.url;
-        if !(url.starts_with("http") || url.starts_with("file"))
-            || url.ends_with(SCRATCH_PATH)
-            || sent.r#type == "Preflight"
-        {
+        let is_followed = ["http", "ws", "file"]
+            .iter()
+            .any(|scheme| url.starts_with(scheme));
+        if !is_followed || url.ends_with(SCRATCH_PATH) || sent.r#type == "Preflight" {
             return;
         }
-        let poll_key = poll_key(url, &sent.request.post_data);
-        let is_background = matches!(
-            sent.r#type.as_str(),
-            "EventSource" | "WebSocket" | "Ping" | "Media" | "Prefetch" | "CSPViolationReport"
-        );
-        let is_awaited = !is_background && !self.is_poll(poll_key, now);
+        let kind = kind_of(&sent.r#type);
+        let treatment = match kind {
+            RequestKind::WebSocket => Treatment::Real,
+            _ => sender.routes.treatment(url),
+        };
         let entry = RequestEntry {
             method: sent.request.method,
-            url: clipped(&mask.mask(url), 500).into_owned(),
+            url: clipped(&sender.mask.mask(url), 500).into_owned(),
+            kind,
+            simulated: treatment == Treatment::Faked,
             ..RequestEntry::default()
         };
+        let poll_key = PollKey::of(url, &sent.request.post_data);
+        let is_background = matches!(
+            sent.r#type.as_str(),
+            "EventSource" | "Ping" | "Media" | "Prefetch" | "CSPViolationReport"
+        );
+        let is_poll = self.polls.is_poll(poll_key, self.is_giving_input, now);
+        let is_long_poll = !self.has_had_input && self.long_polls.contains(&endpoint(&entry));
+        if !is_poll && !matches!(kind, RequestKind::Image | RequestKind::Font) {
+            self.has_sent = true;
+        }
         let request = PendingRequest {
             entry,
-            session: session.to_owned(),
+            session: sender.session.to_owned(),
             frame: sent.frame_id,
             loader: sent.loader_id,
-            kind: sent.r#type,
             poll_key,
             step: self.step,
-            is_awaited,
+            sent_at: now,
+            is_awaited: !is_background && !is_poll && !is_long_poll,
+            follows_input: self.has_had_input,
+            treatment,
+            is_done_at_headers: sent.r#type == "Fetch",
         };
         self.pending.insert(sent.request_id, request);
-    }
-
-    /// Counts a request as one more turn of its kind, and says whether that kind is a poll.
-    fn is_poll(&mut self, poll_key: u64, now: Instant) -> bool {
-        if self.polls.len() > 10_000 {
-            self.polls.clear();
-        }
-        let stats = self.polls.entry(poll_key).or_default();
-        let earlier_turn_ended = stats.outlived_its_step.take();
-        if self.is_giving_input {
-            return false;
-        }
-        if earlier_turn_ended.is_some_and(|ended| now.duration_since(ended) < LONG_POLL_GAP) {
-            stats.turns = TURNS_OF_A_POLL;
-        }
-        if stats
-            .last_turn
-            .is_none_or(|last| now.duration_since(last) >= LEAST_SPACING)
-        {
-            stats.turns += 1;
-        }
-        stats.last_turn = Some(now);
-        stats.turns >= TURNS_OF_A_POLL
-    }
-
-    pub fn faked(&mut self, id: &str) {
-        self.faked.insert(id.to_owned());
     }
 
     pub fn responded(&mut self, id: &str, response: &HttpResponse, now: Instant) {
@@ -132,24 +153,34 @@ impl Network {
             return;
         };
         request.entry.status = Some(response.status);
-        request.entry.simulated = self.faked.remove(id);
-        if request.kind == "Document" {
+        let entry = request.entry.clone();
+        if entry.kind == RequestKind::Document {
             self.statuses.insert(request.frame.clone(), response.status);
         }
-        // A fetch whose body is never read never ends.
-        // The page script follows the bodies that are read.
-        let is_done = request.kind == "Fetch"
+        let is_a_stream = entry.kind == RequestKind::WebSocket
             || response.mime_type == "text/event-stream"
             || response.mime_type.starts_with("multipart/");
-        let entry = request.entry.clone();
-        self.record(entry);
-        if is_done {
+        if is_a_stream {
             self.complete(id, now);
+        } else if request.is_done_at_headers {
+            // The page script waits for the bodies that are read.
+            self.complete(id, now);
+            if self.bodies.len() < MOST_REQUESTS {
+                self.bodies.insert(id.to_owned(), entry.clone());
+            }
         }
+        self.record(entry);
     }
 
     pub fn ended(&mut self, ended: &RequestEnded, now: Instant) {
-        let Some(PendingRequest { mut entry, .. }) = self.complete(&ended.request_id, now) else {
+        let mut entry = if let Some(request) = self.complete(&ended.request_id, now) {
+            if ended.canceled {
+                self.note_if_abandoned(&request);
+            }
+            request.entry
+        } else if let Some(entry) = self.bodies.remove(&ended.request_id) {
+            entry
+        } else {
             return;
         };
         // A body that breaks off is a failure too, whatever its status was.
@@ -157,7 +188,6 @@ impl Network {
         if ended.error_text.is_empty() || (entry.status.is_some() && !broke_off) {
             return;
         }
-        entry.simulated = self.faked.remove(&ended.request_id);
         entry.cancelled = ended.canceled;
         entry.error = Some(match (&ended.cors_error_status, &ended.blocked_reason) {
             (Some(_), _) => "blocked by CORS".to_owned(),
@@ -167,13 +197,15 @@ impl Network {
         self.record(entry);
     }
 
+    /// Stops following a request.
+    pub fn forget(&mut self, id: &str) {
+        self.pending.remove(id);
+    }
+
     fn complete(&mut self, id: &str, now: Instant) -> Option<PendingRequest> {
         let request = self.pending.remove(id)?;
         if request.step < self.step {
-            self.polls
-                .entry(request.poll_key)
-                .or_default()
-                .outlived_its_step = Some(now);
+            self.polls.note_late_answer(request.poll_key, now);
         } else if request.is_awaited {
             self.answers += 1;
         }
@@ -188,18 +220,33 @@ impl Network {
         self.all.add(entry);
     }
 
+    fn note_if_abandoned(&mut self, request: &PendingRequest) {
+        if request.is_expected_to_end()
+            && request.step < self.step
+            && request.entry.status.is_none()
+            && request.entry.kind == RequestKind::Fetch
+        {
+            self.abandoned.push(endpoint(&request.entry));
+        }
+    }
+
     /// Chromium sends no more events for the requests of a document that is gone.
     pub fn forget_frame(&mut self, frame: &str, except_loader: &str) {
-        self.pending
-            .retain(|_, request| request.frame != frame || request.loader == except_loader);
+        self.forget_all(|request| request.frame == frame && request.loader != except_loader);
     }
 
     pub fn forget_session(&mut self, session: &str) {
-        self.pending.retain(|_, request| request.session != session);
+        self.forget_all(|request| request.session == session);
     }
 
-    pub fn forget_polls(&mut self) {
-        self.polls.clear();
+    fn forget_all(&mut self, is_gone: impl Fn(&PendingRequest) -> bool) {
+        let gone: Vec<_> = self
+            .pending
+            .extract_if(|_, request| is_gone(request))
+            .collect();
+        for (_, request) in gone {
+            self.note_if_abandoned(&request);
+        }
     }
 
     /// A request that this step started and that has not been answered.
@@ -212,13 +259,58 @@ impl Network {
 
     /// A call to a backend, from an earlier step, that has not been answered.
     pub fn lingering(&self) -> Option<&str> {
-        let lingers = |request: &&PendingRequest| {
-            request.is_awaited && matches!(request.kind.as_str(), "Fetch" | "XHR")
-        };
         self.pending
             .values()
-            .find(lingers)
+            .find(|request| request.is_awaited && request.entry.kind == RequestKind::Fetch)
             .map(|request| request.entry.url.as_str())
+    }
+
+    /// Oldest first.
+    pub fn unanswered(&self) -> Vec<Unanswered> {
+        let mut unanswered = Vec::new();
+        for (id, request) in &self.pending {
+            if request.is_expected_to_end() {
+                unanswered.push(Unanswered {
+                    id: id.clone(),
+                    endpoint: endpoint(&request.entry),
+                    frame: request.frame.clone(),
+                    kind: request.entry.kind,
+                    is_an_action: request.follows_input && request.entry.method != "GET",
+                    sent_at: request.sent_at,
+                });
+            }
+        }
+        unanswered.sort_by_key(|request| request.sent_at);
+        unanswered
+    }
+
+    /// No later step waits for this request. If it may be a long poll, none waits for its like.
+    pub fn give_up_on(&mut self, id: &str, may_be_a_poll: bool) {
+        if let Some(request) = self.pending.get_mut(id) {
+            request.is_awaited = false;
+            if may_be_a_poll && !request.follows_input {
+                self.long_polls.insert(endpoint(&request.entry));
+            }
+        }
+    }
+
+    pub fn has_unreported(&self) -> bool {
+        !self.unreported_failures.is_empty() || !self.abandoned.is_empty()
+    }
+
+    /// The requests whose outcome no reply will give. Call it before [`Self::take_failures`].
+    pub fn take_unaccounted(&mut self) -> Vec<String> {
+        let mut gaps = Vec::new();
+        for endpoint in std::mem::take(&mut self.abandoned) {
+            gaps.push(format!(
+                "{endpoint}, which the page left before it was answered"
+            ));
+        }
+        if self.unreported_failures.dropped > 0 {
+            let requests = text::counted(self.unreported_failures.dropped, "failed request");
+            gaps.push(format!("{requests}, as a step keeps only {MOST_REQUESTS}"));
+        }
+        gaps
     }
 
     pub fn of_this_step(&self) -> Vec<RequestEntry> {
@@ -252,19 +344,29 @@ fn counted(entries: Vec<(RequestEntry, u32)>) -> Vec<RequestEntry> {
         .collect()
 }
 
-/// Equal for the turns of one poll, which differ at most by a timestamp or a random number.
-fn poll_key(url: &str, body: &str) -> u64 {
-    let steady = |text: &str| -> Vec<String> {
-        let is_volatile = |piece: &&str| {
-            piece.bytes().filter(u8::is_ascii_digit).count() >= 10
-                && !piece.contains(char::is_alphabetic)
-        };
-        text.split(['=', '&', '?', ':', ',', '}', '/'])
-            .filter(|piece| !is_volatile(piece))
-            .map(str::to_owned)
-            .collect()
-    };
-    BuildHasherDefault::<DefaultHasher>::default().hash_one((steady(url), steady(body)))
+impl PendingRequest {
+    /// One that a route holds back is late on purpose.
+    fn is_expected_to_end(&self) -> bool {
+        self.is_awaited && self.treatment == Treatment::Real && !self.entry.is_for_favicon()
+    }
+}
+
+fn endpoint(entry: &RequestEntry) -> String {
+    let url = entry.url.split(['?', '#']).next().unwrap_or_default();
+    format!("{} {url}", entry.method)
+}
+
+fn kind_of(resource_type: &str) -> RequestKind {
+    match resource_type {
+        "Document" => RequestKind::Document,
+        "Script" => RequestKind::Script,
+        "Stylesheet" => RequestKind::Stylesheet,
+        "Font" => RequestKind::Font,
+        "Image" => RequestKind::Image,
+        "Fetch" | "XHR" => RequestKind::Fetch,
+        "WebSocket" => RequestKind::WebSocket,
+        _ => RequestKind::Other,
+    }
 }
 
 #[cfg(test)]

@@ -14,6 +14,14 @@ use crate::request::Route;
 /// A blank page that every origin has, from which to reach its storage without loading the app.
 pub const SCRATCH_PATH: &str = "/.crew-qa-scratch";
 
+/// What the routes do to a request.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Treatment {
+    Real,
+    Delayed,
+    Faked,
+}
+
 #[derive(Clone, Default)]
 pub struct Routes {
     routes: Vec<Route>,
@@ -36,6 +44,26 @@ impl Routes {
 
     pub fn is_empty(&self) -> bool {
         self.routes.is_empty()
+    }
+
+    /// The newest route wins.
+    fn route_for(&self, url: &str) -> Option<&Route> {
+        self.routes
+            .iter()
+            .rfind(|route| route.glob.as_ref().is_some_and(|glob| glob.matches(url)))
+    }
+
+    /// Going by the URL also covers a request that a service worker passes on as its own.
+    pub fn treatment(&self, url: &str) -> Treatment {
+        match self.route_for(url) {
+            None => Treatment::Real,
+            Some(route) if route.abort || route.status.is_some() => Treatment::Faked,
+            Some(_) => Treatment::Delayed,
+        }
+    }
+
+    pub fn aborts_any(&self) -> bool {
+        self.routes.iter().any(|route| route.abort)
     }
 
     pub fn describe(&self) -> Vec<String> {
@@ -72,78 +100,50 @@ impl Routes {
         ]
     }
 
-    /// What to do with a request, and whether its answer is then a fake. The newest route wins.
-    pub fn answer(&self, session: Option<&str>, paused: &RequestPaused) -> (Outgoing, bool) {
-        let request_id = paused.request_id.clone();
+    /// What to do with a request.
+    pub fn answer(&self, session: Option<&str>, paused: &RequestPaused) -> Outgoing {
         let url = &paused.request.url;
+        let fail = |error_reason| {
+            let request_id = paused.request_id.clone();
+            Outgoing::new(
+                session,
+                &FailRequest {
+                    request_id,
+                    error_reason,
+                },
+            )
+        };
+        let pass_on = || {
+            let command = ContinueRequest {
+                request_id: paused.request_id.clone(),
+                headers: self.headers.for_request(&paused.request),
+            };
+            Outgoing::new(session, &command)
+        };
+        let fake = |status, body| Outgoing::new(session, &fulfil(paused, status, body));
+
         if self.serves_scratch && url.ends_with(SCRATCH_PATH) {
-            return (
-                Outgoing::new(session, &fulfil(paused, 200, "<link rel=icon href=data:,>")),
-                true,
-            );
+            return fake(200, "<link rel=icon href=data:,>");
         }
         if self
             .policy
             .as_ref()
             .is_some_and(|policy| !policy.may_load(url))
         {
-            return (
-                Outgoing::new(
-                    session,
-                    &FailRequest {
-                        request_id,
-                        error_reason: "BlockedByClient",
-                    },
-                ),
-                false,
-            );
+            return fail("BlockedByClient");
         }
-        let headers = self.headers.for_request(&paused.request);
-        let Some(route) = self
-            .routes
-            .iter()
-            .rfind(|route| route.glob.as_ref().is_some_and(|glob| glob.matches(url)))
-        else {
-            return (
-                Outgoing::new(
-                    session,
-                    &ContinueRequest {
-                        request_id,
-                        headers,
-                    },
-                ),
-                false,
-            );
+        let Some(route) = self.route_for(url) else {
+            return pass_on();
         };
         let is_preflight = paused.request.method == "OPTIONS"
             && header(paused, "access-control-request-method").is_some();
         let answer = match route.status {
-            Some(_) if is_preflight => {
-                return (Outgoing::new(session, &fulfil(paused, 204, "")), true);
-            }
-            Some(status) => Outgoing::new(
-                session,
-                &fulfil(paused, status, route.body.as_deref().unwrap_or_default()),
-            ),
-            None if route.abort => Outgoing::new(
-                session,
-                &FailRequest {
-                    request_id,
-                    error_reason: "ConnectionRefused",
-                },
-            ),
-            None => Outgoing::new(
-                session,
-                &ContinueRequest {
-                    request_id,
-                    headers,
-                },
-            ),
+            Some(_) if is_preflight => return fake(204, ""),
+            Some(status) => fake(status, route.body.as_deref().unwrap_or_default()),
+            None if route.abort => fail("ConnectionRefused"),
+            None => pass_on(),
         };
-        (
-            answer.after(route.delay.map(|delay| Duration::from_millis(delay.into()))),
-            route.abort || route.status.is_some(),
-        )
+        answer.after(route.delay.map(|delay| Duration::from_millis(delay.into())))
     }
 }
 

@@ -13,9 +13,15 @@ pub const ISOLATED_SCRIPT: &str = joined!(
     "read",
     "scroll",
     "aim",
+    "cover",
     "fields",
+    "widgets",
+    "virtual",
     "screenshot",
     "settle",
+    "click",
+    "signs",
+    "links",
     "hover",
     "storage",
     "secrets",
@@ -23,4 +29,8 @@ pub const ISOLATED_SCRIPT: &str = joined!(
     "survey",
     "examine"
 );
-pub const TIMERS_SCRIPT: &str = joined!("timers");
+pub const MAIN_WORLD_SCRIPT: &str = concat!(
+    "(() => {",
+    joined!("main-world/wrap", "main-world/timers", "main-world/effects"),
+    "})()"
+);

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::console::Console;
 use super::event_mask::EventMask;
-use super::network::Network;
-use super::scripts::{ISOLATED_SCRIPT, ISOLATED_WORLD, TIMERS_SCRIPT};
+use super::network::{Network, Sender};
+use super::scripts::{ISOLATED_SCRIPT, ISOLATED_WORLD, MAIN_WORLD_SCRIPT};
 use super::tabs::{Tab, Tabs};
 use super::{Emulation, Routes};
 use crate::cdp::commands::*;
@@ -36,6 +36,7 @@ pub struct BrowserState {
     pub is_leaving: bool,
     /// The tab of each session: its own, its frames' and its workers'.
     pub sessions: HashMap<SessionId, u32>,
+    service_workers: HashSet<SessionId>,
     /// By frame.
     pub js_contexts: HashMap<String, JsContext>,
     pub next_element: u32,
@@ -113,11 +114,16 @@ impl BrowserState {
         {
             Some("the page to load".to_owned())
         } else {
-            self.downloads
-                .iter()
-                .find(|download| download.state == "inProgress")
-                .map(|download| format!("the download of {}", download.suggested_filename))
+            let name = self.running_downloads().next()?;
+            Some(format!("the download of {name}"))
         }
+    }
+
+    pub fn running_downloads(&self) -> impl Iterator<Item = &str> {
+        self.downloads
+            .iter()
+            .filter(|download| download.is_running())
+            .map(|download| download.suggested_filename.as_str())
     }
 
     fn attached(
@@ -141,10 +147,22 @@ impl BrowserState {
         };
         let tab = if is_tab && is_ours {
             Some(self.add_tab(&session, &target.target_id, target.opener_id.as_deref()))
+        } else if target.r#type == "shared_worker" && is_ours {
+            // It belongs to no page, and so is announced with no parent.
+            self.tabs.current().map(|tab| tab.number)
         } else {
             self.tab_of(parent).map(|tab| tab.number)
         };
+        if target.r#type == "service_worker" && tab.is_some() {
+            self.service_workers.insert(session.clone());
+        }
         let Some(tab) = tab else {
+            if target.r#type == "shared_worker" {
+                // Only the worker's own session is told when its script has come.
+                self.network.forget(&target.target_id);
+                // A worker that is left at once never starts.
+                return vec![Outgoing::new(to, &Resume {})];
+            }
             return vec![
                 Outgoing::new(to, &Resume {}),
                 Outgoing::new(
@@ -182,7 +200,7 @@ impl BrowserState {
                 Outgoing::new(
                     to,
                     &AddScript {
-                        source: TIMERS_SCRIPT,
+                        source: MAIN_WORLD_SCRIPT,
                         world_name: None,
                         run_immediately: true,
                     },
@@ -227,6 +245,7 @@ impl BrowserState {
     fn detached(&mut self, session: &str) {
         self.tabs.remove(session);
         self.sessions.remove(session);
+        self.service_workers.remove(session);
         self.sessions
             .retain(|_, tab| self.tabs.numbered(*tab).is_some());
         self.js_contexts
@@ -250,7 +269,7 @@ impl BrowserState {
             .unwrap_or(frame.url + &frame.url_fragment);
         tab.loader = frame.loader_id;
         tab.loading.retain(|loading, _| *loading == frame.id);
-        self.network.forget_polls();
+        self.network.begin_document();
     }
 
     fn stopped_loading(&mut self, session: Option<&str>, frame: &str) {
@@ -284,6 +303,11 @@ impl BrowserState {
         now: Instant,
     ) -> Vec<Outgoing> {
         let own = session.unwrap_or_default();
+        let sender = Sender {
+            session: own,
+            mask: &self.mask,
+            routes: &self.routes,
+        };
         match event {
             Event::Attached(attached) => return self.attached(session, attached),
             Event::Detached(detached) => self.detached(&detached.session_id),
@@ -312,6 +336,14 @@ impl BrowserState {
                 .retain(|_, js_context| js_context.session != own),
             Event::SheetAdded(added) => self.sheets.push(added.header),
             Event::ConsoleCalled(call) => self.console.called(&call, &self.mask),
+            // A service worker that passes a request on throws when a route aborts it.
+            Event::ExceptionThrown(thrown)
+                if self.service_workers.contains(own)
+                    && self.routes.aborts_any()
+                    && thrown
+                        .exception_details
+                        .message()
+                        .contains("Failed to fetch") => {}
             Event::ExceptionThrown(thrown) => {
                 self.console.threw(&thrown.exception_details, &self.mask)
             }
@@ -373,21 +405,18 @@ impl BrowserState {
             Event::ChooserOpened(chooser) => self.chooser = Some((own.to_owned(), chooser)),
             Event::DragBegan(drag) => self.dragged = Some(drag.data),
 
-            Event::RequestSent(sent) => self.network.sent(own, sent, &self.mask, now),
-            Event::ResponseReceived(received) => {
-                self.network
-                    .responded(&received.request_id, &received.response, now)
-            }
+            Event::RequestSent(sent) => self.network.sent(sent, &sender, now),
+            Event::ResponseReceived(received) | Event::SocketAnswered(received) => self
+                .network
+                .responded(&received.request_id, &received.response, now),
             Event::RequestFinished(ended) | Event::RequestFailed(ended) => {
                 self.network.ended(&ended, now)
             }
-            Event::RequestPaused(paused) => {
-                let (answer, is_fake) = self.routes.answer(session, &paused);
-                if is_fake {
-                    self.network.faked(&paused.network_id);
-                }
-                return vec![answer];
-            }
+            Event::SocketCreated(socket) => self.network.socket_created(socket, &sender, now),
+            Event::SocketUsed(_nothing) => self.network.has_sent = true,
+            Event::SocketFailed(socket) => self.network.socket_failed(socket, now),
+            Event::SocketClosed(socket) => self.network.socket_closed(&socket, now),
+            Event::RequestPaused(paused) => return vec![self.routes.answer(session, &paused)],
 
             // A person's browser also tells of the downloads in their own tabs.
             Event::DownloadBegan(download)

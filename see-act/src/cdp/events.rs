@@ -59,6 +59,11 @@ events! {
     "Network.responseReceived" ResponseReceived(ResponseReceived)
     "Network.loadingFinished" RequestFinished(RequestEnded)
     "Network.loadingFailed" RequestFailed(RequestEnded)
+    "Network.webSocketCreated" SocketCreated(SocketEvent)
+    "Network.webSocketHandshakeResponseReceived" SocketAnswered(ResponseReceived)
+    "Network.webSocketFrameSent" SocketUsed(Nothing)
+    "Network.webSocketFrameError" SocketFailed(SocketEvent)
+    "Network.webSocketClosed" SocketClosed(SocketEvent)
     "Fetch.requestPaused" RequestPaused(RequestPaused)
 
     "Browser.downloadWillBegin" DownloadBegan(DownloadEvent)
@@ -106,7 +111,14 @@ shapes! {
     ResponseReceived { request_id: String, response: HttpResponse }
     HttpResponse { status: u16, mime_type: String }
     RequestEnded { request_id: String, error_text: String, canceled: bool, blocked_reason: Option<String>, cors_error_status: Option<Value> }
-    RequestPaused { request_id: String, network_id: String, request: HttpRequest }
+    SocketEvent { request_id: String, url: String, error_message: String }
+    RequestPaused { request_id: String, request: HttpRequest }
 
     DownloadEvent { guid: String, frame_id: String, suggested_filename: String, state: String, file_path: Option<PathBuf> }
+}
+
+impl DownloadEvent {
+    pub fn is_running(&self) -> bool {
+        self.state == "inProgress"
+    }
 }

@@ -41,8 +41,16 @@ pub fn finish(
 
     let verb = step.id().action;
     let mut paths = Vec::new();
-    for frame in &result.frames {
-        paths.push(write_frame(&mut step, &verb, frame, plan.origin)?);
+    for (index, frame) in result.frames.iter().enumerate() {
+        let is_a_repeat = result.frames[..index]
+            .iter()
+            .any(|earlier| earlier.viewport == frame.viewport);
+        let name = if is_a_repeat {
+            format!("{verb}-{}", index + 1)
+        } else {
+            verb.clone()
+        };
+        paths.push(write_frame(&mut step, &name, frame, plan.origin)?);
     }
     if let Some(sheet) = &result.sheet {
         write_frame(&mut step, "inspect", sheet, FrameOrigin::Person)?;

@@ -18,13 +18,9 @@ const LONGEST_LINE: usize = 400;
 /// The short form, and whether anything was left out of it.
 pub fn of(whole: &BrowserReply, plan: &Plan) -> (BrowserReply, bool) {
     let mut brief = whole.clone();
-    let is_new_page = whole
-        .changes
-        .first()
-        .is_some_and(|change| change.starts_with(crate::page_tree::NEW_PAGE));
     let mut was_cut = cut_lines(
         &mut brief.changes,
-        if is_new_page {
+        if whole.is_a_new_page() {
             CHANGES_ON_A_NEW_PAGE
         } else {
             CHANGES

@@ -13,7 +13,6 @@ use super::Inspector;
 use crate::page::PageResult;
 
 const MOST_CROPS: usize = 12;
-const MOST_EXPLAINED: usize = 20;
 /// From one survey.
 const MOST_FINDINGS: usize = 500;
 
@@ -96,18 +95,13 @@ impl Inspector<'_> {
             annotated.entries.push(entry);
         }
         // Causes come after all the crops, as each change of style discards the screenshots.
-        for (group, index) in to_explain {
-            let explained =
-                annotated.count(|entry| entry.is_fresh && entry.found.finding.cause.is_some());
-            let cause = if explained < MOST_EXPLAINED {
-                self.cause_of(analysis, group)?
-            } else {
-                self.unexamined.insert(format!(
-                    "the causes of defects past the first {MOST_EXPLAINED}"
-                ));
-                None
-            };
-            annotated.entries[index].found.finding.cause = Some(cause);
+        let (groups, indexes): (Vec<&Group>, Vec<usize>) = to_explain.into_iter().unzip();
+        if !groups.is_empty() {
+            for (index, cause) in indexes.into_iter().zip(self.causes_of(analysis, &groups)?) {
+                let found = &mut annotated.entries[index].found;
+                self.cache.causes.insert(found.key.clone(), cause.clone());
+                found.finding.cause = Some(cause);
+            }
         }
         for entry in annotated.entries.iter().filter(|entry| entry.is_fresh) {
             self.cache
@@ -133,7 +127,7 @@ impl Inspector<'_> {
         let reported = self.cache.reported.get(&found.key);
         let is_fresh = reported
             .is_none_or(|reported| reported.widths.is_empty() && !found.finding.widths.is_empty());
-        found.finding.cause = reported.and_then(|reported| reported.cause.clone());
+        found.finding.cause = self.cache.causes.get(&found.key).cloned();
 
         let is_defect = found.finding.is_defect();
         let crops_ahead = earlier

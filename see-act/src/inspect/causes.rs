@@ -1,112 +1,119 @@
-//! `--explain`: switches off, one at a time, the declarations that could be to blame, until the
-//! finding goes.
+//! `--explain`: switches off, one at a time, the declarations that could be to blame, and sees
+//! which findings go. One trial answers for all of a page's defects.
 
-use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use crew_evidence::{Cause, Severity, text};
 use see_act_layout::analysis::Analysis;
 use see_act_layout::grouping::Group;
-use see_act_layout::rules::{Hit, RULES, Rule};
-use see_act_layout::scene::Scene;
+use see_act_layout::rules::{RULES, Rule};
 use tracing::{debug, debug_span};
 
-use super::declarations::{Declaration, in_force};
+use super::declarations::Declaration;
 use super::{CLEANUP_TIMEOUT, Inspector};
-use crate::cdp::commands::{
-    CssStyle, GetMatchedStyles, GetResourceContent, SetStyleTexts, StyleEdit,
-};
+use crate::cdp::commands::{CssStyle, GetResourceContent, SetStyleTexts, StyleEdit};
 use crate::page::{PageError, PageResult};
 
-const MOST_TRIALS: usize = 40;
-const LONGEST_SEARCH: Duration = Duration::from_secs(6);
-const ANCESTORS: usize = 8;
-const DESCENDANTS: usize = 4;
+/// How many trials may clear nothing: for each defect when `--explain` asks, and else in all.
+const MISSES_FOR_EACH_DEFECT: usize = 40;
+const MISSES_IN_PASSING: usize = 12;
+const TIME_FOR_EACH_DEFECT: Duration = Duration::from_secs(6);
 
-/// An element whose styles could cause a hit.
-struct NearbyElement {
-    node: usize,
-    /// 0 for the node itself, or from 1 for one of its descendants.
-    descendant: usize,
-    distance: usize,
+/// Which suspect each group is blamed on so far, by their indexes.
+struct Blame {
+    best: Vec<Option<usize>>,
+    /// One that clears the group, but makes another defect. Letting cut text overflow does that.
+    second_best: Vec<Option<usize>>,
+}
+
+impl Blame {
+    /// A suspect also takes over from an earlier one, if it clears all that that one does.
+    fn assign(&mut self, suspect: usize, cleared: &[usize]) {
+        let earlier = self.best.clone();
+        let is_outdone = |rival: usize| {
+            (0..earlier.len())
+                .all(|group| earlier[group] != Some(rival) || cleared.contains(&group))
+        };
+        for &group in cleared {
+            if earlier[group].is_none_or(is_outdone) {
+                self.best[group] = Some(suspect);
+            }
+        }
+    }
 }
 
 impl Inspector<'_> {
-    pub(super) fn cause_of(
+    /// One answer for each group.
+    pub(super) fn causes_of(
         &mut self,
         analysis: &Analysis,
-        group: &Group,
-    ) -> PageResult<Option<Cause>> {
-        let _span = debug_span!("cause", rule = group.rule.name).entered();
-        let began = Instant::now();
-        let mut second_best = None;
-        let candidates = self.candidates(&analysis.scene, group)?;
-        for (trial, candidate) in candidates.into_iter().take(MOST_TRIALS).enumerate() {
-            if began.elapsed() > LONGEST_SEARCH || self.is_out_of_time() {
-                debug!(trials = trial, "the search for a cause ran out of time");
-                self.unexamined.insert(
-                    "some of the declarations that could be to blame, for lack of time".to_owned(),
-                );
+        groups: &[&Group],
+    ) -> PageResult<Vec<Option<Cause>>> {
+        let _span = debug_span!("causes", defects = groups.len()).entered();
+        let stop = Instant::now() + TIME_FOR_EACH_DEFECT * groups.len() as u32;
+        let suspects = self.suspects(&analysis.scene, groups)?;
+        let mut misses_left = if self.options.is_thorough {
+            MISSES_FOR_EACH_DEFECT * groups.len()
+        } else {
+            MISSES_IN_PASSING
+        };
+        let mut blame = Blame {
+            best: vec![None; groups.len()],
+            second_best: vec![None; groups.len()],
+        };
+        for (index, suspect) in suspects.iter().enumerate() {
+            let mut open = suspect.groups.clone();
+            open.retain(|group| blame.best[*group].is_none());
+            if open.is_empty() {
+                continue;
+            }
+            if misses_left == 0 || Instant::now() > stop || self.is_out_of_time() {
+                debug!(trials = index, "the search for causes reached its limit");
+                let gap = "some of the declarations that could be to blame, for lack of time";
+                self.unexamined.insert(gap.to_owned());
                 break;
             }
-            let Some(without) = self.analyse_without(&candidate, group.rule)? else {
+            let rules = rules_for(open.iter().map(|group| groups[*group].rule));
+            let Some(without) = self.analyse_without(&suspect.declaration, &rules)? else {
                 continue;
             };
-            if !analysis.is_cleared_in(group, &without) {
-                continue;
-            }
-            // Letting cut text overflow only makes another defect, so look on for a better cause.
-            if without.has_a_defect_missing_from(analysis) {
-                second_best.get_or_insert(candidate);
-                continue;
-            }
-            debug!(trials = trial + 1, "found the cause");
-            return self.to_cause(&candidate).map(Some);
-        }
-        second_best
-            .map(|candidate| self.to_cause(&candidate))
-            .transpose()
-    }
-
-    /// The likeliest first.
-    fn candidates(&mut self, scene: &Scene, group: &Group) -> PageResult<Vec<Declaration>> {
-        let mut candidates = Vec::new();
-        for nearby in elements_near(scene, group.lead()) {
-            let element = scene.element_id(nearby.node);
-            let Some(node_id) = self.node_id(&element, nearby.descendant)? else {
-                continue;
+            let is_cleared = |group: &usize| {
+                rules
+                    .iter()
+                    .any(|rule| rule.name == groups[*group].rule.name)
+                    && analysis.is_cleared_in(groups[*group], &without)
             };
-            let session = &self.documents.context_of(&element).session;
-            let matched = self.page.call_in(session, &GetMatchedStyles { node_id })?;
-            candidates.extend(in_force(
-                matched.inline_style,
-                matched.matched_rules,
-                element,
-                nearby.distance,
-            ));
-            for pseudo in matched.pseudo_elements {
-                candidates.extend(in_force(None, pseudo.matches, element, nearby.distance));
+            let cleared: Vec<usize> = (0..groups.len()).filter(is_cleared).collect();
+            let has_helped = open.iter().any(|group| cleared.contains(group));
+            if has_helped && !without.has_a_defect_missing_from(analysis) {
+                debug!(defects = cleared.len(), "found a cause");
+                blame.assign(index, &cleared);
+                continue;
+            }
+            misses_left -= 1;
+            for group in open.into_iter().filter(|group| cleared.contains(group)) {
+                blame.second_best[group].get_or_insert(index);
             }
         }
-        let rank = |candidate: &Declaration| {
-            let mut prefixes = group.rule.likely_causes.iter();
-            prefixes.position(|prefix| candidate.property.name.starts_with(prefix))
-        };
-        let mut seen = HashSet::new();
-        candidates.retain(|candidate| {
-            let sheet = candidate.style.style_sheet_id.clone();
-            let range = format!("{:?}", candidate.property.range);
-            rank(candidate).is_some() && seen.insert((sheet, range))
-        });
-        candidates.sort_by_key(|candidate| rank(candidate).unwrap_or(0) + 3 * candidate.distance);
-        Ok(candidates)
+        let mut causes = Vec::new();
+        for (best, second_best) in blame.best.into_iter().zip(blame.second_best) {
+            let guilty = best
+                .or(second_best)
+                .map(|index| &suspects[index].declaration);
+            causes.push(
+                guilty
+                    .map(|declaration| self.to_cause(declaration))
+                    .transpose()?,
+            );
+        }
+        Ok(causes)
     }
 
     /// None if the browser will not edit that rule.
     fn analyse_without(
         &mut self,
         candidate: &Declaration,
-        rule: &'static Rule,
+        rules: &[&'static Rule],
     ) -> PageResult<Option<Analysis>> {
         let _span = debug_span!("trial").entered();
         let session = self
@@ -121,18 +128,12 @@ impl Inspector<'_> {
             Err(PageError::Protocol(_)) => Vec::new(),
             edited => edited?.styles,
         };
-        // Only the rule in question is worth screenshots or forced states.
-        let mut rules = RULES.to_vec();
-        rules.retain(|other| {
-            other.name == rule.name
-                || (other.severity == Severity::Defect && !other.needs_live_page())
-        });
         // An error waits until the declaration is switched on again.
         let analysis = if edited.is_empty() {
             Ok(None)
         } else {
             self.skip_transitions(&candidate.element)
-                .and_then(|()| self.analyse(&rules))
+                .and_then(|()| self.analyse(rules))
                 .map(Some)
         };
         self.scroll_home();
@@ -152,12 +153,10 @@ impl Inspector<'_> {
             Some(selector) => selector.clone(),
             None => self.selector_of(&declaration.element)? + "[style]",
         };
-        let property = &declaration.property;
-        let written = format!("{}: {}", property.name, property.value);
         let safe = |words: &str| text::clipped(&self.secrets.mask(words), 300).into_owned();
         Ok(Cause {
             selector: safe(&selector),
-            declaration: safe(&written),
+            declaration: safe(&declaration.as_written()),
             source: safe(&source),
         })
     }
@@ -202,34 +201,14 @@ impl Inspector<'_> {
     }
 }
 
-fn elements_near(scene: &Scene, hit: &Hit) -> Vec<NearbyElement> {
-    let mut nearby = Vec::new();
-    let mut seen = HashSet::new();
-    let mut add = |node: usize, descendant: usize, distance: usize| {
-        if seen.insert((node, descendant)) {
-            nearby.push(NearbyElement {
-                node,
-                descendant,
-                distance,
-            });
-        }
-    };
-    for involved in [Some(hit.node), hit.other].into_iter().flatten() {
-        let ancestors = scene.self_and_ancestors(scene.element(involved));
-        for (height, ancestor) in ancestors.take(ANCESTORS).enumerate() {
-            add(ancestor, 0, height);
-        }
-    }
-    let element = scene.element(hit.node);
-    for descendant in 1..=DESCENDANTS {
-        add(element, descendant, 1);
-    }
-    for node in scene.self_and_ancestors(element).take(2) {
-        if let Some(sibling) = scene.previous_sibling(node) {
-            add(sibling, 0, 3);
-        }
-    }
-    nearby
+/// Only the rules in question are worth screenshots or forced states.
+fn rules_for(in_question: impl Iterator<Item = &'static Rule>) -> Vec<&'static Rule> {
+    let names: Vec<&str> = in_question.map(|rule| rule.name).collect();
+    let mut rules = RULES.to_vec();
+    rules.retain(|rule| {
+        names.contains(&rule.name) || (rule.severity == Severity::Defect && !rule.needs_live_page())
+    });
+    rules
 }
 
 fn set_text(style: &CssStyle, text: &str) -> SetStyleTexts {

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
+use crew_evidence::Cause;
 use see_act_layout::scene::ElementId;
 
 use crate::cdp::commands::{CssProperty, CssStyle, RuleMatch};
 
 /// One declaration, as it stands in its rule.
+#[derive(Clone)]
 pub struct Declaration {
     /// None for a `style` attribute.
     pub selector: Option<String>,
@@ -14,9 +16,31 @@ pub struct Declaration {
     pub property: CssProperty,
     /// The rule's text without it.
     pub text_without: String,
-    /// The element that it was found on, and how far that is from the fault.
+    /// The element that it was found on.
     pub element: ElementId,
-    pub distance: usize,
+}
+
+impl Declaration {
+    pub fn as_written(&self) -> String {
+        format!("{}: {}", self.property.name, self.property.value)
+    }
+
+    pub fn is(&self, cause: &Cause) -> bool {
+        let has_its_selector = match &self.selector {
+            Some(selector) => *selector == cause.selector,
+            None => cause.selector.ends_with("[style]"),
+        };
+        has_its_selector && self.as_written() == cause.declaration
+    }
+
+    /// Whether the two are one line of one style sheet, found on two elements.
+    pub fn has_the_place_of(&self, other: &Self) -> bool {
+        let start = |declaration: &Self| {
+            let range = declaration.property.range.as_ref();
+            range.map(|range| (range.start_line, range.start_column))
+        };
+        self.style.style_sheet_id == other.style.style_sheet_id && start(self) == start(other)
+    }
 }
 
 /// The declarations that an author wrote and that no other of the same name overrides.
@@ -24,7 +48,6 @@ pub fn in_force(
     inline: Option<CssStyle>,
     matches: Vec<RuleMatch>,
     element: ElementId,
-    distance: usize,
 ) -> Vec<Declaration> {
     // The style that wins comes first.
     let mut styles = Vec::new();
@@ -51,7 +74,6 @@ pub fn in_force(
                 property: property.clone(),
                 text_without,
                 element,
-                distance,
             });
         }
     }

@@ -177,7 +177,7 @@ impl Page<'_> {
             Target::Ref(number) => Query::Numbers([*number].into()),
             Target::Css(selector) => {
                 let invalid = || {
-                    Code::TargetMissing.because(
+                    Code::BadInput.because(
                         format!("{selector} is not a CSS selector"),
                         "Fix it, or use visible words.",
                     )

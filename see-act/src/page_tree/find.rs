@@ -1,8 +1,10 @@
 //! Which nodes a target means.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
 
-use super::tree::{Flag, Tree, collapse, fold};
+use super::plain::{collapse, fold, plain};
+use super::tree::{Flag, Tree};
 
 pub enum Query<'a> {
     Words(&'a str),
@@ -91,7 +93,7 @@ impl Needle {
             is_exact: fit == Fit::Exact,
             is_control: false,
             fit,
-            has_same_case: text.contains(&self.words),
+            has_same_case: plain(text).contains(&self.words),
         })
     }
 }
@@ -104,6 +106,18 @@ impl Tree {
         match wanted {
             Wanted::Field if matches.keys().any(is_field) => {
                 matches.retain(|node, _| is_field(node))
+            }
+            Wanted::Field if matches!(query, Query::Words(_)) => {
+                let captioned = |(node, rank): (&usize, &Rank)| {
+                    Some((
+                        self.field_captioned_by(*node).filter(|_| rank.is_exact)?,
+                        *rank,
+                    ))
+                };
+                let fields: BTreeMap<usize, Rank> = matches.iter().filter_map(captioned).collect();
+                if !fields.is_empty() {
+                    matches = fields;
+                }
             }
             Wanted::Seen => matches.retain(|node, _| self.is_in_sight(*node)),
             _ => {}
@@ -131,6 +145,40 @@ impl Tree {
         };
         matches.retain(|node, _| !self.ancestry(*node).any(is_other_row));
         self.nearest(best(&matches), &anchors)
+    }
+
+    /// The equally good matches among the nodes that `is_wanted` lets through.
+    pub fn find_among(&self, words: &str, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut matches = self.matches(&Query::Words(words));
+        matches.retain(|node, _| is_wanted(*node));
+        best(&matches)
+    }
+
+    /// The one field that follows some words, where no markup says that they are its label.
+    fn field_captioned_by(&self, words: usize) -> Option<usize> {
+        let row = self.row(words);
+        if row.has(Flag::Control) || row.has(Flag::Clickable) || &*row.role == "heading" {
+            return None;
+        }
+        let is_a_field =
+            |node: &usize| self.row(*node).has(Flag::Field) && self.row(*node).is_seen();
+        let holder = self
+            .nearby(words)
+            .find(|nearby| nearby.clone().any(|node| is_a_field(&node)))?;
+        let fields: Vec<usize> = holder.clone().filter(is_a_field).collect();
+        let begins_with_them = self.text(holder.start).starts_with(self.text(words));
+        match fields[..] {
+            [only] if only > words && begins_with_them => Some(only),
+            _ => None,
+        }
+    }
+
+    /// The subtrees around a node that are small enough to be one widget, innermost first.
+    fn nearby(&self, node: usize) -> impl Iterator<Item = Range<usize>> {
+        const MOST_NODES: usize = 40;
+        self.ancestry(node)
+            .map(|outer| self.subtree(outer))
+            .take_while(|subtree| subtree.len() <= MOST_NODES)
     }
 
     /// Where these words are. Text and controls count alike.
@@ -224,11 +272,7 @@ impl Tree {
     fn with_words(&self, needle: &Needle) -> BTreeMap<usize, Rank> {
         let mut matches = BTreeMap::new();
         let mut add = |node: usize, rank: Rank| {
-            let (meant, is_control) = self.meant_by(
-                self.ancestry(node)
-                    .find(|node| !self.row(*node).is_text())
-                    .unwrap_or(node),
-            );
+            let (meant, is_control) = self.meant_by(self.element(node));
             let is_part = rank.is_exact
                 && self.row(meant).has(Flag::Control)
                 && self.ancestry(node).any(|outer| outer == meant)
@@ -273,6 +317,7 @@ impl Tree {
 
     /// What a person acts on when they point here, and whether that is a control.
     fn meant_by(&self, node: usize) -> (usize, bool) {
+        let mut is_clickable = false;
         for outer in self
             .ancestry(node)
             .take_while(|outer| self.context(*outer) == self.context(node))
@@ -289,11 +334,22 @@ impl Tree {
                         true,
                     );
                 }
-                row if row.has(Flag::Clickable) => return (node, true),
-                _ => {}
+                // It may yet turn out to be part of a label.
+                row => is_clickable |= row.has(Flag::Clickable),
             }
         }
-        (node, false)
+        let named = is_clickable.then(|| self.control_named_by(node)).flatten();
+        (named.unwrap_or(node), is_clickable)
+    }
+
+    /// A checkbox or the like that stands by these words, has none of its own, and has them as its name.
+    fn control_named_by(&self, words: usize) -> Option<usize> {
+        let is_named_so = |node: &usize| {
+            let row = self.row(*node);
+            row.has(Flag::Control) && self.text(*node).is_empty() && *row.name == *self.text(words)
+        };
+        self.nearby(words)
+            .find_map(|mut nearby| nearby.find(is_named_so))
     }
 
     /// A label's control is nearly always beside it, so look there first.

@@ -4,7 +4,8 @@ use crew_evidence::Secrets;
 use crew_evidence::text::clipped;
 
 use super::find::{Query, Wanted};
-use super::tree::{Flag, Tree, collapse, fold};
+use super::plain::fold;
+use super::tree::{Flag, Tree};
 use crate::request::Target;
 
 impl Tree {
@@ -99,7 +100,7 @@ impl Tree {
 
     /// The nodes whose names are most like these words, for a target that matched nothing.
     pub fn closest_to(&self, words: &str, role: Option<&str>) -> Vec<usize> {
-        let words = fold(&collapse(words));
+        let words = fold(words);
         let likeness = |node: usize| {
             let row = self.row(node);
             let name = fold(if row.is_text() {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
+use super::plain::{lower, plain};
 use crate::cdp::JsContext;
 
 /// The same bits as `Flag` in read.js.
@@ -62,6 +63,10 @@ impl Row {
         self.number == 0
     }
 
+    pub fn has_state(&self, state: &str) -> bool {
+        self.states.iter().any(|held| held == state)
+    }
+
     pub fn is_seen(&self) -> bool {
         !self.has(Flag::Unseen) && !self.has(Flag::Hidden)
     }
@@ -74,6 +79,7 @@ struct Node {
     /// The node after its last descendant.
     end: u32,
     text: Range<u32>,
+    folded: Range<u32>,
 }
 
 struct Document {
@@ -89,28 +95,9 @@ pub struct Tree {
     frames: Vec<Document>,
     /// All the text, with white space collapsed.
     text: String,
-    /// The same in lower case, at the same offsets.
+    /// The same, plain and in lower case.
     folded: String,
     pub is_huge: bool,
-}
-
-/// Lower case, where that keeps every offset.
-pub fn fold(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
-    }
-    text.chars()
-        .map(|c| {
-            c.to_lowercase()
-                .next()
-                .filter(|lower| lower.len_utf8() == c.len_utf8())
-                .unwrap_or(c)
-        })
-        .collect()
-}
-
-pub fn collapse(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 impl Tree {
@@ -155,10 +142,11 @@ impl Tree {
     }
 
     pub fn folded_text(&self, node: usize) -> &str {
-        self.folded[self.span(node)].trim()
+        let span = &self.nodes[node].folded;
+        self.folded[span.start as usize..span.end as usize].trim()
     }
 
-    fn span(&self, node: usize) -> Range<usize> {
+    pub(super) fn span(&self, node: usize) -> Range<usize> {
         self.nodes[node].text.start as usize..self.nodes[node].text.end as usize
     }
 
@@ -185,49 +173,6 @@ impl Tree {
         })
     }
 
-    /// Whether a person can see these words somewhere in these nodes.
-    ///
-    /// Letter case counts, unless CSS changed it. A number is never met by part of a longer one:
-    /// 12 is not 2.
-    pub fn shows(&self, nodes: Range<usize>, words: &str) -> bool {
-        let mut seen = String::new();
-        let mut recased = Vec::new();
-        let mut last_end = None;
-        for node in nodes.filter(|node| self.row(*node).is_text() && self.row(*node).is_seen()) {
-            let span = self.span(node);
-            let start = seen.len();
-            if last_end.replace(span.end) != Some(span.start) && !seen.ends_with(' ') {
-                seen.push(' ');
-            }
-            seen.push_str(if seen.ends_with(' ') {
-                self.raw_text(node).trim_start()
-            } else {
-                self.raw_text(node)
-            });
-            if self.row(node).has(Flag::Recased) {
-                recased.push(start..seen.len());
-            }
-        }
-        let words = collapse(words);
-        let digits = |a: Option<char>, b: Option<char>| {
-            a.zip(b)
-                .is_some_and(|(a, b)| a.is_ascii_digit() && b.is_ascii_digit())
-        };
-        fold(&seen)
-            .match_indices(&fold(&words))
-            .map(|(start, found)| start..start + found.len())
-            .any(|at| {
-                let splits_a_number =
-                    digits(seen[..at.start].chars().next_back(), words.chars().next())
-                        || digits(words.chars().next_back(), seen[at.end..].chars().next());
-                !splits_a_number
-                    && (seen[at.clone()] == words
-                        || recased
-                            .iter()
-                            .any(|run| run.start < at.end && at.start < run.end))
-            })
-    }
-
     /// Whether it shows any text, control or picture at all.
     pub fn has_content(&self) -> bool {
         let is_content = |node: usize| {
@@ -240,6 +185,18 @@ impl Tree {
                 }
         };
         self.all().any(is_content)
+    }
+
+    pub fn has_a_drawing(&self) -> bool {
+        self.all()
+            .any(|node| matches!(&*self.row(node).role, "canvas" | "video"))
+    }
+
+    /// The node itself, or the element of a text.
+    pub fn element(&self, node: usize) -> usize {
+        self.ancestry(node)
+            .find(|outer| !self.row(*outer).is_text())
+            .unwrap_or(node)
     }
 }
 
@@ -286,6 +243,7 @@ impl TreeBuilder {
             self.space();
         }
         let start = self.tree.text.len() as u32;
+        let folded_start = self.tree.folded.len() as u32;
         if row.is_text() {
             for (index, word) in std::mem::take(&mut row.name)
                 .split(char::is_whitespace)
@@ -295,6 +253,7 @@ impl TreeBuilder {
                     self.space();
                 }
                 self.tree.text.push_str(word);
+                self.tree.folded.push_str(&lower(&plain(word)));
             }
         }
         let parent = self.open.last().map(|parent| *parent as u32);
@@ -305,12 +264,12 @@ impl TreeBuilder {
             frame: frame.index,
             end: 0,
             text: start..start,
+            folded: folded_start..folded_start,
         });
     }
 
     pub fn finish(mut self) -> Tree {
         self.close_down_to(0);
-        self.tree.folded = fold(&self.tree.text);
         self.tree
     }
 
@@ -321,9 +280,11 @@ impl TreeBuilder {
         {
             let end = self.tree.nodes.len() as u32;
             let text_end = self.tree.text.len() as u32;
+            let folded_end = self.tree.folded.len() as u32;
             let node = &mut self.tree.nodes[node];
             node.end = end;
             node.text.end = text_end;
+            node.folded.end = folded_end;
             if node.row.has(Flag::Block) {
                 self.space();
             }
@@ -331,27 +292,10 @@ impl TreeBuilder {
     }
 
     fn space(&mut self) {
-        if !self.tree.text.ends_with(' ') {
-            self.tree.text.push(' ');
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::page_tree::sketch;
-
-    #[test]
-    fn text_runs_on_through_inline_elements_and_a_number_is_whole() {
-        let tree = sketch("div\n span\n  \"12\n \" items   le\n span\n  \"ft\ndiv\n \"Done");
-        for (words, is_shown) in [
-            ("12 items left", true),
-            ("left Done", true),
-            ("2 items", false),
-            ("done", false),
-            ("leftDone", false),
-        ] {
-            assert_eq!(tree.shows(tree.all(), words), is_shown, "{words}");
+        for text in [&mut self.tree.text, &mut self.tree.folded] {
+            if !text.ends_with(' ') {
+                text.push(' ');
+            }
         }
     }
 }

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
+use crew_evidence::argument::Seconds;
 use crew_evidence::record::Action;
 
 use super::{FrameOrigin, Listing, Look, Plan, Sensitive, Work, replay};
-use crate::act::{fields, keyboard, navigate, pointer, script, scroll, storage, tabs};
+use crate::act::{fields, keyboard, navigate, pointer, script, scroll, select, storage, tabs};
 use crate::inputs;
 use crate::request::Request;
+use crate::step::idle;
 
 impl Request {
     #[deny(clippy::wildcard_enum_match_arm)]
@@ -40,7 +42,7 @@ impl Request {
             Self::Press(press) => Plan::acting(&press.then, Action::Type)
                 .act(|step| keyboard::press_keys(step, &press.keys)),
             Self::Select(select) => Plan::acting(&select.then, Action::Type)
-                .act(|step| fields::select(step, select))
+                .act(|step| select::select(step, select))
                 .replay(|facts| replay::select(select, facts)),
             Self::Hover(hover) => Plan::acting(&hover.then, Action::Click)
                 .act(|step| pointer::hover(step, hover))
@@ -66,10 +68,16 @@ impl Request {
                 Plan::acting(then, Action::Click).act(|step| navigate::through_history(step, 1))
             }
             Self::Reload(then) => Plan::acting(then, Action::Click).act(navigate::reload),
-            Self::Wait(wait) => Plan {
-                expectations: Cow::Owned(wait.expectations()),
-                ..Plan::acting(&wait.then, Action::Shot)
-            },
+            Self::Wait(wait) => {
+                let mut plan =
+                    Plan::acting(&wait.then, Action::Shot).prepare(|_| inputs::wait(wait));
+                plan.expectations = Cow::Owned(wait.expectations());
+                if wait.idle {
+                    plan = plan.act(idle::wait);
+                    plan.time_limit = Seconds::or(wait.then.limit.timeout, idle::DEFAULT_SECONDS);
+                }
+                plan
+            }
             Self::Viewport(request) => Plan::acting(&request.then, Action::Shot)
                 .act(|step| tabs::resize(step, request.viewport)),
             Self::Inspect(inspect) => Plan {

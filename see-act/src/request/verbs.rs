@@ -245,12 +245,16 @@ pub struct Tab {
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Wait {
     /// Text that a person can see
-    #[arg(value_parser = super::some_words)]
-    pub text: String,
+    #[arg(value_parser = super::some_words, required_unless_present = "idle")]
+    pub text: Option<String>,
     /// Wait for it to go instead
-    #[arg(long)]
+    #[arg(long, requires = "text")]
     #[serde(default)]
     pub gone: bool,
+    /// Wait until all that the page has begun is over, for up to 30 s or --timeout
+    #[arg(long)]
+    #[serde(default)]
+    pub idle: bool,
     #[command(flatten)]
     #[serde(flatten)]
     pub then: Expectations,
@@ -348,10 +352,10 @@ impl Wait {
     /// Its text as the first expectation, and then the rest.
     pub fn expectations(&self) -> Expectations {
         let mut all = self.then.clone();
-        if self.gone {
-            all.expect_gone.insert(0, self.text.clone());
-        } else {
-            all.expect.insert(0, self.text.clone());
+        match self.text.clone() {
+            Some(text) if self.gone => all.expect_gone.insert(0, text),
+            Some(text) => all.expect.insert(0, text),
+            None => {}
         }
         all
     }

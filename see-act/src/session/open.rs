@@ -17,7 +17,6 @@ use crate::cdp::commands::*;
 use crate::inputs::{Destination, Opening};
 use crate::page::{Page, PageError, PageResult};
 use crate::request::Open;
-use crate::step::PreviousStep;
 
 impl Session {
     /// Gets a browser and a tab that answer, replacing either if need be. Returns the URL to load.
@@ -115,7 +114,7 @@ impl Session {
     }
 
     fn start(&mut self, choice: BrowserChoice, opening: &Opening) -> Result<Browser> {
-        self.previous = PreviousStep::default();
+        self.previous.reset();
         self.has_context = false;
         let state = BrowserState::new(self.secrets.clone(), self.routes.clone());
         Browser::start(choice, &opening.env, state, |transport| match &self.adapt {

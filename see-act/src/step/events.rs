@@ -19,6 +19,7 @@ pub struct Events {
     pub console: Vec<ConsoleEntry>,
     pub requests: Vec<RequestEntry>,
     pub notes: Vec<String>,
+    pub unexamined: Vec<String>,
 }
 
 /// Takes what is new out of the browser's state, and brings `known_tabs` up to date.
@@ -61,6 +62,7 @@ pub fn collect(
             }
             Some(Listing::Tabs) | None => {
                 events.console = state.console.take_errors();
+                events.unexamined = state.network.take_unaccounted();
                 events.requests = state.network.take_failures();
             }
         }
@@ -112,7 +114,7 @@ fn take_finished_downloads(state: &mut BrowserState, folder: &Path) -> Vec<Downl
     let is_own_browser = state.context.is_some();
     let finished = state
         .downloads
-        .extract_if(.., |download| download.state != "inProgress");
+        .extract_if(.., |download| !download.is_running());
     finished
         .map(|download| {
             let path = if is_own_browser {

@@ -1,27 +1,103 @@
 //! Whether what a step should bring about has come about.
 
+use std::time::Duration;
+
 use crew_evidence::text::clipped;
 use crew_evidence::{Code, Failure};
 
+use crate::act::StepContext;
 use crate::page::{Page, PageError, PageResult};
-use crate::page_tree::{Flag, Query, Tree, Wanted};
+use crate::page_tree::{Flag, Query, Tree, Wanted, collapse};
 use crate::request::{Expectations, RequestPattern, Target, TargetCount, TargetText};
+use crate::screenshot::{self, Screenshot};
 
-pub struct Expected<'a>(pub &'a Expectations);
+pub struct Expected<'a> {
+    all: &'a Expectations,
+    /// Each `--expect` that a notice has met during the step.
+    notices: Vec<Notice>,
+}
 
-impl Expected<'_> {
+/// A toast may be gone again by the time that the page has settled.
+struct Notice {
+    words: String,
+    /// The number of the element that held them.
+    element: u32,
+    frame: Option<Screenshot>,
+}
+
+impl<'a> Expected<'a> {
+    pub fn new(all: &'a Expectations) -> Self {
+        Self {
+            all,
+            notices: Vec::new(),
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.0.expect.is_empty() && self.is_only_text()
+        self.all.expect.is_empty() && self.is_only_text()
     }
 
     fn is_only_text(&self) -> bool {
-        let all = self.0;
+        let all = self.all;
         all.expect_gone.is_empty()
             && all.expect_url.is_empty()
             && all.expect_count.is_empty()
             && all.expect_value.is_empty()
             && all.expect_in.is_empty()
             && all.expect_request.is_empty()
+    }
+
+    /// Remembers each notice that shows expected words now, with a frame of it.
+    /// Other text does not count: an item that is added and then taken back has failed.
+    pub fn watch_for_notices(
+        &mut self,
+        step: &StepContext,
+        already_held: &[String],
+        takes_a_frame: bool,
+    ) -> PageResult<()> {
+        let is_noted = |words: &String| self.notices.iter().any(|notice| notice.words == *words);
+        let mut awaited = self.all.expect.clone();
+        awaited.retain(|words| !already_held.contains(words) && !is_noted(words));
+        if awaited.is_empty() {
+            return Ok(());
+        }
+        let page = step.page().within(Duration::ZERO);
+        let tree = page.read()?;
+        let mut seen = Vec::new();
+        for words in awaited {
+            if let Some(node) = page.readable_place(&tree, tree.all(), &words)?
+                && page.run_in(tree.context(node), "isInANotice", (tree.row(node).number,))?
+            {
+                seen.push((words, tree.row(node).number));
+            }
+        }
+        for (words, element) in seen {
+            let mut frame = None;
+            if takes_a_frame {
+                frame = Some(screenshot::window(&page, step.secrets)?.0);
+            }
+            self.notices.push(Notice {
+                words,
+                element,
+                frame,
+            });
+        }
+        Ok(())
+    }
+
+    /// The notices that have gone, as against those that have changed their words.
+    fn passed_notices(&self, tree: &Tree) -> impl Iterator<Item = &Notice> {
+        self.notices.iter().filter(|notice| {
+            tree.numbered(notice.element)
+                .is_none_or(|node| tree.seen_text(tree.subtree(node)).text.trim().is_empty())
+        })
+    }
+
+    /// The words of each notice that has gone, and the frame that shows it.
+    pub fn passed(&self, tree: &Tree) -> Vec<(String, Option<Screenshot>)> {
+        self.passed_notices(tree)
+            .map(|notice| (notice.words.clone(), notice.frame.clone()))
+            .collect()
     }
 
     pub fn all_hold(&self, page: &Page, tree: &Tree) -> PageResult<bool> {
@@ -33,16 +109,19 @@ impl Expected<'_> {
 
     /// "Not yet", naming each that does not hold and what is so instead.
     pub fn check(&self, page: &Page, tree: &Tree) -> PageResult<()> {
-        let all = self.0;
+        let all = self.all;
         let url = page.tab()?.url;
         let mut unmet = Vec::new();
         for words in &all.expect {
-            if !tree.shows(tree.all(), words) {
+            let has_passed = self
+                .passed_notices(tree)
+                .any(|notice| notice.words == *words);
+            if !has_passed && !page.shows(tree, tree.all(), words)? {
                 unmet.push(absent(page, tree, words));
             }
         }
         for words in &all.expect_gone {
-            if tree.shows(tree.all(), words) {
+            if page.shows(tree, tree.all(), words)? {
                 unmet.push(format!("\"{words}\" to go, and it is still there"));
             }
         }
@@ -73,10 +152,11 @@ impl Expected<'_> {
         }
         for TargetText(target, text) in &all.expect_in {
             let found = find(target, Wanted::Seen)?;
-            if !found
-                .iter()
-                .any(|node| tree.shows(tree.subtree(*node), text))
-            {
+            let mut is_shown = false;
+            for node in &found {
+                is_shown = is_shown || page.shows(tree, tree.subtree(*node), text)?;
+            }
+            if !is_shown {
                 let so = found.first().map_or("there is none".to_owned(), |node| {
                     format!("it shows \"{}\"", short(page, tree.text(*node)))
                 });
@@ -91,8 +171,12 @@ impl Expected<'_> {
     }
 
     pub fn unmet_under_dialog(&self, message: &str) -> Option<Failure> {
-        let is_met =
-            self.is_only_text() && self.0.expect.iter().all(|words| message.contains(words));
+        let is_met = self.is_only_text()
+            && self
+                .all
+                .expect
+                .iter()
+                .all(|words| collapse(message).contains(&collapse(words)));
         let hint = "Put the expectation on the `see-act dialog` step that answers it.";
         (!is_met).then(|| {
             Code::ExpectationMissed.because(
@@ -120,6 +204,9 @@ fn short(page: &Page, text: &str) -> String {
 }
 
 fn absent(page: &Page, tree: &Tree, words: &str) -> String {
+    if !tree.seen_text(tree.all()).places_of(words).is_empty() {
+        return format!("\"{words}\", which is in the page but under something that hides it");
+    }
     let is_there = tree
         .find(&Query::Words(words), None, Wanted::Anything)
         .into_iter()
@@ -133,14 +220,8 @@ fn absent(page: &Page, tree: &Tree, words: &str) -> String {
         .find(|node| !tree.text(*node).is_empty());
     match closest {
         Some(node) => {
-            let element = tree
-                .ancestry(node)
-                .find(|node| !tree.row(*node).is_text())
-                .unwrap_or(node);
-            format!(
-                "\"{words}\", and the page has only \"{}\"",
-                short(page, tree.text(element))
-            )
+            let shown = short(page, tree.text(tree.element(node)));
+            format!("\"{words}\", and the page has only \"{shown}\"")
         }
         None => format!("\"{words}\", and it never appeared"),
     }
@@ -184,7 +265,7 @@ fn wrong_value(
         let holds: bool = page.run_in(tree.context(node), "holds", (row.number, wanted))?;
         return Ok((!holds).then(|| "it holds another password".to_owned()));
     }
-    let is_checked = row.states.iter().any(|state| state == "checked");
+    let is_checked = row.has_state("checked");
     let held = match &*row.role {
         "checkbox" | "radio" | "switch" => {
             (if is_checked { "checked" } else { "unchecked" }).to_owned()

@@ -34,6 +34,15 @@ pub struct AutoInspectCache {
     measured: (String, Viewport),
 }
 
+impl AutoInspectCache {
+    pub fn into_causes_only(self) -> Self {
+        Self {
+            cache: self.cache.into_causes_only(),
+            ..Self::default()
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct LayoutReport {
     pub findings: Option<Vec<Finding>>,
@@ -65,6 +74,7 @@ pub fn on_request(step: &StepContext, request: &Inspect) -> PageResult<LayoutRep
         here: request.widths.is_none(),
         widths: request.widths,
         explains: request.explain,
+        is_thorough: true,
         pictures_notes: true,
     };
     let inspected = step.page().retry(|page| {
@@ -121,6 +131,7 @@ impl AutoInspect {
             here: true,
             widths,
             explains: self.explains,
+            is_thorough: false,
             pictures_notes: false,
         };
         let inspected = inspect::inspect(&page, step.secrets, options, &mut known.cache)?;

@@ -10,7 +10,7 @@ use tracing::debug_span;
 use super::expect::Expected;
 use super::inspect::{self, LayoutReport};
 use super::shots::{self, Shots};
-use super::{TIME_TO_LOOK, settle};
+use super::{TIME_TO_LOOK, idle, settle, signs};
 use crate::act::{ActionResult, FoundTarget, Output, PageSnapshot, StepContext, locate};
 use crate::page::{PageError, PageResult};
 use crate::page_tree::{NEW_PAGE, Tree};
@@ -18,6 +18,7 @@ use crate::plan::Look;
 use crate::reply::State;
 use crate::request::{Aria, Inspect};
 use crate::screenshot::{self, Screenshot};
+use crate::signs::PageSigns;
 use crate::step_result::Capture;
 
 /// What the page showed.
@@ -36,6 +37,7 @@ pub struct PageView {
     /// The element that a verb which only looks was pointed at.
     pub target: Option<FoundTarget>,
     pub layout: Option<LayoutReport>,
+    pub signs: PageSigns,
     pub notes: Vec<String>,
     /// A refusal or a missed expectation, which this view explains.
     pub failure: Option<Failure>,
@@ -66,6 +68,8 @@ pub struct Observer<'a> {
     pub step: &'a StepContext<'a>,
     pub look: Look<'a>,
     pub capture: Capture,
+    /// A judge will read the reply, and needs its signs.
+    pub is_judged: bool,
     pub action: &'a ActionResult,
     pub previous: Option<&'a PageSnapshot>,
     pub previous_frame_hash: Option<u64>,
@@ -111,7 +115,7 @@ impl Observer<'_> {
             // The action took place all the same.
             Err(PageError::NotYet(_) | PageError::Unresponsive)
                 if self.step.page().tab()?.pending_url.is_some()
-                    && Expected(self.step.expectations).is_empty() =>
+                    && Expected::new(self.step.expectations).is_empty() =>
             {
                 self.pending()
             }
@@ -120,8 +124,12 @@ impl Observer<'_> {
     }
 
     fn changes(&self) -> PageResult<PageView> {
-        let expected = Expected(self.step.expectations);
-        let mut awaited = self.settle()?;
+        let mut expected = Expected::new(self.step.expectations);
+        let mut awaited = self.settle(&mut expected)?;
+        if self.may_act_later()? {
+            self.step.page().run_everywhere("awaitOutstandingTimers");
+            awaited = self.settle(&mut expected)?;
+        }
         let mut view = self.view(self.capture.frame)?;
         let all_hold = match &view {
             Some(view) => expected.all_hold(&self.step.page(), &view.tree)?,
@@ -130,12 +138,16 @@ impl Observer<'_> {
         let mut missed = None;
         if !all_hold {
             let waited = debug_span!("expect").in_scope(|| {
-                self.step
-                    .page()
-                    .retry(|page| expected.check(page, &page.read()?))
+                self.step.page().retry(|page| {
+                    let checked = expected.check(page, &page.read()?);
+                    if checked.is_err() {
+                        self.watch_for_notices(&mut expected);
+                    }
+                    checked
+                })
             });
             match waited {
-                Ok(()) => awaited = self.settle()?,
+                Ok(()) => awaited = self.settle(&mut expected)?,
                 Err(error) if error.page_is_usable() => {
                     missed = Some(Failure::from(error));
                     awaited = settle::unfinished(&self.step.page());
@@ -144,7 +156,16 @@ impl Observer<'_> {
             }
             view = self.view(self.capture.frame)?;
         }
+        let passed = view.as_ref().map(|view| expected.passed(&view.tree));
         let mut page_view = self.report(view, awaited, self.action.gave_input)?;
+        for (words, frame) in passed.unwrap_or_default() {
+            page_view
+                .notes
+                .push(format!("\"{words}\" came and went during the step"));
+            page_view.changes.push(format!("~ for a moment: {words}"));
+            page_view.signs.idle_click = None;
+            page_view.frames.extend(frame);
+        }
         if let Some(missed) = &mut missed
             && let Some(target) = self.action.targets.first()
             && page_view.follows_input
@@ -156,13 +177,40 @@ impl Observer<'_> {
         Ok(page_view)
     }
 
-    fn settle(&self) -> PageResult<Option<String>> {
+    fn settle(&self, expected: &mut Expected) -> PageResult<Option<String>> {
         let page = self.step.page();
         if self.step.expectations.no_settle {
             Ok(settle::unfinished(&page))
         } else {
-            settle::settle(&page)
+            settle::settle_watching(&page, &mut || self.watch_for_notices(expected))
         }
+    }
+
+    fn watch_for_notices(&self, expected: &mut Expected) {
+        let before_action = self.action.before_action.as_ref();
+        let already_held = before_action.map_or(&[][..], |before| &before.already_held);
+        // A page that cannot be read now is tried again, and its trouble is met there.
+        let _ = expected.watch_for_notices(self.step, already_held, self.capture.frame);
+    }
+
+    /// Whether a judged click has shown nothing so far, and has set a timer.
+    fn may_act_later(&self) -> PageResult<bool> {
+        let page = self.step.page();
+        let Some(before_action) = &self.action.before_action else {
+            return Ok(false);
+        };
+        if !self.is_judged
+            || !matches!(self.action.output, Output::Clicked(_))
+            || self.step.expectations.no_settle
+            || !idle::has_timers(&page, "later")
+        {
+            return Ok(false);
+        }
+        let Some(view) = self.view(false)? else {
+            return Ok(false);
+        };
+        let snapshot = PageSnapshot::of(&page, &view.tree, self.step.secrets)?;
+        Ok(snapshot.changes_since(&before_action.snapshot).is_empty())
     }
 
     /// None while the tab is between pages, when it can be neither read nor pictured.
@@ -273,6 +321,7 @@ impl Observer<'_> {
             follows_input: false,
             target: None,
             layout: None,
+            signs: PageSigns::default(),
             notes: Vec::new(),
             failure: None,
         }
@@ -317,7 +366,20 @@ impl Observer<'_> {
         page_view.frame_hash = frame
             .as_ref()
             .map(|frame| BuildHasherDefault::<DefaultHasher>::default().hash_one(&frame.base64));
-        self.add_unoutlined_changes(&tree, &mut page_view);
+        let has_unseen_difference = self.add_unoutlined_changes(&tree, &mut page_view);
+        if self.is_judged {
+            page_view.signs = signs::of_page(self.step, &tree)?;
+            if let Output::Clicked(control) = self.action.output
+                && follows_input
+            {
+                let click = signs::Click {
+                    control,
+                    changes: &page_view.changes,
+                    has_unseen_difference,
+                };
+                page_view.signs.idle_click = click.judge(&self.step.page(), &tree);
+            }
+        }
         if matches!(self.look, Look::NewPage) {
             page_view.outline = Some(snapshot.outline.to_string());
             page_view.changes = vec![NEW_PAGE.to_owned()];
@@ -330,7 +392,8 @@ impl Observer<'_> {
 
     /// Adds what no outline shows:
     /// a form that the browser rejected, a password, a style or a drawing.
-    fn add_unoutlined_changes(&self, tree: &Tree, page_view: &mut PageView) {
+    /// Returns whether the page's markup differs in a way that its frame does not.
+    fn add_unoutlined_changes(&self, tree: &Tree, page_view: &mut PageView) -> bool {
         let page = self.step.page();
         let documents: Vec<UnoutlinedChanges> = tree
             .contexts()
@@ -345,7 +408,7 @@ impl Observer<'_> {
         }
         let has_scrolled = matches!(self.action.output, Output::Scrolled(_));
         if !page_view.follows_input || !page_view.changes.is_empty() || has_scrolled {
-            return;
+            return false;
         }
         let looks_the_same =
             page_view.frame_hash.is_some() && page_view.frame_hash == self.previous_frame_hash;
@@ -369,6 +432,10 @@ impl Observer<'_> {
                 "it set a timer that is still to fire; --expect waits for what that will show";
             page_view.notes.push(note.to_owned());
         }
+        looks_the_same
+            && documents
+                .iter()
+                .any(|document| document.difference.is_some())
     }
 
     /// Whether the page is ready, with a note of the reason if it is not.
@@ -395,9 +462,7 @@ impl Observer<'_> {
         }
         let draws_something = match frame {
             Some(frame) => !is_flat(frame),
-            None => tree
-                .all()
-                .any(|node| matches!(&*tree.row(node).role, "canvas" | "video")),
+            None => tree.has_a_drawing(),
         };
         Ok(if draws_something {
             State::Ready

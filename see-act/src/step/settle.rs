@@ -10,6 +10,7 @@ use crate::page::{Page, PageError, PageResult};
 
 /// With the frame after it, a step that never settles answers within five seconds.
 const LIMIT: Duration = Duration::from_millis(4700);
+const WATCH_INTERVAL: Duration = Duration::from_millis(150);
 /// A page that does nothing but change for this long is animating, not loading.
 const LONGEST_ANIMATION: Duration = Duration::from_secs(1);
 
@@ -35,8 +36,13 @@ enum End {
 
 /// None once the page has settled; else what it was still waiting for at the limit.
 pub fn settle(page: &Page) -> PageResult<Option<String>> {
+    settle_watching(page, &mut || {})
+}
+
+/// The same, with a call to `watch` now and then while it waits.
+pub fn settle_watching(page: &Page, watch: &mut dyn FnMut()) -> PageResult<Option<String>> {
     let _span = debug_span!("settle").entered();
-    let end = wait(page)
+    let end = wait(page, watch)
         .inspect_err(|error| debug!(error = error.label(), "settling was interrupted"))?;
     debug!(reason = ?end, "settling ended");
     Ok(match end {
@@ -49,16 +55,27 @@ pub fn settle(page: &Page) -> PageResult<Option<String>> {
     })
 }
 
-fn wait(page: &Page) -> PageResult<End> {
+fn wait(page: &Page, watch: &mut dyn FnMut()) -> PageResult<End> {
     let limited = page.within(LIMIT);
     let mut changing_since = None;
+    let mut next_watch = Instant::now() + WATCH_INTERVAL;
     loop {
+        let now = Instant::now();
+        if now >= next_watch {
+            watch();
+            // A large page is slow to read, and needs time for its own work too.
+            next_watch = Instant::now() + WATCH_INTERVAL.max(now.elapsed() * 2);
+        }
         let page = limited.current();
-        let answers = match page.wait_for(|state| {
+        let until_the_next_watch = next_watch
+            .min(limited.deadline)
+            .saturating_duration_since(Instant::now());
+        let answers = match page.within(until_the_next_watch).wait_for(|state| {
             (state.unfinished().is_none() || is_elsewhere(&page, state))
                 .then_some(state.network.answers)
         }) {
             Ok(Some(answers)) => answers,
+            Ok(None) if Instant::now() < limited.deadline => continue,
             Ok(None) => return Ok(End::BrowserBusy),
             Err(PageError::TabClosed) if page.current().tab().is_ok() => continue,
             Err(error) => return Err(error),

@@ -209,7 +209,12 @@ impl LiveProgram {
             if index == 0 {
                 self.mark_input();
             }
-            let bytes = self.output.actual.screen.bytes_of(chord);
+            let Some(bytes) = self.output.actual.screen.bytes_of(chord) else {
+                let error =
+                    format!("{chord} was not sent, as the program would take it for another key");
+                let hint = "A terminal sends it only to a program that has turned on the kitty keyboard protocol or modifyOtherKeys.";
+                return Err(Code::Refused.because(error, hint));
+            };
             let mut is_secret = printable(chord).is_some() && self.is_at_a_password_prompt();
             if printable(chord).is_some() {
                 let prompt = self.output.actual.screen.prompt();

@@ -17,6 +17,7 @@ const fn milliseconds(count: u64) -> Duration {
 const LONGEST_ANIMATION: Duration = milliseconds(500);
 /// A program that keeps working is shown as it is by then.
 const LONGEST_WORK: Duration = Duration::from_secs(3);
+const LONGEST_UPDATE: Duration = Duration::from_secs(3);
 
 /// How long the program must have printed nothing for its screen to count as settled.
 /// None while it computes.
@@ -160,7 +161,19 @@ impl LiveProgram {
             }
         };
         debug!(reason, "the wait ended");
+        self.await_whole_screen();
         self.catch_up();
+    }
+
+    /// Waits for the end of a synchronized update. A terminal too gives up on one in the end.
+    pub(super) fn await_whole_screen(&mut self) {
+        let began = Instant::now();
+        while self.output.actual.screen.is_half_drawn()
+            && began.elapsed() < LONGEST_UPDATE
+            && !self.has_ended()
+        {
+            self.read_output(poll_interval(began));
+        }
     }
 
     /// Takes the last output of a program that has ended, and whatever the mask holds back.

@@ -44,6 +44,7 @@ impl LiveProgram {
     ) -> Result<()> {
         let _span = debug_span!("expect").entered();
         loop {
+            self.await_whole_screen();
             let stop_reason = if self.has_ended() {
                 Some("the program ended")
             } else {

@@ -1,4 +1,4 @@
-//! The bytes that xterm sends for a key or the mouse, in the modes that the program has set.
+//! The bytes that a terminal sends for a key or the mouse, in the modes that the program has set.
 
 use alacritty_terminal::term::TermMode;
 use crew_evidence::key::{Chord, Key};
@@ -23,10 +23,36 @@ impl Screen {
         self.terminal.mode().intersects(TermMode::MOUSE_MODE)
     }
 
-    pub fn bytes_of(&self, chord: Chord) -> String {
+    /// None if the program could not tell the chord from another key, as Shift+Enter from Enter.
+    pub fn bytes_of(&self, chord: Chord) -> Option<String> {
+        let modifiers = modifiers_of(chord);
+        let has_kitty_keys = self
+            .terminal
+            .mode()
+            .intersects(TermMode::KITTY_KEYBOARD_PROTOCOL);
+        let is_a_command = match chord.key {
+            Key::Char(_) => chord.ctrl || chord.alt || chord.meta,
+            Key::Escape => true,
+            _ => modifiers > 1,
+        };
+        match code_of(chord.key) {
+            Some(code) if has_kitty_keys && is_a_command && modifiers == 1 => {
+                Some(format!("\x1b[{code}u"))
+            }
+            Some(code) if has_kitty_keys && is_a_command => {
+                Some(format!("\x1b[{code};{modifiers}u"))
+            }
+            Some(code) if loses_a_modifier(chord) => self
+                .extra_modes
+                .modifies_other_keys
+                .then(|| format!("\x1b[27;{modifiers};{code}~")),
+            _ => Some(self.traditional_bytes(chord)),
+        }
+    }
+
+    fn traditional_bytes(&self, chord: Chord) -> String {
         let has_alt = chord.alt || chord.meta;
-        let modifiers =
-            1 + u8::from(chord.shift) + 2 * u8::from(has_alt) + 4 * u8::from(chord.ctrl);
+        let modifiers = modifiers_of(chord);
         let plain = |text: &str| format!("{}{text}", if has_alt { "\x1b" } else { "" });
         let lettered = |letter: char, is_application: bool| match modifiers {
             1 => format!("\x1b{}{letter}", if is_application { 'O' } else { '[' }),
@@ -99,6 +125,33 @@ impl Screen {
                 .collect::<Option<_>>()?
         };
         Some([b"\x1b[M", &numbers[..]].concat())
+    }
+}
+
+fn modifiers_of(chord: Chord) -> u8 {
+    1 + u8::from(chord.shift) + 2 * u8::from(chord.alt || chord.meta) + 4 * u8::from(chord.ctrl)
+}
+
+/// The number by which the extended protocols name a key. The other keys need none.
+fn code_of(key: Key) -> Option<u32> {
+    match key {
+        Key::Char(character) => Some(character.to_ascii_lowercase().into()),
+        Key::Enter => Some(13),
+        Key::Tab => Some(9),
+        Key::Backspace => Some(127),
+        Key::Escape => Some(27),
+        _ => None,
+    }
+}
+
+/// Whether its traditional bytes are those of the same key with fewer modifiers.
+fn loses_a_modifier(chord: Chord) -> bool {
+    match chord.key {
+        Key::Enter | Key::Escape => chord.shift || chord.ctrl,
+        Key::Tab => chord.ctrl,
+        Key::Backspace => chord.shift,
+        Key::Char(character) => chord.ctrl && (chord.shift || control(character) == character),
+        _ => false,
     }
 }
 

@@ -140,7 +140,8 @@ fn check(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
     };
     let is_a_control_off_the_page =
         cutter == 0 && side == Side::Left && scene.place(text).control.is_some();
-    let is_under_a_layer = cutter == 0
+    let is_cut_by_the_window = (reach(text).edge(side) - scene.window.edge(side)).abs() < 1.0;
+    let is_under_a_layer = (cutter == 0 || is_cut_by_the_window)
         && side.axis() == Axis::Y
         && scene.place(text).bounds.fixed.is_none()
         && has_a_layer_open(scene);

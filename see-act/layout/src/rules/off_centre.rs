@@ -7,7 +7,7 @@ use crew_evidence::Severity;
 use super::{GroupBy, Hit, LiveCheck, Rule, RuleInput};
 use crate::geometry::{AXES, Rect, describe_offset};
 use crate::icon_pixels::IconOffset;
-use crate::scene::{Flag, Scene};
+use crate::scene::{Flag, Picture, Scene};
 
 pub const RULE: Rule = Rule {
     name: "off-centre",
@@ -163,6 +163,12 @@ fn holds_a_lone_icon(scene: &Scene, holder: usize) -> bool {
                 && surveyed.picture.is_some()
                 && scene.rect(only).area()
                     > 0.75 * rect.grown(-scene.style(holder).borders[0]).area();
+            // An icon has one colour, and some room around it.
+            let is_a_logo = scene.rect(only).area() > 0.9 * rect.area()
+                && surveyed
+                    .picture
+                    .as_ref()
+                    .is_some_and(|picture| !has_one_colour(picture));
             let has_words = surveyed.generated.as_ref().is_some_and(|generated| {
                 generated.has_words && generated.content.chars().count() > 3
             });
@@ -171,12 +177,20 @@ fn holds_a_lone_icon(scene: &Scene, holder: usize) -> bool {
             strokes.is_empty()
                 && is_glyph
                 && !is_a_photograph
+                && !is_a_logo
                 && !has_words
                 && !surveyed.is(Flag::Broken)
         }
         _ => false,
     };
     is_lone && !is_moving
+}
+
+fn has_one_colour(picture: &Picture) -> bool {
+    let paints = picture.paints.as_deref().unwrap_or_default();
+    paints
+        .first()
+        .is_some_and(|first| paints.iter().all(|paint| paint.distance(*first) == 0))
 }
 
 /// One character that a designer would centre.

@@ -1,11 +1,12 @@
-//! Text or a control that a fixed bar covers at every scroll position, or a control that
-//! is partly past the left edge.
+//! Text or a control that a fixed bar covers at every scroll position, or that is cut off where
+//! no scrolling reaches.
+
+mod cut_off;
 
 use crew_evidence::Severity;
 
-use super::patterns::is_a_closed_drawer;
 use super::{Hit, Rule, RuleInput};
-use crate::geometry::{AXES, Axis, Rect, SIDES, Side, px};
+use crate::geometry::{AXES, Axis, Rect, SIDES, px};
 use crate::scene::{Flag, Scene};
 
 pub const RULE: Rule = Rule {
@@ -26,10 +27,13 @@ pub const RULE: Rule = Rule {
         "inset",
         "width",
         "position",
+        "max-height",
+        "min-width",
+        "justify-",
+        "overflow",
     ],
 };
 
-const LEAST_PAST_THE_EDGE: f64 = 4.0;
 /// Of a line's or a control's height.
 const LEAST_COVERED: f64 = 0.4;
 /// These come and go.
@@ -62,11 +66,7 @@ fn find(input: &RuleInput) -> Vec<Hit> {
             .control
             .unwrap_or(scene.element(hit.node))
     });
-    hits.extend(
-        scene
-            .all()
-            .filter_map(|node| past_the_left_edge(scene, node)),
-    );
+    hits.extend(scene.all().filter_map(|node| cut_off::check(scene, node)));
     hits
 }
 
@@ -169,38 +169,4 @@ impl Bar {
                 .unsure_if(self.is_dismissible),
         )
     }
-}
-
-fn past_the_left_edge(scene: &Scene, node: usize) -> Option<Hit> {
-    let bounds = &scene.place(node).bounds;
-    if !scene.node(node).is(Flag::Control)
-        || !scene.is_measurable(node)
-        || bounds.cutters[0] != Some(0)
-    {
-        return None;
-    }
-    let drawn = scene
-        .subtree(node)
-        .filter(|inner| !scene.place(*inner).is_clipped_away && !scene.style(*inner).is_hidden);
-    let is_visible_part = |inner: &usize| {
-        scene.node(*inner).is_text()
-            || scene.node(*inner).picture.is_some()
-            || scene.shows_its_box(*inner)
-    };
-    let parts = drawn
-        .filter(is_visible_part)
-        .map(|inner| scene.rect(inner))
-        .filter(|part| part.is_seen() && scene.rect(node).grown(4.0).holds(*part));
-    let lost = parts.reduce(Rect::with)?.past(bounds.reach, Side::Left);
-    let is_off_screen_by_design = |outer: usize| {
-        is_a_closed_drawer(scene, outer)
-            || scene.node(outer).is(Flag::AnimatedForever)
-            || scene.node(outer).hints_at(&["carousel", "slide", "swiper"])
-    };
-    let fault = format!(
-        "is {} past the left edge, where no scrolling reaches",
-        px(lost)
-    );
-    (lost >= LEAST_PAST_THE_EDGE && !scene.apart_from(node, 0).any(is_off_screen_by_design))
-        .then(|| Hit::new(node, scene.rect(node), fault).at_edge(bounds.reach, Side::Left))
 }

@@ -9,8 +9,6 @@ use crate::geometry::{Colour, Rect};
 pub struct Survey {
     pub nodes: Vec<Node>,
     pub styles: Vec<Style>,
-    /// Where each link leads, and its words. Those of closed menus are among them.
-    pub links: Vec<(String, String)>,
     /// How many elements it had no room for.
     pub left_out: usize,
     /// The width and height that fixed elements are laid out in.

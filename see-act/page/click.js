@@ -1,0 +1,133 @@
+// Whether a click that changed nothing in the outline did anything at all.
+
+/** Events that tell of an effect with no mark on the page. */
+const EFFECT_EVENTS =
+  "copy cut invalid play pause seeking volumechange ratechange fullscreenchange toggle reset message";
+
+let sinceInput = {
+  hasEffect: false,
+  /** Words were drawn again, or came and went. */
+  hasRedrawn: false,
+  stored: "",
+  /** @type {Element | null} */
+  focused: null,
+};
+
+for (const kind of EFFECT_EVENTS.split(" "))
+  addEventListener(kind, () => (sinceInput.hasEffect = true), { capture: true });
+
+function beginWatchingEffects() {
+  sinceInput = {
+    hasEffect: false,
+    hasRedrawn: false,
+    stored: storedText(),
+    focused: focusedElement(),
+  };
+}
+
+/** @param {MutationRecord} record */
+function noteRedrawing({ type, addedNodes }) {
+  sinceInput.hasRedrawn ||=
+    type === "characterData" ||
+    [...addedNodes].some((node) => unshadowed(node).textContent?.trim());
+}
+
+function storedText() {
+  try {
+    return JSON.stringify([{ ...localStorage }, { ...sessionStorage }, document.cookie]);
+  } catch {
+    return ""; // A sandboxed frame has no storage.
+  }
+}
+
+/** Whether this document has stored, copied, played or refused something since the input. */
+function hasHadAnEffect() {
+  return sinceInput.hasEffect || askPage("effect") || storedText() !== sinceInput.stored;
+}
+
+/**
+ * @param {number} number
+ * @returns {"sound" | "doubtful" | "dead"}
+ */
+function judgeClick(number) {
+  const control = elementOf(number);
+  const focused = focusedElement();
+  const hasPassedTheFocus =
+    focused !== null &&
+    focused !== sinceInput.focused &&
+    !lineage(control).includes(focused) &&
+    !lineage(focused).includes(control);
+  if (hasPassedTheFocus || isTheSelectedOne(control) || isASoundLink(control)) return "sound";
+  const isInDoubt =
+    sinceInput.hasRedrawn ||
+    // To a browser this is the top of the page. To most authors it is a link with nowhere to go yet.
+    control.getAttribute("href") === "#" ||
+    standsOutFromItsRow(control) ||
+    showsAComplaint(control) ||
+    hasUnreadableDrawings();
+  return isInDoubt ? "doubtful" : "dead";
+}
+
+/** @param {Element} control */
+function isTheSelectedOne(control) {
+  const role = roleOf(control);
+  if (/checkbox|switch/.test(role)) return false;
+  const isMarked = (/** @type {Element} */ element) =>
+    statesOf(element, "").some((state) => /^(selected|current|pressed|checked)/.test(state)) ||
+    /(^|[\s_-])(active|selected|current|checked)($|\s)/i.test(
+      element.getAttribute("class") ?? "",
+    ) ||
+    element.matches("[data-state=active], [data-state=on], [data-selected], [data-active]");
+  const holder = parentOf(control);
+  return isMarked(control) || (holder?.childElementCount === 1 && isMarked(holder));
+}
+
+/**
+ * A link to where the page already is, or one that another program opens.
+ * @param {Element} control
+ */
+function isASoundLink(control) {
+  if (!(control instanceof HTMLAnchorElement) || !control.hasAttribute("href")) return false;
+  if (control.protocol === "javascript:" || control.getAttribute("href") === "#") return false;
+  const bare = (/** @type {string} */ url) => url.replace(/(\/|\/index\.html)?#?$/, "");
+  const isInThisPage = control.href.split("#")[0] === location.href.split("#")[0];
+  return (
+    !control.protocol.startsWith("http") ||
+    bare(control.href) === bare(location.href) ||
+    (isInThisPage && document.getElementById(control.hash.slice(1)) !== null)
+  );
+}
+
+/**
+ * In a row of three or more, the one that is drawn differently may be the selected one.
+ * @param {Element} control
+ */
+function standsOutFromItsRow(control) {
+  const looks = (/** @type {Element} */ element) =>
+    `${element.getAttribute("class")} ${element.getAttribute("style")}`;
+  const others = childrenOf(parentOf(control) ?? control)
+    .filter((other) => other instanceof Element)
+    .filter((other) => other !== control && other.localName === control.localName)
+    .map(looks);
+  return others.length >= 2 && new Set(others).size === 1 && others[0] !== looks(control);
+}
+
+/**
+ * A form that has turned an entry back says nothing new when it is sent again.
+ * @param {Element} control
+ */
+function showsAComplaint(control) {
+  const form = lineage(control).find((outer) => outer.matches("form, dialog, [role=dialog]"));
+  const complaints = form?.querySelectorAll(
+    "[aria-invalid=true], [role=alert]:not(:empty), [class*=error]:not(:empty), [class*=invalid]",
+  );
+  return [...(complaints ?? [])].map(unshadowed).some(isDisplayed);
+}
+
+/** What WebGL or another site has drawn on a canvas cannot be compared. */
+function hasUnreadableDrawings() {
+  const canvases = [...document.querySelectorAll("canvas")].filter(isDisplayed);
+  return (
+    canvases.length > MOST_CANVASES || canvases.some((canvas) => !/[1-9]/.test(thumbnail(canvas)))
+  );
+}

@@ -1,0 +1,98 @@
+// Tells settling whether work is still to come: a timer, an animation frame, or a response that is being read.
+
+/** A step waits for timers up to this long. */
+const LONGEST_WAIT = 500;
+/** A drag waits this long for a press to count as a hold. */
+const LONGEST_HOLD = 1000;
+/** `wait --idle` waits for timers up to this long: after any input, and before it. */
+const LONGEST_AFTER_INPUT = 5000;
+const LONGEST_ON_LOAD = 1500;
+/** Work that schedules itself more often than this in a row is a clock or a poll. */
+const LONGEST_CHAIN = 3;
+
+/** What this step waits for. @type {Set<unknown>} */
+const pending = new Set();
+/** This step's timers that are too long to wait for, with their delays. @type {Map<string, number>} */
+const later = new Map();
+/** The timeouts of any step that have yet to fire. @type {Set<string>} */
+const outstanding = new Set();
+/** How many turns, one after another, each timer has had in this step. @type {Map<string, number>} */
+const repeats = new Map();
+/** @type {Set<string>} */
+const polls = new Set();
+let chain = 0;
+let hasHadInput = false;
+
+addEventListener("crew-qa:step", () => {
+  hasHadInput = true;
+  for (const work of [pending, later, repeats]) work.clear();
+});
+addEventListener("crew-qa:await-outstanding", () => {
+  for (const timer of outstanding) pending.add(timer);
+});
+addEventListener("crew-qa:await-hold", () => {
+  for (const [timer, delay] of later) if (delay <= LONGEST_HOLD) pending.add(timer);
+});
+answer("pending", () => pending.size > 0);
+answer("later", () => later.size > 0);
+answer("outstanding", () => outstanding.size > 0);
+
+/**
+ * @param {string} schedule
+ * @param {string} cancel
+ * @param {string} family Those of one family share their ids.
+ */
+function track(schedule, cancel, family) {
+  const forget = (/** @type {unknown} */ id) => {
+    for (const work of [pending, later, outstanding]) work.delete(`${family} ${id}`);
+  };
+  wrap(window, schedule, (call, [callback, ...rest]) => {
+    const delay = Number(rest[0]) || 0;
+    if (typeof callback !== "function" || delay > LONGEST_AFTER_INPUT)
+      return call(callback, ...rest);
+    // A poll that awaits between its turns has no chain, so it is known by its code and its delay.
+    const kind =
+      delay >= 20 ? `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}` : "";
+    const link = chain + 1;
+    const turn = (repeats.get(kind) ?? 0) + 1;
+    const id = call(
+      /** @this {unknown} */
+      function (/** @type {unknown[]} */ ...args) {
+        forget(id);
+        if (kind) repeats.set(kind, Math.max(repeats.get(kind) ?? 0, turn));
+        if (turn >= LONGEST_CHAIN) polls.add(kind);
+        // Only the first turn of an interval is waited for, and nothing that it starts.
+        chain = schedule === "setInterval" ? LONGEST_CHAIN : link;
+        try {
+          return Reflect.apply(callback, this, args);
+        } finally {
+          chain = 0;
+        }
+      },
+      ...rest,
+    );
+    if (link > LONGEST_CHAIN || polls.has(kind)) return id;
+    const timer = `${family} ${id}`;
+    if (delay > LONGEST_WAIT) later.set(timer, delay);
+    else pending.add(timer);
+    const isSoonEnough = hasHadInput || delay <= LONGEST_ON_LOAD;
+    if (schedule === "setTimeout" && kind && turn === 1 && isSoonEnough) outstanding.add(timer);
+    return id;
+  });
+  wrap(window, cancel, (call, [id]) => {
+    forget(id);
+    return call(id);
+  });
+}
+
+track("setTimeout", "clearTimeout", "timer");
+track("setInterval", "clearInterval", "timer");
+track("requestAnimationFrame", "cancelAnimationFrame", "frame");
+
+for (const reading of ["text", "json", "blob", "arrayBuffer"]) {
+  wrap(Response.prototype, reading, (call) => {
+    const body = /** @type {Promise<unknown>} */ (call());
+    pending.add(body);
+    return body.finally(() => pending.delete(body));
+  });
+}

@@ -1,0 +1,63 @@
+// Judges each app with plain `crew qa` and with its journey, on both viewports, and prints the counts.
+// It fails on a run with no verdict, a step that goes wrong, or a defect that labels.json does not call real.
+// Usage: node tests/apps/run.mjs [APP...]. The reports stay in target/apps/runs.
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { apps, installed } from "./apps.mjs";
+
+const here = import.meta.dirname;
+const labels = JSON.parse(readFileSync(join(here, "labels.json"), "utf8"));
+const programs = process.env.CREW_BIN ?? join(here, "../../target/release");
+const paths = [programs, join(installed, "python/bin"), join(installed, "node_modules/.bin")];
+process.env.PATH = [...paths, process.env.PATH].join(":");
+process.env.CREW_BROWSER = join(here, "browser");
+process.env.APP_PASSWORD = "plum-tree-4471";
+
+function judge(flags, folder) {
+  const env = { ...process.env, HOME: join(folder, "../home"), CREW_DIR: join(folder, "../record") };
+  const done = spawnSync("crew", ["--json", "qa", ...flags], { cwd: folder, env, encoding: "utf8", maxBuffer: 1 << 28 });
+  return JSON.parse(done.stdout);
+}
+
+const totals = { runs: 0, steps: 0, defects: 0 };
+let problems = 0;
+
+function complain(problem) {
+  console.error(problem);
+  problems++;
+}
+
+console.log("| App | Plain | Journey | Steps | Real defects |\n|---|---|---|---|---|");
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(apps);
+for (const name of names) {
+  const folder = join(installed, "runs", name, "app");
+  rmSync(join(folder, ".."), { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  mkdirSync(join(folder, "../home"));
+  const flags = apps[name](folder);
+  const journey = ["--journey", join(here, "journeys", `${name}.journey`)];
+  const replies = [judge(flags, folder), judge([...flags, ...journey], folder)];
+
+  const real = Object.keys(labels[name] ?? {});
+  const found = new Set();
+  for (const reply of replies) {
+    if (!["PASS", "FAIL"].includes(reply.verdict)) complain(`${name}: no verdict: ${reply.error}`);
+    for (const { rule, severity, message, step } of reply.findings ?? []) {
+      if (severity !== "defect") continue;
+      const label = real.find((words) => `${rule}: ${message}`.startsWith(words));
+      if (label) found.add(label);
+      else complain(`${name}: attempt ${reply.attempt}, step ${step}: ${rule}: ${message}`);
+    }
+  }
+  for (const label of real.filter((words) => !found.has(words))) complain(`${name}: missed ${label}`);
+
+  const runs = replies.flatMap((reply) => reply.runs ?? []);
+  const steps = runs.reduce((sum, run) => sum + run.steps.length, 0);
+  console.log(`| ${name} | ${replies[0].verdict} | ${replies[1].verdict} | ${steps} | ${found.size} |`);
+  totals.runs += runs.length;
+  totals.steps += steps;
+  totals.defects += found.size;
+}
+console.log(`\n${names.length} apps, ${totals.runs} runs, ${totals.steps} steps, ${totals.defects} real defects`);
+process.exitCode = problems > 0 ? 1 : 0;
