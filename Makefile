@@ -1,6 +1,6 @@
 BIN := target/release
 
-.PHONY: run demo test test-agents test-portable fuzz lint release dist bench
+.PHONY: run demo test test-agents test-apps test-portable fuzz lint release dist bench
 
 # Judges the fixtures, or TARGET: a URL, a folder, or `-- COMMAND`. JOURNEY names a journey for it.
 run: release
@@ -48,13 +48,23 @@ target/agents: tests/agents/package.json
 	mkdir -p $@ && cp $< $@ && cd $@ && npm install --no-audit --no-fund --loglevel error
 	@touch $@
 
+# Real apps and component libraries, at pinned versions. ONLY names some of them.
+test-apps: release target/apps
+	@node tests/apps/run.mjs $(ONLY)
+
+target/apps: tests/apps/package.json tests/apps/requirements.txt
+	@scripts/install-missing apps
+	mkdir -p $@ && cp $< $@ && cd $@ && npm install --ignore-scripts --no-audit --no-fund --loglevel error
+	python3 -m venv $@/python && $@/python/bin/pip install --quiet --requirement tests/apps/requirements.txt
+	@touch $@
+
 lint:
 	@scripts/install-missing test
 	@$(MAKE) --no-print-directory --silent node_modules
 	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
 	npm run --silent lint
-	shellcheck .ci/run scripts/* fixtures/tally/tally fixtures/demo/agent
+	shellcheck .ci/run scripts/* fixtures/tally/tally fixtures/demo/agent tests/apps/browser
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund

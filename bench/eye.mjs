@@ -1,5 +1,5 @@
-// `see-act inspect` against axe-core, against itself on a page ten times the size, and against its own sweep.
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+// `see-act inspect` against axe-core, against itself on a page ten times the size, against its own sweep, and with causes to find.
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { interleave, milliseconds, peers, phase, row, run, scratch, serve } from "./harness.mjs";
 import { servePages } from "./pages.mjs";
@@ -24,6 +24,38 @@ function loadAxe() {
   );
 }
 
+/**
+ * `crew qa` on one page of the dashboard, as it is and with one declaration that breaks much of it.
+ * @param {string} url
+ */
+function findCauses(url) {
+  const folder = join(peers, "node_modules/startbootstrap-sb-admin-2");
+  const markup = readFileSync(join(folder, "index.local.html"), "utf8");
+  const judge = (/** @type {string} */ name, /** @type {string} */ css) => {
+    writeFileSync(join(folder, `${name}.local.html`), `${markup}<style>${css}</style>`);
+    const words = ["crew", "--json", "qa", url.replace("index.", `${name}.`), "--pages", "1"];
+    const options = ["--viewport", "mobile", "--ignore", "failed-request"];
+    return () => {
+      const { runs, findings } = JSON.parse(run([...words, ...options], { allowed: [0, 1] }));
+      const defects = findings.filter(
+        (/** @type {{severity: string}} */ found) => found.severity === "defect",
+      );
+      if (defects.length !== (css ? 1 : 0))
+        throw new Error(`${name} has ${defects.length} defects`);
+      return runs[0].duration_ms;
+    };
+  };
+  const pushed = ".container-fluid { margin-left: 300px }";
+  const [broken, sound] = interleave(5, [judge("broken", pushed), judge("sound", "")]);
+  row(
+    "Judge the dashboard with one margin that cuts off most of it",
+    broken,
+    "the sound page",
+    sound,
+    4,
+  );
+}
+
 export default async function () {
   phase("eye");
   const urlOf = await servePages();
@@ -43,6 +75,8 @@ export default async function () {
       30,
     );
   }
+
+  findCauses(urlOf("startbootstrap-sb-admin-2/index.html"));
 
   mkdirSync(join(scratch, "cards/axe-core"), { recursive: true });
   copyFileSync(

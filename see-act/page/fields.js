@@ -23,7 +23,9 @@ function fieldFacts(number) {
     takesText: takesText(element),
     isFocused: focusedElement() === element,
     picker: element instanceof HTMLInputElement && PICKED.test(element.type) ? element.type : null,
-    isDrawnSlider: roleOf(element) === "slider" && !(element instanceof HTMLInputElement),
+    isDrawnSlider:
+      roleOf(element) === "slider" &&
+      (!(element instanceof HTMLInputElement) || drawingAround(element) !== undefined),
     dateUnits: beginDate(element),
   };
 }
@@ -57,8 +59,7 @@ function beginTyping(number, appends) {
 }
 
 function typedValue() {
-  if (!filling?.isConnected) return null;
-  return isAnEditor(filling) ? textOfEditor(filling) : heldValue(filling);
+  return filling?.isConnected ? heldValue(filling) : null;
 }
 
 /** An editor draws what was typed a frame later. */

@@ -187,6 +187,7 @@ function heldValue(element) {
       return [...(element.files ?? [])].map((file) => file.name).join(", ");
     return /^(checkbox|radio|button|submit|reset|image)$/.test(element.type) ? null : element.value;
   }
+  if (isAnEditor(element)) return textOfEditor(element);
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLSelectElement)
     return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
@@ -195,6 +196,5 @@ function heldValue(element) {
   }
   if (element instanceof HTMLElement && isEditableRoot(element))
     return element.innerText.replaceAll("\u00a0", " ").replace(/\n+$/, "");
-  if (hasEditContext(element)) return textOfEditor(element);
   return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
 }

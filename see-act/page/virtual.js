@@ -6,6 +6,9 @@ const MOST_DRAWN_SHARE = 0.6;
 /** The lists that have yet to be searched, and how to put them all back. */
 let listSearch = { panes: /** @type {Element[]} */ ([]), isAtStart: true, undo: () => {} };
 
+/** The lists that have been searched for the present target. @type {WeakSet<Element>} */
+let searchedLists = new WeakSet();
+
 /**
  * How far the words in a pane reach, from the first to the last.
  * @param {Element} pane
@@ -33,13 +36,20 @@ function isVirtualList(pane) {
   return length > 0.6 * pane.clientHeight && length < MOST_DRAWN_SHARE * pane.scrollHeight;
 }
 
-/** Returns whether there is any list to search. One that lies on top, as an open menu does, is the last in the page. */
-function beginListSearch() {
+/**
+ * Returns whether there is any list left to search. One that lies on top, as an open menu does, is the last in the page.
+ * @param {boolean} isANewTarget
+ */
+function beginListSearch(isANewTarget) {
+  if (isANewTarget) searchedLists = new WeakSet();
   const isExposed = (/** @type {Element} */ pane) => {
     const view = overlap(viewOf(pane), windowBox());
     return !hasArea(view) || lineage(elementAt(spotsIn(view)[0])).includes(pane);
   };
-  const panes = [...elements.values()].filter(isVirtualList).filter(isExposed).reverse();
+  const panes = [...elements.values()]
+    .filter((pane) => !searchedLists.has(pane) && isVirtualList(pane) && isExposed(pane))
+    .reverse();
+  for (const pane of panes) searchedLists.add(pane);
   listSearch = { panes, isAtStart: true, undo: rememberScroll(panes) };
   return panes.length > 0;
 }

@@ -3,29 +3,36 @@
 /** How far from a field its wrapper may be. */
 const WRAPPER_HEIGHT = 3;
 
+/** Code editors that take keys in a hidden field, and the lines that they draw. */
+const EDITORS = ".monaco-editor, .CodeMirror, .ace_editor";
+const EDITOR_LINES = ".view-line, .CodeMirror-line, .ace_line";
+
 /**
- * What a person presses in place of a native input that is hidden inside a drawn one.
- * @param {Element} input
+ * What a person presses in place of a field that is hidden inside a drawn one.
+ * @param {Element} field
  */
-function drawingAround(input) {
-  if (!input.matches("input, textarea, select, [role=spinbutton], [role=textbox]"))
+function drawingAround(field) {
+  if (!field.matches("input, textarea, [role=spinbutton], [role=textbox]") || !isDisplayed(field))
     return undefined;
-  if (!input.checkVisibility({ visibilityProperty: true })) return undefined;
-  const isTiny = boxesOf(input).every((box) => box.right - box.left < 8);
-  const isKnownToHide =
-    input.matches("[type=range], [role=combobox], [type=checkbox], [type=radio]") ||
-    datePartsNear(input).length > 0 ||
-    isAnEditor(input);
-  if (!isKnownToHide || !(isTiny || sightFromRoot(input).hiddenBy || isAnEditor(input)))
-    return undefined;
-  return lineage(parentOf(input))
+  if (isAnEditor(field)) return field.closest(EDITORS) ?? undefined;
+  const isTiny = boxesOf(field).every((box) => box.right - box.left < 8);
+  if (!isTiny && !sightFromRoot(field).hiddenBy) return undefined;
+  const wrappers = lineage(parentOf(field))
     .slice(0, WRAPPER_HEIGHT)
-    .filter((outer) => outer !== document.body)
-    .find((outer) => {
-      const box = outer.getBoundingClientRect();
-      const isSnug = isAnEditor(input) || box.height < 100;
-      return box.width >= 8 && box.height >= 8 && isSnug && !sightFromRoot(outer).hiddenBy;
-    });
+    .filter((outer) => outer !== document.body && outer.getBoundingClientRect().height < 100);
+  const isSeen = (/** @type {Element} */ outer) =>
+    hasArea(outer.getBoundingClientRect()) && !sightFromRoot(outer).hiddenBy;
+  // The parts of an empty date show only once it has the focus.
+  if (datePartsNear(field).length > 0) return wrappers.find(isSeen);
+  if (wrappers.length === 0 || sightFromRoot(wrappers[0]).hiddenBy) return undefined;
+  const isDrawn = (/** @type {Element} */ inner) =>
+    inner !== field && isSeenAtAll(inner) && paints(inner, null);
+  if (field.matches("[type=range], [role=combobox]"))
+    return wrappers.filter(isSeen).find((outer) => [...subtree(outer)].some(isDrawn));
+  const invitesAClick = (/** @type {Element} */ inner) =>
+    isDrawn(inner) && styleOf(inner).cursor === "pointer" && !CONTROL_ROLES.has(roleOf(inner));
+  const isABox = field.matches("[type=checkbox], [type=radio]");
+  return isABox ? [...subtree(wrappers[0])].find(invitesAClick) : undefined;
 }
 
 /**
@@ -33,25 +40,20 @@ function drawingAround(input) {
  * @param {Element} field
  */
 function isAnEditor(field) {
-  if (hasEditContext(field)) return true;
-  const box = field.getBoundingClientRect();
-  const isOutOfSight = box.width < 16 || box.height < 4 || styleOf(field).opacity === "0";
-  return field instanceof HTMLTextAreaElement && isOutOfSight && !field.hasAttribute("aria-hidden");
+  return (
+    hasEditContext(field) ||
+    (field instanceof HTMLTextAreaElement && !field.readOnly && field.closest(EDITORS) !== null)
+  );
 }
 
 /**
- * The lines that such an editor draws, or null if it has no marked lines.
  * @param {Element} field
+ * @returns {string | null}
  */
 function textOfEditor(field) {
-  const lines = lineage(field)
-    .slice(0, WRAPPER_HEIGHT + 1)
-    .map((outer) => [
-      ...outer.querySelectorAll(".view-line, .CodeMirror-line, .ace_line, .cm-line"),
-    ])
-    .find((found) => found.length > 0);
-  if (!lines) return Reflect.get(field, "editContext")?.text ?? null;
-  return lines
+  const editor = field.closest(EDITORS);
+  if (!editor) return Reflect.get(field, "editContext")?.text ?? null;
+  return [...editor.querySelectorAll(EDITOR_LINES)]
     .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
     .map((line) => (line.textContent ?? "").replaceAll("\u00a0", " ").replaceAll("\u200b", ""))
     .join("\n");
@@ -116,6 +118,7 @@ async function sliderValue(number, takesFocus) {
   const slider = elementOf(number);
   if (takesFocus && slider instanceof HTMLElement) slider.focus();
   await nextTask();
+  if (slider instanceof HTMLInputElement) return slider.valueAsNumber;
   return parseFloat(slider.getAttribute("aria-valuenow") ?? "");
 }
 
@@ -134,7 +137,7 @@ function listState(number) {
       /^(listbox|menu|tree|true)$/.test(outer.getAttribute("aria-haspopup") ?? "") ||
       (height === 0 && outer.hasAttribute("aria-expanded")),
   );
-  if (opener) return opener.getAttribute("aria-expanded") === "true" ? "open" : "closed";
+  if (opener) return opener.matches("[aria-expanded=true], [data-expanded]") ? "open" : "closed";
   const isNamedSo = /(?<!user-)select(?!ed|-none|ion)|dropdown|combo|picker/i;
   const hasOptions = unshadowed(element.nextElementSibling)?.matches(
     "[role=listbox], :has(> [role=option])",
@@ -156,4 +159,21 @@ function beginSearching() {
   if (!(field instanceof HTMLInputElement) || !takesText(field) || isReadOnly(field)) return false;
   field.select();
   return true;
+}
+
+/**
+ * Whether an element is in a menu, a list or a dialog that floats over the page.
+ * @param {number} number
+ */
+function isInAPopup(number) {
+  const around = lineage(elementOf(number));
+  const popup = around.findIndex((outer) =>
+    /^(menu|listbox|dialog|alertdialog)$/.test(roleOf(outer)),
+  );
+  const floats = (/** @type {Element} */ outer) =>
+    /absolute|fixed/.test(styleOf(outer).position) && styleOf(outer).zIndex !== "auto";
+  return (
+    popup >= 0 &&
+    (around[popup].matches(":modal, :popover-open") || around.slice(popup, popup + 2).some(floats))
+  );
 }

@@ -7,7 +7,7 @@ pub mod idle;
 mod inspect;
 mod observe;
 mod redact;
-mod settle;
+pub mod settle;
 mod shots;
 mod signs;
 

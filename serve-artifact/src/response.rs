@@ -35,10 +35,9 @@ pub(crate) fn new(status: StatusCode, headers: &[(HeaderName, &str)], body: Body
         .headers_mut()
         .insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache"));
     // For a browser that sends no `Sec-Fetch-Site`, as none does to a plain-HTTP name.
-    response.headers_mut().insert(
-        RESOURCE_POLICY,
-        HeaderValue::from_static("same-origin"),
-    );
+    response
+        .headers_mut()
+        .insert(RESOURCE_POLICY, HeaderValue::from_static("same-origin"));
     let valid = headers
         .iter()
         .filter_map(|(name, value)| Some((name.clone(), HeaderValue::from_str(value).ok()?)));

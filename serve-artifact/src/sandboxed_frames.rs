@@ -19,7 +19,8 @@ impl SandboxedFrames {
     /// One may exist once the site has put a page of its own in a frame, or has a page that says so.
     pub(crate) fn note<B>(&self, root: &Path, request: &Request<B>) {
         let headers = request.headers();
-        if header(headers, "sec-fetch-mode") != "navigate" || self.may_exist.load(Ordering::Relaxed) {
+        if header(headers, "sec-fetch-mode") != "navigate" || self.may_exist.load(Ordering::Relaxed)
+        {
             return;
         }
         let is_own_frame = header(headers, "sec-fetch-dest") == "iframe"

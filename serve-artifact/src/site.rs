@@ -73,7 +73,8 @@ impl Site {
         }
         let is_get = request.method() == Method::GET;
         self.sandbox.note(&self.root, &request);
-        if is_get && !path.starts_with("/__blobs/") && self.sandbox.may_be_asking(request.headers()) {
+        if is_get && !path.starts_with("/__blobs/") && self.sandbox.may_be_asking(request.headers())
+        {
             let mut response = files::respond(&self.root, &request);
             response.headers_mut().remove(response::RESOURCE_POLICY);
             return response;

@@ -11,13 +11,17 @@ function write(file, text) {
   writeFileSync(file, text);
 }
 
-const shell = (script, cwd) => execFileSync("sh", ["-ec", script], { cwd, encoding: "utf8", stdio: "pipe" });
-const copyData = (name, folder) => cpSync(join(import.meta.dirname, "data", name), folder, { recursive: true });
+const shell = (script, cwd) =>
+  execFileSync("sh", ["-ec", script], { cwd, encoding: "utf8", stdio: "pipe" });
+const copyData = (name, folder) =>
+  cpSync(join(import.meta.dirname, "data", name), folder, { recursive: true });
 
 /** A page of ours that shows a library's stock widgets. */
 function gallery(name, more = "") {
   return (folder) => {
-    cpSync(join(import.meta.dirname, "galleries"), join(installed, "galleries"), { recursive: true });
+    cpSync(join(import.meta.dirname, "galleries"), join(installed, "galleries"), {
+      recursive: true,
+    });
     const build = `esbuild --bundle --minify --jsx=automatic --loader:.ttf=file --loader:.eot=file --loader:.svg=file --log-level=error --outdir=${folder}`;
     shell(`${build} app=galleries/${name}.jsx ${more}; touch ${folder}/app.css`, installed);
     write(
@@ -30,41 +34,65 @@ function gallery(name, more = "") {
 }
 
 function djangoProject(start, folder) {
-  const user = "DJANGO_SUPERUSER_PASSWORD=$APP_PASSWORD python manage.py createsuperuser --noinput --username ada --email ada@localhost";
+  const user =
+    "DJANGO_SUPERUSER_PASSWORD=$APP_PASSWORD python manage.py createsuperuser --noinput --username ada --email ada@localhost";
   shell(`${start}; python manage.py migrate; ${user}; cp db.sqlite3 clean.sqlite3`, folder);
-  return ["/admin/", "--serve", "python manage.py runserver --noreload $PORT", "--ready", "/admin/", "--before", "cp clean.sqlite3 db.sqlite3"];
+  return [
+    "/admin/",
+    "--serve",
+    "python manage.py runserver --noreload $PORT",
+    "--ready",
+    "/admin/",
+    "--before",
+    "cp clean.sqlite3 db.sqlite3",
+  ];
 }
 
 export const apps = {
   django: (folder) => djangoProject("django-admin startproject shop .", folder),
   wagtail(folder) {
     const offline = "WAGTAIL_ENABLE_UPDATE_CHECK = False\\nWAGTAIL_GRAVATAR_PROVIDER_URL = None\\n";
-    return djangoProject(`wagtail start shop .; printf '${offline}' > shop/settings/local.py`, folder);
+    return djangoProject(
+      `wagtail start shop .; printf '${offline}' > shop/settings/local.py`,
+      folder,
+    );
   },
   datasette(folder) {
     copyData("datasette", folder);
-    shell("python -c \"import sqlite3; sqlite3.connect('garden.db').executescript(open('garden.sql').read())\"", folder);
+    shell(
+      "python -c \"import sqlite3; sqlite3.connect('garden.db').executescript(open('garden.sql').read())\"",
+      folder,
+    );
     return ["--serve", "datasette garden.db --port $PORT"];
   },
   jupyter(folder) {
     mkdirSync(join(folder, "work"));
-    const offline = "--LabApp.news_url=None --LabApp.extension_manager=readonly --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate";
+    const offline =
+      "--LabApp.news_url=None --LabApp.extension_manager=readonly --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate";
     const serve = `jupyter lab work --allow-root --no-browser --ip 127.0.0.1 --port $PORT --IdentityProvider.token= ${offline}`;
     return ["/lab", "--serve", serve, "--before", 'rm -rf work/* "$HOME/.jupyter/lab"'];
   },
   streamlit(folder) {
     copyData("streamlit", folder);
-    const offline = "--browser.gatherUsageStats false --server.address 127.0.0.1 --server.headless true";
+    const offline =
+      "--browser.gatherUsageStats false --server.address 127.0.0.1 --server.headless true";
     return ["--serve", `streamlit run rain.py --server.port $PORT ${offline}`];
   },
   "node-red"(folder) {
     copyData("node-red", folder);
     const reset = "curl -fsS -H 'Content-Type: application/json' -d @start.json $CREW_URL/flows";
-    return ["--serve", "node-red --userDir . --port $PORT --no-telemetry flows.json", "--before", reset];
+    return [
+      "--serve",
+      "node-red --userDir . --port $PORT --no-telemetry flows.json",
+      "--before",
+      reset,
+    ];
   },
   tiddlywiki(folder) {
     shell("tiddlywiki wiki --init server", folder);
-    const reset = "curl -fsS -X DELETE -H 'X-Requested-With: TiddlyWiki' $CREW_URL/bags/default/tiddlers/Shopping";
+    const forget =
+      "curl -fsS -X DELETE -H 'X-Requested-With: TiddlyWiki' $CREW_URL/bags/default/tiddlers";
+    const reset = `${forget}/Shopping; ${forget}/%24%3A%2FStoryList`;
     return ["--serve", "tiddlywiki wiki --listen port=$PORT", "--before", reset];
   },
   swagger(folder) {
@@ -78,7 +106,13 @@ export const apps = {
     shell("mkdocs build --quiet", folder);
     return ["site"];
   },
-  todomvc: () => ["/examples/backbone/", "--serve", `serve-artifact ${join(modules, "todomvc")} --port $PORT`, "--ready", "/learn.json"],
+  todomvc: () => [
+    "/examples/backbone/",
+    "--serve",
+    `serve-artifact ${join(modules, "todomvc")} --port $PORT`,
+    "--ready",
+    "/learn.json",
+  ],
   mui: gallery("mui"),
   antd: gallery("antd"),
   radix: gallery("radix"),

@@ -15,8 +15,17 @@ process.env.CREW_BROWSER = join(here, "browser");
 process.env.APP_PASSWORD = "plum-tree-4471";
 
 function judge(flags, folder) {
-  const env = { ...process.env, HOME: join(folder, "../home"), CREW_DIR: join(folder, "../record") };
-  const done = spawnSync("crew", ["--json", "qa", ...flags], { cwd: folder, env, encoding: "utf8", maxBuffer: 1 << 28 });
+  const env = {
+    ...process.env,
+    HOME: join(folder, "../home"),
+    CREW_DIR: join(folder, "../record"),
+  };
+  const done = spawnSync("crew", ["--json", "qa", ...flags], {
+    cwd: folder,
+    env,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
   return JSON.parse(done.stdout);
 }
 
@@ -50,14 +59,19 @@ for (const name of names) {
       else complain(`${name}: attempt ${reply.attempt}, step ${step}: ${rule}: ${message}`);
     }
   }
-  for (const label of real.filter((words) => !found.has(words))) complain(`${name}: missed ${label}`);
+  for (const label of real.filter((words) => !found.has(words)))
+    complain(`${name}: missed ${label}`);
 
   const runs = replies.flatMap((reply) => reply.runs ?? []);
   const steps = runs.reduce((sum, run) => sum + run.steps.length, 0);
-  console.log(`| ${name} | ${replies[0].verdict} | ${replies[1].verdict} | ${steps} | ${found.size} |`);
+  console.log(
+    `| ${name} | ${replies[0].verdict} | ${replies[1].verdict} | ${steps} | ${found.size} |`,
+  );
   totals.runs += runs.length;
   totals.steps += steps;
   totals.defects += found.size;
 }
-console.log(`\n${names.length} apps, ${totals.runs} runs, ${totals.steps} steps, ${totals.defects} real defects`);
+console.log(
+  `\n${names.length} apps, ${totals.runs} runs, ${totals.steps} steps, ${totals.defects} real defects`,
+);
 process.exitCode = problems > 0 ? 1 : 0;

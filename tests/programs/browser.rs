@@ -9,6 +9,8 @@ mod inspecting;
 mod options;
 mod reading;
 mod settling;
+mod sight;
+mod widgets;
 
 use crate::support::{Reply, Site, World};
 

@@ -25,3 +25,4 @@ mod terminal_live;
 mod terminal_probe;
 mod terminal_run;
 mod users_files;
+mod verdicts;

@@ -233,3 +233,48 @@ fn the_guestbook_passes_end_to_end() {
         fixture("guestbook.journey")
     ));
 }
+
+#[test]
+fn pages_are_found_as_on_a_static_host_and_only_a_single_page_app_gets_its_shell() {
+    let world = World::new();
+    world.write(
+        "app/index.html",
+        "<a href=/trips>Trips</a><!-- <a href=about.html> -->Home",
+    );
+    world.write("app/about.html", "About");
+    let server = Server::start(&world, "");
+    let page = |path: &str| format!("GET {path}|Accept: text/html");
+    server.answers(&page("/about"), 200, "About");
+    assert!(
+        server
+            .answers(&page("/about/?a"), 307, "")
+            .contains("location: /about?a")
+    );
+    server.answers(&page("/trips"), 200, "Home");
+
+    world.write(
+        "app/index.html",
+        "<A class=x HREF='./about#team'>About</A>Home",
+    );
+    server.answers(&page("/trips"), 404, "Not found.\n");
+    world.write("app/404.html", "Lost");
+    server.answers(&page("/trips"), 404, "Lost");
+    world.write("app/404.html", world.read("app/index.html"));
+    server.answers(&page("/trips"), 200, "Home");
+}
+
+#[test]
+fn a_request_with_no_origin_gets_assets_only_from_a_site_that_has_frames() {
+    let world = World::new();
+    world.write("app/demo.html", "Demo");
+    world.write("app/demo.js", "code");
+    let server = Server::start(&world, "");
+    let script =
+        "GET /demo.js|Sec-Fetch-Site: cross-site|Sec-Fetch-Mode: no-cors|Sec-Fetch-Dest: script";
+    server.answers(script, 403, "");
+    let frame = "GET /demo.html|Sec-Fetch-Site: same-origin|Sec-Fetch-Mode: navigate|Sec-Fetch-Dest: iframe";
+    server.answers(frame, 200, "Demo");
+    server.answers(script, 200, "code");
+    server.answers(&format!("{script}|Referer: http://other.test/"), 403, "");
+    server.answers(&script.replace("no-cors", "cors"), 403, "");
+}

@@ -361,3 +361,19 @@ fn a_journey_may_have_live_steps() {
         .says("reason", "line 2");
     world.ok("crew verify");
 }
+
+#[test]
+fn a_synchronized_update_is_read_whole_and_shift_enter_is_never_sent_as_enter() {
+    let world = World::new();
+    world.script(
+        "pager",
+        r"stty raw -echo; printf ready; head -c1 >key; (printf '\033[?2026hTop'; sleep 0.5; printf ' bottom\033[?2026l') & exec cat >>key",
+    );
+    term(&world, "start --expect ready -- ./pager");
+    term(&world, "press n --expect Top").says("screen", "Top bottom");
+    world
+        .exits(1, "term-act press Shift+Enter")
+        .says("error", "was not sent");
+    assert_eq!(world.read("key"), "n");
+    term(&world, "stop");
+}

@@ -16,7 +16,7 @@ pub const JUDGE: &str = "checks";
 pub const FAILED_STEP: &str = "failed-step";
 pub const BLANK: &str = "blank";
 const FAILED_REQUEST: &str = "failed-request";
-const DEAD_CONTROL: &str = "dead-control";
+pub const DEAD_CONTROL: &str = "dead-control";
 const EXCEPTION: &str = "exception";
 const CONSOLE_ERROR: &str = "console-error";
 const CRASH: &str = "crash";
@@ -181,6 +181,10 @@ fn after_input(reply: &BrowserReply, step: u32) -> Option<KeyedFinding> {
 pub fn failed_request(request: &RequestEntry, step: u32, origin: Option<&str>) -> KeyedFinding {
     use RequestKind::*;
     let severity = match (request.status, request.kind) {
+        // The page asks whether something is there, and is told that it is not.
+        (Some(404 | 405 | 501), _) if matches!(&*request.method, "HEAD" | "OPTIONS") => {
+            Severity::Note
+        }
         (_, Script | Stylesheet | Font) | (Some(403), WebSocket) => Severity::Defect,
         // This is how a healthy app finds out that nobody is signed in.
         (Some(401 | 403), _) => Severity::Note,

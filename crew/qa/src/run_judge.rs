@@ -119,7 +119,11 @@ impl<'a> RunJudge<'a> {
         let page = self.open_page.as_mut()?;
         let request = if self.dialog.is_some() {
             // A journey answers its own dialogs.
-            if !self.journey.lines.is_empty() || page.dismissals == MOST_DISMISSALS {
+            if !self.journey.lines.is_empty() {
+                return None;
+            }
+            if page.dismissals == MOST_DISMISSALS {
+                self.note_open_dialog();
                 return None;
             }
             page.dismissals += 1;
@@ -136,6 +140,13 @@ impl<'a> RunJudge<'a> {
             position: StepPosition::After(Box::new(page.position.clone())),
             command: Command::See(request),
         })
+    }
+
+    fn note_open_dialog(&mut self) {
+        if let Some(message) = &self.dialog {
+            let gap = format!("whatever follows the dialog \"{message}\", which was left open");
+            self.result.unexamined.push(gap);
+        }
     }
 
     /// Returns the step, if it counts as evidence.
@@ -166,6 +177,11 @@ impl<'a> RunJudge<'a> {
         // A page's own status is told once, as the failed step.
         if failure.kind() == FailureKind::Negative && failure.code != Code::HttpStatus {
             self.keep(taken);
+            // The failure itself says that the click changed nothing.
+            self.result.findings.retain(|found| {
+                found.finding.rule != checks::DEAD_CONTROL
+                    || found.finding.step != taken.last_number()
+            });
         }
         self.result.ending = self.ending_at(taken, failure);
     }
@@ -323,13 +339,9 @@ impl<'a> RunJudge<'a> {
                 "End the journey with a step that waits for the page or the program to finish.",
             ));
         }
+        self.note_open_dialog();
         let gaps = &mut self.result.unexamined;
         gaps.extend(self.crawl.unexamined());
-        if let Some(message) = &self.dialog {
-            gaps.push(format!(
-                "whatever follows the dialog \"{message}\", which was left open"
-            ));
-        }
         match self.passed_over[..] {
             [] => {}
             [only] => gaps.push(format!("{run}, line {only}, which was not reached")),

@@ -15,6 +15,7 @@ use super::{StepContext, keyboard};
 use crate::page::{Page, PageError, PageResult};
 use crate::page_tree::{Tree, fold};
 use crate::request::Target;
+use crate::step::settle::settle;
 
 const OPTION_ROLES: [&str; 7] = [
     "option",
@@ -74,18 +75,23 @@ pub fn select<'a>(
         outside: outside.collect(),
     };
     if state == ListState::Closed {
-        Pointer::of(page)?.click(list.point, Button::Left, 1)?;
+        open(list)?;
     }
     for (index, words) in options.iter().enumerate() {
         if index > 0 {
             drawn.open_again()?;
         }
-        drawn.choose(words)?;
+        drawn.choose(words, options.len() > 1)?;
     }
     if state == ListState::Closed && drawn.is_left_open()? {
         keyboard::press(page, Key::Escape.into())?;
     }
     Ok(())
+}
+
+fn open(list: &Aimed) -> PageResult<()> {
+    Pointer::of(&list.page)?.click(list.point, Button::Left, 1)?;
+    settle(&list.page).map(drop)
 }
 
 fn is_an_option(tree: &Tree, node: usize) -> bool {
@@ -101,7 +107,7 @@ impl DrawnList<'_> {
             && !self.outside.contains(&tree.row(node).number)
     }
 
-    fn choose(&self, words: &str) -> PageResult<()> {
+    fn choose(&self, words: &str, is_one_of_many: bool) -> PageResult<()> {
         let mut has_typed = false;
         let (number, is_chosen) = retry_through_lists(&self.list.page, |page, has_searched| {
             let tree = page.read()?;
@@ -119,7 +125,9 @@ impl DrawnList<'_> {
             Err(self.missing(&tree, words))
         })?;
         // In a list of many choices, a click would take it out again.
-        if is_chosen && self.list.run(&self.list.page, "showsAMultipleChoice", ())? {
+        if is_chosen
+            && (is_one_of_many || self.list.run(&self.list.page, "showsAMultipleChoice", ())?)
+        {
             return Ok(());
         }
         let option = locate::aim(self.step, &Target::Ref(number), None, Purpose::Click)?;
@@ -176,28 +184,27 @@ impl DrawnList<'_> {
         )
     }
 
+    /// A list of many choices stays open after each.
     fn is_left_open(&self) -> PageResult<bool> {
         let page = &self.list.page;
         let is_open = || {
             page.run::<IgnoredAny>("workAfterAFrame", ())?;
-            self.list.run(page, "showsAMultipleChoice", ())
+            let state: Option<ListState> = self.list.run(page, "listState", ())?;
+            Ok(state == Some(ListState::Open))
         };
         match is_open() {
-            // The choice may have led to another page.
+            // The choice may have replaced the list, or the whole page.
             Err(PageError::Protocol(_)) => Ok(false),
             answer => answer,
         }
     }
 
     fn open_again(&self) -> PageResult<()> {
-        let page = &self.list.page;
-        if self.is_left_open()?
-            || self.list.run::<Option<ListState>>(page, "listState", ())? == Some(ListState::Open)
-        {
+        if self.is_left_open()? {
             return Ok(());
         }
         let number = self.list.tree.row(self.list.node).number;
         let list = locate::aim(self.step, &Target::Ref(number), None, Purpose::Choose)?;
-        Pointer::of(page)?.click(list.point, Button::Left, 1)
+        open(&list)
     }
 }

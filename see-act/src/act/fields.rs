@@ -102,11 +102,11 @@ pub fn type_text(step: &StepContext, request: &Type) -> PageResult<ActionResult>
 
 fn focus(field: &Aimed, appends: bool, secrets: &Secrets) -> PageResult<Entry> {
     let facts: FieldFacts = field.run(&field.page, "fieldFacts", ())?;
-    if let Some(kind) = facts.picker {
-        return Ok(Entry::Picker(kind));
-    }
     if facts.is_drawn_slider {
         return Ok(Entry::Slider);
+    }
+    if let Some(kind) = facts.picker {
+        return Ok(Entry::Picker(kind));
     }
     if !facts.date_units.is_empty() {
         return Ok(Entry::DateInParts(facts.date_units));

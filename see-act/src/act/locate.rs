@@ -230,6 +230,17 @@ impl Search<'_> {
                 Err(error) => return Err(error),
             }
         }
+        if usable.len() > 1 {
+            let mut on_top = Vec::new();
+            for &node in &usable {
+                if page.run_in(tree.context(node), "isInAPopup", (tree.row(node).number,))? {
+                    on_top.push(node);
+                }
+            }
+            if !on_top.is_empty() {
+                usable = on_top;
+            }
+        }
         match usable[..] {
             [] => Ok(likely.first().copied().unwrap_or(first)),
             [only] => Ok(only),

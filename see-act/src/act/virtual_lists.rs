@@ -15,17 +15,16 @@ pub fn retry_through_lists<'a, T>(
     page: &Page<'a>,
     mut attempt: impl FnMut(&Page<'a>, bool) -> PageResult<T>,
 ) -> PageResult<T> {
-    let mut has_searched = false;
+    let mut is_a_new_target = true;
     page.retry(|page| {
-        let first = attempt(page, has_searched);
-        if has_searched || !may_be_further_on(&first) {
+        let first = attempt(page, false);
+        if !may_be_further_on(&first) {
             return first;
         }
         for context in page.contexts() {
-            if !has_lists(page, &context)? {
+            if !has_lists(page, &context, is_a_new_target)? {
                 continue;
             }
-            has_searched = true;
             while Instant::now() < page.deadline && page.run_in(&context, "turnListPage", ())? {
                 let further = attempt(page, false);
                 if !may_be_further_on(&further) {
@@ -34,14 +33,15 @@ pub fn retry_through_lists<'a, T>(
             }
             page.run_in::<IgnoredAny>(&context, "undoListSearch", ())?;
         }
+        is_a_new_target = false;
         attempt(page, true)
     })
 }
 
-fn has_lists(page: &Page, context: &JsContext) -> PageResult<bool> {
+fn has_lists(page: &Page, context: &JsContext, is_a_new_target: bool) -> PageResult<bool> {
     match page
         .within(Duration::ZERO)
-        .run_in(context, "beginListSearch", ())
+        .run_in(context, "beginListSearch", (is_a_new_target,))
     {
         Err(PageError::Protocol(_) | PageError::Unresponsive) => Ok(false),
         answer => answer,

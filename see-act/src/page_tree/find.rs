@@ -144,7 +144,15 @@ impl Tree {
                     .is_some_and(|list| parents.contains(&list))
         };
         matches.retain(|node, _| !self.ancestry(*node).any(is_other_row));
-        self.nearest(best(&matches), &anchors)
+        // A card whose title is the words is as good as an exact match, if it is nearer.
+        let mut whole = matches.clone();
+        whole.retain(|_, rank| rank.is_control && rank.fit >= Fit::Part);
+        if whole.is_empty() {
+            return self.nearest(best(&matches), &anchors);
+        }
+        let nearest = self.nearest(whole.keys().copied().collect(), &anchors);
+        whole.retain(|node, _| nearest.contains(node));
+        best(&whole)
     }
 
     /// The equally good matches among the nodes that `is_wanted` lets through.
@@ -232,8 +240,28 @@ impl Tree {
             for outer in outer.collect::<Vec<_>>() {
                 matches.remove(&outer);
             }
+            self.drop_boxes_whose_label_is_a_match(&mut matches);
         }
         matches
+    }
+
+    /// A link that is all of a checkbox's label is one thing with it, and is what a click lands on.
+    fn drop_boxes_whose_label_is_a_match(&self, matches: &mut BTreeMap<usize, Rank>) {
+        let box_around = |node: usize| {
+            let label = self
+                .ancestry(node)
+                .skip(1)
+                .find(|outer| self.row(*outer).labelled != 0)?;
+            let control = self.control_near(label, self.row(label).labelled)?;
+            let is_all_of_it =
+                self.row(node).has(Flag::Control) && self.text(label) == self.text(node);
+            (is_all_of_it && control != node && !self.row(control).has(Flag::Field))
+                .then_some(control)
+        };
+        let boxes: Vec<usize> = matches.keys().copied().filter_map(box_around).collect();
+        for control in boxes {
+            matches.remove(&control);
+        }
     }
 
     fn by_name(&self, node: usize, needle: &Needle) -> Option<Rank> {

@@ -83,9 +83,12 @@ fn keys_are_sent_as_xterm_sends_them() {
         ("Alt+x", "\x1bx"),
         ("Ctrl+C", "\x03"),
     ] {
-        assert_eq!(plain.bytes_of(key.parse().unwrap()), sent, "{key}");
+        assert_eq!(plain.bytes_of(key.parse().unwrap()).unwrap(), sent, "{key}");
     }
-    assert_eq!(application.bytes_of("Up".parse().unwrap()), "\x1bOA");
+    assert_eq!(
+        application.bytes_of("Up".parse().unwrap()).unwrap(),
+        "\x1bOA"
+    );
 }
 
 /// Each `.bytes` file is what a real program sent to an 80x24 terminal, and each
@@ -125,5 +128,34 @@ proptest! {
         let sent = sent.concat();
         let look = |(screen, answers): (Screen, String)| (screen.text(), screen.cursor(), screen.highlighted(), screen.styles().len(), screen.prompt(), answers);
         prop_assert_eq!(look(drawn("7x4", sent.chunks(piece))), look(drawn("7x4", [&sent[..]])));
+    }
+}
+
+#[test]
+fn a_chord_is_sent_only_in_a_form_that_the_program_can_tell_apart() {
+    for (modes, key, sent) in [
+        ("", "Shift+Enter", None),
+        ("", "Ctrl+Shift+A", None),
+        ("", "Ctrl+1", None),
+        ("", "Alt+Enter", Some("\x1b\r")),
+        ("\x1b[>4;2m", "Shift+Enter", Some("\x1b[27;2;13~")),
+        ("\x1b[>4;2m\x1b[>4m", "Shift+Enter", None),
+        ("\x1b[>1u", "Shift+Enter", Some("\x1b[13;2u")),
+        ("\x1b[>1u", "Escape", Some("\x1b[27u")),
+        ("\x1b[>1u", "Enter", Some("\r")),
+        ("\x1b[>1u\x1b[<u", "Shift+Enter", None),
+    ] {
+        let (screen, _) = drawn("10x3", modes.as_bytes().chunks(1));
+        let bytes = screen.bytes_of(key.parse().unwrap());
+        assert_eq!(bytes.as_deref(), sent, "{key} after {modes:?}");
+    }
+}
+
+#[test]
+fn a_screen_is_half_drawn_during_a_synchronized_update_however_its_bytes_are_split() {
+    for size in 1..10 {
+        let is_half_drawn = |sent: &[u8]| drawn("10x3", sent.chunks(size)).0.is_half_drawn();
+        assert!(is_half_drawn(b"\x1b[?2026l\x1b[H\x1b[?2026ha"));
+        assert!(!is_half_drawn(b"\x1b[?2026ha\x1b[m\x1b[?2026l"));
     }
 }

@@ -20,7 +20,11 @@ app.innerHTML = `
 const say = (words) => (document.getElementById("said").textContent = words);
 
 self.MonacoEnvironment = { getWorker: () => new Worker("monaco-worker.js") };
-const code = monaco.editor.create(document.getElementById("code"), { value: "old line\nolder line", ariaLabel: "Script", automaticLayout: true });
+const code = monaco.editor.create(document.getElementById("code"), {
+  value: "old line\nolder line",
+  ariaLabel: "Script",
+  automaticLayout: true,
+});
 code.onDidChangeModelContent(() => say(`Script is [${code.getValue()}]`));
 
 const letter = new Quill("#letter", { theme: "snow" });
@@ -28,8 +32,17 @@ letter.on("text-change", () => say(`Letter is [${letter.getText().trim()}]`));
 
 function Chore({ id }) {
   const { attributes, listeners, setNodeRef, transform } = useSortable({ id });
-  const style = { padding: 12, margin: 4, background: "#def", translate: `0 ${transform?.y ?? 0}px` };
-  return <div ref={setNodeRef} style={style} {...attributes} {...listeners}>{id}</div>;
+  const style = {
+    padding: 12,
+    margin: 4,
+    background: "#def",
+    translate: `0 ${transform?.y ?? 0}px`,
+  };
+  return (
+    <div ref={setNodeRef} style={style} {...attributes} {...listeners}>
+      {id}
+    </div>
+  );
 }
 
 function Chores() {
@@ -37,18 +50,36 @@ function Chores() {
   const hold = { activationConstraint: { delay: 250, tolerance: 5 } };
   const sensors = useSensors(useSensor(MouseSensor, hold), useSensor(TouchSensor, hold));
   const drop = ({ active, over }) => {
-    const sorted = arrayMove(chores, chores.indexOf(active.id), chores.indexOf(over?.id ?? active.id));
+    const sorted = arrayMove(
+      chores,
+      chores.indexOf(active.id),
+      chores.indexOf(over?.id ?? active.id),
+    );
     setChores(sorted);
     say(`Order is ${sorted.join(", ")}`);
   };
-  return <DndContext sensors={sensors} onDragEnd={drop}><SortableContext items={chores}>{chores.map((id) => <Chore key={id} id={id} />)}</SortableContext></DndContext>;
+  return (
+    <DndContext sensors={sensors} onDragEnd={drop}>
+      <SortableContext items={chores}>
+        {chores.map((id) => (
+          <Chore key={id} id={id} />
+        ))}
+      </SortableContext>
+    </DndContext>
+  );
 }
 createRoot(document.getElementById("chores")).render(<Chores />);
 
 const modeler = new Modeler({ container: "#diagram" });
 modeler.createDiagram().then(() => {
   const modeling = modeler.get("modeling");
-  const task = modeling.createShape({ type: "bpmn:Task" }, { x: 200, y: 220 }, modeler.get("canvas").getRootElement());
+  const task = modeling.createShape(
+    { type: "bpmn:Task" },
+    { x: 200, y: 220 },
+    modeler.get("canvas").getRootElement(),
+  );
   modeling.updateLabel(task, "Ship parcel");
-  modeler.on("selection.changed", ({ newSelection: [chosen] }) => say(`Chose ${chosen?.businessObject.name}`));
+  modeler.on("selection.changed", ({ newSelection: [chosen] }) =>
+    say(`Chose ${chosen?.businessObject.name}`),
+  );
 });

@@ -2,9 +2,11 @@ import "@shoelace-style/shoelace/dist/shoelace.js";
 import "@shoelace-style/shoelace/dist/themes/light.css";
 import { MEALS, ROOMS, summaryOf } from "./order.jsx";
 
-const options = (names) => names.map((name) => `<sl-option value="${name}">${name}</sl-option>`).join("");
+const options = (names) =>
+  names.map((name) => `<sl-option value="${name}">${name}</sl-option>`).join("");
 const app = document.getElementById("app");
-app.style = "display: grid; grid-template-columns: 100%; gap: 16px; max-width: 600px; font-family: sans-serif";
+app.style =
+  "display: grid; grid-template-columns: 100%; gap: 16px; max-width: 600px; font-family: sans-serif";
 app.innerHTML = `
   <h3>Booking</h3>
   <sl-tab-group>${["Stay", "Extras", "Payment", "Reviews", "Directions"].map((name) => `<sl-tab slot="nav" panel="${name}">${name}</sl-tab><sl-tab-panel name="${name}">About ${name.toLowerCase()}</sl-tab-panel>`).join("")}</sl-tab-group>
@@ -25,7 +27,10 @@ app.innerHTML = `
 
 const order = {};
 const dialog = app.querySelector("sl-dialog");
-app.addEventListener("sl-change", ({ target }) => (order[target.name] = target.checked ?? target.value));
+app.addEventListener(
+  "sl-change",
+  ({ target }) => (order[target.name] = target.checked ?? target.value),
+);
 app.querySelector("#book").onclick = () => {
   dialog.querySelector("p").textContent = summaryOf(order);
   dialog.show();

@@ -92,3 +92,35 @@ fn blank_means_that_nothing_is_drawn() {
         .says("state", "blank")
         .says("notes", "error page");
 }
+
+#[test]
+fn waiting_until_idle_fails_on_what_leaves_a_person_stuck_and_lists_the_rest() {
+    let visit = Visit::to("");
+    let idle = "wait --idle --timeout 1";
+    for (work, stuck) in [
+        ("fetch('/held', { method: 'PUT' })", Some("PUT")),
+        (
+            "this.textContent = 'Fetching…'; fetch('/held')",
+            Some("GET"),
+        ),
+        ("fetch('/held')", None),
+        ("location = '/held'", Some("GET")),
+    ] {
+        visit.show(&format!("<button onclick=\"{work}\">Go</button>"));
+        visit.ok("click Go --no-settle");
+        match stuck {
+            Some(method) => visit
+                .exits(1, idle)
+                .says("error", method)
+                .says("error", "/held gets no answer"),
+            None => visit
+                .ok(idle)
+                .says("unexamined", "may be a long poll")
+                .says("state", "ready"),
+        };
+    }
+    visit.show("<p>Loading…");
+    visit
+        .exits(1, idle)
+        .says("error", "shows only that it is loading");
+}

@@ -20,9 +20,9 @@ struct State {
     is_released: bool,
 }
 
-/// Besides its pages it answers `/status/N`, `/redirect?URL` and `/file.csv`, holds `/held` until
-/// released, streams `/events`, and
-/// keeps what pages `tell`.
+/// Besides its pages it answers `/status/N`, `/redirect?URL`, `/file.csv` and `/export`, holds
+/// `/held` until released, streams `/events`, hangs up on `/dropped` and midway through `/cut`,
+/// and keeps what pages `tell`.
 pub struct Site {
     pub origin: String,
     shared: Arc<(Mutex<State>, Condvar)>,
@@ -48,6 +48,11 @@ impl Site {
 
     pub fn page(&self, path: &str, body: &str) {
         self.page_for_desktops(path, &format!("{RESPONSIVE}{body}"));
+    }
+
+    pub fn script(&self, path: &str, source: &str) {
+        let mut state = self.shared.0.lock().unwrap();
+        state.pages.insert(path.to_owned(), source.to_owned());
     }
 
     pub fn page_for_desktops(&self, path: &str, body: &str) {
@@ -136,14 +141,21 @@ fn answer(mut stream: TcpStream, (state, released): &(Mutex<State>, Condvar)) ->
             )
             .ok();
         }
-        "/file.csv" => (200, "application/octet-stream", "a,b\n".to_owned()),
+        "/dropped" => return None,
+        "/cut" => return write!(stream, "HTTP/1.1 200 OK\r\nContent-Length: 900\r\n\r\n[1,").ok(),
+        "/file.csv" | "/export" => (200, "application/octet-stream", "a,b\n".to_owned()),
         _ if path.starts_with("/status/") => (path[8..].parse().ok()?, "text/html", String::new()),
-        _ => state
-            .pages
-            .get(&path)
-            .map_or((404, "text/html", "<h1>Not here</h1>".to_owned()), |page| {
-                (200, "text/html", page.clone())
-            }),
+        _ => state.pages.get(&path).map_or(
+            (404, "text/html", "<h1>Not here</h1>".to_owned()),
+            |page| {
+                let kind = if path.ends_with(".js") {
+                    "text/javascript"
+                } else {
+                    "text/html"
+                };
+                (200, kind, page.clone())
+            },
+        ),
     };
     drop(state);
     write!(

@@ -174,9 +174,13 @@ fn findings_prove_nothing_if_the_app_ended_or_the_baseline_did_not_run() {
 fn a_request_for_a_backend_says_that_the_folder_has_none() {
     let gaps = |path, status: u16| {
         let mut result = finished(1, &[]);
-        result
-            .findings
-            .push(failed_request("POST", path, Some(status), "failed", 1));
+        let request = see_act::RequestEntry {
+            method: "POST".to_owned(),
+            url: String::from(path),
+            status: Some(status),
+            ..Default::default()
+        };
+        result.findings.push(failed_request(&request, 1, None));
         decided(vec![result]).unexamined.len()
     };
     assert_eq!(

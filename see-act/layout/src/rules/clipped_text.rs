@@ -162,7 +162,13 @@ fn check(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
             .take_while(|outer| *outer != cutter)
             .any(|outer| scene.style(outer).contains_fixed)
     };
-    if slide.is_some_and(is_moved_in)
+    let is_a_tab = scene
+        .place(text)
+        .control
+        .is_some_and(|control| &*scene.node(control).role == "tab");
+    // A strip of tabs that is too long is moved by a finger or by arrows.
+    if (is_a_tab && is_moved_in(text))
+        || slide.is_some_and(is_moved_in)
         || between
             .iter()
             .any(|outer| *outer != cutter && is_a_closed_drawer(scene, *outer))

@@ -39,7 +39,9 @@ fn check(scene: &Scene, node: usize) -> Option<Hit> {
         && !scene.style(node).lets_clicks_through
         && !place.is_disabled
         && !place.has_unreliable_box;
-    if !is_live || area.width().min(area.height()) < SMALLEST {
+    // All that it draws may be in the part that is cut off.
+    let is_mostly_cut_off = area.area() < scene.rect(node).area() / 2.0;
+    if !is_live || is_mostly_cut_off || area.width().min(area.height()) < SMALLEST {
         return None;
     }
     let is_empty = || {
@@ -92,6 +94,7 @@ fn check(scene: &Scene, node: usize) -> Option<Hit> {
         && (scene.subtree(node).len() > 1
             || !scene.node(node).classes.is_empty()
                 && scene.node(node).hints_at(&["icon", "fa-", "bi-"]));
+    let is_put_away = faded.is_some_and(|faded| scene.style(faded).lets_clicks_through);
     let hit = Hit::new(node, area, format!("takes clicks, but {why}"));
     Some(
         Hit {
@@ -99,7 +102,7 @@ fn check(scene: &Scene, node: usize) -> Option<Hit> {
             other: faded,
             ..hit
         }
-        .unsure_if(may_fade_in || lacks_its_icon),
+        .unsure_if(may_fade_in || lacks_its_icon || is_put_away),
     )
 }
 

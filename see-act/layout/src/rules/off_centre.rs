@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use crew_evidence::Severity;
 
 use super::{GroupBy, Hit, LiveCheck, Rule, RuleInput};
-use crate::geometry::{AXES, Rect, describe_offset};
+use crate::geometry::{AXES, Axis, Rect, describe_offset};
 use crate::icon_pixels::IconOffset;
 use crate::scene::{Flag, Picture, Scene};
 
@@ -212,13 +212,30 @@ fn is_unobstructed(scene: &Scene, holder: usize) -> bool {
             && scene.rect(other).holds(scene.rect(holder))
             && scene.node(other).picture.is_none();
         !scene.are_related(other, holder)
-            && scene.move_together(other, holder)
+            && (scene.move_together(other, holder) || !scene.is_above(other, holder))
             && scene.draws(other)
             && is_seen_there
             && !is_a_ground
     };
     !scene.around(scene.rect(holder).grown(-2.0)).any(intrudes)
         && !scene.is_behind_a_backdrop(holder)
+        && !scene
+            .panes(holder)
+            .any(|pane| scrolls_it_under_a_panel(scene, pane, holder))
+}
+
+/// To be measured, a holder is scrolled into its pane's view, which a panel may lie over.
+fn scrolls_it_under_a_panel(scene: &Scene, pane: usize, holder: usize) -> bool {
+    let track = scene
+        .rect(pane)
+        .with_span(Axis::X, scene.rect(holder).span(Axis::X));
+    let is_a_panel = |other: usize| {
+        !scene.are_related(other, pane)
+            && scene.is_above(other, holder)
+            && scene.is_opaque(other, true)
+            && scene.rect(other).within(track).height() > track.height() / 2.0
+    };
+    pane != 0 && scene.around(track).any(is_a_panel)
 }
 
 /// Holders with the same hash are drawn alike, so only one of them needs measuring.

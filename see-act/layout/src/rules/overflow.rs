@@ -52,7 +52,8 @@ fn find(input: &RuleInput) -> Vec<Hit> {
         return Vec::new();
     };
     let excess = clip.travel.left + clip.travel.right;
-    if excess < 1.0 {
+    // To stop a page from scrolling under a dialog, libraries also change its width.
+    if excess < 1.0 || (clip.is_locked && scene.is_behind_a_backdrop(0)) {
         return Vec::new();
     }
     let window = clip.r#box.moved(-clip.scrolled[0], 0.0);
