@@ -25,9 +25,15 @@ function beginWatchingEffects() {
   };
 }
 
-/** @param {MutationRecord} record */
-function noteRedrawing({ type, addedNodes }) {
-  sinceInput.hasRedrawn ||=
+/**
+ * A number that keeps changing by itself may show the click's effect too, unless it is a clock.
+ * @param {MutationRecord} record
+ * @param {Node} owner
+ */
+function noteRedrawing({ type, addedNodes }, owner) {
+  if (sinceInput.hasRedrawn || (isRestless(owner) && /\d:\d\d/.test(owner.textContent ?? "")))
+    return;
+  sinceInput.hasRedrawn =
     type === "characterData" ||
     [...addedNodes].some((node) => unshadowed(node).textContent?.trim());
 }

@@ -97,7 +97,7 @@ function pickValue(number, value) {
  */
 function optionsOf(number) {
   const list = elementOf(number);
-  if (!(list instanceof HTMLSelectElement)) return null;
+  if (!(list instanceof HTMLSelectElement) || drawnTwinOf(list)) return null;
   const options = [...list.options].map((option) => ({
     label: tidy(option.label),
     value: option.value,

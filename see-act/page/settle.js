@@ -56,8 +56,8 @@ const changes = new MutationObserver((records) => {
     const target = unshadowed(record.target);
     const owner = target instanceof Text ? (unshadowed(target.parentNode) ?? target) : target;
     changed.add(owner);
+    if (isInStep) noteRedrawing(record, owner);
     if (isInStep && !isRestless(owner)) {
-      noteRedrawing(record);
       if (addedNodes[0] instanceof Element && arrivals.added.length < 20)
         arrivals.added.push(unshadowed(addedNodes[0]));
     }
@@ -259,10 +259,19 @@ async function workAfterAFrame() {
 
 /**
  * Asks our script in the page's own world.
- * @param {"pending" | "later" | "outstanding" | "effect"} question
+ * @param {"pending" | "later" | "outstanding" | "reading" | "effect"} question
+ * @param {string} [detail]
  */
-function askPage(question) {
-  return !dispatchEvent(new Event(`crew-qa:${question}`, { cancelable: true }));
+function askPage(question, detail) {
+  return !dispatchEvent(new CustomEvent(`crew-qa:${question}`, { cancelable: true, detail }));
+}
+
+/**
+ * Those of these URLs whose bodies the page is waiting to read.
+ * @param {string[]} urls
+ */
+function beingRead(urls) {
+  return urls.filter((url) => askPage("reading", url));
 }
 
 /** Makes settling wait for the longer timers too. */

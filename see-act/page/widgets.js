@@ -12,6 +12,7 @@ const EDITOR_LINES = ".view-line, .CodeMirror-line, .ace_line";
  * @param {Element} field
  */
 function drawingAround(field) {
+  if (field instanceof HTMLSelectElement) return drawnTwinOf(field);
   if (!field.matches("input, textarea, [role=spinbutton], [role=textbox]") || !isDisplayed(field))
     return undefined;
   if (isAnEditor(field)) return field.closest(EDITORS) ?? undefined;
@@ -33,6 +34,16 @@ function drawingAround(field) {
     isDrawn(inner) && styleOf(inner).cursor === "pointer" && !CONTROL_ROLES.has(roleOf(inner));
   const isABox = field.matches("[type=checkbox], [type=radio]");
   return isABox ? [...subtree(wrappers[0])].find(invitesAClick) : undefined;
+}
+
+/**
+ * The list that a library draws after a native one, which it hides.
+ * @param {HTMLSelectElement} list
+ */
+function drawnTwinOf(list) {
+  const next = unshadowed(list.nextElementSibling);
+  const twin = next?.querySelector("[role=combobox]");
+  return twin && isSeenAtAll(twin) && sightFromRoot(list).hiddenBy ? twin : undefined;
 }
 
 /**
@@ -128,7 +139,8 @@ async function sliderValue(number, takesFocus) {
  * @returns {"open" | "closed" | null}
  */
 function listState(number) {
-  const element = elementOf(number);
+  const named = elementOf(number);
+  const element = (named instanceof HTMLSelectElement && drawnTwinOf(named)) || named;
   if (/^(listbox|radiogroup|tablist|menu)$/.test(roleOf(element))) return "open";
   const around = lineage(element).slice(0, WRAPPER_HEIGHT);
   const opener = around.find(

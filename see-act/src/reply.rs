@@ -261,6 +261,16 @@ impl BrowserReply {
         }
     }
 
+    /// Equal for two pages that read the same.
+    pub fn outline_without_refs(&self) -> Option<String> {
+        let pieces = self.outline.as_ref()?.split("[ref=e");
+        Some(
+            pieces
+                .map(|piece| piece.trim_start_matches(|c: char| c.is_ascii_digit()))
+                .collect(),
+        )
+    }
+
     pub fn is_a_new_page(&self) -> bool {
         self.changes
             .first()

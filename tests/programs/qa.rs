@@ -120,7 +120,7 @@ fn no_browser_outlives_a_killed_run() {
 }
 
 #[test]
-fn a_button_that_changes_nothing_is_noted_and_a_missing_backend_is_named() {
+fn a_button_that_changes_nothing_fails_and_a_missing_backend_is_named() {
     let world = World::new();
     let save = "<button onclick=\"fetch('/notes', {method: 'POST'}); this.textContent = 'Saved'\">Save</button>";
     world.write(
@@ -130,9 +130,8 @@ fn a_button_that_changes_nothing_is_noted_and_a_missing_backend_is_named() {
     world.write("sort.journey", "see-act click Sort");
     let sort = "crew qa app --viewport desktop --journey sort.journey";
     world
-        .ok(sort)
-        .says("findings", "a click on button \\\"Sort\\\" changed nothing");
-    world.exits(1, &format!("{sort} --fail-on dead-control"));
+        .exits(1, sort)
+        .says("reason", "a click on button \"Sort\" changed nothing");
     world.write("save.journey", "see-act click Save");
     let saved = world.exits(1, "crew qa app --viewport desktop --journey save.journey");
     saved

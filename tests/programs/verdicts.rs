@@ -41,7 +41,11 @@ fn a_debounced_request_is_awaited_and_its_own_line_may_allow_it() {
     let site = Site::new(
         "<input aria-label=Search oninput=\"clearTimeout(this.t); this.t = setTimeout(() => fetch('/status/500'), 1200)\"><p>Apple",
     );
-    let reply = judged(1, &site, "see-act type Search Ap\nsee-act wait Apple");
+    let reply = judged(
+        1,
+        &site,
+        "see-act type Search Ap\nsee-act wait Apple\nsee-act close",
+    );
     assert_eq!(defects(&reply), ["failed-request: GET /status/500 → 500"]);
     judged(0, &site, "see-act type Search Ap --allow-request /status/*");
 }
@@ -289,7 +293,7 @@ fn a_folder_does_not_differ_from_itself_and_its_sandboxed_frame_has_its_assets()
     let world = World::new();
     world.write(
         "app/index.html",
-        "<p id=out></p><script>out.textContent = `Share ${location}`</script><iframe sandbox=allow-scripts src=demo.html></iframe>",
+        "<p id=out></p><script>out.textContent = `Share ${location}`; throw location.host</script><iframe sandbox=allow-scripts src=demo.html></iframe>",
     );
     world.write("app/demo.html", "<p>Demo</p><script src=demo.js></script>");
     world.write("app/demo.js", "document.write('Drawn')");
@@ -314,4 +318,17 @@ fn a_commands_verdict_depends_on_neither_the_caller_nor_an_earlier_journey() {
         "term-act run --env CI=1 --expect '[1]' -- {cmd} -c 'echo \"[$CI]\"'",
     );
     world.ok("crew qa --journey js -- sh");
+}
+
+#[test]
+fn a_link_that_only_the_app_shell_answers_is_listed() {
+    let world = World::new();
+    world.write(
+        "app/index.html",
+        "<h1>Home</h1><a href=/pricing>Pricing</a>",
+    );
+    world.ok("crew qa app --viewport desktop").says(
+        "unexamined",
+        "/pricing, which shows the same as the first page",
+    );
 }

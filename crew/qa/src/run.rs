@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crew_evidence::record::{Run, Verdict};
 use crew_evidence::{Code, Context, Failure, Result};
 use crew_session::{
-    Command, Drivers, Host, Journey, Observation, RunSetUp, Session, Step, StepLoop, StepPosition,
+    Drivers, Host, Journey, Observation, RunSetUp, Session, Step, StepLoop, StepPosition,
     refuses_connections,
 };
 use see_act::Viewport;
@@ -144,9 +144,7 @@ impl JourneyRun<'_> {
             .journey
             .steps(spec.host.address.as_deref(), spec.viewport);
         for step in steps {
-            let leaves_the_page =
-                matches!(&step.command, Command::See(request) if request.leaves_the_page());
-            if self.judge.is_starting() || (leaves_the_page && self.judge.has_been_busy()) {
+            if self.judge.is_follow_up_due_before(&step) {
                 self.follow_up(step_loop)?;
             }
             if self.judge.has_ended() {

@@ -31,6 +31,8 @@ pub struct RunJudge<'a> {
     dialog: Option<String>,
     /// The latest page that the app's server was reached for.
     last_page: Option<String>,
+    /// The first page's outline, without its refs.
+    first_outline: Option<String>,
     passed_over: Vec<usize>,
     has_seen_a_sign_in_form: bool,
     has_seen_another_page: bool,
@@ -42,6 +44,7 @@ struct OpenPage {
     allowed: Vec<RequestPattern>,
     /// It is busy, or is blank for no known reason.
     is_unready: bool,
+    /// A step on this page has ended before all that it began did.
     has_been_busy: bool,
     has_been_waited_for: bool,
     dismissals: u32,
@@ -58,6 +61,7 @@ impl<'a> RunJudge<'a> {
             open_page: None,
             dialog: None,
             last_page: None,
+            first_outline: None,
             passed_over: Vec::new(),
             has_seen_a_sign_in_form: false,
             has_seen_another_page: false,
@@ -80,18 +84,17 @@ impl<'a> RunJudge<'a> {
         self.result.ending = ending;
     }
 
-    /// The first page is open, and is not ready for a journey yet.
-    pub fn is_starting(&self) -> bool {
-        self.open_page
-            .as_ref()
-            .is_some_and(|page| page.position == StepPosition::Start && page.is_unready)
-    }
-
-    /// A step on this page has ended before all that it began did.
-    pub fn has_been_busy(&self) -> bool {
-        self.open_page
-            .as_ref()
-            .is_some_and(|page| page.has_been_busy)
+    /// A journey waits for its first page, and does not abandon what a page has begun.
+    pub fn is_follow_up_due_before(&self, step: &Step) -> bool {
+        let Some(page) = &self.open_page else {
+            return false;
+        };
+        let is_starting = page.position == StepPosition::Start && page.is_unready;
+        match &step.command {
+            Command::See(Request::Close) => true,
+            Command::See(request) if request.leaves_the_page() => is_starting || page.has_been_busy,
+            _ => is_starting,
+        }
     }
 
     /// Takes these pages in place of those that links lead to.
@@ -158,6 +161,9 @@ impl<'a> RunJudge<'a> {
             if self.result.origin.is_none() {
                 self.result.origin = reply.url.as_deref().and_then(origin_of);
             }
+            if taken.step.position == StepPosition::Start && reply.state == Some(State::Ready) {
+                self.first_outline = reply.outline_without_refs();
+            }
             self.dialog = reply.dialog.as_ref().map(|dialog| dialog.message.clone());
         }
         match &taken.step.position {
@@ -216,12 +222,16 @@ impl<'a> RunJudge<'a> {
         let is_explained = self.result.findings.iter().any(|found| {
             found.finding.step == taken.last_number() && checks::explains_a_blank_page(found)
         });
+        let was_busy = self
+            .open_page
+            .as_ref()
+            .is_some_and(|page| page.has_been_busy);
         let is_busy = reply.state == Some(State::Busy);
         self.open_page = Some(OpenPage {
             position: taken.step.position.clone(),
             allowed: request.allowed_requests(),
             is_unready: is_busy || (reply.state == Some(State::Blank) && !is_explained),
-            has_been_busy: is_busy || (self.has_been_busy() && !request.leaves_the_page()),
+            has_been_busy: is_busy || (was_busy && !request.leaves_the_page()),
             has_been_waited_for: false,
             dismissals: 0,
         });

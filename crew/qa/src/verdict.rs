@@ -185,16 +185,18 @@ fn weigh_findings(
     examination: &mut Examination,
 ) -> Vec<KeyedFinding> {
     let request = criteria.request;
-    let comparable = |found: &KeyedFinding| {
-        criteria
-            .baseline_names
-            .map(|names| names.normalise(found.key.as_str()))
+    let comparable = |found: &KeyedFinding, result: &RunResult| {
+        let key = without_port(found.key.as_str(), result.origin.as_deref());
+        criteria.baseline_names.map(|names| names.normalise(&key))
     };
-    let on_baseline = results.runs.iter().filter(|result| result.run.baseline);
-    let baseline_keys: HashSet<String> = on_baseline
-        .flat_map(RunResult::all_findings)
-        .filter_map(comparable)
-        .collect();
+    let mut baseline_keys = HashSet::new();
+    for result in results.runs.iter().filter(|result| result.run.baseline) {
+        baseline_keys.extend(
+            result
+                .all_findings()
+                .filter_map(|found| comparable(found, result)),
+        );
+    }
 
     let mut weighed = Vec::new();
     for result in results.on_subject() {
@@ -214,7 +216,8 @@ fn weigh_findings(
             if request.fail_on.contains(&found.finding.rule) {
                 found.finding.severity = Severity::Defect;
             }
-            let has_an_old_key = comparable(&found).is_some_and(|key| baseline_keys.contains(&key));
+            let has_an_old_key =
+                comparable(&found, result).is_some_and(|key| baseline_keys.contains(&key));
             if found.is_in_baseline.unwrap_or(has_an_old_key) {
                 found.excuse("as in the baseline");
             }
@@ -227,6 +230,16 @@ fn weigh_findings(
         }
     }
     weighed
+}
+
+/// The app and its baseline each have a port of their own, which their words may give.
+fn without_port(text: &str, origin: Option<&str>) -> String {
+    match origin.and_then(|origin| origin.rsplit_once(':')) {
+        Some((_, port)) if port.parse::<u16>().is_ok() => {
+            text.replace(&format!(":{port}"), ":PORT")
+        }
+        _ => text.to_owned(),
+    }
 }
 
 /// A run as the list of accepted findings names it:

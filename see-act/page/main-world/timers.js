@@ -14,8 +14,10 @@ const LONGEST_CHAIN = 3;
 const pending = new Set();
 /** This step's timers that are too long to wait for, with their delays. @type {Map<string, number>} */
 const later = new Map();
-/** The timeouts of any step that have yet to fire. @type {Set<string>} */
+/** The timers of any step that have yet to fire for the first time. @type {Set<string>} */
 const outstanding = new Set();
+/** The bodies that are being read, with their URLs. @type {Map<unknown, string>} */
+const reading = new Map();
 /** How many turns, one after another, each timer has had in this step. @type {Map<string, number>} */
 const repeats = new Map();
 /** @type {Set<string>} */
@@ -34,6 +36,7 @@ addEventListener("crew-qa:await-hold", () => {
   for (const [timer, delay] of later) if (delay <= LONGEST_HOLD) pending.add(timer);
 });
 answer("pending", () => pending.size > 0);
+answer("reading", (url) => [...reading.values()].some((read) => read === url));
 answer("later", () => later.size > 0);
 answer("outstanding", () => outstanding.size > 0);
 
@@ -55,14 +58,16 @@ function track(schedule, cancel, family) {
       delay >= 20 ? `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}` : "";
     const link = chain + 1;
     const turn = (repeats.get(kind) ?? 0) + 1;
+    let hasFired = false;
     const id = call(
       /** @this {unknown} */
       function (/** @type {unknown[]} */ ...args) {
         forget(id);
         if (kind) repeats.set(kind, Math.max(repeats.get(kind) ?? 0, turn));
         if (turn >= LONGEST_CHAIN) polls.add(kind);
-        // Only the first turn of an interval is waited for, and nothing that it starts.
-        chain = schedule === "setInterval" ? LONGEST_CHAIN : link;
+        // Only the first turn of an interval is waited for, and nothing that later turns start.
+        chain = hasFired ? LONGEST_CHAIN : link;
+        hasFired = true;
         try {
           return Reflect.apply(callback, this, args);
         } finally {
@@ -75,8 +80,9 @@ function track(schedule, cancel, family) {
     const timer = `${family} ${id}`;
     if (delay > LONGEST_WAIT) later.set(timer, delay);
     else pending.add(timer);
-    const isSoonEnough = hasHadInput || delay <= LONGEST_ON_LOAD;
-    if (schedule === "setTimeout" && kind && turn === 1 && isSoonEnough) outstanding.add(timer);
+    // Some libraries debounce with an interval. One that is set before any input is a clock.
+    const isDue = hasHadInput || (schedule === "setTimeout" && delay <= LONGEST_ON_LOAD);
+    if (kind && turn === 1 && isDue) outstanding.add(timer);
     return id;
   });
   wrap(window, cancel, (call, [id]) => {
@@ -89,10 +95,14 @@ track("setTimeout", "clearTimeout", "timer");
 track("setInterval", "clearInterval", "timer");
 track("requestAnimationFrame", "cancelAnimationFrame", "frame");
 
-for (const reading of ["text", "json", "blob", "arrayBuffer"]) {
-  wrap(Response.prototype, reading, (call) => {
+for (const method of ["text", "json", "blob", "arrayBuffer"]) {
+  wrap(Response.prototype, method, (call, _, response) => {
     const body = /** @type {Promise<unknown>} */ (call());
     pending.add(body);
-    return body.finally(() => pending.delete(body));
+    reading.set(body, /** @type {Response} */ (response).url.split(/[?#]/)[0]);
+    return body.finally(() => {
+      pending.delete(body);
+      reading.delete(body);
+    });
   });
 }

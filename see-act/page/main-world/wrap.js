@@ -4,7 +4,7 @@
 /**
  * @param {object | undefined} owner Absent if this browser or origin lacks the interface.
  * @param {string} name
- * @param {(call: (...args: unknown[]) => unknown, args: unknown[]) => unknown} around
+ * @param {(call: (...args: unknown[]) => unknown, args: unknown[], self: unknown) => unknown} around
  */
 function wrap(owner, name, around) {
   if (!owner || typeof Reflect.get(owner, name) !== "function") return;
@@ -12,14 +12,16 @@ function wrap(owner, name, around) {
     /** @type {Function} */ original,
     /** @type {unknown} */ self,
     /** @type {unknown[]} */ args,
-  ) => around((...passed) => Reflect.apply(original, self, passed), args);
+  ) => around((...passed) => Reflect.apply(original, self, passed), args, self);
   Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), { apply }));
 }
 
 /**
  * @param {string} question
- * @param {() => boolean} isSo
+ * @param {(subject: unknown) => boolean} isSo
  */
 function answer(question, isSo) {
-  addEventListener(`crew-qa:${question}`, (event) => isSo() && event.preventDefault());
+  addEventListener(`crew-qa:${question}`, (event) => {
+    if (isSo(/** @type {CustomEvent} */ (event).detail)) event.preventDefault();
+  });
 }

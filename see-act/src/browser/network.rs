@@ -48,6 +48,8 @@ pub struct Unanswered {
     pub id: String,
     /// Its method and its URL without the query.
     pub endpoint: String,
+    /// That URL, if only the body is still to come, which the page may not care for.
+    pub unread_body: Option<String>,
     pub frame: String,
     pub kind: RequestKind,
     /// It is meant to change something, and a person's input led to it.
@@ -59,7 +61,7 @@ pub struct Unanswered {
 pub struct Network {
     pending: HashMap<String, PendingRequest>,
     /// Those that are done at their headers. Their bodies may yet break off.
-    bodies: HashMap<String, RequestEntry>,
+    bodies: HashMap<String, PendingRequest>,
     polls: Polls,
     /// Endpoints that a page called by itself, and that `wait --idle` gave up on.
     pub long_polls: HashSet<String>,
@@ -164,9 +166,10 @@ impl Network {
             self.complete(id, now);
         } else if request.is_done_at_headers {
             // The page script waits for the bodies that are read.
-            self.complete(id, now);
-            if self.bodies.len() < MOST_REQUESTS {
-                self.bodies.insert(id.to_owned(), entry.clone());
+            if let Some(request) = self.complete(id, now)
+                && self.bodies.len() < MOST_REQUESTS
+            {
+                self.bodies.insert(id.to_owned(), request);
             }
         }
         self.record(entry);
@@ -178,8 +181,8 @@ impl Network {
                 self.note_if_abandoned(&request);
             }
             request.entry
-        } else if let Some(entry) = self.bodies.remove(&ended.request_id) {
-            entry
+        } else if let Some(request) = self.bodies.remove(&ended.request_id) {
+            request.entry
         } else {
             return;
         };
@@ -268,11 +271,15 @@ impl Network {
     /// Oldest first.
     pub fn unanswered(&self) -> Vec<Unanswered> {
         let mut unanswered = Vec::new();
-        for (id, request) in &self.pending {
+        for (id, request) in self.pending.iter().chain(&self.bodies) {
             if request.is_expected_to_end() {
                 unanswered.push(Unanswered {
                     id: id.clone(),
                     endpoint: endpoint(&request.entry),
+                    unread_body: self
+                        .bodies
+                        .contains_key(id)
+                        .then(|| without_query(&request.entry.url).to_owned()),
                     frame: request.frame.clone(),
                     kind: request.entry.kind,
                     is_an_action: request.follows_input && request.entry.method != "GET",
@@ -286,7 +293,7 @@ impl Network {
 
     /// No later step waits for this request. If it may be a long poll, none waits for its like.
     pub fn give_up_on(&mut self, id: &str, may_be_a_poll: bool) {
-        if let Some(request) = self.pending.get_mut(id) {
+        if let Some(request) = self.pending.get_mut(id).or(self.bodies.get_mut(id)) {
             request.is_awaited = false;
             if may_be_a_poll && !request.follows_input {
                 self.long_polls.insert(endpoint(&request.entry));
@@ -352,8 +359,11 @@ impl PendingRequest {
 }
 
 fn endpoint(entry: &RequestEntry) -> String {
-    let url = entry.url.split(['?', '#']).next().unwrap_or_default();
-    format!("{} {url}", entry.method)
+    format!("{} {}", entry.method, without_query(&entry.url))
+}
+
+fn without_query(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or_default()
 }
 
 fn kind_of(resource_type: &str) -> RequestKind {

@@ -40,6 +40,7 @@ impl Work {
             is_blank: false,
             shows_loading: false,
         });
+        work.drop_bodies_that_nobody_reads(page);
         // Under a route, a page may have been made to wait on purpose.
         let is_simulated = page.with_state(|state| !state.routes.is_empty());
         if tab.pending_url.is_some() || tab.is_unreachable || is_simulated {
@@ -48,6 +49,30 @@ impl Work {
         work.is_starting = page.run("isStarting", ())?;
         work.shows_loading = !work.requests.is_empty() && page.run("showsLoading", ())?;
         Ok(work)
+    }
+
+    fn drop_bodies_that_nobody_reads(&mut self, page: &Page) {
+        let urls: Vec<&String> = self
+            .requests
+            .iter()
+            .flat_map(|request| &request.unread_body)
+            .collect();
+        let mut being_read: Vec<String> = Vec::new();
+        if !urls.is_empty() {
+            let page = page.within(Duration::ZERO);
+            for context in page.contexts() {
+                being_read.extend(
+                    page.run_in::<Vec<String>>(&context, "beingRead", (&urls,))
+                        .unwrap_or_default(),
+                );
+            }
+        }
+        self.requests.retain(|request| {
+            request
+                .unread_body
+                .as_ref()
+                .is_none_or(|url| being_read.contains(url))
+        });
     }
 
     fn leaves_a_person_stuck(&self, request: &Unanswered) -> bool {

@@ -103,6 +103,10 @@ fn waiting_until_idle_fails_on_what_leaves_a_person_stuck_and_lists_the_rest() {
             "this.textContent = 'Fetching…'; fetch('/held')",
             Some("GET"),
         ),
+        (
+            "fetch('/held?body', { method: 'POST' }).then((answer) => answer.text())",
+            Some("POST"),
+        ),
         ("fetch('/held')", None),
         ("location = '/held'", Some("GET")),
     ] {

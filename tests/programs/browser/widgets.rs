@@ -74,6 +74,17 @@ fn select_chooses_from_a_drawn_list_and_presses_nothing_else() {
 }
 
 #[test]
+fn a_native_list_that_is_hidden_behind_a_drawn_one_is_chosen_from_through_that() {
+    let visit = Visit::to(
+        "<label for=native>Tree</label><select id=native style='position:absolute;clip:rect(0 0 0 0)'></select>
+        <span><span role=combobox onclick='popup.hidden = false'>None</span></span>
+        <ul id=popup role=listbox hidden><li role=option data-tell=oak>Oak</ul>",
+    );
+    visit.ok("select Tree Oak");
+    visit.heard(&["oak"]);
+}
+
+#[test]
 fn a_drawn_slider_goes_as_near_as_its_steps_allow() {
     let visit = Visit::to(
         "<div role=slider tabindex=0 aria-label=Volume aria-valuenow=20 style='width:20px;height:20px;background:red'

@@ -21,7 +21,7 @@ struct State {
 }
 
 /// Besides its pages it answers `/status/N`, `/redirect?URL`, `/file.csv` and `/export`, holds
-/// `/held` until released, streams `/events`, hangs up on `/dropped` and midway through `/cut`,
+/// `/held` until released, or only the rest of its body with `?body`, streams `/events`, hangs up on `/dropped` and midway through `/cut`,
 /// and keeps what pages `tell`.
 pub struct Site {
     pub origin: String,
@@ -125,6 +125,13 @@ fn answer(mut stream: TcpStream, (state, released): &(Mutex<State>, Condvar)) ->
                 write!(
                     stream,
                     "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\ndata: hello\n\n"
+                )
+                .ok()?;
+            }
+            if head.first()?.contains("?body") {
+                write!(
+                    stream,
+                    "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n\r\n[1,"
                 )
                 .ok()?;
             }

@@ -30,8 +30,20 @@ impl RunJudge<'_> {
         match failure {
             None if !reply.downloads.is_empty() => self.leave_unexamined(page, "which is a file"),
             None => {
-                if reply.signs.is_sign_in_form && !url.is_some_and(|url| url.ends_with(page)) {
+                let is_redirected = !url.is_some_and(|url| url.ends_with(page));
+                if reply.signs.is_sign_in_form && is_redirected {
                     self.leave_unexamined(page, "which leads to a sign-in form");
+                }
+                // A server that answers every path with the app's shell hides a dead link so.
+                let is_its_own_path = !is_redirected && !page.contains(['?', '#']);
+                if is_its_own_path
+                    && self.first_outline.is_some()
+                    && self.first_outline == reply.outline_without_refs()
+                {
+                    self.leave_unexamined(
+                        page,
+                        "which shows the same as the first page, and may not exist",
+                    );
                 }
                 self.keep(taken);
                 self.note_open_page(taken);
