@@ -21,7 +21,8 @@ function fieldFacts(number) {
   const element = elementOf(number);
   return {
     takesText: takesText(element),
-    isFocused: focusedElement() === element,
+    // A frame that has never had the focus gives its body all the same.
+    isFocused: focusedElement() === element && element !== document.body,
     picker: element instanceof HTMLInputElement && PICKED.test(element.type) ? element.type : null,
     isDrawnSlider:
       roleOf(element) === "slider" &&

@@ -143,7 +143,16 @@ impl Tree {
                     .nth(1)
                     .is_some_and(|list| parents.contains(&list))
         };
-        matches.retain(|node, _| !self.ancestry(*node).any(is_other_row));
+        let is_in_another_row = |node: &usize| self.ancestry(*node).any(is_other_row);
+        // Nor is one that lies further off still.
+        if self
+            .nearest(matches.keys().copied().collect(), &anchors)
+            .iter()
+            .all(is_in_another_row)
+        {
+            return Vec::new();
+        }
+        matches.retain(|node, _| !is_in_another_row(node));
         // A card whose title is the words is as good as an exact match, if it is nearer.
         let mut whole = matches.clone();
         whole.retain(|_, rank| rank.is_control && rank.fit >= Fit::Part);
@@ -170,6 +179,13 @@ impl Tree {
         }
         let is_a_field =
             |node: &usize| self.row(*node).has(Flag::Field) && self.row(*node).is_seen();
+        if row.labelled != 0 {
+            // Its own field is not displayed, as an editor or a list has been drawn after that.
+            let mut siblings = self.children(self.ancestry(words).nth(1)?);
+            let widget =
+                siblings.find(|sibling| *sibling > words && !self.row(*sibling).is_text())?;
+            return self.subtree(widget).rfind(is_a_field);
+        }
         let holder = self
             .nearby(words)
             .find(|nearby| nearby.clone().any(|node| is_a_field(&node)))?;
@@ -245,20 +261,19 @@ impl Tree {
         matches
     }
 
-    /// A link that is all of a checkbox's label is one thing with it, and is what a click lands on.
+    /// A link or a button in a checkbox's label is one thing with it, and is what a click lands on.
     fn drop_boxes_whose_label_is_a_match(&self, matches: &mut BTreeMap<usize, Rank>) {
-        let box_around = |node: usize| {
+        let box_around = |(&node, rank): (&usize, &Rank)| {
             let label = self
                 .ancestry(node)
                 .skip(1)
                 .find(|outer| self.row(*outer).labelled != 0)?;
             let control = self.control_near(label, self.row(label).labelled)?;
-            let is_all_of_it =
-                self.row(node).has(Flag::Control) && self.text(label) == self.text(node);
-            (is_all_of_it && control != node && !self.row(control).has(Flag::Field))
+            let is_as_good = self.row(node).has(Flag::Control) && matches.get(&control)? <= rank;
+            (is_as_good && control != node && !self.row(control).has(Flag::Field))
                 .then_some(control)
         };
-        let boxes: Vec<usize> = matches.keys().copied().filter_map(box_around).collect();
+        let boxes: Vec<usize> = matches.iter().filter_map(box_around).collect();
         for control in boxes {
             matches.remove(&control);
         }
@@ -467,5 +482,7 @@ mod tests {
         assert_eq!(found(page, &delete, Some("Dune")), [4]);
         assert_eq!(found(page, &delete, Some("Emma")), [0; 0]);
         assert_eq!(found(page, &delete, Some("Ulysses")), [0; 0]);
+        let with_a_toolbar = format!("div\n button Delete\n {}", page.replace('\n', "\n "));
+        assert_eq!(found(&with_a_toolbar, &delete, Some("Emma")), [0; 0]);
     }
 }

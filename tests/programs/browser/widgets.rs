@@ -116,11 +116,13 @@ fn an_editor_that_holds_other_than_was_typed_says_so() {
     let visit = Visit::to(
         "<div contenteditable aria-label=Code style=white-space:pre
         onkeyup=\"event.key === 'Enter' && document.execCommand('insertText', false, '  ')\">old</div>
+        <label for=b>Body</label><textarea id=b hidden></textarea><div><iframe srcdoc='<body contenteditable><p>old'></iframe></div>
         <div id=drawn aria-label=Drawn>old</div><script>
         drawn.editContext = new EditContext({ text: 'old' });
         drawn.editContext.ontextupdate = () => drawn.textContent = drawn.editContext.text;
         drawn.onkeydown = ({ ctrlKey, key }) => { if (ctrlKey && key === 'a') drawn.editContext.updateSelection(0, 3) }</script>",
     );
+    visit.ok("type Body Hello --expect Hello");
     assert_eq!(visit.ok("type Code 'a\nb'")["value"], "a\n  b");
     assert!(visit.ok("type Drawn new --expect-value Drawn=new")["value"].is_null());
 }
