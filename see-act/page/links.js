@@ -22,3 +22,13 @@ function allLinks() {
     .filter((anchor) => anchor instanceof HTMLAnchorElement)
     .map((link) => ({ url: link.href, words: tidy(link.text).slice(0, 80), kind: linkKind(link) }));
 }
+
+/**
+ * The other page that a link leads to. Null for anything else, such as a link that a script gives its meaning.
+ * @param {number} number
+ */
+function destinationOf(number) {
+  const link = elementOf(number);
+  if (!(link instanceof HTMLAnchorElement) || !link.protocol.startsWith("http")) return null;
+  return link.href.split("#")[0] === location.href.split("#")[0] ? null : link.href;
+}

@@ -25,9 +25,14 @@ function drawingAround(field) {
     hasArea(outer.getBoundingClientRect()) && !sightFromRoot(outer).hiddenBy;
   // The parts of an empty date show only once it has the focus.
   if (datePartsNear(field).length > 0) return wrappers.find(isSeen);
-  if (wrappers.length === 0 || sightFromRoot(wrappers[0]).hiddenBy) return undefined;
+  if (wrappers.length === 0 || sightFromRoot(wrappers[0]).hiddenBy) {
+    const opensIt = (/** @type {Element} */ outer) => styleOf(outer).cursor === "pointer";
+    return roleOf(field) === "combobox" ? wrappers.filter(isSeen).find(opensIt) : undefined;
+  }
+  const showsTheChoice = (/** @type {Element} */ inner) =>
+    roleOf(field) === "combobox" && inner === wrappers[0] && Boolean(inner.textContent?.trim());
   const isDrawn = (/** @type {Element} */ inner) =>
-    inner !== field && isSeenAtAll(inner) && paints(inner, null);
+    inner !== field && isSeenAtAll(inner) && (paints(inner, null) || showsTheChoice(inner));
   if (field.matches("[type=range], [role=combobox]"))
     return wrappers.filter(isSeen).find((outer) => [...subtree(outer)].some(isDrawn));
   const invitesAClick = (/** @type {Element} */ inner) =>

@@ -2,6 +2,7 @@
 
 mod changes;
 mod find;
+mod labels;
 mod naming;
 mod outline;
 mod plain;

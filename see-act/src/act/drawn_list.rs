@@ -109,31 +109,28 @@ impl DrawnList<'_> {
 
     fn choose(&self, words: &str, is_one_of_many: bool) -> PageResult<()> {
         let mut has_typed = false;
-        let (number, is_chosen) = retry_through_lists(&self.list.page, |page, has_searched| {
+        let option = retry_through_lists(&self.list.page, |page, has_searched| {
             let tree = page.read()?;
-            if let Some(node) = self.option(&tree, words, has_searched) {
-                let row = tree.row(node);
-                return Ok((
-                    row.number,
-                    row.has_state("selected") || row.has_state("checked"),
-                ));
-            }
-            if has_searched && !has_typed {
-                has_typed = true;
-                self.search_for(page, words)?;
-            }
-            Err(self.missing(&tree, words))
-        })?;
+            let Some(node) = self.option(&tree, words, has_searched) else {
+                if has_searched && !has_typed {
+                    has_typed = true;
+                    self.search_for(page, words)?;
+                }
+                return Err(self.missing(&tree, words));
+            };
+            let point = locate::point_on(page, &tree, node, self.step.secrets)?;
+            let row = tree.row(node);
+            Ok((point, row.has_state("selected") || row.has_state("checked")))
+        });
+        let (point, is_chosen) = option?;
+        let page = &self.list.page;
         // In a list of many choices, a click would take it out again.
-        if is_chosen
-            && (is_one_of_many || self.list.run(&self.list.page, "showsAMultipleChoice", ())?)
-        {
+        if is_chosen && (is_one_of_many || self.list.run(page, "showsAMultipleChoice", ())?) {
             return Ok(());
         }
-        let option = locate::aim(self.step, &Target::Ref(number), None, Purpose::Click)?;
-        let pointer = Pointer::of(&option.page)?;
-        pointer.approach(option.point)?;
-        pointer.click(option.point, Button::Left, 1)
+        let pointer = Pointer::of(page)?;
+        pointer.approach(point)?;
+        pointer.click(point, Button::Left, 1)
     }
 
     /// Part of an option's words will do, if no other option has them.

@@ -1,5 +1,7 @@
 //! From a target to a point that a person could press, or to the reason why they could not.
 
+use std::collections::HashSet;
+
 use crew_evidence::{Code, Failure, Secrets};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -153,6 +155,17 @@ pub fn to_read(
     }
 }
 
+/// Where to click a node that has been found already, once it is in view.
+pub fn point_on(page: &Page, tree: &Tree, node: usize, secrets: &Secrets) -> PageResult<Point> {
+    let search = Search {
+        target: &Target::Ref(tree.row(node).number),
+        near: None,
+        purpose: Purpose::Click,
+        secrets,
+    };
+    search.aim(page, tree, node, false).map(|(_, point)| point)
+}
+
 /// Names a node for the reply, and finds a target that means it in another run.
 pub fn identify(
     page: &Page,
@@ -231,15 +244,7 @@ impl Search<'_> {
             }
         }
         if usable.len() > 1 {
-            let mut on_top = Vec::new();
-            for &node in &usable {
-                if page.run_in(tree.context(node), "isInAPopup", (tree.row(node).number,))? {
-                    on_top.push(node);
-                }
-            }
-            if !on_top.is_empty() {
-                usable = on_top;
-            }
+            usable = likeliest(page, tree, usable)?;
         }
         match usable[..] {
             [] => Ok(likely.first().copied().unwrap_or(first)),
@@ -391,6 +396,30 @@ impl Search<'_> {
             "Narrow it with --in WORDS, a role such as button:NAME, or a ref.",
         )
     }
+}
+
+/// Of equal matches, those in an open menu or dialog. Links to one place are as good as each other.
+fn likeliest(page: &Page, tree: &Tree, mut nodes: Vec<usize>) -> PageResult<Vec<usize>> {
+    let mut on_top = Vec::new();
+    let mut destinations = HashSet::new();
+    for &node in &nodes {
+        let number = tree.row(node).number;
+        if page.run_in(tree.context(node), "isInAPopup", (number,))? {
+            on_top.push(node);
+        }
+        destinations.insert(page.run_in::<Option<String>>(
+            tree.context(node),
+            "destinationOf",
+            (number,),
+        )?);
+    }
+    if !on_top.is_empty() {
+        nodes = on_top;
+    }
+    if destinations.len() == 1 && !destinations.contains(&None) {
+        nodes.truncate(1);
+    }
+    Ok(nodes)
 }
 
 fn hint_for(code: Code) -> &'static str {

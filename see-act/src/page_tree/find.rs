@@ -1,7 +1,6 @@
 //! Which nodes a target means.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::ops::Range;
 
 use super::plain::{collapse, fold, plain};
 use super::tree::{Flag, Tree};
@@ -107,20 +106,16 @@ impl Tree {
             Wanted::Field if matches.keys().any(is_field) => {
                 matches.retain(|node, _| is_field(node))
             }
-            Wanted::Field if matches!(query, Query::Words(_)) => {
-                let captioned = |(node, rank): (&usize, &Rank)| {
-                    Some((
-                        self.field_captioned_by(*node).filter(|_| rank.is_exact)?,
-                        *rank,
-                    ))
-                };
-                let fields: BTreeMap<usize, Rank> = matches.iter().filter_map(captioned).collect();
-                if !fields.is_empty() {
-                    matches = fields;
+            Wanted::Field => {
+                if let Query::Words(words) = query {
+                    let fields = self.fields_known_by(words, &matches);
+                    if !fields.is_empty() {
+                        matches = fields;
+                    }
                 }
             }
             Wanted::Seen => matches.retain(|node, _| self.is_in_sight(*node)),
-            _ => {}
+            Wanted::Anything => {}
         }
         let Some(near) = near else {
             return best(&matches);
@@ -164,45 +159,36 @@ impl Tree {
         best(&whole)
     }
 
+    /// Fields with no such name: those that the words stand before, or else those that hold them.
+    fn fields_known_by(
+        &self,
+        words: &str,
+        matches: &BTreeMap<usize, Rank>,
+    ) -> BTreeMap<usize, Rank> {
+        if matches.is_empty() {
+            let needle = Needle::new(words);
+            let holds = |node: usize| {
+                let row = self.row(node);
+                let value = row
+                    .value
+                    .as_deref()
+                    .filter(|_| row.has(Flag::Field) && !row.has(Flag::Password))?;
+                Some((node, needle.rank(value, &fold(value))?))
+            };
+            return self.all().filter_map(holds).collect();
+        }
+        matches
+            .iter()
+            .filter(|(_, rank)| rank.is_exact)
+            .filter_map(|(node, rank)| Some((self.field_captioned_by(*node)?, *rank)))
+            .collect()
+    }
+
     /// The equally good matches among the nodes that `is_wanted` lets through.
     pub fn find_among(&self, words: &str, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut matches = self.matches(&Query::Words(words));
         matches.retain(|node, _| is_wanted(*node));
         best(&matches)
-    }
-
-    /// The one field that follows some words, where no markup says that they are its label.
-    fn field_captioned_by(&self, words: usize) -> Option<usize> {
-        let row = self.row(words);
-        if row.has(Flag::Control) || row.has(Flag::Clickable) || &*row.role == "heading" {
-            return None;
-        }
-        let is_a_field =
-            |node: &usize| self.row(*node).has(Flag::Field) && self.row(*node).is_seen();
-        if row.labelled != 0 {
-            // Its own field is not displayed, as an editor or a list has been drawn after that.
-            let mut siblings = self.children(self.ancestry(words).nth(1)?);
-            let widget =
-                siblings.find(|sibling| *sibling > words && !self.row(*sibling).is_text())?;
-            return self.subtree(widget).rfind(is_a_field);
-        }
-        let holder = self
-            .nearby(words)
-            .find(|nearby| nearby.clone().any(|node| is_a_field(&node)))?;
-        let fields: Vec<usize> = holder.clone().filter(is_a_field).collect();
-        let begins_with_them = self.text(holder.start).starts_with(self.text(words));
-        match fields[..] {
-            [only] if only > words && begins_with_them => Some(only),
-            _ => None,
-        }
-    }
-
-    /// The subtrees around a node that are small enough to be one widget, innermost first.
-    fn nearby(&self, node: usize) -> impl Iterator<Item = Range<usize>> {
-        const MOST_NODES: usize = 40;
-        self.ancestry(node)
-            .map(|outer| self.subtree(outer))
-            .take_while(|subtree| subtree.len() <= MOST_NODES)
     }
 
     /// Where these words are. Text and controls count alike.
@@ -259,24 +245,6 @@ impl Tree {
             self.drop_boxes_whose_label_is_a_match(&mut matches);
         }
         matches
-    }
-
-    /// A link or a button in a checkbox's label is one thing with it, and is what a click lands on.
-    fn drop_boxes_whose_label_is_a_match(&self, matches: &mut BTreeMap<usize, Rank>) {
-        let box_around = |(&node, rank): (&usize, &Rank)| {
-            let label = self
-                .ancestry(node)
-                .skip(1)
-                .find(|outer| self.row(*outer).labelled != 0)?;
-            let control = self.control_near(label, self.row(label).labelled)?;
-            let is_as_good = self.row(node).has(Flag::Control) && matches.get(&control)? <= rank;
-            (is_as_good && control != node && !self.row(control).has(Flag::Field))
-                .then_some(control)
-        };
-        let boxes: Vec<usize> = matches.iter().filter_map(box_around).collect();
-        for control in boxes {
-            matches.remove(&control);
-        }
     }
 
     fn by_name(&self, node: usize, needle: &Needle) -> Option<Rank> {
@@ -383,24 +351,6 @@ impl Tree {
         }
         let named = is_clickable.then(|| self.control_named_by(node)).flatten();
         (named.unwrap_or(node), is_clickable)
-    }
-
-    /// A checkbox or the like that stands by these words, has none of its own, and has them as its name.
-    fn control_named_by(&self, words: usize) -> Option<usize> {
-        let is_named_so = |node: &usize| {
-            let row = self.row(*node);
-            row.has(Flag::Control) && self.text(*node).is_empty() && *row.name == *self.text(words)
-        };
-        self.nearby(words)
-            .find_map(|mut nearby| nearby.find(is_named_so))
-    }
-
-    /// A label's control is nearly always beside it, so look there first.
-    fn control_near(&self, label: usize, number: u32) -> Option<usize> {
-        let near = label.saturating_sub(30)..self.all().end.min(label + 30);
-        near.into_iter()
-            .find(|node| self.row(*node).number == number)
-            .or_else(|| self.numbered(number))
     }
 
     fn is_row(&self, node: usize) -> bool {

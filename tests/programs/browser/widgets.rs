@@ -142,3 +142,18 @@ fn a_drag_holds_the_item_for_as_long_as_the_page_asks() {
         visit.heard(&["Done"]);
     }
 }
+
+#[test]
+fn a_field_with_no_label_is_named_by_the_words_before_it_or_in_it() {
+    let visit = Visit::to(
+        "<label>Note</label><br><div><input id=note></div><p>Elsewhere</p><p>Between</p><textarea id=sql>SELECT * FROM books</textarea>
+        <a href=/next>Guide</a> <a href=/next>Guide</a>",
+    );
+    visit.site.page("/next", "<p>Arrived");
+    visit.ok("type Note one --expect-value css:#note=one");
+    visit.ok("type 'SELECT *' two --expect-value css:#sql=two");
+    visit
+        .refused("type Elsewhere three")
+        .says("error", "takes no text");
+    visit.ok("click Guide --expect Arrived");
+}
