@@ -6,9 +6,10 @@ const EFFECT_EVENTS =
 
 let sinceInput = {
   hasEffect: false,
-  /** Words were drawn again, or came and went. */
+  /** Something was drawn again, or came and went. */
   hasRedrawn: false,
   stored: "",
+  theme: "",
   /** @type {Element | null} */
   focused: null,
 };
@@ -16,11 +17,22 @@ let sinceInput = {
 for (const kind of EFFECT_EVENTS.split(" "))
   addEventListener(kind, () => (sinceInput.hasEffect = true), { capture: true });
 
+addEventListener(
+  "animationstart",
+  ({ target }) => {
+    const isARipple = (/** @type {Element} */ outer) => CONTROL_ROLES.has(roleOf(outer));
+    sinceInput.hasRedrawn ||=
+      target instanceof Element && !lineage(unshadowed(target)).some(isARipple);
+  },
+  { capture: true },
+);
+
 function beginWatchingEffects() {
   sinceInput = {
     hasEffect: false,
     hasRedrawn: false,
     stored: storedText(),
+    theme: themeText(),
     focused: focusedElement(),
   };
 }
@@ -46,9 +58,20 @@ function storedText() {
   }
 }
 
+/** A script can restyle the page with no change to its markup. */
+function themeText() {
+  const { background, color, font } = styleOf(document.body ?? document.documentElement);
+  return `${background} ${color} ${font}`;
+}
+
 /** Whether this document has stored, copied, played or refused something since the input. */
 function hasHadAnEffect() {
-  return sinceInput.hasEffect || askPage("effect") || storedText() !== sinceInput.stored;
+  return (
+    sinceInput.hasEffect ||
+    askPage("effect") ||
+    storedText() !== sinceInput.stored ||
+    themeText() !== sinceInput.theme
+  );
 }
 
 /**
@@ -100,7 +123,7 @@ function isASoundLink(control) {
   return (
     !control.protocol.startsWith("http") ||
     bare(control.href) === bare(location.href) ||
-    (isInThisPage && document.getElementById(control.hash.slice(1)) !== null)
+    (isInThisPage && (control.hash === "#top" || document.querySelector(":target") !== null))
   );
 }
 

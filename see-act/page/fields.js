@@ -16,9 +16,17 @@ function takesText(element) {
 /** The field that is being filled. @type {Element | null} */
 let filling = null;
 
+/** Where the target was, if it is only words. @type {Box | null} */
+let placeOfWords = null;
+
 /** @param {number} number */
 function fieldFacts(number) {
   const element = elementOf(number);
+  const isOnlyWords =
+    !takesText(element) &&
+    !FIELD_ROLES.has(roleOf(element)) &&
+    styleOf(element).cursor !== "pointer";
+  placeOfWords = isOnlyWords ? element.getBoundingClientRect() : null;
   return {
     takesText: takesText(element),
     // A frame that has never had the focus gives its body all the same.
@@ -43,6 +51,9 @@ function beginTyping(number, appends) {
   if (!isTyping() && target instanceof HTMLElement) target.focus();
   const field = focusedElement();
   if (!field || !isTyping() || isReadOnly(field)) return null;
+  // Words may turn into a field. But a tap beside another field is moved onto that one.
+  const drawn = (field.closest(EDITORS) ?? field).getBoundingClientRect();
+  if (placeOfWords && !hasArea(overlap(placeOfWords, drawn))) return null;
   endSecret();
   filling = field;
   const needsKeys = isAnEditor(field) || !isTextField(field);

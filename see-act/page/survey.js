@@ -322,7 +322,7 @@ function clipOf(element, style, box) {
       box.bottom - inset("bottom"),
     ],
     cuts,
-    travel: travelOf(element, overflows.map(scrolls), isReversed),
+    travel: travelOf(element, overflows.map(scrolls), isReversed).map((length) => length * scale),
     scrolled: [element.scrollLeft, element.scrollTop],
     // A flex or grid container holds no lines of its own, so it draws no ellipsis.
     ellipsis: [

@@ -120,6 +120,18 @@ impl ConsoleEntry {
     pub fn is_exception(&self) -> bool {
         self.level == Self::EXCEPTION
     }
+
+    /// The browser would not use a script or a style sheet, as when a server sends its app shell for one.
+    pub fn tells_of_a_wrong_file_type(&self) -> bool {
+        let refusals = [
+            "Failed to load module script",
+            "Refused to apply style",
+            "Refused to execute script",
+        ];
+        self.source.is_none()
+            && self.text.contains("MIME type")
+            && refusals.iter().any(|words| self.text.starts_with(words))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]

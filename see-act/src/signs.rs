@@ -7,6 +7,8 @@ pub struct PageSigns {
     pub links: Vec<Link>,
     /// It offers little but a way to sign in.
     pub is_sign_in_form: bool,
+    /// It has a spinner, or words such as "Loading".
+    pub shows_loading: bool,
     pub stack_trace: Option<StackTrace>,
     /// The step clicked a control, and nothing was seen to come of it.
     pub idle_click: Option<IdleClick>,

@@ -170,25 +170,31 @@ fn a_button_is_dead_only_if_nothing_at_all_comes_of_it() {
             "onclick=\"setTimeout(() => out.append('Done'), 900)\"",
         ),
         ("Redraws", "onclick='out.innerHTML += String()'"),
+        (
+            "Restyles",
+            "onclick=\"document.styleSheets[0].insertRule('p { color: red }')\"",
+        ),
+        ("Flashes", "onclick='out.animate({ opacity: 0 }, 300)'"),
         ("Chosen", "class='tab active'"),
         ("Pressed", "aria-pressed=true"),
     ];
     let buttons = sound.map(|(name, markup)| format!("<p><button {markup}>{name}</button>"));
     let site = Site::new(&format!(
-        "{}<form><input id=field required aria-label=Name><button>Submits</button></form><p id=out></p><a href=/>Home</a>
-        <p><button onclick=\"console.log('todo')\">Save</button> <a href='javascript:void 0'>Help</a>",
+        "<style></style>{}<form><input id=field required aria-label=Name><button>Submits</button></form><p id=out></p><a href=/>Home</a>
+        <p><button onclick=\"console.log('todo')\">Save</button> <a href='javascript:void 0'>Help</a> <b style=cursor:pointer>Send</b>",
         buttons.concat()
     ));
     let names = sound
         .iter()
         .map(|(name, _)| *name)
-        .chain(["Submits", "Home", "Save", "Help"]);
+        .chain(["Submits", "Home", "Save", "Help", "Send"]);
     let journey: Vec<String> = names.map(|name| format!("see-act click {name}")).collect();
     assert_eq!(
         defects(&judged(1, &site, &journey.join("\n"))),
         [
             "dead-control: a click on button \"Save\" changed nothing",
-            "dead-control: a click on link \"Help\" changed nothing"
+            "dead-control: a click on link \"Help\" changed nothing",
+            "dead-control: a click on generic \"Send\" changed nothing"
         ]
     );
 }
@@ -220,6 +226,8 @@ fn a_pass_says_what_it_never_saw() {
     judged(0, &site, "")
         .says("reason", "saw only a sign-in form")
         .says("unexamined", "behind the sign-in form");
+    let waiting = Site::new("<a href=/>Home</a><p>Loading…");
+    judged(0, &waiting, "").says("unexamined", "still shows a spinner");
     judged(0, &site, "see-act click Enter").says("unexamined", "the dialog \"No\"");
 }
 
@@ -331,4 +339,10 @@ fn a_link_that_only_the_app_shell_answers_is_listed() {
         "unexamined",
         "/pricing, which shows the same as the first page",
     );
+}
+
+#[test]
+fn a_module_that_is_answered_with_a_page_fails() {
+    let site = Site::new("<h1>Shop</h1><script type=module src='/'></script>");
+    judged(1, &site, "").says("reason", "failed-request: Failed to load module script");
 }

@@ -144,6 +144,8 @@ fn in_console(entry: &ConsoleEntry, step: u32, origin: Option<&str>) -> KeyedFin
     let text = without_origin(&entry.text, origin);
     let mut found = if entry.is_exception() {
         KeyedFinding::new(EXCEPTION, Severity::Defect, step, &text)
+    } else if entry.tells_of_a_wrong_file_type() {
+        KeyedFinding::new(FAILED_REQUEST, Severity::Defect, step, &text)
     } else {
         KeyedFinding::new(CONSOLE_ERROR, Severity::Note, step, &text)
     };

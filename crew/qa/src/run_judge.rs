@@ -47,6 +47,7 @@ struct OpenPage {
     /// A step on this page has ended before all that it began did.
     has_been_busy: bool,
     has_been_waited_for: bool,
+    shows_loading: bool,
     dismissals: u32,
 }
 
@@ -137,6 +138,12 @@ impl<'a> RunJudge<'a> {
             page.has_been_busy = false;
             Request::wait_until_idle(page.allowed.clone())
         } else {
+            if page.shows_loading {
+                let page = self.last_page.as_deref().unwrap_or("the page");
+                self.result.unexamined.push(format!(
+                    "whatever {page} is waiting for, as it still shows a spinner or the like"
+                ));
+            }
             return None;
         };
         Some(Step {
@@ -194,9 +201,9 @@ impl<'a> RunJudge<'a> {
 
     fn read_follow_up(&mut self, taken: &TakenStep) {
         self.keep(taken);
-        if let Some(page) = &mut self.open_page {
-            page.is_unready =
-                browser_reply(taken).is_some_and(|reply| reply.state != Some(State::Ready));
+        if let (Some(page), Some(reply)) = (&mut self.open_page, browser_reply(taken)) {
+            page.is_unready = reply.state != Some(State::Ready);
+            page.shows_loading = reply.signs.shows_loading;
         }
         match taken.reply.failure() {
             None => {}
@@ -233,6 +240,7 @@ impl<'a> RunJudge<'a> {
             is_unready: is_busy || (reply.state == Some(State::Blank) && !is_explained),
             has_been_busy: is_busy || (was_busy && !request.leaves_the_page()),
             has_been_waited_for: false,
+            shows_loading: reply.signs.shows_loading,
             dismissals: 0,
         });
     }

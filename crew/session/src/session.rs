@@ -3,7 +3,7 @@
 use std::io;
 use std::net::TcpStream;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crew_evidence::{Context, Failure, Result};
 use serve_artifact::{Proxy, Server, Site};
@@ -144,7 +144,15 @@ pub fn refuses_connections(origin: &str) -> bool {
         TcpStream::connect_timeout(address, Duration::from_secs(1))
             .is_err_and(|error| error.kind() != io::ErrorKind::TimedOut)
     };
-    !addresses.is_empty() && addresses.iter().all(is_refused)
+    // A development server may be restarting.
+    let deadline = Instant::now() + Duration::from_secs(2);
+    while !addresses.is_empty() && addresses.iter().all(is_refused) {
+        if Instant::now() >= deadline {
+            return true;
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    false
 }
 
 /// None for a file. `localhost:3000` is a URL, as `open` takes it.

@@ -14,6 +14,7 @@ const EFFECTS = [
   [window.IDBFactory?.prototype, "deleteDatabase"],
   [window.Cache?.prototype, "put add addAll delete"],
   [window.CacheStorage?.prototype, "delete"],
+  [window.CSSStyleSheet?.prototype, "deleteRule"],
   [window.Clipboard?.prototype, "write writeText read readText"],
   [window.Document?.prototype, "execCommand exitFullscreen"],
   [window.Navigator?.prototype, "share vibrate"],
@@ -39,5 +40,29 @@ for (const [owner, names] of EFFECTS) {
       hasHadAnEffect = true;
       return call(...args);
     });
+  }
+}
+
+// A ripple adds styles and an animation too, but for nothing outside its button.
+
+wrap(CSSStyleSheet.prototype, "insertRule", (call, args) => {
+  const selector = String(args[0]).split("{")[0];
+  const index = call(...args);
+  hasHadAnEffect ||= hasHadInput && matchesAnything(selector);
+  return index;
+});
+
+wrap(Element.prototype, "animate", (call, args, element) => {
+  const animation = call(...args);
+  hasHadAnEffect ||= !Element.prototype.closest.call(element, "button, a, [role=button]");
+  return animation;
+});
+
+/** @param {string} selector */
+function matchesAnything(selector) {
+  try {
+    return Document.prototype.querySelector.call(document, selector) !== null;
+  } catch {
+    return false; // It begins an at-rule.
   }
 }

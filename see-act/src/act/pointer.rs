@@ -59,14 +59,21 @@ pub fn click(step: &StepContext, click: &Click) -> PageResult<ActionResult> {
     let before_action = step.begin(&aimed.page, &aimed.tree)?;
     let outcome = click_at(&aimed.page, aimed.point, click, &step.inputs.files);
     let result = ActionResult::input(before_action, outcome).with_target(found);
-    let row = aimed.tree.row(aimed.node);
-    let should_act = row.has(Flag::Control) && !row.has(Flag::Field);
     let is_plain = !click.right && !click.double && click.choose.is_empty();
-    Ok(if should_act && is_plain {
-        result.with_output(Output::Clicked(row.number))
-    } else {
-        result
+    Ok(match control_that_should_act(&aimed) {
+        Some(number) if is_plain => result.with_output(Output::Clicked(number)),
+        _ => result,
     })
+}
+
+/// The number of the button, or of whatever looks like one, that a click is aimed at.
+fn control_that_should_act(aimed: &Aimed) -> Option<u32> {
+    let mut around = aimed
+        .tree
+        .ancestry(aimed.node)
+        .map(|node| aimed.tree.row(node));
+    let row = around.find(|row| row.has(Flag::Control) || row.has(Flag::Clickable))?;
+    (!row.has(Flag::Field)).then_some(row.number)
 }
 
 fn click_spot(step: &StepContext, click: &Click, spot: Spot) -> PageResult<ActionResult> {

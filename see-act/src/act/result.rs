@@ -136,6 +136,10 @@ impl PageSnapshot {
         })
     }
 
+    pub fn has_a_new_fragment_since(&self, before: &Self) -> bool {
+        self.url != before.url && self.url.split('#').next() == before.url.split('#').next()
+    }
+
     pub fn changes_since(&self, before: &Self) -> Vec<String> {
         if self.session != before.session || self.loader != before.loader {
             return self.outline.as_a_new_page();

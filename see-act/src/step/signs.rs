@@ -1,7 +1,10 @@
 //! Gathers the signs that a judge asks of a page.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
+use crew_evidence::Secrets;
+use crew_evidence::secrets::MASK;
 use regex::Regex;
 use serde::Deserialize;
 
@@ -28,6 +31,7 @@ static STACK_TRACE: LazyLock<Regex> = LazyLock::new(|| {
         r"\S{1,200}\.rb:\d+:in [`']",
         r"#\d+ \S+\.php\(\d+\):",
         r"(?:Fatal error|Parse error|Warning) ?: .{1,300}? in \S+\.php(?: on line |:)\d+",
+        r"\b(?:Type|Reference)Error: (?:Cannot (?:read|set) propert|\S+ is not (?:a function|defined))",
         r"goroutine \d+ \[running\]",
         r"panicked at \S+:\d+",
     ];
@@ -53,14 +57,9 @@ pub fn of_page(step: &StepContext, tree: &Tree) -> PageResult<PageSigns> {
     // The page may be on its way to another already.
     if let Some(main) = tree.contexts().next() {
         signs.links = or_default(page.run_in(main, "allLinks", ()))?;
+        signs.shows_loading = or_default(page.run_in(main, "showsLoading", ()))?;
     }
-    for link in &mut signs.links {
-        step.secrets.mask_in_place(&mut link.words);
-    }
-    signs.stack_trace = or_default(stack_trace(&page, tree))?;
-    if let Some(trace) = &mut signs.stack_trace {
-        step.secrets.mask_in_place(&mut trace.words);
-    }
+    signs.stack_trace = or_default(stack_trace(&page, tree, step.secrets))?;
     Ok(signs)
 }
 
@@ -84,7 +83,7 @@ fn is_sign_in_form(tree: &Tree) -> bool {
 }
 
 /// The first that is shown as an error, or else the first.
-fn stack_trace(page: &Page, tree: &Tree) -> PageResult<Option<StackTrace>> {
+fn stack_trace(page: &Page, tree: &Tree, secrets: &Secrets) -> PageResult<Option<StackTrace>> {
     let seen = tree.seen_text(tree.all());
     let has_controls = tree.all().any(|node| tree.row(node).has(Flag::Control));
     let has_headings = tree
@@ -111,8 +110,12 @@ fn stack_trace(page: &Page, tree: &Tree) -> PageResult<Option<StackTrace>> {
                 "isShownAsAnError",
                 (tree.row(element).number,),
             )?;
+        // The words may hold only a part of a secret, which masking them would not find.
+        let meets =
+            |secret: &Range<usize>| secret.start < found.end() && found.start() < secret.end;
+        let is_secret = secrets.find(&seen.text).iter().any(meets);
         let trace = StackTrace {
-            words: found.as_str().to_owned(),
+            words: if is_secret { MASK } else { found.as_str() }.to_owned(),
             is_an_error,
         };
         if is_an_error {
@@ -127,6 +130,8 @@ fn stack_trace(page: &Page, tree: &Tree) -> PageResult<Option<StackTrace>> {
 pub struct Click<'a> {
     pub control: u32,
     pub changes: &'a [String],
+    /// The URL differs from before, but only after its `#`.
+    pub has_a_new_fragment: bool,
     pub has_unseen_difference: bool,
 }
 
@@ -142,9 +147,8 @@ enum Judgement {
 impl Click<'_> {
     /// None if anything came of it, or nothing should have.
     pub fn judge(&self, page: &Page, tree: &Tree) -> Option<IdleClick> {
-        let adds_an_empty_fragment =
-            |change: &String| change.starts_with("~ url: ") && change.ends_with('#');
-        if !self.changes.iter().all(adds_an_empty_fragment) {
+        let only_has_a_new_fragment = self.changes.len() == 1 && self.has_a_new_fragment;
+        if !self.changes.is_empty() && !only_has_a_new_fragment {
             return None;
         }
         let node = tree.numbered(self.control)?;
@@ -160,7 +164,9 @@ impl Click<'_> {
             .ok()?
         {
             Judgement::Sound => None,
-            Judgement::Dead if !self.has_unseen_difference => Some(IdleClick::Dead),
+            Judgement::Dead if !self.has_unseen_difference && !self.has_a_new_fragment => {
+                Some(IdleClick::Dead)
+            }
             Judgement::Dead | Judgement::Doubtful => Some(IdleClick::Doubtful),
         }
     }

@@ -157,3 +157,13 @@ fn a_field_with_no_label_is_named_by_the_words_before_it_or_in_it() {
         .says("error", "takes no text");
     visit.ok("click Guide --expect Arrived");
 }
+
+#[test]
+fn a_tap_on_words_never_leads_to_typing_in_the_field_beside_them() {
+    let visit = Visit::to(
+        "<input aria-label=First style=display:block><div style=font-size:9px>Year<p>More</div>",
+    );
+    visit.ok("viewport mobile");
+    visit.refused("type Year 7");
+    visit.ok("wait Year --expect-value First=");
+}

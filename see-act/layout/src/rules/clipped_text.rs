@@ -124,7 +124,7 @@ fn check(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
         *lost >= least && !is_off_screen_by_design
     };
     let (text, side, lost, _) = losses.filter(counts).max_by(|a, b| a.2.total_cmp(&b.2))?;
-    let cutter = scene.place(text).bounds.cutters[side.axis() as usize]?;
+    let cutter = cutter_at(scene, text, side)?;
     let between: Vec<usize> = scene
         .self_and_ancestors(scene.element(text))
         .take_while(|outer| *outer != cutter)
@@ -140,10 +140,15 @@ fn check(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
     };
     let is_a_control_off_the_page =
         cutter == 0 && side == Side::Left && scene.place(text).control.is_some();
-    let is_cut_by_the_window = (reach(text).edge(side) - scene.window.edge(side)).abs() < 1.0;
-    let is_under_a_layer = (cutter == 0 || is_cut_by_the_window)
+    // Some libraries lock the page by fixing it where it was scrolled to.
+    let is_in_the_page = scene
+        .place(text)
+        .bounds
+        .fixed
+        .is_none_or(|fixed| scene.node(fixed).is_page());
+    let is_under_a_layer = scene.node(cutter).is_page()
         && side.axis() == Axis::Y
-        && scene.place(text).bounds.fixed.is_none()
+        && is_in_the_page
         && has_a_layer_open(scene);
     if between.iter().any(is_by_design)
         || is_a_control_off_the_page
@@ -186,6 +191,19 @@ fn check(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
         .against(cutter)
         .at_edge(reach(text), side);
     Some(hit.unsure_if(slide.is_some() || (side == Side::Bottom && can_be_unfolded(scene, cutter))))
+}
+
+/// The outermost of the elements that cut a text at this side of its reach.
+fn cutter_at(scene: &Scene, text: usize, side: Side) -> Option<usize> {
+    let edge = scene.place(text).bounds.reach.edge(side);
+    let mut cutter = scene.place(text).bounds.cutters[side.axis() as usize]?;
+    loop {
+        let around = &scene.place(cutter).bounds;
+        match around.cutters[side.axis() as usize] {
+            Some(outer) if outer < cutter && around.reach.edge(side) == edge => cutter = outer,
+            _ => return Some(cutter),
+        }
+    }
 }
 
 /// One of a row of large, like panels, of which the window shows a part.
