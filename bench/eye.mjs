@@ -45,7 +45,7 @@ function findCauses(url) {
       return runs[0].duration_ms;
     };
   };
-  const pushed = ".container-fluid { margin-left: 300px }";
+  const pushed = ".container-fluid { margin-left: 150px }";
   const [broken, sound] = interleave(5, [judge("broken", pushed), judge("sound", "")]);
   row(
     "Judge the dashboard with one margin that cuts off most of it",

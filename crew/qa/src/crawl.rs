@@ -65,7 +65,8 @@ impl Crawl {
             let Ok(url) = Url::parse(&link.url) else {
                 continue;
             };
-            if link.kind == LinkKind::Disabled || !url.scheme().starts_with("http") {
+            let leads_here = see_act::page_of(url.as_str()) == see_act::page_of(here.as_str());
+            if link.kind == LinkKind::Disabled || leads_here || !url.scheme().starts_with("http") {
                 continue;
             }
             let path = path_of(&url);

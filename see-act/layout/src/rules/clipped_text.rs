@@ -193,14 +193,17 @@ fn check(scene: &Scene, block: usize, texts: &[usize]) -> Option<Hit> {
     Some(hit.unsure_if(slide.is_some() || (side == Side::Bottom && can_be_unfolded(scene, cutter))))
 }
 
-/// The outermost of the elements that cut a text at this side of its reach.
+/// The element whose edge cuts a text at this side. A nearer one may cut only its other side.
 fn cutter_at(scene: &Scene, text: usize, side: Side) -> Option<usize> {
     let edge = scene.place(text).bounds.reach.edge(side);
     let mut cutter = scene.place(text).bounds.cutters[side.axis() as usize]?;
     loop {
         let around = &scene.place(cutter).bounds;
+        let ends_there = (scene.rect(cutter).edge(side) - edge).abs() < 1.0;
         match around.cutters[side.axis() as usize] {
-            Some(outer) if outer < cutter && around.reach.edge(side) == edge => cutter = outer,
+            Some(outer) if !ends_there && outer < cutter && around.reach.edge(side) == edge => {
+                cutter = outer
+            }
             _ => return Some(cutter),
         }
     }
