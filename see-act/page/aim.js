@@ -14,9 +14,10 @@ const ALIGNMENTS = [
  * @param {number} number
  * @param {Purpose} purpose
  * @param {boolean} isTrial Whether to leave the page scrolled as it was.
- * @returns {Aim}
+ * @returns {Promise<Aim>}
  */
-function aim(number, purpose, isTrial) {
+async function aim(number, purpose, isTrial) {
+  if (!isTrial) await awaitEndOfScrolling();
   const element = elementOf(number);
   finishShortAnimations();
   const needsItEnabled = purpose === "click" || purpose === "type" || purpose === "choose";

@@ -5,6 +5,8 @@ const ONE_SECOND = 1000;
 
 /** In the name of a class or an attribute that only marks focus, hover or a press. */
 const PASSING = /focus|hover|ripple|wave|touch|tabindex|describedby/i;
+/** Scrolling has ended after a pause this long. */
+const SCROLL_PAUSE = 50;
 const MOST_CANVASES = 4;
 
 let stepBegan = 0;
@@ -85,14 +87,24 @@ function watch(root) {
 
 watch(document);
 
+let lastScroll = -Infinity;
+
 /** @param {Event} event */
 function noteScroll({ target }) {
   const pane = target instanceof Element ? unshadowed(target) : pageScroller();
   noteChange(pane);
+  lastScroll = performance.now();
   if (!isRestless(pane) && !takesText(pane)) scrolledPane = pane;
 }
 
 addEventListener("scroll", noteScroll, { capture: true, passive: true });
+
+/** A press on a page that is gliding lands on whatever has come under it. One that never rests gets a second. */
+async function awaitEndOfScrolling() {
+  const began = performance.now();
+  while (performance.now() - lastScroll < SCROLL_PAUSE && performance.now() - began < ONE_SECOND)
+    await nextFrame();
+}
 
 addEventListener(
   "invalid",

@@ -18,7 +18,9 @@ function drawingAround(field) {
   if (isAnEditor(field)) return field.closest(EDITORS) ?? undefined;
   const isTiny = boxesOf(field).every((box) => box.right - box.left < 8);
   if (!isTiny && !sightFromRoot(field).hiddenBy) return undefined;
+  // A box of one pixel is how a field is kept for screen readers and the keyboard alone.
   const wrappers = lineage(parentOf(field))
+    .filter((outer, height) => height > 0 || hasArea(outer.getBoundingClientRect()))
     .slice(0, WRAPPER_HEIGHT)
     .filter((outer) => outer !== document.body && outer.getBoundingClientRect().height < 100);
   const isSeen = (/** @type {Element} */ outer) =>

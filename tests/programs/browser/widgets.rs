@@ -167,3 +167,21 @@ fn a_tap_on_words_never_leads_to_typing_in_the_field_beside_them() {
     visit.refused("type Year 7");
     visit.ok("wait Year --expect-value First=");
 }
+
+#[test]
+fn a_tap_waits_for_a_page_that_is_gliding() {
+    let rows: String = (0..99)
+        .map(|n| format!("<p data-tell={n}>Row {n}</p>"))
+        .collect();
+    let visit = Visit::to(&format!(
+        "<button onclick='glide(performance.now())' style=position:fixed>Go</button>{rows}<script>
+        function glide(began) {{
+            scrollBy(0, 8);
+            if (performance.now() - began < 700) requestAnimationFrame(() => glide(began));
+        }}</script>"
+    ));
+    visit.ok("viewport mobile");
+    visit.ok("click Go --no-settle");
+    visit.ok("click 'Row 20'");
+    visit.heard(&["20"]);
+}
