@@ -10,6 +10,10 @@ use serde::de::IgnoredAny;
 use super::keyboard;
 use super::locate::Aimed;
 use crate::page::PageResult;
+use crate::step::settle::settle;
+
+/// After so many presses in a row that bring a slider no nearer, those keys are given up.
+const MOST_MISSES: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,22 +38,29 @@ pub fn slide(slider: &Aimed, text: &str) -> PageResult<Option<String>> {
         return Err(Code::Refused.because(error, hint).into());
     };
     for (more, less) in [(Key::Right, Key::Left), (Key::Up, Key::Down)] {
-        while now != wanted && Instant::now() < page.deadline {
+        let mut misses = 0;
+        while now != wanted && misses < MOST_MISSES && Instant::now() < page.deadline {
+            let before = now;
             let (towards, back) = if wanted > now {
                 (more, less)
             } else {
                 (less, more)
             };
             keyboard::press(page, towards.into())?;
-            let next = value(false)?.unwrap_or(now);
-            if (wanted - next).abs() < (wanted - now).abs() {
-                now = next;
+            now = value(false)?.unwrap_or(before);
+            if (wanted - now).abs() < (wanted - before).abs() {
+                misses = 0;
                 continue;
             }
-            if next != now {
+            let has_overshot = (wanted - now) * (wanted - before) < 0.0;
+            if has_overshot {
                 keyboard::press(page, back.into())?;
+                return Ok(value(false)?.map(|nearest| nearest.to_string()));
             }
-            break;
+            // It may be at its end, or slow, or have been set back by its server.
+            misses += 1;
+            settle(page)?;
+            now = value(false)?.unwrap_or(now);
         }
     }
     Ok((now != wanted).then(|| now.to_string()))

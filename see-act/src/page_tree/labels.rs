@@ -18,12 +18,26 @@ impl Tree {
                 .collect()
         };
         let widget = self.subtree(self.next_after(words)?);
-        let fields = seen_with(widget.clone(), Flag::Field);
+        let mut fields = seen_with(widget.clone(), Flag::Field);
+        let mut others = seen_with(widget, Flag::Control);
+        others.retain(|control| !fields.contains(control));
+        // A drawn list may keep its value in a field under its button, and a slider in a box beside it.
+        if !others.is_empty() {
+            fields.retain(|field| {
+                &*self.row(*field).role != "textbox" || !self.row(*field).has_state("readonly")
+            });
+        }
+        if fields
+            .iter()
+            .any(|field| &*self.row(*field).role == "slider")
+        {
+            fields.retain(|field| &*self.row(*field).role == "slider");
+        }
         match fields[..] {
             [only] => Some(only),
             // The label's own field is not displayed, as an editor has been drawn in its place.
             [.., last] if row.labelled != 0 => Some(last),
-            [] => match seen_with(widget, Flag::Control)[..] {
+            [] => match others[..] {
                 [only] => Some(only),
                 _ => None,
             },
