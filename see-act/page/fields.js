@@ -153,3 +153,17 @@ function focusInWords() {
 function holds(number, text) {
   return heldValue(elementOf(number)) === text;
 }
+
+/** A field with a mask moves its caret a moment after it gets the focus. */
+async function awaitCaret() {
+  const LONGEST_WAIT = 150;
+  const began = performance.now();
+  while (askPage("pending") && performance.now() - began < LONGEST_WAIT) await nextFrame();
+}
+
+/** Returns whether the field is one line of text, and still has the focus. */
+function selectAllAgain() {
+  if (!(filling instanceof HTMLInputElement) || focusedElement() !== filling) return false;
+  filling.select();
+  return true;
+}

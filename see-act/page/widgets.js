@@ -29,18 +29,23 @@ function drawingAround(field) {
   if (datePartsNear(field).length > 0) return wrappers.find(isSeen);
   if (wrappers.length === 0 || sightFromRoot(wrappers[0]).hiddenBy) {
     const opensIt = (/** @type {Element} */ outer) => styleOf(outer).cursor === "pointer";
-    return roleOf(field) === "combobox" ? wrappers.filter(isSeen).find(opensIt) : undefined;
+    return opensAList(field) ? wrappers.filter(isSeen).find(opensIt) : undefined;
   }
   const showsTheChoice = (/** @type {Element} */ inner) =>
-    roleOf(field) === "combobox" && inner === wrappers[0] && Boolean(inner.textContent?.trim());
+    opensAList(field) && inner === wrappers[0] && Boolean(inner.textContent?.trim());
   const isDrawn = (/** @type {Element} */ inner) =>
     inner !== field && isSeenAtAll(inner) && (paints(inner, null) || showsTheChoice(inner));
-  if (field.matches("[type=range], [role=combobox]"))
+  if (field.matches("[type=range]") || opensAList(field))
     return wrappers.filter(isSeen).find((outer) => [...subtree(outer)].some(isDrawn));
   const invitesAClick = (/** @type {Element} */ inner) =>
     isDrawn(inner) && styleOf(inner).cursor === "pointer" && !CONTROL_ROLES.has(roleOf(inner));
   const isABox = field.matches("[type=checkbox], [type=radio]");
   return isABox ? [...subtree(wrappers[0])].find(invitesAClick) : undefined;
+}
+
+/** @param {Element} field */
+function opensAList(field) {
+  return field.matches("[role=combobox], [aria-haspopup=listbox], [aria-haspopup=tree]");
 }
 
 /**
@@ -148,7 +153,8 @@ async function sliderValue(number, takesFocus) {
 function listState(number) {
   const named = elementOf(number);
   const element = (named instanceof HTMLSelectElement && drawnTwinOf(named)) || named;
-  if (/^(listbox|radiogroup|tablist|menu)$/.test(roleOf(element))) return "open";
+  const holdsOptions = /^(listbox|radiogroup|tablist|menu)$/.test(roleOf(element));
+  if (holdsOptions && !(element instanceof HTMLInputElement)) return "open";
   const around = lineage(element).slice(0, WRAPPER_HEIGHT);
   const opener = around.find(
     (outer, height) =>
@@ -186,8 +192,10 @@ function beginSearching() {
  */
 function isInAPopup(number) {
   const around = lineage(elementOf(number));
-  const popup = around.findIndex((outer) =>
-    /^(menu|listbox|dialog|alertdialog)$/.test(roleOf(outer)),
+  const popup = around.findIndex(
+    (outer) =>
+      /^(menu|listbox|dialog|alertdialog)$/.test(roleOf(outer)) ||
+      /dropdown-menu|popover|popup/.test(namesOf(outer)),
   );
   const floats = (/** @type {Element} */ outer) =>
     /absolute|fixed/.test(styleOf(outer).position) && styleOf(outer).zIndex !== "auto";
@@ -195,4 +203,15 @@ function isInAPopup(number) {
     popup >= 0 &&
     (around[popup].matches(":modal, :popover-open") || around.slice(popup, popup + 2).some(floats))
   );
+}
+
+/**
+ * @param {number} first
+ * @param {number} second
+ */
+function haveOnePlace(first, second) {
+  const [a, b] = [first, second].map((number) =>
+    edgesOf(elementOf(number).getBoundingClientRect()),
+  );
+  return a.every((edge, side) => Math.abs(edge - b[side]) <= 4);
 }

@@ -48,19 +48,21 @@ pub fn slide(slider: &Aimed, text: &str) -> PageResult<Option<String>> {
             };
             keyboard::press(page, towards.into())?;
             now = value(false)?.unwrap_or(before);
-            if (wanted - now).abs() < (wanted - before).abs() {
-                misses = 0;
-                continue;
+            let is_nearer = |now: f64| (wanted - now).abs() < (wanted - before).abs();
+            if !is_nearer(now) {
+                // It may only be slow, as when it moves once its server has answered.
+                settle(page)?;
+                now = value(false)?.unwrap_or(before);
             }
             let has_overshot = (wanted - now) * (wanted - before) < 0.0;
-            if has_overshot {
+            if is_nearer(now) {
+                misses = 0;
+            } else if has_overshot {
                 keyboard::press(page, back.into())?;
                 return Ok(value(false)?.map(|nearest| nearest.to_string()));
+            } else {
+                misses += 1;
             }
-            // It may be at its end, or slow, or have been set back by its server.
-            misses += 1;
-            settle(page)?;
-            now = value(false)?.unwrap_or(now);
         }
     }
     Ok((now != wanted).then(|| now.to_string()))

@@ -37,7 +37,7 @@ enum ListState {
 struct DrawnList<'a> {
     step: &'a StepContext<'a>,
     list: &'a Aimed<'a>,
-    /// The elements that were in sight while it was closed, and so are none of its options.
+    /// The elements that are none of its options, such as those that were in sight while it was closed.
     outside: HashSet<u32>,
 }
 
@@ -63,7 +63,7 @@ pub fn select<'a>(
         {
             !tree.subtree(list.node).contains(node)
         }
-        ListState::Open => tree.subtree(list.node).contains(node),
+        ListState::Open => !tree.ancestry(*node).any(|outer| is_an_option(tree, outer)),
     };
     let outside = tree
         .all()

@@ -15,6 +15,9 @@ use crate::page::{PageError, PageResult};
 use crate::page_tree::Flag;
 use crate::request::Type;
 
+/// No field with a mask takes more than this.
+const LONGEST_MASKED: usize = 40;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct FieldFacts {
@@ -75,7 +78,12 @@ pub fn type_text(step: &StepContext, request: &Type) -> PageResult<ActionResult>
             Entry::DateInParts(units) => drawn_fields::enter_date(&field, units, text)?,
             Entry::Keys(typing) => {
                 let wanted = fill(&field, typing, text, request.append, step.secrets)?;
-                held_instead_of(&field, &wanted)?
+                match held_instead_of(&field, &wanted)? {
+                    Some(held) if !request.append && !is_secret && is_scrambled(&held, &wanted) => {
+                        type_again_slowly(&field, &wanted)?
+                    }
+                    held => held,
+                }
             }
         };
         other_value = match held {
@@ -124,6 +132,7 @@ fn focus(field: &Aimed, appends: bool, secrets: &Secrets) -> PageResult<Entry> {
     }
     if !facts.is_focused {
         Pointer::of(&field.page)?.click(field.point, Button::Left, 1)?;
+        field.run::<IgnoredAny>(&field.page, "awaitCaret", ())?;
     }
     let typing: Option<Typing> = field.run(&field.page, "beginTyping", appends)?;
     typing.map(Entry::Keys).ok_or_else(|| {
@@ -193,6 +202,35 @@ fn pick(field: &Aimed, kind: &str, text: &str) -> PageResult<String> {
     Err(Code::Refused
         .because(error, format!("Write it as {form}."))
         .into())
+}
+
+/// Whether letters came out of order or were lost among a mask's marks. A field that only
+/// formats, cuts or filters the text has not scrambled it.
+fn is_scrambled(held: &str, wanted: &str) -> bool {
+    let letters = |text: &str| {
+        text.to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric(), "")
+    };
+    let mut typed = wanted.chars();
+    let is_filtered = held.chars().all(|kept| typed.any(|key| key == kept));
+    wanted.len() <= LONGEST_MASKED && letters(held) != letters(wanted) && !is_filtered
+}
+
+/// A mask moves its caret a moment after each key, which no person outruns.
+/// Returns what the field then holds, if that is not `text`.
+fn type_again_slowly(field: &Aimed, text: &str) -> PageResult<Option<String>> {
+    let page = &field.page;
+    if field.run(page, "selectAllAgain", ())? {
+        let keys = [Key::Backspace]
+            .into_iter()
+            .chain(text.chars().map(Key::Char));
+        for key in keys {
+            keyboard::press(page, key.into())?;
+            page.run::<IgnoredAny>("nextFrame", ())?;
+            field.run::<IgnoredAny>(page, "awaitCaret", ())?;
+        }
+    }
+    held_instead_of(field, text)
 }
 
 /// What the field holds, if that is not `wanted`.

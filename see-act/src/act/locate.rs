@@ -240,6 +240,8 @@ impl Search<'_> {
                 continue;
             }
             match trial.aim(page, tree, node, true) {
+                // A native box and the one that is drawn for it are pressed at one place.
+                Ok(_) if shares_its_place(page, tree, node, usable.last())? => {}
                 Ok(_) => usable.push(node),
                 Err(PageError::NotYet(_)) => {}
                 Err(error) => return Err(error),
@@ -308,6 +310,21 @@ impl Search<'_> {
                 page.run::<IgnoredAny>("nextFrame", ())?;
             }
         }
+    }
+}
+
+fn shares_its_place(
+    page: &Page,
+    tree: &Tree,
+    node: usize,
+    other: Option<&usize>,
+) -> PageResult<bool> {
+    match other.filter(|other| tree.context(**other) == tree.context(node)) {
+        Some(other) => {
+            let numbers = (tree.row(node).number, tree.row(*other).number);
+            page.run_in(tree.context(node), "haveOnePlace", numbers)
+        }
+        None => Ok(false),
     }
 }
 

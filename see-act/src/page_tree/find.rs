@@ -1,5 +1,7 @@
 //! Which nodes a target means.
 
+mod fields;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::plain::{collapse, fold, plain};
@@ -101,19 +103,8 @@ impl Tree {
     /// The equally good matches, in page order.
     pub fn find(&self, query: &Query, near: Option<&str>, wanted: Wanted) -> Vec<usize> {
         let mut matches = self.matches(query);
-        let is_field = |node: &usize| self.row(*node).has(Flag::Field);
         match wanted {
-            Wanted::Field if matches.keys().any(is_field) => {
-                matches.retain(|node, _| is_field(node))
-            }
-            Wanted::Field => {
-                if let Query::Words(words) = query {
-                    let fields = self.fields_known_by(words, &matches);
-                    if !fields.is_empty() {
-                        matches = fields;
-                    }
-                }
-            }
+            Wanted::Field => matches = self.fields_among(query, matches),
             Wanted::Seen => matches.retain(|node, _| self.is_in_sight(*node)),
             Wanted::Anything => {}
         }
@@ -157,31 +148,6 @@ impl Tree {
         let nearest = self.nearest(whole.keys().copied().collect(), &anchors);
         whole.retain(|node, _| nearest.contains(node));
         best(&whole)
-    }
-
-    /// Fields with no such name: those that the words stand before, or else those that hold them.
-    fn fields_known_by(
-        &self,
-        words: &str,
-        matches: &BTreeMap<usize, Rank>,
-    ) -> BTreeMap<usize, Rank> {
-        if matches.is_empty() {
-            let needle = Needle::new(words);
-            let holds = |node: usize| {
-                let row = self.row(node);
-                let value = row
-                    .value
-                    .as_deref()
-                    .filter(|_| row.has(Flag::Field) && !row.has(Flag::Password))?;
-                Some((node, needle.rank(value, &fold(value))?))
-            };
-            return self.all().filter_map(holds).collect();
-        }
-        matches
-            .iter()
-            .filter(|(_, rank)| rank.is_exact)
-            .filter_map(|(node, rank)| Some((self.field_captioned_by(*node)?, *rank)))
-            .collect()
     }
 
     /// The equally good matches among the nodes that `is_wanted` lets through.

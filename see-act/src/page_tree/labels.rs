@@ -9,7 +9,7 @@ impl Tree {
     /// The field, or the button of a drawn list, that comes right after some words.
     pub(super) fn field_captioned_by(&self, words: usize) -> Option<usize> {
         let row = self.row(words);
-        if row.has(Flag::Control) || row.has(Flag::Clickable) || &*row.role == "heading" {
+        if row.has(Flag::Control) || row.has(Flag::Clickable) {
             return None;
         }
         let seen_with = |nodes: Range<usize>, flag: Flag| -> Vec<usize> {

@@ -27,6 +27,7 @@ fn words_lead_to_the_control_or_the_shape_that_they_belong_to() {
         "<p><button role=switch aria-labelledby=w data-tell=hit style=padding:9px></button><span id=w style=cursor:pointer>Go</span>",
         "<svg><g><rect width=99 height=40 data-tell=hit /><text y=20 fill=red pointer-events=none>Go</text></g></svg>",
         "<svg><g><g><text y=20>Go</text></g><rect width=99 height=40 fill=none pointer-events=all data-tell=hit /></g></svg>",
+        "<div role=checkbox aria-label=Go data-tell=hit style=display:grid;width:20px;height:20px;background:red><input type=checkbox aria-label=Go style=margin:0;width:100%;height:100%></div>",
         "<button>Go</button><ul role=menu style='position:absolute;z-index:1'><li role=menuitem data-tell=hit>Go</ul>",
         "<div style='width:300px;overflow:auto'><div style=display:flex;width:1200px><b style='position:sticky;left:0;width:180px;background:red'>A</b>
          <i style=width:400px></i><button data-tell=hit>Go</button><i style=flex:1></i><b style='position:sticky;right:0;width:60px;background:red'>B</b></div></div>",
@@ -102,7 +103,9 @@ fn a_drawn_slider_goes_as_near_as_its_steps_allow() {
 #[test]
 fn a_date_is_typed_into_its_parts_in_their_own_order() {
     let part = |unit: &str| {
-        format!("<span role=spinbutton tabindex=0 aria-label={unit} style=padding:4px>-</span>")
+        format!(
+            "<span role=spinbutton tabindex=0 aria-label='{unit}, Arrival' style=padding:4px>-</span>"
+        )
     };
     let visit = Visit::to(&format!(
         "<div role=group aria-label=Arrival onkeypress=\"event.target.textContent = event.target.textContent.replace('-', '') + event.key\">{}</div>",
@@ -184,4 +187,12 @@ fn a_tap_waits_for_a_page_that_is_gliding() {
     visit.ok("click Go --no-settle");
     visit.ok("click 'Row 20'");
     visit.heard(&["20"]);
+}
+
+#[test]
+fn a_mask_that_moves_its_caret_late_gets_its_keys_in_order() {
+    let visit = Visit::to(
+        "<input aria-label=Phone oninput='setSelectionRange(0, 0); clearTimeout(this.t); this.t = setTimeout(() => setSelectionRange(99, 99), 15)'>",
+    );
+    visit.ok("type Phone 1234567 --expect-value Phone=1234567");
 }

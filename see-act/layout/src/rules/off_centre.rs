@@ -74,7 +74,12 @@ fn check(scene: &Scene, holder: usize, icon_offset: &IconOffset) -> Option<Hit> 
     let is_in_a_corner = x.abs().max(y.abs()) > rect.width() / 5.0
         && !is_round
         && !scene.node(holder).is(Flag::Control);
-    if (x == 0.0 && y == 0.0) || is_in_a_corner {
+    // Nor is one number of a column centred, just because its line is highlighted.
+    let is_a_line_number = !is_round
+        && scene
+            .node(holder)
+            .hints_at(&["gutter", "linenumber", "line-number"]);
+    if (x == 0.0 && y == 0.0) || is_in_a_corner || is_a_line_number {
         return None;
     }
     let icon = parts(scene, holder).next().unwrap_or(holder);

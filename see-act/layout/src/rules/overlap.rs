@@ -271,7 +271,7 @@ impl Pair<'_> {
             && is_placed_on(upper, lower))
             || (is_field(upper)
                 && self.under == Kind::Text
-                && above.holds(below)
+                && (above.holds(below) || !scene.style(upper).has_border())
                 && !scene.is_opaque(upper, false));
         let is_round = |node: usize| scene.style(node).radius >= scene.rect(node).width() * 0.45;
         let is_on_its_ground = match (self.under, self.over) {
