@@ -132,10 +132,25 @@ pub fn holders(scene: &Scene) -> Vec<usize> {
             && scene.is_measurable(*node)
             && scene.reachable(*node).holds(rect)
             && scene.shows_its_box(*node)
+            && !merges_with_its_neighbour(scene, *node)
             && holds_a_lone_icon(scene, *node)
             && is_unobstructed(scene, *node)
     };
     scene.all().filter(is_holder).collect()
+}
+
+/// An add-on has no border on the side of its field, and the two look like one box.
+fn merges_with_its_neighbour(scene: &Scene, holder: usize) -> bool {
+    let style = scene.style(holder);
+    let has_its_fill = |other: usize| scene.style(other).background.distance(style.background) <= 3;
+    let mut siblings = scene
+        .node(holder)
+        .parent
+        .into_iter()
+        .flat_map(|parent| scene.children(parent));
+    style.has_border()
+        && !style.is_framed()
+        && siblings.any(|other| scene.node(other).is(Flag::Field) && has_its_fill(other))
 }
 
 fn holds_a_lone_icon(scene: &Scene, holder: usize) -> bool {
