@@ -103,12 +103,28 @@ function isTheSelectedOne(control) {
   if (/checkbox|switch/.test(role)) return false;
   const isMarked = (/** @type {Element} */ element) =>
     statesOf(element, "").some((state) => /^(selected|current|pressed|checked)/.test(state)) ||
-    /(^|[\s_-])(active|selected|current|checked)($|\s)/i.test(
-      element.getAttribute("class") ?? "",
-    ) ||
+    [...element.classList].some((name) => marksTheSelectedOne(name, element)) ||
     element.matches("[data-state=active], [data-state=on], [data-selected], [data-active]");
   const holder = parentOf(control);
   return isMarked(control) || (holder?.childElementCount === 1 && isMarked(holder));
+}
+
+/**
+ * A class such as `tab-active` counts only if a sibling lacks it. Some libraries give one to every button.
+ * @param {string} name
+ * @param {Element} element
+ */
+function marksTheSelectedOne(name, element) {
+  if (/^(is-?|.*--)?(active|selected|current|checked)$/i.test(name)) return true;
+  const lacksIt = (/** @type {Node} */ other) =>
+    other instanceof Element &&
+    other.localName === element.localName &&
+    !other.classList.contains(name);
+  return (
+    /active|selected|current/i.test(name) &&
+    !/inactive|:/i.test(name) &&
+    childrenOf(parentOf(element) ?? element).some(lacksIt)
+  );
 }
 
 /**

@@ -4,7 +4,7 @@
 const ONE_SECOND = 1000;
 
 /** In the name of a class or an attribute that only marks focus, hover or a press. */
-const PASSING = /focus|hover|ripple|wave|touch|tabindex|describedby/i;
+const PASSING = /focus|hover|ripple|wave|touch|user-valid|tabindex|describedby/i;
 /** Scrolling has ended after a pause this long. */
 const SCROLL_PAUSE = 50;
 const MOST_CANVASES = 4;
@@ -165,8 +165,10 @@ function differenceInLooks() {
     restyled ?? [...formerDrawings].find(([canvas, former]) => thumbnail(canvas) !== former);
   if (altered) return `${placeOf(altered[0])} looks different`;
   const growth = document.getElementsByTagName("*").length - arrivals.formerSize;
+  const isARipple = (/** @type {Element | null} */ added) =>
+    PASSING.test(added?.getAttribute("class") ?? "");
   const isDrawn = (/** @type {Element} */ added) =>
-    isDisplayed(added) && !PASSING.test(added.getAttribute("class") ?? "");
+    isDisplayed(added) && !isARipple(added) && !isARipple(unshadowed(added.firstElementChild));
   const arrived = growth > 0 && arrivals.added.find(isDrawn);
   if (arrived) return `${placeOf(arrived)} appeared`;
   return growth < 0

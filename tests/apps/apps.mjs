@@ -48,6 +48,8 @@ function djangoProject(start, folder) {
   ];
 }
 
+export const BOOKING_FORMS = ["mui", "antd", "radix", "mantine", "element", "shoelace"];
+
 export const apps = {
   django: (folder) => djangoProject("django-admin startproject shop .", folder),
   wagtail(folder) {
@@ -113,11 +115,6 @@ export const apps = {
     "--ready",
     "/learn.json",
   ],
-  mui: gallery("mui"),
-  antd: gallery("antd"),
-  radix: gallery("radix"),
-  mantine: gallery("mantine"),
-  element: gallery("element"),
-  shoelace: gallery("shoelace"),
+  ...Object.fromEntries(BOOKING_FORMS.map((name) => [name, gallery(name)])),
   editors: gallery("editors", "monaco-worker=monaco-editor/editor/editor.worker.js"),
 };

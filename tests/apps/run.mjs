@@ -4,7 +4,7 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { apps, installed } from "./apps.mjs";
+import { BOOKING_FORMS, apps, installed } from "./apps.mjs";
 
 const here = import.meta.dirname;
 const labels = JSON.parse(readFileSync(join(here, "labels.json"), "utf8"));
@@ -47,6 +47,17 @@ for (const name of names) {
   const flags = apps[name](folder);
   const journey = ["--journey", join(here, "journeys", `${name}.journey`)];
   const replies = [judge(flags, folder), judge([...flags, ...journey], folder)];
+
+  // Each booking form has one button that we left dead.
+  if (BOOKING_FORMS.includes(name)) {
+    const { runs, reason } = judge(
+      [...flags, "--journey", join(here, "journeys/dead.journey")],
+      folder,
+    );
+    const isFound =
+      reason.startsWith("dead-control") && runs.every((run) => run.verdict === "FAIL");
+    if (!isFound) complain(`${name}: missed the dead button: ${reason}`);
+  }
 
   const real = Object.keys(labels[name] ?? {});
   const found = new Set();

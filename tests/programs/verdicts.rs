@@ -181,7 +181,7 @@ fn a_button_is_dead_only_if_nothing_at_all_comes_of_it() {
     let buttons = sound.map(|(name, markup)| format!("<p><button {markup}>{name}</button>"));
     let site = Site::new(&format!(
         "<style></style>{}<form><input id=field required aria-label=Name><button>Submits</button></form><p id=out></p><a href=/>Home</a>
-        <p><button onclick=\"console.log('todo')\">Save</button> <a href='javascript:void 0'>Help</a> <b style=cursor:pointer>Send</b>",
+        <p><button class=kit-active onclick=\"console.log('todo')\">Save</button> <a href='javascript:void 0'>Help</a> <b style=cursor:pointer>Send</b>",
         buttons.concat()
     ));
     let names = sound

@@ -11,7 +11,7 @@ const invoices = Array.from({ length: 300 }, (_, n) => ({
 }));
 
 function Booking() {
-  const { set, summary } = useOrder();
+  const { order, set, summary } = useOrder();
   const [isAsking, setAsking] = useState(false);
   const { message } = A.App.useApp();
   const columns = [
@@ -93,6 +93,7 @@ function Booking() {
         pagination={false}
         scroll={{ x: 720, y: 220 }}
       />
+      <p>{order.invoice} is open</p>
       <A.Pagination total={50} size="small" />
       <A.Button type="primary" onClick={() => setAsking(true)}>
         Book now

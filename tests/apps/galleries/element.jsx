@@ -26,6 +26,7 @@ const template = `
     <el-table-column prop="sum" label="Paid" width="260" />
     <el-table-column fixed="right" prop="sum" label="Total" width="80" />
   </el-table>
+  <p v-if="order.copy">Sent again</p>
   <el-pagination layout="prev, pager, next" :total="50" />
   <el-button type="primary" @click="isAsking = true">Book now</el-button>
   <el-button>Call me</el-button>
