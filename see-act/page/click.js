@@ -19,10 +19,13 @@ for (const kind of EFFECT_EVENTS.split(" "))
 
 addEventListener(
   "animationstart",
-  ({ target }) => {
-    const isARipple = (/** @type {Element} */ outer) => CONTROL_ROLES.has(roleOf(outer));
-    sinceInput.hasRedrawn ||=
-      target instanceof Element && !lineage(unshadowed(target)).some(isARipple);
+  ({ target, pseudoElement }) => {
+    if (!(target instanceof Element)) return;
+    const element = unshadowed(target);
+    const isARipple = lineage(element).some((outer) => CONTROL_ROLES.has(roleOf(outer)));
+    // Holding a spinner still for a frame makes it start again.
+    const isEndless = styleOf(element, pseudoElement).animationIterationCount.includes("infinite");
+    sinceInput.hasRedrawn ||= !isARipple && !isEndless;
   },
   { capture: true },
 );

@@ -48,9 +48,8 @@ for (const name of names) {
   const journey = ["--journey", join(here, "journeys", `${name}.journey`)];
   const replies = [judge(flags, folder), judge([...flags, ...journey], folder)];
 
-  // Each booking form has one button that we left dead. Ant Design's table hides its scrollbar
-  // while that click is being watched, which leaves the judge in doubt.
-  if (BOOKING_FORMS.includes(name) && name !== "antd") {
+  // Each booking form has one button that we left dead.
+  if (BOOKING_FORMS.includes(name)) {
     const { runs, reason } = judge(
       [...flags, "--journey", join(here, "journeys/dead.journey")],
       folder,
