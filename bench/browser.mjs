@@ -98,7 +98,7 @@ export default async function () {
   batch(["fill", "#new-todo", "Buy milk"], ["press", "Enter"]);
   const toggle = () => milliseconds(() => see("click", "checkbox:", "--in", "Buy milk"));
   const [ourStep, theirStep] = interleave(40, [toggle, () => milliseconds(() => step(".toggle"))]);
-  row("One evidenced step on TodoMVC", ourStep, "agent-browser `batch`", theirStep, 0.7);
+  row("One evidenced step on TodoMVC", ourStep, "agent-browser `batch`", theirStep, 0.5);
   framed("open", todomvc);
   framed("fill", "#new-todo", "Buy milk", "--submit");
   const [again, playwrightsStep] = interleave(9, [
@@ -143,7 +143,7 @@ export default async function () {
       () => milliseconds(() => step("#b7")),
     ]);
   });
-  row("One step on 10,000 elements", large[0], "agent-browser `batch`", large[1], 0.5);
+  row("One step on 10,000 elements", large[0], "agent-browser `batch`", large[1], 0.2);
   row("The same", large[0], "our own on 1,000", small[0], 10);
   row(
     "The daemon's peak memory after that",

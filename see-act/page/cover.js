@@ -12,8 +12,8 @@ hitsEverything.replaceSync("* { pointer-events: auto !important }");
  */
 function isCovered(number) {
   const element = elementOf(number);
-  // A layer that lets clicks through hides words all the same. Styling a large page again is slow.
-  if (!isLargePage) document.adoptedStyleSheets.push(hitsEverything);
+  // A layer that lets clicks through hides words all the same. Styling the page again is slow.
+  if (hasClickThroughLayers) document.adoptedStyleSheets.push(hitsEverything);
   try {
     return isHiddenWhereverScrolled(element);
   } finally {

@@ -138,8 +138,31 @@ function focusedElement() {
   return focused;
 }
 
+/** The document's labels by their controls, during `withLabelsIndexed`. @type {Map<Element, HTMLLabelElement[]> | null} */
+let labelIndex = null;
+
+/**
+ * `labels` searches the whole document for each control, which is slow for work that asks of every one.
+ * @template T
+ * @param {() => T} work It must not change the page.
+ */
+function withLabelsIndexed(work) {
+  labelIndex = new Map();
+  for (const label of document.querySelectorAll("label")) {
+    const { control } = label;
+    if (control) labelIndex.set(control, [...(labelIndex.get(control) ?? []), label]);
+  }
+  try {
+    return work();
+  } finally {
+    labelIndex = null;
+  }
+}
+
 /** @param {Element} element */
 function labelsOf(element) {
+  if (!("labels" in element)) return [];
+  if (labelIndex && element.getRootNode() === document) return labelIndex.get(element) ?? [];
   const { labels } = /** @type {Partial<HTMLInputElement>} */ (element);
   return [...(labels ?? [])];
 }

@@ -40,6 +40,26 @@ function fieldFacts(number) {
 }
 
 /**
+ * How `fill` sets an element.
+ * @param {number} number
+ * @returns {"text" | "list" | "checkbox" | "radio" | "radios"}
+ */
+function kindOfField(number) {
+  const element = elementOf(number);
+  const role = roleOf(element);
+  if (role === "checkbox" || role === "switch") return "checkbox";
+  if (role === "radio") return "radio";
+  if (element.querySelector("input[type=radio], [role=radio]")) return "radios";
+  if (element instanceof HTMLSelectElement) return "list";
+  if (takesText(element)) {
+    const needsAChoice = role === "combobox" && !element.hasAttribute("list");
+    return needsAChoice || (isReadOnly(element) && listState(number)) ? "list" : "text";
+  }
+  const isTyped = role === "slider" || element.querySelector("[role=spinbutton]") !== null;
+  return !isTyped && !(element instanceof HTMLInputElement) && listState(number) ? "list" : "text";
+}
+
+/**
  * Selects what typing will replace. A click may have passed the focus to another field, as search boxes do.
  * Null if no field takes the keys.
  * @param {number} number

@@ -27,6 +27,8 @@ const LEAVES = setOf(
 );
 
 let isLargePage = false;
+/** Whether the latest reading met an element that lets clicks through. It is not asked of a large page. */
+let hasClickThroughLayers = false;
 /** An element keeps its number for life. @type {WeakMap<Element, number>} */
 const numbers = new WeakMap();
 /** The elements of the latest reading. @type {Map<number, Element>} */
@@ -87,6 +89,7 @@ class Reader {
       (tag === "option" && display !== "none");
     if (!isDrawn && !this.readsHidden) return;
     if (!isDrawn) inherited |= Flag.hidden;
+    hasClickThroughLayers ||= !isLargePage && style.pointerEvents === "none";
     const sight = sightOf(element, style, outer);
     const box = element.getBoundingClientRect();
     const isShown = style.visibility === "visible" || isDrawnByLabel;
@@ -309,7 +312,9 @@ function read(nextNumber, readsHidden) {
   const size = document.getElementsByTagName("*").length;
   [isLargePage, elements, roots, suspects] = [size > LARGE_PAGE, new Map(), [document], []];
   const reader = new Reader(nextNumber, readsHidden);
-  if (document.documentElement) reader.element(document.documentElement, 0, pageSight(), 0);
+  hasClickThroughLayers = false;
+  const root = document.documentElement;
+  if (root) withLabelsIndexed(() => reader.element(root, 0, pageSight(), 0));
   roots.forEach(watch);
   noteReading();
   const { rows } = reader;

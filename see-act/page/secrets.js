@@ -21,6 +21,7 @@ function beginSecret(secret) {
   const others = allElements().filter((element) => isTextField(element) && element !== filling);
   valuesBeforeSecret = new WeakMap(others.map((field) => [field, heldValue(field)]));
   typedSecret = secret.toLowerCase();
+  hasHadASecret = true;
 }
 
 /** Once other text is typed, a field that changes is no longer the secret's doing. */
@@ -49,8 +50,15 @@ let shownPieces = [];
 /** @type {Element[]} */
 let secretFields = [];
 
-/** All that the document says: its fields' values, its text, and what CSS adds. A return stands between two pieces. */
-function shownText() {
+/** Whether a field may hold a part of a password that was too ordinary to count as a secret. */
+let hasHadASecret = false;
+
+/**
+ * All that the document says: its fields' values, its text, and what CSS adds. A return stands between two pieces.
+ * @param {boolean} knowsSecrets Whether the driver has any to look for.
+ */
+function shownText(knowsSecrets) {
+  if (!knowsSecrets && !hasHadASecret) return { text: "", hasSecretFields: false };
   const all = allElements().filter((element) => !element.matches("script, style"));
   /** @type {string[]} */
   const texts = [];

@@ -1,12 +1,48 @@
 // What the browser keeps for a page: storage, the clipboard and settings.
 
-function savedItems() {
-  return Object.entries(localStorage).map(([name, value]) => ({ name, value }));
+/** @typedef {{name: string, value: string}} Item */
+
+/**
+ * Throws while the tab still shows the page before, so that the driver tries again.
+ * @param {string} origin
+ */
+function requireOrigin(origin) {
+  if (location.origin !== origin) throw new Error("the page is on another origin");
 }
 
-/** @param {{name: string, value: string}[]} items */
-function restoreItems(items) {
-  for (const { name, value } of items) localStorage.setItem(name, value);
+/**
+ * All that this tab can see of its origin, and what of that could not be saved.
+ * @param {string} origin
+ */
+async function savedStorage(origin) {
+  requireOrigin(origin);
+  const items = (/** @type {Storage} */ storage) =>
+    Object.entries(storage).map(([name, value]) => ({ name, value }));
+  /** @type {Set<string>} */
+  const leftOut = new Set();
+  const storage = {
+    origin,
+    localStorage: items(localStorage),
+    sessionStorage: items(sessionStorage),
+    indexedDB: await savedDatabases(leftOut),
+  };
+  return [storage, [...leftOut]];
+}
+
+/**
+ * Returns why it could not, if it could not.
+ * @param {{origin: string, localStorage: Item[], sessionStorage?: Item[], indexedDB?: SavedDatabase[]}} saved
+ */
+async function restoreStorage(saved) {
+  requireOrigin(saved.origin);
+  try {
+    for (const { name, value } of saved.localStorage) localStorage.setItem(name, value);
+    for (const { name, value } of saved.sessionStorage ?? []) sessionStorage.setItem(name, value);
+    for (const database of saved.indexedDB ?? []) await restoreDatabase(database);
+    return null;
+  } catch (error) {
+    return String(error);
+  }
 }
 
 function clearSession() {

@@ -404,7 +404,8 @@ function failedLoads() {
 /** @param {number} room */
 function survey(room) {
   const surveyor = new Surveyor(room);
-  if (document.documentElement) surveyor.element(document.documentElement, undefined, false);
+  const root = document.documentElement;
+  if (root) withLabelsIndexed(() => surveyor.element(root, undefined, false));
   const { nodes, styles, leftOut } = surveyor;
   const now = new Date();
   const minutes = [

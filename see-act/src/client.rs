@@ -19,6 +19,7 @@ use crate::reply::BrowserReply;
 use crate::request::{Request, Widths};
 use crate::session::{Session, no_browser};
 use crate::step_result::{Capture, StepResult};
+use crate::storage_state::StorageState;
 use crate::{DAEMON_MODE, Inspection};
 
 /// Performs one request in the phase directory's own browser, and records it as a step.
@@ -44,7 +45,7 @@ impl Request {
     pub fn register_secrets(&self, secrets: &Secrets) {
         intent(self).register_secrets(secrets);
         if let Some(Sensitive::Headers(open)) = self.plan().sensitive {
-            for header in &open.preferences.header {
+            for header in &open.options.preferences.header {
                 header.register_secrets(secrets);
             }
         }
@@ -56,6 +57,8 @@ impl Request {
 #[derive(Default)]
 pub struct PrivateBrowser {
     session: Session,
+    /// What the next `open` begins with.
+    next_state: Option<StorageState>,
 }
 
 impl PrivateBrowser {
@@ -110,7 +113,12 @@ impl PrivateBrowser {
             self.session.begin_afresh();
             return Ok((Reply::new(None, None, None), None));
         }
-        let call = Call::prepare(request, context, &|| true)?;
+        let mut call = Call::prepare(request, context, &|| true)?;
+        if let Some(opening) = &mut call.inputs.opening
+            && let Some(state) = self.next_state.take()
+        {
+            opening.state = Some(state);
+        }
         let (brief, whole) = record_step(call, context, |call| {
             self.session.perform(call, Capture::FRAME, context.cancel())
         })?;
@@ -124,11 +132,13 @@ impl PrivateBrowser {
         widths: Option<Widths>,
         ignored: &[String],
         explains: bool,
+        lists_links: bool,
     ) {
         let auto_inspect = self.session.auto_inspect.get_or_insert_default();
         auto_inspect.widths = widths;
         auto_inspect.ignored = ignored.to_vec();
         auto_inspect.explains = explains;
+        auto_inspect.lists_links = lists_links;
     }
 
     /// The page's layout after `pause`.
@@ -142,6 +152,26 @@ impl PrivateBrowser {
         self.session.has_unfinished_work()
     }
 
+    /// The cookies and storage as they stand. It is no step, and nothing is written.
+    pub fn storage_state(&self, context: &Context) -> Result<StorageState> {
+        self.session.storage_state(context.cancel())
+    }
+
+    /// The next `open` begins with this state, in place of any `--state`.
+    pub fn begin_with(&mut self, state: StorageState) {
+        self.next_state = Some(state);
+    }
+
+    /// Whether the server has taken back a cookie of this state, as it does at a sign-out.
+    pub fn has_lost_a_server_cookie_of(&self, state: &StorageState) -> bool {
+        self.session.has_lost_a_server_cookie_of(state)
+    }
+
+    /// Each page is swept over the widths again when it is next reached.
+    pub fn forget_sweeps(&mut self) {
+        self.session.auto_inspect = None;
+    }
+
     /// Until [`Self::begin_afresh`], a link to a file saves nothing.
     pub fn refuse_downloads(&self) {
         self.session.refuse_downloads();
@@ -150,6 +180,7 @@ impl PrivateBrowser {
     /// Forgets every tab, cookie, route and setting, which is quicker than
     /// starting another browser.
     pub fn begin_afresh(&mut self) {
+        self.next_state = None;
         self.session.begin_afresh();
     }
 }

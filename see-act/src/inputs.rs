@@ -13,7 +13,9 @@ use crew_process::ProcessEnv;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::request::{Click, Compose, Direction, Open, SaveState, Scroll, Type, Wait};
+use crate::request::{
+    Click, Compose, Direction, Drag, Fill, Open, Read, SaveState, Scroll, Type, Wait,
+};
 use crate::storage_state::StorageState;
 
 pub struct Caller<'a> {
@@ -24,8 +26,8 @@ pub struct Caller<'a> {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Inputs {
-    /// The value behind `--from-env`.
-    pub secret: Option<String>,
+    /// The values behind `--from-env`.
+    pub from_env: Vec<String>,
     /// The files behind `--choose`.
     pub files: Vec<PathBuf>,
     pub opening: Option<Opening>,
@@ -52,6 +54,7 @@ pub enum Destination {
 pub fn open(open: &Open, caller: &Caller) -> Result<Inputs> {
     let context = caller.context;
     let state = open
+        .options
         .state
         .as_ref()
         .map(|file| saved_state(file, context))
@@ -94,9 +97,34 @@ pub fn typing(typing: &Type, caller: &Caller) -> Result<Inputs> {
         None => None,
     };
     Ok(Inputs {
-        secret,
+        from_env: Vec::from_iter(secret),
         ..Inputs::default()
     })
+}
+
+pub fn fill(fill: &Fill, caller: &Caller) -> Result<Inputs> {
+    if fill.fields.is_empty() && fill.from_env.is_empty() {
+        return Err(incomplete("a TARGET=VALUE"));
+    }
+    let mut inputs = Inputs::default();
+    for field in &fill.from_env {
+        inputs.from_env.push(caller.context.secret(&field.1)?);
+    }
+    Ok(inputs)
+}
+
+pub fn read(read: &Read) -> Result<Inputs> {
+    if read.target.is_none() && read.pattern.is_none() {
+        return Err(incomplete("a target or --match"));
+    }
+    Ok(Inputs::default())
+}
+
+pub fn drag(drag: &Drag) -> Result<Inputs> {
+    if drag.onto.is_none() && drag.to.is_none() && drag.by.is_none() {
+        return Err(incomplete("a place to drop it, --to or --by"));
+    }
+    Ok(Inputs::default())
 }
 
 pub fn scroll(scroll: &Scroll) -> Result<Inputs> {
@@ -115,8 +143,8 @@ pub fn scroll(scroll: &Scroll) -> Result<Inputs> {
 }
 
 pub fn wait(wait: &Wait) -> Result<Inputs> {
-    if wait.text.is_none() && !wait.idle {
-        return Err(incomplete("text or --idle"));
+    if wait.text.is_none() && !wait.idle && wait.then.is_empty() {
+        return Err(incomplete("text, an expectation or --idle"));
     }
     Ok(Inputs::default())
 }

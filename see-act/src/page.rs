@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use crew_process::daemon::Cancel;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use tracing::debug;
+use tracing::{debug, trace_span};
 
 pub use self::error::{PageError, PageResult};
 pub use self::read::IFRAME_TIMEOUT;
@@ -99,11 +99,13 @@ impl<'a> Page<'a> {
 
     /// For a frame of this tab that has a session of its own.
     pub fn call_in<C: Command>(&self, session: &str, command: &C) -> PageResult<C::Reply> {
+        let _span = trace_span!("call", method = C::METHOD).entered();
         self.reply(self.link.send(Some(session), command))
     }
 
     /// For the browser itself, which answers whatever state its tabs are in.
     pub fn call_browser<C: Command>(&self, command: &C) -> PageResult<C::Reply> {
+        let _span = trace_span!("call", method = C::METHOD).entered();
         self.browser_reply(self.link.send(None, command))
     }
 

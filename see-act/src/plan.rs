@@ -16,7 +16,7 @@ use crate::act::{ActionResult, StepContext};
 use crate::inputs::{Caller, Inputs};
 use crate::page::PageResult;
 use crate::request::{
-    Aria, Expectations, Inspect, Limit, Open, Request, RequestPattern, Route, Shot, Type,
+    Aria, Expectations, Fill, Inspect, Limit, Open, Request, RequestPattern, Route, Shot, Type,
 };
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 10;
@@ -97,6 +97,7 @@ pub enum Replay<'r> {
 #[derive(Clone, Copy)]
 pub enum Sensitive<'r> {
     TypedText(&'r Type),
+    Form(&'r Fill),
     Headers(&'r Open),
 }
 
@@ -191,9 +192,10 @@ impl Sensitive<'_> {
                 text: typing.text.as_ref().map(|_| MASK.to_owned()),
                 ..typing.clone()
             }),
+            Self::Form(fill) => Request::Fill(fill.with_passwords_masked(&[])),
             Self::Headers(open) => {
                 let mut open = open.clone();
-                for header in &mut open.preferences.header {
+                for header in &mut open.options.preferences.header {
                     if header.is_credential() {
                         header.value = MASK.to_owned();
                     }

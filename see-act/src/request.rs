@@ -43,6 +43,16 @@ pub enum Request {
         after_help = "Examples:\n  see-act type Search \"red shoes\" --enter\n  see-act type Password --from-env APP_PASSWORD"
     )]
     Type(Type),
+    /// Set the fields of a form in one step: text, lists, checkboxes and radio buttons
+    #[command(
+        after_help = "Examples:\n  see-act fill Name=Ada Size=Large \"Gift wrap=checked\"\n  see-act fill Email=ada@example.com --from-env Password=APP_PASSWORD --enter"
+    )]
+    Fill(Fill),
+    /// Print a field's value or an element's text, and in a journey keep it for later lines
+    #[command(
+        after_help = "Examples:\n  see-act read Total\n  see-act read --match \"Order #(\\d+)\" --as order"
+    )]
+    Read(Read),
     /// Press keys, wherever the focus is
     #[command(after_help = "Example:\n  see-act press Tab Shift+Tab Enter")]
     Press(Press),
@@ -52,8 +62,10 @@ pub enum Request {
     /// Move the pointer over something
     #[command(after_help = "Example:\n  see-act hover Account --expect \"Sign out\"")]
     Hover(Hover),
-    /// Drag one thing onto another
-    #[command(after_help = "Example:\n  see-act drag \"Paint fence\" Finished")]
+    /// Drag one thing onto another, or to a point
+    #[command(
+        after_help = "Examples:\n  see-act drag \"Paint fence\" Finished\n  see-act drag Volume --by 120,0"
+    )]
     Drag(Drag),
     /// Scroll the page or a pane
     #[command(
@@ -102,7 +114,7 @@ pub enum Request {
     /// Print the clipboard's text
     #[command(after_help = "Example:\n  see-act clipboard")]
     Clipboard,
-    /// Save cookies and local storage for `open --state`, or clear them
+    /// Save cookies and storage for `open --state`, or clear them
     #[command(after_help = "Examples:\n  see-act state signed-in.json\n  see-act state --clear")]
     State(SaveState),
     /// Run a script in the page. It is no person's action, and never evidence
@@ -118,11 +130,16 @@ pub enum Request {
 
 impl Request {
     /// `open`, with nothing but a viewport.
-    /// It allows for a development server that builds the page when first asked.
     pub fn open(address: &str, viewport: Viewport) -> Self {
+        Self::open_with(address, viewport, OpenOptions::default())
+    }
+
+    /// It allows for a development server that builds the page when first asked.
+    pub fn open_with(address: &str, viewport: Viewport, options: OpenOptions) -> Self {
         let mut open = Open {
             address: address.to_owned(),
             viewport: Some(viewport),
+            options,
             ..Open::default()
         };
         open.then.limit.timeout = "30".parse().ok();
@@ -158,12 +175,12 @@ impl Request {
         })
     }
 
-    /// The variable that `--from-env` names.
-    pub fn secret_variable(&self) -> Option<&str> {
-        if let Self::Type(typing) = self {
-            typing.from_env.as_deref()
-        } else {
-            None
+    /// The variables that `--from-env` names.
+    pub fn secret_variables(&self) -> Vec<&str> {
+        match self {
+            Self::Type(typing) => Vec::from_iter(typing.from_env.as_deref()),
+            Self::Fill(fill) => fill.from_env.iter().map(|field| field.1.as_str()).collect(),
+            _ => Vec::new(),
         }
     }
 

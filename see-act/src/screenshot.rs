@@ -165,7 +165,7 @@ fn secrets_shown(page: &Page, secrets: &Secrets) -> HashMap<JsContext, Vec<[usiz
         let Ok(ShownText {
             text,
             has_secret_fields,
-        }) = page.run_in(&js_context, "shownText", ())
+        }) = page.run_in(&js_context, "shownText", (!secrets.is_empty(),))
         else {
             continue;
         };

@@ -10,7 +10,7 @@ use crew_process::daemon::Cancel;
 use serve_artifact::Server;
 use tracing::debug_span;
 
-use crate::act::{ActionResult, StepContext, navigate};
+use crate::act::{ActionResult, StepContext, navigate, storage};
 use crate::browser::{Browser, BrowserState, Routes};
 use crate::call::Call;
 use crate::cdp::commands::{DisposeBrowserContext, SetDownloadBehavior};
@@ -20,6 +20,7 @@ use crate::plan::{Plan, Work};
 use crate::request::{Request, Route};
 use crate::step::{AutoInspect, PreviousStep, Step, idle};
 use crate::step_result::{Capture, StepResult};
+use crate::storage_state::StorageState;
 use crate::{Inspection, inspect};
 
 /// However short the step's own limit, a busy machine gets this long to start a browser.
@@ -158,6 +159,28 @@ impl Session {
             Instant::now() + TIME_TO_START,
         );
         inspect::glance(&page, &self.secrets, pause).ok()
+    }
+
+    /// The cookies and storage as they stand.
+    pub fn storage_state(&self, cancel: &Cancel) -> Result<StorageState> {
+        let browser = self.browser.as_ref().ok_or_else(no_browser)?;
+        Ok(storage::gather(&Page::new(
+            &browser.link,
+            cancel,
+            Instant::now() + TIME_TO_START,
+        ))?)
+    }
+
+    pub fn has_lost_a_server_cookie_of(&self, state: &StorageState) -> bool {
+        let Some(browser) = self.browser.as_ref().filter(|_| self.has_context) else {
+            return false;
+        };
+        storage::cookies(&Page::new(
+            &browser.link,
+            &Cancel::default(),
+            Instant::now(),
+        ))
+        .is_ok_and(|cookies| state.has_lost_a_server_cookie(&cookies))
     }
 
     /// Whether the page has begun something that no step has seen to its end.

@@ -74,7 +74,7 @@ impl Step<'_> {
 
         let outcome = std::mem::replace(&mut action.outcome, Ok(()));
         let (mut page_view, failure) =
-            self.observe(outcome, &action, previous, auto_inspect.is_some());
+            self.observe(outcome, &action, previous, auto_inspect.as_deref());
         if let Some(auto_inspect) = auto_inspect
             && failure.is_none()
             && let Some(page_view) = &mut page_view
@@ -101,7 +101,7 @@ impl Step<'_> {
             .with_state(|state| events::open_dialog(state));
         let facts = ReplayFacts {
             targets: &[],
-            is_password: None,
+            are_passwords: &[],
         };
         redact::redact(
             result,
@@ -119,13 +119,14 @@ impl Step<'_> {
         outcome: PageResult<()>,
         action: &ActionResult,
         previous: &PreviousStep,
-        is_judged: bool,
+        auto_inspect: Option<&AutoInspect>,
     ) -> (Option<PageView>, Option<Failure>) {
         let observer = Observer {
             step: &self.context,
             look: self.plan.look,
             capture: self.capture,
-            is_judged,
+            is_judged: auto_inspect.is_some(),
+            lists_links: auto_inspect.is_some_and(|settings| settings.lists_links),
             action,
             previous: previous.snapshot.as_ref(),
             previous_frame_hash: previous.frame_hash,
@@ -190,7 +191,7 @@ impl Step<'_> {
             ..BrowserReply::default()
         };
 
-        let is_password = action.output.is_password();
+        let are_passwords = action.output.are_passwords().to_vec();
         match action.output {
             Output::Nothing | Output::Clicked(_) => {}
             Output::HttpStatus(status) => reply.status = Some(status),
@@ -249,7 +250,7 @@ impl Step<'_> {
         result.reply = reply;
         let facts = ReplayFacts {
             targets: &targets,
-            is_password,
+            are_passwords: &are_passwords,
         };
         redact::redact(
             result,

@@ -22,6 +22,7 @@ use crate::files;
 use crate::node::{ActionResult, NodeProcess};
 use crate::response::{self, HttpResponse};
 
+pub const FOLDER: &str = "server/dist";
 const LARGEST_BODY: usize = 32 << 20;
 /// A child that takes longer to say that it is free is stuck in some handler's loop.
 const STUCK_AFTER: Duration = Duration::from_secs(2);
@@ -78,7 +79,7 @@ async fn is_responsive(node: &NodeProcess) -> bool {
 impl Actions {
     pub fn new(folder: &Path, env: &ProcessEnv) -> Self {
         Self {
-            dist: folder.join("server/dist"),
+            dist: folder.join(FOLDER),
             env: env.clone(),
             scratch: OnceLock::new(),
             current: Mutex::default(),

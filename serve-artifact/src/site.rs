@@ -8,7 +8,7 @@ use crew_process::ProcessEnv;
 use hyper::body::Incoming;
 use hyper::{Method, Request, StatusCode, header};
 
-use crate::actions::Actions;
+use crate::actions::{self, Actions};
 use crate::response::{self, HttpResponse};
 use crate::sandboxed_frames::SandboxedFrames;
 use crate::{Proxy, access, files};
@@ -33,6 +33,11 @@ impl Site {
         }
         site.actions = Some(Actions::new(folder, env));
         Ok(site)
+    }
+
+    /// Whether the build has code of its own for the server, which may keep data between requests.
+    pub fn has_actions(folder: &Path) -> bool {
+        folder.join(actions::FOLDER).is_dir()
     }
 
     /// A folder as it is.

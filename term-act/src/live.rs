@@ -158,11 +158,17 @@ impl LiveProgram {
     pub fn perform(&mut self, operation: &Operation) -> (StepId, TerminalReply, Option<Failure>) {
         // Until it is known where the text goes, it may be a password.
         let mut is_secret = true;
+        let mut was_given = false;
         let outcome = match operation.verb {
-            LiveVerb::Start(start) => self.settle_and_expect(&start.then, operation),
-            LiveVerb::Input(input, then) => self
-                .send_input(input, operation, &mut is_secret)
-                .and_then(|()| self.settle_and_expect(then, operation)),
+            LiveVerb::Start(start) => {
+                was_given = true;
+                self.settle_and_expect(&start.then, operation)
+            }
+            LiveVerb::Input(input, then) => {
+                let sent = self.send_input(input, operation, &mut is_secret);
+                was_given = sent.is_ok();
+                sent.and_then(|()| self.settle_and_expect(then, operation))
+            }
             LiveVerb::Screen(_) => {
                 self.drain();
                 self.await_whole_screen();
@@ -186,7 +192,19 @@ impl LiveProgram {
         if is_start {
             self.failure.clone_from(&failure);
         }
-        if is_start || (failure.is_none() && !matches!(operation.verb, LiveVerb::Screen(_))) {
+        if failure.is_some() {
+            if was_given {
+                // The program did get the input, and later steps may depend on that.
+                self.replay.push(format!(
+                    "# The expectation is left out, as it failed: {line}"
+                ));
+                self.replay
+                    .push(self.line_of(&replayed.without_expectations()));
+            } else {
+                self.replay
+                    .push(format!("# Left out, as it failed: {line}"));
+            }
+        } else if !matches!(operation.verb, LiveVerb::Screen(_)) {
             self.replay.push(self.line_of(replayed));
             self.replay_checks_exit =
                 matches!(operation.verb, LiveVerb::Wait(wait) if wait.expect_exit.is_some());

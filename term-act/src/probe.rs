@@ -244,11 +244,10 @@ impl Prober<'_> {
             },
             ..Run::default()
         };
-        let replay = self.last.is_none().then(|| {
-            Request::Probe(self.request.clone())
-                .intent()
-                .line(self.context.secrets())
-        });
+        let replay = self
+            .last
+            .is_none()
+            .then(|| Request::Probe(self.request.clone()));
         let (reply, facts) = run_wired(&run, wiring, replay, &self.context)?;
         let (id, reply, failure) = reply.into_parts();
         let step = id.as_ref().map_or(0, |id| id.step);

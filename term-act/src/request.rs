@@ -86,6 +86,36 @@ impl Request {
         }
     }
 
+    /// The same start or input, with nothing expected of it.
+    pub(crate) fn without_expectations(&self) -> Self {
+        let mut request = self.clone();
+        match &mut request {
+            Self::Run(run) => {
+                run.expect.clear();
+                run.expect_exit = None;
+                run.expect_file.clear();
+            }
+            Self::Start(Start { then, .. })
+            | Self::Type(Type { then, .. })
+            | Self::Press(Press { then, .. })
+            | Self::Paste(Paste { then, .. })
+            | Self::Click(Click { then, .. })
+            | Self::Scroll(Scroll { then, .. })
+            | Self::Signal(SendSignal { then, .. })
+            | Self::Resize(Resize { then, .. }) => {
+                then.expect.clear();
+                then.timeout = None;
+            }
+            Self::Screen(_)
+            | Self::Wait(_)
+            | Self::Stop
+            | Self::Probe(_)
+            | Self::Diff(_)
+            | Self::Cast(_) => {}
+        }
+        request
+    }
+
     /// Learns the secrets that its own words give away.
     pub fn register_secrets(&self, secrets: &Secrets) {
         self.intent().register_secrets(secrets);

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use crew_evidence::argument::ReadPath;
 use crew_evidence::record::{Outcome, Step};
-use crew_evidence::{Context, IoContext, Reply, Result};
+use crew_evidence::{Code, Context, IoContext, Reply, Result};
 
 use self::failure::{failure_of, time_limit};
 pub use self::recorder::OutputFacts;
@@ -26,7 +26,7 @@ pub fn run(request: &Run, context: &Context) -> Result<Reply<TerminalReply>> {
         launch: request.launch.for_replay(context.secrets()),
         ..request.clone()
     };
-    let replay = Request::Run(replayed).intent().line(context.secrets());
+    let replay = Request::Run(replayed);
     let wiring = if request.pipe {
         Wiring::Pipes
     } else {
@@ -39,7 +39,7 @@ pub fn run(request: &Run, context: &Context) -> Result<Reply<TerminalReply>> {
 pub fn run_wired(
     request: &Run,
     wiring: Wiring,
-    replay: Option<String>,
+    replay: Option<Request>,
     context: &Context,
 ) -> Result<(Reply<TerminalReply>, OutputFacts)> {
     let secrets = context.secrets();
@@ -114,10 +114,21 @@ pub fn run_wired(
     transcript.write(&secrets.mask_long(&reply.ending(files.as_ref(), duration)))?;
     let mut outcome = Outcome::new(launch.command_line(), &reply, failure.clone());
     outcome.evidence = reply.is_finished();
-    if failure.is_none()
-        && let Some(line) = replay
-    {
-        outcome.replay.push(line);
+    if let Some(replay) = replay {
+        match failure.as_ref().map(|failure| failure.code) {
+            None => outcome.replay.push(replay.intent().line(secrets)),
+            // The program did run, and later steps may depend on that.
+            Some(Code::ExpectationMissed) => {
+                outcome.replay.push(format!(
+                    "# The expectation is left out, as it failed: {}",
+                    step.id().line
+                ));
+                outcome
+                    .replay
+                    .push(replay.without_expectations().intent().line(secrets));
+            }
+            Some(_) => {}
+        }
     }
     reply.transcript = Some(transcript.finish(&mut step)?);
     let id = step.finish(outcome)?;

@@ -3,6 +3,7 @@
 mod acting;
 mod connecting;
 mod faults;
+mod forms;
 mod frames;
 mod headers;
 mod inspecting;
@@ -10,6 +11,7 @@ mod options;
 mod reading;
 mod settling;
 mod sight;
+mod storage;
 mod widgets;
 
 use crate::support::{Reply, Site, World};

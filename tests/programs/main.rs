@@ -20,6 +20,7 @@ mod record;
 mod report;
 mod secrets;
 mod server;
+mod suites;
 mod support;
 mod terminal_live;
 mod terminal_probe;

@@ -64,7 +64,7 @@ fn an_interrupted_run_takes_its_app_with_it() {
     world.write("j", "see-act wait Never --timeout 600");
     let mut run = world.spawn(&format!("crew qa {serve} --journey j"));
     eventually("the page is open", || {
-        !world.lines("attempt-1/captures.jsonl").is_empty()
+        !world.lines("attempt-1/.runs/0/ooda-log.jsonl").is_empty()
     });
     crate::support::kill(run.id());
     run.wait().unwrap();

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
+use regex::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -135,6 +136,30 @@ impl FromStr for Assignment {
 impl Display for Assignment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}={}", self.name, self.value)
+    }
+}
+
+/// A regular expression. `^` and `$` match at each line.
+#[derive(Clone, Debug)]
+pub struct Pattern(pub Regex);
+
+text_argument!(Pattern);
+
+impl FromStr for Pattern {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        RegexBuilder::new(text)
+            .multi_line(true)
+            .build()
+            .map(Self)
+            .map_err(|error| error.to_string().into())
+    }
+}
+
+impl Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 

@@ -81,6 +81,13 @@ impl Context {
         }
     }
 
+    /// For a phase directory inside this one.
+    pub(crate) fn below(&self, dir: PathBuf, attempt: AttemptId) -> Self {
+        let mut context = self.clone().with_attempt(Some(attempt)).with_saw(None);
+        context.location.dir = dir;
+        context
+    }
+
     #[must_use]
     pub fn with_secrets(mut self, secrets: Secrets) -> Self {
         self.location.secrets = secrets;

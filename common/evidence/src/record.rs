@@ -14,15 +14,17 @@ mod phase_dir;
 mod read;
 mod seal;
 mod step;
+mod suite;
 mod verdict;
 mod verify;
 
 pub use attempt::{AttemptSummary, attempts, new_attempt, store_failure};
-pub use capture::{Action, Capture, FileKind, HashedFile, Source, Tool};
+pub use capture::{Action, Capture, FINDINGS_FILE, FileKind, HashedFile, Source, Tool};
 pub use ledger::{Judgement, Mark, Point, Run, Verdict, VerdictLine};
 pub use read::{AttemptRecord, verdicts};
 pub use step::{Intent, Outcome, Step, observe};
-pub use verdict::{VerdictRequest, record_judgement, record_verdict};
+pub use suite::{Attachment, Renumbering, SuiteAttempt, Transfer};
+pub use verdict::{VerdictRequest, record_verdict};
 pub use verify::{Repaired, Verified, repair, verify, verify_attempt};
 
 pub use crate::hash::{Hashing, sha256};

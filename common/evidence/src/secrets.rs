@@ -211,6 +211,12 @@ impl Secrets {
 
 /// Masking.
 impl Secrets {
+    /// Whether there is nothing to mask.
+    pub fn is_empty(&self) -> bool {
+        let registry = self.read();
+        registry.secrets.is_empty() && registry.digests.is_empty()
+    }
+
     /// For text that a page, a program or a judge wrote.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.mask_those(text, |_| true)

@@ -1,6 +1,9 @@
 //! A typed request as the words that one would type.
 //! They follow from its one definition, so a verb needs no printer.
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use clap::Subcommand;
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -24,7 +27,7 @@ pub(crate) fn given(request: &impl Serialize) -> Map<String, Value> {
 pub fn of<R: Subcommand + Serialize>(request: &R) -> Vec<String> {
     let given = given(request);
     let verb = given.get(VERB).and_then(Value::as_str).unwrap_or_default();
-    let verbs = R::augment_subcommands(clap::Command::new(""));
+    let verbs = verbs_of::<R>();
     let mut positional = Vec::new();
     let mut flags = Vec::new();
     let mut last = Vec::new();
@@ -65,6 +68,17 @@ pub fn of<R: Subcommand + Serialize>(request: &R) -> Vec<String> {
         .chain(separator)
         .chain(last)
         .collect()
+}
+
+/// A step needs it several times, and it is slow to build.
+fn verbs_of<R: Subcommand>() -> Arc<clap::Command> {
+    static BUILT: Mutex<BTreeMap<&str, Arc<clap::Command>>> = Mutex::new(BTreeMap::new());
+    let mut built = BUILT.lock().unwrap_or_else(PoisonError::into_inner);
+    let build = || Arc::new(R::augment_subcommands(clap::Command::new("")));
+    built
+        .entry(std::any::type_name::<R>())
+        .or_insert_with(build)
+        .clone()
 }
 
 fn word(value: &Value) -> String {

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use crew_evidence::argument::WritePath;
+use crew_evidence::argument::{ReadPath, WritePath};
 use crew_evidence::record::{self, AttemptSummary, VerdictRequest, ooda};
 use crew_evidence::text::counted;
 use crew_evidence::{AttemptId, Context, FailureKind, Reply, Result};
+use crew_judge::Progress;
 use crew_session::Command;
 use serde::Serialize;
 
@@ -45,6 +46,15 @@ enum Verb {
         request: Box<crew_judge::Request>,
         #[command(flatten)]
         agent: crew_judge::agent::StandaloneAgent,
+    },
+    /// Join the shards of a suite into one record, verdict and report
+    #[command(
+        after_help = "Example:\n  crew qa dist --journey journeys --shard 1/2 --dir shard-1\n  crew merge shard-1 shard-2"
+    )]
+    Merge {
+        /// The phase directory of each shard
+        #[arg(value_name = "DIR", required = true)]
+        shards: Vec<ReadPath>,
     },
     /// Say what you saw in the latest step
     #[command(after_help = "Example:\n  crew observe \"The list shows three trips\"")]
@@ -158,12 +168,17 @@ impl Program for Crew {
                 let repo = crew_dispatcher::enclosing_repo(context.env()).map(Into::into);
                 verdict(&agent.judge(*request, repo, context), output)
             }
-            Verb::Qa { request, .. } => verdict(
-                &crew_judge::execute(*request, context, &mut |progress| {
-                    output.remark(&progress.to_string())
-                }),
-                output,
-            ),
+            Verb::Qa { request, .. } => match edge::cancelled_by_signals(context) {
+                Ok(context) => {
+                    let mut progress = |progress: Progress| output.remark(&progress.to_string());
+                    verdict(
+                        &crew_judge::execute(*request, &context, &mut progress),
+                        output,
+                    )
+                }
+                Err(failure) => output.failure(failure),
+            },
+            Verb::Merge { shards } => verdict(&crew_judge::merge(&shards, context), output),
             Verb::Observe { text } => {
                 output.rendered(edge::perform(Command::Observe(text), context))
             }
@@ -189,22 +204,7 @@ impl Program for Crew {
                     .map(|report| WrittenReport { report });
                 output.result(written, |written| written.report.display().to_string())
             }
-            Verb::Journey => match crew_judge::recorded_journey(context) {
-                Ok(journey) if !output.json => {
-                    let attempts = record::attempts(place).unwrap_or_default();
-                    if let ([_, .., newest], None) = (&attempts[..], context.attempt()) {
-                        let name = &newest.attempt;
-                        output.remark(&format!(
-                            "This is attempt {name}. `crew attempt list` lists the others, for --attempt."
-                        ));
-                    }
-                    output::export(&crew_evidence::text::escape_controls(&journey))
-                }
-                journey => output
-                    .result(journey.map(|journey| RecordedJourney { journey }), |_| {
-                        String::new()
-                    }),
-            },
+            Verb::Journey => print_journey(context, output),
             Verb::Verify => output.result(record::verify(place), |found| {
                 let attempts = counted(found.attempts, "attempt");
                 let steps = counted(found.steps, "step");
@@ -258,6 +258,26 @@ fn verdict<T: Serialize + std::fmt::Display>(reply: &Reply<T>, output: &Output) 
     }
 }
 
+fn print_journey(context: &Context, output: &Output) -> ExitCode {
+    let recorded = crew_judge::recorded_journey(context);
+    for warning in recorded.iter().flat_map(|recorded| &recorded.warnings) {
+        output.remark(&format!("warning: {warning}"));
+    }
+    match recorded {
+        Ok(recorded) if !output.json => {
+            let attempts = record::attempts(context.location()).unwrap_or_default();
+            if let ([_, .., newest], None) = (&attempts[..], context.attempt()) {
+                let name = &newest.attempt;
+                output.remark(&format!(
+                    "This is attempt {name}. `crew attempt list` lists the others, for --attempt."
+                ));
+            }
+            output::export(&crew_evidence::text::escape_controls(&recorded.journey))
+        }
+        recorded => output.result(recorded, |_| String::new()),
+    }
+}
+
 fn serve_dashboard(port: u16, context: &Context, output: &Output) -> Result<()> {
     let dashboard = crew_dashboard::Dashboard::listen(port, context)?;
     output.ready_with_link(dashboard.port(), &dashboard.link());
@@ -272,11 +292,6 @@ struct NewAttempt {
 #[derive(Serialize)]
 struct WrittenReport {
     report: PathBuf,
-}
-
-#[derive(Serialize)]
-struct RecordedJourney {
-    journey: String,
 }
 
 #[derive(Serialize)]

@@ -4,12 +4,14 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use clap::Parser;
 use clap::error::ErrorKind;
 use crew_evidence::{AttemptId, Code, Context, FailureKind, IoContext, Reply, Result, Secrets};
 use crew_process::ProcessEnv;
+use crew_process::daemon::Cancel;
 use crew_session::{Command, RenderedReply};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -110,6 +112,26 @@ pub fn perform(command: Command, context: &Context) -> Reply<RenderedReply> {
 /// Ctrl+C and its kin, which then no longer end the process.
 pub fn stop_signals() -> Result<Signals> {
     Signals::new([SIGINT, SIGTERM, SIGHUP]).or_cannot("listen for", "signals".as_ref())
+}
+
+/// A context that Ctrl+C or SIGTERM cancels. A second one ends the process.
+pub fn cancelled_by_signals(context: &Context) -> Result<Context> {
+    // `timeout` and `npm run` each send one signal twice.
+    const SAME_SIGNAL: Duration = Duration::from_secs(1);
+    let mut signals =
+        Signals::new([SIGINT, SIGTERM]).or_cannot("listen for", "signals".as_ref())?;
+    let cancel = Cancel::default();
+    let context = context.clone().with_cancel(cancel.clone());
+    thread::spawn(move || {
+        let mut first = None;
+        for signal in signals.forever() {
+            cancel.set();
+            if first.get_or_insert_with(Instant::now).elapsed() > SAME_SIGNAL {
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        }
+    });
+    Ok(context)
 }
 
 /// Daemons and supervisors are these same programs, started again.

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use crew_evidence::files::{self, Limit};
 use crew_evidence::text::without_bom;
 use crew_evidence::{Code, Context, IoContext, Result};
+use serde::{Deserialize, Serialize};
 
 use crate::request::Request;
 
@@ -20,19 +21,21 @@ const LIMIT: Limit = Limit {
     megabytes: 16,
 };
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Accepted {
     lines: Vec<Line>,
     /// Where to write this run's defects, if that was asked.
     to_update: Option<PathBuf>,
 }
 
+#[derive(Serialize, Deserialize)]
 enum Line {
     Entry(Entry),
     /// A comment or a blank line, with its line end.
     Other(String),
 }
 
+#[derive(Serialize, Deserialize)]
 struct Entry {
     key: String,
     /// As it was written, with its line end.
@@ -150,6 +153,12 @@ impl Accepted {
     /// Whether a defect with this key is accepted.
     pub fn covers(&self, key: &str) -> bool {
         self.to_update.is_some() || self.lists(key)
+    }
+
+    /// What it accepts, wherever its file lies. None if it accepts everything.
+    pub fn keys(&self) -> Option<Vec<&str>> {
+        let keys = self.entries().map(|entry| entry.key.as_str()).collect();
+        self.to_update.is_none().then_some(keys)
     }
 
     /// The keys that need not be listed any more.

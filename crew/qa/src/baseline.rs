@@ -3,21 +3,20 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use crew_evidence::record::{AttemptRecord, FileKind, Run};
-use crew_evidence::{Change, ChangeKind, Context, Result};
+use crew_evidence::record::{AttemptRecord, FileKind};
+use crew_evidence::{Change, ChangeKind, Result};
 use see_act::PrivateBrowser;
 
 use crate::checks;
 use crate::command_names::CommandNames;
-use crate::run_result::{Ending, EvidenceStep, RunResult};
+use crate::run_result::{Ending, EvidenceStep, RecordedRun, RunResult};
 
 /// Long enough for a clock with seconds to tick.
 const CLOCK_TICK: Duration = Duration::from_millis(1100);
 
-/// The changes of all runs. Each is listed once, however many steps and viewports show it.
+/// The changes that one worker finds. Each is listed once, however many steps and viewports show it.
 #[derive(Default)]
 pub struct Changes {
-    pub all: Vec<Change>,
     /// The messages of those that are listed, and of those that the page turned
     /// out to make by itself.
     known: HashSet<String>,
@@ -34,7 +33,7 @@ impl Changes {
     pub fn compare_page(
         &mut self,
         baseline: &EvidenceStep,
-        subject: &RunResult,
+        subject: &mut RunResult,
         browser: &PrivateBrowser,
     ) {
         let Some(step) = subject.step_at(&baseline.position) else {
@@ -58,22 +57,21 @@ impl Changes {
             }
             changes = lasting;
         }
+        let number = step.number;
         for change in changes {
-            self.add(change, step.number, &subject.run);
+            self.add(change, number, subject);
         }
     }
 
     /// Compares the transcripts of two finished runs, and how far each got.
     pub fn compare_runs(
         &mut self,
-        baseline: &RunResult,
-        subject: &RunResult,
+        baseline: &mut RecordedRun,
+        subject: &mut RecordedRun,
         names: &CommandNames,
-        context: &Context,
     ) -> Result<()> {
-        let record = AttemptRecord::read(context.location())?;
-        let mut unpaired = transcripts(&record, &baseline.run, names)?;
-        for after in transcripts(&record, &subject.run, names)? {
+        let mut unpaired = transcripts(&baseline.record()?, names)?;
+        for after in transcripts(&subject.record()?, names)? {
             let command = after.text.lines().next();
             let Some(index) = unpaired
                 .iter()
@@ -83,36 +81,38 @@ impl Changes {
             };
             let before = unpaired.remove(index);
             for change in term_act::transcript_changes(&before.text, &after.text) {
-                self.add(change, after.step, &subject.run);
+                self.add(change, after.step, &mut subject.result);
             }
         }
-        if let Ending::FailedStep { step, failure } = &baseline.ending
-            && !subject.has_failed_step()
+        if let Ending::FailedStep { step, failure } = &baseline.result.ending
+            && !subject.result.has_failed_step()
         {
             let message = format!(
                 "the baseline does not get as far, so nothing later is compared: {failure}"
             );
-            let change = Change::new(ChangeKind::Behaviour, subject.run.journey.clone(), message);
-            self.add(change, *step, &subject.run);
+            let change = Change::new(
+                ChangeKind::Behaviour,
+                subject.result.run.journey.clone(),
+                message,
+            );
+            self.add(change, *step, &mut baseline.result);
         }
         Ok(())
     }
 
-    fn add(&mut self, mut change: Change, step: u32, run: &Run) {
+    fn add(&mut self, mut change: Change, step: u32, result: &mut RunResult) {
         if self.known.insert(change.message.clone()) {
             change.step = step;
-            change.viewport = run.viewport.clone();
-            self.all.push(change);
+            change.viewport = result.run.viewport.clone();
+            result.changes.push(change);
         }
     }
 }
 
-fn transcripts(record: &AttemptRecord, run: &Run, names: &CommandNames) -> Result<Vec<Transcript>> {
+fn transcripts(record: &AttemptRecord, names: &CommandNames) -> Result<Vec<Transcript>> {
     let mut transcripts = Vec::new();
     for capture in &record.captures {
-        if run.steps.contains(&capture.step)
-            && let Some(file) = capture.file(FileKind::Transcript)
-        {
+        if let Some(file) = capture.file(FileKind::Transcript) {
             transcripts.push(Transcript {
                 step: capture.step,
                 text: names.normalise(&String::from_utf8_lossy(&record.content(file)?)),

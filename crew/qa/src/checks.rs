@@ -22,11 +22,12 @@ const CONSOLE_ERROR: &str = "console-error";
 const CRASH: &str = "crash";
 const HANG: &str = "hang";
 const CHANGED_INPUT: &str = "changed-input";
+pub const FLAKY: &str = "flaky";
 
 pub const UNREACHABLE: &str = "this machine cannot reach that site";
 pub const BEHIND_THE_SIGN_IN: &str = "whatever lies behind the sign-in form; a journey can sign in";
 
-const RULES: [&str; 18] = [
+const RULES: [&str; 19] = [
     DEAD_CONTROL,
     EXCEPTION,
     CONSOLE_ERROR,
@@ -45,6 +46,7 @@ const RULES: [&str; 18] = [
     "closed-pipe",
     HANG,
     CHANGED_INPUT,
+    FLAKY,
 ];
 
 /// What `--fail-on` and `--ignore` may name. A failed step always fails.

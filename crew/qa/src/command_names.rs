@@ -7,9 +7,10 @@ use std::path::Path;
 
 use crew_evidence::words;
 use crew_session::COMMAND_UNDER_TEST;
+use serde::{Deserialize, Serialize};
 
 /// The longest first.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct CommandNames(Vec<String>);
 
 impl CommandNames {

@@ -5,6 +5,7 @@ use crew_evidence::argument::ReadPath;
 use crew_evidence::files::Limit;
 use crew_evidence::{Code, Context, Failure, Result};
 use crew_session::at_line;
+use see_act::request::OpenOptions;
 use toml::de::{DeTable, DeValue};
 
 use crate::request::Request;
@@ -54,6 +55,14 @@ fn with_paths_for(given: Request, here: &Context, moved: &Context) -> Request {
             .collect(),
         fixture: given.fixture.map(|path| rewrite(path.to_string()).into()),
         accept: given.accept.map(|path| rewrite(path.to_string()).into()),
+        sign_in: given.sign_in.map(|path| rewrite(path.to_string()).into()),
+        browser: OpenOptions {
+            state: given
+                .browser
+                .state
+                .map(|path| rewrite(path.to_string()).into()),
+            ..given.browser
+        },
         ..given
     }
 }
@@ -88,6 +97,14 @@ fn merge(given: Request, mut from_file: Request) -> Request {
         fail_on: [from_file.fail_on, given.fail_on].concat(),
         ignore: [from_file.ignore, given.ignore].concat(),
         timeout: given.timeout.or(from_file.timeout),
+        sign_in: given.sign_in.or(from_file.sign_in),
+        jobs: given.jobs.or(from_file.jobs),
+        shard: given.shard.or(from_file.shard),
+        retries: given.retries.or(from_file.retries),
+        only: first_not_empty(given.only, from_file.only),
+        last_failed: given.last_failed || from_file.last_failed,
+        list: given.list || from_file.list,
+        browser: given.browser.or(from_file.browser),
         config: None,
     }
 }
@@ -148,6 +165,7 @@ fn words_of(key: &str, value: &DeValue) -> Result<Vec<String>> {
         DeValue::String(text) => Ok(text.to_string()),
         DeValue::Integer(number) => Ok(number.to_string()),
         DeValue::Float(number) => Ok(number.to_string()),
+        DeValue::Datetime(time) => Ok(time.to_string()),
         _ => Err(Code::BadInput.because(
             format!("{key} cannot hold that"),
             "Give it a string, a number or a list of strings. The file has no [sections].",

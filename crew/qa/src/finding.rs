@@ -44,10 +44,27 @@ impl KeyedFinding {
         }
     }
 
+    /// Rewrites its key and its words.
+    pub fn reword(&mut self, rewrite: &dyn Fn(&str) -> String) {
+        self.key = FindingKey::new(&rewrite(self.key.as_str()));
+        self.finding.message = rewrite(&self.finding.message);
+        self.finding.element = self.finding.element.as_deref().map(rewrite);
+    }
+
     /// Makes it a note, and says why.
     pub fn excuse(&mut self, why: &str) {
         self.finding.severity = Severity::Note;
         self.finding.message += &format!(" ({why})");
+    }
+}
+
+/// Each worker's app and each baseline has a port of its own, which its words may give.
+pub fn without_port(text: &str, origin: Option<&str>) -> String {
+    match origin.and_then(|origin| origin.rsplit_once(':')) {
+        Some((_, port)) if port.parse::<u16>().is_ok() => {
+            text.replace(&format!(":{port}"), ":PORT")
+        }
+        _ => text.to_owned(),
     }
 }
 

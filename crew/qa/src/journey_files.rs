@@ -1,11 +1,11 @@
 //! Finds and reads the files that `--journey` names.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crew_evidence::argument::ReadPath;
 use crew_evidence::files::{self, Limit};
-use crew_evidence::{Code, Context, IoContext, Result};
-use crew_session::{Journey, Placeholders, at_line};
+use crew_evidence::{Code, Context, IoContext, Result, real_path};
+use crew_session::{IncludedFile, Journey, Placeholders, at_line};
 use walkdir::{DirEntry, WalkDir};
 
 const LIMIT: Limit = Limit {
@@ -54,17 +54,33 @@ pub fn read(file: &ReadPath, command: &[String], context: &Context) -> Result<Jo
         command,
         variable: &|name| context.secret(name),
     };
-    let journey = Journey::parse(&file.to_string(), &text, &placeholders)?;
+    let read_include = |from: &str, path: &str| included_file(from, path, context.env().folder());
+    let journey = Journey::parse(&file.to_string(), &text, &placeholders, &read_include)?;
     // An app may log a secret, or an earlier journey show it, before the line that types it.
     for line in &journey.lines {
         line.command.register_secrets(context.secrets());
-        if let Some(name) = line.command.secret_variable()
-            && let Err(failure) = context.secret(name)
-        {
-            return Err(at_line(&journey.name, line.number, &failure));
+        for name in line.command.secret_variables() {
+            context
+                .secret(name)
+                .map_err(|failure| at_line(&journey.name, &line.place, &failure))?;
         }
     }
     Ok(journey)
+}
+
+/// `path` is from the folder of the file `from`, whose own path is from `folder`.
+fn included_file(from: &str, path: &str, folder: &Path) -> Result<IncludedFile> {
+    let name: PathBuf = Path::new(from)
+        .with_file_name("")
+        .join(path)
+        .components()
+        .collect();
+    let real_path = real_path(&folder.join(&name));
+    Ok(IncludedFile {
+        text: files::read_text(&real_path, &name, LIMIT)?,
+        name: name.to_string_lossy().into_owned(),
+        real_path,
+    })
 }
 
 /// Refuses a journey file that would not parse.
@@ -74,6 +90,7 @@ pub fn check_journey(file: &Path) -> Result<()> {
         command: &[],
         variable: &|name| Ok(name.to_owned()),
     };
-    Journey::parse(&file.to_string_lossy(), &text, &placeholders)?;
+    let read_include = |from: &str, path: &str| included_file(from, path, Path::new(""));
+    Journey::parse(&file.to_string_lossy(), &text, &placeholders, &read_include)?;
     Ok(())
 }

@@ -1,20 +1,23 @@
 //! The main job, `crew qa`:
 //! run journeys on a web app or a command, judge what the steps show, and report.
 //!
-//! A `request` is checked into a `plan`.
-//! `run_all` gives each `run` its part of the plan, `run_judge` accounts for each step by the rules
-//! in `checks`, `verdict` decides, and `seal` records the decision.
+//! A `request` is checked into a `plan`, of which `selection` picks the runs. `run_all` hands them
+//! to each `worker`, `run_judge` accounts for each step of a `run` by the rules in `checks`, the
+//! `collector` puts the runs in order, `verdict` decides, and `seal` records the decision.
 
 mod accepted;
 pub mod agent;
 mod app_session;
 mod baseline;
 mod checks;
+mod collector;
 mod command_names;
 mod config;
 mod crawl;
 mod finding;
+mod jobs;
 mod journey_files;
+mod merge;
 mod plan;
 mod progress;
 mod recorded_journey;
@@ -25,12 +28,16 @@ mod run_all;
 mod run_judge;
 mod run_result;
 mod seal;
+mod selection;
+mod shard_file;
 mod verdict;
+mod worker;
 
 pub use app_session::AppSession;
 pub use journey_files::check_journey;
+pub use merge::merge;
 pub use progress::Progress;
-pub use recorded_journey::recorded_journey;
+pub use recorded_journey::{RecordedJourney, recorded_journey};
 pub use request::Request;
-pub use result::{AgentDetails, QaResult};
+pub use result::{AgentDetails, QaReply, QaResult};
 pub use run_all::execute;

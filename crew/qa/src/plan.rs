@@ -8,6 +8,7 @@ use crew_session::{
     AppSettings, Command, Journey, Placeholders, Subject, at_line, command_from_fixture,
 };
 use see_act::Viewport;
+use see_act::request::OpenOptions;
 
 use crate::accepted::Accepted;
 use crate::command_names::CommandNames;
@@ -20,9 +21,10 @@ pub struct Plan {
     pub subject: Subject,
     pub app: AppSettings,
     pub journeys: Vec<Journey>,
+    pub sign_in: Option<Journey>,
     /// One run of each journey for each of these. A command has none.
     pub viewports: Vec<Option<Viewport>>,
-    pub accepted: Accepted,
+    pub criteria: Criteria,
     pub baseline: Option<Baseline>,
 }
 
@@ -30,7 +32,6 @@ pub struct Baseline {
     pub subject: Subject,
     /// The plan's own, with the baseline's command for `{cmd}`.
     pub journeys: Vec<Journey>,
-    pub names: CommandNames,
 }
 
 fn refuse<T>(error: &str, hint: &str) -> Result<T> {
@@ -50,6 +51,10 @@ impl Plan {
             context.secrets().learn_from(words);
         }
         refuse_misplaced_flags(&request, &subject)?;
+        let first_open =
+            see_act::Request::open_with("about:blank", Viewport::Desktop, request.browser.clone());
+        first_open.register_secrets(context.secrets());
+        first_open.check(context)?;
         let app = app_settings(&request, context)?;
         let in_fixture = |command: &[String]| match &app.fixture {
             Some(folder) => command_from_fixture(folder, command, context),
@@ -60,11 +65,20 @@ impl Plan {
         for path in &request.journey {
             files.extend(journey_files::find(path, context)?);
         }
+        let mut sign_in = None;
+        if let Some(file) = &request.sign_in {
+            sign_in = Some(journey_files::read(file, &[], context)?);
+            // It may well lie in the folder of journeys, and is not one of them.
+            files.retain(|other| {
+                other.resolve(context) != file.resolve(context) || request.journey.contains(other)
+            });
+        }
         let command = in_fixture(&request.command);
         let journeys = journeys_for(&files, &command, context)?;
 
         let is_web = !matches!(subject, Subject::Command);
         let mut baseline = None;
+        let mut baseline_names = None;
         if let Some(given) = &request.baseline {
             let subject = if is_web {
                 site_at(given, context)?
@@ -79,8 +93,8 @@ impl Plan {
             baseline = Some(Baseline {
                 subject,
                 journeys: journeys_for(&files, &old_command, context)?,
-                names: CommandNames::of(&command, &old_command),
             });
+            baseline_names = Some(CommandNames::of(&command, &old_command));
         }
         let viewports = if !is_web {
             vec![None]
@@ -90,8 +104,23 @@ impl Plan {
             request.viewport.iter().copied().map(Some).collect()
         };
         refuse_hovering_by_touch(&journeys, &viewports)?;
-        Ok(Self {
+        let named = request.serve.clone().or(request.target.clone());
+        let criteria = Criteria {
+            subject_name: named
+                .unwrap_or_else(|| words::line(request.command.iter().map(String::as_str))),
+            baseline_name: request.baseline.clone(),
+            baseline_names,
+            ignore: request.ignore.clone(),
+            fail_on: request.fail_on.clone(),
+            pages: request.pages,
+            widths: request.widths,
             accepted: Accepted::read(&request, context)?,
+            is_never_run: !is_web && !journeys.iter().any(|journey| journey.runs_the_command),
+            lacks_backend: matches!(subject, Subject::Folder(_)) && app.proxy.is_empty(),
+        };
+        Ok(Self {
+            criteria,
+            sign_in,
             request,
             subject,
             app,
@@ -104,23 +133,6 @@ impl Plan {
     /// How many pages a run with no journey opens.
     pub fn most_pages(&self) -> usize {
         self.request.pages.map_or(10, usize::from)
-    }
-
-    pub fn subject_name(&self) -> String {
-        let named = self.request.serve.clone().or(self.request.target.clone());
-        named.unwrap_or_else(|| words::line(self.request.command.iter().map(String::as_str)))
-    }
-
-    pub fn criteria(&self) -> Criteria<'_> {
-        let is_run = self.journeys.iter().any(|journey| journey.runs_the_command);
-        Criteria {
-            request: &self.request,
-            accepted: &self.accepted,
-            baseline_names: self.baseline.as_ref().map(|baseline| &baseline.names),
-            subject_name: self.subject_name(),
-            is_never_run: matches!(self.subject, Subject::Command) && !is_run,
-            lacks_backend: matches!(self.subject, Subject::Folder(_)) && self.app.proxy.is_empty(),
-        }
     }
 }
 
@@ -142,6 +154,20 @@ fn refuse_misplaced_flags(request: &Request, subject: &Subject) -> Result<()> {
         return refuse(
             "--widths is for a web app",
             "Leave it out, or give `term-act run` a --size in a journey.",
+        );
+    }
+    if !is_web && (request.sign_in.is_some() || request.browser != OpenOptions::default()) {
+        return refuse(
+            "--sign-in and the browser's options are for a web app",
+            "Leave them out. For a command, --before can prepare each run.",
+        );
+    }
+    let has_a_fixed_port =
+        matches!(subject, Subject::Served { page, .. } if !page.starts_with('/'));
+    if has_a_fixed_port && request.jobs > Some(1) {
+        return refuse(
+            "with --jobs, each worker's app needs a port of its own, and the URL names one for all",
+            "Have the app listen on $PORT, and give a /path in place of the URL.",
         );
     }
     if request.pages.is_some() && !(is_web && request.journey.is_empty()) {
@@ -170,7 +196,7 @@ fn refuse_hovering_by_touch(journeys: &[Journey], viewports: &[Option<Viewport>]
             if runs_on_mobile && matches!(line.command, Command::See(see_act::Request::Hover(_))) {
                 let hint = "Begin the line with `desktop:`, and give a phone its own way there.";
                 let failure = Code::BadInput.because("a finger cannot hover", hint);
-                return Err(at_line(&journey.name, line.number, &failure));
+                return Err(at_line(&journey.name, &line.place, &failure));
             }
         }
     }
@@ -203,20 +229,18 @@ fn journeys_for(files: &[ReadPath], command: &[String], context: &Context) -> Re
             .collect();
     }
     if command.is_empty() {
-        return Ok(vec![Journey {
-            name: "first page".to_owned(),
-            lines: Vec::new(),
-            runs_the_command: true,
-        }]);
+        return Ok(vec![Journey::first_page()]);
     }
     let placeholders = Placeholders {
         command,
         variable: &|name| context.secret(name),
     };
+    let no_include = |_: &str, _: &str| refuse("a probe includes nothing", "Write a journey.");
     Ok(vec![Journey::parse(
         "probe",
         "term-act probe -- {cmd}",
         &placeholders,
+        &no_include,
     )?])
 }
 

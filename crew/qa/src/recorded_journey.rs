@@ -4,12 +4,20 @@ use crew_evidence::record::{AttemptRecord, Capture, Tool};
 use crew_evidence::secrets::{MASK, without_credentials};
 use crew_evidence::{Code, Context, Result, words};
 use crew_session::{Command, variable_placeholder};
-use see_act::request::Open;
-use serde::Deserialize;
+use see_act::Viewport;
+use see_act::request::{Open, OpenOptions};
+use serde::{Deserialize, Serialize};
 use url::Url;
 
+#[derive(Serialize)]
+pub struct RecordedJourney {
+    pub journey: String,
+    /// What is left out, and what checks nothing.
+    pub warnings: Vec<String>,
+}
+
 /// The attempt's steps that took place, with refs as words and secrets as variables.
-pub fn recorded_journey(context: &Context) -> Result<String> {
+pub fn recorded_journey(context: &Context) -> Result<RecordedJourney> {
     let record = AttemptRecord::read(context.location())?;
     let first_open = record.captures.iter().find(|capture| is_open(capture));
     let first_url = first_open.and_then(|open| Url::parse(&open.subject).ok());
@@ -27,7 +35,19 @@ pub fn recorded_journey(context: &Context) -> Result<String> {
             "Take some steps first, or name another --attempt.",
         ));
     }
-    Ok(writer.lines.join("\n") + "\n")
+    if writer.lines.iter().all(|line| line.starts_with('#')) {
+        // A journey needs a command, and opening the first page is all that happened.
+        writer.lines.push("see-act shot".to_owned());
+    }
+    if let Some(step) = writer.unchecked_since {
+        writer.warnings.push(format!(
+            "from step {step} on it checks nothing, so it passes whatever those steps show; add an expectation"
+        ));
+    }
+    Ok(RecordedJourney {
+        journey: writer.lines.join("\n") + "\n",
+        warnings: writer.warnings,
+    })
 }
 
 /// Those arguments of a recorded request that a journey needs.
@@ -36,6 +56,12 @@ pub fn recorded_journey(context: &Context) -> Result<String> {
 struct RecordedArguments {
     address: Option<String>,
     env: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct RecordedOutcome {
+    already_held: Vec<String>,
 }
 
 impl RecordedArguments {
@@ -52,12 +78,16 @@ struct JourneyWriter<'a> {
     has_routes: bool,
     /// How many masked secrets have become variables.
     variables: usize,
+    warnings: Vec<String>,
+    /// The first of the steps at the end that expect nothing.
+    unchecked_since: Option<u32>,
 }
 
 impl JourneyWriter<'_> {
     fn add_capture(&mut self, capture: &Capture) {
-        if capture.replay.is_empty() || (capture.action == "wait" && capture.failure.is_some()) {
-            return;
+        let has_failed = capture.failure.is_some();
+        if capture.replay.is_empty() || (capture.action == "wait" && has_failed) {
+            return self.leave_out(capture);
         }
         for variable in RecordedArguments::of(capture).env {
             if let Some((name, value)) = variable.split_once('=')
@@ -69,41 +99,107 @@ impl JourneyWriter<'_> {
                 ));
             }
         }
+        let already_held = RecordedOutcome::deserialize(&capture.outcome)
+            .unwrap_or_default()
+            .already_held;
+        for text in &already_held {
+            self.warn(
+                capture,
+                &format!("expects {text:?}, which held before it, and so checks nothing"),
+            );
+        }
         for line in &capture.replay {
+            if let Some(remark) = line.strip_prefix("# ") {
+                self.warnings
+                    .push(format!("step {}: {remark}", capture.step));
+                continue;
+            }
             let mut words = shell_words::split(line).unwrap_or_default();
-            if capture.tool == Tool::SeeAct && capture.failure.is_some() {
+            if capture.tool == Tool::SeeAct && has_failed {
+                self.warn(
+                    capture,
+                    "is kept without its expectations, as it missed one",
+                );
                 words = without_expectations(words);
+            }
+            if checks_something(&words, &already_held) {
+                self.unchecked_since = None;
+            } else if !words.ends_with(&["stop".to_owned()]) {
+                self.unchecked_since.get_or_insert(capture.step);
             }
             self.add_step(capture, words);
         }
         self.has_routes |= capture.tool == Tool::SeeAct && capture.action == "route";
     }
 
+    fn leave_out(&mut self, capture: &Capture) {
+        match &capture.failure {
+            Some(failure) => self.warn(capture, &format!("is left out, as it failed: {failure}")),
+            // The line of a probe stands for all of its steps.
+            None if capture.action == "run" => {}
+            None => self.warn(
+                capture,
+                "is left out, as it only read, or worked with this attempt's own files",
+            ),
+        }
+    }
+
+    fn warn(&mut self, capture: &Capture, what: &str) {
+        self.warnings
+            .push(format!("step {} ({}) {what}", capture.step, capture.line));
+    }
+
+    /// The target is open when a journey starts, so this line is needed only for what else it did.
+    fn add_first_open(&mut self, capture: &Capture, mut open: Box<Open>) {
+        if open.connect.take().is_some() || std::mem::take(&mut open.options.headed) {
+            self.warn(
+                capture,
+                "is kept without --connect or --headed, as `crew qa` chooses the browser",
+            );
+        }
+        let asked_url = Url::parse(&open.address).ok().filter(|url| url.has_host());
+        let asked_path = asked_url
+            .as_ref()
+            .map(|url| &url[url::Position::BeforePath..]);
+        let path = self.as_path(&capture.subject);
+        open.viewport
+            .take_if(|viewport| *viewport == Viewport::Desktop);
+        let does_more = open.options != OpenOptions::default()
+            || open.viewport.is_some()
+            || asked_path.is_some_and(|path| path != "/")
+            || !open.then.is_only_text();
+        if does_more {
+            open.address = asked_path.unwrap_or(&path).to_owned();
+            return self.add_open(open);
+        }
+        // Routes from before it apply only after a reload.
+        if self.has_routes {
+            self.lines.push("see-act reload".to_owned());
+        }
+        self.lines.push(format!("# It began at {path}"));
+        for text in open.then.expect {
+            self.add_line(vec!["see-act".to_owned(), "wait".to_owned(), text]);
+        }
+    }
+
+    fn add_open(&mut self, open: Box<Open>) {
+        let arguments = words::of(&see_act::Request::Open(open));
+        self.add_line([vec!["see-act".to_owned()], arguments].concat());
+    }
+
     fn add_step(&mut self, capture: &Capture, words: Vec<String>) {
         let Some(first) = self.first_open.filter(|_| is_open(capture)) else {
             return self.add_line(words);
         };
-        let open = parse_open(&words);
-        let path = self.as_path(&capture.subject);
-        if first.step == capture.step {
-            // The target is open when a journey starts, so routes from before it apply
-            // only after a reload.
-            if self.has_routes {
-                self.lines.push("see-act reload".to_owned());
+        let is_the_same_folder =
+            RecordedArguments::of(capture).address == RecordedArguments::of(first).address;
+        match parse_open(&words) {
+            Some(open) if first.step == capture.step => self.add_first_open(capture, open),
+            Some(mut open) if is_the_same_folder => {
+                open.address = self.as_path(&capture.subject);
+                self.add_open(open);
             }
-            self.lines.push(format!("# It began at {path}"));
-            for text in open.map(|open| open.then.expect).unwrap_or_default() {
-                self.add_line(vec!["see-act".to_owned(), "wait".to_owned(), text]);
-            }
-        } else if let Some(mut open) = open
-            && RecordedArguments::of(capture).address == RecordedArguments::of(first).address
-        {
-            // The same folder, opened again.
-            open.address = path;
-            let arguments = words::of(&see_act::Request::Open(open));
-            self.add_line([vec!["see-act".to_owned()], arguments].concat());
-        } else {
-            self.add_line(words);
+            _ => self.add_line(words),
         }
     }
 
@@ -144,6 +240,16 @@ impl JourneyWriter<'_> {
             _ => word.to_owned(),
         }
     }
+}
+
+/// Whether a line could fail by what it leads to.
+fn checks_something(words: &[String], already_held: &[String]) -> bool {
+    let flags = words.iter().take_while(|word| *word != "--");
+    let expectations = flags.filter(|word| word.starts_with("--expect")).count();
+    let is_a_check = words
+        .get(1)
+        .is_some_and(|verb| ["wait", "read", "inspect", "probe"].contains(&verb.as_str()));
+    is_a_check || expectations > already_held.len()
 }
 
 fn is_open(capture: &Capture) -> bool {

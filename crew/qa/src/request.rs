@@ -2,11 +2,15 @@
 
 use crew_evidence::argument::{ReadPath, Seconds, WritePath};
 use schemars::JsonSchema;
+use see_act::request::OpenOptions;
 use see_act::{RequestPattern, Viewport, Widths};
 use serde::{Deserialize, Serialize};
 use serve_artifact::Proxy;
 
 use crate::checks::rule_names;
+use crate::selection::Shard;
+
+const SUITES: &str = "Suites";
 
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -65,9 +69,33 @@ pub struct Request {
     /// Read these flags from a TOML file. Those given here win
     #[arg(long, value_name = "FILE")]
     pub config: Option<ReadPath>,
+    /// Run this journey once for each worker, or after each --before, and begin every run from its cookies and storage
+    #[arg(long, value_name = "JOURNEY", help_heading = SUITES)]
+    pub sign_in: Option<ReadPath>,
+    /// How many runs go on at once [default: the number of cores if runs can share nothing, else 1]
+    #[arg(long, short, value_name = "N", help_heading = SUITES, value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub jobs: Option<u16>,
+    /// Do only this share of the runs, such as 2/3, for `crew merge` to join
+    #[arg(long, value_name = "I/N", help_heading = SUITES)]
+    pub shard: Option<Shard>,
+    /// Try a run that does not pass again, up to this many times. If it then passes, it is noted as flaky
+    #[arg(long, value_name = "N", help_heading = SUITES, value_parser = clap::value_parser!(u8).range(0..=100))]
+    pub retries: Option<u8>,
+    /// Run only the journeys with all of these words in their path
+    #[arg(long, value_name = "WORDS", help_heading = SUITES, value_parser = see_act::request::some_words)]
+    pub only: Vec<String>,
+    /// Do only the runs that did not pass the last time
+    #[arg(long, help_heading = SUITES)]
+    pub last_failed: bool,
+    /// List the runs, and do none
+    #[arg(long, help_heading = SUITES)]
+    pub list: bool,
     /// A command to judge instead. In a journey it is {cmd}
     #[arg(last = true, value_name = "CMD")]
     pub command: Vec<String>,
+    #[command(flatten, next_help_heading = "The browser")]
+    #[serde(flatten)]
+    pub browser: OpenOptions,
 }
 
 impl Request {

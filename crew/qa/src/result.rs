@@ -9,8 +9,58 @@ use crew_evidence::{AttemptId, Change, Finding};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-/// How many findings, and how many changes, the reply lists as text.
+use crate::selection::PlannedRun;
+
+/// How many runs that passed, how many findings, and how many changes the reply lists as text.
 const LISTED: usize = 20;
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum QaReply {
+    Judged(Box<QaResult>),
+    Listing(Listing),
+}
+
+/// The runs that would be done: the answer of `--list`, and of a shard that has none.
+#[derive(Debug, Serialize)]
+pub struct Listing {
+    runs: Vec<ListedRun>,
+}
+
+#[derive(Debug, Serialize)]
+struct ListedRun {
+    journey: String,
+    viewport: Option<String>,
+    #[serde(skip)]
+    name: String,
+}
+
+impl Listing {
+    pub fn of(runs: &[PlannedRun]) -> Self {
+        let listed = |PlannedRun { run, .. }: &PlannedRun| ListedRun {
+            journey: run.journey.clone(),
+            viewport: run.viewport.clone(),
+            name: run.to_string(),
+        };
+        Self {
+            runs: runs.iter().map(listed).collect(),
+        }
+    }
+}
+
+impl Display for QaReply {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Judged(result) => result.fmt(f),
+            Self::Listing(Listing { runs }) if runs.is_empty() => {
+                f.write_str("This shard has no runs, as there are more shards than runs.")
+            }
+            Self::Listing(Listing { runs }) => {
+                runs.iter().try_for_each(|run| writeln!(f, "{}", run.name))
+            }
+        }
+    }
+}
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct QaResult {
@@ -62,20 +112,40 @@ impl Display for QaResult {
 
 impl QaResult {
     fn write_runs(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let widths = self.runs.iter().map(|run| run.to_string().chars().count());
-        let width = widths.max().unwrap_or(0);
-        for run in &self.runs {
+        let is_long = self.runs.len() > LISTED;
+        let is_listed = |run: &&Run| {
+            let has_failed = run.verdict != Verdict::Pass && !run.baseline && !run.steps.is_empty();
+            !is_long || has_failed
+        };
+        let listed = || self.runs.iter().filter(is_listed);
+        let width = listed()
+            .map(|run| run.to_string().chars().count())
+            .max()
+            .unwrap_or(0);
+        if is_long {
+            let passed = self
+                .runs
+                .iter()
+                .filter(|run| run.verdict == Verdict::Pass && !run.baseline);
+            writeln!(f, "PASS  {}", counted(passed.count(), "run"))?;
+        }
+        for run in listed() {
             let verdict = if run.baseline {
                 String::new()
             } else {
                 run.verdict.to_string()
+            };
+            let retried = if run.retried {
+                ", then tried again"
+            } else {
+                ""
             };
             let name = run.to_string();
             let steps = counted(run.steps.len(), "step");
             let seconds = run.duration_ms as f64 / 1000.0;
             writeln!(
                 f,
-                "{verdict:<4}  {name:<width$}  {steps:>8}  {seconds:.1} s"
+                "{verdict:<4}  {name:<width$}  {steps:>8}  {seconds:.1} s{retried}"
             )?;
         }
         Ok(())

@@ -2,16 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use crew_evidence::record::{Run, Verdict};
-use crew_evidence::{Code, Context, Failure, Result};
+use crew_evidence::record::Run;
+use crew_evidence::{Code, Context, Failure, Result, StepId};
 use crew_session::{
-    Drivers, Host, Journey, Observation, RunSetUp, Session, Step, StepLoop, StepPosition,
-    refuses_connections,
+    CommandReply, Drivers, Host, Journey, Observation, RunValues, Session, Step, StepLoop,
+    StepPosition, interrupted, refuses_connections,
 };
-use see_act::Viewport;
+use see_act::{StorageState, Viewport};
 
 use crate::plan::Plan;
-use crate::progress::Progress;
 use crate::run_judge::RunJudge;
 use crate::run_result::{Ending, EvidenceStep, RunResult};
 
@@ -20,59 +19,59 @@ const TIME_TO_EXIT: Duration = Duration::from_millis(300);
 
 pub struct RunSpec<'a> {
     pub plan: &'a Plan,
+    /// With an empty record, and in the folder that was set up for the run.
     pub context: &'a Context,
+    /// As the record will name it.
+    pub run: Run,
     pub journey: &'a Journey,
     pub viewport: Option<Viewport>,
     pub host: &'a Host,
-    pub side: Side,
-    /// How many steps the attempt has already.
-    pub earlier_steps: u32,
-}
-
-pub enum Side {
-    Subject,
-    /// It opens the `pages` that links led to on the subject, and follows none of its own.
-    Baseline {
-        pages: Vec<String>,
-    },
+    /// On a baseline, the pages that links led to on the subject. It follows none of its own.
+    pub pages: Option<Vec<String>>,
+    pub values: &'a RunValues,
+    /// What `--sign-in` left.
+    pub state: Option<&'a StorageState>,
+    /// The state is known to get past the sign-in form. If that shows all the same, the run ends there.
+    pub stops_if_signed_out: bool,
 }
 
 /// What a run reports while it goes on.
 pub enum RunEvent<'a> {
-    Progress(Progress<'a>),
+    Taken(&'a StepId, Option<&'a Failure>),
     /// The browser still shows this step's page.
-    Step(&'a EvidenceStep, &'a Drivers),
+    Evidence(&'a EvidenceStep, &'a Drivers),
 }
 
 pub fn run(spec: &RunSpec, session: &mut Session, listener: &mut dyn FnMut(RunEvent)) -> RunResult {
     let began = Instant::now();
-    let viewport = spec.viewport.map(|viewport| viewport.to_string());
-    let mut run = Run::new(spec.journey.name.clone(), viewport);
-    run.baseline = matches!(spec.side, Side::Baseline { .. });
-    let _span = tracing::debug_span!("run", name = %run).entered();
-    listener(RunEvent::Progress(Progress::Run(&run)));
-
-    let mut result = RunResult::new(run);
+    let _span = tracing::debug_span!("run", name = %spec.run).entered();
+    let mut result = RunResult::new(spec.run.clone());
     result.origin = spec.host.origin.clone();
+    let judge = RunJudge::new(result, spec.journey, &spec.plan.request.allow_request)
+        .keeping_layouts(spec.plan.baseline.is_some() && !spec.run.sign_in);
     let mut journey_run = JourneyRun {
         spec,
         listener,
-        judge: RunJudge::new(result, spec.journey, &spec.plan.request.allow_request),
+        judge,
+        began_at_a_sign_in_form: false,
     };
-    if let Err(failure) = journey_run.set_up_and_follow(&mut session.drivers) {
+    if let Err(failure) = journey_run.follow(&mut session.drivers) {
         journey_run.judge.end_with(Ending::NotPossible(failure));
     }
     let last_page = journey_run.judge.last_page_reached();
     let mut result = journey_run.judge.finish();
+    result.began_at_a_sign_in_form = journey_run.began_at_a_sign_in_form;
     result.run.duration_ms = began.elapsed().as_millis() as u64;
-    if let Some(failure) = app_exit(session, &result, spec, last_page) {
-        result.ending = Ending::AppExited(failure);
-    }
-    result.run.verdict = match result.ending {
-        Ending::Finished => Verdict::Pass,
-        Ending::FailedStep { .. } => Verdict::Fail,
-        Ending::NotPossible(_) | Ending::AppExited(_) => Verdict::NotPossible,
+    let ending = if spec.context.cancel().is_set() {
+        // The same Ctrl+C may have ended the app, so what went wrong may be only that.
+        result.findings.clear();
+        Ending::NotPossible(interrupted())
+    } else if let Some(failure) = app_exit(session, &result, spec, last_page) {
+        Ending::AppExited(failure)
+    } else {
+        std::mem::replace(&mut result.ending, Ending::Finished)
     };
+    result.end_with(ending);
     result
 }
 
@@ -107,29 +106,30 @@ struct JourneyRun<'a> {
     spec: &'a RunSpec<'a>,
     listener: &'a mut dyn FnMut(RunEvent),
     judge: RunJudge<'a>,
+    began_at_a_sign_in_form: bool,
 }
 
 impl JourneyRun<'_> {
-    fn set_up_and_follow(&mut self, drivers: &mut Drivers) -> Result<()> {
-        let RunSpec {
-            plan,
-            host,
-            context,
-            ..
-        } = self.spec;
-        let explains_causes = matches!(self.spec.side, Side::Subject);
+    fn follow(&mut self, drivers: &mut Drivers) -> Result<()> {
+        let spec = self.spec;
+        let request = &spec.plan.request;
+        let explains_causes = !spec.run.baseline;
         drivers.browser.begin_afresh();
         drivers.browser.inspect_each_state(
-            plan.request.widths,
-            &plan.request.ignore,
+            request.widths,
+            &request.ignore,
             explains_causes,
+            spec.journey.lines.is_empty(),
         );
-        let set_up = RunSetUp::new(&plan.app, host, context)?;
+        if let Some(state) = spec.state {
+            drivers.browser.begin_with(state.clone());
+        }
         let mut step_loop = StepLoop {
             drivers,
-            context_for: &|_| set_up.context.clone(),
+            values: spec.values.clone(),
+            context_for: &|_| spec.context.clone(),
             observation: Observation::FromReply,
-            last_number: self.spec.earlier_steps,
+            last_number: 0,
         };
         let followed = self
             .follow_journey(&mut step_loop)
@@ -140,9 +140,13 @@ impl JourneyRun<'_> {
 
     fn follow_journey(&mut self, step_loop: &mut StepLoop) -> Result<()> {
         let spec = self.spec;
+        let mut options = spec.plan.request.browser.clone();
+        if spec.state.is_some() {
+            options.state = None;
+        }
         let steps = spec
             .journey
-            .steps(spec.host.address.as_deref(), spec.viewport);
+            .steps(spec.host.address.as_deref(), spec.viewport, &options);
         for step in steps {
             if self.judge.is_follow_up_due_before(&step) {
                 self.follow_up(step_loop)?;
@@ -162,7 +166,7 @@ impl JourneyRun<'_> {
         else {
             return Ok(());
         };
-        if let Side::Baseline { pages } = &self.spec.side {
+        if let Some(pages) = &self.spec.pages {
             self.judge.follow_only(pages);
         }
         while let Some(page) = self.judge.next_page(self.spec.plan.most_pages()) {
@@ -189,13 +193,24 @@ impl JourneyRun<'_> {
     }
 
     fn take(&mut self, step: Step, step_loop: &mut StepLoop) -> Result<()> {
+        if self.spec.context.cancel().is_set() {
+            return Err(interrupted());
+        }
         let taken = step_loop.take(step)?;
         if let Some(id) = taken.reply.step() {
-            let progress = Progress::Step(id, taken.reply.failure());
-            (self.listener)(RunEvent::Progress(progress));
+            (self.listener)(RunEvent::Taken(id, taken.reply.failure()));
         }
         if let Some(evidence) = self.judge.read(&taken) {
-            (self.listener)(RunEvent::Step(evidence, step_loop.drivers));
+            (self.listener)(RunEvent::Evidence(evidence, step_loop.drivers));
+        }
+        let reply = taken.reply.body().and_then(CommandReply::browser);
+        if taken.step.position == StepPosition::Start
+            && reply.is_some_and(|reply| reply.signs.is_sign_in_form)
+        {
+            self.began_at_a_sign_in_form = true;
+            if self.spec.stops_if_signed_out {
+                return Err(Code::NotPossible.because("the sign-in has run out", "Sign in again."));
+            }
         }
         Ok(())
     }

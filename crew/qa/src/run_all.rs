@@ -1,24 +1,36 @@
-//! Runs a plan in one new attempt:
-//! each journey on each viewport, from a fresh state, and again on any baseline.
+//! Runs a plan in one new attempt. Workers take its runs, and their results are put in the plan's order.
 
-use crew_evidence::{Context, Reply, Result, record};
-use crew_session::Session;
+use std::collections::{BTreeMap, HashSet};
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
 
-use crate::baseline::{self, Changes};
+use crew_evidence::record::{self, Attachment, FileKind, Run, SuiteAttempt, Transfer};
+use crew_evidence::{Context, Failure, Reply, Result};
+use crew_session::interrupted;
+
+use crate::collector::Collector;
 use crate::plan::Plan;
 use crate::progress::Progress;
 use crate::request::Request;
-use crate::result::QaResult;
-use crate::run::{RunEvent, RunSpec, Side, run};
+use crate::result::{Listing, QaReply};
+use crate::run_result::{Ending, RecordedRun};
+use crate::selection::{self, PlannedRun, Shard};
+use crate::shard_file::ShardFile;
 use crate::verdict::{self, RunResults};
-use crate::{config, seal};
+use crate::worker::{self, Event, Suite};
+use crate::{config, jobs, seal};
 
-/// Serves, drives, judges and reports. `progress` hears of each run and step.
+/// With fewer runs than this, running them at once would save little.
+const RUNS_WORTH_A_HINT: usize = 4;
+
+/// Serves, drives, judges and reports. It stops early, and still reports, once the context is cancelled.
 pub fn execute(
     request: Request,
     context: &Context,
     progress: &mut dyn FnMut(Progress),
-) -> Reply<QaResult> {
+) -> Reply<QaReply> {
     judge(request, context, progress).unwrap_or_else(Reply::from)
 }
 
@@ -26,123 +38,208 @@ fn judge(
     request: Request,
     context: &Context,
     progress: &mut dyn FnMut(Progress),
-) -> Result<Reply<QaResult>> {
+) -> Result<Reply<QaReply>> {
     let (request, context) = config::apply(request, context)?;
     let plan = Plan::new(request, &context)?;
-    let attempt = record::new_attempt(context.location(), None)?;
-    let context = context.with_attempt(Some(attempt)).with_saw(None);
+    let request = &plan.request;
+    let all_runs = selection::select(&plan, &earlier_runs(request, &context)?)?;
+    let mut runs = all_runs.clone();
+    if let Some(shard) = request.shard {
+        runs.retain(|planned| Shard::of_place(planned.place, shard.count) == shard);
+    }
+    if request.list || runs.is_empty() {
+        return Ok(Ok(QaReply::Listing(Listing::of(&runs))).into());
+    }
 
-    let mut session = Session::default();
-    session.drivers.gives_whole_replies = true;
-    let mut runner = Runner {
+    let workers = worker_count(&plan, runs.len(), progress);
+    let attempt = SuiteAttempt::begin(&context)?;
+    let suite = Suite {
         plan: &plan,
-        context: &context,
-        progress,
-        session,
-        changes: Changes::default(),
-        results: RunResults::default(),
+        attempt: &attempt,
+        runs: &runs,
+        runs_taken: AtomicUsize::new(0),
     };
-    runner.results.obstacle = runner.run_all().err();
-    let app_log = runner.session.close();
-    let mut results = runner.results;
-    results.changes = runner.changes.all;
-    let begun = results
-        .runs
-        .iter()
-        .filter(|result| !result.run.baseline)
-        .count();
-    results.skipped_runs = plan.journeys.len() * plan.viewports.len() - begun;
-
-    let decision = verdict::decide(&results, &plan.criteria());
-    seal::record_and_report(decision, results.changes, app_log, &plan, &context)
+    let (mut results, mut attachments) = run_suite(&suite, workers, progress)?;
+    results.is_a_selection = all_runs.len() < plan.journeys.len() * plan.viewports.len();
+    if let Some(shard) = request.shard {
+        attachments.push(ShardFile::attachment(
+            shard, &plan, &all_runs, &results, &context,
+        ));
+        results.is_a_selection = true;
+    }
+    let decision = verdict::decide(&results, &plan.criteria);
+    if let Some(examination) = &decision.examination {
+        plan.criteria.accepted.update(examination)?;
+    }
+    let reply = seal::record_and_report(decision, &plan.criteria, attachments, &attempt)?;
+    Ok(reply.map(Box::new).map(QaReply::Judged))
 }
 
-struct Runner<'a> {
-    plan: &'a Plan,
-    context: &'a Context,
-    progress: &'a mut dyn FnMut(Progress),
-    session: Session,
-    changes: Changes,
-    results: RunResults,
+/// What `--last-failed` goes by.
+fn earlier_runs(request: &Request, context: &Context) -> Result<Vec<Run>> {
+    if !request.last_failed {
+        return Ok(Vec::new());
+    }
+    let judgements = record::verdicts(context.location())?
+        .into_iter()
+        .filter_map(|line| line.judgement);
+    Ok(judgements.flat_map(|judgement| judgement.runs).collect())
 }
 
-impl Runner<'_> {
-    /// An error is one that belongs to no run.
-    fn run_all(&mut self) -> Result<()> {
-        let plan = self.plan;
-        let host = self.session.start(&plan.subject, &plan.app, self.context)?;
-        let mut baseline = None;
-        if let Some(planned) = &plan.baseline {
-            let host = self
-                .session
-                .start(&planned.subject, &plan.app, self.context)?;
-            baseline = Some((planned, host));
-        }
-        for (index, journey) in plan.journeys.iter().enumerate() {
-            for viewport in &plan.viewports {
-                let spec = RunSpec {
-                    plan,
-                    context: self.context,
-                    journey,
-                    viewport: *viewport,
-                    host: &host,
-                    side: Side::Subject,
-                    earlier_steps: self.results.step_count(),
-                };
-                self.run_on_subject(&spec);
-                if let Some((planned, host)) = &baseline
-                    && !self.is_blocked()
-                {
-                    self.run_on_baseline(RunSpec {
-                        journey: &planned.journeys[index],
-                        host,
-                        earlier_steps: self.results.step_count(),
-                        ..spec
-                    })?;
-                }
-                if self.is_blocked() {
-                    return Ok(());
-                }
+fn worker_count(plan: &Plan, runs: usize, progress: &mut dyn FnMut(Progress)) -> usize {
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let jobs = match (plan.request.jobs, jobs::what_runs_share(plan)) {
+        (Some(jobs), _) => usize::from(jobs),
+        (None, None) => cores,
+        (None, Some(shared)) => {
+            if cores > 1 && runs >= RUNS_WORTH_A_HINT {
+                progress(Progress::Hint(format!(
+                    "the runs go one at a time, as they may share {shared}. If that does no harm, add --jobs {cores}."
+                )));
             }
+            1
+        }
+    };
+    jobs.min(runs)
+}
+
+/// Also returns the logs of the workers' apps.
+fn run_suite(
+    suite: &Suite,
+    workers: usize,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<(RunResults, Vec<Attachment>)> {
+    let mut coordinator = Coordinator {
+        suite,
+        is_parallel: workers > 1,
+        progress,
+        collector: Collector::new(suite.attempt),
+        waiting: BTreeMap::new(),
+        done: HashSet::new(),
+        unfinished: suite.runs,
+        app_logs: BTreeMap::new(),
+        obstacles: BTreeMap::new(),
+    };
+    let (sender, events) = mpsc::channel();
+    thread::scope(|scope| {
+        for number in 1..=workers {
+            let sender = sender.clone();
+            scope.spawn(move || worker::work(number, suite, sender));
+        }
+        drop(sender);
+        let outcome = events
+            .into_iter()
+            .try_for_each(|event| coordinator.receive(event));
+        // If the record cannot be written, no more runs are begun.
+        suite.runs_taken.store(suite.runs.len(), Ordering::Relaxed);
+        outcome
+    })?;
+    coordinator.finish()
+}
+
+struct Coordinator<'a> {
+    suite: &'a Suite<'a>,
+    is_parallel: bool,
+    progress: &'a mut dyn FnMut(Progress),
+    collector: Collector<'a>,
+    /// By place: the runs that have ended before an earlier one.
+    waiting: BTreeMap<usize, Vec<RecordedRun>>,
+    /// The places for which no more runs will come.
+    done: HashSet<usize>,
+    /// The planned runs that the collector has not finished.
+    unfinished: &'a [PlannedRun],
+    /// By worker.
+    app_logs: BTreeMap<usize, String>,
+    obstacles: BTreeMap<usize, Failure>,
+}
+
+impl Coordinator<'_> {
+    fn receive(&mut self, event: Event) -> Result<()> {
+        match event {
+            Event::Progress(_) if self.is_parallel => {}
+            Event::Progress(mut progress) => {
+                if let Progress::Step { number, .. } = &mut progress {
+                    *number += self.collector.step_count();
+                }
+                (self.progress)(progress);
+            }
+            Event::Run(recorded) => {
+                let result = &recorded.result;
+                if self.is_parallel && !result.run.baseline {
+                    let has_passed = verdict::have_passed(&[result], &self.suite.plan.criteria);
+                    let run = result.run.clone();
+                    (self.progress)(Progress::Ended { run, has_passed });
+                }
+                self.waiting
+                    .entry(result.place)
+                    .or_default()
+                    .push(*recorded);
+            }
+            Event::Done(place) => {
+                self.done.insert(place);
+            }
+            Event::Stopped {
+                worker,
+                app_log,
+                obstacle,
+            } => {
+                self.app_logs.extend(app_log.map(|log| (worker, log)));
+                self.obstacles
+                    .extend(obstacle.map(|failure| (worker, failure)));
+            }
+        }
+        self.collect()
+    }
+
+    /// Adds every run whose turn has come.
+    fn collect(&mut self) -> Result<()> {
+        while let [planned, later @ ..] = self.unfinished {
+            for recorded in self.waiting.remove(&planned.place).unwrap_or_default() {
+                let record = recorded.record()?;
+                self.collector
+                    .add(recorded.result, &record, Transfer::Move)?;
+            }
+            if !self.done.contains(&planned.place) {
+                break;
+            }
+            self.collector.finish_place(planned.place, &planned.run);
+            self.unfinished = later;
         }
         Ok(())
     }
 
-    fn is_blocked(&self) -> bool {
-        self.results
+    fn finish(mut self) -> Result<(RunResults, Vec<Attachment>)> {
+        self.done
+            .extend(self.unfinished.iter().map(|planned| planned.place));
+        self.collect()?;
+        let context = self.suite.attempt.context();
+        let mut results = RunResults {
+            runs: self.collector.into_runs(),
+            ..RunResults::default()
+        };
+        if results
             .runs
-            .last()
-            .is_some_and(|last| last.blocks_later_runs())
-    }
-
-    fn run_on_subject(&mut self, spec: &RunSpec) {
-        let result = run(spec, &mut self.session, &mut |event| match event {
-            RunEvent::Progress(progress) => (self.progress)(progress),
-            RunEvent::Step(..) => {}
-        });
-        self.results.runs.push(result);
-    }
-
-    /// Repeats the last run on the baseline, and compares the two.
-    fn run_on_baseline(&mut self, mut spec: RunSpec) -> Result<()> {
-        let (Some(subject), Some(planned)) = (self.results.runs.last_mut(), &self.plan.baseline)
-        else {
-            return Ok(());
-        };
-        spec.side = Side::Baseline {
-            pages: subject.linked_pages(),
-        };
-        let result = run(&spec, &mut self.session, &mut |event| match event {
-            RunEvent::Progress(progress) => (self.progress)(progress),
-            RunEvent::Step(step, drivers) => {
-                self.changes.compare_page(step, subject, &drivers.browser)
+            .iter()
+            .any(|result| result.ending == Ending::NeverBegan)
+        {
+            let interruption = context.cancel().is_set().then(interrupted);
+            results.obstacle = interruption.or(self.obstacles.into_values().next());
+        } else {
+            for (worker, failure) in self.obstacles {
+                (self.progress)(Progress::Hint(format!(
+                    "the other workers did the runs of worker {worker}, because {failure}"
+                )));
             }
-        });
-        baseline::compare_layout_findings(subject, &result);
-        let compared = self
-            .changes
-            .compare_runs(&result, subject, &planned.names, self.context);
-        self.results.runs.push(result);
-        compared
+        }
+        let log = |(worker, text): (usize, String)| Attachment {
+            name: if worker == 1 {
+                "app.log".to_owned()
+            } else {
+                format!("app-{worker}.log")
+            },
+            kind: FileKind::Log,
+            text: context.secrets().mask(&text).into_owned(),
+        };
+        Ok((results, self.app_logs.into_iter().map(log).collect()))
     }
 }

@@ -5,6 +5,8 @@ mod linked_page;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+
 use crew_evidence::{Code, Failure, FailureKind, Severity};
 use crew_session::{
     Command, CommandReply, Journey, Step, StepPosition, TakenStep, at_line, origin_of,
@@ -24,6 +26,9 @@ pub struct RunJudge<'a> {
     journey: &'a Journey,
     allowed: &'a [RequestPattern],
     crawl: Crawl,
+    /// Each step's whole layout is large, and only a comparison with a baseline needs it.
+    keeps_layouts: bool,
+    layout_keys: HashSet<(FindingKey, bool, Vec<[u32; 2]>)>,
     has_evidence: bool,
     /// The latest step in the browser, while its page may have more to show.
     open_page: Option<OpenPage>,
@@ -58,6 +63,8 @@ impl<'a> RunJudge<'a> {
             journey,
             allowed,
             crawl: Crawl::default(),
+            keeps_layouts: false,
+            layout_keys: HashSet::new(),
             has_evidence: false,
             open_page: None,
             dialog: None,
@@ -66,6 +73,14 @@ impl<'a> RunJudge<'a> {
             passed_over: Vec::new(),
             has_seen_a_sign_in_form: false,
             has_seen_another_page: false,
+        }
+    }
+
+    #[must_use]
+    pub fn keeping_layouts(self, keeps_layouts: bool) -> Self {
+        Self {
+            keeps_layouts,
+            ..self
         }
     }
 
@@ -112,7 +127,9 @@ impl<'a> RunJudge<'a> {
 
     /// For a step that is not taken, as the run has ended.
     pub fn pass_over(&mut self, step: &Step) {
-        self.passed_over.extend(step.position.line());
+        self.passed_over
+            .extend(step.position.line().map(|place| place.number));
+        self.passed_over.dedup();
     }
 
     /// The step that would show the end of what the open page has begun, if one is needed.
@@ -264,8 +281,24 @@ impl<'a> RunJudge<'a> {
         self.result.steps.push(EvidenceStep {
             position: taken.step.position.clone(),
             number: taken.last_number(),
-            inspection: reply.and_then(|reply| reply.inspection.clone()),
+            inspected_page: reply.and_then(|reply| self.inspected_page(taken, reply)),
+            inspection: reply
+                .and_then(|reply| reply.inspection.clone())
+                .filter(|_| self.keeps_layouts),
         });
+    }
+
+    /// None for a line's own `inspect`.
+    fn inspected_page(&self, taken: &TakenStep, reply: &BrowserReply) -> Option<String> {
+        let is_automatic = !matches!(taken.step.command, Command::See(Request::Inspect(_)));
+        let url = reply
+            .url
+            .as_deref()
+            .filter(|_| is_automatic && reply.inspection.is_some())?;
+        Some(see_act::page_of(&checks::without_origin(
+            url,
+            self.origin(),
+        )))
     }
 
     /// A page that takes a moment to draw is slow, not blank.
@@ -288,9 +321,17 @@ impl<'a> RunJudge<'a> {
             .findings
             .extend(checks::in_page(reply, step, origin, self.allowed));
         if let Some(inspection) = &reply.inspection {
-            result
-                .layout_findings
-                .extend(checks::in_layout(inspection, None, step, origin));
+            for found in checks::in_layout(inspection, None, step, origin) {
+                // Each later state of a page has the same faults again.
+                let finding = &found.finding;
+                if self.layout_keys.insert((
+                    found.key.clone(),
+                    finding.is_defect(),
+                    finding.widths.clone(),
+                )) {
+                    result.layout_findings.push(found);
+                }
+            }
         }
         for gap in &reply.unexamined {
             result.unexamined.push(checks::without_origin(gap, origin));

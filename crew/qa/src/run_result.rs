@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crew_evidence::record::Run;
-use crew_evidence::{Code, Failure};
+use crew_evidence::record::{AttemptRecord, Renumbering, Run, Verdict};
+use crew_evidence::{Change, Code, Context, Failure, FailureKind, Result};
 use crew_session::StepPosition;
 use see_act::Inspection;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,8 @@ use crate::finding::KeyedFinding;
 pub struct RunResult {
     /// As the record keeps it, with the numbers of its steps. Its verdict says only how far it got.
     pub run: Run,
+    /// Of the planned run that it is, tries again, signs in for, or repeats on the baseline.
+    pub place: usize,
     pub ending: Ending,
     pub origin: Option<String>,
     pub steps: Vec<EvidenceStep>,
@@ -22,10 +24,25 @@ pub struct RunResult {
     pub findings: Vec<KeyedFinding>,
     /// Apart, as they are compared with a baseline element by element.
     pub layout_findings: Vec<KeyedFinding>,
+    /// From the baseline. Only those that no earlier run of its worker has listed.
+    pub changes: Vec<Change>,
     pub unexamined: Vec<String>,
     /// The origins of other sites that the pages use, and that this machine cannot reach.
     pub unreachable_sites: BTreeSet<String>,
     pub saw_only_a_sign_in_form: bool,
+    pub began_at_a_sign_in_form: bool,
+}
+
+/// A run whose steps are still in a record of their own.
+pub struct RecordedRun {
+    pub result: RunResult,
+    pub context: Context,
+}
+
+impl RecordedRun {
+    pub fn record(&self) -> Result<AttemptRecord> {
+        AttemptRecord::read(self.context.location())
+    }
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +57,7 @@ pub enum Ending {
     NotPossible(Failure),
     /// The app's own server ended, so no finding proves anything.
     AppExited(Failure),
+    NeverBegan,
 }
 
 /// A step that counts as evidence.
@@ -47,6 +65,8 @@ pub enum Ending {
 pub struct EvidenceStep {
     pub position: StepPosition,
     pub number: u32,
+    /// The page whose layout the judge inspected at this step.
+    pub inspected_page: Option<String>,
     /// The page's layout. Only the comparison with a baseline needs it; the verdict does not.
     #[serde(skip)]
     pub inspection: Option<Arc<Inspection>>,
@@ -56,7 +76,9 @@ impl RunResult {
     pub fn new(run: Run) -> Self {
         Self {
             run,
+            place: 0,
             ending: Ending::Finished,
+            changes: Vec::new(),
             origin: None,
             steps: Vec::new(),
             findings: Vec::new(),
@@ -64,6 +86,43 @@ impl RunResult {
             unexamined: Vec::new(),
             unreachable_sites: BTreeSet::new(),
             saw_only_a_sign_in_form: false,
+            began_at_a_sign_in_form: false,
+        }
+    }
+
+    pub fn never_began(place: usize, mut run: Run) -> Self {
+        run.verdict = Verdict::NotPossible;
+        Self {
+            place,
+            ending: Ending::NeverBegan,
+            ..Self::new(run)
+        }
+    }
+
+    /// Ends it so, and gives its run the verdict that says how far it got.
+    pub fn end_with(&mut self, ending: Ending) {
+        self.run.verdict = match ending {
+            Ending::Finished => Verdict::Pass,
+            Ending::FailedStep { .. } => Verdict::Fail,
+            Ending::NotPossible(_) | Ending::AppExited(_) | Ending::NeverBegan => {
+                Verdict::NotPossible
+            }
+        };
+        self.ending = ending;
+    }
+
+    /// For when its steps have joined another record.
+    pub fn renumber(&mut self, numbers: &Renumbering) {
+        self.run.steps = numbers.new_numbers();
+        let findings = self.findings.iter_mut().chain(&mut self.layout_findings);
+        let mut steps: Vec<&mut u32> = findings.map(|found| &mut found.finding.step).collect();
+        steps.extend(self.steps.iter_mut().map(|step| &mut step.number));
+        steps.extend(self.changes.iter_mut().map(|change| &mut change.step));
+        if let Ending::FailedStep { step, .. } = &mut self.ending {
+            steps.push(step);
+        }
+        for step in steps {
+            *step = numbers.of(*step);
         }
     }
 
@@ -90,6 +149,15 @@ impl RunResult {
         pages
     }
 
+    /// Whether another try could end otherwise.
+    pub fn is_worth_retrying(&self) -> bool {
+        match &self.ending {
+            _ if self.blocks_later_runs() => false,
+            Ending::NotPossible(failure) => failure.kind() != FailureKind::BadInput,
+            _ => true,
+        }
+    }
+
     /// Whether any later run would end in the same way.
     pub fn blocks_later_runs(&self) -> bool {
         match &self.ending {
@@ -98,7 +166,7 @@ impl RunResult {
                 matches!(failure.code, Code::NoBrowser | Code::Unreachable)
                     && self.run.steps.len() == 1
             }
-            Ending::Finished | Ending::FailedStep { .. } => false,
+            Ending::Finished | Ending::FailedStep { .. } | Ending::NeverBegan => false,
         }
     }
 }

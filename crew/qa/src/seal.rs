@@ -1,24 +1,19 @@
-//! Writes a decision down: the list of accepted findings, the sealed verdict and the report.
+//! Writes a decision down: the sealed verdict and the report.
 
-use crew_evidence::record::{self, Judgement, VerdictRequest};
-use crew_evidence::{Change, Context, Reply, Result};
+use crew_evidence::record::{Attachment, Judgement, SuiteAttempt, VerdictRequest};
+use crew_evidence::{Reply, Result};
 
 use crate::checks::JUDGE;
-use crate::plan::Plan;
 use crate::result::QaResult;
-use crate::verdict::Decision;
+use crate::verdict::{Criteria, Decision};
 
 pub fn record_and_report(
-    decision: Decision,
-    changes: Vec<Change>,
-    app_log: Option<String>,
-    plan: &Plan,
-    context: &Context,
+    mut decision: Decision,
+    criteria: &Criteria,
+    attachments: Vec<Attachment>,
+    attempt: &SuiteAttempt,
 ) -> Result<Reply<QaResult>> {
     let _span = tracing::debug_span!("seal_and_report").entered();
-    if let Some(examination) = &decision.examination {
-        plan.accepted.update(examination)?;
-    }
     let reason = decision
         .failure
         .as_ref()
@@ -27,23 +22,23 @@ pub fn record_and_report(
         .with_missing(decision.unexamined.clone());
     let judgement = Judgement {
         judge: JUDGE.to_owned(),
-        subject: plan.subject_name(),
+        subject: criteria.subject_name.clone(),
         runs: decision.runs.clone(),
         findings: decision.findings.clone(),
-        baseline: plan.request.baseline.clone(),
-        changes: changes.clone(),
+        baseline: criteria.baseline_name.clone(),
+        changes: decision.changes.clone(),
         files: Vec::new(),
     };
-    let logs = Vec::from_iter(app_log.map(|log| ("app.log", log)));
-    let line = record::record_judgement(context.location(), request, judgement, &logs)?;
+    let line = attempt.seal(request, judgement, attachments)?;
+    decision.runs.retain(|run| !run.is_set_up());
     let result = QaResult {
         verdict: decision.verdict,
         reason: reason.unwrap_or(decision.summary),
         judge: JUDGE.to_owned(),
         attempt: line.attempt,
-        report: crew_report::write_html(context, None)?,
+        report: crew_report::write_html(attempt.context(), None)?,
         findings: decision.findings,
-        changes,
+        changes: decision.changes,
         unexamined: decision.unexamined.into_iter().collect(),
         runs: decision.runs,
         agent: None,

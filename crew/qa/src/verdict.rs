@@ -1,19 +1,25 @@
 //! From the results of the runs to a verdict. Pure.
 
+mod retries;
+mod weighing;
+
 use std::collections::{BTreeSet, HashSet};
 
 use crew_evidence::record::{Run, Verdict};
 use crew_evidence::text::counted;
 use crew_evidence::{Change, Code, Failure, Finding, Severity};
+use see_act::Widths;
 use serde::{Deserialize, Serialize};
 
+use self::weighing::{run_name, weigh_findings};
 use crate::accepted::{Accepted, Examination};
-use crate::checks::{BEHIND_THE_SIGN_IN, FAILED_STEP, UNREACHABLE};
+use crate::checks::{BEHIND_THE_SIGN_IN, FAILED_STEP};
 use crate::command_names::CommandNames;
 use crate::finding::{KeyedFinding, distinct};
-use crate::request::Request;
 use crate::run_result::{Ending, RunResult};
 
+/// How many of the runs that never began are named in one line. `runs` has them all.
+const NAMED_RUNS: usize = 20;
 /// How many defects the reason for a FAIL names.
 const NAMED_DEFECTS: usize = 3;
 
@@ -23,18 +29,24 @@ pub struct RunResults {
     pub runs: Vec<RunResult>,
     /// What stopped the work outside any run, such as an app that did not start.
     pub obstacle: Option<Failure>,
-    /// How many runs were never begun, as an earlier one showed that they could not be.
-    pub skipped_runs: usize,
-    pub changes: Vec<Change>,
+    /// The shards that were to be merged are not one whole suite.
+    pub bad_shards: Option<Failure>,
+    /// Some runs of the plan were not asked for.
+    pub is_a_selection: bool,
 }
 
 /// What results are judged by.
-pub struct Criteria<'a> {
-    pub request: &'a Request,
-    pub accepted: &'a Accepted,
-    /// Present if there is a baseline.
-    pub baseline_names: Option<&'a CommandNames>,
+#[derive(Default, Serialize, Deserialize)]
+pub struct Criteria {
     pub subject_name: String,
+    /// These two are present if there is a baseline.
+    pub baseline_name: Option<String>,
+    pub baseline_names: Option<CommandNames>,
+    pub ignore: Vec<String>,
+    pub fail_on: Vec<String>,
+    pub pages: Option<u16>,
+    pub widths: Option<Widths>,
+    pub accepted: Accepted,
     /// The subject is a command that no journey runs.
     pub is_never_run: bool,
     /// The subject is a folder with no `--proxy`.
@@ -47,6 +59,7 @@ pub struct Decision {
     pub failure: Option<Failure>,
     pub summary: String,
     pub findings: Vec<Finding>,
+    pub changes: Vec<Change>,
     pub runs: Vec<Run>,
     pub unexamined: BTreeSet<String>,
     /// For the list of accepted findings. None if the findings prove nothing.
@@ -54,22 +67,39 @@ pub struct Decision {
 }
 
 impl RunResults {
-    pub fn step_count(&self) -> u32 {
-        self.runs
-            .iter()
-            .map(|result| result.run.steps.len() as u32)
-            .sum()
+    /// Without the tries that a later one took the place of.
+    fn last_tries(&self) -> impl Iterator<Item = &RunResult> + Clone {
+        self.runs.iter().filter(|result| !result.run.retried)
     }
 
     fn on_subject(&self) -> impl Iterator<Item = &RunResult> {
-        self.runs.iter().filter(|result| !result.run.baseline)
+        self.last_tries().filter(|result| !result.run.baseline)
+    }
+
+    fn never_begun(&self) -> Vec<String> {
+        let runs = self
+            .runs
+            .iter()
+            .filter(|result| result.ending == Ending::NeverBegan);
+        runs.map(|result| result.run.to_string()).collect()
     }
 
     fn saw_only_a_sign_in_form(&self) -> bool {
-        !self.runs.is_empty()
-            && self
-                .on_subject()
-                .all(|result| result.saw_only_a_sign_in_form)
+        let mut runs = self
+            .on_subject()
+            .filter(|result| !result.run.sign_in)
+            .peekable();
+        runs.peek().is_some() && runs.all(|result| result.saw_only_a_sign_in_form)
+    }
+
+    /// Each is listed once, at the first step that shows it.
+    fn changes(&self) -> Vec<Change> {
+        let mut messages = HashSet::new();
+        let changes = self.runs.iter().flat_map(|result| &result.changes);
+        changes
+            .filter(|change| messages.insert(&change.message))
+            .cloned()
+            .collect()
     }
 
     fn app_exit(&self) -> Option<&Failure> {
@@ -81,10 +111,10 @@ impl RunResults {
 
     /// The main reason why something could not be run.
     fn main_obstacle(&self) -> Option<Failure> {
-        if let Some(failure) = self.app_exit() {
+        if let Some(failure) = self.bad_shards.as_ref().or(self.app_exit()) {
             return Some(failure.clone());
         }
-        for result in &self.runs {
+        for result in self.last_tries() {
             if let Ending::NotPossible(failure) = &result.ending {
                 let mut failure = failure.clone();
                 if result.run.baseline {
@@ -93,29 +123,46 @@ impl RunResults {
                 return Some(failure);
             }
         }
-        self.obstacle.clone()
+        let never_begun = self.never_begun();
+        let no_reason = || {
+            let error = format!("{} never began", counted(never_begun.len(), "run"));
+            (!never_begun.is_empty())
+                .then(|| Code::NotPossible.because(error, "The report shows what stopped them."))
+        };
+        self.obstacle.clone().or_else(no_reason)
     }
 
     /// Findings prove nothing if the app ended, or if no baseline says which of them are new.
+    /// Those of a part of the shards are no verdict on the suite.
     fn findings_are_reliable(&self) -> bool {
-        let lacks_baseline =
-            self.runs
-                .iter()
-                .zip(self.runs.iter().skip(1))
-                .any(|(subject, next)| {
-                    let could_not_run = matches!(next.ending, Ending::NotPossible(_));
-                    next.run.baseline && could_not_run && !subject.has_failed_step()
-                });
-        self.app_exit().is_none() && !lacks_baseline
+        let runs = self.last_tries().filter(|result| !result.run.sign_in);
+        let lacks_baseline = runs.clone().zip(runs.skip(1)).any(|(subject, next)| {
+            let could_not_run = matches!(next.ending, Ending::NotPossible(_));
+
+            next.run.baseline && could_not_run && !subject.has_failed_step()
+        });
+        self.app_exit().is_none() && self.bad_shards.is_none() && !lacks_baseline
     }
+}
+
+/// Whether one try, which is a run and any baseline's after it, would pass by itself.
+pub fn have_passed(results: &[&RunResult], criteria: &Criteria) -> bool {
+    let has_ended_well = |result: &&RunResult| {
+        result.ending == Ending::Finished || (result.run.baseline && result.has_failed_step())
+    };
+    let weighed = weigh_findings(results, criteria, &mut Examination::default());
+    results.iter().all(has_ended_well) && !weighed.iter().any(|found| found.finding.is_defect())
 }
 
 pub fn decide(results: &RunResults, criteria: &Criteria) -> Decision {
     let obstacle = results.main_obstacle();
     let are_reliable = results.findings_are_reliable();
     let mut examination = what_was_examined(results, criteria, obstacle.is_none());
-    let weighed = weigh_findings(results, criteria, &mut examination);
+    let all: Vec<&RunResult> = results.runs.iter().collect();
+    let mut weighed = weigh_findings(&all, criteria, &mut examination);
     let runs = runs_with_verdicts(results, &weighed);
+    retries::note_flaky_runs(&results.runs, &runs, &mut weighed, criteria);
+    let changes = results.changes();
     let unexamined = unexamined(results, criteria, &weighed);
 
     let mut findings = distinct(weighed);
@@ -149,6 +196,7 @@ pub fn decide(results: &RunResults, criteria: &Criteria) -> Decision {
         failure,
         summary: summary(verdict, defects.len(), results, criteria),
         findings,
+        changes,
         runs,
         unexamined,
         examination: are_reliable.then_some(examination),
@@ -162,101 +210,20 @@ fn what_was_examined(
     has_no_obstacle: bool,
 ) -> Examination {
     let mut examination = Examination {
-        is_complete: has_no_obstacle,
-        ignored_rules: criteria.request.ignore.clone(),
+        is_complete: has_no_obstacle && !results.is_a_selection,
+        ignored_rules: criteria.ignore.clone(),
         ..Examination::default()
     };
     for result in results.on_subject() {
         if result.ending == Ending::Finished {
-            let names = [false, true]
-                .map(|with_widths| run_name(&result.run, criteria.request, with_widths));
+            let names =
+                [false, true].map(|with_widths| run_name(&result.run, criteria, with_widths));
             examination.finished_runs.extend(names);
         } else {
             examination.is_complete = false;
         }
     }
     examination
-}
-
-/// Applies `--ignore`, `--fail-on`, `--baseline` and `--accept`.
-fn weigh_findings(
-    results: &RunResults,
-    criteria: &Criteria,
-    examination: &mut Examination,
-) -> Vec<KeyedFinding> {
-    let request = criteria.request;
-    let comparable = |found: &KeyedFinding, result: &RunResult| {
-        let key = without_port(found.key.as_str(), result.origin.as_deref());
-        criteria.baseline_names.map(|names| names.normalise(&key))
-    };
-    let mut baseline_keys = HashSet::new();
-    for result in results.runs.iter().filter(|result| result.run.baseline) {
-        baseline_keys.extend(
-            result
-                .all_findings()
-                .filter_map(|found| comparable(found, result)),
-        );
-    }
-
-    let mut weighed = Vec::new();
-    for result in results.on_subject() {
-        for mut found in result.all_findings().cloned() {
-            if found.finding.rule == FAILED_STEP {
-                weighed.push(found);
-                continue;
-            }
-            if request.ignore.contains(&found.finding.rule) {
-                continue;
-            }
-            let is_from = |site: &String| found.finding.message.contains(&format!("{site}/"));
-            if found.finding.rule == "broken-image" && result.unreachable_sites.iter().any(is_from)
-            {
-                found.excuse(UNREACHABLE);
-            }
-            if request.fail_on.contains(&found.finding.rule) {
-                found.finding.severity = Severity::Defect;
-            }
-            let has_an_old_key =
-                comparable(&found, result).is_some_and(|key| baseline_keys.contains(&key));
-            if found.is_in_baseline.unwrap_or(has_an_old_key) {
-                found.excuse("as in the baseline");
-            }
-            let run = run_name(&result.run, request, !found.finding.widths.is_empty());
-            examination.note(found.key.as_str(), run, found.finding.is_defect());
-            if found.finding.is_defect() && criteria.accepted.covers(found.key.as_str()) {
-                found.excuse("accepted");
-            }
-            weighed.push(found);
-        }
-    }
-    weighed
-}
-
-/// The app and its baseline each have a port of their own, which their words may give.
-fn without_port(text: &str, origin: Option<&str>) -> String {
-    match origin.and_then(|origin| origin.rsplit_once(':')) {
-        Some((_, port)) if port.parse::<u16>().is_ok() => {
-            text.replace(&format!(":{port}"), ":PORT")
-        }
-        _ => text.to_owned(),
-    }
-}
-
-/// A run as the list of accepted findings names it:
-/// with each setting that decides what it can find.
-fn run_name(run: &Run, request: &Request, with_widths: bool) -> String {
-    let mut name = run
-        .to_string()
-        .trim_start_matches("./")
-        .escape_debug()
-        .to_string();
-    if let Some(pages) = request.pages {
-        name += &format!(", --pages {pages}");
-    }
-    if with_widths && let Some(widths) = request.widths {
-        name += &format!(", --widths {widths}");
-    }
-    format!("[{name}]")
 }
 
 fn runs_with_verdicts(results: &RunResults, findings: &[KeyedFinding]) -> Vec<Run> {
@@ -293,11 +260,16 @@ fn unexamined(
             gaps.insert(format!("the rest of {}, because {failure}", result.run));
         }
     }
-    if results.skipped_runs > 0 {
-        gaps.insert(format!(
-            "{}, which could not begin",
-            counted(results.skipped_runs, "run")
-        ));
+    let never_begun = results.never_begun();
+    if !never_begun.is_empty() {
+        let count = counted(never_begun.len(), "run");
+        let more = if never_begun.len() > NAMED_RUNS {
+            ", and the rest"
+        } else {
+            ""
+        };
+        let named = never_begun[..never_begun.len().min(NAMED_RUNS)].join(", ");
+        gaps.insert(format!("{count} that never began: {named}{more}"));
     }
     if results.saw_only_a_sign_in_form() {
         gaps.insert(BEHIND_THE_SIGN_IN.to_owned());
@@ -345,13 +317,22 @@ fn summary(verdict: Verdict, defects: usize, results: &RunResults, criteria: &Cr
         0 => format!("no {noun}"),
         count => counted(count, noun),
     };
-    let steps = counted(results.step_count() as usize, "step");
-    let runs = counted(results.runs.len(), "run");
+    let steps: usize = results
+        .runs
+        .iter()
+        .map(|result| result.run.steps.len())
+        .sum();
+    let steps = counted(steps, "step");
+    let runs = results
+        .runs
+        .iter()
+        .filter(|result| !result.run.sign_in && result.ending != Ending::NeverBegan);
+    let runs = counted(runs.count(), "run");
     let mut summary = format!("{steps} in {runs} showed {defects}");
     if has_baseline {
         summary += &format!(
             ", and {} from the baseline",
-            counted(results.changes.len(), "change")
+            counted(results.changes().len(), "change")
         );
     }
     if results.saw_only_a_sign_in_form() {

@@ -49,9 +49,15 @@ impl Attempt {
         self.judgement().map_or(&[], |judgement| &judgement.runs)
     }
 
-    /// Those that count towards the verdict: all but the baseline's.
-    pub fn counted_runs(&self) -> impl Iterator<Item = &Run> {
+    /// All but the baseline's.
+    pub fn subject_runs(&self) -> impl Iterator<Item = &Run> {
         self.runs().iter().filter(|run| !run.baseline)
+    }
+
+    /// One for each journey on each viewport, and any sign-in that went wrong.
+    pub fn counted_runs(&self) -> impl Iterator<Item = &Run> {
+        self.subject_runs()
+            .filter(|run| !run.retried && !run.is_set_up())
     }
 
     pub fn changes(&self) -> &[Change] {

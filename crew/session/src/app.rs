@@ -2,12 +2,15 @@
 
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, TcpListener};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crew_evidence::{Code, Context, Failure, Result, text};
 use crew_process::Status;
+use crew_process::daemon::Cancel;
 use url::Url;
 
+use crate::session::interrupted;
 use crate::shell_job::ShellJob;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -17,6 +20,7 @@ const MOMENT: Duration = Duration::from_millis(200);
 pub struct App {
     job: ShellJob,
     port: u16,
+    cancel: Cancel,
 }
 
 impl App {
@@ -32,7 +36,11 @@ impl App {
             .clone()
             .with_variable("PORT", port.to_string());
         let job = ShellJob::start(command, &context.clone().with_env(env), true)?;
-        Ok(Self { job, port })
+        Ok(Self {
+            job,
+            port,
+            cancel: context.cancel().clone(),
+        })
     }
 
     /// Waits until `ready` answers below 400, and returns the URL of `page`.
@@ -63,6 +71,9 @@ impl App {
             }
             if let Some(failure) = self.exit(POLL_INTERVAL, "before it was ready") {
                 return Err(failure);
+            }
+            if self.cancel.is_set() {
+                return Err(interrupted());
             }
             if Instant::now() >= deadline {
                 let seconds = limit.as_secs_f64();
@@ -95,9 +106,21 @@ impl App {
     }
 }
 
+/// A port stays free until its app has started, so the system may offer it for another worker's too.
 fn free_port() -> io::Result<u16> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-    Ok(listener.local_addr()?.port())
+    static LATEST: Mutex<Vec<u16>> = Mutex::new(Vec::new());
+    const REMEMBERED: usize = 256;
+    let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+    loop {
+        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?
+            .local_addr()?
+            .port();
+        if !latest.contains(&port) {
+            latest.insert(0, port);
+            latest.truncate(REMEMBERED);
+            return Ok(port);
+        }
+    }
 }
 
 fn status_of(url: &Url, deadline: Instant) -> Option<u16> {

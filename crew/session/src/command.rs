@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 
 /// A command line, a line of a journey, an MCP call or a fenced agent's forwarded call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "most commands are the large one, and a box would hide them from patterns"
+)]
 pub enum Command {
     See(see_act::Request),
     Term(term_act::Request),
@@ -82,12 +86,20 @@ impl Command {
         }
     }
 
-    /// The variable that `--from-env` names.
-    pub fn secret_variable(&self) -> Option<&str> {
+    /// The variables that `--from-env` names.
+    pub fn secret_variables(&self) -> Vec<&str> {
         match self {
-            Self::See(request) => request.secret_variable(),
-            Self::Term(request) => request.secret_variable(),
-            Self::Edit(_) | Self::Observe(_) | Self::Verdict(_) | Self::Ooda(_) => None,
+            Self::See(request) => request.secret_variables(),
+            Self::Term(request) => Vec::from_iter(request.secret_variable()),
+            Self::Edit(_) | Self::Observe(_) | Self::Verdict(_) | Self::Ooda(_) => Vec::new(),
+        }
+    }
+
+    /// The name that `read --as` gives to what it reads.
+    pub fn name_of_value(&self) -> Option<&str> {
+        match self {
+            Self::See(see_act::Request::Read(read)) => read.name.as_deref(),
+            _ => None,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::net::TcpStream;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use crew_evidence::{Context, Failure, Result};
+use crew_evidence::{Code, Context, Failure, Result};
 use serve_artifact::{Proxy, Server, Site};
 use url::Url;
 
@@ -129,6 +129,23 @@ impl RunSetUp {
         let context = context.clone().with_env(term_act::as_at_a_desk(env));
         Ok(Self { context, fixture })
     }
+}
+
+/// Gives `--serve`, `--before` and a journey's programs the number of their worker, from 1.
+pub fn as_worker(context: &Context, number: usize) -> Context {
+    let env = context
+        .env()
+        .clone()
+        .with_variable("CREW_WORKER", number.to_string());
+    context.clone().with_env(env)
+}
+
+/// After Ctrl+C or SIGTERM.
+pub fn interrupted() -> Failure {
+    Code::Interrupted.because(
+        "it was interrupted",
+        "--last-failed takes up the runs that did not pass.",
+    )
 }
 
 /// Whether an origin is on this machine, and nothing listens there.

@@ -4,11 +4,14 @@ use std::fs::File;
 use std::io::{self, PipeWriter};
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crew_evidence::{Code, Context, Failure, Result, Secrets, text};
 use crew_process::{Status, Supervised};
 
+use crate::session::interrupted;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Of each end of a log, so many bytes are kept.
 const LOG_SHARE: u64 = 2 << 20;
 const QUOTED_LINES: usize = 15;
@@ -97,7 +100,13 @@ impl ShellJob {
 /// Runs `--before` to its end.
 pub fn run_before(command: &str, context: &Context, limit: Duration) -> Result<()> {
     let mut job = ShellJob::start(command, context, false)?;
-    match job.process.status(limit) {
+    let deadline = Instant::now() + limit;
+    while job.process.status(POLL_INTERVAL).is_none() && Instant::now() < deadline {
+        if context.cancel().is_set() {
+            return Err(interrupted());
+        }
+    }
+    match job.process.status(Duration::ZERO) {
         Some(Status::Exited(0)) => Ok(()),
         Some(status) => Err(job.failure(
             &format!("--before {status}"),

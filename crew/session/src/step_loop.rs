@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::command::Command;
 use crate::dispatch::Drivers;
+use crate::journey::LinePlace;
 use crate::reply::CommandReply;
+use crate::run_values::RunValues;
 
 /// In characters.
 const LONGEST_OBSERVATION: usize = 300;
@@ -22,7 +24,7 @@ const LONGEST_OBSERVATION: usize = 300;
 pub enum StepPosition {
     /// The opening of the first page.
     Start,
-    Line(usize),
+    Line(LinePlace),
     /// A page or a command that no journey names, such as a page that a link led to.
     Target(String),
     /// A step that the judge adds, to see the end of what another began.
@@ -68,6 +70,7 @@ pub enum Observation {
 
 pub struct StepLoop<'a> {
     pub drivers: &'a mut Drivers,
+    pub values: RunValues,
     /// Where a command runs and is recorded.
     pub context_for: &'a dyn Fn(&Command) -> Context,
     pub observation: Observation,
@@ -93,9 +96,18 @@ impl StepLoop<'_> {
     }
 
     pub fn take(&mut self, step: Step) -> Result<TakenStep> {
-        let _span = tracing::debug_span!("journey_step", line = step.position.line()).entered();
+        let _span = tracing::debug_span!("journey_step", at = %step.position).entered();
         let context = (self.context_for)(&step.command);
-        let reply = self.drivers.perform(step.command.clone(), &context);
+        let reply = match self.values.fill(&step.command) {
+            Ok(command) => self.drivers.perform(command, &context),
+            Err(failure) => failure.into(),
+        };
+        let read = reply
+            .body()
+            .and_then(|body| body.browser()?.result.as_ref()?.as_str());
+        if let (Some(name), Some(value)) = (step.command.name_of_value(), read) {
+            self.values.set(name, value);
+        }
         let first_number = self.last_number + 1;
         if let Some(id) = reply.step()
             && id.step >= first_number
@@ -112,9 +124,9 @@ impl StepLoop<'_> {
 }
 
 impl StepPosition {
-    pub fn line(&self) -> Option<usize> {
+    pub fn line(&self) -> Option<&LinePlace> {
         match self {
-            Self::Line(number) => Some(*number),
+            Self::Line(place) => Some(place),
             Self::After(earlier) => earlier.line(),
             Self::Start | Self::Target(_) => None,
         }
@@ -125,7 +137,7 @@ impl Display for StepPosition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Start => f.write_str("the start"),
-            Self::Line(number) => write!(f, "line {number}"),
+            Self::Line(place) => write!(f, "line {place}"),
             Self::Target(name) => f.write_str(name),
             Self::After(earlier) => write!(f, "the end of {earlier}"),
         }

@@ -32,7 +32,7 @@ struct FieldFacts {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Typing {
+pub(super) struct Typing {
     held: String,
     is_password: bool,
     has_lines: bool,
@@ -41,7 +41,7 @@ struct Typing {
 }
 
 /// How a field that is ready for text is given it.
-enum Entry {
+pub(super) enum Entry {
     /// A picker of this input type fills it.
     Picker(String),
     Slider,
@@ -52,10 +52,10 @@ enum Entry {
 pub fn type_text(step: &StepContext, request: &Type) -> PageResult<ActionResult> {
     let text = step
         .inputs
-        .secret
-        .as_deref()
-        .or(request.text.as_deref())
-        .unwrap_or_default();
+        .from_env
+        .first()
+        .or(request.text.as_ref())
+        .map_or("", String::as_str);
     let field = reach(
         step,
         &request.target,
@@ -68,32 +68,14 @@ pub fn type_text(step: &StepContext, request: &Type) -> PageResult<ActionResult>
         Ok(entry) => entry,
         Err(error) => return Ok(ActionResult::input(before_action, Err(error)).with_target(found)),
     };
-    let is_password = matches!(&entry, Entry::Keys(typing) if typing.is_password);
-    let is_secret = is_password || request.from_env.is_some();
     let mut other_value = None;
     let mut enter = || {
-        let held = match &entry {
-            Entry::Picker(kind) => held_instead_of(&field, &pick(&field, kind, text)?)?,
-            Entry::Slider => drawn_fields::slide(&field, text)?,
-            Entry::DateInParts(units) => drawn_fields::enter_date(&field, units, text)?,
-            Entry::Keys(typing) => {
-                let wanted = fill(&field, typing, text, request.append, step.secrets)?;
-                match held_instead_of(&field, &wanted)? {
-                    Some(held) if !request.append && !is_secret && is_scrambled(&held, &wanted) => {
-                        type_again_slowly(&field, &wanted)?
-                    }
-                    held => held,
-                }
-            }
+        let text = Text {
+            words: text,
+            appends: request.append,
+            is_secret: request.from_env.is_some(),
         };
-        other_value = match held {
-            // A field that cuts or respaces a secret still shows most of it.
-            Some(held) if is_secret => {
-                step.secrets.infer(&held);
-                Some(MASK.to_owned())
-            }
-            other => other,
-        };
+        other_value = entry.put(&field, text, step.secrets)?;
         if request.enter {
             keyboard::press(&field.page, Key::Enter.into())?;
         }
@@ -103,12 +85,58 @@ pub fn type_text(step: &StepContext, request: &Type) -> PageResult<ActionResult>
     Ok(ActionResult::input(before_action, outcome)
         .with_target(found)
         .with_output(Output::Typed {
-            is_password,
+            are_passwords: vec![entry.is_password()],
             other_value,
         }))
 }
 
-fn focus(field: &Aimed, appends: bool, secrets: &Secrets) -> PageResult<Entry> {
+/// What a field is to be given.
+#[derive(Clone, Copy)]
+pub(super) struct Text<'a> {
+    pub words: &'a str,
+    pub appends: bool,
+    pub is_secret: bool,
+}
+
+impl Entry {
+    pub(super) fn is_password(&self) -> bool {
+        matches!(self, Self::Keys(typing) if typing.is_password)
+    }
+
+    /// Returns what the field then holds, if that is not what it was given.
+    pub(super) fn put(
+        &self,
+        field: &Aimed,
+        text: Text,
+        secrets: &Secrets,
+    ) -> PageResult<Option<String>> {
+        let is_secret = text.is_secret || self.is_password();
+        let held = match self {
+            Self::Picker(kind) => held_instead_of(field, &pick(field, kind, text.words)?)?,
+            Self::Slider => drawn_fields::slide(field, text.words)?,
+            Self::DateInParts(units) => drawn_fields::enter_date(field, units, text.words)?,
+            Self::Keys(typing) => {
+                let wanted = type_keys(field, typing, text.words, text.appends, secrets)?;
+                match held_instead_of(field, &wanted)? {
+                    Some(held) if !text.appends && !is_secret && is_scrambled(&held, &wanted) => {
+                        type_again_slowly(field, &wanted)?
+                    }
+                    held => held,
+                }
+            }
+        };
+        Ok(match held {
+            // A field that cuts or respaces a secret still shows most of it.
+            Some(held) if is_secret => {
+                secrets.infer(&held);
+                Some(MASK.to_owned())
+            }
+            other => other,
+        })
+    }
+}
+
+pub(super) fn focus(field: &Aimed, appends: bool, secrets: &Secrets) -> PageResult<Entry> {
     let facts: FieldFacts = field.run(&field.page, "fieldFacts", ())?;
     if facts.is_drawn_slider {
         return Ok(Entry::Slider);
@@ -141,7 +169,7 @@ fn focus(field: &Aimed, appends: bool, secrets: &Secrets) -> PageResult<Entry> {
 }
 
 /// Returns what the field should now hold.
-fn fill(
+fn type_keys(
     field: &Aimed,
     typing: &Typing,
     text: &str,
@@ -204,13 +232,15 @@ fn pick(field: &Aimed, kind: &str, text: &str) -> PageResult<String> {
         .into())
 }
 
+/// A value without what formatting adds or changes.
+pub(super) fn letters(text: &str) -> String {
+    text.to_lowercase()
+        .replace(|c: char| !c.is_alphanumeric(), "")
+}
+
 /// Whether letters came out of order or were lost among a mask's marks. A field that only
 /// formats, cuts or filters the text has not scrambled it.
 fn is_scrambled(held: &str, wanted: &str) -> bool {
-    let letters = |text: &str| {
-        text.to_lowercase()
-            .replace(|c: char| !c.is_alphanumeric(), "")
-    };
     let mut typed = wanted.chars();
     let is_filtered = held.chars().all(|kept| typed.any(|key| key == kept));
     wanted.len() <= LONGEST_MASKED && letters(held) != letters(wanted) && !is_filtered

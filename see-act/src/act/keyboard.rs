@@ -7,6 +7,7 @@ use crew_evidence::key::{Chord, Key};
 use super::{ActionResult, StepContext};
 use crate::cdp::commands::{InsertText, KeyEvent};
 use crate::page::{Page, PageResult};
+use crate::request::Modifier;
 
 /// Of a longer text only the end is typed key by key; the rest arrives as a paste does.
 const MOST_KEYS: usize = 500;
@@ -52,39 +53,58 @@ pub fn press_keys(step: &StepContext, keys: &[Chord]) -> PageResult<ActionResult
 }
 
 pub fn press(page: &Page, chord: Chord) -> PageResult<()> {
-    let held = [
-        (chord.ctrl, CTRL, "Control", 17),
-        (chord.alt, ALT, "Alt", 18),
-        (chord.meta, META, "Meta", 91),
-        (chord.shift, SHIFT, "Shift", 16),
+    let keys = [
+        (chord.ctrl, Modifier::Ctrl),
+        (chord.alt, Modifier::Alt),
+        (chord.meta, Modifier::Meta),
+        (chord.shift, Modifier::Shift),
     ];
-    let held: Vec<_> = held.into_iter().filter(|(is_held, ..)| *is_held).collect();
-    let modifier = |kind, modifiers, name: &str, windows_virtual_key_code| {
-        let key = name.to_owned();
-        let code = format!("{name}Left");
+    let held: Vec<Modifier> = keys
+        .into_iter()
+        .filter_map(|(is_held, key)| is_held.then_some(key))
+        .collect();
+    holding(page, &held, |modifiers| {
+        page.call(&event(chord, modifiers))?;
+        page.call(&KeyEvent {
+            r#type: "keyUp",
+            text: None,
+            ..event(chord, modifiers)
+        })?;
+        Ok(())
+    })
+}
+
+/// Holds these keys down during `input`, which is given their bits.
+pub fn holding(
+    page: &Page,
+    keys: &[Modifier],
+    input: impl FnOnce(u8) -> PageResult<()>,
+) -> PageResult<()> {
+    let held = keys.iter().map(|key| match key {
+        Modifier::Ctrl => (CTRL, "Control", 17),
+        Modifier::Alt => (ALT, "Alt", 18),
+        Modifier::Meta => (META, "Meta", 91),
+        Modifier::Shift => (SHIFT, "Shift", 16),
+    });
+    let send = |kind, modifiers, name: &str, windows_virtual_key_code| {
         page.call(&KeyEvent {
             r#type: kind,
             modifiers,
-            key,
-            code,
+            key: name.to_owned(),
+            code: format!("{name}Left"),
             windows_virtual_key_code,
             text: None,
         })
     };
     let mut modifiers = 0;
-    for (_, bit, name, number) in &held {
+    for (bit, name, number) in held.clone() {
         modifiers |= bit;
-        modifier("rawKeyDown", modifiers, name, *number)?;
+        send("rawKeyDown", modifiers, name, number)?;
     }
-    page.call(&event(chord, modifiers))?;
-    page.call(&KeyEvent {
-        r#type: "keyUp",
-        text: None,
-        ..event(chord, modifiers)
-    })?;
-    for (_, bit, name, number) in held.iter().rev() {
+    input(modifiers)?;
+    for (bit, name, number) in held.rev() {
         modifiers &= !bit;
-        modifier("keyUp", modifiers, name, *number)?;
+        send("keyUp", modifiers, name, number)?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crew_evidence::{Code, Failure};
 
 use super::{ActionResult, Output, StepContext, storage};
-use crate::browser::Tab;
+use crate::browser::{SCRATCH_PATH, Tab};
 use crate::cdp::commands::*;
 use crate::page::{Page, PageError, PageResult};
 
@@ -15,13 +15,24 @@ const ANNOUNCEMENT: Duration = Duration::from_secs(2);
 /// Loads a URL, after restoring the saved state that came with the request.
 pub fn load(step: &StepContext, url: &str) -> PageResult<ActionResult> {
     let page = step.page();
-    let mut notes = Vec::new();
-    if let Some(opening) = &step.inputs.opening
-        && let Some(saved) = &opening.state
-    {
-        notes = storage::restore(&page, saved.clone(), url)?;
-    }
+    let saved = step
+        .inputs
+        .opening
+        .as_ref()
+        .and_then(|opening| opening.state.as_ref());
+    let Some(saved) = saved else {
+        return navigate(&page, url);
+    };
+    let notes = storage::restore(&page, saved.clone(), url)?;
     let result = navigate(&page, url).unwrap_or_else(|error| ActionResult::new(Err(error)));
+    if result.outcome.is_ok() && !saved.origins.is_empty() {
+        // Back must not lead to the blank pages on which the storage was restored.
+        page.wait_for(|state| state.tabs.current()?.pending_url.is_none().then_some(()))?;
+        match page.call(&ResetNavigationHistory {}) {
+            Ok(_) | Err(PageError::Protocol(_)) => {}
+            Err(error) => return Err(error),
+        }
+    }
     Ok(ActionResult { notes, ..result })
 }
 
@@ -128,7 +139,7 @@ fn go_to_entry(page: &Page, by: isize) -> PageResult<()> {
         .current_index
         .checked_add_signed(by)
         .and_then(|index| history.entries.get(index))
-        .filter(|entry| entry.url != "about:blank");
+        .filter(|entry| entry.url != "about:blank" && !entry.url.ends_with(SCRATCH_PATH));
     let Some(entry) = entry else {
         let which = if by < 0 { "earlier" } else { "later" };
         let error = format!("this tab has no {which} page");

@@ -7,11 +7,11 @@ use serde::de::IgnoredAny;
 
 use super::locate::{self, Aimed, Purpose};
 use super::pointer_device::{Button, Pointer};
-use super::{ActionResult, Output, StepContext};
+use super::{ActionResult, Output, StepContext, keyboard};
 use crate::cdp::commands::{InterceptDrags, Point, SetFileInputFiles};
 use crate::page::{Page, PageError, PageResult};
 use crate::page_tree::Flag;
-use crate::request::{Click, Drag, Hover, Spot, Target};
+use crate::request::{Click, Distance, Drag, Hover, Spot, Target};
 
 /// Finds a target and brings the pointer onto it, so that what hovering shows is not
 /// taken for the action's doing.
@@ -59,7 +59,8 @@ pub fn click(step: &StepContext, click: &Click) -> PageResult<ActionResult> {
     let before_action = step.begin(&aimed.page, &aimed.tree)?;
     let outcome = click_at(&aimed.page, aimed.point, click, &step.inputs.files);
     let result = ActionResult::input(before_action, outcome).with_target(found);
-    let is_plain = !click.right && !click.double && click.choose.is_empty();
+    let is_plain =
+        !click.right && !click.double && click.choose.is_empty() && click.hold.is_empty();
     Ok(match control_that_should_act(&aimed) {
         Some(number) if is_plain => result.with_output(Output::Clicked(number)),
         _ => result,
@@ -76,14 +77,19 @@ fn control_that_should_act(aimed: &Aimed) -> Option<u32> {
     (!row.has(Flag::Field)).then_some(row.number)
 }
 
-fn click_spot(step: &StepContext, click: &Click, spot: Spot) -> PageResult<ActionResult> {
-    let page = step.page();
+fn refuse_outside_the_window(page: &Page, spot: Spot) -> PageResult<()> {
     let (width, height) = page.tab()?.viewport.size();
     if spot.0 >= width || spot.1 >= height {
         let error = format!("{spot} is outside the window, which is {width}x{height}");
         let hint = "Scroll first, and count from the frame's top left corner.";
         return Err(Code::CutOff.because(error, hint).into());
     }
+    Ok(())
+}
+
+fn click_spot(step: &StepContext, click: &Click, spot: Spot) -> PageResult<ActionResult> {
+    let page = step.page();
+    refuse_outside_the_window(&page, spot)?;
     let pointer = Pointer::of(&page)?;
     let point = pointer.of_frame_pixel(spot);
     pointer.approach(point)?;
@@ -108,7 +114,11 @@ fn click_at(page: &Page, point: Point, click: &Click, files: &[PathBuf]) -> Page
         Button::Left
     };
     let times = if click.double { 2 } else { 1 };
-    Pointer::of(page)?.click(point, button, times)?;
+    keyboard::holding(page, &click.hold, |modifiers| {
+        Pointer::of(page)?
+            .with_modifiers(modifiers)
+            .click(point, button, times)
+    })?;
     if !files.is_empty() {
         choose_files(page, files)?;
     }
@@ -153,8 +163,16 @@ pub fn hover(step: &StepContext, hover: &Hover) -> PageResult<ActionResult> {
 }
 
 pub fn drag(step: &StepContext, drag: &Drag) -> PageResult<ActionResult> {
-    let (tree, onto) = locate::to_read(step, &drag.onto, None)?;
-    let destination = locate::identify(&step.page(), &tree, onto, step.secrets)?;
+    let mut destination = None;
+    let mut onto = None;
+    if let Some(target) = &drag.onto {
+        let (tree, node) = locate::to_read(step, target, None)?;
+        destination = Some(locate::identify(&step.page(), &tree, node, step.secrets)?);
+        onto = Some(Target::Ref(tree.row(node).number));
+    }
+    if let Some(spot) = drag.to {
+        refuse_outside_the_window(&step.page(), spot)?;
+    }
     let aimed = reach(
         step,
         &drag.target,
@@ -163,13 +181,21 @@ pub fn drag(step: &StepContext, drag: &Drag) -> PageResult<ActionResult> {
     )?;
     let found = aimed.identify(step.secrets)?;
     let before_action = step.begin(&aimed.page, &aimed.tree)?;
-    let outcome = drag_onto(step, &aimed, &Target::Ref(tree.row(onto).number));
-    Ok(ActionResult::input(before_action, outcome)
-        .with_target(found)
-        .with_target(destination))
+    let outcome = carry_and_drop(&aimed, |pointer| match (&onto, drag.to) {
+        (Some(onto), _) => Ok(locate::aim(step, onto, None, Purpose::See)?.point),
+        (None, Some(spot)) => Ok(pointer.of_frame_pixel(spot)),
+        (None, None) => Ok(pointer.moved(aimed.point, drag.by.unwrap_or(Distance(0, 0)))),
+    });
+    let mut result = ActionResult::input(before_action, outcome).with_target(found);
+    result.targets.extend(destination);
+    Ok(result)
 }
 
-fn drag_onto(step: &StepContext, source: &Aimed, destination: &Target) -> PageResult<()> {
+/// `destination` is asked once the source has been lifted.
+fn carry_and_drop(
+    source: &Aimed,
+    destination: impl FnOnce(&Pointer) -> PageResult<Point>,
+) -> PageResult<()> {
     let page = &source.page;
     let from = source.point;
     page.with_state(|state| state.dragged = None);
@@ -184,7 +210,7 @@ fn drag_onto(step: &StepContext, source: &Aimed, destination: &Target) -> PageRe
         y: from.y + 6.0,
     };
     let dropped = pointer.carry(from, lifted, 2).and_then(|()| {
-        let to = locate::aim(step, destination, None, Purpose::See)?.point;
+        let to = destination(&pointer)?;
         pointer.drop_at(lifted, to)
     });
     if dropped.is_err() {

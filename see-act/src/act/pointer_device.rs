@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 
 use crate::cdp::commands::*;
 use crate::page::{Page, PageResult};
-use crate::request::Spot;
+use crate::request::{Distance, Spot};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Button {
@@ -20,6 +20,8 @@ pub struct Pointer<'p, 'a> {
     pub is_finger: bool,
     /// A phone may show only part of the layout viewport, and input is placed in that part.
     view: VisualViewport,
+    /// The bits of the keys that are held down.
+    modifiers: u8,
 }
 
 impl<'p, 'a> Pointer<'p, 'a> {
@@ -37,7 +39,20 @@ impl<'p, 'a> Pointer<'p, 'a> {
             page,
             is_finger,
             view,
+            modifiers: 0,
         })
+    }
+
+    pub fn with_modifiers(self, modifiers: u8) -> Self {
+        Self { modifiers, ..self }
+    }
+
+    /// The point that lies so many pixels of the frame from another.
+    pub fn moved(&self, point: Point, Distance(x, y): Distance) -> Point {
+        Point {
+            x: point.x + f64::from(x) / self.view.scale,
+            y: point.y + f64::from(y) / self.view.scale,
+        }
     }
 
     fn placed(&self, point: Point) -> Point {
@@ -60,6 +75,7 @@ impl<'p, 'a> Pointer<'p, 'a> {
             r#type: kind,
             x,
             y,
+            modifiers: self.modifiers,
             ..event
         }
     }
@@ -94,6 +110,7 @@ impl<'p, 'a> Pointer<'p, 'a> {
             .call(&TouchEvent {
                 r#type: kind,
                 touch_points: point.map(|point| self.placed(point)).into_iter().collect(),
+                modifiers: self.modifiers,
             })
             .map(drop)
     }

@@ -31,7 +31,8 @@ pub enum Output {
     /// The number of the control that a plain click hit.
     Clicked(u32),
     Typed {
-        is_password: bool,
+        /// One for each field that was reached: whether it hides its text.
+        are_passwords: Vec<bool>,
         /// What the field holds, when that is not what was typed.
         other_value: Option<String>,
     },
@@ -90,12 +91,12 @@ impl ActionResult {
 }
 
 impl Output {
-    /// Whether the field that was typed into hides its text. None if no field was reached.
-    pub fn is_password(&self) -> Option<bool> {
-        if let Self::Typed { is_password, .. } = self {
-            Some(*is_password)
+    /// Whether each field that was reached hides its text.
+    pub fn are_passwords(&self) -> &[bool] {
+        if let Self::Typed { are_passwords, .. } = self {
+            are_passwords
         } else {
-            None
+            &[]
         }
     }
 }

@@ -39,12 +39,15 @@ pub fn select(step: &StepContext, request: &Select) -> PageResult<ActionResult> 
     )?;
     let found = list.identify(step.secrets)?;
     let before_action = step.begin(&list.page, &list.tree)?;
-    let outcome = match list.run::<Option<OptionList>>(&list.page, "optionsOf", ()) {
-        Ok(Some(_)) => select_in_native_list(&list, &request.options, step.secrets),
-        Ok(None) => drawn_list::select(step, &list, &request.options),
-        Err(error) => Err(error),
-    };
+    let outcome = choose(step, &list, &request.options);
     Ok(ActionResult::input(before_action, outcome).with_target(found))
+}
+
+pub(super) fn choose(step: &StepContext, list: &Aimed, options: &[String]) -> PageResult<()> {
+    match list.run::<Option<OptionList>>(&list.page, "optionsOf", ())? {
+        Some(_) => select_in_native_list(list, options, step.secrets),
+        None => drawn_list::select(step, list, options),
+    }
 }
 
 fn select_in_native_list(aimed: &Aimed, options: &[String], secrets: &Secrets) -> PageResult<()> {

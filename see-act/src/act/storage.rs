@@ -2,7 +2,7 @@
 
 use crew_evidence::Code;
 use crew_evidence::text::counted;
-use serde::de::IgnoredAny;
+
 use url::Url;
 
 use super::tabs::{close_tab, fresh_tab};
@@ -13,43 +13,81 @@ use crate::page::{Page, PageResult};
 use crate::storage_state::{OriginStorage, StorageState};
 
 pub fn save(step: &StepContext) -> PageResult<ActionResult> {
-    let page = step.page();
-    let browser_context_id = page.with_state(|state| state.context.clone());
-    let visited = page.with_state(|state| state.own_origins());
-    let is_users_browser = browser_context_id.is_none();
-    let mut cookies = page
-        .call_browser(&GetCookies { browser_context_id })?
-        .cookies;
-    if is_users_browser {
-        cookies.retain(|cookie| visited.iter().any(|origin| is_sent_to(cookie, origin)));
-    }
-    for cookie in &mut cookies {
-        cookie.same_site.get_or_insert_with(|| "Lax".to_owned());
-    }
-    let mut origins = Vec::new();
-    visit(&page, visited, |page, origin| {
-        origins.push(OriginStorage {
-            origin: origin.to_owned(),
-            local_storage: page.run("savedItems", ())?,
-        });
-        Ok(())
-    })?;
-    origins.retain(|origin| !origin.local_storage.is_empty());
+    let state = gather(&step.page())?;
     let note = format!(
-        "saved {} and the local storage of {}",
-        counted(cookies.len(), "cookie"),
-        counted(origins.len(), "origin")
+        "saved {} and the storage of {}",
+        counted(state.cookies.len(), "cookie"),
+        counted(state.origins.len(), "origin")
     );
-    Ok(ActionResult::new(Ok(()))
-        .with_note(note)
-        .with_output(Output::Storage(StorageState { cookies, origins })))
+    let mut result = ActionResult::new(Ok(())).with_note(note);
+    result.notes.extend(
+        state
+            .left_out
+            .iter()
+            .map(|what| format!("left out: {what}")),
+    );
+    Ok(result.with_output(Output::Storage(state)))
 }
 
-/// Gives the browser a saved state, before `url` is loaded. Returns notes for the reply.
-pub(super) fn restore(page: &Page, mut saved: StorageState, url: &str) -> PageResult<Vec<String>> {
-    let here = Url::parse(url)
+pub fn cookies(page: &Page) -> PageResult<Vec<Cookie>> {
+    let browser_context_id = page.with_state(|state| state.context.clone());
+    Ok(page
+        .call_browser(&GetCookies { browser_context_id })?
+        .cookies)
+}
+
+/// The cookies, and the storage of each origin that was visited. Session storage is the current tab's.
+pub fn gather(page: &Page) -> PageResult<StorageState> {
+    let mut visited = page.with_state(|state| state.own_origins());
+    let is_users_browser = page.with_state(|state| state.context.is_none());
+    let mut state = StorageState {
+        cookies: cookies(page)?,
+        origins: Vec::new(),
+        left_out: Vec::new(),
+    };
+    if is_users_browser {
+        state
+            .cookies
+            .retain(|cookie| visited.iter().any(|origin| is_sent_to(cookie, origin)));
+    }
+    for cookie in &mut state.cookies {
+        cookie.same_site.get_or_insert_with(|| "Lax".to_owned());
+    }
+    let mut add = |page: &Page, origin: &str| {
+        let (storage, kinds): (OriginStorage, Vec<String>) = page.run("savedStorage", (origin,))?;
+        for kind in kinds {
+            state
+                .left_out
+                .push(format!("a {kind} in IndexedDB, which cannot be copied"));
+        }
+        if !storage.is_empty() {
+            state.origins.push(storage);
+        }
+        Ok(())
+    };
+    let here = origin_of(&page.tab()?.url);
+    if visited.contains(&here) && add(page, &here).is_ok() {
+        visited.remove(&here);
+    }
+    if !visited.is_empty() {
+        let scratch = fresh_tab(page)?;
+        let outcome = visit(&scratch, visited, add);
+        close_tab(page, &scratch.tab()?)?;
+        page.with_state(|state| state.tabs.release_last_number());
+        outcome?;
+    }
+    Ok(state)
+}
+
+fn origin_of(url: &str) -> String {
+    Url::parse(url)
         .map(|url| url.origin().ascii_serialization())
-        .unwrap_or_default();
+        .unwrap_or_default()
+}
+
+/// Gives the tab a saved state, before `url` is loaded. Returns notes for the reply.
+pub(super) fn restore(page: &Page, mut saved: StorageState, url: &str) -> PageResult<Vec<String>> {
+    let here = origin_of(url);
     let mut notes = Vec::new();
     if !saved.origins.is_empty() && saved.origins.iter().all(|storage| storage.origin != here) {
         // A served folder gets another port each time.
@@ -75,13 +113,18 @@ pub(super) fn restore(page: &Page, mut saved: StorageState, url: &str) -> PageRe
     })?;
     let origins = saved.origins.iter().map(|storage| storage.origin.clone());
     visit(page, origins, |page, origin| {
-        let items: Vec<_> = saved
+        for storage in saved
             .origins
             .iter()
             .filter(|storage| storage.origin == origin)
-            .flat_map(|storage| &storage.local_storage)
-            .collect();
-        page.run::<IgnoredAny>("restoreItems", (items,))?;
+        {
+            if let Some(why) = page.run::<Option<String>>("restoreStorage", (storage,))? {
+                let error = format!("the saved storage of {origin} cannot be restored: {why}");
+                return Err(Code::BadInput
+                    .because(error, "Save the state again.")
+                    .into());
+            }
+        }
         Ok(())
     })?;
     Ok(notes)
@@ -127,34 +170,36 @@ fn is_sent_to(cookie: &Cookie, origin: &str) -> bool {
         || (cookie.domain.starts_with('.') && format!(".{host}").ends_with(&cookie.domain))
 }
 
-/// Runs `work` on a blank page of each origin, in a tab that the user never sees and
-/// that asks no server anything.
+/// Runs `work` on a blank page of each origin, which asks no server anything.
 fn visit(
     page: &Page,
     origins: impl IntoIterator<Item = String>,
     mut work: impl FnMut(&Page, &str) -> PageResult<()>,
 ) -> PageResult<()> {
-    let mut origins = origins.into_iter().peekable();
-    if origins.peek().is_none() {
-        return Ok(());
-    }
-    page.with_state(|state| state.routes.serves_scratch = true);
-    let visited = fresh_tab(page).and_then(|scratch| {
-        scratch.main_context()?;
-        let mut visit_each = || {
-            for origin in &mut origins {
-                let url = format!("{origin}{SCRATCH_PATH}");
-                if scratch.call(&Navigate { url })?.error_text.is_none() {
-                    scratch.retry(|scratch| work(scratch, &origin))?;
-                }
+    let serve_scratch = |is_on: bool| {
+        page.call_all(page.with_state(|state| {
+            state.routes.serves_scratch = is_on;
+            state.is_leaving = is_on;
+            state.routes.commands(&page.session)
+        }))
+    };
+    let visit_each = || {
+        page.main_context()?;
+        for origin in origins {
+            let url = format!("{origin}{SCRATCH_PATH}");
+            if page.call(&Navigate { url })?.error_text.is_some() {
+                continue;
             }
-            Ok(())
-        };
-        let visited = visit_each();
-        close_tab(page, &scratch.tab()?)?;
-        page.with_state(|state| state.tabs.release_last_number());
-        visited
-    });
-    page.with_state(|state| state.routes.serves_scratch = false);
+            page.wait_for(|state| {
+                let tab = state.tabs.current()?;
+                (tab.url.ends_with(SCRATCH_PATH) && tab.loading.is_empty()).then_some(())
+            })?;
+            page.retry(|page| work(page, &origin))?;
+        }
+        Ok(())
+    };
+    serve_scratch(true)?;
+    let visited = visit_each();
+    serve_scratch(false)?;
     visited
 }

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::scripts;
 use crate::cdp::Outgoing;
 use crate::cdp::commands::*;
 use crate::request::{ColorScheme, Preferences, Viewport};
@@ -12,19 +13,38 @@ pub struct Emulation {
     pub preferences: Preferences,
     /// The browser's own.
     pub user_agent: String,
+    /// The script that sets the clock, if that was asked.
+    pub clock: Option<String>,
 }
 
 impl Emulation {
     /// What an `open` does not mention stays as it was.
     pub fn update(&mut self, viewport: Option<Viewport>, asked: &Preferences) {
-        let asked = asked.clone();
-        let known = &mut self.preferences;
         self.viewport = viewport.unwrap_or(self.viewport);
-        known.color_scheme = asked.color_scheme.or(known.color_scheme);
-        known.locale = asked.locale.or(known.locale.take());
-        known.timezone = asked.timezone.or(known.timezone.take());
-        known.reduced_motion |= asked.reduced_motion;
-        known.ignore_https_errors |= asked.ignore_https_errors;
+        self.preferences = asked.clone().or(self.preferences.clone());
+        // Headers belong to an origin, and the routes keep them.
+        self.preferences.header.clear();
+        if let Some(time) = &asked.time {
+            self.clock = Some(scripts::clock(time));
+        }
+    }
+
+    /// For a tab, and for each frame of it that runs in another process.
+    pub fn clock_of_documents(&self, session: &str) -> Option<Outgoing> {
+        let script = AddScript {
+            source: self.clock.clone()?.into(),
+            world_name: None,
+            run_immediately: true,
+        };
+        Some(Outgoing::new(Some(session), &script))
+    }
+
+    pub fn clock_of_worker(&self, session: &str) -> Option<Outgoing> {
+        let script = Evaluate {
+            expression: self.clock.clone()?,
+            ..Evaluate::default()
+        };
+        Some(Outgoing::new(Some(session), &script))
     }
 
     /// For a tab.

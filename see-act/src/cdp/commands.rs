@@ -1,5 +1,6 @@
 //! The commands that we send, with only the parameters and results that we use.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use serde::de::IgnoredAny as Nothing;
@@ -54,12 +55,13 @@ commands! {
     "Target.detachFromTarget" DetachFromTarget { session_id: String } -> Nothing;
 
     "Page.enable" EnablePage {} -> Nothing;
-    "Page.addScriptToEvaluateOnNewDocument" AddScript { source: Word, world_name: Option<Word>, run_immediately: bool } -> Nothing;
+    "Page.addScriptToEvaluateOnNewDocument" AddScript { source: Cow<'static, str>, world_name: Option<Word>, run_immediately: bool } -> Nothing;
     "Page.navigate" Navigate { url: String } -> Navigated;
     "Page.reload" Reload {} -> Nothing;
     "Page.stopLoading" StopLoading {} -> Nothing;
     "Page.bringToFront" BringToFront {} -> Nothing;
     "Page.getNavigationHistory" GetNavigationHistory {} -> History;
+    "Page.resetNavigationHistory" ResetNavigationHistory {} -> Nothing;
     "Page.navigateToHistoryEntry" NavigateToHistoryEntry { entry_id: i64 } -> Nothing;
     "Page.handleJavaScriptDialog" HandleDialog { accept: bool, prompt_text: Option<String> } -> Nothing;
     "Page.setInterceptFileChooserDialog" InterceptFileChooser { enabled: bool } -> Nothing;
@@ -94,8 +96,9 @@ commands! {
 
     "Input.dispatchMouseEvent" MouseEvent {
         r#type: Word, x: f64, y: f64, button: Option<Word>, buttons: u8, click_count: u8, delta_x: Option<f64>, delta_y: Option<f64>,
+        modifiers: u8,
     } -> Nothing;
-    "Input.dispatchTouchEvent" TouchEvent { r#type: Word, touch_points: Vec<Point> } -> Nothing;
+    "Input.dispatchTouchEvent" TouchEvent { r#type: Word, touch_points: Vec<Point>, modifiers: u8 } -> Nothing;
     "Input.dispatchKeyEvent" KeyEvent {
         r#type: Word, modifiers: u8, key: String, code: String, windows_virtual_key_code: u32, text: Option<String>,
     } -> Nothing;

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use crew_evidence::record::{FileKind, Intent, Outcome, Step, Tool};
+use crew_evidence::record::{FINDINGS_FILE, FileKind, Intent, Outcome, Step, Tool};
 use crew_evidence::secrets::MaskedReader;
 use crew_evidence::{Code, Context, IoContext, Reply, Result, files, text};
 use tracing::debug_span;
@@ -61,7 +61,7 @@ pub fn finish(
             finding.step = step.id().step;
         }
         let list = serde_json::to_vec_pretty(findings).unwrap_or_default();
-        findings_file = Some(step.write("findings.json", FileKind::Listing, &list)?);
+        findings_file = Some(step.write(FINDINGS_FILE, FileKind::Listing, &list)?);
     }
     for (number, download) in whole.downloads.iter_mut().enumerate() {
         let kept = keep(&mut step, number, download, context)?;

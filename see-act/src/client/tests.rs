@@ -171,7 +171,7 @@ fn a_step_with_no_frame_still_has_findings() {
     let (mut visit, _) = Visit::open(
         "<button onclick='wide.hidden = false'>Show</button><p id=wide hidden style='width: 3000px; background: silver'>Wide</p>",
     );
-    visit.browser.inspect_each_state(None, &[], false);
+    visit.browser.inspect_each_state(None, &[], false, false);
     let clicked = visit.click("Show", Capture::default());
     assert!(clicked.frames.is_empty());
     let rules: Vec<&str> = clicked

@@ -5,6 +5,7 @@ use std::time::Duration;
 use crew_evidence::Code;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tracing::trace_span;
 
 use super::{Page, PageError, PageResult};
 use crate::browser::BrowserState;
@@ -54,6 +55,7 @@ impl Page<'_> {
         function: &str,
         arguments: impl Serialize,
     ) -> PageResult<T> {
+        let _span = trace_span!("script", function).entered();
         let expression = format!(
             "(async () => JSON.stringify((await {}) ?? null))()",
             invocation(function, &arguments)
@@ -82,6 +84,7 @@ impl Page<'_> {
     /// It must be awaited: input and screenshots travel by other ways than scripts,
     /// and would overtake it.
     pub fn run_everywhere(&self, function: &str) {
+        let _span = trace_span!("script", function).entered();
         let page = self.within(Duration::ZERO);
         let js_contexts = self.contexts();
         let send = |js_context: &JsContext| {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crew_evidence::argument::Pattern;
+
 use super::{Page, PageError, PageResult};
 use crate::page_tree::Tree;
 
@@ -33,6 +35,19 @@ impl Page<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether some text that matches can be read.
+    pub fn shows_a_match(&self, tree: &Tree, pattern: &Pattern) -> PageResult<bool> {
+        let seen = tree.seen_text(tree.all());
+        for found in pattern.0.find_iter(&seen.text).take(2 * PLACES_TRIED) {
+            for text in seen.nodes_in(found.range()) {
+                if !self.is_covered(tree, tree.element(text))? {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// Whether something opaque lies over an element, or over a frame that it is in.

@@ -141,6 +141,16 @@ impl Tree {
         self.raw_text(node).trim()
     }
 
+    /// What a field holds, as a person would say it. For any other element, its text.
+    pub fn value_of(&self, node: usize) -> &str {
+        let row = self.row(node);
+        match &*row.role {
+            "checkbox" | "radio" | "switch" if row.has_state("checked") => "checked",
+            "checkbox" | "radio" | "switch" => "unchecked",
+            _ => row.value.as_deref().unwrap_or(self.text(node)),
+        }
+    }
+
     pub fn folded_text(&self, node: usize) -> &str {
         let span = &self.nodes[node].folded;
         self.folded[span.start as usize..span.end as usize].trim()

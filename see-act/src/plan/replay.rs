@@ -4,14 +4,16 @@
 use crew_evidence::secrets::{MASK, PASSWORD_VARIABLE};
 
 use crate::act::FoundTarget;
-use crate::request::{Click, Drag, Hover, Near, Request, Scroll, Select, Shot, Target, Type};
+use crate::request::{
+    Click, Drag, Fill, Hover, Near, Read, Request, Scroll, Select, Shot, Target, Type,
+};
 
 /// What the step found out about its request.
 pub struct ReplayFacts<'a> {
     /// In the order in which the request names them.
     pub targets: &'a [FoundTarget],
-    /// Whether the field that was typed into hides its text. None if no field was reached.
-    pub is_password: Option<bool>,
+    /// Whether each field that was reached hides its text.
+    pub are_passwords: &'a [bool],
 }
 
 impl ReplayFacts<'_> {
@@ -42,7 +44,7 @@ pub fn typing(typing: &Type, facts: &ReplayFacts) -> Request {
     let mut typing = typing.clone();
     facts.replace_ref(Some(&mut typing.target), &mut typing.near);
     if typing.text.is_some() {
-        match facts.is_password {
+        match facts.are_passwords.first() {
             Some(true) => {
                 typing.text = None;
                 typing.from_env = Some(PASSWORD_VARIABLE.to_owned());
@@ -52,6 +54,23 @@ pub fn typing(typing: &Type, facts: &ReplayFacts) -> Request {
         }
     }
     Request::Type(typing)
+}
+
+pub fn fill(fill: &Fill, facts: &ReplayFacts) -> Request {
+    let mut fill = fill.with_passwords_masked(facts.are_passwords);
+    let fields = fill.fields.iter_mut().chain(&mut fill.from_env);
+    for (field, found) in fields.zip(facts.targets) {
+        if matches!(field.0, Target::Ref(_)) {
+            field.0 = found.lasting.clone();
+        }
+    }
+    Request::Fill(fill)
+}
+
+pub fn read(read: &Read, facts: &ReplayFacts) -> Request {
+    let mut read = read.clone();
+    facts.replace_ref(read.target.as_mut(), &mut read.near);
+    Request::Read(read)
 }
 
 pub fn select(select: &Select, facts: &ReplayFacts) -> Request {
@@ -69,10 +88,10 @@ pub fn hover(hover: &Hover, facts: &ReplayFacts) -> Request {
 pub fn drag(drag: &Drag, facts: &ReplayFacts) -> Request {
     let mut drag = drag.clone();
     facts.replace_ref(Some(&mut drag.target), &mut drag.near);
-    if matches!(drag.onto, Target::Ref(_))
+    if matches!(drag.onto, Some(Target::Ref(_)))
         && let Some(found) = facts.targets.get(1)
     {
-        drag.onto = found.lasting.clone();
+        drag.onto = Some(found.lasting.clone());
     }
     Request::Drag(drag)
 }

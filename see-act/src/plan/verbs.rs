@@ -6,7 +6,9 @@ use crew_evidence::argument::Seconds;
 use crew_evidence::record::Action;
 
 use super::{FrameOrigin, Listing, Look, Plan, Sensitive, Work, replay};
-use crate::act::{fields, keyboard, navigate, pointer, script, scroll, select, storage, tabs};
+use crate::act::{
+    fields, form, keyboard, navigate, pointer, read, script, scroll, select, storage, tabs,
+};
 use crate::inputs;
 use crate::request::Request;
 use crate::step::idle;
@@ -39,6 +41,17 @@ impl Request {
                     .act(|step| fields::type_text(step, typing))
                     .replay(|facts| replay::typing(typing, facts))
             },
+            Self::Fill(fill) => Plan {
+                sensitive: Some(Sensitive::Form(fill)),
+                ..Plan::acting(&fill.then, Action::Type)
+                    .prepare(|caller| inputs::fill(fill, caller))
+                    .act(|step| form::fill(step, fill))
+                    .replay(|facts| replay::fill(fill, facts))
+            },
+            Self::Read(request) => Plan::acting(&request.then, Action::Aria)
+                .prepare(|_| inputs::read(request))
+                .act(|step| read::read(step, request))
+                .replay(|facts| replay::read(request, facts)),
             Self::Press(press) => Plan::acting(&press.then, Action::Type)
                 .act(|step| keyboard::press_keys(step, &press.keys)),
             Self::Select(select) => Plan::acting(&select.then, Action::Type)
@@ -48,6 +61,7 @@ impl Request {
                 .act(|step| pointer::hover(step, hover))
                 .replay(|facts| replay::hover(hover, facts)),
             Self::Drag(drag) => Plan::acting(&drag.then, Action::Click)
+                .prepare(|_| inputs::drag(drag))
                 .act(|step| pointer::drag(step, drag))
                 .replay(|facts| replay::drag(drag, facts)),
             Self::Scroll(request) => Plan::acting(&request.then, Action::Scroll)

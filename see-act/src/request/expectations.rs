@@ -1,7 +1,7 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use crew_evidence::argument::{BadArgument, Seconds};
+use crew_evidence::argument::{BadArgument, Pattern, Seconds};
 use crew_evidence::text_argument;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,15 @@ pub struct Expectations {
     /// This text is not visible
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_words)]
     pub expect_gone: Vec<String>,
+    /// Visible text matches this regular expression
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, value_parser = some_pattern)]
+    pub expect_match: Vec<Pattern>,
+    /// This control is visible and can be used
+    #[arg(long, value_name = "TARGET")]
+    pub expect_enabled: Vec<Target>,
+    /// This control is visible and disabled
+    #[arg(long, value_name = "TARGET")]
+    pub expect_disabled: Vec<Target>,
     /// The URL or its path matches
     #[arg(long, value_name = "GLOB")]
     pub expect_url: Vec<UrlGlob>,
@@ -49,6 +58,35 @@ pub struct Limit {
     /// How long to wait for the target and the expectations [default: 10]
     #[arg(long, value_name = "SECONDS", help_heading = None)]
     pub timeout: Option<Seconds>,
+}
+
+impl Expectations {
+    /// Whether it expects nothing, or only `--expect`.
+    pub fn is_only_text(&self) -> bool {
+        self.expect_gone.is_empty()
+            && self.expect_match.is_empty()
+            && self.expect_enabled.is_empty()
+            && self.expect_disabled.is_empty()
+            && self.expect_url.is_empty()
+            && self.expect_count.is_empty()
+            && self.expect_value.is_empty()
+            && self.expect_in.is_empty()
+            && self.expect_request.is_empty()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.expect.is_empty() && self.is_only_text()
+    }
+}
+
+/// A pattern that matches empty text matches every page.
+pub fn some_pattern(text: &str) -> Result<Pattern, BadArgument> {
+    let pattern: Pattern = text.parse()?;
+    if pattern.0.is_match("") {
+        Err("it matches empty text, and so every page".into())
+    } else {
+        Ok(pattern)
+    }
 }
 
 /// Empty text is on every page, so expecting it could not fail.

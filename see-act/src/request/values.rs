@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+use chrono::{DateTime, NaiveDate, NaiveDateTime};
 use clap::ValueEnum;
 use crew_evidence::Secrets;
 use crew_evidence::argument::{BadArgument, numbers};
@@ -10,7 +11,9 @@ use crew_evidence::text_argument;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-text_argument!(Viewport, Viewports, Widths, Spot, Header);
+text_argument!(
+    Viewport, Viewports, Widths, Spot, Distance, ClockTime, Header
+);
 
 /// The device that the page is shown on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -153,7 +156,72 @@ impl Display for Spot {
     }
 }
 
-#[derive(Clone, Debug)]
+/// Pixels to the right and down.
+#[derive(Clone, Copy, Debug)]
+pub struct Distance(pub i32, pub i32);
+
+impl FromStr for Distance {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        let [x, y] =
+            numbers(text, &[',']).ok_or("a distance is X,Y in whole pixels, such as 120,-40")?;
+        Ok(Self(x, y))
+    }
+}
+
+impl Display for Distance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{}", self.0, self.1)
+    }
+}
+
+/// A moment in ISO 8601, as JavaScript reads it: with no offset, it is in the page's time zone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ClockTime(String);
+
+impl FromStr for ClockTime {
+    type Err = BadArgument;
+
+    fn from_str(text: &str) -> Result<Self, BadArgument> {
+        const TO_THE_SECOND: &str = "%Y-%m-%dT%H:%M:%S%.f";
+        let text = text.trim().to_ascii_uppercase().replacen(' ', "T", 1);
+        for form in [TO_THE_SECOND, "%Y-%m-%dT%H:%M"] {
+            if let Ok(time) = DateTime::parse_from_str(&text, &format!("{form}%#z")) {
+                return Ok(Self(time.to_rfc3339()));
+            }
+            if let Ok(time) = NaiveDateTime::parse_from_str(&text, form) {
+                return Ok(Self(time.format(TO_THE_SECOND).to_string()));
+            }
+        }
+        match text.parse::<NaiveDate>() {
+            Ok(day) => Ok(Self(format!("{day}T00:00:00"))),
+            Err(_) => {
+                Err("a time is such as 2031-04-09, 2031-04-09T12:00 or 2031-04-09T12:00:00Z".into())
+            }
+        }
+    }
+}
+
+impl Display for ClockTime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Modifier {
+    #[value(alias = "control")]
+    Ctrl,
+    Shift,
+    #[value(alias = "option")]
+    Alt,
+    #[value(alias = "cmd")]
+    Meta,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Header {
     pub name: String,
     pub value: String,
@@ -227,7 +295,7 @@ impl Display for Header {
     }
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ColorScheme {
     Light,
@@ -250,4 +318,28 @@ pub enum Direction {
 pub enum DialogAnswer {
     Accept,
     Dismiss,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_keeps_its_offset_and_one_without_stays_local() {
+        for (typed, read) in [
+            ("2031-04-09T12:00:00Z", "2031-04-09T12:00:00+00:00"),
+            ("2031-04-09t12:00z", "2031-04-09T12:00:00+00:00"),
+            (
+                "2031-04-09 12:00:00.250+0900",
+                "2031-04-09T12:00:00.250+09:00",
+            ),
+            ("2031-04-09T12:00", "2031-04-09T12:00:00"),
+            (" 2031-04-09 ", "2031-04-09T00:00:00"),
+        ] {
+            assert_eq!(typed.parse(), Ok(ClockTime(read.to_owned())));
+        }
+        for typed in ["2031-02-30", "04/09/2031", "tomorrow", "2031-04-09T25:00"] {
+            assert!(typed.parse::<ClockTime>().is_err(), "{typed}");
+        }
+    }
 }

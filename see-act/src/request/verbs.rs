@@ -1,14 +1,15 @@
 //! The arguments of each verb.
 
 use clap::Args;
-use crew_evidence::argument::{ReadPath, Seconds, WritePath};
+use crew_evidence::argument::{Pattern, ReadPath, Seconds, WritePath};
 use crew_evidence::key::Chord;
+use crew_evidence::secrets::MASK;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ColorScheme, DialogAnswer, Direction, Expectations, Header, Limit, Near, Spot, Target, UrlGlob,
-    Viewport, Viewports, Widths,
+    ClockTime, ColorScheme, DialogAnswer, Direction, Distance, Expectations, Header, Limit,
+    Modifier, Near, Spot, Target, TargetText, UrlGlob, Viewport, Viewports, Widths,
 };
 
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
@@ -19,7 +20,21 @@ pub struct Open {
     /// desktop, mobile or WxH [default: the current one, at first desktop]
     #[arg(long)]
     pub viewport: Option<Viewport>,
-    /// Cookies and local storage to begin with, as `state` saves them
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub options: OpenOptions,
+    /// Drive a browser that is running already, by its debugging URL
+    #[arg(long, value_name = "URL", conflicts_with = "headed")]
+    pub connect: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub then: Expectations,
+}
+
+// The options of `open` that `crew qa` takes too.
+#[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
+pub struct OpenOptions {
+    /// Cookies and storage to begin with, as `see-act state` saves them
     #[arg(long, value_name = "FILE")]
     pub state: Option<ReadPath>,
     #[command(flatten)]
@@ -29,15 +44,9 @@ pub struct Open {
     #[arg(long)]
     #[serde(default)]
     pub headed: bool,
-    /// Drive a browser that is running already, by its debugging URL
-    #[arg(long, value_name = "URL", conflicts_with = "headed")]
-    pub connect: Option<String>,
-    #[command(flatten)]
-    #[serde(flatten)]
-    pub then: Expectations,
 }
 
-#[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Preferences {
     /// A header to send with every request to the origin that is opened
@@ -55,6 +64,9 @@ pub struct Preferences {
     /// The user's time zone, such as Asia/Tokyo
     #[arg(long)]
     pub timezone: Option<String>,
+    /// Set the page's clock, which then runs on, such as 2031-04-09T12:00:00Z
+    #[arg(long, value_name = "ISO")]
+    pub time: Option<ClockTime>,
     /// Accept self-signed and expired certificates
     #[arg(long)]
     pub ignore_https_errors: bool,
@@ -113,6 +125,10 @@ pub struct Click {
     #[arg(long)]
     #[serde(default)]
     pub right: bool,
+    /// Hold this key down meanwhile
+    #[arg(long, value_name = "KEY", ignore_case = true, value_delimiter = '+')]
+    #[serde(default)]
+    pub hold: Vec<Modifier>,
     /// Answer the file chooser that opens with this file
     #[arg(long, value_name = "FILE")]
     #[serde(default)]
@@ -143,6 +159,49 @@ pub struct Type {
     #[arg(long)]
     #[serde(default)]
     pub append: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub then: Expectations,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Fill {
+    /// A field and its text, its option, or `checked` or `unchecked`
+    #[arg(value_name = "TARGET=VALUE", required_unless_present = "from_env")]
+    #[serde(default)]
+    pub fields: Vec<TargetText>,
+    /// Then type this variable's value in this field, and mask it in every reply, file and frame
+    #[arg(long, value_name = "TARGET=NAME")]
+    #[serde(default)]
+    pub from_env: Vec<TargetText>,
+    /// Press Enter afterwards
+    #[arg(long)]
+    #[serde(default)]
+    pub enter: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub near: Near,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub then: Expectations,
+}
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
+pub struct Read {
+    /// A field, or any element with text [default: the whole page]
+    #[arg(required_unless_present = "match")]
+    pub target: Option<Target>,
+    /// Wait for this regular expression, and take only its first group, or else all that it matches
+    #[arg(id = "match", long = "match", value_name = "REGEX", allow_hyphen_values = true, value_parser = super::some_pattern)]
+    #[serde(rename = "match")]
+    pub pattern: Option<Pattern>,
+    /// In a journey, later lines may write {NAME} for what was read
+    #[arg(id = "as", long = "as", value_name = "NAME")]
+    #[serde(rename = "as")]
+    pub name: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub near: Near,
     #[command(flatten)]
     #[serde(flatten)]
     pub then: Expectations,
@@ -190,7 +249,14 @@ pub struct Drag {
     /// What to pick up
     pub target: Target,
     /// Where to drop it
-    pub onto: Target,
+    #[arg(required_unless_present_any = ["to", "by"], conflicts_with_all = ["to", "by"])]
+    pub onto: Option<Target>,
+    /// Drop it at this point of the frame instead
+    #[arg(long, value_name = "X,Y", conflicts_with = "by")]
+    pub to: Option<Spot>,
+    /// Move it this far to the right and down instead, such as 120,-40
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+    pub by: Option<Distance>,
     #[command(flatten)]
     #[serde(flatten)]
     pub near: Near,
@@ -245,7 +311,7 @@ pub struct Tab {
 #[derive(Clone, Debug, Args, Serialize, Deserialize, JsonSchema)]
 pub struct Wait {
     /// Text that a person can see
-    #[arg(value_parser = super::some_words, required_unless_present = "idle")]
+    #[arg(value_parser = super::some_words)]
     pub text: Option<String>,
     /// Wait for it to go instead
     #[arg(long, requires = "text")]
@@ -340,6 +406,46 @@ pub struct Inspect {
     /// How long it may take [default: 30, and 120 with --widths]
     #[arg(long, value_name = "SECONDS")]
     pub timeout: Option<Seconds>,
+}
+
+impl OpenOptions {
+    /// These options, with those of `others` where these say nothing. The headers of both are sent.
+    #[must_use]
+    pub fn or(self, others: Self) -> Self {
+        Self {
+            state: self.state.or(others.state),
+            preferences: self.preferences.or(others.preferences),
+            headed: self.headed || others.headed,
+        }
+    }
+}
+
+impl Preferences {
+    #[must_use]
+    pub fn or(self, others: Self) -> Self {
+        Self {
+            header: [others.header, self.header].concat(),
+            color_scheme: self.color_scheme.or(others.color_scheme),
+            reduced_motion: self.reduced_motion || others.reduced_motion,
+            locale: self.locale.or(others.locale),
+            timezone: self.timezone.or(others.timezone),
+            time: self.time.or(others.time),
+            ignore_https_errors: self.ignore_https_errors || others.ignore_https_errors,
+        }
+    }
+}
+
+impl Fill {
+    /// `are_passwords` tells of the first fields, which were reached. Any later one may be a password.
+    pub(crate) fn with_passwords_masked(&self, are_passwords: &[bool]) -> Self {
+        let mut masked = self.clone();
+        for (index, TargetText(_, value)) in masked.fields.iter_mut().enumerate() {
+            if are_passwords.get(index) != Some(&false) {
+                MASK.clone_into(value);
+            }
+        }
+        masked
+    }
 }
 
 impl Inspect {

@@ -87,8 +87,10 @@ impl Session {
                     .insert(url.origin().ascii_serialization())
             });
         }
-        if !open.preferences.header.is_empty() {
-            self.routes.headers.add(&url, &open.preferences.header);
+        if !open.options.preferences.header.is_empty() {
+            self.routes
+                .headers
+                .add(&url, &open.options.preferences.header);
             self.apply_routes();
         }
     }
@@ -105,11 +107,13 @@ impl Session {
             return Ok(BrowserChoice::Connect(address));
         }
         match running.map(|browser| &browser.choice) {
-            Some(connected @ BrowserChoice::Connect(_)) if !open.headed => Ok(connected.clone()),
+            Some(connected @ BrowserChoice::Connect(_)) if !open.options.headed => {
+                Ok(connected.clone())
+            }
             Some(BrowserChoice::Launch { headed: true, .. }) => {
                 BrowserChoice::launch(&opening.env, true)
             }
-            _ => BrowserChoice::launch(&opening.env, open.headed),
+            _ => BrowserChoice::launch(&opening.env, open.options.headed),
         }
     }
 
@@ -132,7 +136,11 @@ impl Session {
             return Err(PageError::Dialog);
         }
         let former = page.with_state(|state| state.emulation.clone());
-        page.with_state(|state| state.emulation.update(open.viewport, &open.preferences));
+        page.with_state(|state| {
+            state
+                .emulation
+                .update(open.viewport, &open.options.preferences)
+        });
         let page = match page.tab() {
             Ok(_) if tabs::is_responsive(page) => page.clone(),
             Ok(hung) => tabs::close_tab(page, &hung).and_then(|()| tabs::fresh_tab(page))?,
@@ -143,8 +151,11 @@ impl Session {
         // taken for the next one's.
         // Chromium takes an unknown zone without a word once another tab has set one.
         let apply = || {
-            if let Some(zone) = &open.preferences.timezone {
+            if let Some(zone) = &open.options.preferences.timezone {
                 page.run::<String>("timezoneNamed", (zone,))?;
+            }
+            if open.options.preferences.time.is_some() {
+                page.call_all(emulation.clock_of_documents(&page.session))?;
             }
             page.call_all(emulation.user(&page.session))
         };

@@ -11,6 +11,9 @@ use crate::page_tree::{Flag, Query, Tree, Wanted, collapse};
 use crate::request::{Expectations, RequestPattern, Target, TargetCount, TargetText};
 use crate::screenshot::{self, Screenshot};
 
+const ENABLED: &str = "enabled";
+const DISABLED: &str = "disabled";
+
 pub struct Expected<'a> {
     all: &'a Expectations,
     /// Each `--expect` that a notice has met during the step.
@@ -31,20 +34,6 @@ impl<'a> Expected<'a> {
             all,
             notices: Vec::new(),
         }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.all.expect.is_empty() && self.is_only_text()
-    }
-
-    fn is_only_text(&self) -> bool {
-        let all = self.all;
-        all.expect_gone.is_empty()
-            && all.expect_url.is_empty()
-            && all.expect_count.is_empty()
-            && all.expect_value.is_empty()
-            && all.expect_in.is_empty()
-            && all.expect_request.is_empty()
     }
 
     /// Remembers each notice that shows expected words now, with a frame of it.
@@ -125,6 +114,11 @@ impl<'a> Expected<'a> {
                 unmet.push(format!("\"{words}\" to go, and it is still there"));
             }
         }
+        for pattern in &all.expect_match {
+            if !page.shows_a_match(tree, pattern)? {
+                unmet.push(format!("text like /{pattern}/, and the page has none"));
+            }
+        }
         for glob in &all.expect_url {
             if !glob.matches(&url) {
                 unmet.push(format!("a URL like {glob}, and it is {url}"));
@@ -138,6 +132,17 @@ impl<'a> Expected<'a> {
         let find = |target: &Target, wanted| {
             Ok::<_, PageError>(tree.find(&page.query(tree, target)?, None, wanted))
         };
+        for (targets, wanted) in [
+            (&all.expect_enabled, ENABLED),
+            (&all.expect_disabled, DISABLED),
+        ] {
+            for target in targets {
+                let state = enabled_state(tree, &find(target, Wanted::Seen)?);
+                if state != wanted {
+                    unmet.push(format!("{target} to be {wanted}, and it is {state}"));
+                }
+            }
+        }
         for TargetCount(target, count) in &all.expect_count {
             let found = find(target, Wanted::Seen)?.len();
             if found != *count {
@@ -171,7 +176,7 @@ impl<'a> Expected<'a> {
     }
 
     pub fn unmet_under_dialog(&self, message: &str) -> Option<Failure> {
-        let is_met = self.is_only_text()
+        let is_met = self.all.is_only_text()
             && self
                 .all
                 .expect
@@ -184,6 +189,25 @@ impl<'a> Expected<'a> {
                 hint,
             )
         })
+    }
+}
+
+/// The state that all of the matches share, in words. Plain text is neither enabled nor disabled.
+fn enabled_state(tree: &Tree, matches: &[usize]) -> &'static str {
+    let is_control = |node: &usize| {
+        let row = tree.row(*node);
+        row.has(Flag::Control) || row.has(Flag::Clickable) || row.has(Flag::Disabled)
+    };
+    let are_disabled: Vec<bool> = matches
+        .iter()
+        .filter_map(|node| tree.ancestry(*node).find(is_control))
+        .map(|node| tree.row(node).has(Flag::Disabled))
+        .collect();
+    match (are_disabled.contains(&false), are_disabled.contains(&true)) {
+        (true, false) => ENABLED,
+        (false, true) => DISABLED,
+        (true, true) => "several controls, of which only some are disabled",
+        (false, false) => "no control that can be seen",
     }
 }
 
@@ -265,12 +289,6 @@ fn wrong_value(
         let holds: bool = page.run_in(tree.context(node), "holds", (row.number, wanted))?;
         return Ok((!holds).then(|| "it holds another password".to_owned()));
     }
-    let is_checked = row.has_state("checked");
-    let held = match &*row.role {
-        "checkbox" | "radio" | "switch" => {
-            (if is_checked { "checked" } else { "unchecked" }).to_owned()
-        }
-        _ => row.value.as_deref().unwrap_or(tree.text(node)).to_owned(),
-    };
-    Ok((held != wanted).then(|| format!("it holds \"{}\"", short(page, &held))))
+    let held = tree.value_of(node);
+    Ok((held != wanted).then(|| format!("it holds \"{}\"", short(page, held))))
 }

@@ -21,6 +21,8 @@ use crate::screenshot::Screenshot;
 pub struct AutoInspect {
     pub widths: Option<Widths>,
     pub explains: bool,
+    /// Each reply has the page's links among its signs.
+    pub lists_links: bool,
     pub ignored: Vec<String>,
     /// The pages that have been swept. It outlasts a reset of the browser.
     swept: HashSet<String>,

@@ -70,6 +70,7 @@ pub struct Observer<'a> {
     pub capture: Capture,
     /// A judge will read the reply, and needs its signs.
     pub is_judged: bool,
+    pub lists_links: bool,
     pub action: &'a ActionResult,
     pub previous: Option<&'a PageSnapshot>,
     pub previous_frame_hash: Option<u64>,
@@ -264,7 +265,7 @@ impl Observer<'_> {
             .map(|frame| BuildHasherDefault::<DefaultHasher>::default().hash_one(&frame.base64));
         let has_unseen_difference = self.add_unoutlined_changes(&tree, &mut page_view);
         if self.is_judged {
-            page_view.signs = signs::of_page(self.step, &tree)?;
+            page_view.signs = signs::of_page(self.step, &tree, self.lists_links)?;
             if let Output::Clicked(control) = self.action.output
                 && follows_input
             {
@@ -310,11 +311,17 @@ impl Observer<'_> {
         }
         let looks_the_same =
             page_view.frame_hash.is_some() && page_view.frame_hash == self.previous_frame_hash;
-        let difference = if self.action.output.is_password() == Some(true) {
+        let difference = if let Some(field) = self
+            .action
+            .output
+            .are_passwords()
+            .iter()
+            .position(|is_one| *is_one)
+        {
             // One password is outlined like any other.
             self.action
                 .targets
-                .first()
+                .get(field)
                 .map(|target| target.element.to_string())
         } else if looks_the_same {
             None

@@ -15,9 +15,13 @@ pub fn redact(
     secrets: &Secrets,
 ) -> StepResult {
     result.masked = match plan.sensitive {
-        Some(text @ Sensitive::TypedText(_)) if facts.is_password != Some(false) => {
+        Some(text @ Sensitive::TypedText(_)) if facts.are_passwords != [false] => {
             masked(&text.masked(), secrets)
         }
+        Some(Sensitive::Form(fill)) => masked(
+            &Request::Fill(fill.with_passwords_masked(facts.are_passwords)),
+            secrets,
+        ),
         // Credentials in headers are known secrets by now.
         Some(Sensitive::TypedText(_) | Sensitive::Headers(_)) | None => masked(request, secrets),
     };

@@ -48,7 +48,7 @@ static ANNOUNCES_AN_ERROR: LazyLock<Regex> = LazyLock::new(|| {
 static SIGNS_IN: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)\b(sign|log) ?(in|on)\b").expect("the pattern is valid"));
 
-pub fn of_page(step: &StepContext, tree: &Tree) -> PageResult<PageSigns> {
+pub fn of_page(step: &StepContext, tree: &Tree, lists_links: bool) -> PageResult<PageSigns> {
     let page = step.page();
     let mut signs = PageSigns {
         is_sign_in_form: is_sign_in_form(tree),
@@ -56,7 +56,9 @@ pub fn of_page(step: &StepContext, tree: &Tree) -> PageResult<PageSigns> {
     };
     // The page may be on its way to another already.
     if let Some(main) = tree.contexts().next() {
-        signs.links = or_default(page.run_in(main, "allLinks", ()))?;
+        if lists_links {
+            signs.links = or_default(page.run_in(main, "allLinks", ()))?;
+        }
         signs.shows_loading = or_default(page.run_in(main, "showsLoading", ()))?;
     }
     signs.stack_trace = or_default(stack_trace(&page, tree, step.secrets))?;

@@ -5,12 +5,12 @@ use std::str::FromStr;
 
 use crew_evidence::argument::{BadArgument, numbers};
 use crew_evidence::text_argument;
-use regex::{Regex, RegexBuilder};
+
 use rustix::process::Signal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-text_argument!(Size, ByteCount, Cell, Pattern, SignalName);
+text_argument!(Size, ByteCount, Cell, SignalName);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Size {
@@ -108,28 +108,6 @@ impl FromStr for Cell {
 impl Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{},{}", self.column, self.row)
-    }
-}
-
-/// `^` and `$` match at each line.
-#[derive(Clone, Debug)]
-pub struct Pattern(pub Regex);
-
-impl FromStr for Pattern {
-    type Err = BadArgument;
-
-    fn from_str(text: &str) -> Result<Self, BadArgument> {
-        RegexBuilder::new(text)
-            .multi_line(true)
-            .build()
-            .map(Self)
-            .map_err(|error| error.to_string().into())
-    }
-}
-
-impl Display for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }
 

@@ -2,12 +2,12 @@
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use crew_evidence::argument::{Assignment, ReadPath, Seconds};
+use crew_evidence::argument::{Assignment, Pattern, ReadPath, Seconds};
 use crew_evidence::key::Chord;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ByteCount, Cell, Pattern, SignalName, Size, Wheel};
+use super::{ByteCount, Cell, SignalName, Size, Wheel};
 
 /// A command and its surroundings.
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]

@@ -64,11 +64,19 @@ impl Attempt {
     /// The attempt that a step or a verdict goes to. It may not have begun yet.
     pub fn for_writing(phase: &PhaseDir, asked: Option<&AttemptId>) -> Result<Self> {
         if let Some(id) = asked {
-            return Self::named(phase, id).unsealed();
+            let attempt = Self::named(phase, id).unsealed()?;
+            if attempt.belongs_to_a_suite() {
+                let hint = "Leave out --attempt (and CREW_ATTEMPT), or name another.";
+                return Err(Code::Busy.because(
+                    format!("attempt {id} takes only the steps of its own `crew qa`"),
+                    hint,
+                ));
+            }
+            return Ok(attempt);
         }
         let newest = Self::found(phase)
             .into_iter()
-            .filter(|attempt| !attempt.is_sealed())
+            .filter(|attempt| !attempt.is_sealed() && !attempt.belongs_to_a_suite())
             .max_by_key(Self::began);
         Ok(newest
             .filter(|attempt| !attempt.is_idle())
@@ -113,15 +121,32 @@ impl Attempt {
         if let Some(identity) = self.identity()? {
             return Ok(identity);
         }
-        let identity = Identity {
+        let identity = self.new_identity()?;
+        self.put_in_store(&open_store(home)?, phase, home, &identity, None)?;
+        self.make_folder(&identity)?;
+        Ok(identity)
+    }
+
+    pub fn new_identity(&self) -> Result<Identity> {
+        Ok(Identity {
             format: FORMAT,
             began: files::now(),
             token: crew_store::random_token().or_cannot("make a token for", &self.folder)?,
-        };
-        self.put_in_store(&open_store(home)?, phase, home, &identity, None)?;
+        })
+    }
+
+    pub fn make_folder(&self, identity: &Identity) -> Result<()> {
         fs::create_dir_all(&self.folder).or_cannot("make", &self.folder)?;
-        files::write_whole(&self.folder.join(IDENTITY), &files::json_line(&identity)?)?;
-        Ok(identity)
+        files::write_whole(&self.folder.join(IDENTITY), &files::json_line(identity)?)
+    }
+
+    /// Where a suite's runs are recorded until they join the attempt.
+    pub fn runs_folder(&self) -> PathBuf {
+        self.folder.join(".runs")
+    }
+
+    fn belongs_to_a_suite(&self) -> bool {
+        self.runs_folder().exists()
     }
 
     pub fn put_in_store(
@@ -218,15 +243,23 @@ pub fn store_failure(home: &Path, error: &crew_store::Error) -> Failure {
 /// Begins an attempt: the one that is named, else the next number.
 pub fn new_attempt(location: &RecordLocation, id: Option<&AttemptId>) -> Result<AttemptId> {
     let phase = PhaseDir::write(&location.dir)?;
+    begin_new(&phase, location, id).map(|attempt| attempt.id)
+}
+
+pub(super) fn begin_new(
+    phase: &PhaseDir,
+    location: &RecordLocation,
+    id: Option<&AttemptId>,
+) -> Result<Attempt> {
     let attempt = id
         .or(location.attempt.as_ref())
-        .map_or_else(|| Attempt::next(&phase), |id| Attempt::named(&phase, id));
+        .map_or_else(|| Attempt::next(phase), |id| Attempt::named(phase, id));
     if attempt.folder.exists() {
         let hint = "Give it another name, or none for the next number.";
         return Err(Code::BadInput.because(format!("attempt {} exists already", attempt.id), hint));
     }
-    attempt.begin(&phase, &location.home)?;
-    Ok(attempt.id)
+    attempt.begin(phase, &location.home)?;
+    Ok(attempt)
 }
 
 #[derive(Serialize)]

@@ -8,6 +8,9 @@ use serde_json::{Map, Value};
 use crate::Failure;
 use crate::hash;
 
+/// The name, after its step's number, of the list of all that `inspect` found.
+pub const FINDINGS_FILE: &str = "findings.json";
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Capture {
     pub format: u32,
@@ -39,6 +42,7 @@ pub struct Capture {
     /// What happened, as the instrument's reply gave it, without paths.
     pub outcome: Value,
     /// The command lines that do this step again, in another run. None for a step that should not be repeated.
+    /// A line that begins with `#` tells of something that is left out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replay: Vec<String>,
 }

@@ -40,12 +40,21 @@ impl<'a> Journal<'a> {
         let last = phase
             .log()
             .last(|line: &LogLine| line.attempt == attempt.id)?;
-        Ok(Self {
+        Ok(Self::after(
+            phase,
+            attempt,
+            last.map_or(0, |line| line.step),
+        ))
+    }
+
+    /// For a caller that has read the log, and knows the attempt's last step in it.
+    pub fn after(phase: &'a PhaseDir, attempt: &'a Attempt, logged: u32) -> Self {
+        Self {
             phase,
             attempt,
             folder: attempt.folder.join(".pending"),
-            logged: last.map_or(0, |line| line.step),
-        })
+            logged,
+        }
     }
 
     pub fn next_number(&self) -> Result<u32> {

@@ -130,6 +130,12 @@ pub struct Run {
     /// It ran on the baseline, so its verdict counts for nothing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub baseline: bool,
+    /// It is the `--sign-in` journey.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sign_in: bool,
+    /// It did not pass, and a later run tried it again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub retried: bool,
 }
 
 impl Run {
@@ -141,22 +147,27 @@ impl Run {
             steps: Vec::new(),
             duration_ms: 0,
             baseline: false,
+            sign_in: false,
+            retried: false,
         }
+    }
+
+    /// A sign-in that worked is only the setting up of other runs.
+    pub fn is_set_up(&self) -> bool {
+        self.sign_in && self.verdict == Verdict::Pass
     }
 }
 
 impl Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let viewport = self
-            .viewport
-            .as_ref()
-            .map_or(String::new(), |viewport| format!(" on {viewport}"));
-        write!(
-            f,
-            "{}{viewport}{}",
-            self.journey,
-            if self.baseline { " (baseline)" } else { "" }
-        )
+        f.write_str(&self.journey)?;
+        if let Some(viewport) = &self.viewport {
+            write!(f, " on {viewport}")?;
+        }
+        if self.baseline {
+            f.write_str(" (baseline)")?;
+        }
+        Ok(())
     }
 }
 

@@ -49,9 +49,12 @@ impl AttemptRecord {
     }
 
     pub fn step(&self, step: u32) -> Result<&Capture> {
-        self.captures
-            .iter()
-            .find(|capture| capture.step == step)
+        let place = self
+            .captures
+            .binary_search_by_key(&step, |capture| capture.step);
+        place
+            .ok()
+            .map(|place| &self.captures[place])
             .ok_or_else(|| {
                 let last = self.captures.last().map_or(0, |capture| capture.step);
                 let hint =

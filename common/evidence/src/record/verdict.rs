@@ -4,13 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::attempt::{Attempt, open_store};
-use super::capture::{Capture, FileKind, HashedFile};
+use super::capture::Capture;
 use super::journal::Journal;
 use super::ledger::{self, Judgement, Mark, Point, Verdict, VerdictLine};
 use super::phase_dir::PhaseDir;
 use super::seal::{self, Seal};
 use super::{files, verify};
-use crate::hash;
+
 use crate::{Code, RecordLocation, Result};
 
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize, JsonSchema)]
@@ -71,7 +71,7 @@ impl VerdictRequest {
         &self.missing
     }
 
-    fn into_line(
+    pub(super) fn into_line(
         self,
         location: &RecordLocation,
         attempt: &Attempt,
@@ -113,32 +113,7 @@ pub fn record_verdict(
     seal_with(location, line)
 }
 
-/// Records the verdict of `crew qa`, with `logs` as evidence that belongs to no step.
-pub fn record_judgement(
-    location: &RecordLocation,
-    request: VerdictRequest,
-    mut judgement: Judgement,
-    logs: &[(&str, String)],
-) -> Result<VerdictLine> {
-    let phase = PhaseDir::write(&location.dir)?;
-    let attempt = Attempt::for_writing(&phase, location.attempt.as_ref())?;
-    attempt.begin(&phase, &location.home)?;
-    for (name, text) in logs {
-        let text = location.secrets.mask(text);
-        files::write_whole(&attempt.folder.join(name), &text)?;
-        judgement.files.push(HashedFile {
-            path: (*name).to_owned(),
-            sha256: hash::sha256(text.as_bytes()),
-            kind: FileKind::Log,
-        });
-    }
-    drop(phase);
-    let mut line = request.into_line(location, &attempt, Some(judgement));
-    line.mask(|text| location.secrets.mask_long(text));
-    seal_with(location, line)
-}
-
-fn seal_with(location: &RecordLocation, mut line: VerdictLine) -> Result<VerdictLine> {
+pub(super) fn seal_with(location: &RecordLocation, mut line: VerdictLine) -> Result<VerdictLine> {
     let phase = PhaseDir::write(&location.dir)?;
     let attempt = Attempt::named(&phase, &line.attempt).unsealed()?;
     let mut journal = Journal::open(&phase, &attempt)?;

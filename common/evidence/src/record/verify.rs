@@ -1,6 +1,6 @@
 //! `crew verify` and `crew repair`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crew_store::Store;
@@ -15,7 +15,7 @@ use super::log::{self, LogLine};
 use super::phase_dir::{LATEST_VERDICT, LEDGER, LOG, PhaseDir};
 use super::seal::{self, Hashes, Seal};
 use crate::hash;
-use crate::{Code, RecordLocation, Result};
+use crate::{AttemptId, Code, RecordLocation, Result};
 
 /// How much was checked and found as it was written.
 #[derive(Default, Serialize)]
@@ -43,7 +43,10 @@ fn audit(
     attempts: impl FnOnce(&PhaseDir) -> Result<Vec<Attempt>>,
 ) -> Result<Verified> {
     let phase = PhaseDir::read(&location.dir)?;
-    let log = log::read(&phase.log())?;
+    let mut log: BTreeMap<AttemptId, Vec<(LogLine, String)>> = BTreeMap::new();
+    for line in log::read(&phase.log())? {
+        log.entry(line.0.attempt.clone()).or_default().push(line);
+    }
     let verdicts = ledger::read(&phase)?;
     let attempts = attempts(&phase)?;
     if attempts.is_empty() && log.is_empty() && verdicts.is_empty() {
@@ -77,7 +80,7 @@ fn audit(
 
 struct Audit<'a> {
     phase: &'a PhaseDir,
-    log: Vec<(LogLine, String)>,
+    log: BTreeMap<AttemptId, Vec<(LogLine, String)>>,
     verdicts: Vec<VerdictLine>,
     store: Option<Store>,
     counts: Verified,
@@ -89,6 +92,10 @@ impl Audit<'_> {
         if !holds {
             self.faults.push(otherwise());
         }
+    }
+
+    fn log_of(&self, attempt: &Attempt) -> &[(LogLine, String)] {
+        self.log.get(&attempt.id).map_or(&[], Vec::as_slice)
     }
 
     fn ledger(&mut self) -> Result<()> {
@@ -118,7 +125,8 @@ impl Audit<'_> {
             self.files(attempt, &capture.files);
         }
         self.counts.steps += captures.len();
-        for step in Journal::open(self.phase, attempt)?.lost(&seen)? {
+        let logged = self.log_of(attempt).len() as u32;
+        for step in Journal::after(self.phase, attempt, logged).lost(&seen)? {
             self.faults.push(format!(
                 "attempt-{}/captures.jsonl lacks step {step}",
                 attempt.id
@@ -153,7 +161,7 @@ impl Audit<'_> {
             return Ok(());
         };
         self.counts.sealed += 1;
-        let now = Hashes::of(attempt, &self.log)?;
+        let now = Hashes::of(attempt, self.log_of(attempt))?;
         self.require(now.identity == seal.hashes.identity, || {
             format!("attempt-{id}/{IDENTITY} was altered after the seal")
         });

@@ -7,7 +7,9 @@ use crew_agents::Secrecy;
 use crew_evidence::text::counted;
 use crew_evidence::{Code, Failure, FailureKind, Result, Surface};
 use crew_judge::agent::{context_for, next_attempt};
-use crew_session::{Command, CommandReply, Observation, Step, StepLoop, StepPosition, TakenStep};
+use crew_session::{
+    Command, CommandReply, Observation, RunValues, Step, StepLoop, StepPosition, TakenStep,
+};
 use see_act::Viewport;
 
 use super::product::no_baseline;
@@ -78,6 +80,7 @@ impl PhaseRun<'_> {
             context_for: &|command| context_for(&context, command, &fenced),
             observation: Observation::Fixed("Captured as the baseline."),
             last_number: 0,
+            values: RunValues::fresh()?,
         };
         let mut lines = Vec::new();
         for target in targets {

@@ -50,10 +50,12 @@ impl AgentAttempt<'_> {
             readable: turn.reads.clone(),
             writable: vec![turn.folder.to_owned(), sandbox.path("")],
         };
+        let mut prelude_policy = policy.clone();
+        prelude_policy.readable.extend(self.session.state_file());
         let prelude = self
             .context
             .in_dir(self.prelude_dir)
-            .with_policy(policy.clone());
+            .with_policy(prelude_policy);
         if let Err(failure) = self
             .session
             .run_prelude(&|command| context_for(&prelude, command, &self.terminal))
@@ -124,10 +126,10 @@ pub fn context_for(context: &Context, command: &Command, terminal: &ProcessEnv) 
         return context.clone();
     }
     let mut env = terminal.clone();
-    if let Some(name) = command.secret_variable()
-        && let Some(value) = context.env().variable(name)
-    {
-        env = env.with_variable(name, value);
+    for name in command.secret_variables() {
+        if let Some(value) = context.env().variable(name) {
+            env = env.with_variable(name, value);
+        }
     }
     context.clone().with_env(env)
 }

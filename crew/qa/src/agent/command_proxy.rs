@@ -23,8 +23,8 @@ const LONGEST_CALL: Duration = Duration::from_secs(2 * 86_400);
 #[derive(Serialize, Deserialize)]
 pub struct Call {
     command: Command,
-    /// The value behind `--from-env`.
-    secret: Option<String>,
+    /// The values behind `--from-env`.
+    secrets: Vec<String>,
     folder: PathBuf,
     dir: PathBuf,
     attempt: Option<AttemptId>,
@@ -42,9 +42,11 @@ pub fn forward(socket: &Path, command: Command, context: &Context) -> Reply<Rend
 }
 
 fn call_proxy(socket: &Path, command: Command, context: &Context) -> Result<Answer> {
-    let secret = command.secret_variable().map(|name| context.secret(name));
+    let variables = command.secret_variables().into_iter();
     let call = Call {
-        secret: secret.transpose()?,
+        secrets: variables
+            .map(|name| context.secret(name))
+            .collect::<Result<_>>()?,
         command,
         folder: context.env().folder().to_owned(),
         dir: context.dir().to_owned(),
@@ -170,8 +172,8 @@ impl CommandProxy {
         };
         let mut env = env.clone().in_folder(folder);
         // The agent's secrets come from its own environment, never from the dispatcher's.
-        if let Some(name) = call.command.secret_variable() {
-            env = env.with_variable(name, call.secret.clone().unwrap_or_default());
+        for (index, name) in call.command.secret_variables().into_iter().enumerate() {
+            env = env.with_variable(name, call.secrets.get(index).cloned().unwrap_or_default());
         }
         let saw = call.saw.clone().filter(|saw| !saw.trim().is_empty());
         Ok(self

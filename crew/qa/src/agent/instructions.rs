@@ -10,6 +10,7 @@ const BROWSER: &str = r#"Run these in your shell, one at a time. Each is one who
     see-act open / --viewport mobile     # and go through it again on a phone
     see-act click "Add trip" --expect "1 trip"
     see-act type Destination Lisbon --enter
+    see-act fill Name=Ada Size=Large Gift=checked   # a whole form is one step
     see-act aria                         # the page as an outline
     see-act inspect                      # measures cut text, overlaps and icons off centre
     edit-image zoom step:3 X,Y,W,H --guides

@@ -33,7 +33,7 @@ const CONFIGURED: &str = "hazel";
 #[command(next_help_heading = "A model as the judge")]
 pub struct StandaloneAgent {
     /// Let Hazel drive and judge: claude, codex, gemini, a program, or `hazel` for her agent in crew.toml. Any --journey runs first
-    #[arg(long, value_name = "NAME", requires = "goal", conflicts_with_all = ["baseline", "widths", "pages", "viewport", "accept", "fail_on", "ignore"])]
+    #[arg(long, value_name = "NAME", requires = "goal", conflicts_with_all = ["baseline", "widths", "pages", "viewport", "accept", "fail_on", "ignore", "jobs", "shard", "retries", "only", "last_failed", "list"])]
     agent: Option<String>,
     /// What a user would come to do
     #[arg(

@@ -7,7 +7,7 @@ use see_act::{Link, LinkKind, Viewport};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::accepted::Accepted;
+
 use crate::verdict::{Criteria, Decision, RunResults, decide};
 
 const ORIGIN: &str = "http://h:1";
@@ -150,11 +150,7 @@ fn crawl(site: &[Page], most_pages: usize) -> (Decision, Vec<usize>) {
         kind: LinkKind::Page,
     };
     let links: Vec<Link> = site.iter().enumerate().map(link).collect();
-    let journey = Journey {
-        name: "first page".to_owned(),
-        lines: Vec::new(),
-        runs_the_command: true,
-    };
+    let journey = Journey::first_page();
     let mut result = RunResult::new(Run::new(journey.name.clone(), None));
     result.origin = Some(ORIGIN.to_owned());
     let mut judge = RunJudge::new(result, &journey, &[]);
@@ -185,15 +181,8 @@ fn crawl(site: &[Page], most_pages: usize) -> (Decision, Vec<usize>) {
         runs: vec![judge.finish()],
         ..RunResults::default()
     };
-    assert_eq!(results.step_count(), number);
-    let criteria = Criteria {
-        request: &crate::Request::default(),
-        accepted: &Accepted::from_text(""),
-        baseline_names: None,
-        subject_name: "app".to_owned(),
-        is_never_run: false,
-        lacks_backend: false,
-    };
+    assert_eq!(results.runs[0].run.steps.len() as u32, number);
+    let criteria = Criteria::default();
     (decide(&results, &criteria), opened)
 }
 

@@ -1,5 +1,6 @@
 use super::*;
 use crate::checks::failed_request;
+use crate::request::Request;
 
 fn finished(step: u32, findings: &[(&str, Severity, &str)]) -> RunResult {
     let mut result = RunResult::new(Run::new("j".to_owned(), None));
@@ -45,14 +46,15 @@ fn decided_with(runs: Vec<RunResult>, request: &Request, accepted: &str) -> Deci
         ..RunResults::default()
     })
     .unwrap();
-    let names = CommandNames::default();
+
     let criteria = Criteria {
-        request,
-        accepted: &Accepted::from_text(accepted),
-        baseline_names: has_baseline.then_some(&names),
+        ignore: request.ignore.clone(),
+        fail_on: request.fail_on.clone(),
+        accepted: Accepted::from_text(accepted),
+        baseline_names: has_baseline.then(CommandNames::default),
         subject_name: "app".to_owned(),
-        is_never_run: false,
         lacks_backend: true,
+        ..Criteria::default()
     };
     decide(&serde_json::from_str(&saved).unwrap(), &criteria)
 }
@@ -190,5 +192,52 @@ fn a_request_for_a_backend_says_that_the_folder_has_none() {
             gaps("/logo.png", 404)
         ],
         [1, 1, 0]
+    );
+}
+
+fn retried(mut result: RunResult) -> RunResult {
+    result.run.retried = true;
+    result
+}
+
+#[test]
+fn only_a_later_pass_excuses_a_try_that_failed() {
+    let runs = || vec![retried(finished(1, &[BOOM])), finished(2, &[])];
+    let flaky = decided(runs());
+    assert_eq!(flaky.verdict, Verdict::Pass);
+    let notes: Vec<String> = flaky.findings.iter().map(ToString::to_string).collect();
+    assert_eq!(
+        notes,
+        ["note flaky: j passed only when it was tried again. At first: exception: Boom (step 1)"]
+    );
+
+    let strict = Request {
+        fail_on: vec!["flaky".to_owned()],
+        ..Request::default()
+    };
+    assert_eq!(decided_with(runs(), &strict, "").verdict, Verdict::Fail);
+
+    let mut lost = finished(2, &[]);
+    lost.end_with(Ending::NotPossible(failure("lost")));
+    assert_eq!(
+        decided(vec![retried(finished(1, &[BOOM])), lost]).verdict,
+        Verdict::Fail
+    );
+
+    let mut another = finished(3, &[]);
+    another.place = 1;
+    let runs = vec![retried(finished(1, &[BOOM])), finished(2, &[BOOM]), another];
+    assert_eq!(decided(runs).verdict, Verdict::Fail);
+}
+
+#[test]
+fn a_run_that_never_began_is_named_and_is_no_pass() {
+    let left = RunResult::never_began(1, Run::new("checkout".to_owned(), None));
+    let decision = decided(vec![finished(1, &[]), left]);
+    assert_eq!(decision.verdict, Verdict::NotPossible);
+    assert!(
+        decision
+            .unexamined
+            .contains("1 run that never began: checkout")
     );
 }

@@ -1,7 +1,7 @@
 //! One attempt, arranged for `attempt.html`.
 
 use askama::Template;
-use crew_evidence::record::{AttemptRecord, Capture, Mark, Run, Verdict};
+use crew_evidence::record::{AttemptRecord, Capture, FileKind, Mark, Run, Verdict};
 use crew_evidence::{Finding, Surface};
 
 use super::baseline;
@@ -18,7 +18,8 @@ pub struct AttemptView<'a> {
     prefix: String,
     findings: Vec<FindingGroup<'a>>,
     journeys: Vec<JourneyView<'a>>,
-    logs: Vec<TextOrError>,
+    /// With the names of their files.
+    logs: Vec<(&'a str, TextOrError)>,
 }
 
 /// The findings of one step and severity, with the step's sheet of crops.
@@ -40,9 +41,12 @@ impl<'a> AttemptView<'a> {
     ) -> Self {
         let record = &attempt.record;
         let findings = finding_groups(attempt, images);
-        let runs: Vec<&Run> = attempt.counted_runs().collect();
+        let runs: Vec<&Run> = attempt.subject_runs().collect();
         let mut journeys = Vec::new();
-        for runs in runs.chunk_by(|a, b| a.journey == b.journey && a.viewport != b.viewport) {
+        let is_one_journey = |a: &&Run, b: &&Run| {
+            a.journey == b.journey && a.viewport != b.viewport && !a.retried && !b.retried
+        };
+        for runs in runs.chunk_by(is_one_journey) {
             journeys.push(JourneyView::of(attempt, runs.to_vec(), elsewhere, images));
         }
         if journeys.is_empty() && !record.captures.is_empty() {
@@ -50,7 +54,11 @@ impl<'a> AttemptView<'a> {
         }
         let mut logs = Vec::new();
         if let Some(judgement) = attempt.judgement() {
-            logs.extend(judgement.files.iter().map(|file| text_of(record, file)));
+            let files = judgement
+                .files
+                .iter()
+                .filter(|file| file.kind == FileKind::Log);
+            logs.extend(files.map(|file| (file.path.as_str(), text_of(record, file))));
         }
         Self {
             attempt,

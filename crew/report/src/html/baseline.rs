@@ -30,7 +30,7 @@ fn in_the_next_run<'a>(attempt: &'a Attempt, capture: &Capture) -> Option<&'a Ca
     let (baseline, nth) = attempt
         .runs()
         .windows(2)
-        .filter(|pair| pair[1].baseline)
+        .filter(|pair| pair[1].baseline && pair[1].sign_in == pair[0].sign_in)
         .find_map(|pair| Some((&pair[1], pair[0].steps.binary_search(&capture.step).ok()?)))?;
     let old = attempt.record.step(*baseline.steps.get(nth)?).ok()?;
     let is_same =

@@ -76,7 +76,7 @@ impl BrowserState {
                 Outgoing::new(
                     to,
                     &AddScript {
-                        source: ISOLATED_SCRIPT,
+                        source: ISOLATED_SCRIPT.into(),
                         world_name: Some(ISOLATED_WORLD),
                         run_immediately: true,
                     },
@@ -84,7 +84,7 @@ impl BrowserState {
                 Outgoing::new(
                     to,
                     &AddScript {
-                        source: MAIN_WORLD_SCRIPT,
+                        source: MAIN_WORLD_SCRIPT.into(),
                         world_name: None,
                         run_immediately: true,
                     },
@@ -101,6 +101,9 @@ impl BrowserState {
                 ),
             ]);
             commands.extend(self.emulation.user(&session));
+            commands.extend(self.emulation.clock_of_documents(&session));
+        } else {
+            commands.extend(self.emulation.clock_of_worker(&session));
         }
         if is_tab {
             commands.extend(self.emulation.screen(&session));

@@ -16,7 +16,7 @@ impl Observer<'_> {
             // The action took place all the same.
             Err(PageError::NotYet(_) | PageError::Unresponsive)
                 if self.step.page().tab()?.pending_url.is_some()
-                    && Expected::new(self.step.expectations).is_empty() =>
+                    && self.step.expectations.is_empty() =>
             {
                 self.pending()
             }
@@ -34,7 +34,7 @@ impl Observer<'_> {
         let mut view = self.view(self.capture.frame)?;
         let all_hold = match &view {
             Some(view) => expected.all_hold(&self.step.page(), &view.tree)?,
-            None => expected.is_empty(),
+            None => self.step.expectations.is_empty(),
         };
         let mut missed = None;
         if !all_hold {
