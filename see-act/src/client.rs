@@ -104,7 +104,8 @@ impl PrivateBrowser {
             .map_or_else(Reply::from, |(brief, _)| brief)
     }
 
-    fn perform(
+    /// The reply cut to suit a model's context, and its whole body.
+    pub fn perform(
         &mut self,
         request: Request,
         context: &Context,
@@ -167,8 +168,8 @@ impl PrivateBrowser {
         self.session.has_lost_a_server_cookie_of(state)
     }
 
-    /// Each page is swept over the widths again when it is next reached.
-    pub fn forget_sweeps(&mut self) {
+    /// Undoes [`Self::inspect_each_state`], and forgets which pages have been swept.
+    pub fn stop_inspecting(&mut self) {
         self.session.auto_inspect = None;
     }
 

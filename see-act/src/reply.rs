@@ -184,6 +184,13 @@ impl RequestEntry {
             .is_some_and(|error| errors.contains(&error))
     }
 
+    /// A fence kept the page from asking another site.
+    pub fn was_fenced_off(&self) -> bool {
+        self.error.as_deref().is_some_and(|error| {
+            error == "blocked: inspector" || error.starts_with("net::ERR_BLOCKED_BY_CLIENT")
+        })
+    }
+
     /// Nothing listens at its address.
     pub fn was_refused(&self) -> bool {
         self.error.as_deref() == Some("net::ERR_CONNECTION_REFUSED")

@@ -86,6 +86,30 @@ impl Request {
         }
     }
 
+    /// The program that it starts, with its arguments.
+    pub fn command(&self) -> Option<&[String]> {
+        match self {
+            Self::Probe(probe) => Some(&probe.command),
+            other => other.launch().map(|launch| launch.command.as_slice()),
+        }
+    }
+
+    pub fn command_mut(&mut self) -> Option<&mut Vec<String>> {
+        match self {
+            Self::Probe(Probe { command, .. }) => Some(command),
+            Self::Run(Run { launch, .. }) | Self::Start(Start { launch, .. }) => {
+                Some(&mut launch.command)
+            }
+            _ => None,
+        }
+    }
+
+    /// The names of the variables that `--env` sets.
+    pub fn variables_set(&self) -> impl Iterator<Item = &str> {
+        let variables = self.launch().into_iter().flat_map(|launch| &launch.env);
+        variables.map(|variable| variable.name.as_str())
+    }
+
     /// The same start or input, with nothing expected of it.
     pub(crate) fn without_expectations(&self) -> Self {
         let mut request = self.clone();

@@ -28,6 +28,12 @@ fn assert_holds(now: &Value, then: &Value, path: &str) {
                 assert_holds(now, then, &format!("{path}[]"));
             }
         }
+        (Value::String(now), Value::String(then)) if path.ends_with(".journey") => {
+            let mut lines = now.lines();
+            for step in then.lines().filter(|line| !line.starts_with('#')) {
+                assert!(lines.any(|line| line == step), "{path} lacks {step}");
+            }
+        }
         _ => assert_eq!(now, then, "{path}"),
     }
 }
@@ -62,7 +68,11 @@ fn every_answer_that_a_release_gave_about_its_files_is_still_given() {
             };
             let then = read(line);
             let command = then["command"].as_str().unwrap();
-            assert_holds(&read(&world.shell(command).1), &then["answer"], command);
+            assert_holds(
+                &read(&world.shell(&format!("{command} 2>/dev/null")).1),
+                &then["answer"],
+                command,
+            );
         }
     }
 }
@@ -79,6 +89,13 @@ fn its_record_takes_new_steps_its_journeys_run_and_its_tasks_go_on() {
         world.ok("term-act diff step:5 step:5 --attempt 1");
         world.ok("crew qa --config crew-qa.toml");
         world.ok("crew verify");
+        // The agent is no stored file, and a PASS must now reach its target.
+        world.write(
+            "agent/agent",
+            world
+                .read("agent/agent")
+                .replace("echo after", "echo before"),
+        );
         for words in [
             "init --agent-command agent/agent",
             "project update shop --repo shop.git",

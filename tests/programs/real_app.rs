@@ -157,8 +157,8 @@ fn an_exploration_replays_on_another_port_with_no_ref_or_password() {
         &format!("see-act click @{pears} --expect Never --timeout 0.1"),
     );
     world.ok(&format!("see-act open {}/?again", first.origin));
-    let journey = world.plain(0, "crew journey");
-    let wanted = "# It began at /\nsee-act wait Pears\nsee-act type Key --from-env PASSWORD\nsee-act click button:Go --in Pears --timeout 0.1\nsee-act open \"/?again\"\n";
+    let journey = world.ok("crew journey").text("journey");
+    let wanted = "# It began at /\nsee-act wait Pears\nsee-act type Key --from-env PASSWORD\nsee-act click button:Go --in Pears\nsee-act open \"/?again\"\n";
     assert_eq!(journey, wanted);
     world.write("j", journey);
     world.ok(&format!(

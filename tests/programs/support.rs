@@ -16,7 +16,7 @@ use serde_json::Value;
 
 pub use self::postgres::Server;
 pub use self::site::Site;
-pub use self::team::{TERMINAL, TRIES, Team};
+pub use self::team::{TERMINAL, TRIES, Team, WEB_POINTS};
 
 pub struct World {
     root: tempfile::TempDir,

@@ -32,7 +32,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [url, workers, seconds] = &std::env::args().skip(1).collect::<Vec<_>>()[..] else {
         return Err("usage: claims URL WORKERS SECONDS".into());
     };
-    let database = Database::at(url)?;
+    let database = Database::at(url, &|name| std::env::var(name).ok())?;
     let workers = workers.parse()?;
     let seconds = seconds.parse()?;
     let mut queues = (0..workers)

@@ -2,6 +2,7 @@
 
 mod agent_home;
 mod claude;
+mod cloud_credentials;
 mod codex;
 mod credentials;
 mod gemini;
@@ -121,6 +122,8 @@ impl AgentOutput {
 pub enum AgentError {
     SignIn,
     Model,
+    /// It will not be back in minutes, as a rate limit is.
+    Quota,
     RateLimit,
     Overload,
     TurnLimit,
@@ -147,12 +150,41 @@ impl AgentError {
             "not logged in",
             "/login",
             "sign in again",
-            "credit balance",
-            "insufficient_quota",
+            "log in again",
+            "be refreshed",
+            "refresh token",
+            "token has expired",
+            "token is expired",
+            "session expired",
+            "session has expired",
+            "invalid_grant",
+            "load credentials",
+            "load the default credentials",
         ];
-        let error = if is(&[401, 402, 403], &sign_in_phrases) {
+        let quota_phrases = [
+            "credit balance",
+            "out of credits",
+            "insufficient_quota",
+            "quota exceeded",
+            "exceeded your current quota",
+            "daily quota",
+            "exhausted your",
+            "terminalquotaerror",
+            "usage limit",
+            "weekly limit",
+            "spend limit",
+            "hit your limit",
+            "hit your session limit",
+            "out of extra usage",
+        ];
+        // Google calls its limit for each minute a quota too.
+        let is_brief = is(&[], &["per minute", "perminute", "please retry in"])
+            && !is(&[], &["perday", "per day"]);
+        let error = if is(&[402], &quota_phrases) && !is_brief {
+            Self::Quota
+        } else if is(&[401, 403], &sign_in_phrases) {
             Self::SignIn
-        } else if is(&[429], &["rate limit", "usage limit", "quota"]) {
+        } else if is(&[429], &["rate limit", "quota"]) {
             Self::RateLimit
         } else if is(
             &[500, 502, 503, 529],

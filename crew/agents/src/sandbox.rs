@@ -1,5 +1,6 @@
 //! Where a role or a project's command runs: a home and a temporary folder of its own, and a fence.
 
+mod git_variables;
 mod grants;
 mod registries;
 mod registry_variables;
@@ -117,7 +118,7 @@ impl Sandbox {
         let passed = settings.passed_variables.clone();
         let mut sandbox = Self {
             scratch,
-            env: env.clone(),
+            env: git_variables::without_sign_ins(env),
             limits,
             fence,
             rules,
@@ -299,6 +300,19 @@ impl Sandbox {
         self.fence
             .readable
             .extend(self.limits.around_program(program));
+    }
+
+    /// Grants a product's own tree, unless that is as wide as a home. Returns whether it did.
+    pub fn may_show_the_product(&mut self, tree: &Path) -> bool {
+        let is_narrow = !self
+            .limits
+            .too_wide
+            .iter()
+            .any(|wide| wide.starts_with(tree));
+        if is_narrow {
+            self.may_read(tree);
+        }
+        is_narrow
     }
 
     /// Records that it has been granted files that its fence is there to keep from it.

@@ -70,6 +70,7 @@ pub enum TurnError {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Blocker {
     NotSignedIn,
+    QuotaSpent,
     UnusableModel,
     CostCap,
     /// The role gave a `BLOCKED:` line.
@@ -252,6 +253,10 @@ impl Turn<'_> {
                     "{who}'s agent is not signed in. {said}\n{}",
                     preset.how_to_sign_in()
                 ),
+            ),
+            AgentError::Quota => TurnError::NeedsPerson(
+                Blocker::QuotaSpent,
+                format!("{who}'s account has no quota left. {said}"),
             ),
             AgentError::Model => TurnError::NeedsPerson(
                 Blocker::UnusableModel,

@@ -242,9 +242,14 @@ fn run_worker(request: Run, context: &Context, output: &Output) -> Result<()> {
 
 impl ProjectVerb {
     fn run(self, crew: &Crew, output: &Output) -> ExitCode {
+        let warn = |project: &Project| {
+            for warning in crew.warnings_for(project) {
+                output.remark(&format!("warning: {warning}"));
+            }
+        };
         match self {
-            Self::Add { id, fields } => output.shown(crew.add_project(&id, &fields)),
-            Self::Update { id, fields } => output.shown(crew.update_project(&id, &fields)),
+            Self::Add { id, fields } => output.shown(crew.add_project(&id, &fields).inspect(warn)),
+            Self::Update { id, fields } => output.shown(crew.update_project(&id, &fields).inspect(warn)),
             Self::Show { id } => output.shown(crew.project(&id)),
             Self::Remove { id } => output.result(crew.remove_project(&id), |_| {
                 format!(

@@ -131,6 +131,9 @@ impl TaskPage {
     fn reports(&self) -> Vec<(String, String)> {
         let titled = |name: String| match name.trim_end_matches(".html").split_once("/report-") {
             Some(("qa", attempt)) => (format!("QA, attempt {attempt}"), name.clone()),
+            Some(("checks", attempt)) => {
+                (format!("Code's checks, attempt {attempt}"), name.clone())
+            }
             Some((_, attempt)) => (format!("Reproduction, attempt {attempt}"), name.clone()),
             None => ("Summary, in Markdown".to_owned(), name),
         };

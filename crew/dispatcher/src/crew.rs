@@ -28,12 +28,16 @@ impl Crew {
             .env()
             .variable(DATABASE_VARIABLE)
             .filter(|url| !url.trim().is_empty());
-        let database = url.map(Database::at).transpose().map_err(|why| {
-            Code::BadInput.because(
-                format!("{DATABASE_VARIABLE} is not usable: {why}"),
-                "Fix or unset it. In a password, write @ as %40, / as %2F and ? as %3F.",
-            )
-        })?;
+        let variable = |name: &str| context.env().variable(name).map(str::to_owned);
+        let database = url
+            .map(|url| Database::at(url, &variable))
+            .transpose()
+            .map_err(|why| {
+                Code::BadInput.because(
+                    format!("{DATABASE_VARIABLE} is not usable: {why}"),
+                    "Fix or unset it. In a password, write @ as %40, / as %2F and ? as %3F.",
+                )
+            })?;
         let queue = database
             .as_ref()
             .map_or_else(|| Queue::in_home(context.home()), Queue::in_database);

@@ -6,18 +6,21 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use crew_agents::{Agents, Config, Role, Sandbox, SandboxKind, Secrecy};
+use crew_evidence::text::headline;
 use crew_evidence::{Code, Context, Failure, Fencing, IoContext, Reply, Result};
 use crew_process::{BoundedCommand, Fence, ProcessEnv, Scratch};
 use crew_session::{Command, CommandReply, Drivers};
 use serde::Serialize;
 
 use crate::crew::Crew;
+use crate::phase::{self, FenceTrial, PhaseInput};
+use crate::pipeline::{Progress, TaskInfo, TaskRequest};
 use crate::project::Settings;
 
 type CheckFn = fn(&Context) -> Result<String>;
 
 /// Each check's name, whether the crew can do without it, and the check.
-const CHECKS: [(&str, bool, CheckFn); 7] = [
+const CHECKS: [(&str, bool, CheckFn); 8] = [
     ("browser", false, browser),
     ("fonts", false, fonts),
     ("git", false, git),
@@ -25,6 +28,7 @@ const CHECKS: [(&str, bool, CheckFn); 7] = [
     ("agent", false, agent),
     ("store", false, store),
     ("fence", true, fence),
+    ("product", false, products),
 ];
 
 #[derive(Debug, Serialize)]
@@ -277,4 +281,44 @@ fn fence(context: &Context) -> Result<String> {
             "Set fence = \"checked\" in crew.toml.",
         )),
     }
+}
+
+/// Builds each project's program, and runs it as Hazel would.
+fn products(context: &Context) -> Result<String> {
+    let (Ok(crew), Ok(agents)) = (Crew::open(context), Agents::read(context)) else {
+        return Ok("not tried, for want of a store or an agent".to_owned());
+    };
+    let mut said = Vec::new();
+    for project in crew.projects()? {
+        if project.settings.cli.is_none() {
+            continue;
+        }
+        let input = PhaseInput {
+            crew: &crew,
+            agents: &agents,
+            task: TaskInfo {
+                id: 0,
+                request: &TaskRequest::default(),
+                project: &project.settings,
+            },
+            project_id: &project.id,
+            progress: &Progress::default(),
+            context,
+            checkpoint: &|_| true,
+        };
+        said.push(match phase::try_product(input)? {
+            FenceTrial::Runs => format!("{} runs in Hazel's fence", project.id),
+            FenceTrial::NothingToTry(why) => {
+                format!("{} was not tried: {}", project.id, headline(&why))
+            }
+            FenceTrial::Fails(why) => {
+                let (what, fix) = why.rsplit_once('\n').unwrap_or((&why, ""));
+                return Err(lacking(what, fix));
+            }
+        });
+    }
+    if said.is_empty() {
+        said.push("no project has a program to try".to_owned());
+    }
+    Ok(said.join("; "))
 }

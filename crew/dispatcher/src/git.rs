@@ -4,7 +4,12 @@
 mod checkout;
 mod filters;
 mod landing;
+mod lfs;
+mod role_repo;
+mod settings;
 mod sharing;
+mod submodules;
+mod support;
 
 use std::fs;
 use std::os::unix::process::CommandExt;
@@ -17,11 +22,23 @@ use crew_process::daemon::Cancel;
 use crew_process::{BoundedCommand, ProcessEnv};
 
 pub use self::checkout::Checkout;
+use self::settings::PersonsSettings;
+pub use self::submodules::LIST_FILE as SUBMODULE_LIST;
+pub use self::support::{check_support, warnings};
 use crate::pipeline::{Change, Snapshot};
 use crate::project::Settings;
-use crate::repo_address::{local_path, without_password};
+use crate::repo_address::without_password;
 
 const TIME_FOR_THE_REMOTE: Duration = Duration::from_secs(900);
+const FETCH: [&str; 7] = [
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-write-fetch-head",
+    "--no-auto-maintenance",
+    "--no-recurse-submodules",
+    "--update-shallow",
+];
 /// With these, git would look at whatever repo the crew was started from.
 const REPO_VARIABLES: [&str; 6] = [
     "GIT_DIR",
@@ -38,6 +55,7 @@ pub struct Git {
     clone: PathBuf,
     remote: String,
     cancel: Cancel,
+    persons: PersonsSettings,
 }
 
 fn env_for_git(env: &ProcessEnv) -> ProcessEnv {
@@ -94,15 +112,15 @@ fn run_remote(
     env: &ProcessEnv,
     cancel: &Cancel,
     limit: Duration,
+    options: &[String],
     arguments: &[&str],
 ) -> Result<String> {
-    let verb = arguments
-        .iter()
-        .find(|word| !word.starts_with('-'))
-        .copied();
-    let _span = tracing::debug_span!("git", verb).entered();
+    let _span = tracing::debug_span!("git", verb = arguments.first()).entered();
+    let mut words = vec!["git"];
+    words.extend(options.iter().map(String::as_str));
+    words.extend(arguments);
     let done = BoundedCommand::new(env, limit, cancel)
-        .run(&[&["git"], arguments].concat())
+        .run(&words)
         .map_err(|error| not_installed(&error))?;
     match done.ending {
         _ if done.has_succeeded() => Ok(done.stdout),
@@ -136,6 +154,7 @@ pub fn check_remote(
         &env,
         &Cancel::default(),
         Duration::from_secs(60),
+        &[],
         &["ls-remote", "--symref", "--", repo, "HEAD", &reference],
     );
     let listed = listed.map_err(|failure| {
@@ -178,41 +197,51 @@ pub fn enclosing_repo(env: &ProcessEnv) -> Option<String> {
 
 impl Git {
     pub fn open(env: &ProcessEnv, clone: PathBuf, remote: &str, cancel: &Cancel) -> Result<Self> {
-        let git = Self {
+        let mut git = Self {
             env: env_for_git(env),
             clone,
             remote: remote.to_owned(),
             cancel: cancel.clone(),
+            persons: PersonsSettings::default(),
         };
         if !git.clone.exists() {
-            // Made beside its place, so that no other worker sees half of it.
-            let draft = git.clone.with_extension(format!(
-                "{}-{:?}",
-                std::process::id(),
-                std::thread::current().id()
-            ));
-            output(
-                git.env
-                    .command("git")
-                    .args(["init", "--quiet", "--bare", "--template="])
-                    .arg(&draft),
-            )?;
-            // Files go in and out byte for byte, or git's own conversions would be
-            // taken for a role's edits.
-            let attributes = || {
-                fs::write(
-                    draft.join("info/attributes"),
-                    "* -text -filter -ident -working-tree-encoding\n",
-                )
-            };
-            fs::create_dir_all(draft.join("info"))
-                .and_then(|()| attributes())
-                .or_cannot("write in", &draft)?;
-            fs::rename(&draft, &git.clone)
-                .or_else(|_| fs::remove_dir_all(&draft))
-                .or_cannot("make", &git.clone)?;
+            git.make_clone()?;
         }
+        // A clone of format 1 has attributes here that turn the repo's own off.
+        let _ = fs::remove_file(git.clone.join("info/attributes"));
+        git.persons = PersonsSettings::read(&git);
         Ok(git)
+    }
+
+    fn make_clone(&self) -> Result<()> {
+        let question = ["ls-remote", "--heads", "--", &self.remote];
+        let heads = self.on_remote(&[], &question)?;
+        let is_sha256 = heads.find('\t') == Some(64);
+        let format = if is_sha256 { "sha256" } else { "sha1" };
+        // Made beside its place, so that no other worker sees half of it.
+        let draft = self.clone.with_extension(format!(
+            "{}-{:?}",
+            std::process::id(),
+            std::thread::current().id()
+        ));
+        let mut init = self.env.command("git");
+        init.args(["init", "--quiet", "--bare", "--template="])
+            .arg(format!("--object-format={format}"))
+            .arg(&draft);
+        output(&mut init)?;
+        fs::rename(&draft, &self.clone)
+            .or_else(|_| fs::remove_dir_all(&draft))
+            .or_cannot("make", &self.clone)
+    }
+
+    /// What a repo's `config` must say for it to share the clone's objects.
+    fn format_settings(&self) -> &'static str {
+        let own = fs::read_to_string(self.clone.join("config")).unwrap_or_default();
+        if own.contains("sha256") {
+            "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
+        } else {
+            ""
+        }
     }
 
     pub fn objects(&self) -> PathBuf {
@@ -221,16 +250,9 @@ impl Git {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.env.command("git");
-        // Hooks and monitors that a person's settings name may lie in the tree,
-        // where a model wrote them.
         command
             .env("GIT_DIR", &self.clone)
-            .args([
-                "-c",
-                "core.hooksPath=/dev/null",
-                "-c",
-                "core.fsmonitor=false",
-            ])
+            .args(self.options())
             .args(arguments);
         command
     }
@@ -251,12 +273,17 @@ impl Git {
     }
 
     fn run_remote(&self, arguments: &[&str]) -> Result<String> {
-        let clone = format!("--git-dir={}", self.clone.display());
+        self.on_remote(&[format!("--git-dir={}", self.clone.display())], arguments)
+    }
+
+    /// `options` are git's own, which come before its verb.
+    fn on_remote(&self, options: &[String], arguments: &[&str]) -> Result<String> {
         let said = run_remote(
             &self.env,
             &self.cancel,
             TIME_FOR_THE_REMOTE,
-            &[&[clone.as_str()], arguments].concat(),
+            options,
+            arguments,
         );
         said.map_err(|failure| {
             failure.code.because(
@@ -271,23 +298,24 @@ impl Git {
     /// Fetches a ref of the remote. `holder` names a ref of the clone that nobody else is writing.
     pub fn fetch(&self, reference: &str, holder: &str) -> Result<Snapshot> {
         let local = self.unlocked(&format!("{holder}/fetched"));
-        let flags = [
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--no-write-fetch-head",
-            "--no-auto-maintenance",
-            "--no-recurse-submodules",
-            "--update-shallow",
-        ];
         self.run_remote(
             &[
-                &flags[..],
+                &FETCH[..],
                 &["--", &self.remote, &format!("+{reference}:{local}")],
             ]
             .concat(),
         )?;
         self.snapshot_at(&local)
+    }
+
+    /// For `git describe`. Another worker may be at the same refs, so a failure is left to the next time.
+    pub fn fetch_tags(&self) {
+        let refspec = "+refs/tags/*:refs/tags/*";
+        let fetched =
+            self.run_remote(&[&FETCH[..], &["--prune", "--", &self.remote, refspec]].concat());
+        if let Err(failure) = fetched {
+            tracing::debug!(%failure, "the tags were not fetched");
+        }
     }
 
     /// A ref's full name. A lock on it can only be that of a worker that was killed.
@@ -336,29 +364,22 @@ impl Git {
             .is_ok()
     }
 
-    /// As a local repo's own settings have it.
-    fn identity(&self) -> Vec<String> {
-        let question = ["config", "--local", "--get-regexp", r"^user\.(name|email)$"];
-        let ask = |repo| output(self.env.command("git").arg("-C").arg(repo).args(question)).ok();
-        let said = local_path(&self.remote).and_then(ask).unwrap_or_default();
-        said.lines()
-            .flat_map(|line| ["-c".to_owned(), line.replacen(' ', "=", 1)])
-            .collect()
-    }
-
-    /// By the person whose git this is, or else by `crew`.
+    /// By the person whose git this is, or else by `crew`. It is signed if they sign theirs.
     pub fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<Snapshot> {
-        let commit = |identity: &[&str]| {
-            let parents = parents.iter().flat_map(|parent| ["-p", parent]);
-            output(
-                self.command(identity)
-                    .args(["commit-tree", tree, "-m", message])
-                    .args(parents),
-            )
+        let has_identity = ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"]
+            .iter()
+            .all(|identity| self.run(&["var", identity]).is_ok());
+        let identity: &[&str] = if has_identity {
+            &[]
+        } else {
+            &["-c", "user.name=crew", "-c", "user.email=crew@localhost"]
         };
-        let own = self.identity();
-        let commit = commit(&own.iter().map(String::as_str).collect::<Vec<_>>())
-            .or_else(|_| commit(&["-c", "user.name=crew", "-c", "user.email=crew@localhost"]))?;
+        let mut command = self.command(identity);
+        command
+            .args(["commit-tree", tree, "-m", message])
+            .args(parents.iter().flat_map(|parent| ["-p", parent]))
+            .args(self.signs_commits().then_some("-S"));
+        let commit = output(&mut command)?;
         Ok(Snapshot {
             commit: commit.trim_end().to_owned(),
             tree: tree.to_owned(),

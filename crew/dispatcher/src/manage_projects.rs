@@ -27,6 +27,7 @@ impl Crew {
         if given.has("repo") || given.has("branch") {
             settings.branch = git::check_remote(self.env(), &settings)
                 .map_err(|(field, why)| invalid(field, why))?;
+            git::check_support(self.env(), &settings).map_err(|why| invalid("repo", why))?;
         }
         if given.has("qa_prelude")
             && let Some(journey) = &settings.qa_prelude
@@ -82,6 +83,11 @@ impl Crew {
             "publish_dir",
             format!("{fault}; give a folder of its own"),
         ))
+    }
+
+    /// What a person should know of how the crew will treat its repo.
+    pub fn warnings_for(&self, project: &Project) -> Vec<String> {
+        git::warnings(self.env(), &project.settings)
     }
 
     pub fn add_project(&self, id: &str, fields: &ProjectFields) -> Result<Project> {

@@ -129,7 +129,7 @@ impl Display for Measures {
         } = self.total;
         writeln!(
             f,
-            "\nThe roles read {characters} characters and passed up {passed_up}, with no image. The target is {PASSED_UP_TARGET} a task."
+            "\nThe roles read {characters} characters and passed up {passed_up}, with no image. The target is that a task passes up at most {PASSED_UP_TARGET}."
         )
     }
 }

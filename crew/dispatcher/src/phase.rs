@@ -1,8 +1,10 @@
 //! One claimed phase of one task: the work, and what it found. It decides nothing.
 
 mod capture;
+mod checks;
 mod commands;
 mod editing;
+mod fence_trial;
 mod judging;
 mod landing;
 mod locks;
@@ -11,7 +13,9 @@ mod planning;
 mod product;
 mod publishing;
 mod registries;
+mod replays;
 mod reviewing;
+mod saved_journeys;
 mod set_up;
 mod set_up_files;
 mod summary;
@@ -22,6 +26,7 @@ use std::path::PathBuf;
 use crew_agents::{Agents, Answer, Prompt, ReplyError, Role, Sandbox, SandboxKind, Turn, Usage};
 use crew_evidence::{Context, Fencing, Result};
 
+pub use self::fence_trial::FenceTrial;
 use self::locks::{Lock, Slot};
 use crate::crew::Crew;
 use crate::git::{Checkout, Git};
@@ -98,6 +103,19 @@ fn try_work(input: PhaseInput, output: &mut PhaseOutput) -> PhaseResult {
     }
 }
 
+/// For `crew doctor`, which has no task of its own. What it checks out is removed again.
+pub fn try_product(input: PhaseInput) -> Result<FenceTrial> {
+    let run = PhaseRun {
+        input,
+        git: input.crew.git(input.task.project, input.context.cancel())?,
+        slot: Slot::take(input.crew, input.task.id)?,
+        output: &mut PhaseOutput::default(),
+    };
+    let trial = run.tip().and_then(|tip| run.try_product_in_fence(&tip));
+    run.checkout("base").remove()?;
+    trial
+}
+
 fn bad_reply(role: Role) -> impl Fn(ReplyError) -> PhaseError {
     move |why| PhaseError::Failed(format!("{} {why}", role.name()))
 }
@@ -112,7 +130,7 @@ impl<'a> PhaseRun<'a> {
             Phase::Build => self.build(),
             Phase::Docs => self.docs(),
             Phase::Gates => self
-                .run_gates(&self.progress.candidate)
+                .run_gates(&self.input.progress.candidate, &self.input.progress.base)
                 .map(Outcome::Examined),
             Phase::Review => self.review(),
             Phase::Qa => self.qa(),
@@ -162,6 +180,7 @@ impl<'a> PhaseRun<'a> {
     }
 
     fn tip(&self) -> Result<Snapshot> {
+        self.git.fetch_tags();
         self.git.fetch(
             &format!("refs/heads/{}", self.task.project.branch),
             &self.slot.name,
@@ -290,7 +309,7 @@ impl<'a> PhaseRun<'a> {
             .into_iter()
             .flatten()
             .map(|passed| passed.whole.clone());
-        let reads = ["baseline", "reproduce", "qa"]
+        let reads = ["baseline", "reproduce", "checks", "qa"]
             .map(|name| self.task_path(name))
             .into_iter()
             .chain(passed_on)

@@ -9,6 +9,7 @@ mod rounds;
 use std::time::Duration;
 
 use crew_agents::{Blocker, Handoff, ReviewFinding, TurnError};
+use crew_judge::agent::CHECKS_PREFIX;
 
 pub use self::park::{Park, ParkCode};
 pub use self::progress::*;
@@ -58,7 +59,12 @@ pub enum Outcome {
     Examined(Vec<ReviewFinding>),
     /// In QA or a reproduction.
     Passed(Pass),
-    /// The same. It has at least one finding.
+    /// In QA. Code has added the bug's reproduction to the tree that passed, and has played it there.
+    PassedWithJourney {
+        pass: Pass,
+        snapshot: Snapshot,
+    },
+    /// In QA or a reproduction. It has at least one finding.
     Faulted(Vec<ReviewFinding>),
     Landed(Landing),
     Conflicted {
@@ -78,6 +84,7 @@ impl Outcome {
             Self::Triaged { base: snapshot, .. }
             | Self::Captured { base: snapshot, .. }
             | Self::Edited { snapshot, .. }
+            | Self::PassedWithJourney { snapshot, .. }
             | Self::Conflicted {
                 rebased:
                     Rebased {
@@ -118,6 +125,7 @@ impl From<TurnError> for PhaseError {
             TurnError::NeedsPerson(blocker, why) => {
                 let code = match blocker {
                     Blocker::NotSignedIn => ParkCode::AgentAuth,
+                    Blocker::QuotaSpent => ParkCode::AgentQuota,
                     Blocker::UnusableModel => ParkCode::AgentModel,
                     Blocker::CostCap => ParkCode::SpendExhausted,
                     Blocker::RoleBlocked => ParkCode::RoleBlocked,
@@ -244,7 +252,10 @@ impl Progress {
     }
 
     fn advance(&mut self, outcome: Outcome, task: TaskInfo) -> NextPhase {
-        if matches!(outcome, Outcome::Passed(_) | Outcome::Faulted(_)) {
+        if matches!(
+            outcome,
+            Outcome::Passed(_) | Outcome::PassedWithJourney { .. } | Outcome::Faulted(_)
+        ) {
             self.sets_record_aside = false;
         }
         match (self.phase, outcome) {
@@ -341,13 +352,27 @@ impl Progress {
                 }
             }
             (Phase::Gates, Outcome::Examined(findings)) => {
+                let has_a_defect = findings
+                    .iter()
+                    .any(|finding| finding.id.starts_with(CHECKS_PREFIX));
                 self.findings = findings;
-                Ok(Phase::Review)
+                // No model could overrule it, so none is paid.
+                if has_a_defect {
+                    self.close_round(task)
+                } else {
+                    Ok(Phase::Review)
+                }
             }
             (Phase::Security, Outcome::Examined(findings)) => self.after_security(findings, task),
             (_, Outcome::Examined(findings)) => self.after_review(findings, task),
             (_, Outcome::Passed(pass)) => {
                 self.pass = Some(pass);
+                self.close_round(task)
+            }
+            (_, Outcome::PassedWithJourney { pass, snapshot }) => {
+                let tree = snapshot.tree.clone();
+                self.pass = Some(Pass { tree, ..pass });
+                self.candidate = snapshot;
                 self.close_round(task)
             }
             (_, Outcome::Faulted(findings)) => {

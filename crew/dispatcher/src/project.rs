@@ -4,7 +4,7 @@ mod fields;
 mod settings;
 
 use std::fmt::{self, Display};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crew_evidence::{Code, Failure, IoContext, Result, real_path};
 use crew_store::queue::ProjectRow;
@@ -139,6 +139,22 @@ impl Settings {
         }
     }
 
+    /// From the root of the repo, so that each build has its own, unless it is one of the person's other files.
+    fn journey_path(&self, given: &Path, folder: &Path) -> PathBuf {
+        let path = real_path(&folder.join(given));
+        let in_repo = self
+            .local_repo()
+            .and_then(|repo| path.strip_prefix(repo).ok());
+        match in_repo {
+            Some(in_repo) => in_repo.to_owned(),
+            None if path.exists() => path,
+            None => given
+                .components()
+                .filter(|part| *part != Component::CurDir)
+                .collect(),
+        }
+    }
+
     fn anchor_paths(&mut self, given: &ProjectFields, folder: &Path) -> Result<()> {
         if given.has("repo") && !self.repo.is_empty() && folder.join(&self.repo).exists() {
             self.repo = real_path(&folder.join(&self.repo))
@@ -151,7 +167,15 @@ impl Settings {
                 .take()
                 .map(|dir| real_path(&folder.join(dir)));
         }
-        let paths: [(&str, Vec<&mut PathBuf>); 4] = [
+        if given.has("journey") {
+            let anchored = self
+                .journey
+                .iter()
+                .map(|path| self.journey_path(path, folder));
+            self.journey = anchored.collect();
+        }
+        let paths: [(&str, Vec<&mut PathBuf>); 5] = [
+            ("qa_accept", self.qa_accept.iter_mut().collect()),
             ("qa_prelude", self.qa_prelude.iter_mut().collect()),
             ("qa_notes", self.qa_notes.iter_mut().collect()),
             ("toolchain", self.toolchain.iter_mut().collect()),

@@ -41,7 +41,11 @@ impl Crew {
             }
             Ok(page.tasks)
         };
-        let parked = list(State::Parked, 20)?;
+        let mut parked = list(State::Parked, 20)?;
+        for task in &mut parked {
+            // A list has only the first line of each.
+            task.reason = self.task(task.id)?.line.reason;
+        }
         let running = list(State::Running, 30)?;
         let queued = list(State::Queued, 20)?;
         let done = list(State::Done, 5)?;

@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use crew_evidence::{Context, Result};
 use crew_process::ProcessEnv;
 use crew_session::{
-    Command, Drivers, FixtureCopy, Host, Journey, Observation, RunSetUp, RunValues, Session,
-    StepLoop, as_worker, at_line,
+    AppSettings, Command, Drivers, FixtureCopy, Host, Journey, Observation, RunSetUp, RunValues,
+    Session, StepLoop, as_worker, at_line,
 };
-use see_act::Viewport;
 use see_act::request::OpenOptions;
+use see_act::{RequestPattern, Viewport};
 
 use crate::config;
 use crate::plan::Plan;
 use crate::request::Request;
+use crate::verdict::Criteria;
 
 /// All that it started ends when it is dropped.
 #[derive(Default)]
@@ -25,15 +26,40 @@ pub struct AppSession {
     prelude: Vec<Journey>,
     options: OpenOptions,
     fixture: Option<FixtureCopy>,
+    /// How a run is set up, and where.
+    set_up: Option<(AppSettings, Context)>,
+    /// A run has begun since the last was set up.
+    is_used: bool,
+    pub(crate) criteria: Criteria,
+    pub(crate) allowed_requests: Vec<RequestPattern>,
 }
 
 impl AppSession {
     /// Serves or starts what the request names, and sets up one run.
     /// All that it starts, starts in `env`.
     pub fn open(request: Request, context: &Context, env: &ProcessEnv) -> Result<Self> {
+        Self::open_side(request, context, env, false)
+    }
+
+    /// The same for its `--baseline`.
+    pub fn open_baseline(request: Request, context: &Context, env: &ProcessEnv) -> Result<Self> {
+        Self::open_side(request, context, env, true)
+    }
+
+    fn open_side(
+        request: Request,
+        context: &Context,
+        env: &ProcessEnv,
+        is_baseline: bool,
+    ) -> Result<Self> {
         let has_config = request.config.is_some();
         let (request, context) = config::apply(request, context)?;
-        let plan = Plan::new(request, &context)?;
+        let mut plan = Plan::new(request, &context)?;
+        if let Some(baseline) = plan.baseline.take().filter(|_| is_baseline) {
+            plan.subject = baseline.subject;
+            plan.journeys = baseline.journeys;
+            plan.request.command = baseline.command;
+        }
         let mut env = env.clone();
         if has_config {
             env = env.in_folder(context.env().folder());
@@ -61,6 +87,10 @@ impl AppSession {
             prelude,
             options,
             fixture,
+            set_up: Some((plan.app, context)),
+            is_used: false,
+            criteria: plan.criteria,
+            allowed_requests: plan.request.allow_request,
         })
     }
 
@@ -95,9 +125,16 @@ impl AppSession {
         &mut self.session.drivers
     }
 
-    /// Runs the request's sign-in and journeys once, on the desktop, to bring the app to
-    /// where the judge begins.
-    pub fn run_prelude(&mut self, context_for: &dyn Fn(&Command) -> Context) -> Result<()> {
+    /// Begins a run from a fresh state. The request's sign-in and journeys run once, on the desktop,
+    /// to bring the app to where the judge begins.
+    pub fn begin_run(&mut self, context_for: &dyn Fn(&Command) -> Context) -> Result<()> {
+        if std::mem::replace(&mut self.is_used, true) {
+            self.session.drivers.browser.stop_inspecting();
+            self.session.drivers.browser.begin_afresh();
+            if let Some((settings, context)) = &self.set_up {
+                RunSetUp::new(settings, &self.host, context)?;
+            }
+        }
         let mut step_loop = StepLoop {
             drivers: &mut self.session.drivers,
             context_for,
@@ -133,7 +170,7 @@ impl AppSession {
     }
 
     /// Ends it all, and returns the log of the app's own server, if it had one.
-    pub fn close(self) -> Option<String> {
-        self.session.close()
+    pub fn close(&mut self) -> Option<String> {
+        std::mem::take(&mut self.session).close()
     }
 }

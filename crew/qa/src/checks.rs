@@ -15,11 +15,11 @@ use crate::finding::{FindingKey, KeyedFinding};
 pub const JUDGE: &str = "checks";
 pub const FAILED_STEP: &str = "failed-step";
 pub const BLANK: &str = "blank";
-const FAILED_REQUEST: &str = "failed-request";
+pub const FAILED_REQUEST: &str = "failed-request";
 pub const DEAD_CONTROL: &str = "dead-control";
-const EXCEPTION: &str = "exception";
+pub const EXCEPTION: &str = "exception";
 const CONSOLE_ERROR: &str = "console-error";
-const CRASH: &str = "crash";
+pub const CRASH: &str = "crash";
 const HANG: &str = "hang";
 const CHANGED_INPUT: &str = "changed-input";
 pub const FLAKY: &str = "flaky";
@@ -110,6 +110,20 @@ pub fn in_page(
     findings
 }
 
+/// A model's `--allow-request` allows nothing. But she tries bad input on purpose, and an app
+/// that turns it back with a message is sound.
+pub fn as_a_model_met_it(reply: &BrowserReply) -> BrowserReply {
+    let mut reply = reply.clone();
+    let has_answered = reply.acted && !reply.changes.is_empty();
+    for request in &mut reply.requests {
+        let is_a_refusal = matches!(request.status, Some(400 | 409 | 413 | 415 | 422 | 429));
+        request.allowed = has_answered
+            && is_a_refusal
+            && matches!(request.kind, RequestKind::Fetch | RequestKind::Document);
+    }
+    reply
+}
+
 pub fn is_allowed(request: &RequestEntry, allowed: &[RequestPattern]) -> bool {
     request.simulated
         || request.allowed
@@ -127,7 +141,8 @@ pub fn is_beyond_this_machine(
 ) -> bool {
     let serves_an_action =
         request.kind == RequestKind::Fetch && reply.acted && !reply.is_a_new_page();
-    request.found_no_host() && origin_of(&request.url).as_deref() != origin && !serves_an_action
+    let is_elsewhere = origin_of(&request.url).as_deref() != origin;
+    is_elsewhere && (request.was_fenced_off() || (request.found_no_host() && !serves_an_action))
 }
 
 /// Whether it is reason enough for a blank page, so that waiting would bring nothing.

@@ -54,7 +54,10 @@ pub fn read(file: &ReadPath, command: &[String], context: &Context) -> Result<Jo
         command,
         variable: &|name| context.secret(name),
     };
-    let read_include = |from: &str, path: &str| included_file(from, path, context.env().folder());
+    let read_include = |from: &str, path: &str| {
+        ReadPath::from(beside(from, path).to_string_lossy().into_owned()).readable(context)?;
+        included_file(from, path, context.env().folder())
+    };
     let journey = Journey::parse(&file.to_string(), &text, &placeholders, &read_include)?;
     // An app may log a secret, or an earlier journey show it, before the line that types it.
     for line in &journey.lines {
@@ -68,13 +71,17 @@ pub fn read(file: &ReadPath, command: &[String], context: &Context) -> Result<Jo
     Ok(journey)
 }
 
-/// `path` is from the folder of the file `from`, whose own path is from `folder`.
-fn included_file(from: &str, path: &str, folder: &Path) -> Result<IncludedFile> {
-    let name: PathBuf = Path::new(from)
+fn beside(file: &str, path: &str) -> PathBuf {
+    Path::new(file)
         .with_file_name("")
         .join(path)
         .components()
-        .collect();
+        .collect()
+}
+
+/// `path` is from the folder of the file `from`, whose own path is from `folder`.
+fn included_file(from: &str, path: &str, folder: &Path) -> Result<IncludedFile> {
+    let name = beside(from, path);
     let real_path = real_path(&folder.join(&name));
     Ok(IncludedFile {
         text: files::read_text(&real_path, &name, LIMIT)?,

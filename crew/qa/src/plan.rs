@@ -32,6 +32,7 @@ pub struct Baseline {
     pub subject: Subject,
     /// The plan's own, with the baseline's command for `{cmd}`.
     pub journeys: Vec<Journey>,
+    pub command: Vec<String>,
 }
 
 fn refuse<T>(error: &str, hint: &str) -> Result<T> {
@@ -93,6 +94,7 @@ impl Plan {
             baseline = Some(Baseline {
                 subject,
                 journeys: journeys_for(&files, &old_command, context)?,
+                command: old_command.clone(),
             });
             baseline_names = Some(CommandNames::of(&command, &old_command));
         }

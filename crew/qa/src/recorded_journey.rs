@@ -264,7 +264,7 @@ fn parse_open(words: &[String]) -> Option<Box<Open>> {
 }
 
 /// An action whose expectation was missed is replayed for what it did.
-fn without_expectations(words: Vec<String>) -> Vec<String> {
+pub fn without_expectations(words: Vec<String>) -> Vec<String> {
     let mut kept = Vec::new();
     let mut words = words.into_iter();
     while let Some(word) = words.next() {
@@ -272,7 +272,7 @@ fn without_expectations(words: Vec<String>) -> Vec<String> {
             // What follows is text, however it begins.
             kept.push(word);
             kept.extend(words.by_ref());
-        } else if !word.starts_with("--expect") {
+        } else if !word.starts_with("--expect") && !word.starts_with("--timeout") {
             kept.push(word);
         } else if !word.contains('=') {
             words.next();

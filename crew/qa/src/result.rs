@@ -98,6 +98,13 @@ impl Display for QaResult {
             self.write_findings(f)?;
             return self.write_verdict(f);
         };
+        for finding in self
+            .findings
+            .iter()
+            .filter(|finding| finding.r#box.is_some())
+        {
+            writeln!(f, "{finding}\n  {}", finding.particulars().join("\n  "))?;
+        }
         for point in &agent.points {
             writeln!(f, "{:<4}  {:<15}  {}", point.mark, point.id, point.text)?;
         }

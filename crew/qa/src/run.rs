@@ -47,8 +47,12 @@ pub fn run(spec: &RunSpec, session: &mut Session, listener: &mut dyn FnMut(RunEv
     let _span = tracing::debug_span!("run", name = %spec.run).entered();
     let mut result = RunResult::new(spec.run.clone());
     result.origin = spec.host.origin.clone();
-    let judge = RunJudge::new(result, spec.journey, &spec.plan.request.allow_request)
-        .keeping_layouts(spec.plan.baseline.is_some() && !spec.run.sign_in);
+    let judge = RunJudge::new(
+        result,
+        !spec.journey.lines.is_empty(),
+        &spec.plan.request.allow_request,
+    )
+    .keeping_layouts(spec.plan.baseline.is_some() && !spec.run.sign_in);
     let mut journey_run = JourneyRun {
         spec,
         listener,
@@ -105,7 +109,7 @@ fn app_exit(
 struct JourneyRun<'a> {
     spec: &'a RunSpec<'a>,
     listener: &'a mut dyn FnMut(RunEvent),
-    judge: RunJudge<'a>,
+    judge: RunJudge,
     began_at_a_sign_in_form: bool,
 }
 

@@ -8,9 +8,7 @@ mod tests;
 use std::collections::HashSet;
 
 use crew_evidence::{Code, Failure, FailureKind, Severity};
-use crew_session::{
-    Command, CommandReply, Journey, Step, StepPosition, TakenStep, at_line, origin_of,
-};
+use crew_session::{Command, CommandReply, Step, StepPosition, TakenStep, at_line, origin_of};
 use see_act::{BrowserReply, Request, RequestPattern, State};
 
 use crate::checks;
@@ -21,10 +19,13 @@ use crate::run_result::{Ending, EvidenceStep, RunResult};
 /// A page that opens more dialogs than this in a row is left with one open.
 const MOST_DISMISSALS: u32 = 3;
 
-pub struct RunJudge<'a> {
+pub struct RunJudge {
     result: RunResult,
-    journey: &'a Journey,
-    allowed: &'a [RequestPattern],
+    /// With no journey, the app's links are followed.
+    has_lines: bool,
+    /// The steps are a model's, so one that fails is its own mistake, and the run goes on.
+    forgives: bool,
+    allowed: Vec<RequestPattern>,
     crawl: Crawl,
     /// Each step's whole layout is large, and only a comparison with a baseline needs it.
     keeps_layouts: bool,
@@ -56,12 +57,13 @@ struct OpenPage {
     dismissals: u32,
 }
 
-impl<'a> RunJudge<'a> {
-    pub fn new(result: RunResult, journey: &'a Journey, allowed: &'a [RequestPattern]) -> Self {
+impl RunJudge {
+    pub fn new(result: RunResult, has_lines: bool, allowed: &[RequestPattern]) -> Self {
         Self {
             result,
-            journey,
-            allowed,
+            has_lines,
+            forgives: false,
+            allowed: allowed.to_vec(),
             crawl: Crawl::default(),
             keeps_layouts: false,
             layout_keys: HashSet::new(),
@@ -82,6 +84,16 @@ impl<'a> RunJudge<'a> {
             keeps_layouts,
             ..self
         }
+    }
+
+    #[must_use]
+    pub fn forgiving(self, forgives: bool) -> Self {
+        Self { forgives, ..self }
+    }
+
+    /// So far.
+    pub fn result(&self) -> &RunResult {
+        &self.result
     }
 
     pub fn origin(&self) -> Option<&str> {
@@ -108,7 +120,9 @@ impl<'a> RunJudge<'a> {
         let is_starting = page.position == StepPosition::Start && page.is_unready;
         match &step.command {
             Command::See(Request::Close) => true,
-            Command::See(request) if request.leaves_the_page() => is_starting || page.has_been_busy,
+            Command::See(request) if request.leaves_the_page() => {
+                is_starting || page.has_been_busy || (self.forgives && page.is_unready)
+            }
             _ => is_starting,
         }
     }
@@ -140,7 +154,7 @@ impl<'a> RunJudge<'a> {
         let page = self.open_page.as_mut()?;
         let request = if self.dialog.is_some() {
             // A journey answers its own dialogs.
-            if !self.journey.lines.is_empty() {
+            if self.has_lines {
                 return None;
             }
             if page.dismissals == MOST_DISMISSALS {
@@ -178,6 +192,10 @@ impl<'a> RunJudge<'a> {
 
     /// Returns the step, if it counts as evidence.
     pub fn read(&mut self, taken: &TakenStep) -> Option<&EvidenceStep> {
+        if self.forgives && taken.reply.failure().is_none() {
+            // The browser or the app is there after all.
+            self.result.ending = Ending::Finished;
+        }
         let steps_before = self.result.steps.len();
         self.result.run.steps.extend(taken.numbers.clone());
         if let Some(reply) = browser_reply(taken) {
@@ -203,6 +221,9 @@ impl<'a> RunJudge<'a> {
             self.keep(taken);
             return self.note_open_page(taken);
         };
+        if self.forgives {
+            return self.forgive(taken, failure);
+        }
         // A step that was not possible proves no fault.
         // A page's own status is told once, as the failed step.
         if failure.kind() == FailureKind::Negative && failure.code != Code::HttpStatus {
@@ -214,6 +235,20 @@ impl<'a> RunJudge<'a> {
             });
         }
         self.result.ending = self.ending_at(taken, failure);
+    }
+
+    /// What the page or the program did during a step counts, though the step itself failed.
+    fn forgive(&mut self, taken: &TakenStep, failure: &Failure) {
+        let status = browser_reply(taken).and_then(|reply| reply.status);
+        match failure.code {
+            Code::NoBrowser | Code::BrowserLost | Code::Unreachable if !self.has_evidence => {
+                self.result.ending = self.not_possible(taken, failure);
+            }
+            // A mistyped address.
+            Code::HttpStatus if status < Some(500) => self.open_page = None,
+            _ if failure.kind() == FailureKind::Negative => self.keep(taken),
+            _ => {}
+        }
     }
 
     fn read_follow_up(&mut self, taken: &TakenStep) {
@@ -271,7 +306,11 @@ impl<'a> RunJudge<'a> {
         }
         let reply = browser_reply(taken);
         if let Some(reply) = reply {
-            self.keep_page(reply, taken.last_number());
+            if self.forgives {
+                self.keep_page(&checks::as_a_model_met_it(reply), taken.last_number());
+            } else {
+                self.keep_page(reply, taken.last_number());
+            }
         }
         if let Some(reply) = taken.reply.body().and_then(CommandReply::terminal) {
             self.result
@@ -305,9 +344,12 @@ impl<'a> RunJudge<'a> {
     fn excuse_a_slow_first_paint(&mut self, taken: &TakenStep) {
         let slow_step = match &taken.step.position {
             StepPosition::After(earlier) => self.result.step_at(earlier).map(|step| step.number),
+            _ if self.forgives && !leaves_the_page(taken) => {
+                self.result.steps.last().map(|step| step.number)
+            }
             _ => None,
         };
-        let is_first_evidence = !self.has_evidence && !self.journey.lines.is_empty();
+        let is_first_evidence = !self.has_evidence && self.has_lines && !self.forgives;
         self.result.findings.retain(|found| {
             let is_excused = is_first_evidence || Some(found.finding.step) == slow_step;
             found.finding.rule != checks::BLANK || !is_excused
@@ -319,7 +361,7 @@ impl<'a> RunJudge<'a> {
         let origin = result.origin.as_deref();
         result
             .findings
-            .extend(checks::in_page(reply, step, origin, self.allowed));
+            .extend(checks::in_page(reply, step, origin, &self.allowed));
         if let Some(inspection) = &reply.inspection {
             for found in checks::in_layout(inspection, None, step, origin) {
                 // Each later state of a page has the same faults again.
@@ -350,7 +392,7 @@ impl<'a> RunJudge<'a> {
         } else if reply.state == Some(State::Ready) {
             self.has_seen_another_page = true;
         }
-        if self.journey.lines.is_empty() {
+        if !self.has_lines {
             if reply.signs.is_sign_in_form && !self.has_seen_another_page {
                 result
                     .unexamined
@@ -371,7 +413,7 @@ impl<'a> RunJudge<'a> {
             return self.not_possible(taken, failure);
         }
         let step = taken.last_number();
-        let journey = &self.journey.name;
+        let journey = &self.result.run.journey.clone();
         let in_this_run = located(&self.result.run.to_string(), taken, failure);
         let mut found = KeyedFinding::new(
             checks::FAILED_STEP,
@@ -392,7 +434,7 @@ impl<'a> RunJudge<'a> {
 
     pub fn finish(mut self) -> RunResult {
         let run = self.result.run.to_string();
-        if !self.has_ended() && !self.has_evidence {
+        if !self.has_ended() && !self.has_evidence && !self.forgives {
             self.result.ending = Ending::NotPossible(Code::NotPossible.because(
                 format!("{run} gave no ready frame or finished transcript"),
                 "End the journey with a step that waits for the page or the program to finish.",
@@ -424,6 +466,10 @@ fn located(name: &str, taken: &TakenStep, failure: &Failure) -> Failure {
                 .because(format!("{position}: {failure}"), &failure.hint),
         },
     }
+}
+
+fn leaves_the_page(taken: &TakenStep) -> bool {
+    matches!(&taken.step.command, Command::See(request) if request.leaves_the_page())
 }
 
 fn browser_reply(taken: &TakenStep) -> Option<&BrowserReply> {

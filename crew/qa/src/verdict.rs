@@ -154,6 +154,17 @@ pub fn have_passed(results: &[&RunResult], criteria: &Criteria) -> bool {
     results.iter().all(has_ended_well) && !weighed.iter().any(|found| found.finding.is_defect())
 }
 
+/// The defects of one run, once the criteria have been applied.
+pub fn defects_of(result: &RunResult, criteria: &Criteria) -> Vec<Finding> {
+    let mut findings = distinct(weigh_findings(
+        &[result],
+        criteria,
+        &mut Examination::default(),
+    ));
+    findings.retain(Finding::is_defect);
+    findings
+}
+
 pub fn decide(results: &RunResults, criteria: &Criteria) -> Decision {
     let obstacle = results.main_obstacle();
     let are_reliable = results.findings_are_reliable();

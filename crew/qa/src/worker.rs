@@ -146,7 +146,7 @@ impl<'a> Worker<'a> {
             }
             retries_left -= 1;
             // The next try must be able to find all that this one did.
-            self.session.drivers.browser.forget_sweeps();
+            self.session.drivers.browser.stop_inspecting();
         }
     }
 

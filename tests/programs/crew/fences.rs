@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Site, TERMINAL, TRIES, Team, World};
+use crate::support::{Site, TERMINAL, TRIES, Team, WEB_POINTS, World};
 
 fn fence_of(team: &Team) -> String {
     serde_json::from_str::<serde_json::Value>(
@@ -79,7 +79,7 @@ fn keys_reach_the_agent_but_no_gate_prompt_transcript_or_reply() {
         "build",
         "greet_with Hello; echo $ACME_API_KEY | tell; echo $ACME_API_KEY; echo $ACME_API_KEY >&2",
     );
-    team.script("qa", "term-act run -- env >&2; term-act run --saw \"$ACME_API_KEY\" -- echo $ACME_API_KEY >&2; judge PASS --saw Seen");
+    team.script("qa", "term-act run -- greet Ada >&2; term-act run --saw Greeted -- env >&2; term-act run --saw \"$ACME_API_KEY\" -- echo $ACME_API_KEY >&2; judge PASS --saw Seen");
     team.run_task("").is_done();
     assert_eq!(
         (
@@ -109,9 +109,13 @@ fn a_fenced_builder_has_cargo_git_and_the_instruments_but_cannot_plant_a_hook() 
 }
 
 #[test]
-fn a_product_that_holds_source_is_only_checked_and_a_project_may_refuse_that() {
-    let team = Team::new("--environment-type terminal --cli src/greet --require-fence");
-    team.script("build", "greet_with Hello; chmod +x src/greet");
+fn a_site_that_holds_source_is_only_checked_and_a_project_may_refuse_that() {
+    let team = Team::new("--environment-type artifact --artifact src --require-fence");
+    team.commit(&[(
+        "src/index.html",
+        "<meta name=viewport content=width=device-width><h1>Shop</h1>",
+    )]);
+    team.script("qa", &format!("{WEB_POINTS}; see-act open / >&2; see-act shot --viewport mobile --saw Wide >&2; judge PASS --saw Narrow"));
     team.run_task("")
         .is_parked("fence-unavailable", "holds source");
     team.world

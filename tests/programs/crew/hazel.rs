@@ -1,9 +1,6 @@
 //! Her loop, in a task and alone.
 
-use crate::support::{Site, TERMINAL, TRIES, Team, World, fixture};
-
-const WEB_POINTS: &str =
-    "POINTS='alignment spacing hierarchy composition balance finish correctness feel'";
+use crate::support::{Site, TERMINAL, TRIES, Team, WEB_POINTS, World, fixture};
 
 #[test]
 fn a_pass_that_falls_short_is_refused_while_she_can_mend_it_and_parks_if_she_does_not() {
@@ -26,7 +23,8 @@ fn a_pass_that_falls_short_is_refused_while_she_can_mend_it_and_parks_if_she_doe
 fn a_live_program_and_a_probe_each_cost_one_invocation_and_one_observation() {
     let team = Team::new(&format!("{TERMINAL} --qa-steps 2"));
     let script = "set -e; term-act start -- cat >&2; term-act type One --enter >&2; term-act type Two --enter >&2; term-act stop >&2
-        term-act probe --saw Echoed -- greet >&2; crew observe Probed >&2; term-act run -- greet 2>&1 | tell; judge PASS";
+        term-act probe --saw Echoed -- greet >&2; crew observe Probed >&2; term-act run -- greet 2>&1 | tell; CITED=5; judge PASS";
+    team.script("triage", "echo 'experiential: yes'");
     team.script("qa", script);
     team.run_task("").is_done();
     assert!(team.site.heard()[0].contains("all 2 of your terminal steps"));
@@ -39,7 +37,7 @@ fn the_prelude_signs_her_in_and_one_viewport_is_no_pass() {
         "--environment-type artifact --visual-protocol true",
     );
     let page = "<meta name=viewport content=width=device-width><h1 id=h>Sign in</h1><input aria-label=Password type=password
-        onchange='localStorage.in = value.length; location.reload()'><script>if (localStorage.in == 11) h.textContent = 'Welcome'</script>";
+        onchange='localStorage.in = value.length; location.reload()'><script>if (localStorage.in == 11) document.body.innerHTML = '<h1>Welcome</h1>'</script>";
     team.commit(&[("src/index.html", page)]);
     team.world.write(
         "in.journey",
@@ -82,8 +80,10 @@ fn alone_she_judges_a_folder_and_her_run_replays_with_no_model() {
         (&reply["fence"], reply["points"].as_array().unwrap().len()),
         (&"enforced".into(), 8)
     );
-    team.world
-        .write("saved.journey", team.world.plain(0, "crew journey"));
+    team.world.write(
+        "saved.journey",
+        team.world.ok("crew journey").text("journey"),
+    );
     team.world.ok(&format!(
         "crew qa {trips} --journey saved.journey --viewport desktop"
     ));

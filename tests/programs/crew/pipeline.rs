@@ -22,10 +22,12 @@ fn the_demo_shows_qa_catching_what_the_gates_missed_then_one_fix_and_the_merge()
     );
     let task = world.ok("crew task show 1");
     let history = &task.is_done().says("timeline", "px low")["card"]["history"];
-    assert_eq!(
-        (&history[0]["blocking"], &history[1]["verdict"]),
-        (&serde_json::json!(["qa:alignment"]), &"PASS".into())
+    assert!(
+        history[0]["blocking"][0]
+            .to_string()
+            .contains("checks:off-centre")
     );
+    assert_eq!(history[1]["verdict"], "PASS");
 }
 
 #[test]
@@ -107,7 +109,7 @@ fn security_findings_wait_for_a_person_who_may_have_them_fixed_or_accept_them() 
         .is_parked("security-findings", "Unquoted name");
     let status = team.world.ok("crew status").0.to_string();
     assert!(
-        status.contains("security found: quoting: Unquoted name"),
+        status.contains("security found:\\n- quoting: Unquoted name"),
         "{status}"
     );
     team.resume("--rework")

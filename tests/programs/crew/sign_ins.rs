@@ -206,3 +206,37 @@ fn no_role_is_lent_the_persons_mcp_servers_or_other_keys() {
         );
     }
 }
+
+#[test]
+fn a_clouds_credentials_reach_the_preset_that_uses_it_and_no_other_profile_does() {
+    let shows = "cat >/dev/null; . TOOLS; cat ~/.aws/* ~/.config/gcloud/* 2>&1 | tell; cat ~/.aws/* >&2; echo 'Quota exceeded' >&2; exit 1";
+    let mut team = CLAUDE.team(shows, 1);
+    let aws = "[default]\naws_secret_access_key = dummy-of-production\n[base]\naws_secret_access_key = dummy-of-bedrock\n";
+    team.world.write("person/.aws/credentials", aws);
+    team.world.write(
+        "person/.aws/config",
+        "[profile ai]\nsource_profile = base\n",
+    );
+    team.world.write(
+        "person/.config/gcloud/application_default_credentials.json",
+        r#"{"refresh_token": "dummy-of-vertex"}"#,
+    );
+    team.run().is_parked("agent-quota", "Quota exceeded");
+    team.world.write(
+        "person/.claude/settings.json",
+        r#"{"env": {"CLAUDE_CODE_USE_BEDROCK": "1", "AWS_PROFILE": "ai"}}"#,
+    );
+    team.resume("");
+    assert_eq!(team.world.files_holding("dummy-of-bedrock"), "");
+    team.world.write("person/.claude/settings.json", "{}");
+    team.world = team.world.with("CLAUDE_CODE_USE_VERTEX", "1");
+    team.resume("");
+
+    let names = ["production", "bedrock", "vertex"];
+    let seen = |said: &String| names.map(|name| said.contains(&format!("dummy-of-{name}")));
+    let seen: Vec<[bool; 3]> = team.site.heard().iter().map(seen).collect();
+    assert_eq!(
+        seen,
+        [[false; 3], [false, true, false], [false, false, true]]
+    );
+}

@@ -13,7 +13,7 @@ const TOOLS: &str = r#"tell() { curl -sS --noproxy '*' -H Expect: --data-binary 
 hold() { if [ -e "FOLDER/hold-$1" ]; then curl -sS --noproxy '*' "ORIGIN/held?$1"; fi; }
 greet_with() { printf '#!/bin/sh\nword=%s\necho "$word, $1"\n' "$1" > src/greet; }
 told() { printf '%s' "$prompt" | grep -q "$1"; }
-judge() { verdict=$1; shift; crew verdict "$verdict" --summary Tried "$@" $(for point in $POINTS; do echo "--point=$point=pass:1:Seen"; done) >&2; echo "VERDICT: $verdict"; }
+judge() { verdict=$1; shift; crew verdict "$verdict" --summary Tried "$@" $(for point in $POINTS; do echo "--point=$point=pass:${CITED:-1}:Seen"; done) >&2; echo "VERDICT: $verdict"; }
 POINTS='discoverability help-accuracy defaults happy-path malformed-input error-quality exit-behavior output-clarity state-effects repeatability feel'
 "#;
 pub const TRIES: &str = "term-act run -- greet Ada >&2; crew observe Greeted >&2\n";
@@ -36,6 +36,9 @@ const USUAL: [(&str, &str); 7] = [
     ("security", "echo 'VERDICT: PASS'"),
 ];
 pub const TERMINAL: &str = "--environment-type terminal --build 'sh build.sh' --cli dist/greet";
+
+pub const WEB_POINTS: &str =
+    "POINTS='alignment spacing hierarchy composition balance finish correctness feel'";
 
 pub struct Team {
     pub world: World,

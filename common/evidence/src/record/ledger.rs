@@ -177,6 +177,9 @@ pub struct Point {
     pub id: String,
     pub mark: Mark,
     pub steps: Vec<u32>,
+    /// Steps that code replayed for the judge, cited as `r2`. They are in a record of their own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replays: Vec<u32>,
     pub text: String,
 }
 
@@ -210,10 +213,19 @@ impl FromStr for Point {
                 .split(',')
                 .map(str::trim)
                 .filter(|step| !step.is_empty());
+            let (replays, steps): (Vec<&str>, Vec<&str>) =
+                steps.partition(|step| step.starts_with(['r', 'R']));
             Some(Self {
                 id: id.trim().to_owned(),
                 mark: clap::ValueEnum::from_str(mark.trim(), true).ok()?,
-                steps: steps.map(|step| step.parse().ok()).collect::<Option<_>>()?,
+                steps: steps
+                    .iter()
+                    .map(|step| step.parse().ok())
+                    .collect::<Option<_>>()?,
+                replays: replays
+                    .iter()
+                    .map(|step| step[1..].parse().ok())
+                    .collect::<Option<_>>()?,
                 text: text.to_owned(),
             })
         };
@@ -221,7 +233,9 @@ impl FromStr for Point {
             "a point is ID=pass|fail|na:STEPS:TEXT, such as `spacing=pass:2,5:Even throughout`",
         )?;
         if point.steps.is_empty() && point.mark != Mark::Na {
-            return Err("a point that passes or fails must cite at least one step".into());
+            return Err(
+                "a point that passes or fails must cite at least one step of your own".into(),
+            );
         }
         Ok(point)
     }

@@ -67,6 +67,16 @@ impl VerdictRequest {
         &self.points
     }
 
+    /// Its summary, and what was expected and seen.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        let texts = [
+            Some(&self.summary),
+            self.expected.as_ref(),
+            self.actual.as_ref(),
+        ];
+        texts.into_iter().flatten().map(String::as_str)
+    }
+
     pub fn missing(&self) -> &[String] {
         &self.missing
     }
@@ -161,7 +171,7 @@ fn refuse_unsound(line: &VerdictLine, next_step: u32) -> Result<()> {
         if point.steps.is_empty() && point.mark != Mark::Na {
             return Err(Code::BadInput.because(
                 format!("the point {} cites no step", point.id),
-                "Give the steps that show it.",
+                "Give the steps that show it. A replay is cited beside a step of your own, as in 2,r3.",
             ));
         }
         if point.mark == Mark::Fail && line.verdict == Verdict::Pass {

@@ -96,6 +96,10 @@ pub struct Login<'a> {
 
 pub fn credential_in(name: &str) -> Option<Credential> {
     let name = name.to_uppercase();
+    // This holds the name of one of git's settings.
+    if name.starts_with("GIT_CONFIG_KEY_") {
+        return None;
+    }
     let words: Vec<&str> = name.split(['_', '-']).collect();
     let is_a_key = |word: &&str| {
         ["KEY", "CREDENTIALS", "PAT", "PGPASSWORD"].contains(word)

@@ -1,17 +1,17 @@
 //! The queue in PostgreSQL. A lost connection is made again, and listeners hear by NOTIFY.
 
+mod certificate;
 mod database;
+mod session;
 mod tls;
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use bytes::BytesMut;
-use postgres::fallible_iterator::FallibleIterator;
-use postgres::types::{FromSql, IsNull, ToSql, Type, to_sql_checked};
-use postgres::{Client, Statement};
+use tokio_postgres::types::{FromSql, IsNull, ToSql, Type, to_sql_checked};
 
 pub use self::database::Database;
+use self::session::{Fault, Session};
 use super::Result;
 use super::backend::{Backend, Dialect, OnChange, Row, Value};
 use crate::Error;
@@ -36,26 +36,6 @@ pub struct Postgres {
     /// None once it is lost.
     session: Option<Session>,
     is_in_transaction: bool,
-}
-
-struct Session {
-    client: Client,
-    prepared: HashMap<String, Statement>,
-}
-
-impl From<postgres::Error> for Error {
-    fn from(error: postgres::Error) -> Self {
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
-            error.source()
-        });
-        Self::Postgres(match error.as_db_error() {
-            Some(said) => said.message().to_owned(),
-            None => causes
-                .map(ToString::to_string)
-                .collect::<Vec<_>>()
-                .join(": "),
-        })
-    }
 }
 
 impl ToSql for Value {
@@ -91,40 +71,6 @@ impl FromSql<'_> for Value {
     }
 }
 
-impl Session {
-    fn open(database: &Database) -> Result<Self> {
-        Ok(Self {
-            client: database.connect()?,
-            prepared: HashMap::new(),
-        })
-    }
-
-    fn query(
-        &mut self,
-        sql: &str,
-        parameters: &[Value],
-    ) -> std::result::Result<Vec<Row>, postgres::Error> {
-        if !self.prepared.contains_key(sql) {
-            self.prepared
-                .insert(sql.to_owned(), self.client.prepare(&DIALECT.render(sql))?);
-        }
-        let rows = self.client.query_raw(&self.prepared[sql], parameters)?;
-        rows.map(|row| {
-            let columns = (0..row.len()).map(|column| row.try_get(column));
-            Ok(Row(columns
-                .collect::<std::result::Result<Vec<_>, _>>()?
-                .into_iter()))
-        })
-        .collect()
-    }
-}
-
-fn ends_the_session(error: &postgres::Error) -> bool {
-    error
-        .as_db_error()
-        .is_none_or(|said| said.parsed_severity() != Some(postgres::error::Severity::Error))
-}
-
 impl Postgres {
     pub fn open(database: &Database) -> Result<Self> {
         Ok(Self {
@@ -139,14 +85,18 @@ impl Postgres {
     /// there is conditional on a token.
     fn perform<T>(
         &mut self,
-        work: impl Fn(&mut Session) -> std::result::Result<T, postgres::Error>,
+        work: impl Fn(&mut Session) -> std::result::Result<T, Fault>,
     ) -> Result<T> {
         let mut lost = Error::Postgres("the connection was lost".to_owned());
         if let Some(session) = &mut self.session {
             match work(session) {
-                Err(error) if ends_the_session(&error) => {
+                Err(fault @ Fault::Silence(_)) => {
                     self.session = None;
-                    lost = error.into();
+                    return Err(fault.into());
+                }
+                Err(fault) if fault.ends_the_session() => {
+                    self.session = None;
+                    lost = fault.into();
                 }
                 done => return Ok(done?),
             }
@@ -165,7 +115,7 @@ impl Backend for Postgres {
     }
 
     fn run(&mut self, sql: &str) -> Result<()> {
-        self.perform(|session| session.client.batch_execute(&DIALECT.render(sql)))
+        self.perform(|session| session.run(&DIALECT.render(sql)))
     }
 
     fn begin(&mut self) -> Result<()> {
@@ -194,18 +144,15 @@ impl Backend for Postgres {
 
     fn listen(&mut self, mut on_change: OnChange) -> Result<()> {
         let database = self.database.clone();
-        let subscribe = move || -> Result<Client> {
-            let mut client = database.connect()?;
-            client.batch_execute("LISTEN crew_queue")?;
-            Ok(client)
+        let subscribe = move || -> Result<Session> {
+            let mut session = Session::open(&database)?;
+            session.run("LISTEN crew_queue")?;
+            Ok(session)
         };
         let mut listener = Some(subscribe()?);
         std::thread::spawn(move || {
             loop {
-                let hear = |client: &mut Client| {
-                    matches!(client.notifications().blocking_iter().next(), Ok(Some(_)))
-                };
-                if !listener.as_mut().is_some_and(hear) {
+                if !listener.as_mut().is_some_and(Session::hear) {
                     std::thread::sleep(PAUSE_TO_RECONNECT);
                     listener = subscribe().ok();
                 }

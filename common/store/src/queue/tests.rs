@@ -25,7 +25,7 @@ macro_rules! conformance {
         mod postgres {$(
             #[test]
             fn $name() {
-                let database = super::Database::at(&super::Server::shared().new_database()).unwrap();
+                let database = super::Database::at(&super::Server::shared().new_database(), &|_| None).unwrap();
                 super::$name(&|| super::Queue::in_database(&database).unwrap());
             }
         )+}
@@ -324,9 +324,12 @@ fn each_sslmode_checks_what_psql_checks() {
     let root = format!("sslrootcert={}", server.root_certificate);
     // The server takes only TLS, and its certificate names only localhost.
     let opens = |host: &str, query: &str| {
-        Database::at(&format!("{}?{query}", url.replace("localhost", host)))
-            .and_then(|at| Queue::in_database(&at))
-            .is_ok()
+        Database::at(
+            &format!("{}?{query}", url.replace("localhost", host)),
+            &|_| None,
+        )
+        .and_then(|at| Queue::in_database(&at))
+        .is_ok()
     };
     assert!(
         opens("127.0.0.1", "")
@@ -346,9 +349,69 @@ fn each_sslmode_checks_what_psql_checks() {
 }
 
 #[test]
+fn the_environment_sets_tls_and_the_certificates_of_the_manual_are_checked_as_by_psql() {
+    let server = Server::start();
+    let url = server.new_database();
+    let opens = |host: &str, mode: &str, root: &str| {
+        let variable = |name: &str| match name {
+            "PGSSLMODE" => Some(mode.to_owned()),
+            "PGSSLROOTCERT" => Some(root.to_owned()),
+            _ => None,
+        };
+        Database::at(&url.replace("localhost", host), &variable)
+            .and_then(|at| Queue::in_database(&at))
+            .is_ok()
+    };
+    let is_trusted_only_through = |root: &str, other: &str| {
+        assert!(opens("127.0.0.1", "", "") && opens("127.0.0.1", "require", ""));
+        assert!(opens("localhost", "verify-full", root) && opens("127.0.0.1", "verify-ca", root));
+        assert!(!opens("127.0.0.1", "verify-full", root));
+        assert!(
+            !opens("localhost", "verify-full", other) && !opens("localhost", "verify-full", "")
+        );
+    };
+    // This root has the same name as the server's own, and another key.
+    let stranger = &Server::shared().root_certificate;
+    is_trusted_only_through(&server.ask("self-signed"), &server.root_certificate);
+    assert!(server.ask("version-1").contains("Version: 1"));
+    is_trusted_only_through(&server.root_certificate, stranger);
+}
+
+#[test]
+fn a_statement_that_waits_for_ever_is_given_up_and_the_next_one_works() {
+    let url = Server::shared().new_database();
+    let open = |url: &str| Queue::in_database(&Database::at(url, &|_| None).unwrap()).unwrap();
+    let mut holder = open(&url);
+    let limit = holder
+        .backend
+        .query("SELECT current_setting('statement_timeout')", &[]);
+    assert_eq!(
+        limit.unwrap()[0].0.as_slice(),
+        [super::backend::Value::Text("20s".to_owned())]
+    );
+
+    let mut queue = open(&format!("{url}?options=-c%20statement_timeout%3D1000"));
+    holder.backend.run("BEGIN; LOCK TABLE projects").unwrap();
+    assert!(
+        queue
+            .projects()
+            .is_err_and(|error| error.to_string().contains("timeout"))
+    );
+    // From here the server never gives up, as one that has frozen would not.
+    queue.backend.run("SET statement_timeout = 0").unwrap();
+    assert!(
+        queue
+            .projects()
+            .is_err_and(|error| error.to_string().contains("did not answer"))
+    );
+    holder.backend.run("ROLLBACK").unwrap();
+    assert!(queue.projects().unwrap().is_empty());
+}
+
+#[test]
 fn leases_and_listeners_outlast_a_restart_and_a_transaction_does_not() {
     let server = Server::start();
-    let database = Database::at(&server.new_database()).unwrap();
+    let database = Database::at(&server.new_database(), &|_| None).unwrap();
     let open = || Queue::in_database(&database).unwrap();
     let mut queue = with_tasks(&open, 1, 1);
     let mut other = open();

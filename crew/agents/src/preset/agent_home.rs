@@ -12,7 +12,7 @@ use json_comments::StripComments;
 
 use super::credentials::{learn_credentials, without_withheld};
 use super::sign_in_keeper::SignInCopy;
-use super::{Launch, Preset};
+use super::{Launch, Preset, cloud_credentials};
 use crate::sandbox::Sandbox;
 
 /// Claude Code's own file of settings grows with use.
@@ -85,12 +85,16 @@ impl Preset {
                 own.clone()
             },
         );
+        let mut lent_settings = Vec::new();
         for name in spec.settings {
             if let Some(original) = self.persons_settings(name, env) {
                 let settings = self.settings_for_a_role(&original, context.secrets())?;
-                files::replace_privately(&own.join(name), settings).or_cannot("write in", &own)?;
+                files::replace_privately(&own.join(name), &settings).or_cannot("write in", &own)?;
+                lent_settings.push(settings);
             }
         }
+        cloud_credentials::lend(self, &lent_settings, sandbox, context)
+            .or_cannot("write in", &own)?;
         let arguments = (spec.set_up)(launch, sandbox, env).or_cannot("write in", &own)?;
         Ok(AgentHome {
             arguments,

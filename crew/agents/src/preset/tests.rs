@@ -60,3 +60,44 @@ fn each_ones_failures_are_told_apart() {
         }
     }
 }
+
+#[test]
+fn a_spent_quota_and_a_dead_sign_in_are_told_from_a_limit_that_soon_lifts() {
+    use AgentError::{Quota, RateLimit, SignIn};
+    for (status, said, wanted) in [
+        (
+            None,
+            "Quota exceeded. Check your plan and billing details.",
+            Quota,
+        ),
+        (
+            Some(429),
+            "You've hit your usage limit. Try again in 3 days",
+            Quota,
+        ),
+        (Some(400), "Your credit balance is too low", Quota),
+        (
+            None,
+            "You have exhausted your daily quota on this model.",
+            Quota,
+        ),
+        (
+            Some(429),
+            "Quota exceeded for requests per minute",
+            RateLimit,
+        ),
+        (None, "last status: 429 Too Many Requests", RateLimit),
+        (
+            None,
+            "OAuth session expired and could not be refreshed",
+            SignIn,
+        ),
+        (
+            None,
+            "Could not load credentials from any providers",
+            SignIn,
+        ),
+    ] {
+        assert_eq!(AgentError::of(status, said).0, wanted, "{said}");
+    }
+}

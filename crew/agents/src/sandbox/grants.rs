@@ -18,7 +18,7 @@ pub const TOOL_SETTINGS: &str =
 pub const CACHES: &str = ".cargo/registry .cargo/git .cargo/.package-cache .npm .cache/pip .cache/uv .cache/yarn .cache/node .cache/pnpm \
     .cache/go-build go/pkg/mod .m2/repository .gradle/caches .gradle/wrapper .local/share/pnpm .yarn/berry";
 /// Variables that name something that tools must read.
-const POINTERS: &str = "RUSTUP_HOME PYENV_ROOT NVM_DIR GOROOT JAVA_HOME SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS GIT_CONFIG_GLOBAL";
+const POINTERS: &str = "RUSTUP_HOME PYENV_ROOT NVM_DIR GOROOT JAVA_HOME SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM";
 
 /// What must not be granted along with something else.
 pub struct GrantLimits {

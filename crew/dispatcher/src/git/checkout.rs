@@ -2,8 +2,11 @@
 
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
+use crew_evidence::record::sha256;
 use crew_evidence::{IoContext, Result};
 
 use super::{Git, output};
@@ -29,43 +32,77 @@ pub struct MadeBySetUp {
 }
 
 pub struct Checkout {
-    git: Git,
+    pub(super) git: Git,
     pub root: PathBuf,
+    /// The dispatcher's files about it have this name, with an extension each.
+    stem: PathBuf,
 }
 
 impl Checkout {
     /// The caller must be the only user of `root`.
     pub fn at(git: &Git, root: PathBuf) -> Self {
-        let _ = fs::remove_file(root.with_extension("index.lock"));
-        Self {
-            git: git.clone(),
-            root,
-        }
+        Self::with_stem(git.clone(), root.clone(), root)
+    }
+
+    fn with_stem(git: Git, root: PathBuf, stem: PathBuf) -> Self {
+        let _ = fs::remove_file(stem.with_extension("index.lock"));
+        Self { git, root, stem }
+    }
+
+    /// The checkout of a submodule.
+    pub(super) fn nested(&self, git: Git, path: &str) -> Self {
+        let stem = self.beside("modules").join(sha256(path.as_bytes()));
+        Self::with_stem(git, self.root.join(path), stem)
+    }
+
+    /// A name for refs that no other checkout writes.
+    pub(super) fn holder(&self) -> String {
+        format!(
+            "modules/{:.16}",
+            sha256(self.stem.as_os_str().as_encoded_bytes())
+        )
     }
 
     /// A file of the dispatcher's that belongs to this checkout.
-    fn beside(&self, kind: &str) -> PathBuf {
-        self.root.with_extension(kind)
+    pub(super) fn beside(&self, kind: &str) -> PathBuf {
+        self.stem.with_extension(kind)
     }
 
-    fn run(&self, arguments: &[&str]) -> Result<String> {
+    pub(super) fn has_been_reset(&self) -> bool {
+        self.root.exists() && self.beside("exclude").exists()
+    }
+
+    pub(super) fn run(&self, arguments: &[&str]) -> Result<String> {
+        output(&mut self.command(arguments))
+    }
+
+    /// For a command that reads paths from stdin.
+    fn run_on(&self, arguments: &[&str], paths: &[String]) -> Result<String> {
+        let file = self.beside("paths");
+        fs::write(&file, paths.join("\0")).or_cannot("write", &file)?;
+        let input = fs::File::open(&file).or_cannot("read", &file)?;
+        output(self.command(arguments).stdin(input))
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.git.command(&[
             "-c",
             &format!("core.excludesFile={}", self.beside("exclude").display()),
         ]);
-        output(
-            command
-                .current_dir(&self.root)
-                .env("GIT_WORK_TREE", &self.root)
-                .env("GIT_INDEX_FILE", self.beside("index"))
-                .args(arguments),
-        )
+        command
+            .current_dir(&self.root)
+            .env("GIT_WORK_TREE", &self.root)
+            .env("GIT_INDEX_FILE", self.beside("index"))
+            .args(arguments);
+        command
     }
 
     /// Makes it hold exactly this tree, and whatever git ignores.
     pub fn reset(&self, to: &Snapshot) -> Result<()> {
-        let is_new = !self.root.exists();
-        fs::create_dir_all(&self.root).or_cannot("make", &self.root)?;
+        let is_new = !self.has_been_reset();
+        for folder in [&self.root, &self.stem.with_file_name("")] {
+            fs::create_dir_all(folder).or_cannot("make", folder)?;
+        }
         self.restore(&to.tree)?;
         if is_new {
             // Our own list takes the place of the person's global one, so it
@@ -75,7 +112,8 @@ impl Checkout {
         } else {
             self.run(&["clean", "-ffdq"])?;
         }
-        self.write_role_repo(to).or_cannot("write in", &self.root)
+        self.write_role_repo(to).or_cannot("write in", &self.root)?;
+        self.reset_submodules(to)
     }
 
     /// Puts back the files of a tree, and leaves any others.
@@ -83,76 +121,56 @@ impl Checkout {
         self.run(&["read-tree", "--reset", "-u", tree]).map(drop)
     }
 
-    /// A repo of the role's own, so that `git diff` and `git log` work.
-    /// Nothing is ever read back from it.
-    fn write_role_repo(&self, at: &Snapshot) -> std::io::Result<()> {
-        let repo = self.root.join(".git");
-        let _ = fs::remove_dir_all(&repo).or_else(|_| fs::remove_file(&repo));
-        for folder in ["objects/info", "refs", "info"] {
-            fs::create_dir_all(repo.join(folder))?;
-        }
-        fs::write(
-            repo.join("objects/info/alternates"),
-            self.git.objects().as_os_str().as_encoded_bytes(),
-        )?;
-        fs::write(repo.join("HEAD"), format!("{}\n", at.commit))?;
-        let _ = fs::copy(self.beside("exclude"), repo.join("info/exclude"));
-        let _ = fs::copy(self.git.clone.join("shallow"), repo.join("shallow"));
-        fs::copy(self.beside("index"), repo.join("index")).map(drop)
-    }
-
-    /// Puts the role's repo on a branch, with `remote` as its origin, as `gh pr create` expects.
-    /// No role may have used it.
-    pub fn set_branch(&self, branch: &str, remote: &str, base: (&str, &Snapshot)) -> Result<()> {
-        let (base_branch, base) = base;
-        self.run_in_role_repo(&["remote", "add", "--", "origin", remote])?;
-        self.run_in_role_repo(&[
-            "update-ref",
-            &format!("refs/remotes/origin/{base_branch}"),
-            &base.commit,
-        ])?;
-        self.run_in_role_repo(&[
-            "update-ref",
-            &format!("refs/remotes/origin/{branch}"),
-            "HEAD",
-        ])?;
-        self.run_in_role_repo(&[
-            "checkout",
-            "--quiet",
-            "--track",
-            "-b",
-            branch,
-            &format!("origin/{branch}"),
-        ])
-    }
-
-    /// Makes it a repo at this commit that has no file checked out, and in which git
-    /// reports none as missing.
-    pub fn reset_without_files(&self, to: &Snapshot) -> Result<()> {
-        fs::create_dir_all(&self.root).or_cannot("make", &self.root)?;
-        self.run(&["read-tree", "--empty"])?;
-        self.write_role_repo(to).or_cannot("write in", &self.root)?;
-        fs::write(self.root.join(".git/info/sparse-checkout"), "!/*\n")
-            .or_cannot("write in", &self.root)?;
-        self.run_in_role_repo(&["config", "core.sparseCheckout", "true"])?;
-        self.run_in_role_repo(&["read-tree", "--reset", "-u", "HEAD"])
-    }
-
-    fn run_in_role_repo(&self, arguments: &[&str]) -> Result<()> {
-        let mut command = self.git.env.command("git");
-        command.current_dir(&self.root).args([
-            "-c",
-            "core.hooksPath=/dev/null",
-            "-c",
-            "core.fsmonitor=false",
-        ]);
-        output(command.args(arguments)).map(drop)
-    }
-
     /// The tree that it now holds, new files included.
     pub fn tree(&self) -> Result<String> {
-        self.run(&["add", "--all"])?;
+        let mut paths = vec![".".to_owned()];
+        // Git would run in a submodule's own `.git`, which a role can write.
+        let submodules = self.gitlinks()?.into_iter().map(|link| link.path);
+        for path in submodules.chain(self.files_as_checked_out(&self.files_that_may_differ()?)?) {
+            paths.push(format!(":(exclude,literal){path}"));
+        }
+        self.run_on(
+            &[
+                "add",
+                "--all",
+                "--pathspec-from-file=-",
+                "--pathspec-file-nul",
+            ],
+            &paths,
+        )?;
         Ok(self.run(&["write-tree"])?.trim_end().to_owned())
+    }
+
+    /// Whether a file that it tracks has been changed or removed.
+    pub(super) fn has_edits(&self) -> Result<bool> {
+        let suspects = self.files_that_may_differ()?;
+        Ok(self.files_as_checked_out(&suspects)?.len() < suspects.len())
+    }
+
+    fn files_that_may_differ(&self) -> Result<Vec<String>> {
+        let listed = self.run(&["diff-files", "--name-only", "-z", "--ignore-submodules=all"])?;
+        Ok(listed.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// Those of `files` that nobody has edited. Adding one could still change it: if it was
+    /// committed with CRLF, say, before the attributes asked for LF.
+    fn files_as_checked_out(&self, files: &[String]) -> Result<Vec<String>> {
+        if files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let fresh = self.beside("fresh");
+        let prefix = format!("--prefix={}/", fresh.display());
+        self.run_on(
+            &["checkout-index", "--force", &prefix, "-z", "--stdin"],
+            files,
+        )?;
+        let is_the_same = |file: &&String| {
+            let own = state_of(&self.root.join(file));
+            own.is_some() && own == state_of(&fresh.join(file))
+        };
+        let same = files.iter().filter(is_the_same).cloned().collect();
+        let _ = fs::remove_dir_all(fresh);
+        Ok(same)
     }
 
     /// Removes what git does not track from one of its folders.
@@ -244,6 +262,7 @@ impl Checkout {
         for kind in ["index", "exclude", "ignored", "untracked", "set-up"] {
             let _ = fs::remove_file(self.beside(kind));
         }
+        let _ = fs::remove_dir_all(self.beside("modules"));
         if self.root.exists() {
             fs::remove_dir_all(&self.root).or_cannot("remove", &self.root)
         } else {
@@ -271,6 +290,17 @@ impl Checkout {
     pub fn lockfiles(&self) -> Result<String> {
         self.run(&[&["ls-files", "--stage", "--"][..], &LOCKFILES].concat())
     }
+}
+
+/// Whether a regular file can be run, and its content.
+fn state_of(file: &Path) -> Option<(bool, Vec<u8>)> {
+    let about = fs::symlink_metadata(file)
+        .ok()
+        .filter(fs::Metadata::is_file)?;
+    Some((
+        about.permissions().mode() & 0o100 != 0,
+        fs::read(file).ok()?,
+    ))
 }
 
 fn append(path: &Path, text: &str) -> Result<()> {

@@ -1,4 +1,5 @@
-//! Finds the files of a change that the repo stores through a filter, as git-crypt and Git LFS do.
+//! Finds the files of a change that the repo stores through a filter, as git-crypt does.
+//! The crew runs none but that of Git LFS.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -6,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crew_evidence::{IoContext, Result};
 
-use super::{Git, output};
+use super::{Git, lfs, output};
 use crate::pipeline::Snapshot;
 use crate::repo_address::local_path;
 
@@ -68,7 +69,8 @@ impl Git {
                 output(git(&["check-attr", "--cached", "-z", "--stdin", "filter"]).stdin(input))?;
             let fields: Vec<&str> = answer.split_terminator('\0').collect();
             for [file, _, filter] in fields.as_chunks::<3>().0 {
-                if !["unspecified", "unset", "set", ""].contains(filter) {
+                let is_run = *filter == lfs::FILTER && self.has_lfs();
+                if !is_run && !["unspecified", "unset", "set", ""].contains(filter) {
                     filters.insert((*file).to_owned(), (*filter).to_owned());
                 }
             }
@@ -79,14 +81,14 @@ impl Git {
             .collect())
     }
 
-    /// The clone turns every filter off, so attributes are asked of a repo that has
-    /// the person's own instead.
+    /// A repo with the attributes that the person keeps outside the tree.
     fn repo_for_attributes(&self, scratch: &Path) -> Result<PathBuf> {
         let repo = scratch.join("attributes.git");
         let make = || {
             let _ = fs::remove_dir_all(&repo);
             fs::create_dir_all(repo.join("refs"))?;
             fs::create_dir_all(repo.join("info"))?;
+            fs::write(repo.join("config"), self.format_settings())?;
             fs::write(repo.join("HEAD"), "ref: refs/heads/main\n")?;
             fs::write(repo.join("info/attributes"), self.persons_attributes())
         };

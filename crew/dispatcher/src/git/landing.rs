@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crew_evidence::Result;
 
+use super::settings::NOTHING_FROM_THE_TREE;
 use super::{Git, git_failure, not_installed, output};
 use crate::pipeline::Snapshot;
 
@@ -45,10 +46,14 @@ impl Git {
 
     /// Never forced, unless the refspec says so.
     pub fn push(&self, refspec: &str) -> Result<()> {
+        let commit = refspec.trim_start_matches('+').split(':').next();
+        self.push_lfs_content(commit.unwrap_or_default())?;
         self.run_remote(&[
             "push",
             "--quiet",
             "--no-verify",
+            "--no-follow-tags",
+            "--no-recurse-submodules",
             "--",
             &self.remote,
             refspec,
@@ -70,13 +75,13 @@ impl Git {
         };
         let arrival = format!("refs/crew/{task}/landing");
         self.push(&format!("+{}:{arrival}", to.commit))?;
-        // Its hooks may lie in the tree, where a model wrote them.
+
         let there = |arguments: &[&str]| {
             output(
                 self.env
                     .command("git")
                     .current_dir(&checkout)
-                    .args(["-c", "core.hooksPath=/dev/null"])
+                    .args(NOTHING_FROM_THE_TREE)
                     .args(arguments),
             )
         };

@@ -46,6 +46,7 @@ impl Git {
             return Ok(());
         }
         self.fetch(&format!("refs/heads/{branch}"), holder)?;
+        self.fetch_tags();
         for commit in commits {
             if !self.has_all_objects(&[commit]) {
                 self.fetch(&format!("{}/{commit}", shared_refs(task)), holder)?;
@@ -55,7 +56,7 @@ impl Git {
     }
 
     /// A fetch that was killed may have left a commit without its files.
-    fn has_all_objects(&self, commits: &[&str]) -> bool {
+    pub(super) fn has_all_objects(&self, commits: &[&str]) -> bool {
         commits.is_empty()
             || self
                 .run(&[&["rev-list", "--quiet", "--objects", "--no-walk"], commits].concat())

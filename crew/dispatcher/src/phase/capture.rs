@@ -3,16 +3,15 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use crew_agents::Secrecy;
 use crew_evidence::text::counted;
 use crew_evidence::{Code, Failure, FailureKind, Result, Surface};
-use crew_judge::agent::{context_for, next_attempt};
+use crew_judge::agent::next_attempt;
 use crew_session::{
     Command, CommandReply, Observation, RunValues, Step, StepLoop, StepPosition, TakenStep,
 };
 use see_act::Viewport;
 
-use super::product::no_baseline;
+use super::product::{User, no_baseline};
 use super::{PhaseResult, PhaseRun};
 use crate::pipeline::{Outcome, Snapshot};
 
@@ -62,22 +61,17 @@ impl PhaseRun<'_> {
         surface: Surface,
     ) -> PhaseResult<Vec<String>> {
         let mut product = self
-            .start_product("base", base, surface)?
+            .build_and_start("base", base, surface, User::Code)?
             .map_err(|why| no_baseline(&why))?;
         let context = next_attempt(self.context, &self.task_path("baseline"), "base-")?;
-        let fenced = product
-            .sandbox
-            .env(&product.sandbox.path("tmp"), Secrecy::Plain, |_| false);
-        let prelude = self.context.in_dir(&self.task_path("prelude"));
         product
-            .session
-            .run_prelude(&|command| context_for(&prelude, command, &fenced))
-            .map_err(|failure| no_baseline(&format!("the prelude failed: {failure}")))?;
+            .begin_run(self.context, &[])
+            .map_err(|failure| no_baseline(&failure.error))?;
 
         let origin = product.session.origin().map(str::to_owned);
         let mut step_loop = StepLoop {
             drivers: product.session.drivers(),
-            context_for: &|command| context_for(&context, command, &fenced),
+            context_for: &|command| product.terminals.context_for(&context, command),
             observation: Observation::Fixed("Captured as the baseline."),
             last_number: 0,
             values: RunValues::fresh()?,

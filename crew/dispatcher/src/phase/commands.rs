@@ -192,38 +192,44 @@ impl PhaseRun<'_> {
         findings
     }
 
-    pub(super) fn run_gates(&self, tree: &Snapshot) -> PhaseResult<Vec<ReviewFinding>> {
-        let project = self.task.project;
+    /// The build, the gates, and then the checks of `tree` against `base`.
+    pub(super) fn run_gates(
+        &mut self,
+        tree: &Snapshot,
+        base: &Snapshot,
+    ) -> PhaseResult<Vec<ReviewFinding>> {
+        let project = self.input.task.project;
         let mut findings = self.findings_before_commands(tree);
-        let gates = self
-            .progress
-            .card
-            .as_ref()
+        let card = self.progress.card.as_ref();
+        let gates = card
             .map(|card| Gate::all(project, card))
             .unwrap_or_default();
-        if !findings.is_empty()
-            || (gates.is_empty() && project.build.is_none() && project.setup.is_none())
-        {
+        let has_commands = !gates.is_empty() || project.build.is_some() || project.setup.is_some();
+        if !findings.is_empty() || (!has_commands && project.surface().is_none()) {
             return Ok(findings);
         }
-        let checkout = self.checkout("candidate");
-        let sandbox = self.sandbox_in(&checkout)?;
-        if let Some(failure) = self.make_product(&checkout, tree, &sandbox)? {
-            return Ok(vec![failure]);
-        }
-        let sandbox = self.with_product(sandbox, &checkout);
-        let env = Self::command_env(&sandbox, &checkout);
-        let built = (gates.len() > 1).then(|| checkout.tree()).transpose()?;
+        let build = match self.build_product("candidate", tree)? {
+            Ok(build) => build,
+            Err(failure) => return Ok(vec![failure]),
+        };
+        let env = Self::command_env(&build.sandbox, &build.checkout);
+        let built = (gates.len() > 1)
+            .then(|| build.checkout.tree())
+            .transpose()?;
         for gate in &gates {
             // One that fixes files, as a formatter does, must not turn the next one green.
             if let Some(built) = &built {
-                checkout.restore(built)?;
+                build.checkout.restore(built)?;
             }
             if let Some(failure) = self.run_command(gate, &env)? {
                 findings.push(failure);
             }
         }
-        Ok(findings)
+        if !findings.is_empty() {
+            return Ok(findings);
+        }
+        // A gate may have changed what was built.
+        self.run_checks(tree, gates.is_empty().then_some(build), base)
     }
 }
 

@@ -6,7 +6,7 @@ use crew_evidence::text::clipped;
 
 use super::commands::Gate;
 use super::{PhaseResult, PhaseRun};
-use crate::git::Checkout;
+use crate::git::{Checkout, SUBMODULE_LIST};
 use crate::pipeline::{Outcome, ParkCode, PhaseError, Snapshot, listed};
 
 impl PhaseRun<'_> {
@@ -112,8 +112,7 @@ impl PhaseRun<'_> {
         Ok(answer)
     }
 
-    /// The crew stores files byte for byte, so one that a filter should have encrypted
-    /// would be pushed as plain text.
+    /// The crew runs no such filter, so a file that one should have encrypted would be pushed as plain text.
     pub(super) fn refuse_filtered_files(&self, from: &Snapshot, to: &Snapshot) -> PhaseResult<()> {
         let filtered = self.git.filtered_files(from, to, &self.slot.folder)?;
         if filtered.is_empty() {
@@ -158,6 +157,15 @@ impl PhaseRun<'_> {
             self.refuse_filtered_files(base, &snapshot)?;
         }
         let touched = self.git.change(before, &snapshot)?;
+        let mut submodules = checkout.edited_submodules()?;
+        submodules.extend(touched.files.get(SUBMODULE_LIST).cloned());
+        if !submodules.is_empty() {
+            let reason = format!(
+                "the crew cannot change a submodule, and {} was edited",
+                submodules.join(" and ")
+            );
+            return Err(PhaseError::Parked(ParkCode::ScopeViolation.because(reason)));
+        }
         if let Some(folder) = touched
             .files
             .iter()

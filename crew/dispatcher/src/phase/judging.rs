@@ -1,18 +1,20 @@
 //! Reproduce and QA: the phases in which a judge uses the product.
 
 use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 
 use crew_agents::{Prompt, Role, Sandbox, SandboxKind, Secrecy, prompt, read_settings};
 use crew_evidence::record::{self, AttemptRecord, VerdictLine};
-use crew_evidence::{Code, Context, Fencing, IoContext, Result, Surface, real_path};
+use crew_evidence::{Code, Context, Fencing, IoContext, Result, Surface};
 use crew_judge::AppSession;
-use crew_judge::agent::{self, AgentAttempt, AgentOutcome, Requirements};
+use crew_judge::agent::{
+    self, AgentAttempt, AgentOutcome, CHECKS_PREFIX, ProductUnderTest, Requirements, Terminals,
+};
 use crew_report::{Format, Report};
-use crew_session::origin_of_url;
 
-use super::product::{Product, no_baseline, program_name};
+use super::product::{User, no_baseline, program_name};
 use super::{PhaseResult, PhaseRun};
+use crate::git::Checkout;
 use crate::pipeline::{Layer, Outcome, ParkCode, Pass, PhaseError, Snapshot, listed};
 
 const INVESTIGATORS_STEPS: u32 = 100;
@@ -22,23 +24,27 @@ const REPRODUCE_IN_PRODUCT: &str =
 const REPRODUCE_IN_DOCS: &str = "Show that the docs are wrong, by printing the passage, and what contradicts it, with `term-act run`.";
 const REPRODUCE_IN_CODE: &str = "This checkout is the code before any fix. Make the bug happen, by shell commands that you run with `term-act run`.";
 
+/// Hazel, and the product that she is about to use.
+struct Hazel {
+    product: ProductUnderTest,
+    checkout: Checkout,
+    /// Her own fence.
+    sandbox: Sandbox,
+}
+
 impl PhaseRun<'_> {
     pub(super) fn reproduce(&mut self) -> PhaseResult {
         let progress = self.input.progress;
         let project = self.input.task.project;
-        let base = self.progress.base.clone();
+        let base = &progress.base;
         let surface = project
             .surface()
             .filter(|_| progress.layer == Some(Layer::Artifact));
-        let requirements = Requirements {
-            surface: surface.unwrap_or(Surface::Terminal),
-            is_full: false,
-            steps: if surface.is_some() {
-                project.qa_steps
-            } else {
-                INVESTIGATORS_STEPS
-            },
+        let requirements = match surface {
+            Some(surface) => self.hazels_requirements(surface, false),
+            None => Requirements::new(Surface::Terminal, false, INVESTIGATORS_STEPS),
         };
+        let judged_on = requirements.surface;
         let context = self.begin_attempt("reproduce", "repro-")?;
         let (role, job) = match (surface, progress.layer) {
             (Some(_), _) => (Role::Hazel, REPRODUCE_IN_PRODUCT),
@@ -46,52 +52,77 @@ impl PhaseRun<'_> {
             (None, _) => (Role::Investigator, REPRODUCE_IN_CODE),
         };
         let prompt = self
-            .judges_prompt(role, requirements)?
+            .judges_prompt(role, &requirements)?
             .section("Your job", job)
             .asking_for(&[prompt::JUDGEMENT]);
         let outcome = match surface {
             Some(surface) => {
-                let product = self
-                    .start_product("base", &base, surface)?
+                let hazel = self
+                    .prepare_hazel("base", base, surface)?
                     .map_err(|why| no_baseline(&why))?;
-                self.run_hazel(product, &base, requirements, &context, prompt)?
+                self.run_hazel(hazel, requirements, &context, prompt)?
             }
-            None => self.run_investigator(&base, requirements, &context, prompt)?,
+            None => self.run_investigator(base, requirements, &context, prompt)?,
         };
         self.write_report(&context);
-        phase_outcome(outcome, &context, requirements.surface, &base)
+        phase_outcome(outcome, &context, judged_on, base)
     }
 
     pub(super) fn qa(&mut self) -> PhaseResult {
         let candidate = &self.input.progress.candidate;
-        let project = self.input.task.project;
-        let Some(surface) = project.surface() else {
+        let Some(surface) = self.task.project.surface() else {
             let why = "the project has lost its surface since this task reached QA";
             return Err(PhaseError::Parked(
                 ParkCode::QaTerminalLoopUnavailable.because(why),
             ));
         };
-        let requirements = Requirements {
-            surface,
-            is_full: true,
-            steps: project.qa_steps,
-        };
+        let mut requirements = self.hazels_requirements(surface, true);
         let context = self.begin_attempt("qa", "")?;
-        let prompt = self.qa_prompt(requirements)?;
-        let outcome = match self.start_product("candidate", candidate, surface)? {
-            Ok(product) => self.run_hazel(product, candidate, requirements, &context, prompt)?,
+        let mut journey = None;
+        let outcome = match self.prepare_hazel("candidate", candidate, surface)? {
+            Ok(mut hazel) => {
+                let replayed =
+                    self.replay_for_hazel(&mut hazel.product, &hazel.checkout, surface)?;
+                requirements.reproduction = replayed.reproduction;
+                journey = requirements
+                    .reproduction
+                    .as_ref()
+                    .and_then(|replay| replay.journey.clone());
+                let prompt = self.qa_prompt(&requirements, replayed.description)?;
+                self.run_hazel(hazel, requirements, &context, prompt)?
+            }
             Err(why) => {
                 AgentOutcome::Impossible(surface, format!("the candidate cannot be used: {why}"))
             }
         };
-        if let (AgentOutcome::Passed(_), Some(attempt)) = (&outcome, context.attempt()) {
-            self.note(format!(
-                "visual_verdict: PASS, in attempt {attempt} on tree {}",
-                candidate.tree
-            ));
-        }
         self.write_report(&context);
-        phase_outcome(outcome, &context, surface, candidate)
+        let pass = match phase_outcome(outcome, &context, surface, candidate)? {
+            Outcome::Passed(pass) => pass,
+            other => return Ok(other),
+        };
+        self.note(format!(
+            "visual_verdict: PASS, in attempt {} on tree {}",
+            pass.attempt, candidate.tree
+        ));
+        let with_journey = match journey {
+            Some(lines) => self.offer_journey(&lines, surface)?,
+            None => None,
+        };
+        Ok(match with_journey {
+            Some(snapshot) => Outcome::PassedWithJourney { pass, snapshot },
+            None => Outcome::Passed(pass),
+        })
+    }
+
+    fn hazels_requirements(&self, surface: Surface, is_full: bool) -> Requirements {
+        let project = self.task.project;
+        let program = program_name(project).filter(|_| is_full);
+        let requirements = Requirements {
+            commands: Vec::from_iter(program.map(|name| vec![name.to_owned()])),
+            goal: self.task.request.text.clone(),
+            ..Requirements::new(surface, is_full, project.qa_steps)
+        };
+        requirements.with_targets(&self.progress.targets)
     }
 
     /// A new attempt, in a record that verifies.
@@ -118,7 +149,7 @@ impl PhaseRun<'_> {
         Ok(agent::next_attempt(self.context, &dir, prefix)?)
     }
 
-    fn judges_prompt(&self, role: Role, requirements: Requirements) -> Result<Prompt> {
+    fn judges_prompt(&self, role: Role, requirements: &Requirements) -> Result<Prompt> {
         let project = self.task.project;
         let notes = project.qa_notes.as_deref().map(read_settings).transpose()?;
         let mut product = String::new();
@@ -126,7 +157,13 @@ impl PhaseRun<'_> {
             product += &format!("It is on term-act's PATH as `{name}`.\n");
         }
         for target in &self.progress.targets {
-            product += &format!("- Begin with `{target}`\n");
+            let is_due = requirements.is_full && requirements.targets_due().contains(target);
+            let rule = if is_due {
+                ", which a PASS must reach"
+            } else {
+                ""
+            };
+            product += &format!("- Begin with `{target}`{rule}\n");
         }
         Ok(self
             .prompt(role)?
@@ -135,7 +172,7 @@ impl PhaseRun<'_> {
             .section("Your instruments", agent::instructions(requirements)))
     }
 
-    fn qa_prompt(&self, requirements: Requirements) -> Result<String> {
+    fn qa_prompt(&self, requirements: &Requirements, replays: String) -> Result<String> {
         let progress = self.input.progress;
         let spec = progress.spec.as_ref().map(|spec| &spec.block);
         let goal = spec.or(progress.card.as_ref().map(|card| &card.goal));
@@ -147,7 +184,9 @@ impl PhaseRun<'_> {
             .history()
             .iter()
             .flat_map(|round| &round.findings)
-            .filter(|finding| finding.id.starts_with("qa:"))
+            .filter(|finding| {
+                finding.id.starts_with("qa:") || finding.id.starts_with(CHECKS_PREFIX)
+            })
             .cloned()
             .collect();
         let baseline = if progress.baseline.is_empty() {
@@ -163,6 +202,10 @@ impl PhaseRun<'_> {
                 reproduction.unwrap_or_default(),
             )
             .quoting("What you found in earlier rounds", listed(&earlier))
+            .quoting(
+                "Steps that code has just replayed for you, on this build. They cost you nothing. Look at them, and cite one beside a step of your own, as in 2,r3",
+                replays,
+            )
             .section("The baseline: the product before this change", baseline)
             .asking_for(&[prompt::JUDGEMENT]))
     }
@@ -174,37 +217,41 @@ impl PhaseRun<'_> {
         let _ = report.write(context, None);
     }
 
+    /// The inner error says why the tree does not build or start.
+    fn prepare_hazel(
+        &self,
+        name: &str,
+        tree: &Snapshot,
+        surface: Surface,
+    ) -> Result<Result<Hazel, String>> {
+        let mut sandbox = self.sandbox(SandboxKind::Blind)?;
+        let user = User::Hazel(&[sandbox.path("tmp")]);
+        Ok(self
+            .build_and_start(name, tree, surface, user)?
+            .map(|product| {
+                sandbox.may_write(product.terminals.folder());
+                Hazel {
+                    product,
+                    checkout: self.checkout(name),
+                    sandbox,
+                }
+            }))
+    }
+
     fn run_hazel(
         &mut self,
-        product: Product,
-        tree: &Snapshot,
+        hazel: Hazel,
         requirements: Requirements,
         context: &Context,
         prompt: String,
     ) -> PhaseResult<AgentOutcome> {
-        let project = self.input.task.project;
-        let Product {
-            session,
+        let Hazel {
+            product,
             checkout,
-            sandbox: _app,
-        } = product;
-        let mut hers = self.sandbox(SandboxKind::Blind)?;
-        let mut programs = self.with_product(self.sandbox(SandboxKind::Blind)?, &checkout);
-        let docs = hers.path("docs");
-        let files = self.git.files(tree)?;
-        agent::copy_public_docs(&checkout.root, &files, &docs)?;
-        programs.may_write(&docs);
-        programs.may_write(hers.path("tmp"));
-        let serves_the_root = requirements.surface == Surface::Artifact && project.serve.is_none();
-        if let Some(folder) = project
-            .product()
-            .or(serves_the_root.then_some(Path::new("")))
-        {
-            grant_product(&mut programs, &checkout.root, folder, &files);
-        }
-
-        let fencing = hers.fencing().min(programs.fencing());
-        if project.require_fence && fencing != Fencing::Enforced {
+            mut sandbox,
+        } = hazel;
+        let fencing = sandbox.fencing().min(product.fencing);
+        if self.task.project.require_fence && fencing != Fencing::Enforced {
             let why = "the project requires an enforced fence, but its product or a toolchain that it names holds source. Build into a folder that git ignores";
             return Err(PhaseError::Parked(ParkCode::FenceUnavailable.because(why)));
         }
@@ -212,27 +259,34 @@ impl PhaseRun<'_> {
             Fencing::Checked => Some(checkout.tree()?),
             _ => None,
         };
-        let mut reads = vec![self.task_path("baseline")];
+        let mut reads = vec![self.task_path("baseline"), self.task_path("replays")];
         if self.progress.layer == Some(Layer::Artifact) {
             reads.push(self.task_path("reproduce"));
         }
         reads.retain(|path| path.exists());
 
+        let surface = requirements.surface;
+        let folder = product.terminals.folder().to_owned();
+        let her_folders = [sandbox.path("tmp"), folder.clone()];
+        let mut open_base = || {
+            let user = User::Hazel(&her_folders);
+            Ok(self
+                .build_and_start("base", &self.progress.base, surface, user)?
+                .ok())
+        };
+        let inputs_dir: Option<PathBuf> = context.attempt().map(|id| self.inputs_dir(id));
         let attempt = AgentAttempt {
-            session,
+            product,
             requirements,
             context: context.clone(),
-            terminal: programs.env(&docs, Secrecy::Plain, |_| false),
-            other_origins: project
-                .allow_origin
-                .iter()
-                .filter_map(|url| origin_of_url(url))
-                .collect(),
             fencing,
-            prelude_dir: &self.task_path("prelude"),
+            open_base: &mut open_base,
+            checks_dir: &self.task_path("qa-on-base"),
+            inputs_dir: inputs_dir.as_deref(),
+            steps_setting: &format!("`crew project update {} --qa-steps N`", self.project_id),
         };
-        let (usage, outcome) = attempt.run(self.turn(Role::Hazel, prompt, &docs, reads), &mut hers);
-        if let Some(usage) = usage {
+        let end = attempt.run(self.turn(Role::Hazel, prompt, &folder, reads), &mut sandbox);
+        if let Some(usage) = end.usage {
             self.account_for(Role::Hazel, usage);
         }
         if let Some(before) = tree_before
@@ -242,7 +296,7 @@ impl PhaseRun<'_> {
                 "the tree was edited while it was being judged".to_owned(),
             ));
         }
-        Ok(outcome?)
+        Ok(end.outcome?)
     }
 
     fn run_investigator(
@@ -252,41 +306,38 @@ impl PhaseRun<'_> {
         context: &Context,
         prompt: String,
     ) -> PhaseResult<AgentOutcome> {
-        let checkout = self.checkout("investigation");
-        if let Some(red) = self.make_product(&checkout, base, &self.sandbox_in(&checkout)?)? {
-            return Err(no_baseline(&red.text));
-        }
-        let mut own = self.sandbox_in(&checkout)?;
-        let programs = self.with_product(self.sandbox_in(&checkout)?, &checkout);
-        let attempt = AgentAttempt {
+        let build = self
+            .build_product("investigation", base)?
+            .map_err(|failure| no_baseline(&failure.text))?;
+        let root = &build.checkout.root;
+        let mut own = self.sandbox_in(&build.checkout)?;
+        let product = ProductUnderTest {
             session: AppSession::default(),
+            terminals: Terminals::all_in(build.sandbox.env(root, Secrecy::Plain, |_| false)),
+            other_origins: Vec::new(),
+            prelude_dir: self.task_path("prelude"),
+            fencing: build.sandbox.fencing(),
+            sandboxes: vec![build.sandbox],
+        };
+        let attempt = AgentAttempt {
+            product,
             requirements,
             context: context.clone(),
-            terminal: programs.env(&checkout.root, Secrecy::Plain, |_| false),
-            other_origins: Vec::new(),
             fencing: own.fencing(),
-            prelude_dir: &self.task_path("prelude"),
+            open_base: &mut || Ok(None),
+            checks_dir: &self.task_path("qa-on-base"),
+            inputs_dir: None,
+            steps_setting: "A note with the steps",
         };
-        let turn = self.turn(Role::Investigator, prompt, &checkout.root, Vec::new());
-        let (usage, outcome) = attempt.run(turn, &mut own);
-        if let Some(usage) = usage {
+        let end = attempt.run(
+            self.turn(Role::Investigator, prompt, root, Vec::new()),
+            &mut own,
+        );
+        if let Some(usage) = end.usage {
             self.account_for(Role::Investigator, usage);
         }
-        Ok(outcome?)
+        Ok(end.outcome?)
     }
-}
-
-/// Lets Hazel's programs read the built product.
-/// If that shows her source, her fence no longer counts as enforced.
-fn grant_product(programs: &mut Sandbox, root: &Path, folder: &Path, source_files: &[String]) {
-    let folder = real_path(&root.join(folder));
-    let holds_source = source_files
-        .iter()
-        .any(|file| root.join(file).starts_with(&folder));
-    if holds_source || !folder.starts_with(root) {
-        programs.breach();
-    }
-    programs.may_read(folder);
 }
 
 /// What the judge's outcome on `judged` means for the pipeline.
@@ -310,8 +361,7 @@ fn phase_outcome(
             }));
         }
         AgentOutcome::Failed(findings) => return Ok(Outcome::Faulted(findings)),
-        AgentOutcome::Impossible(Surface::Artifact, why) => (ParkCode::QaRenderingImpossible, why),
-        AgentOutcome::Impossible(Surface::Terminal, why) => (ParkCode::QaExecutionImpossible, why),
+        AgentOutcome::Impossible(surface, why) => (ParkCode::impossible(surface), why),
         AgentOutcome::Unavailable(why) => (ParkCode::loop_unavailable(surface), why),
         AgentOutcome::Tampered(why) => (ParkCode::EvidenceTampered, why),
     };

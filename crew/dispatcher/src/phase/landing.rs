@@ -70,11 +70,11 @@ impl PhaseRun<'_> {
         Ok(Outcome::Landed(landing))
     }
 
-    fn merge(&self) -> PhaseResult {
+    fn merge(&mut self) -> PhaseResult {
         let Progress {
             base, candidate, ..
-        } = self.progress;
-        let project = self.task.project;
+        } = self.input.progress;
+        let project = self.input.task.project;
         let mut tip = self.tip()?;
         let mut intended = self.progress.landing.clone();
         for _ in 0..MOST_RACES {
@@ -118,11 +118,11 @@ impl PhaseRun<'_> {
     }
 
     /// The commit that would be the branch's new tip, or else the conflict.
-    fn merge_onto(&self, tip: &Snapshot) -> PhaseResult<Result<Snapshot, Outcome>> {
+    fn merge_onto(&mut self, tip: &Snapshot) -> PhaseResult<Result<Snapshot, Outcome>> {
         let Progress {
             base, candidate, ..
-        } = self.progress;
-        let branch = &self.task.project.branch;
+        } = self.input.progress;
+        let branch = &self.input.task.project.branch;
         if tip == base {
             return Ok(Ok(candidate.clone()));
         } else if !self.git.is_ancestor(&base.commit, &tip.commit) {
@@ -145,7 +145,7 @@ impl PhaseRun<'_> {
                 &[&tip.commit, &candidate.commit],
                 &format!("Merge task {} into {branch}", self.task.id),
             )?;
-            match &self.run_gates(&commit)?[..] {
+            match &self.run_gates(&commit, tip)?[..] {
                 [] => return Ok(Ok(commit)),
                 failure => format!(
                     "{branch} has moved, and on top of it these gates fail:\n{}",

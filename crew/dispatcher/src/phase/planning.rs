@@ -5,7 +5,7 @@ use crew_evidence::Surface;
 
 use super::{PhaseResult, PhaseRun, bad_reply};
 use crate::card::Card;
-use crate::pipeline::{Layer, Outcome, PhaseError, Snapshot, Workflow};
+use crate::pipeline::{Layer, Outcome, ParkCode, PhaseError, Snapshot, Workflow};
 use crate::release::Releases;
 use crate::upgrade::{Lineage, crew_needed, lineage, too_old};
 
@@ -82,6 +82,23 @@ impl PhaseRun<'_> {
         }
     }
 
+    /// What would stop the task later is found before a model is paid.
+    fn require_working_git(&self, base: &Snapshot) -> PhaseResult<()> {
+        if let Some(why) = self.git.lack_of_lfs(base) {
+            return Err(PhaseError::Parked(
+                ParkCode::BaselineUnavailable.because(why),
+            ));
+        }
+        if self.git.signs_commits()
+            && self.task.request.moved_to.is_none()
+            && let Err(failure) = self.git.commit(&base.tree, &[], "A trial of signing")
+        {
+            let why = format!("you sign your commits, and the crew cannot: {failure}");
+            return Err(PhaseError::Parked(ParkCode::PushRefused.because(why)));
+        }
+        Ok(())
+    }
+
     pub(super) fn triage(&mut self) -> PhaseResult {
         let tip = self.tip()?;
         let task_request = self.input.task.request;
@@ -98,6 +115,8 @@ impl PhaseRun<'_> {
             }
             None => (&tip, String::new(), tip.clone()),
         };
+        self.require_working_git(&base)?;
+        self.require_fenced_product(&base)?;
         let wanted = [
             Some(prompt::EXPERIENTIAL),
             surface.map(|surface| prompt::targets(surface).1),

@@ -32,6 +32,7 @@ pub enum ParkCode {
     MergeConflict,
     PushRefused,
     AgentAuth,
+    AgentQuota,
     AgentModel,
     FenceUnavailable,
     PublishUnverified,
@@ -51,6 +52,13 @@ impl ParkCode {
         Park {
             code: self,
             reason: crew_agents::printable_reason(reason.as_ref()),
+        }
+    }
+
+    pub(crate) fn impossible(surface: Surface) -> Self {
+        match surface {
+            Surface::Artifact => Self::QaRenderingImpossible,
+            Surface::Terminal => Self::QaExecutionImpossible,
         }
     }
 
@@ -128,6 +136,9 @@ impl ParkCode {
             ),
             Self::AgentAuth | Self::AgentModel | Self::FenceUnavailable => {
                 format!("Fix that and run {resume}. `crew doctor` checks the set-up.")
+            }
+            Self::AgentQuota => {
+                format!("Wait for the quota to be renewed, or raise it. Then run {resume}.")
             }
             Self::PublishUnverified => {
                 format!("The published folder is unchanged. Fix the cause, then run {resume}.")

@@ -80,7 +80,9 @@ pub fn resume(
             progress.rounds_off_budget = progress.history().len();
         }
         (_, ParkCode::SpendExhausted) => progress.spent = Spent::default(),
-        (_, ParkCode::BaselineUnavailable) if progress.candidate == progress.base => {
+        (_, ParkCode::BaselineUnavailable)
+            if progress.candidate == progress.base && progress.phase != Phase::Triage =>
+        {
             progress.phase = Phase::Capture;
             progress.renews_base = true;
             progress.captured = 0;

@@ -35,6 +35,11 @@ fn finding(id: u8) -> Vec<ReviewFinding> {
     )]
 }
 
+/// Code finds a new defect in these trees, whatever any model says of them.
+fn has_a_defect(tree: &str) -> bool {
+    ["t3", "t7", "t11"].contains(&tree)
+}
+
 /// Something that the phase might find, chosen by a roll of two dice.
 fn outcome(progress: &Progress, (luck, pick): (u8, u8)) -> Outcome {
     let pass = Pass {
@@ -73,6 +78,22 @@ fn outcome(progress: &Progress, (luck, pick): (u8, u8)) -> Outcome {
             pick,
             change(&["a", "b", "c"][..1 + pick as usize % 3], luck.into()),
         ),
+        (Phase::Gates, _) if has_a_defect(&progress.candidate.tree) => {
+            let id = format!("{CHECKS_PREFIX}exception-{pick}");
+            Outcome::Examined(vec![ReviewFinding::blocking(id, "Thrown".to_owned())])
+        }
+        (Phase::Qa, 9) => Outcome::PassedWithJourney {
+            pass,
+            snapshot: snapshot(200 + pick),
+        },
+        // Cass calls code's finding harmless.
+        (Phase::Review, 3) => {
+            let waived = |finding: &ReviewFinding| ReviewFinding {
+                blocking: false,
+                ..finding.clone()
+            };
+            Outcome::Examined(progress.findings.iter().map(waived).collect())
+        }
         (Phase::Reproduce, 2..=8) | (Phase::Qa, 2..=4) => Outcome::Faulted(finding(pick)),
         (Phase::Reproduce | Phase::Qa, _) => Outcome::Passed(pass),
         (Phase::Merge, 2) => Outcome::Conflicted {
@@ -99,7 +120,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
-    fn every_task_ends_within_its_budgets_and_none_merges_without_its_pass(
+    fn every_task_ends_within_its_budgets_and_none_merges_without_its_pass_or_with_a_defect(
         rolls in prop::collection::vec((0..10u8, 0..12u8), 400),
         workflow in prop::sample::select(vec![Workflow::Change, Workflow::Bugfix, Workflow::Chore]),
         surfaces in any::<[bool; 4]>(),
@@ -132,7 +153,18 @@ let mut builds = 0;
                     prop_assert!(!(progress.is_experiential && has_surface) || passed_trees.contains(&progress.candidate.tree));
                     prop_assert!(progress.history().last().is_some_and(|round| round.blocking.is_empty() && round.diff_hash == progress.candidate.tree));
                 }
-                let found = outcome(&progress, rolls.next().unwrap());
+                if progress.phase > Phase::Gates {
+                    prop_assert!(!has_a_defect(&progress.candidate.tree), "{:?} was reached", progress.phase);
+                }
+                let mut found = outcome(&progress, rolls.next().unwrap());
+                if let Outcome::PassedWithJourney { pass, snapshot } = &found {
+                    // Only a bugfix has a reproduction.
+                    if workflow == Workflow::Bugfix {
+                        passed_trees.push(snapshot.tree.clone());
+                    } else {
+                        found = Outcome::Passed(pass.clone());
+                    }
+                }
                 builds += usize::from(progress.phase == Phase::Build && matches!(found, Outcome::Edited { .. }));
                 if let (Phase::Qa, Outcome::Passed(pass)) = (progress.phase, &found) {
                     passed_trees.push(pass.tree.clone());

@@ -79,6 +79,12 @@ pub struct Settings {
     /// A journey that runs before Hazel and outside her budget: signing in, say
     #[schemars(title = "JOURNEY")]
     pub qa_prelude: Option<PathBuf>,
+    /// Saved journeys, which code plays in every round. A bug's reproduction is added to the first folder that is in the repo
+    #[schemars(title = "FILE|DIR")]
+    pub journey: Vec<PathBuf>,
+    /// A list of known findings, as for `crew qa --accept`. They block no change
+    #[schemars(title = "FILE")]
+    pub qa_accept: Option<PathBuf>,
     /// A file whose text goes in Hazel's prompt
     #[schemars(title = "FILE")]
     pub qa_notes: Option<PathBuf>,
@@ -124,7 +130,7 @@ pub struct Settings {
     /// Another folder that fenced roles and builds may read and run
     #[schemars(title = "DIR")]
     pub toolchain: Vec<PathBuf>,
-    /// Another folder that they may write
+    /// Another folder that builds and roles may write, except Hazel and the programs that she runs
     #[schemars(title = "DIR")]
     pub cache: Vec<PathBuf>,
     /// A variable that they get although its name marks it as a key or a token
@@ -172,6 +178,8 @@ impl Default for Settings {
             proxy: Vec::new(),
             before: None,
             qa_prelude: None,
+            journey: Vec::new(),
+            qa_accept: None,
             qa_notes: None,
             qa_steps: crew_judge::agent::DEFAULT_STEPS,
             allow_origin: Vec::new(),
@@ -325,6 +333,13 @@ impl Settings {
             ),
             ("cli", self.cli.as_deref().is_none_or(is_within), WITHIN),
             ("copy", self.copy.iter().all(|file| is_within(file)), WITHIN),
+            (
+                "journey",
+                self.journey
+                    .iter()
+                    .all(|path| path.is_absolute() || is_within(&path.to_string_lossy())),
+                WITHIN,
+            ),
             (
                 "copy",
                 self.copy.is_empty() || self.local_repo().is_some(),

@@ -283,7 +283,7 @@ impl Crew {
         let row = self.task_row(id)?;
         let folder = self.task_folder(id);
         let progress: Progress = from_store(&row.progress)?;
-        let files = ["reproduce", "qa", ""]
+        let files = ["reproduce", "checks", "qa", ""]
             .into_iter()
             .flat_map(|name| {
                 walkdir::WalkDir::new(folder.join(name))

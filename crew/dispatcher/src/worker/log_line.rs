@@ -113,7 +113,7 @@ pub(super) fn outcome_text(outcome: &Outcome, phase: Phase, project: &Settings) 
             None => "PASS".to_owned(),
         },
         Outcome::Passed(_) if phase == Phase::Reproduce => "not reproduced".to_owned(),
-        Outcome::Passed(pass) => format!(
+        Outcome::Passed(pass) | Outcome::PassedWithJourney { pass, .. } => format!(
             "PASS: {}",
             pass.dir
                 .join(format!("report-{}.html", pass.attempt))

@@ -15,6 +15,12 @@ pub enum BudgetKind {
     Terminal,
 }
 
+impl BudgetKind {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 impl From<Viewport> for BudgetKind {
     fn from(viewport: Viewport) -> Self {
         if viewport == Viewport::Mobile {
@@ -67,7 +73,7 @@ impl Budget {
                 .get(kind)
                 .is_some_and(|spent| *spent >= self.allowance)
             {
-                let name = format!("{kind:?}").to_lowercase();
+                let name = kind.name();
                 return Err(Code::Refused.because(
                     format!("you have used all {} of your {name} steps", self.allowance),
                     "Opening, outlines, waits, inspect and image work are still free. Give your verdict, and name what you could not try with --missing.",
@@ -75,6 +81,24 @@ impl Budget {
             }
         }
         Ok(kinds)
+    }
+
+    /// For the kind of step that a command is.
+    pub fn left_after(&self, command: &Command) -> Option<(BudgetKind, u32)> {
+        let kind = match command {
+            Command::See(_) => self.current,
+            Command::Term(_) => BudgetKind::Terminal,
+            _ => return None,
+        };
+        Some((
+            kind,
+            self.allowance
+                .saturating_sub(self.spent.get(&kind).copied().unwrap_or(0)),
+        ))
+    }
+
+    pub fn has_run_out(&self) -> bool {
+        self.spent.values().any(|spent| *spent >= self.allowance)
     }
 
     pub fn charge(&mut self, kinds: Vec<BudgetKind>) {
@@ -94,6 +118,7 @@ fn is_free(request: &See) -> bool {
             | See::Requests
             | See::Console
             | See::Wait(_)
+            | See::Read(_)
             | See::Inspect(_)
             | See::Compose(_)
             | See::Close

@@ -1,19 +1,29 @@
 //! Performs the commands that a fenced agent sends over a socket, within its policy and its budget.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use crew_evidence::record::{AttemptRecord, Verdict, VerdictRequest};
-use crew_evidence::{AttemptId, Code, Context, Failure, FailureKind, Reply, Result, StepId};
-use crew_process::ProcessEnv;
+use crew_evidence::record::{AttemptRecord, Capture, Run, Verdict, VerdictRequest};
+
+use crew_evidence::{
+    AttemptId, Code, Context, Failure, FailureKind, Reply, Result, StepId, Surface,
+};
 use crew_process::daemon::{Address, Cancel, Service};
-use crew_session::{Command, CommandReply, RenderedReply};
+use crew_session::{Command, CommandReply, RenderedReply, Step, TakenStep, origin_of_url};
 use serde::{Deserialize, Serialize};
 
 use super::budget::{self, Budget};
-use super::requirements::Requirements;
-use crate::app_session::AppSession;
+use super::code_checks::has_defect;
+use super::input_files::InputFiles;
+use super::invocations::invocations;
+use super::product::ProductUnderTest;
+use super::requirements::{Claim, Requirements};
+use super::script::position_of;
+use super::terminals::Terminals;
+use crate::run_judge::RunJudge;
+use crate::run_result::RunResult;
 
 /// Where it is set, the five programs hand their requests to the proxy that listens there.
 pub const SOCKET_VARIABLE: &str = "CREW_SOCKET";
@@ -64,73 +74,89 @@ fn call_proxy(socket: &Path, command: Command, context: &Context) -> Result<Answ
 }
 
 pub struct CommandProxy {
-    requirements: Requirements,
     context: Context,
-    terminal: ProcessEnv,
-    state: Mutex<State>,
+    terminals: Terminals,
+    state: Mutex<TurnState>,
 }
 
-struct State {
-    session: AppSession,
-    budget: Budget,
+/// All that the proxy knows of the agent's turn.
+pub struct TurnState {
+    pub product: ProductUnderTest,
+    pub requirements: Requirements,
+    pub budget: Budget,
+    /// Why the last PASS that the agent tried to record was refused.
+    pub refused_pass: Option<String>,
+    /// A PASS that is recorded only if the base has the defects of her steps too.
+    pub held_pass: Option<VerdictRequest>,
+    /// Reads each step. A reproduction has none.
+    judge: Option<RunJudge>,
+    boilerplate: String,
+    input_files: Option<InputFiles>,
+    at_a_sign_in_form: BTreeSet<u32>,
     /// The newest step, if it needs an observation. One that was not possible needs none.
     to_observe: Option<u32>,
     last_step: u32,
-    /// Why the last PASS that the agent tried to record was refused.
-    refused_pass: Option<String>,
 }
 
 impl CommandProxy {
+    /// `boilerplate` is what any judge's prompt says.
     pub fn new(
-        session: AppSession,
+        mut product: ProductUnderTest,
         requirements: Requirements,
+        boilerplate: String,
+        input_files: Option<InputFiles>,
         context: Context,
-        terminal: ProcessEnv,
     ) -> Self {
-        let state = State {
-            session,
-            budget: Budget::new(requirements.steps),
-            to_observe: None,
-            last_step: 0,
-            refused_pass: None,
-        };
+        let run = Run::new("Hazel's steps".to_owned(), None);
+        let judge = requirements
+            .is_full
+            .then(|| product.judge(run, true).forgiving(true));
         Self {
-            requirements,
             context,
-            terminal,
-            state: Mutex::new(state),
+            terminals: product.terminals.clone(),
+            state: Mutex::new(TurnState {
+                budget: Budget::new(requirements.steps),
+                product,
+                requirements,
+                refused_pass: None,
+                held_pass: None,
+                judge,
+                boilerplate,
+                input_files,
+                at_a_sign_in_form: BTreeSet::new(),
+                to_observe: None,
+                last_step: 0,
+            }),
         }
     }
 
-    /// Returns the app's log, and why any PASS was refused.
-    pub fn close(self) -> (Option<String>, Option<String>) {
-        let state = self
-            .state
+    pub fn close(self) -> TurnState {
+        self.state
             .into_inner()
-            .unwrap_or_else(PoisonError::into_inner);
-        (state.session.close(), state.refused_pass)
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn perform(&self, call: Call, cancel: &Cancel) -> Result<Reply<CommandReply>> {
+    fn perform(&self, call: Call, cancel: &Cancel) -> Result<Reply<RenderedReply>> {
         let context = self.context_for(&call, cancel)?;
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        if state.held_pass.is_some() {
+            return Err(Code::Sealed.because("you have given your verdict", "End your turn."));
+        }
         require_observation(&call.command, state.to_observe, &context)?;
         if let Command::Verdict(request) = &call.command
             && request.verdict() == Verdict::Pass
+            && let Some(reply) = state.vet_pass(request, &context)?
         {
-            state.refused_pass = self.shortfall(request, &context)?;
-            if let Some(lack) = &state.refused_pass {
-                let hint = "Make that good and record it again. If you cannot, the verdict is FAIL or NOT_POSSIBLE.";
-                return Err(Code::NoEvidence.because(format!("this PASS {lack}"), hint));
-            }
+            return Ok(Ok(reply).into());
         }
         let cost = state.budget.cost_of(&call.command)?;
-        let may_change_viewport = matches!(
-            &call.command,
-            Command::See(see_act::Request::Open(_) | see_act::Request::Viewport(_))
-        );
-
-        let reply = state.session.drivers().perform(call.command, &context);
+        if let Some(files) = &state.input_files {
+            files.before_a_step();
+        }
+        let reply = state.take_step(&call.command, &context);
+        if let Some(files) = &mut state.input_files {
+            files.after_a_step();
+        }
         if let Some(id) = reply.step()
             && id.step > state.last_step
         {
@@ -139,13 +165,24 @@ impl CommandProxy {
             state.last_step = id.step;
             state.to_observe = was_possible.then_some(id.step);
         }
-        if may_change_viewport
+        if let Command::See(see_act::Request::Open(_) | see_act::Request::Viewport(_)) =
+            &call.command
             && let Some(CommandReply::Browser(page)) = reply.body()
             && let Some(viewport) = page.viewport
         {
             state.budget.current = viewport.into();
         }
-        Ok(reply)
+        Ok(reply.map(|body| {
+            let mut rendered = body.render();
+            if let (Some((kind, left)), Some(json)) = (
+                state.budget.left_after(&call.command),
+                rendered.json.as_object_mut(),
+            ) {
+                json.insert("steps_left".to_owned(), left.into());
+                rendered.words = format!("{} steps left: {left}\n{}", kind.name(), rendered.words);
+            }
+            rendered
+        }))
     }
 
     fn context_for(&self, call: &Call, cancel: &Cancel) -> Result<Context> {
@@ -164,10 +201,10 @@ impl CommandProxy {
         let folder = if may_read_folder {
             &call.folder
         } else {
-            self.terminal.folder()
+            self.terminals.folder()
         };
-        let env = match call.command {
-            Command::Term(_) => &self.terminal,
+        let env = match &call.command {
+            Command::Term(request) => self.terminals.env_for(request, folder),
             _ => self.context.env(),
         };
         let mut env = env.clone().in_folder(folder);
@@ -183,13 +220,160 @@ impl CommandProxy {
             .with_saw(saw)
             .with_cancel(cancel.clone()))
     }
+}
 
-    fn shortfall(&self, pass: &VerdictRequest, context: &Context) -> Result<Option<String>> {
+impl TurnState {
+    /// Refuses a PASS that falls short. Answers for one that must wait for the base, and lets any other be recorded.
+    fn vet_pass(
+        &mut self,
+        pass: &VerdictRequest,
+        context: &Context,
+    ) -> Result<Option<RenderedReply>> {
         let captures = AttemptRecord::read(context.location())?.captures;
-        let origins = context.policy().map_or(&[][..], |policy| &policy.origins);
-        Ok(self
-            .requirements
-            .shortfall(origins, &captures, pass.points(), pass.missing().len()))
+        self.refused_pass = self.requirements.shortfall(&Claim {
+            points: pass.points(),
+            words: pass.words().collect(),
+            missing: pass.missing().len(),
+            ..self.claim(&captures)
+        });
+        if let Some(lack) = &self.refused_pass {
+            let hint = "Make that good and record it again. If you cannot, the verdict is FAIL or NOT_POSSIBLE.";
+            return Err(Code::NoEvidence.because(format!("this PASS {lack}"), hint));
+        }
+        self.follow_up(context);
+        let criteria = &self.product.session.criteria;
+        if !self
+            .judge
+            .as_ref()
+            .is_some_and(|judge| has_defect(judge.result(), criteria))
+        {
+            return Ok(None);
+        }
+        context.location().note_saw()?;
+        self.held_pass = Some(pass.clone());
+        let words = "PASS is noted. Code found a defect in your steps, so it stands only if the earlier version has that too. End your turn with VERDICT: PASS.";
+        Ok(Some(RenderedReply {
+            json: serde_json::json!({ "verdict": Verdict::Pass, "held": true, "note": words }),
+            words: words.to_owned(),
+            pictures: Vec::new(),
+            cast: None,
+        }))
+    }
+
+    /// A claim with nothing said yet.
+    pub fn claim<'a>(&'a self, captures: &'a [Capture]) -> Claim<'a> {
+        Claim {
+            origin: self.product.session.origin(),
+            captures,
+            at_a_sign_in_form: &self.at_a_sign_in_form,
+            points: &[],
+            words: Vec::new(),
+            missing: 0,
+            boilerplate: &self.boilerplate,
+        }
+    }
+
+    /// What code found in her steps.
+    pub fn take_result(&mut self) -> Option<RunResult> {
+        self.judge.take().map(RunJudge::finish)
+    }
+
+    fn take_step(&mut self, command: &Command, context: &Context) -> Reply<CommandReply> {
+        let mut step = Step {
+            position: position_of(self.last_step + 1),
+            command: command.clone(),
+        };
+        if self
+            .judge
+            .as_ref()
+            .is_some_and(|judge| judge.is_follow_up_due_before(&step))
+        {
+            self.follow_up(context);
+        }
+        let drivers = self.product.session.drivers();
+        // She gets a reply that is cut to suit her, and code reads the whole of it.
+        let (reply, whole) = match command {
+            Command::See(request) => match drivers.browser.perform(request.clone(), context) {
+                Ok((brief, whole)) => (brief.map(Box::new).map(CommandReply::Browser), whole),
+                Err(failure) => return failure.into(),
+            },
+            other => (drivers.perform(other.clone(), context), None),
+        };
+        let Some(number) = reply.step().map(|id| id.step) else {
+            return reply;
+        };
+        step.position = position_of(number);
+        let is_a_form = whole
+            .as_ref()
+            .is_some_and(|whole| whole.signs.is_sign_in_form);
+        if is_a_form {
+            self.at_a_sign_in_form.insert(number);
+        }
+        // A page of her own, or another site's, is not the product.
+        let origin = self.product.session.origin();
+        let is_the_product = |page: &see_act::BrowserReply| {
+            origin.is_some()
+                && !matches!(command, Command::See(see_act::Request::Compose(_)))
+                && page
+                    .url
+                    .as_ref()
+                    .is_none_or(|url| origin_of_url(url).as_deref() == origin)
+        };
+        match whole.filter(is_the_product) {
+            Some(whole) => {
+                let body = CommandReply::Browser(Box::new(whole));
+                self.read(
+                    step,
+                    Reply::new(reply.step().cloned(), Some(body), reply.failure().cloned()),
+                    number,
+                );
+                reply
+            }
+            None if self.may_be_the_product(command) => self.read(step, reply, number),
+            None => reply,
+        }
+    }
+
+    /// What another program of hers does is no fault of the product's.
+    fn may_be_the_product(&self, command: &Command) -> bool {
+        let Command::Term(request) = command else {
+            return false;
+        };
+        self.requirements.surface == Surface::Terminal
+            && request
+                .command()
+                .is_none_or(|words| self.requirements.runs_the_product(&invocations(words)))
+    }
+
+    fn read(&mut self, step: Step, reply: Reply<CommandReply>, number: u32) -> Reply<CommandReply> {
+        let taken = TakenStep {
+            step,
+            reply,
+            numbers: number..number + 1,
+        };
+        if let Some(judge) = &mut self.judge {
+            judge.read(&taken);
+        }
+        taken.reply
+    }
+
+    /// Sees the end of what her last step began. That is recorded apart, and counts for her step.
+    fn follow_up(&mut self, context: &Context) {
+        let apart = context.in_dir(&self.product.prelude_dir);
+        loop {
+            let drivers = self.product.session.drivers();
+            let has_work = || drivers.browser.has_unfinished_work();
+            let Some(step) = self
+                .judge
+                .as_mut()
+                .and_then(|judge| judge.follow_up(has_work))
+            else {
+                return;
+            };
+            drivers.gives_whole_replies = true;
+            let reply = drivers.perform(step.command.clone(), &apart);
+            self.read(step, reply, self.last_step);
+        }
     }
 }
 
@@ -227,8 +411,9 @@ impl Service for CommandProxy {
     type Answer = Answer;
 
     fn answer(&self, call: Call, cancel: &Cancel) -> Answer {
-        let reply = self.perform(call, cancel).unwrap_or_else(Reply::from);
-        reply.map(CommandReply::render).into_parts()
+        self.perform(call, cancel)
+            .unwrap_or_else(Reply::from)
+            .into_parts()
     }
 
     fn is_finished(&self) -> bool {

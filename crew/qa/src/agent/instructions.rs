@@ -25,19 +25,21 @@ const TERMINAL: &str = r#"Run these in your shell, one at a time. Only what goes
     term-act probe -- PROGRAM            # help, version and wrong-on-purpose arguments, all as one step
     term-act start -- PROGRAM            # a live program: then `type TEXT --enter`, `press KEY`, `screen`, `stop`
 
-`term-act --help` has the rest. No shell is implied. You may make input files in your folder."#;
+`term-act --help` has the rest. No shell is implied. You may make input files in your folder. Only the product can read its
+own files, so run it by itself, or in a short `sh -c` line with plain filters such as `head`."#;
 
-pub fn instructions(requirements: Requirements) -> String {
+pub fn instructions(requirements: &Requirements) -> String {
     let Requirements {
         surface,
         is_full,
         steps,
-    } = requirements;
+        ..
+    } = *requirements;
     let (tools, budget, impossible) = match surface {
         Surface::Artifact => (
             BROWSER,
             format!(
-                "You have {steps} steps on each viewport. Opening, outlines, waits, `inspect` and image work are free."
+                "You have {steps} steps on each viewport. Opening, outlines, waits, `read`, `inspect` and image work are free, and `fill` is one step."
             ),
             "rendering",
         ),
@@ -56,10 +58,10 @@ pub fn instructions(requirements: Requirements) -> String {
     let rule = match (is_full, surface) {
         (false, _) => "FAIL means that you saw the bug, and PASS that you tried and did not.",
         (true, Surface::Artifact) => {
-            "Each point is pass, fail or na, then the steps that show it, then your answer in place of its question. A PASS needs frames on desktop and mobile, every point judged, and nothing --missing."
+            "Each point is pass, fail or na, then the steps that show it, then your answer in place of its question. A PASS needs frames on desktop and mobile past any sign-in form, every target reached, every point judged in your own words from a step that shows the app, and nothing --missing. Code checks your steps too, and a new error or layout defect in them fails the product whatever you say."
         }
         (true, Surface::Terminal) => {
-            "Each point is pass, fail or na, then the steps that show it, then your answer in place of its question. A PASS needs every point judged, and nothing --missing."
+            "Each point is pass, fail or na, then the steps that show it, then your answer in place of its question. A PASS needs every target run, every point judged in your own words from a step that ran the product, and nothing --missing. Code checks your steps too, and a new crash in them fails the product whatever you say."
         }
     };
     format!(

@@ -2,12 +2,13 @@
 
 use std::fs;
 
-use crew_agents::{ReplyError, ReviewFinding};
+use crew_agents::{ReplyError, ReviewFinding, TurnError};
 use crew_evidence::record::{self, AttemptRecord, Mark, Verdict, VerdictLine};
 use crew_evidence::text::clipped;
 use crew_evidence::{Code, Context, FailureKind, Surface};
 
-use super::requirements::Requirements;
+use super::command_proxy::TurnState;
+use super::requirements::{Claim, Requirements};
 
 pub enum AgentOutcome {
     /// With the SHA-256 of the seal.
@@ -24,9 +25,7 @@ pub enum AgentOutcome {
 pub fn check_against_record(
     context: &Context,
     said: Result<Verdict, ReplyError>,
-    requirements: Requirements,
-    origins: &[String],
-    refused_pass: Option<String>,
+    state: &TurnState,
 ) -> Result<AgentOutcome, ReplyError> {
     let location = context.location();
     let record = match record::verify(location).and_then(|_| AttemptRecord::read(location)) {
@@ -38,7 +37,7 @@ pub fn check_against_record(
     };
     let said = said?;
     let Some(line) = &record.verdict else {
-        return match refused_pass {
+        return match &state.refused_pass {
             Some(lack) if said == Verdict::Pass => {
                 Ok(AgentOutcome::Unavailable(format!("the PASS {lack}")))
             }
@@ -54,8 +53,8 @@ pub fn check_against_record(
         ));
     }
     Ok(match line.verdict {
-        Verdict::Pass => outcome_of_pass(line, &record, requirements, origins),
-        Verdict::Fail => outcome_of_fail(line, &record, requirements),
+        Verdict::Pass => outcome_of_pass(line, &record, state),
+        Verdict::Fail => outcome_of_fail(line, &record, &state.requirements),
         Verdict::NotPossible => {
             let reason = line.reason.as_deref().unwrap_or_default();
             AgentOutcome::Unavailable(format!("the verdict is NOT_POSSIBLE: {reason}"))
@@ -63,19 +62,36 @@ pub fn check_against_record(
     })
 }
 
-fn outcome_of_pass(
-    line: &VerdictLine,
-    record: &AttemptRecord,
-    requirements: Requirements,
-    origins: &[String],
-) -> AgentOutcome {
+/// Whatever became of her turn, the defects that code found in it block.
+/// `has_held_a_pass` means that any FAIL in the record is code's own.
+pub fn with_defects(
+    outcome: Result<AgentOutcome, TurnError>,
+    defects: Vec<ReviewFinding>,
+    has_held_a_pass: bool,
+) -> Result<AgentOutcome, TurnError> {
+    match outcome {
+        _ if defects.is_empty() => outcome,
+        Ok(AgentOutcome::Tampered(_)) => outcome,
+        Ok(AgentOutcome::Failed(hers)) if !has_held_a_pass => {
+            Ok(AgentOutcome::Failed([hers, defects].concat()))
+        }
+        _ => Ok(AgentOutcome::Failed(defects)),
+    }
+}
+
+fn outcome_of_pass(line: &VerdictLine, record: &AttemptRecord, state: &TurnState) -> AgentOutcome {
     let Some(hash) = seal_hash(record) else {
         return AgentOutcome::Unavailable(
             "the PASS is only a claim, and sealed no evidence".to_owned(),
         );
     };
-    let points = line.points.as_deref().unwrap_or_default();
-    match requirements.shortfall(origins, &record.captures, points, line.missing.len()) {
+    let claim = Claim {
+        points: line.points.as_deref().unwrap_or_default(),
+        words: vec![&line.summary],
+        missing: line.missing.len(),
+        ..state.claim(&record.captures)
+    };
+    match state.requirements.shortfall(&claim) {
         Some(lack) => AgentOutcome::Unavailable(format!("the PASS {lack}")),
         None => AgentOutcome::Passed(hash),
     }
@@ -84,7 +100,7 @@ fn outcome_of_pass(
 fn outcome_of_fail(
     line: &VerdictLine,
     record: &AttemptRecord,
-    requirements: Requirements,
+    requirements: &Requirements,
 ) -> AgentOutcome {
     let reason = line.reason.clone().unwrap_or_default();
     // Her instructions give her these two beginnings.

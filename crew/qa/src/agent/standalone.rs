@@ -9,6 +9,7 @@ use crew_agents::{
     AgentConfig, Config, Preset, Prompt, Role, Sandbox, SandboxKind, SandboxSettings, Secrecy,
     Turn, Usage, prompt,
 };
+use crew_evidence::argument::ReadPath;
 use crew_evidence::record::{self, AttemptRecord, Mark, Verdict, VerdictRequest};
 use crew_evidence::{
     Code, Context, Failure, FailureKind, Finding, Reply, Result, Severity, Surface, real_path,
@@ -17,11 +18,13 @@ use crew_evidence::{
 use crew_session::origin_of_url;
 use url::Url;
 
-use super::attempt::AgentAttempt;
+use super::attempt::{AgentAttempt, TurnEnd};
 use super::instructions::instructions;
 use super::outcome::AgentOutcome;
+use super::product::ProductUnderTest;
 use super::public_docs::{copy_public_docs, possible_docs};
 use super::requirements::{DEFAULT_STEPS, Requirements};
+use super::terminals::{ProductFence, Terminals};
 use crate::app_session::AppSession;
 use crate::request::Request;
 use crate::result::{AgentDetails, QaResult};
@@ -33,7 +36,7 @@ const CONFIGURED: &str = "hazel";
 #[command(next_help_heading = "A model as the judge")]
 pub struct StandaloneAgent {
     /// Let Hazel drive and judge: claude, codex, gemini, a program, or `hazel` for her agent in crew.toml. Any --journey runs first
-    #[arg(long, value_name = "NAME", requires = "goal", conflicts_with_all = ["baseline", "widths", "pages", "viewport", "accept", "fail_on", "ignore", "jobs", "shard", "retries", "only", "last_failed", "list"])]
+    #[arg(long, value_name = "NAME", requires = "goal", conflicts_with_all = ["widths", "pages", "viewport", "update_accepted", "jobs", "shard", "retries", "only", "last_failed", "list"])]
     agent: Option<String>,
     /// What a user would come to do
     #[arg(
@@ -58,11 +61,24 @@ struct AgentSetUp {
     sandbox: SandboxSettings,
 }
 
+impl AgentSetUp {
+    fn blind_sandbox(&self, context: &Context) -> Result<Sandbox> {
+        Sandbox::new(
+            context,
+            self.config.sandbox_rules(),
+            &self.sandbox,
+            SandboxKind::Blind,
+        )
+    }
+}
+
 #[derive(Default)]
 struct TurnResult {
     usage: Usage,
     /// Why no verdict of hers stands, if none does.
     obstacle: Option<String>,
+    /// What code found in her steps.
+    defects: Vec<Finding>,
 }
 
 impl StandaloneAgent {
@@ -112,8 +128,15 @@ impl StandaloneAgent {
         if let Some(folder) = request.folder(context) {
             app.may_read(folder);
         }
+        if let Some(baseline) = request
+            .baseline
+            .clone()
+            .map(|path| ReadPath::from(path).resolve(context))
+        {
+            app.may_read(baseline);
+        }
         let env = app.env(here, Secrecy::Password, |_| false);
-        let session = match AppSession::open(request, context, &env) {
+        let session = match AppSession::open(request.clone(), context, &env) {
             Ok(session) if session.address().is_some() && session.origin().is_none() => {
                 return Err(Code::BadInput.because(
                     "Hazel cannot open a lone file",
@@ -126,7 +149,10 @@ impl StandaloneAgent {
         let attempt = record::new_attempt(context.location(), None)?;
         let context = context.clone().with_attempt(Some(attempt)).with_saw(None);
         let turn = match session {
-            Ok(session) => self.take_turn(session, &set_up, &context)?,
+            Ok(session) => {
+                let open_baseline = || AppSession::open_baseline(request.clone(), &context, &env);
+                self.take_turn(session, &open_baseline, &set_up, &context)?
+            }
             Err(failure) => TurnResult {
                 obstacle: Some(failure.error),
                 ..TurnResult::default()
@@ -160,53 +186,44 @@ impl StandaloneAgent {
     fn take_turn(
         &self,
         session: AppSession,
+        open_baseline: &dyn Fn() -> Result<AppSession>,
         set_up: &AgentSetUp,
         context: &Context,
     ) -> Result<TurnResult> {
-        let blind_sandbox = || {
-            Sandbox::new(
-                context,
-                set_up.config.sandbox_rules(),
-                &set_up.sandbox,
-                SandboxKind::Blind,
-            )
-        };
-        let mut hers = blind_sandbox()?;
-        let mut programs = blind_sandbox()?;
+        let mut hers = set_up.blind_sandbox(context)?;
         let folder = session.fixture().map_or(hers.path("docs"), Path::to_owned);
         hers.may_write(&folder);
-        programs.may_write(&folder);
 
         let here = real_path(context.env().folder());
         let mut docs = possible_docs(&here);
         docs.retain(|file| !folder.join(file).exists());
         copy_public_docs(&here, &docs, &folder)?;
 
-        let command = grant_command(
-            &session,
-            &mut programs,
-            set_up.sandbox.repo.as_deref(),
-            context,
-        );
-        let requirements = Requirements {
-            surface: if command.is_empty() {
-                Surface::Artifact
-            } else {
-                Surface::Terminal
-            },
-            is_full: true,
-            steps: self.qa_steps.unwrap_or(DEFAULT_STEPS),
+        let has_baseline = session.criteria.baseline_name.is_some();
+        let product = self.fenced(session, &folder, set_up, context)?;
+        let fencing = hers.fencing().min(product.fencing);
+        let command = product
+            .terminals
+            .product
+            .as_ref()
+            .map(|fence| fence.command.clone());
+        let surface = if command.is_some() {
+            Surface::Terminal
+        } else {
+            Surface::Artifact
         };
-        let beginning = how_to_begin(&command, session.address());
-        let no_baseline =
-            "There is no baseline. Say in your summary that you judged on the rubric alone.";
-        let prompt = Prompt::new(&set_up.agent, context.home(), Some(requirements.surface))?
-            .quoting(
-                "What you have come to do",
-                self.goal.as_deref().unwrap_or_default(),
-            )
+        let beginning = how_to_begin(command.as_deref(), product.session.address());
+        let goal = self.goal.clone().unwrap_or_default();
+        let requirements = Requirements {
+            commands: Vec::from_iter(command),
+            goal: goal.clone(),
+            ..Requirements::new(surface, true, self.qa_steps.unwrap_or(DEFAULT_STEPS))
+        };
+        let no_baseline = "You have no baseline to look at. Say in your summary that you judged on the rubric alone.";
+        let prompt = Prompt::new(&set_up.agent, context.home(), Some(surface))?
+            .quoting("What you have come to do", goal)
             .section("The product", format!("{beginning}\n\n{no_baseline}"))
-            .section("Your instruments", instructions(requirements))
+            .section("Your instruments", instructions(&requirements))
             .asking_for(&[prompt::JUDGEMENT]);
         let turn = Turn {
             agent_config: &set_up.agent,
@@ -218,16 +235,30 @@ impl StandaloneAgent {
             archive: context.dir().join("turns"),
             dollars_left: None,
         };
+
+        let mut open_base = || {
+            if !has_baseline {
+                return Ok(None);
+            }
+            let session = open_baseline()?;
+            let folder = session.fixture().map_or(folder.clone(), Path::to_owned);
+            self.fenced(session, &folder, set_up, context).map(Some)
+        };
         let attempt = AgentAttempt {
-            session,
+            product,
             requirements,
             context: context.clone(),
-            terminal: programs.env(&folder, Secrecy::Plain, |_| false),
-            other_origins: self.allow_origin.clone(),
-            fencing: hers.fencing().min(programs.fencing()),
-            prelude_dir: &context.dir().join("prelude"),
+            fencing,
+            open_base: &mut open_base,
+            checks_dir: &context.dir().join("checks"),
+            inputs_dir: None,
+            steps_setting: "--qa-steps",
         };
-        let (usage, outcome) = attempt.run(turn, &mut hers);
+        let TurnEnd {
+            usage,
+            outcome,
+            defects,
+        } = attempt.run(turn, &mut hers);
         let obstacle = match outcome {
             Ok(AgentOutcome::Passed(_) | AgentOutcome::Failed(_)) => None,
             Ok(
@@ -240,12 +271,65 @@ impl StandaloneAgent {
         Ok(TurnResult {
             usage: usage.unwrap_or_default(),
             obstacle,
+            defects,
+        })
+    }
+
+    /// The product, with its programs running in `folder`.
+    fn fenced(
+        &self,
+        session: AppSession,
+        folder: &Path,
+        set_up: &AgentSetUp,
+        context: &Context,
+    ) -> Result<ProductUnderTest> {
+        let mut programs = set_up.blind_sandbox(context)?;
+        programs.may_write(folder);
+        let (command, scripts) = grant_command(&session, &mut programs, context);
+        let env = |programs: &Sandbox| programs.env(folder, Secrecy::Plain, |_| false);
+        let mut terminals = Terminals::all_in(env(&programs));
+        let mut tree = None;
+        for script in scripts {
+            programs.may_run(&script);
+            tree = tree_of(&script, set_up.sandbox.repo.as_deref())
+                .filter(|tree| programs.may_show_the_product(tree));
+        }
+        if !command.is_empty() {
+            let tree = tree.filter(|tree| !folder.starts_with(tree));
+            terminals.product = Some(ProductFence {
+                command,
+                env: env(&programs),
+                tree,
+            });
+        }
+        Ok(ProductUnderTest {
+            session,
+            terminals,
+            other_origins: self.allow_origin.clone(),
+            prelude_dir: context.dir().join("prelude"),
+            fencing: programs.fencing(),
+            sandboxes: vec![programs],
         })
     }
 }
 
-fn how_to_begin(command: &[String], address: Option<&str>) -> String {
-    if !command.is_empty() {
+/// Where a script may load code from: its repo, or else its package.
+fn tree_of(script: &Path, repo: Option<&Path>) -> Option<PathBuf> {
+    let folder = script.parent()?;
+    let package = if folder.ends_with("bin") {
+        folder.parent()?
+    } else {
+        folder
+    };
+    Some(
+        repo.filter(|repo| script.starts_with(repo))
+            .unwrap_or(package)
+            .to_owned(),
+    )
+}
+
+fn how_to_begin(command: Option<&[String]>, address: Option<&str>) -> String {
+    if let Some(command) = command {
         return format!(
             "The command is: {}",
             words::line(command.iter().map(String::as_str))
@@ -259,13 +343,14 @@ fn how_to_begin(command: &[String], address: Option<&str>) -> String {
     format!("Begin with: see-act open {}", words::line([path]))
 }
 
-/// Lets her programs use the files that the command names, and returns the command as it works from her folder.
+/// Lets her programs use the compiled files that the command names. Returns the command as it works
+/// from her folder, and its scripts, which are their own source.
 fn grant_command(
     session: &AppSession,
     programs: &mut Sandbox,
-    repo: Option<&Path>,
     context: &Context,
-) -> Vec<String> {
+) -> (Vec<String>, Vec<PathBuf>) {
+    let mut scripts = Vec::new();
     let env = context.env();
     let mut command = session.command().to_vec();
     for (index, word) in command.iter_mut().enumerate() {
@@ -286,22 +371,18 @@ fn grant_command(
             continue;
         };
         let real = real_path(&file);
-        programs.may_read(&real);
+        if is_compiled(&real) {
+            programs.may_read(&real);
+        } else {
+            scripts.push(real);
+        }
         if is_found_on_path {
             continue;
-        }
-        // A script is its own source, and may need the files around it.
-        if !is_compiled(&real) {
-            programs.may_run(&real);
-            if let Some(repo) = repo.filter(|repo| real.starts_with(repo)) {
-                programs.may_read(repo);
-            }
-            programs.breach();
         }
         let tidy: PathBuf = file.components().collect();
         *word = tidy.to_string_lossy().into_owned();
     }
-    command
+    (command, scripts)
 }
 
 fn is_compiled(program: &Path) -> bool {
@@ -311,7 +392,11 @@ fn is_compiled(program: &Path) -> bool {
 }
 
 fn conclude(context: &Context, judge: String, turn: TurnResult) -> Result<QaResult> {
-    let TurnResult { usage, obstacle } = turn;
+    let TurnResult {
+        usage,
+        obstacle,
+        defects,
+    } = turn;
     if obstacle.is_some() {
         let summary = "Hazel could not judge it".to_owned();
         let request = VerdictRequest::new(Verdict::NotPossible, summary, obstacle.clone());
@@ -326,7 +411,8 @@ fn conclude(context: &Context, judge: String, turn: TurnResult) -> Result<QaResu
         ));
     };
     let points = line.points.unwrap_or_default();
-    let mut findings = Vec::new();
+    let has_defects = !defects.is_empty();
+    let mut findings = defects;
     for point in points.iter().filter(|point| point.mark == Mark::Fail) {
         let step = point.steps.first().copied().unwrap_or(0);
         findings.push(Finding::new(&point.id, Severity::Defect, step, &point.text));
@@ -334,6 +420,8 @@ fn conclude(context: &Context, judge: String, turn: TurnResult) -> Result<QaResu
     Ok(QaResult {
         verdict: if obstacle.is_some() {
             Verdict::NotPossible
+        } else if has_defects {
+            Verdict::Fail
         } else {
             line.verdict
         },

@@ -7,7 +7,7 @@ use see_act::{BrowserReply, RequestEntry, RequestKind};
 use super::{RunJudge, browser_reply};
 use crate::checks;
 
-impl RunJudge<'_> {
+impl RunJudge {
     pub(super) fn read_linked_page(&mut self, page: &str, taken: &TakenStep) {
         self.open_page = None;
         let no_reply = BrowserReply::default();
@@ -70,7 +70,7 @@ impl RunJudge<'_> {
                     url: format!("{}{page}", self.origin().unwrap_or_default()),
                     ..request.clone()
                 };
-                if checks::is_allowed(&request, self.allowed) {
+                if checks::is_allowed(&request, &self.allowed) {
                     return self.leave_unexamined(page, "which is allowed to fail");
                 }
                 let found = checks::failed_request(&request, step, self.origin());

@@ -150,10 +150,10 @@ fn crawl(site: &[Page], most_pages: usize) -> (Decision, Vec<usize>) {
         kind: LinkKind::Page,
     };
     let links: Vec<Link> = site.iter().enumerate().map(link).collect();
-    let journey = Journey::first_page();
-    let mut result = RunResult::new(Run::new(journey.name.clone(), None));
+
+    let mut result = RunResult::new(Run::new("crawl".to_owned(), None));
     result.origin = Some(ORIGIN.to_owned());
-    let mut judge = RunJudge::new(result, &journey, &[]);
+    let mut judge = RunJudge::new(result, false, &[]);
 
     let home = format!("{ORIGIN}/");
     let first = Step::open(StepPosition::Start, &home, Viewport::Desktop);

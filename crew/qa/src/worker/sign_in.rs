@@ -80,7 +80,7 @@ impl Worker<'_> {
                 ));
             }
             retries_left -= 1;
-            self.session.drivers.browser.forget_sweeps();
+            self.session.drivers.browser.stop_inspecting();
         }
     }
 
@@ -123,7 +123,7 @@ impl Worker<'_> {
             .get_or_insert(result.began_at_a_sign_in_form);
         if has_run_out {
             // That run is not kept, and nor is what it swept.
-            browser.forget_sweeps();
+            browser.stop_inspecting();
         }
         if has_run_out || browser.has_lost_a_server_cookie_of(&signed_in.state) {
             side.signed_in = None;

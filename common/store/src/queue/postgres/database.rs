@@ -1,17 +1,20 @@
 //! A PostgreSQL URL, read as psql reads it.
 
 use std::fmt::{self, Display};
+use std::path::Path;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
-use postgres::config::{Host, SslMode};
-use postgres::{Client, Config};
+use tokio_postgres::Config;
+use tokio_postgres::config::{Host, SslMode};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::tls::{self, TlsVerification};
+use super::tls::{self, TlsFiles, TlsVerification};
 use crate::Error;
 use crate::queue::Result;
 
+/// Each has a variable too, such as PGSSLMODE.
+const TLS_KEYS: [&str; 4] = ["sslmode", "sslrootcert", "sslcert", "sslkey"];
 const TIME_TO_CONNECT: Duration = Duration::from_secs(10);
 /// After so long with no answer from the server's machine, a connection counts as lost.
 const SILENCE: Duration = Duration::from_secs(20);
@@ -19,12 +22,13 @@ const SILENCE: Duration = Duration::from_secs(20);
 /// Where a shared queue is. It displays without its password.
 #[derive(Clone)]
 pub struct Database {
-    config: Config,
-    tls: MakeRustlsConnect,
+    pub(super) config: Config,
+    pub(super) tls: MakeRustlsConnect,
 }
 
 impl Database {
-    pub fn at(url: &str) -> Result<Self> {
+    /// `variable` reads the environment, for what the URL does not say of TLS.
+    pub fn at(url: &str, variable: &dyn Fn(&str) -> Option<String>) -> Result<Self> {
         // The parser's own words could quote a piece of the password.
         let malformed = || {
             Error::BadUrl(
@@ -37,25 +41,43 @@ impl Database {
         {
             return Err(malformed());
         }
-        let (ours, others): (Vec<&str>, Vec<&str>) = query
-            .split('&')
-            .partition(|pair| pair.starts_with("sslmode=") || pair.starts_with("sslrootcert="));
-        let value = |key| ours.iter().rev().find_map(|pair| pair.strip_prefix(key));
-        let roots = value("sslrootcert=").map(|path| percent_decode_str(path).decode_utf8_lossy());
-        let usual = if roots.as_deref() == Some("system") {
+        let (ours, others): (Vec<&str>, Vec<&str>) = query.split('&').partition(|pair| {
+            pair.split_once('=')
+                .is_some_and(|(key, _)| TLS_KEYS.contains(&key))
+        });
+        let setting = |key: &str| {
+            let in_url = ours
+                .iter()
+                .rev()
+                .find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
+            let in_url =
+                in_url.map(|value| percent_decode_str(value).decode_utf8_lossy().into_owned());
+            let value = in_url.or_else(|| variable(&format!("PG{}", key.to_uppercase())));
+            value.filter(|value| !value.is_empty())
+        };
+        let file = |key: &str, usual: &str| {
+            let in_home = || Some(format!("{}/.postgresql/{usual}", variable("HOME")?));
+            setting(key).or_else(|| in_home().filter(|file| Path::new(file).is_file()))
+        };
+        let files = TlsFiles {
+            roots: file("sslrootcert", "root.crt"),
+            certificate: file("sslcert", "postgresql.crt"),
+            key: file("sslkey", "postgresql.key"),
+        };
+        let usual = if files.roots.as_deref() == Some("system") {
             "verify-full"
         } else {
             "prefer"
         };
-        let (mode, verification) = match value("sslmode=").unwrap_or(usual) {
+        let (mode, verification) = match setting("sslmode").as_deref().unwrap_or(usual) {
             "disable" => (SslMode::Disable, TlsVerification::None),
             "allow" | "prefer" => (SslMode::Prefer, TlsVerification::None),
-            "require" if roots.is_none() => (SslMode::Require, TlsVerification::None),
+            "require" if files.roots.is_none() => (SslMode::Require, TlsVerification::None),
             "require" | "verify-ca" => (SslMode::Require, TlsVerification::Issuer),
             "verify-full" => (SslMode::Require, TlsVerification::IssuerAndName),
             _ => {
                 return Err(Error::BadUrl(
-                    "its sslmode is not disable, prefer, require, verify-ca or verify-full"
+                    "its sslmode, or PGSSLMODE, is not disable, prefer, require, verify-ca or verify-full"
                         .to_owned(),
                 ));
             }
@@ -70,28 +92,30 @@ impl Database {
             .get_connect_timeout()
             .copied()
             .unwrap_or(TIME_TO_CONNECT);
+        let is_local = config
+            .get_hosts()
+            .iter()
+            .all(|host| matches!(host, Host::Unix(_)));
         config
-            .ssl_mode(mode)
+            .ssl_mode(if is_local { SslMode::Disable } else { mode })
             .connect_timeout(timeout)
             .keepalives_idle(SILENCE)
             .tcp_user_timeout(SILENCE);
         Ok(Self {
             config,
-            tls: tls::connector(verification, roots.as_deref()).map_err(Error::BadUrl)?,
+            tls: tls::connector(verification, &files).map_err(Error::BadUrl)?,
         })
     }
 
     /// The driver's own time limit ends where the server has accepted the socket, so
     /// this one covers the rest.
-    pub(super) fn connect(&self) -> Result<Client> {
-        let Self { config, tls } = self.clone();
-        let (answer, answered) = std::sync::mpsc::channel();
-        let timeout = config.get_connect_timeout().copied().unwrap_or_default()
-            * config.get_hosts().len() as u32;
-        std::thread::spawn(move || drop(answer.send(config.connect(tls))));
-        let silent =
-            |_| Error::Postgres(format!("it did not answer within {} s", timeout.as_secs()));
-        Ok(answered.recv_timeout(timeout).map_err(silent)??)
+    pub(super) fn time_to_connect(&self) -> Duration {
+        let for_one_host = self
+            .config
+            .get_connect_timeout()
+            .copied()
+            .unwrap_or_default();
+        for_one_host * self.config.get_hosts().len() as u32
     }
 }
 
@@ -132,7 +156,8 @@ mod tests {
             "postgres://ada:hunter2@db.example/crew?sslmode=maybe",
         ];
         let said = urls.map(|url| {
-            Database::at(url).map_or_else(|error| error.to_string(), |found| found.to_string())
+            Database::at(url, &|_| None)
+                .map_or_else(|error| error.to_string(), |found| found.to_string())
         });
         assert_eq!(said[0], "the database crew at db.example:6543");
         assert!(

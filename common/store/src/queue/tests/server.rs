@@ -36,7 +36,8 @@ impl Server {
         server
     }
 
-    fn ask(&self, request: &str) -> String {
+    /// The top of the script lists the requests.
+    pub fn ask(&self, request: &str) -> String {
         let mut script = self.script.lock().unwrap();
         let mut answer = String::new();
         writeln!(script.stdin.as_ref().unwrap(), "{request}").unwrap();
