@@ -52,7 +52,8 @@ function kindOfField(number) {
   if (element.querySelector("input[type=radio], [role=radio]")) return "radios";
   if (element instanceof HTMLSelectElement) return "list";
   if (takesText(element)) {
-    const needsAChoice = role === "combobox" && !element.hasAttribute("list");
+    const opensAPicker = element.getAttribute("aria-haspopup") === "dialog";
+    const needsAChoice = role === "combobox" && !element.hasAttribute("list") && !opensAPicker;
     return needsAChoice || (isReadOnly(element) && listState(number)) ? "list" : "text";
   }
   const isTyped = role === "slider" || element.querySelector("[role=spinbutton]") !== null;

@@ -215,3 +215,43 @@ function haveOnePlace(first, second) {
   );
   return a.every((edge, side) => Math.abs(edge - b[side]) <= 4);
 }
+
+/**
+ * The choice that a drawn list shows beside its own field, which it keeps empty for searching.
+ * @param {number} number
+ */
+function drawnChoice(number) {
+  const field = elementOf(number);
+  if (!(field instanceof HTMLInputElement) || !opensAList(field)) return "";
+  // Element Plus calls both its choice and its prompt a selected placeholder, and makes the prompt transparent.
+  const isNoChoice = (/** @type {Element} */ part) =>
+    /selected/.test(namesOf(part))
+      ? /transparent/.test(namesOf(part))
+      : /placeholder/i.test(namesOf(part));
+  for (const wrapper of lineage(parentOf(field)).slice(0, WRAPPER_HEIGHT)) {
+    if (wrapper.matches("label, form, :has(label)") || wrapper.querySelectorAll("input").length > 1)
+      break;
+    const parts = [...subtree(wrapper)].filter(
+      (part) => isSeenAtAll(part) && !lineage(part).slice(0, 2).some(isNoChoice),
+    );
+    const texts = parts.flatMap((part) =>
+      [...part.childNodes].filter((node) => node instanceof Text),
+    );
+    const choice = texts
+      .map((text) => text.data.trim())
+      .filter(Boolean)
+      .join(" ");
+    if (choice) return choice;
+  }
+  return "";
+}
+
+/**
+ * Whether only its class says that a control is disabled.
+ * @param {number} number
+ */
+function isStyledAsDisabled(number) {
+  return [...elementOf(number).classList].some((name) =>
+    /^(is-|ui-state-|\w+--)?disabled$/.test(name),
+  );
+}

@@ -19,7 +19,7 @@ use crate::reply::BrowserReply;
 use crate::request::{Request, Widths};
 use crate::session::{Session, no_browser};
 use crate::step_result::{Capture, StepResult};
-use crate::storage_state::StorageState;
+use crate::storage_state::{CookieChange, StorageState};
 use crate::{DAEMON_MODE, Inspection};
 
 /// Performs one request in the phase directory's own browser, and records it as a step.
@@ -164,8 +164,8 @@ impl PrivateBrowser {
     }
 
     /// Whether the server has taken back a cookie of this state, as it does at a sign-out.
-    pub fn has_lost_a_server_cookie_of(&self, state: &StorageState) -> bool {
-        self.session.has_lost_a_server_cookie_of(state)
+    pub fn server_cookies_since(&self, state: &StorageState) -> CookieChange {
+        self.session.server_cookies_since(state)
     }
 
     /// Undoes [`Self::inspect_each_state`], and forgets which pages have been swept.

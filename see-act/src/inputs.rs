@@ -202,17 +202,20 @@ fn saved_state(file: &ReadPath, context: &Context) -> Result<StorageState> {
             megabytes: 64,
         },
     )?;
-    serde_json::from_str(&text).map_err(|error| {
-        let error = format!(
-            "{file} is not a saved state: see line {}, column {}",
-            error.line(),
-            error.column()
-        );
-        Code::BadInput.because(
-            error,
-            "Make one with `see-act state FILE`, or with Playwright's storageState.",
-        )
-    })
+    let state = serde_json::from_str::<StorageState>(&text);
+    state
+        .inspect(|state| state.register_secrets(context.secrets()))
+        .map_err(|error| {
+            let error = format!(
+                "{file} is not a saved state: see line {}, column {}",
+                error.line(),
+                error.column()
+            );
+            Code::BadInput.because(
+                error,
+                "Make one with `see-act state FILE`, or with Playwright's storageState.",
+            )
+        })
 }
 
 /// Under a policy a path is on the first origin, and no file or other browser can be opened.

@@ -33,7 +33,7 @@ pub use screenshot::Screenshot;
 pub use see_act_layout::{Inspection, Sighting, rule_names};
 pub use signs::{IdleClick, Link, LinkKind, PageSigns, StackTrace};
 pub use step_result::{Capture, Control, Fingerprint, StepResult};
-pub use storage_state::StorageState;
+pub use storage_state::{CookieChange, StorageState};
 
 /// What tells one page of an app from another:
 /// its URL without a fragment, unless that is a route such as `#/settings`.

@@ -20,7 +20,7 @@ use crate::plan::{Plan, Work};
 use crate::request::{Request, Route};
 use crate::step::{AutoInspect, PreviousStep, Step, idle};
 use crate::step_result::{Capture, StepResult};
-use crate::storage_state::StorageState;
+use crate::storage_state::{CookieChange, StorageState};
 use crate::{Inspection, inspect};
 
 /// However short the step's own limit, a busy machine gets this long to start a browser.
@@ -171,16 +171,18 @@ impl Session {
         ))?)
     }
 
-    pub fn has_lost_a_server_cookie_of(&self, state: &StorageState) -> bool {
+    pub fn server_cookies_since(&self, state: &StorageState) -> CookieChange {
         let Some(browser) = self.browser.as_ref().filter(|_| self.has_context) else {
-            return false;
+            return CookieChange::Kept;
         };
         storage::cookies(&Page::new(
             &browser.link,
             &Cancel::default(),
             Instant::now(),
         ))
-        .is_ok_and(|cookies| state.has_lost_a_server_cookie(&cookies))
+        .map_or(CookieChange::Kept, |cookies| {
+            state.server_cookies_in(&cookies)
+        })
     }
 
     /// Whether the page has begun something that no step has seen to its end.

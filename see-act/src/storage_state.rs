@@ -1,5 +1,6 @@
 //! A saved sign-in, in Playwright's storage-state format, to which we add `sessionStorage`.
 
+use crew_evidence::Secrets;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -36,18 +37,48 @@ impl OriginStorage {
     }
 }
 
+/// What has become of the cookies that only the server can write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CookieChange {
+    Kept,
+    Replaced,
+    Lost,
+}
+
 impl StorageState {
-    /// Whether a cookie that only the server can remove is no longer among these.
-    pub(crate) fn has_lost_a_server_cookie(&self, now: &[Cookie]) -> bool {
-        let is_there = |saved: &Cookie| {
-            now.iter().any(|cookie| {
-                cookie.name == saved.name
-                    && cookie.domain == saved.domain
-                    && !cookie.value.is_empty()
-            })
-        };
+    fn server_cookies(&self) -> impl Iterator<Item = &Cookie> {
         self.cookies
             .iter()
-            .any(|saved| saved.http_only && !saved.value.is_empty() && !is_there(saved))
+            .filter(|saved| saved.http_only && !saved.value.is_empty())
+    }
+
+    /// Such a cookie signs a person in, and a page may show it.
+    pub fn register_secrets(&self, secrets: &Secrets) {
+        const SHORTEST: usize = 12;
+        for cookie in self
+            .server_cookies()
+            .filter(|cookie| cookie.value.len() >= SHORTEST)
+        {
+            secrets.infer(&cookie.value);
+        }
+    }
+
+    pub(crate) fn server_cookies_in(&self, now: &[Cookie]) -> CookieChange {
+        let change = |saved: &Cookie| {
+            let same = |cookie: &&Cookie| {
+                cookie.name == saved.name
+                    && cookie.domain == saved.domain
+                    && cookie.path == saved.path
+            };
+            match now.iter().find(same).map(|cookie| cookie.value.as_str()) {
+                None | Some("") => CookieChange::Lost,
+                Some(value) if value == saved.value => CookieChange::Kept,
+                Some(_) => CookieChange::Replaced,
+            }
+        };
+        self.server_cookies()
+            .map(change)
+            .max()
+            .unwrap_or(CookieChange::Kept)
     }
 }

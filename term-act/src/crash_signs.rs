@@ -22,6 +22,16 @@ pub fn crash_in(text: &str) -> Option<String> {
     })
 }
 
+/// The line that names what was thrown. Python prints it last, after any that it was raised from.
+pub fn error_in(text: &str) -> Option<String> {
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^([\w.]+\.)?[A-Z]\w*(Error|Exception)\b|^Error\b")
+            .expect("the pattern is valid")
+    });
+    let line = text.lines().rfind(|line| ERROR.is_match(line))?;
+    Some(clipped(line.trim(), 200).into_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use super::crash_in;

@@ -10,7 +10,7 @@ use crew_process::Status;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::crash_signs::crash_in;
+use crate::crash_signs::{crash_in, error_in};
 use crate::file_watcher::FileChanges;
 use crate::screen::{Cursor, Screen, Style};
 
@@ -124,12 +124,25 @@ impl TerminalReply {
 
     /// That it `prints a stack trace` or `a bare errno`, with the line. What `run` got on stdout is taken for data.
     pub fn sign_of_a_crash(&self) -> Option<String> {
-        let output = if self.live {
+        crash_in(self.errors())
+    }
+
+    /// The same on either stream, for a shell line that may have joined the two.
+    pub fn sign_of_a_crash_in_a_shell(&self) -> Option<String> {
+        self.sign_of_a_crash().or_else(|| crash_in(&self.stdout))
+    }
+
+    /// What a stack trace says was thrown.
+    pub fn thrown_error(&self) -> Option<String> {
+        error_in(&self.stderr).or_else(|| error_in(&self.stdout))
+    }
+
+    fn errors(&self) -> &str {
+        if self.live {
             &self.stdout
         } else {
             &self.stderr
-        };
-        crash_in(output)
+        }
     }
 
     /// What happened, for a log.

@@ -83,10 +83,13 @@ pub fn doctor(context: &Context) -> Reply<Diagnosis> {
             detail,
             fix: None,
         },
-        Err(Failure { error, hint, .. }) => Check {
+        Err(Failure {
+            code, error, hint, ..
+        }) => Check {
             name,
             ok: false,
-            optional,
+            // A task may be about to add the program.
+            optional: optional || (name == "product" && code == Code::Missing),
             detail: error,
             fix: Some(hint),
         },
@@ -289,6 +292,7 @@ fn products(context: &Context) -> Result<String> {
         return Ok("not tried, for want of a store or an agent".to_owned());
     };
     let mut said = Vec::new();
+    let mut is_in_doubt = false;
     for project in crew.projects()? {
         if project.settings.cli.is_none() {
             continue;
@@ -308,8 +312,9 @@ fn products(context: &Context) -> Result<String> {
         };
         said.push(match phase::try_product(input)? {
             FenceTrial::Runs => format!("{} runs in Hazel's fence", project.id),
-            FenceTrial::NothingToTry(why) => {
-                format!("{} was not tried: {}", project.id, headline(&why))
+            FenceTrial::NothingToTry(why) | FenceTrial::FailsAnywhere(why) => {
+                is_in_doubt = true;
+                format!("{} was not seen to run: {}", project.id, headline(&why))
             }
             FenceTrial::Fails(why) => {
                 let (what, fix) = why.rsplit_once('\n').unwrap_or((&why, ""));
@@ -319,6 +324,12 @@ fn products(context: &Context) -> Result<String> {
     }
     if said.is_empty() {
         said.push("no project has a program to try".to_owned());
+    }
+    if is_in_doubt {
+        return Err(Code::Missing.because(
+            said.join("; "),
+            "Check the project's `setup`, `build` and `cli`.",
+        ));
     }
     Ok(said.join("; "))
 }

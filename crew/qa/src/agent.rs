@@ -14,13 +14,17 @@ mod public_docs;
 mod replay;
 mod requirements;
 mod script;
+mod stable_text;
 mod standalone;
 mod terminals;
 
 pub use attempt::{AgentAttempt, TurnEnd, next_attempt};
-pub use code_checks::{CHECKS_PREFIX, OpenBase, as_review_findings, check_scripts};
+pub use code_checks::{
+    BROKEN_ON_THE_BASE, CHECKS_PREFIX, OpenBase, as_review_findings, check_scripts,
+};
 pub use command_proxy::{SOCKET_VARIABLE, forward};
 pub use instructions::instructions;
+pub(crate) use invocations::has_a_shell;
 pub use outcome::{AgentOutcome, seal_hash};
 pub use product::ProductUnderTest;
 pub use public_docs::copy_public_docs;

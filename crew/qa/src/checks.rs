@@ -1,9 +1,12 @@
 //! The rules of the `checks` judge: what one step shows becomes findings. Pure.
 //! It does not judge taste.
 
+use std::sync::LazyLock;
+
 use crew_evidence::Severity;
 use crew_evidence::text::clipped;
 use crew_session::origin_of;
+use regex::Regex;
 use see_act::{
     BrowserReply, ConsoleEntry, IdleClick, Inspection, RequestEntry, RequestKind, RequestPattern,
     State,
@@ -20,10 +23,12 @@ pub const DEAD_CONTROL: &str = "dead-control";
 pub const EXCEPTION: &str = "exception";
 const CONSOLE_ERROR: &str = "console-error";
 pub const CRASH: &str = "crash";
-const HANG: &str = "hang";
+pub const HANG: &str = "hang";
 const CHANGED_INPUT: &str = "changed-input";
 pub const FLAKY: &str = "flaky";
 
+/// In the message of a crash, this comes before what was thrown.
+pub const THROWN: &str = " … ";
 pub const UNREACHABLE: &str = "this machine cannot reach that site";
 pub const BEHIND_THE_SIGN_IN: &str = "whatever lies behind the sign-in form; a journey can sign in";
 
@@ -112,9 +117,20 @@ pub fn in_page(
 
 /// A model's `--allow-request` allows nothing. But she tries bad input on purpose, and an app
 /// that turns it back with a message is sound.
-pub fn as_a_model_met_it(reply: &BrowserReply) -> BrowserReply {
+pub fn as_a_model_met_it(reply: &BrowserReply, has_filled_a_field: bool) -> BrowserReply {
+    static COMPLAINS: LazyLock<Regex> = LazyLock::new(|| {
+        let words = r"(?i)\b(alert|invalid|required|must|needs?|cannot|can.t|please|already|too|wrong|unknown|missing|empty|enter)\b";
+        Regex::new(words).expect("the pattern is valid")
+    });
     let mut reply = reply.clone();
-    let has_answered = reply.acted && !reply.changes.is_empty();
+    let is_a_link = reply
+        .target
+        .as_ref()
+        .is_some_and(|target| target.role == "link");
+    let is_a_message = |change: &String| {
+        change.starts_with(['+', '~']) && (has_filled_a_field || COMPLAINS.is_match(change))
+    };
+    let has_answered = reply.acted && !is_a_link && reply.changes.iter().any(is_a_message);
     for request in &mut reply.requests {
         let is_a_refusal = matches!(request.status, Some(400 | 409 | 413 | 415 | 422 | 429));
         request.allowed = has_answered
@@ -256,7 +272,8 @@ pub fn in_layout(
     findings
 }
 
-pub fn in_terminal(reply: &TerminalReply, step: u32) -> Vec<KeyedFinding> {
+/// `is_in_a_shell` means that the exit status and the streams may not be the program's own.
+pub fn in_terminal(reply: &TerminalReply, step: u32, is_in_a_shell: bool) -> Vec<KeyedFinding> {
     let mut findings = Vec::new();
     for probed in reply.findings.iter().flatten() {
         findings.push(KeyedFinding::new(
@@ -267,20 +284,25 @@ pub fn in_terminal(reply: &TerminalReply, step: u32) -> Vec<KeyedFinding> {
         ));
     }
     let is_a_probe = reply.findings.is_some();
+    let sign = if is_in_a_shell {
+        reply.sign_of_a_crash_in_a_shell()
+    } else {
+        reply.sign_of_a_crash()
+    };
     if let Some(signal) = reply.crash() {
         let message = format!("the program was ended by signal {signal}");
         findings.push(KeyedFinding::new(CRASH, Severity::Defect, step, &message));
-    } else if !is_a_probe && let Some(sign) = reply.sign_of_a_crash() {
+    } else if !is_a_probe && let Some(sign) = sign {
         let severity = match reply.exit_code {
-            None | Some(0) => Severity::Note,
-            Some(_) => Severity::Defect,
+            None | Some(0) if !is_in_a_shell => Severity::Note,
+            _ => Severity::Defect,
         };
-        findings.push(KeyedFinding::new(
-            CRASH,
-            severity,
-            step,
-            &format!("the program {sign}"),
-        ));
+        let mut found = KeyedFinding::new(CRASH, severity, step, &format!("the program {sign}"));
+        // Lists of accepted findings hold keys without it.
+        if let Some(error) = reply.thrown_error().filter(|error| !sign.contains(error)) {
+            found.finding.message += &format!("{THROWN}{error}");
+        }
+        findings.push(found);
     }
     findings
 }

@@ -71,7 +71,11 @@ fn merge(given: Request, mut from_file: Request) -> Request {
     let names_its_subject =
         given.target.is_some() || given.serve.is_some() || !given.command.is_empty();
     if names_its_subject {
-        from_file.target = None;
+        // A path is only the first page of what `--serve` starts.
+        let keeps_its_page = given.serve.is_some() && from_file.serve.is_some();
+        from_file
+            .target
+            .take_if(|page| !keeps_its_page || !page.starts_with('/'));
         from_file.serve = None;
         from_file.command.clear();
         if given.serve.is_none() {

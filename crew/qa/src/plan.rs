@@ -40,7 +40,14 @@ fn refuse<T>(error: &str, hint: &str) -> Result<T> {
 }
 
 impl Plan {
-    pub fn new(request: Request, context: &Context) -> Result<Self> {
+    pub fn new(mut request: Request, context: &Context) -> Result<Self> {
+        let placeholders = Placeholders {
+            command: &[],
+            variable: &|name| context.secret(name),
+        };
+        for header in &mut request.browser.preferences.header {
+            header.value = placeholders.fill(&header.value, &[])?.concat();
+        }
         let subject = subject_of(&request, context)?;
         let given = [
             &request.target,
@@ -76,6 +83,13 @@ impl Plan {
         }
         let command = in_fixture(&request.command);
         let journeys = journeys_for(&files, &command, context)?;
+        let read_at_sign_in = sign_in
+            .as_ref()
+            .map(Journey::names_read)
+            .unwrap_or_default();
+        for journey in &journeys {
+            journey.refuse_unread_names(&read_at_sign_in)?;
+        }
 
         let is_web = !matches!(subject, Subject::Command);
         let mut baseline = None;
@@ -170,6 +184,12 @@ fn refuse_misplaced_flags(request: &Request, subject: &Subject) -> Result<()> {
         return refuse(
             "with --jobs, each worker's app needs a port of its own, and the URL names one for all",
             "Have the app listen on $PORT, and give a /path in place of the URL.",
+        );
+    }
+    if request.last_failed && request.shard.is_some() {
+        return refuse(
+            "--shard would deal the failed runs out again, and this shard might not get its own",
+            "Leave out --shard: in a shard's directory, --last-failed finds only that shard's runs.",
         );
     }
     if request.pages.is_some() && !(is_web && request.journey.is_empty()) {

@@ -39,6 +39,14 @@ pub fn recorded_journey(context: &Context) -> Result<RecordedJourney> {
         // A journey needs a command, and opening the first page is all that happened.
         writer.lines.push("see-act shot".to_owned());
     }
+    let judgement = record
+        .verdict
+        .as_ref()
+        .and_then(|line| line.judgement.as_ref());
+    if judgement.is_some_and(|judgement| judgement.runs.len() > 1) {
+        let warning = "this attempt is a suite: its runs are joined into one, with the ports and the values that each had";
+        writer.warnings.push(warning.to_owned());
+    }
     if let Some(step) = writer.unchecked_since {
         writer.warnings.push(format!(
             "from step {step} on it checks nothing, so it passes whatever those steps show; add an expectation"
@@ -86,7 +94,9 @@ struct JourneyWriter<'a> {
 impl JourneyWriter<'_> {
     fn add_capture(&mut self, capture: &Capture) {
         let has_failed = capture.failure.is_some();
-        if capture.replay.is_empty() || (capture.action == "wait" && has_failed) {
+        if capture.replay.is_empty()
+            || (["wait", "read"].contains(&capture.action.as_str()) && has_failed)
+        {
             return self.leave_out(capture);
         }
         for variable in RecordedArguments::of(capture).env {
@@ -134,6 +144,12 @@ impl JourneyWriter<'_> {
 
     fn leave_out(&mut self, capture: &Capture) {
         match &capture.failure {
+            Some(failure) if capture.action == "fill" => self.warn(
+                capture,
+                &format!(
+                    "is left out, with any field that it had set by then, as it failed: {failure}"
+                ),
+            ),
             Some(failure) => self.warn(capture, &format!("is left out, as it failed: {failure}")),
             // The line of a probe stands for all of its steps.
             None if capture.action == "run" => {}

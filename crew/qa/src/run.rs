@@ -71,6 +71,13 @@ pub fn run(spec: &RunSpec, session: &mut Session, listener: &mut dyn FnMut(RunEv
         result.findings.clear();
         Ending::NotPossible(interrupted())
     } else if let Some(failure) = app_exit(session, &result, spec, last_page) {
+        for found in result
+            .findings
+            .iter_mut()
+            .chain(&mut result.layout_findings)
+        {
+            found.excuse("the app ended during this run");
+        }
         Ending::AppExited(failure)
     } else {
         std::mem::replace(&mut result.ending, Ending::Finished)

@@ -11,6 +11,7 @@ use crew_evidence::{Code, Failure, FailureKind, Severity};
 use crew_session::{Command, CommandReply, Step, StepPosition, TakenStep, at_line, origin_of};
 use see_act::{BrowserReply, Request, RequestPattern, State};
 
+use crate::agent::has_a_shell;
 use crate::checks;
 use crate::crawl::Crawl;
 use crate::finding::{FindingKey, KeyedFinding};
@@ -42,6 +43,10 @@ pub struct RunJudge {
     passed_over: Vec<usize>,
     has_seen_a_sign_in_form: bool,
     has_seen_another_page: bool,
+    /// Since a page was last opened.
+    has_filled_a_field: bool,
+    /// The latest program is a shell, or a line for one.
+    is_in_a_shell: bool,
 }
 
 struct OpenPage {
@@ -75,6 +80,8 @@ impl RunJudge {
             passed_over: Vec::new(),
             has_seen_a_sign_in_form: false,
             has_seen_another_page: false,
+            has_filled_a_field: false,
+            is_in_a_shell: false,
         }
     }
 
@@ -196,6 +203,7 @@ impl RunJudge {
             // The browser or the app is there after all.
             self.result.ending = Ending::Finished;
         }
+        self.note_command(&taken.step.command);
         let steps_before = self.result.steps.len();
         self.result.run.steps.extend(taken.numbers.clone());
         if let Some(reply) = browser_reply(taken) {
@@ -214,6 +222,19 @@ impl RunJudge {
             StepPosition::After(_) => self.read_follow_up(taken),
         }
         self.result.steps.get(steps_before)
+    }
+
+    fn note_command(&mut self, command: &Command) {
+        match command {
+            Command::See(Request::Open(_)) => self.has_filled_a_field = false,
+            Command::See(Request::Type(_) | Request::Fill(_) | Request::Select(_)) => {
+                self.has_filled_a_field = true
+            }
+            Command::Term(request) => {
+                self.is_in_a_shell = request.command().map_or(self.is_in_a_shell, has_a_shell);
+            }
+            _ => {}
+        }
     }
 
     fn read_journey_step(&mut self, taken: &TakenStep) {
@@ -307,15 +328,20 @@ impl RunJudge {
         let reply = browser_reply(taken);
         if let Some(reply) = reply {
             if self.forgives {
-                self.keep_page(&checks::as_a_model_met_it(reply), taken.last_number());
+                self.keep_page(
+                    &checks::as_a_model_met_it(reply, self.has_filled_a_field),
+                    taken.last_number(),
+                );
             } else {
                 self.keep_page(reply, taken.last_number());
             }
         }
         if let Some(reply) = taken.reply.body().and_then(CommandReply::terminal) {
-            self.result
-                .findings
-                .extend(checks::in_terminal(reply, number));
+            self.result.findings.extend(checks::in_terminal(
+                reply,
+                number,
+                self.forgives && self.is_in_a_shell,
+            ));
         }
         self.result.steps.push(EvidenceStep {
             position: taken.step.position.clone(),

@@ -50,6 +50,8 @@ struct Side<'a> {
     host: Host,
     signed_in: Option<SignedIn>,
     has_ever_signed_in: bool,
+    /// How many runs in a row have replaced a cookie of the sign-in.
+    cookie_replacements: u32,
 }
 
 struct Worker<'a> {
@@ -117,6 +119,7 @@ impl<'a> Worker<'a> {
                 .start(subject, &self.suite.plan.app, &self.context)?,
             signed_in: None,
             has_ever_signed_in: false,
+            cookie_replacements: 0,
         })
     }
 

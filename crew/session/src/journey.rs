@@ -115,6 +115,42 @@ impl Journey {
         })
     }
 
+    /// What its `read --as` lines name.
+    pub fn names_read(&self) -> Vec<&str> {
+        self.lines
+            .iter()
+            .filter_map(|line| line.command.name_of_value())
+            .collect()
+    }
+
+    /// A misspelt `{name}` would be plain text, which `--expect-gone` never finds.
+    /// Braces are text only where no value is read at all, or in code.
+    pub fn refuse_unread_names(&self, read_at_sign_in: &[&str]) -> Result<()> {
+        let reads_values = !self.names_read().is_empty();
+        for line in &self.lines {
+            let request = match &line.command {
+                Command::See(Request::Eval(_) | Request::Route(_)) => continue,
+                Command::See(request) => request,
+                _ => continue,
+            };
+            for word in crew_evidence::words::of(request) {
+                let mut names = run_values::names_in(&word);
+                if let Some(name) =
+                    names.find(|name| reads_values || read_at_sign_in.contains(name))
+                {
+                    let error = format!("no earlier line of this journey reads {{{name}}}");
+                    let hint = "Check its spelling, or add a `read --as`. What the sign-in reads is not carried over.";
+                    return Err(at_line(
+                        &self.name,
+                        &line.place,
+                        &Code::BadInput.because(error, hint),
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The steps of one run. On a web app, the first of them opens `address`.
     pub fn steps(
         &self,

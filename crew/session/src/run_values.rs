@@ -31,6 +31,17 @@ pub fn marked(text: &str, names: &[String]) -> String {
     text
 }
 
+/// The names in braces that have not been marked. `\p{L}` is part of a pattern.
+pub fn names_in(text: &str) -> impl Iterator<Item = &str> {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?:^|[^{$])\{([A-Za-z]\w*)\}").expect("the pattern is valid")
+    });
+    let found = NAME
+        .captures_iter(text)
+        .filter(|found| !found[0].starts_with(['p', 'P']) || !text.contains('\\'));
+    found.filter_map(|found| Some(found.get(1)?.as_str()))
+}
+
 pub fn check_name(name: &str) -> Result<()> {
     let is_a_word = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');

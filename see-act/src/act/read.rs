@@ -4,8 +4,8 @@ use crew_evidence::Code;
 use crew_evidence::text::clipped;
 
 use super::{ActionResult, Output, StepContext, locate};
-use crate::page::{PageError, PageResult};
-use crate::page_tree::{Flag, Tree};
+use crate::page::{Page, PageError, PageResult};
+use crate::page_tree::{Flag, Query, Tree, Wanted};
 use crate::request::Read;
 
 pub fn read(step: &StepContext, request: &Read) -> PageResult<ActionResult> {
@@ -15,7 +15,7 @@ pub fn read(step: &StepContext, request: &Read) -> PageResult<ActionResult> {
             Some(target) => {
                 let (tree, node) = locate::to_read(step, target, request.near.words.as_deref())?;
                 targets.push(locate::identify(page, &tree, node, step.secrets)?);
-                text_of(&tree, node)?
+                text_of(page, &tree, field_named_by(&tree, node).unwrap_or(node))?
             }
             None => {
                 let tree = page.read()?;
@@ -31,7 +31,26 @@ pub fn read(step: &StepContext, request: &Read) -> PageResult<ActionResult> {
     })
 }
 
-fn text_of(tree: &Tree, node: usize) -> PageResult<String> {
+/// The one field that these words are the label of.
+fn field_named_by(tree: &Tree, label: usize) -> Option<usize> {
+    let words = tree.text(label);
+    let mut fields = tree.find(&Query::Words(words), None, Wanted::Field);
+    fields.retain(|field| tree.row(*field).is_seen() && &*tree.row(*field).name == words);
+    match fields[..] {
+        [field] if !tree.row(label).has(Flag::Control) => Some(field),
+        _ => None,
+    }
+}
+
+/// What a field holds, as `fill` would give it.
+pub fn value_of(page: &Page, tree: &Tree, node: usize) -> PageResult<String> {
+    match tree.value_of(node) {
+        "" => page.run_in(tree.context(node), "drawnChoice", (tree.row(node).number,)),
+        value => Ok(value.to_owned()),
+    }
+}
+
+fn text_of(page: &Page, tree: &Tree, node: usize) -> PageResult<String> {
     let row = tree.row(node);
     if row.has(Flag::Password) {
         let hint = "Check it with --expect-value.";
@@ -39,11 +58,11 @@ fn text_of(tree: &Tree, node: usize) -> PageResult<String> {
             .because("a password cannot be read", hint)
             .into());
     }
-    Ok(if row.has(Flag::Field) || row.value.is_some() {
-        tree.value_of(node).to_owned()
-    } else {
-        tree.seen_text(tree.subtree(tree.element(node))).text
-    })
+    let is_a_box = ["checkbox", "radio", "switch"].contains(&&*row.role);
+    if is_a_box || row.has(Flag::Field) || row.value.is_some() {
+        return value_of(page, tree, node);
+    }
+    Ok(tree.seen_text(tree.subtree(tree.element(node))).text)
 }
 
 fn wanted_part(text: &str, request: &Read) -> PageResult<String> {

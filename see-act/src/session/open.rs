@@ -162,7 +162,7 @@ impl Session {
         if let Err(error) = apply() {
             page.with_state(|state| state.emulation = former);
             return Err(match error {
-                PageError::Protocol(why) => Code::Refused
+                PageError::Protocol(why) => Code::BadInput
                     .because(
                         format!("the browser refused a setting: {why}"),
                         "Check --locale and --timezone.",

@@ -6,6 +6,7 @@ use crew_evidence::text::clipped;
 use crew_evidence::{Code, Failure};
 
 use crate::act::StepContext;
+use crate::act::read::value_of;
 use crate::page::{Page, PageError, PageResult};
 use crate::page_tree::{Flag, Query, Tree, Wanted, collapse};
 use crate::request::{Expectations, RequestPattern, Target, TargetCount, TargetText};
@@ -137,7 +138,7 @@ impl<'a> Expected<'a> {
             (&all.expect_disabled, DISABLED),
         ] {
             for target in targets {
-                let state = enabled_state(tree, &find(target, Wanted::Seen)?);
+                let state = enabled_state(page, tree, &find(target, Wanted::Seen)?);
                 if state != wanted {
                     unmet.push(format!("{target} to be {wanted}, and it is {state}"));
                 }
@@ -193,15 +194,23 @@ impl<'a> Expected<'a> {
 }
 
 /// The state that all of the matches share, in words. Plain text is neither enabled nor disabled.
-fn enabled_state(tree: &Tree, matches: &[usize]) -> &'static str {
+fn enabled_state(page: &Page, tree: &Tree, matches: &[usize]) -> &'static str {
     let is_control = |node: &usize| {
         let row = tree.row(*node);
         row.has(Flag::Control) || row.has(Flag::Clickable) || row.has(Flag::Disabled)
     };
+    let is_styled_so = |node| {
+        page.run_in(
+            tree.context(node),
+            "isStyledAsDisabled",
+            (tree.row(node).number,),
+        )
+        .unwrap_or(false)
+    };
     let are_disabled: Vec<bool> = matches
         .iter()
         .filter_map(|node| tree.ancestry(*node).find(is_control))
-        .map(|node| tree.row(node).has(Flag::Disabled))
+        .map(|node| tree.row(node).has(Flag::Disabled) || is_styled_so(node))
         .collect();
     match (are_disabled.contains(&false), are_disabled.contains(&true)) {
         (true, false) => ENABLED,
@@ -289,6 +298,6 @@ fn wrong_value(
         let holds: bool = page.run_in(tree.context(node), "holds", (row.number, wanted))?;
         return Ok((!holds).then(|| "it holds another password".to_owned()));
     }
-    let held = tree.value_of(node);
-    Ok((held != wanted).then(|| format!("it holds \"{}\"", short(page, held))))
+    let held = value_of(page, tree, node)?;
+    Ok((held != wanted).then(|| format!("it holds \"{}\"", short(page, &held))))
 }

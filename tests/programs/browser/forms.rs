@@ -93,3 +93,18 @@ fn a_click_holds_keys_and_a_drag_ends_at_a_point() {
     visit.heard(&["true,true", "false,false", "300,200", "40,170"]);
     visit.refused("drag Row --to 5000,1");
 }
+
+#[test]
+fn what_fill_can_set_can_be_read_and_expected_in_drawn_fields_too() {
+    let list = |name: &str, shown: &str| {
+        format!("<label for={name}>{name}</label><div>{shown}<input id={name} role=combobox></div>")
+    };
+    let page = list("Room", "<span>Suite</span>")
+        + &list("Meal", "<span class=select-placeholder>Choose</span>")
+        + "<label><input type=checkbox checked> Active</label><a href=# class='button disabled'>Deploy</a>";
+    let visit = Visit::with(World::new(), &page, "");
+    visit.ok("wait --expect-value Room=Suite --expect-value Meal= --expect-disabled Deploy");
+    visit.exits(1, "wait --expect-value Room= --timeout 0.1");
+    assert_eq!(visit.ok("read Room")["result"], "Suite");
+    assert_eq!(visit.ok("read Active")["result"], "checked");
+}

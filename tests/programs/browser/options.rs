@@ -71,7 +71,7 @@ fn settings_reach_the_page_and_its_popups() {
             .all(|head| head.contains("X-Preview: a: b"))
     );
     visit
-        .exits(1, "open / --timezone Mars/Olympus")
+        .exits(2, "open / --timezone Mars/Olympus")
         .says("hint", "--timezone");
     visit.ok("open /");
 }

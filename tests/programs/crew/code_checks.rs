@@ -177,6 +177,77 @@ fn a_terminal_reproduction_is_replayed_with_the_files_that_she_made() {
 }
 
 #[test]
+fn an_old_defect_with_a_random_id_is_old_and_a_400_that_no_message_explains_is_not_a_refusal() {
+    let random =
+        "<script>throw Error('session ' + crypto.randomUUID() + ' at ' + Date.now())</script>";
+    let team = shop("", &page(SOUND, random));
+    let backend = crate::support::Site::new("");
+    let refused = format!(
+        "{SOUND}; fetch('{}/status/400', {{ mode: 'no-cors' }})",
+        backend.origin
+    );
+    team.world.ok(&format!(
+        "crew project update shop --allow-origin {}",
+        backend.origin
+    ));
+    builds(&team, &page(&refused, random));
+    team.script("qa", &format!("{WEB_POINTS}; {OPENS}; {SAVES}; judge PASS"));
+    team.run_task("")
+        .says("reason", "→ 400")
+        .lacks("reason", "session");
+    builds(&team, &page(SOUND, random));
+    team.resume("").is_done();
+}
+
+#[test]
+fn a_crash_counts_through_a_pipe_and_when_the_base_has_another_one_there() {
+    let team = Team::new(TERMINAL);
+    let throws = |error: &str| {
+        format!("#!/bin/sh\n[ $1 = Ada ] || exec python3 -c 'raise {error}'\necho Hello\n")
+    };
+    team.commit(&[("src/greet", &throws("LookupError"))]);
+    team.script(
+        "build",
+        r#"cp "$here/program" src/greet; echo $$ > src/round"#,
+    );
+    team.script(
+        "qa",
+        &format!(
+            "{TRIES} term-act run -- sh -c 'greet Bo 2>&1 | head' >&2; judge PASS --saw Trace"
+        ),
+    );
+    team.world.write("agent/program", throws("KeyError"));
+    team.run_task("")
+        .is_parked("stall-same-finding", "KeyError");
+    team.world.write("agent/program", throws("LookupError"));
+    team.resume("").is_done();
+}
+
+#[test]
+fn a_fix_after_which_the_reproduction_throws_as_before_never_reaches_her() {
+    let team = shop("", &page(THROWS, ""));
+    let seen = format!("see-act open / >&2; crew observe Opened >&2; {SAVES}");
+    team.script(
+        "reproduce",
+        &format!("POINTS=; {seen}; judge FAIL --reason Throws"),
+    );
+    builds(&team, &page(THROWS, ""));
+    team.run_task("--workflow bugfix")
+        .is_parked("stall-same-finding", "ends as it did before the fix");
+    assert!(team.prompts("qa").is_empty());
+
+    builds(&team, &page(SOUND, ""));
+    let one_viewport = "see-act open / >&2; see-act open /gone.html --viewport mobile --saw Wide >&2; see-act shot --saw Lost >&2";
+    team.script(
+        "qa",
+        &format!("{WEB_POINTS}; CITED=1,r2; {one_viewport}; judge PASS --saw Lost"),
+    );
+    team.world.ok("crew project update shop --build 'mkdir dist; cp src/index.html dist; echo Lost > dist/404.html'");
+    team.resume("")
+        .is_parked("qa-visual-loop-unavailable", "mobile");
+}
+
+#[test]
 fn alone_a_defect_fails_her_pass_unless_the_baseline_has_it() {
     let team = Team::in_world(World::new(), "");
     team.world

@@ -5,7 +5,7 @@ use std::fs;
 use crew_evidence::{IoContext, Result};
 
 use super::settings::NOTHING_FROM_THE_TREE;
-use super::{Checkout, output};
+use super::{Checkout, SUBMODULE_LIST, output};
 use crate::pipeline::Snapshot;
 
 impl Checkout {
@@ -84,6 +84,9 @@ impl Checkout {
             if let Some(value) = self.git.persons.get(&format!("core.{key}")) {
                 settings += &format!("[core]\n{key} = {value}\n");
             }
+        }
+        if self.root.join(SUBMODULE_LIST).exists() {
+            settings += "[submodule]\nactive = .\n";
         }
         if self.git.has_lfs() {
             settings += "[filter \"lfs\"]\nprocess = git-lfs filter-process --skip\n";

@@ -3,9 +3,12 @@
 
 use crew_agents::ReviewFinding;
 use crew_evidence::record::{self, Verdict};
+use crew_evidence::text::counted;
 use crew_evidence::{Result, Surface};
 use crew_judge::QaResult;
-use crew_judge::agent::{CHECKS_PREFIX, Script, as_review_findings, check_scripts};
+use crew_judge::agent::{
+    BROKEN_ON_THE_BASE, CHECKS_PREFIX, Script, as_review_findings, check_scripts,
+};
 
 use super::product::{Build, User};
 use super::{PhaseResult, PhaseRun};
@@ -45,7 +48,10 @@ impl PhaseRun<'_> {
             return Ok(Vec::new());
         }
         let why = match self.check(build, &scripts, base, surface)? {
-            Ok(result) => return Ok(as_review_findings(&result.findings, &result.report)),
+            Ok(result) => {
+                self.note_broken_journeys(&result);
+                return Ok(as_review_findings(&result.findings, &result.report));
+            }
             Err(why) => format!("the candidate cannot be used: {why}"),
         };
         if !self.progress.is_experiential && !self.can_be_used(base, surface)? {
@@ -92,6 +98,21 @@ impl PhaseRun<'_> {
         })
     }
 
+    /// They block nothing, and so check nothing past that step.
+    fn note_broken_journeys(&mut self, result: &QaResult) {
+        let mut broken = result
+            .findings
+            .iter()
+            .filter(|finding| finding.message.contains(BROKEN_ON_THE_BASE));
+        if let Some(first) = broken.next() {
+            let runs = counted(broken.count() + 1, "run");
+            self.note(format!(
+                "journeys: {runs} failed on the base too, such as {}",
+                first.message
+            ));
+        }
+    }
+
     fn can_be_used(&self, tree: &Snapshot, surface: Surface) -> Result<bool> {
         let product = self.build_and_start("base", tree, surface, User::Code)?;
         Ok(product.is_ok_and(|mut product| product.begin_run(self.context, &[]).is_ok()))
@@ -104,7 +125,7 @@ impl PhaseRun<'_> {
             scripts.extend(Script::of_target(target, surface)?);
         }
         if scripts.is_empty() && surface == Surface::Artifact {
-            scripts.extend(Script::of_target("/", surface)?);
+            scripts.extend(Script::of_target(self.task.project.first_page(), surface)?);
         }
         let mut earlier = self.attempts_in("qa");
         if self.progress.layer == Some(Layer::Artifact) {

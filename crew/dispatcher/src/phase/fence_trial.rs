@@ -22,6 +22,8 @@ pub enum FenceTrial {
     Runs,
     /// The branch has no program that runs anywhere, which may be what a task is to mend.
     NothingToTry(String),
+    /// It fails in the same way outside her fence, perhaps as it has no `--help`.
+    FailsAnywhere(String),
     Fails(String),
 }
 
@@ -34,7 +36,9 @@ impl PhaseRun<'_> {
             return Ok(());
         }
         match self.try_product_in_fence(tip)? {
-            FenceTrial::Runs => Ok(fs::create_dir_all(&mark).or_cannot("make", &mark)?),
+            FenceTrial::Runs | FenceTrial::FailsAnywhere(_) => {
+                Ok(fs::create_dir_all(&mark).or_cannot("make", &mark)?)
+            }
             FenceTrial::NothingToTry(_) => Ok(()),
             FenceTrial::Fails(why) => {
                 Err(PhaseError::Parked(ParkCode::FenceUnavailable.because(why)))
@@ -89,8 +93,13 @@ impl PhaseRun<'_> {
             .0
         };
         let has_succeeded = hers == Ending::Ended(Status::Exited(0));
-        if has_succeeded || (hers != NOT_ALLOWED && hers == builders()) {
+        if has_succeeded {
             return Ok(FenceTrial::Runs);
+        }
+        if hers != NOT_ALLOWED && hers == builders() {
+            return Ok(FenceTrial::FailsAnywhere(format!(
+                "`{name} --help` {hers}, outside her fence too"
+            )));
         }
         Ok(FenceTrial::Fails(format!(
             "{name} cannot run in Hazel's fence: `{name} --help` {hers}.\n{said}\n\

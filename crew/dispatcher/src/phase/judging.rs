@@ -83,11 +83,14 @@ impl PhaseRun<'_> {
             Ok(mut hazel) => {
                 let replayed =
                     self.replay_for_hazel(&mut hazel.product, &hazel.checkout, surface)?;
+                if !replayed.unfixed.is_empty() {
+                    return Ok(Outcome::Faulted(replayed.unfixed));
+                }
                 requirements.reproduction = replayed.reproduction;
                 journey = requirements
                     .reproduction
                     .as_ref()
-                    .and_then(|replay| replay.journey.clone());
+                    .map(|replay| replay.journey.clone());
                 let prompt = self.qa_prompt(&requirements, replayed.description)?;
                 self.run_hazel(hazel, requirements, &context, prompt)?
             }
@@ -105,7 +108,11 @@ impl PhaseRun<'_> {
             pass.attempt, candidate.tree
         ));
         let with_journey = match journey {
-            Some(lines) => self.offer_journey(&lines, surface)?,
+            Some(Some(lines)) => self.offer_journey(&lines, surface)?,
+            Some(None) => {
+                self.note("journey: none, as the reproduction shows nothing new that a journey could expect");
+                None
+            }
             None => None,
         };
         Ok(match with_journey {

@@ -199,6 +199,7 @@ fn qa_request(project: &Settings, surface: Surface, root: &Path) -> Request {
         Surface::Artifact if project.serve.is_some() => {
             request.serve = project.serve.clone();
             request.ready = project.ready.clone();
+            request.target = project.first_page.clone();
         }
         Surface::Artifact => {
             let folder = root.join(project.product().unwrap_or(Path::new("")));

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use crew_agents::ReviewFinding;
 use crew_evidence::record::{self, AttemptRecord, Verdict};
 use crew_evidence::{AttemptId, Result, Surface};
-use crew_judge::agent::{ProductUnderTest, Replay, Replays, next_attempt};
+use crew_judge::agent::{ProductUnderTest, Replay, Replays, as_review_findings, next_attempt};
 
 use super::PhaseRun;
 use crate::git::Checkout;
@@ -23,6 +24,8 @@ pub struct Replayed {
     /// For her prompt.
     pub description: String,
     pub reproduction: Option<Replay>,
+    /// The reproduction still ends in the defect that it ended in on the base.
+    pub unfixed: Vec<ReviewFinding>,
 }
 
 impl EarlierAttempt {
@@ -93,6 +96,13 @@ impl PhaseRun<'_> {
                 "The bug's reproduction. A PASS must cite one of these, or take the same steps:\n{}",
                 replay.description
             );
+            replayed.unfixed =
+                as_review_findings(&replay.unchanged_defects, &self.task_path("replays"));
+            for finding in &mut replayed.unfixed {
+                finding
+                    .text
+                    .insert_str(0, "The bug's reproduction ends as it did before the fix: ");
+            }
             replayed.reproduction = Some(replay);
         }
         for attempt in &failed {

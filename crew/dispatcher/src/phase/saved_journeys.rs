@@ -69,7 +69,14 @@ impl PhaseRun<'_> {
             Surface::Terminal => vec![program_name(self.task.project).unwrap_or("sh").to_owned()],
         };
         let env = Self::command_env(&build.sandbox, &build.checkout);
-        Script::of_journeys(root, path, &command, &self.context.clone().with_env(env))
+        let context = self.context.clone().with_env(env);
+        Script::of_journeys(
+            root,
+            path,
+            &command,
+            self.task.project.first_page(),
+            &context,
+        )
     }
 
     /// Keeps a bug's reproduction as a journey. Returns the candidate with that journey added, if the

@@ -70,6 +70,9 @@ pub struct Settings {
     /// The app is ready once this answers below 400 [default: /]
     #[schemars(title = "PATH")]
     pub ready: Option<String>,
+    /// Where the prelude and saved journeys begin, in an app that `serve` starts [default: /]
+    #[schemars(title = "PATH")]
+    pub first_page: Option<String>,
     /// Pass this path of the artifact to a backend
     #[schemars(title = "PREFIX=URL")]
     pub proxy: Vec<Proxy>,
@@ -175,6 +178,7 @@ impl Default for Settings {
             cli: None,
             serve: None,
             ready: None,
+            first_page: None,
             proxy: Vec::new(),
             before: None,
             qa_prelude: None,
@@ -247,6 +251,10 @@ impl Settings {
             .as_deref()
             .map(Path::new)
             .or_else(|| Path::new(self.cli.as_deref()?).parent())
+    }
+
+    pub fn first_page(&self) -> &str {
+        self.first_page.as_deref().unwrap_or("/")
     }
 
     /// None if it is reached by a URL.
@@ -369,6 +377,13 @@ impl Settings {
                 "ready",
                 self.ready.is_none() || self.serve.is_some(),
                 "it is for an app that `serve` starts",
+            ),
+            (
+                "first_page",
+                self.first_page
+                    .as_ref()
+                    .is_none_or(|path| path.starts_with('/') && self.serve.is_some()),
+                "give a /path of an app that `serve` starts",
             ),
             (
                 "proxy",

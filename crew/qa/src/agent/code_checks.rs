@@ -14,7 +14,8 @@ use crew_session::StepPosition;
 use super::attempt::{next_attempt, next_id};
 use super::product::ProductUnderTest;
 use super::script::Script;
-use crate::checks::{CRASH, EXCEPTION, FAILED_REQUEST, FAILED_STEP, UNREACHABLE};
+use super::stable_text::{in_outline, without_random_words};
+use crate::checks::{CRASH, EXCEPTION, FAILED_REQUEST, FAILED_STEP, THROWN, UNREACHABLE};
 use crate::collector::Collector;
 use crate::finding::{KeyedFinding, without_port};
 use crate::result::QaResult;
@@ -24,6 +25,9 @@ use crate::{baseline, seal};
 
 /// Begins the id of each review finding that code made.
 pub const CHECKS_PREFIX: &str = "checks:";
+
+/// Why a failed step of a saved journey does not block.
+pub const BROKEN_ON_THE_BASE: &str = "the base gets no further";
 
 /// Starts the base. None if there is none, or it cannot be started.
 pub type OpenBase<'a> = &'a mut dyn FnMut() -> Result<Option<ProductUnderTest>>;
@@ -126,14 +130,24 @@ pub fn new_defects(
 
 fn excuse_old_defects(new: &mut RunResult, old: &RunResult, script: &Script, criteria: &Criteria) {
     baseline::compare_layout_findings(new, old);
-    let old_keys: HashSet<String> = old
-        .all_findings()
-        .map(|found| comparable(found, old, script, criteria))
-        .collect();
-    let are_old: Vec<bool> = new
-        .all_findings()
-        .map(|found| old_keys.contains(&comparable(found, new, script, criteria)))
-        .collect();
+    let keys_of = |result: &RunResult| -> Vec<String> {
+        let findings = result.all_findings();
+        findings
+            .map(|found| comparable(found, result, script, criteria))
+            .collect()
+    };
+    let old_keys = keys_of(old);
+    let new_keys = keys_of(new);
+    let alike = |key: &str, keys: &[String]| {
+        let alike = keys
+            .iter()
+            .filter(|other| in_outline(other) == in_outline(key));
+        alike.collect::<HashSet<_>>().len()
+    };
+    // Of two pictures that differ by a number, one may be old and the other new.
+    let is_old =
+        |key: &String| old_keys.contains(key) || alike(key, &new_keys) <= alike(key, &old_keys);
+    let are_old: Vec<bool> = new_keys.iter().map(is_old).collect();
     let failed_as_early = old.has_failed_step() && !script.is_new && progress(old) <= progress(new);
     for (found, is_old) in new
         .layout_findings
@@ -144,7 +158,7 @@ fn excuse_old_defects(new: &mut RunResult, old: &RunResult, script: &Script, cri
         if found.finding.rule != FAILED_STEP {
             found.is_in_baseline = Some(is_old || found.is_in_baseline == Some(true));
         } else if failed_as_early {
-            found.excuse("the base gets no further");
+            found.excuse(BROKEN_ON_THE_BASE);
         }
     }
 }
@@ -175,11 +189,22 @@ fn comparable(
         .find(|step| step.number == found.finding.step);
     let is_a_program = script.run.viewport.is_none() && result.origin.is_none();
     match step {
-        // A stack trace names its checkout and its lines, so a crash is known by what was run.
+        // A stack trace names its checkout and its lines, so a crash is known by what was run and what was thrown.
         Some(step) if is_a_program && found.finding.rule == CRASH => {
-            format!("{CRASH} {}", step.position)
+            let error = found
+                .finding
+                .message
+                .split_once(THROWN)
+                .unwrap_or_default()
+                .1;
+            let words: Vec<&str> = error
+                .split(' ')
+                .filter(|word| !word.contains('/'))
+                .collect();
+            let line = step.position.line().map_or(0, |place| place.number);
+            format!("{CRASH} L{line} {}", without_random_words(&words.join(" ")))
         }
-        _ => key,
+        _ => without_random_words(&key),
     }
 }
 
@@ -208,7 +233,7 @@ pub fn as_review_findings(findings: &[Finding], evidence: &Path) -> Vec<ReviewFi
         let id = format!(
             "{CHECKS_PREFIX}{}-{:.6}",
             finding.rule,
-            sha256(without_numbers(&finding.message).as_bytes())
+            sha256(in_outline(without_source(&finding.message)).as_bytes())
         );
         let mut lines = vec![clipped(&finding.to_string(), 2000).into_owned()];
         lines.extend(finding.particulars());
@@ -223,6 +248,9 @@ pub fn as_review_findings(findings: &[Finding], evidence: &Path) -> Vec<ReviewFi
         .collect()
 }
 
-fn without_numbers(text: &str) -> String {
-    text.replace(|c: char| c.is_ascii_digit(), "")
+/// A bundle has another name in each build.
+fn without_source(message: &str) -> &str {
+    message
+        .rsplit_once(" at /")
+        .map_or(message, |(words, _)| words)
 }

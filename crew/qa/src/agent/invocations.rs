@@ -18,6 +18,11 @@ pub fn is_a_filter(invocation: &[String]) -> bool {
     program.is_some_and(|program| FILTERS.contains(&program.as_str()))
 }
 
+/// Whether a shell stands between these words and the programs that they run.
+pub fn has_a_shell(words: &[String]) -> bool {
+    words.iter().any(|word| SHELLS.contains(&file_name(word)))
+}
+
 /// The words of each.
 pub fn invocations(words: &[String]) -> Vec<Vec<String>> {
     let mut rest = words;

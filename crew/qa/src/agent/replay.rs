@@ -3,17 +3,23 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::LazyLock;
 
-use crew_evidence::record::{AttemptRecord, Capture, FileKind};
+use crew_evidence::record::{AttemptRecord, Capture, FileKind, Tool};
 use crew_evidence::text::clipped;
-use crew_evidence::{Code, Context, Result, words};
+use crew_evidence::{Code, Context, Finding, Result, words};
 use crew_session::{COMMAND_UNDER_TEST, Command};
+use regex::Regex;
 use see_act::Request;
 
 use super::product::ProductUnderTest;
 use super::script::{Script, commands_of};
+use crate::checks::{BLANK, CRASH, DEAD_CONTROL, EXCEPTION, FAILED_REQUEST, HANG};
 use crate::recorded_journey::without_expectations;
 use crate::run_result::Ending;
+use crate::verdict;
+
+const BREAK_AN_ACTION: [&str; 6] = [EXCEPTION, FAILED_REQUEST, DEAD_CONTROL, BLANK, HANG, CRASH];
 
 /// All the replays of one QA attempt.
 pub struct Replays {
@@ -31,8 +37,10 @@ pub struct Replay {
     pub(super) steps: BTreeSet<u32>,
     /// Those of the actions that could not be done again, by their place.
     pub(super) refused: BTreeSet<usize>,
-    /// What it did, as a journey, if something can be expected of it that the first attempt lacked.
+    /// What it did, as a journey, if that could tell the fix from the bug.
     pub journey: Option<String>,
+    /// The defects of its last action, if that ends just as it did at first.
+    pub unchanged_defects: Vec<Finding>,
 }
 
 /// What a step did, without what it expected. Equal for the same thing done twice.
@@ -67,12 +75,34 @@ impl Replays {
             .collect();
         self.step_count = record.captures.last().map_or(0, |capture| capture.step);
 
+        let defects = verdict::defects_of(&result, &product.session.criteria);
         let mut description: String = captures
             .iter()
-            .map(|capture| describe(capture, &record))
+            .map(|capture| describe(capture, &record, &defects))
             .collect();
         if let Ending::NotPossible(failure) = &result.ending {
             description += &format!("It stopped there: {failure}\n");
+        }
+        let mut unchanged_defects = Vec::new();
+        if let (Some(now), Some(then)) = (
+            last_action(captures.iter().copied()),
+            last_action(earlier.captures.iter()),
+        ) {
+            let looks_the_same = picture_of(now).is_some() && picture_of(now) == picture_of(then);
+            if looks_the_same {
+                description += &format!("r{} looks exactly as it did then.\n", now.step);
+            }
+            let is_unchanged = |defect: &&Finding| match now.tool {
+                _ if defect.step < now.step => false,
+                Tool::TermAct => defect.rule == CRASH,
+                // Any page may have an old fault of layout, or an old one as it loads.
+                _ => {
+                    looks_the_same
+                        && gives_any_input(now)
+                        && BREAK_AN_ACTION.contains(&defect.rule.as_str())
+                }
+            };
+            unchanged_defects = defects.iter().filter(is_unchanged).cloned().collect();
         }
         let actions = actions_of(earlier.captures.iter());
         let mut done = actions_of(captures.iter().copied()).into_iter().peekable();
@@ -88,11 +118,31 @@ impl Replays {
             steps: captures.iter().map(|capture| capture.step).collect(),
             actions,
             refused,
+            unchanged_defects,
         })
     }
 }
 
-fn describe(capture: &Capture, record: &AttemptRecord) -> String {
+fn gives_any_input(capture: &Capture) -> bool {
+    commands_of(capture).iter().any(gives_input)
+}
+
+/// Or else the last page that was opened.
+fn last_action<'a>(
+    mut captures: impl DoubleEndedIterator<Item = &'a Capture> + Clone,
+) -> Option<&'a Capture> {
+    let action = captures.clone().rfind(|capture| gives_any_input(capture));
+    action.or_else(|| captures.rfind(|capture| commands_of(capture).iter().any(opens)))
+}
+
+/// The hash of its frame.
+fn picture_of(capture: &Capture) -> Option<&str> {
+    capture
+        .file(FileKind::Frame)
+        .map(|file| file.sha256.as_str())
+}
+
+fn describe(capture: &Capture, record: &AttemptRecord, defects: &[Finding]) -> String {
     let seen = match &capture.failure {
         Some(failure) => format!("It failed: {failure}"),
         None => record
@@ -107,6 +157,9 @@ fn describe(capture: &Capture, record: &AttemptRecord) -> String {
         capture.line,
         clipped(&seen, 400)
     );
+    for defect in defects.iter().filter(|defect| defect.step == capture.step) {
+        text += &format!("    {}: {}\n", defect.rule, clipped(&defect.message, 400));
+    }
     if let Some(file) = capture
         .file(FileKind::Frame)
         .or(capture.file(FileKind::Transcript))
@@ -207,24 +260,30 @@ fn journey_of(
         .iter()
         .map(|capture| capture.summary.as_str())
         .collect();
-    let last = captures
-        .iter()
-        .rposition(|capture| commands_of(capture).iter().any(gives_input))
-        .unwrap_or(0);
+    let last = last_action(captures.iter().copied())?.step;
     let mut lines = Vec::new();
     let mut has_a_new_expectation = false;
-    for (place, capture) in captures.iter().enumerate() {
+    for capture in captures {
         for line in capture.replay.iter().filter(|line| !line.starts_with('#')) {
             let mut words = shell_words::split(line).ok()?;
             if capture.failure.is_some() {
                 words = without_expectations(words);
             }
-            if place == last && capture.replay.len() == 1 {
+            if capture.step == last && capture.replay.len() == 1 {
                 let new_words = shown_by(capture)
                     .into_iter()
                     .find(|shown| !before.contains(shown));
                 has_a_new_expectation |= new_words.is_some();
-                words.splice(2..2, new_words.map(|shown| format!("--expect={shown}")));
+                let end = words
+                    .iter()
+                    .position(|word| word == "--")
+                    .unwrap_or(words.len());
+                words.splice(
+                    end..end,
+                    new_words
+                        .into_iter()
+                        .flat_map(|shown| ["--expect".to_owned(), shown]),
+                );
             }
             lines.push(portable_line(&words, product) + "\n");
         }
@@ -237,7 +296,13 @@ fn journey_of(
     };
     let is_met_now = earlier.captures.iter().any(missed_at_first)
         && captures.iter().all(|capture| capture.failure.is_none());
-    (has_a_new_expectation || is_met_now).then(|| lines.concat())
+    let has_thrown = |capture: &Capture| {
+        let mut console = capture.outcome["console"].as_array().into_iter().flatten();
+        console.any(|entry| entry["level"] == "exception")
+    };
+    let throws_no_more =
+        earlier.captures.iter().any(has_thrown) && !captures.iter().copied().any(has_thrown);
+    (has_a_new_expectation || is_met_now || throws_no_more).then(|| lines.concat())
 }
 
 /// A line that suits any build: it opens a path, and runs `{cmd}`.
@@ -266,7 +331,7 @@ fn shown_by(capture: &Capture) -> Vec<String> {
         .flatten()
         .filter_map(|change| change.as_str());
     let added = changes
-        .filter(|change| change.starts_with('+'))
+        .filter(|change| change.starts_with(['+', '~']) && !change.contains("url:"))
         .filter_map(|change| {
             let (_, text) = change.split_once(": ").or(change.split_once('"'))?;
             text.trim_matches('"').split('"').next()
@@ -275,10 +340,11 @@ fn shown_by(capture: &Capture) -> Vec<String> {
         .into_iter()
         .filter_map(|stream| outcome[stream].as_str())
         .flat_map(str::lines);
-    let is_lasting = |text: &&str| {
-        (2..=80).contains(&text.len())
-            && !text.contains(|c: char| c.is_ascii_digit() || "/{*".contains(c))
-    };
+    // A long number, or one with a colon, is more likely an id or a time than a count.
+    static PASSING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\d{3}|\d[:.]\d|\d\s*m?s\b|[/{*]|^-").expect("the pattern is valid")
+    });
+    let is_lasting = |text: &&str| (2..=80).contains(&text.len()) && !PASSING.is_match(text);
     added
         .chain(printed)
         .map(str::trim)

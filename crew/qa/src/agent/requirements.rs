@@ -88,10 +88,18 @@ impl Requirements {
 
     /// What keeps a PASS from standing, in words that follow "this PASS".
     pub fn shortfall(&self, claim: &Claim) -> Option<String> {
+        // A page that is missing, however often it is shot, is no frame of the app.
+        let is_missing = |url: &String| {
+            let mut visits = claim
+                .captures
+                .iter()
+                .filter(|capture| capture.subject == *url);
+            self.is_full && visits.any(|capture| capture.outcome["status"] == 404)
+        };
         let evidence: Vec<&Capture> = claim
             .captures
             .iter()
-            .filter(|capture| capture.evidence)
+            .filter(|capture| capture.evidence && !is_missing(&capture.subject))
             .collect();
         if let Some(lack) = self.lack_of_evidence(&evidence, claim) {
             return Some(lack);

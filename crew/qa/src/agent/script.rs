@@ -76,6 +76,7 @@ impl Script {
         root: &Path,
         path: &Path,
         command: &[String],
+        first_page: &str,
         context: &Context,
     ) -> Result<Vec<Self>> {
         let policy = Policy {
@@ -99,8 +100,11 @@ impl Script {
         )? {
             let journey = journey_files::read(&file, command, &context)?;
             for viewport in &viewports {
-                let steps =
-                    journey.steps(viewport.map(|_| "/"), *viewport, &OpenOptions::default());
+                let steps = journey.steps(
+                    viewport.map(|_| first_page),
+                    *viewport,
+                    &OpenOptions::default(),
+                );
                 scripts.push(Self {
                     is_a_journey: true,
                     folder: Some(root.to_owned()),

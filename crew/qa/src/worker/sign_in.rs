@@ -3,12 +3,15 @@
 use crew_evidence::record::Run;
 use crew_evidence::{Code, Context, Failure, Result};
 use crew_session::RunValues;
-use see_act::StorageState;
+use see_act::{CookieChange, StorageState};
 
 use super::{Event, Side, Worker};
 use crate::run::RunSpec;
 use crate::run_result::{Ending, RecordedRun, RunResult};
 use crate::selection::PlannedRun;
+
+/// After so many runs in a row have replaced the cookie, that is taken for the app's habit.
+const REPLACEMENTS_BY_HABIT: u32 = 3;
 
 pub struct SignedIn {
     pub state: StorageState,
@@ -90,6 +93,7 @@ impl Worker<'_> {
         }
         match self.session.drivers.browser.storage_state(&self.context) {
             Ok(state) => {
+                state.register_secrets(self.context.secrets());
                 let gaps = state
                     .left_out
                     .iter()
@@ -125,7 +129,16 @@ impl Worker<'_> {
             // That run is not kept, and nor is what it swept.
             browser.stop_inspecting();
         }
-        if has_run_out || browser.has_lost_a_server_cookie_of(&signed_in.state) {
+        let cookies = browser.server_cookies_since(&signed_in.state);
+        // Some apps write their cookie anew in every answer, and the old one stays good.
+        if side.cookie_replacements < REPLACEMENTS_BY_HABIT {
+            side.cookie_replacements = match cookies {
+                CookieChange::Replaced => side.cookie_replacements + 1,
+                CookieChange::Kept | CookieChange::Lost => 0,
+            };
+        }
+        let may_be_stale = (1..REPLACEMENTS_BY_HABIT).contains(&side.cookie_replacements);
+        if has_run_out || may_be_stale || cookies == CookieChange::Lost {
             side.signed_in = None;
         }
     }

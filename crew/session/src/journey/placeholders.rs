@@ -25,7 +25,7 @@ impl Placeholders<'_> {
     /// Within a word, as in a script for `sh -c`, it becomes its quoted line.
     ///
     /// The `late` names get their values only during a run, and are marked for that.
-    pub(super) fn fill(&self, word: &str, late: &[String]) -> Result<Vec<String>> {
+    pub fn fill(&self, word: &str, late: &[String]) -> Result<Vec<String>> {
         if word == COMMAND_UNDER_TEST {
             if self.command.is_empty() {
                 return Err(Code::BadInput.because(
