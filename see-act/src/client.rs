@@ -163,7 +163,7 @@ impl PrivateBrowser {
         self.next_state = Some(state);
     }
 
-    /// Whether the server has taken back a cookie of this state, as it does at a sign-out.
+    /// What the server has since done with the cookies of this state.
     pub fn server_cookies_since(&self, state: &StorageState) -> CookieChange {
         self.session.server_cookies_since(state)
     }

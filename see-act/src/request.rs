@@ -2,6 +2,7 @@
 //! The command line, the daemon's message, a journey's line and the JSON Schema follow.
 
 mod expectations;
+mod open_options;
 mod patterns;
 mod target;
 mod values;
@@ -11,6 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::expectations::*;
+pub use self::open_options::*;
 pub use self::patterns::*;
 pub use self::target::*;
 pub use self::values::*;

@@ -6,6 +6,9 @@ use serde_json::Value;
 
 use crate::cdp::commands::{Cookie, NameValue};
 
+/// A shorter value is not taken for a secret.
+pub const SHORTEST_COOKIE: usize = 12;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct StorageState {
     pub(crate) cookies: Vec<Cookie>,
@@ -54,10 +57,9 @@ impl StorageState {
 
     /// Such a cookie signs a person in, and a page may show it.
     pub fn register_secrets(&self, secrets: &Secrets) {
-        const SHORTEST: usize = 12;
         for cookie in self
             .server_cookies()
-            .filter(|cookie| cookie.value.len() >= SHORTEST)
+            .filter(|cookie| cookie.value.len() >= SHORTEST_COOKIE)
         {
             secrets.infer(&cookie.value);
         }

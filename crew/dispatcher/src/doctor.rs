@@ -316,10 +316,7 @@ fn products(context: &Context) -> Result<String> {
                 is_in_doubt = true;
                 format!("{} was not seen to run: {}", project.id, headline(&why))
             }
-            FenceTrial::Fails(why) => {
-                let (what, fix) = why.rsplit_once('\n').unwrap_or((&why, ""));
-                return Err(lacking(what, fix));
-            }
+            FenceTrial::Fails(failure) => return Err(failure),
         });
     }
     if said.is_empty() {

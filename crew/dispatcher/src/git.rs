@@ -5,6 +5,7 @@ mod checkout;
 mod filters;
 mod landing;
 mod lfs;
+mod remote;
 mod role_repo;
 mod settings;
 mod sharing;
@@ -15,30 +16,18 @@ use std::fs;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use crew_evidence::{Code, Failure, IoContext, Result, text};
+use crew_process::ProcessEnv;
 use crew_process::daemon::Cancel;
-use crew_process::{BoundedCommand, ProcessEnv};
 
 pub use self::checkout::Checkout;
+pub use self::remote::check_remote;
 use self::settings::PersonsSettings;
 pub use self::submodules::LIST_FILE as SUBMODULE_LIST;
 pub use self::support::{check_support, warnings};
 use crate::pipeline::{Change, Snapshot};
-use crate::project::Settings;
-use crate::repo_address::without_password;
 
-const TIME_FOR_THE_REMOTE: Duration = Duration::from_secs(900);
-const FETCH: [&str; 7] = [
-    "fetch",
-    "--quiet",
-    "--no-tags",
-    "--no-write-fetch-head",
-    "--no-auto-maintenance",
-    "--no-recurse-submodules",
-    "--update-shallow",
-];
 /// With these, git would look at whatever repo the crew was started from.
 const REPO_VARIABLES: [&str; 6] = [
     "GIT_DIR",
@@ -56,6 +45,8 @@ pub struct Git {
     remote: String,
     cancel: Cancel,
     persons: PersonsSettings,
+    /// Whether `git-lfs` is installed.
+    has_lfs: bool,
 }
 
 fn env_for_git(env: &ProcessEnv) -> ProcessEnv {
@@ -96,6 +87,11 @@ fn output(command: &mut Command) -> Result<String> {
     }
 }
 
+/// Asks git in one of the person's own repos. None if it has no answer.
+fn ask_in(env: &ProcessEnv, repo: &Path, question: &[&str]) -> Option<String> {
+    output(env.command("git").current_dir(repo).args(question)).ok()
+}
+
 fn git_failure(said: &str) -> Failure {
     let said: Vec<&str> = said
         .lines()
@@ -106,86 +102,6 @@ fn git_failure(said: &str) -> Failure {
         format!("git said: {}", said.join("\n")),
         "Check the repo, and that you can reach it from a shell.",
     )
-}
-
-fn run_remote(
-    env: &ProcessEnv,
-    cancel: &Cancel,
-    limit: Duration,
-    options: &[String],
-    arguments: &[&str],
-) -> Result<String> {
-    let _span = tracing::debug_span!("git", verb = arguments.first()).entered();
-    let mut words = vec!["git"];
-    words.extend(options.iter().map(String::as_str));
-    words.extend(arguments);
-    let done = BoundedCommand::new(env, limit, cancel)
-        .run(&words)
-        .map_err(|error| not_installed(&error))?;
-    match done.ending {
-        _ if done.has_succeeded() => Ok(done.stdout),
-        crew_process::Ending::Ended(_) => Err(git_failure(&done.stderr)),
-        ending => Err(Code::Timeout.because(
-            format!("git {ending}"),
-            "Check that you can reach the repo from a shell.",
-        )),
-    }
-}
-
-/// The project's branch, or else the repo's default. The error is the field that is wrong, and why.
-pub fn check_remote(
-    env: &ProcessEnv,
-    project: &Settings,
-) -> Result<String, (&'static str, String)> {
-    let env = env_for_git(env);
-    let Settings { repo, branch, .. } = project;
-    let reference = format!("refs/heads/{branch}");
-    if !branch.is_empty()
-        && (branch.starts_with('-')
-            || output(env.command("git").args(["check-ref-format", &reference])).is_err())
-    {
-        return Err(("branch", format!("git allows no branch named {branch}")));
-    }
-    // Only a worker need be able to reach a remote.
-    if !branch.is_empty() && project.local_repo().is_none() && repo.contains(':') {
-        return Ok(branch.clone());
-    }
-    let listed = run_remote(
-        &env,
-        &Cancel::default(),
-        Duration::from_secs(60),
-        &[],
-        &["ls-remote", "--symref", "--", repo, "HEAD", &reference],
-    );
-    let listed = listed.map_err(|failure| {
-        (
-            "repo",
-            format!(
-                "{} is not a readable git repo; {}",
-                without_password(repo),
-                failure.error.lines().next().unwrap_or_default()
-            ),
-        )
-    })?;
-    let default = || {
-        listed.lines().find_map(|line| {
-            line.strip_prefix("ref: refs/heads/")?
-                .strip_suffix("\tHEAD")
-        })
-    };
-    match branch.as_str() {
-        "" => default().map(str::to_owned).ok_or((
-            "branch",
-            "the repo has no default branch with a commit; name one".to_owned(),
-        )),
-        _ if listed
-            .lines()
-            .any(|line| line.ends_with(&format!("\t{reference}"))) =>
-        {
-            Ok(branch.clone())
-        }
-        _ => Err(("branch", format!("the repo has no branch {branch}"))),
-    }
 }
 
 /// The root of the checkout that holds the working directory, if there is one.
@@ -203,6 +119,7 @@ impl Git {
             remote: remote.to_owned(),
             cancel: cancel.clone(),
             persons: PersonsSettings::default(),
+            has_lfs: lfs::is_installed(env),
         };
         if !git.clone.exists() {
             git.make_clone()?;
@@ -272,59 +189,6 @@ impl Git {
         Ok(output(&mut self.command(arguments))?.trim_end().to_owned())
     }
 
-    fn run_remote(&self, arguments: &[&str]) -> Result<String> {
-        self.on_remote(&[format!("--git-dir={}", self.clone.display())], arguments)
-    }
-
-    /// `options` are git's own, which come before its verb.
-    fn on_remote(&self, options: &[String], arguments: &[&str]) -> Result<String> {
-        let said = run_remote(
-            &self.env,
-            &self.cancel,
-            TIME_FOR_THE_REMOTE,
-            options,
-            arguments,
-        );
-        said.map_err(|failure| {
-            failure.code.because(
-                failure
-                    .error
-                    .replace(&self.remote, &without_password(&self.remote)),
-                failure.hint,
-            )
-        })
-    }
-
-    /// Fetches a ref of the remote. `holder` names a ref of the clone that nobody else is writing.
-    pub fn fetch(&self, reference: &str, holder: &str) -> Result<Snapshot> {
-        let local = self.unlocked(&format!("{holder}/fetched"));
-        self.run_remote(
-            &[
-                &FETCH[..],
-                &["--", &self.remote, &format!("+{reference}:{local}")],
-            ]
-            .concat(),
-        )?;
-        self.snapshot_at(&local)
-    }
-
-    /// For `git describe`. Another worker may be at the same refs, so a failure is left to the next time.
-    pub fn fetch_tags(&self) {
-        let refspec = "+refs/tags/*:refs/tags/*";
-        let fetched =
-            self.run_remote(&[&FETCH[..], &["--prune", "--", &self.remote, refspec]].concat());
-        if let Err(failure) = fetched {
-            tracing::debug!(%failure, "the tags were not fetched");
-        }
-    }
-
-    /// A ref's full name. A lock on it can only be that of a worker that was killed.
-    fn unlocked(&self, name: &str) -> String {
-        let reference = format!("refs/crew/{name}");
-        let _ = fs::remove_file(self.clone.join(format!("{reference}.lock")));
-        reference
-    }
-
     pub fn snapshot_at(&self, revision: &str) -> Result<Snapshot> {
         let both = self.run(&[
             "rev-parse",
@@ -336,22 +200,6 @@ impl Git {
             commit: commit.to_owned(),
             tree: tree.to_owned(),
         })
-    }
-
-    /// The remote's refs that match a pattern: the name and the id of each.
-    pub fn remote_refs(&self, pattern: &str) -> Result<Vec<(String, String)>> {
-        let read = |line: &str| {
-            let (id, name) = line
-                .split_once('\t')
-                .filter(|(id, name)| is_full_id(id) && name.starts_with("refs/"))?;
-            Some((name.to_owned(), id.to_owned()))
-        };
-        let listed = self.run_remote(&["ls-remote", "--refs", "--", &self.remote, pattern])?;
-        listed
-            .lines()
-            .map(read)
-            .collect::<Option<_>>()
-            .ok_or_else(|| git_failure("something that is not a list of refs"))
     }
 
     pub fn has_commit(&self, id: &str) -> bool {

@@ -44,7 +44,7 @@ impl Crew {
         let mut parked = list(State::Parked, 20)?;
         for task in &mut parked {
             // A list has only the first line of each.
-            task.reason = self.task(task.id)?.line.reason;
+            task.reason = self.whole_reason(task.id)?;
         }
         let running = list(State::Running, 30)?;
         let queued = list(State::Queued, 20)?;

@@ -1,13 +1,14 @@
 //! A model as the judge. Hazel has no browser, terminal or record of her own:
 //! her calls cross a socket to a proxy. Code judges first, and she cannot overrule it.
 
+mod actions;
 mod attempt;
 mod budget;
 mod code_checks;
 mod command_proxy;
 mod input_files;
 mod instructions;
-mod invocations;
+
 mod outcome;
 mod product;
 mod public_docs;
@@ -24,7 +25,7 @@ pub use code_checks::{
 };
 pub use command_proxy::{SOCKET_VARIABLE, forward};
 pub use instructions::instructions;
-pub(crate) use invocations::has_a_shell;
+
 pub use outcome::{AgentOutcome, seal_hash};
 pub use product::ProductUnderTest;
 pub use public_docs::copy_public_docs;

@@ -1,12 +1,10 @@
 //! The rules of the `checks` judge: what one step shows becomes findings. Pure.
 //! It does not judge taste.
 
-use std::sync::LazyLock;
-
 use crew_evidence::Severity;
 use crew_evidence::text::clipped;
 use crew_session::origin_of;
-use regex::Regex;
+
 use see_act::{
     BrowserReply, ConsoleEntry, IdleClick, Inspection, RequestEntry, RequestKind, RequestPattern,
     State,
@@ -113,31 +111,6 @@ pub fn in_page(
     }
     findings.extend(after_input(reply, step));
     findings
-}
-
-/// A model's `--allow-request` allows nothing. But she tries bad input on purpose, and an app
-/// that turns it back with a message is sound.
-pub fn as_a_model_met_it(reply: &BrowserReply, has_filled_a_field: bool) -> BrowserReply {
-    static COMPLAINS: LazyLock<Regex> = LazyLock::new(|| {
-        let words = r"(?i)\b(alert|invalid|required|must|needs?|cannot|can.t|please|already|too|wrong|unknown|missing|empty|enter)\b";
-        Regex::new(words).expect("the pattern is valid")
-    });
-    let mut reply = reply.clone();
-    let is_a_link = reply
-        .target
-        .as_ref()
-        .is_some_and(|target| target.role == "link");
-    let is_a_message = |change: &String| {
-        change.starts_with(['+', '~']) && (has_filled_a_field || COMPLAINS.is_match(change))
-    };
-    let has_answered = reply.acted && !is_a_link && reply.changes.iter().any(is_a_message);
-    for request in &mut reply.requests {
-        let is_a_refusal = matches!(request.status, Some(400 | 409 | 413 | 415 | 422 | 429));
-        request.allowed = has_answered
-            && is_a_refusal
-            && matches!(request.kind, RequestKind::Fetch | RequestKind::Document);
-    }
-    reply
 }
 
 pub fn is_allowed(request: &RequestEntry, allowed: &[RequestPattern]) -> bool {

@@ -15,6 +15,7 @@ mod command_names;
 mod config;
 mod crawl;
 mod finding;
+mod invocations;
 mod jobs;
 mod journey_files;
 mod merge;

@@ -148,10 +148,7 @@ fn join(shards: Shards, context: &Context) -> Result<Reply<QaResult>> {
 }
 
 fn logs_of(record: &AttemptRecord, shard: usize) -> Result<Vec<Attachment>> {
-    let judgement = record
-        .verdict
-        .as_ref()
-        .and_then(|line| line.judgement.as_ref());
+    let judgement = record.judgement();
     let files = judgement.iter().flat_map(|judgement| &judgement.files);
     let mut logs = Vec::new();
     for (file, worker) in files.filter(|file| file.kind == FileKind::Log).zip(1..) {

@@ -39,10 +39,7 @@ pub fn recorded_journey(context: &Context) -> Result<RecordedJourney> {
         // A journey needs a command, and opening the first page is all that happened.
         writer.lines.push("see-act shot".to_owned());
     }
-    let judgement = record
-        .verdict
-        .as_ref()
-        .and_then(|line| line.judgement.as_ref());
+    let judgement = record.judgement();
     if judgement.is_some_and(|judgement| judgement.runs.len() > 1) {
         let warning = "this attempt is a suite: its runs are joined into one, with the ports and the values that each had";
         writer.warnings.push(warning.to_owned());

@@ -66,23 +66,16 @@ pub fn run(spec: &RunSpec, session: &mut Session, listener: &mut dyn FnMut(RunEv
     let mut result = journey_run.judge.finish();
     result.began_at_a_sign_in_form = journey_run.began_at_a_sign_in_form;
     result.run.duration_ms = began.elapsed().as_millis() as u64;
-    let ending = if spec.context.cancel().is_set() {
+    if spec.context.cancel().is_set() {
         // The same Ctrl+C may have ended the app, so what went wrong may be only that.
         result.findings.clear();
-        Ending::NotPossible(interrupted())
+        result.end_with(Ending::NotPossible(interrupted()));
     } else if let Some(failure) = app_exit(session, &result, spec, last_page) {
-        for found in result
-            .findings
-            .iter_mut()
-            .chain(&mut result.layout_findings)
-        {
+        for found in result.all_findings_mut() {
             found.excuse("the app ended during this run");
         }
-        Ending::AppExited(failure)
-    } else {
-        std::mem::replace(&mut result.ending, Ending::Finished)
-    };
-    result.end_with(ending);
+        result.end_with(Ending::AppExited(failure));
+    }
     result
 }
 

@@ -2,6 +2,7 @@
 //! unexamined. Pure.
 
 mod linked_page;
+mod model_steps;
 #[cfg(test)]
 mod tests;
 
@@ -11,7 +12,6 @@ use crew_evidence::{Code, Failure, FailureKind, Severity};
 use crew_session::{Command, CommandReply, Step, StepPosition, TakenStep, at_line, origin_of};
 use see_act::{BrowserReply, Request, RequestPattern, State};
 
-use crate::agent::has_a_shell;
 use crate::checks;
 use crate::crawl::Crawl;
 use crate::finding::{FindingKey, KeyedFinding};
@@ -224,19 +224,6 @@ impl RunJudge {
         self.result.steps.get(steps_before)
     }
 
-    fn note_command(&mut self, command: &Command) {
-        match command {
-            Command::See(Request::Open(_)) => self.has_filled_a_field = false,
-            Command::See(Request::Type(_) | Request::Fill(_) | Request::Select(_)) => {
-                self.has_filled_a_field = true
-            }
-            Command::Term(request) => {
-                self.is_in_a_shell = request.command().map_or(self.is_in_a_shell, has_a_shell);
-            }
-            _ => {}
-        }
-    }
-
     fn read_journey_step(&mut self, taken: &TakenStep) {
         let Some(failure) = taken.reply.failure() else {
             self.keep(taken);
@@ -256,20 +243,6 @@ impl RunJudge {
             });
         }
         self.result.ending = self.ending_at(taken, failure);
-    }
-
-    /// What the page or the program did during a step counts, though the step itself failed.
-    fn forgive(&mut self, taken: &TakenStep, failure: &Failure) {
-        let status = browser_reply(taken).and_then(|reply| reply.status);
-        match failure.code {
-            Code::NoBrowser | Code::BrowserLost | Code::Unreachable if !self.has_evidence => {
-                self.result.ending = self.not_possible(taken, failure);
-            }
-            // A mistyped address.
-            Code::HttpStatus if status < Some(500) => self.open_page = None,
-            _ if failure.kind() == FailureKind::Negative => self.keep(taken),
-            _ => {}
-        }
     }
 
     fn read_follow_up(&mut self, taken: &TakenStep) {
@@ -329,7 +302,7 @@ impl RunJudge {
         if let Some(reply) = reply {
             if self.forgives {
                 self.keep_page(
-                    &checks::as_a_model_met_it(reply, self.has_filled_a_field),
+                    &model_steps::as_a_model_met_it(reply, self.has_filled_a_field),
                     taken.last_number(),
                 );
             } else {
@@ -478,6 +451,8 @@ impl RunJudge {
         }
         self.result.saw_only_a_sign_in_form =
             self.has_seen_a_sign_in_form && !self.has_seen_another_page;
+        let ending = std::mem::replace(&mut self.result.ending, Ending::Finished);
+        self.result.end_with(ending);
         self.result
     }
 }

@@ -114,9 +114,10 @@ impl RunResult {
     /// For when its steps have joined another record.
     pub fn renumber(&mut self, numbers: &Renumbering) {
         self.run.steps = numbers.new_numbers();
-        let findings = self.findings.iter_mut().chain(&mut self.layout_findings);
-        let mut steps: Vec<&mut u32> = findings.map(|found| &mut found.finding.step).collect();
-        steps.extend(self.steps.iter_mut().map(|step| &mut step.number));
+        for found in self.all_findings_mut() {
+            found.finding.step = numbers.of(found.finding.step);
+        }
+        let mut steps: Vec<&mut u32> = self.steps.iter_mut().map(|step| &mut step.number).collect();
         steps.extend(self.changes.iter_mut().map(|change| &mut change.step));
         if let Ending::FailedStep { step, .. } = &mut self.ending {
             steps.push(step);
@@ -128,6 +129,10 @@ impl RunResult {
 
     pub fn all_findings(&self) -> impl Iterator<Item = &KeyedFinding> {
         self.layout_findings.iter().chain(&self.findings)
+    }
+
+    pub fn all_findings_mut(&mut self) -> impl Iterator<Item = &mut KeyedFinding> {
+        self.layout_findings.iter_mut().chain(&mut self.findings)
     }
 
     pub fn step_at(&self, position: &StepPosition) -> Option<&EvidenceStep> {

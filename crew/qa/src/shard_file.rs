@@ -1,13 +1,12 @@
 //! `shard.json`: what a shard leaves in its attempt for `crew merge`.
 
-use std::path::Path;
-
 use crew_evidence::Context;
 use crew_evidence::record::{Attachment, AttemptRecord, FileKind, Run, sha256};
 use crew_session::Subject;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::invocations::file_name;
 use crate::plan::Plan;
 use crate::selection::{PlannedRun, Shard};
 use crate::verdict::{Criteria, RunResults};
@@ -101,7 +100,7 @@ impl SuiteIdentity {
         let subject = match &plan.subject {
             Subject::Page(address) => address.clone(),
             Subject::Served { command, page } => format!("{command} {page}"),
-            Subject::Folder(_) => file_name(&plan.criteria.subject_name),
+            Subject::Folder(_) => file_name(&plan.criteria.subject_name).to_owned(),
             Subject::Command => {
                 Vec::from_iter(request.command.iter().map(|word| file_name(word))).join(" ")
             }
@@ -141,13 +140,6 @@ impl SuiteIdentity {
             None
         }
     }
-}
-
-fn file_name(path: &str) -> String {
-    Path::new(path)
-        .file_name()
-        .map_or(path.into(), |name| name.to_string_lossy())
-        .into_owned()
 }
 
 /// None outside a git repository.

@@ -307,11 +307,7 @@ impl Side<'_> {
         };
         let origin = result.origin.clone().filter(|_| has_a_chosen_port);
         let general = |text: &str| without_port(&values.without_unique(text), origin.as_deref());
-        for found in result
-            .findings
-            .iter_mut()
-            .chain(&mut result.layout_findings)
-        {
+        for found in result.all_findings_mut() {
             found.reword(&general);
         }
         for gap in &mut result.unexamined {

@@ -42,7 +42,7 @@ impl Attempt {
     }
 
     pub fn judgement(&self) -> Option<&Judgement> {
-        self.verdict()?.judgement.as_ref()
+        self.record.judgement()
     }
 
     pub fn runs(&self) -> &[Run] {

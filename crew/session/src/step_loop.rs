@@ -38,6 +38,16 @@ pub struct Step {
 }
 
 impl Step {
+    /// Runs a command line in a terminal.
+    pub fn run(position: StepPosition, line: &str) -> Result<Self> {
+        let mut words = ["term-act", "run", "--"].map(str::to_owned).to_vec();
+        words.extend(shell_words::split(line).unwrap_or_default());
+        Ok(Self {
+            position,
+            command: Command::parse(words)?,
+        })
+    }
+
     pub fn open(position: StepPosition, address: &str, viewport: Viewport) -> Self {
         Self {
             position,

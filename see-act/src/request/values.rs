@@ -11,6 +11,8 @@ use crew_evidence::text_argument;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::storage_state::SHORTEST_COOKIE;
+
 text_argument!(
     Viewport, Viewports, Widths, Spot, Distance, ClockTime, Header
 );
@@ -247,7 +249,6 @@ impl Header {
 
     /// A credential may show whole, without its scheme (`Bearer`), or as one cookie's value.
     pub fn register_secrets(&self, secrets: &Secrets) {
-        const SHORTEST_COOKIE: usize = 12;
         if !self.is_credential() {
             return;
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::attempt::{Attempt, IDENTITY};
 use super::capture::{Capture, HashedFile};
 use super::journal::Journal;
-use super::ledger::{self, VerdictLine};
+use super::ledger::{self, Judgement, VerdictLine};
 use super::phase_dir::{ATTEMPT_PREFIX, LATEST_VERDICT, LEDGER, LOG, PhaseDir};
 use super::{files, log};
 use crate::argument::WritePath;
@@ -46,6 +46,11 @@ impl AttemptRecord {
             attempt: attempt.id,
             folder: attempt.folder,
         })
+    }
+
+    /// What `crew qa` sealed it with.
+    pub fn judgement(&self) -> Option<&Judgement> {
+        self.verdict.as_ref()?.judgement.as_ref()
     }
 
     pub fn step(&self, step: u32) -> Result<&Capture> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crew_evidence::{IoContext, Result};
 
-use super::{Git, lfs, output};
+use super::{Git, ask_in, lfs, output};
 use crate::pipeline::Snapshot;
 use crate::repo_address::local_path;
 
@@ -69,7 +69,7 @@ impl Git {
                 output(git(&["check-attr", "--cached", "-z", "--stdin", "filter"]).stdin(input))?;
             let fields: Vec<&str> = answer.split_terminator('\0').collect();
             for [file, _, filter] in fields.as_chunks::<3>().0 {
-                let is_run = *filter == lfs::FILTER && self.has_lfs();
+                let is_run = *filter == lfs::FILTER && self.has_lfs;
                 if !is_run && !["unspecified", "unset", "set", ""].contains(filter) {
                     filters.insert((*file).to_owned(), (*filter).to_owned());
                 }
@@ -99,7 +99,7 @@ impl Git {
     fn persons_attributes(&self) -> Vec<u8> {
         let read = |repo: &Path| {
             let question = ["rev-parse", "--git-path", "info/attributes"];
-            let file = output(self.env.command("git").current_dir(repo).args(question)).ok()?;
+            let file = ask_in(&self.env, repo, &question)?;
             fs::read(repo.join(file.trim_end())).ok()
         };
         local_path(&self.remote).and_then(read).unwrap_or_default()

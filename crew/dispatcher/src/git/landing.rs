@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crew_evidence::Result;
 
 use super::settings::NOTHING_FROM_THE_TREE;
-use super::{Git, git_failure, not_installed, output};
+use super::{Git, ask_in, git_failure, not_installed, output};
 use crate::pipeline::Snapshot;
 
 pub struct Merged {
@@ -106,13 +106,7 @@ impl Git {
     }
 
     fn checkout_of(&self, repo: &Path, branch: &str) -> Option<PathBuf> {
-        let listed = output(self.env.command("git").current_dir(repo).args([
-            "worktree",
-            "list",
-            "--porcelain",
-            "-z",
-        ]))
-        .ok()?;
+        let listed = ask_in(&self.env, repo, &["worktree", "list", "--porcelain", "-z"])?;
         let holder = listed.split("\0\0").find(|entry| {
             entry
                 .split('\0')

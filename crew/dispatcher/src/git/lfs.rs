@@ -3,24 +3,32 @@
 use std::path::PathBuf;
 
 use crew_evidence::Result;
+use crew_process::ProcessEnv;
 
 use super::Git;
 use crate::pipeline::Snapshot;
 
 pub const FILTER: &str = "lfs";
 pub const NOT_INSTALLED: &str = "the repo keeps files in Git LFS, and git-lfs is not on PATH";
-/// The arguments of `git grep`, up to its tree, that find attributes which use LFS.
-pub const SEARCH: [&str; 4] = ["grep", "-q", "-E", "^[^#]*filter=lfs"];
 pub const ATTRIBUTE_FILES: [&str; 2] = ["--", ":(glob)**/.gitattributes"];
 const OBJECTS_IN_A_PUSH: usize = 500;
 
-impl Git {
-    pub(super) fn has_lfs(&self) -> bool {
-        self.env.find("git-lfs").is_some()
-    }
+pub fn is_installed(env: &ProcessEnv) -> bool {
+    env.find("git-lfs").is_some()
+}
 
+/// The arguments of a git command that succeeds if a tree's attributes use LFS.
+pub fn search_in(tree: &str) -> Vec<&str> {
+    [
+        &["grep", "-q", "-E", "^[^#]*filter=lfs", tree][..],
+        &ATTRIBUTE_FILES,
+    ]
+    .concat()
+}
+
+impl Git {
     pub(super) fn lfs_settings(&self) -> Vec<String> {
-        if !self.has_lfs() {
+        if !self.has_lfs {
             return Vec::new();
         }
         vec![
@@ -38,8 +46,8 @@ impl Git {
 
     /// Why a checkout of this tree would hold pointers in place of files, if it would.
     pub fn lack_of_lfs(&self, snapshot: &Snapshot) -> Option<&'static str> {
-        let search = [&SEARCH[..], &[&snapshot.tree], &ATTRIBUTE_FILES].concat();
-        (!self.has_lfs() && self.run(&search).is_ok()).then_some(NOT_INSTALLED)
+        let search = search_in(&snapshot.tree);
+        (!self.has_lfs && self.run(&search).is_ok()).then_some(NOT_INSTALLED)
     }
 
     /// Uploads the content that a commit adds to its first parent.

@@ -88,7 +88,7 @@ impl Checkout {
         if self.root.join(SUBMODULE_LIST).exists() {
             settings += "[submodule]\nactive = .\n";
         }
-        if self.git.has_lfs() {
+        if self.git.has_lfs {
             settings += "[filter \"lfs\"]\nprocess = git-lfs filter-process --skip\n";
         }
         settings

@@ -1,6 +1,6 @@
 //! The settings that git has in the person's own repo, and those that the crew's commands add.
 
-use super::{Git, output};
+use super::{Git, ask_in, output};
 use crate::repo_address::local_path;
 
 /// Who commits and how they sign, line endings, and where LFS and submodules are found.
@@ -38,13 +38,8 @@ impl PersonsSettings {
         let question = |pattern| ["config", "-z", "--get-regexp", pattern];
         let ask = |pattern, repo: Option<&std::path::Path>| {
             let listed = match repo {
-                Some(repo) => output(
-                    git.env
-                        .command("git")
-                        .current_dir(repo)
-                        .args(question(pattern)),
-                ),
-                None => output(&mut git.command(&question(pattern))),
+                Some(repo) => ask_in(&git.env, repo, &question(pattern)),
+                None => output(&mut git.command(&question(pattern))).ok(),
             };
             parse(&listed.unwrap_or_default())
         };

@@ -1,10 +1,8 @@
 //! Submodules are checked out at the commits that the tree names. No role can change them.
 
-use std::path::Path;
-
 use crew_evidence::{Code, Result, real_path};
 
-use super::{Checkout, Git, output, settings};
+use super::{Checkout, Git, ask_in, output, settings};
 use crate::pipeline::Snapshot;
 use crate::repo_address::local_path;
 
@@ -85,10 +83,7 @@ impl Git {
 
     /// What a submodule's relative URL is taken from.
     fn upstream(&self) -> String {
-        let origin_of = |repo: &Path| {
-            let question = ["config", "remote.origin.url"];
-            output(self.env.command("git").current_dir(repo).args(question)).ok()
-        };
+        let origin_of = |repo| ask_in(&self.env, repo, &["config", "remote.origin.url"]);
         let origin = local_path(&self.remote).and_then(origin_of);
         origin.map_or(self.remote.clone(), |url| url.trim_end().to_owned())
     }

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use crew_process::ProcessEnv;
 
-use super::{env_for_git, lfs, output};
+use super::{ask_in, env_for_git, lfs};
 use crate::project::Settings;
 
 /// Those that git would run for a commit, a merge or a push.
@@ -28,15 +27,14 @@ const HOOK_SETTINGS: [&str; 4] = [
 ];
 
 fn ask(env: &ProcessEnv, project: &Settings, question: &[&str]) -> Option<String> {
-    let mut git = env_for_git(env).command("git");
-    output(git.current_dir(project.local_repo()?).args(question)).ok()
+    ask_in(&env_for_git(env), project.local_repo()?, question)
 }
 
 /// The error says what the crew cannot work with.
 pub fn check_support(env: &ProcessEnv, project: &Settings) -> Result<(), String> {
     let branch = format!("refs/heads/{}", project.branch);
-    let search = [&lfs::SEARCH[..], &[&branch], &lfs::ATTRIBUTE_FILES].concat();
-    if env.find("git-lfs").is_none() && ask(env, project, &search).is_some() {
+    let search = lfs::search_in(&branch);
+    if !lfs::is_installed(env) && ask(env, project, &search).is_some() {
         return Err(format!("{}. Install it", lfs::NOT_INSTALLED));
     }
     let lazy = [
@@ -97,8 +95,7 @@ fn hooks(env: &ProcessEnv, project: &Settings) -> Vec<&'static str> {
     let folder = ask(env, project, &question).unwrap_or_default();
     let is_installed = |hook: &&str| {
         let file = format!("{}/{hook}", folder.trim_end());
-        let can_run =
-            fs::metadata(&file).is_ok_and(|about| about.permissions().mode() & 0o111 != 0);
+        let can_run = env.find(&file).is_some();
         // The crew does the work of the hooks that Git LFS writes.
         let is_of_lfs = fs::read_to_string(&file)
             .is_ok_and(|text| text.contains("git lfs") && text.lines().count() <= 3);

@@ -6,9 +6,7 @@ use std::path::PathBuf;
 use crew_evidence::text::counted;
 use crew_evidence::{Code, Failure, FailureKind, Result, Surface};
 use crew_judge::agent::next_attempt;
-use crew_session::{
-    Command, CommandReply, Observation, RunValues, Step, StepLoop, StepPosition, TakenStep,
-};
+use crew_session::{CommandReply, Observation, RunValues, Step, StepLoop, StepPosition, TakenStep};
 use see_act::Viewport;
 
 use super::product::{User, no_baseline};
@@ -124,12 +122,8 @@ fn captured_file(taken: &TakenStep, target: &str) -> Result<PathBuf, NoCapture> 
 /// The steps that record a target. A web app has an origin.
 fn steps_for(target: &str, origin: Option<&str>) -> Result<Vec<Step>> {
     let Some(origin) = origin else {
-        let mut words = ["term-act", "run", "--"].map(str::to_owned).to_vec();
-        words.extend(shell_words::split(target).unwrap_or_default());
-        return Ok(vec![Step {
-            position: StepPosition::Target(format!("`{target}`")),
-            command: Command::parse(words)?,
-        }]);
+        let position = StepPosition::Target(format!("`{target}`"));
+        return Ok(vec![Step::run(position, target)?]);
     };
     let open = |viewport| {
         let position = StepPosition::Target(format!("{target} on {viewport}"));

@@ -12,7 +12,7 @@ use crew_judge::agent::{
 
 use super::product::{Build, User};
 use super::{PhaseResult, PhaseRun};
-use crate::pipeline::{Layer, ParkCode, PhaseError, Snapshot};
+use crate::pipeline::{ParkCode, PhaseError, Snapshot};
 
 impl PhaseRun<'_> {
     /// The defects of `tree` that `base` lacks. `build` is a fresh one of it, if there is one.
@@ -83,11 +83,7 @@ impl PhaseRun<'_> {
             // A worker that was killed may have left a torn line.
             record::repair(context.location())?;
         }
-        let mut open_base = || {
-            Ok(self
-                .build_and_start("base", base, surface, User::Code)?
-                .ok())
-        };
+        let mut open_base = || self.start_base(base, surface, User::Code);
         let reply = check_scripts(candidate, scripts, &mut open_base, &context)?;
         Ok(match reply.into_parts() {
             (_, Some(result), _) if result.verdict != Verdict::NotPossible => Ok(result),
@@ -114,8 +110,8 @@ impl PhaseRun<'_> {
     }
 
     fn can_be_used(&self, tree: &Snapshot, surface: Surface) -> Result<bool> {
-        let product = self.build_and_start("base", tree, surface, User::Code)?;
-        Ok(product.is_ok_and(|mut product| product.begin_run(self.context, &[]).is_ok()))
+        let product = self.start_base(tree, surface, User::Code)?;
+        Ok(product.is_some_and(|mut product| product.begin_run(self.context, &[]).is_ok()))
     }
 
     /// Hazel's earlier steps are among them, so a defect that she met once cannot pass by her not meeting it again.
@@ -128,9 +124,7 @@ impl PhaseRun<'_> {
             scripts.extend(Script::of_target(self.task.project.first_page(), surface)?);
         }
         let mut earlier = self.attempts_in("qa");
-        if self.progress.layer == Some(Layer::Artifact) {
-            earlier.extend(self.reproduction());
-        }
+        earlier.extend(self.reproduction());
         for attempt in earlier {
             let name = format!("Hazel's steps in attempt {}", attempt.id);
             let inputs = self.inputs_dir(&attempt.id);

@@ -1,12 +1,12 @@
 //! Tries a project's program inside Hazel's fence, before any model is paid to change it.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+
 use std::time::Duration;
 
-use crew_agents::{Secrecy, last_lines};
+use crew_agents::last_lines;
 use crew_evidence::record::sha256;
-use crew_evidence::{IoContext, Result, Surface, text};
+use crew_evidence::{Code, Failure, IoContext, Result, Surface, text};
 use crew_process::{BoundedCommand, Ending, ProcessEnv, Status};
 
 use super::product::program_name;
@@ -24,7 +24,7 @@ pub enum FenceTrial {
     NothingToTry(String),
     /// It fails in the same way outside her fence, perhaps as it has no `--help`.
     FailsAnywhere(String),
-    Fails(String),
+    Fails(Failure),
 }
 
 impl PhaseRun<'_> {
@@ -40,7 +40,8 @@ impl PhaseRun<'_> {
                 Ok(fs::create_dir_all(&mark).or_cannot("make", &mark)?)
             }
             FenceTrial::NothingToTry(_) => Ok(()),
-            FenceTrial::Fails(why) => {
+            FenceTrial::Fails(Failure { error, hint, .. }) => {
+                let why = format!("{error}\n{hint}");
                 Err(PhaseError::Parked(ParkCode::FenceUnavailable.because(why)))
             }
         }
@@ -59,7 +60,12 @@ impl PhaseRun<'_> {
             Err(failure) => return Ok(FenceTrial::NothingToTry(failure.text)),
         };
         let program = build.checkout.root.join(cli);
-        if !fs::metadata(&program).is_ok_and(|about| about.permissions().mode() & 0o111 != 0) {
+        if self
+            .context
+            .env()
+            .find(&program.to_string_lossy())
+            .is_none()
+        {
             return Ok(FenceTrial::NothingToTry(format!(
                 "the build made no program {cli}"
             )));
@@ -84,14 +90,7 @@ impl PhaseRun<'_> {
                 .product
                 .map_or(terminals.others, |fence| fence.env),
         );
-        let builders = || {
-            help(
-                &build
-                    .sandbox
-                    .env(&build.checkout.root, Secrecy::Plain, |_| false),
-            )
-            .0
-        };
+        let builders = || help(&build.env_for_programs()).0;
         let has_succeeded = hers == Ending::Ended(Status::Exited(0));
         if has_succeeded {
             return Ok(FenceTrial::Runs);
@@ -101,10 +100,11 @@ impl PhaseRun<'_> {
                 "`{name} --help` {hers}, outside her fence too"
             )));
         }
-        Ok(FenceTrial::Fails(format!(
-            "{name} cannot run in Hazel's fence: `{name} --help` {hers}.\n{said}\n\
-             It may read its checkout and the usual toolchains. Name any other folder that it needs with `crew project update {} --toolchain DIR`",
+        let error = format!("{name} cannot run in Hazel's fence: `{name} --help` {hers}.\n{said}");
+        let hint = format!(
+            "It may read its checkout and the usual toolchains. Name any other folder that it needs with `crew project update {} --toolchain DIR`",
             self.project_id
-        )))
+        );
+        Ok(FenceTrial::Fails(Code::NotPossible.because(error, hint)))
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crew_agents::{Prompt, Role, Sandbox, SandboxKind, Secrecy, prompt, read_settings};
+use crew_agents::{Prompt, Role, Sandbox, SandboxKind, prompt, read_settings};
 use crew_evidence::record::{self, AttemptRecord, VerdictLine};
 use crew_evidence::{Code, Context, Fencing, IoContext, Result, Surface};
 use crew_judge::AppSession;
@@ -275,18 +275,13 @@ impl PhaseRun<'_> {
         let surface = requirements.surface;
         let folder = product.terminals.folder().to_owned();
         let her_folders = [sandbox.path("tmp"), folder.clone()];
-        let mut open_base = || {
-            let user = User::Hazel(&her_folders);
-            Ok(self
-                .build_and_start("base", &self.progress.base, surface, user)?
-                .ok())
-        };
+        let mut open_base =
+            || self.start_base(&self.progress.base, surface, User::Hazel(&her_folders));
         let inputs_dir: Option<PathBuf> = context.attempt().map(|id| self.inputs_dir(id));
         let attempt = AgentAttempt {
             product,
             requirements,
             context: context.clone(),
-            fencing,
             open_base: &mut open_base,
             checks_dir: &self.task_path("qa-on-base"),
             inputs_dir: inputs_dir.as_deref(),
@@ -320,7 +315,7 @@ impl PhaseRun<'_> {
         let mut own = self.sandbox_in(&build.checkout)?;
         let product = ProductUnderTest {
             session: AppSession::default(),
-            terminals: Terminals::all_in(build.sandbox.env(root, Secrecy::Plain, |_| false)),
+            terminals: Terminals::all_in(build.env_for_programs()),
             other_origins: Vec::new(),
             prelude_dir: self.task_path("prelude"),
             fencing: build.sandbox.fencing(),
@@ -330,7 +325,7 @@ impl PhaseRun<'_> {
             product,
             requirements,
             context: context.clone(),
-            fencing: own.fencing(),
+
             open_base: &mut || Ok(None),
             checks_dir: &self.task_path("qa-on-base"),
             inputs_dir: None,

@@ -3,6 +3,7 @@
 use crew_agents::{Markers, ReplyError, Role, prompt};
 use crew_evidence::Surface;
 
+use super::product::program_name;
 use super::{PhaseResult, PhaseRun, bad_reply};
 use crate::card::Card;
 use crate::pipeline::{Layer, Outcome, ParkCode, PhaseError, Snapshot, Workflow};
@@ -34,10 +35,7 @@ fn targets(markers: &Markers, surface: Option<Surface>) -> Result<Vec<String>, R
 impl PhaseRun<'_> {
     fn product_in_words(&self) -> String {
         let project = self.task.project;
-        let program = project
-            .cli
-            .as_deref()
-            .and_then(|cli| cli.rsplit('/').next());
+        let program = program_name(project);
         let gates = project.gate.iter().map(|gate| {
             format!(
                 "- The gate `{}` runs in every round: `{}`",

@@ -6,6 +6,7 @@ use crew_agents::{ReviewFinding, Sandbox, SandboxKind, Secrecy};
 use crew_evidence::{Result, Surface, real_path};
 use crew_judge::agent::{ProductFence, ProductUnderTest, Terminals, copy_public_docs};
 use crew_judge::{AppSession, Request};
+use crew_process::ProcessEnv;
 use crew_session::origin_of_url;
 
 use super::PhaseRun;
@@ -19,6 +20,14 @@ pub struct Build {
     pub checkout: Checkout,
     /// The builder's fence, with the project's program on its PATH.
     pub sandbox: Sandbox,
+}
+
+impl Build {
+    /// What a program starts in at the root of its checkout.
+    pub fn env_for_programs(&self) -> ProcessEnv {
+        self.sandbox
+            .env(&self.checkout.root, Secrecy::Plain, |_| false)
+    }
 }
 
 /// Who will run programs on a product, which decides their fence.
@@ -70,6 +79,16 @@ impl PhaseRun<'_> {
         }
     }
 
+    /// What a candidate is compared with. None if it does not build or start.
+    pub(super) fn start_base(
+        &self,
+        base: &Snapshot,
+        surface: Surface,
+        user: User,
+    ) -> Result<Option<ProductUnderTest>> {
+        Ok(self.build_and_start("base", base, surface, user)?.ok())
+    }
+
     /// Serves a web app. The inner error says why it cannot be used.
     pub(super) fn start(
         &self,
@@ -101,7 +120,7 @@ impl PhaseRun<'_> {
         let mut sandboxes = Vec::new();
         let mut fencing = build.sandbox.fencing();
         let terminals = match user {
-            User::Code => Terminals::all_in(build.sandbox.env(root, Secrecy::Plain, |_| false)),
+            User::Code => Terminals::all_in(build.env_for_programs()),
             User::Hazel(folders) => {
                 let (terminals, sandbox) =
                     self.hazels_terminals(&build.checkout, &build.tree, surface, folders)?;
@@ -177,6 +196,11 @@ pub fn program_name(project: &Settings) -> Option<&str> {
     project.cli.as_deref()?.rsplit('/').next()
 }
 
+/// What `{cmd}` stands for in its journeys.
+pub fn command_of(project: &Settings) -> Vec<String> {
+    vec![program_name(project).unwrap_or("sh").to_owned()]
+}
+
 /// The project's settings as flags of `crew qa`.
 fn qa_request(project: &Settings, surface: Surface, root: &Path) -> Request {
     let mut request = Request {
@@ -193,9 +217,7 @@ fn qa_request(project: &Settings, surface: Surface, root: &Path) -> Request {
             .push(prelude.to_string_lossy().into_owned().into());
     }
     match surface {
-        Surface::Terminal => request
-            .command
-            .push(program_name(project).unwrap_or("sh").to_owned()),
+        Surface::Terminal => request.command = command_of(project),
         Surface::Artifact if project.serve.is_some() => {
             request.serve = project.serve.clone();
             request.ready = project.ready.clone();

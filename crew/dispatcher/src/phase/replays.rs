@@ -53,8 +53,11 @@ impl PhaseRun<'_> {
             .collect()
     }
 
-    /// The attempt in which the bug showed.
+    /// The attempt in which Hazel saw the bug. The investigator's steps need the source, and are not replayed.
     pub(super) fn reproduction(&self) -> Option<EarlierAttempt> {
+        if self.progress.layer != Some(Layer::Artifact) {
+            return None;
+        }
         let attempts = self.attempts_in("reproduce");
         attempts.into_iter().rfind(EarlierAttempt::has_failed)
     }
@@ -71,8 +74,7 @@ impl PhaseRun<'_> {
         checkout: &Checkout,
         surface: Surface,
     ) -> Result<Replayed> {
-        let is_hers = self.progress.layer == Some(Layer::Artifact);
-        let reproduction = self.reproduction().filter(|_| is_hers);
+        let reproduction = self.reproduction();
         let mut failed = self.attempts_in("qa");
         failed.retain(EarlierAttempt::has_failed);
         if reproduction.is_none() && failed.is_empty() {

@@ -8,7 +8,7 @@ use crew_evidence::text::{clipped, headline, slug};
 use crew_evidence::{IoContext, Result, Surface, real_path};
 use crew_judge::agent::Script;
 
-use super::product::{Build, program_name};
+use super::product::{Build, command_of};
 use super::{PhaseResult, PhaseRun};
 use crate::pipeline::Snapshot;
 
@@ -66,7 +66,7 @@ impl PhaseRun<'_> {
         };
         let command = match surface {
             Surface::Artifact => Vec::new(),
-            Surface::Terminal => vec![program_name(self.task.project).unwrap_or("sh").to_owned()],
+            Surface::Terminal => command_of(self.task.project),
         };
         let env = Self::command_env(&build.sandbox, &build.checkout);
         let context = self.context.clone().with_env(env);

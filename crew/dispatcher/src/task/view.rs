@@ -279,6 +279,11 @@ impl Display for Task {
 }
 
 impl Crew {
+    pub(crate) fn whole_reason(&self, id: i64) -> Result<Option<String>> {
+        let row = self.task_row(id)?;
+        Ok(TaskLine::whole(&row, &from_store(&row.progress)?)?.reason)
+    }
+
     pub fn task(&self, id: i64) -> Result<Task> {
         let row = self.task_row(id)?;
         let folder = self.task_folder(id);

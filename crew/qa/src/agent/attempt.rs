@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crew_agents::{Sandbox, Turn, TurnError, Usage, doctrine};
 use crew_evidence::record::{self, AttemptRecord, Verdict, VerdictRequest};
-use crew_evidence::{AttemptId, Context, Fencing, Finding, IoContext, Result};
+use crew_evidence::{AttemptId, Context, Finding, IoContext, Result};
 use crew_process::daemon::Address;
 
 use super::code_checks::{OpenBase, as_review_findings, new_defects};
@@ -29,7 +29,7 @@ pub struct AgentAttempt<'a> {
     pub requirements: Requirements,
     /// The caller's own, with the phase directory and the attempt.
     pub context: Context,
-    pub fencing: Fencing,
+
     pub open_base: OpenBase<'a>,
     /// Where her steps are recorded when they are taken again on the base.
     pub checks_dir: &'a Path,
@@ -77,7 +77,8 @@ impl AgentAttempt<'_> {
         sandbox.set(SOCKET_VARIABLE, &socket);
         sandbox.set("CREW_DIR", self.context.dir());
         sandbox.set("CREW_ATTEMPT", &attempt);
-        let context = self.context.clone().with_fencing(self.fencing);
+        let fencing = sandbox.fencing().min(self.product.fencing);
+        let context = self.context.clone().with_fencing(fencing);
         let rubric = doctrine::text(context.home(), self.requirements.surface).unwrap_or_default();
         let boilerplate = instructions(&self.requirements) + &rubric;
         let folder = self.product.terminals.folder();

@@ -2,7 +2,7 @@
 //!
 //! The base is built and started only once the candidate has shown a defect.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use crew_agents::ReviewFinding;
@@ -138,29 +138,31 @@ fn excuse_old_defects(new: &mut RunResult, old: &RunResult, script: &Script, cri
     };
     let old_keys = keys_of(old);
     let new_keys = keys_of(new);
-    let alike = |key: &str, keys: &[String]| {
-        let alike = keys
-            .iter()
-            .filter(|other| in_outline(other) == in_outline(key));
-        alike.collect::<HashSet<_>>().len()
-    };
+    let old_counts = count_by_outline(&old_keys);
+    let new_counts = count_by_outline(&new_keys);
     // Of two pictures that differ by a number, one may be old and the other new.
-    let is_old =
-        |key: &String| old_keys.contains(key) || alike(key, &new_keys) <= alike(key, &old_keys);
+    let is_old = |key: &String| {
+        let outline = in_outline(key);
+        old_keys.contains(key) || new_counts.get(&outline) <= old_counts.get(&outline)
+    };
     let are_old: Vec<bool> = new_keys.iter().map(is_old).collect();
     let failed_as_early = old.has_failed_step() && !script.is_new && progress(old) <= progress(new);
-    for (found, is_old) in new
-        .layout_findings
-        .iter_mut()
-        .chain(&mut new.findings)
-        .zip(are_old)
-    {
+    for (found, is_old) in new.all_findings_mut().zip(are_old) {
         if found.finding.rule != FAILED_STEP {
             found.is_in_baseline = Some(is_old || found.is_in_baseline == Some(true));
         } else if failed_as_early {
             found.excuse(BROKEN_ON_THE_BASE);
         }
     }
+}
+
+/// How many different keys have each outline.
+fn count_by_outline(keys: &[String]) -> HashMap<String, usize> {
+    let mut counts = HashMap::new();
+    for key in HashSet::<&String>::from_iter(keys) {
+        *counts.entry(in_outline(key)).or_default() += 1;
+    }
+    counts
 }
 
 /// How many lines of a journey were passed.

@@ -17,11 +17,11 @@ use serde::{Deserialize, Serialize};
 use super::budget::{self, Budget};
 use super::code_checks::has_defect;
 use super::input_files::InputFiles;
-use super::invocations::invocations;
 use super::product::ProductUnderTest;
 use super::requirements::{Claim, Requirements};
 use super::script::position_of;
 use super::terminals::Terminals;
+use crate::invocations::invocations;
 use crate::run_judge::RunJudge;
 use crate::run_result::RunResult;
 

@@ -84,7 +84,7 @@ impl ProductUnderTest {
             baseline: is_base,
             ..script.run.clone()
         };
-        let begun = self.begin_run(context, &script.readable);
+        let begun = self.begin_run(context, script.folder.as_slice());
         if let Some(inputs) = &script.inputs {
             input_files::restore(inputs, self.terminals.folder());
         }
@@ -95,10 +95,7 @@ impl ProductUnderTest {
             judge.end_with(Ending::NotPossible(failure));
         }
         self.session.drivers().terminal.stop();
-        let mut result = judge.finish();
-        let ending = std::mem::replace(&mut result.ending, Ending::Finished);
-        result.end_with(ending);
-        result
+        judge.finish()
     }
 
     fn follow(
@@ -108,7 +105,7 @@ impl ProductUnderTest {
         context: &Context,
         earlier_steps: u32,
     ) -> Result<()> {
-        let mut readable = script.readable.clone();
+        let mut readable = script.folder.as_slice().to_vec();
         readable.push(context.dir().to_owned());
         let env = context
             .env()

@@ -6,9 +6,10 @@ use crew_evidence::Surface;
 use crew_evidence::record::{Capture, FileKind, Mark, Point, Tool};
 use crew_session::{Command, origin_of_url};
 
-use super::invocations::{in_script, invocations, is_a_filter};
-use super::replay::{Replay, all_actions_of};
+use super::actions::all_actions_of;
+use super::replay::Replay;
 use super::script::commands_of;
+use crate::invocations::{in_script, invocations, is_a_filter};
 
 /// On each viewport, or in a terminal.
 pub const DEFAULT_STEPS: u32 = 8;
@@ -42,7 +43,7 @@ pub struct Claim<'a> {
     /// Her summary, and what she expected and saw.
     pub words: Vec<&'a str>,
     pub missing: usize,
-    /// Her role, the rubric and the instructions, but not the task.
+    /// The rubric and the instructions, but not the task.
     pub boilerplate: &'a str,
 }
 

@@ -25,7 +25,7 @@ pub struct Script {
     pub(super) is_new: bool,
     /// Where the files that its lines name are, if not in the programs' own folder.
     pub(super) folder: Option<PathBuf>,
-    pub(super) readable: Vec<PathBuf>,
+
     /// Holds files to be put in the programs' folder first.
     pub(super) inputs: Option<PathBuf>,
     /// The base gets the same `{unique}`.
@@ -43,7 +43,6 @@ impl Script {
             is_a_journey: false,
             is_new: false,
             folder: None,
-            readable: Vec::new(),
             inputs: None,
             values: None,
         }
@@ -61,12 +60,7 @@ impl Script {
             };
             return Ok(VIEWPORTS.map(open).into());
         }
-        let mut words = ["term-act", "run", "--"].map(str::to_owned).to_vec();
-        words.extend(shell_words::split(target).unwrap_or_default());
-        let step = Step {
-            position: StepPosition::Start,
-            command: Command::parse(words)?,
-        };
+        let step = Step::run(StepPosition::Start, target)?;
         Ok(vec![Self::new(target, None, vec![step])])
     }
 
@@ -108,7 +102,6 @@ impl Script {
                 scripts.push(Self {
                     is_a_journey: true,
                     folder: Some(root.to_owned()),
-                    readable: vec![root.to_owned()],
                     values: Some(RunValues::fresh()?),
                     ..Self::new(&journey.name, *viewport, steps)
                 });

@@ -201,7 +201,7 @@ impl StandaloneAgent {
 
         let has_baseline = session.criteria.baseline_name.is_some();
         let product = self.fenced(session, &folder, set_up, context)?;
-        let fencing = hers.fencing().min(product.fencing);
+
         let command = product
             .terminals
             .product
@@ -248,7 +248,6 @@ impl StandaloneAgent {
             product,
             requirements,
             context: context.clone(),
-            fencing,
             open_base: &mut open_base,
             checks_dir: &context.dir().join("checks"),
             inputs_dir: None,

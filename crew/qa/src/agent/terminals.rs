@@ -9,7 +9,7 @@ use crew_evidence::{Context, real_path};
 use crew_process::ProcessEnv;
 use crew_session::Command;
 
-use super::invocations::{invocations, is_a_filter, is_an_assignment};
+use crate::invocations::{invocations, is_a_filter, is_an_assignment};
 
 /// Variables that begin so make a program load other code.
 const LOADERS: [&str; 9] = [

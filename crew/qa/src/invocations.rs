@@ -67,7 +67,7 @@ pub fn is_an_assignment(word: &str) -> bool {
     })
 }
 
-fn file_name(word: &str) -> &str {
+pub fn file_name(word: &str) -> &str {
     Path::new(word)
         .file_name()
         .and_then(|name| name.to_str())
