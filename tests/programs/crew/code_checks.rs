@@ -263,3 +263,32 @@ fn alone_a_defect_fails_her_pass_unless_the_baseline_has_it() {
     team.world.ok(&format!("{qa} --baseline old"));
     team.world.ok("crew verify");
 }
+
+#[test]
+fn a_password_that_she_types_signs_in_on_the_base_too_and_is_kept_nowhere() {
+    let team = Team::new("");
+    let form = "<input aria-label=Password type=password onchange=\"if (value.length == 12) location = 'desk.html'\">";
+    for (site, on_save) in [("new", THROWS), ("old", THROWS), ("sound", SOUND)] {
+        team.world
+            .write(&format!("{site}/index.html"), format!("{HEAD}{form}"));
+        team.world
+            .write(&format!("{site}/desk.html"), page(on_save, ""));
+    }
+    for signs_in in [
+        "type Password plum-tree-$((70 + 7))",
+        "fill Password=plum-tree-$((70 + 7))",
+    ] {
+        let steps = format!(
+            "see-act open / >&2; see-act {signs_in} --enter --saw Form >&2; crew observe In >&2
+            {SAVES}; see-act shot --viewport mobile >&2"
+        );
+        team.script(
+            "qa",
+            &format!("{WEB_POINTS}; CITED=3; {steps}; judge PASS --saw Narrow"),
+        );
+        let qa = "crew qa new --agent hazel --goal Save --baseline";
+        team.world.ok(&format!("{qa} old"));
+        team.world.exits(1, &format!("{qa} sound"));
+    }
+    assert_eq!(team.world.files_holding("plum-tree-77"), "");
+}

@@ -159,7 +159,8 @@ fn judge_her_steps(
         return Ok(Vec::new());
     };
     let session = &state.product.session;
-    let script = Script::of_record(&result.run.journey, &record, base.inputs_dir);
+    let script =
+        Script::of_record(&result.run.journey, &record, base.inputs_dir).with_text_of(&state.typed);
     let command = state
         .requirements
         .commands

@@ -1,6 +1,6 @@
 //! Performs the commands that a fenced agent sends over a socket, within its policy and its budget.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -88,6 +88,8 @@ pub struct TurnState {
     pub refused_pass: Option<String>,
     /// A PASS that is recorded only if the base has the defects of her steps too.
     pub held_pass: Option<VerdictRequest>,
+    /// By step, what she typed into pages. The record lacks the passwords among it.
+    pub typed: BTreeMap<u32, see_act::Request>,
     /// Reads each step. A reproduction has none.
     judge: Option<RunJudge>,
     boilerplate: String,
@@ -120,6 +122,7 @@ impl CommandProxy {
                 requirements,
                 refused_pass: None,
                 held_pass: None,
+                typed: BTreeMap::new(),
                 judge,
                 boilerplate,
                 input_files,
@@ -303,6 +306,11 @@ impl TurnState {
             return reply;
         };
         step.position = position_of(number);
+        if let Command::See(request @ (see_act::Request::Type(_) | see_act::Request::Fill(_))) =
+            command
+        {
+            self.typed.insert(number, request.clone());
+        }
         let is_a_form = whole
             .as_ref()
             .is_some_and(|whole| whole.signs.is_sign_in_form);

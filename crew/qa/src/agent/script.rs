@@ -1,5 +1,6 @@
 //! Steps that code takes on a product: a task's targets, a saved journey, or what a judge once did.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crew_evidence::argument::ReadPath;
@@ -160,6 +161,29 @@ impl Script {
             inputs: inputs.map(Path::to_owned),
             ..Self::new(name, None, steps)
         }
+    }
+
+    /// The same steps, with the passwords that the record left out. `typed` is by step.
+    pub(super) fn with_text_of(mut self, typed: &BTreeMap<u32, Request>) -> Self {
+        for step in &mut self.steps {
+            let place = step.position.line();
+            match (
+                &mut step.command,
+                place.and_then(|place| typed.get(&(place.number as u32))),
+            ) {
+                (Command::See(Request::Type(again)), Some(Request::Type(first))) => {
+                    again.text.clone_from(&first.text);
+                    again.from_env.clone_from(&first.from_env);
+                }
+                (Command::See(Request::Fill(again)), Some(Request::Fill(first))) => {
+                    for (field, original) in again.fields.iter_mut().zip(&first.fields) {
+                        field.1.clone_from(&original.1);
+                    }
+                }
+                _ => {}
+            }
+        }
+        self
     }
 
     /// The same steps, for a product that other words run.
