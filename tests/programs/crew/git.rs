@@ -24,13 +24,7 @@ fn lfs_gives_content_to_gates_and_pointers_to_commits() {
         team.git("-C mine lfs install --local");
         team.git("-C mine lfs track *.png");
         team.world.write("mine/src/old.png", "Old\n");
-        for line in [
-            "add .gitattributes src/old.png",
-            "commit -qm Pictures",
-            "push -q origin main",
-        ] {
-            team.git(&format!("-C mine {line}"));
-        }
+        team.push(".gitattributes src/old.png");
         team.script("build", "echo New > src/new.png; touch src/plain.png");
         team.run_task("").is_done();
         assert!(
@@ -57,13 +51,7 @@ fn line_endings_follow_the_attributes_and_an_untouched_file_stays_as_it_was_comm
     team.commit(&[("src/old.txt", "One\r\n")]);
     team.world
         .write("mine/.gitattributes", "*.bat text eol=crlf\n*.txt text\n");
-    for line in [
-        "add .gitattributes",
-        "commit -qm Endings",
-        "push -q origin main",
-    ] {
-        team.git(&format!("-C mine {line}"));
-    }
+    team.push(".gitattributes");
     team.script("build", r"printf 'a\r\n' > src/run.bat; touch src/old.txt");
     team.run_task("").is_done();
     assert!(team.site.heard()[0].contains(r"\r"));

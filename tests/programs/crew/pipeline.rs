@@ -235,13 +235,7 @@ fn the_change_is_what_wren_wrote_whatever_git_and_set_up_do_around_her() {
     );
     team.commit(&[("win.txt", "One\r\n")]);
     team.world.write("mine/.gitattributes", "*.txt text");
-    for line in [
-        "add .gitattributes",
-        "commit -qm Convert",
-        "push -q origin HEAD:main",
-    ] {
-        team.git(&format!("-C mine {line}"));
-    }
+    team.push(".gitattributes");
     team.script("build", "touch .DS_Store win.txt; echo New > src/made/new");
     team.run_task("").is_done();
     assert_eq!(

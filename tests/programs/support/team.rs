@@ -118,9 +118,14 @@ impl Team {
         for (name, text) in files {
             self.world.write(&format!("mine/{name}"), text);
         }
-        for line in ["add -A", "commit -qm Work", "push -q origin HEAD:main"] {
-            self.git(&format!("-C mine {line}"));
-        }
+        self.push(".");
+    }
+
+    /// A person commits only these paths, and pushes them to main.
+    pub fn push(&self, paths: &str) {
+        self.git(&format!("-C mine add -A {paths}"));
+        self.git("-C mine commit -qm Work");
+        self.git("-C mine push -q origin HEAD:main");
     }
 
     pub fn tip(&self) -> String {
