@@ -13,7 +13,7 @@ export default [
   },
   // ESLint does not see that markup uses a component.
   {
-    files: ["tests/apps/galleries/*.jsx"],
+    files: ["tests/apps/galleries/*.jsx", "tests/explore/apps/*/*.jsx"],
     languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } },
     rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^[A-Z]" }] },
   },
