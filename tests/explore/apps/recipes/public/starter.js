@@ -1,0 +1,40 @@
+export const starter = {
+  recipes: [
+    {
+      id: "pancakes",
+      emoji: "🥞",
+      title: "Fluffy pancakes",
+      category: "Breakfast",
+      minutes: 20,
+      ingredients: ["200 g flour", "2 eggs", "300 ml milk", "Butter, for the pan"],
+      method: "Whisk everything together.\nFry until **golden** on both sides.",
+      notes: [],
+    },
+    {
+      id: "curry",
+      emoji: "🍛",
+      title: "Chickpea curry",
+      category: "Dinner",
+      minutes: 35,
+      ingredients: ["400 g chickpeas", "2 onions", "Salt, to taste"],
+      method: "Soften the onions.\nAdd the rest and simmer *gently*. Serve with nan bread.",
+      notes: ["Gran left the amount of chilli undefined, so taste as you go."],
+    },
+    {
+      id: "crumble",
+      emoji: "🍎",
+      title: "Apple crumble",
+      category: "Dessert",
+      minutes: 50,
+      ingredients: ["4 apples", "150 g flour", "100 g butter", "A pinch of cinnamon"],
+      method: "Rub the butter into the flour.\nScatter it on the apples and bake at **180 °C**.",
+      notes: [],
+    },
+  ],
+  favourites: ["curry"],
+  shopping: [
+    { id: "oil", text: "Olive oil", isBought: false, added: "3 March" },
+    { id: "lemons", text: "Lemons", isBought: false, added: "4 March" },
+  ],
+  plan: { Tuesday: "curry" },
+};
