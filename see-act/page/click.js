@@ -30,6 +30,48 @@ addEventListener(
   { capture: true },
 );
 
+/** How the page looked when a menu was last about to open. */
+let beforeTheMenu = "";
+/** The item of that menu that was pressed is not marked as the chosen one. */
+let hasPressedAnItem = false;
+
+addEventListener(
+  "pointerdown",
+  (event) => {
+    const path = event
+      .composedPath()
+      .filter((node) => node instanceof Element)
+      .map(unshadowed);
+    const item = path.find((element) => roleOf(element) === "menuitem");
+    hasPressedAnItem = item !== undefined && !isTheSelectedOne(item) && !isASoundLink(item);
+    if (!item && !isLargePage && path.some((element) => element.hasAttribute("aria-haspopup")))
+      beforeTheMenu = looksOfThePage();
+  },
+  { capture: true },
+);
+
+function looksOfThePage() {
+  const looks = (/** @type {Element} */ element) => [
+    element.localName,
+    ...["class", "style"].map((name) => lasting(name, element.getAttribute(name))),
+    ...["src", "d", "data-theme"].map((name) => element.getAttribute(name)),
+    heldValue(element),
+    element.matches(":checked"),
+  ];
+  const drawn = [...subtree(document.documentElement)].filter(isDisplayed);
+  return JSON.stringify([location.href, document.body?.innerText, drawn.map(looks)]);
+}
+
+/** Whether a click on a menu's item has left the page just as it was before the menu opened. */
+function hasOnlyClosedItsMenu() {
+  return (
+    hasPressedAnItem &&
+    !askPage("later") &&
+    !hasUnreadableDrawings() &&
+    beforeTheMenu === looksOfThePage()
+  );
+}
+
 function beginWatchingEffects() {
   sinceInput = {
     hasEffect: false,

@@ -4,6 +4,7 @@
 mod archive;
 mod brief;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crew_evidence::record::Step;
@@ -14,9 +15,11 @@ use tracing::debug_span;
 use self::archive::intent;
 use crate::call::Call;
 use crate::inputs::Inputs;
+use crate::overview::Control;
 use crate::plan::{FrameOrigin, Sensitive, Work};
 use crate::reply::BrowserReply;
-use crate::request::{Request, Widths};
+use crate::request::{Request, Target, Widths};
+use crate::request_filter::RequestFilter;
 use crate::session::{Session, no_browser};
 use crate::step_result::{Capture, StepResult};
 use crate::storage_state::{CookieChange, StorageState};
@@ -78,7 +81,7 @@ impl PrivateBrowser {
                 .into();
         }
         let _span = debug_span!("step", recorded = false).entered();
-        match Call::prepare(action, context, &|| true) {
+        match self.prepare(action, context) {
             Ok(call) => {
                 call.request.register_secrets(context.secrets());
                 drive(&call, context, |call| {
@@ -114,16 +117,21 @@ impl PrivateBrowser {
             self.session.begin_afresh();
             return Ok((Reply::new(None, None, None), None));
         }
+        let call = self.prepare(request, context)?;
+        let (brief, whole) = record_step(call, context, |call| {
+            self.session.perform(call, Capture::FRAME, context.cancel())
+        })?;
+        Ok((brief, Some(whole)))
+    }
+
+    fn prepare(&mut self, request: Request, context: &Context) -> Result<Call> {
         let mut call = Call::prepare(request, context, &|| true)?;
         if let Some(opening) = &mut call.inputs.opening
             && let Some(state) = self.next_state.take()
         {
             opening.state = Some(state);
         }
-        let (brief, whole) = record_step(call, context, |call| {
-            self.session.perform(call, Capture::FRAME, context.cancel())
-        })?;
-        Ok((brief, Some(whole)))
+        Ok(call)
     }
 
     /// From now on each step also inspects the state that it reaches, and each page is
@@ -146,6 +154,32 @@ impl PrivateBrowser {
     /// Set against the last step's, it shows what changes by itself. It is no step.
     pub fn look_again(&self, pause: Duration) -> Option<Inspection> {
         self.session.glance(pause)
+    }
+
+    /// A target that means a control of the latest overview in another run too, and any words for `--in`.
+    /// None if it could only be named by a secret.
+    pub fn target_of(&self, control: &Control) -> Option<(Target, Option<String>)> {
+        self.session.target_of(control.number)
+    }
+
+    /// What `--expect-count` would have counted when the latest overview was gathered.
+    pub fn count(&self, words: &str) -> usize {
+        self.session.count(words)
+    }
+
+    /// The layout as it stands, by the settings of [`Self::inspect_each_state`]. It is no step.
+    pub fn inspect_now(&mut self) -> Option<Arc<Inspection>> {
+        self.session.inspect_now()
+    }
+
+    /// From now on, and after [`Self::begin_afresh`] too, this decides which requests are sent.
+    pub fn filter_requests(&mut self, filter: RequestFilter) {
+        self.session.filter_requests(filter);
+    }
+
+    /// Whether text is inserted at once, as by pasting, with a real key only for its last character.
+    pub fn type_quickly(&mut self, is_quick: bool) {
+        self.session.types_quickly = is_quick;
     }
 
     /// Whether `wait --idle` would have anything to wait for or to report. It is no step.

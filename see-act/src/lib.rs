@@ -13,11 +13,13 @@ mod client;
 mod daemon;
 mod inputs;
 mod inspect;
+mod overview;
 mod page;
 mod page_tree;
 mod plan;
 mod reply;
 pub mod request;
+mod request_filter;
 mod screenshot;
 mod session;
 mod signs;
@@ -27,12 +29,14 @@ mod storage_state;
 
 pub use client::{PrivateBrowser, execute};
 pub use daemon::{DAEMON_MODE, serve_daemon};
+pub use overview::{Control, ControlRow, Field, FieldKind, Overview, TextLine};
 pub use reply::{BrowserReply, ConsoleEntry, RequestEntry, RequestKind, State};
 pub use request::{Request, RequestPattern, Viewport, Widths};
+pub use request_filter::{OutgoingRequest, Passage, RequestFilter};
 pub use screenshot::Screenshot;
 pub use see_act_layout::{Inspection, Sighting, rule_names};
 pub use signs::{IdleClick, Link, LinkKind, PageSigns, StackTrace};
-pub use step_result::{Capture, Control, Fingerprint, StepResult};
+pub use step_result::{Capture, StepResult};
 pub use storage_state::{CookieChange, StorageState};
 
 /// What tells one page of an app from another:

@@ -169,6 +169,23 @@ impl Request {
         })
     }
 
+    /// For the verbs that act on a page as a person does.
+    pub fn expectations_mut(&mut self) -> Option<&mut Expectations> {
+        match self {
+            Self::Click(Click { then, .. })
+            | Self::Type(Type { then, .. })
+            | Self::Fill(Fill { then, .. })
+            | Self::Select(Select { then, .. })
+            | Self::Press(Press { then, .. })
+            | Self::Hover(Hover { then, .. })
+            | Self::Dialog(Dialog { then, .. })
+            | Self::Wait(Wait { then, .. })
+            | Self::Back(then)
+            | Self::Reload(then) => Some(then),
+            _ => None,
+        }
+    }
+
     pub fn dismiss_dialog() -> Self {
         Self::Dialog(Dialog {
             answer: DialogAnswer::Dismiss,

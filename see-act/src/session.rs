@@ -1,5 +1,6 @@
 //! One browser and all that lasts from step to step. A daemon holds one, and so does `crew qa`.
 
+mod between_steps;
 mod open;
 
 use std::path::PathBuf;
@@ -18,6 +19,7 @@ use crate::cdp::{Outgoing, Transport};
 use crate::page::{Page, PageResult};
 use crate::plan::{Plan, Work};
 use crate::request::{Request, Route};
+use crate::request_filter::RequestFilter;
 use crate::step::{AutoInspect, PreviousStep, Step, idle};
 use crate::step_result::{Capture, StepResult};
 use crate::storage_state::{CookieChange, StorageState};
@@ -38,6 +40,7 @@ pub struct Session {
     routes: Routes,
     secrets: Secrets,
     pub auto_inspect: Option<AutoInspect>,
+    pub types_quickly: bool,
     previous: PreviousStep,
     /// A folder keeps its port, and so its origin and storage, for as long as the session lasts.
     served: Vec<(PathBuf, Server)>,
@@ -50,10 +53,10 @@ impl Session {
         self.browser.is_none() && self.routes.is_empty()
     }
 
-    /// Keeps only the browser's process, the secrets that pages may yet show, and which
+    /// Keeps only the browser's process, the filter of requests, the secrets that pages may yet show, and which
     /// requests are long polls.
     pub fn begin_afresh(&mut self) {
-        self.routes = Routes::default();
+        self.routes = self.routes.only_the_filter();
         self.previous.reset();
         self.has_context = false;
         let Some(browser) = &self.browser else { return };
@@ -68,7 +71,7 @@ impl Session {
         if matches!(disposed, Some(Ok(_))) {
             page.with_state(|state| {
                 let former =
-                    std::mem::replace(state, BrowserState::new(secrets, Routes::default()));
+                    std::mem::replace(state, BrowserState::new(secrets, self.routes.clone()));
                 state.network.long_polls = former.network.long_polls;
             });
         } else {
@@ -141,7 +144,10 @@ impl Session {
             {
                 return Ok(step.refuse_for_dialog());
             }
-            browser.link.with(BrowserState::begin_step);
+            browser.link.with(|state| {
+                state.begin_step();
+                state.types_quickly = self.types_quickly;
+            });
         }
         let result = step.run(act, &mut self.previous, self.auto_inspect.as_mut());
         if browser.link.with(|state| state.is_closed) {
@@ -207,6 +213,11 @@ impl Session {
         };
         // A browser that is gone fails the next step.
         let _ = Page::new(&browser.link, &Cancel::default(), Instant::now()).call_browser(&command);
+    }
+
+    pub fn filter_requests(&mut self, filter: RequestFilter) {
+        self.routes.filter = Some(filter);
+        self.apply_routes();
     }
 
     fn apply_routes(&self) {

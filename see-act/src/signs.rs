@@ -45,4 +45,6 @@ pub enum IdleClick {
     Dead,
     /// It may have done something that cannot be measured, or have had nothing to do.
     Doubtful,
+    /// It is an item of a menu, which closed.
+    ClosedItsMenu,
 }

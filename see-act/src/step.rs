@@ -1,11 +1,11 @@
 //! One step: act, look at the page, and assemble the result.
 
-mod controls;
 mod events;
 mod expect;
 pub mod idle;
 mod inspect;
 mod observe;
+mod overview;
 mod redact;
 pub mod settle;
 mod shots;
@@ -23,6 +23,7 @@ use self::inspect::{AutoInspectCache, LayoutReport};
 use self::observe::{Observer, PageView};
 use crate::act::{ActionResult, Output, PageSnapshot, StepContext};
 use crate::page::{PageError, PageResult};
+use crate::page_tree::Tree;
 use crate::plan::{Plan, ReplayFacts};
 use crate::reply::BrowserReply;
 use crate::request::Request;
@@ -38,7 +39,9 @@ pub struct PreviousStep {
     frame_hash: Option<u64>,
     /// Each tab's number, and whether it was the current one.
     tabs: Vec<(u32, bool)>,
-    inspection: AutoInspectCache,
+    pub inspection: AutoInspectCache,
+    /// Of the latest step that gathered an overview.
+    pub tree: Option<Tree>,
 }
 
 impl PreviousStep {
@@ -77,6 +80,7 @@ impl Step<'_> {
             self.observe(outcome, &action, previous, auto_inspect.as_deref());
         if let Some(auto_inspect) = auto_inspect
             && failure.is_none()
+            && !self.capture.overview
             && let Some(page_view) = &mut page_view
             && page_view.page.is_some()
             && inspect::is_due(self.plan, page_view.state)
@@ -125,7 +129,7 @@ impl Step<'_> {
             step: &self.context,
             look: self.plan.look,
             capture: self.capture,
-            is_judged: auto_inspect.is_some(),
+            is_judged: auto_inspect.is_some() || self.context.expectations.expect_effect,
             lists_links: auto_inspect.is_some_and(|settings| settings.lists_links),
             action,
             previous: previous.snapshot.as_ref(),
@@ -237,9 +241,9 @@ impl Step<'_> {
             }
             previous.frame_hash = page_view.frame_hash;
             if let Some(page) = page_view.page {
-                if self.capture.controls {
-                    result.controls = controls::list(&self.context, &page.tree);
-                    result.fingerprint = Some(controls::fingerprint(&page.snapshot));
+                if self.capture.overview {
+                    result.overview = Some(overview::gather(&self.context, &page.tree));
+                    previous.tree = Some(page.tree);
                 }
                 previous.snapshot = Some(page.snapshot);
             }

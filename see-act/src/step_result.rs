@@ -1,12 +1,11 @@
 //! What a step is asked to capture, and what it returns. Nothing here is on disk.
 
-use std::fmt::{self, Display};
-
 use crew_evidence::{Failure, Finding, Secrets};
 use serde::{Deserialize, Serialize};
 
+use crate::overview::Overview;
 use crate::reply::BrowserReply;
-use crate::request::{Request, Target};
+use crate::request::Request;
 use crate::screenshot::Screenshot;
 use crate::storage_state::StorageState;
 
@@ -18,20 +17,20 @@ pub struct Capture {
     /// With no frame to compare, a change of style or of a canvas is listed even if
     /// it draws the same pixels.
     pub frame: bool,
-    /// List the controls on offer, and take a fingerprint of the state.
-    pub controls: bool,
+    /// Gather the page's controls and text. Such a step leaves the layout uninspected.
+    pub overview: bool,
 }
 
 impl Capture {
     /// What a recorded step needs.
     pub const FRAME: Self = Self {
         frame: true,
-        controls: false,
+        overview: false,
     };
     /// What choosing the next step needs.
-    pub const CONTROLS: Self = Self {
+    pub const OVERVIEW: Self = Self {
         frame: false,
-        controls: true,
+        overview: true,
     };
 }
 
@@ -46,13 +45,10 @@ pub struct StepResult {
     pub frames: Vec<Screenshot>,
     /// The crops of what automatic inspection found.
     pub sheet: Option<Screenshot>,
-    /// In page order. Empty unless [`Capture::controls`] was set and the step read the page.
-    #[serde(skip)]
-    pub controls: Vec<Control>,
-    /// None unless [`Capture::controls`] was set and the step read the page, which
+    /// None unless [`Capture::overview`] was set and the step read the page, which
     /// an open dialog prevents.
     #[serde(skip)]
-    pub fingerprint: Option<Fingerprint>,
+    pub overview: Option<Overview>,
     /// The request that repeats this step in another run, with lasting targets in place of refs.
     pub replay: Option<Request>,
     /// The request as it may be recorded.
@@ -84,32 +80,5 @@ impl From<Failure> for StepResult {
             failure: Some(failure),
             ..Self::default()
         }
-    }
-}
-
-/// An element that is visible, enabled and meant to be used.
-/// Whether something covers it is found out by using it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Control {
-    pub role: String,
-    pub name: String,
-    /// Means this element alone, in this run and in another.
-    pub target: Target,
-    /// The words to give with `--in`, if the target needs them.
-    pub near: Option<String>,
-    /// It takes `type` or `select`.
-    pub is_field: bool,
-}
-
-/// Equal for pages that have the same address and the same outline.
-///
-/// Ports, refs, the scroll position and the digits of a clock do not count.
-/// Compare only those from one build.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Fingerprint(pub(crate) u64);
-
-impl Display for Fingerprint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
     }
 }

@@ -71,10 +71,14 @@ impl Wait {
             Some(code) if reply.exit_code != Some(code.into()) => {
                 unmet.push(format!("exit status {code}"))
             }
-            None if self.exit && reply.ended == Some(Ended::Running) => {
+            None if (self.exit || self.expect_restored) && reply.ended == Some(Ended::Running) => {
                 unmet.push("the program's end".to_owned())
             }
             _ => {}
+        }
+        if self.expect_restored && !reply.unrestored.is_empty() {
+            let left = reply.unrestored.join(" and ");
+            unmet.push(format!("the terminal put back, but it left {left}"));
         }
         unmet
     }

@@ -23,7 +23,7 @@ use self::output_sink::OutputSink;
 use self::redact::redact;
 use crate::call::Call;
 use crate::ended_session::EndedSession;
-use crate::program::{Program, Wiring};
+use crate::program::{LineDiscipline, Program, Wiring};
 use crate::recording::Transcript;
 use crate::request::{Cell, Launch, LiveVerb, Request, Start, Wait};
 
@@ -237,9 +237,16 @@ impl LiveProgram {
         )
         .into_owned();
         reply.styles = with_styles.then(|| self.output.masked.screen.styles());
+        reply.reads_lines = self.program.discipline().is_some_and(|modes| modes.by_line);
         reply.transcript = Some(self.transcript.path().to_owned());
         if let Some(status) = self.program.status() {
             reply.set_status(status);
+            let modes = self.output.actual.screen.unrestored_modes().into_iter();
+            let raw = self
+                .program
+                .discipline()
+                .and_then(LineDiscipline::unrestored);
+            reply.unrestored = modes.chain(raw).map(str::to_owned).collect();
         }
         reply
     }
@@ -280,10 +287,12 @@ impl LiveProgram {
         };
         if let Some(status) = status {
             reply.set_status(status);
+        } else {
+            reply.unrestored.clear();
         }
         if has_ended {
             self.write_entry("the end", None, &reply)?;
-            reply.note_leftovers(left_running, &self.output.actual.screen.unrestored_modes());
+            reply.note_leftovers(left_running, &reply.unrestored.clone());
             if !self.replay_checks_exit {
                 let expect_exit = reply.exit_code.and_then(|code| code.try_into().ok());
                 let wait = Wait {

@@ -42,6 +42,13 @@ pub struct LineDiscipline {
     pub echoes: bool,
 }
 
+impl LineDiscipline {
+    /// What a program that ends with these settings has not put back.
+    pub fn unrestored(self) -> Option<&'static str> {
+        (!self.echoes || !self.by_line).then_some("the terminal raw")
+    }
+}
+
 /// We keep the program's end open too, so that its output is never lost to a hang-up.
 struct Pty {
     ours: File,

@@ -38,6 +38,12 @@ pub struct TerminalReply {
     /// It was begun with `start`. Then `stdout` is all that it has printed since the last input.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub live: bool,
+    /// The terminal gives the live program whole lines, as against each key.
+    #[serde(skip)]
+    pub reads_lines: bool,
+    /// What a live program that has ended did not put back, such as "the cursor hidden".
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unrestored: Vec<String>,
     /// What `--watch` saw.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<FileChanges>,
@@ -91,7 +97,7 @@ impl TerminalReply {
     }
 
     /// Notes the background jobs and the terminal modes that a program left behind.
-    pub(crate) fn note_leftovers(&mut self, jobs_note: Option<String>, modes: &[&str]) {
+    pub(crate) fn note_leftovers(&mut self, jobs_note: Option<String>, modes: &[impl Display]) {
         if let Some(note) = jobs_note {
             self.notes.push(note);
         }

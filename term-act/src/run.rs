@@ -92,9 +92,7 @@ pub fn run_wired(
         // A program on pipes has no terminal to restore.
         if let Some(modes) = discipline {
             facts.unrestored_modes = recorder.screen.unrestored_modes();
-            if !modes.echoes || !modes.by_line {
-                facts.unrestored_modes.push("the terminal raw");
-            }
+            facts.unrestored_modes.extend(modes.unrestored());
         }
         reply.note_leftovers(left_running, &facts.unrestored_modes);
     }

@@ -1,4 +1,5 @@
 use std::fmt::{self, Display};
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -31,6 +32,9 @@ pub struct Finding {
         deserialize_with = "present"
     )]
     pub cause: Option<Option<Cause>>,
+    /// The absolute path of a journey that shows it, if it was found by exploring.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub journey: Option<PathBuf>,
 }
 
 fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Option<Cause>>, D::Error> {
@@ -105,6 +109,7 @@ impl Finding {
             count: None,
             widths: Vec::new(),
             cause: None,
+            journey: None,
         }
     }
 
@@ -146,6 +151,9 @@ impl Finding {
             place,
             (!widths.is_empty()).then(|| format!("widths: {}", widths.join(", "))),
             cause,
+            self.journey
+                .as_ref()
+                .map(|path| format!("journey: {}", path.display())),
         ]
         .into_iter()
         .flatten()

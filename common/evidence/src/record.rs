@@ -5,6 +5,7 @@
 
 mod attempt;
 mod capture;
+mod explored;
 mod files;
 mod journal;
 mod ledger;
@@ -20,6 +21,7 @@ mod verify;
 
 pub use attempt::{AttemptSummary, attempts, new_attempt, store_failure};
 pub use capture::{Action, Capture, FINDINGS_FILE, FileKind, HashedFile, Source, Tool};
+pub use explored::{Explored, ExploredScreen};
 pub use ledger::{Judgement, Mark, Point, Run, Verdict, VerdictLine};
 pub use read::{AttemptRecord, verdicts};
 pub use step::{Intent, Outcome, Step, observe};

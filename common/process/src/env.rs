@@ -43,7 +43,7 @@ impl ProcessEnv {
         Self { fence, ..self }
     }
 
-    pub(crate) fn fence(&self) -> Option<&Fence> {
+    pub fn fence(&self) -> Option<&Fence> {
         self.fence.as_ref()
     }
 

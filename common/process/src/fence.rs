@@ -11,4 +11,7 @@ pub struct Fence {
     /// May be read and run.
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
+    /// It can open no socket, so it reaches no network and no daemon.
+    #[serde(default)]
+    pub is_offline: bool,
 }

@@ -114,7 +114,11 @@ impl Sandbox {
         let devices = DEVICES.split(' ').map(PathBuf::from);
         let mut writable: Vec<_> = devices.filter(|device| limits.allow(device)).collect();
         writable.push(scratch.path().to_owned());
-        let fence = Fence { readable, writable };
+        let fence = Fence {
+            readable,
+            writable,
+            is_offline: false,
+        };
         let passed = settings.passed_variables.clone();
         let mut sandbox = Self {
             scratch,

@@ -21,21 +21,21 @@ const LIMIT: Limit = Limit {
     megabytes: 16,
 };
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Accepted {
     lines: Vec<Line>,
     /// Where to write this run's defects, if that was asked.
     to_update: Option<PathBuf>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 enum Line {
     Entry(Entry),
     /// A comment or a blank line, with its line end.
     Other(String),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Entry {
     key: String,
     /// As it was written, with its line end.

@@ -23,6 +23,7 @@ const CONSOLE_ERROR: &str = "console-error";
 pub const CRASH: &str = "crash";
 pub const HANG: &str = "hang";
 const CHANGED_INPUT: &str = "changed-input";
+pub const TERMINAL_STATE: &str = "terminal-state";
 pub const FLAKY: &str = "flaky";
 
 /// In the message of a crash, this comes before what was thrown.
@@ -40,7 +41,7 @@ const RULES: [&str; 19] = [
     "silent-error",
     CRASH,
     "piped-escapes",
-    "terminal-state",
+    TERMINAL_STATE,
     "unstable-output",
     "missing-file",
     "version",
@@ -54,7 +55,8 @@ const RULES: [&str; 19] = [
 
 /// What `--fail-on` and `--ignore` may name. A failed step always fails.
 pub fn rule_names() -> Vec<&'static str> {
-    RULES.into_iter().chain(see_act::rule_names()).collect()
+    let own = RULES.into_iter().chain(crate::explore::RULES);
+    own.chain(see_act::rule_names()).collect()
 }
 
 /// What one browser step shows.
@@ -180,10 +182,14 @@ fn after_input(reply: &BrowserReply, step: u32) -> Option<KeyedFinding> {
     }
     let severity = match reply.signs.idle_click? {
         IdleClick::Dead => Severity::Defect,
-        IdleClick::Doubtful => Severity::Note,
+        IdleClick::Doubtful | IdleClick::ClosedItsMenu => Severity::Note,
     };
-    let message = format!("a click on {control} changed nothing");
-    Some(KeyedFinding::new(DEAD_CONTROL, severity, step, &message))
+    Some(dead_control(&target.role, &target.name, severity, step))
+}
+
+pub fn dead_control(role: &str, name: &str, severity: Severity, step: u32) -> KeyedFinding {
+    let message = format!("a click on {role} {name:?} changed nothing");
+    KeyedFinding::new(DEAD_CONTROL, severity, step, &message)
 }
 
 pub fn failed_request(request: &RequestEntry, step: u32, origin: Option<&str>) -> KeyedFinding {

@@ -8,6 +8,7 @@ use crew_session::at_line;
 use see_act::request::OpenOptions;
 use toml::de::{DeTable, DeValue};
 
+use crate::explore::ExploreOptions;
 use crate::request::Request;
 
 /// The request with its file's settings under it, and the context moved to that file's folder.
@@ -56,6 +57,13 @@ fn with_paths_for(given: Request, here: &Context, moved: &Context) -> Request {
         fixture: given.fixture.map(|path| rewrite(path.to_string()).into()),
         accept: given.accept.map(|path| rewrite(path.to_string()).into()),
         sign_in: given.sign_in.map(|path| rewrite(path.to_string()).into()),
+        exploring: ExploreOptions {
+            save: given
+                .exploring
+                .save
+                .map(|path| rewrite(path.to_string()).into()),
+            ..given.exploring
+        },
         browser: OpenOptions {
             state: given
                 .browser
@@ -108,6 +116,7 @@ fn merge(given: Request, mut from_file: Request) -> Request {
         only: first_not_empty(given.only, from_file.only),
         last_failed: given.last_failed || from_file.last_failed,
         list: given.list || from_file.list,
+        exploring: given.exploring.or(from_file.exploring),
         browser: given.browser.or(from_file.browser),
         config: None,
     }

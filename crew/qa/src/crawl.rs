@@ -156,7 +156,7 @@ fn reason_to_leave(link: &Link, url: &Url, here: &Url) -> Option<Reason> {
     }
 }
 
-fn names_a_file(url: &Url) -> bool {
+pub fn names_a_file(url: &Url) -> bool {
     let name = url.path().rsplit('/').next().unwrap_or_default();
     name.rsplit_once('.').is_some_and(|(_, extension)| {
         extension.len() <= 5

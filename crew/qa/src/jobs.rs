@@ -1,10 +1,25 @@
 //! How many runs go on at once when `--jobs` does not say.
 
+use std::num::NonZero;
+use std::thread;
+
 use crew_session::{Command, Journey, Subject};
 use see_act::Request;
 use serve_artifact::Site;
 
 use crate::plan::Plan;
+
+/// One job takes the same path for the same seed, so a `--seed` asks for that.
+pub fn for_exploring(plan: &Plan) -> usize {
+    let may_use_each_core =
+        plan.request.exploring.seed.is_none() && what_runs_share(plan).is_none();
+    let by_default = if may_use_each_core { cores().min(4) } else { 1 };
+    plan.request.jobs.map_or(by_default, usize::from)
+}
+
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get)
+}
 
 /// What two runs of this plan might both change. None if they can share nothing.
 pub fn what_runs_share(plan: &Plan) -> Option<&'static str> {

@@ -4,6 +4,7 @@
 //! A `request` is checked into a `plan`, of which `selection` picks the runs. `run_all` hands them
 //! to each `worker`, `run_judge` accounts for each step of a `run` by the rules in `checks`, the
 //! `collector` puts the runs in order, `verdict` decides, and `seal` records the decision.
+//! `explore` writes journeys of its own, and has them run and judged in the same way.
 
 mod accepted;
 pub mod agent;
@@ -14,6 +15,7 @@ mod collector;
 mod command_names;
 mod config;
 mod crawl;
+mod explore;
 mod finding;
 mod invocations;
 mod jobs;
@@ -35,6 +37,7 @@ mod verdict;
 mod worker;
 
 pub use app_session::AppSession;
+pub use explore::{Budget, ExploreOptions, ExploredBuild, explore_change};
 pub use journey_files::check_journey;
 pub use merge::merge;
 pub use progress::Progress;

@@ -12,14 +12,16 @@ use see_act::request::OpenOptions;
 
 use crate::accepted::Accepted;
 use crate::command_names::CommandNames;
-use crate::journey_files;
 use crate::request::Request;
 use crate::verdict::Criteria;
+use crate::{explore, journey_files};
 
 pub struct Plan {
     pub request: Request,
     pub subject: Subject,
     pub app: AppSettings,
+    /// What `{cmd}` stands for.
+    pub command: Vec<String>,
     pub journeys: Vec<Journey>,
     pub sign_in: Option<Journey>,
     /// One run of each journey for each of these. A command has none.
@@ -59,6 +61,7 @@ impl Plan {
             context.secrets().learn_from(words);
         }
         refuse_misplaced_flags(&request, &subject)?;
+        explore::refuse_misplaced_flags(&request, &subject, context)?;
         let first_open =
             see_act::Request::open_with("about:blank", Viewport::Desktop, request.browser.clone());
         first_open.register_secrets(context.secrets());
@@ -131,7 +134,9 @@ impl Plan {
             pages: request.pages,
             widths: request.widths,
             accepted: Accepted::read(&request, context)?,
-            is_never_run: !is_web && !journeys.iter().any(|journey| journey.runs_the_command),
+            is_never_run: !is_web
+                && !request.exploring.explore
+                && !journeys.iter().any(|journey| journey.runs_the_command),
             lacks_backend: matches!(subject, Subject::Folder(_)) && app.proxy.is_empty(),
         };
         Ok(Self {
@@ -140,6 +145,7 @@ impl Plan {
             request,
             subject,
             app,
+            command,
             journeys,
             viewports,
             baseline,

@@ -1,9 +1,10 @@
 //! What `crew qa` says on the way.
 
 use std::fmt::{self, Display};
+use std::time::Duration;
 
 use crew_evidence::record::Run;
-use crew_evidence::text::clipped;
+use crew_evidence::text::{clipped, counted};
 
 pub enum Progress {
     /// With one worker, each run is named as it begins, and each step as it ends.
@@ -17,6 +18,17 @@ pub enum Progress {
     Ended {
         run: Run,
         has_passed: bool,
+    },
+    Exploring {
+        states: usize,
+        findings: usize,
+        time_left: Duration,
+    },
+    /// What exploring has seen is being shrunk and replayed.
+    Replaying {
+        place: usize,
+        count: usize,
+        finding: String,
     },
     Hint(String),
 }
@@ -39,6 +51,22 @@ impl Display for Progress {
                 )
             }
             Self::Ended { run, has_passed } => write!(f, "{} {run}", mark(*has_passed)),
+            Self::Exploring {
+                states,
+                findings,
+                time_left,
+            } => write!(
+                f,
+                "exploring: {}, {}, {:.0} s left",
+                counted(*states, "state"),
+                counted(*findings, "finding"),
+                time_left.as_secs_f64()
+            ),
+            Self::Replaying {
+                place,
+                count,
+                finding,
+            } => write!(f, "replaying {place} of {count}: {}", clipped(finding, 160)),
             Self::Hint(hint) => write!(f, "hint: {hint}"),
         }
     }

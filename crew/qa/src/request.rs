@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serve_artifact::Proxy;
 
 use crate::checks::rule_names;
+use crate::explore::ExploreOptions;
 use crate::selection::Shard;
 
 const SUITES: &str = "Suites";
@@ -93,6 +94,9 @@ pub struct Request {
     /// A command to judge instead. In a journey it is {cmd}
     #[arg(last = true, value_name = "CMD")]
     pub command: Vec<String>,
+    #[command(flatten, next_help_heading = "Exploring")]
+    #[serde(flatten)]
+    pub exploring: ExploreOptions,
     #[command(flatten, next_help_heading = "The browser")]
     #[serde(flatten)]
     pub browser: OpenOptions,

@@ -3,12 +3,13 @@
 use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 
-use crew_evidence::record::{Point, Run, Verdict};
+use crew_evidence::record::{Explored, Point, Run, Verdict};
 use crew_evidence::text::counted;
 use crew_evidence::{AttemptId, Change, Finding};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::explore::SavedSuite;
 use crate::selection::PlannedRun;
 
 /// How many runs that passed, how many findings, and how many changes the reply lists as text.
@@ -77,6 +78,11 @@ pub struct QaResult {
     /// What was left unexamined, and why.
     pub unexamined: Vec<String>,
     pub runs: Vec<Run>,
+    /// How far `--explore` got.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explored: Option<Explored>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved: Option<SavedSuite>,
     #[serde(flatten)]
     pub agent: Option<AgentDetails>,
 }
@@ -94,8 +100,14 @@ pub struct AgentDetails {
 impl Display for QaResult {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Some(agent) = &self.agent else {
-            self.write_runs(f)?;
+            match &self.explored {
+                Some(explored) => writeln!(f, "{explored}")?,
+                None => self.write_runs(f)?,
+            }
             self.write_findings(f)?;
+            if let Some(saved) = &self.saved {
+                writeln!(f, "{saved}")?;
+            }
             return self.write_verdict(f);
         };
         for finding in self
@@ -163,7 +175,9 @@ impl QaResult {
         let findings: Vec<&Finding> = self
             .findings
             .iter()
-            .filter(|finding| !self.reason.contains(&finding.message) || finding.r#box.is_some())
+            .filter(|finding| {
+                !self.reason.contains(&finding.message) || !finding.particulars().is_empty()
+            })
             .collect();
         for finding in findings.iter().take(LISTED) {
             writeln!(f, "{finding}")?;

@@ -37,6 +37,7 @@ pub struct RunSpec<'a> {
 
 /// What a run reports while it goes on.
 pub enum RunEvent<'a> {
+    Beginning(&'a StepPosition),
     Taken(&'a StepId, Option<&'a Failure>),
     /// The browser still shows this step's page.
     Evidence(&'a EvidenceStep, &'a Drivers),
@@ -200,6 +201,7 @@ impl JourneyRun<'_> {
         if self.spec.context.cancel().is_set() {
             return Err(interrupted());
         }
+        (self.listener)(RunEvent::Beginning(&step.position));
         let taken = step_loop.take(step)?;
         if let Some(id) = taken.reply.step() {
             (self.listener)(RunEvent::Taken(id, taken.reply.failure()));

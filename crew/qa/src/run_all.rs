@@ -1,13 +1,12 @@
 //! Runs a plan in one new attempt. Workers take its runs, and their results are put in the plan's order.
 
 use std::collections::{BTreeMap, HashSet};
-use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
 use crew_evidence::record::{self, Attachment, FileKind, Run, SuiteAttempt, Transfer};
-use crew_evidence::{Context, Failure, Reply, Result};
+use crew_evidence::{Code, Context, Failure, Reply, Result};
 use crew_session::interrupted;
 
 use crate::collector::Collector;
@@ -20,7 +19,7 @@ use crate::selection::{self, PlannedRun, Shard};
 use crate::shard_file::ShardFile;
 use crate::verdict::{self, RunResults};
 use crate::worker::{self, Event, Suite};
-use crate::{config, jobs, seal};
+use crate::{config, explore, jobs, seal};
 
 /// With fewer runs than this, running them at once would save little.
 const RUNS_WORTH_A_HINT: usize = 4;
@@ -39,9 +38,19 @@ fn judge(
     context: &Context,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Reply<QaReply>> {
+    let typed_flag = request.exploring.flag_that_needs_explore();
     let (request, context) = config::apply(request, context)?;
     let plan = Plan::new(request, &context)?;
     let request = &plan.request;
+    if request.exploring.explore {
+        let reply = explore::execute(&plan, &context, progress)?;
+        return Ok(reply.map(Box::new).map(QaReply::Judged));
+    }
+    // A settings file may keep these for the runs that do explore.
+    if let Some(flag) = typed_flag {
+        let hint = format!("Add --explore, or leave out {flag}.");
+        return Err(Code::BadInput.because(format!("{flag} is for --explore"), hint));
+    }
     let all_runs = selection::select(&plan, &earlier_runs(request, &context)?)?;
     let mut runs = all_runs.clone();
     if let Some(shard) = request.shard {
@@ -87,7 +96,7 @@ fn earlier_runs(request: &Request, context: &Context) -> Result<Vec<Run>> {
 }
 
 fn worker_count(plan: &Plan, runs: usize, progress: &mut dyn FnMut(Progress)) -> usize {
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let cores = jobs::cores();
     let jobs = match (plan.request.jobs, jobs::what_runs_share(plan)) {
         (Some(jobs), _) => usize::from(jobs),
         (None, None) => cores,

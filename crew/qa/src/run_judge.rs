@@ -449,6 +449,7 @@ impl RunJudge {
                 "{run}, lines {first} to {last}, which were not reached"
             )),
         }
+        self.result.lines_not_reached = self.passed_over.len();
         self.result.saw_only_a_sign_in_form =
             self.has_seen_a_sign_in_form && !self.has_seen_another_page;
         let ending = std::mem::replace(&mut self.result.ending, Ending::Finished);

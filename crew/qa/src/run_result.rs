@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use crew_evidence::record::{AttemptRecord, Renumbering, Run, Verdict};
 use crew_evidence::{Change, Code, Context, Failure, FailureKind, Result};
-use crew_session::StepPosition;
+use crew_session::{Host, RunValues, StepPosition, Subject};
 use see_act::Inspection;
 use serde::{Deserialize, Serialize};
 
-use crate::finding::KeyedFinding;
+use crate::finding::{KeyedFinding, without_port};
 
 #[derive(Serialize, Deserialize)]
 pub struct RunResult {
@@ -31,6 +31,8 @@ pub struct RunResult {
     pub unreachable_sites: BTreeSet<String>,
     pub saw_only_a_sign_in_form: bool,
     pub began_at_a_sign_in_form: bool,
+    #[serde(skip)]
+    pub lines_not_reached: usize,
 }
 
 /// A run whose steps are still in a record of their own.
@@ -87,6 +89,7 @@ impl RunResult {
             unreachable_sites: BTreeSet::new(),
             saw_only_a_sign_in_form: false,
             began_at_a_sign_in_form: false,
+            lines_not_reached: 0,
         }
     }
 
@@ -133,6 +136,34 @@ impl RunResult {
 
     pub fn all_findings_mut(&mut self) -> impl Iterator<Item = &mut KeyedFinding> {
         self.layout_findings.iter_mut().chain(&mut self.findings)
+    }
+
+    pub fn take_findings(&mut self) -> Vec<KeyedFinding> {
+        let mut all = std::mem::take(&mut self.findings);
+        all.append(&mut self.layout_findings);
+        all
+    }
+
+    /// Takes out what would differ in another run, or on another worker, and its layouts.
+    pub fn generalise(&mut self, subject: &Subject, host: &Host, values: &RunValues) {
+        let has_a_chosen_port = match subject {
+            Subject::Folder(_) => true,
+            Subject::Served { page, .. } => page.starts_with('/'),
+            Subject::Page(_) => host.origin.is_none(),
+            Subject::Command => false,
+        };
+        let origin = self.origin.clone().filter(|_| has_a_chosen_port);
+        let general = |text: &str| without_port(&values.without_unique(text), origin.as_deref());
+        for found in self.all_findings_mut() {
+            found.reword(&general);
+        }
+        for gap in &mut self.unexamined {
+            *gap = general(gap);
+        }
+        for step in &mut self.steps {
+            step.inspection = None;
+            step.inspected_page = step.inspected_page.as_deref().map(general);
+        }
     }
 
     pub fn step_at(&self, position: &StepPosition) -> Option<&EvidenceStep> {

@@ -27,6 +27,7 @@ pub fn record_and_report(
         findings: decision.findings.clone(),
         baseline: criteria.baseline_name.clone(),
         changes: decision.changes.clone(),
+        explored: decision.explored.clone(),
         files: Vec::new(),
     };
     let line = attempt.seal(request, judgement, attachments)?;
@@ -41,6 +42,8 @@ pub fn record_and_report(
         changes: decision.changes,
         unexamined: decision.unexamined.into_iter().collect(),
         runs: decision.runs,
+        explored: decision.explored,
+        saved: None,
         agent: None,
     };
     Ok(Reply::new(None, Some(result), decision.failure))

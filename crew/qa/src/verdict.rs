@@ -5,7 +5,7 @@ mod weighing;
 
 use std::collections::{BTreeSet, HashSet};
 
-use crew_evidence::record::{Run, Verdict};
+use crew_evidence::record::{Explored, Run, Verdict};
 use crew_evidence::text::counted;
 use crew_evidence::{Change, Code, Failure, Finding, Severity};
 use see_act::Widths;
@@ -64,6 +64,19 @@ pub struct Decision {
     pub unexamined: BTreeSet<String>,
     /// For the list of accepted findings. None if the findings prove nothing.
     pub examination: Option<Examination>,
+    pub explored: Option<Explored>,
+}
+
+impl Decision {
+    /// Its runs are only the few that an exploration records, so its summary counts the rest.
+    pub fn describe_exploration(&mut self, explored: Explored, criteria: &Criteria) {
+        if self.verdict != Verdict::NotPossible {
+            let defects = self.findings.iter().filter(|finding| finding.is_defect());
+            let defects = in_words(defects.count(), criteria);
+            self.summary = format!("{explored}, and found {defects}");
+        }
+        self.explored = Some(explored);
+    }
 }
 
 impl RunResults {
@@ -211,6 +224,7 @@ pub fn decide(results: &RunResults, criteria: &Criteria) -> Decision {
         runs,
         unexamined,
         examination: are_reliable.then_some(examination),
+        explored: None,
     }
 }
 
@@ -318,16 +332,21 @@ fn reason(defects: &[&Finding]) -> String {
     lines.join("\n")
 }
 
+fn in_words(defects: usize, criteria: &Criteria) -> String {
+    let has_baseline = criteria.baseline_names.is_some();
+    let noun = if has_baseline { "new defect" } else { "defect" };
+    match defects {
+        0 => format!("no {noun}"),
+        count => counted(count, noun),
+    }
+}
+
 fn summary(verdict: Verdict, defects: usize, results: &RunResults, criteria: &Criteria) -> String {
     if verdict == Verdict::NotPossible {
         return format!("{} could not be judged", criteria.subject_name);
     }
     let has_baseline = criteria.baseline_names.is_some();
-    let noun = if has_baseline { "new defect" } else { "defect" };
-    let defects = match defects {
-        0 => format!("no {noun}"),
-        count => counted(count, noun),
-    };
+    let defects = in_words(defects, criteria);
     let steps: usize = results
         .runs
         .iter()

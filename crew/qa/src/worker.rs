@@ -12,7 +12,6 @@ use crew_session::{Host, Journey, RunSetUp, RunValues, Session, Subject, as_work
 
 use self::sign_in::SignedIn;
 use crate::baseline::{self, Changes};
-use crate::finding::without_port;
 use crate::plan::Plan;
 use crate::progress::Progress;
 use crate::run::{RunEvent, RunSpec, run};
@@ -258,7 +257,7 @@ impl<'a> Worker<'a> {
                     has_failed: failure.is_some(),
                 }));
             }
-            RunEvent::Taken(..) => {}
+            RunEvent::Taken(..) | RunEvent::Beginning(_) => {}
             RunEvent::Evidence(step, drivers) => {
                 if let Some(subject) = &mut compared {
                     self.changes.compare_page(step, subject, &drivers.browser);
@@ -297,25 +296,7 @@ impl<'a> Worker<'a> {
 }
 
 impl Side<'_> {
-    /// Takes out of a result what would differ in another run, or on another worker, and its layouts.
     fn generalise(&self, result: &mut RunResult, values: &RunValues) {
-        let has_a_chosen_port = match self.subject {
-            Subject::Folder(_) => true,
-            Subject::Served { page, .. } => page.starts_with('/'),
-            Subject::Page(_) => self.host.origin.is_none(),
-            Subject::Command => false,
-        };
-        let origin = result.origin.clone().filter(|_| has_a_chosen_port);
-        let general = |text: &str| without_port(&values.without_unique(text), origin.as_deref());
-        for found in result.all_findings_mut() {
-            found.reword(&general);
-        }
-        for gap in &mut result.unexamined {
-            *gap = general(gap);
-        }
-        for step in &mut result.steps {
-            step.inspection = None;
-            step.inspected_page = step.inspected_page.as_deref().map(general);
-        }
+        result.generalise(self.subject, &self.host, values);
     }
 }

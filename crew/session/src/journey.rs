@@ -37,6 +37,8 @@ pub struct Line {
     /// The one viewport that it is for.
     pub only_on: Option<Viewport>,
     pub command: Command,
+    /// As they were typed, with their placeholders.
+    pub words: Vec<String>,
 }
 
 /// Where a command was written.
@@ -151,6 +153,15 @@ impl Journey {
         Ok(())
     }
 
+    /// The lines that a run on this viewport takes.
+    pub fn lines_on(&self, viewport: Option<Viewport>) -> impl Iterator<Item = &Line> {
+        self.lines.iter().filter(move |line| {
+            let applies = line.only_on.is_none() || line.only_on == viewport;
+            // The step loop writes each observation itself.
+            applies && !matches!(line.command, Command::Observe(_))
+        })
+    }
+
     /// The steps of one run. On a web app, the first of them opens `address`.
     pub fn steps(
         &self,
@@ -159,15 +170,11 @@ impl Journey {
         options: &OpenOptions,
     ) -> Vec<Step> {
         let mut steps = Vec::new();
-        for line in &self.lines {
-            let applies = line.only_on.is_none() || line.only_on == viewport;
-            // The step loop writes each observation itself.
-            if applies && !matches!(line.command, Command::Observe(_)) {
-                steps.push(Step {
-                    position: StepPosition::Line(line.place.clone()),
-                    command: line.command.clone(),
-                });
-            }
+        for line in self.lines_on(viewport) {
+            steps.push(Step {
+                position: StepPosition::Line(line.place.clone()),
+                command: line.command.clone(),
+            });
         }
         if let (Some(address), Some(viewport)) = (address, viewport) {
             // An app may need these to load at all, or may remember the language that it first saw.
@@ -217,8 +224,8 @@ impl Parser<'_> {
             return self.include(file, number, paths, only_on);
         }
         let mut filled = Vec::new();
-        for word in words {
-            filled.extend(self.placeholders.fill(&word, &self.late_names)?);
+        for word in &words {
+            filled.extend(self.placeholders.fill(word, &self.late_names)?);
         }
         let command = Command::parse(filled)?;
         if let Some(name) = command.name_of_value() {
@@ -233,6 +240,7 @@ impl Parser<'_> {
             place,
             only_on,
             command,
+            words,
         }])
     }
 

@@ -19,7 +19,7 @@ pub const UNIQUE: &str = "unique";
 static MARK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"crewqa0(\w+?)0value").expect("the pattern is valid"));
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct RunValues(BTreeMap<String, String>);
 
 /// The text with a mark for each of these names that it has in braces.

@@ -3,13 +3,13 @@
 use crew_evidence::key::Key;
 use crew_evidence::text::clipped;
 use crew_evidence::{Code, Failure};
-use serde::Deserialize;
 
 use super::fields::{self, Text, letters};
 use super::locate::{Aimed, Purpose};
 use super::pointer::reach;
 use super::pointer_device::{Button, Pointer};
 use super::{ActionResult, Output, StepContext, keyboard, select};
+use crate::overview::FieldKind;
 use crate::page::{PageError, PageResult};
 use crate::page_tree::{Flag, Tree};
 use crate::request::{Fill, Target, TargetText};
@@ -18,22 +18,10 @@ use crate::step::settle::settle;
 const CHECKED: &str = "checked";
 const UNCHECKED: &str = "unchecked";
 
-/// What `kindOfField` in fields.js says.
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    Text,
-    List,
-    Checkbox,
-    Radio,
-    /// Something that holds radio buttons, such as a fieldset.
-    Radios,
-}
-
 /// A field that has been set, with what it held then.
 struct SetField<'a> {
     target: &'a Target,
-    kind: Kind,
+    kind: FieldKind,
     number: u32,
     held: String,
 }
@@ -99,19 +87,21 @@ impl<'a> Form<'a> {
         }
         let row = field.tree.row(field.node);
         self.are_passwords.push(row.has(Flag::Password));
-        let kind: Kind = field.run(&field.page, "kindOfField", ())?;
+        let kind: FieldKind = field.run(&field.page, "kindOfField", ())?;
         let mut number = row.number;
         match (kind, checked_state(text.words)) {
-            (Kind::Text, _) => self.type_text(&field, target, text)?,
-            (Kind::List, _) => select::choose(self.step, &field, &[text.words.to_owned()])?,
-            (Kind::Checkbox | Kind::Radio, Some(state)) => self.toggle(&field, state)?,
-            (Kind::Checkbox, None) => {
+            (FieldKind::Text, _) => self.type_text(&field, target, text)?,
+            (FieldKind::List, _) => select::choose(self.step, &field, &[text.words.to_owned()])?,
+            (FieldKind::Checkbox | FieldKind::Radio, Some(state)) => self.toggle(&field, state)?,
+            (FieldKind::Checkbox, None) => {
                 return Err(refusal(
                     "it is a checkbox",
                     "Give it `checked` or `unchecked`.",
                 ));
             }
-            (Kind::Radio | Kind::Radios, _) => number = self.choose_radio(target, text.words)?,
+            (FieldKind::Radio | FieldKind::Radios, _) => {
+                number = self.choose_radio(target, text.words)?
+            }
         }
         // The next field may depend on this one, as a list of cities does on the country.
         settle(&self.step.page())?;
@@ -200,7 +190,7 @@ impl<'a> Form<'a> {
                 continue;
             };
             // Leaving a field of text may only format it.
-            let is_lost = held != field.held && (field.kind != Kind::Text || held.is_empty());
+            let is_lost = held != field.held && (field.kind != FieldKind::Text || held.is_empty());
             if is_lost {
                 let hint = "Name it after the field that resets it.";
                 let error = refusal("the page reset it when a later field was set", hint);

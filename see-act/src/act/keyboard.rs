@@ -110,9 +110,11 @@ pub fn holding(
 }
 
 pub fn type_text(page: &Page, text: &str) -> PageResult<()> {
+    let is_quick = page.with_state(|state| state.types_quickly);
+    let keys = if is_quick { 1 } else { MOST_KEYS };
     let (pasted, typed) = text.split_at(
         text.char_indices()
-            .nth_back(MOST_KEYS - 1)
+            .nth_back(keys - 1)
             .map_or(0, |(at, _)| at),
     );
     if !pasted.is_empty() {

@@ -68,7 +68,9 @@ pub struct Network {
     step: u64,
     /// While input is being given, whatever starts is taken to be its doing.
     pub is_giving_input: bool,
-    has_had_input: bool,
+    pub has_had_input: bool,
+    /// Since the last input began.
+    pub has_used_a_socket: bool,
     /// The page has sent something since the last input began, other than a poll.
     pub has_sent: bool,
     /// Grows whenever an awaited request ends.
@@ -93,6 +95,7 @@ impl Network {
     pub fn begin_input(&mut self) {
         self.has_had_input = true;
         self.has_sent = false;
+        self.has_used_a_socket = false;
     }
 
     pub fn begin_document(&mut self) {

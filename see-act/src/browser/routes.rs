@@ -10,6 +10,7 @@ use crate::cdp::Outgoing;
 use crate::cdp::commands::*;
 use crate::cdp::events::RequestPaused;
 use crate::request::Route;
+use crate::request_filter::{Passage, RequestFilter};
 
 /// A blank page that every origin has, from which to reach its storage without loading the app.
 pub const SCRATCH_PATH: &str = "/.crew-qa-scratch";
@@ -28,6 +29,7 @@ pub struct Routes {
     pub serves_scratch: bool,
     /// A request that it does not allow is blocked.
     pub policy: Option<crew_evidence::Policy>,
+    pub filter: Option<RequestFilter>,
     pub headers: ExtraHeaders,
 }
 
@@ -39,6 +41,13 @@ impl Routes {
             .retain(|known| route.glob.is_some() && glob(known) != glob(route));
         if !route.clear {
             self.routes.push(route.clone());
+        }
+    }
+
+    pub fn only_the_filter(&self) -> Self {
+        Self {
+            filter: self.filter.clone(),
+            ..Self::default()
         }
     }
 
@@ -88,7 +97,7 @@ impl Routes {
     pub fn commands(&self, session: &str) -> [Outgoing; 2] {
         let session = Some(session);
         let cache_disabled = !self.is_empty() || self.serves_scratch || self.policy.is_some();
-        let is_on = cache_disabled || !self.headers.is_empty();
+        let is_on = cache_disabled || !self.headers.is_empty() || self.filter.is_some();
         let switch = if is_on {
             Outgoing::new(session, &EnableFetch {})
         } else {
@@ -101,7 +110,12 @@ impl Routes {
     }
 
     /// What to do with a request.
-    pub fn answer(&self, session: Option<&str>, paused: &RequestPaused) -> Outgoing {
+    pub fn answer(
+        &self,
+        session: Option<&str>,
+        paused: &RequestPaused,
+        passage: Passage,
+    ) -> Outgoing {
         let url = &paused.request.url;
         let fail = |error_reason| {
             let request_id = paused.request_id.clone();
@@ -131,6 +145,11 @@ impl Routes {
             .is_some_and(|policy| !policy.may_load(url))
         {
             return fail("BlockedByClient");
+        }
+        match passage {
+            Passage::HoldBack => return fail("BlockedByClient"),
+            Passage::Discard => return fake(204, ""),
+            Passage::Send => {}
         }
         let Some(route) = self.route_for(url) else {
             return pass_on();

@@ -32,7 +32,8 @@ pub const ISOLATED_SCRIPT: &str = joined!(
     "secrets",
     "looks",
     "survey",
-    "examine"
+    "examine",
+    "overview"
 );
 pub const MAIN_WORLD_SCRIPT: &str = concat!(
     "(() => {",

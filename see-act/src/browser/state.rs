@@ -16,9 +16,10 @@ use super::tabs::{Tab, Tabs};
 use super::{Emulation, Routes};
 use crate::cdp::commands::*;
 use crate::cdp::events::{
-    ChooserOpened, DialogOpened, DownloadEvent, Event, FrameInfo, SheetHeader,
+    ChooserOpened, DialogOpened, DownloadEvent, Event, FrameInfo, RequestPaused, SheetHeader,
 };
 use crate::cdp::{JsContext, Listener, Outgoing, SessionId};
+use crate::request_filter::{OutgoingRequest, Passage};
 
 /// How long to wait for a navigation or a window that a page asked for to begin.
 const ANNOUNCEMENT_TIMEOUT: Duration = Duration::from_millis(500);
@@ -56,6 +57,8 @@ pub struct BrowserState {
     pub sheets: Vec<SheetHeader>,
     pub dragged: Option<Value>,
     pub last_tap: Option<(Instant, Point)>,
+    /// Text is inserted at once, but for its last key.
+    pub types_quickly: bool,
     step_began: Option<Instant>,
     announced_navigation: Option<Instant>,
     announced_window: Option<Instant>,
@@ -156,6 +159,22 @@ impl BrowserState {
             tab.pending_url = None;
             tab.loading.clear();
         }
+    }
+
+    fn passage_of(&self, paused: &RequestPaused) -> Passage {
+        let Some(filter) = &self.routes.filter else {
+            return Passage::Send;
+        };
+        let kind = paused.resource_type.as_str();
+        let is_in_a_main_frame = self.tabs.iter().any(|tab| tab.target == paused.frame_id);
+        filter(&OutgoingRequest {
+            method: &paused.request.method,
+            url: &paused.request.url,
+            body: &paused.request.post_data,
+            is_navigation: kind == "Document" && is_in_a_main_frame,
+            is_a_call: matches!(kind, "Document" | "XHR" | "Fetch" | "Ping"),
+            follows_input: self.network.has_had_input,
+        })
     }
 
     fn set_dialog(&mut self, session: Option<&str>, dialog: Option<DialogOpened>) {
@@ -288,10 +307,16 @@ impl BrowserState {
                 self.network.ended(&ended, now)
             }
             Event::SocketCreated(socket) => self.network.socket_created(socket, &sender, now),
-            Event::SocketUsed(_nothing) => self.network.has_sent = true,
+            Event::SocketUsed(_nothing) => {
+                self.network.has_sent = true;
+                self.network.has_used_a_socket |= self.network.has_had_input;
+            }
             Event::SocketFailed(socket) => self.network.socket_failed(socket, now),
             Event::SocketClosed(socket) => self.network.socket_closed(&socket, now),
-            Event::RequestPaused(paused) => return vec![self.routes.answer(session, &paused)],
+            Event::RequestPaused(paused) => {
+                let passage = self.passage_of(&paused);
+                return vec![self.routes.answer(session, &paused, passage)];
+            }
 
             // A person's browser also tells of the downloads in their own tabs.
             Event::DownloadBegan(download)

@@ -112,7 +112,7 @@ shapes! {
     HttpResponse { status: u16, mime_type: String }
     RequestEnded { request_id: String, error_text: String, canceled: bool, blocked_reason: Option<String>, cors_error_status: Option<Value> }
     SocketEvent { request_id: String, url: String, error_message: String }
-    RequestPaused { request_id: String, request: HttpRequest }
+    RequestPaused { request_id: String, request: HttpRequest, frame_id: String, resource_type: String }
 
     DownloadEvent { guid: String, frame_id: String, suggested_filename: String, state: String, file_path: Option<PathBuf> }
 }

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::*;
-use crate::request::{Target, Viewport};
-use crate::{Control, State};
+use crate::request::Viewport;
+use crate::{Passage, State};
 
 /// Every click draws the list anew, so that its refs change.
 const PAGE: &str = "<!doctype html><title>Fruit</title><main id=out></main><script>
@@ -42,7 +42,7 @@ impl Visit {
         let context = Context::new(env, "home".as_ref(), Some("record".as_ref()));
         let mut browser = PrivateBrowser::default();
         let open = Request::open("page.html", Viewport::Desktop);
-        let opened = browser.step(open, Capture::CONTROLS, &context);
+        let opened = browser.step(open, Capture::OVERVIEW, &context);
         assert_eq!(opened.failure, None);
         (
             Self {
@@ -63,20 +63,22 @@ impl Visit {
         self.step(json!({ "verb": "click", "target": target }), capture)
     }
 
+    /// The targets of the controls on offer after a step.
+    fn targets(&self, result: &StepResult) -> Vec<String> {
+        let controls = result.overview.as_ref().unwrap().controls.iter();
+        let target = |control| match self.browser.target_of(control).unwrap() {
+            (target, Some(near)) => format!("{target} in {near}"),
+            (target, None) => target.to_string(),
+        };
+        controls.map(target).collect()
+    }
+
     fn files(&self) -> Vec<String> {
         let entries = fs::read_dir(self.folder.path()).unwrap();
         entries
             .map(|entry| entry.unwrap().file_name().into_string().unwrap())
             .collect()
     }
-}
-
-fn described(controls: &[Control]) -> Vec<String> {
-    let describe = |control: &Control| match &control.near {
-        Some(near) => format!("{} in {near}", control.target),
-        None => control.target.to_string(),
-    };
-    controls.iter().map(describe).collect()
 }
 
 #[test]
@@ -89,8 +91,7 @@ fn a_step_writes_nothing_and_gathers_only_what_is_asked() {
     assert!(clicked.changes().concat().contains("Pears"));
     assert!(clicked.frames[0].png().unwrap().starts_with(b"\x89PNG"));
     assert_eq!(clicked.reply.screenshot, None);
-    assert_eq!(clicked.controls, []);
-    assert_eq!(clicked.fingerprint, None);
+    assert!(clicked.overview.is_none());
 
     let saved = visit.step(
         json!({ "verb": "state", "file": "state.json" }),
@@ -105,65 +106,73 @@ fn a_step_writes_nothing_and_gathers_only_what_is_asked() {
 }
 
 #[test]
-fn equal_states_have_equal_fingerprints_across_refs_and_browsers() {
-    let (mut visit, closed) = Visit::open(PAGE);
-    let open = visit.click("Toggle", Capture::CONTROLS);
-    let closed_again = visit.click("Toggle", Capture::CONTROLS);
-    let open_again = visit.click(
-        "Toggle",
-        Capture {
-            frame: true,
-            controls: true,
-        },
-    );
-    assert!(closed.fingerprint.is_some());
-    assert_ne!(open.fingerprint, closed.fingerprint);
-    assert_eq!(closed_again.fingerprint, closed.fingerprint);
-    assert_eq!(open_again.fingerprint, open.fingerprint);
-
-    let (_other_visit, elsewhere) = Visit::open(PAGE);
-    assert_ne!(elsewhere.reply.url, closed.reply.url);
-    assert_eq!(elsewhere.fingerprint, closed.fingerprint);
-}
-
-#[test]
 fn the_controls_on_offer_have_targets_that_last() {
     let (mut visit, _) = Visit::open(PAGE);
-    let controls = visit.click("Toggle", Capture::CONTROLS).controls;
+    let toggled = visit.click("Toggle", Capture::OVERVIEW);
     assert_eq!(
-        described(&controls),
+        visit.targets(&toggled),
         [
             "button:Toggle",
             "textbox:Password",
+            "button:Off",
             "button:Remove in Apples",
             "button:Remove in Pears",
             "button:Ask"
         ]
     );
-    assert!(controls[1].is_field);
+    let controls = toggled.overview.unwrap().controls;
+    assert!(controls[1].field.is_some() && controls[2].is_disabled);
+    let rows = [3, 4].map(|index| controls[index].row.clone().unwrap());
+    assert_eq!(rows[0].shape, rows[1].shape);
+    assert_eq!(rows[1].texts, ["Pears"]);
 
-    visit.click("Toggle", Capture::default());
-    visit.click("Toggle", Capture::default());
-    let pears = &controls[3];
-    let request = json!({ "verb": "click", "target": pears.target, "in": pears.near });
-    let clicked = visit.step(request, Capture::default());
-    assert_eq!(clicked.reply.target.unwrap().r#in.as_deref(), Some("Pears"));
-
-    let asked = visit.click("Ask", Capture::CONTROLS);
-    assert!(asked.reply.dialog.is_some());
-    assert_eq!(asked.fingerprint, None);
+    let asked = visit.click("Ask", Capture::OVERVIEW);
+    assert!(asked.reply.dialog.is_some() && asked.overview.is_none());
 }
 
 #[test]
-fn no_control_and_no_replay_shows_a_secret() {
+fn what_a_backdrop_covers_is_not_on_offer() {
+    let (visit, opened) = Visit::open(
+        "<h1>Shop</h1><button>Buy</button><div style='position: fixed; inset: 0; background: #0008'></div>
+        <div style='position: fixed; top: 99px; background: white'><h2>Welcome</h2><button>Close</button></div>",
+    );
+    assert_eq!(visit.targets(&opened), ["button:Close"]);
+    let overview = opened.overview.unwrap();
+    assert!(overview.is_modal);
+    assert_eq!(overview.heading, "Welcome");
+}
+
+#[test]
+fn no_overview_and_no_replay_shows_a_secret() {
     let (mut visit, _) = Visit::open(
-        "<input type=password aria-label=Key oninput='echo.textContent = `Use ${value}`'><button id=echo>Use</button>",
+        "<input type=password aria-label=Key oninput='echo.textContent = localStorage.key = `Use ${value}`'><button id=echo>Use</button>",
     );
     let request = json!({ "verb": "type", "target": "Key", "text": "plum-tree-7" });
-    let typed = visit.step(request, Capture::CONTROLS);
-    assert!(matches!(typed.controls[1].target, Target::Css(_)));
-    let shown = format!("{:?} {:?} {:?}", typed.controls, typed.replay, typed.reply);
+    let typed = visit.step(request, Capture::OVERVIEW);
+    assert_eq!(visit.targets(&typed)[1], "css:#echo");
+    let shown = format!("{:?} {:?} {:?}", typed.overview, typed.replay, typed.reply);
     assert!(!shown.contains("plum"), "{shown}");
+}
+
+#[test]
+fn a_filter_holds_requests_back_in_every_later_context() {
+    let (mut visit, _) = Visit::open(
+        "<button onclick='fetch(``, { method: `POST` }).then(() => textContent = `Sent`, () => textContent = `Held`)'>Go</button>",
+    );
+    visit.browser.filter_requests(Arc::new(|request| {
+        if request.method == "POST" && request.follows_input {
+            Passage::HoldBack
+        } else {
+            Passage::Send
+        }
+    }));
+    visit.browser.begin_afresh();
+    visit.step(
+        json!({ "verb": "open", "address": "page.html" }),
+        Capture::default(),
+    );
+    let clicked = visit.click("Go", Capture::OVERVIEW);
+    assert_eq!(visit.targets(&clicked), ["button:Held"]);
 }
 
 #[test]

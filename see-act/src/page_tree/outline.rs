@@ -1,7 +1,6 @@
 //! The page as lines such as `- button "Save" [ref=e7]`.
 
 use std::fmt::{self, Display};
-use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use crew_evidence::Secrets;
@@ -57,20 +56,6 @@ impl Display for Line {
         match self.number {
             Some(number) => write!(f, "{head} [ref=e{number}]{tail}"),
             None => f.write_str(&self.words),
-        }
-    }
-}
-
-impl Outline {
-    /// Hashes what the lines say and how they nest. Refs and the digits of a clock are left out.
-    pub fn hash_content(&self, hasher: &mut impl Hasher) {
-        for line in &self.lines {
-            line.depth.hash(hasher);
-            if line.is_self_updating {
-                line.without_digits().hash(hasher);
-            } else {
-                line.words.hash(hasher);
-            }
         }
     }
 }

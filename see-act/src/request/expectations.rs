@@ -27,6 +27,12 @@ pub struct Expectations {
     /// This control is visible and disabled
     #[arg(long, value_name = "TARGET")]
     pub expect_disabled: Vec<Target>,
+    /// The page shows no spinner, and its main part is not empty
+    #[arg(long)]
+    pub expect_ready: bool,
+    /// The click does something: more than nothing, or than closing its menu
+    #[arg(long)]
+    pub expect_effect: bool,
     /// The URL or its path matches
     #[arg(long, value_name = "GLOB")]
     pub expect_url: Vec<UrlGlob>,
@@ -67,6 +73,8 @@ impl Expectations {
             && self.expect_match.is_empty()
             && self.expect_enabled.is_empty()
             && self.expect_disabled.is_empty()
+            && !self.expect_ready
+            && !self.expect_effect
             && self.expect_url.is_empty()
             && self.expect_count.is_empty()
             && self.expect_value.is_empty()

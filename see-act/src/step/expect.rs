@@ -120,6 +120,11 @@ impl<'a> Expected<'a> {
                 unmet.push(format!("text like /{pattern}/, and the page has none"));
             }
         }
+        if all.expect_ready
+            && let Some(why) = page.run::<Option<String>>("whyNotReady", ())?
+        {
+            unmet.push(format!("the page to be ready, and {why}"));
+        }
         for glob in &all.expect_url {
             if !glob.matches(&url) {
                 unmet.push(format!("a URL like {glob}, and it is {url}"));

@@ -151,14 +151,14 @@ impl Click<'_> {
     pub fn judge(&self, page: &Page, tree: &Tree) -> Option<IdleClick> {
         let only_has_a_new_fragment = self.changes.len() == 1 && self.has_a_new_fragment;
         if !self.changes.is_empty() && !only_has_a_new_fragment {
-            return None;
+            let has_lost_an_item = self.changes.iter().any(|line| line.contains("menuitem"));
+            let is_idle = has_lost_an_item
+                && page.run("hasOnlyClosedItsMenu", ()).unwrap_or(false)
+                && !has_an_unseen_effect(page, tree);
+            return is_idle.then_some(IdleClick::ClosedItsMenu);
         }
         let node = tree.numbered(self.control)?;
-        let has_left_the_page = page.with_state(|state| {
-            state.network.has_sent || state.chooser.is_some() || !state.downloads.is_empty()
-        });
-        let has_an_effect = |context| page.run_in(context, "hasHadAnEffect", ()).unwrap_or(true);
-        if has_left_the_page || tree.contexts().any(has_an_effect) {
+        if has_an_unseen_effect(page, tree) {
             return None;
         }
         match page
@@ -172,4 +172,13 @@ impl Click<'_> {
             Judgement::Dead | Judgement::Doubtful => Some(IdleClick::Doubtful),
         }
     }
+}
+
+/// Whether something was sent, stored, copied or the like.
+fn has_an_unseen_effect(page: &Page, tree: &Tree) -> bool {
+    let has_left_the_page = page.with_state(|state| {
+        state.network.has_sent || state.chooser.is_some() || !state.downloads.is_empty()
+    });
+    let has_an_effect = |context| page.run_in(context, "hasHadAnEffect", ()).unwrap_or(true);
+    has_left_the_page || tree.contexts().any(has_an_effect)
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crew_evidence::Result;
+use crew_evidence::{Code, Result};
 use tracing::{debug, debug_span};
 
 use super::{LiveProgram, Operation};
@@ -30,6 +30,12 @@ impl LiveProgram {
         let folder = self.folder.clone();
         let secrets = self.secrets.clone();
         self.drain();
+        if wait.idle && self.await_listener(operation).is_err() && !self.has_ended() {
+            return Err(Code::Timeout.because(
+                "the program neither waits for input nor ends",
+                "If it is only slow, allow more time with --timeout.",
+            ));
+        }
         self.until(operation, true, |recent, reply| {
             wait.unmet(recent, reply, [&folder, operation.folder], &secrets)
         })

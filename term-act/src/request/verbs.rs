@@ -197,6 +197,12 @@ pub struct Wait {
     /// Its end, with this status
     #[arg(long, value_name = "N", group = "for")]
     pub expect_exit: Option<u8>,
+    /// Its end, with the cursor, the screen, the mouse and echo put back
+    #[arg(long, group = "for")]
+    pub expect_restored: bool,
+    /// The program to wait for input again, or to end
+    #[arg(long, group = "for")]
+    pub idle: bool,
     /// A file that holds this text
     #[arg(long, value_name = "PATH=TEXT", group = "for")]
     pub expect_file: Vec<Assignment>,

@@ -91,6 +91,8 @@ pub enum FileKind {
     Download,
     /// The output of the app under test.
     Log,
+    /// The way to a defect that exploring found.
+    Journey,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::capture::HashedFile;
+use super::explored::Explored;
 use super::files;
 use super::phase_dir::PhaseDir;
 use crate::argument::BadArgument;
@@ -115,6 +116,8 @@ pub struct Judgement {
     pub baseline: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explored: Option<Explored>,
     /// Evidence that belongs to no step, such as the app's log.
     pub files: Vec<HashedFile>,
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::Value;
@@ -76,6 +76,11 @@ impl SuiteAttempt {
     /// It names this attempt.
     pub fn context(&self) -> &Context {
         &self.context
+    }
+
+    /// Where an attachment of this name will be.
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        self.attempt.folder.join(name)
     }
 
     /// `context`, with an empty record for one run.

@@ -2,6 +2,7 @@
 
 mod landlock;
 mod listening;
+mod seccomp;
 mod tree;
 
 use std::os::unix::net::UnixStream;
@@ -11,7 +12,7 @@ use std::{fs, io};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::process::{Pid, Signal};
 
-pub use self::landlock::{can_fence, enter, fence_gaps};
+pub use self::landlock::{can_fence, fence_gaps};
 pub use self::listening::attention;
 pub use self::tree::{descendants, state, threads};
 
@@ -49,4 +50,13 @@ pub fn peer_in_mode(stream: &UnixStream, mode: &str) -> Option<u32> {
 /// Makes two paths change places in one step. Some network file systems cannot.
 pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
     Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
+}
+
+/// Fences the calling thread, for good.
+pub fn enter(fence: &crate::Fence) -> io::Result<()> {
+    landlock::enter(fence)?;
+    if fence.is_offline {
+        seccomp::refuse_sockets()?;
+    }
+    Ok(())
 }

@@ -36,7 +36,7 @@ const CONFIGURED: &str = "hazel";
 #[command(next_help_heading = "A model as the judge")]
 pub struct StandaloneAgent {
     /// Let Hazel drive and judge: claude, codex, gemini, a program, or `hazel` for her agent in crew.toml. Any --journey runs first
-    #[arg(long, value_name = "NAME", requires = "goal", conflicts_with_all = ["widths", "pages", "viewport", "update_accepted", "jobs", "shard", "retries", "only", "last_failed", "list"])]
+    #[arg(long, value_name = "NAME", requires = "goal", conflicts_with_all = ["widths", "pages", "viewport", "update_accepted", "jobs", "shard", "retries", "only", "last_failed", "list", "explore", "budget", "seed", "avoid", "save"])]
     agent: Option<String>,
     /// What a user would come to do
     #[arg(
@@ -417,6 +417,8 @@ fn conclude(context: &Context, judge: String, turn: TurnResult) -> Result<QaResu
         findings.push(Finding::new(&point.id, Severity::Defect, step, &point.text));
     }
     Ok(QaResult {
+        explored: None,
+        saved: None,
         verdict: if obstacle.is_some() {
             Verdict::NotPossible
         } else if has_defects {

@@ -1,11 +1,12 @@
 //! After an action: settling, and waiting for the expectations.
 
-use crew_evidence::Failure;
+use crew_evidence::{Code, Failure};
 use tracing::debug_span;
 
 use super::{Observer, PageView};
 use crate::act::{Output, PageSnapshot};
 use crate::page::{PageError, PageResult};
+use crate::signs::IdleClick;
 use crate::step::expect::Expected;
 use crate::step::{idle, settle};
 
@@ -73,6 +74,15 @@ impl Observer<'_> {
             && page_view.changes.is_empty()
         {
             missed.error = format!("{}: {} changed nothing", missed.error, target.element);
+        }
+        let is_idle = matches!(
+            page_view.signs.idle_click,
+            Some(IdleClick::Dead | IdleClick::ClosedItsMenu)
+        );
+        if self.step.expectations.expect_effect && is_idle {
+            let error = "expected the click to do something, and the page is as it was";
+            missed
+                .get_or_insert(Code::ExpectationMissed.because(error, "The frame shows the page."));
         }
         page_view.failure = missed;
         Ok(page_view)

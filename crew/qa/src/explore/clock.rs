@@ -1,0 +1,84 @@
+//! The time for exploring, and then for shrinking and replaying.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+
+use crew_process::daemon::Cancel;
+
+use super::suspect::Suspect;
+
+/// How long replays may go on after Ctrl+C.
+const TIME_AFTER_INTERRUPTION: Duration = Duration::from_secs(15);
+/// For sealing the record and writing the report.
+const TIME_TO_REPORT: Duration = Duration::from_secs(2);
+
+pub struct Clock {
+    began: Instant,
+    budget: Duration,
+    cancel: Cancel,
+    interrupted_at: OnceLock<Instant>,
+    /// How many times progress has been due.
+    reports: AtomicU32,
+}
+
+impl Clock {
+    pub fn start(budget: Duration, cancel: &Cancel) -> Self {
+        Self {
+            began: Instant::now(),
+            budget,
+            cancel: cancel.clone(),
+            interrupted_at: OnceLock::new(),
+            reports: AtomicU32::new(0),
+        }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.began.elapsed()
+    }
+
+    /// Calls `report` if that is due: twenty times in a budget, but not more often than once in two seconds.
+    pub fn now_and_then(&self, report: impl FnOnce()) {
+        let interval = (self.budget / 20).clamp(Duration::from_secs(2), Duration::from_secs(10));
+        let due = (self.elapsed().as_millis() / interval.as_millis()) as u32 + 1;
+        if self.reports.swap(due, Ordering::Relaxed) != due {
+            report();
+        }
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.cancel.is_set()
+    }
+
+    pub fn budget_left(&self) -> Duration {
+        if self.is_interrupted() {
+            return Duration::ZERO;
+        }
+        self.budget.saturating_sub(self.began.elapsed())
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.budget_left().is_zero()
+    }
+
+    fn time_left(&self) -> Duration {
+        let mut end = self.began + self.budget * 3;
+        if self.is_interrupted() {
+            end = end.min(*self.interrupted_at.get_or_init(Instant::now) + TIME_AFTER_INTERRUPTION);
+        }
+        end.saturating_duration_since(Instant::now() + TIME_TO_REPORT)
+    }
+
+    pub fn has_time_to_replay<P>(&self, suspect: &Suspect<P>) -> bool {
+        self.time_left() >= suspect.time_to_replay()
+    }
+
+    /// The first of these suspects gets a double share of what their replays will leave,
+    /// as most need less than theirs.
+    pub fn end_of_shrinking<P>(&self, suspects: &[Suspect<P>]) -> Instant {
+        let for_replays: Duration = suspects.iter().map(Suspect::time_to_replay).sum();
+        let least = self.time_left() / 4;
+        let for_shrinking = self.time_left().saturating_sub(for_replays).max(least);
+        Instant::now() + for_shrinking * 2 / (suspects.len() as u32 + 1)
+    }
+}

@@ -1,0 +1,403 @@
+//! One worker of the search: it chooses what to try, travels there, and learns from each step.
+
+mod follow_ups;
+mod learning;
+mod screen_frames;
+mod travel;
+
+use std::collections::HashSet;
+use std::time::SystemTime;
+
+use chrono::DateTime;
+use crew_evidence::{Failure, Result};
+use see_act::Viewport;
+
+use self::screen_frames::ScreenFrames;
+use super::Shared;
+use super::actions::{AT_ONCE, LONG, Offer, SOON, Task};
+use super::forms::{Form, field_kind, is_a_search, takes_text};
+use super::graph::{ActionId, Graph, StateId};
+use super::page::{ControlId, PageControl};
+use super::screens::ScreenId;
+use super::step::{Move, Start};
+use super::values::{Values, Variation, is_optional_choice};
+use super::visit::Visit;
+use crate::explore::app::App;
+use crate::explore::clock::Clock;
+use crate::explore::outcome::Outcome;
+
+/// A visit this long is ended, which keeps the way to a fault short.
+const LONGEST_VISIT: usize = 25;
+/// With nothing left to try, so many moves at random that reach no new state end the search.
+const MOST_IDLE_MOVES: usize = 120;
+/// The first viewport gets so many moves for each one on another.
+const SHARE_OF_THE_FIRST: usize = 3;
+
+pub struct Explorer<'a, 'b> {
+    app: &'a mut App<'b>,
+    shared: &'a Shared,
+    clock: &'a Clock,
+    report: &'a mut dyn FnMut(),
+    random: fastrand::Rng,
+    values: Values,
+    visit: Visit,
+    /// The state after each step of the visit.
+    trail: Vec<StateId>,
+    /// The state of the page as it stands.
+    here: StateId,
+    /// The form at hand holds something odd, so where it leads is no way to be taken again.
+    is_varying: bool,
+    frames: ScreenFrames,
+    /// The pairs of screens between which Back has been tried.
+    backs: HashSet<(ScreenId, ScreenId)>,
+    /// Since a new state was last seen, on each viewport.
+    idle_moves: Vec<(Viewport, usize)>,
+}
+
+/// What a worker leaves for the record.
+pub struct Work {
+    frames: ScreenFrames,
+    obstacle: Option<Failure>,
+}
+
+impl Work {
+    pub fn hand_over(self, outcome: &mut Outcome) {
+        for run in self.frames.into_runs() {
+            outcome.keep_screens(run);
+        }
+        if let Some(failure) = self.obstacle {
+            outcome.block(failure);
+        }
+    }
+}
+
+impl<'a, 'b> Explorer<'a, 'b> {
+    /// `worker` counts from 1. The first also follows the user's journeys.
+    pub fn run(
+        app: &'a mut App<'b>,
+        worker: usize,
+        shared: &'a Shared,
+        clock: &'a Clock,
+        report: &'a mut dyn FnMut(),
+    ) -> Work {
+        let seed = app.side.plan.request.exploring.seed();
+        let mut random = fastrand::Rng::with_seed(
+            seed.wrapping_add(worker as u64 - 1)
+                .wrapping_mul(0x9E37_79B9),
+        );
+        let seconds = SystemTime::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .as_secs();
+        let today = DateTime::from_timestamp(seconds as i64, 0).unwrap_or_default();
+        let viewports: Vec<Viewport> = app.side.plan.viewports.iter().flatten().copied().collect();
+        let mut explorer = Self {
+            values: Values::new(random.u64(..5000), today.date_naive()),
+            visit: Visit::not_begun(Start::first_page(viewports[0])),
+            idle_moves: viewports.iter().map(|viewport| (*viewport, 0)).collect(),
+            app,
+            shared,
+            clock,
+            report,
+            random,
+            trail: Vec::new(),
+            here: StateId::default(),
+            is_varying: false,
+            frames: ScreenFrames::default(),
+            backs: HashSet::new(),
+        };
+        let ended = explorer.explore(worker == 1);
+        let obstacle = match ended {
+            Ok(()) => explorer.app.exit(),
+            Err(failure) => Some(explorer.app.explain(failure)),
+        };
+        Work {
+            obstacle: obstacle.map(|failure| explorer.with_last_moves(failure)),
+            frames: explorer.frames,
+        }
+    }
+
+    /// They may be what ended the app.
+    fn with_last_moves(&self, mut failure: Failure) -> Failure {
+        let moves: Vec<String> = self.visit.moves().iter().map(Move::to_string).collect();
+        if !moves.is_empty() {
+            let last = &moves[moves.len().saturating_sub(3)..];
+            failure.error += &format!("\nThe last moves were: {}.", last.join("; "));
+        }
+        failure
+    }
+
+    fn explore(&mut self, follows_journeys: bool) -> Result<()> {
+        self.restart(self.visit.start)?;
+        if follows_journeys {
+            self.follow_users_journeys()?;
+        }
+        while !self.clock.is_spent() {
+            if self.visit.steps.len() > LONGEST_VISIT || !self.visit.can_go_on() || self.is_idle() {
+                let Some(viewport) = self.next_viewport() else {
+                    break;
+                };
+                self.restart(Start::first_page(viewport))?;
+            }
+            let here = self.here;
+            let mut random = self.random.fork();
+            match self.graph(|graph| graph.choose(here, || random.u32(..6))) {
+                Some(goal) if self.travel(&goal)? => self.try_action(goal.action)?,
+                Some(_) => {}
+                None => self.wander()?,
+            }
+        }
+        Ok(())
+    }
+
+    /// They are run whole whatever the budget, as a PASS says that they passed.
+    fn follow_users_journeys(&mut self) -> Result<()> {
+        let plan = self.app.side.plan;
+        for (index, journey) in plan.journeys.iter().enumerate() {
+            for viewport in plan.viewports.iter().flatten() {
+                let lines = journey.lines_on(Some(*viewport)).count();
+                if lines > 0 && !self.clock.is_interrupted() {
+                    self.restart(Start {
+                        viewport: *viewport,
+                        journey: Some((index, lines)),
+                    })?;
+                    self.visit.await_idle(self.app)?;
+                    self.learn()?;
+                }
+            }
+        }
+        self.visit.is_spoilt = self.visit.start.journey.is_some();
+        Ok(())
+    }
+
+    fn graph<T>(&self, use_it: impl FnOnce(&mut Graph) -> T) -> T {
+        use_it(self.shared.lock().graph(self.visit.start.viewport))
+    }
+
+    fn idle_moves(&mut self) -> &mut usize {
+        let viewport = self.visit.start.viewport;
+        let place = self.idle_moves.iter().position(|(own, _)| *own == viewport);
+        &mut self.idle_moves[place.unwrap_or(0)].1
+    }
+
+    fn is_idle(&mut self) -> bool {
+        *self.idle_moves() >= MOST_IDLE_MOVES
+    }
+
+    /// The one that is furthest behind its share. None if all have been exhausted.
+    fn next_viewport(&self) -> Option<Viewport> {
+        let knowledge = self.shared.lock();
+        let graphs = knowledge.graphs.iter().zip(&self.idle_moves).enumerate();
+        let live = graphs.filter(|(_, (_, (_, idle)))| *idle < MOST_IDLE_MOVES);
+        let behind = live.min_by_key(|(place, ((_, graph), _))| {
+            graph.moves_made * if *place == 0 { 1 } else { SHARE_OF_THE_FIRST }
+        });
+        behind.map(|(_, ((viewport, _), _))| *viewport)
+    }
+
+    /// Combines what has been tried, in case that reaches something new.
+    fn wander(&mut self) -> Result<()> {
+        *self.idle_moves() += 1;
+        let here = self.here;
+        let offers: Vec<ActionId> = self.graph(|graph| {
+            let usable = graph.offers(here).filter(|(_, action)| !action.is_given_up);
+            usable.map(|(id, _)| id).collect()
+        });
+        match self.random.choice(offers) {
+            Some(action) => self.try_action(action),
+            None => {
+                *self.idle_moves() += MOST_IDLE_MOVES / 4;
+                self.visit.is_spoilt = true;
+                Ok(())
+            }
+        }
+    }
+
+    fn try_action(&mut self, id: ActionId) -> Result<()> {
+        let from = self.here;
+        let (task, is_first) = self.graph(|graph| {
+            graph.note_try(from, id);
+            let action = graph.action(id);
+            (action.task.clone(), !action.has_been_made)
+        });
+        tracing::debug!(?task, "action");
+        let was_made = match &task {
+            Task::Click(control) => self.make(&Move::Click(control.clone()))?,
+            Task::DoubleClick(control) => self.make(&Move::DoubleClick(control.clone()))?,
+            Task::Hover(row) => self.make(&Move::Hover(row.clone()))?,
+            Task::Escape => self.make(&Move::Escape)?,
+            Task::Choose(list, option) => self.make(&Move::Fill {
+                values: vec![(list.clone(), option.clone())],
+                enter: false,
+            })?,
+            Task::Submit(form, variation) => self.submit(form, variation)?,
+        };
+        let is_spoilt = self.visit.is_spoilt;
+        let step = self.visit.last();
+        let is_useful =
+            was_made && step.idle_click.is_none() && !step.is_turned_back() && !step.is_refused();
+        let is_a_link = was_made && !step.is_lasting() && matches!(task, Task::Click(_));
+        let is_a_tab = step
+            .control
+            .as_ref()
+            .is_some_and(|control| control.role == "tab");
+        let to = self.here;
+        self.graph(|graph| {
+            let screens = [from, to].map(|state| graph.state(state).screen);
+            let action = graph.action(id);
+            action.has_been_made |= was_made;
+            action.is_useful |= is_useful;
+            action.is_given_up = is_spoilt || (!action.has_been_made && action.tries > 1);
+            if is_a_link && screens[0] != screens[1] && !is_a_tab {
+                action.leads_to = Some(screens[1]);
+            }
+        });
+        if was_made && self.visit.can_go_on() {
+            self.follow_up(&task, from, is_first)?;
+        }
+        self.is_varying = false;
+        Ok(())
+    }
+
+    /// Fills a form and submits it. Returns whether it got as far as that.
+    fn submit(&mut self, key: &str, variation: &Variation) -> Result<bool> {
+        self.learn_options_of(key)?;
+        let page = self.visit.page.clone();
+        let Some(form) = page.form(key) else {
+            return Ok(false);
+        };
+        let from = self.here;
+        let mut knowledge = self.shared.lock();
+        let graph = knowledge.graph(self.visit.start.viewport);
+        self.values.is_alternative =
+            *variation == Variation::Alternative || graph.alternative_forms.contains(key);
+        let mut values = self.values.for_form(&page, form, variation, &|list| {
+            graph.options_of(graph.state(from).screen, list)
+        });
+        let is_a_retry = *variation == Variation::Valid && graph.refused_forms.contains(key);
+        drop(knowledge);
+        if !is_a_retry {
+            values.splice(..0, self.choices_to_undo(form, variation));
+        }
+        self.is_varying |= !matches!(variation, Variation::Valid | Variation::Alternative);
+        let takes_enter = |field: &PageControl| {
+            field
+                .facts
+                .field
+                .as_ref()
+                .is_some_and(|rules| rules.input_type != "textarea")
+        };
+        let enter = form.submit.is_none() && form.text_fields().last().is_some_and(takes_enter);
+        if enter {
+            // Enter submits only from a field of text.
+            values
+                .sort_by_key(|(id, _)| page.find(id).is_some_and(|field| takes_text(&field.facts)));
+        }
+        let is_filled = values.is_empty() || self.fill(values, enter)?;
+        // Its button may show only once something has been typed.
+        let filled = self.visit.page.clone();
+        let submit = filled
+            .form(key)
+            .filter(|_| !enter)
+            .and_then(|form| form.submit.as_ref());
+        let was_made = match (submit.or(form.submit.as_ref()), variation) {
+            (Some(button), Variation::DoubleClick) => {
+                self.make(&Move::DoubleClick(button.clone()))?
+            }
+            (Some(button), _) => self.make(&Move::Click(button.clone()))?,
+            (None, _) => is_filled,
+        };
+        let is_turned_back = !was_made || self.visit.last().is_turned_back();
+        let next = match variation {
+            Variation::Valid
+                if is_turned_back && !form.fields.iter().any(|field| is_a_search(&field.facts)) =>
+            {
+                Some((Variation::Alternative, AT_ONCE))
+            }
+            Variation::Long(length) if is_turned_back && *length > LONG / 4 => {
+                Some((Variation::Long(length * 2 / 5), SOON))
+            }
+            _ => None,
+        };
+        self.graph(|graph| {
+            if *variation == Variation::Alternative && !is_turned_back {
+                graph.alternative_forms.insert(key.to_owned());
+            }
+            if *variation == Variation::Valid && is_turned_back {
+                graph.refused_forms.insert(key.to_owned());
+            }
+            if let Some((variation, rank)) = next {
+                graph.offer(from, Offer::submit(key, variation, rank));
+            }
+        });
+        Ok(was_made)
+    }
+
+    /// One thing is varied at a time, so a box or a list that an earlier try has changed is put back.
+    fn choices_to_undo(&self, form: &Form, variation: &Variation) -> Vec<(ControlId, String)> {
+        let pages = self.visit.steps.iter().rev().map(|step| &step.after);
+        let same_page = pages.take_while(|page| page.url == self.visit.page.url);
+        let first = same_page.map_while(|page| page.form(&form.key)).last();
+        let fields = first
+            .iter()
+            .flat_map(|first| &first.fields)
+            .zip(&form.fields);
+        let changed = fields.filter(|(first, now)| {
+            let is_varied = matches!(variation, Variation::With(id, _) if *id == now.id);
+            first.id == now.id
+                && first.facts.value != now.facts.value
+                && is_optional_choice(&first.facts)
+                && !is_varied
+        });
+        changed
+            .map(|(first, _)| (first.id.clone(), first.facts.value.clone()))
+            .collect()
+    }
+
+    /// If `fill` stops at some field, the fields are set one by one, and that one is left as it is.
+    fn fill(&mut self, values: Vec<(ControlId, String)>, enter: bool) -> Result<bool> {
+        let count = values.len();
+        let whole = Move::Fill { values, enter };
+        if self.make(&whole)? {
+            return Ok(true);
+        }
+        self.close_an_open_list()?;
+        let mut is_filled = false;
+        for (index, value) in whole.values().iter().enumerate().filter(|_| count > 1) {
+            is_filled = self.make(&Move::Fill {
+                values: vec![value.clone()],
+                enter: enter && index + 1 == count,
+            })?;
+        }
+        Ok(is_filled)
+    }
+
+    fn close_an_open_list(&mut self) -> Result<()> {
+        if self
+            .visit
+            .page
+            .has_control(|control| control.role == "option")
+        {
+            self.make(&Move::Escape)?;
+        }
+        Ok(())
+    }
+
+    /// Opens each drawn list of a form that has not been seen open.
+    fn learn_options_of(&mut self, key: &str) -> Result<()> {
+        let page = self.visit.page.clone();
+        for list in page.form(key).iter().flat_map(|form| &form.fields) {
+            let is_drawn = field_kind(&list.facts) == Some(see_act::FieldKind::List)
+                && !list.facts.is_a_native_list();
+            if is_drawn
+                && self.graph(|graph| {
+                    graph.begin_learning_options(graph.state(self.here).screen, &list.id.kind)
+                })
+            {
+                self.make(&Move::Click(list.id.clone()))?;
+                self.close_an_open_list()?;
+            }
+        }
+        Ok(())
+    }
+}

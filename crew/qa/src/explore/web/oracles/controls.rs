@@ -1,0 +1,151 @@
+//! Controls that do nothing, and dialogs that stay.
+
+use crew_evidence::Severity;
+use see_act::request::Expectations;
+use see_act::{Control, IdleClick};
+
+use super::{Proof, Sighting, expect_gone};
+use crate::checks;
+use crate::explore::suspect::{STUCK_DIALOG, general};
+use crate::explore::web::forms::is_a_search;
+use crate::explore::web::page::is_fit_to_expect;
+use crate::explore::web::step::{Move, Step};
+use crate::explore::web::words::{
+    ALWAYS_ACTS, CLEARS, CLOSES, MAY_HAVE_NOTHING_TO_DO, NAMES_AN_ACTION, NEEDS_INPUT, SEARCHES,
+    STEPS_DOWN, STEPS_UP,
+};
+
+/// Whether a control had something to do when it was clicked.
+enum Occasion {
+    Certain,
+    /// Unless it does something on another occasion.
+    Likely,
+    Doubtful,
+}
+
+pub fn dead_control(steps: &[Step]) -> Option<Sighting> {
+    let (step, earlier) = steps.split_last()?;
+    let control = step.control.as_ref()?;
+    let occasion = match step.idle_click? {
+        IdleClick::Doubtful => Occasion::Doubtful,
+        // An item that names no action may be a choice that holds already.
+        IdleClick::ClosedItsMenu if !NAMES_AN_ACTION.are_in(&control.name) => Occasion::Doubtful,
+        IdleClick::ClosedItsMenu => Occasion::Likely,
+        IdleClick::Dead => occasion(control, step, earlier.last()?)?,
+    };
+    let found = |severity| checks::dead_control(&control.role, &control.name, severity, 0);
+    let kind = step.made.as_ref()?.controls().first()?.kind.clone();
+    let proof = match step.idle_click? {
+        // The judge takes a menu that closes for an effect.
+        IdleClick::ClosedItsMenu => Proof::Expectation(Box::new(Expectations {
+            expect_effect: true,
+            ..Expectations::default()
+        })),
+        IdleClick::Dead | IdleClick::Doubtful => Proof::Judge,
+    };
+    let (severity, unless_useful) = match occasion {
+        Occasion::Certain => (Severity::Defect, None),
+        Occasion::Likely => (Severity::Defect, Some(kind)),
+        Occasion::Doubtful => (Severity::Note, Some(kind)),
+    };
+    Some(Sighting {
+        proof,
+        unless_useful,
+        ..Sighting::of_the_judge(found(severity))
+    })
+}
+
+/// None if it plainly had nothing to do.
+fn occasion(control: &Control, step: &Step, previous: &Step) -> Option<Occasion> {
+    let name = control.name.as_str();
+    let has_just_filled = previous.only_fills();
+    if let Some(form) = step.submitted_form() {
+        let is_complete = form
+            .text_fields()
+            .all(|field| !field.facts.value.trim().is_empty());
+        // A filter may have been applied as it was typed.
+        let may_be_done = form.text_fields().any(|field| is_a_search(&field.facts))
+            || SEARCHES.are_in(name)
+            || !previous.new_lines().is_empty();
+        return (has_just_filled && is_complete && !may_be_done).then_some(Occasion::Likely);
+    }
+    if CLEARS.are_in(name) && has_just_filled && !previous.new_lines().is_empty() {
+        return Some(Occasion::Likely);
+    }
+    if STEPS_DOWN.are_in(name) || name.trim() == "-" {
+        let has_just_stepped_up = STEPS_UP.are_in(previous.name()) && previous.idle_click.is_none();
+        return has_just_stepped_up.then_some(Occasion::Likely);
+    }
+    if CLOSES.are_in(name) && step.before.shown.is_modal {
+        return Some(Occasion::Certain);
+    }
+    let is_in_a_row = control.row.is_some();
+    // Only its pointer cursor says that it is a control, or nothing says what it is for.
+    let is_vague = name.is_empty()
+        || !matches!(
+            &*control.role,
+            "button" | "link" | "tab" | "menuitem" | "checkbox" | "switch"
+        );
+    Some(if is_vague || MAY_HAVE_NOTHING_TO_DO.are_in(name) {
+        Occasion::Doubtful
+    } else if is_in_a_row && ALWAYS_ACTS.are_in(name) && name.len() < 40 {
+        Occasion::Certain
+    } else if NEEDS_INPUT.are_in(name) && step.before.has_an_empty_field_near(control) {
+        Occasion::Doubtful
+    } else {
+        Occasion::Likely
+    })
+}
+
+pub fn stuck_dialog(steps: &[Step]) -> Option<Sighting> {
+    let step = steps.last()?;
+    let (before, after) = (&step.before, &step.after);
+    let is_open = before.shown.is_modal || before.shown.dialogs > 0;
+    let has_the_same_controls = before
+        .controls
+        .iter()
+        .map(|control| &control.id)
+        .eq(after.controls.iter().map(|control| &control.id));
+    let is_unchanged = has_the_same_controls
+        && before.shown.lines == after.shown.lines
+        && step.dialog_messages.is_empty();
+    if !is_open || !is_unchanged {
+        return None;
+    }
+    let has_no_button =
+        !before.has_control(|control| control.field.is_none() && !control.is_submit);
+    let is_escape = step.made == Some(Move::Escape) && has_no_button;
+    if !is_escape && !(step.is_a_click() && CLOSES.are_in(step.name())) {
+        return None;
+    }
+    let opening = steps
+        .iter()
+        .rfind(|step| !step.before.shown.is_modal && step.before.shown.dialogs == 0)?;
+    let mut its_own = opening.new_lines();
+    its_own.retain(|line| {
+        after.has_line(&line.text) && !opening.before.shows(&line.text) && is_fit_to_expect(line)
+    });
+    let expected = its_own
+        .iter()
+        .find(|line| line.is_heading)
+        .or(its_own.first())?;
+    let title = if before.shown.heading.is_empty() {
+        &expected.text
+    } else {
+        &before.shown.heading
+    };
+    let how = if is_escape {
+        "Escape".to_owned()
+    } else {
+        format!("{:?}", step.name())
+    };
+    let message = format!("{how} does not close the dialog {title:?}");
+    let sighting = Sighting::expecting(
+        STUCK_DIALOG,
+        &general(title),
+        &message,
+        expect_gone(&expected.text),
+    );
+    // A click beside it may close it, or it may be meant to be answered.
+    Some(sighting.a_note_if(is_escape))
+}

@@ -1,0 +1,411 @@
+//! Shrinks the way to a suspect, by trying shorter ones from a fresh start.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use crew_evidence::Result;
+use see_act::request::{Expectations, Target, TargetCount};
+
+use super::graph::{Graph, Route, StateId};
+use super::oracles::{Proof, Sighting};
+use super::step::{Move, Start, Step};
+use super::values::{FILLER, TAG};
+use super::visit::Visit;
+use crate::checks::{self, EXCEPTION, FAILED_REQUEST};
+use crate::explore::app::App;
+use crate::explore::case::{Case, JourneyText, Shrunk};
+use crate::explore::shrink::{Trial, shrink};
+use crate::explore::suspect::{FaultKey, MARKUP, Suspect, general, markers_in};
+use crate::finding::KeyedFinding;
+
+/// A move, and the state in which it was made.
+#[derive(Clone)]
+struct Waypoint {
+    made: Move,
+    from: StateId,
+    /// It does more than get from one state to another.
+    has_an_effect: bool,
+}
+
+impl PartialEq for Waypoint {
+    fn eq(&self, other: &Self) -> bool {
+        self.made == other.made
+    }
+}
+
+/// A way that has shown a suspect.
+#[derive(Clone)]
+pub struct Path {
+    pub start: Start,
+    waypoints: Vec<Waypoint>,
+    pub journey: JourneyText,
+    pub proof: Proof,
+    pub unless_useful: Option<String>,
+    /// Of the page that showed it.
+    route: String,
+}
+
+impl Path {
+    /// `trail` has the state after each step of the visit.
+    pub fn of(visit: &Visit, trail: &[StateId], sighting: &Sighting, app: &App) -> Self {
+        let waypoint = |(step, states): (&Step, &[StateId])| {
+            let has_stayed = states[0] == states[1] && step.before.url == step.after.url;
+            let only_travels = step.is_a_click()
+                && !step.is_lasting()
+                && step.submitted_form().is_none()
+                && !step.deletes();
+            Some(Waypoint {
+                made: step.made.clone()?,
+                from: states[0],
+                has_an_effect: (has_stayed && !step.new_lines().is_empty())
+                    || !(only_travels || step.made == Some(Move::Escape)),
+            })
+        };
+        let expectations = match &sighting.proof {
+            Proof::Expectation(expectations) => Some(&**expectations),
+            _ => None,
+        };
+        Self {
+            start: visit.start,
+            waypoints: visit.steps[1..]
+                .iter()
+                .zip(trail.windows(2))
+                .filter_map(waypoint)
+                .collect(),
+            journey: visit.journey(app, expectations),
+            proof: sighting.proof.clone(),
+            unless_useful: sighting.unless_useful.clone(),
+            route: visit.page.route(),
+        }
+    }
+
+    fn moves(&self) -> Vec<Move> {
+        moves_of(&self.waypoints)
+    }
+}
+
+fn moves_of(waypoints: &[Waypoint]) -> Vec<Move> {
+    waypoints
+        .iter()
+        .map(|waypoint| waypoint.made.clone())
+        .collect()
+}
+
+pub struct Trials<'a, 'b> {
+    suspect: &'a Suspect<Path>,
+    graph: &'a mut Graph,
+    app: &'a mut App<'b>,
+    until: Instant,
+    /// The shortest that is known, with the finding as it showed there.
+    best: Path,
+    found: KeyedFinding,
+}
+
+impl<'a, 'b> Trials<'a, 'b> {
+    pub fn new(
+        suspect: &'a Suspect<Path>,
+        graph: &'a mut Graph,
+        app: &'a mut App<'b>,
+        until: Instant,
+    ) -> Self {
+        Self {
+            best: suspect.path.clone(),
+            found: suspect.found.clone(),
+            suspect,
+            graph,
+            app,
+            until,
+        }
+    }
+
+    pub fn shrink(mut self) -> Result<Shrunk> {
+        let mut has_shown = false;
+        for route in self.shortcuts() {
+            has_shown = self.shows(route.start, &route.moves)?;
+            if has_shown {
+                break;
+            }
+        }
+        // Most double clicks are harmless, which is quicker to find out first.
+        let mut journey = self.journey()?;
+        if has_shown && journey.is_some() {
+            let moves = self.best.moves();
+            self.drop_moves()?;
+            self.make_values_plain()?;
+            self.drop_values()?;
+            if self.best.moves() != moves {
+                journey = self.journey()?.or(journey);
+            }
+        }
+        Ok(match journey {
+            Some(journey) => Shrunk::Case(Box::new(Case {
+                found: self.found,
+                fault: self.suspect.fault.clone(),
+                journey,
+                ends_in_an_expectation: !matches!(self.best.proof, Proof::Judge),
+            })),
+            None if matches!(self.best.proof, Proof::SingleClick { marker: None }) => {
+                Shrunk::Doubtful("no page was seen to show it twice")
+            }
+            None => Shrunk::Sound,
+        })
+    }
+
+    /// None if there is nothing that it could expect.
+    fn journey(&mut self) -> Result<Option<JourneyText>> {
+        match self.best.proof.clone() {
+            Proof::SingleClick { marker } => self.expecting_what_one_click_gives(marker.as_deref()),
+            Proof::Judge | Proof::Expectation(_) => Ok(Some(self.best.journey.clone())),
+        }
+    }
+
+    /// Ever longer ends of the way, each after the graph's shortest way to it. The way itself comes last.
+    fn shortcuts(&self) -> Vec<Route> {
+        let Path {
+            start, waypoints, ..
+        } = &self.suspect.path;
+        let mut routes: Vec<Route> = Vec::new();
+        let mut add = |start: Start, moves: Vec<Move>| {
+            if routes
+                .iter()
+                .all(|known| known.start != start || known.moves != moves)
+            {
+                routes.push(Route { start, moves });
+            }
+        };
+        for cut in (0..waypoints.len()).rev() {
+            let follows_its_filling = cut > 0
+                && matches!(waypoints[cut - 1].made, Move::Fill { enter: false, .. })
+                && waypoints[cut].has_an_effect;
+            let is_worth_trying = (waypoints[cut].has_an_effect || cut + 2 >= waypoints.len())
+                && !follows_its_filling;
+            if let Some(lead_in) = self
+                .graph
+                .moves_to(waypoints[cut].from)
+                .filter(|_| is_worth_trying)
+            {
+                add(
+                    Start::first_page(start.viewport),
+                    [lead_in, self.straightened(&waypoints[cut..])].concat(),
+                );
+            }
+        }
+        add(*start, self.straightened(waypoints));
+        add(*start, moves_of(waypoints));
+        routes
+    }
+
+    /// With each stretch of mere travel replaced by the shortest. The last two moves stay as they are.
+    fn straightened(&self, waypoints: &[Waypoint]) -> Vec<Move> {
+        let mut moves = Vec::new();
+        let mut rest = waypoints;
+        while let [first, ..] = rest {
+            let free = &rest[..rest.len().saturating_sub(2)];
+            let travel = free
+                .iter()
+                .take_while(|waypoint| !waypoint.has_an_effect)
+                .count();
+            let (stretch, later) = rest.split_at(travel.max(1));
+            let way = later.first().and_then(|next| {
+                self.graph
+                    .way(first.from, false, |state| state == next.from)
+            });
+            let shortest = way.map(|way| {
+                way.into_iter()
+                    .flat_map(|(_, edge)| edge.moves)
+                    .collect::<Vec<_>>()
+            });
+            moves.extend(
+                shortest
+                    .filter(|way| way.len() < travel)
+                    .unwrap_or_else(|| moves_of(stretch)),
+            );
+            rest = later;
+        }
+        moves
+    }
+
+    fn drop_moves(&mut self) -> Result<()> {
+        // The graph is asked before each round of trials, which add to it.
+        let this = std::cell::RefCell::new(self);
+        let may_go = |waypoints: &[Waypoint], span: Range<usize>| {
+            let graph = &this.borrow().graph;
+            waypoints
+                .get(span.end)
+                .is_some_and(|next| graph.can_make(waypoints[span.start].from, &next.made))
+        };
+        let waypoints = this.borrow().best.waypoints.clone();
+        shrink(waypoints, may_go, |fewer| {
+            let mut this = this.borrow_mut();
+            let start = this.best.start;
+            Ok::<_, crew_evidence::Failure>(match this.shows(start, &moves_of(fewer))? {
+                true => Trial::Shows(this.best.waypoints.clone()),
+                false if this.is_out_of_time() => Trial::OutOfTime,
+                false => Trial::DoesNotShow,
+            })
+        })?;
+        Ok(())
+    }
+
+    /// Markup or long text that the fault does not need would mislead its reader.
+    fn make_values_plain(&mut self) -> Result<()> {
+        let mut moves = self.best.moves();
+        for made in &mut moves {
+            let Move::Fill { values, .. } = made else {
+                continue;
+            };
+            for (_, value) in values
+                .iter_mut()
+                .filter(|(_, value)| value.contains(TAG) || value.contains(FILLER))
+            {
+                *value = markers_in(value).take(1).collect();
+            }
+        }
+        if moves != self.best.moves() && self.found.finding.rule != MARKUP {
+            self.shows(self.best.start, &moves)?;
+        }
+        Ok(())
+    }
+
+    /// A form needs only the fields that matter.
+    fn drop_values(&mut self) -> Result<()> {
+        for index in (0..self.best.waypoints.len()).rev() {
+            let Some(Move::Fill { values, enter }) = self.best.moves().get(index).cloned() else {
+                continue;
+            };
+            let mut kept = values.clone();
+            for value in values.iter().rev() {
+                let mut moves = self.best.moves();
+                let Some(fill) = moves.get_mut(index).filter(|_| kept.len() > 1) else {
+                    break;
+                };
+                let fewer: Vec<_> = kept
+                    .iter()
+                    .filter(|other| *other != value)
+                    .cloned()
+                    .collect();
+                *fill = Move::Fill {
+                    values: fewer.clone(),
+                    enter,
+                };
+                if self.shows(self.best.start, &moves)? {
+                    kept = fewer;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        Instant::now() >= self.until
+    }
+
+    /// Takes these moves as the best way if they show the suspect, at their end or sooner.
+    fn shows(&mut self, start: Start, moves: &[Move]) -> Result<bool> {
+        if self.is_out_of_time() {
+            return Ok(false);
+        }
+        let mut visit = Visit::begin(self.app, start)?;
+        visit.is_patient = true;
+        let mut trail = Vec::new();
+        let mut moves = moves.iter();
+        let mut has_waited = false;
+        loop {
+            let route = Route {
+                start: visit.start,
+                moves: visit.moves(),
+            };
+            trail.push(self.graph.note_page(&visit.page, route, &self.app.guard).0);
+            if let Some(sighting) = self.sighting_in(&visit) {
+                self.best = Path::of(&visit, &trail, &sighting, self.app);
+                self.found = sighting.found;
+                return Ok(true);
+            }
+            if !visit.can_go_on() {
+                return Ok(false);
+            }
+            // An error may come a moment after the move that leads to it.
+            let may_come_late = [EXCEPTION, FAILED_REQUEST].contains(&&*self.found.finding.rule);
+            if visit.start.lines() < start.lines() {
+                visit.take_users_line(self.app)?;
+            } else if let Some(next) = moves.next() {
+                if visit.make(self.app, next)?.is_err() {
+                    return Ok(false);
+                }
+            } else if may_come_late && !std::mem::replace(&mut has_waited, true) {
+                visit.await_idle(self.app)?;
+            } else {
+                return Ok(false);
+            }
+        }
+    }
+
+    fn sighting_in(&mut self, visit: &Visit) -> Option<Sighting> {
+        let wanted = &self.suspect.found.finding;
+        let mut sightings = visit.sightings(self.app);
+        if wanted.selector.is_some() && visit.page.route() == self.best.route {
+            let inspection = self.app.session.drivers.browser.inspect_now()?;
+            let findings = checks::in_layout(&inspection, None, 0, self.app.host.origin.as_deref());
+            sightings = findings.into_iter().map(Sighting::of_the_judge).collect();
+        }
+        let shows_on_the_page =
+            |proof: &Proof| !matches!(proof, Proof::SingleClick { marker: None });
+        sightings.into_iter().find(|sighting| {
+            FaultKey::of(&sighting.found) == self.suspect.fault
+                && sighting.found.finding.severity <= wanted.severity
+                && shows_on_the_page(&sighting.proof) >= shows_on_the_page(&self.best.proof)
+        })
+    }
+
+    /// A double click is at fault only if the page then differs from what a single click gives.
+    fn expecting_what_one_click_gives(
+        &mut self,
+        marker: Option<&str>,
+    ) -> Result<Option<JourneyText>> {
+        let moves = self.best.moves();
+        let single = |made: &Move| match made {
+            Move::DoubleClick(id) => Move::Click(id.clone()),
+            other => other.clone(),
+        };
+        let singly: Vec<Move> = moves.iter().map(single).collect();
+        let Some((once, count)) = self.follow(&singly, marker)? else {
+            return Ok(None);
+        };
+        let Some((twice, doubled)) = self.follow(&moves, marker)? else {
+            return Ok(None);
+        };
+        let mut expectations = Expectations::default();
+        if let Some(marker) = marker.filter(|_| count > 0 && doubled > count) {
+            expectations
+                .expect_count
+                .push(TargetCount(Target::Words(marker.to_owned()), count));
+            return Ok(Some(twice.journey(self.app, Some(&expectations))));
+        }
+        // An id or a time differs between any two runs.
+        let Some((again, _)) = self.follow(&singly, marker)? else {
+            return Ok(None);
+        };
+        let mut lines = once.page.lines_beyond(&twice.page).into_iter();
+        let differs = lines.find(|line| {
+            let counts = general(&line.text);
+            let has_another_number = twice
+                .page
+                .shown
+                .lines
+                .iter()
+                .any(|other| general(&other.text) == counts);
+            again.page.has_line(&line.text) && !twice.page.shows(&line.text) && has_another_number
+        });
+        Ok(differs.map(|line| {
+            expectations.expect.push(line.text.clone());
+            twice.journey(self.app, Some(&expectations))
+        }))
+    }
+
+    /// Also returns how often the marker then shows. None if a move could not be made.
+    fn follow(&mut self, moves: &[Move], marker: Option<&str>) -> Result<Option<(Visit, usize)>> {
+        let visit = Visit::along(self.app, self.best.start, moves)?;
+        let count = marker.map_or(0, |marker| self.app.session.drivers.browser.count(marker));
+        Ok(visit.map(|visit| (visit, count)))
+    }
+}
