@@ -1,6 +1,6 @@
 BIN := target/release
 
-.PHONY: run demo test test-agents test-apps test-portable fuzz lint release dist bench
+.PHONY: run demo test test-agents test-apps test-explore test-portable fuzz lint release dist bench
 
 # Judges the fixtures, or TARGET: a URL, a folder, or `-- COMMAND`. JOURNEY names a journey for it.
 run: release
@@ -11,7 +11,10 @@ else
 	@echo
 	@$(BIN)/crew qa --journey fixtures/tally.journey -- fixtures/tally/tally
 	@echo
-	@echo "Now a twin of the first app with a regression. This run is meant to fail."
+	@echo "Now an app with a bug and no journey. This run is meant to fail."
+	@$(BIN)/crew qa fixtures/split --explore --budget 10s; [ $$? = 1 ]
+	@echo
+	@echo "Now a twin of the first app with a regression. This run is meant to fail too."
 	@$(BIN)/crew qa fixtures/trips-flawed --baseline fixtures/trips --journey fixtures/trips.journey --viewport mobile; [ $$? = 1 ]
 endif
 
@@ -51,6 +54,16 @@ target/agents: tests/agents/package.json
 # Real apps and component libraries, at pinned versions. ONLY names some of them.
 test-apps: release target/apps
 	@node tests/apps/run.mjs $(ONLY)
+	@node tests/apps/explore.mjs $(ONLY)
+
+# Explores apps with planted faults, and their sound twins, and scores what is found.
+test-explore: release target/apps target/explore
+	@node tests/explore/bundle.mjs
+	@node tests/explore/score.mjs $(ONLY)
+
+target/explore: tests/explore/package.json
+	mkdir -p $@ && cp $< $@ && cd $@ && npm install --ignore-scripts --no-audit --no-fund --loglevel error
+	@touch $@
 
 target/apps: tests/apps/package.json tests/apps/requirements.txt
 	@scripts/install-missing apps

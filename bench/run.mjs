@@ -6,6 +6,7 @@ const all = [
   "images",
   "server",
   "suite",
+  "explore",
   "crew",
   "workers",
   "report",

@@ -16,7 +16,7 @@ await client.connect(
 const { tools } = await client.listTools();
 assert.deepEqual(
   tools.map(({ name }) => name),
-  ["browser", "terminal", "image", "observe", "verdict"],
+  ["browser", "terminal", "image", "observe", "verdict", "qa"],
 );
 
 /**
@@ -72,4 +72,19 @@ assert.match(
   }),
   /sealed/,
 );
+
+/** @type {(string | undefined)[]} */
+const progress = [];
+const explored = await client.callTool(
+  {
+    name: "qa",
+    arguments: { target: `${app}/../split`, explore: true, budget: "5m", viewport: ["desktop"] },
+  },
+  undefined,
+  { onprogress: ({ message }) => progress.push(message), timeout: 600_000 },
+);
+assert.equal(explored.isError, false);
+assert.match(JSON.stringify(explored.content), /junk-text.*journey: \/.*FAIL/s);
+assert.match(progress[0] ?? "", /states?, \d+ findings?, \d+ s left/);
+assert.match(await call("qa", { target: app, explore: true, jobs: 0 }, true), /--jobs/);
 await client.close();

@@ -1,33 +1,8 @@
 // Judges each app with plain `crew qa` and with its journey, on both viewports, and prints the counts.
 // It fails on a run with no verdict, a step that goes wrong, or a defect that labels.json does not call real.
 // Usage: node tests/apps/run.mjs [APP...]. The reports stay in target/apps/runs.
-import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { BOOKING_FORMS, apps, installed } from "./apps.mjs";
-
-const here = import.meta.dirname;
-const labels = JSON.parse(readFileSync(join(here, "labels.json"), "utf8"));
-const programs = process.env.CREW_BIN ?? join(here, "../../target/release");
-const paths = [programs, join(installed, "python/bin"), join(installed, "node_modules/.bin")];
-process.env.PATH = [...paths, process.env.PATH].join(":");
-process.env.CREW_BROWSER = join(here, "browser");
-process.env.APP_PASSWORD = "plum-tree-4471";
-
-function judge(flags, folder) {
-  const env = {
-    ...process.env,
-    HOME: join(folder, "../home"),
-    CREW_DIR: join(folder, "../record"),
-  };
-  const done = spawnSync("crew", ["--json", "qa", ...flags], {
-    cwd: folder,
-    env,
-    encoding: "utf8",
-    maxBuffer: 1 << 28,
-  });
-  return JSON.parse(done.stdout);
-}
+import { BOOKING_FORMS } from "./apps.mjs";
+import { journeyOf, judge, labels, names, setUp } from "./judging.mjs";
 
 const totals = { runs: 0, steps: 0, defects: 0 };
 let problems = 0;
@@ -38,22 +13,14 @@ function complain(problem) {
 }
 
 console.log("| App | Plain | Journey | Steps | Real defects |\n|---|---|---|---|---|");
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(apps);
 for (const name of names) {
-  const folder = join(installed, "runs", name, "app");
-  rmSync(join(folder, ".."), { recursive: true, force: true });
-  mkdirSync(folder, { recursive: true });
-  mkdirSync(join(folder, "../home"));
-  const flags = apps[name](folder);
-  const journey = ["--journey", join(here, "journeys", `${name}.journey`)];
+  const { folder, flags } = setUp(name, "runs");
+  const journey = ["--journey", journeyOf(name)];
   const replies = [judge(flags, folder), judge([...flags, ...journey], folder)];
 
   // Each booking form has one button that we left dead.
   if (BOOKING_FORMS.includes(name)) {
-    const { runs, reason } = judge(
-      [...flags, "--journey", join(here, "journeys/dead.journey")],
-      folder,
-    );
+    const { runs, reason } = judge([...flags, "--journey", journeyOf("dead")], folder);
     const isFound =
       reason.startsWith("dead-control") && runs.every((run) => run.verdict === "FAIL");
     if (!isFound) complain(`${name}: missed the dead button: ${reason}`);

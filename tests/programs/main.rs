@@ -6,6 +6,7 @@ mod browser;
 mod crew;
 mod dashboard;
 mod disks;
+mod explore;
 mod frozen;
 mod images;
 mod interface;

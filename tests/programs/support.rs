@@ -37,6 +37,11 @@ impl Index<&str> for Reply {
 
 impl Reply {
     /// A string as it is, a list of strings as lines, and anything else as JSON.
+    /// Of a command that was started with `--json`, once it has ended.
+    pub fn of(run: Child) -> Self {
+        Self(serde_json::from_slice(&run.wait_with_output().unwrap().stdout).unwrap())
+    }
+
     pub fn text(&self, key: &str) -> String {
         match &self[key] {
             Value::String(text) => text.clone(),

@@ -39,7 +39,7 @@ struct Crew {
 enum Verb {
     /// Drive a web app or a command, judge it, and write a report
     #[command(
-        after_help = "Examples:\n  crew qa dist --journey smoke.journey\n  crew qa --serve 'npm run dev -- --port $PORT' --journey journeys\n  crew qa dist --agent claude --goal 'Plan a trip'\n  crew qa --config crew-qa.toml\n  crew qa --journey cli.journey -- ./mytool"
+        after_help = "Examples:\n  crew qa http://localhost:5173 --explore\n  crew qa dist --journey smoke.journey\n  crew qa --serve 'npm run dev -- --port $PORT' --journey journeys\n  crew qa dist --agent claude --goal 'Plan a trip'\n  crew qa --config crew-qa.toml\n  crew qa --journey cli.journey -- ./mytool"
     )]
     Qa {
         #[command(flatten)]

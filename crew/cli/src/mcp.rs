@@ -7,15 +7,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use base64::prelude::*;
 use crew_evidence::{Code, Context, IoContext, Reply, Result};
+use crew_judge::Progress;
+use crew_process::daemon::Cancel;
 use crew_session::{Command, RenderedReply};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+    ServerConfig, Tool,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Map, Value};
 
+use self::tools::Call;
 use crate::edge;
 use crate::output::Output;
 
@@ -29,7 +33,7 @@ struct Server(Arc<Shared>);
 
 struct Shared {
     context: Context,
-    tools: [tools::Tool; 5],
+    tools: [tools::Tool; 6],
     /// Whether it has started the browser, and a live program. It ends those when its client goes.
     has_started: [AtomicBool; 2],
 }
@@ -75,7 +79,14 @@ pub fn serve(context: &Context) -> Result<()> {
 }
 
 impl Shared {
-    fn call(&self, tool: &tools::Tool, mut keys: Map<String, Value>) -> Reply<RenderedReply> {
+    fn call(
+        &self,
+        tool: &tools::Tool,
+        mut keys: Map<String, Value>,
+        cancel: Cancel,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Reply<RenderedReply> {
+        let context = self.context.clone().with_cancel(cancel);
         let saw = keys
             .remove("saw")
             .and_then(|saw| saw.as_str().map(str::to_owned));
@@ -93,12 +104,36 @@ impl Shared {
             );
             // The agent may use the command line in between.
             self.context.recall_secrets();
-            let reply = edge::perform(command, &self.context.clone().with_saw(saw));
+            let reply = edge::perform(command, &context.clone().with_saw(saw));
             self.context.pass_secrets_on();
             reply
         };
-        tool.command(keys).map_or_else(Reply::from, perform)
+        match tool.call(keys) {
+            Ok(Call::Command(command)) => perform(*command),
+            Ok(Call::Qa(request)) => judge(*request, &context, progress),
+            Err(failure) => failure.into(),
+        }
     }
+}
+
+/// A FAIL is the answer that was asked for, and no error of the tool.
+fn judge(
+    request: crew_judge::Request,
+    context: &Context,
+    progress: &mut dyn FnMut(Progress),
+) -> Reply<RenderedReply> {
+    let (_, judged, failure) = crew_judge::execute(request, context, progress).into_parts();
+    let rendered = judged.map(|judged| RenderedReply {
+        json: serde_json::to_value(&judged).unwrap_or_default(),
+        words: judged.to_string(),
+        pictures: Vec::new(),
+        cast: None,
+    });
+    Reply::new(
+        None,
+        rendered,
+        failure.filter(|failure| failure.code != Code::Fail),
+    )
 }
 
 fn frames(said: &RenderedReply) -> impl Iterator<Item = ContentBlock> {
@@ -167,22 +202,45 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        client: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let shared = self.0.clone();
+        let cancel = Cancel::default();
+        let cancelled = (client.ct.clone(), cancel.clone());
+        let watcher = tokio::spawn(async move {
+            cancelled.0.cancelled().await;
+            cancelled.1.set();
+        });
+        let runtime = tokio::runtime::Handle::current();
         let call = move || {
             let tool = shared.tools.iter().find(|tool| tool.name == request.name);
             let tool = tool.ok_or_else(|| {
                 ErrorData::invalid_params(format!("there is no tool {}", request.name), None)
             })?;
+            let mut count = 0.0;
+            let mut progress = |progress: Progress| {
+                let Some(token) = client.meta.get_progress_token() else {
+                    return;
+                };
+                count += 1.0;
+                let words = shared
+                    .context
+                    .secrets()
+                    .mask(&progress.to_string())
+                    .into_owned();
+                let notice = ProgressNotificationParam::new(token, count).with_message(words);
+                // A client that has gone is met when the answer is sent.
+                let _ = runtime.block_on(client.peer.notify_progress(notice));
+            };
+            let keys = request.arguments.unwrap_or_default();
             Ok(result(
-                &shared.call(tool, request.arguments.unwrap_or_default()),
+                &shared.call(tool, keys, cancel, &mut progress),
                 &shared.context,
             )
             .into())
         };
-        tokio::task::spawn_blocking(call)
-            .await
-            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
+        let answer = tokio::task::spawn_blocking(call).await;
+        watcher.abort();
+        answer.map_err(|error| ErrorData::internal_error(error.to_string(), None))?
     }
 }

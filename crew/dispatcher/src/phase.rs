@@ -4,6 +4,7 @@ mod capture;
 mod checks;
 mod commands;
 mod editing;
+mod exploring;
 mod fence_trial;
 mod judging;
 mod landing;

@@ -6,6 +6,7 @@
 
 mod app;
 mod case;
+mod change;
 mod clock;
 mod options;
 mod outcome;
@@ -20,11 +21,12 @@ use std::time::Instant;
 
 use crew_evidence::record::{Explored, SuiteAttempt};
 use crew_evidence::{Context, Reply, Result};
-use crew_process::ProcessEnv;
+
 use crew_session::Subject;
 
 use self::app::{App, Side};
 use self::case::{JourneyText, Shrunk};
+pub use self::change::{ExploredBuild, explore_change};
 use self::clock::Clock;
 pub use self::options::{Budget, ExploreOptions, refuse_misplaced_flags};
 use self::outcome::Outcome;
@@ -33,7 +35,7 @@ pub use self::suspect::RULES;
 use self::suspect::Suspect;
 use crate::plan::Plan;
 use crate::progress::Progress;
-use crate::request::Request;
+
 use crate::result::QaResult;
 
 /// What a search of one kind of software offers once its budget is spent.
@@ -77,60 +79,28 @@ pub fn execute(
 ) -> Result<Reply<QaResult>> {
     let attempt = SuiteAttempt::begin(context)?;
     let side = Side::of_subject(plan, &attempt);
-    let mut outcome = explore(&side, progress)?;
+    let mut outcome = explore(&side, &[], progress)?;
     if let Some(baseline) = side.baseline().filter(|_| outcome.has_defects()) {
-        outcome.compare_with(&baseline, progress)?;
+        outcome.compare_with(&baseline, progress);
     }
     outcome.seal(&plan.criteria, &attempt)
 }
 
-/// One build of a product, as the crew starts it.
-pub struct ExploredBuild {
-    pub request: Request,
-    /// For `--serve` and `--before`.
-    pub app_env: ProcessEnv,
-    /// For a program under test.
-    pub program_env: ProcessEnv,
-    /// The backends that its pages may reach. They may reach nothing else.
-    pub other_origins: Vec<String>,
-    /// Whatever must outlive its use, such as its checkout.
-    pub owner: Box<dyn std::any::Any>,
-}
-
-/// Explores a candidate. The base is opened only if there are defects to look for in it,
-/// and once the candidate has stopped.
-pub fn explore_change(
-    candidate: ExploredBuild,
-    open_base: &mut dyn FnMut() -> Result<Option<ExploredBuild>>,
-    context: &Context,
-) -> Result<Reply<QaResult>> {
-    let plan_of = |build: &ExploredBuild| {
-        let context = context.clone().with_env(build.app_env.clone());
-        Plan::new(build.request.clone(), &context)
-    };
-    let plan = plan_of(&candidate)?;
-    let attempt = SuiteAttempt::begin(context)?;
-    let mut outcome = explore(&Side::of_build(&plan, &candidate, &attempt), &mut |_| {})?;
-    if outcome.has_defects()
-        && let Some(base) = open_base()?
-    {
-        let base_plan = plan_of(&base)?;
-        let side = Side {
-            is_baseline: true,
-            ..Side::of_build(&base_plan, &base, &attempt)
-        };
-        outcome.compare_with(&side, &mut |_| {})?;
-    }
-    outcome.seal(&plan.criteria, &attempt)
-}
-
-fn explore(side: &Side, progress: &mut dyn FnMut(Progress)) -> Result<Outcome> {
+/// `earlier` are the journeys of defects that an earlier exploration found.
+fn explore(
+    side: &Side,
+    earlier: &[JourneyText],
+    progress: &mut dyn FnMut(Progress),
+) -> Result<Outcome> {
     let mut outcome = Outcome::new(side);
     let mut app = match App::start(side, 1) {
         Ok(app) => app,
         Err(failure) => return Ok(outcome.stopped_by(failure)),
     };
     if outcome.begin(&mut app)? {
+        for journey in earlier {
+            outcome.replay_again(journey, &mut app)?;
+        }
         let clock = Clock::start(side.plan.request.exploring.budget(), side.cancel());
         if matches!(side.subject, Subject::Command) {
             let search = terminal::search(&mut app, &clock, &mut outcome, progress);

@@ -1,6 +1,6 @@
 //! One attempt, as every form of the report sees it.
 
-use crew_evidence::record::{self, AttemptRecord, Capture, Judgement, Run, VerdictLine};
+use crew_evidence::record::{self, AttemptRecord, Capture, Explored, Judgement, Run, VerdictLine};
 use crew_evidence::{Change, Context, Finding, Result};
 
 use crate::outcome::StepOutcome;
@@ -43,6 +43,10 @@ impl Attempt {
 
     pub fn judgement(&self) -> Option<&Judgement> {
         self.record.judgement()
+    }
+
+    pub fn explored(&self) -> Option<&Explored> {
+        self.judgement()?.explored.as_ref()
     }
 
     pub fn runs(&self) -> &[Run] {

@@ -2,6 +2,7 @@
 
 mod attempt_view;
 mod baseline;
+mod screen_map;
 mod step_view;
 
 use std::io::{self, Write};

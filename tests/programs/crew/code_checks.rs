@@ -292,3 +292,18 @@ fn a_password_that_she_types_signs_in_on_the_base_too_and_is_kept_nowhere() {
     }
     assert_eq!(team.world.files_holding("plum-tree-77"), "");
 }
+
+#[test]
+fn exploring_blocks_a_new_defect_that_no_target_shows_and_hands_the_builder_its_journey() {
+    let old = "<button onclick='old.fault()'>Print</button>";
+    let team = shop("--explore 5m", &page(SOUND, old));
+    builds(&team, &page(THROWS, old));
+    let task = team.run_task("");
+    task.is_parked("stall-same-finding", "basket is not defined");
+    assert!(!task.text("reason").contains("old is not"));
+    assert!(team.prompts("review").is_empty() && team.prompts("qa").is_empty());
+    assert!(team.prompts("build")[1].contains("see-act click button:Save"));
+
+    builds(&team, &page(SOUND, old));
+    team.resume("").is_done();
+}

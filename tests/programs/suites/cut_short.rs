@@ -7,10 +7,6 @@ use crate::support::{Reply, Site, World, eventually, kill, signal};
 
 const WAITS: &str = "term-act run -- sh -c 'touch began; until [ -e go ]; do sleep 0.05; done'";
 
-fn reply_of(run: std::process::Child) -> Reply {
-    Reply(serde_json::from_slice(&run.wait_with_output().unwrap().stdout).unwrap())
-}
-
 #[test]
 fn a_signal_keeps_what_was_found_and_names_what_never_ran() {
     for (first, stop, verdict) in [
@@ -29,7 +25,7 @@ fn a_signal_keeps_what_was_found_and_names_what_never_ran() {
             world.path("began").exists()
         });
         signal(run.id(), stop);
-        let reply = reply_of(run);
+        let reply = Reply::of(run);
         assert_eq!(reply["verdict"], verdict);
         assert_eq!(runs(&reply)[1..], ["b NOT_POSSIBLE", "c NOT_POSSIBLE"]);
         reply.says("unexamined", "1 run that never began: journeys/c.journey");
@@ -57,7 +53,7 @@ fn a_browser_that_is_killed_costs_only_its_own_run() {
         }
     }
     world.write("go", "");
-    assert_eq!(runs(&reply_of(run)), ["a NOT_POSSIBLE", "b PASS"]);
+    assert_eq!(runs(&Reply::of(run)), ["a NOT_POSSIBLE", "b PASS"]);
 }
 
 #[test]
@@ -72,6 +68,6 @@ fn a_step_from_another_shell_goes_to_another_attempt() {
         .says("error", "its own `crew qa`");
     world.exits(1, "crew verdict FAIL --attempt 1 --summary No --reason No");
     world.write("go", "");
-    assert_eq!(reply_of(run)["reason"], "1 step in 1 run showed no defect");
+    assert_eq!(Reply::of(run)["reason"], "1 step in 1 run showed no defect");
     world.ok("crew verify");
 }

@@ -1,6 +1,6 @@
 //! The MCP tools, made from the same typed requests as the command lines.
 
-use clap::Subcommand;
+use clap::{Parser, Subcommand};
 use crew_evidence::record::VerdictRequest;
 use crew_evidence::{Code, Failure, Result, words};
 use crew_session::Command;
@@ -18,7 +18,26 @@ pub struct Tool {
     pub schema: Value,
     /// The keys that each verb takes. A tool with no verbs has one entry, with no name.
     keys: Vec<(String, Vec<String>)>,
-    parse: fn(Object) -> Result<Command>,
+    parse: fn(Object) -> Result<Call>,
+}
+
+/// What a tool is asked to do.
+pub enum Call {
+    Command(Box<Command>),
+    Qa(Box<crew_judge::Request>),
+}
+
+impl From<Command> for Call {
+    fn from(command: Command) -> Self {
+        Self::Command(Box::new(command))
+    }
+}
+
+/// `crew qa`, in the form that is turned into words and back.
+#[derive(clap::Parser, Serialize)]
+#[serde(tag = "verb", rename_all = "lowercase")]
+enum QaLine {
+    Qa(crew_judge::Request),
 }
 
 #[derive(serde::Deserialize, JsonSchema)]
@@ -27,7 +46,7 @@ struct Observation {
     text: String,
 }
 
-pub fn all() -> [Tool; 5] {
+pub fn all() -> [Tool; 6] {
     [
         Tool::of::<see_act::Request>(
             "browser",
@@ -45,12 +64,17 @@ pub fn all() -> [Tool; 5] {
             |keys| checked::<edit_image::Request>("edit-image", keys),
         ),
         Tool::of::<Observation>("observe", "Say what you saw in the latest step.", |keys| {
-            typed(keys).map(|Observation { text }| Command::Observe(text))
+            typed(keys).map(|Observation { text }| Command::Observe(text).into())
         }),
         Tool::of::<VerdictRequest>(
             "verdict",
             "Record a verdict and seal the attempt. A PASS needs evidence.",
-            |keys| typed(keys).map(Command::Verdict),
+            |keys| typed(keys).map(|request| Command::Verdict(request).into()),
+        ),
+        Tool::of::<crew_judge::Request>(
+            "qa",
+            "Judge a whole web app or command with no model, as `crew qa` does. With explore, it uses the app by itself, finds crashes, dead controls, lost text and the like, and writes a short journey for each, which fails until that is fixed. With journey, it replays such files. It takes up to three times the budget.",
+            checked_qa,
         ),
     ]
 }
@@ -70,13 +94,20 @@ fn typed<R: DeserializeOwned>(keys: Object) -> Result<R> {
 fn checked<R: DeserializeOwned + Serialize + Subcommand>(
     program: &str,
     keys: Object,
-) -> Result<Command> {
+) -> Result<Call> {
     Command::parse(
         [program.to_owned()]
             .into_iter()
             .chain(words::of(&typed::<R>(keys)?))
             .collect(),
     )
+    .map(Call::from)
+}
+
+fn checked_qa(keys: Object) -> Result<Call> {
+    let words = words::of(&QaLine::Qa(typed(keys)?));
+    let QaLine::Qa(request) = QaLine::try_parse_from(["crew".to_owned()].into_iter().chain(words))?;
+    Ok(Call::Qa(Box::new(request)))
 }
 
 impl Tool {
@@ -84,7 +115,7 @@ impl Tool {
     fn of<R: JsonSchema>(
         name: &'static str,
         about: &str,
-        parse: fn(Object) -> Result<Command>,
+        parse: fn(Object) -> Result<Call>,
     ) -> Self {
         let root = SchemaSettings::default()
             .with(|settings| settings.inline_subschemas = true)
@@ -135,7 +166,7 @@ impl Tool {
         let required = if has_verbs {
             json!(["verb"])
         } else {
-            root["required"].clone()
+            root.get("required").cloned().unwrap_or(json!([]))
         };
         Self {
             name,
@@ -147,7 +178,7 @@ impl Tool {
     }
 
     /// A key that the verb does not take is refused: a misspelt expectation must not pass unchecked.
-    pub fn command(&self, keys: Object) -> Result<Command> {
+    pub fn call(&self, keys: Object) -> Result<Call> {
         let verb = keys.get("verb").and_then(Value::as_str).unwrap_or_default();
         if let Some((_, known)) = self.keys.iter().find(|(name, _)| name == verb) {
             let unknown = keys

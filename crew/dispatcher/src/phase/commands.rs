@@ -229,7 +229,11 @@ impl PhaseRun<'_> {
             return Ok(findings);
         }
         // A gate may have changed what was built.
-        self.run_checks(tree, gates.is_empty().then_some(build), base)
+        let findings = self.run_checks(tree, gates.is_empty().then_some(build), base)?;
+        if !findings.is_empty() {
+            return Ok(findings);
+        }
+        self.explore(tree, base)
     }
 }
 

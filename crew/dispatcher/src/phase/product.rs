@@ -202,7 +202,7 @@ pub fn command_of(project: &Settings) -> Vec<String> {
 }
 
 /// The project's settings as flags of `crew qa`.
-fn qa_request(project: &Settings, surface: Surface, root: &Path) -> Request {
+pub fn qa_request(project: &Settings, surface: Surface, root: &Path) -> Request {
     let mut request = Request {
         before: project.before.clone(),
         accept: project

@@ -88,6 +88,12 @@ pub struct Settings {
     /// A list of known findings, as for `crew qa --accept`. They block no change
     #[schemars(title = "FILE")]
     pub qa_accept: Option<PathBuf>,
+    /// Explore each change for this long, such as 60s, before any model judges it
+    #[schemars(title = "TIME")]
+    pub explore: Option<crew_judge::Budget>,
+    /// Exploring never presses a control with these words
+    #[schemars(title = "WORDS")]
+    pub avoid: Vec<String>,
     /// A file whose text goes in Hazel's prompt
     #[schemars(title = "FILE")]
     pub qa_notes: Option<PathBuf>,
@@ -184,6 +190,8 @@ impl Default for Settings {
             qa_prelude: None,
             journey: Vec::new(),
             qa_accept: None,
+            explore: None,
+            avoid: Vec::new(),
             qa_notes: None,
             qa_steps: crew_judge::agent::DEFAULT_STEPS,
             allow_origin: Vec::new(),

@@ -239,6 +239,16 @@ pub fn as_review_findings(findings: &[Finding], evidence: &Path) -> Vec<ReviewFi
         );
         let mut lines = vec![clipped(&finding.to_string(), 2000).into_owned()];
         lines.extend(finding.particulars());
+        // The builder's fence may keep her from the file.
+        let journey = finding
+            .journey
+            .as_ref()
+            .and_then(|file| std::fs::read_to_string(file).ok());
+        let steps = journey
+            .iter()
+            .flat_map(|text| text.lines())
+            .filter(|line| !line.starts_with('#'));
+        lines.extend(steps.map(|line| format!("  {}", clipped(line, 400))));
         lines.push(format!("evidence: {}", evidence.display()));
         ReviewFinding::blocking(id, lines.join("\n"))
     };

@@ -115,6 +115,22 @@ impl Outcome {
         Ok(self.keep_whole(first_page, &start))
     }
 
+    /// Keeps the defects that an earlier round's journey still shows. A control that is gone by now is none.
+    pub fn replay_again(&mut self, journey: &JourneyText, app: &mut App) -> Result<()> {
+        let mut recorded = app.replay(journey, "an earlier round's journey")?;
+        let result = &mut recorded.result;
+        if let Ending::FailedStep { failure, .. } = &result.ending
+            && !matches!(failure.code, Code::ExpectationMissed | Code::Timeout)
+        {
+            result
+                .findings
+                .retain(|found| found.finding.rule != FAILED_STEP);
+            result.end_with(Ending::Finished);
+        }
+        self.keep_whole(recorded, journey);
+        Ok(())
+    }
+
     /// Keeps a run of `journey` with every defect that it shows. Returns whether it reached its end.
     pub fn keep_whole(&mut self, mut recorded: RecordedRun, journey: &JourneyText) -> bool {
         let has_finished = recorded.result.ending == Ending::Finished;
@@ -274,7 +290,7 @@ impl Outcome {
     }
 
     /// Replays each journey on the baseline. What it shows there too is no new defect.
-    pub fn compare_with(&mut self, side: &Side, progress: &mut dyn FnMut(Progress)) -> Result<()> {
+    pub fn compare_with(&mut self, side: &Side, progress: &mut dyn FnMut(Progress)) {
         let compared = App::start(side, 1).and_then(|mut app| {
             let mut replays = self.replays.iter_mut();
             replays.try_for_each(|replay| replay.compare(&mut app, progress))
@@ -284,7 +300,6 @@ impl Outcome {
             self.obstacle = Some(failure);
             self.lacks_its_baseline = true;
         }
-        Ok(())
     }
 }
 

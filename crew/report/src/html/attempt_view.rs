@@ -5,6 +5,7 @@ use crew_evidence::record::{AttemptRecord, Capture, FileKind, Mark, Run, Verdict
 use crew_evidence::{Finding, Surface};
 
 use super::baseline;
+use super::screen_map::{self, ScreenView};
 use super::step_view::{StepView, TextOrError, is_a_sheet, text_of};
 use crate::attempt::Attempt;
 use crate::filmstrip;
@@ -18,6 +19,7 @@ pub struct AttemptView<'a> {
     prefix: String,
     findings: Vec<FindingGroup<'a>>,
     journeys: Vec<JourneyView<'a>>,
+    screens: Vec<Vec<ScreenView<'a>>>,
     /// With the names of their files.
     logs: Vec<(&'a str, TextOrError)>,
 }
@@ -41,7 +43,21 @@ impl<'a> AttemptView<'a> {
     ) -> Self {
         let record = &attempt.record;
         let findings = finding_groups(attempt, images);
-        let runs: Vec<&Run> = attempt.subject_runs().collect();
+        let reached = attempt
+            .explored()
+            .map_or(&[][..], |explored| &explored.screens);
+        let screens = screen_map::of(reached, record, images);
+        // The map shows the frames of these.
+        let is_on_the_map = |run: &Run| {
+            run.viewport.is_some()
+                && reached
+                    .iter()
+                    .any(|screen| run.steps.contains(&screen.step))
+        };
+        let runs: Vec<&Run> = attempt
+            .subject_runs()
+            .filter(|run| !is_on_the_map(run))
+            .collect();
         let mut journeys = Vec::new();
         let is_one_journey = |a: &&Run, b: &&Run| {
             a.journey == b.journey && a.viewport != b.viewport && !a.retried && !b.retried
@@ -65,6 +81,7 @@ impl<'a> AttemptView<'a> {
             prefix,
             findings,
             journeys,
+            screens,
             logs,
         }
     }

@@ -50,6 +50,8 @@ pub struct Explorer<'a, 'b> {
     frames: ScreenFrames,
     /// The pairs of screens between which Back has been tried.
     backs: HashSet<(ScreenId, ScreenId)>,
+    /// The places in the plan of the user's journeys that did not reach their ends.
+    broken_journeys: HashSet<usize>,
     /// Since a new state was last seen, on each viewport.
     idle_moves: Vec<(Viewport, usize)>,
 }
@@ -105,6 +107,7 @@ impl<'a, 'b> Explorer<'a, 'b> {
             is_varying: false,
             frames: ScreenFrames::default(),
             backs: HashSet::new(),
+            broken_journeys: HashSet::new(),
         };
         let ended = explorer.explore(worker == 1);
         let obstacle = match ended {
@@ -137,7 +140,12 @@ impl<'a, 'b> Explorer<'a, 'b> {
                 let Some(viewport) = self.next_viewport() else {
                     break;
                 };
-                self.restart(Start::first_page(viewport))?;
+                let start = self.next_start(viewport);
+                self.restart(start)?;
+            }
+            if !self.visit.can_go_on() {
+                *self.idle_moves() += MOST_IDLE_MOVES / 4;
+                continue;
             }
             let here = self.here;
             let mut random = self.random.fork();
@@ -182,6 +190,22 @@ impl<'a, 'b> Explorer<'a, 'b> {
 
     fn is_idle(&mut self) -> bool {
         *self.idle_moves() >= MOST_IDLE_MOVES
+    }
+
+    /// Half of the visits begin where one of the user's journeys ends, or part of the way along it.
+    fn next_start(&mut self, viewport: Viewport) -> Start {
+        let journeys = self.app.side.plan.journeys.iter().enumerate();
+        let lengths =
+            journeys.map(|(index, journey)| (index, journey.lines_on(Some(viewport)).count()));
+        let usable: Vec<_> = lengths
+            .filter(|(index, lines)| *lines > 0 && !self.broken_journeys.contains(index))
+            .collect();
+        let chosen = self.random.choice(usable).filter(|_| self.random.bool());
+        Start {
+            viewport,
+            journey: chosen
+                .map(|(index, lines)| (index, self.random.usize(1..=2 * lines).min(lines))),
+        }
     }
 
     /// The one that is furthest behind its share. None if all have been exhausted.

@@ -215,12 +215,10 @@ impl Visit {
                 return Err(crew_session::at_line(&journey.name, &line.place, &failure));
             }
             let message = crew_session::at_line(&journey.name, &line.place, &failure).error;
-            step.findings = vec![KeyedFinding::new(
-                FAILED_STEP,
-                Severity::Defect,
-                0,
-                &message,
-            )];
+            let found = KeyedFinding::new(FAILED_STEP, Severity::Defect, 0, &message);
+            // The crew's own starting pages are only hints.
+            let is_the_users = !app.side.plan.request.journey.is_empty();
+            step.findings = Vec::from_iter(is_the_users.then_some(found));
             step.is_stuck = true;
         }
         step.lines.clear();

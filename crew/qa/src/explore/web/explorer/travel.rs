@@ -29,6 +29,9 @@ impl Explorer<'_, '_> {
             self.visit.take_users_line(self.app)?;
             self.learn()?;
         }
+        if let Some((journey, _)) = start.journey.filter(|_| !self.visit.can_go_on()) {
+            self.broken_journeys.insert(journey);
+        }
         Ok(())
     }
 
