@@ -260,9 +260,7 @@ fn destination(address: &str, caller: &Caller) -> Result<Destination> {
     if path.is_dir() && path.parent().is_some() && !address.is_empty() {
         return Ok(Destination::Folder(path));
     }
-    if let Ok(url) = Url::parse(&format!("http://{address}"))
-        && is_local(&url)
-    {
+    if let Some(url) = with_http(address) {
         return Ok(Destination::Url(url.into()));
     }
     let hint = "Give a URL with its http:// or https://, or a folder or file that exists. A /path needs a page to be open.";
@@ -275,6 +273,9 @@ fn is_site(folder: &Path) -> bool {
         .any(|entry| folder.join(entry).exists())
 }
 
-fn is_local(url: &Url) -> bool {
-    matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) || url.port().is_some()
+/// The URL that is meant by an address with no scheme, if it names this machine or a port.
+pub fn with_http(address: &str) -> Option<Url> {
+    let url = Url::parse(&format!("http://{address}")).ok()?;
+    let is_local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+    (is_local || url.port().is_some()).then_some(url)
 }

@@ -29,6 +29,7 @@ mod storage_state;
 
 pub use client::{PrivateBrowser, execute};
 pub use daemon::{DAEMON_MODE, serve_daemon};
+pub use inputs::with_http;
 pub use overview::{Control, ControlRow, Field, FieldKind, Overview, TextLine};
 pub use reply::{BrowserReply, ConsoleEntry, RequestEntry, RequestKind, State};
 pub use request::{Request, RequestPattern, Viewport, Widths};

@@ -174,10 +174,7 @@ pub fn refuses_connections(origin: &str) -> bool {
 
 /// None for a file. `localhost:3000` is a URL, as `open` takes it.
 pub fn origin_of(address: &str) -> Option<String> {
-    origin_of_url(address).or_else(|| {
-        let url = Url::parse(&format!("http://{address}")).ok()?;
-        url.port().map(|_| url.origin().ascii_serialization())
-    })
+    origin_of_url(address).or_else(|| origin_of_url(see_act::with_http(address)?.as_str()))
 }
 
 /// None for anything but an `http:` or `https:` URL.

@@ -64,6 +64,21 @@ fn with_its_own_data_it_still_stays_signed_in_at_home_and_off_what_is_avoided() 
 }
 
 #[test]
+fn a_lone_file_does_not_make_a_backend_on_this_machine_its_own() {
+    let site = site();
+    let world = World::new();
+    let origin = &site.origin;
+    let page = format!(
+        "<h1>Desk</h1><p><a href={origin}/away>Partner</a>
+        <p><button onclick=\"fetch('{origin}/d', {{ method: 'POST', mode: 'no-cors' }})\">Finish</button>"
+    );
+    std::fs::write(world.path("desk.html"), page).unwrap();
+    let passed = world.ok(&format!("crew qa desk.html {EXPLORE}"));
+    assert_eq!(asked(&site), "");
+    passed.says("unexamined", "Finish, Partner");
+}
+
+#[test]
 fn a_request_that_makes_no_sense_is_refused_with_the_fix() {
     let world = World::new();
     for (flags, fix) in [

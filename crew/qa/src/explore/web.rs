@@ -13,6 +13,7 @@ mod guard;
 mod lines;
 mod oracles;
 mod page;
+mod path;
 mod screens;
 mod step;
 mod trials;
@@ -31,8 +32,8 @@ use see_act::Viewport;
 use self::explorer::Explorer;
 use self::graph::Graph;
 pub use self::guard::Guard;
-
-use self::trials::{Path, Trials};
+use self::path::Path;
+use self::trials::Trials;
 use super::Search;
 use super::app::App;
 use super::case::{JourneyText, Shrunk};

@@ -1,10 +1,17 @@
 //! The states that one viewport has shown, the ways between them, and what is still untried. Pure.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet};
+mod agenda;
+mod usage;
+mod ways;
 
-use super::actions::{LAST, LATER, Offer, SOON, Task, offers_of};
-use super::guard::{Guard, Reason};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use self::agenda::Action;
+pub use self::agenda::{ActionId, Goal};
+pub use self::usage::Usage;
+pub use self::ways::Edge;
+use super::actions::offers_of;
+use super::guard::Guard;
 use super::page::{Page, PageControl};
 use super::screens::{ScreenId, Screens};
 use super::step::{Move, Start};
@@ -12,19 +19,9 @@ use super::step::{Move, Start};
 /// Past these, a new page is taken for the latest state of its screen, and its controls are not tried.
 const MOST_STATES: usize = 3000;
 const MOST_ACTIONS: usize = 20_000;
-/// So many of one family are tried.
-const MOST_MEMBERS: usize = 8;
-/// An action is tried in so many states.
-const MOST_TRIES: u32 = 4;
-/// In steps, what it costs to begin again.
-const COST_OF_A_RESTART: u32 = 4;
-const MOST_FAILED_TRIPS: u32 = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StateId(usize);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ActionId(usize);
 
 /// A way from a fresh start.
 #[derive(Clone)]
@@ -32,6 +29,23 @@ pub struct Route {
     pub start: Start,
     pub moves: Vec<Move>,
 }
+
+impl Route {
+    fn length(&self) -> usize {
+        self.start.lines() + self.moves.len()
+    }
+}
+
+/// What one control adds to the identity of a state.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct ControlMark {
+    kind: u32,
+    is_disabled: bool,
+    /// "Basket (0)" and "Basket (2)" lead to different pages.
+    counts_zero: bool,
+}
+
+type StateKey = (ScreenId, BTreeSet<ControlMark>);
 
 pub struct State {
     pub screen: ScreenId,
@@ -47,54 +61,27 @@ pub struct State {
     is_emptied: bool,
 }
 
-#[derive(Clone)]
-pub struct Edge {
-    pub moves: Vec<Move>,
-    pub is_lasting: bool,
-}
-
-impl Edge {
-    fn cost(&self) -> u32 {
-        self.moves.len() as u32 + 2 * u32::from(self.is_lasting)
+impl State {
+    fn new(screen: ScreenId, marks: &BTreeSet<ControlMark>, route: Route) -> Self {
+        let enabled = marks.iter().filter(|mark| !mark.is_disabled);
+        Self {
+            screen,
+            kinds: enabled.map(|mark| mark.kind).collect(),
+            offers: Vec::new(),
+            tried_here: BTreeSet::new(),
+            edges: BTreeMap::new(),
+            route,
+            failed_trips: 0,
+            is_emptied: false,
+        }
     }
-}
-
-pub struct Action {
-    pub task: Task,
-    rank: u32,
-    pub tries: u32,
-    /// How often it has been used to look at the screen that it leads to.
-    pub looks: u32,
-    pub has_been_made: bool,
-    /// It has been seen to do something.
-    pub is_useful: bool,
-    /// It changed no data on the way there.
-    pub leads_to: Option<ScreenId>,
-    pub is_given_up: bool,
-}
-
-/// What became of the controls of one kind. The later says more.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Usage {
-    Disabled,
-    Untried,
-    Refused,
-    LeftAlone(Reason),
-    Tried,
-}
-
-/// What to try next, and where.
-pub struct Goal {
-    pub state: StateId,
-    pub action: ActionId,
-    pub needs_a_restart: bool,
 }
 
 #[derive(Default)]
 pub struct Graph {
     pub screens: Screens,
     states: Vec<State>,
-    state_ids: HashMap<(ScreenId, BTreeSet<(u32, u8)>), StateId>,
+    state_ids: HashMap<StateKey, StateId>,
     actions: Vec<Action>,
     action_ids: HashMap<(Option<ScreenId>, String), Vec<(String, ActionId)>>,
     /// On how many screens each family has been offered.
@@ -133,10 +120,6 @@ impl Graph {
         (0..self.states.len()).map(StateId)
     }
 
-    pub fn action(&mut self, id: ActionId) -> &mut Action {
-        &mut self.actions[id.0]
-    }
-
     pub fn options_of(&self, screen: ScreenId, list: &PageControl) -> Vec<String> {
         let native = list.facts.field.as_ref().map(|field| &field.options);
         let options = native
@@ -165,52 +148,13 @@ impl Graph {
     /// Learns of a page, which `route` led to. Also returns whether its state is new.
     pub fn note_page(&mut self, page: &Page, route: Route, guard: &Guard) -> (StateId, bool) {
         let screen = self.screens.note(page);
-        let mut marks = BTreeSet::new();
-        for control in page.controls.iter().chain(&page.hover_rows) {
-            // "Basket (0)" and "Basket (2)" lead to different pages.
-            let digits = || control.id.name.matches(|c: char| c.is_ascii_digit());
-            let is_zero = control.facts.row.is_none()
-                && digits().next().is_some()
-                && digits().all(|digit| digit == "0");
-            marks.insert((
-                self.kind_number(&control.id.kind),
-                u8::from(is_zero) + 2 * u8::from(control.facts.is_disabled),
-            ));
-        }
-        let key = (screen, marks);
-        let is_full = self.states.len() >= MOST_STATES;
-        let like_it = || {
-            self.states
-                .iter()
-                .rposition(|state| state.screen == screen)
-                .or(Some(0))
-                .map(StateId)
-        };
-        let known = self
-            .state_ids
-            .get(&key)
-            .copied()
-            .or_else(|| like_it().filter(|_| is_full));
+        let key = (screen, self.outline_of(page));
+        let known = self.known_state(&key);
         let id = known.unwrap_or(StateId(self.states.len()));
-        let length = |route: &Route| route.start.lines() + route.moves.len();
         if known.is_none() {
-            self.states.push(State {
-                screen,
-                kinds: key
-                    .1
-                    .iter()
-                    .filter(|(_, mark)| *mark < 2)
-                    .map(|(kind, _)| *kind)
-                    .collect(),
-                offers: Vec::new(),
-                tried_here: BTreeSet::new(),
-                edges: BTreeMap::new(),
-                route,
-                failed_trips: 0,
-                is_emptied: false,
-            });
+            self.states.push(State::new(screen, &key.1, route));
             self.state_ids.insert(key, id);
-        } else if length(&route) < length(&self.states[id.0].route) {
+        } else if route.length() < self.states[id.0].route.length() {
             self.states[id.0].route = route;
         }
         self.note_controls(page, guard);
@@ -222,116 +166,36 @@ impl Graph {
         (id, known.is_none())
     }
 
-    fn note_controls(&mut self, page: &Page, guard: &Guard) {
-        let is_a_control = |control: &&PageControl| {
-            control.facts.role != "listbox" || control.facts.is_a_native_list()
-        };
-        for PageControl { id, facts } in page.controls.iter().filter(is_a_control) {
-            let known = self.controls.get(&id.kind).map(|(_, usage)| *usage);
-            if known.is_some_and(|usage| usage != Usage::Disabled)
-                || self.controls.len() >= MOST_ACTIONS
-            {
-                continue;
-            }
-            let usage = match guard.reason_to_leave(facts) {
-                Some(reason) => Usage::LeftAlone(reason),
-                None if facts.is_disabled => Usage::Disabled,
-                None => Usage::Untried,
-            };
-            let name = if facts.name.is_empty() {
-                &facts.role
-            } else {
-                &facts.name
-            };
-            self.controls.insert(id.kind.clone(), (name.clone(), usage));
-        }
-    }
-
-    fn is_left_alone(&self, task: &Task, page: &Page) -> bool {
-        let id = match task {
-            Task::Click(id) | Task::DoubleClick(id) | Task::Choose(id, _) => Some(id),
-            Task::Submit(form, _) => page.form(form).and_then(|form| form.submit.as_ref()),
-            Task::Hover(_) | Task::Escape => None,
-        };
-        let usage = id.and_then(|id| self.controls.get(&id.kind));
-        matches!(usage, Some((_, Usage::LeftAlone(_))))
-    }
-
-    pub fn note_usage(&mut self, made: &Move, usage: Usage) {
-        for id in made.controls() {
-            if let Some((_, known)) = self.controls.get_mut(&id.kind) {
-                *known = usage.max(*known);
-            }
-        }
-    }
-
-    /// Adds something to try in a state. None if enough of its like are known.
-    pub fn offer(&mut self, state: StateId, offer: Offer) -> Option<ActionId> {
-        let screen =
-            (!offer.is_global).then(|| self.screens.without_tabs(self.states[state.0].screen));
-        let members = self
-            .action_ids
-            .entry((screen, offer.family.clone()))
-            .or_default();
-        let id = match members.iter().find(|(member, _)| *member == offer.member) {
-            Some((_, id)) => *id,
-            None if members.len() >= MOST_MEMBERS && !offer.member.contains('*') => return None,
-            None if self.actions.len() >= MOST_ACTIONS => return None,
-            None => {
-                let screens = self.families.entry(offer.family).or_default();
-                *screens += usize::from(members.is_empty());
-                // A button that is on every screen does the same on each.
-                let is_everywhere =
-                    *screens > 2 && !self.screens.is_modal(self.states[state.0].screen);
-                let delay = match members.len() {
-                    0 if is_everywhere => LATER,
-                    0 => 0,
-                    // What we have made ourselves may be treated otherwise than the rest.
-                    _ if offer.member.contains('*') => SOON + 1,
-                    1..5 if !offer.is_in_a_row => SOON,
-                    1 | 2 => LATER,
-                    _ => LAST,
-                };
-                let id = ActionId(self.actions.len());
-                members.push((offer.member, id));
-                self.actions.push(Action {
-                    task: offer.task,
-                    rank: offer.rank + delay,
-                    tries: 0,
-                    looks: 0,
-                    has_been_made: false,
-                    is_useful: false,
-                    leads_to: None,
-                    is_given_up: false,
-                });
-                id
+    fn outline_of(&mut self, page: &Page) -> BTreeSet<ControlMark> {
+        let mark = |control: &PageControl| {
+            let digits = || control.id.name.matches(|c: char| c.is_ascii_digit());
+            ControlMark {
+                kind: self.kind_number(&control.id.kind),
+                is_disabled: control.facts.is_disabled,
+                counts_zero: control.facts.row.is_none()
+                    && digits().next().is_some()
+                    && digits().all(|digit| digit == "0"),
             }
         };
-        let offers = &mut self.states[state.0].offers;
-        if !offers.contains(&id) {
-            offers.push(id);
-        }
-        Some(id)
-    }
-
-    pub fn offers(&self, state: StateId) -> impl Iterator<Item = (ActionId, &Action)> {
-        self.states[state.0]
-            .offers
+        page.controls
             .iter()
-            .map(|id| (*id, &self.actions[id.0]))
+            .chain(&page.hover_rows)
+            .map(mark)
+            .collect()
     }
 
-    pub fn note_try(&mut self, state: StateId, action: ActionId) {
-        self.actions[action.0].tries += 1;
-        self.states[state.0].tried_here.insert(action);
+    fn known_state(&self, key: &StateKey) -> Option<StateId> {
+        let known = self.state_ids.get(key).copied();
+        if known.is_some() || self.states.len() < MOST_STATES {
+            return known;
+        }
+        let latest = self.states.iter().rposition(|state| state.screen == key.0);
+        Some(StateId(latest.unwrap_or(0)))
     }
 
-    pub fn note_emptied(&mut self, state: StateId) {
-        self.states[state.0].is_emptied = true;
-    }
-
-    pub fn note_failed_trip(&mut self, state: StateId) {
-        self.states[state.0].failed_trips += 1;
+    pub fn states_of(&self, screen: ScreenId) -> Vec<StateId> {
+        let is_of_it = |state: &StateId| self.state(*state).screen == screen;
+        self.states().filter(is_of_it).collect()
     }
 
     pub fn can_make(&self, state: StateId, wanted: &Move) -> bool {
@@ -342,123 +206,5 @@ impl Graph {
                 .is_some_and(|number| kinds.contains(number))
         };
         wanted.controls().iter().all(|id| is_there(&id.kind))
-    }
-
-    pub fn note_edge(&mut self, from: StateId, to: StateId, edge: Edge) {
-        let known = self.states[from.0].edges.entry(to).or_insert(edge.clone());
-        if edge.cost() < known.cost() {
-            *known = edge;
-        }
-    }
-
-    pub fn forget_edge(&mut self, from: StateId, to: StateId) {
-        self.states[from.0].edges.remove(&to);
-    }
-
-    pub fn edges(&self, from: StateId) -> impl Iterator<Item = (StateId, &Edge)> {
-        self.states[from.0]
-            .edges
-            .iter()
-            .map(|(to, edge)| (*to, edge))
-    }
-
-    /// For each state that can be reached: the cost, and the state before it.
-    fn distances(&self, from: StateId, may_change_data: bool) -> Vec<Option<(u32, StateId)>> {
-        let mut found = vec![None; self.states.len()];
-        let mut queue = BinaryHeap::from([Reverse((0, from, from))]);
-        while let Some(Reverse((cost, state, previous))) = queue.pop() {
-            if found[state.0].is_some() {
-                continue;
-            }
-            found[state.0] = Some((cost, previous));
-            for (to, edge) in self
-                .edges(state)
-                .filter(|(_, edge)| may_change_data || !edge.is_lasting)
-            {
-                queue.push(Reverse((cost + edge.cost(), to, state)));
-            }
-        }
-        found
-    }
-
-    /// The cheapest way to any state that `is_goal` takes: each edge, with the state that it leads to.
-    pub fn way(
-        &self,
-        from: StateId,
-        may_change_data: bool,
-        is_goal: impl Fn(StateId) -> bool,
-    ) -> Option<Vec<(StateId, Edge)>> {
-        let distances = self.distances(from, may_change_data);
-        let reached = self
-            .states()
-            .filter(|state| distances[state.0].is_some() && is_goal(*state));
-        let mut state = reached.min_by_key(|state| distances[state.0])?;
-        let mut way = Vec::new();
-        while state != from {
-            let (_, previous) = distances[state.0]?;
-            way.push((state, self.states[previous.0].edges.get(&state)?.clone()));
-            state = previous;
-        }
-        way.reverse();
-        Some(way)
-    }
-
-    /// The moves of the cheapest way from the first page.
-    pub fn moves_to(&self, goal: StateId) -> Option<Vec<Move>> {
-        let way = self.way(self.first?, true, |state| state == goal)?;
-        Some(way.into_iter().flat_map(|(_, edge)| edge.moves).collect())
-    }
-
-    /// The most promising action, given the way to it. `jitter` breaks ties.
-    pub fn choose(&self, here: StateId, mut jitter: impl FnMut() -> u32) -> Option<Goal> {
-        let from_here = self.distances(here, true);
-        let from_the_start = self.distances(self.first.unwrap_or(here), true);
-        let mut best: Option<(u32, Goal)> = None;
-        for (index, state) in self.states.iter().enumerate() {
-            if state.failed_trips >= MOST_FAILED_TRIPS && index != here.0 {
-                continue;
-            }
-            let by_its_route = (state.route.start.lines() + state.route.moves.len()) as u32;
-            let afresh =
-                COST_OF_A_RESTART + from_the_start[index].map_or(by_its_route, |(cost, _)| cost);
-            let direct = from_here[index].map_or(u32::MAX, |(cost, _)| cost);
-            for id in &state.offers {
-                let Some(rank) = self.rank_in(state, *id) else {
-                    continue;
-                };
-                let cost = 4 * (rank + direct.min(afresh));
-                if best.as_ref().is_some_and(|(least, _)| cost >= *least) {
-                    continue;
-                }
-                let cost = cost + jitter();
-                if best.as_ref().is_none_or(|(least, _)| cost < *least) {
-                    let goal = Goal {
-                        state: StateId(index),
-                        action: *id,
-                        needs_a_restart: afresh < direct,
-                    };
-                    best = Some((cost, goal));
-                }
-            }
-        }
-        best.map(|(_, goal)| goal)
-    }
-
-    /// None if it is not worth trying there.
-    fn rank_in(&self, state: &State, id: ActionId) -> Option<u32> {
-        let action = &self.actions[id.0];
-        if action.is_given_up || state.tried_here.contains(&id) {
-            return None;
-        }
-        let can_be_repeated = matches!(
-            action.task,
-            Task::Click(_) | Task::Submit(_, super::values::Variation::Valid)
-        );
-        match action.tries {
-            0 => Some(action.rank),
-            _ if state.is_emptied && can_be_repeated => Some(action.rank + SOON + 2),
-            tries if tries < MOST_TRIES && can_be_repeated => Some(action.rank + LAST + 2 * tries),
-            _ => None,
-        }
     }
 }

@@ -1,9 +1,9 @@
 //! What the explorer must not do: the controls that it leaves alone, and the requests that it holds back.
 
 use std::fmt::{self, Display};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crew_session::Subject;
+use crew_session::{Subject, origin_of_url};
 use see_act::{Control, OutgoingRequest, Passage, RequestFilter};
 use serve_artifact::Site;
 use url::{Position, Url};
@@ -47,8 +47,8 @@ enum Data {
 
 /// The decisions. Pure.
 struct Rules {
-    /// A lone file has none.
-    origin: Option<String>,
+    /// That of a lone file is known once it has been asked for.
+    origin: OnceLock<String>,
     data: Data,
     /// As `plain` gives them.
     avoided: Vec<String>,
@@ -91,7 +91,7 @@ impl Guard {
         let avoided = side.plan.request.exploring.avoid.iter();
         Self {
             rules: Rules {
-                origin,
+                origin: origin.map_or_else(OnceLock::new, OnceLock::from),
                 data,
                 avoided: avoided.map(|words| plain(words)).collect(),
             },
@@ -109,6 +109,12 @@ impl Guard {
     }
 
     fn decide(&self, request: &OutgoingRequest) -> Passage {
+        if request.is_navigation
+            && !request.follows_input
+            && let Some(origin) = origin_of_url(request.url)
+        {
+            self.rules.origin.get_or_init(|| origin);
+        }
         let mut state = self.state();
         let is_a_write = is_a_write(request);
         if is_a_write && MEASURES.are_in(without_query(request.url)) {
@@ -168,9 +174,9 @@ impl Guard {
 
 impl Rules {
     fn is_own(&self, url: &Url) -> bool {
-        match &self.origin {
+        match self.origin.get() {
             Some(origin) => url.origin().ascii_serialization() == *origin,
-            None => is_loopback(url),
+            None => url.scheme() == "file",
         }
     }
 
@@ -285,7 +291,7 @@ mod tests {
 
     fn rules(data: Data) -> Rules {
         Rules {
-            origin: Some("http://localhost:1".to_owned()),
+            origin: "http://localhost:1".to_owned().into(),
             data,
             avoided: vec![plain("Archive project")],
         }

@@ -3,15 +3,19 @@
 //! Each oracle that the ordinary judge lacks also says what a journey should expect instead.
 
 mod controls;
+mod double_submit;
+mod lost_text;
 mod navigation;
+mod not_saved;
 mod requests;
-mod saving;
 mod text;
 
 use crew_evidence::Severity;
-use see_act::request::Expectations;
+use see_act::Control;
+use see_act::request::{Expectations, Target, TargetText};
 
 pub use self::requests::allow_refusals;
+use super::page::Page;
 use super::step::Step;
 use crate::finding::{FindingKey, KeyedFinding};
 
@@ -91,6 +95,21 @@ fn expect_gone(words: &str) -> Expectations {
     }
 }
 
+/// None for a field that its name alone does not find.
+fn expect_value(field: &Control, value: &str, page: &Page) -> Option<Expectations> {
+    let is_a_rival = |other: &Control| {
+        other.number != field.number && other.role == field.role && other.name == field.name
+    };
+    if field.name.is_empty() || field.name.contains('=') || page.has_control(is_a_rival) {
+        return None;
+    }
+    let target: Target = format!("{}:{}", field.role, field.name).parse().ok()?;
+    Some(Expectations {
+        expect_value: vec![TargetText(target, value.to_owned())],
+        ..Expectations::default()
+    })
+}
+
 /// `lacks_backend` means that the app is a folder with no `--proxy`.
 pub fn sightings(steps: &[Step], origin: Option<&str>, lacks_backend: bool) -> Vec<Sighting> {
     let Some(step) = steps.last() else {
@@ -119,9 +138,9 @@ pub fn sightings(steps: &[Step], origin: Option<&str>, lacks_backend: bool) -> V
         .or_else(|| navigation::never_ready(step))
         .or_else(|| controls::stuck_dialog(steps))
         .or_else(|| controls::dead_control(steps))
-        .or_else(|| saving::lost_text(steps))
-        .or_else(|| saving::undone_by_reload(steps))
-        .or_else(|| saving::submitted_twice(steps));
+        .or_else(|| lost_text::lost_text(steps))
+        .or_else(|| not_saved::undone_by_reload(steps))
+        .or_else(|| double_submit::submitted_twice(steps));
     found.extend(first_that_applies);
     found
 }

@@ -6,9 +6,10 @@ use std::time::Instant;
 use crew_evidence::Result;
 use see_act::request::{Expectations, Target, TargetCount};
 
-use super::graph::{Graph, Route, StateId};
+use super::graph::{Graph, Route};
 use super::oracles::{Proof, Sighting};
-use super::step::{Move, Start, Step};
+use super::path::{Path, Waypoint, moves_of};
+use super::step::{Move, Start};
 use super::values::{FILLER, TAG};
 use super::visit::Visit;
 use crate::checks::{self, EXCEPTION, FAILED_REQUEST};
@@ -17,79 +18,6 @@ use crate::explore::case::{Case, JourneyText, Shrunk};
 use crate::explore::shrink::{Trial, shrink};
 use crate::explore::suspect::{FaultKey, MARKUP, Suspect, general, markers_in};
 use crate::finding::KeyedFinding;
-
-/// A move, and the state in which it was made.
-#[derive(Clone)]
-struct Waypoint {
-    made: Move,
-    from: StateId,
-    /// It does more than get from one state to another.
-    has_an_effect: bool,
-}
-
-impl PartialEq for Waypoint {
-    fn eq(&self, other: &Self) -> bool {
-        self.made == other.made
-    }
-}
-
-/// A way that has shown a suspect.
-#[derive(Clone)]
-pub struct Path {
-    pub start: Start,
-    waypoints: Vec<Waypoint>,
-    pub journey: JourneyText,
-    pub proof: Proof,
-    pub unless_useful: Option<String>,
-    /// Of the page that showed it.
-    route: String,
-}
-
-impl Path {
-    /// `trail` has the state after each step of the visit.
-    pub fn of(visit: &Visit, trail: &[StateId], sighting: &Sighting, app: &App) -> Self {
-        let waypoint = |(step, states): (&Step, &[StateId])| {
-            let has_stayed = states[0] == states[1] && step.before.url == step.after.url;
-            let only_travels = step.is_a_click()
-                && !step.is_lasting()
-                && step.submitted_form().is_none()
-                && !step.deletes();
-            Some(Waypoint {
-                made: step.made.clone()?,
-                from: states[0],
-                has_an_effect: (has_stayed && !step.new_lines().is_empty())
-                    || !(only_travels || step.made == Some(Move::Escape)),
-            })
-        };
-        let expectations = match &sighting.proof {
-            Proof::Expectation(expectations) => Some(&**expectations),
-            _ => None,
-        };
-        Self {
-            start: visit.start,
-            waypoints: visit.steps[1..]
-                .iter()
-                .zip(trail.windows(2))
-                .filter_map(waypoint)
-                .collect(),
-            journey: visit.journey(app, expectations),
-            proof: sighting.proof.clone(),
-            unless_useful: sighting.unless_useful.clone(),
-            route: visit.page.route(),
-        }
-    }
-
-    fn moves(&self) -> Vec<Move> {
-        moves_of(&self.waypoints)
-    }
-}
-
-fn moves_of(waypoints: &[Waypoint]) -> Vec<Move> {
-    waypoints
-        .iter()
-        .map(|waypoint| waypoint.made.clone())
-        .collect()
-}
 
 pub struct Trials<'a, 'b> {
     suspect: &'a Suspect<Path>,
@@ -120,7 +48,7 @@ impl<'a, 'b> Trials<'a, 'b> {
 
     pub fn shrink(mut self) -> Result<Shrunk> {
         let mut has_shown = false;
-        for route in self.shortcuts() {
+        for route in self.suspect.path.shortcuts(self.graph) {
             has_shown = self.shows(route.start, &route.moves)?;
             if has_shown {
                 break;
@@ -157,72 +85,6 @@ impl<'a, 'b> Trials<'a, 'b> {
             Proof::SingleClick { marker } => self.expecting_what_one_click_gives(marker.as_deref()),
             Proof::Judge | Proof::Expectation(_) => Ok(Some(self.best.journey.clone())),
         }
-    }
-
-    /// Ever longer ends of the way, each after the graph's shortest way to it. The way itself comes last.
-    fn shortcuts(&self) -> Vec<Route> {
-        let Path {
-            start, waypoints, ..
-        } = &self.suspect.path;
-        let mut routes: Vec<Route> = Vec::new();
-        let mut add = |start: Start, moves: Vec<Move>| {
-            if routes
-                .iter()
-                .all(|known| known.start != start || known.moves != moves)
-            {
-                routes.push(Route { start, moves });
-            }
-        };
-        for cut in (0..waypoints.len()).rev() {
-            let follows_its_filling = cut > 0
-                && matches!(waypoints[cut - 1].made, Move::Fill { enter: false, .. })
-                && waypoints[cut].has_an_effect;
-            let is_worth_trying = (waypoints[cut].has_an_effect || cut + 2 >= waypoints.len())
-                && !follows_its_filling;
-            if let Some(lead_in) = self
-                .graph
-                .moves_to(waypoints[cut].from)
-                .filter(|_| is_worth_trying)
-            {
-                add(
-                    Start::first_page(start.viewport),
-                    [lead_in, self.straightened(&waypoints[cut..])].concat(),
-                );
-            }
-        }
-        add(*start, self.straightened(waypoints));
-        add(*start, moves_of(waypoints));
-        routes
-    }
-
-    /// With each stretch of mere travel replaced by the shortest. The last two moves stay as they are.
-    fn straightened(&self, waypoints: &[Waypoint]) -> Vec<Move> {
-        let mut moves = Vec::new();
-        let mut rest = waypoints;
-        while let [first, ..] = rest {
-            let free = &rest[..rest.len().saturating_sub(2)];
-            let travel = free
-                .iter()
-                .take_while(|waypoint| !waypoint.has_an_effect)
-                .count();
-            let (stretch, later) = rest.split_at(travel.max(1));
-            let way = later.first().and_then(|next| {
-                self.graph
-                    .way(first.from, false, |state| state == next.from)
-            });
-            let shortest = way.map(|way| {
-                way.into_iter()
-                    .flat_map(|(_, edge)| edge.moves)
-                    .collect::<Vec<_>>()
-            });
-            moves.extend(
-                shortest
-                    .filter(|way| way.len() < travel)
-                    .unwrap_or_else(|| moves_of(stretch)),
-            );
-            rest = later;
-        }
-        moves
     }
 
     fn drop_moves(&mut self) -> Result<()> {

@@ -1,31 +1,26 @@
 //! One use of the app from a fresh start: it makes moves, and keeps what came of each.
 
+mod browser_steps;
+mod users_lines;
+
 use std::sync::Arc;
 
-use crew_evidence::argument::Seconds;
-use crew_evidence::{Code, Failure, FailureKind, Result, Severity, words};
+use crew_evidence::{Code, Result, words};
 use crew_session::{Command, RunValues};
-use see_act::request::{DialogAnswer, Expectations};
-use see_act::{Capture, Request, State, StepResult};
+use see_act::Request;
+use see_act::request::Expectations;
 
 use super::guard::Reason;
 use super::lines::{self, LineWriter, NotMade};
 use super::oracles::{self, Sighting};
 use super::page::Page;
 use super::step::{Move, Start, Step};
-use crate::checks::{self, DEAD_CONTROL, FAILED_STEP};
-use crate::explore::app::{App, discard};
+use crate::explore::app::App;
 use crate::explore::case::JourneyText;
-use crate::explore::suspect::MARKER_START;
-use crate::finding::KeyedFinding;
 
 /// In seconds. A control that was just seen is there at once or not at all.
 const TIME_FOR_A_CLICK: f64 = 1.0;
 const TIME_FOR_A_FORM: f64 = 4.0;
-const TIME_FOR_A_REQUEST: f64 = 10.0;
-/// For a spinner to go, if the page has something under way, and if it has not.
-const TIME_TO_BE_READY: [f64; 2] = [4.0, 0.7];
-const MOST_DIALOGS: usize = 3;
 
 pub struct Visit {
     pub start: Start,
@@ -183,75 +178,10 @@ impl Visit {
     pub fn await_idle(&mut self, app: &mut App) -> Result<()> {
         let mut step = self.new_step();
         if self.can_go_on() && app.session.drivers.browser.has_unfinished_work() {
-            self.take_line(
-                app,
-                Request::wait_until_idle(Vec::new()),
-                TIME_FOR_A_REQUEST,
-                &mut step,
-            )?;
+            self.take_idle_wait(app, &mut step)?;
         }
         self.finish(app, step);
         Ok(())
-    }
-
-    /// Runs the next line of the user's journey, with nothing held back.
-    pub fn take_users_line(&mut self, app: &mut App) -> Result<()> {
-        let Some((index, taken)) = &mut self.start.journey else {
-            return Ok(());
-        };
-        let journey = &app.side.plan.journeys[*index];
-        let Some(line) = journey.lines_on(Some(self.start.viewport)).nth(*taken) else {
-            return Ok(());
-        };
-        *taken += 1;
-        let mut step = self.new_step();
-        app.guard.trust(true);
-        app.session.drivers.browser.type_quickly(false);
-        let failure = self.perform_users(app, &line.command, &mut step);
-        app.session.drivers.browser.type_quickly(true);
-        app.guard.trust(false);
-        if let Some(failure) = failure? {
-            if failure.kind() == FailureKind::BadInput {
-                return Err(crew_session::at_line(&journey.name, &line.place, &failure));
-            }
-            let message = crew_session::at_line(&journey.name, &line.place, &failure).error;
-            let found = KeyedFinding::new(FAILED_STEP, Severity::Defect, 0, &message);
-            // The crew's own starting pages are only hints.
-            let is_the_users = !app.side.plan.request.journey.is_empty();
-            step.findings = Vec::from_iter(is_the_users.then_some(found));
-            step.is_stuck = true;
-        }
-        step.lines.clear();
-        self.finish(app, step);
-        Ok(())
-    }
-
-    fn perform_users(
-        &mut self,
-        app: &mut App,
-        command: &Command,
-        step: &mut Step,
-    ) -> Result<Option<Failure>> {
-        match self.values.fill(command)? {
-            Command::See(request)
-                if !matches!(request, Request::State(_) | Request::Compose(_)) =>
-            {
-                let mut result = self.perform(app, request);
-                if let (Some(name), Some(read)) = (command.name_of_value(), &result.reply.result) {
-                    self.values.set(name, read.as_str().unwrap_or_default());
-                }
-                self.absorb(app, &mut result, step);
-                Ok(result.failure)
-            }
-            // These work only on a record.
-            Command::Edit(_) => Ok(None),
-            other => {
-                let context = app.side.attempt.begin_run(&app.context)?;
-                let reply = app.session.drivers.perform(other, &context);
-                discard(&context);
-                Ok(reply.failure().cloned())
-            }
-        }
     }
 
     /// Makes a move, and sees the end of what it begins.
@@ -274,12 +204,7 @@ impl Visit {
             && self.is_patient
             && app.session.drivers.browser.has_unfinished_work()
         {
-            self.take_line(
-                app,
-                Request::wait_until_idle(Vec::new()),
-                TIME_FOR_A_REQUEST,
-                &mut step,
-            )?;
+            self.take_idle_wait(app, &mut step)?;
         }
         let seconds = if wanted.values().is_empty() {
             TIME_FOR_A_CLICK
@@ -306,153 +231,9 @@ impl Visit {
         }
     }
 
-    /// The line is kept without the time limit, which only suits a search.
-    fn take_line(
-        &mut self,
-        app: &mut App,
-        line: Request,
-        seconds: f64,
-        step: &mut Step,
-    ) -> Result<Option<Failure>> {
-        let mut limited = line.clone();
-        if let Some(then) = limited.expectations_mut() {
-            then.limit.timeout = Seconds::try_from(seconds).ok();
-        }
-        step.lines.push(line);
-        self.take(app, limited, step)
-    }
-
-    /// Also answers any dialog. Returns why the page refused, if it did.
-    fn take(
-        &mut self,
-        app: &mut App,
-        request: Request,
-        step: &mut Step,
-    ) -> Result<Option<Failure>> {
-        let mut result = self.perform(app, request);
-        self.absorb(app, &mut result, step);
-        for _ in 0..MOST_DIALOGS {
-            let Some(dialog) = result.reply.dialog.take() else {
-                break;
-            };
-            let is_declined = app.guard.reason_to_decline(&dialog.message).is_some();
-            let answer = match dialog.r#type.as_str() {
-                "confirm" | "prompt" if is_declined => lines::answer(DialogAnswer::Dismiss, None),
-                "prompt" => {
-                    lines::answer(DialogAnswer::Accept, Some(format!("{MARKER_START}alor")))
-                }
-                _ => lines::answer(DialogAnswer::Accept, None),
-            };
-            step.dialog_messages.push(dialog.message);
-            step.lines.push(answer.clone());
-            result = self.perform(app, answer);
-            self.absorb(app, &mut result, step);
-        }
-        let has_no_page = result.overview.is_none() && result.reply.state != Some(State::Busy);
-        match result.failure {
-            Some(failure) if failure.code == Code::Timeout && (has_no_page || step.is_busy) => {
-                step.findings.push(checks::hang(
-                    &step.before.url,
-                    &failure.error,
-                    0,
-                    app.host.origin.as_deref(),
-                ));
-                step.is_stuck = true;
-                Ok(Some(failure))
-            }
-            failure => {
-                self.is_spoilt |= has_no_page;
-                step.is_busy = result.reply.state == Some(State::Busy);
-                Ok(failure)
-            }
-        }
-    }
-
-    fn perform(&self, app: &mut App, request: Request) -> StepResult {
-        app.session
-            .drivers
-            .browser
-            .step(request, Capture::OVERVIEW, &app.context)
-    }
-
-    fn await_readiness(&mut self, app: &mut App, step: &mut Step) -> Result<()> {
-        if step.is_busy {
-            self.take_line(
-                app,
-                Request::wait_until_idle(Vec::new()),
-                TIME_FOR_A_REQUEST,
-                step,
-            )?;
-        }
-        let (before, now) = (&step.before.shown, &self.page.shown);
-        let has_moved = step.before.url != self.page.url;
-        let is_unready = (now.is_loading && !before.is_loading)
-            || (now.is_empty && (has_moved || !before.is_empty));
-        if is_unready && !step.is_stuck && !self.is_spoilt {
-            let [with_work, without] = TIME_TO_BE_READY;
-            let has_work = app.session.drivers.browser.has_unfinished_work();
-            let seconds = if has_work { with_work } else { without };
-            let place = step.lines.len();
-            if self
-                .take_line(app, lines::wait_for(lines::ready()), seconds, step)?
-                .is_some()
-            {
-                step.lines.remove(place);
-                step.is_never_ready = true;
-            }
-        }
-        Ok(())
-    }
-
-    /// Adds one reply to the step, and takes its page as the current one.
-    fn absorb(&mut self, app: &App, result: &mut StepResult, step: &mut Step) {
-        let reply = &mut result.reply;
-        let origin = app.host.origin.as_deref();
-        let allowed = &app.side.plan.request.allow_request;
-        let mut requests = std::mem::take(&mut reply.requests);
-        requests.retain(|request| {
-            !checks::is_allowed(request, allowed)
-                && !checks::is_beyond_this_machine(request, reply, origin)
-        });
-        step.failed_requests.extend(requests);
-        let findings = checks::in_page(reply, 0, origin, allowed).into_iter();
-        step.findings.extend(
-            findings.filter(|found| found.finding.rule != DEAD_CONTROL || step.made.is_none()),
-        );
-        step.idle_click = reply.signs.idle_click;
-        let Some(mut overview) = result.overview.clone() else {
-            return;
-        };
-        if overview.has_used_a_socket {
-            app.guard.note_socket();
-        }
-        let requests = std::mem::take(&mut overview.requests);
-        let mut page = Page::new(reply.url.as_deref().unwrap_or_default(), overview);
-        let document = requests
-            .iter()
-            .rfind(|request| request.kind == see_act::RequestKind::Document);
-        page.is_from_a_post =
-            document.map_or(self.page.is_from_a_post, |request| request.method != "GET");
-        step.has_loaded_a_document |= document.is_some();
-        step.has_called |= requests
-            .iter()
-            .any(|request| request.kind == see_act::RequestKind::Fetch);
-        page.is_sign_in_form = reply.signs.is_sign_in_form;
-        page.is_blank = reply.state == Some(State::Blank);
-        let has_succeeded =
-            |request: &see_act::RequestEntry| request.method != "GET" && !request.has_failed();
-        step.writes
-            .extend(requests.into_iter().filter(has_succeeded));
-        self.is_spoilt |= !reply
-            .url
-            .as_deref()
-            .is_some_and(|url| app.guard.is_own(url));
-        self.page = Arc::new(page);
-    }
-
     fn finish(&mut self, app: &App, step: Step) {
-        let held_back = app.guard.take_sent();
-        self.keep(step, &held_back.writes);
+        let sent = app.guard.take_sent();
+        self.keep(step, &sent.writes);
     }
 
     fn finish_unless_held_back(&mut self, app: &App, step: Step, was_made: bool) -> Option<Reason> {

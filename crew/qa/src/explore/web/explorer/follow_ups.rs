@@ -4,25 +4,15 @@
 use crew_evidence::Result;
 
 use super::Explorer;
-
 use crate::explore::web::actions::{NEXT, Offer, Task};
 use crate::explore::web::graph::{ActionId, StateId};
 use crate::explore::web::step::{Move, Step, markers_typed_for};
 use crate::explore::web::values::Variation;
-use crate::explore::web::words::{
-    CHANGES_DATA, COMMITS, DELETES, GOES_BACK, GOES_ON, SAYS_SAVED, UPDATES,
-};
+use crate::explore::web::words::{CHANGES_DATA, COMMITS, GOES_ON, SAYS_SAVED, UPDATES};
 
-const MOST_WIZARD_PAGES: usize = 6;
 const MOST_SCREENS_LOOKED_AT: usize = 4;
 /// Looking at other screens takes at most this share of the moves.
 const MOVES_FOR_EACH_LOOK: usize = 6;
-const MOST_TABS: usize = 3;
-const MOST_DELETIONS: usize = 12;
-/// A menu, its item and a confirmation.
-const MOST_MOVES_TO_DELETE: usize = 3;
-/// A form that keeps refusing is tried again after so many changes to it.
-const MOST_RETRIES: u32 = 8;
 
 impl Explorer<'_, '_> {
     /// `from` is where the task was tried, and `is_first` says that it has never been done before.
@@ -38,10 +28,10 @@ impl Explorer<'_, '_> {
             Task::DoubleClick(_) => self.look_around(MOST_SCREENS_LOOKED_AT),
             Task::Submit(..) | Task::Hover(_) | Task::Escape => Ok(()),
             Task::Click(_) | Task::Choose(..) => {
-                let changes_data = step.is_lasting()
-                    || (step.deletes() || step.marks_an_item() || CHANGES_DATA.are_in(step.name()))
-                        && !step.after.shown.is_modal
-                        && step.before.url == step.after.url;
+                let names_a_change =
+                    step.deletes() || step.marks_an_item() || CHANGES_DATA.are_in(step.name());
+                let has_stayed = !step.after.shown.is_modal && step.before.url == step.after.url;
+                let changes_data = step.is_lasting() || (names_a_change && has_stayed);
                 if changes_data && is_first {
                     self.after_a_change(from)
                 } else if step.before.url != step.after.url {
@@ -75,28 +65,6 @@ impl Explorer<'_, '_> {
             self.make(&Move::Reload)?;
         }
         Ok(())
-    }
-
-    /// A choice that has just been made may be what a form or a Next was waiting for.
-    fn retry_what_was_refused(&mut self, from: StateId) -> Result<()> {
-        let here = self.here;
-        let was_a_try =
-            GOES_ON.are_in(self.visit.last().name()) || self.visit.last().idle_click.is_some();
-        let waiting = self.graph(|graph| {
-            let has_stayed = graph.state(from).screen == graph.state(here).screen;
-            let mut offers = graph.offers(here).filter(|_| has_stayed && !was_a_try);
-            let waiting = offers.find(|(_, action)| {
-                goes_on(&action.task)
-                    && !action.is_useful
-                    && !action.is_given_up
-                    && (1..MOST_RETRIES).contains(&action.tries)
-            });
-            waiting.map(|(id, _)| id)
-        });
-        match waiting {
-            Some(action) => self.try_action(action),
-            None => Ok(()),
-        }
     }
 
     fn after_submitting(&mut self, form: &str, variation: &Variation, from: StateId) -> Result<()> {
@@ -169,13 +137,7 @@ impl Explorer<'_, '_> {
 
     /// Goes to a form again, by way of our own item if it was for one.
     fn reopen(&mut self, form: StateId, markers: &[String]) -> Result<()> {
-        let screen = self.graph(|graph| graph.state(form).screen);
-        let states: Vec<StateId> = self.graph(|graph| {
-            graph
-                .states()
-                .filter(|state| graph.state(*state).screen == screen)
-                .collect()
-        });
+        let states = self.graph(|graph| graph.states_of(graph.state(form).screen));
         if !states.contains(&self.here) {
             self.open_our_item(markers)?;
             self.walk_to(false, |state| states.contains(&state))?;
@@ -217,17 +179,6 @@ impl Explorer<'_, '_> {
         })
     }
 
-    /// Of the row whose control, or whose menu, was last used.
-    fn title_of_the_row_at_hand(&self) -> Option<String> {
-        let recent = self.visit.steps.iter().rev().take(MOST_MOVES_TO_DELETE);
-        let control = recent
-            .into_iter()
-            .find(|step| !step.before.shown.is_modal)?
-            .control
-            .as_ref()?;
-        control.row.as_ref()?.texts.first().cloned()
-    }
-
     /// Returns whether it did. An app that has kept nothing so far would only lose its state.
     fn reload_and_return(&mut self) -> Result<bool> {
         let step = self.visit.last();
@@ -237,98 +188,9 @@ impl Explorer<'_, '_> {
         if !may_keep_data || !self.make(&Move::Reload)? {
             return Ok(false);
         }
-        let screen = self.graph(|graph| graph.state(shown).screen);
-        let like_it: Vec<StateId> = self.graph(|graph| {
-            graph
-                .states()
-                .filter(|state| graph.state(*state).screen == screen)
-                .collect()
-        });
+        let like_it = self.graph(|graph| graph.states_of(graph.state(shown).screen));
         self.walk_to(false, |state| like_it.contains(&state))?;
         Ok(true)
-    }
-
-    fn open_our_item(&mut self, markers: &[String]) -> Result<bool> {
-        self.open_item(|name| markers.iter().any(|marker| name.contains(marker)))
-    }
-
-    /// Clicks the title of an item, and looks at each of its tabs. Returns whether it found one.
-    fn open_item(&mut self, is_its_title: impl Fn(&str) -> bool) -> Result<bool> {
-        let list = self.visit.page.clone();
-        let item = list.controls.iter().find(|control| {
-            let may_open = control.facts.field.is_none() && !DELETES.are_in(&control.id.name);
-            let is_a_verb = control.facts.role == "button"
-                && !control.id.kind.contains(" at ")
-                && control.id.kind != "button *";
-            may_open && !is_a_verb && is_its_title(&control.id.name)
-        });
-        let Some(item) = item else { return Ok(false) };
-        if !self.make(&Move::Click(item.id.clone()))? {
-            return Ok(false);
-        }
-        let page = self.visit.page.clone();
-        let tabs = page
-            .controls
-            .iter()
-            .filter(|control| control.facts.role == "tab" && list.find(&control.id).is_none());
-        let (first, others): (Vec<_>, Vec<_>) = tabs.partition(|tab| tab.facts.is_selected);
-        for tab in others
-            .iter()
-            .take(MOST_TABS)
-            .chain(first.first().filter(|_| !others.is_empty()))
-        {
-            self.make(&Move::Click(tab.id.clone()))?;
-        }
-        Ok(true)
-    }
-
-    /// A wizard should still have its first page's text after Back.
-    fn go_back_and_on(&mut self) -> Result<()> {
-        let page = self.visit.page.clone();
-        let back = page
-            .controls
-            .iter()
-            .find(|control| GOES_BACK.are_in(&control.id.name) && !control.facts.is_disabled);
-        if let Some(back) = back {
-            self.make(&Move::Click(back.id.clone()))?;
-        }
-        Ok(())
-    }
-
-    /// What was varied on one page may matter only at the end.
-    fn finish_the_wizard(&mut self) -> Result<()> {
-        for _ in 0..MOST_WIZARD_PAGES {
-            let here = self.here;
-            let is_forward = |made: &Move| matches!(made, Move::Click(id) if GOES_ON.are_in(&id.name) || COMMITS.are_in(&id.name));
-            let (known, untried) = self.graph(|graph| {
-                let known = graph
-                    .edges(here)
-                    .find(|(_, edge)| edge.moves.last().is_some_and(is_forward));
-                let untried = graph.offers(here).find(|(_, action)| goes_on(&action.task));
-                (
-                    known.map(|(_, edge)| edge.moves.clone()),
-                    untried.map(|(_, action)| action.task.clone()),
-                )
-            });
-            match (known, untried) {
-                (Some(moves), _) => {
-                    for made in &moves {
-                        self.make(made)?;
-                    }
-                }
-                (None, Some(Task::Submit(form, variation))) => {
-                    self.submit(&form, &variation)?;
-                }
-                (None, Some(Task::Click(id))) => {
-                    self.make(&Move::Click(id))?;
-                }
-                _ => break,
-            }
-            if self.here == here || COMMITS.are_in(self.visit.last().name()) {
-                break;
-            }
-        }
-        Ok(())
     }
 
     /// Visits the screens next door, which may show the change.
@@ -364,54 +226,10 @@ impl Explorer<'_, '_> {
         }
         Ok(())
     }
-
-    /// The last few moves, if they began on this page and left it with a row less.
-    fn moves_that_took_a_row_away(&self) -> Option<Vec<Move>> {
-        let steps = &self.visit.steps;
-        let recent = &steps[steps.len().saturating_sub(MOST_MOVES_TO_DELETE)..];
-        let mut first = recent
-            .iter()
-            .rposition(|step| !step.before.shown.is_modal)?;
-        // Its button may show only under the pointer.
-        first -= usize::from(first > 0 && matches!(recent[first - 1].made, Some(Move::Hover(_))));
-        let moves = &recent[first..];
-        let (before, now) = (&moves[0].before, &self.visit.page);
-        let has_fewer = now.row_count() < before.row_count()
-            || (moves.iter().any(Step::deletes) && !before.lines_beyond(now).is_empty());
-        let is_the_same_page = before.url == now.url && !now.shown.is_modal;
-        moves
-            .iter()
-            .map(|step| step.made.clone().filter(|_| has_fewer && is_the_same_page))
-            .collect()
-    }
-
-    fn empty_the_list(&mut self, deletion: &[Move]) -> Result<()> {
-        'deleting: for _ in 0..MOST_DELETIONS {
-            for made in deletion {
-                if !self.make(made)? {
-                    break 'deleting;
-                }
-            }
-            if self.moves_that_took_a_row_away().is_none() {
-                break;
-            }
-        }
-        let here = self.here;
-        self.graph(|graph| graph.note_emptied(here));
-        Ok(())
-    }
 }
 
 fn says_saved(step: &Step) -> bool {
     step.new_lines()
         .iter()
         .any(|line| SAYS_SAVED.are_in(&line.text))
-}
-
-fn goes_on(task: &Task) -> bool {
-    match task {
-        Task::Submit(_, variation) => *variation == Variation::Valid,
-        Task::Click(id) => GOES_ON.are_in(&id.name),
-        _ => false,
-    }
 }

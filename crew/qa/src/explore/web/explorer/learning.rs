@@ -8,8 +8,8 @@ use crate::explore::suspect::Suspect;
 use crate::explore::web::graph::{Edge, Route, Usage};
 use crate::explore::web::lines::NotMade;
 use crate::explore::web::oracles::{Proof, Sighting};
+use crate::explore::web::path::Path;
 use crate::explore::web::step::{Move, Step};
-use crate::explore::web::trials::Path;
 use crate::explore::web::values::FILLER;
 use crate::explore::web::words::GOES_ON;
 

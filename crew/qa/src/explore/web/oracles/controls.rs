@@ -8,7 +8,7 @@ use super::{Proof, Sighting, expect_gone};
 use crate::checks;
 use crate::explore::suspect::{STUCK_DIALOG, general};
 use crate::explore::web::forms::is_a_search;
-use crate::explore::web::page::is_fit_to_expect;
+use crate::explore::web::page::{Page, is_fit_to_expect};
 use crate::explore::web::step::{Move, Step};
 use crate::explore::web::words::{
     ALWAYS_ACTS, CLEARS, CLOSES, MAY_HAVE_NOTHING_TO_DO, NAMES_AN_ACTION, NEEDS_INPUT, SEARCHES,
@@ -79,6 +79,9 @@ fn occasion(control: &Control, step: &Step, previous: &Step) -> Option<Occasion>
     if CLOSES.are_in(name) && step.before.shown.is_modal {
         return Some(Occasion::Certain);
     }
+    if may_lead_to_what_is_shown(control, &step.before) {
+        return Some(Occasion::Doubtful);
+    }
     let is_in_a_row = control.row.is_some();
     // Only its pointer cursor says that it is a control, or nothing says what it is for.
     let is_vague = name.is_empty()
@@ -95,6 +98,14 @@ fn occasion(control: &Control, step: &Step, previous: &Step) -> Option<Occasion>
     } else {
         Occasion::Likely
     })
+}
+
+/// A link to a part of this page has nothing to do if that part is in view.
+fn may_lead_to_what_is_shown(control: &Control, page: &Page) -> bool {
+    let has_a_fragment = control.href.as_ref().is_some_and(|href| href.contains('#'));
+    let mut headings = page.shown.lines.iter().filter(|line| line.is_heading);
+    let names_a_heading = headings.any(|heading| heading.text == control.name);
+    has_a_fragment || (control.href.is_some() && names_a_heading)
 }
 
 pub fn stuck_dialog(steps: &[Step]) -> Option<Sighting> {

@@ -1,92 +1,16 @@
-//! What becomes of typed text: it is lost, undone by a reload, or saved twice.
+//! A change that a reload undoes.
 
-use see_act::request::{Expectations, Target, TargetText};
-use see_act::{Control, FieldKind};
+use see_act::FieldKind;
+use see_act::request::Expectations;
 
-use super::{Proof, Sighting, expect_gone, expect_text};
-use crate::explore::suspect::{DOUBLE_SUBMIT, LOST_TEXT, NOT_SAVED, general, markers_in};
+use super::{Sighting, expect_gone, expect_text, expect_value};
+use crate::explore::suspect::{NOT_SAVED, general, markers_in};
 use crate::explore::web::forms::{Form, field_kind, is_a_search};
 use crate::explore::web::page::{ControlId, Page, PageControl, general_name, is_fit_to_expect};
 use crate::explore::web::step::{Move, Step, markers_typed_for, typed_for};
 use crate::explore::web::words::{
-    ACKNOWLEDGES, GOES_BACK, GOES_ON, IS_SENSITIVE, PAGES, SAVES, SAYS_SAVED, SEARCHES, UNDOES,
-    UPDATES,
+    ACKNOWLEDGES, GOES_ON, IS_SENSITIVE, PAGES, SAVES, SAYS_SAVED, SEARCHES, UNDOES, UPDATES,
 };
-
-/// None for a field that its name alone does not find.
-fn expect_value(field: &Control, value: &str, page: &Page) -> Option<Expectations> {
-    let is_a_rival = |other: &Control| {
-        other.number != field.number && other.role == field.role && other.name == field.name
-    };
-    if field.name.is_empty() || field.name.contains('=') || page.has_control(is_a_rival) {
-        return None;
-    }
-    let target: Target = format!("{}:{}", field.role, field.name).parse().ok()?;
-    Some(Expectations {
-        expect_value: vec![TargetText(target, value.to_owned())],
-        ..Expectations::default()
-    })
-}
-
-/// A field that held our text when its form was submitted, and is empty on this page.
-fn emptied_field<'a>(form: &'a Form, page: &'a Page) -> Option<(&'a PageControl, &'a str)> {
-    let again = page.form(&form.key)?;
-    form.fields
-        .iter()
-        .zip(&again.fields)
-        .find_map(|(then, now)| {
-            let is_lost =
-                markers_in(&then.facts.value).next().is_some() && now.facts.value.is_empty();
-            is_lost.then_some((now, then.facts.value.as_str()))
-        })
-}
-
-pub fn lost_text(steps: &[Step]) -> Option<Sighting> {
-    let (step, earlier) = steps.split_last()?;
-    let (form, when) = if step.is_a_click() && GOES_BACK.are_in(step.name()) {
-        let can_go_back = |step: &&Step| step.writes.is_empty() || GOES_ON.are_in(step.name());
-        let has_a_way_back = |step: &&Step| {
-            step.after
-                .has_control(|control| GOES_BACK.are_in(&control.name))
-        };
-        let mut in_the_wizard = earlier
-            .iter()
-            .rev()
-            .take_while(can_go_back)
-            .take_while(has_a_way_back);
-        let forward = in_the_wizard.find(|forward| {
-            forward
-                .submitted_form()
-                .is_some_and(|form| step.after.form(&form.key).is_some())
-        })?;
-        let has_gone_on = GOES_ON.are_in(forward.name()) && !forward.is_turned_back();
-        (
-            forward.submitted_form().filter(|_| has_gone_on)?,
-            format!("after {:?} and {:?}", forward.name(), step.name()),
-        )
-    } else {
-        // A lone field may be cleared on purpose, to be typed anew.
-        let form = step
-            .submitted_form()
-            .filter(|form| form.text_fields().count() > 1)?;
-        let was_taken = markers_typed_for(steps)
-            .iter()
-            .any(|marker| step.after.keeps(marker) && !step.before.keeps(marker));
-        if !step.is_refused() || was_taken {
-            return None;
-        }
-        (form, "when the form is refused".to_owned())
-    };
-    let (field, text) = emptied_field(form, &step.after)?;
-    let message = format!("{when}, {:?} loses what was typed", field.facts.name);
-    let key = format!("{} on {}", general(&when), step.after.section());
-    Some(Sighting::expecting(
-        LOST_TEXT,
-        &key,
-        &message,
-        expect_value(&field.facts, text, &step.after)?,
-    ))
-}
 
 /// The page before some fields were set, and what was put in them.
 type Edit<'a> = (&'a Page, Vec<(&'a ControlId, &'a str)>);
@@ -385,53 +309,4 @@ impl Reloaded<'_> {
             expect_gone(&back.text),
         ))
     }
-}
-
-pub fn submitted_twice(steps: &[Step]) -> Option<Sighting> {
-    let place = steps
-        .iter()
-        .rposition(|step| matches!(step.made, Some(Move::DoubleClick(_))))?;
-    let (double, page) = (&steps[place], &steps.last()?.after);
-    if steps[place + 1..]
-        .iter()
-        .any(|step| step.is_lasting() || !step.values().is_empty())
-    {
-        return None;
-    }
-    let was_sent_twice = double
-        .writes
-        .iter()
-        .any(|request| request.count > 1 && request.method == "POST");
-    let typed = steps[..place].iter().rev().flat_map(Step::values);
-    let marker = typed
-        .flat_map(|(_, value)| markers_in(value))
-        .find(|marker| {
-            let lines: Vec<_> = page
-                .lines_with(marker)
-                .filter(|line| !line.is_notice)
-                .collect();
-            let is_repeated = lines
-                .iter()
-                .skip(1)
-                .any(|line| general(&line.text) == general(&lines[0].text));
-            is_repeated
-                && lines.len() > double.before.lines_with(marker).count()
-                && (was_sent_twice || double.writes.is_empty())
-        });
-    if marker.is_none() && !(was_sent_twice && place + 1 == steps.len()) {
-        return None;
-    }
-    let message = format!("a double click on {:?} submits twice", double.name());
-    let key = format!(
-        "{} on {}",
-        general_name(double.name()),
-        double.before.section()
-    );
-    let marker = marker.map(str::to_owned);
-    Some(Sighting::defect(
-        DOUBLE_SUBMIT,
-        &key,
-        &message,
-        Proof::SingleClick { marker },
-    ))
 }
