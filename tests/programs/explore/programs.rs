@@ -6,7 +6,7 @@ use crate::support::{Site, World};
 const EXPLORE: &str = "crew qa --explore --budget 5m";
 
 const COUNTER: &str = r#"
-import os, sys, termios, tty
+import os, signal, sys, termios, tty
 broken = sys.argv[1] == "broken"
 modes = termios.tcgetattr(0)
 tty.setraw(0)
@@ -17,7 +17,7 @@ try:
         key = os.read(0, 16)
         if key == b"t": left = max(0, left - 1)
         if key == b"s" and (left or broken): 6 / left
-        while key == b"w" and left == 1 and broken: pass
+        if key == b"w" and sys.argv[1] == "stuck": signal.pause()
         if key == b"x" and broken: os._exit(0)
         if key in (b"q", b"x"): break
 finally:
@@ -25,14 +25,19 @@ finally:
 "#;
 
 #[test]
-fn a_crash_a_hang_and_a_broken_terminal_each_get_a_journey_that_passes_once_fixed() {
+fn a_crash_and_a_broken_terminal_each_get_a_journey_that_passes_once_fixed() {
     let world = World::new();
     world.write("counter.py", COUNTER);
     let found = world.exits(
         1,
-        "crew qa --explore --budget 20s -- python3 counter.py broken",
+        "crew qa --explore --budget 15s -- python3 counter.py broken",
     );
-    assert_eq!(rules(&found), ["crash", "hang", "terminal-state"]);
+    assert_eq!(
+        rules(&found),
+        ["crash", "terminal-state"],
+        "{}",
+        found["findings"]
+    );
     let crash = defects(&found)
         .into_iter()
         .find(|defect| defect["rule"] == "crash");
@@ -44,6 +49,22 @@ fn a_crash_a_hang_and_a_broken_terminal_each_get_a_journey_that_passes_once_fixe
             "term-act press s"
         ]
     );
+    world.ok(&format!(
+        "crew qa {} -- python3 counter.py fixed",
+        journeys(&found)
+    ));
+    world.assert_nothing_runs();
+}
+
+#[test]
+fn a_hang_is_replayed_however_short_the_budget() {
+    let world = World::new();
+    world.write("counter.py", COUNTER);
+    let found = world.exits(
+        1,
+        "crew qa --explore --budget 8s -- python3 counter.py stuck",
+    );
+    assert_eq!(rules(&found), ["hang"], "{}", found["findings"]);
     world.ok(&format!(
         "crew qa {} -- python3 counter.py fixed",
         journeys(&found)

@@ -1,7 +1,7 @@
 //! The time for exploring, and then for shrinking and replaying.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use crew_process::daemon::Cancel;
@@ -15,6 +15,8 @@ const TIME_TO_REPORT: Duration = Duration::from_secs(2);
 
 pub struct Clock {
     began: Instant,
+    /// In milliseconds, the time that does not count.
+    paused: AtomicU64,
     budget: Duration,
     cancel: Cancel,
     interrupted_at: OnceLock<Instant>,
@@ -26,6 +28,7 @@ impl Clock {
     pub fn start(budget: Duration, cancel: &Cancel) -> Self {
         Self {
             began: Instant::now(),
+            paused: AtomicU64::new(0),
             budget,
             cancel: cancel.clone(),
             interrupted_at: OnceLock::new(),
@@ -34,7 +37,17 @@ impl Clock {
     }
 
     pub fn elapsed(&self) -> Duration {
-        self.began.elapsed()
+        let paused = Duration::from_millis(self.paused.load(Ordering::Relaxed));
+        self.began.elapsed().saturating_sub(paused)
+    }
+
+    /// For the user's own journeys, which might otherwise leave no time to explore.
+    pub fn pause_for<T>(&self, work: impl FnOnce() -> T) -> T {
+        let began = Instant::now();
+        let result = work();
+        let taken = began.elapsed().as_millis() as u64;
+        self.paused.fetch_add(taken, Ordering::Relaxed);
+        result
     }
 
     /// Calls `report` if that is due: twenty times in a budget, but not more often than once in two seconds.
@@ -54,7 +67,7 @@ impl Clock {
         if self.is_interrupted() {
             return Duration::ZERO;
         }
-        self.budget.saturating_sub(self.began.elapsed())
+        self.budget.saturating_sub(self.elapsed())
     }
 
     pub fn is_spent(&self) -> bool {
@@ -62,11 +75,12 @@ impl Clock {
     }
 
     fn time_left(&self) -> Duration {
-        let mut end = self.began + self.budget * 3;
+        let mut left = (self.budget * 3).saturating_sub(self.elapsed());
         if self.is_interrupted() {
-            end = end.min(*self.interrupted_at.get_or_init(Instant::now) + TIME_AFTER_INTERRUPTION);
+            let since = self.interrupted_at.get_or_init(Instant::now).elapsed();
+            left = left.min(TIME_AFTER_INTERRUPTION.saturating_sub(since));
         }
-        end.saturating_duration_since(Instant::now() + TIME_TO_REPORT)
+        left.saturating_sub(TIME_TO_REPORT)
     }
 
     pub fn has_time_to_replay<P>(&self, suspect: &Suspect<P>) -> bool {
@@ -76,7 +90,13 @@ impl Clock {
     /// The first of these suspects gets a double share of what their replays will leave,
     /// as most need less than theirs.
     pub fn end_of_shrinking<P>(&self, suspects: &[Suspect<P>]) -> Instant {
-        let for_replays: Duration = suspects.iter().map(Suspect::time_to_replay).sum();
+        let mut for_replays = Duration::ZERO;
+        for time in suspects.iter().map(Suspect::time_to_replay) {
+            // One that cannot be replayed in time needs none.
+            if for_replays + time < self.time_left() {
+                for_replays += time;
+            }
+        }
         let least = self.time_left() / 4;
         let for_shrinking = self.time_left().saturating_sub(for_replays).max(least);
         Instant::now() + for_shrinking * 2 / (suspects.len() as u32 + 1)

@@ -41,12 +41,19 @@ pub struct TerminalSearch {
     inputs: Vec<KnownInput>,
     screens: Screens,
     from_help: Vec<Input>,
-    suspects: Suspects<Vec<Input>>,
+    suspects: Suspects<Inputs>,
     inputs_given: usize,
     idle_inputs: usize,
     time_spent: Duration,
     /// It ends at once, so it was probed.
     is_not_live: bool,
+}
+
+/// The way to a suspect.
+pub struct Inputs {
+    all: Vec<Input>,
+    /// Those that changed the screen, which are likely to be enough.
+    effective: Vec<Input>,
 }
 
 struct KnownInput {
@@ -87,7 +94,8 @@ impl TerminalSearch {
             for line in journey.lines_on(None) {
                 text.push_users_line(&line.words, app.context.secrets());
             }
-            outcome.keep_whole(app.replay(&text, &journey.name)?, &text);
+            let recorded = clock.pause_for(|| app.replay(&text, &journey.name))?;
+            outcome.keep_whole(recorded, &text);
         }
         if !LiveSession::start(app)?.is_live()? {
             self.is_not_live = true;
@@ -116,9 +124,12 @@ impl TerminalSearch {
                 }
             }
             if let Some(found) = session.finding() {
-                let given = session.given.clone();
-                self.suspects
-                    .add(Suspect::new(found, given, session.given.len()));
+                let inputs = Inputs {
+                    all: session.given.clone(),
+                    effective: session.effective.clone(),
+                };
+                let cost = inputs.effective.len();
+                self.suspects.add(Suspect::new(found, inputs, cost));
             }
         }
         Ok(())
@@ -190,7 +201,12 @@ impl TerminalSearch {
         let has_room = self.states.len() < MOST_STATES;
         let is_new = has_room && self.states.entry(before).or_default().insert(number);
         self.idle_inputs = if is_new { 0 } else { self.idle_inputs + 1 };
-        session.give(&self.inputs[number].input)?;
+        let input = &self.inputs[number].input;
+        if session.is_at_a_prompt() {
+            session.give_all(std::slice::from_ref(input))?;
+        } else {
+            session.give_all(&input.key_by_key())?;
+        }
         self.inputs_given += 1;
         let has_changed = session.state() != before;
         let known = &mut self.inputs[number];
@@ -238,7 +254,7 @@ impl TerminalSearch {
 }
 
 impl Search for TerminalSearch {
-    type Path = Vec<Input>;
+    type Path = Inputs;
 
     fn explored(&self) -> Explored {
         Explored {
@@ -268,33 +284,33 @@ impl Search for TerminalSearch {
         gaps
     }
 
-    fn take_suspects(&mut self) -> Vec<Suspect<Vec<Input>>> {
+    fn take_suspects(&mut self) -> Vec<Suspect<Inputs>> {
         self.suspects.take()
     }
 
     fn shrink(
         &mut self,
-        suspect: &Suspect<Vec<Input>>,
+        suspect: &Suspect<Inputs>,
         app: &mut App,
         until: Instant,
     ) -> Result<Shrunk> {
         let is_it = |found: &KeyedFinding| FaultKey::of(found) == suspect.fault;
-        let trial = |inputs: &[Input]| -> Result<_, Failure> {
+        let mut trial = |inputs: &[Input]| -> Result<_, Failure> {
             if Instant::now() >= until {
                 return Ok(Trial::OutOfTime);
             }
             let mut session = LiveSession::start(app)?;
-            for input in inputs {
-                if session.is_running() {
-                    session.give(input)?;
-                }
-            }
+            session.give_all(inputs)?;
             Ok(match session.finding().filter(is_it) {
                 Some(_) => Trial::Shows(session.given.clone()),
                 None => Trial::DoesNotShow,
             })
         };
-        let inputs = shrink(suspect.path.clone(), |_, _| true, trial)?;
+        let shortest_known = match trial(&suspect.path.effective)? {
+            Trial::Shows(inputs) => inputs,
+            Trial::DoesNotShow | Trial::OutOfTime => suspect.path.all.clone(),
+        };
+        let inputs = shrink(shortest_known, |_, _| true, trial)?;
         let ending = Ending::for_rule(&suspect.found.finding.rule);
         Ok(Shrunk::Case(Box::new(Case {
             found: suspect.found.clone(),

@@ -17,6 +17,19 @@ pub enum Input {
     Resize(&'static str),
 }
 
+impl Input {
+    /// For a program that reads each key, where any letter of a word may be a command.
+    pub fn key_by_key(&self) -> Vec<Self> {
+        match self {
+            Self::Answer(word) => {
+                let letters: Vec<String> = word.chars().map(String::from).collect();
+                keys(&format!("{} Enter", letters.join(" ")))
+            }
+            Self::Key(_) | Self::Resize(_) => vec![self.clone()],
+        }
+    }
+}
+
 impl Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -91,7 +91,7 @@ fn request_for(input: &Input) -> Request {
     }
 }
 
-/// Keys that follow each other share a line.
+/// Repeats of one key share a line.
 pub fn journey(inputs: &[Input], ending: Ending) -> JourneyText {
     let mut requests = vec![start(&[COMMAND_UNDER_TEST.to_owned()])];
     for input in inputs {
@@ -141,6 +141,8 @@ pub struct LiveSession<'a, 'b> {
     app: &'a mut App<'b>,
     context: Context,
     pub given: Vec<Input>,
+    /// Those of them that changed the screen, or were the last.
+    pub effective: Vec<Input>,
     reply: TerminalReply,
     /// All that it has printed since the last input.
     printed: String,
@@ -155,6 +157,7 @@ impl<'a, 'b> LiveSession<'a, 'b> {
             app,
             context,
             given: Vec::new(),
+            effective: Vec::new(),
             reply: TerminalReply::default(),
             printed: String::new(),
             hangs: false,
@@ -223,19 +226,34 @@ impl<'a, 'b> LiveSession<'a, 'b> {
             .reply
             .screen
             .lines()
-            .nth(cursor.row.saturating_sub(1) as usize)
+            .nth(cursor.row.saturating_sub(1))
             .unwrap_or_default()
             .trim_end();
-        let is_after_a_space = cursor.column as usize > line.chars().count() + 1;
+        let is_after_a_space = cursor.column > line.chars().count() + 1;
         self.reply.reads_lines
             || (is_after_a_space && line.ends_with(['>', ':', '?', '$', '#', ']', ')', '»', '❯']))
     }
 
-    pub fn give(&mut self, input: &Input) -> Result<()> {
+    /// It stops where the program ends or hangs.
+    pub fn give_all(&mut self, inputs: &[Input]) -> Result<()> {
+        for input in inputs {
+            if self.is_running() {
+                self.give(input)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn give(&mut self, input: &Input) -> Result<()> {
+        let before = self.state();
         self.given.push(input.clone());
         self.printed.clear();
         self.perform(request_for(input))?;
-        self.perform(idle(TIME_TO_LISTEN))
+        self.perform(idle(TIME_TO_LISTEN))?;
+        if self.state() != before || !self.is_running() {
+            self.effective.push(input.clone());
+        }
+        Ok(())
     }
 
     fn perform(&mut self, request: Request) -> Result<()> {

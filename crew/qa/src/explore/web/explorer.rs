@@ -134,7 +134,7 @@ impl<'a, 'b> Explorer<'a, 'b> {
     fn explore(&mut self, follows_journeys: bool) -> Result<()> {
         self.restart(self.visit.start)?;
         if follows_journeys {
-            self.follow_users_journeys()?;
+            self.clock.pause_for(|| self.follow_users_journeys())?;
         }
         while !self.clock.is_spent() {
             if self.visit.steps.len() > LONGEST_VISIT || !self.visit.can_go_on() || self.is_idle() {

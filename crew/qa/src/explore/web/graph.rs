@@ -45,6 +45,8 @@ struct ControlMark {
     counts_zero: bool,
 }
 
+/// A family of actions, with its screen unless it does the same on each.
+type FamilyKey = (Option<ScreenId>, String);
 type StateKey = (ScreenId, BTreeSet<ControlMark>);
 
 pub struct State {
@@ -83,7 +85,7 @@ pub struct Graph {
     states: Vec<State>,
     state_ids: HashMap<StateKey, StateId>,
     actions: Vec<Action>,
-    action_ids: HashMap<(Option<ScreenId>, String), Vec<(String, ActionId)>>,
+    action_ids: HashMap<FamilyKey, Vec<(String, ActionId)>>,
     /// On how many screens each family has been offered.
     families: HashMap<String, usize>,
     kind_numbers: HashMap<String, u32>,

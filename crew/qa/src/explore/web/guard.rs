@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use crew_evidence::text::clipped;
 use crew_session::{Subject, origin_of_url};
 use see_act::{Control, OutgoingRequest, Passage, RequestFilter};
 use serve_artifact::Site;
@@ -235,11 +236,7 @@ impl Rules {
         let is_a_write = is_a_write(request);
         // A form's fields may name its action, as in `do=delete`.
         let body = if is_a_write { request.body } else { "" };
-        let said = format!(
-            "{} {}",
-            &url[Position::BeforePath..],
-            &body[..body.floor_char_boundary(2000)]
-        );
+        let said = format!("{} {}", &url[Position::BeforePath..], clipped(body, 2000));
         let may_write = match self.data {
             Data::Resettable => is_own || is_loopback(&url),
             Data::InTheBrowser => is_own,

@@ -216,8 +216,8 @@ fn verb_of(control: &Control) -> String {
     let mut name = control.name.clone();
     for text in control.row.iter().flat_map(|row| &row.texts) {
         // A long name was cut short.
-        let start = &text[..text.floor_char_boundary(30)];
-        if let Some(at) = name.find(start).filter(|at| *at > 0 && start.len() > 2) {
+        let start: String = text.chars().take(30).collect();
+        if let Some(at) = name.find(&start).filter(|at| *at > 0 && start.len() > 2) {
             name.truncate(at);
         }
     }

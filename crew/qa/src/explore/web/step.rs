@@ -176,6 +176,12 @@ impl Step {
         self.after.lines_beyond(&self.before)
     }
 
+    /// As a "More" does that shows a menu.
+    pub fn has_only_opened_something(&self) -> bool {
+        self.after.controls.len() > self.before.controls.len()
+            && self.before.lines_beyond(&self.after).is_empty()
+    }
+
     /// Whether the app said that it would not take what it was given.
     pub fn is_refused(&self) -> bool {
         let complains = |line: &&TextLine| {

@@ -325,7 +325,10 @@ fn fitted(mut text: String, field: &Field, example: Option<String>) -> String {
             " and more"
         };
     }
-    text.truncate(text.floor_char_boundary(field.max_length.unwrap_or(usize::MAX)));
+    let text: String = text
+        .chars()
+        .take(field.max_length.unwrap_or(usize::MAX))
+        .collect();
     let text = text.trim_end().to_owned();
     let pattern = field
         .pattern

@@ -83,8 +83,10 @@ words! {
     /// It may need something to be typed or chosen first.
     NEEDS_INPUT = "^add$|save|submit|send|post|search|find|go|apply|filter|create|update|calculate|"
         "convert|generate|run|check|ok|done|confirm|continue|^\\+$|^add \\w+$|execute";
-    STEPS_DOWN = "previous|prev|back|‹|«|←|minus|decrease|decrement|fewer|less|−|zoom out";
-    STEPS_UP = "next|forward|›|»|→|plus|increase|increment|more|\\+|zoom in";
+    TURNS_BACK = "previous|prev|back|‹|«|←";
+    TURNS_ON = "next|forward|›|»|→";
+    DECREASES = "minus|decrease|decrement|fewer|less|−|zoom out";
+    INCREASES = "plus|increase|increment|more|\\+|zoom in";
     CLEARS = "^(clear|reset)( all)?( filters?| search| form| fields)?$";
     /// Wherever it is offered, it has something to do.
     ALWAYS_ACTS = "delete|remove|edit|view|details|add to";

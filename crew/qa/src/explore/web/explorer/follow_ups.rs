@@ -8,7 +8,7 @@ use crate::explore::web::actions::{NEXT, Offer, Task};
 use crate::explore::web::graph::{ActionId, StateId};
 use crate::explore::web::step::{Move, Step, markers_typed_for};
 use crate::explore::web::values::Variation;
-use crate::explore::web::words::{CHANGES_DATA, COMMITS, GOES_ON, SAYS_SAVED, UPDATES};
+use crate::explore::web::words::{CHANGES_DATA, COMMITS, GOES_ON, SAVES, SAYS_SAVED, UPDATES};
 
 const MOST_SCREENS_LOOKED_AT: usize = 4;
 /// Looking at other screens takes at most this share of the moves.
@@ -75,8 +75,11 @@ impl Explorer<'_, '_> {
             .into_iter()
             .map(str::to_owned)
             .collect();
-        let has_added_a_row = step.after.row_count() > step.before.row_count()
-            && markers.iter().any(|marker| step.after.keeps(marker));
+        let is_new = |marker: &String| step.after.keeps(marker) && !step.before.keeps(marker);
+        let has_grown = step.after.row_count() > step.before.row_count()
+            || SAVES.are_in(&name)
+            || COMMITS.are_in(&name);
+        let has_added_a_row = has_grown && markers.iter().any(is_new);
         let has_saved = step.is_lasting() || has_added_a_row || says_saved(step);
         if is_valid {
             let filling = self

@@ -3,12 +3,13 @@
 use crew_evidence::Result;
 
 use super::Explorer;
-use crate::explore::web::graph::{Goal, StateId};
-use crate::explore::web::step::Start;
+use crate::explore::web::graph::{Goal, Graph, StateId};
+use crate::explore::web::step::{Move, Start};
 use crate::explore::web::visit::Visit;
 
 /// How often a way is planned anew, when a move leads elsewhere than it did before.
 const MOST_PLANS: usize = 3;
+const LONGEST_WAY_AFTER_BACK: usize = 3;
 
 impl Explorer<'_, '_> {
     /// Begins a new visit, and runs as many of the user's lines as `start` names.
@@ -37,7 +38,7 @@ impl Explorer<'_, '_> {
 
     /// Returns whether the goal's action can now be tried.
     pub(super) fn travel(&mut self, goal: &Goal) -> Result<bool> {
-        if goal.needs_a_restart {
+        if goal.needs_a_restart && !self.go_back_towards(goal)? {
             self.restart(Start::first_page(self.visit.start.viewport))?;
         }
         if self.walk_to(true, |state| state == goal.state)? || self.will_do_for(goal) {
@@ -57,6 +58,27 @@ impl Explorer<'_, '_> {
             self.graph(|graph| graph.note_failed_trip(goal.state));
         }
         Ok(has_arrived)
+    }
+
+    /// Back leaves a page that leads nowhere more quickly than a reset does. Returns whether it did.
+    fn go_back_towards(&mut self, goal: &Goal) -> Result<bool> {
+        let step = self.visit.last();
+        let [.., previous, _] = self.trail[..] else {
+            return Ok(false);
+        };
+        let has_only_followed_a_link = step.is_a_click()
+            && step.has_loaded_a_document
+            && step.before.url != step.after.url
+            && !step.is_lasting()
+            && !step.before.is_from_a_post;
+        let is_near = |graph: &mut Graph| {
+            let way = graph.way(previous, true, |state| state == goal.state);
+            way.is_some_and(|way| way.len() <= LONGEST_WAY_AFTER_BACK)
+        };
+        if !has_only_followed_a_link || !self.graph(is_near) {
+            return Ok(false);
+        }
+        Ok(self.make(&Move::Back)? && self.here == previous)
     }
 
     /// An action that has never been tried is as well tried here.

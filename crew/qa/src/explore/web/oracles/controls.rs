@@ -11,8 +11,8 @@ use crate::explore::web::forms::is_a_search;
 use crate::explore::web::page::{Page, is_fit_to_expect};
 use crate::explore::web::step::{Move, Step};
 use crate::explore::web::words::{
-    ALWAYS_ACTS, CLEARS, CLOSES, MAY_HAVE_NOTHING_TO_DO, NAMES_AN_ACTION, NEEDS_INPUT, SEARCHES,
-    STEPS_DOWN, STEPS_UP,
+    ALWAYS_ACTS, CLEARS, CLOSES, DECREASES, INCREASES, MAY_HAVE_NOTHING_TO_DO, NAMES_AN_ACTION,
+    NEEDS_INPUT, SEARCHES, TURNS_BACK, TURNS_ON,
 };
 
 /// Whether a control had something to do when it was clicked.
@@ -72,9 +72,17 @@ fn occasion(control: &Control, step: &Step, previous: &Step) -> Option<Occasion>
     if CLEARS.are_in(name) && has_just_filled && !previous.new_lines().is_empty() {
         return Some(Occasion::Likely);
     }
-    if STEPS_DOWN.are_in(name) || name.trim() == "-" {
-        let has_just_stepped_up = STEPS_UP.are_in(previous.name()) && previous.idle_click.is_none();
-        return has_just_stepped_up.then_some(Occasion::Likely);
+    let opposite = if TURNS_BACK.are_in(name) {
+        Some(&TURNS_ON)
+    } else {
+        (DECREASES.are_in(name) || name.trim() == "-").then_some(&INCREASES)
+    };
+    if let Some(opposite) = opposite {
+        let has_something_to_undo = previous.control.as_ref().is_some_and(|other| {
+            opposite.are_in(&other.name) && are_a_pair(control, other, &step.before)
+        });
+        let has_stepped = previous.idle_click.is_none() && !previous.has_only_opened_something();
+        return (has_something_to_undo && has_stepped).then_some(Occasion::Likely);
     }
     if CLOSES.are_in(name) && step.before.shown.is_modal {
         return Some(Occasion::Certain);
@@ -98,6 +106,21 @@ fn occasion(control: &Control, step: &Step, previous: &Step) -> Option<Occasion>
     } else {
         Occasion::Likely
     })
+}
+
+/// Whether they work on one thing. `other` is from the page before, which may have been drawn anew.
+fn are_a_pair(control: &Control, other: &Control, page: &Page) -> bool {
+    let title = |control: &Control| control.row.as_ref()?.texts.first().cloned();
+    let near = &control.ancestors[..control.ancestors.len().min(3)];
+    let is_beside_it = page.has_control(|now| {
+        now.name == other.name
+            && now
+                .ancestors
+                .iter()
+                .take(3)
+                .any(|outer| near.contains(outer))
+    });
+    is_beside_it && title(control) == title(other)
 }
 
 /// A link to a part of this page has nothing to do if that part is in view.
@@ -126,7 +149,8 @@ pub fn stuck_dialog(steps: &[Step]) -> Option<Sighting> {
     let has_no_button =
         !before.has_control(|control| control.field.is_none() && !control.is_submit);
     let is_escape = step.made == Some(Move::Escape) && has_no_button;
-    if !is_escape && !(step.is_a_click() && CLOSES.are_in(step.name())) {
+    let is_its_button = step.is_a_click() && CLOSES.are_in(step.name());
+    if !is_escape && !is_its_button {
         return None;
     }
     let opening = steps

@@ -27,9 +27,11 @@ pub fn never_ready(step: &Step) -> Option<Sighting> {
             && step.values().is_empty();
         let is_in_doubt = has_only_arrived && !step.has_called && !page.says_that_it_loads();
         let message = format!("{place} shows that it is loading, and never ends");
-        return Some(
-            Sighting::expecting(SPINNER, &key, &message, lines::ready()).a_note_if(is_in_doubt),
-        );
+        let mut sighting = Sighting::expecting(SPINNER, &key, &message, lines::ready());
+        let is_a_button = !has_only_arrived && !step.name().is_empty();
+        sighting.likeness =
+            is_a_button.then(|| format!("{SPINNER} {} {}", step.name(), before.shown.heading));
+        return Some(sighting.a_note_if(is_in_doubt));
     }
     // A list may be empty and say nothing. A page that has lost its heading too is broken.
     let has_lost_its_heading =

@@ -13,7 +13,19 @@ pub fn allow_refusals(step: &mut Step, earlier: &[Step]) {
         || step.submitted_form().is_some()
         || (earlier.last().is_some_and(Step::only_fills) && !typed_for(earlier).is_empty());
     let complains = |line: &see_act::TextLine| line.is_complaint || line.is_notice;
-    let has_a_message = !step.new_lines().is_empty()
+    // The same refusal again changes no words.
+    let still_shows_its_message = |refused: &Step| {
+        refused
+            .failed_requests
+            .iter()
+            .any(|request| request.allowed)
+            && refused
+                .new_lines()
+                .iter()
+                .any(|line| step.after.has_line(&line.text))
+    };
+    let has_a_message = earlier.iter().any(still_shows_its_message)
+        || !step.new_lines().is_empty()
         || !step.dialog_messages.is_empty()
         || step.after.shown.lines.iter().any(complains);
     // A page that has lost the form and offers next to nothing is an error page, and no refusal.
