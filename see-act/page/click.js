@@ -137,6 +137,7 @@ function judgeClick(number) {
     // To a browser this is the top of the page. To most authors it is a link with nowhere to go yet.
     control.getAttribute("href") === "#" ||
     standsOutFromItsRow(control) ||
+    invitesNoClick(control) ||
     showsAComplaint(control) ||
     hasUnreadableDrawings();
   return isInDoubt ? "doubtful" : "dead";
@@ -170,6 +171,17 @@ function marksTheSelectedOne(name, element) {
     !/inactive|:/i.test(name) &&
     childrenOf(parentOf(element) ?? element).some(lacksIt)
   );
+}
+
+/**
+ * A chip whose small cross alone has the pointer cursor, or a step of a progress bar that Tab skips.
+ * @param {Element} control
+ */
+function invitesNoClick(control) {
+  const hasThePointer = (/** @type {Element} */ element) => styleOf(element).cursor === "pointer";
+  const isSkipped = roleOf(control) === "button" && control.getAttribute("tabindex") === "-1";
+  const holdsAControl = [...control.children].map(unshadowed).some(hasThePointer);
+  return !hasThePointer(control) && (isSkipped || holdsAControl);
 }
 
 /**

@@ -75,13 +75,16 @@ fn a_dead_button_a_dead_menu_item_and_a_dialog_that_stays() {
         r#"<main><h1>Report</h1><p id=said>Ready</p>
         <button onclick="if (!BROKEN) said.append(' Exported.')">Export</button>
         <button onclick="navigator.clipboard.writeText('link')">Copy link</button>
-        <button>Clear filters</button><button>Previous</button><button disabled>Merge</button>
+        <button>Clear filters</button><button>Previous</button><button tabindex=-1>Step two</button>
+        <span role=button tabindex=0>Sea view <b style="cursor: pointer" onclick="parentNode.remove()">×</b></span>
+        <a href=#report onclick="return false">This report</a><button disabled>Merge</button>
         <button aria-haspopup=menu onclick="menu.hidden = !menu.hidden">More</button>
         <div id=menu role=menu hidden onclick="hidden = true">
           <button role=menuitem onclick="if (!BROKEN) said.append(' Copied.')">Duplicate</button>
+          <button role=menuitem onclick="note.textContent = 'With a cover'">Add a cover</button>
           <button role=menuitem>Light</button></div>
         <button onclick="help.showModal()">Help</button></main>
-        <dialog id=help><h2>How it works</h2>
+        <dialog id=help><h2>How it works</h2><p id=note></p>
         <button onclick="localStorage.seen = 1; if (!BROKEN) help.close()">Close</button></dialog>"#,
     );
 }
@@ -134,6 +137,25 @@ fn a_refusal_with_a_message_is_no_defect_and_a_journey_through_one_allows_it() {
             "see-act click \"button:Get help\""
         ]
     );
+}
+
+#[test]
+fn an_address_that_was_made_up_and_a_page_that_was_closed_are_no_defects() {
+    let world = World::new();
+    let page = r#"<main id=main><h1>Feeds</h1><form id=form><input id=feed type=url aria-label=Feed><button>Load</button></form>
+        <ul id=list></ul><button onclick="main.replaceChildren()">Close all</button></main><nav>Reader</nav><script>
+        form.onsubmit = (event) => {
+          event.preventDefault();
+          const say = (text) => list.append(Object.assign(document.createElement("li"), { textContent: text }));
+          fetch(feed.value).then(() => say("Loaded"), () => say(`No answer from ${feed.value}`));
+        }</script>"#;
+    world.write("reader/index.html", format!("{HEAD}{page}"));
+    let browser = crate::support::in_project("tests/apps/browser");
+    let (exit, said) = world.shell(&format!(
+        "CREW_BROWSER={} crew qa reader {EXPLORE}",
+        browser.display()
+    ));
+    assert_eq!(exit, Some(0), "{said}");
 }
 
 #[test]

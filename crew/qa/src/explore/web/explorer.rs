@@ -29,7 +29,10 @@ use crate::explore::outcome::Outcome;
 
 /// A visit this long is ended, which keeps the way to a fault short.
 const LONGEST_VISIT: usize = 25;
-/// With nothing left to try, so many moves at random that reach no new state end the search.
+/// With nothing left to try, moves at random that reach no new state end the search:
+/// so many for each action that is known, within these bounds.
+const IDLE_MOVES_FOR_AN_ACTION: usize = 3;
+const FEWEST_IDLE_MOVES: usize = 24;
 const MOST_IDLE_MOVES: usize = 120;
 /// The first viewport gets so many moves for each one on another.
 const SHARE_OF_THE_FIRST: usize = 3;
@@ -145,7 +148,7 @@ impl<'a, 'b> Explorer<'a, 'b> {
                 self.restart(start)?;
             }
             if !self.visit.can_go_on() {
-                *self.idle_moves() += MOST_IDLE_MOVES / 4;
+                self.note_dead_end();
                 continue;
             }
             let here = self.here;
@@ -189,8 +192,13 @@ impl<'a, 'b> Explorer<'a, 'b> {
         &mut self.idle_moves[place.unwrap_or(0)].1
     }
 
+    /// Four of these with no new state between them end the search.
+    fn note_dead_end(&mut self) {
+        *self.idle_moves() += self.graph(|graph| idle_limit(graph)).div_ceil(4);
+    }
+
     fn is_idle(&mut self) -> bool {
-        *self.idle_moves() >= MOST_IDLE_MOVES
+        *self.idle_moves() >= self.graph(|graph| idle_limit(graph))
     }
 
     /// Half of the visits begin where one of the user's journeys ends, or part of the way along it.
@@ -213,7 +221,7 @@ impl<'a, 'b> Explorer<'a, 'b> {
     fn next_viewport(&self) -> Option<Viewport> {
         let knowledge = self.shared.lock();
         let graphs = knowledge.graphs.iter().zip(&self.idle_moves).enumerate();
-        let live = graphs.filter(|(_, (_, (_, idle)))| *idle < MOST_IDLE_MOVES);
+        let live = graphs.filter(|(_, ((_, graph), (_, idle)))| *idle < idle_limit(graph));
         let behind = live.min_by_key(|(place, ((_, graph), _))| {
             graph.moves_made * if *place == 0 { 1 } else { SHARE_OF_THE_FIRST }
         });
@@ -231,7 +239,7 @@ impl<'a, 'b> Explorer<'a, 'b> {
         match self.random.choice(offers) {
             Some(action) => self.try_action(action),
             None => {
-                *self.idle_moves() += MOST_IDLE_MOVES / 4;
+                self.note_dead_end();
                 self.visit.is_spoilt = true;
                 Ok(())
             }
@@ -283,4 +291,8 @@ impl<'a, 'b> Explorer<'a, 'b> {
         self.is_varying = false;
         Ok(())
     }
+}
+
+fn idle_limit(graph: &Graph) -> usize {
+    (graph.action_count() * IDLE_MOVES_FOR_AN_ACTION).clamp(FEWEST_IDLE_MOVES, MOST_IDLE_MOVES)
 }

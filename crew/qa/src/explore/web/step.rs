@@ -8,7 +8,7 @@ use see_act::{Control, IdleClick, Request, RequestEntry, TextLine, Viewport};
 
 use super::forms::Form;
 use super::page::{ControlId, Page};
-use super::words::{COMPLAINS, DELETES, MARKS_AN_ITEM};
+use super::words::{COMMITS, COMPLAINS, DELETES, GOES_ON, MARKS_AN_ITEM};
 use crate::explore::suspect::markers_in;
 use crate::finding::KeyedFinding;
 
@@ -41,6 +41,11 @@ impl Move {
             Self::Fill { values, .. } => values,
             _ => &[],
         }
+    }
+
+    /// It presses Next, Pay or the like.
+    pub fn goes_forward(&self) -> bool {
+        matches!(self, Self::Click(id) if GOES_ON.are_in(&id.name) || COMMITS.are_in(&id.name))
     }
 }
 

@@ -1,10 +1,11 @@
 //! Shrinks the way to a suspect, by trying shorter ones from a fresh start.
 
+mod comparing;
+
 use std::ops::Range;
 use std::time::Instant;
 
 use crew_evidence::Result;
-use see_act::request::{Expectations, Target, TargetCount};
 
 use super::graph::{Graph, Route};
 use super::oracles::{Proof, Sighting};
@@ -16,7 +17,7 @@ use crate::checks::{self, EXCEPTION, FAILED_REQUEST};
 use crate::explore::app::App;
 use crate::explore::case::{Case, JourneyText, Shrunk};
 use crate::explore::shrink::{Trial, shrink};
-use crate::explore::suspect::{FaultKey, MARKUP, Suspect, general, markers_in};
+use crate::explore::suspect::{FaultKey, MARKUP, Suspect, markers_in};
 use crate::finding::KeyedFinding;
 
 pub struct Trials<'a, 'b> {
@@ -64,6 +65,13 @@ impl<'a, 'b> Trials<'a, 'b> {
             if self.best.moves() != moves {
                 journey = self.journey()?.or(journey);
             }
+        }
+        let is_a_menu_item =
+            matches!(&self.best.proof, Proof::Expectation(then) if then.expect_effect);
+        if is_a_menu_item && self.item_shows_on_another_screen()? {
+            return Ok(Shrunk::Doubtful(
+                "what it does shows only on another screen",
+            ));
         }
         Ok(match journey {
             Some(journey) => Shrunk::Case(Box::new(Case {
@@ -217,57 +225,5 @@ impl<'a, 'b> Trials<'a, 'b> {
                 && sighting.found.finding.severity <= wanted.severity
                 && shows_on_the_page(&sighting.proof) >= shows_on_the_page(&self.best.proof)
         })
-    }
-
-    /// A double click is at fault only if the page then differs from what a single click gives.
-    fn expecting_what_one_click_gives(
-        &mut self,
-        marker: Option<&str>,
-    ) -> Result<Option<JourneyText>> {
-        let moves = self.best.moves();
-        let single = |made: &Move| match made {
-            Move::DoubleClick(id) => Move::Click(id.clone()),
-            other => other.clone(),
-        };
-        let singly: Vec<Move> = moves.iter().map(single).collect();
-        let Some((once, count)) = self.follow(&singly, marker)? else {
-            return Ok(None);
-        };
-        let Some((twice, doubled)) = self.follow(&moves, marker)? else {
-            return Ok(None);
-        };
-        let mut expectations = Expectations::default();
-        if let Some(marker) = marker.filter(|_| count > 0 && doubled > count) {
-            expectations
-                .expect_count
-                .push(TargetCount(Target::Words(marker.to_owned()), count));
-            return Ok(Some(twice.journey(self.app, Some(&expectations))));
-        }
-        // An id or a time differs between any two runs.
-        let Some((again, _)) = self.follow(&singly, marker)? else {
-            return Ok(None);
-        };
-        let mut lines = once.page.lines_beyond(&twice.page).into_iter();
-        let differs = lines.find(|line| {
-            let counts = general(&line.text);
-            let has_another_number = twice
-                .page
-                .shown
-                .lines
-                .iter()
-                .any(|other| general(&other.text) == counts);
-            again.page.has_line(&line.text) && !twice.page.shows(&line.text) && has_another_number
-        });
-        Ok(differs.map(|line| {
-            expectations.expect.push(line.text.clone());
-            twice.journey(self.app, Some(&expectations))
-        }))
-    }
-
-    /// Also returns how often the marker then shows. None if a move could not be made.
-    fn follow(&mut self, moves: &[Move], marker: Option<&str>) -> Result<Option<(Visit, usize)>> {
-        let visit = Visit::along(self.app, self.best.start, moves)?;
-        let count = marker.map_or(0, |marker| self.app.session.drivers.browser.count(marker));
-        Ok(visit.map(|visit| (visit, count)))
     }
 }

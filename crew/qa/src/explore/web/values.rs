@@ -15,6 +15,8 @@ pub const TAG: &str = "<typed>";
 pub const CODE_MARKS: &str = "`too`";
 /// Repeated to make a long word.
 pub const FILLER: &str = "Lorem";
+/// No such host can exist, so an app that fetches what was typed reaches nobody.
+pub const MADE_UP_SITE: &str = "https://site.example";
 const PASSWORD: &str = "Vexed-lump-7194!";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -177,7 +179,7 @@ impl Values {
             _ if is_a_search(control) || field.input_type == "textarea" => return None,
             _ if is("email|e mail") => format!("{}@example.com", self.marker().to_lowercase()),
             _ if is("url|website|link") => {
-                format!("https://example.com/{}", self.marker().to_lowercase())
+                format!("{MADE_UP_SITE}/{}", self.marker().to_lowercase())
             }
             _ if is("tel|phone|mobile|telephone") => "2025550143".to_owned(),
             _ if is("card number|cc number") => "4242424242424242".to_owned(),

@@ -72,6 +72,7 @@ words! {
     GOES_ON = "next|continue|proceed|review|finish|confirm|submit";
     GOES_BACK = "^back$|^(go|‹|←) back$|previous|prev";
     CLOSES = "^(close|cancel|dismiss|×|✕|✖|x|no thanks|not now|got it)$|^close (dialog|modal|window|panel)$";
+    HIDES = "close|hide|collapse|fold|minimi[sz]e|dismiss|×|✕";
     SEARCHES = "search|filter|find|query|q";
     PAGES = "next|load more|show more|older|›|»|page \\d+";
     UNDOES = "undo";

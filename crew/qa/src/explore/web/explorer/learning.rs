@@ -4,7 +4,7 @@ use crew_evidence::Result;
 
 use super::Explorer;
 use crate::checks;
-use crate::explore::suspect::Suspect;
+use crate::explore::suspect::{BROKEN_BACK, Suspect};
 use crate::explore::web::graph::{Edge, Route, Usage};
 use crate::explore::web::lines::NotMade;
 use crate::explore::web::oracles::{Proof, Sighting};
@@ -62,6 +62,10 @@ impl Explorer<'_, '_> {
     pub(super) fn learn(&mut self) -> Result<()> {
         self.learn_options();
         let mut sightings = self.visit.sightings(self.app);
+        // A journey that went on from there would break once Back was fixed.
+        self.visit.is_spoilt |= sightings
+            .iter()
+            .any(|sighting| sighting.found.finding.rule == BROKEN_BACK);
         if self.visit.can_go_on() {
             if self.note_page() {
                 *self.idle_moves() = 0;

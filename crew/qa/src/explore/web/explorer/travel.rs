@@ -38,6 +38,9 @@ impl Explorer<'_, '_> {
 
     /// Returns whether the goal's action can now be tried.
     pub(super) fn travel(&mut self, goal: &Goal) -> Result<bool> {
+        if self.will_do_for(goal) {
+            return Ok(true);
+        }
         if goal.needs_a_restart && !self.go_back_towards(goal)? {
             self.restart(Start::first_page(self.visit.start.viewport))?;
         }

@@ -57,7 +57,7 @@ impl Explorer<'_, '_> {
             let (known, untried) = self.graph(|graph| {
                 let known = graph
                     .edges(here)
-                    .find(|(_, edge)| edge.moves.last().is_some_and(is_forward));
+                    .find(|(_, edge)| edge.moves.last().is_some_and(Move::goes_forward));
                 let untried = graph.offers(here).find(|(_, action)| goes_on(&action.task));
                 (
                     known.map(|(_, edge)| edge.moves.clone()),
@@ -92,8 +92,4 @@ fn goes_on(task: &Task) -> bool {
         Task::Click(id) => GOES_ON.are_in(&id.name),
         _ => false,
     }
-}
-
-fn is_forward(made: &Move) -> bool {
-    matches!(made, Move::Click(id) if GOES_ON.are_in(&id.name) || COMMITS.are_in(&id.name))
 }

@@ -42,6 +42,10 @@ impl Graph {
         &mut self.actions[id.0]
     }
 
+    pub fn action_count(&self) -> usize {
+        self.actions.len()
+    }
+
     /// Adds something to try in a state. None if enough of its like are known.
     pub fn offer(&mut self, state: StateId, offer: Offer) -> Option<ActionId> {
         let screen =

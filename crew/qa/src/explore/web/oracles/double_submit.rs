@@ -4,6 +4,7 @@ use super::{Proof, Sighting};
 use crate::explore::suspect::{DOUBLE_SUBMIT, general, markers_in};
 use crate::explore::web::page::general_name;
 use crate::explore::web::step::{Move, Step};
+use crate::explore::web::words::{COMMITS, SAVES};
 
 pub fn submitted_twice(steps: &[Step]) -> Option<Sighting> {
     let place = steps
@@ -20,13 +21,16 @@ pub fn submitted_twice(steps: &[Step]) -> Option<Sighting> {
         .writes
         .iter()
         .any(|request| request.count > 1 && request.method == "POST");
+    let saves_in_the_page = double.writes.is_empty()
+        && double.failed_requests.is_empty()
+        && (SAVES.are_in(double.name()) || COMMITS.are_in(double.name()));
     let typed = steps[..place].iter().rev().flat_map(Step::values);
     let marker = typed
         .flat_map(|(_, value)| markers_in(value))
         .find(|marker| {
             let lines: Vec<_> = page
                 .lines_with(marker)
-                .filter(|line| !line.is_notice)
+                .filter(|line| !line.is_notice && !line.is_complaint)
                 .collect();
             let is_repeated = lines
                 .iter()
@@ -34,7 +38,7 @@ pub fn submitted_twice(steps: &[Step]) -> Option<Sighting> {
                 .any(|line| general(&line.text) == general(&lines[0].text));
             is_repeated
                 && lines.len() > double.before.lines_with(marker).count()
-                && (was_sent_twice || double.writes.is_empty())
+                && (was_sent_twice || saves_in_the_page)
         });
     if marker.is_none() && !(was_sent_twice && place + 1 == steps.len()) {
         return None;

@@ -6,6 +6,7 @@ use crate::explore::suspect::{BROKEN_BACK, SPINNER};
 use crate::explore::web::lines;
 use crate::explore::web::page::is_fit_to_expect;
 use crate::explore::web::step::{Move, Step};
+use crate::explore::web::words::HIDES;
 
 pub fn never_ready(step: &Step) -> Option<Sighting> {
     if !step.is_never_ready {
@@ -36,7 +37,12 @@ pub fn never_ready(step: &Step) -> Option<Sighting> {
     // A list may be empty and say nothing. A page that has lost its heading too is broken.
     let has_lost_its_heading =
         !before.shown.heading.is_empty() && !page.has_line(&before.shown.heading);
-    let is_in_doubt = step.made.is_none() || !has_lost_its_heading;
+    let puts_it_away = step.control.as_ref().is_some_and(|control| {
+        let mut its_row = control.row.iter().flat_map(|row| &row.texts);
+        let is_for_the_headings_item = its_row.any(|text| *text == before.shown.heading);
+        HIDES.are_in(&control.name) || (step.deletes() && is_for_the_headings_item)
+    });
+    let is_in_doubt = step.made.is_none() || !has_lost_its_heading || puts_it_away;
     let message = format!("{place} is empty, but for its header and navigation");
     Some(Sighting::expecting(BLANK, &key, &message, lines::ready()).a_note_if(is_in_doubt))
 }

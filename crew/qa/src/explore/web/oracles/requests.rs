@@ -6,9 +6,25 @@ use super::Sighting;
 use crate::checks;
 use crate::explore::web::page::path_of;
 use crate::explore::web::step::{Move, Step, typed_for};
+use crate::explore::web::values::MADE_UP_SITE;
 
-/// Marks each refusal as allowed, and has the step's lines allow it too.
+/// Marks what is rightly refused as allowed, and has the step's lines allow it too.
 pub fn allow_refusals(step: &mut Step, earlier: &[Step]) {
+    let mut patterns = refusals_of_input(step, earlier);
+    for request in &mut step.failed_requests {
+        if request.url.starts_with(MADE_UP_SITE) {
+            request.allowed = true;
+            patterns.extend(format!("{MADE_UP_SITE}/**").parse());
+        }
+    }
+    for line in &mut step.lines {
+        if let Some(then) = line.expectations_mut() {
+            then.allow_request.clone_from(&patterns);
+        }
+    }
+}
+
+fn refusals_of_input(step: &mut Step, earlier: &[Step]) -> Vec<RequestPattern> {
     let has_typed = !step.values().is_empty()
         || step.submitted_form().is_some()
         || (earlier.last().is_some_and(Step::only_fills) && !typed_for(earlier).is_empty());
@@ -36,7 +52,7 @@ pub fn allow_refusals(step: &mut Step, earlier: &[Step]) {
         .as_ref()
         .is_some_and(|control| control.href.is_some());
     if step.made.is_none() || is_a_link || !has_a_message {
-        return;
+        return Vec::new();
     }
     let returns_to_what_was_deleted =
         step.made == Some(Move::Back) && earlier.last().is_some_and(Step::is_lasting);
@@ -58,13 +74,7 @@ pub fn allow_refusals(step: &mut Step, earlier: &[Step]) {
             patterns.extend(pattern_for(request));
         }
     }
-    for then in step
-        .lines
-        .iter_mut()
-        .filter_map(|line| line.expectations_mut())
-    {
-        then.allow_request.clone_from(&patterns);
-    }
+    patterns
 }
 
 /// An id may be another in the next run.

@@ -1,0 +1,111 @@
+//! Faults that show only by comparing two visits, which differ in one move.
+
+use crew_evidence::Result;
+use see_act::request::{Expectations, Target, TargetCount};
+
+use super::Trials;
+use crate::explore::case::JourneyText;
+use crate::explore::suspect::general;
+use crate::explore::web::graph::{Edge, StateId};
+use crate::explore::web::step::Move;
+use crate::explore::web::visit::Visit;
+
+const MOST_SCREENS_COMPARED: usize = 3;
+
+impl Trials<'_, '_> {
+    /// A double click is at fault only if the page then differs from what a single click gives.
+    pub(super) fn expecting_what_one_click_gives(
+        &mut self,
+        marker: Option<&str>,
+    ) -> Result<Option<JourneyText>> {
+        let moves = self.best.moves();
+        let single = |made: &Move| match made {
+            Move::DoubleClick(id) => Move::Click(id.clone()),
+            other => other.clone(),
+        };
+        let singly: Vec<Move> = moves.iter().map(single).collect();
+        let Some((once, count)) = self.follow(&singly, marker)? else {
+            return Ok(None);
+        };
+        let Some((twice, doubled)) = self.follow(&moves, marker)? else {
+            return Ok(None);
+        };
+        let mut expectations = Expectations::default();
+        if let Some(marker) = marker.filter(|_| count > 0 && doubled > count) {
+            expectations
+                .expect_count
+                .push(TargetCount(Target::Words(marker.to_owned()), count));
+            return Ok(Some(twice.journey(self.app, Some(&expectations))));
+        }
+        // An id or a time differs between any two runs.
+        let Some((again, _)) = self.follow(&singly, marker)? else {
+            return Ok(None);
+        };
+        let mut lines = once.page.lines_beyond(&twice.page).into_iter();
+        let differs = lines.find(|line| {
+            let counts = general(&line.text);
+            let has_another_number = twice
+                .page
+                .shown
+                .lines
+                .iter()
+                .any(|other| general(&other.text) == counts);
+            again.page.has_line(&line.text) && !twice.page.shows(&line.text) && has_another_number
+        });
+        Ok(differs.map(|line| {
+            expectations.expect.push(line.text.clone());
+            twice.journey(self.app, Some(&expectations))
+        }))
+    }
+
+    /// A menu's item may set something that shows only on the next screen, such as a summary.
+    pub(super) fn item_shows_on_another_screen(&mut self) -> Result<bool> {
+        let [.., opening, _] = &self.best.waypoints[..] else {
+            return Ok(false);
+        };
+        let ways_on = self.ways_to_other_screens(opening.from, &opening.made);
+        let chosen = self.best.moves();
+        let dismissed = [&chosen[..chosen.len() - 1], &[Move::Escape]].concat();
+        for way in ways_on {
+            let with_the_item = self.text_after(&chosen, &way)?;
+            let without_it = self.text_after(&dismissed, &way)?;
+            let were_both_made = with_the_item.is_some() && without_it.is_some();
+            // An id or a time differs between any two visits.
+            if were_both_made
+                && with_the_item != without_it
+                && without_it == self.text_after(&dismissed, &way)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Those that go on, or commit to something, come first.
+    fn ways_to_other_screens(&self, from: StateId, except: &Move) -> Vec<Vec<Move>> {
+        let screen = self.graph.state(from).screen;
+        let leads_away = |(to, edge): &(StateId, &Edge)| {
+            self.graph.state(*to).screen != screen && !edge.moves.contains(except)
+        };
+        let edges = self.graph.edges(from).filter(leads_away);
+        let mut ways: Vec<Vec<Move>> = edges.map(|(_, edge)| edge.moves.clone()).collect();
+        ways.sort_by_key(|moves| !moves.iter().any(Move::goes_forward));
+        ways.truncate(MOST_SCREENS_COMPARED);
+        ways
+    }
+
+    fn text_after(&mut self, first: &[Move], then: &[Move]) -> Result<Option<Vec<String>>> {
+        let visit = Visit::along(self.app, self.best.start, &[first, then].concat())?;
+        Ok(visit.map(|visit| {
+            let lines = visit.page.shown.lines.iter();
+            lines.map(|line| line.text.clone()).collect()
+        }))
+    }
+
+    /// Also returns how often the marker then shows. None if a move could not be made.
+    fn follow(&mut self, moves: &[Move], marker: Option<&str>) -> Result<Option<(Visit, usize)>> {
+        let visit = Visit::along(self.app, self.best.start, moves)?;
+        let count = marker.map_or(0, |marker| self.app.session.drivers.browser.count(marker));
+        Ok(visit.map(|visit| (visit, count)))
+    }
+}
