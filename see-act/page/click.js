@@ -121,7 +121,7 @@ function hasHadAnEffect() {
 
 /**
  * @param {number} number
- * @returns {"sound" | "doubtful" | "dead"}
+ * @returns {"sound" | "doubtful" | "redrew" | "dead"}
  */
 function judgeClick(number) {
   const control = elementOf(number);
@@ -133,14 +133,14 @@ function judgeClick(number) {
     !lineage(focused).includes(control);
   if (hasPassedTheFocus || isTheSelectedOne(control) || isASoundLink(control)) return "sound";
   const isInDoubt =
-    sinceInput.hasRedrawn ||
     // To a browser this is the top of the page. To most authors it is a link with nowhere to go yet.
     control.getAttribute("href") === "#" ||
     standsOutFromItsRow(control) ||
     invitesNoClick(control) ||
     showsAComplaint(control) ||
     hasUnreadableDrawings();
-  return isInDoubt ? "doubtful" : "dead";
+  if (isInDoubt) return "doubtful";
+  return sinceInput.hasRedrawn ? "redrew" : "dead";
 }
 
 /** @param {Element} control */

@@ -10,8 +10,6 @@ const CHOICE_ROLES = setOf("navigation tablist menu menubar listbox radiogroup")
 const HIGHEST_ROW = 8;
 const MOST_HIDDEN_CONTROLS = 200;
 const LONGEST_STORAGE = 200_000;
-/** A logo or an ornament turns more slowly than this, in milliseconds. */
-const SLOWEST_SPINNER = 2500;
 const WAITING_WORDS =
   /^(loading|please wait|(loading|searching|saving|fetching|submitting|sending|updating|deleting|generating|calculating)[\p{L} ]{0,30}(…|\.\.\.))$/iu;
 
@@ -277,10 +275,8 @@ function isAComplaint(element, names) {
   return COMPLAINT_NAMES.test(names) || red > 2 * Math.max(green, blue) + 20;
 }
 
-/** Stricter than `showsLoading`: an ornament that turns, or a sentence that trails off, is none. */
+/** Stricter than `showsLoading`: a sentence that trails off is none. */
 function showsASpinner() {
-  const isQuick = (/** @type {Animation} */ animation) =>
-    Number(animation.effect?.getTiming().duration) <= SLOWEST_SPINNER;
   const isDrawn = (/** @type {Animation} */ { effect }) =>
     effect instanceof KeyframeEffect && effect.target !== null && isSeenAtAll(effect.target);
   const saysSo = (/** @type {Element} */ element) =>
@@ -289,7 +285,7 @@ function showsASpinner() {
       (child) => child instanceof Text && WAITING_WORDS.test(child.data.trim()),
     );
   return (
-    runningAnimations().filter(isASpinner).filter(isQuick).some(isDrawn) ||
+    runningAnimations().filter(isASpinner).some(isDrawn) ||
     [...elements.values()].some((element) => saysSo(element) && isSeenAtAll(element))
   );
 }

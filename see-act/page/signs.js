@@ -1,5 +1,7 @@
 // What a page says of its own state: that it is loading, that these words are an error, or that they will soon go.
 
+/** A logo or an ornament turns more slowly than this, in milliseconds. */
+const SLOWEST_SPINNER = 4000;
 /** A page with no control and fewer letters than this, while it is loading, is a splash screen. */
 const LONGEST_SPLASH = 120;
 const MOST_ANCESTORS_ASKED = 8;
@@ -31,6 +33,7 @@ function isASpinner(animation) {
   const { effect } = animation;
   if (lengthOf(animation) !== Infinity || !(effect instanceof KeyframeEffect) || !effect.target)
     return false;
+  if (Number(effect.getTiming().duration) > SLOWEST_SPINNER) return false;
   const names = lineage(unshadowed(effect.target)).slice(0, 3).map(namesOf);
   if (animation instanceof CSSAnimation) names.push(animation.animationName);
   return (

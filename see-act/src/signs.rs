@@ -45,6 +45,8 @@ pub enum IdleClick {
     Dead,
     /// It may have done something that cannot be measured, or have had nothing to do.
     Doubtful,
+    /// The page drew the same words again.
+    Redrew,
     /// It is an item of a menu, which closed.
     ClosedItsMenu,
 }

@@ -11,7 +11,7 @@ pub struct Fence {
     /// May be read and run.
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
-    /// It can open no socket, so it reaches no network and no daemon.
+    /// It reaches no network and no daemon, and changes no other process and no file's metadata.
     #[serde(default)]
-    pub is_offline: bool,
+    pub is_isolated: bool,
 }

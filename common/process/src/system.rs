@@ -16,6 +16,11 @@ impl crate::Fence {
         can_fence()
     }
 
+    /// Whether one that `is_isolated` would hold.
+    pub fn can_isolate() -> bool {
+        can_isolate()
+    }
+
     /// What a fenced program can still do here, and could not on a newer kernel.
     pub fn gaps() -> Vec<&'static str> {
         fence_gaps()

@@ -117,7 +117,7 @@ impl Sandbox {
         let fence = Fence {
             readable,
             writable,
-            is_offline: false,
+            is_isolated: false,
         };
         let passed = settings.passed_variables.clone();
         let mut sandbox = Self {

@@ -182,7 +182,7 @@ fn after_input(reply: &BrowserReply, step: u32) -> Option<KeyedFinding> {
     }
     let severity = match reply.signs.idle_click? {
         IdleClick::Dead => Severity::Defect,
-        IdleClick::Doubtful | IdleClick::ClosedItsMenu => Severity::Note,
+        IdleClick::Doubtful | IdleClick::Redrew | IdleClick::ClosedItsMenu => Severity::Note,
     };
     Some(dead_control(&target.role, &target.name, severity, step))
 }

@@ -151,6 +151,11 @@ impl Tree {
         }
     }
 
+    pub fn has_a_field_with(&self, value: &str) -> bool {
+        let mut rows = (0..self.nodes.len()).map(|node| self.row(node));
+        rows.any(|row| row.is_seen() && row.value.as_deref() == Some(value))
+    }
+
     pub fn folded_text(&self, node: usize) -> &str {
         let span = &self.nodes[node].folded;
         self.folded[span.start as usize..span.end as usize].trim()

@@ -30,7 +30,7 @@ pub struct Expectations {
     /// The page shows no spinner, and its main part is not empty
     #[arg(long)]
     pub expect_ready: bool,
-    /// The click does something: more than nothing, or than closing its menu
+    /// The click does more than close its menu, or draw the same words again
     #[arg(long)]
     pub expect_effect: bool,
     /// The URL or its path matches
@@ -42,6 +42,9 @@ pub struct Expectations {
     /// This field holds exactly this
     #[arg(long, value_name = "TARGET=TEXT")]
     pub expect_value: Vec<TargetText>,
+    /// No visible field holds exactly this
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_words)]
+    pub expect_no_value: Vec<String>,
     /// This text is visible inside this element
     #[arg(long, value_name = "TARGET=TEXT")]
     pub expect_in: Vec<TargetText>,
@@ -78,6 +81,7 @@ impl Expectations {
             && self.expect_url.is_empty()
             && self.expect_count.is_empty()
             && self.expect_value.is_empty()
+            && self.expect_no_value.is_empty()
             && self.expect_in.is_empty()
             && self.expect_request.is_empty()
     }

@@ -161,6 +161,11 @@ impl<'a> Expected<'a> {
                 unmet.push(format!("{target} to hold \"{text}\", and {instead}"));
             }
         }
+        for text in &all.expect_no_value {
+            if tree.has_a_field_with(text) {
+                unmet.push(format!("no field to hold \"{text}\", and one does"));
+            }
+        }
         for TargetText(target, text) in &all.expect_in {
             let found = find(target, Wanted::Seen)?;
             let mut is_shown = false;

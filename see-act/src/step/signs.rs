@@ -143,6 +143,7 @@ pub struct Click<'a> {
 enum Judgement {
     Sound,
     Doubtful,
+    Redrew,
     Dead,
 }
 
@@ -161,15 +162,13 @@ impl Click<'_> {
         if has_an_unseen_effect(page, tree) {
             return None;
         }
-        match page
-            .run_in(tree.context(node), "judgeClick", (self.control,))
-            .ok()?
-        {
+        let judgement = page.run_in(tree.context(node), "judgeClick", (self.control,));
+        let is_in_doubt = self.has_unseen_difference || self.has_a_new_fragment;
+        match judgement.ok()? {
             Judgement::Sound => None,
-            Judgement::Dead if !self.has_unseen_difference && !self.has_a_new_fragment => {
-                Some(IdleClick::Dead)
-            }
-            Judgement::Dead | Judgement::Doubtful => Some(IdleClick::Doubtful),
+            Judgement::Dead if !is_in_doubt => Some(IdleClick::Dead),
+            Judgement::Redrew if !is_in_doubt => Some(IdleClick::Redrew),
+            Judgement::Dead | Judgement::Redrew | Judgement::Doubtful => Some(IdleClick::Doubtful),
         }
     }
 }

@@ -52,6 +52,35 @@ fn text_that_is_junk_markup_or_undone_by_a_reload() {
 }
 
 #[test]
+fn a_field_with_junk_a_deletion_that_is_not_stored_and_a_pager_that_only_redraws() {
+    finds(
+        &["dead-control", "junk-text", "not-saved"],
+        r#"<main><h1>Guests</h1><ul id=list></ul><p id=place></p><button id=next>Next</button>
+        <p><button onclick="add()">Add a guest</button></p><p id=edit hidden>
+        <input id=meal aria-label=Meal></p></main><script>
+        let guests = JSON.parse(localStorage.guests ?? '["Ada Byron", "Idris Khan", "Mei Tanaka", "Noor Haddad"]');
+        let page = 1;
+        const store = () => (localStorage.guests = JSON.stringify(guests));
+        function add() { guests.unshift(`Guest of honour ${guests.length}`); store(); draw() }
+        function draw() {
+          list.innerHTML = guests.slice(page * 3 - 3, page * 3)
+            .map((name) => `<li><span>${name}</span><button>Edit</button><button>Delete</button>`).join("");
+          place.textContent = `Page ${page} of 2`;
+          next.disabled = page === 2;
+        }
+        next.onclick = () => { page += !BROKEN; draw() };
+        list.onclick = ({ target }) => {
+          if (target.textContent === "Edit") { edit.hidden = !edit.hidden; meal.value = BROKEN ? undefined : "Fish" }
+          if (target.textContent !== "Delete") return;
+          guests = guests.filter((name) => name !== target.parentNode.firstChild.textContent);
+          if (!BROKEN) store();
+          draw();
+        };
+        draw()</script>"#,
+    );
+}
+
+#[test]
 fn a_form_that_forgets_or_submits_twice() {
     finds(
         &["double-submit", "lost-text"],

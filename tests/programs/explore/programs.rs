@@ -1,5 +1,7 @@
 //! Live programs in a terminal.
 
+use std::process::{Command, Stdio};
+
 use super::{defects, journeys, lines_of, rules};
 use crate::support::{Site, World};
 
@@ -78,15 +80,24 @@ fn a_program_can_write_only_in_its_scratch_folder_and_reaches_no_network() {
     let site = Site::new("");
     let notes = world.write("notes.txt", "mine");
     let deep = world.write("data/deep.txt", "mine");
+    let mut sleeper = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+    let bystander = sleeper.id();
+    let facts = || {
+        let file = std::fs::metadata(&notes).unwrap();
+        let (_, priority) = world.shell(&format!("cut -d' ' -f19 /proc/{bystander}/stat"));
+        (file.permissions(), file.modified().unwrap(), priority)
+    };
+    let before = facts();
     let program = format!(
         r#"
 import os, urllib.request
-print("1) save  2) save deep  3) save by path  4) sync")
+print("1) save  2) save deep  3) save by path  4) sync  5) lock")
 try: choice = input("> ")
 except (EOFError, KeyboardInterrupt): choice = ""
 if choice == "1": open("notes.txt", "w").write("lost"); open(os.path.expanduser("~/.notes"), "w")
 if choice == "2": open("data/deep.txt", "w").write("lost")
 if choice == "3": os.remove({notes:?})
+if choice == "5": os.chmod({notes:?}, 0); os.utime({notes:?}, (0, 0)); os.setpriority(os.PRIO_PROCESS, {bystander}, 19)
 if choice == "4": urllib.request.build_opener(urllib.request.ProxyHandler({{}})).open("{}/sync")
 "#,
         site.origin
@@ -94,6 +105,8 @@ if choice == "4": urllib.request.build_opener(urllib.request.ProxyHandler({{}}))
     world.write("notes.py", program);
     let passed = world.ok("crew qa --explore --budget 8s -- python3 notes.py");
     passed.says("findings", "the fence may be the cause");
+    assert_eq!(facts(), before);
+    sleeper.wait().unwrap();
     for file in [notes, deep] {
         assert_eq!(std::fs::read_to_string(file).unwrap(), "mine");
     }

@@ -12,7 +12,7 @@ use std::{fs, io};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::process::{Pid, Signal};
 
-pub use self::landlock::{can_fence, fence_gaps};
+pub use self::landlock::{can_fence, can_isolate, fence_gaps};
 pub use self::listening::attention;
 pub use self::tree::{descendants, state, threads};
 
@@ -55,8 +55,8 @@ pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
 /// Fences the calling thread, for good.
 pub fn enter(fence: &crate::Fence) -> io::Result<()> {
     landlock::enter(fence)?;
-    if fence.is_offline {
-        seccomp::refuse_sockets()?;
+    if fence.is_isolated {
+        seccomp::isolate(landlock::fences_signals())?;
     }
     Ok(())
 }

@@ -104,6 +104,10 @@ pub fn can_fence() -> bool {
     false
 }
 
+pub fn can_isolate() -> bool {
+    false
+}
+
 pub fn fence_gaps() -> Vec<&'static str> {
     Vec::new()
 }

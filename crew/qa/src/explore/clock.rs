@@ -83,6 +83,11 @@ impl Clock {
         left.saturating_sub(TIME_TO_REPORT)
     }
 
+    /// A program's screens are recorded after the search, for up to half as long.
+    pub fn has_time_for_screens(&self) -> bool {
+        !self.is_interrupted() && self.elapsed() < self.budget * 3 / 2
+    }
+
     pub fn has_time_to_replay<P>(&self, suspect: &Suspect<P>) -> bool {
         self.time_left() >= suspect.time_to_replay()
     }

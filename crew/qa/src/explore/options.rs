@@ -138,10 +138,10 @@ pub fn refuse_misplaced_flags(
         let error = format!("--save takes a folder, and {folder} is a file");
         return Err(Code::BadInput.because(error, "Name a folder, which need not exist yet."));
     }
-    if matches!(subject, Subject::Command) && !Fence::is_available() {
+    if matches!(subject, Subject::Command) && !Fence::can_isolate() {
         return Err(Code::NotPossible.because(
             "a program is explored only inside a fence, and this system has none",
-            "Use Linux 5.19 or later, with Landlock turned on.",
+            "Use Linux 6.2 or later, with Landlock turned on.",
         ));
     }
     let mut addresses: Vec<String> = request.proxy.iter().map(ToString::to_string).collect();

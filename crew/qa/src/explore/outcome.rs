@@ -87,7 +87,10 @@ impl Outcome {
 
     pub fn note_interruption(&mut self) {
         let error = "it was interrupted before it had confirmed a defect";
-        self.block(Code::Interrupted.because(error, "A shorter --budget ends sooner."));
+        self.block(Code::Interrupted.because(
+            error,
+            "For a verdict, let it run to its end. --budget sets how long that is.",
+        ));
         let gap = "whatever the rest of the budget would have reached, as it was interrupted";
         self.unexamined.push(gap.to_owned());
     }

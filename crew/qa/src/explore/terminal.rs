@@ -74,7 +74,7 @@ pub fn search(
     let mut search = TerminalSearch::default();
     let explored = search.explore(app, clock, outcome, progress);
     search.time_spent = clock.elapsed();
-    if let Err(failure) = explored.and_then(|()| search.record_screens(app, outcome)) {
+    if let Err(failure) = explored.and_then(|()| search.record_screens(app, clock, outcome)) {
         outcome.block(failure);
     }
     search
@@ -228,7 +228,7 @@ impl TerminalSearch {
     }
 
     /// A PASS rests on one transcript for each kind of screen.
-    fn record_screens(&self, app: &mut App, outcome: &mut Outcome) -> Result<()> {
+    fn record_screens(&self, app: &mut App, clock: &Clock, outcome: &mut Outcome) -> Result<()> {
         for screen in self.screens.all().take(MOST_TRANSCRIPTS) {
             let journey = session::journey(&screen.inputs, Ending::Shows(None));
             let mut recorded = app.replay(&journey, "screens")?;
@@ -248,6 +248,9 @@ impl TerminalSearch {
                 reached_by: inputs.join(" "),
             }];
             outcome.keep_screens(ScreenRun { recorded, screens });
+            if !clock.has_time_for_screens() {
+                break;
+            }
         }
         Ok(())
     }

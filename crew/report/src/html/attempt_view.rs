@@ -1,5 +1,7 @@
 //! One attempt, arranged for `attempt.html`.
 
+use std::path::Path;
+
 use askama::Template;
 use crew_evidence::record::{AttemptRecord, Capture, FileKind, Mark, Run, Verdict};
 use crew_evidence::{Finding, Surface};
@@ -84,6 +86,18 @@ impl<'a> AttemptView<'a> {
             screens,
             logs,
         }
+    }
+
+    /// The text of the journey that exploring wrote for a finding.
+    fn journey_of(&self, finding: &Finding) -> Option<TextOrError> {
+        let name = finding.journey.as_ref()?.file_name()?;
+        let mut files = self.attempt.judgement()?.files.iter();
+        let file = files.find(|file| Path::new(&file.path).file_name() == Some(name))?;
+        let without_comments = |text: String| {
+            let lines: Vec<&str> = text.lines().filter(|line| !line.starts_with('#')).collect();
+            lines.join("\n")
+        };
+        Some(text_of(&self.attempt.record, file).map(without_comments))
     }
 
     /// An error that the verdict let pass, such as a 401 before signing in, must

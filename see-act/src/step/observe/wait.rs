@@ -77,7 +77,7 @@ impl Observer<'_> {
         }
         let is_idle = matches!(
             page_view.signs.idle_click,
-            Some(IdleClick::Dead | IdleClick::ClosedItsMenu)
+            Some(IdleClick::Dead | IdleClick::Redrew | IdleClick::ClosedItsMenu)
         );
         if self.step.expectations.expect_effect && is_idle {
             let error = "expected the click to do something, and the page is as it was";

@@ -33,6 +33,15 @@ pub fn can_fence() -> bool {
     kernel_has(ABI::V2)
 }
 
+/// Before its third version, Landlock lets a program empty any file.
+pub fn can_isolate() -> bool {
+    kernel_has(ABI::V3)
+}
+
+pub fn fences_signals() -> bool {
+    kernel_has(ABI::V6)
+}
+
 pub fn fence_gaps() -> Vec<&'static str> {
     let gaps = [
         (

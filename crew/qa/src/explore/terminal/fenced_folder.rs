@@ -57,7 +57,7 @@ impl FencedFolder {
             let fence = Fence {
                 readable,
                 writable,
-                is_offline: true,
+                is_isolated: true,
             };
             let env = with_home(env.clone(), &home)
                 .in_folder(folder)

@@ -73,13 +73,27 @@ impl Offer {
         let rank = if leaves { SOON } else { AT_ONCE };
         Self {
             member: general_name(&format!("{} {}", control.id.row, facts.name)),
-            is_in_a_row: facts.row.is_some() || facts.role == "option",
+            is_in_a_row: facts.row.is_some(),
             is_global: facts.href.is_some() || facts.is_in_navigation,
             ..Self::new(
                 Task::Click(control.id.clone()),
                 control.id.kind.clone(),
                 rank,
             )
+        }
+    }
+
+    /// Each list's options are a family of their own.
+    fn option(control: &PageControl, page: &Page) -> Self {
+        let mut options = page
+            .controls
+            .iter()
+            .filter(|other| other.facts.role == "option");
+        let first = options.next().map_or("", |first| &first.id.name);
+        Self {
+            family: format!("option like {}", general_name(first)),
+            is_in_a_row: false,
+            ..Self::click(control)
         }
     }
 
@@ -116,6 +130,7 @@ pub fn offers_of(page: &Page, options_of: &dyn Fn(&PageControl) -> Vec<String>) 
             }
             Some(FieldKind::Text) => {}
             _ if control.facts.role == "tab" && control.facts.is_selected => {}
+            _ if control.facts.role == "option" => offers.push(Offer::option(control, page)),
             // Submitting a form as it stands comes after submitting it well.
             _ if is_a_submit(&control.id) => offers.push(Offer {
                 rank: SOON,

@@ -54,6 +54,8 @@ pub struct Explorer<'a, 'b> {
     frames: ScreenFrames,
     /// The pairs of screens between which Back has been tried.
     backs: HashSet<(ScreenId, ScreenId)>,
+    /// The moves of a change that was made when the browser held no data, so that a reload would have proved nothing.
+    unstored_change: Option<Vec<Move>>,
     /// The places in the plan of the user's journeys that did not reach their ends.
     broken_journeys: HashSet<usize>,
     /// Since a new state was last seen, on each viewport.
@@ -111,6 +113,7 @@ impl<'a, 'b> Explorer<'a, 'b> {
             is_varying: false,
             frames: ScreenFrames::default(),
             backs: HashSet::new(),
+            unstored_change: None,
             broken_journeys: HashSet::new(),
         };
         let ended = explorer.explore(worker == 1);
@@ -247,6 +250,10 @@ impl<'a, 'b> Explorer<'a, 'b> {
     }
 
     fn try_action(&mut self, id: ActionId) -> Result<()> {
+        // A refusal leaves the form at hand, and saves coming back to it.
+        if let Some(refusal) = self.refusal_to_try_before(id) {
+            return self.try_action(refusal);
+        }
         let from = self.here;
         let (task, is_first) = self.graph(|graph| {
             graph.note_try(from, id);
@@ -289,7 +296,7 @@ impl<'a, 'b> Explorer<'a, 'b> {
             self.follow_up(&task, from, is_first)?;
         }
         self.is_varying = false;
-        Ok(())
+        self.check_an_unstored_change()
     }
 }
 

@@ -130,6 +130,7 @@ pub fn sightings(steps: &[Step], origin: Option<&str>, lacks_backend: bool) -> V
         return found;
     }
     found.extend(text::junk(&step.after));
+    found.extend(text::junk_in_a_field(&step.after));
     found.extend(text::markup(steps));
     if is_explained {
         return found;

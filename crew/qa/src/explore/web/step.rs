@@ -181,6 +181,10 @@ impl Step {
         self.after.lines_beyond(&self.before)
     }
 
+    pub fn changes_the_text(&self) -> bool {
+        !self.new_lines().is_empty() || !self.before.lines_beyond(&self.after).is_empty()
+    }
+
     /// As a "More" does that shows a menu.
     pub fn has_only_opened_something(&self) -> bool {
         self.after.controls.len() > self.before.controls.len()

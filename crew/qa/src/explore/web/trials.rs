@@ -20,6 +20,9 @@ use crate::explore::shrink::{Trial, shrink};
 use crate::explore::suspect::{FaultKey, MARKUP, Suspect, markers_in};
 use crate::finding::KeyedFinding;
 
+/// Each move of a path this short is tried without, whatever the graph says.
+const SHORT_PATH: usize = 5;
+
 pub struct Trials<'a, 'b> {
     suspect: &'a Suspect<Path>,
     graph: &'a mut Graph,
@@ -66,8 +69,8 @@ impl<'a, 'b> Trials<'a, 'b> {
                 journey = self.journey()?.or(journey);
             }
         }
-        let is_a_menu_item =
-            matches!(&self.best.proof, Proof::Expectation(then) if then.expect_effect);
+        let is_a_menu_item = matches!(&self.best.proof, Proof::Expectation(then) if then.expect_effect)
+            && matches!(self.best.moves().last(), Some(Move::Click(id)) if id.kind.starts_with("menuitem"));
         if is_a_menu_item && self.item_shows_on_another_screen()? {
             return Ok(Shrunk::Doubtful(
                 "what it does shows only on another screen",
@@ -100,9 +103,11 @@ impl<'a, 'b> Trials<'a, 'b> {
         let this = std::cell::RefCell::new(self);
         let may_go = |waypoints: &[Waypoint], span: Range<usize>| {
             let graph = &this.borrow().graph;
-            waypoints
-                .get(span.end)
-                .is_some_and(|next| graph.can_make(waypoints[span.start].from, &next.made))
+            waypoints.get(span.end).is_some_and(|next| {
+                // A link may hold a filter, and so be of another kind in each state.
+                let is_cheap = span.len() == 1 && waypoints.len() <= SHORT_PATH;
+                is_cheap || graph.can_make(waypoints[span.start].from, &next.made)
+            })
         };
         let waypoints = this.borrow().best.waypoints.clone();
         shrink(waypoints, may_go, |fewer| {

@@ -103,6 +103,7 @@ words! {
         "missing|needs?|too (long|short)|at (least|most)|already|empty|blank|error|wrong|failed";
     /// A change to such a field may wait for a confirmation.
     IS_SENSITIVE = "e ?mail|password|user ?name|phone|token|key|secret";
+    TAKES_MARKUP = "html|markup|svg|embed|template|source code";
     AGREES = "agree|accept|terms|consent|confirm|acknowledge|understand";
 }
 

@@ -6,9 +6,12 @@ use crew_evidence::Result;
 use super::Explorer;
 use crate::explore::web::actions::{NEXT, Offer, Task};
 use crate::explore::web::graph::{ActionId, StateId};
+use crate::explore::web::page::ControlId;
 use crate::explore::web::step::{Move, Step, markers_typed_for};
 use crate::explore::web::values::Variation;
-use crate::explore::web::words::{CHANGES_DATA, COMMITS, GOES_ON, SAVES, SAYS_SAVED, UPDATES};
+use crate::explore::web::words::{
+    CHANGES_DATA, CLEARS, COMMITS, GOES_ON, SAVES, SAYS_SAVED, UPDATES,
+};
 
 const MOST_SCREENS_LOOKED_AT: usize = 4;
 /// Looking at other screens takes at most this share of the moves.
@@ -21,6 +24,10 @@ impl Explorer<'_, '_> {
         if step.is_turned_back() || step.is_refused() {
             return Ok(());
         }
+        if step.only_fills() && step.changes_the_text() && self.clear_the_filter()? {
+            return Ok(());
+        }
+        let step = self.visit.last();
         match task {
             Task::Submit(form, variation) if is_first || self.is_varying => {
                 self.after_submitting(form, variation, from)
@@ -43,6 +50,39 @@ impl Explorer<'_, '_> {
         }
     }
 
+    /// "Clear filters" has something to do only now. Returns whether it was pressed.
+    fn clear_the_filter(&mut self) -> Result<bool> {
+        let page = self.visit.page.clone();
+        let clear = page.controls.iter().find(|control| {
+            let kind = &control.id.kind;
+            CLEARS.are_in(&control.id.name)
+                && self.graph(|graph| graph.cleared_with.insert(kind.clone()))
+        });
+        match clear {
+            Some(clear) => self.make(&Move::Click(clear.id.clone())),
+            None => Ok(false),
+        }
+    }
+
+    /// Once the browser holds data, a deletion or a mark that came too early is made again, and reloaded.
+    pub(super) fn check_an_unstored_change(&mut self) -> Result<()> {
+        let page = self.visit.page.clone();
+        let can_be_made = |moves: &mut Vec<Move>| {
+            let is_on_offer = |id: &&ControlId| page.find(id).is_some();
+            moves[0].controls().iter().all(is_on_offer) && page.has_stored_data()
+        };
+        let Some(moves) = self.unstored_change.take_if(can_be_made) else {
+            return Ok(());
+        };
+        for made in &moves {
+            if !self.make(made)? {
+                return Ok(());
+            }
+        }
+        self.reload_and_return()?;
+        Ok(())
+    }
+
     fn after_navigating(&mut self, from: StateId) -> Result<()> {
         let step = self.visit.last();
         let here = self.here;
@@ -54,11 +94,15 @@ impl Explorer<'_, '_> {
         let is_first_arrival = self.backs.iter().all(|(_, to)| *to != screens.1);
         let can_go_back = !step.before.shown.is_modal && !step.before.is_from_a_post;
         let link = step.made.clone();
+        let route = step.after.url.clone();
         if !self.backs.insert(screens) || !can_go_back {
             return Ok(());
         }
         self.make(&Move::Back)?;
+        // The server never sees what follows `#`, so only an item's page is likely to miss what it was given.
+        let may_not_reload = !route.contains('#') || route.matches('/').count() > 2;
         if is_first_arrival
+            && may_not_reload
             && let Some(link) = link
             && self.make(&link)?
         {
@@ -163,6 +207,11 @@ impl Explorer<'_, '_> {
             .is_none_or(|control| control.field.is_some());
         let is_for_an_item = step.marks_an_item();
         let row = self.title_of_the_row_at_hand();
+        if !step.is_lasting() && !step.before.has_stored_data() {
+            let mark = step.made.clone().filter(|_| is_for_an_item);
+            let moves = deletion.clone().or(mark.map(|made| vec![made]));
+            self.unstored_change = moves.or(self.unstored_change.take());
+        }
         // The page that was left may have been that of what is now gone.
         if step.before.url != step.after.url && !step.before.is_from_a_post {
             self.make(&Move::Back)?;

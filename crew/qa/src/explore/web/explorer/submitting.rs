@@ -4,9 +4,9 @@ use crew_evidence::Result;
 use see_act::FieldKind;
 
 use super::Explorer;
-use crate::explore::web::actions::{AT_ONCE, LONG, Offer, SOON};
+use crate::explore::web::actions::{AT_ONCE, LONG, Offer, SOON, Task};
 use crate::explore::web::forms::{Form, field_kind, is_a_search, takes_text};
-use crate::explore::web::graph::StateId;
+use crate::explore::web::graph::{ActionId, StateId};
 use crate::explore::web::page::{ControlId, PageControl};
 use crate::explore::web::step::Move;
 use crate::explore::web::values::{Variation, is_optional_choice};
@@ -63,6 +63,30 @@ impl Explorer<'_, '_> {
         let is_turned_back = !was_made || self.visit.last().is_turned_back();
         self.learn_from_submitting(form, variation, from, is_turned_back);
         Ok(was_made)
+    }
+
+    /// For the first valid submit of a form: the same with a field left empty, unless that has been tried.
+    pub(super) fn refusal_to_try_before(&self, id: ActionId) -> Option<ActionId> {
+        let (task, tries) = self.graph(|graph| {
+            let action = graph.action(id);
+            (action.task.clone(), action.tries)
+        });
+        let (Task::Submit(key, Variation::Valid), 0) = (task, tries) else {
+            return None;
+        };
+        let first = self.visit.page.form(&key)?.text_fields().next()?;
+        // The browser itself would refuse that, and the app would not see it.
+        if first.facts.field.as_ref()?.is_required {
+            return None;
+        }
+        let without_it = Variation::Without(first.id.clone());
+        self.graph(|graph| {
+            let mut untried = graph.offers(self.here).filter(|(_, action)| action.tries == 0);
+            let refusal = untried.find(|(_, action)| {
+                matches!(&action.task, Task::Submit(form, variation) if *form == key && *variation == without_it)
+            });
+            refusal.map(|(id, _)| id)
+        })
     }
 
     /// A form that turns values back is offered others.

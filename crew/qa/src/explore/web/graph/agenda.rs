@@ -50,6 +50,8 @@ impl Graph {
     pub fn offer(&mut self, state: StateId, offer: Offer) -> Option<ActionId> {
         let screen =
             (!offer.is_global).then(|| self.screens.without_tabs(self.states[state.0].screen));
+        let is_an_option_of_a_field = matches!(&offer.task, Task::Click(id)
+            if id.kind == "option" && self.options.values().any(|names| names.contains(&id.name)));
         let members = self
             .action_ids
             .entry((screen, offer.family.clone()))
@@ -69,6 +71,8 @@ impl Graph {
                     0 => 0,
                     // What we have made ourselves may be treated otherwise than the rest.
                     _ if offer.member.contains('*') => SOON + 1,
+                    // Choosing it in its field does the same.
+                    _ if is_an_option_of_a_field => LATER,
                     1..5 if !offer.is_in_a_row => SOON,
                     1 | 2 => LATER,
                     _ => LAST,

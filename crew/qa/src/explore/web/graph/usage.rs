@@ -33,12 +33,12 @@ impl Graph {
                 None if facts.is_disabled => Usage::Disabled,
                 None => Usage::Untried,
             };
-            let name = if facts.name.is_empty() {
-                &facts.role
-            } else {
-                &facts.name
+            let name = match (&*facts.name, &*facts.hint) {
+                ("", "") => format!("an unnamed {}", facts.role),
+                ("", hint) => format!("{} ({hint})", facts.role),
+                (name, _) => name.to_owned(),
             };
-            self.controls.insert(id.kind.clone(), (name.clone(), usage));
+            self.controls.insert(id.kind.clone(), (name, usage));
         }
     }
 

@@ -1,6 +1,9 @@
 //! Controls that do nothing, and dialogs that stay.
 
+use std::sync::LazyLock;
+
 use crew_evidence::Severity;
+use regex::Regex;
 use see_act::request::Expectations;
 use see_act::{Control, IdleClick};
 
@@ -32,15 +35,21 @@ pub fn dead_control(steps: &[Step]) -> Option<Sighting> {
         IdleClick::ClosedItsMenu if !NAMES_AN_ACTION.are_in(&control.name) => Occasion::Doubtful,
         IdleClick::ClosedItsMenu => Occasion::Likely,
         IdleClick::Dead => occasion(control, step, earlier.last()?)?,
+        IdleClick::Redrew => match occasion(control, step, earlier.last()?)? {
+            Occasion::Certain => Occasion::Certain,
+            Occasion::Likely | Occasion::Doubtful => Occasion::Doubtful,
+        },
     };
     let found = |severity| checks::dead_control(&control.role, &control.name, severity, 0);
     let kind = step.made.as_ref()?.controls().first()?.kind.clone();
     let proof = match step.idle_click? {
-        // The judge takes a menu that closes for an effect.
-        IdleClick::ClosedItsMenu => Proof::Expectation(Box::new(Expectations {
-            expect_effect: true,
-            ..Expectations::default()
-        })),
+        // To the judge these are only notes.
+        IdleClick::ClosedItsMenu | IdleClick::Redrew => {
+            Proof::Expectation(Box::new(Expectations {
+                expect_effect: true,
+                ..Expectations::default()
+            }))
+        }
         IdleClick::Dead | IdleClick::Doubtful => Proof::Judge,
     };
     let (severity, unless_useful) = match occasion {
@@ -69,7 +78,10 @@ fn occasion(control: &Control, step: &Step, previous: &Step) -> Option<Occasion>
             || !previous.new_lines().is_empty();
         return (has_just_filled && is_complete && !may_be_done).then_some(Occasion::Likely);
     }
-    if CLEARS.are_in(name) && has_just_filled && !previous.new_lines().is_empty() {
+    if TURNS_ON.are_in(name) && has_a_further_page(&step.before) {
+        return Some(Occasion::Certain);
+    }
+    if CLEARS.are_in(name) && has_just_filled && previous.changes_the_text() {
         return Some(Occasion::Likely);
     }
     let opposite = if TURNS_BACK.are_in(name) {
@@ -106,6 +118,18 @@ fn occasion(control: &Control, step: &Step, previous: &Step) -> Option<Occasion>
     } else {
         Occasion::Likely
     })
+}
+
+/// Whether it says "Page 1 of 3" or the like, and nowhere "Page 3 of 3".
+fn has_a_further_page(page: &Page) -> bool {
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)(?:page |\d ?(?:-|–|to) ?)(\d+) (?:of|/) (\d+)\b")
+            .expect("the pattern is valid")
+    });
+    let lines = page.shown.lines.iter();
+    let places = lines.filter_map(|line| PLACE.captures(&line.text));
+    let are_before_the_end: Vec<bool> = places.map(|place| place[1] != place[2]).collect();
+    !are_before_the_end.is_empty() && !are_before_the_end.contains(&false)
 }
 
 /// Whether they work on one thing. `other` is from the page before, which may have been drawn anew.

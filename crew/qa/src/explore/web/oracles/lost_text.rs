@@ -43,7 +43,7 @@ pub fn lost_text(steps: &[Step]) -> Option<Sighting> {
         }
         (form, "when the form is refused".to_owned())
     };
-    let (field, text) = emptied_field(form, &step.after)?;
+    let (field, text) = forgetful_field(form, &step.after)?;
     let message = format!("{when}, {:?} loses what was typed", field.facts.name);
     let key = format!("{} on {}", general(&when), step.after.section());
     Some(Sighting::expecting(
@@ -54,15 +54,22 @@ pub fn lost_text(steps: &[Step]) -> Option<Sighting> {
     ))
 }
 
-/// A field that held our text when its form was submitted, and is empty on this page.
-fn emptied_field<'a>(form: &'a Form, page: &'a Page) -> Option<(&'a PageControl, &'a str)> {
+/// A field that held our text when its form was submitted, and lacks it on this page.
+fn forgetful_field<'a>(form: &'a Form, page: &'a Page) -> Option<(&'a PageControl, &'a str)> {
     let again = page.form(&form.key)?;
     form.fields
         .iter()
         .zip(&again.fields)
         .find_map(|(then, now)| {
-            let is_lost =
-                markers_in(&then.facts.value).next().is_some() && now.facts.value.is_empty();
+            let holds = |marker: &str| {
+                now.facts
+                    .value
+                    .to_lowercase()
+                    .contains(&marker.to_lowercase())
+            };
+            let is_lost = markers_in(&then.facts.value)
+                .next()
+                .is_some_and(|marker| !holds(marker));
             is_lost.then_some((now, then.facts.value.as_str()))
         })
 }

@@ -1,5 +1,7 @@
 //! Pages that never become ready, and Back.
 
+use see_act::TextLine;
+
 use super::{Proof, Sighting, expect_text};
 use crate::checks::BLANK;
 use crate::explore::suspect::{BROKEN_BACK, SPINNER};
@@ -35,8 +37,9 @@ pub fn never_ready(step: &Step) -> Option<Sighting> {
         return Some(sighting.a_note_if(is_in_doubt));
     }
     // A list may be empty and say nothing. A page that has lost its heading too is broken.
+    let is_its_heading = |line: &TextLine| line.is_heading && line.text == before.shown.heading;
     let has_lost_its_heading =
-        !before.shown.heading.is_empty() && !page.has_line(&before.shown.heading);
+        !before.shown.heading.is_empty() && !page.shown.lines.iter().any(is_its_heading);
     let puts_it_away = step.control.as_ref().is_some_and(|control| {
         let mut its_row = control.row.iter().flat_map(|row| &row.texts);
         let is_for_the_headings_item = its_row.any(|text| *text == before.shown.heading);

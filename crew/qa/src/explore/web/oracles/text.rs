@@ -9,9 +9,11 @@ use see_act::request::{Expectations, Target, TargetCount};
 
 use super::{Sighting, expect_gone, expect_text};
 use crate::explore::suspect::{JUNK_TEXT, MARKUP, general, markers_in};
+use crate::explore::web::forms::is_a_search;
 use crate::explore::web::page::Page;
 use crate::explore::web::step::Step;
 use crate::explore::web::values::{CODE_MARKS, TAG};
+use crate::explore::web::words::TAKES_MARKUP;
 
 static JUNK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\[object [A-Z]\w+\]|Invalid Date|NaN|\bundefined|undefined\b|\bnull\b")
@@ -183,6 +185,37 @@ pub fn junk(page: &Page) -> Vec<Sighting> {
     sightings
 }
 
+/// A field that a script has filled with a value that it lacks.
+pub fn junk_in_a_field(page: &Page) -> Option<Sighting> {
+    let field =
+        page.controls
+            .iter()
+            .map(|control| &control.facts)
+            .find(|control| {
+                let is_one_line = control.field.as_ref().is_some_and(|field| {
+                    !["textarea", "select", "div"].contains(&&*field.input_type)
+                });
+                // An editor of data may well show null.
+                let is_junk = control.value != "null"
+                    && JUNK
+                        .find(&control.value)
+                        .is_some_and(|found| found.len() == control.value.len());
+                is_one_line && is_junk && !is_a_search(control)
+            })?;
+    let key = format!("{} in a field on {}", field.value, page.section());
+    let message = format!(
+        "on {}, the field {:?} holds {}",
+        page.route_in_words(),
+        field.name,
+        field.value
+    );
+    let expectations = Expectations {
+        expect_no_value: vec![field.value.clone()],
+        ..Expectations::default()
+    };
+    Some(Sighting::expecting(JUNK_TEXT, &key, &message, expectations))
+}
+
 /// The word, with the two on either side of it.
 fn around<'a>(word: &str, text: &'a str) -> &'a str {
     let at = text.find(word).unwrap_or(0);
@@ -234,6 +267,7 @@ pub fn markup(steps: &[Step]) -> Option<Sighting> {
     let mut typed = steps.iter().flat_map(Step::values);
     let (field, _) =
         typed.rfind(|(_, value)| value.to_lowercase().contains(&marker.to_lowercase()))?;
+    let is_on_purpose = is_on_purpose || TAKES_MARKUP.are_in(&field.name);
     let place = page.route_in_words();
     let message = format!(
         "on {place}, what is typed in {:?} is rendered as HTML",
