@@ -123,9 +123,12 @@ pub fn offers_of(page: &Page, options_of: &dyn Fn(&PageControl) -> Vec<String>) 
         let options = some_of(options_of(control), &control.facts.value);
         match field_kind(&control.facts) {
             Some(FieldKind::List) if control.facts.is_a_native_list() || !options.is_empty() => {
-                offers.extend(options.into_iter().map(|option| {
+                offers.extend(options.into_iter().enumerate().map(|(place, option)| {
                     let family = format!("choose {option} in {}", control.id.kind);
-                    Offer::new(Task::Choose(control.id.clone(), option), family, SOON - 1)
+                    // A list outside a form acts by itself, as a button does.
+                    let is_due = place == 0 && control.facts.form.is_none();
+                    let rank = if is_due { AT_ONCE } else { SOON - 1 };
+                    Offer::new(Task::Choose(control.id.clone(), option), family, rank)
                 }));
             }
             Some(FieldKind::Text) => {}

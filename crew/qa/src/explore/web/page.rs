@@ -99,9 +99,17 @@ impl Page {
 
     /// As against a setting or two.
     pub fn has_stored_data(&self) -> bool {
-        let is_stored =
-            |line: &TextLine| line.text.len() > 5 && self.shown.storage.contains(&line.text);
-        self.shown.lines.iter().any(is_stored)
+        self.shown.lines.iter().any(|line| self.stores(line))
+    }
+
+    /// Whether the browser's storage holds the line, or one of the values that it joins.
+    pub fn stores(&self, line: &TextLine) -> bool {
+        let values = line
+            .text
+            .split(['·', '•', '|', '—', '–', '(', ','])
+            .map(str::trim);
+        let mut texts = values.chain([line.text.as_str()]);
+        texts.any(|text| text.len() > 5 && self.shown.storage.contains(text))
     }
 
     pub fn has_an_empty_field_near(&self, button: &Control) -> bool {

@@ -296,8 +296,8 @@ impl Reloaded<'_> {
         };
         let gone = before.lines_beyond(self.shown);
         let back = gone.iter().find(|line| {
-            let was_kept = !self.change.writes.is_empty()
-                || (before.shown.storage.contains(&line.text) && self.should_be_kept());
+            let was_kept =
+                !self.change.writes.is_empty() || (before.stores(line) && self.should_be_kept());
             is_fit_to_expect(line)
                 && was_kept
                 && !self.shown.shows(&line.text)
