@@ -139,7 +139,7 @@ fn it_starts_from_the_users_journeys_and_their_password_stays_out_of_its_own() {
 fn it_explores_behind_a_sign_in_and_on_a_phone() {
     let site = Site::new(
         "<h1>Shop</h1><p id=out><button onclick=\"document.cookie = 'in=1'; location.reload()\">Enter</button></p>
-        <p id=inside><button onclick='innerWidth < 500 ? phone.only() : this.append(`!`)'>Look</button></p>
+        <p id=inside><button onclick='innerWidth < 500 ? phone.only() : this.after(`!`)'>Look</button></p>
         <script>(document.cookie ? out : inside).remove()</script>",
     );
     let world = World::new();

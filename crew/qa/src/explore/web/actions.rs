@@ -4,7 +4,7 @@ use see_act::FieldKind;
 
 use super::forms::{Form, field_kind, is_a_search, takes_text};
 use super::page::{ControlId, Page, PageControl, general_name};
-use super::values::{Variation, takes_free_text};
+use super::values::{Variation, is_optional, takes_free_text};
 use super::words::{CLOSES, DELETES, GOES_BACK};
 
 /// An action's rank is how many steps of travel it is worth to try something else first.
@@ -16,6 +16,7 @@ pub const LAST: u32 = 22;
 
 /// Of a longer list, the first of these are tried, and the last.
 const MOST_OPTIONS: usize = 7;
+const FEW_OPTIONS: usize = 4;
 const MOST_FIELDS_EMPTIED: usize = 4;
 pub const LONG: usize = 240;
 
@@ -150,11 +151,15 @@ pub fn offers_of(page: &Page, options_of: &dyn Fn(&PageControl) -> Vec<String>) 
         ));
     }
     for form in &page.forms {
-        offers.extend(
-            variations(form, options_of)
-                .into_iter()
-                .map(|(variation, rank)| Offer::submit(&form.key, variation, rank)),
-        );
+        for (variation, rank) in variations(form, options_of) {
+            let is_valid = variation == Variation::Valid;
+            let mut offer = Offer::submit(&form.key, variation, rank);
+            // "Book" and "Join the waiting list" do different things with one form.
+            if is_valid {
+                offer.family += &general_name(form.submit_name());
+            }
+            offers.push(offer);
+        }
     }
     if page.shown.is_modal {
         offers.push(Offer::new(Task::Escape, "escape".to_owned(), LATER));
@@ -192,13 +197,16 @@ fn variations(
         .collect();
     if text_fields.len() > 1 {
         for (nth, field) in text_fields.iter().enumerate() {
-            let rank = if nth < MOST_FIELDS_EMPTIED {
-                SOON + nth as u32
-            } else {
-                LAST
+            let rank = match nth {
+                0 => SOON,
+                1..MOST_FIELDS_EMPTIED => SOON + 2 + nth as u32,
+                _ => LAST,
             };
             all.push((Variation::Without(field.id.clone()), rank));
         }
+    }
+    if form.fields.iter().any(|field| is_optional(field, form)) && form.submit.is_some() {
+        all.push((Variation::Minimal, NEXT + 1));
     }
     for field in &form.fields {
         let facts = &field.facts;
@@ -213,16 +221,17 @@ fn variations(
             _ if facts.role == "spinbutton" => vec!["0".to_owned(), "-1".to_owned()],
             _ => Vec::new(),
         };
-        let rank = if facts.role == "spinbutton" {
-            LATER
-        } else {
-            SOON + 1
-        };
-        all.extend(
-            values
-                .into_iter()
-                .map(|value| (Variation::With(field.id.clone(), value), rank)),
-        );
+        // A long list is of records, which differ less than a few fixed choices do.
+        let is_long = values.len() > FEW_OPTIONS;
+        for (place, value) in values.into_iter().enumerate() {
+            let rank = match place {
+                _ if facts.role == "spinbutton" => LATER,
+                _ if !is_long => SOON - 1,
+                0 => SOON + 1,
+                _ => SOON + 4,
+            };
+            all.push((Variation::With(field.id.clone(), value), rank));
+        }
     }
     all
 }

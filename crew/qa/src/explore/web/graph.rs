@@ -95,8 +95,8 @@ pub struct Graph {
     options: HashMap<(ScreenId, String), Vec<String>>,
     /// The kinds of control that have been seen to do something.
     pub useful_kinds: HashSet<String>,
-    /// The kinds of "Clear" that have been pressed after a filter was set.
-    pub cleared_with: HashSet<String>,
+    /// The kinds of each "Clear" that has been pressed, and of the filter that had been set.
+    pub cleared_with: HashSet<(String, String)>,
     /// The keys of the forms that have refused our first idea of what is valid.
     pub refused_forms: HashSet<String>,
     /// The keys of the forms that took only our second idea of what is valid.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crew_evidence::text::clipped;
 use see_act::{Control, IdleClick, Request, RequestEntry, TextLine, Viewport};
 
-use super::forms::Form;
+use super::forms::{Form, is_a_search};
 use super::page::{ControlId, Page};
 use super::words::{COMMITS, COMPLAINS, DELETES, GOES_ON, MARKS_AN_ITEM};
 use crate::explore::suspect::markers_in;
@@ -181,8 +181,16 @@ impl Step {
         self.after.lines_beyond(&self.before)
     }
 
-    pub fn changes_the_text(&self) -> bool {
-        !self.new_lines().is_empty() || !self.before.lines_beyond(&self.after).is_empty()
+    /// It sets a field, and so changes what the page shows and nothing that is kept.
+    pub fn filters(&self) -> bool {
+        let changes_the_text =
+            !self.new_lines().is_empty() || !self.before.lines_beyond(&self.after).is_empty();
+        let searches = |(id, _): &(ControlId, String)| {
+            self.before
+                .find(id)
+                .is_some_and(|field| is_a_search(&field.facts))
+        };
+        (self.only_fills() || self.values().iter().any(searches)) && changes_the_text
     }
 
     /// As a "More" does that shows a menu.

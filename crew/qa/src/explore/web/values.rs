@@ -29,6 +29,8 @@ pub enum Variation {
     Markup,
     /// So many characters in each field of free text.
     Long(usize),
+    /// Only the fields that seem to be needed.
+    Minimal,
     Without(ControlId),
     With(ControlId, String),
     DoubleClick,
@@ -81,6 +83,7 @@ impl Values {
             let value = match (variation, field.kind) {
                 (Variation::With(id, value), _) if *id == control.id => Some(value.clone()),
                 (Variation::Without(id), _) if *id == control.id => Some(blank(field)),
+                (Variation::Minimal, _) if is_optional(control, form) => None,
                 (Variation::Matching, _) if is_a_search(facts) => word_on(page),
                 (_, FieldKind::Text)
                     if field.input_type.starts_with("date") && facts.value.is_empty() =>
@@ -297,6 +300,23 @@ fn number_within(field: &Field, usual: i32) -> String {
     number = limit(&field.max).map_or(number, |most| number.min(most));
     number = limit(&field.min).map_or(number, |least| number.max(least));
     number.to_string()
+}
+
+/// An empty field or an unset list that is not required, other than the form's first field of text.
+pub fn is_optional(control: &PageControl, form: &Form) -> bool {
+    let Some(field) = &control.facts.field else {
+        return false;
+    };
+    let is_empty = match field.kind {
+        FieldKind::Text => control.facts.value.is_empty(),
+        FieldKind::List => is_unset(&control.facts, field),
+        FieldKind::Checkbox | FieldKind::Radio | FieldKind::Radios => false,
+    };
+    let is_the_first = form
+        .text_fields()
+        .next()
+        .is_none_or(|first| first.id == control.id);
+    is_empty && !field.is_required && !is_the_first
 }
 
 /// Half of it is one word, as a pasted link would be.

@@ -4,13 +4,13 @@
 use crew_evidence::Result;
 
 use super::Explorer;
-use crate::explore::web::actions::{NEXT, Offer, Task};
+use crate::explore::web::actions::{LATER, NEXT, Offer, Task};
 use crate::explore::web::graph::{ActionId, StateId};
 use crate::explore::web::page::ControlId;
 use crate::explore::web::step::{Move, Step, markers_typed_for};
 use crate::explore::web::values::Variation;
 use crate::explore::web::words::{
-    CHANGES_DATA, CLEARS, COMMITS, GOES_ON, SAVES, SAYS_SAVED, UPDATES,
+    CHANGES_DATA, CLEARS, CLOSES, COMMITS, GOES_ON, SAVES, SAYS_SAVED, UPDATES,
 };
 
 const MOST_SCREENS_LOOKED_AT: usize = 4;
@@ -24,7 +24,7 @@ impl Explorer<'_, '_> {
         if step.is_turned_back() || step.is_refused() {
             return Ok(());
         }
-        if step.only_fills() && step.changes_the_text() && self.clear_the_filter()? {
+        if step.filters() && self.clear_the_filter()? {
             return Ok(());
         }
         let step = self.visit.last();
@@ -43,6 +43,8 @@ impl Explorer<'_, '_> {
                     self.after_a_change(from)
                 } else if step.before.url != step.after.url {
                     self.after_navigating(from)
+                } else if step.after.shown.is_modal && !step.before.shown.is_modal {
+                    self.close_and_reopen()
                 } else {
                     self.retry_what_was_refused(from)
                 }
@@ -50,13 +52,33 @@ impl Explorer<'_, '_> {
         }
     }
 
+    /// A dialog's Cancel is tried while the dialog is at hand.
+    fn close_and_reopen(&mut self) -> Result<()> {
+        let opening = self.visit.last().made.clone();
+        let untried = self.graph(|graph| {
+            let mut offers = graph
+                .offers(self.here)
+                .filter(|(_, action)| action.tries == 0);
+            let closes = |task: &Task| matches!(task, Task::Click(id) if CLOSES.are_in(&id.name));
+            offers
+                .find(|(_, action)| closes(&action.task))
+                .map(|(id, _)| id)
+        });
+        if let (Some(close), Some(opening)) = (untried, opening) {
+            self.try_action(close)?;
+            self.make(&opening)?;
+        }
+        Ok(())
+    }
+
     /// "Clear filters" has something to do only now. Returns whether it was pressed.
     fn clear_the_filter(&mut self) -> Result<bool> {
         let page = self.visit.page.clone();
+        let filters = self.visit.last().values().iter();
+        let filter: String = filters.map(|(id, _)| id.kind.as_str()).collect();
         let clear = page.controls.iter().find(|control| {
-            let kind = &control.id.kind;
-            CLEARS.are_in(&control.id.name)
-                && self.graph(|graph| graph.cleared_with.insert(kind.clone()))
+            let pair = (control.id.kind.clone(), filter.clone());
+            CLEARS.are_in(&control.id.name) && self.graph(|graph| graph.cleared_with.insert(pair))
         });
         match clear {
             Some(clear) => self.make(&Move::Click(clear.id.clone())),
@@ -152,14 +174,24 @@ impl Explorer<'_, '_> {
             return Ok(());
         }
         if !name.is_empty() {
+            let is_still_filled_in = self.visit.page.form(form).is_some_and(|form| {
+                form.text_fields()
+                    .all(|field| !field.facts.value.is_empty())
+            });
+            // To save one thing twice is mostly harmless.
+            let has_edited = UPDATES.are_in(&name) && is_still_filled_in;
+            let rank = if has_edited { LATER } else { NEXT };
             self.graph(|graph| {
-                graph.offer(from, Offer::submit(form, Variation::DoubleClick, NEXT))
+                graph.offer(from, Offer::submit(form, Variation::DoubleClick, rank))
             });
         }
         if !is_valid {
             let may_show_elsewhere = matches!(
                 variation,
-                Variation::Markup | Variation::Long(_) | Variation::DoubleClick
+                Variation::Markup
+                    | Variation::Long(_)
+                    | Variation::DoubleClick
+                    | Variation::Minimal
             );
             let is_an_edit = UPDATES.are_in(&name) && matches!(variation, Variation::With(..));
             if is_an_edit && self.reload_and_return()? {

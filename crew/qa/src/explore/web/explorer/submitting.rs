@@ -75,10 +75,6 @@ impl Explorer<'_, '_> {
             return None;
         };
         let first = self.visit.page.form(&key)?.text_fields().next()?;
-        // The browser itself would refuse that, and the app would not see it.
-        if first.facts.field.as_ref()?.is_required {
-            return None;
-        }
         let without_it = Variation::Without(first.id.clone());
         self.graph(|graph| {
             let mut untried = graph.offers(self.here).filter(|(_, action)| action.tries == 0);

@@ -81,7 +81,7 @@ fn occasion(control: &Control, step: &Step, previous: &Step) -> Option<Occasion>
     if TURNS_ON.are_in(name) && has_a_further_page(&step.before) {
         return Some(Occasion::Certain);
     }
-    if CLEARS.are_in(name) && has_just_filled && previous.changes_the_text() {
+    if CLEARS.are_in(name) && previous.filters() {
         return Some(Occasion::Likely);
     }
     let opposite = if TURNS_BACK.are_in(name) {

@@ -98,9 +98,14 @@ impl Reloaded<'_> {
         let submit = self.change.name();
         let is_unfinished = page.shown.is_modal
             || page.has_control(|control| {
+                // A Next that submits no form is a pager's.
+                let submits = page
+                    .forms
+                    .iter()
+                    .any(|form| form.submit_name() == control.name);
                 control.role == "button"
                     && control.name != submit
-                    && (UPDATES.are_in(&control.name) || GOES_ON.are_in(&control.name))
+                    && (UPDATES.are_in(&control.name) || (GOES_ON.are_in(&control.name) && submits))
             });
         self.was_said_to_be_saved() || (self.change.before.has_stored_data() && !is_unfinished)
     }

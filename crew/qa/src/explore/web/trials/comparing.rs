@@ -65,16 +65,16 @@ impl Trials<'_, '_> {
         };
         let ways_on = self.ways_to_other_screens(opening.from, &opening.made);
         let chosen = self.best.moves();
-        let dismissed = [&chosen[..chosen.len() - 1], &[Move::Escape]].concat();
+        let unopened = &chosen[..chosen.len() - 2];
         for way in ways_on {
             let with_the_item = self.text_after(&chosen, &way)?;
-            let without_it = self.text_after(&dismissed, &way)?;
-            let were_both_made = with_the_item.is_some() && without_it.is_some();
+            let without_it = self.text_after(unopened, &way)?;
+            let has_more = match (&with_the_item, &without_it) {
+                (Some(with), Some(without)) => with.iter().any(|line| !without.contains(line)),
+                _ => false,
+            };
             // An id or a time differs between any two visits.
-            if were_both_made
-                && with_the_item != without_it
-                && without_it == self.text_after(&dismissed, &way)?
-            {
+            if has_more && without_it == self.text_after(unopened, &way)? {
                 return Ok(true);
             }
         }
