@@ -235,17 +235,23 @@ impl Step {
     }
 }
 
-/// What the last step, and the filling that led up to it, put in fields.
+/// What the last step, and the filling that led up to it, left in fields.
 pub fn typed_for(steps: &[Step]) -> Vec<&(ControlId, String)> {
     let Some((last, earlier)) = steps.split_last() else {
         return Vec::new();
     };
     let filling = earlier.iter().rev().take_while(|step| step.only_fills());
-    [last]
-        .into_iter()
-        .chain(filling)
-        .flat_map(Step::values)
-        .collect()
+    let latest_first = [last].into_iter().chain(filling).flat_map(Step::values);
+    let mut typed: Vec<&(ControlId, String)> = Vec::new();
+    for entry in latest_first {
+        if typed
+            .iter()
+            .all(|(id, _)| id.kind != entry.0.kind || id.nth != entry.0.nth)
+        {
+            typed.push(entry);
+        }
+    }
+    typed
 }
 
 /// The markers among that.
@@ -254,4 +260,31 @@ pub fn markers_typed_for(steps: &[Step]) -> Vec<&str> {
     values
         .filter_map(|(_, value)| markers_in(value).next())
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_last_value_of_a_field_was_typed_for_a_submit() {
+        let id = ControlId {
+            kind: "combobox owner".to_owned(),
+            name: "Owner".to_owned(),
+            row: String::new(),
+            nth: 0,
+        };
+        let step = |made: Move| Step {
+            made: Some(made),
+            ..Step::default()
+        };
+        let choose = |name: &str| {
+            step(Move::Fill {
+                values: vec![(id.clone(), name.to_owned())],
+                enter: false,
+            })
+        };
+        let steps = [choose("Ada"), choose("Mei"), step(Move::Click(id.clone()))];
+        assert_eq!(typed_for(&steps), [&(id.clone(), "Mei".to_owned())]);
+    }
 }
