@@ -83,13 +83,19 @@ impl Trials<'_, '_> {
 
     /// Those that go on, or commit to something, come first.
     fn ways_to_other_screens(&self, from: StateId, except: &Move) -> Vec<Vec<Move>> {
-        let screen = self.graph.state(from).screen;
-        let leads_away = |(to, edge): &(StateId, &Edge)| {
-            self.graph.state(*to).screen != screen && !edge.moves.contains(except)
-        };
-        let edges = self.graph.edges(from).filter(leads_away);
-        let mut ways: Vec<Vec<Move>> = edges.map(|(_, edge)| edge.moves.clone()).collect();
-        ways.sort_by_key(|moves| !moves.iter().any(Move::goes_forward));
+        let graph = &self.graph;
+        let mut ways: Vec<Vec<Move>> = Vec::new();
+        // A button is tried in few of the states that offer it.
+        for state in graph.states() {
+            for (to, Edge { moves, .. }) in graph.edges(state) {
+                let leads_away = graph.state(to).screen != graph.state(state).screen;
+                let is_on_offer = moves.iter().all(|made| graph.can_make(from, made));
+                if leads_away && is_on_offer && !moves.contains(except) && !ways.contains(moves) {
+                    ways.push(moves.clone());
+                }
+            }
+        }
+        ways.sort_by_key(|moves| (!moves.iter().any(Move::goes_forward), moves.len()));
         ways.truncate(MOST_SCREENS_COMPARED);
         ways
     }
