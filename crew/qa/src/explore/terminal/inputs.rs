@@ -160,7 +160,10 @@ pub fn named_in(text: &str) -> Named {
     {
         add(&mut named.answers, Input::Answer(letter));
     }
-    for command in COMMAND.captures_iter(text) {
+    let mut from = 0;
+    while let Some(command) = COMMAND.captures_at(text, from) {
+        // The comma after one command is also the one before the next.
+        from = command.get(1).map_or(text.len(), |name| name.end());
         let arguments: &[&str] = if command.get(2).is_some() {
             &["", " 1", " 99", " Lisbon"]
         } else {
