@@ -63,6 +63,7 @@ impl<'a, 'b> Trials<'a, 'b> {
         if has_shown && journey.is_some() {
             let moves = self.best.moves();
             self.drop_moves()?;
+            self.join_fills()?;
             self.make_values_plain()?;
             self.drop_values()?;
             if self.best.moves() != moves {
@@ -119,6 +120,34 @@ impl<'a, 'b> Trials<'a, 'b> {
                 false => Trial::DoesNotShow,
             })
         })?;
+        Ok(())
+    }
+
+    /// A form that was filled in two goes needs only one line.
+    fn join_fills(&mut self) -> Result<()> {
+        let mut joined: Vec<Move> = Vec::new();
+        for made in self.best.moves() {
+            match (joined.last_mut(), made) {
+                (
+                    Some(Move::Fill {
+                        values,
+                        enter: enters @ false,
+                    }),
+                    Move::Fill {
+                        values: more,
+                        enter,
+                    },
+                ) => {
+                    values.retain(|(id, _)| more.iter().all(|(other, _)| other != id));
+                    values.extend(more);
+                    *enters = enter;
+                }
+                (_, made) => joined.push(made),
+            }
+        }
+        if joined != self.best.moves() {
+            self.shows(self.best.start, &joined)?;
+        }
         Ok(())
     }
 
