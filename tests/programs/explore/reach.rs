@@ -51,9 +51,12 @@ fn the_example_fails_by_its_two_lines_with_a_frame_of_each_screen_and_no_other_s
 
 #[test]
 fn one_option_breaks_the_end_of_a_wizard_and_one_seed_takes_one_path() {
-    let world = World::new();
-    world.write("app/index.html", format!("{HEAD}{WIZARD}"));
-    let [first, second] = [1, 2].map(|_| world.exits(1, &format!("crew qa app {EXPLORE}")));
+    // One record would know the PIN as a secret the second time, and so could not read that field.
+    let worlds = [World::new(), World::new()];
+    let [first, second] = worlds.each_ref().map(|world| {
+        world.write("app/index.html", format!("{HEAD}{WIZARD}"));
+        world.exits(1, &format!("crew qa app {EXPLORE}"))
+    });
     let lines = lines_of(defects(&first)[0]);
     assert!(lines.len() == 6 && lines[2].ends_with("Fast"), "{lines:?}");
     assert_eq!(lines, lines_of(defects(&second)[0]));
