@@ -262,7 +262,8 @@ function captionOn(element) {
 function invitesClicks(element, style) {
   if (element.localName === "label" || element === document.body) return false;
   return (
-    style.cursor === "pointer" ||
+    (style.cursor === "pointer" &&
+      !(isARipple(element) && !hasArea(element.getBoundingClientRect()))) ||
     element.hasAttribute("onclick") ||
     element.getAttribute("draggable") === "true"
   );

@@ -5,6 +5,8 @@ const ONE_SECOND = 1000;
 
 /** In the name of a class or an attribute that only marks focus, hover or a press. */
 const PASSING = /focus|hover|ripple|wave|touch|user-valid|tabindex|describedby/i;
+/** In the class of the ring that spreads from a press, and goes by itself. */
+const RIPPLE = /ripple|wave/i;
 /** Scrolling has ended after a pause this long. */
 const SCROLL_PAUSE = 50;
 const MOST_CANVASES = 4;
@@ -23,6 +25,8 @@ let formerDrawings = new Map();
 let scrolledPane = null;
 /** The elements that this step added, and how many the page had before. */
 let arrivals = { added: /** @type {Element[]} */ ([]), formerSize: 0 };
+/** Whether this step removed an element other than the ripple of an earlier press. */
+let hasRemovedSomething = false;
 /** The first field that the browser's own validation turned back in this step. @type {Element | null} */
 let invalidField = null;
 /** @type {(() => void) | null} */
@@ -54,7 +58,7 @@ const changes = new MutationObserver((records) => {
   /** @type {Set<Node>} */
   const changed = new Set();
   for (const record of records) {
-    const { attributeName, oldValue, addedNodes } = record;
+    const { attributeName, oldValue, addedNodes, removedNodes } = record;
     const target = unshadowed(record.target);
     const owner = target instanceof Text ? (unshadowed(target.parentNode) ?? target) : target;
     changed.add(owner);
@@ -63,6 +67,9 @@ const changes = new MutationObserver((records) => {
       if (addedNodes[0] instanceof Element && arrivals.added.length < 20)
         arrivals.added.push(unshadowed(addedNodes[0]));
     }
+    hasRemovedSomething ||= [...removedNodes].some(
+      (node) => node instanceof Element && !isARipple(unshadowed(node)),
+    );
     if (!isInStep || !attributeName || !(target instanceof Element)) continue;
     const former = formerAttributes.get(target) ?? new Map();
     formerAttributes.set(
@@ -121,6 +128,7 @@ function beginStep() {
     null,
     null,
   ];
+  hasRemovedSomething = false;
   arrivals = { added: [], formerSize: document.getElementsByTagName("*").length };
   formerDrawings = new Map(
     [...document.querySelectorAll("canvas")]
@@ -165,15 +173,27 @@ function differenceInLooks() {
     restyled ?? [...formerDrawings].find(([canvas, former]) => thumbnail(canvas) !== former);
   if (altered) return `${placeOf(altered[0])} looks different`;
   const growth = document.getElementsByTagName("*").length - arrivals.formerSize;
-  const isARipple = (/** @type {Element | null} */ added) =>
+  const isPassing = (/** @type {Element | null} */ added) =>
     PASSING.test(added?.getAttribute("class") ?? "");
   const isDrawn = (/** @type {Element} */ added) =>
-    isDisplayed(added) && !isARipple(added) && !isARipple(unshadowed(added.firstElementChild));
+    isDisplayed(added) && !isPassing(added) && !isPassing(unshadowed(added.firstElementChild));
   const arrived = growth > 0 && arrivals.added.find(isDrawn);
   if (arrived) return `${placeOf(arrived)} appeared`;
-  return growth < 0
+  return growth < 0 && hasRemovedSomething
     ? "something with no words went"
     : scrolledPane && `${placeOf(scrolledPane)} scrolled`;
+}
+
+/**
+ * Whether it is a ripple, or holds nothing else.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function isARipple(element) {
+  const child = unshadowed(element.firstElementChild);
+  if (child === null)
+    return RIPPLE.test(element.getAttribute("class") ?? "") && !element.textContent;
+  return element.childNodes.length === 1 && isARipple(child);
 }
 
 /**

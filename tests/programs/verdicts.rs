@@ -200,6 +200,21 @@ fn a_button_is_dead_only_if_nothing_at_all_comes_of_it() {
 }
 
 #[test]
+fn the_end_of_an_earlier_ripple_is_no_effect_of_a_dead_button() {
+    let site = Site::new(
+        r#"<label style=cursor:pointer><input type=radio onclick="label.append(ripple)">Card</label>
+        <p><button onclick="ripple.remove()">Call me</button></p><script>
+        const label = document.querySelector("label"), ripple = document.createElement("div");
+        ripple.style.position = "absolute";
+        ripple.innerHTML = "<div class=kit-wave></div>"</script>"#,
+    );
+    assert_eq!(
+        defects(&judged(1, &site, "see-act click Card\nsee-act click 'Call me'")),
+        ["dead-control: a click on button \"Call me\" changed nothing"]
+    );
+}
+
+#[test]
 fn a_stack_trace_fails_as_an_error_and_not_as_an_example() {
     let site = Site::new(
         "<h1>Guide</h1><h2>Errors</h2><pre>Traceback (most recent call last):</pre><a href=/node>Next</a> <a href=/java>Last</a>",

@@ -188,7 +188,10 @@ fn variations(
         .iter()
         .any(|field| takes_free_text(&field.facts))
     {
-        all.extend([(Variation::Markup, NEXT + 1), (Variation::Long(LONG), SOON)]);
+        all.extend([
+            (Variation::Markup, NEXT + 1),
+            (Variation::Long(LONG), NEXT + 1),
+        ]);
     }
     let text_fields: Vec<&PageControl> = form
         .fields

@@ -184,13 +184,13 @@ impl Step {
     /// It sets a field, and so changes what the page shows and nothing that is kept.
     pub fn filters(&self) -> bool {
         let changes_the_text =
-            !self.new_lines().is_empty() || !self.before.lines_beyond(&self.after).is_empty();
+            || !self.new_lines().is_empty() || !self.before.lines_beyond(&self.after).is_empty();
         let searches = |(id, _): &(ControlId, String)| {
             self.before
                 .find(id)
                 .is_some_and(|field| is_a_search(&field.facts))
         };
-        (self.only_fills() || self.values().iter().any(searches)) && changes_the_text
+        (self.only_fills() || self.values().iter().any(searches)) && changes_the_text()
     }
 
     /// As a "More" does that shows a menu.

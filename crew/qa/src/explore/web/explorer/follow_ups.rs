@@ -55,15 +55,8 @@ impl Explorer<'_, '_> {
     /// A dialog's Cancel is tried while the dialog is at hand.
     fn close_and_reopen(&mut self) -> Result<()> {
         let opening = self.visit.last().made.clone();
-        let untried = self.graph(|graph| {
-            let mut offers = graph
-                .offers(self.here)
-                .filter(|(_, action)| action.tries == 0);
-            let closes = |task: &Task| matches!(task, Task::Click(id) if CLOSES.are_in(&id.name));
-            offers
-                .find(|(_, action)| closes(&action.task))
-                .map(|(id, _)| id)
-        });
+        let closes = |task: &Task| matches!(task, Task::Click(id) if CLOSES.are_in(&id.name));
+        let untried = self.graph(|graph| graph.untried(self.here, closes));
         if let (Some(close), Some(opening)) = (untried, opening) {
             self.try_action(close)?;
             self.make(&opening)?;

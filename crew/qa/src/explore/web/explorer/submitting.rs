@@ -9,7 +9,7 @@ use crate::explore::web::forms::{Form, field_kind, is_a_search, takes_text};
 use crate::explore::web::graph::{ActionId, StateId};
 use crate::explore::web::page::{ControlId, PageControl};
 use crate::explore::web::step::Move;
-use crate::explore::web::values::{Variation, is_optional_choice};
+use crate::explore::web::values::{Variation, needs_no_choice};
 
 impl Explorer<'_, '_> {
     /// Fills a form and submits it. Returns whether it got as far as that.
@@ -76,13 +76,8 @@ impl Explorer<'_, '_> {
         };
         let first = self.visit.page.form(&key)?.text_fields().next()?;
         let without_it = Variation::Without(first.id.clone());
-        self.graph(|graph| {
-            let mut untried = graph.offers(self.here).filter(|(_, action)| action.tries == 0);
-            let refusal = untried.find(|(_, action)| {
-                matches!(&action.task, Task::Submit(form, variation) if *form == key && *variation == without_it)
-            });
-            refusal.map(|(id, _)| id)
-        })
+        let is_the_refusal = |task: &Task| matches!(task, Task::Submit(form, variation) if *form == key && *variation == without_it);
+        self.graph(|graph| graph.untried(self.here, is_the_refusal))
     }
 
     /// A form that turns values back is offered others.
@@ -126,7 +121,7 @@ impl Explorer<'_, '_> {
             let is_varied = matches!(variation, Variation::With(id, _) if *id == now.id);
             first.id == now.id
                 && first.facts.value != now.facts.value
-                && is_optional_choice(&first.facts)
+                && needs_no_choice(&first.facts)
                 && !is_varied
         });
         changed

@@ -106,6 +106,13 @@ impl Graph {
             .map(|id| (*id, &self.actions[id.0]))
     }
 
+    /// The first action of that kind that the state offers, and that has been tried nowhere.
+    pub fn untried(&self, state: StateId, is_wanted: impl Fn(&Task) -> bool) -> Option<ActionId> {
+        self.offers(state)
+            .find(|(_, action)| action.tries == 0 && is_wanted(&action.task))
+            .map(|(id, _)| id)
+    }
+
     pub fn note_try(&mut self, state: StateId, action: ActionId) {
         self.actions[action.0].tries += 1;
         self.states[state.0].tried_here.insert(action);

@@ -78,7 +78,10 @@ fn occasion(control: &Control, step: &Step, previous: &Step) -> Option<Occasion>
             || !previous.new_lines().is_empty();
         return (has_just_filled && is_complete && !may_be_done).then_some(Occasion::Likely);
     }
-    if TURNS_ON.are_in(name) && has_a_further_page(&step.before) {
+    if TURNS_ON.are_in(name)
+        && is_the_only_way_on(control, &step.before)
+        && has_a_further_page(&step.before)
+    {
         return Some(Occasion::Certain);
     }
     if CLEARS.are_in(name) && previous.filters() {
@@ -120,7 +123,14 @@ fn occasion(control: &Control, step: &Step, previous: &Step) -> Option<Occasion>
     })
 }
 
-/// Whether it says "Page 1 of 3" or the like, and nowhere "Page 3 of 3".
+/// With several, such as a carousel's beside a table's, the page's count may be another's.
+fn is_the_only_way_on(control: &Control, page: &Page) -> bool {
+    !page.has_control(|other| {
+        other.name != control.name && TURNS_ON.are_in(&other.name) && !are_near(control, other, 3)
+    })
+}
+
+/// Whether it says "Page 1 of 3" or the like, and nowhere "Page 3 of 3" or "Page 1 of 0".
 fn has_a_further_page(page: &Page) -> bool {
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i)(?:page |\d ?(?:-|–|to) ?)(\d+) (?:of|/) (\d+)\b")
@@ -128,22 +138,23 @@ fn has_a_further_page(page: &Page) -> bool {
     });
     let lines = page.shown.lines.iter();
     let places = lines.filter_map(|line| PLACE.captures(&line.text));
-    let are_before_the_end: Vec<bool> = places.map(|place| place[1] != place[2]).collect();
+    let number = |digits: &str| digits.parse::<u64>().unwrap_or_default();
+    let are_before_the_end: Vec<bool> = places
+        .map(|place| number(&place[1]) < number(&place[2]))
+        .collect();
     !are_before_the_end.is_empty() && !are_before_the_end.contains(&false)
+}
+
+/// Whether they have an ancestor in common within so many levels.
+fn are_near(one: &Control, other: &Control, levels: usize) -> bool {
+    let mut around_one = one.ancestors.iter().take(levels);
+    around_one.any(|outer| other.ancestors.iter().take(levels).any(|its| its == outer))
 }
 
 /// Whether they work on one thing. `other` is from the page before, which may have been drawn anew.
 fn are_a_pair(control: &Control, other: &Control, page: &Page) -> bool {
     let title = |control: &Control| control.row.as_ref()?.texts.first().cloned();
-    let near = &control.ancestors[..control.ancestors.len().min(3)];
-    let is_beside_it = page.has_control(|now| {
-        now.name == other.name
-            && now
-                .ancestors
-                .iter()
-                .take(3)
-                .any(|outer| near.contains(outer))
-    });
+    let is_beside_it = page.has_control(|now| now.name == other.name && are_near(control, now, 3));
     is_beside_it && title(control) == title(other)
 }
 
