@@ -18,6 +18,21 @@ assert.deepEqual(
   tools.map(({ name }) => name),
   ["browser", "terminal", "image", "observe", "verdict", "qa"],
 );
+assert.ok(tools.every(({ description = "" }) => description.length <= 2048));
+const browserKeys = /** @type {Record<string, {description: string}>} */ (
+  tools[0].inputSchema.properties
+);
+assert.match(browserKeys.verb.description, /^click\(target.*^inspect\(/ms);
+assert.match(browserKeys.target.description, /^For .*click.*^For .*type/ms);
+
+for (const [keys, named] of /** @type {const} */ ([
+  [{ verb: "click", target: "Save", expect: "Saved" }, /`expect`: invalid type/],
+  [{ verb: "type", target: 7, text: "a" }, /`target`: invalid type/],
+  [{ verb: "type", target: "Name", text: "a", timeout: [] }, /`timeout`: /],
+  [{ verb: "shot", saw: 1 }, /`saw`/],
+])) {
+  assert.match(JSON.stringify(await client.callTool({ name: "browser", arguments: keys })), named);
+}
 
 /**
  * Makes a call that its tool's schema allows, and answers with its text and the number of its pictures.
@@ -50,7 +65,7 @@ assert.match(
 );
 assert.match(
   await call("browser", { verb: "click", target: "Launch", timeout: 0.2 }, true),
-  /hint: /,
+  /hint: .* with 0$/s,
 );
 assert.match(
   await call("browser", { verb: "click", target: "Add trip", expected: ["Never"] }, true),

@@ -8,6 +8,7 @@ mod diff;
 mod execute;
 mod frame;
 pub mod request;
+mod small_copy;
 mod text;
 mod tiling;
 mod zoom;
@@ -17,6 +18,7 @@ pub use close_up::Picture;
 pub use execute::{Edited, execute};
 pub use frame::{is_flat, paint_over};
 pub use request::Request;
+pub use small_copy::small_copy;
 
 /// Runs the two at once.
 fn in_parallel<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {

@@ -30,6 +30,9 @@ pub struct BrowserReply {
     pub status: Option<u16>,
     /// What the action hit.
     pub target: Option<TargetElement>,
+    /// Each point that it was aimed at, in pixels of the frame.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub landed_at: Vec<[u32; 2]>,
     /// How the page differs: `+` a line of the outline came, `-` one went, `~` something was altered.
     pub changes: Vec<String>,
     /// What had changed between the step before and this one's action.

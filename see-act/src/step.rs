@@ -93,7 +93,12 @@ impl Step<'_> {
             &mut previous.tabs,
             self.downloads,
         );
-        self.assemble(action, page_view, events, failure, previous)
+        let mut result = self.assemble(action, page_view, events, failure, previous);
+        result.reply.landed_at = self
+            .context
+            .page()
+            .with_state(|state| std::mem::take(&mut state.landed_at));
+        result
     }
 
     /// The result of any verb while a dialog waits for its answer.

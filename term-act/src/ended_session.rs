@@ -18,6 +18,9 @@ pub struct EndedSession {
     pub reply: TerminalReply,
     pub recent: RecentOutput,
     pub folder: PathBuf,
+    /// Each command to it that failed, and why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<String>,
 }
 
 impl std::fmt::Display for EndedSession {

@@ -49,6 +49,8 @@ pub struct LiveProgram {
     replay_checks_exit: bool,
     /// How `start` itself failed, if it did.
     failure: Option<Failure>,
+    /// Of the commands after `start`.
+    later_failures: Vec<String>,
 }
 
 /// One verb, while it is being performed.
@@ -130,6 +132,7 @@ impl LiveProgram {
             replay: Vec::new(),
             replay_checks_exit: false,
             failure: None,
+            later_failures: Vec::new(),
         })
     }
 
@@ -191,6 +194,9 @@ impl LiveProgram {
         let is_start = matches!(operation.verb, LiveVerb::Start(_));
         if is_start {
             self.failure.clone_from(&failure);
+        } else if let Some(failure) = &failure {
+            self.later_failures
+                .push(format!("{line}: {}", failure.error));
         }
         if failure.is_some() {
             if was_given {
@@ -315,6 +321,7 @@ impl LiveProgram {
             reply,
             recent,
             folder: self.folder,
+            failures: self.later_failures,
         };
         let mut outcome = Outcome::new(self.launch.command_line(), &ended_session, self.failure);
         outcome.evidence = true;

@@ -19,7 +19,7 @@ const ALLOWED: &[(&str, &str)] = &[
         "crew-process crew-evidence edit-image serve-artifact see-act-layout",
     ),
     ("crew/agents", "crew-process crew-evidence term-act"),
-    ("crew/report", "crew-evidence term-act"),
+    ("crew/report", "crew-evidence edit-image term-act"),
     (
         "crew/session",
         "crew-process crew-evidence see-act term-act edit-image serve-artifact",

@@ -1,8 +1,12 @@
 //! The report, in each form. The HTML one is judged by `crew qa` itself.
 
+mod pictures;
+mod suites;
+mod terminals;
+
 use std::fs;
 
-use crate::support::{Site, World, fixture};
+use crate::support::{Team, WEB_POINTS, World, fixture};
 
 const MARKUP: &str = "</pre><b id=planted>| [a](b) @ada ]]>";
 
@@ -12,6 +16,20 @@ fn judge_the_report(world: &World, journey: &str) {
     world.write("report.journey", journey);
     world.ok("crew qa site --journey report.journey --dir judged --fail-on low-contrast");
 }
+
+/// Opens the phase's report in a browser of another world.
+fn reader_of(world: &World, flags: &str) -> World {
+    let reader = World::new();
+    reader.write("sent/index.html", world.plain(0, "crew report -o -"));
+    reader.ok(&format!("see-act open sent {flags}"));
+    let dead = "[...document.links].filter((link) => !document.getElementById(link.hash.slice(1))).map(String)";
+    assert_eq!(reader.eval(dead), serde_json::json!([]));
+    reader
+}
+
+/// The numbers of the steps that are in red.
+const RED_STEPS: &str =
+    "[...document.querySelectorAll('.step:has(.fail)')].map((step) => step.id.slice(5)).join()";
 
 #[test]
 fn a_web_report_has_its_finding_its_slider_and_earlier_attempts_and_no_defect_in_light_or_dark() {
@@ -47,46 +65,6 @@ fn a_web_report_has_its_finding_its_slider_and_earlier_attempts_and_no_defect_in
 }
 
 #[test]
-fn a_terminal_report_keeps_colours_replays_a_live_program_and_has_no_defect() {
-    let world = World::new();
-    world.write("site/index.html", "");
-    world.ok(r"term-act run -- printf '\033[31mRed\033[0m alert'");
-    world.ok(r#"term-act start --expect First -- sh -c 'echo First; read a; printf "\033[2J\033[HSecond"; read b'"#);
-    world.ok("term-act press Enter --expect Second");
-    world.ok("crew verdict PASS --summary Fine --point happy-path=pass:2:Asks");
-    let journey = r#"see-act click "link:step 2" --expect-url **#step-2
-        desktop: see-act click slider:
-        desktop: see-act press Home --expect-value slider:=0
-        see-act click Replay --expect-value slider:=1
-        see-act click Transcript --in Replay --expect "folder:""#;
-    judge_the_report(&world, journey);
-    assert!(
-        world
-            .read("site/index.html")
-            .contains(r#"<span style="color:#ff7b72;">Red</span> alert"#)
-    );
-}
-
-#[test]
-fn a_failed_request_is_shown_at_its_step_but_in_red_only_if_the_attempt_did_not_pass() {
-    for (status, exit, tone) in [(401, 0, "wait"), (500, 1, "fail")] {
-        let world = World::new();
-        let site = Site::new(&format!(
-            "<h1>Shop</h1><script>fetch('/status/{status}')</script>"
-        ));
-        world.exits(exit, &format!("crew qa {} --viewport desktop", site.origin));
-        let shown = format!(
-            r#"<p class="callout {tone}">GET {}/status/{status} → {status}</p>"#,
-            site.origin
-        );
-        assert!(
-            world.ok("crew report").file("report").contains(&shown),
-            "{shown}"
-        );
-    }
-}
-
-#[test]
 fn each_line_from_a_pipe_begins_at_the_left_on_the_screen_and_in_the_report() {
     let world = World::new();
     assert_eq!(
@@ -108,7 +86,7 @@ fn a_frame_is_stored_once_and_one_that_is_missing_or_altered_is_shown_as_such() 
     assert_eq!(
         (
             html.matches("data:image/png").count(),
-            html.matches("<use ").count()
+            html.matches(r#"class="picture "#).count()
         ),
         (1, 2)
     );
@@ -154,4 +132,82 @@ fn what_a_program_or_a_judge_wrote_stays_text_in_every_form() {
         (&json["steps"][0]["observation"], &json["verifies"]),
         (&MARKUP.into(), &true.into())
     );
+}
+
+#[test]
+fn the_files_ending_picks_the_format_and_a_dash_is_stdout() {
+    let world = World::new();
+    world.ok(r"term-act run -- printf 'a\302\233b'");
+    for (name, start) in [
+        ("r.MD", "## "),
+        ("r.xml", "<?xml"),
+        ("r.json", "{"),
+        ("r.out", "<!doctype"),
+    ] {
+        world.ok(&format!("crew report -o {name}"));
+        assert!(world.read(name).starts_with(start), "{name}");
+    }
+    world.ok("crew report --format markdown -o r.html");
+    assert_eq!(
+        world.plain(0, "crew report --format markdown -o -"),
+        world.read("r.html")
+    );
+    let json = world.plain(0, "crew report --format json -o -");
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&json).unwrap()["format"],
+        1
+    );
+    assert!(!world.path("-").exists());
+}
+
+#[test]
+fn hazels_report_has_her_points_her_words_the_baseline_and_her_earlier_attempt() {
+    let team = Team::new("--environment-type artifact --visual-protocol true");
+    let page = |heading: &str| {
+        format!("<meta name=viewport content=width=device-width><h1>{heading}</h1>")
+    };
+    team.commit(&[("src/index.html", &page("Helo"))]);
+    team.world.ok(
+        "crew project update shop --build 'mkdir dist; cp src/index.html dist' --artifact dist",
+    );
+    team.script(
+        "triage",
+        r#"echo 'experiential: yes'; echo 'capture_targets: ["/"]'"#,
+    );
+    let writes = |heading: &str| format!("echo '{}' > src/index.html", page(heading));
+    team.script(
+        "build",
+        &format!(
+            "if told 'Still wrong'; then {}; else {}; fi",
+            writes("Hello"),
+            writes("Hullo")
+        ),
+    );
+    let looks = "seen=$(see-act open /); see-act shot --viewport mobile --saw 'A wide heading' >&2; crew observe 'A narrow one' >&2";
+    let fails =
+        "POINTS=feel; judge FAIL --reason 'Still wrong' --point 'correctness=fail:2:It says Hullo'";
+    team.script(
+        "qa",
+        &format!("{WEB_POINTS}; {looks}; case $seen in *Hullo*) {fails} ;; *) judge PASS ;; esac"),
+    );
+    team.run_task("").is_done();
+
+    let reader = World::new();
+    let open = |attempt: u8| {
+        reader.write(
+            &format!("{attempt}/index.html"),
+            fs::read(team.kept(&format!("qa/report-{attempt}.html"))).unwrap(),
+        );
+        reader.ok(&format!("see-act open {attempt} --expect 'A wide heading'"));
+    };
+    open(1);
+    reader.ok("see-act wait 'correctness: It says Hullo'");
+    assert_eq!(reader.eval(RED_STEPS), "2");
+    open(2);
+    assert_eq!(
+        reader.eval("document.querySelectorAll('main > .attempt .wipe').length"),
+        1
+    );
+    reader.ok("see-act click 'Attempt 1:' --expect 'Still wrong'");
+    reader.ok("see-act inspect");
 }

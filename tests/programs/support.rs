@@ -289,6 +289,12 @@ impl World {
         self.exits(0, line)
     }
 
+    /// What an expression gives in the page that is open.
+    #[track_caller]
+    pub fn eval(&self, expression: &str) -> Value {
+        self.ok(&format!("see-act eval {}", shell_words::quote(expression)))["result"].clone()
+    }
+
     /// The lines of a file of the record.
     pub fn lines(&self, name: &str) -> Vec<Value> {
         fs::read_to_string(self.dir().join(name))

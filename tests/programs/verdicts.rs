@@ -209,7 +209,11 @@ fn the_end_of_an_earlier_ripple_is_no_effect_of_a_dead_button() {
         ripple.innerHTML = "<div class=kit-wave></div>"</script>"#,
     );
     assert_eq!(
-        defects(&judged(1, &site, "see-act click Card\nsee-act click 'Call me'")),
+        defects(&judged(
+            1,
+            &site,
+            "see-act click Card\nsee-act click 'Call me'"
+        )),
         ["dead-control: a click on button \"Call me\" changed nothing"]
     );
 }

@@ -11,6 +11,9 @@ pub struct Finding {
     pub severity: Severity,
     /// The step whose evidence shows it, or 0 if it belongs to none.
     pub step: u32,
+    /// The other steps that show it, in this run and in others.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also_at: Vec<u32>,
     pub message: String,
     /// In a person's words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -102,6 +105,7 @@ impl Finding {
             rule,
             severity,
             step,
+            also_at: Vec::new(),
             message,
             element: None,
             selector: None,
@@ -115,6 +119,12 @@ impl Finding {
 
     pub fn is_defect(&self) -> bool {
         self.severity == Severity::Defect
+    }
+
+    /// Every step that shows it.
+    pub fn steps(&self) -> impl Iterator<Item = u32> + '_ {
+        let all = [self.step].into_iter().chain(self.also_at.iter().copied());
+        all.filter(|step| *step > 0)
     }
 
     /// Where it is and what causes it, as far as that is known, one fact a line.

@@ -57,6 +57,14 @@ const NAMES: &[(Key, &[&str])] = &[
 
 text_argument!(Chord);
 
+impl Key {
+    /// Those that type no visible character.
+    pub fn named() -> impl Iterator<Item = Self> {
+        let functions = (1..=12).map(Self::Function);
+        NAMES.iter().map(|(key, _)| *key).chain(functions)
+    }
+}
+
 impl From<Key> for Chord {
     fn from(key: Key) -> Self {
         Self {

@@ -16,7 +16,7 @@ pub use self::claims::{Completion, Lease, Workload};
 pub use self::copy::{Copied, CopyRefusal};
 pub use self::postgres::Database;
 pub use self::projects::ProjectRow;
-pub use self::tasks::{Event, Filter, NewTask, State, TaskRow};
+pub use self::tasks::{Attendance, Event, Filter, NewTask, Order, State, TaskRow};
 use crate::Error;
 
 type Result<T> = std::result::Result<T, Error>;
@@ -25,7 +25,10 @@ type Result<T> = std::result::Result<T, Error>;
 type Migrations = &'static [(&'static str, i64)];
 
 /// Never edit one that was released.
-const MIGRATIONS: Migrations = &[(include_str!("../migrations/queue-001.sql"), 1)];
+const MIGRATIONS: Migrations = &[
+    (include_str!("../migrations/queue-001.sql"), 1),
+    (include_str!("../migrations/queue-002.sql"), 1),
+];
 
 pub struct Queue {
     backend: Box<dyn Backend>,

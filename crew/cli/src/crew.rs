@@ -10,6 +10,7 @@ use crew_evidence::record::{self, AttemptSummary, VerdictRequest, ooda};
 use crew_evidence::text::counted;
 use crew_evidence::{AttemptId, Context, FailureKind, Reply, Result};
 use crew_judge::Progress;
+use crew_report::{Format, Report};
 use crew_session::Command;
 use serde::Serialize;
 
@@ -73,11 +74,12 @@ enum Verb {
     Attempt(AttemptVerb),
     /// Write an attempt's report, with the attempts before it
     Report {
-        /// Where to write it [default: report-<attempt>.html, or .md, .json or .xml, in the phase directory]
+        /// Where to write it, or - for stdout [default: report-<attempt>.html, or .md, .json or .xml, in the phase directory]
         #[arg(short, long, value_name = "FILE")]
         output: Option<WritePath>,
-        #[arg(long, default_value = "html", ignore_case = true)]
-        format: crew_report::Format,
+        /// [default: by the ending of --output, else html]
+        #[arg(long, ignore_case = true)]
+        format: Option<Format>,
     },
     /// Print an attempt as a journey, which `crew qa --journey` replays with no model
     #[command(
@@ -197,13 +199,7 @@ impl Program for Crew {
                 }),
                 Attempts::table,
             ),
-            Verb::Report { output: to, format } => {
-                let to = to.map(|to| to.outside_the_record(context)).transpose();
-                let written = to
-                    .and_then(|to| crew_report::Report::new(format).write(context, to.as_deref()))
-                    .map(|report| WrittenReport { report });
-                output.result(written, |written| written.report.display().to_string())
-            }
+            Verb::Report { output: to, format } => write_report(to, format, context, output),
             Verb::Journey => print_journey(context, output),
             Verb::Verify => output.result(record::verify(place), |found| {
                 let attempts = counted(found.attempts, "attempt");
@@ -256,6 +252,32 @@ fn verdict<T: Serialize + std::fmt::Display>(reply: &Reply<T>, output: &Output) 
         }
         _ => output.reply(reply, ToString::to_string),
     }
+}
+
+fn write_report(
+    to: Option<WritePath>,
+    format: Option<Format>,
+    context: &Context,
+    output: &Output,
+) -> ExitCode {
+    let name = to.as_ref().map(ToString::to_string).unwrap_or_default();
+    let format = format.or(Format::of_file(&name)).unwrap_or_default();
+    let report = Report::new(format);
+    if name == "-" {
+        return match report.text(context) {
+            Ok(json) if format == Format::Json => {
+                let safe = |line: &str| output::without_raw_controls(line.to_owned()) + "\n";
+                output::export(&json.lines().map(safe).collect::<String>())
+            }
+            Ok(text) => output::export(&crew_evidence::text::escape_controls(&text)),
+            Err(failure) => output.failure(failure),
+        };
+    }
+    let to = to.map(|to| to.outside_the_record(context)).transpose();
+    let written = to
+        .and_then(|to| report.write(context, to.as_deref()))
+        .map(|report| WrittenReport { report });
+    output.result(written, |written| written.report.display().to_string())
 }
 
 fn print_journey(context: &Context, output: &Output) -> ExitCode {

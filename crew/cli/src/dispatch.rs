@@ -143,13 +143,12 @@ impl Verb {
             Self::Init(request) => output.shown(crew_dispatcher::init(&request, context)),
             Self::Project(verb) => with_crew(context, output, |crew| verb.run(crew, output)),
             Self::Task(verb) => with_crew(context, output, |crew| verb.run(crew, output)),
-            Self::Run(request) => {
-                output.shown(run_worker(request, context, output).and_then(|()| crew()?.status()))
-            }
+            Self::Run(request) => output
+                .shown(run_worker(request, context, output).and_then(|()| crew()?.status(None))),
             Self::Watch(request) => with_crew(context, output, |crew| request.run(crew, output)),
             Self::Release(verb) => verb.run(context, output),
             Self::CopyStore => output.shown(crew_dispatcher::copy_store(context)),
-            Self::Status => output.shown(crew().and_then(|crew| crew.status())),
+            Self::Status => output.shown(crew().and_then(|crew| crew.status(None))),
             Self::Measure { task } => output.shown(crew().and_then(|crew| crew.measure(task))),
             Self::Ask(question) => output.shown(crew().and_then(|crew| crew.ask(&question))),
             Self::Api { action, keys } => output

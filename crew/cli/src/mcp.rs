@@ -87,9 +87,15 @@ impl Shared {
         progress: &mut dyn FnMut(Progress),
     ) -> Reply<RenderedReply> {
         let context = self.context.clone().with_cancel(cancel);
-        let saw = keys
-            .remove("saw")
-            .and_then(|saw| saw.as_str().map(str::to_owned));
+        let saw = match keys.shift_remove("saw") {
+            None | Some(Value::Null) => None,
+            Some(Value::String(saw)) => Some(saw),
+            Some(_) => {
+                return Code::BadInput
+                    .because("`saw` is not a string", "Say what you saw in words.")
+                    .into();
+            }
+        };
         let perform = |command: Command| {
             self.has_started[0].fetch_or(
                 matches!(
@@ -163,15 +169,13 @@ fn result(reply: &Reply<RenderedReply>, context: &Context) -> CallToolResult {
             .map(|failure| output.failure_in_words(failure))
             .unwrap_or_default(),
     ];
-    let content = [ContentBlock::text(words.concat().trim_end())]
-        .into_iter()
-        .chain(reply.body().into_iter().flat_map(frames))
-        .collect();
-    if reply.failure().is_none() {
-        CallToolResult::success(content)
-    } else {
-        CallToolResult::error(content)
+    let mut content = vec![ContentBlock::text(words.concat().trim_end())];
+    // Gemini CLI gives an error to its model as one text, with any picture in base64.
+    if reply.failure().is_some() {
+        return CallToolResult::error(content);
     }
+    content.extend(reply.body().into_iter().flat_map(frames));
+    CallToolResult::success(content)
 }
 
 impl ServerHandler for Server {

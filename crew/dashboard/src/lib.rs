@@ -1,7 +1,9 @@
 //! `crew dashboard`: projects and tasks in a browser, on loopback only.
 
+mod actions;
 mod guard;
 mod pages;
+mod repeats;
 mod routes;
 mod sign_in;
 
@@ -12,6 +14,7 @@ use crew_dispatcher::Crew;
 use crew_evidence::{Code, Context, IoContext, Result, text};
 use tokio::sync::watch;
 
+use self::repeats::Repeats;
 use self::sign_in::SignIn;
 
 pub struct Dashboard {
@@ -22,6 +25,7 @@ pub struct Dashboard {
 struct Shared {
     crew: Crew,
     sign_in: SignIn,
+    repeats: Repeats,
     /// Counts the store's changes.
     changes: watch::Receiver<u64>,
 }
@@ -50,6 +54,7 @@ impl Dashboard {
             shared: Arc::new(Shared {
                 crew,
                 sign_in,
+                repeats: Repeats::default(),
                 changes,
             }),
         })

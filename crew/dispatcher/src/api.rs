@@ -92,7 +92,7 @@ impl Crew {
             Action::CancelTask => json!(self.cancel_task(keys.only("id")?)?),
             Action::Status => {
                 keys.none()?;
-                json!(self.status()?)
+                json!(self.status(None)?)
             }
         })
     }

@@ -147,6 +147,12 @@ impl Crew {
         self.project(id)
     }
 
+    /// Its tasks launch again.
+    pub fn unpause_project(&self, id: &str) -> Result<Project> {
+        let fields = serde_json::Map::from_iter([("quiesced".to_owned(), false.into())]);
+        self.update_project(id, &fields.into())
+    }
+
     /// Its queued and parked tasks are cancelled. Their evidence stays.
     pub fn remove_project(&self, id: &str) -> Result<RemovedProject> {
         let remove = |_, running: Option<i64>| {

@@ -1,6 +1,7 @@
 //! The pipeline, as one pure function from what a phase found to what happens next.
 //! A model only ever advises it.
 
+mod advice;
 mod park;
 mod progress;
 mod resume;
@@ -11,6 +12,7 @@ use std::time::Duration;
 use crew_agents::{Blocker, Handoff, ReviewFinding, TurnError};
 use crew_judge::agent::CHECKS_PREFIX;
 
+pub(crate) use self::advice::Controls;
 pub use self::park::{Park, ParkCode};
 pub use self::progress::*;
 pub use self::resume::{ResumeMode, resume};

@@ -3,11 +3,12 @@
 use std::fmt::{self, Display};
 
 use crew_evidence::Result;
-use crew_store::queue::State;
+use crew_store::queue::{Filter, Order, State};
 use serde::Serialize;
 
 use crate::crew::Crew;
-use crate::task::{Listing, TaskLine, TaskPage};
+use crate::project::Project;
+use crate::task::{TaskLine, TaskPage};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Status {
@@ -15,7 +16,7 @@ pub struct Status {
     pub parked: Vec<TaskLine>,
     pub running: Vec<TaskLine>,
     pub queued: Vec<TaskLine>,
-    /// The latest few.
+    /// The few that were finished last.
     pub done: Vec<TaskLine>,
     /// The states that have more tasks than are listed.
     pub more: Vec<&'static str>,
@@ -25,17 +26,39 @@ pub struct Status {
 pub struct ProjectLine {
     pub id: String,
     pub about: String,
+    #[serde(skip)]
+    pub is_paused: bool,
 }
 
 impl Crew {
-    pub fn status(&self) -> Result<Status> {
+    pub fn project_lines(&self) -> Result<Vec<ProjectLine>> {
+        let line = |project: Project| ProjectLine {
+            about: project.in_brief(),
+            is_paused: project.settings.quiesced,
+            id: project.id,
+        };
+        Ok(self.projects()?.into_iter().map(line).collect())
+    }
+
+    /// The tasks of one project, or of all.
+    pub fn status(&self, project: Option<&str>) -> Result<Status> {
+        if let Some(id) = project {
+            self.project(id)?;
+        }
         let mut more = Vec::new();
-        let mut list = |state: State, limit| -> Result<Vec<TaskLine>> {
-            let page = self.tasks(&Listing {
+        let mut list = |state: State, limit: usize| -> Result<Vec<TaskLine>> {
+            let filter = Filter {
+                project: project.map(str::to_owned),
                 state: Some(state),
-                limit: Some(limit),
-                ..Listing::default()
-            })?;
+                before: None,
+                limit: limit as i64 + 1,
+                order: if state == State::Done {
+                    Order::LastChangedFirst
+                } else {
+                    Order::LastFiledFirst
+                },
+            };
+            let page = TaskPage::of(&self.queue(|queue| queue.tasks(&filter))?, limit)?;
             if page.next.is_some() {
                 more.push(state.name());
             }
@@ -49,14 +72,7 @@ impl Crew {
         let running = list(State::Running, 30)?;
         let queued = list(State::Queued, 20)?;
         let done = list(State::Done, 5)?;
-        let projects = self
-            .projects()?
-            .into_iter()
-            .map(|project| ProjectLine {
-                about: project.in_brief(),
-                id: project.id,
-            })
-            .collect();
+        let projects = self.project_lines()?;
         Ok(Status {
             projects,
             parked,

@@ -1,15 +1,19 @@
 //! Tasks, as a person files, reads, resumes and cancels them.
 
+mod listing;
 mod notes;
 mod view;
+mod wait;
 
 use crew_evidence::argument::ReadPath;
 use crew_evidence::{Code, Failure, Result};
-use crew_store::queue::{self, Filter, State, TaskRow};
-use serde::{Deserialize, Deserializer};
+use crew_store::queue::{self, State, TaskRow};
+use serde::Deserialize;
 
+pub use self::listing::Listing;
 pub use self::notes::{Author, Entry, Note};
 pub use self::view::{Objections, Task, TaskLine, TaskPage};
+pub use self::wait::Wait;
 use crate::card::{Card, LONGEST_TEXT};
 use crate::crew::Crew;
 use crate::json::{from_store, to_store};
@@ -56,35 +60,6 @@ pub struct Resume {
     /// Replace its card
     #[arg(long, value_name = "FILE")]
     pub card: Option<ReadPath>,
-}
-
-#[derive(Clone, Debug, Default, clap::Args, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Listing {
-    /// Only this project's
-    pub project: Option<String>,
-    /// Only those that are queued, running, parked, done or cancelled
-    #[arg(long, value_parser = state)]
-    #[serde(deserialize_with = "named_state")]
-    pub state: Option<State>,
-    /// Only those older than this task
-    #[arg(long, value_name = "TASK")]
-    pub before: Option<i64>,
-    /// At most this many, up to 1000 [default: 50]
-    #[arg(long, value_name = "N")]
-    pub limit: Option<u16>,
-}
-
-fn state(name: &str) -> Result<State, &'static str> {
-    State::named(name).ok_or("a state is queued, running, parked, done or cancelled")
-}
-
-fn named_state<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<State>, D::Error> {
-    Option::<String>::deserialize(deserializer)?
-        .as_deref()
-        .map(state)
-        .transpose()
-        .map_err(serde::de::Error::custom)
 }
 
 fn no_task(id: i64) -> Failure {
@@ -176,25 +151,6 @@ impl Crew {
             is_alone: progress.phase.is_alone(),
         };
         self.queue(|queue| queue.add_task(&task))
-    }
-
-    /// Newest first.
-    pub fn tasks(&self, listing: &Listing) -> Result<TaskPage> {
-        let limit = usize::from(listing.limit.unwrap_or(50).clamp(1, 1000));
-        let filter = Filter {
-            project: listing.project.clone(),
-            state: listing.state,
-            before: listing.before,
-            limit: limit as i64 + 1,
-        };
-        let rows = self.queue(|queue| queue.tasks(&filter))?;
-        // An unknown project is an error, not an empty list.
-        if rows.is_empty()
-            && let Some(id) = &listing.project
-        {
-            self.project(id)?;
-        }
-        TaskPage::of(&rows, limit)
     }
 
     /// Roles read it from their next turn on.

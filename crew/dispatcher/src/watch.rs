@@ -351,8 +351,8 @@ impl<'a> RepoPoller<'a> {
         let running = Filter {
             project: Some(self.project.id.clone()),
             state: Some(State::Running),
-            before: None,
             limit: 100,
+            ..Filter::default()
         };
         let tasks = self.crew.queue(|queue| queue.tasks(&running))?;
         let mut landings = tasks

@@ -1,6 +1,6 @@
 //! A finding with the key that it is known by. Pure.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use crew_evidence::text::counted;
 use crew_evidence::{Finding, Severity};
@@ -75,11 +75,19 @@ pub fn distinct(mut findings: Vec<KeyedFinding>) -> Vec<Finding> {
     findings.sort_by_key(|KeyedFinding { finding, .. }| {
         (finding.severity, finding.widths.is_empty(), finding.step)
     });
-    let mut keys = HashSet::new();
-    findings.retain(|found| keys.insert(found.key.clone()));
-    findings.sort_by_key(|KeyedFinding { finding, .. }| (finding.severity, finding.step));
+    let mut places = HashMap::new();
+    let mut unique: Vec<Finding> = Vec::new();
+    for KeyedFinding { finding, key, .. } in findings {
+        let place = *places.entry(key).or_insert(unique.len());
+        match unique.get_mut(place) {
+            Some(first) if first.severity == finding.severity => first.also_at.push(finding.step),
+            Some(_) => {}
+            None => unique.push(finding),
+        }
+    }
+    unique.sort_by_key(|finding| (finding.severity, finding.step));
     let mut groups: Vec<Vec<Finding>> = Vec::new();
-    for KeyedFinding { finding, .. } in findings {
+    for finding in unique {
         match groups
             .iter_mut()
             .find(|group| have_one_cause(&group[0], &finding))
@@ -104,6 +112,10 @@ fn have_one_cause(a: &Finding, b: &Finding) -> bool {
 /// The first stands for them all.
 fn merged(mut group: Vec<Finding>) -> Finding {
     let mut lead = group.remove(0);
+    lead.also_at.extend(group.iter().flat_map(Finding::steps));
+    lead.also_at.retain(|step| ![0, lead.step].contains(step));
+    lead.also_at.sort_unstable();
+    lead.also_at.dedup();
     let others: usize = group.iter().map(|other| other.count.unwrap_or(1)).sum();
     if others > 0 {
         lead.message += &format!(

@@ -12,6 +12,7 @@ mod app_session;
 mod baseline;
 mod checks;
 mod collector;
+mod command_line;
 mod command_names;
 mod config;
 mod crawl;
@@ -37,6 +38,7 @@ mod verdict;
 mod worker;
 
 pub use app_session::AppSession;
+pub use command_line::QaLine;
 pub use explore::{Budget, ExploreOptions, ExploredBuild, explore_change};
 pub use journey_files::check_journey;
 pub use merge::merge;

@@ -7,6 +7,7 @@ use crew_evidence::record::{self, Attachment, AttemptRecord, FileKind, SuiteAtte
 use crew_evidence::{Code, Context, Reply, Result};
 
 use crate::collector::Collector;
+use crate::command_line;
 use crate::result::QaResult;
 use crate::run_result::Ending;
 use crate::seal;
@@ -124,6 +125,8 @@ fn join(shards: Shards, context: &Context) -> Result<Reply<QaResult>> {
                 .push((number, result));
         }
     }
+
+    criteria.invocation = criteria.invocation.map(command_line::without_shard);
 
     let mut collector = Collector::new(&attempt);
     for (place, run) in planned.iter().enumerate() {

@@ -138,6 +138,7 @@ impl Plan {
                 && !request.exploring.explore
                 && !journeys.iter().any(|journey| journey.runs_the_command),
             lacks_backend: matches!(subject, Subject::Folder(_)) && app.proxy.is_empty(),
+            invocation: None,
         };
         Ok(Self {
             criteria,

@@ -19,7 +19,7 @@ use crate::selection::{self, PlannedRun, Shard};
 use crate::shard_file::ShardFile;
 use crate::verdict::{self, RunResults};
 use crate::worker::{self, Event, Suite};
-use crate::{config, explore, jobs, seal};
+use crate::{command_line, config, explore, jobs, seal};
 
 /// With fewer runs than this, running them at once would save little.
 const RUNS_WORTH_A_HINT: usize = 4;
@@ -39,8 +39,11 @@ fn judge(
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Reply<QaReply>> {
     let typed_flag = request.exploring.flag_that_needs_explore();
-    let (request, context) = config::apply(request, context)?;
-    let plan = Plan::new(request, &context)?;
+    let (whole, moved) = config::apply(request.clone(), context)?;
+    let invocation = command_line::of(&request, context, &whole, &moved);
+    let context = moved;
+    let mut plan = Plan::new(whole, &context)?;
+    plan.criteria.invocation = Some(invocation);
     let request = &plan.request;
     if request.exploring.explore {
         let reply = explore::execute(&plan, &context, progress)?;

@@ -28,6 +28,7 @@ pub fn record_and_report(
         baseline: criteria.baseline_name.clone(),
         changes: decision.changes.clone(),
         explored: decision.explored.clone(),
+        invocation: criteria.invocation.clone(),
         files: Vec::new(),
     };
     let line = attempt.seal(request, judgement, attachments)?;

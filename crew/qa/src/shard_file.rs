@@ -46,7 +46,7 @@ impl ShardFile {
         let planned: Vec<&Run> = all_runs.iter().map(|planned| &planned.run).collect();
         let mut file = json!({
             "shard": shard,
-            "suite": SuiteIdentity::of(shard, plan, all_runs, context),
+            "suite": SuiteIdentity::of(shard, plan, all_runs),
             "planned": planned,
             "criteria": plan.criteria,
             "results": results,
@@ -76,7 +76,8 @@ impl ShardFile {
 }
 
 impl SuiteIdentity {
-    fn of(shard: Shard, plan: &Plan, all_runs: &[PlannedRun], context: &Context) -> Self {
+    fn of(shard: Shard, plan: &Plan, all_runs: &[PlannedRun]) -> Self {
+        let invocation = plan.criteria.invocation.as_ref();
         let request = &plan.request;
         let hash = |value: serde_json::Value| sha256(value.to_string().as_bytes());
         let journeys = all_runs.iter().map(|planned| {
@@ -109,7 +110,7 @@ impl SuiteIdentity {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             shards: shard.count,
             subject,
-            commit: checked_out_commit(context),
+            commit: invocation.and_then(|invocation| invocation.commit.clone()),
             journeys: hash(journeys.collect()),
             settings: hash(settings),
         }
@@ -140,18 +141,4 @@ impl SuiteIdentity {
             None
         }
     }
-}
-
-/// None outside a git repository.
-fn checked_out_commit(context: &Context) -> Option<String> {
-    let output = context
-        .env()
-        .command("git")
-        .args(["rev-parse", "--verify", "HEAD"])
-        .output()
-        .ok()?;
-    let commit = String::from_utf8(output.stdout)
-        .ok()
-        .filter(|_| output.status.success())?;
-    Some(commit.trim().to_owned())
 }

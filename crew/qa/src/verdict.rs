@@ -5,7 +5,7 @@ mod weighing;
 
 use std::collections::{BTreeSet, HashSet};
 
-use crew_evidence::record::{Explored, Run, Verdict};
+use crew_evidence::record::{Explored, Invocation, Run, Verdict};
 use crew_evidence::text::counted;
 use crew_evidence::{Change, Code, Failure, Finding, Severity};
 use see_act::Widths;
@@ -51,6 +51,8 @@ pub struct Criteria {
     pub is_never_run: bool,
     /// The subject is a folder with no `--proxy`.
     pub lacks_backend: bool,
+    /// For the report only.
+    pub invocation: Option<Invocation>,
 }
 
 pub struct Decision {
@@ -261,6 +263,13 @@ fn runs_with_verdicts(results: &RunResults, findings: &[KeyedFinding]) -> Vec<Ru
         if run.verdict == Verdict::Pass && has_defect {
             run.verdict = Verdict::Fail;
         }
+        run.obstacle = match &result.ending {
+            Ending::NotPossible(failure) | Ending::AppExited(failure) => {
+                Some(failure.error.clone())
+            }
+            Ending::NeverBegan => Some("it never began".to_owned()),
+            Ending::Finished | Ending::FailedStep { .. } => None,
+        };
         runs.push(run);
     }
     runs

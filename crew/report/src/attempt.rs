@@ -1,6 +1,10 @@
 //! One attempt, as every form of the report sees it.
 
-use crew_evidence::record::{self, AttemptRecord, Capture, Explored, Judgement, Run, VerdictLine};
+use std::collections::BTreeMap;
+
+use crew_evidence::record::{
+    self, AttemptRecord, Capture, Explored, Invocation, Judgement, Run, VerdictLine,
+};
 use crew_evidence::{Change, Context, Finding, Result};
 
 use crate::outcome::StepOutcome;
@@ -11,6 +15,10 @@ pub struct Attempt {
     pub flaw: Option<String>,
     /// Defects first.
     pub findings: Vec<Finding>,
+    /// By step: the places of the findings that it shows.
+    findings_by_step: BTreeMap<u32, Vec<usize>>,
+    /// By step: the place of its run.
+    run_by_step: BTreeMap<u32, usize>,
 }
 
 impl Attempt {
@@ -30,11 +38,61 @@ impl Attempt {
         let mut findings =
             judged.unwrap_or_else(|| record.captures.iter().flat_map(measured).collect());
         findings.sort_by_key(|finding| (finding.severity, finding.step));
+        let mut findings_by_step: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
+        for (place, finding) in findings.iter().enumerate() {
+            for step in finding.steps() {
+                findings_by_step.entry(step).or_default().push(place);
+            }
+        }
+        let mut run_by_step = BTreeMap::new();
+        let runs = record
+            .judgement()
+            .into_iter()
+            .flat_map(|judgement| &judgement.runs);
+        for (place, run) in runs.enumerate() {
+            run_by_step.extend(run.steps.iter().map(|step| (*step, place)));
+        }
         Ok(Self {
             record,
             flaw,
             findings,
+            findings_by_step,
+            run_by_step,
         })
+    }
+
+    pub fn findings_at(&self, step: u32) -> impl Iterator<Item = &Finding> {
+        let places = self.findings_by_step.get(&step).into_iter().flatten();
+        places.map(|place| &self.findings[*place])
+    }
+
+    pub fn run_of(&self, step: u32) -> Option<&Run> {
+        self.runs().get(*self.run_by_step.get(&step)?)
+    }
+
+    pub fn invocation(&self) -> Option<&Invocation> {
+        self.judgement()?.invocation.as_ref()
+    }
+
+    /// The runs that show a finding, each with the first of its steps that does.
+    pub fn runs_showing(&self, finding: &Finding) -> Vec<(&Run, u32)> {
+        let mut steps: Vec<u32> = finding.steps().collect();
+        steps.sort_unstable();
+        steps.dedup_by_key(|step| self.run_by_step.get(step));
+        let with_its_run = |step| Some((self.run_of(step)?, step));
+        steps.into_iter().filter_map(with_its_run).collect()
+    }
+
+    /// The command that shows a finding again, in the run of this step.
+    pub fn command_showing(&self, finding: &Finding, step: u32) -> Option<String> {
+        let invocation = self.invocation()?;
+        let run = self.run_of(step)?;
+        let journey = match &finding.journey {
+            Some(file) => Some(file.display().to_string()),
+            None if self.explored().is_some() => return Some(invocation.command()),
+            None => (invocation.has_journeys && !run.sign_in).then(|| run.journey.clone()),
+        };
+        Some(invocation.command_for(journey.as_deref(), run.viewport.as_deref()))
     }
 
     pub fn verdict(&self) -> Option<&VerdictLine> {
@@ -56,12 +114,6 @@ impl Attempt {
     /// All but the baseline's.
     pub fn subject_runs(&self) -> impl Iterator<Item = &Run> {
         self.runs().iter().filter(|run| !run.baseline)
-    }
-
-    /// One for each journey on each viewport, and any sign-in that went wrong.
-    pub fn counted_runs(&self) -> impl Iterator<Item = &Run> {
-        self.subject_runs()
-            .filter(|run| !run.retried && !run.is_set_up())
     }
 
     pub fn changes(&self) -> &[Change] {
@@ -88,10 +140,16 @@ impl Attempt {
             .map_or("", String::as_str)
     }
 
-    pub fn steps_of<'a>(&'a self, run: Option<&'a Run>) -> impl Iterator<Item = &'a Capture> {
-        self.record.captures.iter().filter(move |capture| {
-            run.is_none_or(|run| run.steps.binary_search(&capture.step).is_ok())
-        })
+    /// With no run, every step.
+    pub fn steps_of(&self, run: Option<&Run>) -> Vec<&Capture> {
+        match run {
+            Some(run) => run
+                .steps
+                .iter()
+                .filter_map(|step| self.record.step(*step).ok())
+                .collect(),
+            None => self.record.captures.iter().collect(),
+        }
     }
 
     /// Whether its verdict can be trusted, in a sentence.

@@ -2,6 +2,10 @@
 
 mod attempt_view;
 mod baseline;
+mod findings;
+mod journeys;
+mod room;
+mod run_list;
 mod screen_map;
 mod step_view;
 
@@ -10,13 +14,13 @@ use std::io::{self, Write};
 use askama::Template;
 use base64::prelude::*;
 use crew_evidence::Context;
-use crew_evidence::record::{self, AttemptRecord, VerdictLine};
+use crew_evidence::record::{self, AttemptRecord, Verdict, VerdictLine};
 use sha2::{Digest, Sha256};
 
-use self::attempt_view::{AttemptView, verdict_class};
+use self::attempt_view::AttemptView;
+use self::room::Room;
 use crate::Report;
 use crate::attempt::Attempt;
-use crate::image_store::ImageStore;
 
 /// Of the earlier attempts, so many are inside the file, and so many are listed.
 const MOST_HELD: usize = 5;
@@ -33,7 +37,6 @@ struct ReportPage<'a> {
 struct EarlierAttempt<'a> {
     line: &'a VerdictLine,
     view: Option<AttemptView<'a>>,
-    has_a_report: bool,
 }
 
 pub fn write(
@@ -64,23 +67,29 @@ pub fn write(
         .baseline
         .as_ref()
         .and_then(|baseline| AttemptRecord::read(baseline.location()).ok());
-    let mut images = ImageStore::default();
-    let own = AttemptView::of(attempt, String::new(), baseline.as_ref(), &mut images);
+    let mut room = Room::default();
+    let own = AttemptView::of(attempt, "", baseline.as_ref(), &mut room);
     let mut earlier = Vec::new();
     for (nth, line) in lines.into_iter().enumerate() {
-        let view = held.get(nth).and_then(Option::as_ref).map(|held| {
-            let prefix = format!("verdict-{}-", line.seq);
-            AttemptView::of(held, prefix, baseline.as_ref(), &mut images)
-        });
-        let own_report = context.dir().join(format!("report-{}.html", line.attempt));
-        earlier.push(EarlierAttempt {
-            line,
-            view,
-            has_a_report: own_report.exists(),
-        });
+        let held = held
+            .get(nth)
+            .and_then(Option::as_ref)
+            .filter(|_| !room.steps.is_used_up());
+        let prefix = format!("verdict-{}-", line.seq);
+        let view = held.map(|held| AttemptView::of(held, &prefix, baseline.as_ref(), &mut room));
+        earlier.push(EarlierAttempt { line, view });
     }
     ReportPage { own, earlier }.write_into(to)?;
-    images.write(to)
+    room.images.write(to)
+}
+
+/// The CSS class that colours it.
+fn verdict_class(verdict: &Verdict) -> &'static str {
+    match verdict {
+        Verdict::Pass => "pass",
+        Verdict::Fail => "fail",
+        Verdict::NotPossible => "wait",
+    }
 }
 
 impl ReportPage<'_> {

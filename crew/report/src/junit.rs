@@ -3,24 +3,36 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use crew_evidence::Finding;
 use crew_evidence::record::{Run, Verdict};
-use crew_evidence::text::escape_controls;
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite, XmlString};
+use crew_evidence::text::{escape_controls, headline};
+use quick_junit::{
+    NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite, XmlString,
+};
 
 use crate::attempt::Attempt;
+use crate::runs;
 
 const SUITE: &str = "crew qa";
 
 pub fn write(attempt: &Attempt, to: &mut impl Write) -> io::Result<()> {
     let mut suite = TestSuite::new(SUITE);
-    for run in attempt.counted_runs() {
-        suite.add_test_case(case(attempt, Some(run)));
+    let summaries = runs::summaries(attempt);
+    for summary in &summaries {
+        let mut case = case(attempt, Some(summary.run));
+        case.status.add_reruns(
+            summary
+                .earlier_tries
+                .iter()
+                .filter_map(|run| earlier_try(attempt, run)),
+        );
+        suite.add_test_case(case);
     }
     // What went wrong may belong to no run, as when the baseline would not start.
     let verdict = attempt.verdict().map(|line| line.verdict);
-    if !attempt
-        .counted_runs()
-        .any(|run| Some(run.verdict) == verdict)
+    if !summaries
+        .iter()
+        .any(|summary| Some(summary.run.verdict) == verdict)
     {
         suite.add_test_case(case(attempt, None));
     }
@@ -53,51 +65,70 @@ fn case(attempt: &Attempt, run: Option<&Run>) -> TestCase {
     case
 }
 
+fn earlier_try(attempt: &Attempt, run: &Run) -> Option<TestRerun> {
+    let reason = runs::reason_of(attempt, run)?.text;
+    let mut rerun = TestRerun::new(NonSuccessKind::Failure);
+    rerun
+        .set_message(xml(&headline(&reason)))
+        .set_description(xml(&reason));
+    Some(rerun)
+}
+
 fn status(attempt: &Attempt, run: Option<&Run>) -> TestCaseStatus {
     let line = attempt.verdict();
     let verdict = run.map(|run| run.verdict).or(line.map(|line| line.verdict));
-    let reason = line
-        .and_then(|line| line.reason.as_deref())
-        .unwrap_or_default();
-    let details = defects(attempt, run);
+    let reason = match run {
+        Some(run) => runs::reason_of(attempt, run).map(|reason| reason.text),
+        None => line.and_then(|line| line.reason.clone()),
+    };
+    let reason = reason.unwrap_or_default();
     let error = TestCaseStatus::non_success(NonSuccessKind::Error);
     let (mut status, message) = match verdict {
         _ if attempt.flaw.is_some() => (error, attempt.integrity()),
         Some(Verdict::Pass) => return TestCaseStatus::success(),
-        Some(Verdict::Fail) => {
-            let message = match details.lines().next() {
-                Some(first_defect) if run.is_some() => first_defect,
-                _ => reason,
-            };
-            (
-                TestCaseStatus::non_success(NonSuccessKind::Failure),
-                message.to_owned(),
-            )
-        }
+        Some(Verdict::Fail) => (TestCaseStatus::non_success(NonSuccessKind::Failure), reason),
         Some(Verdict::NotPossible) => (error, format!("NOT POSSIBLE: {reason}")),
         None => (
             TestCaseStatus::skipped(),
             "There is no verdict yet".to_owned(),
         ),
     };
+    let defects: Vec<(&Finding, u32)> = match run {
+        Some(run) => runs::defects_of(attempt, run),
+        None => attempt
+            .findings
+            .iter()
+            .filter(|finding| finding.is_defect())
+            .map(|defect| (defect, defect.step))
+            .collect(),
+    };
+    let mut body: Vec<String> = defects
+        .iter()
+        .map(|(defect, step)| described(attempt, defect, *step))
+        .collect();
+    if body.is_empty() || verdict != Some(Verdict::Fail) {
+        body.insert(0, message.clone());
+    }
     status
         .set_message(xml(&message))
-        .set_description(xml(&details));
+        .set_description(xml(&body.join("\n\n")));
     status
 }
 
-/// Each defect of the run and each of its particulars, on a line of its own.
-fn defects(attempt: &Attempt, run: Option<&Run>) -> String {
-    let mut text = String::new();
-    for finding in &attempt.findings {
-        if finding.is_defect() && run.is_none_or(|run| run.steps.contains(&finding.step)) {
-            text += &format!("{finding}\n");
-            for particular in finding.particulars() {
-                text += &format!("{particular}\n");
-            }
-        }
-    }
-    text
+/// With each of its particulars on a line of its own.
+fn described(attempt: &Attempt, defect: &Finding, step: u32) -> String {
+    let at_this_step = Finding {
+        step,
+        ..defect.clone()
+    };
+    let mut lines = vec![at_this_step.to_string()];
+    lines.extend(defect.particulars());
+    lines.extend(
+        attempt
+            .command_showing(defect, step)
+            .map(|command| format!("to see it again: {command}")),
+    );
+    lines.join("\n")
 }
 
 /// quick-junit would drop control codes and tabs, and keep two characters that XML cannot hold.

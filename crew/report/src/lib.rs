@@ -1,6 +1,7 @@
 //! Reports, made from the record alone.
 
 mod attempt;
+mod faults;
 mod filmstrip;
 mod html;
 mod image_store;
@@ -8,9 +9,10 @@ mod json;
 mod junit;
 mod markdown;
 mod outcome;
+mod runs;
 mod terminal_css;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crew_evidence::{Context, IoContext, Result, files};
@@ -31,6 +33,18 @@ pub enum Format {
 }
 
 impl Format {
+    /// The one that the ending of a file's name stands for.
+    pub fn of_file(name: &str) -> Option<Self> {
+        let ending = Path::new(name).extension()?.to_str()?.to_lowercase();
+        match ending.as_str() {
+            "html" | "htm" => Some(Self::Html),
+            "md" | "markdown" => Some(Self::Markdown),
+            "json" => Some(Self::Json),
+            "xml" => Some(Self::Junit),
+            _ => None,
+        }
+    }
+
     fn extension(self) -> &'static str {
         match self {
             Self::Html => "html",
@@ -45,7 +59,7 @@ impl Format {
 #[derive(Clone, Default)]
 pub struct Report {
     pub format: Format,
-    /// The latest few attempts before it are inside the file. Otherwise it only links to their own reports.
+    /// The latest few attempts before it are inside the file. Otherwise it only names them.
     pub holds_earlier: bool,
     /// An attempt elsewhere that captured the same pages before the change.
     pub baseline: Option<Context>,
@@ -69,14 +83,30 @@ impl Report {
             self.format.extension()
         );
         let path = to.map_or_else(|| context.dir().join(name), Path::to_owned);
-        let write = |mut file: &mut dyn Write| match self.format {
-            Format::Html => html::write(self, &attempt, context, &mut file),
-            Format::Markdown => file.write_all(markdown::of(&attempt).as_bytes()),
-            Format::Json => json::write(&attempt, &mut file),
-            Format::Junit => junit::write(&attempt, &mut file),
-        };
-        files::replace_with(&path, write).or_cannot("write", &path)?;
+        files::replace_with(&path, |file| self.write_to(file, &attempt, context))
+            .or_cannot("write", &path)?;
         Ok(path)
+    }
+
+    pub fn text(&self, context: &Context) -> Result<String> {
+        let mut bytes = Vec::new();
+        self.write_to(&mut bytes, &Attempt::read(context)?, context)
+            .or_cannot("write", "the report".as_ref())?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn write_to(
+        &self,
+        mut to: &mut dyn Write,
+        attempt: &Attempt,
+        context: &Context,
+    ) -> io::Result<()> {
+        match self.format {
+            Format::Html => html::write(self, attempt, context, &mut to),
+            Format::Markdown => to.write_all(markdown::of(attempt).as_bytes()),
+            Format::Json => json::write(attempt, &mut to),
+            Format::Junit => junit::write(attempt, &mut to),
+        }
     }
 }
 

@@ -1,85 +1,201 @@
 //! The report as Markdown, to suit a pull request.
 
 use crew_evidence::Finding;
-use crew_evidence::record::{Capture, Run, VerdictLine};
+use crew_evidence::record::{Capture, VerdictLine};
 use crew_evidence::text::{clipped, counted, escape_controls};
 
 use crate::attempt::Attempt;
+use crate::faults;
+use crate::runs::{self, RunSummary, Standing};
 
-/// Of each list. Code hosts limit the length of a comment.
-const MOST_LINES: usize = 100;
+/// In bytes. A GitHub comment holds 65,536 characters, and the rest is left for the headings and the last lines.
+const ROOM: usize = 62_000;
+const LONGEST_REASON: usize = 2_000;
+const MOST_RUNS_NAMED: usize = 3;
 
-fn list(title: &str, items: impl Iterator<Item = String>) -> String {
-    let items: Vec<String> = items.collect();
-    if items.is_empty() {
-        return String::new();
+/// A text that stays within [`ROOM`]. What matters most is added first.
+#[derive(Default)]
+struct Comment(String);
+
+impl Comment {
+    /// As many of the lines as fit in this share of the room that is left.
+    fn fitting(&self, share: f64, lines: &[String]) -> String {
+        let room = ROOM.saturating_sub(self.0.len()) as f64 * share;
+        let mut text = String::new();
+        for (place, line) in lines.iter().enumerate() {
+            if (text.len() + line.len()) as f64 >= room {
+                return format!(
+                    "{text}\n… and {} more, in the HTML report\n",
+                    lines.len() - place
+                );
+            }
+            text += line;
+            text += "\n";
+        }
+        text
     }
-    let mut text = format!("\n{title}\n\n");
-    for item in items.iter().take(MOST_LINES) {
-        text += &format!("- {item}\n");
+
+    fn list(&mut self, title: &str, share: f64, items: &[String]) {
+        if !items.is_empty() {
+            self.0 += &format!("\n### {title}\n\n{}", self.fitting(share, items));
+        }
     }
-    if items.len() > MOST_LINES {
-        let more = items.len() - MOST_LINES;
-        text += &format!("- … and {more} more, in the HTML report\n");
+
+    fn folded_list(&mut self, title: &str, share: f64, items: &[String]) {
+        if !items.is_empty() {
+            let items = self.fitting(share, items);
+            self.0 += &format!("\n<details><summary>{title}</summary>\n\n{items}\n</details>\n");
+        }
     }
-    text
 }
 
 fn short(text: &str) -> String {
     markdown_text(&clipped(text, 300))
 }
 
-fn run_item(run: &Run) -> String {
-    format!("**{}** {}", run.verdict, short(&run.to_string()))
+/// Its fence is longer than any run of backticks in it.
+fn code(command: &str) -> String {
+    let runs_of_backticks = command.split(|c| c != '`').map(str::len);
+    let fence = "`".repeat(runs_of_backticks.max().unwrap_or(0) + 1);
+    let line = escape_controls(command).replace('\n', "\\n");
+    format!("{fence} {line} {fence}")
 }
 
-fn finding_item(finding: &Finding) -> String {
-    let mut item = short(&finding.to_string());
-    for particular in finding.particulars() {
-        item += &format!("<br>{}", short(&particular));
+fn run_item(attempt: &Attempt, summary: &RunSummary) -> String {
+    let run = summary.run;
+    let word = match summary.standing {
+        Standing::Flaky => "FLAKY".to_owned(),
+        _ => run.verdict.to_string(),
+    };
+    let reason = summary
+        .reason(attempt)
+        .map(|reason| format!(": {}", short(&reason.text)));
+    format!(
+        "- **{word}** {}{}",
+        short(&run.to_string()),
+        reason.unwrap_or_default()
+    )
+}
+
+fn finding_item(attempt: &Attempt, finding: &Finding) -> String {
+    let mut lines = vec![short(&finding.to_string())];
+    lines.extend(finding.particulars().iter().map(|fact| short(fact)));
+    let runs = attempt.runs_showing(finding);
+    let mut names: Vec<String> = runs
+        .iter()
+        .take(MOST_RUNS_NAMED)
+        .map(|(run, _)| short(&run.to_string()))
+        .collect();
+    if runs.len() > MOST_RUNS_NAMED {
+        names.push(format!("and {} more", runs.len() - MOST_RUNS_NAMED));
+    }
+    if !names.is_empty() {
+        lines.push(format!("in {}", names.join(", ")));
+    }
+    let command = attempt
+        .command_showing(finding, finding.step)
+        .filter(|_| finding.is_defect());
+    lines.extend(command.as_deref().map(code));
+    format!("- {}", lines.join("<br>"))
+}
+
+fn step_item(attempt: &Attempt, capture: &Capture, fault: Option<&String>) -> String {
+    let mut item = format!("- **{}** {}", capture.step, short(&capture.line));
+    if let Some(fault) = fault {
+        item += &format!("<br>**{}**", short(fault));
+    }
+    // The `checks` judge's observation only repeats the fault.
+    if fault.is_none() || attempt.judgement().is_none() {
+        item += &format!("<br>{}", short(attempt.observation(capture)));
     }
     item
 }
 
-fn step_item(attempt: &Attempt, capture: &Capture) -> String {
-    let mut item = format!("**{}** {}", capture.step, short(&capture.line));
-    if let Some(failure) = &capture.failure {
-        item += &format!("<br>**{}**", short(&failure.error));
-    }
-    format!("{item}<br>{}", short(attempt.observation(capture)))
-}
-
-pub(crate) fn of(attempt: &Attempt) -> String {
-    let title = format!("## {}", markdown_text(attempt.subject()));
-    let mut text = match attempt.verdict() {
+fn head(attempt: &Attempt, summaries: &[RunSummary]) -> Vec<String> {
+    let title = format!("## {}", short(attempt.subject()));
+    let verdict = match attempt.verdict() {
         Some(line) => markdown_verdict(&title, line),
         None => format!("{title}: no verdict yet\n"),
     };
-    text += &list("### Runs", attempt.counted_runs().map(run_item));
-    text += &list("### Findings", attempt.findings.iter().map(finding_item));
-    let changes = attempt
+    let mut lines: Vec<String> = verdict.lines().map(str::to_owned).collect();
+    let counts: Vec<String> = runs::counts(summaries)
+        .iter()
+        .map(|(standing, count)| format!("{count} {}", standing.name()))
+        .collect();
+    if !counts.is_empty() {
+        lines.push(format!("- Runs: {}", counts.join(", ")));
+    }
+    if let Some(invocation) = attempt.invocation() {
+        lines.push(format!("- Command: {}", code(&invocation.command())));
+        lines.extend(
+            invocation
+                .commit
+                .iter()
+                .map(|commit| format!("- Commit: {}", short(commit))),
+        );
+    }
+    lines
+}
+
+pub(crate) fn of(attempt: &Attempt) -> String {
+    let summaries = runs::summaries(attempt);
+    let runs = |has_passed: bool| -> Vec<String> {
+        let these = summaries
+            .iter()
+            .filter(|summary| (summary.standing == Standing::Passed) == has_passed);
+        these.map(|summary| run_item(attempt, summary)).collect()
+    };
+    let findings = |is_defect: bool| -> Vec<String> {
+        let these = attempt
+            .findings
+            .iter()
+            .filter(|finding| finding.is_defect() == is_defect);
+        these
+            .map(|finding| finding_item(attempt, finding))
+            .collect()
+    };
+    let changes: Vec<String> = attempt
         .changes()
         .iter()
-        .map(|change| short(&change.to_string()));
-    text += &list("### Changes from the baseline", changes);
-    let captures = &attempt.record.captures;
-    if !captures.is_empty() {
-        let heading = format!(
-            "<details><summary>{}</summary>",
-            counted(captures.len(), "step")
-        );
-        text += &list(
-            &heading,
-            captures.iter().map(|capture| step_item(attempt, capture)),
-        );
-        text += "\n</details>\n";
+        .map(|change| format!("- {}", short(&change.to_string())))
+        .collect();
+    let mut failed_steps = Vec::new();
+    let mut other_steps = Vec::new();
+    for capture in &attempt.record.captures {
+        if attempt.run_of(capture.step).is_some_and(|run| run.baseline) {
+            continue;
+        }
+        match faults::of(attempt, capture).first() {
+            Some(fault) => failed_steps.push(step_item(attempt, capture, Some(fault))),
+            None => other_steps.push(step_item(attempt, capture, None)),
+        }
     }
-    text += &format!(
-        "\nAttempt {}. {}.\n",
-        markdown_text(&attempt.record.attempt.to_string()),
-        markdown_text(&attempt.integrity())
+    let passed = runs(true);
+    let notes = findings(false);
+
+    let mut comment = Comment::default();
+    comment.0 = comment.fitting(0.3, &head(attempt, &summaries));
+    comment.list("Runs that did not pass", 0.4, &runs(false));
+    comment.list("Defects", 0.6, &findings(true));
+    comment.list("Failed steps", 0.8, &failed_steps);
+    comment.list("Changes from the baseline", 0.5, &changes);
+    comment.folded_list(&counted(notes.len(), "note"), 0.4, &notes);
+    comment.folded_list(
+        &format!("{} that passed", counted(passed.len(), "run")),
+        0.5,
+        &passed,
     );
-    text
+    comment.folded_list(
+        &format!("{} that went well", counted(other_steps.len(), "step")),
+        1.0,
+        &other_steps,
+    );
+    let name = short(&attempt.record.attempt.to_string());
+    format!(
+        "{}\nAttempt {name}. {}.\n",
+        comment.0,
+        short(&attempt.integrity())
+    )
 }
 
 /// Text that Markdown shows as it is, on one line, even in a table.
@@ -101,7 +217,10 @@ pub fn markdown_text(text: &str) -> String {
 pub fn markdown_verdict(title: &str, line: &VerdictLine) -> String {
     let mut lines = vec![format!("{title}: {}\n", line.verdict)];
     if let Some(reason) = &line.reason {
-        lines.push(format!("**{}**\n", markdown_text(reason)));
+        lines.push(format!(
+            "**{}**\n",
+            markdown_text(&clipped(reason, LONGEST_REASON))
+        ));
     }
     lines.push(format!("{}\n", markdown_text(&line.summary)));
     let mut facts = vec![

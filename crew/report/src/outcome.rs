@@ -29,6 +29,12 @@ pub struct StepOutcome {
     pub requests: Vec<RequestEntry>,
     #[serde(deserialize_with = "or_default")]
     pub exit_code: Option<i64>,
+    /// Where the action was aimed, in pixels of the frame.
+    #[serde(deserialize_with = "or_default")]
+    pub landed_at: Vec<[u32; 2]>,
+    /// The commands to a live program that failed.
+    #[serde(deserialize_with = "or_default")]
+    pub failures: Vec<String>,
     /// How a program ended.
     #[serde(deserialize_with = "or_default")]
     pub ended: Option<String>,
@@ -71,6 +77,12 @@ pub fn viewport(capture: &Capture) -> &str {
         viewport: &'a str,
     }
     OnViewport::deserialize(&capture.outcome).map_or("", |outcome| outcome.viewport)
+}
+
+impl ConsoleEntry {
+    pub fn is_exception(&self) -> bool {
+        self.level == "exception"
+    }
 }
 
 impl Display for ConsoleEntry {

@@ -25,6 +25,7 @@ pub(super) fn reach<'a>(
         let page = aimed.page.clone();
         let pointer = Pointer::of(&page)?;
         if pointer.is_finger {
+            pointer.note_landing(aimed.point);
             return Ok(());
         }
         pointer.approach(aimed.point)?;
@@ -43,6 +44,7 @@ pub(super) fn reach<'a>(
             aimed.node = aimed.tree.numbered(number).ok_or_else(got_away)?;
         }
         if aimed.run(&page, "staysUnder", aimed.own_point)? {
+            pointer.note_landing(aimed.point);
             Ok(())
         } else {
             Err(got_away())
@@ -92,6 +94,7 @@ fn click_spot(step: &StepContext, click: &Click, spot: Spot) -> PageResult<Actio
     refuse_outside_the_window(&page, spot)?;
     let pointer = Pointer::of(&page)?;
     let point = pointer.of_frame_pixel(spot);
+    pointer.note_landing(point);
     pointer.approach(point)?;
     let tree = step.read()?;
     let before_action = step.begin(&page, &tree)?;
@@ -158,7 +161,10 @@ pub fn hover(step: &StepContext, hover: &Hover) -> PageResult<ActionResult> {
     )?;
     let found = aimed.identify(step.secrets)?;
     let before_action = step.begin(&aimed.page, &aimed.tree)?;
-    let outcome = Pointer::of(&aimed.page).and_then(|pointer| pointer.approach(aimed.point));
+    let outcome = Pointer::of(&aimed.page).and_then(|pointer| {
+        pointer.note_landing(aimed.point);
+        pointer.approach(aimed.point)
+    });
     Ok(ActionResult::input(before_action, outcome).with_target(found))
 }
 
@@ -211,6 +217,7 @@ fn carry_and_drop(
     };
     let dropped = pointer.carry(from, lifted, 2).and_then(|()| {
         let to = destination(&pointer)?;
+        pointer.note_landing(to);
         pointer.drop_at(lifted, to)
     });
     if dropped.is_err() {

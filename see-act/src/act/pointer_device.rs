@@ -69,6 +69,13 @@ impl<'p, 'a> Pointer<'p, 'a> {
         }
     }
 
+    /// Keeps the point for the step's reply.
+    pub fn note_landing(&self, point: Point) {
+        let Point { x, y } = self.placed(point);
+        let pixel = [x, y].map(|length| (length * self.view.scale).round() as u32);
+        self.page.with_state(|state| state.landed_at.push(pixel));
+    }
+
     fn mouse(&self, kind: &'static str, point: Point, event: MouseEvent) -> MouseEvent {
         let Point { x, y } = self.placed(point);
         MouseEvent {

@@ -56,6 +56,8 @@ pub struct BrowserState {
     /// The style sheets, while `inspect` is following them.
     pub sheets: Vec<SheetHeader>,
     pub dragged: Option<Value>,
+    /// The pixels of the frame at which this step has aimed its input.
+    pub landed_at: Vec<[u32; 2]>,
     pub last_tap: Option<(Instant, Point)>,
     /// Text is inserted at once, but for its last key.
     pub types_quickly: bool,

@@ -50,6 +50,24 @@ impl Screen {
         }
     }
 
+    /// The simplest chord that sends these bytes. None for plain text.
+    pub fn chord_of(&self, bytes: &str) -> Option<Chord> {
+        if bytes != " " && !bytes.starts_with(char::is_control) {
+            return None;
+        }
+        let chords_with = |held: u8| {
+            let keys = Key::named().chain(('!'..='~').rev().map(Key::Char));
+            keys.map(move |key| Chord {
+                shift: held & 1 != 0,
+                ctrl: held & 2 != 0,
+                alt: held & 4 != 0,
+                ..key.into()
+            })
+        };
+        let mut chords = (0..8).flat_map(chords_with);
+        chords.find(|chord| self.bytes_of(*chord).as_deref() == Some(bytes))
+    }
+
     fn traditional_bytes(&self, chord: Chord) -> String {
         let has_alt = chord.alt || chord.meta;
         let modifiers = modifiers_of(chord);

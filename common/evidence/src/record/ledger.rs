@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::capture::HashedFile;
 use super::explored::Explored;
 use super::files;
+use super::invocation::Invocation;
 use super::phase_dir::PhaseDir;
 use crate::argument::BadArgument;
 use crate::{AttemptId, Change, Code, Finding, Result};
@@ -71,6 +72,13 @@ impl VerdictLine {
             texts.extend(&mut judgement.baseline);
             texts.extend(
                 judgement
+                    .invocation
+                    .iter_mut()
+                    .flat_map(Invocation::texts_mut),
+            );
+            texts.extend(judgement.runs.iter_mut().flat_map(|run| &mut run.obstacle));
+            texts.extend(
+                judgement
                     .findings
                     .iter_mut()
                     .map(|finding| &mut finding.message),
@@ -118,6 +126,8 @@ pub struct Judgement {
     pub changes: Vec<Change>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explored: Option<Explored>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub invocation: Option<Invocation>,
     /// Evidence that belongs to no step, such as the app's log.
     pub files: Vec<HashedFile>,
 }
@@ -139,6 +149,9 @@ pub struct Run {
     /// It did not pass, and a later run tried it again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub retried: bool,
+    /// Why it could not begin or go on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<String>,
 }
 
 impl Run {
@@ -152,6 +165,7 @@ impl Run {
             baseline: false,
             sign_in: false,
             retried: false,
+            obstacle: None,
         }
     }
 

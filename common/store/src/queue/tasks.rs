@@ -47,6 +47,30 @@ impl Column for State {
     }
 }
 
+/// Whether a worker has a running task. It means nothing in any other state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attendance {
+    /// A worker holds its lease, or has only just ended a phase.
+    Held,
+    /// The lease ran out.
+    Abandoned,
+    /// Its phase failed, and is tried again after a pause.
+    Pausing,
+    Unclaimed,
+}
+
+impl Column for Attendance {
+    fn from_value(value: Value) -> Option<Self> {
+        match String::from_value(value)?.as_str() {
+            "held" => Some(Self::Held),
+            "abandoned" => Some(Self::Abandoned),
+            "pausing" => Some(Self::Pausing),
+            "unclaimed" => Some(Self::Unclaimed),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct NewTask {
     pub project: String,
@@ -79,9 +103,15 @@ pub struct TaskRow {
     pub is_alone: bool,
     pub created: i64,
     pub updated: i64,
+    pub attendance: Attendance,
 }
 
-pub(super) const COLUMNS: &str = "id, project, brief, follows, state, progress, settings, pinned_to, tries, is_alone, created, updated";
+pub(super) const COLUMNS: &str = "id, project, brief, follows, state, progress, settings, pinned_to, tries, is_alone, created, updated,
+    CASE WHEN token IS NOT NULL AND due > {now} THEN 'held'
+         WHEN token IS NOT NULL THEN 'abandoned'
+         WHEN due > {now} THEN 'pausing'
+         WHEN updated > {now} - 2000 THEN 'held'
+         ELSE 'unclaimed' END";
 
 impl TaskRow {
     pub(super) fn of(mut row: Row) -> Result<Self> {
@@ -98,11 +128,12 @@ impl TaskRow {
             is_alone: row.take()?,
             created: row.take()?,
             updated: row.take()?,
+            attendance: row.take()?,
         })
     }
 }
 
-/// One page of tasks, newest first.
+/// One page of tasks.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
     pub project: Option<String>,
@@ -110,6 +141,14 @@ pub struct Filter {
     /// Only those with a lower id.
     pub before: Option<i64>,
     pub limit: i64,
+    pub order: Order,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Order {
+    #[default]
+    LastFiledFirst,
+    LastChangedFirst,
 }
 
 /// Something that was said of a task, or spent on it.
@@ -169,12 +208,18 @@ impl Queue {
         Ok(self.tasks_where("filed_as = $1", &[name.into()])?.pop())
     }
 
-    /// The queued tasks that were filed to wait for this one.
+    /// The queued tasks that a person filed to wait for this one.
     pub fn followers(&mut self, id: i64) -> Result<Vec<TaskRow>> {
         self.tasks_where(
-            "state = 'queued' AND follows = $1 ORDER BY id",
+            "state = 'queued' AND follows = $1 AND filed_as IS NULL ORDER BY id",
             &[id.into()],
         )
+    }
+
+    /// They no longer wait for it.
+    pub fn release_followers(&mut self, id: i64) -> Result<()> {
+        let sql = "UPDATE tasks SET follows = NULL WHERE state = 'queued' AND follows = $1";
+        self.in_notifying_transaction(|queue| queue.backend.query(sql, &[id.into()]).map(drop))
     }
 
     pub fn tasks(&mut self, filter: &Filter) -> Result<Vec<TaskRow>> {
@@ -192,7 +237,11 @@ impl Queue {
                 condition += &format!(" AND {column} = ${}", values.len());
             }
         }
-        self.tasks_where(&format!("{condition} ORDER BY id DESC LIMIT $2"), &values)
+        let order = match filter.order {
+            Order::LastFiledFirst => "id DESC",
+            Order::LastChangedFirst => "updated DESC, id DESC",
+        };
+        self.tasks_where(&format!("{condition} ORDER BY {order} LIMIT $2"), &values)
     }
 
     fn tasks_where(&mut self, condition: &str, values: &[Value]) -> Result<Vec<TaskRow>> {

@@ -235,12 +235,17 @@ fn a_newer_queue_is_used_if_it_allows_that_and_else_refused(open: Open) {
 
 fn a_migration_that_shuts_out_older_programs_waits_for_their_tasks(open: Open) {
     const ADDING: (&str, i64) = ("ALTER TABLE tasks ADD COLUMN novelty TEXT", 1);
-    const BREAKING: Migrations = &[MIGRATIONS[0], ADDING, ("DROP TABLE events", 3)];
+    const BREAKING: Migrations = &[
+        MIGRATIONS[0],
+        MIGRATIONS[1],
+        ADDING,
+        ("DROP TABLE events", 4),
+    ];
     let mut old = with_tasks(open, 1, 1);
     let (lease, task) = claim(&mut old).unwrap();
     std::thread::scope(|scope| {
         for _ in 0..4 {
-            scope.spawn(|| Queue::on(open().backend, &BREAKING[..2]).unwrap());
+            scope.spawn(|| Queue::on(open().backend, &BREAKING[..3]).unwrap());
         }
     });
     assert!(
@@ -251,8 +256,8 @@ fn a_migration_that_shuts_out_older_programs_waits_for_their_tasks(open: Open) {
     assert!(matches!(
         Queue::on(new.backend, MIGRATIONS),
         Err(Error::NewerQueue {
-            needed: 3,
-            known: 1
+            needed: 4,
+            known: 2
         })
     ));
 }

@@ -1,8 +1,11 @@
 //! The MCP tools, made from the same typed requests as the command lines.
 
+use std::collections::HashMap;
+
 use clap::{Parser, Subcommand};
 use crew_evidence::record::VerdictRequest;
-use crew_evidence::{Code, Failure, Result, words};
+use crew_evidence::{Code, Result, words};
+use crew_judge::QaLine;
 use crew_session::Command;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -31,13 +34,6 @@ impl From<Command> for Call {
     fn from(command: Command) -> Self {
         Self::Command(Box::new(command))
     }
-}
-
-/// `crew qa`, in the form that is turned into words and back.
-#[derive(clap::Parser, Serialize)]
-#[serde(tag = "verb", rename_all = "lowercase")]
-enum QaLine {
-    Qa(crew_judge::Request),
 }
 
 #[derive(serde::Deserialize, JsonSchema)]
@@ -79,15 +75,30 @@ pub fn all() -> [Tool; 6] {
     ]
 }
 
-fn bad_input(why: impl ToString) -> Failure {
-    Code::BadInput.because(
-        why.to_string(),
-        "The tool's description lists the keys of each verb.",
-    )
-}
-
+/// Serde cannot name the key that is wrong in a tagged enum, so that is found by leaving each one out.
 fn typed<R: DeserializeOwned>(keys: Object) -> Result<R> {
-    serde_json::from_value(keys.into()).map_err(bad_input)
+    let parse =
+        |keys: Object| serde_json::from_value::<R>(keys.into()).map_err(|why| why.to_string());
+    parse(keys.clone()).map_err(|why| {
+        let mut suspects = Vec::new();
+        for key in keys.keys().filter(|key| *key != "verb") {
+            let mut others = keys.clone();
+            others.shift_remove(key);
+            let then = parse(others).err().unwrap_or_default();
+            if then != why {
+                // Leaving out a key that is needed changes the error too.
+                suspects.push((then.starts_with("missing field"), key));
+            }
+        }
+        let error = match suspects.iter().min() {
+            Some((_, key)) if !why.starts_with("missing field") => format!("`{key}`: {why}"),
+            _ => why,
+        };
+        Code::BadInput.because(
+            error,
+            "The tool's schema gives the type of each key, and the keys of each verb.",
+        )
+    })
 }
 
 /// It goes by way of its words, so that it meets every rule that a command line does.
@@ -124,7 +135,8 @@ impl Tool {
             .to_value();
         let mut pooled = Object::new();
         let mut keys = Vec::new();
-        let mut description = about.to_owned();
+        let mut verbs = Vec::new();
+        let mut meanings = Meanings::default();
         for variant in root["oneOf"]
             .as_array()
             .map_or(std::slice::from_ref(&root), Vec::as_slice)
@@ -143,24 +155,34 @@ impl Tool {
                     .map(String::as_str)
                     .filter(|name| !name.starts_with("expect") && *name != "timeout")
                     .collect();
-                description += &format!(
-                    "\n{verb}({}): {}",
+                verbs.push(format!(
+                    "{verb}({}): {}",
                     listed.join(", "),
                     variant["description"].as_str().unwrap_or_default()
-                );
+                ));
             }
             for (key, schema) in own {
+                meanings.note(&key, verb.as_deref().unwrap_or_default(), &schema);
                 pool(&mut pooled, key, schema);
             }
             keys.push((verb.unwrap_or_default(), names));
         }
-        let has_verbs = root.get("oneOf").is_some();
+        for (key, schema) in &mut pooled {
+            if let Some(meaning) = meanings.of(key) {
+                schema["description"] = meaning.into();
+            }
+        }
+        let has_verbs = !verbs.is_empty();
+        let mut description = about.to_owned();
         if has_verbs {
-            pooled.shift_insert(
-                0,
-                "verb".to_owned(),
-                json!({ "type": "string", "enum": keys.iter().map(|(verb, _)| verb).collect::<Vec<_>>() }),
+            let names: Vec<&str> = keys.iter().map(|(verb, _)| verb.as_str()).collect();
+            // Claude Code cuts a tool's own description at 2,048 characters, and not a key's.
+            description += &format!(
+                " Its verbs are {}. The description of `verb` gives the keys of each.",
+                names.join(", ")
             );
+            let verb = json!({ "type": "string", "enum": names, "description": verbs.join("\n") });
+            pooled.shift_insert(0, "verb".to_owned(), verb);
         }
         pooled.insert("saw".to_owned(), json!({ "type": "string", "description": "What you saw in the step before, in place of a call to observe" }));
         let required = if has_verbs {
@@ -197,6 +219,35 @@ impl Tool {
     }
 }
 
+/// By key: each thing that it means, with the verbs to which it means that.
+#[derive(Default)]
+struct Meanings(HashMap<String, Vec<(String, Vec<String>)>>);
+
+impl Meanings {
+    fn note(&mut self, key: &str, verb: &str, schema: &Value) {
+        let Some(meaning) = schema["description"].as_str() else {
+            return;
+        };
+        let known = self.0.entry(key.to_owned()).or_default();
+        match known.iter_mut().find(|(other, _)| other == meaning) {
+            Some((_, verbs)) => verbs.push(verb.to_owned()),
+            None => known.push((meaning.to_owned(), vec![verb.to_owned()])),
+        }
+    }
+
+    fn of(&self, key: &str) -> Option<String> {
+        match self.0.get(key)?.as_slice() {
+            [(meaning, _)] => Some(meaning.clone()),
+            several => {
+                let line = |(meaning, verbs): &(String, Vec<String>)| {
+                    format!("For {}: {meaning}", verbs.join(", "))
+                };
+                Some(several.iter().map(line).collect::<Vec<_>>().join("\n"))
+            }
+        }
+    }
+}
+
 /// Where two verbs give one key different types, it may be either.
 fn pool(pooled: &mut Object, key: String, mut schema: Value) {
     if let Some(kinds) = schema["type"].as_array() {
@@ -205,6 +256,7 @@ fn pool(pooled: &mut Object, key: String, mut schema: Value) {
     if let Some(fields) = schema.as_object_mut() {
         fields.shift_remove("default");
         fields.shift_remove("format");
+        fields.shift_remove("description");
     }
     let known = pooled.entry(key).or_insert_with(|| schema.clone());
     let is_alike = |other: &Value| {

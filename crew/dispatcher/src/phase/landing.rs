@@ -63,7 +63,7 @@ impl PhaseRun<'_> {
 
     fn push_a_branch(&self) -> PhaseResult {
         let landing =
-            self.record_intent(format!("crew/{}", self.task.id), &self.progress.candidate)?;
+            self.record_intent(Landing::own_branch(self.task.id), &self.progress.candidate)?;
         self.git
             .push(&format!("{}:refs/heads/{}", landing.commit, landing.branch))
             .map_err(|failure| refused(&failure))?;

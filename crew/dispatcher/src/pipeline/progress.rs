@@ -135,6 +135,13 @@ pub struct Landing {
     pub merged_tree: String,
 }
 
+impl Landing {
+    /// Where a task is pushed, in a project that does not merge.
+    pub fn own_branch(task: i64) -> String {
+        format!("crew/{task}")
+    }
+}
+
 /// A release of the crew, recorded before it is made current.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Deployment {

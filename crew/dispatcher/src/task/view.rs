@@ -7,14 +7,14 @@ use crew_agents::ReviewFinding;
 use crew_evidence::record::sha256;
 use crew_evidence::text::{clipped, headline};
 use crew_evidence::{Code, Result};
-use crew_store::queue::{State, TaskRow};
+use crew_store::queue::{Attendance, State, TaskRow};
 use serde::{Serialize, Serializer};
 
 use super::notes::{Entry, Note, timestamp};
 use crate::card::Card;
 use crate::crew::Crew;
 use crate::json::{from_store, to_store};
-use crate::pipeline::{Landing, ParkCode, Phase, Progress, TaskRequest, Workflow};
+use crate::pipeline::{Controls, Landing, ParkCode, Phase, Progress, TaskRequest, Workflow};
 
 /// A task, as a list has it.
 #[derive(Clone, Debug, Serialize)]
@@ -36,6 +36,8 @@ pub struct TaskLine {
     /// The commit that it judges, if `crew watch` filed it for a branch that moved.
     pub moved_to: Option<String>,
     pub updated: String,
+    #[serde(skip)]
+    pub attendance: Attendance,
 }
 
 fn by_name<S: Serializer>(state: &State, serializer: S) -> Result<S::Ok, S::Error> {
@@ -59,6 +61,9 @@ pub struct Task {
     /// Where its card, its roles' replies and its records are kept.
     pub folder: PathBuf,
     pub reports: Vec<PathBuf>,
+    /// Of the PASS that its newest commit has.
+    #[serde(skip)]
+    pub passing_report: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -122,6 +127,7 @@ impl TaskLine {
             after: row.follows,
             moved_to: moved_to.map(|snapshot| snapshot.commit),
             updated: timestamp(row.updated),
+            attendance: row.attendance,
         })
     }
 
@@ -133,6 +139,14 @@ impl TaskLine {
             reason: line.reason.as_deref().map(|reason| first(reason, 300)),
             ..line
         })
+    }
+
+    /// What a person can do about a parked task, with the dashboard's buttons.
+    pub fn next_step_on_the_dashboard(&self) -> Option<String> {
+        Some(
+            self.park_code?
+                .advice(self.id, &self.project, &Controls::of_the_dashboard()),
+        )
     }
 
     /// Whether a resume may hand its reason to Wren.
@@ -168,6 +182,9 @@ impl TaskLine {
     pub fn standing(&self) -> String {
         match (self.state, self.park_code, self.after) {
             (_, Some(code), _) => code.to_string(),
+            (State::Running, ..) if self.attendance == Attendance::Abandoned => {
+                format!("{}, no worker", self.phase)
+            }
             (State::Running, ..) => self.phase.to_string(),
             (State::Queued, _, Some(earlier)) if self.phase == self.workflow.phases()[0] => {
                 format!("after {earlier}")
@@ -178,7 +195,7 @@ impl TaskLine {
 }
 
 impl TaskPage {
-    pub(super) fn of(rows: &[TaskRow], limit: usize) -> Result<Self> {
+    pub(crate) fn of(rows: &[TaskRow], limit: usize) -> Result<Self> {
         let tasks: Vec<_> = rows
             .iter()
             .take(limit)
@@ -297,6 +314,14 @@ impl Crew {
             })
             .flatten();
         let commit = |commit: &String| Some(commit.clone()).filter(|commit| !commit.is_empty());
+        let reports: Vec<PathBuf> = files
+            .filter(|file| file.file_name().to_string_lossy().starts_with("report"))
+            .map(walkdir::DirEntry::into_path)
+            .collect();
+        let passing_report = progress
+            .standing_pass()
+            .map(|pass| folder.join(format!("qa/report-{}.html", pass.attempt)))
+            .filter(|report| reports.contains(report));
         Ok(Task {
             line: TaskLine::whole(&row, &progress)?,
             created: timestamp(row.created),
@@ -314,10 +339,8 @@ impl Crew {
                 .landing
                 .filter(|_| row.state == State::Done || progress.phase > Phase::Merge),
             card: progress.card,
-            reports: files
-                .filter(|file| file.file_name().to_string_lossy().starts_with("report"))
-                .map(walkdir::DirEntry::into_path)
-                .collect(),
+            reports,
+            passing_report,
             folder,
         })
     }

@@ -1,6 +1,6 @@
 //! Finds the step on the baseline that a step is compared with. Pure.
 
-use crew_evidence::record::{AttemptRecord, Capture};
+use crew_evidence::record::{AttemptRecord, Capture, Run};
 
 use crate::attempt::Attempt;
 use crate::filmstrip::page;
@@ -25,13 +25,17 @@ pub fn same_step<'a>(
     Some((record, old))
 }
 
-/// A baseline's run follows the one that it repeats, step for step.
+/// A baseline's run follows the one that it repeats.
+pub fn run_after<'a>(attempt: &'a Attempt, run: &Run) -> Option<&'a Run> {
+    let next = attempt.run_of(run.steps.last()? + 1)?;
+    (next.baseline && !run.baseline && next.sign_in == run.sign_in).then_some(next)
+}
+
+/// The two go step for step.
 fn in_the_next_run<'a>(attempt: &'a Attempt, capture: &Capture) -> Option<&'a Capture> {
-    let (baseline, nth) = attempt
-        .runs()
-        .windows(2)
-        .filter(|pair| pair[1].baseline && pair[1].sign_in == pair[0].sign_in)
-        .find_map(|pair| Some((&pair[1], pair[0].steps.binary_search(&capture.step).ok()?)))?;
+    let run = attempt.run_of(capture.step)?;
+    let baseline = run_after(attempt, run)?;
+    let nth = run.steps.binary_search(&capture.step).ok()?;
     let old = attempt.record.step(*baseline.steps.get(nth)?).ok()?;
     let is_same =
         old.action == capture.action && (old.action != "open" || page(old) == page(capture));

@@ -2,8 +2,9 @@
 
 use crew_evidence::record::{AttemptRecord, ExploredScreen, FileKind};
 
+use super::room::Anchors;
 use super::step_view::is_a_sheet;
-use crate::image_store::{ImageOrError, ImageStore};
+use crate::image_store::{ImageOrError, ImageStore, Need};
 
 /// Deeper screens are not indented further.
 const DEEPEST: usize = 6;
@@ -12,12 +13,15 @@ pub struct ScreenView<'a> {
     pub screen: &'a ExploredScreen,
     pub depth: usize,
     pub frame: Option<ImageOrError>,
+    /// Unless a journey shows its step.
+    pub id: Option<String>,
 }
 
 /// In the order in which a tree is read. There is one list for each viewport.
 pub fn of<'a>(
     screens: &'a [ExploredScreen],
     record: &'a AttemptRecord,
+    anchors: &mut Anchors,
     images: &mut ImageStore<'a>,
 ) -> Vec<Vec<ScreenView<'a>>> {
     let mut lists: Vec<Vec<ScreenView>> = Vec::new();
@@ -33,7 +37,10 @@ pub fn of<'a>(
         let view = ScreenView {
             screen,
             depth: depth.min(DEEPEST),
-            frame: frame.map(|file| images.add(record, file)),
+            frame: frame.map(|file| images.add(record, file, Need::Glance)),
+            id: (frame.is_some() && anchors.steps.insert(screen.step))
+                .then(|| anchors.id(screen.step))
+                .flatten(),
         };
         match lists
             .iter_mut()

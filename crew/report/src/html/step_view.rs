@@ -1,12 +1,13 @@
-//! One step, arranged for `attempt.html`.
+//! One step, arranged for `row.html`.
 
 use crew_evidence::record::{AttemptRecord, Capture, FileKind, HashedFile};
 use crew_evidence::text::{cut_in_the_middle, escape_controls};
-use term_act::ScreenSnapshot;
+use term_act::Playback;
 
-use crate::filmstrip;
-use crate::image_store::{EmbeddedImage, ImageOrError, ImageStore};
+use crate::attempt::Attempt;
+use crate::image_store::{EmbeddedImage, ImageOrError, ImageStore, Need};
 use crate::outcome::{self, StepOutcome};
+use crate::{faults, filmstrip};
 
 /// Characters of a transcript or a log. The whole stays in the record.
 const LONGEST_TEXT: usize = 40_000;
@@ -20,11 +21,15 @@ pub struct StepView<'a> {
     pub capture: &'a Capture,
     pub outcome: StepOutcome,
     pub observation: &'a str,
+    /// Why it failed.
+    pub faults: Vec<String>,
+    pub is_on_the_baseline: bool,
     pub frames: Vec<ImageOrError>,
-    /// The same step on the baseline.
-    pub before: Option<Box<StepView<'a>>>,
-    pub snapshots: Vec<ScreenSnapshot>,
+    /// Of the same step on the baseline, if it differs from this step's own.
+    pub frame_before: Option<EmbeddedImage>,
+    pub playback: Playback,
     pub transcript: Option<TextOrError>,
+    pub transcript_before: Option<TextOrError>,
 }
 
 pub fn text_of(record: &AttemptRecord, file: &HashedFile) -> TextOrError {
@@ -41,30 +46,83 @@ pub fn is_a_sheet(file: &HashedFile) -> bool {
     file.kind == FileKind::Frame && file.path.contains("-inspect-")
 }
 
-fn terminal_screens(record: &AttemptRecord, capture: &Capture) -> Option<Vec<ScreenSnapshot>> {
+fn playback_of(record: &AttemptRecord, capture: &Capture) -> Option<Playback> {
     let file = capture.file(FileKind::Raw)?;
     if record.folder.join(&file.path).metadata().ok()?.len() >= LARGEST_RAW_FILE {
         return None;
     }
-    term_act::screen_snapshots(&record.content(file).ok()?, capture.action == "start")
+    Playback::of(&record.content(file).ok()?, capture.action == "start")
+}
+
+fn frames_of(capture: &Capture) -> impl Iterator<Item = &HashedFile> {
+    let is_its_own = |file: &&HashedFile| capture.action == "inspect" || !is_a_sheet(file);
+    capture
+        .files
+        .iter()
+        .filter(|file| file.kind == FileKind::Frame)
+        .filter(is_its_own)
+}
+
+fn transcript_of(record: &AttemptRecord, capture: &Capture) -> Option<TextOrError> {
+    Some(text_of(record, capture.file(FileKind::Transcript)?))
 }
 
 impl<'a> StepView<'a> {
-    pub fn of(record: &'a AttemptRecord, capture: &'a Capture, store: &mut ImageStore<'a>) -> Self {
-        let own = capture.files.iter().filter(|file| {
-            file.kind == FileKind::Frame && (capture.action == "inspect" || !is_a_sheet(file))
+    /// `before` is the same step on the baseline, with the record that holds it.
+    pub fn of(
+        attempt: &'a Attempt,
+        capture: &'a Capture,
+        before: Option<(&'a AttemptRecord, &'a Capture)>,
+        need: Need,
+        images: &mut ImageStore<'a>,
+    ) -> Self {
+        let record = &attempt.record;
+        let frames = frames_of(capture)
+            .map(|file| images.add(record, file, need))
+            .collect();
+        let frame_before = before.and_then(|(record, old)| {
+            let (own, old) = frames_of(capture).zip(frames_of(old)).next()?;
+            if own.sha256 == old.sha256 {
+                return None;
+            }
+            images.add(record, old, need).ok()
         });
         Self {
             capture,
             outcome: StepOutcome::of(capture),
-            observation: "",
-            frames: own.map(|file| store.add(record, file)).collect(),
-            before: None,
-            snapshots: terminal_screens(record, capture).unwrap_or_default(),
-            transcript: capture
-                .file(FileKind::Transcript)
-                .map(|file| text_of(record, file)),
+            // The `checks` judge's observations only repeat what is shown beside them.
+            observation: if attempt.judgement().is_none() {
+                attempt.observation(capture)
+            } else {
+                ""
+            },
+            faults: faults::of(attempt, capture),
+            is_on_the_baseline: attempt.run_of(capture.step).is_some_and(|run| run.baseline),
+            frames,
+            frame_before,
+            playback: playback_of(record, capture).unwrap_or_default(),
+            transcript: transcript_of(record, capture),
+            transcript_before: before.and_then(|(record, old)| transcript_of(record, old)),
         }
+    }
+
+    /// What went wrong is most often printed last.
+    pub fn opens_at_its_end(&self) -> bool {
+        !self.faults.is_empty() || self.outcome.exit_code.is_some_and(|code| code != 0)
+    }
+
+    /// In milliseconds, up to a whole step of the slider.
+    pub fn replay_length(&self) -> u64 {
+        self.playback.milliseconds.next_multiple_of(100)
+    }
+
+    /// Of its tallest screen.
+    pub fn replay_rows(&self) -> usize {
+        let line_ends = |span: &term_act::Span| span.text.matches('\n').count();
+        let snapshots = self.playback.snapshots.iter();
+        let rows =
+            snapshots.map(|snapshot| snapshot.spans.iter().map(line_ends).sum::<usize>() + 1);
+        rows.max().unwrap_or(1)
     }
 
     pub fn viewport(&self) -> &str {
@@ -79,13 +137,6 @@ impl<'a> StepView<'a> {
         } else {
             line
         }
-    }
-
-    /// The baseline's frame, if it differs from this step's own.
-    pub fn frame_before(&self) -> Option<&EmbeddedImage> {
-        let own = self.frames.first()?.as_ref().ok()?;
-        let old = self.before.as_ref()?.frames.first()?.as_ref().ok()?;
-        (own.id != old.id).then_some(old)
     }
 
     /// How a program ended.
@@ -113,6 +164,7 @@ impl<'a> StepView<'a> {
         if self.capture.action != "requests" {
             errors.extend(self.outcome.requests.iter().map(ToString::to_string));
         }
+        errors.retain(|error| !self.faults.contains(error));
         errors
     }
 }

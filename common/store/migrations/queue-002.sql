@@ -1,0 +1,1 @@
+CREATE INDEX tasks_by_update ON tasks (state, updated);

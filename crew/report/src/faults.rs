@@ -1,0 +1,60 @@
+//! Why a step failed, if it did. Only this is shown in red. Pure.
+
+use crew_evidence::record::{Capture, Mark, Tool};
+use serde::Deserialize;
+use term_act::TerminalReply;
+
+use crate::attempt::Attempt;
+use crate::outcome::StepOutcome;
+
+/// Each in a sentence. There are none for a step that went well.
+pub fn of(attempt: &Attempt, capture: &Capture) -> Vec<String> {
+    let defects = attempt
+        .findings_at(capture.step)
+        .filter(|finding| finding.is_defect());
+    let mut faults: Vec<String> = defects
+        .map(|defect| format!("{}: {}", defect.rule, defect.message))
+        .collect();
+    let outcome = StepOutcome::of(capture);
+    // A judge's finding may give these already, with the journey's line.
+    let refusal = capture.failure.as_ref().map(|failure| &failure.error);
+    for error in refusal.into_iter().chain(&outcome.failures) {
+        let last_part = error.rsplit(": ").next().unwrap_or_default();
+        if !faults.iter().any(|fault| fault.contains(last_part)) {
+            faults.push(error.clone());
+        }
+    }
+    if attempt.judgement().is_none() {
+        faults.extend(crashes(capture, &outcome));
+        faults.extend(failed_points(attempt, capture.step));
+    }
+    faults
+}
+
+/// Where no judge has weighed them.
+fn crashes(capture: &Capture, outcome: &StepOutcome) -> Vec<String> {
+    if capture.tool == Tool::TermAct {
+        let reply = TerminalReply::deserialize(&capture.outcome).unwrap_or_default();
+        let by_a_signal = reply
+            .crash()
+            .map(|signal| format!("was ended by signal {signal}"));
+        let has_failed = reply.exit_code.is_some_and(|code| code != 0);
+        let crash = by_a_signal.or(reply.sign_of_a_crash().filter(|_| has_failed));
+        return Vec::from_iter(crash.map(|crash| format!("crash: the program {crash}")));
+    }
+    // The verb `console` lists what earlier steps have thrown.
+    let thrown = outcome
+        .console
+        .iter()
+        .filter(|entry| entry.is_exception() && capture.action != "console");
+    thrown.map(ToString::to_string).collect()
+}
+
+fn failed_points(attempt: &Attempt, step: u32) -> impl Iterator<Item = String> {
+    let points = attempt.verdict().and_then(|line| line.points.as_ref());
+    points
+        .into_iter()
+        .flatten()
+        .filter(move |point| point.mark == Mark::Fail && point.steps.contains(&step))
+        .map(|point| format!("{}: {}", point.id, point.text))
+}
