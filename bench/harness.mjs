@@ -33,7 +33,7 @@ export function run([program, ...args], { input = "", allowed = [0], cwd = scrat
     cwd,
     encoding: "utf8",
     maxBuffer: 1 << 28,
-    timeout: 120_000,
+    timeout: 600_000,
   });
   if (!allowed.includes(done.status ?? -1))
     throw new Error(`${program} ${args.join(" ")}: ${done.error ?? done.stderr + done.stdout}`);

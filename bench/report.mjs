@@ -23,7 +23,7 @@ export default async function () {
 
   const report = suiteWithPhotographs();
   const megabytes = statSync(report).size / 1e6;
-  row("The report of 100 journeys with photographs, in MB", megabytes, "25 MB", 25, 1);
+  row("The report of 100 journeys with photographs, in MB", megabytes, "25 MB", 25, 1, "MB");
   open(report, "Open that", 2000);
 }
 

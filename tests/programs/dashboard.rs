@@ -94,7 +94,7 @@ fn a_person_files_resumes_and_cancels_there_and_no_screen_has_a_defect() {
         mobile: see-act type "A note" "It is allowed"
         mobile: see-act click "Add the note" --expect "a person says: It is allowed"
         mobile: see-act click button:Resume --expect "a person resumed it"
-        see-act click "QA, attempt 1" --in "The passing report" --expect "The record verifies""#;
+        see-act click "QA, attempt 1" --in "The latest report" --expect "The record verifies""#;
     team.world.write("dashboard.journey", journey);
     team.world.ok(&format!(
         "crew qa {} --journey dashboard.journey --fail-on low-contrast",

@@ -11,7 +11,7 @@ pub struct Finding {
     pub severity: Severity,
     /// The step whose evidence shows it, or 0 if it belongs to none.
     pub step: u32,
-    /// The other steps that show it, in this run and in others.
+    /// For each other run that shows it, the first step that does.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub also_at: Vec<u32>,
     pub message: String,
@@ -98,6 +98,9 @@ pub enum ChangeKind {
 }
 
 impl Finding {
+    /// The rule of a journey's line that failed.
+    pub const FAILED_STEP: &str = "failed-step";
+
     pub fn new(rule: &str, severity: Severity, step: u32, message: impl Into<String>) -> Self {
         let rule = rule.to_owned();
         let message = message.into();

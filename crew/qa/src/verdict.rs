@@ -3,7 +3,7 @@
 mod retries;
 mod weighing;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crew_evidence::record::{Explored, Invocation, Run, Verdict};
 use crew_evidence::text::counted;
@@ -192,6 +192,7 @@ pub fn decide(results: &RunResults, criteria: &Criteria) -> Decision {
     let unexamined = unexamined(results, criteria, &weighed);
 
     let mut findings = distinct(weighed);
+    keep_one_step_of_each_run(&mut findings, &runs);
     for key in criteria.accepted.gone(&examination) {
         let message = format!("gone, and need not be listed any more: {key}");
         findings.push(Finding::new("accepted-gone", Severity::Note, 0, message));
@@ -227,6 +228,20 @@ pub fn decide(results: &RunResults, criteria: &Criteria) -> Decision {
         unexamined,
         examination: are_reliable.then_some(examination),
         explored: None,
+    }
+}
+
+/// A defect that stays on the page shows at every later step too.
+fn keep_one_step_of_each_run(findings: &mut [Finding], runs: &[Run]) {
+    let mut run_by_step = HashMap::new();
+    for (place, run) in runs.iter().enumerate() {
+        run_by_step.extend(run.steps.iter().map(|step| (*step, place)));
+    }
+    for finding in findings {
+        let mut runs_seen = HashSet::from([run_by_step.get(&finding.step)]);
+        finding
+            .also_at
+            .retain(|step| runs_seen.insert(run_by_step.get(step)));
     }
 }
 

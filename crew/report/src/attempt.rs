@@ -76,11 +76,29 @@ impl Attempt {
 
     /// The runs that show a finding, each with the first of its steps that does.
     pub fn runs_showing(&self, finding: &Finding) -> Vec<(&Run, u32)> {
-        let mut steps: Vec<u32> = finding.steps().collect();
-        steps.sort_unstable();
-        steps.dedup_by_key(|step| self.run_by_step.get(step));
         let with_its_run = |step| Some((self.run_of(step)?, step));
-        steps.into_iter().filter_map(with_its_run).collect()
+        finding.steps().filter_map(with_its_run).collect()
+    }
+
+    /// A finding as one of its steps shows it. A failed line's message names the run that showed it first.
+    pub fn finding_at(&self, finding: &Finding, step: u32) -> Finding {
+        let own_error = || {
+            let capture = self.record.step(step).ok()?;
+            let refusal = capture
+                .failure
+                .as_ref()
+                .map(|failure| failure.error.clone());
+            let error = refusal.or_else(|| StepOutcome::of(capture).failures.pop())?;
+            Some(format!("{}: {error}", self.run_of(step)?))
+        };
+        let is_anothers = finding.rule == Finding::FAILED_STEP && finding.step != step;
+        let message = is_anothers.then(own_error).flatten();
+        Finding {
+            step,
+            also_at: Vec::new(),
+            message: message.unwrap_or_else(|| finding.message.clone()),
+            ..finding.clone()
+        }
     }
 
     /// The command that shows a finding again, in the run of this step.

@@ -1,5 +1,6 @@
 //! Why a step failed, if it did. Only this is shown in red. Pure.
 
+use crew_evidence::Finding;
 use crew_evidence::record::{Capture, Mark, Tool};
 use serde::Deserialize;
 use term_act::TerminalReply;
@@ -13,7 +14,7 @@ pub fn of(attempt: &Attempt, capture: &Capture) -> Vec<String> {
         .findings_at(capture.step)
         .filter(|finding| finding.is_defect());
     let mut faults: Vec<String> = defects
-        .map(|defect| format!("{}: {}", defect.rule, defect.message))
+        .map(|defect| in_words(&attempt.finding_at(defect, capture.step)))
         .collect();
     let outcome = StepOutcome::of(capture);
     // A judge's finding may give these already, with the journey's line.
@@ -29,6 +30,13 @@ pub fn of(attempt: &Attempt, capture: &Capture) -> Vec<String> {
         faults.extend(failed_points(attempt, capture.step));
     }
     faults
+}
+
+pub fn in_words(defect: &Finding) -> String {
+    match defect.rule.as_str() {
+        Finding::FAILED_STEP => defect.message.clone(),
+        rule => format!("{rule}: {}", defect.message),
+    }
 }
 
 /// Where no judge has weighed them.

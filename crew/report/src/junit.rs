@@ -117,11 +117,7 @@ fn status(attempt: &Attempt, run: Option<&Run>) -> TestCaseStatus {
 
 /// With each of its particulars on a line of its own.
 fn described(attempt: &Attempt, defect: &Finding, step: u32) -> String {
-    let at_this_step = Finding {
-        step,
-        ..defect.clone()
-    };
-    let mut lines = vec![at_this_step.to_string()];
+    let mut lines = vec![attempt.finding_at(defect, step).to_string()];
     lines.extend(defect.particulars());
     lines.extend(
         attempt

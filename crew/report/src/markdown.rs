@@ -230,7 +230,7 @@ pub fn markdown_verdict(title: &str, line: &VerdictLine) -> String {
     for gap in &line.missing {
         facts.push(("Not examined", gap.as_str().unwrap_or_default()));
     }
-    if let Some(fence) = &line.fence {
+    if let Some(fence) = line.fence.as_deref().filter(|fence| *fence != "none") {
         facts.push(("Fence", fence));
     }
     for (name, text) in facts {

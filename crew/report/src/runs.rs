@@ -83,18 +83,19 @@ pub fn counts(summaries: &[RunSummary]) -> Vec<(Standing, usize)> {
 
 /// Each defect that the run shows, once, with the first of its steps that does.
 pub fn defects_of<'a>(attempt: &'a Attempt, run: &Run) -> Vec<(&'a Finding, u32)> {
-    let mut defects: Vec<(&Finding, u32)> = Vec::new();
-    for step in &run.steps {
-        for finding in attempt.findings_at(*step) {
-            if finding.is_defect() && !defects.iter().any(|(known, _)| *known == finding) {
-                defects.push((finding, *step));
-            }
-        }
-    }
-    defects
+    let at_step = |step: &u32| {
+        let step = *step;
+        attempt
+            .findings_at(step)
+            .map(move |finding| (finding, step))
+    };
+    let findings = run.steps.iter().flat_map(at_step);
+    findings
+        .filter(|(finding, _)| finding.is_defect())
+        .collect()
 }
 
-/// What went wrong first, and at which step.
+/// What went wrong, and at which step.
 pub struct Reason {
     pub text: String,
     pub step: Option<u32>,
@@ -102,6 +103,17 @@ pub struct Reason {
 
 /// None for a run that passed.
 pub fn reason_of(attempt: &Attempt, run: &Run) -> Option<Reason> {
+    // What stopped it, else the defect that is most its own.
+    let main_defect = || {
+        let defects = defects_of(attempt, run).into_iter();
+        let (defect, step) = defects.min_by_key(|(defect, _)| {
+            (defect.rule != Finding::FAILED_STEP, defect.also_at.len())
+        })?;
+        Some(Reason {
+            text: faults::in_words(&attempt.finding_at(defect, step)),
+            step: Some(step),
+        })
+    };
     let first_fault = || {
         attempt.steps_of(Some(run)).into_iter().find_map(|capture| {
             let text = faults::of(attempt, capture).into_iter().next()?;
@@ -135,6 +147,7 @@ pub fn reason_of(attempt: &Attempt, run: &Run) -> Option<Reason> {
         .obstacle
         .as_deref()
         .map(at_its_end)
+        .or_else(main_defect)
         .or_else(first_fault)
         .or_else(flaky_note);
     Some(known.unwrap_or_else(|| at_its_end(unknown)))

@@ -29,10 +29,10 @@ impl Controls {
     pub(crate) fn of_the_dashboard() -> Self {
         Self {
             run: ["press", "Press"],
-            resume: "Resume".to_owned(),
-            rework: "Send back to Wren".to_owned(),
-            accept: "Accept and land".to_owned(),
-            cancel: "Cancel the task".to_owned(),
+            resume: "“Resume”".to_owned(),
+            rework: "“Send back to Wren”".to_owned(),
+            accept: "“Accept and land”".to_owned(),
+            cancel: "“Cancel the task”".to_owned(),
             in_a_note: "in the box below".to_owned(),
         }
     }

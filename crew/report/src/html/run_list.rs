@@ -24,6 +24,7 @@ struct RunLine<'a> {
     run: &'a Run,
     standing: Standing,
     reason: Option<String>,
+    defects: usize,
     /// Of the step where it went wrong, else of its first.
     anchor: Option<String>,
 }
@@ -40,6 +41,7 @@ impl<'a> RunList<'a> {
             RunLine {
                 run: summary.run,
                 standing: summary.standing,
+                defects: runs::defects_of(attempt, summary.run).len(),
                 reason: reason.map(|reason| clipped(&headline(&reason.text), 240).into_owned()),
                 anchor: step
                     .or(summary.run.steps.first().copied())
