@@ -1,9 +1,9 @@
 BIN := target/release
 
-.PHONY: run demo test test-agents test-apps test-explore test-portable fuzz lint release dist bench
+.PHONY: run demo test test-agents test-apps test-explore test-portable fuzz lint lint-workflows browser release dist bench
 
 # Judges the fixtures, or TARGET: a URL, a folder, or `-- COMMAND`. JOURNEY names a journey for it.
-run: release
+run: browser
 ifdef TARGET
 	@$(BIN)/crew qa $(if $(JOURNEY),--journey $(JOURNEY)) $(TARGET)
 else
@@ -19,14 +19,19 @@ else
 endif
 
 # One task through the crew, with a script in place of a model.
-demo: release
+demo: browser
 	@PATH="$(CURDIR)/$(BIN):$$PATH" scripts/demo
 
 release:
-	@scripts/install-missing run
+	@scripts/install-missing build
 	cargo build --release --locked
 
+# Installs one only if the programs find none.
+browser: release
+	@scripts/install-missing browser
+
 dist: release
+	@rm -rf target/dist
 	@scripts/dist
 
 test: lint
@@ -52,12 +57,12 @@ target/agents: tests/agents/package.json
 	@touch $@
 
 # Real apps and component libraries, at pinned versions. ONLY names some of them.
-test-apps: release target/apps
+test-apps: browser target/apps
 	@node tests/apps/run.mjs $(ONLY)
 	@node tests/apps/explore.mjs $(ONLY)
 
 # Explores apps with planted faults, and their sound twins, and scores what is found.
-test-explore: release target/apps target/explore
+test-explore: browser target/apps target/explore
 	@node tests/explore/bundle.mjs
 	@node tests/explore/score.mjs $(ONLY)
 
@@ -78,6 +83,10 @@ lint:
 	cargo clippy --locked --all-targets -- -D warnings
 	npm run --silent lint
 	shellcheck .ci/run scripts/* fixtures/tally/tally fixtures/demo/agent tests/apps/browser
+
+# It needs actionlint on PATH, which Debian does not package.
+lint-workflows:
+	actionlint
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund

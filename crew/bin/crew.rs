@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    crew_cli::crew()
+    crew_cli::main()
 }

@@ -1,3 +1,5 @@
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    crew_cli::edit_image()
+    launcher::start_crew()
 }

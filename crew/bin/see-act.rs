@@ -1,3 +1,5 @@
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    crew_cli::see_act()
+    launcher::start_crew()
 }

@@ -1,3 +1,5 @@
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    crew_cli::serve_artifact()
+    launcher::start_crew()
 }

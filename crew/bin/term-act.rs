@@ -1,3 +1,5 @@
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    crew_cli::term_act()
+    launcher::start_crew()
 }

@@ -5,6 +5,7 @@ mod counted_log;
 mod emulation;
 mod event_mask;
 mod headers;
+mod installed;
 mod launch;
 mod network;
 mod routes;
@@ -22,6 +23,7 @@ use crew_process::{ProcessEnv, Scratch};
 use url::Url;
 
 pub use self::emulation::Emulation;
+pub use self::installed::refuse_an_old_one;
 pub use self::network::Unanswered;
 pub use self::routes::{Routes, SCRATCH_PATH};
 pub use self::state::BrowserState;
@@ -38,7 +40,7 @@ pub enum BrowserChoice {
 
 impl BrowserChoice {
     pub fn launch(env: &ProcessEnv, headed: bool) -> Result<Self> {
-        launch::find(env, headed).map(|program| Self::Launch { program, headed })
+        installed::find(env, headed).map(|program| Self::Launch { program, headed })
     }
 }
 

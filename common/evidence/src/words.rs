@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 pub(crate) const VERB: &str = "verb";
 
 /// A request's JSON, without the arguments that were not given.
-pub(crate) fn given(request: &impl Serialize) -> Map<String, Value> {
+pub fn given(request: &impl Serialize) -> Map<String, Value> {
     let Ok(Value::Object(mut arguments)) = serde_json::to_value(request) else {
         return Map::new();
     };

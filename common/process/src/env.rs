@@ -18,7 +18,7 @@ pub struct ProcessEnv {
 }
 
 impl ProcessEnv {
-    /// `helper` is any of the five programs.
+    /// `helper` is the file `crew`.
     pub fn new(
         helper: PathBuf,
         folder: PathBuf,

@@ -40,9 +40,12 @@ struct Crew {
 enum Verb {
     /// Drive a web app or a command, judge it, and write a report
     #[command(
-        after_help = "Examples:\n  crew qa http://localhost:5173 --explore\n  crew qa dist --journey smoke.journey\n  crew qa --serve 'npm run dev -- --port $PORT' --journey journeys\n  crew qa dist --agent claude --goal 'Plan a trip'\n  crew qa --config crew-qa.toml\n  crew qa --journey cli.journey -- ./mytool"
+        after_help = "Examples:\n  crew qa\n  crew qa --init\n  crew qa http://localhost:5173 --explore\n  crew qa dist --journey smoke.journey\n  crew qa --serve 'npm run dev -- --port $PORT' --journey journeys\n  crew qa dist --agent claude --goal 'Plan a trip'\n  crew qa --config crew-qa.toml\n  crew qa --journey cli.journey -- ./mytool"
     )]
     Qa {
+        /// Write crew-qa.toml, from these flags or from what the folder holds, and a first journey
+        #[arg(long, conflicts_with_all = ["config", "agent"])]
+        init: bool,
         #[command(flatten)]
         request: Box<crew_judge::Request>,
         #[command(flatten)]
@@ -165,7 +168,12 @@ impl Program for Crew {
     fn run(self, context: &Context, output: &Output) -> ExitCode {
         let place = context.location();
         match self.verb {
-            Verb::Qa { request, agent } if agent.is_asked_for() => {
+            Verb::Qa {
+                request,
+                init: true,
+                ..
+            } => output.shown(crew_judge::write_first_files(*request, context)),
+            Verb::Qa { request, agent, .. } if agent.is_asked_for() => {
                 output.remark("Hazel is using it …");
                 let repo = crew_dispatcher::enclosing_repo(context.env()).map(Into::into);
                 verdict(&agent.judge(*request, repo, context), output)

@@ -50,6 +50,15 @@ pub fn without_shard(mut invocation: Invocation) -> Invocation {
     invocation
 }
 
+/// The request as one would type it.
+pub fn typed(request: Request) -> String {
+    let invocation = Invocation {
+        arguments: arguments_of(request),
+        ..Invocation::default()
+    };
+    invocation.command()
+}
+
 fn arguments_of(mut request: Request) -> Vec<String> {
     for header in &mut request.browser.preferences.header {
         let names_a_variable = header.value.contains("{env:");

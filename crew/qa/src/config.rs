@@ -9,7 +9,36 @@ use see_act::request::OpenOptions;
 use toml::de::{DeTable, DeValue};
 
 use crate::explore::ExploreOptions;
+use crate::project_kind;
 use crate::request::Request;
+
+pub const FILE_NAME: &str = "crew-qa.toml";
+
+/// A request that names nothing to judge gets the project's file. With none, the failure gives a command that fits.
+pub fn with_its_subject(mut request: Request, context: &Context) -> Result<Request> {
+    if request.names_its_subject() || request.config.is_some() {
+        return Ok(request);
+    }
+    let mut way_up = String::new();
+    for folder in context.env().folder().ancestors() {
+        if folder.join(FILE_NAME).is_file() {
+            request.config = Some(format!("{way_up}{FILE_NAME}").into());
+            return Ok(request);
+        }
+        // A file above the project is someone else's, and its commands must not run.
+        let is_in_a_repo = || {
+            folder
+                .ancestors()
+                .skip(1)
+                .any(|above| above.join(".git").exists())
+        };
+        if folder.join(".git").exists() || !is_in_a_repo() {
+            break;
+        }
+        way_up += "../";
+    }
+    Err(project_kind::nothing_to_judge(request, context))
+}
 
 /// The request with its file's settings under it, and the context moved to that file's folder.
 pub fn apply(mut given: Request, context: &Context) -> Result<(Request, Context)> {
@@ -75,10 +104,8 @@ fn with_paths_for(given: Request, here: &Context, moved: &Context) -> Request {
     }
 }
 
-fn merge(given: Request, mut from_file: Request) -> Request {
-    let names_its_subject =
-        given.target.is_some() || given.serve.is_some() || !given.command.is_empty();
-    if names_its_subject {
+pub fn merge(given: Request, mut from_file: Request) -> Request {
+    if given.names_its_subject() {
         // A path is only the first page of what `--serve` starts.
         let keeps_its_page = given.serve.is_some() && from_file.serve.is_some();
         from_file

@@ -67,7 +67,7 @@ pub struct Request {
     /// How long the app may take to get ready, and --before to finish [default: 60]
     #[arg(long, value_name = "SECONDS")]
     pub timeout: Option<Seconds>,
-    /// Read these flags from a TOML file. Those given here win
+    /// Read these flags from a TOML file. Those given here win [default: crew-qa.toml, if nothing to judge is named]
     #[arg(long, value_name = "FILE")]
     pub config: Option<ReadPath>,
     /// Run this journey once for each worker, or after each --before, and begin every run from its cookies and storage
@@ -103,6 +103,10 @@ pub struct Request {
 }
 
 impl Request {
+    pub fn names_its_subject(&self) -> bool {
+        self.target.is_some() || self.serve.is_some() || !self.command.is_empty()
+    }
+
     /// The folder that it names as its target, if it names one.
     pub fn folder(&self, context: &crew_evidence::Context) -> Option<std::path::PathBuf> {
         self.target

@@ -38,6 +38,7 @@ fn judge(
     context: &Context,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Reply<QaReply>> {
+    let request = config::with_its_subject(request, context)?;
     let typed_flag = request.exploring.flag_that_needs_explore();
     let (whole, moved) = config::apply(request.clone(), context)?;
     let invocation = command_line::of(&request, context, &whole, &moved);

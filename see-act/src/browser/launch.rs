@@ -1,34 +1,20 @@
-//! Finding and starting Chromium.
+//! Starting Chromium.
 //! It is driven over a pipe, so it opens no port and exits when its owner does.
 
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Stdio};
 
 use crew_evidence::{Code, Failure, Result, text};
 use crew_process::ProcessEnv;
 
 use super::BrowserChoice;
+use super::installed::{INSTALL, is_a_snap};
 use crate::cdp::Transport;
 
-const SHELLS: &[&str] = &[
-    "chromium-headless-shell",
-    "chrome-headless-shell",
-    "headless_shell",
-];
-const BROWSERS: &[&str] = &[
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "chrome",
-    "microsoft-edge",
-    "microsoft-edge-stable",
-];
 const LOG: &str = "browser.log";
-const INSTALL: &str = "Install Chromium (on Debian: apt install chromium-headless-shell), or set CREW_BROWSER to its path.";
 
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
@@ -69,22 +55,6 @@ const FLAGS: &[&str] = &[
 
 /// Drawing in software gives the same pixels on every machine. WebGL still works.
 const HEADLESS: &[&str] = &["--headless", "--disable-gpu", "--enable-unsafe-swiftshader"];
-
-pub fn find(env: &ProcessEnv, headed: bool) -> Result<PathBuf> {
-    if let Some(chosen) = env
-        .variable("CREW_BROWSER")
-        .filter(|chosen| !chosen.is_empty())
-    {
-        let error = format!("CREW_BROWSER is {chosen}, and there is no such program");
-        return env
-            .find(chosen)
-            .ok_or_else(|| Code::NoBrowser.because(error, "Set it to a Chromium, or unset it."));
-    }
-    let mut names = SHELLS.iter().filter(|_| !headed).chain(BROWSERS);
-    names
-        .find_map(|name| env.find(name))
-        .ok_or_else(|| Code::NoBrowser.because("no Chromium, Chrome or Edge is on PATH", INSTALL))
-}
 
 pub struct Process(Child);
 
@@ -162,6 +132,8 @@ pub fn failure_to_start(choice: &BrowserChoice, scratch: &Path) -> Failure {
                 "it has no usable sandbox here",
                 "Install chromium-sandbox, or set CREW_NO_SANDBOX=1 if you trust the pages.",
             )
+        } else if is_a_snap(program) {
+            ("it is a snap, which cannot reach our files", INSTALL)
         } else if *headed && log.contains("$DISPLAY") {
             ("there is no display", "Set DISPLAY, or leave out --headed.")
         } else {

@@ -232,6 +232,7 @@ fn new_context(browser: &Browser, page: &Page) -> PageResult<()> {
         None
     };
     let user_agent = page.browser_reply(version)?.user_agent;
+    crate::browser::refuse_an_old_one(&user_agent)?;
     page.with_state(|state| {
         state.context = context.clone();
         state.emulation.user_agent = user_agent;

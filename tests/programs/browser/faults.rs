@@ -196,7 +196,7 @@ fn an_ordinary_user_can_drive_both_browsers() {
     world.write("index.html", GO);
     assert!(
         Command::new("cp")
-            .arg(programs().join("see-act"))
+            .args(["see-act", "crew"].map(|name| programs().join(name)))
             .arg(world.path(""))
             .status()
             .unwrap()

@@ -108,6 +108,7 @@ impl StandaloneAgent {
     }
 
     fn run(&self, request: Request, repo: Option<PathBuf>, context: &Context) -> Result<QaResult> {
+        let request = crate::config::with_its_subject(request, context)?;
         let config = Config::read(context.home())?;
         let set_up = AgentSetUp {
             agent: self.agent_config(&config, context)?,
