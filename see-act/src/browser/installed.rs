@@ -10,7 +10,7 @@ use crew_process::ProcessEnv;
 pub const INSTALL: &str = "Install Chrome, or run `npx playwright install --only-shell chromium` (on Debian: apt install chromium-headless-shell). Or set CREW_BROWSER to a Chromium's path.";
 
 /// The major version.
-const OLDEST: u32 = 123;
+const OLDEST: u32 = 131;
 
 /// These start soonest, and have no window.
 const SHELLS: &[&str] = &[
