@@ -34,8 +34,9 @@ dist: release
 	@rm -rf target/dist
 	@scripts/dist
 
+# Tests spend a third of their time waiting on a page or a program.
 test: lint
-	cargo test --locked --no-fail-fast
+	cargo test --locked --no-fail-fast -- --test-threads $$(($$(nproc) * 3 / 2))
 
 # The fallback for systems other than Linux, on Linux: the fixtures, and a task through the crew.
 test-portable:

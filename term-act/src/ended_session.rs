@@ -18,9 +18,15 @@ pub struct EndedSession {
     pub reply: TerminalReply,
     pub recent: RecentOutput,
     pub folder: PathBuf,
-    /// Each command to it that failed, and why.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub failures: Vec<String>,
+    pub failures: Vec<FailedCommand>,
+}
+
+/// A command to a live program, after its `start`.
+#[derive(Serialize, Deserialize)]
+pub struct FailedCommand {
+    pub line: String,
+    pub error: String,
 }
 
 impl std::fmt::Display for EndedSession {

@@ -24,6 +24,7 @@ mod utf8;
 
 pub use daemon::{DAEMON_MODE, serve_daemon};
 pub use diff::transcript_changes;
+pub use ended_session::FailedCommand;
 pub use execute::{PrivateTerminal, execute};
 pub use launch::as_at_a_desk;
 pub use plain_text::plain_text;

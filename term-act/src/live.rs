@@ -22,7 +22,7 @@ use tracing::debug_span;
 use self::output_sink::OutputSink;
 use self::redact::redact;
 use crate::call::Call;
-use crate::ended_session::EndedSession;
+use crate::ended_session::{EndedSession, FailedCommand};
 use crate::program::{LineDiscipline, Program, Wiring};
 use crate::recording::Transcript;
 use crate::request::{Cell, Launch, LiveVerb, Request, Start, Wait};
@@ -50,7 +50,7 @@ pub struct LiveProgram {
     /// How `start` itself failed, if it did.
     failure: Option<Failure>,
     /// Of the commands after `start`.
-    later_failures: Vec<String>,
+    later_failures: Vec<FailedCommand>,
 }
 
 /// One verb, while it is being performed.
@@ -195,8 +195,10 @@ impl LiveProgram {
         if is_start {
             self.failure.clone_from(&failure);
         } else if let Some(failure) = &failure {
-            self.later_failures
-                .push(format!("{line}: {}", failure.error));
+            self.later_failures.push(FailedCommand {
+                line: line.clone(),
+                error: failure.error.clone(),
+            });
         }
         if failure.is_some() {
             if was_given {

@@ -11,7 +11,7 @@ fn both_fixtures_pass_with_a_report_and_a_sound_record() {
     let web = world.ok("crew qa fixtures/trips --journey fixtures/trips.journey");
     assert_eq!(
         (
-            web.file("report").matches("<use ").count(),
+            web.file("report").matches("class=\"picture ").count(),
             &web["runs"][1]["viewport"]
         ),
         (14, &"mobile".into())

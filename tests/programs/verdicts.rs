@@ -219,6 +219,30 @@ fn the_end_of_an_earlier_ripple_is_no_effect_of_a_dead_button() {
 }
 
 #[test]
+fn a_missed_expectation_quotes_the_whole_phrase_and_says_if_the_baseline_misses_it_too() {
+    let world = World::new();
+    world.write(
+        "site/index.html",
+        "<h1>Errands for the week</h1><span><b>2</b> <span>items</span> left</span>",
+    );
+    world.write("a.journey", "see-act wait '3 items left' --timeout 0.2");
+    world
+        .exits(
+            1,
+            "crew qa site --baseline site --journey a.journey --viewport desktop",
+        )
+        .says(
+            "reason",
+            "has only \"2 items left\" (it fails on the baseline too)",
+        );
+    assert!(
+        world
+            .read("../phase/verdict.json")
+            .contains("showed 1 defect")
+    );
+}
+
+#[test]
 fn a_stack_trace_fails_as_an_error_and_not_as_an_example() {
     let site = Site::new(
         "<h1>Guide</h1><h2>Errors</h2><pre>Traceback (most recent call last):</pre><a href=/node>Next</a> <a href=/java>Last</a>",

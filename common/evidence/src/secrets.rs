@@ -151,7 +151,11 @@ impl Secrets {
                 self.infer(&format!("{}:{}", login.user, login.password));
             }
         }
-        for credential in commands::header_credentials(words) {
+        let in_headers = commands::header_credentials(words);
+        for credential in in_headers
+            .into_iter()
+            .chain(commands::flag_credentials(words))
+        {
             self.infer(credential);
         }
     }

@@ -141,7 +141,12 @@ fn conclude(
         });
         let until = clock.end_of_shrinking(&suspects[index..]);
         match search.shrink(suspect, app, until) {
-            Ok(Shrunk::Case(case)) => outcome.replay(*case, app)?,
+            Ok(Shrunk::Case(case)) => {
+                if std::time::Instant::now() >= until {
+                    outcome.note_short_shrinking();
+                }
+                outcome.replay(*case, app)?;
+            }
             Ok(Shrunk::Doubtful(why)) => outcome.keep_as_a_note(suspect.found.clone(), why),
             Ok(Shrunk::Sound) => {}
             Err(failure) => {

@@ -149,13 +149,20 @@ pub fn nothing_to_judge(given: Request, context: &Context) -> Failure {
     };
     let mut request = config::merge(given, guess.request);
     request.exploring.explore |= request.journey.is_empty() && request.command.is_empty();
+    let is_held_back =
+        request.exploring.explore && request.serve.is_some() && request.before.is_none();
+    let advice = if is_held_back {
+        "That changes no data. If the app has no backend, or only throwaway data, add `--before true` to try everything.\n"
+    } else {
+        ""
+    };
     let commands: Vec<String> = guess
         .preparation
         .into_iter()
         .chain([command_line::typed(request)])
         .collect();
     let hint = format!(
-        "This folder has {}. Try:\n\n    {}\n\n`crew qa --init` keeps that in {FILE_NAME}, with a first journey.",
+        "This folder has {}. Try:\n\n    {}\n\n{advice}`crew qa --init` keeps that in {FILE_NAME}, with a first journey.",
         guess.sign,
         commands.join("\n    ")
     );

@@ -74,7 +74,7 @@ impl Decision {
     pub fn describe_exploration(&mut self, explored: Explored, criteria: &Criteria) {
         if self.verdict != Verdict::NotPossible {
             let defects = self.findings.iter().filter(|finding| finding.is_defect());
-            let defects = in_words(defects.count(), criteria);
+            let defects = in_words(defects.count(), criteria.baseline_names.is_some());
             self.summary = format!("{explored}, and found {defects}");
         }
         self.explored = Some(explored);
@@ -191,6 +191,9 @@ pub fn decide(results: &RunResults, criteria: &Criteria) -> Decision {
     let changes = results.changes();
     let unexamined = unexamined(results, criteria, &weighed);
 
+    let is_an_old_defect =
+        |found: &KeyedFinding| found.finding.is_defect() && found.is_in_baseline == Some(true);
+    let are_all_new = criteria.baseline_names.is_some() && !weighed.iter().any(is_an_old_defect);
     let mut findings = distinct(weighed);
     keep_one_step_of_each_run(&mut findings, &runs);
     for key in criteria.accepted.gone(&examination) {
@@ -221,7 +224,12 @@ pub fn decide(results: &RunResults, criteria: &Criteria) -> Decision {
     Decision {
         verdict,
         failure,
-        summary: summary(verdict, defects.len(), results, criteria),
+        summary: summary(
+            verdict,
+            &in_words(defects.len(), are_all_new),
+            results,
+            criteria,
+        ),
         findings,
         changes,
         runs,
@@ -356,21 +364,19 @@ fn reason(defects: &[&Finding]) -> String {
     lines.join("\n")
 }
 
-fn in_words(defects: usize, criteria: &Criteria) -> String {
-    let has_baseline = criteria.baseline_names.is_some();
-    let noun = if has_baseline { "new defect" } else { "defect" };
+fn in_words(defects: usize, are_new: bool) -> String {
+    let noun = if are_new { "new defect" } else { "defect" };
     match defects {
         0 => format!("no {noun}"),
         count => counted(count, noun),
     }
 }
 
-fn summary(verdict: Verdict, defects: usize, results: &RunResults, criteria: &Criteria) -> String {
+fn summary(verdict: Verdict, defects: &str, results: &RunResults, criteria: &Criteria) -> String {
     if verdict == Verdict::NotPossible {
         return format!("{} could not be judged", criteria.subject_name);
     }
     let has_baseline = criteria.baseline_names.is_some();
-    let defects = in_words(defects, criteria);
     let steps: usize = results
         .runs
         .iter()

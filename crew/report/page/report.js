@@ -18,14 +18,20 @@ function applyFilter(filter) {
   const attempt = /** @type {Element} */ (filter.closest(".attempt"));
   const words = inputIn(filter).value.toLowerCase().split(/\s+/).filter(Boolean);
   const standing = filter.querySelector("[aria-pressed=true]")?.getAttribute("value") ?? "";
-  for (const run of all(attempt, "[data-run]")) {
-    const name = run.dataset.run?.toLowerCase() ?? "";
-    const hasTheStanding = !standing || run.dataset.standing?.split(",").includes(standing);
-    run.hidden = !hasTheStanding || !words.every((word) => name.includes(word));
+  /** @type {Set<string | undefined>} */
+  const shown = new Set();
+  for (const run of all(attempt, ".runs li")) {
+    const text = run.textContent?.toLowerCase() ?? "";
+    const hasTheStanding = !standing || run.dataset.standing === standing;
+    run.hidden = !hasTheStanding || !words.every((word) => text.includes(word));
+    if (!run.hidden) shown.add(run.dataset.journey);
   }
+  const isFiltered = words.length > 0 || standing !== "";
+  for (const journey of all(attempt, ".journey"))
+    journey.hidden = isFiltered && !shown.has(journey.dataset.journey);
   for (const passed of all(attempt, ".passed")) {
     passed.hidden = passed.querySelector("li:not([hidden])") === null;
-    passed.toggleAttribute("open", words.length > 0 || standing !== "");
+    passed.toggleAttribute("open", isFiltered);
   }
   all(attempt, ".no-match")[0].hidden = attempt.querySelector(".runs li:not([hidden])") !== null;
 }

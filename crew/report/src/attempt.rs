@@ -88,7 +88,7 @@ impl Attempt {
                 .failure
                 .as_ref()
                 .map(|failure| failure.error.clone());
-            let error = refusal.or_else(|| StepOutcome::of(capture).failures.pop())?;
+            let error = refusal.or_else(|| Some(StepOutcome::of(capture).failures.pop()?.error))?;
             Some(format!("{}: {error}", self.run_of(step)?))
         };
         let is_anothers = finding.rule == Finding::FAILED_STEP && finding.step != step;

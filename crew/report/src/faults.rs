@@ -3,7 +3,7 @@
 use crew_evidence::Finding;
 use crew_evidence::record::{Capture, Mark, Tool};
 use serde::Deserialize;
-use term_act::TerminalReply;
+use term_act::{FailedCommand, TerminalReply};
 
 use crate::attempt::Attempt;
 use crate::outcome::StepOutcome;
@@ -17,13 +17,19 @@ pub fn of(attempt: &Attempt, capture: &Capture) -> Vec<String> {
         .map(|defect| in_words(&attempt.finding_at(defect, capture.step)))
         .collect();
     let outcome = StepOutcome::of(capture);
-    // A judge's finding may give these already, with the journey's line.
-    let refusal = capture.failure.as_ref().map(|failure| &failure.error);
-    for error in refusal.into_iter().chain(&outcome.failures) {
-        let last_part = error.rsplit(": ").next().unwrap_or_default();
-        if !faults.iter().any(|fault| fault.contains(last_part)) {
-            faults.push(error.clone());
-        }
+    // A judge's finding may give the error already, with the journey's line.
+    let is_told = |error: &str, faults: &[String]| faults.iter().any(|fault| fault.contains(error));
+    if let Some(failure) = &capture.failure
+        && !is_told(&failure.error, &faults)
+    {
+        faults.push(failure.error.clone());
+    }
+    for FailedCommand { line, error } in &outcome.failures {
+        faults.push(if is_told(error, &faults) {
+            format!("The command was {line}")
+        } else {
+            format!("{line}: {error}")
+        });
     }
     if attempt.judgement().is_none() {
         faults.extend(crashes(capture, &outcome));

@@ -11,7 +11,7 @@ use quick_junit::{
 };
 
 use crate::attempt::Attempt;
-use crate::runs;
+use crate::{faults, runs};
 
 const SUITE: &str = "crew qa";
 
@@ -56,6 +56,9 @@ fn case(attempt: &Attempt, run: Option<&Run>) -> TestCase {
     for capture in attempt.steps_of(run) {
         let observation = attempt.observation(capture);
         log += &format!("{}. {}\n   {observation}\n", capture.step, capture.line);
+        for fault in faults::of(attempt, capture) {
+            log += &format!("   {fault}\n");
+        }
         time += Duration::from_millis(capture.duration_ms);
     }
     let mut case = TestCase::new(xml(&name), status(attempt, run));

@@ -11,6 +11,7 @@ use crate::runs::{self, RunSummary, Standing};
 /// In bytes. A GitHub comment holds 65,536 characters, and the rest is left for the headings and the last lines.
 const ROOM: usize = 62_000;
 const LONGEST_REASON: usize = 2_000;
+const MOST_FAULTS_OF_A_STEP: usize = 3;
 const MOST_RUNS_NAMED: usize = 3;
 
 /// A text that stays within [`ROOM`]. What matters most is added first.
@@ -99,13 +100,13 @@ fn finding_item(attempt: &Attempt, finding: &Finding) -> String {
     format!("- {}", lines.join("<br>"))
 }
 
-fn step_item(attempt: &Attempt, capture: &Capture, fault: Option<&String>) -> String {
+fn step_item(attempt: &Attempt, capture: &Capture, faults: &[String]) -> String {
     let mut item = format!("- **{}** {}", capture.step, short(&capture.line));
-    if let Some(fault) = fault {
+    for fault in faults.iter().take(MOST_FAULTS_OF_A_STEP) {
         item += &format!("<br>**{}**", short(fault));
     }
     // The `checks` judge's observation only repeats the fault.
-    if fault.is_none() || attempt.judgement().is_none() {
+    if faults.is_empty() || attempt.judgement().is_none() {
         item += &format!("<br>{}", short(attempt.observation(capture)));
     }
     item
@@ -165,10 +166,13 @@ pub(crate) fn of(attempt: &Attempt) -> String {
         if attempt.run_of(capture.step).is_some_and(|run| run.baseline) {
             continue;
         }
-        match faults::of(attempt, capture).first() {
-            Some(fault) => failed_steps.push(step_item(attempt, capture, Some(fault))),
-            None => other_steps.push(step_item(attempt, capture, None)),
-        }
+        let faults = faults::of(attempt, capture);
+        let steps = if faults.is_empty() {
+            &mut other_steps
+        } else {
+            &mut failed_steps
+        };
+        steps.push(step_item(attempt, capture, &faults));
     }
     let passed = runs(true);
     let notes = findings(false);

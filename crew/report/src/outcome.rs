@@ -34,7 +34,7 @@ pub struct StepOutcome {
     pub landed_at: Vec<[u32; 2]>,
     /// The commands to a live program that failed.
     #[serde(deserialize_with = "or_default")]
-    pub failures: Vec<String>,
+    pub failures: Vec<term_act::FailedCommand>,
     /// How a program ended.
     #[serde(deserialize_with = "or_default")]
     pub ended: Option<String>,

@@ -159,6 +159,11 @@ impl RunSummary<'_> {
         let mut tries = [self.run]
             .into_iter()
             .chain(self.earlier_tries.iter().copied());
-        tries.find_map(|run| reason_of(attempt, run))
+        let mut reason = tries.find_map(|run| reason_of(attempt, run))?;
+        // It stands beside its run's name.
+        if let Some(rest) = reason.text.strip_prefix(&self.run.to_string()) {
+            reason.text = rest.trim_start_matches([',', ':', ' ']).to_owned();
+        }
+        Some(reason)
     }
 }

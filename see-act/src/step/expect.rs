@@ -263,11 +263,27 @@ fn absent(page: &Page, tree: &Tree, words: &str) -> String {
         .find(|node| !tree.text(*node).is_empty());
     match closest {
         Some(node) => {
-            let shown = short(page, tree.text(tree.element(node)));
+            let shown = short(page, &phrase_around(tree, node, words));
             format!("\"{words}\", and the page has only \"{shown}\"")
         }
         None => format!("\"{words}\", and it never appeared"),
     }
+}
+
+/// Markup may cut one phrase into pieces, as in `<b>2</b> <span>items</span> left`.
+fn phrase_around(tree: &Tree, node: usize, words: &str) -> String {
+    let element = tree.element(node);
+    let is_about_as_long = |outer: &usize| tree.text(*outer).len() <= words.len() * 3 / 2;
+    let is_in_sight = |outer: &usize| {
+        tree.subtree(*outer)
+            .all(|inner| !tree.row(inner).is_text() || tree.row(inner).is_seen())
+    };
+    let widest = tree
+        .ancestry(element)
+        .take_while(is_about_as_long)
+        .take_while(is_in_sight)
+        .last();
+    tree.text(widest.unwrap_or(element)).to_owned()
 }
 
 fn unanswered(page: &Page, pattern: &RequestPattern) -> Option<String> {

@@ -3,7 +3,7 @@
 use super::{RED_STEPS, reader_of};
 use crate::support::{Site, World};
 
-const VISIBLE_RUNS: &str = "[...document.querySelectorAll('.runs li')].filter((run) => run.checkVisibility()).map((run) => run.dataset.run).join()";
+const VISIBLE_RUNS: &str = "[...document.querySelectorAll('.runs li')].filter((run) => run.checkVisibility()).map((run) => run.querySelector('a').innerText).join()";
 
 /// Six journeys on desktop, of which `c` and `f` throw the same exception, and `e` misses an expectation.
 fn suite(world: &World) -> Site {
@@ -81,6 +81,9 @@ fn failures_lead_in_red_with_their_runs_and_a_command_and_the_rest_is_folded_and
     reader.ok("see-act type 'Filter the runs' 'D.JOUR desk'");
     assert_eq!(reader.eval(VISIBLE_RUNS), on_desktop("d"));
     reader.ok("see-act click 'link:d.journey on desktop' --expect 'Step 7'");
+    reader.ok("see-act click 'All 6'");
+    reader.ok("see-act type 'Filter the runs' prices");
+    assert_eq!(reader.eval(VISIBLE_RUNS), on_desktop("cf"));
     reader.ok("see-act type 'Filter the runs' zzz --expect 'No run matches'");
 
     let junit = world.plain(0, "crew report --format junit -o -");

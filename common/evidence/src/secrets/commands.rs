@@ -56,6 +56,34 @@ pub fn header_credentials(words: &[String]) -> Vec<&str> {
     found
 }
 
+/// The values of flags that are named as a credential's variable would be, and of mysql's `-p`.
+pub fn flag_credentials(words: &[String]) -> Vec<&str> {
+    let is_mysql = |word: &String| {
+        let program = word.rsplit('/').next().unwrap_or_default();
+        program.starts_with("mysql") || program.starts_with("mariadb")
+    };
+    let mut found = Vec::new();
+    for (index, word) in words.iter().enumerate() {
+        let flag = word.split('=').next().unwrap_or_default();
+        let (name, value) = match (flag.strip_prefix("--"), word.strip_prefix("-p")) {
+            (Some(name), _) => (name.replace('-', "_"), value_of(flag, &words[index..])),
+            (None, Some(value)) if words[..index].iter().any(is_mysql) => {
+                ("PASSWORD".to_owned(), Some(value))
+            }
+            _ => continue,
+        };
+        // Such flags as --password-stdin, --no-password and our own --secret take no value.
+        let takes_none = name.starts_with("no_") || name.ends_with("_stdin") || name == "secret";
+        let is_a_value = |value: &&str| !value.starts_with('-') && !value.contains(['$', '`', '{']);
+        found.extend(
+            value
+                .filter(is_a_value)
+                .filter(|value| !takes_none && sources::holds_a_credential(&name, value)),
+        );
+    }
+    found
+}
+
 /// The flag's value, if the first word is that flag:
 /// `--user x`, `--user=x`, `-u x`, `-ux` or `-su x`.
 fn value_of<'a>(flag: &str, words: &'a [String]) -> Option<&'a str> {

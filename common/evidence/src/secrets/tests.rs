@@ -301,6 +301,15 @@ fn a_command_teaches_its_logins_headers_and_queries() {
         ("curl -u bob:quince-1 h", "curl -u bob:******** h"),
         ("curl -su bob:pw h", "curl -su ******** h"),
         (
+            "reset --password quince-1 now",
+            "reset --password ******** now",
+        ),
+        ("reset --api-key=quince-1", "reset --api-key=********"),
+        (
+            "mysql -u root -pquince-1 shop",
+            "mysql -u root -p******** shop",
+        ),
+        (
             "/bin/curl --user=bob:quince-1",
             "/bin/curl --user=bob:********",
         ),
@@ -333,6 +342,8 @@ fn a_command_teaches_its_logins_headers_and_queries() {
         "curl -u bob:$PASSWORD -H 'Authorization: Bearer $TOKEN' -H 'Accept: text/html'",
         "open '/?token=expired&key=created_at&pageToken=9f8a7c6e'",
         "grep 'Authorization: failed'",
+        "psql --no-password customers --key created_at --token-file secrets.txt --password $PASSWORD",
+        "docker login --password-stdin registry.example; mkdir -pvirtual",
     ] {
         let secrets = Secrets::default();
         secrets.learn_from(harmless);

@@ -215,6 +215,11 @@ impl Outcome {
         self.unexamined.push(gap.to_owned());
     }
 
+    pub fn note_short_shrinking(&mut self) {
+        let gap = "shorter ways to some defects, as the time for shrinking ran out; a longer --budget gives more";
+        self.unexamined.push(gap.to_owned());
+    }
+
     pub fn keep_as_a_note(&mut self, mut found: KeyedFinding, why: &str) {
         found.excuse(why);
         // These rules would make a defect of it again, and it has no journey.

@@ -38,7 +38,14 @@ pub fn weigh_findings(
     for result in results.iter().filter(|result| !result.run.baseline) {
         sweeps.note(result);
         for mut found in result.all_findings().cloned() {
+            let has_an_old_key =
+                comparable(&found, result).is_some_and(|key| baseline_keys.contains(&key));
             if found.finding.rule == FAILED_STEP {
+                // The rest of its journey was not seen, so it is a defect all the same.
+                if has_an_old_key {
+                    found.is_in_baseline = Some(true);
+                    found.finding.message += " (it fails on the baseline too)";
+                }
                 weighed.push(found);
                 continue;
             }
@@ -53,8 +60,6 @@ pub fn weigh_findings(
             if criteria.fail_on.contains(&found.finding.rule) {
                 found.finding.severity = Severity::Defect;
             }
-            let has_an_old_key =
-                comparable(&found, result).is_some_and(|key| baseline_keys.contains(&key));
             if found.is_in_baseline.unwrap_or(has_an_old_key) {
                 found.excuse("as in the baseline");
             }

@@ -12,7 +12,7 @@ use crate::attempt::Attempt;
 use crate::faults;
 use crate::filmstrip::{self, Row};
 use crate::image_store::Need;
-use crate::runs::{self, Standing};
+use crate::runs::Standing;
 
 /// Of those that did not pass. More would make the file slow to open.
 const MOST_UNFOLDED: usize = 10;
@@ -20,8 +20,6 @@ const MOST_UNFOLDED: usize = 10;
 pub struct JourneyView<'a> {
     /// An attempt that was made step by step has none.
     pub runs: Vec<&'a Run>,
-    /// The names of its runs' standings, for the filter.
-    pub standings: String,
     pub is_unfolded: bool,
     pub rows: Fitted,
 }
@@ -87,10 +85,6 @@ pub fn of<'a>(
         }
     }
 
-    let mut standings = BTreeMap::new();
-    for summary in runs::summaries(attempt) {
-        standings.insert(summary.run.to_string(), summary.standing);
-    }
     let is_alone = groups
         .iter()
         .filter(|runs| !runs.iter().any(|run| run.is_set_up()))
@@ -98,12 +92,8 @@ pub fn of<'a>(
         == 1;
     let mut views = Vec::new();
     for (journey, runs) in groups.into_iter().enumerate() {
-        let own = runs
-            .iter()
-            .filter_map(|run| standings.get(&run.to_string()).copied());
         let has_failed = rank(&runs) < Standing::Flaky;
         views.push(JourneyView {
-            standings: own.map(Standing::name).collect::<Vec<_>>().join(","),
             is_unfolded: journey < MOST_UNFOLDED
                 && (has_failed || (is_alone && !runs.iter().any(|run| run.is_set_up()))),
             rows: (0..rows[journey].len())
