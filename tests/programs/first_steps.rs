@@ -18,7 +18,13 @@ fn it_suggests_a_command_then_keeps_it_and_then_needs_none_anywhere_in_the_repo(
         "hint",
         "crew qa --viewport mobile --serve \"npm run dev\" --explore",
     );
-    world.exits(2, "crew qa --init --fixture nowhere");
+    for flags in [
+        "--fixture nowhere",
+        "--header 'X-Key: k9'",
+        "--before 'reset --secret quince-1'",
+    ] {
+        world.exits(2, &format!("crew qa --init {flags}"));
+    }
     world
         .ok("crew qa --init --viewport mobile --allow-request '/a\"b=404' --timeout 45")
         .says("written", "journeys/first.journey");

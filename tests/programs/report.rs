@@ -157,6 +157,7 @@ fn the_files_ending_picks_the_format_and_a_dash_is_stdout() {
         serde_json::from_str::<serde_json::Value>(&json).unwrap()["format"],
         1
     );
+    world.exits(2, "crew report -o -");
     assert!(!world.path("-").exists());
 }
 

@@ -8,7 +8,7 @@ use clap::{Parser, Subcommand};
 use crew_evidence::argument::{ReadPath, WritePath};
 use crew_evidence::record::{self, AttemptSummary, VerdictRequest, ooda};
 use crew_evidence::text::counted;
-use crew_evidence::{AttemptId, Context, FailureKind, Reply, Result};
+use crew_evidence::{AttemptId, Code, Context, FailureKind, Reply, Result};
 use crew_judge::Progress;
 use crew_report::{Format, Report};
 use crew_session::Command;
@@ -271,6 +271,11 @@ fn write_report(
     let name = to.as_ref().map(ToString::to_string).unwrap_or_default();
     let format = format.or(Format::of_file(&name)).unwrap_or_default();
     let report = Report::new(format);
+    if name == "-" && output.json && format != Format::Json {
+        let error = "--json and -o - both want stdout";
+        return output
+            .failure(Code::BadInput.because(error, "Leave out --json, or add --format json."));
+    }
     if name == "-" {
         return match report.text(context) {
             Ok(json) if format == Format::Json => {

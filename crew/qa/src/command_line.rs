@@ -4,6 +4,8 @@ use crew_evidence::record::Invocation;
 use crew_evidence::secrets::MASK;
 use crew_evidence::{Context, words};
 
+use see_act::request::Header;
+
 use crate::explore::ExploreOptions;
 use crate::request::Request;
 
@@ -59,10 +61,13 @@ pub fn typed(request: Request) -> String {
     invocation.command()
 }
 
+pub fn spells_a_credential(header: &Header) -> bool {
+    header.is_credential() && !header.value.contains("{env:")
+}
+
 fn arguments_of(mut request: Request) -> Vec<String> {
     for header in &mut request.browser.preferences.header {
-        let names_a_variable = header.value.contains("{env:");
-        if header.is_credential() && !names_a_variable {
+        if spells_a_credential(header) {
             MASK.clone_into(&mut header.value);
         }
     }

@@ -28,7 +28,9 @@ use self::app::{App, Side};
 use self::case::{JourneyText, Shrunk};
 pub use self::change::{ExploredBuild, explore_change};
 use self::clock::Clock;
-pub use self::options::{Budget, ExploreOptions, refuse_misplaced_flags};
+pub use self::options::{
+    Budget, ExploreOptions, flag_that_excludes_explore, refuse_misplaced_flags,
+};
 use self::outcome::Outcome;
 pub use self::saved_suite::SavedSuite;
 pub use self::suspect::RULES;

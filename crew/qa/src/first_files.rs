@@ -9,6 +9,7 @@ use crew_evidence::{Code, Context, IoContext, Result};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::command_line;
 use crate::config::{self, FILE_NAME};
 use crate::journey_files;
 use crate::plan::Plan;
@@ -36,6 +37,8 @@ pub struct FirstFiles {
     written: Vec<PathBuf>,
     /// What must be run before `crew qa`.
     preparation: Option<String>,
+    #[serde(skip)]
+    can_be_explored: bool,
 }
 
 /// The flags that were given go in the file. No file is ever replaced.
@@ -58,6 +61,7 @@ pub fn write_first_files(mut request: Request, context: &Context) -> Result<Firs
     }
     // Flags that could not be run are not kept.
     Plan::new(request.clone(), context)?;
+    refuse_secrets(&request, context)?;
 
     let mut written = Vec::new();
     if request.journey.is_empty() && request.pages.is_none() {
@@ -81,7 +85,23 @@ pub fn write_first_files(mut request: Request, context: &Context) -> Result<Firs
     Ok(FirstFiles {
         written,
         preparation,
+        can_be_explored: request.can_be_explored(),
     })
+}
+
+/// The file is made to be committed.
+fn refuse_secrets(request: &Request, context: &Context) -> Result<()> {
+    let settings = as_toml(request);
+    let mut headers = request.browser.preferences.header.iter();
+    if headers.any(command_line::spells_a_credential)
+        || context.secrets().mask_long(&settings) != settings
+    {
+        return Err(Code::BadInput.because(
+            format!("these flags hold a secret, which must not go in {FILE_NAME}"),
+            "Name a variable in its place: {env:NAME} in a --header, or $NAME in a command in single quotes.",
+        ));
+    }
+    Ok(())
 }
 
 fn write_new(folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
@@ -116,9 +136,12 @@ impl Display for FirstFiles {
             writeln!(f, "  {command}")?;
         }
         writeln!(f, "  crew qa              runs the journeys")?;
-        writeln!(
-            f,
-            "  crew qa --explore    looks for bugs that no journey covers"
-        )
+        if self.can_be_explored {
+            writeln!(
+                f,
+                "  crew qa --explore    looks for bugs that no journey covers"
+            )?;
+        }
+        Ok(())
     }
 }

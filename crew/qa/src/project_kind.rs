@@ -148,7 +148,8 @@ pub fn nothing_to_judge(given: Request, context: &Context) -> Failure {
         return Code::BadInput.because(error, hint);
     };
     let mut request = config::merge(given, guess.request);
-    request.exploring.explore |= request.journey.is_empty() && request.command.is_empty();
+    request.exploring.explore |=
+        request.journey.is_empty() && request.command.is_empty() && request.can_be_explored();
     let is_held_back =
         request.exploring.explore && request.serve.is_some() && request.before.is_none();
     let advice = if is_held_back {
@@ -162,7 +163,7 @@ pub fn nothing_to_judge(given: Request, context: &Context) -> Failure {
         .chain([command_line::typed(request)])
         .collect();
     let hint = format!(
-        "This folder has {}. Try:\n\n    {}\n\n{advice}`crew qa --init` keeps that in {FILE_NAME}, with a first journey.",
+        "This folder has {}. Try:\n\n    {}\n\n{advice}To begin a suite, `crew qa --init` writes {FILE_NAME} and a first journey.",
         guess.sign,
         commands.join("\n    ")
     );

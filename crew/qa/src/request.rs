@@ -103,6 +103,11 @@ pub struct Request {
 }
 
 impl Request {
+    /// Whether `--explore` would go with its other flags.
+    pub fn can_be_explored(&self) -> bool {
+        crate::explore::flag_that_excludes_explore(self).is_none()
+    }
+
     pub fn names_its_subject(&self) -> bool {
         self.target.is_some() || self.serve.is_some() || !self.command.is_empty()
     }

@@ -72,8 +72,8 @@ pub fn flag_credentials(words: &[String]) -> Vec<&str> {
             }
             _ => continue,
         };
-        // Such flags as --password-stdin, --no-password and our own --secret take no value.
-        let takes_none = name.starts_with("no_") || name.ends_with("_stdin") || name == "secret";
+        // Such flags as --password-stdin and --no-password take no value.
+        let takes_none = name.starts_with("no_") || name.ends_with("_stdin");
         let is_a_value = |value: &&str| !value.starts_with('-') && !value.contains(['$', '`', '{']);
         found.extend(
             value

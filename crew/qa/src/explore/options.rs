@@ -108,15 +108,7 @@ fn first_given(flags: &[(&'static str, bool)]) -> Option<&'static str> {
     given.map(|(flag, _)| *flag)
 }
 
-pub fn refuse_misplaced_flags(
-    request: &Request,
-    subject: &Subject,
-    context: &Context,
-) -> Result<()> {
-    let options = &request.exploring;
-    if !options.explore {
-        return Ok(());
-    }
+pub fn flag_that_excludes_explore(request: &Request) -> Option<&'static str> {
     let for_suites = [
         ("--shard", request.shard.is_some()),
         ("--retries", request.retries.is_some()),
@@ -126,7 +118,19 @@ pub fn refuse_misplaced_flags(
         ("--pages", request.pages.is_some()),
         ("--widths", request.widths.is_some()),
     ];
-    if let Some(flag) = first_given(&for_suites) {
+    first_given(&for_suites)
+}
+
+pub fn refuse_misplaced_flags(
+    request: &Request,
+    subject: &Subject,
+    context: &Context,
+) -> Result<()> {
+    let options = &request.exploring;
+    if !options.explore {
+        return Ok(());
+    }
+    if let Some(flag) = flag_that_excludes_explore(request) {
         return Err(Code::BadInput.because(
             format!("{flag} does not go with --explore"),
             "Leave out one of the two. To share the work, give each machine its own --seed.",

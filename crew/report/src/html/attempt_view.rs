@@ -50,7 +50,7 @@ impl<'a> AttemptView<'a> {
             prefix: prefix.to_owned(),
             steps: Default::default(),
         };
-        FindingLists::reserve_crops(attempt, &mut room.images);
+        FindingLists::reserve_pictures(attempt, &mut room.images);
         let journeys = journeys::of(attempt, elsewhere, &mut anchors, room);
         let reached = attempt
             .explored()

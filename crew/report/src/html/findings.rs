@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use askama::Template;
-use crew_evidence::record::HashedFile;
+use crew_evidence::record::{FileKind, HashedFile};
 use crew_evidence::{Change, Finding};
 
 use super::room::{Anchors, Fitted, Room};
@@ -21,14 +21,15 @@ pub struct FindingLists {
     pub notes: Fitted,
 }
 
-/// The findings of one step and severity, with the step's sheet of crops.
+/// The findings of one step and severity, with the step's sheet of crops or its frame.
 #[derive(Template)]
 #[template(path = "findings.html")]
 struct FindingGroup<'a> {
     attempt: &'a Attempt,
     anchors: &'a Anchors,
     findings: &'a [Finding],
-    sheet: Option<ImageOrError>,
+    picture: Option<ImageOrError>,
+    has_crops: bool,
 }
 
 #[derive(Template)]
@@ -39,10 +40,10 @@ struct ChangeView<'a> {
 }
 
 impl FindingLists {
-    /// The crops of defects get their room before any frame does.
-    pub fn reserve_crops<'a>(attempt: &'a Attempt, images: &mut ImageStore<'a>) {
-        for (group, sheet) in groups(attempt) {
-            if let Some(file) = sheet.filter(|_| group[0].is_defect()) {
+    /// The pictures of defects get their room before any other does.
+    pub fn reserve_pictures<'a>(attempt: &'a Attempt, images: &mut ImageStore<'a>) {
+        for (group, file) in groups(attempt) {
+            if let Some(file) = file.filter(|_| group[0].is_defect()) {
                 // A fault is reported where the picture would be.
                 let _ = images.add(&attempt.record, file, Need::Detail);
             }
@@ -52,14 +53,15 @@ impl FindingLists {
     pub fn of<'a>(attempt: &'a Attempt, anchors: &Anchors, room: &mut Room<'a>) -> Self {
         let list = |are_defects: bool, room: &mut Room<'a>| {
             let mut list = Fitted::default();
-            for (findings, sheet) in
+            for (findings, file) in
                 groups(attempt).filter(|(group, _)| group[0].is_defect() == are_defects)
             {
                 let html = room.findings.fit(|| FindingGroup {
                     attempt,
                     anchors,
                     findings,
-                    sheet: sheet.map(|file| room.images.add(&attempt.record, file, Need::Glance)),
+                    has_crops: file.is_some_and(is_a_sheet),
+                    picture: file.map(|file| room.images.add(&attempt.record, file, Need::Glance)),
                 });
                 list.count += findings.len();
                 match html {
@@ -82,7 +84,7 @@ impl FindingLists {
     }
 }
 
-/// A step's sheet goes with the first of its groups that points at a place.
+/// A step's sheet goes with the first of its groups that points at a place. Other defects get its frame.
 fn groups(attempt: &Attempt) -> impl Iterator<Item = (&[Finding], Option<&HashedFile>)> {
     let mut pictured = HashSet::new();
     let groups = attempt
@@ -90,10 +92,22 @@ fn groups(attempt: &Attempt) -> impl Iterator<Item = (&[Finding], Option<&Hashed
         .chunk_by(|a, b| (a.step, a.severity) == (b.step, b.severity));
     groups.map(move |group| {
         let step = group[0].step;
-        let wants_it = group.iter().any(|finding| finding.r#box.is_some()) && pictured.insert(step);
-        let capture = attempt.record.step(step).ok().filter(|_| wants_it);
-        let sheet = capture.and_then(|capture| capture.files.iter().find(|file| is_a_sheet(file)));
-        (group, sheet)
+        let files = || {
+            attempt
+                .record
+                .step(step)
+                .into_iter()
+                .flat_map(|capture| &capture.files)
+        };
+        let points_at_a_place = group.iter().any(|finding| finding.r#box.is_some());
+        let sheet =
+            files().find(|file| is_a_sheet(file) && points_at_a_place && pictured.insert(step));
+        let frame = || {
+            files().find(|file| {
+                file.kind == FileKind::Frame && !is_a_sheet(file) && group[0].is_defect()
+            })
+        };
+        (group, sheet.or_else(frame))
     })
 }
 
