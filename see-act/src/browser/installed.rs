@@ -9,7 +9,7 @@ use crew_process::ProcessEnv;
 
 pub const INSTALL: &str = "Install Chrome, or run `npx playwright install --only-shell chromium` (on Debian: apt install chromium-headless-shell). Or set CREW_BROWSER to a Chromium's path.";
 
-/// The oldest major version that passes our tests. In 143, a frame from another site gets no script of ours.
+/// The oldest major version that we have seen to work. In 143, a frame from another site gets no script of ours.
 const OLDEST: u32 = 147;
 
 /// These start soonest, and have no window.
