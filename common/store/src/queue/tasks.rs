@@ -227,7 +227,11 @@ impl Queue {
             filter.before.unwrap_or(i64::MAX).into(),
             filter.limit.into(),
         ];
-        let mut condition = "id < $1".to_owned();
+        // A range of ids would make the planner pass over the index that has the order of changes.
+        let mut condition = match filter.order {
+            Order::LastFiledFirst => "id < $1".to_owned(),
+            Order::LastChangedFirst => "id + 0 < $1".to_owned(),
+        };
         for (column, wanted) in [
             ("project", filter.project.as_deref()),
             ("state", filter.state.map(State::name)),
