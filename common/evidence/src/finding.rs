@@ -124,7 +124,7 @@ impl Finding {
         self.severity == Severity::Defect
     }
 
-    /// Every step that shows it.
+    /// The first step that shows it in each run.
     pub fn steps(&self) -> impl Iterator<Item = u32> + '_ {
         let all = [self.step].into_iter().chain(self.also_at.iter().copied());
         all.filter(|step| *step > 0)

@@ -3,6 +3,7 @@
 
 pub mod argument;
 mod attempt_id;
+pub mod colour;
 mod context;
 mod failure;
 pub mod files;

@@ -278,10 +278,7 @@ fn write_report(
     }
     if name == "-" {
         return match report.text(context) {
-            Ok(json) if format == Format::Json => {
-                let safe = |line: &str| output::without_raw_controls(line.to_owned()) + "\n";
-                output::export(&json.lines().map(safe).collect::<String>())
-            }
+            Ok(json) if format == Format::Json => output::export_json(&json),
             Ok(text) => output::export(&crew_evidence::text::escape_controls(&text)),
             Err(failure) => output.failure(failure),
         };

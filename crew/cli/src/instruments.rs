@@ -129,12 +129,7 @@ fn drive_terminal(request: term_act::Request, context: &Context, output: &Output
         .and_then(|rendered| rendered.cast.as_deref())
         .filter(|_| !output.json)
     {
-        Some(cast) => output::export(
-            &cast
-                .lines()
-                .map(|event| output::without_raw_controls(event.to_owned()) + "\n")
-                .collect::<String>(),
-        ),
+        Some(cast) => output::export_json(cast),
         None => output.rendered(reply),
     }
 }

@@ -191,8 +191,13 @@ pub fn export(content: &str) -> ExitCode {
     ExitCode::SUCCESS
 }
 
+pub fn export_json(json: &str) -> ExitCode {
+    let printable = |line: &str| without_raw_controls(line.to_owned()) + "\n";
+    export(&json.lines().map(printable).collect::<String>())
+}
+
 /// JSON leaves DEL and the C1 controls raw, and a terminal obeys them.
-pub fn without_raw_controls(json: String) -> String {
+fn without_raw_controls(json: String) -> String {
     let escape = |c: char| {
         if c.is_control() {
             format!("\\u{:04x}", u32::from(c))

@@ -61,7 +61,7 @@ function show(page) {
   const hovered = matchMedia("(pointer: coarse)").matches
     ? null
     : document.querySelector(`:is(${BUTTONS}):hover`);
-  const places = new Map(buttons().map((button) => [button, placeOf(button)]));
+  const places = new Map(buttons().map((button) => [button, button.getBoundingClientRect()]));
   const former = /** @type {HTMLElement} */ (main.cloneNode(true));
   const formerTop = scrollY;
 
@@ -101,18 +101,13 @@ function buttons() {
   return [...document.querySelectorAll(BUTTONS)];
 }
 
-/** @param {Element} button */
-function placeOf(button) {
-  return button.getBoundingClientRect();
-}
-
 /**
  * @param {Element} button
  * @param {Map<Element, DOMRect>} formerPlaces
  */
 function hasMoved(button, formerPlaces) {
   const former = formerPlaces.get(button);
-  const now = placeOf(button);
+  const now = button.getBoundingClientRect();
   return !former || !button.isConnected || Math.hypot(now.x - former.x, now.y - former.y) > 1;
 }
 
@@ -122,7 +117,7 @@ function hasMoved(button, formerPlaces) {
  * @param {Map<Element, DOMRect>} formerPlaces
  */
 function hasTakenAnothersPlace(button, formerPlaces) {
-  const now = placeOf(button);
+  const now = button.getBoundingClientRect();
   const overlaps = (/** @type {DOMRect} */ former) =>
     former.left < now.right &&
     now.left < former.right &&

@@ -14,7 +14,6 @@ use term_act::TerminalReply;
 use crate::finding::{FindingKey, KeyedFinding};
 
 pub const JUDGE: &str = "checks";
-pub const FAILED_STEP: &str = crew_evidence::Finding::FAILED_STEP;
 pub const BLANK: &str = "blank";
 pub const FAILED_REQUEST: &str = "failed-request";
 pub const DEAD_CONTROL: &str = "dead-control";

@@ -14,7 +14,6 @@ pub fn of(given: &Request, here: &Context, whole: &Request, moved: &Context) -> 
     let settings = Request {
         journey: Vec::new(),
         viewport: Vec::new(),
-        pages: whole.pages.filter(|_| !whole.exploring.explore),
         update_accepted: false,
         jobs: None,
         shard: None,

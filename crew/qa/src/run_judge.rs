@@ -8,7 +8,7 @@ mod tests;
 
 use std::collections::HashSet;
 
-use crew_evidence::{Code, Failure, FailureKind, Severity};
+use crew_evidence::{Code, Failure, FailureKind, Finding, Severity};
 use crew_session::{Command, CommandReply, Step, StepPosition, TakenStep, at_line, origin_of};
 use see_act::{BrowserReply, Request, RequestPattern, State};
 
@@ -415,14 +415,14 @@ impl RunJudge {
         let journey = &self.result.run.journey.clone();
         let in_this_run = located(&self.result.run.to_string(), taken, failure);
         let mut found = KeyedFinding::new(
-            checks::FAILED_STEP,
+            Finding::FAILED_STEP,
             Severity::Defect,
             step,
             &in_this_run.error,
         );
         // Every journey opens the same first page, so that failure has no journey in its key.
         if taken.step.position.line().is_some() {
-            found.key = FindingKey::new(&format!("{} {journey}: {failure}", checks::FAILED_STEP));
+            found.key = FindingKey::new(&format!("{} {journey}: {failure}", Finding::FAILED_STEP));
         }
         self.result.findings.push(found);
         Ending::FailedStep {

@@ -3,7 +3,7 @@
 mod retries;
 mod weighing;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use crew_evidence::record::{Explored, Invocation, Run, Verdict};
 use crew_evidence::text::counted;
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use self::weighing::{run_name, weigh_findings};
 use crate::accepted::{Accepted, Examination};
-use crate::checks::{BEHIND_THE_SIGN_IN, FAILED_STEP};
+use crate::checks::BEHIND_THE_SIGN_IN;
 use crate::command_names::CommandNames;
 use crate::finding::{KeyedFinding, distinct};
 use crate::run_result::{Ending, RunResult};
@@ -241,10 +241,7 @@ pub fn decide(results: &RunResults, criteria: &Criteria) -> Decision {
 
 /// A defect that stays on the page shows at every later step too.
 fn keep_one_step_of_each_run(findings: &mut [Finding], runs: &[Run]) {
-    let mut run_by_step = HashMap::new();
-    for (place, run) in runs.iter().enumerate() {
-        run_by_step.extend(run.steps.iter().map(|step| (*step, place)));
-    }
+    let run_by_step = Run::places_by_step(runs);
     for finding in findings {
         let mut runs_seen = HashSet::from([run_by_step.get(&finding.step)]);
         finding
@@ -349,7 +346,7 @@ fn unexamined(
 fn reason(defects: &[&Finding]) -> String {
     let mut lines = Vec::new();
     for defect in defects.iter().take(NAMED_DEFECTS) {
-        if defect.rule == FAILED_STEP {
+        if defect.rule == Finding::FAILED_STEP {
             lines.push(defect.message.clone());
         } else {
             lines.push(format!(

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crew_evidence::record::{
-    self, AttemptRecord, Capture, Explored, Invocation, Judgement, Run, VerdictLine,
+    self, AttemptRecord, Capture, Explored, ExploredScreen, HashedFile, Invocation, Judgement,
+    Point, Run, VerdictLine,
 };
 use crew_evidence::{Change, Context, Finding, Result};
 
@@ -44,14 +45,10 @@ impl Attempt {
                 findings_by_step.entry(step).or_default().push(place);
             }
         }
-        let mut run_by_step = BTreeMap::new();
-        let runs = record
+        let run_by_step = record
             .judgement()
-            .into_iter()
-            .flat_map(|judgement| &judgement.runs);
-        for (place, run) in runs.enumerate() {
-            run_by_step.extend(run.steps.iter().map(|step| (*step, place)));
-        }
+            .map(|judgement| Run::places_by_step(&judgement.runs))
+            .unwrap_or_default();
         Ok(Self {
             record,
             flaw,
@@ -123,6 +120,20 @@ impl Attempt {
 
     pub fn explored(&self) -> Option<&Explored> {
         self.judgement()?.explored.as_ref()
+    }
+
+    pub fn screens(&self) -> &[ExploredScreen] {
+        self.explored().map_or(&[], |explored| &explored.screens)
+    }
+
+    pub fn points(&self) -> &[Point] {
+        let points = self.verdict().and_then(|line| line.points.as_deref());
+        points.unwrap_or_default()
+    }
+
+    /// Those that belong to no step, such as logs and the journeys that exploring wrote.
+    pub fn files(&self) -> &[HashedFile] {
+        self.judgement().map_or(&[], |judgement| &judgement.files)
     }
 
     pub fn runs(&self) -> &[Run] {

@@ -65,10 +65,9 @@ fn crashes(capture: &Capture, outcome: &StepOutcome) -> Vec<String> {
 }
 
 fn failed_points(attempt: &Attempt, step: u32) -> impl Iterator<Item = String> {
-    let points = attempt.verdict().and_then(|line| line.points.as_ref());
-    points
-        .into_iter()
-        .flatten()
+    attempt
+        .points()
+        .iter()
         .filter(move |point| point.mark == Mark::Fail && point.steps.contains(&step))
         .map(|point| format!("{}: {}", point.id, point.text))
 }

@@ -1,5 +1,6 @@
 //! A terminal's colours, as CSS.
 
+use crew_evidence::colour::contrast;
 use term_act::{Colour, Span};
 
 type Rgb = [u8; 3];
@@ -33,19 +34,6 @@ fn resolved(colour: Colour, palette: &[u32; 16]) -> Rgb {
         Colour::Palette(grey) => [8 + 10 * (grey - 232); 3],
         Colour::Rgb(rgb) => rgb,
     }
-}
-
-/// As WCAG defines it.
-fn contrast(one: Rgb, other: Rgb) -> f64 {
-    let linear = |channel: u8| match f64::from(channel) / 255.0 {
-        share @ ..=0.04045 => share / 12.92,
-        share => ((share + 0.055) / 1.055).powf(2.4),
-    };
-    let [a, b] = [one, other].map(|colour| {
-        let [r, g, b] = colour.map(linear);
-        0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05
-    });
-    a.max(b) / a.min(b)
 }
 
 fn mixed(from: Rgb, to: Rgb, tenths: u16) -> Rgb {

@@ -277,17 +277,8 @@ impl Colour {
 
     /// As WCAG 2 defines it: from 1 to 21.
     pub fn contrast(self, other: Self) -> f64 {
-        let a = self.luminance() + 0.05;
-        let b = other.luminance() + 0.05;
-        a.max(b) / a.min(b)
-    }
-
-    fn luminance(self) -> f64 {
-        let linear = |channel: usize| match f64::from(self.0[channel]) / 255.0 {
-            value @ ..=0.04045 => value / 12.92,
-            value => ((value + 0.055) / 1.055).powf(2.4),
-        };
-        0.2126 * linear(0) + 0.7152 * linear(1) + 0.0722 * linear(2)
+        let rgb = |Self([r, g, b, _]): Self| [r, g, b];
+        crew_evidence::colour::contrast(rgb(self), rgb(other))
     }
 }
 

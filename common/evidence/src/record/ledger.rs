@@ -1,6 +1,7 @@
 //! `verdicts.jsonl`, which keeps every verdict, and `verdict.json`, which repeats the latest.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
@@ -167,6 +168,15 @@ impl Run {
             retried: false,
             obstacle: None,
         }
+    }
+
+    /// For each step of `runs`, the place of its run among them.
+    pub fn places_by_step(runs: &[Self]) -> BTreeMap<u32, usize> {
+        let mut places = BTreeMap::new();
+        for (place, run) in runs.iter().enumerate() {
+            places.extend(run.steps.iter().map(|step| (*step, place)));
+        }
+        places
     }
 
     /// A sign-in that worked is only the setting up of other runs.

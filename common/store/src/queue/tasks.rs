@@ -228,10 +228,11 @@ impl Queue {
             filter.limit.into(),
         ];
         // A range of ids would make the planner pass over the index that has the order of changes.
-        let mut condition = match filter.order {
-            Order::LastFiledFirst => "id < $1".to_owned(),
-            Order::LastChangedFirst => "id + 0 < $1".to_owned(),
+        let (id, order) = match filter.order {
+            Order::LastFiledFirst => ("id", "id DESC"),
+            Order::LastChangedFirst => ("id + 0", "updated DESC, id DESC"),
         };
+        let mut condition = format!("{id} < $1");
         for (column, wanted) in [
             ("project", filter.project.as_deref()),
             ("state", filter.state.map(State::name)),
@@ -241,10 +242,6 @@ impl Queue {
                 condition += &format!(" AND {column} = ${}", values.len());
             }
         }
-        let order = match filter.order {
-            Order::LastFiledFirst => "id DESC",
-            Order::LastChangedFirst => "updated DESC, id DESC",
-        };
         self.tasks_where(&format!("{condition} ORDER BY {order} LIMIT $2"), &values)
     }
 

@@ -15,7 +15,7 @@ use super::attempt::{next_attempt, next_id};
 use super::product::ProductUnderTest;
 use super::script::Script;
 use super::stable_text::{in_outline, without_random_words};
-use crate::checks::{CRASH, EXCEPTION, FAILED_REQUEST, FAILED_STEP, THROWN, UNREACHABLE};
+use crate::checks::{CRASH, EXCEPTION, FAILED_REQUEST, THROWN, UNREACHABLE};
 use crate::collector::Collector;
 use crate::finding::{KeyedFinding, without_port};
 use crate::result::QaResult;
@@ -148,7 +148,7 @@ fn excuse_old_defects(new: &mut RunResult, old: &RunResult, script: &Script, cri
     let are_old: Vec<bool> = new_keys.iter().map(is_old).collect();
     let failed_as_early = old.has_failed_step() && !script.is_new && progress(old) <= progress(new);
     for (found, is_old) in new.all_findings_mut().zip(are_old) {
-        if found.finding.rule != FAILED_STEP {
+        if found.finding.rule != Finding::FAILED_STEP {
             found.is_in_baseline = Some(is_old || found.is_in_baseline == Some(true));
         } else if failed_as_early {
             found.excuse(BROKEN_ON_THE_BASE);

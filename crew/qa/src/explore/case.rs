@@ -1,11 +1,11 @@
 //! A suspect with the journey that should show it, and whether a replay did. Pure.
 
-use crew_evidence::{Code, Secrets, words};
+use crew_evidence::{Code, Finding, Secrets, words};
 use crew_session::{Journey, Placeholders, variable_placeholder};
 use see_act::Viewport;
 
 use super::suspect::FaultKey;
-use crate::checks::{FAILED_STEP, HANG};
+use crate::checks::HANG;
 use crate::finding::KeyedFinding;
 use crate::run_result::{Ending, RunResult};
 
@@ -174,7 +174,7 @@ impl Case {
         };
         let is_at_the_last_line = replay.lines_not_reached == 0;
         let has_failed_so = match failure.code {
-            _ if rule == FAILED_STEP => true,
+            _ if rule == Finding::FAILED_STEP => true,
             Code::ExpectationMissed => self.ends_in_an_expectation,
             Code::Timeout => rule == HANG,
             _ => false,

@@ -6,13 +6,13 @@ use std::collections::HashSet;
 
 use crew_evidence::record::{Explored, ExploredScreen};
 use crew_evidence::text::slug;
-use crew_evidence::{Code, Failure, Result};
+use crew_evidence::{Code, Failure, Finding, Result};
 
 use super::app::{App, Side, discard};
 use super::case::{Case, JourneyText};
 use super::saved_suite::SavedSuite;
 use super::suspect::{FaultKey, Suspect};
-use crate::checks::{DEAD_CONTROL, FAILED_STEP};
+use crate::checks::DEAD_CONTROL;
 use crate::finding::KeyedFinding;
 use crate::progress::Progress;
 use crate::run_result::{Ending, RecordedRun};
@@ -127,7 +127,7 @@ impl Outcome {
         {
             result
                 .findings
-                .retain(|found| found.finding.rule != FAILED_STEP);
+                .retain(|found| found.finding.rule != Finding::FAILED_STEP);
             result.end_with(Ending::Finished);
         }
         self.keep_whole(recorded, journey);
@@ -223,7 +223,8 @@ impl Outcome {
     pub fn keep_as_a_note(&mut self, mut found: KeyedFinding, why: &str) {
         found.excuse(why);
         // These rules would make a defect of it again, and it has no journey.
-        if self.fail_on.contains(&found.finding.rule) || found.finding.rule == FAILED_STEP {
+        if self.fail_on.contains(&found.finding.rule) || found.finding.rule == Finding::FAILED_STEP
+        {
             self.unexamined.push(found.finding.message);
         } else {
             self.notes.push(found);
@@ -263,7 +264,7 @@ impl Outcome {
         // The judge cannot tell a control that had nothing to do, and the search can.
         let is_news = |found: &KeyedFinding| {
             self.counts_as_a_defect(found)
-                && ![FAILED_STEP, DEAD_CONTROL].contains(&found.finding.rule.as_str())
+                && ![Finding::FAILED_STEP, DEAD_CONTROL].contains(&found.finding.rule.as_str())
                 && !self.has_confirmed(&FaultKey::of(found))
         };
         let others = recorded.result.take_findings().into_iter().filter(is_news);

@@ -28,7 +28,7 @@ fn failure(error: &str) -> Failure {
 }
 
 fn failed_at(step: u32) -> RunResult {
-    let result = finished(step, &[(FAILED_STEP, Severity::Defect, "no Save")]);
+    let result = finished(step, &[(Finding::FAILED_STEP, Severity::Defect, "no Save")]);
     ended(
         result,
         Ending::FailedStep {

@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crew_evidence::Severity;
 use crew_evidence::record::Run;
+use crew_evidence::{Finding, Severity};
 
 use super::Criteria;
 use crate::accepted::Examination;
-use crate::checks::{FAILED_STEP, UNREACHABLE};
+use crate::checks::UNREACHABLE;
 use crate::finding::{KeyedFinding, without_port};
 use crate::run_result::RunResult;
 
@@ -40,7 +40,7 @@ pub fn weigh_findings(
         for mut found in result.all_findings().cloned() {
             let has_an_old_key =
                 comparable(&found, result).is_some_and(|key| baseline_keys.contains(&key));
-            if found.finding.rule == FAILED_STEP {
+            if found.finding.rule == Finding::FAILED_STEP {
                 // The rest of its journey was not seen, so it is a defect all the same.
                 if has_an_old_key {
                     found.is_in_baseline = Some(true);

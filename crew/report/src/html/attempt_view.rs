@@ -52,15 +52,9 @@ impl<'a> AttemptView<'a> {
         };
         FindingLists::reserve_pictures(attempt, &mut room.images);
         let journeys = journeys::of(attempt, elsewhere, &mut anchors, room);
-        let reached = attempt
-            .explored()
-            .map_or(&[][..], |explored| &explored.screens);
-        let screens = screen_map::of(reached, record, &mut anchors, &mut room.images);
+        let screens = screen_map::of(attempt.screens(), record, &mut anchors, &mut room.images);
         let findings = FindingLists::of(attempt, &anchors, room);
-        let files = attempt
-            .judgement()
-            .into_iter()
-            .flat_map(|judgement| &judgement.files);
+        let files = attempt.files().iter();
         let logs = files.filter(|file| file.kind == FileKind::Log).map(|file| {
             room.findings.fit(|| LogView {
                 name: &file.path,

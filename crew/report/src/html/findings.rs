@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use askama::Template;
-use crew_evidence::record::{FileKind, HashedFile};
+use crew_evidence::record::HashedFile;
 use crew_evidence::{Change, Finding};
 
 use super::room::{Anchors, Fitted, Room};
-use super::step_view::{is_a_sheet, text_of};
+use super::step_view::{frame_at, is_a_sheet, text_of};
 use crate::attempt::Attempt;
 use crate::image_store::{ImageOrError, ImageStore, Need};
 
@@ -92,21 +92,12 @@ fn groups(attempt: &Attempt) -> impl Iterator<Item = (&[Finding], Option<&Hashed
         .chunk_by(|a, b| (a.step, a.severity) == (b.step, b.severity));
     groups.map(move |group| {
         let step = group[0].step;
-        let files = || {
-            attempt
-                .record
-                .step(step)
-                .into_iter()
-                .flat_map(|capture| &capture.files)
-        };
+        let capture = attempt.record.step(step).ok();
+        let mut files = capture.into_iter().flat_map(|capture| &capture.files);
         let points_at_a_place = group.iter().any(|finding| finding.r#box.is_some());
         let sheet =
-            files().find(|file| is_a_sheet(file) && points_at_a_place && pictured.insert(step));
-        let frame = || {
-            files().find(|file| {
-                file.kind == FileKind::Frame && !is_a_sheet(file) && group[0].is_defect()
-            })
-        };
+            files.find(|file| is_a_sheet(file) && points_at_a_place && pictured.insert(step));
+        let frame = || frame_at(&attempt.record, step).filter(|_| group[0].is_defect());
         (group, sheet.or_else(frame))
     })
 }
@@ -115,7 +106,7 @@ impl FindingGroup<'_> {
     /// The lines of the journey that exploring wrote for a finding.
     fn journey_of(&self, finding: &Finding) -> Option<String> {
         let name = finding.journey.as_ref()?.file_name()?;
-        let mut files = self.attempt.judgement()?.files.iter();
+        let mut files = self.attempt.files().iter();
         let file = files.find(|file| Path::new(&file.path).file_name() == Some(name))?;
         let text = text_of(&self.attempt.record, file).ok()?;
         let lines: Vec<&str> = text.lines().filter(|line| !line.starts_with('#')).collect();

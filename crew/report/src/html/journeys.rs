@@ -49,7 +49,14 @@ pub fn of<'a>(
     room: &mut Room<'a>,
 ) -> Vec<JourneyView<'a>> {
     let groups = runs_by_journey(attempt);
-    let rows: Vec<Vec<Row>> = groups.iter().map(|runs| rows_of(attempt, runs)).collect();
+    let changes = attempt.changes().iter().map(|change| change.step);
+    let cited: BTreeSet<u32> = changes
+        .chain(attempt.findings.iter().map(|finding| finding.step))
+        .collect();
+    let rows: Vec<Vec<Row>> = groups
+        .iter()
+        .map(|runs| rows_of(attempt, runs, &cited))
+        .collect();
     let worths = worth_by_step(attempt);
     let mut by_worth = Vec::new();
     for (journey, rows) in rows.iter().enumerate() {
@@ -85,17 +92,13 @@ pub fn of<'a>(
         }
     }
 
-    let is_alone = groups
-        .iter()
-        .filter(|runs| !runs.iter().any(|run| run.is_set_up()))
-        .count()
-        == 1;
+    let is_set_up = |runs: &[&Run]| runs.iter().any(|run| run.is_set_up());
+    let is_alone = groups.iter().filter(|runs| !is_set_up(runs)).count() == 1;
     let mut views = Vec::new();
     for (journey, runs) in groups.into_iter().enumerate() {
         let has_failed = rank(&runs) < Standing::Flaky;
         views.push(JourneyView {
-            is_unfolded: journey < MOST_UNFOLDED
-                && (has_failed || (is_alone && !runs.iter().any(|run| run.is_set_up()))),
+            is_unfolded: journey < MOST_UNFOLDED && (has_failed || (is_alone && !is_set_up(&runs))),
             rows: (0..rows[journey].len())
                 .map(|place| html.remove(&(journey, place)))
                 .collect(),
@@ -107,9 +110,7 @@ pub fn of<'a>(
 
 /// The runs of one journey on its viewports belong together. With no runs there is one group, which is empty.
 fn runs_by_journey(attempt: &Attempt) -> Vec<Vec<&Run>> {
-    let screens = attempt
-        .explored()
-        .map_or(&[][..], |explored| &explored.screens);
+    let screens = attempt.screens();
     // The map shows the frames of these.
     let is_on_the_map = |run: &Run| {
         run.viewport.is_some()
@@ -142,16 +143,13 @@ fn rank(runs: &[&Run]) -> Standing {
     runs.iter().map(of_one).min().unwrap_or(Standing::Passed)
 }
 
-/// Its own steps, and then those on the baseline that a change or a finding points at.
-fn rows_of<'a>(attempt: &'a Attempt, runs: &[&Run]) -> Vec<Row<'a>> {
+/// Its own steps, and then those on the baseline that are `cited` by a change or a finding.
+fn rows_of<'a>(attempt: &'a Attempt, runs: &[&Run], cited: &BTreeSet<u32>) -> Vec<Row<'a>> {
     if runs.is_empty() {
         return filmstrip::rows(attempt.record.captures.iter());
     }
     let mut rows = filmstrip::rows(runs.iter().flat_map(|run| attempt.steps_of(Some(run))));
-    let changes = attempt.changes().iter().map(|change| change.step);
-    let cited: BTreeSet<u32> = changes
-        .chain(attempt.findings.iter().map(|finding| finding.step))
-        .collect();
+
     for run in runs {
         let steps = baseline::run_after(attempt, run)
             .into_iter()
@@ -167,11 +165,7 @@ fn rows_of<'a>(attempt: &'a Attempt, runs: &[&Run]) -> Vec<Row<'a>> {
 
 /// Steps that are not here are ordinary.
 fn worth_by_step(attempt: &Attempt) -> BTreeMap<u32, Worth> {
-    let points = attempt
-        .verdict()
-        .and_then(|line| line.points.as_ref())
-        .into_iter()
-        .flatten();
+    let points = attempt.points().iter();
     let cited = points
         .flat_map(|point| point.steps.iter().copied())
         .chain(attempt.findings.iter().map(|finding| finding.step))

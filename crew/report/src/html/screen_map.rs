@@ -1,9 +1,9 @@
 //! The screens that an exploration reached, as a tree: each lies under the one that first led to it.
 
-use crew_evidence::record::{AttemptRecord, ExploredScreen, FileKind};
+use crew_evidence::record::{AttemptRecord, ExploredScreen};
 
 use super::room::Anchors;
-use super::step_view::is_a_sheet;
+use super::step_view::frame_at;
 use crate::image_store::{ImageOrError, ImageStore, Need};
 
 /// Deeper screens are not indented further.
@@ -27,13 +27,7 @@ pub fn of<'a>(
     let mut lists: Vec<Vec<ScreenView>> = Vec::new();
     for (place, depth) in in_tree_order(screens) {
         let screen = &screens[place];
-        let files = record
-            .step(screen.step)
-            .into_iter()
-            .flat_map(|capture| &capture.files);
-        let frame = files
-            .into_iter()
-            .find(|file| file.kind == FileKind::Frame && !is_a_sheet(file));
+        let frame = frame_at(record, screen.step);
         let view = ScreenView {
             screen,
             depth: depth.min(DEEPEST),

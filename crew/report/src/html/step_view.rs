@@ -46,6 +46,12 @@ pub fn is_a_sheet(file: &HashedFile) -> bool {
     file.kind == FileKind::Frame && file.path.contains("-inspect-")
 }
 
+/// The first picture of a step that is no sheet of crops.
+pub fn frame_at(record: &AttemptRecord, step: u32) -> Option<&HashedFile> {
+    let mut files = record.step(step).ok()?.files.iter();
+    files.find(|file| file.kind == FileKind::Frame && !is_a_sheet(file))
+}
+
 fn playback_of(record: &AttemptRecord, capture: &Capture) -> Option<Playback> {
     let file = capture.file(FileKind::Raw)?;
     if record.folder.join(&file.path).metadata().ok()?.len() >= LARGEST_RAW_FILE {

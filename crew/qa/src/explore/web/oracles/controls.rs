@@ -126,7 +126,7 @@ fn occasion(control: &Control, step: &Step, previous: &Step) -> Option<Occasion>
 /// With several, such as a carousel's beside a table's, the page's count may be another's.
 fn is_the_only_way_on(control: &Control, page: &Page) -> bool {
     !page.has_control(|other| {
-        other.name != control.name && TURNS_ON.are_in(&other.name) && !are_near(control, other, 3)
+        other.name != control.name && TURNS_ON.are_in(&other.name) && !are_near(control, other)
     })
 }
 
@@ -145,16 +145,17 @@ fn has_a_further_page(page: &Page) -> bool {
     !are_before_the_end.is_empty() && !are_before_the_end.contains(&false)
 }
 
-/// Whether they have an ancestor in common within so many levels.
-fn are_near(one: &Control, other: &Control, levels: usize) -> bool {
-    let mut around_one = one.ancestors.iter().take(levels);
-    around_one.any(|outer| other.ancestors.iter().take(levels).any(|its| its == outer))
+/// Whether they have an ancestor in common within a few levels.
+fn are_near(one: &Control, other: &Control) -> bool {
+    const LEVELS: usize = 3;
+    let mut around_one = one.ancestors.iter().take(LEVELS);
+    around_one.any(|outer| other.ancestors.iter().take(LEVELS).any(|its| its == outer))
 }
 
 /// Whether they work on one thing. `other` is from the page before, which may have been drawn anew.
 fn are_a_pair(control: &Control, other: &Control, page: &Page) -> bool {
     let title = |control: &Control| control.row.as_ref()?.texts.first().cloned();
-    let is_beside_it = page.has_control(|now| now.name == other.name && are_near(control, now, 3));
+    let is_beside_it = page.has_control(|now| now.name == other.name && are_near(control, now));
     is_beside_it && title(control) == title(other)
 }
 

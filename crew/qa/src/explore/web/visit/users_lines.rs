@@ -1,11 +1,10 @@
 //! The lines of the user's own journeys, from whose states the search goes on.
 
-use crew_evidence::{Failure, FailureKind, Result, Severity};
+use crew_evidence::{Failure, FailureKind, Finding, Result, Severity};
 use crew_session::Command;
 use see_act::Request;
 
 use super::Visit;
-use crate::checks::FAILED_STEP;
 use crate::explore::app::{App, discard};
 use crate::explore::web::step::Step;
 use crate::finding::KeyedFinding;
@@ -32,7 +31,7 @@ impl Visit {
                 return Err(crew_session::at_line(&journey.name, &line.place, &failure));
             }
             let message = crew_session::at_line(&journey.name, &line.place, &failure).error;
-            let found = KeyedFinding::new(FAILED_STEP, Severity::Defect, 0, &message);
+            let found = KeyedFinding::new(Finding::FAILED_STEP, Severity::Defect, 0, &message);
             // The crew's own starting pages are only hints.
             let is_the_users = !app.side.plan.request.journey.is_empty();
             step.findings = Vec::from_iter(is_the_users.then_some(found));
