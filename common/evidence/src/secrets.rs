@@ -79,7 +79,9 @@ impl Secrets {
             self.learn_variable(name, value);
         }
         for line in text.replace("\\\n", " ").lines() {
-            self.learn_from_flags(&shell_words::split(line).unwrap_or_default());
+            for words in commands::in_line(line) {
+                self.learn_from_flags(&words);
+            }
         }
     }
 
@@ -151,11 +153,12 @@ impl Secrets {
                 self.infer(&format!("{}:{}", login.user, login.password));
             }
         }
-        let in_headers = commands::header_credentials(words);
-        for credential in in_headers
-            .into_iter()
-            .chain(commands::flag_credentials(words))
-        {
+        let credentials = [
+            commands::header_credentials(words),
+            commands::flag_credentials(words),
+            commands::short_flag_passwords(words),
+        ];
+        for credential in credentials.concat() {
             self.infer(credential);
         }
     }

@@ -5,15 +5,64 @@ use super::sources::{self, Login};
 /// A shorter cookie is a setting.
 const SHORTEST_COOKIE: usize = 12;
 
+/// Programs that take a password after a short flag, and that flag.
+const PASSWORD_FLAGS: &[(&str, &str)] = &[
+    ("bcp", "-P"),
+    ("cqlsh", "-p"),
+    ("cypher-shell", "-p"),
+    ("ldapadd", "-w"),
+    ("ldapdelete", "-w"),
+    ("ldapmodify", "-w"),
+    ("ldapsearch", "-w"),
+    ("login", "-p"),
+    ("mongodump", "-p"),
+    ("mongoimport", "-p"),
+    ("mongorestore", "-p"),
+    ("mongosh", "-p"),
+    ("redis-cli", "-a"),
+    ("sqlcmd", "-P"),
+    ("sshpass", "-p"),
+    ("valkey-cli", "-a"),
+];
+
+/// The words of each command in a line of shell, those quoted for `sh -c` and its like included.
+pub fn in_line(line: &str) -> Vec<Vec<String>> {
+    let mut commands = Vec::new();
+    for part in between_operators(line) {
+        let words = shell_words::split(part).unwrap_or_default();
+        for quoted in words.iter().filter(|word| word.contains(' ')) {
+            commands.extend(in_line(quoted));
+        }
+        commands.push(words);
+    }
+    commands
+}
+
+/// `shell_words` knows no operators, and would take the `;` of `-a secret;` for part of the secret.
+fn between_operators(line: &str) -> impl Iterator<Item = &str> {
+    let mut open_quote = None;
+    let mut is_escaped = false;
+    line.split(move |letter| {
+        match (open_quote, letter) {
+            _ if is_escaped => is_escaped = false,
+            (None | Some('"'), '\\') => is_escaped = true,
+            (None, '"' | '\'') => open_quote = Some(letter),
+            (None, _) => return ";|&()<>`".contains(letter),
+            (Some(quote), _) if quote == letter => open_quote = None,
+            (Some(_), _) => {}
+        }
+        false
+    })
+}
+
 /// The logins that curl and HTTPie are given. To other programs, `-u 1000:1000` is something else.
 pub fn logins(words: &[String]) -> Vec<Login<'_>> {
     let mut logins = Vec::new();
     let mut flags: &[&str] = &[];
     for (index, word) in words.iter().enumerate() {
-        match word.rsplit(['/', '(', '`', ';', '|', '&']).next() {
+        match word.rsplit('/').next() {
             Some("curl") => flags = &["-u", "--user", "-U", "--proxy-user"],
             Some("http" | "https" | "xh") if flags.is_empty() => flags = &["-a", "--auth"],
-            _ if ["|", "||", "&&", ";"].contains(&word.as_str()) => flags = &[],
             _ => {}
         }
         for flag in flags {
@@ -56,32 +105,54 @@ pub fn header_credentials(words: &[String]) -> Vec<&str> {
     found
 }
 
-/// The values of flags that are named as a credential's variable would be, and of mysql's `-p`.
+/// The values of flags that are named as a credential's variable would be.
 pub fn flag_credentials(words: &[String]) -> Vec<&str> {
-    let is_mysql = |word: &String| {
-        let program = word.rsplit('/').next().unwrap_or_default();
-        program.starts_with("mysql") || program.starts_with("mariadb")
-    };
     let mut found = Vec::new();
     for (index, word) in words.iter().enumerate() {
         let flag = word.split('=').next().unwrap_or_default();
-        let (name, value) = match (flag.strip_prefix("--"), word.strip_prefix("-p")) {
-            (Some(name), _) => (name.replace('-', "_"), value_of(flag, &words[index..])),
-            (None, Some(value)) if words[..index].iter().any(is_mysql) => {
-                ("PASSWORD".to_owned(), Some(value))
-            }
-            _ => continue,
+        let Some(name) = flag.strip_prefix("--") else {
+            continue;
         };
+        let name = name.replace('-', "_");
         // Such flags as --password-stdin and --no-password take no value.
-        let takes_none = name.starts_with("no_") || name.ends_with("_stdin");
-        let is_a_value = |value: &&str| !value.starts_with('-') && !value.contains(['$', '`', '{']);
-        found.extend(
-            value
-                .filter(is_a_value)
-                .filter(|value| !takes_none && sources::holds_a_credential(&name, value)),
-        );
+        if name.starts_with("no_") || name.ends_with("_stdin") {
+            continue;
+        }
+        let value = value_of(flag, &words[index..]);
+        found.extend(value.filter(|value| is_a_credential(&name, value)));
     }
     found
+}
+
+/// The passwords that well-known programs are given after a short flag.
+pub fn short_flag_passwords(words: &[String]) -> Vec<&str> {
+    let mut found = Vec::new();
+    for (index, word) in words.iter().enumerate() {
+        let program = word.rsplit('/').next().unwrap_or_default();
+        let password = password_given_to(program, &words[index + 1..]);
+        found.extend(password.filter(|value| is_a_credential("PASSWORD", value)));
+    }
+    found
+}
+
+fn password_given_to<'a>(program: &str, arguments: &'a [String]) -> Option<&'a str> {
+    // To these, `-p shop` means "ask for the password, and use the database shop".
+    if program.starts_with("mysql") || program.starts_with("mariadb") {
+        let mut joined = arguments.iter().filter_map(|word| word.strip_prefix("-p"));
+        return joined.find(|value| !value.is_empty());
+    }
+    let (_, flag) = PASSWORD_FLAGS.iter().find(|(name, _)| *name == program)?;
+    // Only the first: in `sshpass -p secret ssh -p 2222`, the second is a port.
+    let place = arguments.iter().position(|word| word.starts_with(flag))?;
+    match arguments[place].strip_prefix(flag)? {
+        "" => arguments.get(place + 1).map(String::as_str),
+        joined => Some(joined),
+    }
+}
+
+fn is_a_credential(name: &str, value: &str) -> bool {
+    let is_literal = !value.starts_with('-') && !value.contains(['$', '`', '{']);
+    is_literal && sources::holds_a_credential(name, value)
 }
 
 /// The flag's value, if the first word is that flag:

@@ -344,11 +344,36 @@ fn a_command_teaches_its_logins_headers_and_queries() {
         "grep 'Authorization: failed'",
         "psql --no-password customers --key created_at --token-file secrets.txt --password $PASSWORD",
         "docker login --password-stdin registry.example; mkdir -pvirtual",
+        "mysql -u root -p customers; mkdir -pvirtual",
+        "mongosh shop&&mkdir -p uploads",
+        "redis-cli -a $(cat secret.txt) -p 6380 flushall",
+        "curl localhost|docker run -u 1000:2000 shop",
     ] {
         let secrets = Secrets::default();
         secrets.learn_from(harmless);
         assert_eq!(secrets.mask(harmless), harmless);
     }
+}
+
+#[test]
+fn a_line_of_shell_teaches_the_passwords_of_each_of_its_commands() {
+    for line in [
+        r#"curl -H "Authorization: Bearer quince-1"; echo done"#,
+        "reset --password 'quince-1'&&seed",
+        "mysql -u root -pquince-1<seed.sql",
+        "(cd db; /usr/bin/redis-cli -p 6380 -a quince-1)",
+        "sshpass -p quince-1 ssh -p 6380 db reset",
+        "sqlcmd -U sa -Pquince-1 -i seed.sql",
+        r#"docker exec db sh -c "mongosh -u root -p 'quince-1'; true""#,
+        r#"echo "now $(curl -u bob:quince-1 h)" \"|cat"#,
+    ] {
+        let secrets = Secrets::default();
+        secrets.learn_from(line);
+        assert_eq!(secrets.mask("quince-1 6380"), "******** 6380", "{line}");
+    }
+    let secrets = Secrets::default();
+    secrets.learn_from("redis-cli -a 'qu;in&ce' flushall");
+    assert_eq!(secrets.mask("got qu;in&ce."), "got ********.");
 }
 
 proptest! {
