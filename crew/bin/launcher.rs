@@ -8,13 +8,14 @@ use std::process::{Command, ExitCode};
 const NAME: &str = env!("CARGO_BIN_NAME");
 const NOT_POSSIBLE: u8 = 3;
 
-pub fn start_crew() -> ExitCode {
+pub fn start_crew(variables: &[(&str, &str)]) -> ExitCode {
     let crew = env::current_exe()
         .unwrap_or_default()
         .with_file_name("crew");
     let error = Command::new(&crew)
         .arg0(NAME)
         .args(env::args_os().skip(1))
+        .envs(variables.iter().copied())
         .exec();
     eprintln!(
         "NOT POSSIBLE: {NAME} cannot start {}: {error}",

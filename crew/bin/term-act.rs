@@ -1,5 +1,5 @@
 mod launcher;
 
 fn main() -> std::process::ExitCode {
-    launcher::start_crew()
+    launcher::start_crew(&[])
 }
