@@ -61,7 +61,7 @@ impl TaskState {
                 format!("Its worker stopped during {phase}. The next `crew run` takes it up again.")
             }
             Wait::BeforeAnotherTry => {
-                format!("A try at {phase} failed. The next one comes after a pause.")
+                format!("A try at {phase} did not finish. The next one comes after a pause.")
             }
         })
     }
