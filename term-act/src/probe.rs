@@ -143,11 +143,19 @@ impl Prober<'_> {
         let reads_its_flags = !self.check(Rule::SilentError, &refusal) && refusal.was_refused();
         let version = self.invoke(&["--version"], Wiring::TwoTerminals, None)?;
         let has_version = !self.check(Rule::Version, &version);
-        for (flag, works) in [("--help", has_help), ("--version", has_version)] {
+        for (flag, rule, works) in [
+            ("--help", Rule::Help, has_help),
+            ("--version", Rule::Version, has_version),
+        ] {
             if !works {
                 continue;
             }
             let first = self.invoke(&[flag], Wiring::Pipes, None)?;
+            if !first.reply.is_finished() {
+                let (name, severity) = rule.name_and_severity();
+                self.report(name, severity, &first, "does not end when it is piped");
+                continue;
+            }
             let second = self.invoke(&[flag], Wiring::Pipes, None)?;
             self.check(Rule::PipedEscapes, &first);
             self.check(Rule::UnstableOutput(&first), &second);

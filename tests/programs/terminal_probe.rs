@@ -69,6 +69,19 @@ fn each_planted_fault_is_one_defect() {
     }
 }
 
+#[test]
+fn help_that_ends_only_on_a_terminal_is_a_defect() {
+    let world = World::new();
+    world.script(
+        "tool",
+        "case $1 in --help) test -t 1 || exec sleep 600; echo Usage; exit;; esac\necho \"unknown $1\" >&2; exit 2",
+    );
+    let reply = world.ok("term-act probe --timeout 5 -- ./tool");
+    assert_eq!(defects(&reply), ["help"]);
+    reply.says("findings", "does not end when it is piped");
+    reply.says("findings", "does not end when its reader has gone");
+}
+
 /// The calls that a tool with three subcommands gets, given what it does with an
 /// unknown flag at each level.
 fn calls(at_the_top: &str, in_a_subcommand: &str) -> String {

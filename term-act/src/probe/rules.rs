@@ -126,6 +126,9 @@ impl Rule<'_> {
                 run.facts.has_colour,
                 "is in colour although NO_COLOR is set",
             ),
+            Self::ClosedPipe if !run.reply.is_finished() => {
+                Some("does not end when its reader has gone, as after `| head`".to_owned())
+            }
             Self::ClosedPipe => say(
                 !run.reply.stderr.trim().is_empty(),
                 "complains when its reader has gone, as after `| head`",

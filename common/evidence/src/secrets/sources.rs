@@ -112,10 +112,7 @@ pub fn credential_in(name: &str) -> Option<Credential> {
             || word.ends_with("PASSWORD")
             || word.ends_with("PASSWD")
     };
-    // Git's own GIT_CONFIG_KEY_0 names a setting.
-    if name.starts_with("GIT_CONFIG_KEY_") {
-        None
-    } else if words.iter().any(is_a_key) || name.ends_with("_AUTH") {
+    if words.iter().any(is_a_key) || name.ends_with("_AUTH") {
         Some(Credential::Key)
     } else if words.iter().any(is_a_password) || name.ends_with("_PWD") {
         Some(Credential::Password)
