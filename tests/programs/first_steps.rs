@@ -49,6 +49,22 @@ fn it_suggests_a_command_then_keeps_it_and_then_needs_none_anywhere_in_the_repo(
 }
 
 #[test]
+fn a_plain_vite_app_is_also_offered_its_build_where_everything_is_tried() {
+    let world = World::new();
+    world.write(
+        "package.json",
+        r#"{"scripts": {"dev": "vite", "build": "vite build"}}"#,
+    );
+    // With no index.html, a framework renders the pages on a server.
+    world.exits(2, "crew qa").lacks("hint", "dist");
+    world.write("index.html", "");
+    world
+        .exits(2, "crew qa")
+        .says("hint", "--serve 'npm run dev -- --port $PORT' --explore")
+        .says("hint", "npm run build && crew qa dist --explore");
+}
+
+#[test]
 fn init_takes_a_command_and_leaves_journeys_that_are_there() {
     let world = World::new();
     world.ok("crew qa --init -- git");

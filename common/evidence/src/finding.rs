@@ -158,7 +158,7 @@ impl Finding {
             }) => {
                 format!("cause: {selector} {{ {declaration} }} in {source}")
             }
-            None => "cause: no one declaration".to_owned(),
+            None => "cause: no single CSS declaration".to_owned(),
         });
         [
             place,

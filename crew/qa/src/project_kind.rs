@@ -31,6 +31,8 @@ pub struct Guess {
     pub sign: String,
     /// What must be run first.
     pub preparation: Option<String>,
+    /// What builds the same app into `dist`, where it has no backend to harm.
+    static_build: Option<String>,
 }
 
 impl Guess {
@@ -43,6 +45,7 @@ impl Guess {
             request,
             sign,
             preparation: None,
+            static_build: None,
         }
     }
 }
@@ -82,6 +85,7 @@ fn node_program(package: &Value) -> Option<Guess> {
         request,
         sign: "a `bin` in package.json".to_owned(),
         preparation: None,
+        static_build: None,
     })
 }
 
@@ -105,7 +109,10 @@ fn dev_server(package: &Value, has: &dyn Fn(&str) -> bool) -> Option<Guess> {
         .iter()
         .any(|key| package.get(key).is_some());
     let has_packages = has("node_modules") || has(".pnp.cjs");
+    let is_plain_vite = script.split_whitespace().next() == Some("vite") && has("index.html");
+    let has_a_build = package["scripts"]["build"].is_string();
     Some(Guess {
+        static_build: (is_plain_vite && has_a_build).then(|| format!("{manager} run build")),
         preparation: (needs_packages && !has_packages).then(|| format!("{manager} install")),
         ..Guess::serving(command, format!("a `{name}` script in package.json"))
     })
@@ -137,6 +144,7 @@ fn built_folder(has: &dyn Fn(&str) -> bool) -> Option<Guess> {
         request,
         sign: format!("{folder}/index.html"),
         preparation: None,
+        static_build: None,
     })
 }
 
@@ -152,10 +160,12 @@ pub fn nothing_to_judge(given: Request, context: &Context) -> Failure {
         request.journey.is_empty() && request.command.is_empty() && request.can_be_explored();
     let is_held_back =
         request.exploring.explore && request.serve.is_some() && request.before.is_none();
-    let advice = if is_held_back {
-        "That changes no data. If the app has no backend, or only throwaway data, add `--before true` to try everything.\n"
-    } else {
-        ""
+    let advice = match guess.static_build {
+        _ if !is_held_back => String::new(),
+        Some(build) => format!(
+            "That presses no Delete or Pay, as a server may have data behind it. If the app has no backend, this tries everything:\n\n    {build} && crew qa dist --explore\n\n"
+        ),
+        None => "That changes no data. If the app has no backend, or only throwaway data, add `--before true` to try everything.\n".to_owned(),
     };
     let commands: Vec<String> = guess
         .preparation

@@ -69,7 +69,7 @@ impl Inspector<'_> {
             }
             if misses_left == 0 || Instant::now() > stop || self.is_out_of_time() {
                 debug!(trials = index, "the search for causes reached its limit");
-                let gap = "some of the declarations that could be to blame, for lack of time";
+                let gap = "some of the CSS declarations that could be to blame, for lack of time";
                 self.unexamined.insert(gap.to_owned());
                 break;
             }

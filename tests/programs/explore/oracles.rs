@@ -52,6 +52,24 @@ fn text_that_is_junk_markup_or_undone_by_a_reload() {
 }
 
 #[test]
+fn a_layout_that_only_a_long_word_breaks_says_so_and_comes_last() {
+    let world = World::new();
+    let page = r#"<main><h1>Books</h1><p id=shelf></p><p id=price></p>
+        <form id=form><input id=book aria-label=Title><button>Add book</button></form>
+        <button onclick="price.textContent = `Total: ${0 / 0}`">Show total</button></main><script>
+        shelf.style = "overflow-wrap: normal; font-size: 32px";
+        form.onsubmit = (event) => {
+          event.preventDefault();
+          shelf.textContent = book.value || "Give a title";
+          form.reset();
+        }</script>"#;
+    world.write("app/index.html", format!("{HEAD}{page}"));
+    let found = world.exits(1, &format!("crew qa app {EXPLORE}"));
+    assert_eq!(found["findings"][0]["rule"], "junk-text", "{found:?}");
+    found.says("findings", "once a word as long as a pasted link");
+}
+
+#[test]
 fn a_field_with_junk_a_deletion_that_is_not_stored_and_a_pager_that_only_redraws() {
     finds(
         &["dead-control", "junk-text", "not-saved"],

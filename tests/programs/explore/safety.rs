@@ -46,7 +46,7 @@ fn with_no_way_to_put_the_data_back_it_changes_nothing() {
     assert_eq!(asked(&site), "/e");
     passed.says(
         "unexamined",
-        "the data is worth nothing), which it left alone: Delete note, Finish, Pay now, Tidy up",
+        "data, which it left alone: Delete note, Finish, Pay now, Tidy up. To try that too, give --before",
     );
 }
 

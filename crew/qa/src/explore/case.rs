@@ -4,7 +4,7 @@ use crew_evidence::{Code, Finding, Secrets, words};
 use crew_session::{Journey, Placeholders, variable_placeholder};
 use see_act::Viewport;
 
-use super::suspect::FaultKey;
+use super::suspect::{FILLER, FaultKey};
 use crate::checks::HANG;
 use crate::finding::KeyedFinding;
 use crate::run_result::{Ending, RunResult};
@@ -71,6 +71,11 @@ impl JourneyText {
 
     pub fn len(&self) -> usize {
         self.lines.len()
+    }
+
+    pub fn types_a_long_word(&self) -> bool {
+        let long_word = FILLER.repeat(2);
+        self.lines.iter().any(|line| line.contains(&long_word))
     }
 
     /// `words` are a verb and its arguments.
@@ -148,6 +153,10 @@ impl JourneyText {
 }
 
 impl Case {
+    pub fn is_the_layout_of_a_long_word(&self) -> bool {
+        self.found.finding.selector.is_some() && self.journey.types_a_long_word()
+    }
+
     /// For a defect that the judge found by itself, in a run of this journey.
     pub fn of_the_judge(found: KeyedFinding, journey: &JourneyText) -> Self {
         Self {

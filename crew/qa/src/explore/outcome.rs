@@ -282,11 +282,16 @@ impl Outcome {
         &mut self,
         name: String,
         mut recorded: RecordedRun,
-        cases: Vec<Case>,
+        mut cases: Vec<Case>,
         notes: Vec<KeyedFinding>,
     ) {
-        self.confirmed
-            .extend(cases.iter().map(|case| case.fault.clone()));
+        for case in &mut cases {
+            self.confirmed.insert(case.fault.clone());
+            if case.is_the_layout_of_a_long_word() {
+                case.found.finding.message +=
+                    ", once a word as long as a pasted link has been typed";
+            }
+        }
         let defects = cases.iter().map(|case| case.found.clone());
         recorded.result.findings = defects.chain(notes).collect();
         self.replays.push(Replay {

@@ -37,6 +37,9 @@ const MOST_SUSPECTS: usize = 200;
 /// Begins each word that the explorer makes up, so that it knows its own text wherever that shows.
 pub const MARKER_START: &str = "Qav";
 
+/// Repeated to make a long word.
+pub const FILLER: &str = "Lorem";
+
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?i){MARKER_START}[a-z]{{4}}")).expect("the pattern is valid")
 });

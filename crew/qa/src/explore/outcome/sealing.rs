@@ -15,6 +15,9 @@ impl Outcome {
         let secrets = attempt.context().secrets();
         let mut attachments = Vec::new();
         let mut collector = Collector::new(attempt);
+        // What any user would meet is read first.
+        self.replays
+            .sort_by_key(|replay| replay.cases[0].is_the_layout_of_a_long_word());
         for mut replay in std::mem::take(&mut self.replays) {
             attachments.push(replay.file(self.names_viewports, secrets));
             for found in &mut replay.recorded.result.findings[..replay.cases.len()] {

@@ -9,6 +9,7 @@ use see_act::{TextLine, Viewport};
 
 use super::Knowledge;
 use super::graph::{Graph, Route, Usage};
+use super::guard::Reason;
 use super::page::is_fit_to_expect;
 use super::step::{Start, Step};
 use super::visit::Visit;
@@ -72,7 +73,13 @@ pub fn gaps(knowledge: &Knowledge) -> Vec<String> {
             Usage::Refused => format!("{controls} that it could not use"),
             Usage::LeftAlone(reason) => format!("{reason}, which it left alone"),
         };
-        gaps.push(format!("{what}: {}", named_few(&names)));
+        let advice = match usage {
+            Usage::LeftAlone(Reason::ChangesData) => {
+                ". To try that too, give --before a command that puts the data back, or add `--before true` if none is needed"
+            }
+            _ => "",
+        };
+        gaps.push(format!("{what}: {}{advice}", named_few(&names)));
     }
     for (viewport, graph) in &knowledge.graphs {
         if graph.first.is_none() {

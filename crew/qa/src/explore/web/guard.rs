@@ -29,7 +29,7 @@ impl Display for Reason {
         f.write_str(match self {
             Self::SignsOut => "what signs out or closes the account",
             Self::Avoided => "what --avoid names",
-            Self::ChangesData => "what would change data, as there is no --before to put it back (`--before true` if the data is worth nothing)",
+            Self::ChangesData => "what might change a backend's data",
             Self::OtherSite => "what leads or writes to another site",
             Self::File => "what downloads or asks for a file",
         })

@@ -11,13 +11,13 @@ use super::graph::{Graph, Route};
 use super::oracles::{Proof, Sighting};
 use super::path::{Path, Waypoint, moves_of};
 use super::step::{Move, Start};
-use super::values::{FILLER, TAG};
+use super::values::TAG;
 use super::visit::Visit;
 use crate::checks::{self, EXCEPTION, FAILED_REQUEST};
 use crate::explore::app::App;
 use crate::explore::case::{Case, JourneyText, Shrunk};
 use crate::explore::shrink::{Trial, shrink};
-use crate::explore::suspect::{FaultKey, MARKUP, Suspect, markers_in};
+use crate::explore::suspect::{FILLER, FaultKey, MARKUP, Suspect, markers_in};
 use crate::finding::KeyedFinding;
 
 /// Each move of a path this short is tried without, whatever the graph says.

@@ -14,8 +14,6 @@ use crate::explore::suspect::MARKER_START;
 pub const TAG: &str = "<typed>";
 /// An app that renders these marks too takes markup on purpose.
 pub const CODE_MARKS: &str = "`too`";
-/// Repeated to make a long word.
-pub const FILLER: &str = "Lorem";
 /// No such host can exist, so an app that fetches what was typed reaches nobody.
 pub const MADE_UP_SITE: &str = "https://site.example";
 

@@ -4,13 +4,12 @@ use crew_evidence::Result;
 
 use super::Explorer;
 use crate::checks;
-use crate::explore::suspect::{BROKEN_BACK, Suspect};
+use crate::explore::suspect::{BROKEN_BACK, FILLER, Suspect};
 use crate::explore::web::graph::{Edge, Route, Usage};
 use crate::explore::web::lines::NotMade;
 use crate::explore::web::oracles::{Proof, Sighting};
 use crate::explore::web::path::Path;
 use crate::explore::web::step::{Move, Step};
-use crate::explore::web::values::FILLER;
 use crate::explore::web::words::GOES_ON;
 
 /// So many of the moves that prepare for a submit belong to its edge.

@@ -4,7 +4,8 @@ use chrono::{Datelike, Days, NaiveDate};
 use regex::Regex;
 use see_act::{Control, Field};
 
-use super::{CODE_MARKS, FILLER, MADE_UP_SITE, TAG, Values, Variation};
+use super::{CODE_MARKS, MADE_UP_SITE, TAG, Values, Variation};
+use crate::explore::suspect::FILLER;
 use crate::explore::web::forms::is_a_search;
 use crate::explore::web::words::plain;
 
