@@ -18,7 +18,7 @@ const later = new Map();
 const outstanding = new Set();
 /** The bodies that are being read, with their URLs. @type {Map<unknown, string>} */
 const reading = new Map();
-/** How many turns, one after another, each timer has had in this step. @type {Map<string, number>} */
+/** How many turns, one after another, each timer has had since the last input. @type {Map<string, number>} */
 const repeats = new Map();
 /** @type {Set<string>} */
 const polls = new Set();
@@ -29,6 +29,8 @@ addEventListener("crew-qa:step", () => {
   hasHadInput = true;
   for (const work of [pending, later, repeats]) work.clear();
 });
+// A timer that each key sets anew is no poll, however often it fires.
+for (const type of ["keydown", "input"]) addEventListener(type, () => repeats.clear(), true);
 addEventListener("crew-qa:await-outstanding", () => {
   for (const timer of outstanding) pending.add(timer);
 });

@@ -250,6 +250,8 @@ fn is_scrambled(held: &str, wanted: &str) -> bool {
 /// Returns what the field then holds, if that is not `text`.
 fn type_again_slowly(field: &Aimed, text: &str) -> PageResult<Option<String>> {
     let page = &field.page;
+    // The move that follows the last quick key would undo the selection.
+    field.run::<IgnoredAny>(page, "awaitCaret", ())?;
     if field.run(page, "selectAllAgain", ())? {
         let keys = [Key::Backspace]
             .into_iter()

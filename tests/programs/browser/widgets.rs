@@ -191,8 +191,18 @@ fn a_tap_waits_for_a_page_that_is_gliding() {
 
 #[test]
 fn a_mask_that_moves_its_caret_late_gets_its_keys_in_order() {
+    // A move that is still due comes at the worst moment: just before the text is deleted.
     let visit = Visit::to(
-        "<input aria-label=Phone oninput='setSelectionRange(0, 0); clearTimeout(this.t); this.t = setTimeout(() => setSelectionRange(99, 99), 15)'>",
+        "<input id=phone aria-label=Phone><script>
+        let timer = null;
+        function moveCaret() { timer = null; phone.setSelectionRange(99, 99) }
+        phone.oninput = () => {
+          phone.setSelectionRange(0, 0);
+          clearTimeout(timer);
+          timer = setTimeout(moveCaret, 40);
+        };
+        phone.onkeydown = ({ key }) => { if (key == 'Backspace' && timer) moveCaret() };
+        </script>",
     );
     visit.ok("type Phone 1234567 --expect-value Phone=1234567");
 }
