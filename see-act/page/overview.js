@@ -89,6 +89,7 @@ function fieldRules(control) {
     isUnset,
     min: given("min"),
     max: given("max"),
+    step: given("step"),
     minLength: Number(given("minlength")) || null,
     maxLength: Number(given("maxlength")) || null,
     pattern: given("pattern"),

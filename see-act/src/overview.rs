@@ -108,6 +108,7 @@ pub struct Field {
     pub is_unset: bool,
     pub min: Option<String>,
     pub max: Option<String>,
+    pub step: Option<String>,
     pub min_length: Option<usize>,
     pub max_length: Option<usize>,
     pub pattern: Option<String>,

@@ -52,6 +52,22 @@ fn text_that_is_junk_markup_or_undone_by_a_reload() {
 }
 
 #[test]
+fn amounts_that_are_joined_as_text_and_not_added() {
+    finds(
+        &["junk-text"],
+        r#"<main><h1>Costs</h1><form id=form><input id=amount type=number step=0.01 required aria-label=Amount>
+        <button>Add cost</button></form><p id=total></p></main><script>
+        let sum = 920;
+        form.onsubmit = (event) => {
+          event.preventDefault();
+          sum += BROKEN ? amount.value : amount.valueAsNumber;
+          total.textContent = `Total: ${Number(sum).toFixed(2)}`;
+          form.reset();
+        }</script>"#,
+    );
+}
+
+#[test]
 fn a_layout_that_only_a_long_word_breaks_says_so_and_comes_last() {
     let world = World::new();
     let page = r#"<main><h1>Books</h1><p id=shelf></p><p id=price></p>

@@ -25,8 +25,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crew_evidence::Result;
 use crew_evidence::record::Explored;
-use crew_evidence::{Result, Severity};
 use see_act::Viewport;
 
 use self::explorer::Explorer;
@@ -151,7 +151,7 @@ impl Search for Knowledge {
             let is_useful = graphs.any(|(_, graph)| graph.useful_kinds.contains(kind));
             let was_a_defect = suspect.found.finding.is_defect();
             if is_useful {
-                suspect.found.finding.severity = Severity::Note;
+                suspect.found.excuse("at other times it did something");
             }
             was_a_defect || !is_useful
         });

@@ -43,7 +43,7 @@ impl Values {
             && field.input_type == "number"
         {
             let step = if number % 10 == 0 { number } else { 1 };
-            return Some(number_within(field, number.saturating_add(step)));
+            return Some(number_within(field, number.saturating_add(step).into()));
         }
         if !control.value.is_empty() && !is_alternative {
             return None;
@@ -69,16 +69,11 @@ impl Values {
         let year = self.today.year();
         let value = match &*field.input_type {
             "password" => PASSWORD.to_owned(),
-            "number" => number_within(
-                field,
-                if is("year") {
-                    year
-                } else if is("age") {
-                    34
-                } else {
-                    12
-                },
-            ),
+            "number" if is("year") => number_within(field, year.into()),
+            "number" if is("age") => number_within(field, 34.0),
+            // Amounts that are joined as text, and not added, give NaN only if they have fractions.
+            "number" if takes_halves(field) => number_within(field, 12.5),
+            "number" => number_within(field, 12.0),
             "time" => field.min.clone().unwrap_or("10:30".to_owned()),
             "month" => format!("{}-03", year + 1),
             "week" => format!("{}-W10", year + 1),
@@ -127,9 +122,14 @@ impl Values {
     }
 }
 
-fn number_within(field: &Field, usual: i32) -> String {
+fn takes_halves(field: &Field) -> bool {
+    let step = field.step.as_deref().unwrap_or_default();
+    let divides_a_half = |step: f64| step > 0.0 && (0.5 / step).fract() == 0.0;
+    step.eq_ignore_ascii_case("any") || step.parse().is_ok_and(divides_a_half)
+}
+
+fn number_within(field: &Field, mut number: f64) -> String {
     let limit = |given: &Option<String>| given.as_ref()?.parse::<f64>().ok();
-    let mut number = f64::from(usual);
     number = limit(&field.max).map_or(number, |most| number.min(most));
     number = limit(&field.min).map_or(number, |least| number.max(least));
     number.to_string()
@@ -256,6 +256,18 @@ mod tests {
             .len()
                 >= 40
         );
+        for (step, amount) in [
+            ("0.01", "12.5"),
+            ("any", "12.5"),
+            ("0.2", "12"),
+            ("1", "12"),
+        ] {
+            let field = Field {
+                step: given(step),
+                ..of_type("number")
+            };
+            assert_eq!(value("Amount", field), amount);
+        }
         assert_eq!(value("Arrival", of_type("date")), "2031-04-16");
         assert_eq!(
             value(
