@@ -30,7 +30,8 @@ addEventListener("crew-qa:step", () => {
   for (const work of [pending, later, repeats]) work.clear();
 });
 // A timer that each key sets anew is no poll, however often it fires.
-for (const type of ["keydown", "input"]) addEventListener(type, () => repeats.clear(), true);
+addEventListener("keydown", countTurnsAfresh, true);
+addEventListener("input", countTurnsAfresh, true);
 addEventListener("crew-qa:await-outstanding", () => {
   for (const timer of outstanding) pending.add(timer);
 });
@@ -41,6 +42,14 @@ answer("pending", () => pending.size > 0);
 answer("reading", (url) => [...reading.values()].some((read) => read === url));
 answer("later", () => later.size > 0);
 answer("outstanding", () => outstanding.size > 0);
+
+/**
+ * Not for the page's own events, which a poll may send on each turn.
+ * @param {Event} event
+ */
+function countTurnsAfresh(event) {
+  if (event.isTrusted) repeats.clear();
+}
 
 /**
  * @param {string} schedule

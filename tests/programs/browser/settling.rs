@@ -46,6 +46,19 @@ fn what_never_ends_leaves_a_step_ready() {
 }
 
 #[test]
+fn a_poll_that_sends_input_events_gets_no_wait_after_the_journey() {
+    let world = crate::support::World::new();
+    world.write(
+        "app/index.html",
+        "<button onclick=\"out.textContent='Saved'\">Save</button><p id=out></p><script>
+        (async () => { for (;;) { await new Promise(r => setTimeout(r, 20)); out.dispatchEvent(new Event('input')) } })()</script>",
+    );
+    world.write("save.journey", "see-act click Save --expect Saved");
+    let passed = world.ok("crew qa app --journey save.journey --viewport desktop");
+    assert_eq!(passed["runs"][0]["steps"], serde_json::json!([1, 2]));
+}
+
+#[test]
 fn a_page_that_is_still_loading_is_busy_and_no_evidence() {
     let visit = Visit::to(
         "<button onclick=\"out.textContent='Loading'; fetch('/held').then(() => out.textContent='Loaded')\">Go</button><p id=out></p>",
