@@ -4,7 +4,7 @@ use crew_evidence::{Code, Finding, Secrets, words};
 use crew_session::{Journey, Placeholders, variable_placeholder};
 use see_act::Viewport;
 
-use super::suspect::{FILLER, FaultKey};
+use super::suspect::{FaultKey, LONG_WORD_START};
 use crate::checks::HANG;
 use crate::finding::KeyedFinding;
 use crate::run_result::{Ending, RunResult};
@@ -74,8 +74,7 @@ impl JourneyText {
     }
 
     pub fn types_a_long_word(&self) -> bool {
-        let long_word = FILLER.repeat(2);
-        self.lines.iter().any(|line| line.contains(&long_word))
+        self.lines.iter().any(|line| line.contains(LONG_WORD_START))
     }
 
     /// `words` are a verb and its arguments.

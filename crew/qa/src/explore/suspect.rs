@@ -39,6 +39,8 @@ pub const MARKER_START: &str = "Qav";
 
 /// Repeated to make a long word.
 pub const FILLER: &str = "Lorem";
+/// Enough of that word to know it by.
+pub const LONG_WORD_START: &str = "LoremLorem";
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?i){MARKER_START}[a-z]{{4}}")).expect("the pattern is valid")

@@ -4,7 +4,7 @@ use crew_evidence::Result;
 
 use super::Explorer;
 use crate::checks;
-use crate::explore::suspect::{BROKEN_BACK, FILLER, Suspect};
+use crate::explore::suspect::{BROKEN_BACK, LONG_WORD_START, Suspect};
 use crate::explore::web::graph::{Edge, Route, Usage};
 use crate::explore::web::lines::NotMade;
 use crate::explore::web::oracles::{Proof, Sighting};
@@ -139,7 +139,7 @@ impl Explorer<'_, '_> {
     fn look_at_the_layout(&mut self) -> Result<Vec<Sighting>> {
         let page = self.visit.page.clone();
         let here = self.here;
-        let has_long_text = page.shows(&FILLER.repeat(2));
+        let has_long_text = page.shows(LONG_WORD_START);
         let is_due = self.graph(|graph| graph.inspected.insert((here, has_long_text)));
         if !is_due || page.is_blank {
             return Ok(Vec::new());
